@@ -1,0 +1,1 @@
+"""Grade medical evidence on the SORT scale."""

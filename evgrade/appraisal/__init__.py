@@ -1,0 +1,1 @@
+"""One study's design, size, outcomes and findings, and the SORT rules."""

@@ -1,0 +1,1 @@
+"""Feature sets, graders and their named recipes."""

@@ -1,0 +1,110 @@
+"""What every grader takes and gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evgrade.appraisal.sort import Verdict
+from evgrade.appraisal.study import Appraisal
+from evgrade.progress import SILENT, Progress
+from evgrade.pubmed.publication import Publication
+from evgrade.sentences.sentence import Sentence
+
+
+class Counts(NamedTuple):
+    """A stored feature vector: raw counts, under the sorted, distinct hashes of their terms."""
+
+    keys: NDArray[np.uint32]
+    counts: NDArray[np.uint16]
+
+
+@dataclass(frozen=True, slots=True)
+class Study:
+    """One publication as graders see it.
+
+    Training always gets the text. Grading loads it only for a grader that `needs_text`.
+    """
+
+    appraisal: Appraisal
+    vectors: Mapping[str, Counts]  # by versioned feature set, such as "ngrams@1"
+    publication: Publication | None = None
+    sentences: tuple[Sentence, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A labelled item. Examples that share a group are never split across folds."""
+
+    id: str
+    studies: tuple[Study, ...]
+    grade: int
+    group: str
+    question: str | None = None
+    recommendation: str | None = None
+    rationale: str | None = None  # gives the grade away: a target, never an input
+
+
+class Case(NamedTuple):
+    """An item to grade: its studies as `Grader.encode` gave them, and the rules' verdict."""
+
+    encoded: Sequence[Any]
+    verdict: Verdict
+    question: str | None = None
+    recommendation: str | None = None
+
+
+class Grading(NamedTuple):
+    grades: NDArray[np.int_]  # (items,), indices into GRADES
+    probabilities: NDArray[np.float64]  # (items, grades)
+    votes: NDArray[np.int_]  # (items, members)
+
+
+class Grader(ABC):
+    """A trained model.
+
+    Grading has two steps, so that the work on a publication is done once however many items cite
+    it. Neither step's result may depend on what else is in the batch.
+    """
+
+    feature_sets: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()
+    needs_text: bool = False
+    needs_torch: bool = False
+
+    @abstractmethod
+    def encode(self, studies: Sequence[Study]) -> list[Any]:
+        """For each study, all that `predict` needs of it. Callers cache these."""
+
+    @abstractmethod
+    def predict(self, cases: Sequence[Case]) -> Grading:
+        """Grade cases that have at least one study each."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Write the files from which `graders.recipes.load_grader` restores this grader."""
+
+
+@dataclass(frozen=True)
+class TrainingOptions:
+    seed: int = 0
+    progress: Progress = SILENT
+    work_folder: Path | None = None  # caches and checkpoints, which let a rerun resume
+    development: Sequence[Example] = ()  # a given dev split; else one is cut from the examples
+    settings: Mapping[str, str] = field(default_factory=dict)  # the user's NAME=VALUE overrides
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A named, versioned way to train a grader."""
+
+    name: str
+    version: int
+    description: str
+    feature_sets: tuple[str, ...]
+    fit: Callable[[Sequence[Example], TrainingOptions], Grader]
+    needs_torch: bool = False

@@ -1,0 +1,3 @@
+"""The SORT scale. Models number the grades by their place here, strongest first."""
+
+GRADES = ("A", "B", "C")

@@ -1,0 +1,1 @@
+"""Users' evidence files and reference lists, read into evidence items."""

@@ -1,0 +1,23 @@
+"""What an evidence file holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Citation(NamedTuple):
+    """`text` is as the user gave it. With no PMID and no DOI, it is a source outside PubMed."""
+
+    text: str
+    pmid: int | None = None
+    doi: str | None = None  # lower case
+
+
+@dataclass(frozen=True, slots=True)
+class EvidenceItem:
+    id: str
+    citations: tuple[Citation, ...]
+    claimed_grade: str | None = None
+    question: str | None = None
+    recommendation: str | None = None
+    extra: Mapping[str, str] = field(default_factory=dict)

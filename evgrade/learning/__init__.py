@@ -1,0 +1,1 @@
+"""What any model shares: feature stacking, folds, metrics and model files."""

@@ -1,0 +1,1 @@
+"""PubMed records: the Publication value, file readers and the Entrez client."""

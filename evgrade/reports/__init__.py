@@ -1,0 +1,1 @@
+"""Tables, exports, plots and the HTML report."""

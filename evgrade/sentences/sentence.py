@@ -1,0 +1,12 @@
+"""A sentence of an abstract, with its PIBOSO labels."""
+
+from typing import NamedTuple
+
+LABELS = ("background", "population", "intervention", "outcome", "study design", "other")
+
+
+class Sentence(NamedTuple):
+    text: str
+    section: int  # index into Publication.sections
+    labels: tuple[str, ...]
+    probabilities: tuple[float, ...]  # in the order of LABELS

@@ -1,0 +1,1 @@
+"""Tables, queries and the private PostgreSQL cluster."""
