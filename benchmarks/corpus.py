@@ -1,0 +1,56 @@
+"""The SORT corpus as examples, read straight from its folder, with no database."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from evgrade.graders.base import Example
+from evgrade.graders.studies import analyse
+from evgrade.grades import GRADES
+from evgrade.pubmed.files import read_records
+from evgrade.pubmed.publication import Publication
+
+
+class Corpus(NamedTuple):
+    examples: list[Example]  # in file order; an item with no usable study is left out
+    assignments: list[list[int]]  # the given ones: each has a fold per example
+
+
+def load_corpus(folder: Path, feature_sets: Sequence[str]) -> Corpus:
+    """`folder` holds evidence.csv, rationales.csv and pubmed.xml.gz."""
+    rows = _read_rows(folder / "evidence.csv")
+    rationales = {row["id"]: row["rationale"] for row in _read_rows(folder / "rationales.csv")}
+    cited = {int(pmid) for row in rows for pmid in row["pmids"].split()}
+    publications = [
+        record
+        for record in read_records(folder / "pubmed.xml.gz")
+        if isinstance(record, Publication) and record.pmid in cited and not record.retracted
+    ]
+    usable = {
+        study.appraisal.pmid: study
+        for study in analyse(publications, feature_sets)
+        if not study.appraisal.excluded
+    }
+    examples, folds = [], []
+    for row in rows:
+        pmids = dict.fromkeys(map(int, row["pmids"].split()))
+        if studies := tuple(usable[pmid] for pmid in pmids if pmid in usable):
+            examples.append(
+                Example(
+                    id=row["id"],
+                    studies=studies,
+                    grade=GRADES.index(row["grade"]),
+                    group=row["group"],
+                    question=row["question"] or None,
+                    recommendation=row["recommendation"] or None,
+                    rationale=rationales.get(row["id"]) or None,
+                )
+            )
+            folds.append([int(fold) for name, fold in row.items() if name.startswith("fold_")])
+    return Corpus(examples, [list(assignment) for assignment in zip(*folds, strict=True)])
+
+
+def _read_rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))

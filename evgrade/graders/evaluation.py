@@ -1,0 +1,227 @@
+"""Scoring recipes on items that they were not trained on, each beside the always-B baseline."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from evgrade.errors import InputError
+from evgrade.graders.base import Example, Grading, Recipe, TrainingOptions
+from evgrade.graders.studies import analyse, grade_examples
+from evgrade.grades import GRADES
+from evgrade.learning import metrics
+from evgrade.learning.metrics import Array
+
+BASELINE = "always-b"
+_B = GRADES.index("B")
+Grades = Sequence[int] | Array
+Split = tuple[Sequence[Example], Sequence[Example]]  # to train on, to score
+
+
+def cross_validate(
+    recipes: Sequence[Recipe],
+    examples: Sequence[Example],
+    assignments: Sequence[Sequence[int]],
+    options: TrainingOptions,
+    *,
+    hide_tags: bool = False,
+    only_folds: int | None = None,
+) -> dict[str, Any]:
+    """Each assignment gives every example a fold. Figures are means over the assignments.
+
+    `hide_tags` hides NLM's tags from the scored items; `only_folds` scores just the first folds.
+    """
+    if not assignments or (only_folds is not None and only_folds < 1):
+        raise InputError("There is no fold to score.")
+    for assignment in assignments:
+        _check_assignment(examples, assignment)
+    scored = without_tags(examples) if hide_tags else examples
+    repeats = [
+        [
+            (
+                [example for example, at in zip(examples, folds, strict=True) if at != fold],
+                [example for example, at in zip(scored, folds, strict=True) if at == fold],
+            )
+            for fold in sorted(set(folds))[:only_folds]
+        ]
+        for folds in assignments
+    ]
+    n_folds = len(set(assignments[0]))
+    protocol = f"{len(assignments)} × {n_folds}-fold grouped cross-validation"
+    if len(repeats[0]) < n_folds:
+        protocol += f", {len(repeats[0])} of the {n_folds} folds only"
+    return _evaluate(recipes, repeats, replace(options, development=()), protocol, hide_tags)
+
+
+def score_split(
+    recipes: Sequence[Recipe],
+    train: Sequence[Example],
+    development: Sequence[Example],
+    test: Sequence[Example],
+    options: TrainingOptions,
+    *,
+    hide_tags: bool = False,
+) -> dict[str, Any]:
+    """Train on `train`, let the recipes tune on `development`, and score `test`."""
+    if not test:
+        raise InputError("The test set has no labelled item with usable evidence.")
+    protocol = f"given split: {len(train)} train, {len(development)} dev, {len(test)} test"
+    seen = {study.appraisal.pmid for each in (*train, *development) for study in each.studies}
+    if leaked := sum(any(s.appraisal.pmid in seen for s in each.studies) for each in test):
+        protocol += f" ({leaked} share a PMID with train or dev, which flatters)"
+    split = (train, without_tags(test) if hide_tags else test)
+    options = replace(options, development=development)
+    return _evaluate(recipes, [[split]], options, protocol, hide_tags)
+
+
+def without_tags(examples: Sequence[Example]) -> list[Example]:
+    """The examples as they would be if NLM had not indexed their records yet."""
+    studies = [study for example in examples for study in example.studies]
+    publications = list(dict.fromkeys(s.publication for s in studies if s.publication))
+    feature_sets = tuple(dict.fromkeys(name for study in studies for name in study.vectors))
+    analysed = analyse([each.without_tags() for each in publications], feature_sets)
+    bare = dict(zip(publications, analysed, strict=True))
+    return [
+        replace(e, studies=tuple(bare[s.publication] if s.publication else s for s in e.studies))
+        for e in examples
+    ]
+
+
+def summarise(truth: Grades, grading: Grading, groups: Sequence[Hashable]) -> dict[str, Any]:
+    """The measures of one pass over some items."""
+    truth = np.asarray(truth)
+    return _summarise([truth], [grading], groups, len(truth), "held-out items")
+
+
+def paired_difference(
+    truth: Grades, grades_a: Grades, grades_b: Grades, groups: Sequence[Hashable]
+) -> dict[str, float]:
+    """The accuracy of `grades_a` less that of `grades_b`, with its 95% interval."""
+    gains = np.equal(grades_a, truth).astype(float) - np.equal(grades_b, truth)
+    low, high = metrics.bootstrap_interval(gains, groups)
+    return {"accuracy": float(gains.mean()), "low": low, "high": high}
+
+
+def _check_assignment(examples: Sequence[Example], folds: Sequence[int]) -> None:
+    if len(folds) != len(examples):
+        raise InputError(f"There are {len(examples)} items, but folds for {len(folds)}.")
+    if len(set(folds)) < 2:
+        raise InputError("Cross-validation needs at least 2 folds with labelled items.")
+    first_of: dict[str, tuple[str, int]] = {}
+    for example, fold in zip(examples, folds, strict=True):
+        other, its_fold = first_of.setdefault(example.group, (example.id, fold))
+        if fold != its_fold:
+            raise InputError(
+                f"Items {other} and {example.id} are in one group (linked by a question or a "
+                "PMID) but in different folds, which would flatter the result. "
+                "Put them in the same fold."
+            )
+
+
+def _evaluate(
+    recipes: Sequence[Recipe],
+    repeats: Sequence[Sequence[Split]],
+    options: TrainingOptions,
+    protocol: str,
+    hide_tags: bool,
+) -> dict[str, Any]:
+    protocol += ", NLM's tags hidden" if hide_tags else ""
+    gradings = {recipe.name: _grade_repeats(recipe, repeats, options) for recipe in recipes}
+    gradings[BASELINE] = [_join([_always_b(*split) for split in splits]) for splits in repeats]
+    scored = [[example for _, test in splits for example in test] for splits in repeats]
+    truths = [np.array([example.grade for example in examples]) for examples in scored]
+    groups = [example.group for examples in scored for example in examples]
+    items = max(len(examples) for examples in scored)
+    truth = np.concatenate(truths)
+    grades = {name: _join(passes).grades for name, passes in gradings.items()}
+    return {
+        "protocol": protocol,
+        "items": items,
+        "recipes": {
+            name: _summarise(truths, passes, groups, items, protocol)
+            for name, passes in gradings.items()
+        },
+        "differences": [
+            {"a": a, "b": b, **paired_difference(truth, grades[a], grades[b], groups)}
+            for a, b in combinations(grades, 2)
+        ],
+    }
+
+
+def _grade_repeats(
+    recipe: Recipe, repeats: Sequence[Sequence[Split]], options: TrainingOptions
+) -> list[Grading]:
+    task, done, total = f"Evaluating {recipe.name}", 0, sum(map(len, repeats))
+    options.progress.step(task, done, total)
+    passes = []
+    for splits in repeats:
+        parts = []
+        for train, test in splits:
+            parts.append(grade_examples(recipe.fit(train, options), test))
+            done += 1
+            options.progress.step(task, done, total)
+        passes.append(_join(parts))
+    return passes
+
+
+def _always_b(train: Sequence[Example], test: Sequence[Example]) -> Grading:
+    shares = np.bincount([example.grade for example in train], minlength=len(GRADES)) / len(train)
+    grades = np.full(len(test), _B)
+    return Grading(grades, np.tile(shares, (len(test), 1)), grades[:, None])
+
+
+def _join(parts: Sequence[Grading]) -> Grading:
+    """Votes are dropped, because each fold's grader may have other members."""
+    grades = np.concatenate([part.grades for part in parts])
+    probabilities = np.concatenate([part.probabilities for part in parts])
+    return Grading(grades, probabilities, np.empty((len(grades), 0), dtype=int))
+
+
+def _summarise(
+    truths: Sequence[Array],
+    passes: Sequence[Grading],
+    groups: Sequence[Hashable],
+    items: int,
+    protocol: str,
+) -> dict[str, Any]:
+    """Scalar measures are means over the passes; the tables count all passes together."""
+    each = [_measures(truth, grading) for truth, grading in zip(truths, passes, strict=True)]
+    truth, pooled = np.concatenate(truths), _join(passes)
+    right = pooled.grades == truth
+    low, high = metrics.bootstrap_interval(right, groups)
+    confusion = metrics.confusion_matrix(truth, pooled.grades)
+    precision, recall = metrics.precision_and_recall(confusion)
+    return {
+        **{name: float(np.mean([measures[name] for measures in each])) for name in each[0]},
+        "accuracy_low": low,
+        "accuracy_high": high,
+        "items": items,
+        "protocol": protocol,
+        "per_grade": {
+            grade: {"precision": float(precision[at]), "recall": float(recall[at])}
+            for at, grade in enumerate(GRADES)
+        },
+        "confusion": confusion.tolist(),
+        "calibration": metrics.calibration_bins(_confidence(pooled), right),
+    }
+
+
+def _measures(truth: Array, grading: Grading) -> dict[str, float]:
+    confusion = metrics.confusion_matrix(truth, grading.grades)
+    confidence, right = _confidence(grading), grading.grades == truth
+    return {
+        "accuracy": right.mean(),
+        "macro_f1": metrics.macro_f1(confusion),
+        "kappa": metrics.quadratic_kappa(confusion),
+        "ece": metrics.expected_calibration_error(confidence, right),
+        "confident_third_accuracy": metrics.confident_third_accuracy(confidence, right),
+        "a_c_confusion": metrics.a_c_confusion(confusion),
+        "always_b": np.mean(truth == _B),
+    }
+
+
+def _confidence(grading: Grading) -> Array:
+    """The probability of the grade that was given."""
+    return grading.probabilities[np.arange(len(grading.grades)), grading.grades]

@@ -1,0 +1,78 @@
+"""Measures of a grader. Grades are indices into GRADES."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evgrade.grades import GRADES
+from evgrade.learning.folds import number_groups
+
+Array = NDArray[Any]
+RESAMPLES = 2000
+CALIBRATION_BINS = 10
+
+
+def confusion_matrix(truth: Array, grades: Array) -> NDArray[np.int_]:
+    """Rows are the true grades, columns the given ones."""
+    size = len(GRADES)
+    return np.bincount(truth * size + grades, minlength=size * size).reshape(size, size)
+
+
+def precision_and_recall(confusion: Array) -> tuple[Array, Array]:
+    right = confusion.diagonal()
+    return right / confusion.sum(axis=0).clip(1), right / confusion.sum(axis=1).clip(1)
+
+
+def macro_f1(confusion: Array) -> float:
+    totals = confusion.sum(axis=0) + confusion.sum(axis=1)
+    return float(np.mean(2 * confusion.diagonal() / totals.clip(1)))
+
+
+def quadratic_kappa(confusion: Array) -> float:
+    ranks = np.arange(len(confusion))
+    cost = (ranks[:, None] - ranks) ** 2
+    by_chance = np.sum(cost * np.outer(confusion.sum(axis=1), confusion.sum(axis=0)))
+    return float(1 - np.sum(cost * confusion) * confusion.sum() / by_chance) if by_chance else 0.0
+
+
+def a_c_confusion(confusion: Array) -> float:
+    """The share of all items that got the opposite end of the scale."""
+    return float((confusion[0, -1] + confusion[-1, 0]) / confusion.sum())
+
+
+def confident_third_accuracy(confidence: Array, right: Array) -> float:
+    """Items tied at the cut count in equal parts, so that their order cannot matter."""
+    size = max(1, len(right) // 3)
+    cut = np.sort(confidence)[-size]
+    above, tied = confidence > cut, confidence == cut
+    return float((right[above].sum() + (size - above.sum()) * right[tied].mean()) / size)
+
+
+def calibration_bins(confidence: Array, right: Array) -> list[dict[str, float]]:
+    """Mean confidence and accuracy in each tenth of the range that has items."""
+    bin_of = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    return [
+        {
+            "confidence": float(confidence[bin_of == number].mean()),
+            "accuracy": float(right[bin_of == number].mean()),
+            "items": int(np.sum(bin_of == number)),
+        }
+        for number in np.unique(bin_of)
+    ]
+
+
+def expected_calibration_error(confidence: Array, right: Array) -> float:
+    bins = calibration_bins(confidence, right)
+    return sum(b["items"] * abs(b["confidence"] - b["accuracy"]) for b in bins) / len(right)
+
+
+def bootstrap_interval(values: Array, groups: Iterable[Hashable]) -> tuple[float, float]:
+    """The 95% interval of the mean. Whole groups are resampled, since their items err together."""
+    group_of = number_groups(groups)
+    sums, sizes = np.bincount(group_of, weights=values), np.bincount(group_of)
+    generator = np.random.default_rng(0)
+    draws = (generator.integers(len(sums), size=len(sums)) for _ in range(RESAMPLES))
+    low, high = np.quantile([sums[d].sum() / sizes[d].sum() for d in draws], (0.025, 0.975))
+    return float(low), float(high)
