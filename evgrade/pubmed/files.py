@@ -1,0 +1,72 @@
+"""Reads PubMed records from files and folders, telling formats apart by their content."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from evgrade.errors import EvgradeError, InputError
+from evgrade.pubmed.medline import RECORD_START, read_medline
+from evgrade.pubmed.publication import BadRecord, Deletion, Publication
+from evgrade.pubmed.streams import CutOffFile, Window
+from evgrade.pubmed.xml import read_xml
+
+__all__ = ["CutOffFile", "read_records", "read_stream"]
+
+MAX_BAD_RECORDS_IN_A_ROW = 10_000
+_HEAD_BYTES = 4096
+
+Record = Publication | Deletion | BadRecord
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    """Streams a file, or all files in and below a folder in the order of their names."""
+    try:
+        if path.is_dir():
+            yield from _read_folder(path)
+        else:
+            with path.open("rb") as stream:
+                yield from read_stream(stream, str(path))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+
+
+def read_stream(stream: BinaryIO, name: str) -> Iterator[Record]:
+    """Streams PubMed XML or MEDLINE text, gzipped or not. `name` is for messages."""
+    bad_in_a_row = 0
+    for record in _read_either_format(Window(stream, name)):
+        bad_in_a_row = bad_in_a_row + 1 if isinstance(record, BadRecord) else 0
+        if bad_in_a_row > MAX_BAD_RECORDS_IN_A_ROW:
+            raise InputError(
+                f"{name} has more than {MAX_BAD_RECORDS_IN_A_ROW:,} unreadable records in a row. "
+                "Check that it is a PubMed file."
+            )
+        yield record
+
+
+def _read_either_format(window: Window) -> Iterator[Record]:
+    while len(window.data) < _HEAD_BYTES and window.extend():
+        pass
+    if RECORD_START.search(window.data, 0, _HEAD_BYTES):
+        return read_medline(window)
+    if window.data.lstrip().startswith(b"<"):
+        return read_xml(window)
+    problem = "is neither PubMed XML nor MEDLINE text" if window.data.strip() else "is empty"
+    raise InputError(
+        f"{window.name} {problem}. In PubMed, choose Save and the format PubMed to get records."
+    )
+
+
+def _read_folder(folder: Path) -> Iterator[Record]:
+    """A faulty file is one bad record here: a folder of <pmid>.xml holds a record per file."""
+    paths = sorted(
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts)
+    )
+    if not paths:
+        raise InputError(f"The folder {folder} holds no files.")
+    for path in paths:
+        try:
+            yield from read_records(path)
+        except EvgradeError as error:
+            yield BadRecord(str(path), str(error))
