@@ -24,9 +24,11 @@ _READERS = {
 }
 _DELETIONS = {"DeleteCitation", "DeleteDocument"}
 _RECORDS = {name.encode() for name in (*_READERS, *_DELETIONS)}
+# Each with the search for its end: reference lists nest, and a book can have two author lists.
 _UNUSED = [
-    (b"<" + name, b"</" + name + b">")
-    for name in (b"AuthorList", b"ReferenceList", b"History", b"ChemicalList", b"GrantList")
+    (b"<ReferenceList", b"</ReferenceList>", bytearray.rfind),
+    (b"<AuthorList", b"</AuthorList>", bytearray.find),
+    (b"<History", b"</History>", bytearray.find),
 ]
 _TAG = re.compile(rb"<(?:!--|([/?!]?[\w:.-]++)[^<>]*+>)")
 _DECLARED_ENCODING = re.compile(rb"""encoding=["']((?:iso-8859-|windows-125)[0-9]+)""", re.I)
@@ -122,9 +124,9 @@ def _element_length(window: Window, name: bytes) -> int:
 
 
 def _parse(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
-    for opening, closing in _UNUSED:
+    for opening, closing, find_end in _UNUSED:
         start = markup.find(opening)
-        if start >= 0 and (end := markup.find(closing, start)) >= 0:
+        if start >= 0 and (end := find_end(markup, closing, start)) >= 0:
             markup = markup[:start] + markup[end + len(closing) :]
     try:
         return etree.fromstring(bytes(markup), parser)

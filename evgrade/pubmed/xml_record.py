@@ -135,7 +135,7 @@ def _corrections(links: Element | None) -> tuple[Correction, ...]:
     corrections = {
         Correction(kind, values.optional_pmid(link.findtext("PMID")))
         for link in _each(links, "CommentsCorrections")
-        if (kind := link.get("RefType")) in values.CORRECTION_KINDS.values()
+        if (kind := link.get("RefType", "")) in values.CORRECTION_KINDS.values()
     }
     return values.in_order(corrections)
 

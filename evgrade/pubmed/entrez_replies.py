@@ -1,0 +1,55 @@
+"""What an Entrez reply means. Only a sound reply may say that a record does not exist."""
+
+import io
+import time
+from collections.abc import Collection
+from email.utils import mktime_tz, parsedate_tz
+
+from lxml import etree
+
+from evgrade.errors import EvgradeError
+from evgrade.pubmed import values
+from evgrade.pubmed.publication import BadRecord, Publication
+from evgrade.pubmed.streams import Window
+from evgrade.pubmed.xml import read_xml
+
+
+class PassingFault(Exception):
+    """This attempt failed, and another may not."""
+
+
+def fetched_records(body: bytes, pmids: Collection[int]) -> list[Publication]:
+    """The newest version of each record that was asked for, in the order of `pmids`."""
+    try:
+        records = list(read_xml(Window(io.BytesIO(body), "the reply")))
+    except EvgradeError:
+        raise PassingFault("a reply that was cut off or was not PubMed XML") from None
+    publications = (record for record in records if isinstance(record, Publication))
+    found = {record.pmid: record for record in sorted(publications, key=lambda p: p.version)}
+    if any(pmid not in found for pmid in pmids):
+        for record in records:
+            if isinstance(record, BadRecord):  # it may be one of the missing
+                raise PassingFault(f"{record.where}: {record.problem}")
+    return [found[pmid] for pmid in pmids if pmid in found]
+
+
+def search_hits(body: bytes, limit: int) -> list[int] | None:
+    """The PMIDs that a search found, or None if there are more than `limit`."""
+    try:
+        result = etree.fromstring(body, etree.XMLParser(resolve_entities=False))
+        count = int(result.findtext("Count", ""))
+        pmids = [values.pmid(hit.text) for hit in result.iterfind("IdList/Id")]
+    except (etree.XMLSyntaxError, ValueError):
+        raise PassingFault("a reply that was cut off or was not a search result") from None
+    if result.find("ERROR") is not None or len(pmids) < min(count, limit):
+        raise PassingFault("a search result with an error or with hits missing")
+    return pmids if count <= limit else None
+
+
+def retry_after(header: str) -> float:
+    """The seconds that a Retry-After header asks for; it holds a number or a date."""
+    try:
+        moment = parsedate_tz(header)
+        return max(0.0, mktime_tz(moment) - time.time() if moment else float(header))
+    except (ValueError, OverflowError):
+        return 0.0

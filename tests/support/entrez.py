@@ -1,0 +1,159 @@
+"""A stand-in for Entrez on loopback, which serves records and fails in the ways that NCBI does."""
+
+import contextlib
+import json
+import re
+import socket
+import struct
+import threading
+import time
+from collections import deque
+from dataclasses import dataclass, replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+from tests.support.records import invented, to_xml
+
+_CANNED = {
+    "too_many_requests": (429, b'{"error":"API rate limit exceeded"}'),
+    "retry_after": (429, b'{"error":"API rate limit exceeded"}'),
+    "proxy_stream": (400, b"<eFetchResult><ERROR>proxy_stream() failed</ERROR></eFetchResult>"),
+    "pubone": (
+        400,
+        b"<eFetchResult><ERROR>Failed to connect to PubOne service</ERROR></eFetchResult>",
+    ),
+    "error_in_200": (200, b"<eFetchResult><ERROR>The back end is busy</ERROR></eFetchResult>"),
+    "error_in_set": (200, b"<PubmedArticleSet><ERROR>Cannot read</ERROR></PubmedArticleSet>"),
+    "html": (200, b"<!DOCTYPE html><html><body><p>Down for maintenance<br></body></html>"),
+    "empty_body": (200, b""),
+    "server_error": (500, b"Internal Server Error"),
+    "bad_gateway": (502, b"<html><body>Bad Gateway</body></html>"),
+    "unavailable": (503, b"Service Unavailable"),
+}
+# A retry gets past each of these. A stall costs a third of the client's patience.
+FAULTS = (*_CANNED, "ends_early", "broken_off", "bad_record", "reset", "stall")
+# These are replies that a client must handle without a retry, or cannot get past.
+QUIRKS = ("invalid_key", "id_list_empty", "reversed", "wrong_hit", "drip")
+_STRANGER = 999_999_998
+
+
+@dataclass(frozen=True)
+class Request:
+    time: float
+    utility: str
+    params: dict
+    path: str
+
+    @property
+    def ids(self):
+        return [int(pmid) for pmid in self.params.get("id", "").split(",") if pmid]
+
+
+class EntrezStandIn:
+    def __init__(self, publications=()):
+        self.requests = []
+        self.faults = deque()
+        self.down = False
+        self.delay = 0.0
+        self.retry_after = "1"
+        self.closing = threading.Event()
+        self._records = {}
+        self.put(*publications)
+
+    def __enter__(self):
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.stand_in = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}/entrez/eutils"
+        self._thread = threading.Thread(
+            target=self._server.serve_forever, args=(0.01,), daemon=True
+        )
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self._server.shutdown()
+        self._server.server_close()
+        self._thread.join()
+
+    def put(self, *publications):
+        self._records.update((publication.pmid, publication) for publication in publications)
+
+    def remove(self, pmid):
+        del self._records[pmid]
+
+    def next_fault(self):
+        if self.down:
+            return "unavailable"
+        try:
+            return self.faults.popleft()
+        except IndexError:
+            return None
+
+    def reply(self, request, fault):
+        if fault in _CANNED:
+            return _CANNED[fault]
+        if fault == "invalid_key":
+            error = {"error": "API key invalid", "api-key": request.params.get("api_key")}
+            return 400, json.dumps(error).encode()
+        if fault == "id_list_empty":
+            return 400, b"<eFetchResult><ERROR>ID list is empty!</ERROR></eFetchResult>"
+        if request.utility not in ("efetch.fcgi", "esearch.fcgi"):
+            return 404, b"Not Found"
+        body = (self._fetch if request.utility == "efetch.fcgi" else self._search)(request, fault)
+        if fault == "bad_record":
+            body = re.sub(rb"</(ArticleTitle|Count)>", b"</Broken>", body, count=1)
+        return 200, body[: len(body) * 2 // 3] if fault == "ends_early" else body
+
+    def _fetch(self, request, fault):
+        known = [self._records[pmid] for pmid in request.ids if pmid in self._records]
+        if _STRANGER in request.ids:
+            known.append(replace(invented(_STRANGER), doi="10.5555/another.paper"))
+        return to_xml(known[::-1] if fault == "reversed" else known)
+
+    def _search(self, request, fault):
+        dois = set(re.findall(r'"([^"]*)"\[doi\]', request.params.get("term", "").lower()))
+        hits = [p.pmid for p in list(self._records.values()) if (p.doi or "").lower() in dois]
+        if fault == "wrong_hit":
+            hits = [_STRANGER]
+        shown = hits[: min(int(request.params.get("retmax", 20)), 9999)]
+        ids = "".join(f"<Id>{pmid}</Id>" for pmid in shown)
+        result = f"<Count>{len(hits)}</Count><RetMax>{len(shown)}</RetMax><IdList>{ids}</IdList>"
+        return f"<eSearchResult>{result}</eSearchResult>".encode()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        stand_in, arrived, url = self.server.stand_in, time.monotonic(), urlsplit(self.path)
+        form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        params = dict(parse_qsl(url.query) + parse_qsl(form))
+        request = Request(arrived, url.path.rpartition("/")[2], params, self.path)
+        stand_in.requests.append(request)
+        fault = stand_in.next_fault()
+        assert fault is None or fault in FAULTS + QUIRKS, f"Unknown fault {fault}"
+        stand_in.closing.wait(None if fault == "stall" else stand_in.delay)
+        if fault in ("reset", "stall"):
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.connection.close()
+            return
+        with contextlib.suppress(ConnectionError):  # the client may have given up
+            self._send(*stand_in.reply(request, fault), fault)
+
+    do_GET = do_POST
+
+    def _send(self, status, body, fault):
+        stand_in = self.server.stand_in
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
+        if fault == "retry_after":
+            self.send_header("Retry-After", stand_in.retry_after)
+        self.end_headers()
+        if fault == "drip":
+            for index in range(len(body)):
+                self.wfile.write(body[index : index + 1])
+                stand_in.closing.wait(0.02)
+        else:
+            self.wfile.write(body[: len(body) // 2] if fault == "broken_off" else body)
+
+    def log_message(self, *_):
+        pass
