@@ -1,0 +1,90 @@
+"""Appraising publications, each on its own."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from evgrade.appraisal.design import design_terms, find_design, find_notice, text_design
+from evgrade.appraisal.direction import direction_terms, find_direction, main_finding
+from evgrade.appraisal.levels import CLINICAL_STUDIES, study_level
+from evgrade.appraisal.linear import packaged
+from evgrade.appraisal.methods import find_follow_up, find_methods
+from evgrade.appraisal.outcomes import find_outcome_type, find_question
+from evgrade.appraisal.reading import Finding, Findings, Passage, read
+from evgrade.appraisal.reviews import find_review
+from evgrade.appraisal.size import find_sample_size
+from evgrade.appraisal.study import Appraisal
+from evgrade.pubmed.publication import Publication
+from evgrade.sentences.sentence import Sentence
+
+APPRAISAL_VERSION = 1
+
+_REGISTRY_ID = re.compile(r"(NCT|ISRCTN|ACTRN) ?([0-9]{8,14})\b")
+_COCHRANE_DOI = re.compile(r"10\.1002/14651858\.([a-z]{2}[0-9]+)", re.IGNORECASE)
+
+
+def appraise(
+    publications: Sequence[Publication], sentences: Sequence[Sequence[Sentence]]
+) -> list[Appraisal]:
+    return [_appraise(*pair) for pair in zip(publications, sentences, strict=True)]
+
+
+def _appraise(publication: Publication, sentences: Sequence[Sentence]) -> Appraisal:
+    passages = read(publication, sentences)
+    own = [each for each in passages if each.own]
+    design_scores = packaged("design").probabilities(design_terms(passages))
+    design = find_design(publication, passages, design_scores, packaged("design"))
+    found: Findings = {"design": design, "excluded": find_notice(publication)}
+    if design.value == "protocol":
+        found["excluded"] = found["excluded"] or design
+    if publication.title.startswith("WITHDRAWN"):
+        found["withdrawn"] = Finding(True, {"title": True})
+
+    direction_scores: list[float] = []
+    if not found["excluded"]:
+        found |= _study_findings(publication, passages, design.value)
+        if finding := main_finding(own):
+            direction_scores = packaged("direction").probabilities(direction_terms(finding))
+            found["direction"] = find_direction(finding, direction_scores)
+
+    cochrane_doi = _COCHRANE_DOI.match(publication.doi or "")
+    appraisal = Appraisal(
+        pmid=publication.pmid,
+        has_abstract=bool(sentences),
+        year=publication.year,
+        text_design=text_design(passages, design_scores),
+        design_scores=tuple(round(score, 3) for score in design_scores),
+        direction_scores=tuple(round(score, 3) for score in direction_scores),
+        registry_ids=_registry_ids(publication),
+        review_id=cochrane_doi[1].upper() if cochrane_doi else None,
+        updates=_linked(publication, "UpdateOf"),
+        updated_by=_linked(publication, "UpdateIn"),
+        support={name: each.support for name, each in found.items() if each},
+        **{name: each.value for name, each in found.items() if each},
+    )
+    return replace(appraisal, level=study_level(appraisal))
+
+
+def _study_findings(publication: Publication, passages: Sequence[Passage], design: str) -> Findings:
+    own = [each for each in passages if each.own]
+    question = find_question(publication, own, design)
+    found: Findings = {"question_type": question}
+    # A test's accuracy is neither kind of outcome, and SORT ranks such studies by their methods.
+    if not question or question.value != "diagnosis":
+        found["outcome_type"] = find_outcome_type(own)
+    if design == "systematic_review":
+        return found | find_review(publication, own) | {"follow_up_months": find_follow_up(own)}
+    if design in CLINICAL_STUDIES or design in ("case_report", "other"):
+        size = find_sample_size(passages, packaged("size"))
+        found |= {"sample_size": size, "follow_up_months": find_follow_up(own)}
+        found |= find_methods(publication, own, size.value if size else None)
+    return found
+
+
+def _registry_ids(publication: Publication) -> tuple[str, ...]:
+    in_text = map("".join, _REGISTRY_ID.findall(publication.abstract))
+    return tuple(sorted({*map(str.upper, publication.registry_ids), *in_text}))
+
+
+def _linked(publication: Publication, kind: str) -> tuple[int, ...]:
+    return tuple(link.pmid for link in publication.corrections if link.kind == kind and link.pmid)

@@ -1,0 +1,54 @@
+"""What a study asked, and whether what it measured matters to patients."""
+
+from collections.abc import Sequence
+
+from evgrade.appraisal.reading import Finding, Passage, first_with, stated
+from evgrade.appraisal.study import DISEASE_ORIENTED, PATIENT_ORIENTED
+from evgrade.appraisal.tags import tagged
+from evgrade.pubmed.publication import Publication
+
+# Surrogates must outnumber patients' outcomes this far: one real outcome is enough for SORT.
+_SURROGATE_LEAD = 3
+
+
+def find_question(publication: Publication, own: Sequence[Passage], design: str) -> Finding | None:
+    """Diagnosis or prognosis where the text shows it, and treatment otherwise."""
+    if design in ("rct", "nonrandomised_trial") and not _count(own[:1], "accuracy"):
+        return stated("treatment", own, "treatment", "randomised")
+    framing = [each for each in own if each.part in ("title", "aim")]
+    if accuracy := stated("diagnosis", own, "accuracy"):
+        return accuracy
+    if not first_with(own[:1], "treatment"):
+        tag = tagged(publication, "sensitivity and specificity", "predictive value of tests")
+        if first_with(own[:1], "diagnosis", "rule"):
+            return Finding("diagnosis", {"tag": tag} if tag else own[0].support)
+        if prognosis := stated("prognosis", framing, "prognosis"):
+            return prognosis
+        if tag := tagged(publication, "prognosis", "disease progression"):
+            return Finding("prognosis", {"tag": tag})
+    return stated("treatment", own, "treatment")
+
+
+def find_outcome_type(own: Sequence[Passage]) -> Finding | None:
+    """By the declared main outcomes, or else by what the results report."""
+    declared = [each for each in own if "primary" in each.cues or "outcome" in each.heading]
+    reported = [each for each in own if each.part in ("results", "conclusion")]
+    for passages in (declared, reported, own):
+        measured = [each for each in passages if "unmeasured" not in each.cues]
+        patient, disease = _count(measured, "patient"), _count(measured, "disease")
+        if patient or disease:
+            cue = "disease" if disease >= _SURROGATE_LEAD * patient else "patient"
+            clearest = max(measured, key=lambda each: _count([each], cue))
+            kind = PATIENT_ORIENTED if cue == "patient" else DISEASE_ORIENTED
+            return Finding(kind, clearest.support)
+    return None
+
+
+def _count(passages: Sequence[Passage], cue: str) -> int:
+    """Mentions of a cue that do not just name who was studied, as "patients with pain" does."""
+    return sum(
+        "with" not in passage.words_before(start, 3) or "associated" in passage.tokens
+        for passage in passages
+        for name in (cue, f"no_{cue}")
+        for start in passage.cues.get(name, ())
+    )

@@ -1,0 +1,163 @@
+"""What a systematic review included, and what it makes of those studies."""
+
+from collections.abc import Sequence
+
+from evgrade.appraisal.numbers import Number
+from evgrade.appraisal.reading import Finding, Findings, Passage, first_with, stated
+from evgrade.appraisal.size import PEOPLE, counted_noun, is_count
+from evgrade.appraisal.tags import is_cochrane_review, tagged
+from evgrade.pubmed.publication import Publication
+
+_STUDIES = frozenset("trials trial studies study rcts rct cohorts".split())
+_PAPERS = frozenset("articles papers reports publications".split())
+_INCLUDED = frozenset(
+    "included include includes met meeting fulfilled eligible involving comprising analyzed "
+    "selected inclusion pooled totaling totalling enrolling".split()
+)
+_SCREENED = frozenset("screened excluded potentially retrieved citations abstracts ongoing".split())
+_FOUND = frozenset("found identified included met eligible located find identify".split())
+_MOST_STUDIES = 1500
+_HIGH_I2 = 50
+
+
+def find_review(publication: Publication, own: Sequence[Passage]) -> Findings:
+    # The methods say what would be looked for or tested; only what follows says what was found.
+    findings = [each for each in own if each.part in ("results", "conclusion")]
+    count = _study_count(own) or _found_nothing(findings)
+    meta_tag = tagged(publication, "meta-analysis", "network meta-analysis")
+    return {
+        "study_count": count,
+        "sample_size": None if count and not count.value else _participants(own, count),
+        "reviewed_design": _reviewed_design(publication, own),
+        "heterogeneity": None if count and count.value < 2 else _heterogeneity(findings),
+        "review_quality": _quality(findings),
+        "meta_analysis": Finding(True, {"tag": meta_tag})
+        if meta_tag
+        else stated(True, own, "meta"),
+        "cochrane": Finding(True, {"tag": publication.journal})
+        if is_cochrane_review(publication)
+        else None,
+    }
+
+
+def _study_count(own: Sequence[Passage]) -> Finding | None:
+    """The first count that is said to be included, or else the first count at all."""
+    best: tuple[int, Finding] | None = None
+    for passage in own:
+        for number in passage.numbers:
+            rank = _rank_as_study_count(passage, number)
+            if rank is not None and (best is None or rank > best[0]):
+                best = rank, Finding(int(number.value), passage.support)
+    return best[1] if best else None
+
+
+def _rank_as_study_count(passage: Passage, number: Number) -> int | None:
+    if not 0 < number.value <= _MOST_STUDIES:
+        return None
+    before = passage.words_before(number.start, 4)
+    after = passage.tokens[number.end : number.end + 12]
+    distance = counted_noun(passage, number, _STUDIES | _PAPERS)
+    if distance is None:
+        # "Of 300 studies, 12 met the criteria"
+        chosen = after[:1] in (["met"], ["fulfilled"]) or after[:2] in (
+            ["were", "included"],
+            ["were", "eligible"],
+        )
+        return 2 if chosen and not (_STUDIES | _PAPERS).isdisjoint(passage.tokens) else None
+    if not {"new", "additional", "further", "least", "reviewers", "authors"}.isdisjoint(
+        before[-1:] + after[:distance]
+    ):
+        return None
+    if not _SCREENED.isdisjoint(before + after[: distance + 4]):
+        return -1
+    if passage.tokens[0] in ("of", "from", "among", "out") and number.start < 4:
+        return 0
+    if not _INCLUDED.isdisjoint(before + after) or not PEOPLE.isdisjoint(after[: distance + 6]):
+        return 2 if number.value > 1 or "only" in before or "included" in before + after else 0
+    return 1 if after[distance] in _STUDIES and number.value > 1 else 0
+
+
+def _found_nothing(findings: Sequence[Passage]) -> Finding | None:
+    """Only the opening result counts: "no trials were found" later on is about a side question."""
+    for passage in findings[:1]:
+        tokens = passage.tokens
+        for index, word in enumerate(tokens):
+            denies = word in ("no", "none") or (word == "any" and "not" in tokens[:index])
+            following = tokens[index + 1 : index + 6]
+            if denies and not _STUDIES.isdisjoint(following) and not _FOUND.isdisjoint(tokens):
+                return Finding(0, passage.support)
+    return None
+
+
+def _participants(own: Sequence[Passage], count: Finding | None) -> Finding | None:
+    """The total given with the number of studies, or else the largest count of people."""
+    sizes = [
+        (count is not None and passage.support == count.support, int(number.value), index)
+        for index, passage in enumerate(own)
+        for number in passage.numbers
+        if number.value >= 10 and _counts_participants(passage, number)
+    ]
+    if not sizes:
+        return None
+    _, size, index = max(sizes)
+    return Finding(size, own[index].support)
+
+
+def _counts_participants(passage: Passage, number: Number) -> bool:
+    before = passage.words_before(number.start, 2)
+    if "criteria" in passage.heading or "selection" in passage.heading or "least" in before:
+        return False
+    if before == ["n", "="]:
+        return is_count(passage, number)
+    return "every" not in before and counted_noun(passage, number, PEOPLE) is not None
+
+
+def _reviewed_design(publication: Publication, own: Sequence[Passage]) -> Finding | None:
+    scope = [each for each in own if each.part != "conclusion"]
+    trials = first_with(scope, "rcts", "no_rcts", "randomised", "double_blind", "placebo")
+    others = first_with(scope, "observational", "cohort", "case_control", "no_randomised")
+    if trials:
+        return Finding("mixed" if others else "rct", trials.support)
+    if others:
+        return Finding("observational", others.support)
+    tag = tagged(publication, "randomized controlled trials as topic")
+    return Finding("rct", {"tag": tag}) if tag else None
+
+
+def _heterogeneity(findings: Sequence[Passage]) -> Finding | None:
+    """The conclusion's verdict, or else the first one, which is on the main outcome."""
+    for passage in sorted(findings, key=lambda each: each.part != "conclusion"):
+        cues = passage.cues.keys()
+        i2 = _i_squared(passage)
+        if not cues.isdisjoint(("no_heterogeneous", "no_conflicting", "homogeneous")):
+            return Finding("consistent", passage.support)
+        if not cues.isdisjoint(("conflicting", "no_homogeneous")):
+            return Finding("inconsistent", passage.support)
+        if i2 is not None:
+            return Finding("inconsistent" if i2 > _HIGH_I2 else "consistent", passage.support)
+        # "P for heterogeneity = 0.4" reports a test, not a verdict.
+        if "heterogeneous" in cues and not {"p", "test", "tests"} & set(passage.tokens):
+            return Finding("inconsistent", passage.support)
+    return None
+
+
+def _i_squared(passage: Passage) -> float | None:
+    for number in passage.numbers:
+        before = "".join(passage.words_before(number.start, 5))
+        named = before.endswith(("i2=", "i2", "i(2)=", "i(2)", "isquared="))
+        if named and passage.token(number.end) == "%":
+            return number.value
+    return None
+
+
+def _quality(findings: Sequence[Passage]) -> Finding | None:
+    """The conclusion's verdict, or else the one that the results give more often."""
+    for part in ("conclusion", "results"):
+        passages = [each for each in findings if each.part == part]
+        poor = [p for p in passages if "poor_quality" in p.cues or "no_good_quality" in p.cues]
+        good = [p for p in passages if "good_quality" in p.cues and "wished" not in p.cues]
+        if len(good) > len(poor):
+            return Finding("good", good[0].support)
+        if poor:
+            return Finding("poor", poor[0].support)
+    return None

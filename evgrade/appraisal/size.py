@@ -1,0 +1,152 @@
+"""How many people took part: each count in the text is a candidate, and a model ranks them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from evgrade.appraisal.linear import LinearModel
+from evgrade.appraisal.numbers import LARGEST, Number
+from evgrade.appraisal.reading import Finding, Passage
+
+PEOPLE = frozenset(
+    "patients participants subjects women men children adults infants individuals people persons "
+    "volunteers adolescents outpatients inpatients cases controls survivors smokers students "
+    "girls boys males females mothers neonates newborns babies residents respondents veterans "
+    "workers nurses physicians athletes recruits soldiers couples pts recipients users members "
+    "pregnancies births deliveries teenagers youths elders seniors parents caregivers carriers "
+    "diabetics asthmatics schoolchildren toddlers employees runners parturients nonsmokers "
+    "enrollees beneficiaries sufferers hypertensives twins donors clients players".split()
+)
+UNITS = frozenset(
+    "% - / ± percent per mg g kg mcg microg ml l iu u units mm cm gy mmol mmhg fold times x "
+    "year years yr y month months mo week weeks wk day days d hour hours h minutes min degrees "
+    "cycles doses courses sessions".split()
+)
+_OTHER_THINGS = frozenset(
+    "centers centres hospitals sites countries institutions practices clinics schools trials "
+    "studies rcts groups arms events deaths person patient articles regimens".split()
+)
+_BREAKS = frozenset("of in with were was had to for from who ( ) ; : = at on by".split())
+_ENROLLED = frozenset(
+    "enrolled recruited included entered studied participated registered accrued underwent "
+    "assigned allocated randomized randomly".split()
+)
+_NOUN_REACH = 7
+_MOST_ARMS = 4
+_LEAST_PROBABILITY = 0.1
+
+
+class Candidate(NamedTuple):
+    value: int
+    passage: Passage
+    terms: list[str]
+
+
+def counted_noun(passage: Passage, number: Number, nouns: frozenset[str]) -> int | None:
+    """How many words stand between a whole number and one of the nouns, if it counts them."""
+    if not is_count(passage, number):
+        return None
+    for distance, word in enumerate(passage.tokens[number.end : number.end + _NOUN_REACH]):
+        if word in nouns:
+            return distance
+        if word in _BREAKS or word in _OTHER_THINGS or word in PEOPLE:
+            return None
+    return None
+
+
+def is_count(passage: Passage, number: Number) -> bool:
+    return (
+        number.value.is_integer()
+        and passage.token(number.end) not in UNITS
+        and passage.token(number.start - 1)
+        not in ("-", "<", ">", "±", "per", "type", "phase", "grade", "stage", "aged", "age")
+    )
+
+
+def size_candidates(passages: Sequence[Passage]) -> list[Candidate]:
+    found = [c for each in passages if each.part != "notes" for c in _candidates_in(each)]
+    counts = Counter(candidate.value for candidate in found if "#sum" not in candidate.terms)
+    people = [c.value for c in found if "#people" in c.terms or "#n=" in c.terms]
+    ranks = {value: rank for rank, value in enumerate(sorted(set(people), reverse=True))}
+    sums = {a + b for a, b in pairwise(people)}
+    addends = {value for a, b in pairwise(people) if a + b in counts for value in (a, b)}
+    twice = {a for a, b in pairwise(people) if 0.8 * a <= b <= 1.25 * a}
+    largest = max(people, default=0)
+    for order, (value, _, terms) in enumerate(found):
+        kind = "sum" if "#sum" in terms else "stated"
+        terms += (
+            f"#{kind} order:{min(order, 5)}",
+            f"#{kind} rank:{min(ranks.get(value, -1), 3)}",
+            f"#{kind} share:{min(int(5 * value / (largest or 1)), 6)}",
+            f"#{kind} repeats:{min(counts[value], 3)}",
+            f"#{kind} total:{value in sums}",
+            f"#{kind} addend:{value in addends}",
+            f"#{kind} has twin:{value in twice}",
+            f"#{kind} first people:{people[:1] == [value]}",
+        )
+    return found
+
+
+def find_sample_size(passages: Sequence[Passage], model: LinearModel) -> Finding | None:
+    scored = [(model.probabilities(c.terms)[1], c) for c in size_candidates(passages)]
+    if not scored:
+        return None
+    probability, best = max(scored, key=lambda pair: pair[0])
+    return Finding(best.value, best.passage.support) if probability > _LEAST_PROBABILITY else None
+
+
+def _candidates_in(passage: Passage) -> Iterator[Candidate]:
+    if not passage.numbers:
+        return
+    shared = [f"#part:{passage.part}", *(f"#label:{label}" for label in passage.labels)]
+    shared += [f"#cue:{cue}" for cue in ("randomised", "earlier", "lost") if cue in passage.cues]
+    shared.append(f"#enrolled:{not _ENROLLED.isdisjoint(passage.tokens)}")
+    arms: dict[str, list[int]] = {}
+    for number in passage.numbers:
+        if number.value < 2 or not is_count(passage, number):
+            continue
+        kind = _kind(passage, number)
+        if kind is None:
+            continue
+        value = int(number.value)
+        arms.setdefault(kind, []).append(value)
+        yield Candidate(value, passage, [f"#{kind}", *shared, *_context(passage, number)])
+    for kind, sizes in arms.items():
+        if 1 < len(sizes) <= _MOST_ARMS and sum(sizes) <= LARGEST:
+            balance = int(4 * min(sizes) / max(sizes))
+            terms = ["#sum", f"#sum of {kind}", f"#arms:{len(sizes)}", f"#balance:{balance}"]
+            yield Candidate(sum(sizes), passage, terms + [f"{term} sum" for term in shared])
+
+
+def _kind(passage: Passage, number: Number) -> str | None:
+    before = passage.words_before(number.start, 2)
+    if before == ["n", "="]:
+        return "n="
+    if counted_noun(passage, number, PEOPLE) is not None:
+        return "people"
+    if 1900 < number.value < 2100 and "," not in passage.tokens[number.start]:
+        return None  # most likely a year
+    after = passage.tokens[number.end : number.end + 3]
+    if before[-1:] == ["="] or not _OTHER_THINGS.isdisjoint(after[:2]):
+        return None
+    enrolled = not _ENROLLED.isdisjoint(before + after) or before == ["total", "of"]
+    return "bare" if enrolled or after[:1] in (["were"], ["to"], ["in"], ["received"]) else None
+
+
+def _context(passage: Passage, number: Number) -> Iterator[str]:
+    """Nearby words, with people and figures made alike so that the model suits any field."""
+    before = [_shape(word) for word in passage.words_before(number.start, 4)] or ["^"]
+    after = [_shape(word) for word in passage.tokens[number.end : number.end + 12]] or ["$"]
+    yield f"#size:{min(int(number.value).bit_length(), 9)}"
+    yield f"#in words:{passage.tokens[number.start].isalpha()}"
+    yield f"#before:{before[-1]}"
+    yield f"#before:{' '.join(before[-2:])}"
+    yield f"#after:{after[0]}"
+    yield f"#after:{' '.join(after[:2])}"
+    yield from (f"left:{word}" for word in before)
+    yield from (f"right:{word}" for word in after)
+
+
+def _shape(word: str) -> str:
+    return "people" if word in PEOPLE else "0" if "0" <= word[0] <= "9" else word
