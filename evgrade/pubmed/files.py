@@ -13,7 +13,6 @@ from evgrade.pubmed.xml import read_xml
 __all__ = ["CutOffFile", "read_records", "read_stream"]
 
 MAX_BAD_RECORDS_IN_A_ROW = 10_000
-_HEAD_BYTES = 4096
 
 Record = Publication | Deletion | BadRecord
 
@@ -44,12 +43,11 @@ def read_stream(stream: BinaryIO, name: str) -> Iterator[Record]:
 
 
 def _read_either_format(window: Window) -> Iterator[Record]:
-    while len(window.data) < _HEAD_BYTES and window.extend():
-        pass
-    if RECORD_START.search(window.data, 0, _HEAD_BYTES):
-        return read_medline(window)
+    window.extend()
     if window.data.lstrip().startswith(b"<"):
         return read_xml(window)
+    if RECORD_START.search(window.data):
+        return read_medline(window)
     problem = "is neither PubMed XML nor MEDLINE text" if window.data.strip() else "is empty"
     raise InputError(
         f"{window.name} {problem}. In PubMed, choose Save and the format PubMed to get records."

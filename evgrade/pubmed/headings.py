@@ -1,13 +1,63 @@
 """Recovers the sections of an abstract whose headings are written in line."""
 
 import re
+from collections.abc import Iterator
 
 from evgrade.pubmed.publication import Section
 
-_HEADING = re.compile(r"(?:^|(?<=[.?!)\]] ))([A-Z][A-Z ,&/'()-]{2,80}):(?: |$)")
+FILLER_LABELS = frozenset({"UNLABELLED", "UNASSIGNED"})  # NLM's, for a part that has no heading
+
+_LONGEST_HEADING = 90
+_COLON = re.compile(r":(?: |$)")
+_SENTENCE_END = re.compile(r"""[.?!:]["'”)\]]* """)
+_CAPITALS = re.compile(r"(?<![^ ])[A-Z][A-Z ,&/'’()-]*(?<! )$")
+_TOPIC = (
+    r"(?:abstract|aim|analys[ei]s|background|case|conclusion|context|criteria|data|design|discussion"
+    r"|eligibility|evidence|exposure|finding|funding|hypothesis|implication|importance"
+    r"|interpretation|intervention|introduction|limitation|material|measure|measurement|method"
+    r"|methodology|objective|outcome|participant|patient|population|purpose|rationale"
+    r"|recommendation|registration|relevance|result|search|selection|setting|significance|source"
+    r"|subject|summary|goal|object|problem)s?"
+)
+_JOINER = r"(?:and|&|main|primary|key|study|trial|clinical|statistical|authors'|extraction)"
+_NAMES_A_TOPIC = re.compile(rf"\b{_TOPIC}\b", re.IGNORECASE)
+_ONLY_TOPICS = re.compile(rf"(?:(?:{_TOPIC}|{_JOINER})[ ,/]+)*{_TOPIC}", re.IGNORECASE)
 
 
 def split_sections(abstract: str) -> tuple[Section, ...]:
-    opening, *rest = _HEADING.split(abstract)
-    parts = [("", opening), *zip(rest[::2], rest[1::2], strict=True)]
-    return tuple(Section(label, "", text.strip()) for label, text in parts if label or text)
+    """Joined again, the sections give back `abstract`, less any filler label."""
+    sections = []
+    label, position = "", 0
+    for start, colon in _headings(abstract):
+        sections.append(Section(label, "", abstract[position:start].strip()))
+        label, position = abstract[start:colon], colon + 1
+        if label in FILLER_LABELS:
+            label = ""
+    sections.append(Section(label, "", abstract[position:].strip()))
+    return tuple(section for section in sections if section.label or section.text)
+
+
+def _headings(abstract: str) -> Iterator[tuple[int, int]]:
+    """Where each heading starts, and where its colon is."""
+    is_structured = False
+    floor = 0
+    for colon in _COLON.finditer(abstract):
+        end = colon.start()
+        start = max(floor, end - _LONGEST_HEADING)
+        opens_sentence = start == floor
+        for sentence_end in _SENTENCE_END.finditer(abstract, start, end):
+            start, opens_sentence = sentence_end.end(), True
+        floor = colon.end()
+        capitals = _CAPITALS.search(abstract, start, end)
+        heading = capitals[0] if capitals else abstract[start:end]
+        opens_sentence = opens_sentence and end - len(heading) == start
+        if capitals and opens_sentence:
+            # An acronym can open a sentence too, so unknown capitals need company or length.
+            found = bool(_NAMES_A_TOPIC.search(heading)) or len(heading) > (
+                5 if is_structured else 9
+            )
+        else:
+            found = bool((capitals or opens_sentence) and _ONLY_TOPICS.fullmatch(heading))
+        if found and heading[0].isupper():
+            is_structured = True
+            yield end - len(heading), end

@@ -9,14 +9,18 @@ from Bio import Medline
 
 from evgrade.pubmed import values
 from evgrade.pubmed.headings import split_sections
-from evgrade.pubmed.publication import BadRecord, Correction, Publication
-from evgrade.pubmed.streams import Window
+from evgrade.pubmed.publication import BadRecord, Correction, Publication, Section
+from evgrade.pubmed.streams import MAX_RECORD_PARTS, CutOffFile, Window
 
 RECORD_START = re.compile(rb"^PMID-", re.MULTILINE)
-_CONTINUATION = re.compile(r"\n[ \t]+")
-_FIELD = re.compile(r"^(?=[A-Z ]{4}-)[A-Z]{2,4} *-.*", re.MULTILINE)
-_DOI = re.compile(r"(?<!\S)(\S+) \[doi\]")
+_TAG = r"(?=[A-Z ]{4}-)[A-Z]{2,4} *-"
+_FIELD = re.compile(rf"^({_TAG})(.*(?:\n++ .*|\n(?!{_TAG}).+)*+)", re.MULTILINE)
+_TITLE = re.compile(r"^TI  -", re.MULTILINE)
+_DOI = re.compile(r"(?<!\S)(\S++) \[doi\]")
 _LINKED_PMID = re.compile(r"PMID: ?([0-9]+)")
+_SUPPLIER = re.compile(r"^(?:Publisher|PIP|NASA|KIE|AIDS|AAMC): ")
+_BOOK_TYPES = ("Book", "Book Chapter")  # XML has no such types; `is_book` says it in both
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 Fields = Mapping[str, Any]
 
@@ -27,56 +31,99 @@ def parse_medline(text: str, name: str) -> Iterator[Publication | BadRecord]:
 
 
 def read_medline(window: Window) -> Iterator[Publication | BadRecord]:
-    window.data[:0] = b"\n"
-    number = 0
-    end = window.find(b"\nPMID-")
-    while end >= 0:
-        del window.data[: end + 1]
-        end = window.find(b"\nPMID-")
-        number += 1
+    previous: Fields = {}
+    for number, (text, is_last) in enumerate(_split(window), 1):
+        fields: Fields = {}
         try:
-            yield _publication(_fields(window.data[:end] if end >= 0 else window.data))
+            fields = _fields(text)
+            if is_last and _is_cut(text, fields, previous):
+                raise CutOffFile(window.name)
+            yield _publication(fields)
         except values.UnreadableRecord as error:
-            yield BadRecord(f"{window.name}, record {number}", str(error))
+            pmid = values.optional_pmid(fields.get("PMID"))
+            known_as = f" (PMID {pmid})" if pmid else ""
+            yield BadRecord(f"{window.name}, record {number}{known_as}", str(error))
+        previous = fields
 
 
-def _fields(record: bytearray) -> Fields:
-    try:
-        text = record.decode().replace("\0", "")
-    except UnicodeDecodeError:
-        raise values.UnreadableRecord("it is not UTF-8 text") from None
-    # Biopython would take each wrapped line of a repeatable field for a value of its own.
-    return Medline.read(_FIELD.findall(_CONTINUATION.sub(" ", text)))
+def _split(window: Window) -> Iterator[tuple[str, bool]]:
+    """Each record's text, and whether it is the last."""
+    is_last = False
+    while not is_last:
+        end = window.find(b"\nPMID-") + 1
+        is_last = end == 0
+        block = window.data[: end or None].decode(errors="surrogateescape")
+        del window.data[:end]
+        # A byte-order mark is left inside where files were joined; PostgreSQL cannot store NUL.
+        block = block.replace("\r", "").replace("\ufeff", "").replace("\0", "")
+        title = _TITLE.search(block)
+        if title and _TITLE.search(block, title.end()):  # a record has lost its PMID line
+            records = [part for part in block.split("\n\n") if _FIELD.search(part)]
+        else:
+            records = [block] if title or block.startswith("PMID-") else []  # else a preamble
+        for number, record in enumerate(records, 1):
+            yield record, is_last and number == len(records)
+
+
+def _fields(text: str) -> Fields:
+    if text.count("\n") > MAX_RECORD_PARTS:
+        raise values.UnreadableRecord(f"it is over the limit of {MAX_RECORD_PARTS:,} lines")
+    # Unwrapped first: Biopython takes each line of a repeatable field for a value of its own.
+    return Medline.read(f"{tag} {values.clean(value)}" for tag, value in _FIELD.findall(text))
+
+
+def _is_cut(text: str, fields: Fields, previous: Fields) -> bool:
+    """The format has no end mark, but PubMed closes every record with the same fields."""
+    if _is_closed(fields):
+        return False
+    if previous:
+        return _is_closed(previous) and ("STAT" in fields or not text.endswith("\n"))
+    return "STAT" in fields and not text.endswith("\n")
+
+
+def _is_closed(fields: Fields) -> bool:
+    return "SO" in fields or ("BTI" in fields and "AID" in fields)
 
 
 def _publication(fields: Fields) -> Publication:
-    def text(tag: str) -> str:
-        value = fields.get(tag, "")
-        return values.clean(value if isinstance(value, str) else " ".join(value))
-
     def each(tag: str) -> list[str]:
-        return [values.clean(value) for value in fields.get(tag, ())]
+        found = fields.get(tag, [])
+        found = [found] if isinstance(found, str) else found
+        if any(_UNDECODED.search(value) for value in found):
+            raise values.UnreadableRecord("it is not UTF-8 text; save the file as UTF-8")
+        return found
+
+    def text(tag: str) -> str:
+        return " ".join(each(tag))
 
     revised = text("LR") or text("DRDT")
     return Publication(
         pmid=values.pmid(text("PMID")),
         title=text("TI") or text("BTI") or text("TT"),
-        sections=split_sections(text("AB")),
+        sections=split_sections(text("AB")) or _other_sections(each("OAB"), each("OABL")),
         year=values.year(text("DP")),
         doi=values.doi(_DOI.findall(f"{text('AID')} {text('LID')}")),
         journal=text("JT") or text("TA") or text("BTI"),
         journal_id=text("JID"),
-        publication_types=values.distinct(each("PT")),
+        publication_types=values.distinct(name for name in each("PT") if name not in _BOOK_TYPES),
         mesh=values.distinct(heading.partition("/")[0].lstrip("*") for heading in each("MH")),
         corrections=values.in_order(
             Correction(kind, _linked_pmid(link))
             for tag, kind in values.CORRECTION_KINDS.items()
+            if tag in fields
             for link in each(tag)
         ),
         registry_ids=values.registry_ids(source.partition("/")[::2] for source in each("SI")),
         is_book="BTI" in fields,
         revised=values.day(revised[:4], revised[4:6], revised[6:]),
     )
+
+
+def _other_sections(abstracts: list[str], languages: list[str]) -> tuple[Section, ...]:
+    for abstract, language in zip(abstracts, languages or ["eng"], strict=False):
+        if language == "eng":
+            return split_sections(_SUPPLIER.sub("", abstract))
+    return ()
 
 
 def _linked_pmid(link: str) -> int | None:

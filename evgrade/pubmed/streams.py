@@ -12,6 +12,7 @@ from evgrade.errors import EvgradeError, InputError
 
 MEGABYTE = 1 << 20
 MAX_RECORD_BYTES = 32 * MEGABYTE
+MAX_RECORD_PARTS = 500_000  # tags or lines, which take far more memory parsed than as text
 MAX_INFLATION = 250  # NLM's files inflate about tenfold
 INFLATION_CHECKED_FROM = 16 * MEGABYTE
 _CHUNK_BYTES = MEGABYTE // 4
@@ -31,7 +32,7 @@ class Window:
     def __init__(self, stream: BinaryIO, name: str) -> None:
         self.name = name
         self.data = bytearray()
-        self._chunks = _as_utf8(_inflated(stream, name), name)
+        self._chunks = _as_utf8(_inflated(stream, name))
 
     def extend(self) -> bool:
         """Append the next chunk; False at the end of the file."""
@@ -89,15 +90,10 @@ def _inflated(stream: BinaryIO, name: str) -> Iterator[bytes]:
         raise CutOffFile(name, f"is a damaged gzip file ({error})") from None
 
 
-def _as_utf8(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
+def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
     first = next(chunks, b"")
     encoding = json.detect_encoding(first)  # tells UTF-8, -16 and -32 apart, in any text
-    chunks = chain([first], chunks)
-    if encoding == "utf-8":
-        yield from chunks
-        return
-    try:
-        for text in codecs.iterdecode(chunks, encoding, "surrogateescape"):
-            yield text.encode(errors="surrogateescape")
-    except UnicodeError:
-        raise InputError(f"{name} is not readable text. Save it as UTF-8.") from None
+    chunks = chain([first.removeprefix(codecs.BOM_UTF8)], chunks)
+    if not encoding.startswith("utf-8"):
+        chunks = codecs.iterencode(codecs.iterdecode(chunks, encoding, "replace"), "utf-8")
+    yield from chunks

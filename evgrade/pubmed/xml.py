@@ -11,8 +11,8 @@ from lxml import etree
 
 from evgrade.errors import InputError
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
-from evgrade.pubmed.streams import CutOffFile, Window
-from evgrade.pubmed.values import UnreadableRecord
+from evgrade.pubmed.streams import MAX_RECORD_PARTS, CutOffFile, Window
+from evgrade.pubmed.values import UnreadableRecord, clean
 from evgrade.pubmed.xml_record import read_article, read_book, read_identity
 
 _SETS = {b"PubmedArticleSet", b"PubmedBookArticleSet", b"MedlineCitationSet", b"BookDocumentSet"}
@@ -28,10 +28,15 @@ _RECORDS = {name.encode() for name in (*_READERS, *_DELETIONS)}
 _UNUSED = [
     (b"<ReferenceList", b"</ReferenceList>", bytearray.rfind),
     (b"<AuthorList", b"</AuthorList>", bytearray.find),
+    (b"<InvestigatorList", b"</InvestigatorList>", bytearray.find),
     (b"<History", b"</History>", bytearray.find),
 ]
+# Declared for every record, as the file may declare them on its root or leave them to the DTD.
+_NAMESPACES = (
+    b'<r xmlns:mml="http://www.w3.org/1998/Math/MathML" xmlns:xlink="http://www.w3.org/1999/xlink">'
+)
 _TAG = re.compile(rb"<(?:!--|([/?!]?[\w:.-]++)[^<>]*+>)")
-_DECLARED_ENCODING = re.compile(rb"""encoding=["']((?:iso-8859-|windows-125)[0-9]+)""", re.I)
+_DECLARED_ENCODING = re.compile(rb"""encoding=["'](iso-8859-15?|windows-1252)["']""", re.I)
 _FIRST_PMID = re.compile(rb"<PMID[^<>]*>\s*([0-9]{1,9})\s*<")
 
 
@@ -44,44 +49,52 @@ def read_xml(window: Window) -> Iterator[Publication | Deletion | BadRecord]:
         remove_pis=True,
         collect_ids=False,
     )
-    for number, markup in enumerate(_split(window), 1):
+    for number, (name, markup) in enumerate(_split(window), 1):
         try:
+            if name not in _RECORDS:
+                raise UnreadableRecord(f"<{name[:40].decode()}> is not a PubMed record")
             element = _parse(markup, parser)
-            if element.tag in _DELETIONS:
-                yield from _deletions(element, f"{window.name}, record {number}")
-            elif element.tag in _READERS:
+            if element.tag in _READERS:
                 yield _READERS[element.tag](element)
+            elif element.tag in _DELETIONS:
+                yield from _deletions(element, f"{window.name}, record {number}")
             else:
-                raise UnreadableRecord(f"<{element.tag[:40]}> is not a PubMed record")
+                raise UnreadableRecord("it is in an XML namespace that PubMed does not use")
         except UnreadableRecord as error:
             pmid = _FIRST_PMID.search(markup)
             known_as = f" (PMID {pmid[1].decode()})" if pmid else ""
             yield BadRecord(f"{window.name}, record {number}{known_as}", str(error))
 
 
-def _split(window: Window) -> Iterator[bytearray]:
-    """The markup of each child of the root, or of the root if that is itself a record."""
+def _split(window: Window) -> Iterator[tuple[bytes, bytearray]]:
+    """Each record's name and markup, and the first tag of anything else among the records."""
     data = window.data
-    is_pubmed = in_set = False
+    is_pubmed = in_set = in_stray_markup = False
     while tag := _next_tag(window):
         name, length = tag
         is_empty = data[length - 2 : length] == b"/>"
-        if name == b"!ENTITY":
-            raise InputError(f"{window.name} declares XML entities, which PubMed files never do.")
-        if name in _SETS:
+        if name in _RECORDS:
+            is_pubmed, in_stray_markup = True, False
+            if not is_empty:
+                length = _record_length(window, name)
+            yield name, data[:length]
+        elif name in _SETS:
             is_pubmed, in_set = True, not is_empty
         elif name.startswith(b"/"):
             in_set = in_set and name[1:] not in _SETS
-        elif not name.startswith((b"?", b"!")):
-            if not in_set and name not in _RECORDS:
+        elif name == b"!ENTITY":
+            raise InputError(
+                f"{window.name} declares XML entities, which PubMed's files never do. "
+                "Export it from PubMed again."
+            )
+        elif not name.startswith((b"?", b"!")) and not in_stray_markup:
+            if not is_pubmed:
                 raise InputError(
                     f"{window.name} is not PubMed XML: it holds <{name[:40].decode()}> "
                     "where <PubmedArticleSet> is expected."
                 )
-            is_pubmed = True
-            if not is_empty:
-                length = _element_length(window, name)
-            yield data[:length]
+            in_stray_markup = True
+            yield name, data[:length]
         del data[:length]
     if in_set or not is_pubmed or b"<" in data:
         raise CutOffFile(window.name)
@@ -89,10 +102,11 @@ def _split(window: Window) -> Iterator[bytearray]:
 
 def _next_tag(window: Window) -> tuple[bytes, int] | None:
     """Moves to the next tag outside comments, and gives its name and length."""
-    data = window.data
+    data, searched = window.data, 0
     while True:
-        tag = _TAG.search(data)
+        tag = _TAG.search(data, searched)
         if tag is None:
+            searched = max(searched, data.rfind(b"<", searched))
             if window.find(b">", len(data)) < 0:
                 return None
             continue
@@ -103,20 +117,20 @@ def _next_tag(window: Window) -> tuple[bytes, int] | None:
         if (end := window.find(b"-->")) < 0:
             return None
         del data[:end]
+        searched = 0
 
 
-def _element_length(window: Window, name: bytes) -> int:
-    """Up to the end tag or, if that is lost, up to the next element of the same name."""
+def _record_length(window: Window, name: bytes) -> int:
+    """Up to the end tag or, if that is lost, up to the next record of the same kind."""
     data = window.data
-    index = len(name)
+    index, tag_end = len(name), 0
     while (index := window.find(name, index)) >= 0:
         after = index + len(name)
-        end = window.find(b">", after)
-        if end < 0:
+        if tag_end < after and (tag_end := window.find(b">", after)) < 0:
             break
         if data[after] in b"> \t\r\n":
             if data[index - 2 : index] == b"</":
-                return end + 1
+                return tag_end + 1
             if data[index - 1 : index] == b"<":
                 return index - 1
         index = after
@@ -128,10 +142,13 @@ def _parse(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
         start = markup.find(opening)
         if start >= 0 and (end := find_end(markup, closing, start)) >= 0:
             markup = markup[:start] + markup[end + len(closing) :]
+    if len(markup) > MAX_RECORD_PARTS and sum(map(markup.count, b"<=")) > MAX_RECORD_PARTS:
+        raise UnreadableRecord(f"it is over the limit of {MAX_RECORD_PARTS:,} tags and attributes")
     try:
-        return etree.fromstring(bytes(markup), parser)
+        return etree.fromstring(b"".join((_NAMESPACES, markup, b"</r>")), parser)[0]
     except etree.XMLSyntaxError as error:
-        raise UnreadableRecord(f"its XML is malformed ({error.msg[:200]})") from None
+        problem = error.msg.partition(", line")[0]  # it counts lines from the record's start
+        raise UnreadableRecord(f"its XML is malformed ({clean(problem)[:200]})") from None
 
 
 def _deletions(element: etree._Element, where: str) -> Iterator[Deletion | BadRecord]:

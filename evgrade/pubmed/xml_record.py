@@ -10,6 +10,7 @@ from datetime import date
 from lxml.etree import _Element as Element
 
 from evgrade.pubmed import values
+from evgrade.pubmed.headings import FILLER_LABELS, split_sections
 from evgrade.pubmed.publication import Correction, Deletion, Publication, Section
 
 Children = Mapping[str, Element]
@@ -92,13 +93,14 @@ def _names(elements: Iterable[Element]) -> tuple[str, ...]:
 
 
 def _sections(abstract: Element | None) -> tuple[Section, ...]:
-    sections = []
+    sections: list[Section] = []
     for part in _each(abstract, "AbstractText"):
-        label, text = values.clean(part.get("Label")), _text(part)
-        if label.upper() == "UNLABELLED":  # NLM's filler, which PubMed never shows
-            label = ""
-        if label or text:
+        # Upper case, as MEDLINE text prints every label.
+        label, text = values.clean(part.get("Label")).upper(), _text(part)
+        if label and label not in FILLER_LABELS:
             sections.append(Section(label, values.clean(part.get("NlmCategory")), text))
+        else:
+            sections.extend(split_sections(text))
     return tuple(sections) if any(section.text for section in sections) else ()
 
 
