@@ -8,7 +8,8 @@ from evgrade.pubmed.publication import Section
 FILLER_LABELS = frozenset({"UNLABELLED", "UNASSIGNED"})  # NLM's, for a part that has no heading
 
 _LONGEST_HEADING = 90
-_COLON = re.compile(r":(?: |$)")
+_LONGEST_SEARCH = 100_000  # characters; several times the longest real abstract
+_COLON = re.compile(": ")
 _SENTENCE_END = re.compile(r"""[.?!:]["'”)\]]* """)
 _CAPITALS = re.compile(r"(?<![^ ])[A-Z][A-Z ,&/'’()-]*(?<! )$")
 _TOPIC = (
@@ -41,7 +42,7 @@ def _headings(abstract: str) -> Iterator[tuple[int, int]]:
     """Where each heading starts, and where its colon is."""
     is_structured = False
     floor = 0
-    for colon in _COLON.finditer(abstract):
+    for colon in _COLON.finditer(abstract + " ", 0, _LONGEST_SEARCH):
         end = colon.start()
         start = max(floor, end - _LONGEST_HEADING)
         opens_sentence = start == floor

@@ -1,5 +1,6 @@
 """MEDLINE text, the format of PubMed's .nbib files."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator, Mapping
@@ -12,10 +13,10 @@ from evgrade.pubmed.headings import split_sections
 from evgrade.pubmed.publication import BadRecord, Correction, Publication, Section
 from evgrade.pubmed.streams import MAX_RECORD_PARTS, CutOffFile, Window
 
-RECORD_START = re.compile(rb"^PMID-", re.MULTILINE)
-_TAG = r"(?=[A-Z ]{4}-)[A-Z]{2,4} *-"
+RECORD_START = re.compile(rb"(?<![^\r\n])PMID-")
+_TAG = r"[A-Z]{2,4}(?: *[-–—](?!\S)|(?<=PMID)-|  -)"
 _FIELD = re.compile(rf"^({_TAG})(.*(?:\n++ .*|\n(?!{_TAG}).+)*+)", re.MULTILINE)
-_TITLE = re.compile(r"^TI  -", re.MULTILINE)
+_TITLE = re.compile(r"^TI +-", re.MULTILINE)
 _DOI = re.compile(r"(?<!\S)(\S++) \[doi\]")
 _LINKED_PMID = re.compile(r"PMID: ?([0-9]+)")
 _SUPPLIER = re.compile(r"^(?:Publisher|PIP|NASA|KIE|AIDS|AAMC): ")
@@ -50,26 +51,37 @@ def _split(window: Window) -> Iterator[tuple[str, bool]]:
     """Each record's text, and whether it is the last."""
     is_last = False
     while not is_last:
-        end = window.find(b"\nPMID-") + 1
-        is_last = end == 0
-        block = window.data[: end or None].decode(errors="surrogateescape")
-        del window.data[:end]
-        # A byte-order mark is left inside where files were joined; PostgreSQL cannot store NUL.
-        block = block.replace("\r", "").replace("\ufeff", "").replace("\0", "")
+        end = 0
+        while (end := window.find(b"PMID-", end + 1)) > 0:
+            if window.data.endswith((b"\n", b"\r", codecs.BOM_UTF8), 0, end):
+                break
+        is_last = end < 0
+        block = _tidy(window.data if is_last else window.data[:end])
+        del window.data[: max(end, 0)]
         title = _TITLE.search(block)
         if title and _TITLE.search(block, title.end()):  # a record has lost its PMID line
-            records = [part for part in block.split("\n\n") if _FIELD.search(part)]
+            records = [
+                part for part in block.split("\n\n", MAX_RECORD_PARTS) if _FIELD.search(part)
+            ]
         else:
             records = [block] if title or block.startswith("PMID-") else []  # else a preamble
         for number, record in enumerate(records, 1):
             yield record, is_last and number == len(records)
 
 
+def _tidy(block: bytearray) -> str:
+    text = block.decode(errors="surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    # A byte-order mark is left inside where files were joined; PostgreSQL cannot store NUL.
+    return text.replace("\xa0", " ").replace("\ufeff", "").replace("\0", "")
+
+
 def _fields(text: str) -> Fields:
     if text.count("\n") > MAX_RECORD_PARTS:
         raise values.UnreadableRecord(f"it is over the limit of {MAX_RECORD_PARTS:,} lines")
     # Unwrapped first: Biopython takes each line of a repeatable field for a value of its own.
-    return Medline.read(f"{tag} {values.clean(value)}" for tag, value in _FIELD.findall(text))
+    return Medline.read(
+        f"{tag[:-1].strip():<4}- {values.clean(value)}" for tag, value in _FIELD.findall(text)
+    )
 
 
 def _is_cut(text: str, fields: Fields, previous: Fields) -> bool:

@@ -15,7 +15,7 @@ MAX_RECORD_BYTES = 32 * MEGABYTE
 MAX_RECORD_PARTS = 500_000  # tags or lines, which take far more memory parsed than as text
 MAX_INFLATION = 250  # NLM's files inflate about tenfold
 INFLATION_CHECKED_FROM = 16 * MEGABYTE
-_CHUNK_BYTES = MEGABYTE // 4
+_CHUNK_BYTES = MEGABYTE // 16
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -63,6 +63,7 @@ class _Source:
         self.count = 0
 
     def read(self, size: int) -> bytes:
+        size = min(size, _CHUNK_BYTES)  # so that gzip's read-ahead cannot inflate the count
         head, self.unread = self.unread[:size], self.unread[size:]
         data = head + self._stream.read(size - len(head))
         self.count += len(data)
@@ -74,20 +75,29 @@ def _inflated(stream: BinaryIO, name: str) -> Iterator[bytes]:
     if source.unread != _GZIP_MAGIC:
         yield from iter(lambda: source.read(_CHUNK_BYTES), b"")
         return
+    held = []  # no reader spends time on a file before it has passed its first check
+    problem = None
     try:
         with gzip.GzipFile(fileobj=source, mode="rb") as inflater:  # type: ignore[call-overload]
             # read1, because read drops what it has gathered when it meets a cut.
             while chunk := inflater.read1(_CHUNK_BYTES):
-                if inflater.tell() > max(INFLATION_CHECKED_FROM, MAX_INFLATION * source.count):
+                held.append(chunk)
+                if inflater.tell() < INFLATION_CHECKED_FROM:
+                    continue
+                if inflater.tell() > MAX_INFLATION * source.count:
                     raise InputError(
                         f"{name} inflates past the limit of {MAX_INFLATION} times its size. "
                         "If you trust it, unpack it first."
                     )
-                yield chunk
+                yield from held
+                held.clear()
     except EOFError:
-        raise CutOffFile(name) from None
+        problem = CutOffFile(name)
     except (gzip.BadGzipFile, zlib.error) as error:
-        raise CutOffFile(name, f"is a damaged gzip file ({error})") from None
+        problem = CutOffFile(name, f"is a damaged gzip file ({error})")
+    yield from held
+    if problem:
+        raise problem
 
 
 def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:

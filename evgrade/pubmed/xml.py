@@ -106,7 +106,8 @@ def _next_tag(window: Window) -> tuple[bytes, int] | None:
     while True:
         tag = _TAG.search(data, searched)
         if tag is None:
-            searched = max(searched, data.rfind(b"<", searched))
+            opening = data.rfind(b"<", searched)
+            searched = opening if opening > data.rfind(b">", searched) else len(data)
             if window.find(b">", len(data)) < 0:
                 return None
             continue

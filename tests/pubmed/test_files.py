@@ -111,9 +111,17 @@ def test_a_bad_file_does_not_end_its_folder(tmp_path):
     assert bad.where.endswith("900000002.xml")
 
 
-def test_a_gzip_bomb_is_refused():
+@pytest.mark.parametrize("filling", [b" ", b"<PubmedArticle/>"])
+def test_a_gzip_bomb_is_refused_before_any_record(filling):
+    bomb = gzip.compress(b"<PubmedArticleSet>") + gzip.compress(filling * 2**20) * 1000
     with pytest.raises(InputError, match="inflates"):
-        read(gzip.compress(b"<PubmedArticleSet>") + gzip.compress(b" " * 2**20) * 10_000)
+        next(stream(bomb))
+
+
+def test_a_gzip_file_is_read_past_the_first_check(monkeypatch):
+    records = [invented(900000001 + index) for index in range(100)]
+    monkeypatch.setattr(streams, "INFLATION_CHECKED_FROM", 100_000)
+    assert read(gzip.compress(to_xml(records))) == records
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -31,9 +32,12 @@ def test_both_formats_give_the_same_record_but_for_nlm_categories(xml, medline):
         lambda text: text.replace("\n      ", "\n"),
         lambda text: text.replace("Pain", "Pa\0in"),
         lambda text: text.replace("PMID- ", "\ufeffPMID- "),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace("AB  -", "AB\xa0 –"),
+        lambda text: re.sub(" +", " ", text),
         str.rstrip,
     ],
-    ids=["title", "packed", "spaced", "padded", "unindented", "nul", "joined", "no newline"],
+    ids=range(11),
 )
 def test_untidy_text_reads_like_tidy_text(change):
     text = BOOK_MEDLINE + ARTICLE_MEDLINE
