@@ -122,10 +122,12 @@ class EntrezClient:
         self._wait_turn()
         # A stall must leave time for more attempts, and a late turn must still get its chance.
         timeout = min(max(deadline - time.monotonic(), self._patience / 20), self._patience / 3)
+        # Connecting gets less, as each of the host's addresses is given that long in turn.
+        timeouts = httpx.Timeout(timeout, connect=min(timeout, self._patience / 8))
         try:
             # POST whatever the size, as it keeps the key out of the URL.
             with self._http.stream(
-                "POST", utility, data={**self._identity, **form}, timeout=timeout
+                "POST", utility, data={**self._identity, **form}, timeout=timeouts
             ) as response:
                 pause = retry_after(response.headers.get("Retry-After", ""))
                 self._not_before = time.monotonic() + pause
