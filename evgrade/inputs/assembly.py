@@ -1,0 +1,107 @@
+"""From the entries of one id to a checked evidence item."""
+
+import re
+from collections.abc import Iterable
+
+from evgrade.errors import InputError
+from evgrade.grades import GRADES
+from evgrade.inputs import limits
+from evgrade.inputs.citations import distinct, parse_citations
+from evgrade.inputs.columns import Entry
+from evgrade.inputs.items import Citation, EvidenceItem
+from evgrade.inputs.problems import Problems, quoted
+
+_GRADE = re.compile(r"(?:(?:grade|sort?)\W{0,3})?([abc])", re.IGNORECASE)
+_NO_GRADE = ("", "-", "–", "—", "?", "na", "n/a", "none", "null", "nan")
+
+
+def parse_grade(text: str, line: int, problems: Problems) -> str | None:
+    if text in GRADES:
+        return text
+    if text.lower() in _NO_GRADE:
+        return None
+    if found := _GRADE.fullmatch(text):
+        return found[1].upper()
+    problems.error(line, f"{quoted(text)} is not a grade: give A, B or C, or leave it empty.")
+    return None
+
+
+def citations_of(entry: Entry, problems: Problems) -> tuple[Citation, ...]:
+    line, cited = entry[0], entry[2]
+    try:
+        citations = parse_citations(cited)
+    except InputError as error:
+        problems.error(line, str(error))
+        return ()
+    if ":" in cited or "." in cited:
+        for text, pmid, doi in citations:
+            if not pmid and not doi:
+                problems.warn(
+                    "sources without a PMID or DOI",
+                    line,
+                    f"{quoted(text)} has no PMID or DOI, so it will be listed as unresolved.",
+                )
+    return citations
+
+
+def assemble(entries: list[Entry], problems: Problems) -> EvidenceItem:
+    if len(entries) > 1:
+        return _merged(entries, [assemble([entry], problems) for entry in entries], problems)
+    line, item_id, _, grade, question, recommendation, extra = entries[0]
+    if not item_id:
+        problems.error(line, "the id is empty. Give every row the id of its item.")
+    elif len(item_id) > limits.ID_CHARACTERS:
+        problems.error(line, f"the id is over the limit of {limits.ID_CHARACTERS} characters.")
+    return EvidenceItem(
+        item_id or "",
+        citations_of(entries[0], problems),
+        parse_grade(grade, line, problems),
+        question or None,
+        recommendation or None,
+        extra,
+    )
+
+
+def agreed(
+    what: str, entries: list[Entry], values: Iterable[str | None], problems: Problems
+) -> str | None:
+    """The one value that an item's rows give, though some may leave it empty."""
+    first, first_line = None, 0
+    for (line, item_id, *_), value in zip(entries, values, strict=True):
+        if value and not first:
+            first, first_line = value, line
+        elif value and first and item_id and value.split() != first.split():
+            problems.error(
+                line,
+                f"item {quoted(item_id)} has the {what} {quoted(value)} here, but "
+                f"{quoted(first)} on line {first_line}. Make them agree, or use two ids.",
+            )
+            break
+    return first
+
+
+def _merged(entries: list[Entry], parts: list[EvidenceItem], problems: Problems) -> EvidenceItem:
+    line, item_id = entries[1][0], parts[0].id
+    try:
+        citations = distinct(citation for part in parts for citation in part.citations)
+    except InputError as error:
+        raise problems.fatal(line, str(error)) from error
+    if item_id and any(len(part.citations) > 1 for part in parts):
+        problems.warn(
+            "repeated ids",
+            line,
+            f"the id {quoted(item_id)} is also on line {entries[0][0]}; "
+            "its rows are read as one item, with all their citations.",
+        )
+    extra: dict[str, dict[str, None]] = {}
+    for part in parts:
+        for name, value in part.extra.items():
+            extra.setdefault(name, {})[value] = None
+    return EvidenceItem(
+        item_id,
+        citations,
+        agreed("grade", entries, (part.claimed_grade for part in parts), problems),
+        agreed("question", entries, (part.question for part in parts), problems),
+        agreed("recommendation", entries, (part.recommendation for part in parts), problems),
+        {name: "; ".join(filter(None, values)) for name, values in extra.items()},
+    )

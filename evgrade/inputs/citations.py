@@ -1,0 +1,146 @@
+"""The spellings of a citation: PMIDs, PubMed links, DOIs and sources outside PubMed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from evgrade.errors import InputError
+from evgrade.inputs import limits
+from evgrade.inputs.items import Citation
+from evgrade.inputs.problems import quoted
+from evgrade.inputs.source import clean
+
+_PMID = r"[1-9][0-9]{0,8}"
+_GAP = r"""[\s,;|"'“”‘’\u200b]"""
+_LABEL = r"(?:pmids?|pubmed(?:[ _-]?id)?)\s{0,9}[:#=-]?\s{0,9}"
+# DOIs may hold commas and semicolons, so these end one only where another citation follows.
+_REST = rf"""(?:[^\s,;|"“”\u200b]|[,;](?!{_GAP}|$|10\.[0-9]{{4}}|[0-9]{{5}}|
+    https?:|www\.|doi|pmid|pubmed|source:))++"""
+_TOKEN = re.compile(
+    rf"""{_GAP}*+(?:
+        (?P<grouped>(?:{_LABEL})?[0-9]{{1,3}}(?:[,'’\u00a0\u202f][0-9]{{3}}(?![0-9]))++)
+      | (?P<number>(?:{_LABEL})?(?P<pmid>{_PMID})(?:\.00?|\[(?:pmid|uid)\])?)
+        (?:(?<=[0-9]{{5}})\.)?(?={_GAP}|$)
+      | (?P<named>(?:doi\s{{0,9}}:?\s{{0,9}})?
+        (?P<link>(?:10\.[0-9]{{4,9}}/|https?://|www\.|(?:dx\.)?doi\.org/|pubmed\.|ncbi\.){_REST}))
+      | source:\{{(?P<outside>[^{{}}]++)\}}
+      | (?P<junk>[^\s,;]++)
+      | $
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PLAIN_PMIDS = re.compile(r"[1-9][0-9]{3,8}(?:[,;]? [1-9][0-9]{3,8})*+").fullmatch
+_SPACED_THOUSANDS = re.compile(r"[0-9]{1,2} [0-9]{3} [0-9]{3}")
+_PUBMED_LINK = re.compile(
+    r"(?:https?://)?(?:www[.-])?(?:"
+    r"(?:pubmed[.-]ncbi[.-]nlm[.-]nih[.-]gov[\w.:-]*|pubmed\.gov)/(?:\?term=)?"
+    r"|ncbi[.-]nlm[.-]nih[.-]gov[\w.:-]*/(?:(?:m/)?pubmed(?:/|/?\?term=)|entrez/\S*list_uids=)"
+    r"|europepmc\.org/(?:abstract|article)/med/"
+    rf")({_PMID})(?:$|[/?#&])",
+    re.IGNORECASE,
+)
+_DOI_LINK = re.compile(r"(?:doi\.org|/doi(?:/[a-z]{3,8})?)/(10\.[0-9]{4,9}(?:/|%2f)[^?#]+)", re.I)
+_HINTS = (
+    (r"[0-9.]+e\+?[0-9]+", "a spreadsheet has rounded it. Format the column as text and retype it"),
+    (r"pmc(id)?:?[0-9]*|pmcid:pmc[0-9]+", "it is a PubMed Central id. Give the PMID or the DOI"),
+    (r"[0-9]+", "a PMID has 1 to 9 digits and no leading zero"),
+    (r".*", "give a PMID, a PubMed link or a DOI"),
+)
+
+
+def parse_citations(text: str) -> tuple[Citation, ...]:
+    """The distinct citations in a cell, in order. Anything else in it is an InputError."""
+    if len(text) < 10_000 and _PLAIN_PMIDS(text):
+        # Nearly every cell of a large file; tuple.__new__ is twice as quick as Citation().
+        pmids = dict.fromkeys(text.replace(",", "").replace(";", "").split())
+        return tuple([tuple.__new__(Citation, (pmid, int(pmid), None)) for pmid in pmids])
+    return distinct(_scan(text))
+
+
+def distinct(citations: Iterable[Citation]) -> tuple[Citation, ...]:
+    """The first spelling of each source, up to the limit for one item."""
+    found: dict[int | str, Citation] = {}
+    for citation in citations:
+        found.setdefault(identity(citation), citation)
+        if len(found) > limits.CITATIONS_PER_ITEM:
+            raise InputError(
+                f"an item is over the limit of {limits.CITATIONS_PER_ITEM:,} citations. "
+                "Split it, or grade a list's references one by one with --each."
+            )
+    return tuple(found.values())
+
+
+def identity(citation: Citation) -> int | str:
+    return citation.pmid or citation.doi or citation.text
+
+
+def try_citations(text: str) -> tuple[Citation, ...] | None:
+    """As parse_citations, with None for a text that is not only citations."""
+    try:
+        return parse_citations(text)
+    except InputError:
+        return None
+
+
+def outside_source(description: str) -> str:
+    """How a cell names a source that has neither a PMID nor a DOI."""
+    plain = " ".join(description.replace("{", "(").replace("}", ")").split())
+    return f"source:{{{plain[:300]}}}"
+
+
+def citations_cell(texts: Iterable[str]) -> str:
+    """A cell from which parse_citations gives these citations back."""
+    return "; ".join([text if text.isdigit() else _spelling(text) for text in texts])
+
+
+def _spelling(text: str) -> str:
+    read_back = [citation.text for citation in try_citations(text) or ()]
+    return text if read_back == [text] else outside_source(text)
+
+
+def _scan(text: str) -> Iterator[Citation]:
+    text = text.strip()
+    if not text.endswith(("pmid]", "PMID]", "uid]", "UID]")):
+        text = text.strip("[]")  # a list as Python or JSON prints it
+    if _SPACED_THOUSANDS.fullmatch(text):
+        raise _ambiguous(text)
+    for token in _TOKEN.finditer(text):
+        if len(token[0].strip()) > limits.CITATION_CHARACTERS:
+            raise InputError(
+                f"{quoted(token[0])} is over the limit of "
+                f"{limits.CITATION_CHARACTERS:,} characters for a citation."
+            )
+        if token["pmid"]:
+            yield Citation(token["number"], int(token["pmid"]))
+        elif token["link"]:
+            yield _from_link(_trimmed(token["named"]), _trimmed(token["link"]))
+        elif token["outside"]:
+            yield Citation(token["outside"])
+        elif token["grouped"]:
+            raise _ambiguous(token["grouped"])
+        elif junk := token["junk"]:
+            hint = next(hint for pattern, hint in _HINTS if re.fullmatch(pattern, junk, re.I))
+            raise InputError(f"{quoted(junk)} is not a citation: {hint}.")
+
+
+def _ambiguous(text: str) -> InputError:
+    return InputError(
+        f"{quoted(text)} could be one PMID with thousands separators, or several. "
+        "Remove the separators, or put semicolons between PMIDs."
+    )
+
+
+def _trimmed(link: str) -> str:
+    """Without the punctuation of the sentence or list around it."""
+    link = link.rstrip(".'’")
+    return link[:-1] if link.endswith(")") and link.count(")") > link.count("(") else link
+
+
+def _from_link(text: str, link: str) -> Citation:
+    if link.startswith("10."):
+        return Citation(text, doi=link.lower())
+    if found := _PUBMED_LINK.match(link):
+        return Citation(text, int(found[1]))
+    if found := _DOI_LINK.search(link):
+        return Citation(text, doi=clean(unquote(found[1])).rstrip("/").lower())
+    return Citation(text)

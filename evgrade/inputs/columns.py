@@ -1,0 +1,162 @@
+"""What a table's column names mean, and one row as an entry."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from evgrade.errors import InputError
+from evgrade.inputs import limits
+from evgrade.inputs.citations import outside_source
+
+# One row of any format, still as text: line, id, citations, grade, question, recommendation,
+# other columns. The id is None in a reference list. A plain tuple, as there may be millions.
+Entry = tuple[int, str | None, str, str, str, str, dict[str, str]]
+
+# Names as `plain_name` spells them, the preferred ones first.
+_IDS = ("id", "itemid", "evidenceid", "recommendationid", "recid", "item")
+_GRADES = ("grade", "claimedgrade", "sortgrade", "sorgrade", "sor", "strengthofrecommendation")
+_QUESTIONS = ("question", "clinicalquestion")
+_RECOMMENDATIONS = ("recommendation", "clinicalrecommendation")
+_PMIDS = re.compile(r"(?:pmid|pubmedid|pubmed(?:link|url)?)(?:s|list)?[0-9]{0,2}")
+_DOIS = re.compile(r"dois?[0-9]{0,2}")
+_OTHER_CITATIONS = ("citations", "references", "refs", "citation", "reference", "publications")
+LABEL_COLUMNS = ("collection", "decision", "by", "why", "revision")
+
+# What evgrade adds to its exports. Read back, these are not the user's own columns.
+RESULT_COLUMNS = (
+    "id", "status", "grade", "model_grade", "human_grade", "claimed_grade",
+    "probability_a", "probability_b", "probability_c", "needs_review", "review_causes", "reason",
+    "pmids", "flags", "question", "recommendation", "model", "votes", "error",
+)  # fmt: skip
+_GENERATED = {
+    name.replace("_", "")
+    for name in (*RESULT_COLUMNS, *LABEL_COLUMNS, "probabilities", "confidence")
+}
+
+
+def plain_name(name: str) -> str:
+    """`PubMed ID(s)` and `pubmed_ids` are one name."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a user's column of this name would be taken for one of evgrade's in an export."""
+    plain = plain_name(name)
+    return plain in _GENERATED or bool(_PMIDS.fullmatch(plain) or _DOIS.fullmatch(plain))
+
+
+def evidence_header_score(cells: Sequence[str]) -> int:
+    """How many kinds of known column a row names; 0 if it cannot be a header."""
+    names = {plain_name(cell) for cell in cells}
+    kinds = (_IDS, (*_GRADES, "decision"), _QUESTIONS, _RECOMMENDATIONS)
+    score = sum(not names.isdisjoint(kind) for kind in kinds)
+    # `PMID 12` is a column's name only beside other known names; alone it is a citation.
+    if _citation_columns([name for name in names if score or name.isalpha()]):
+        return score + 1
+    return score if score > 1 or "id" in names else 0
+
+
+def _citation_columns(names: Sequence[str]) -> list[int]:
+    found = [at for at, name in enumerate(names) if _PMIDS.fullmatch(name) or _DOIS.fullmatch(name)]
+    return found or [names.index(name) for name in _OTHER_CITATIONS if name in names][:1]
+
+
+class Purpose(NamedTuple):
+    each: bool = False
+    labels: bool = False
+
+
+class Layout:
+    """Where a header puts each part of an entry."""
+
+    def __init__(self, header: Sequence[str], purpose: Purpose) -> None:
+        if len(header) > limits.COLUMNS:
+            raise InputError(f"the table is over the limit of {limits.COLUMNS:,} columns.")
+        self._header = header
+        self._names = names = [plain_name(cell) for cell in header]
+        exported = "modelgrade" in names
+        self._id = self._find(_IDS)
+        self._grade = self._find(("claimedgrade",) if exported else _GRADES)
+        self._question = self._find(_QUESTIONS)
+        self._recommendation = self._find(_RECOMMENDATIONS)
+        self._title = names.index("title") if "title" in names else -1
+        self._cited = _citation_columns(names)
+        # Beside `pmid`, `doi` names the same article, and is needed only where the PMID is missing.
+        one_article = {"pmid", "pubmedid"}.intersection(names) and "doi" in names
+        self._spare = names.index("doi") if one_article else -1
+        self._cited = [at for at in self._cited if at != self._spare]
+        for at in range(1, len(names)):
+            if not header[at] and at - 1 in self._cited:
+                self._cited.append(at)  # citations that run on into columns without a name
+        self._only_cited = self._cited[0] if len(self._cited) == 1 else None
+        self.runs_on = len(names) - 1 in self._cited
+        self._check(purpose, exported)
+
+        taken = {self._id, self._grade, self._question, self._recommendation, *self._cited}
+        self._extra: dict[str, int] = {}
+        for at, name in enumerate(names):
+            if purpose.labels and name in LABEL_COLUMNS:
+                self._extra[name] = self._find((name,))
+            elif at not in taken and not (exported and name in _GENERATED):
+                label = header[at] or f"column {at + 1}"
+                self._extra[f"{label} ({at + 1})" if label in self._extra else label] = at
+        self._unnamed = [label for label, at in self._extra.items() if not header[at]]
+
+    def entry(self, line: int, cells: list[str]) -> Entry:
+        """`cells` are stripped, and as many as the header's."""
+        cells.append("")  # what a missing column's index of -1 finds
+        if self._only_cited is not None:
+            cited = cells[self._only_cited]
+        else:
+            cited = "; ".join([cells[at] for at in self._cited if cells[at]])
+        cited = cited or cells[self._spare]
+        extra = {label: cells[at] for label, at in self._extra.items()} if self._extra else {}
+        for label in self._unnamed:
+            if not extra[label]:
+                del extra[label]
+        if self._id < 0 and not cited:
+            cited = outside_source(f"{cells[self._title] or 'Reference'} (line {line})")
+        return (
+            line,
+            cells[self._id] if self._id >= 0 else None,
+            cited,
+            cells[self._grade],
+            cells[self._question],
+            cells[self._recommendation],
+            extra,
+        )
+
+    def _find(self, synonyms: Sequence[str]) -> int:
+        for name in synonyms:
+            if self._names.count(name) > 1:
+                raise InputError(f"two columns are named {name!r}. Rename or remove one.")
+            if name in self._names:
+                return self._names.index(name)
+        return -1
+
+    def _check(self, purpose: Purpose, exported: bool) -> None:
+        def missing(what: str, advice: str = "") -> InputError:
+            found = ", ".join(cell[:40] for cell in self._header[:20] if cell)
+            return InputError(f"there is no {what} column (found: {found}).{advice}")
+
+        if purpose.labels:
+            if self._id < 0:
+                raise missing("'id'")
+            if exported and "decision" not in self._names:
+                raise missing(
+                    "'decision'",
+                    " This is a file of results, and a model's grade is never a label:"
+                    " add a 'decision' column that holds your own grades.",
+                )
+            if self._grade < 0 and "decision" not in self._names:
+                raise missing("'grade' or 'decision'")
+        elif not self._cited:
+            raise missing("'pmids'", " Give that name to the column of PMIDs, links or DOIs.")
+        elif self._id < 0 and not purpose.each:
+            about_items = max(self._grade, self._question, self._recommendation) >= 0
+            if about_items or ("pmids" in self._names and len(self._names) > len(self._cited)):
+                raise missing(
+                    "'id'",
+                    " Add one to say which rows make an item, or use --each to grade"
+                    " every reference by itself.",
+                )

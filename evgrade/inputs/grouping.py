@@ -1,0 +1,77 @@
+"""Bringing together the rows of one item, however far apart, without holding the file."""
+
+import marshal
+import tempfile
+from array import array
+from collections.abc import Callable, Hashable, Iterable, Iterator
+
+import numpy as np
+
+from evgrade.inputs import limits
+from evgrade.inputs.columns import Entry
+from evgrade.inputs.problems import Problems, quoted
+
+
+def grouped(
+    entries: Iterable[Entry], key: Callable[[Entry], Hashable], problems: Problems
+) -> Iterator[list[Entry]]:
+    """The entries of each key, in order of first appearance.
+
+    The entries wait in a temporary file. Memory holds only a hash and an offset for each.
+    """
+    hashes, offsets = array("q"), array("q", [0])
+    with tempfile.TemporaryFile() as spool:
+        end = run = previous = 0
+        for entry in entries:
+            code = hash(key(entry))
+            run = run + 1 if code == previous else 1
+            if run > limits.CITATIONS_PER_ITEM:
+                raise _too_many_rows(entry, problems)
+            previous = code
+            end += spool.write(marshal.dumps(entry))
+            hashes.append(code)
+            offsets.append(end)
+        following, is_first = _chains(hashes)
+        del hashes
+        spool.flush()
+
+        def load(at: int) -> Entry:
+            spool.seek(offsets[at])
+            return marshal.loads(spool.read(offsets[at + 1] - offsets[at]))
+
+        for at, first in enumerate(is_first):
+            if not first:
+                continue
+            chain = [load(at)]
+            if not following[at]:
+                yield chain
+                continue
+            while at := following[at]:
+                chain.append(load(at))
+                if len(chain) > limits.CITATIONS_PER_ITEM:
+                    raise _too_many_rows(chain[-1], problems)
+            groups: dict[Hashable, list[Entry]] = {}  # more than one only if two hashes collide
+            for entry in chain:
+                groups.setdefault(key(entry), []).append(entry)
+            yield from groups.values()
+
+
+def _chains(hashes: "array[int]") -> tuple[memoryview, memoryview]:
+    """For each entry, the next one with its hash (0 for none), and whether it is the first."""
+    codes = np.frombuffer(hashes, dtype=np.int64)
+    order = np.argsort(codes, kind="stable")
+    codes.sort()
+    repeats = np.flatnonzero(codes[1:] == codes[:-1])
+    following = np.zeros(len(codes), dtype=np.int32)
+    following[order[repeats]] = order[repeats + 1]
+    is_first = np.ones(len(codes), dtype=np.bool_)
+    is_first[order[repeats + 1]] = False
+    return following.data, is_first.data
+
+
+def _too_many_rows(entry: Entry, problems: Problems) -> Exception:
+    return problems.fatal(
+        entry[0],
+        f"item {quoted(entry[1] or '')} is over the limit of "
+        f"{limits.CITATIONS_PER_ITEM:,} citations or rows. Split it.",
+    )

@@ -1,0 +1,99 @@
+"""JSON lines, or one JSON array, of objects whose keys are a table's column names."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from evgrade.errors import InputError
+from evgrade.inputs import limits
+from evgrade.inputs.citations import citations_cell
+from evgrade.inputs.columns import Entry, Layout, Purpose, plain_name
+from evgrade.inputs.problems import Problems
+from evgrade.inputs.source import clean
+
+_TOO_DEEP = f"the JSON is nested deeper than the limit of {limits.JSON_DEPTH} levels."
+
+
+def json_entries(lines: Iterator[str], purpose: Purpose, problems: Problems) -> Iterator[Entry]:
+    @lru_cache(maxsize=256)
+    def layout_for(keys: tuple[str, ...]) -> Layout:
+        header = [clean(key).strip() for key in keys]
+        if purpose.labels and not {"grade", "decision"} & set(map(plain_name, keys)):
+            header.append("grade")  # an object leaves out what a table leaves blank
+        return Layout(header, purpose)
+
+    for line, value in _values(lines, problems):
+        try:
+            if not isinstance(value, dict):
+                raise InputError('expected an object such as {"id": "q1", "pmids": [123]}.')
+            if "model_grade" in value:
+                value = _from_result(value)
+            cells = [_text(cell, 1) for cell in value.values()]
+            entry = layout_for(tuple(value)).entry(line, [*cells, ""])
+        except InputError as error:
+            problems.error(line, str(error))
+        else:
+            yield entry
+
+
+def _values(lines: Iterator[str], problems: Problems) -> Iterator[tuple[int, Any]]:
+    first = True
+    for line, text in enumerate(lines, 1):
+        text = text.strip()
+        if not text or text.startswith(("```", "//", "#")):
+            continue
+        if first and (text[0] == "[" or text == "{"):
+            text = _whole_document(text, lines, line, problems)
+        first = False
+        try:
+            value = json.loads(text.removesuffix(","))
+        except json.JSONDecodeError as error:
+            problems.error(
+                line + error.lineno - 1, f"not valid JSON at column {error.colno}: {error.msg}."
+            )
+        except RecursionError:
+            problems.error(line, _TOO_DEEP)
+        except ValueError:
+            problems.error(line, "a number has too many digits.")
+        else:
+            for member in value if isinstance(value, list) else [value]:
+                yield line, member
+
+
+def _whole_document(start: str, lines: Iterator[str], line: int, problems: Problems) -> str:
+    parts, size = [start, "\n"], len(start)
+    for text in lines:
+        size += len(text)
+        if size > limits.LINE_CHARACTERS:
+            raise problems.fatal(
+                line,
+                f"a JSON array is over the limit of {limits.LINE_CHARACTERS:,} characters. "
+                "Write JSON lines instead, one item a line.",
+            )
+        if not text.startswith("```"):
+            parts.append(text)
+    return "".join(parts)
+
+
+def _from_result(result: dict[str, Any]) -> dict[str, Any]:
+    """evgrade's own JSON output, as the flat row that its CSV would be."""
+    match result:
+        case {"publications": list(publications), "extra": dict(extra), **rest}:
+            cited = (str(one.get("citation")) for one in publications if isinstance(one, dict))
+            return extra | rest | {"pmids": citations_cell(cited)}
+    return result
+
+
+def _text(value: Any, depth: int) -> str:
+    if isinstance(value, str):
+        return clean(value).strip()
+    if not isinstance(value, list | dict):
+        return "" if value is None else json.dumps(value)
+    if depth >= limits.JSON_DEPTH:
+        raise InputError(_TOO_DEEP)
+    members = value.values() if isinstance(value, dict) else value
+    texts = [str(one) if type(one) is int else _text(one, depth + 1) for one in members]
+    if isinstance(value, dict):
+        return clean(json.dumps(value, ensure_ascii=False))
+    return "; ".join(text or "null" for text in texts)

@@ -1,0 +1,86 @@
+"""People's grades, from an evidence file or a filled-in review sheet; and plain tables."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from evgrade.errors import InputError
+from evgrade.inputs.assembly import agreed, assemble, parse_grade
+from evgrade.inputs.columns import LABEL_COLUMNS, Entry, Purpose, plain_name
+from evgrade.inputs.evidence import peeked
+from evgrade.inputs.formats import read_entries, table_or_lines
+from evgrade.inputs.grouping import grouped
+from evgrade.inputs.items import EvidenceItem
+from evgrade.inputs.problems import Problems, quoted
+from evgrade.inputs.source import Source, name_of, opened
+from evgrade.inputs.tables import Table
+from evgrade.progress import SILENT, Progress
+
+
+@dataclass(frozen=True, slots=True)
+class LabelRow:
+    """`grade` is None where nobody has decided yet. The rest is None where the file is silent."""
+
+    item: EvidenceItem
+    grade: str | None
+    collection: str | None = None
+    by: str | None = None
+    why: str | None = None
+    revision: int | None = None
+
+
+def read_labels(source: Source, progress: Progress = SILENT) -> Iterator[LabelRow]:
+    """The label is the `decision` column if there is one, and otherwise the grade."""
+    problems = Problems(name_of(source), progress)
+    with opened(source) as data:
+        first, entries = peeked(read_entries(data, Purpose(labels=True), problems), problems)
+        if first[1] is None:
+            raise InputError(f"{problems.name} is a list of references, without ids or grades.")
+        for group in grouped(entries, _collection_and_id, problems):
+            row = _label(group, problems)
+            if not problems.errors:
+                yield row
+    problems.finish()
+
+
+def read_columns(source: Source, required: Sequence[str]) -> Iterator[dict[str, str]]:
+    """A table's rows by column name. `required` names are spelled as asked, others lower-cased."""
+    problems = Problems(name_of(source), SILENT)
+    wanted = {plain_name(name): name for name in required}
+
+    def score(cells: Sequence[str]) -> int:
+        return len(wanted.keys() & map(plain_name, cells))
+
+    with opened(source) as data:
+        table = table_or_lines(data, score, problems)
+        if not isinstance(table, Table) or score(table.header) < len(wanted):
+            raise InputError(f"{problems.name} needs a header with: {', '.join(required)}.")
+        names = [wanted.get(plain_name(cell), cell.lower()) for cell in table.header]
+        for _, cells in table.filled_rows(problems):
+            yield {name: cell for name, cell in zip(names, cells, strict=True) if name}
+    problems.finish()
+
+
+def _collection_and_id(entry: Entry) -> tuple[str, str | None]:
+    return entry[6].get("collection", ""), entry[1]
+
+
+def _label(entries: list[Entry], problems: Problems) -> LabelRow:
+    item = assemble(entries, problems)
+    grade = item.claimed_grade
+    if "decision" in item.extra:
+        decisions = (parse_grade(one[6].get("decision", ""), one[0], problems) for one in entries)
+        grade = agreed("decision", entries, decisions, problems)
+    revision = item.extra.get("revision", "")
+    number = re.fullmatch(r"([0-9]{1,9})(?:\.0+)?", revision)
+    if revision and not number:
+        problems.error(entries[0][0], f"the revision {quoted(revision)} is not a whole number.")
+    own = {name: value for name, value in item.extra.items() if name not in LABEL_COLUMNS}
+    return LabelRow(
+        replace(item, extra=own),
+        grade,
+        item.extra.get("collection") or None,
+        item.extra.get("by") or None,
+        item.extra.get("why") or None,
+        int(number[1]) if number else None,
+    )

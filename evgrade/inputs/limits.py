@@ -1,0 +1,16 @@
+"""How much an input may hold. docs/input-formats.md states the same figures."""
+
+MEGABYTE = 1024 * 1024
+
+FILE_BYTES = 2048 * MEGABYTE  # before and after gzip
+GZIP_RATIO = 250  # applies past GZIP_FREE_BYTES; repetitive real files reach about 100
+GZIP_FREE_BYTES = 32 * MEGABYTE
+WORKBOOK_BYTES = 256 * MEGABYTE  # unpacked
+WORKBOOK_CELLS = 10_000_000
+ROWS = 20_000_000
+COLUMNS = 1_000
+LINE_CHARACTERS = 4_000_000  # and so one cell, and one JSON array
+ID_CHARACTERS = 200
+CITATION_CHARACTERS = 2_000
+CITATIONS_PER_ITEM = 20_000  # twice PubMed's largest export
+JSON_DEPTH = 20

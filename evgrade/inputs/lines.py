@@ -1,0 +1,81 @@
+"""Text without a header: the line format (`id [grade] citation...`) and plain PMID lists."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from evgrade.inputs.citations import try_citations
+from evgrade.inputs.columns import Entry, plain_name
+from evgrade.inputs.problems import Problems, quoted
+
+_ITEM = re.compile(
+    r"""(?:"([^"]+)"|([^\s,;]+))[\s,;]*+(?:"?([A-Za-z?-])"?(?:[\s,;]++|$))?(.*)""", re.DOTALL
+)
+_COMMENT = re.compile(r"```|//|#(?![0-9])")
+_LEADING_NUMBER = re.compile(r'"?([0-9.]+)"?(?:([,;])|\s)')
+_SHORTEST_LIKELY_PMID = 7
+
+
+def headerless_entries(
+    head: list[str], lines: Iterable[str], problems: Problems
+) -> Iterator[Entry]:
+    """`head`, the first of `lines`, decides whether they are items or one list of references."""
+    sample = [text for _, text in _content(head)]
+    references = sum(map(_is_reference, sample))
+    items = sum(not _is_reference(text) and bool(re.search(r"[\s,;]", text)) for text in sample)
+    read = _reference_entries if references >= items else _item_entries
+    return read(_content(lines), problems)
+
+
+def _content(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    for line, text in enumerate(lines, 1):
+        text = text.strip().strip(",;")
+        if text and not (text[0] in "`/#" and _COMMENT.match(text)):
+            yield line, text
+
+
+def _is_reference(text: str) -> bool:
+    """Whether a line is citations alone. A number before a space is an id, whatever its size."""
+    citations = try_citations(text)
+    if citations is None:
+        return False
+    number = _LEADING_NUMBER.match(text)
+    return not number or bool(number[2] and len(number[1]) >= _SHORTEST_LIKELY_PMID)
+
+
+def _reference_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> Iterator[Entry]:
+    for line, text in lines:
+        if _LEADING_NUMBER.match(text) and try_citations(text) and not _is_reference(text):
+            problems.error(
+                line,
+                f"{quoted(text)} starts with an id, but other lines have none. "
+                "Put one citation on each line, or start every line with an id.",
+            )
+        else:
+            yield line, None, text, "", "", "", {}
+
+
+def _item_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> Iterator[Entry]:
+    for line, text in lines:
+        parts = _ITEM.match(text)
+        if parts is None:
+            problems.error(line, "the line does not start with an id.")
+            continue
+        in_quotes, bare, grade, cited = parts.groups("")
+        item_id = in_quotes or bare
+        if not grade:
+            if plain_name(item_id) == "id" and "pmid" in cited.lower() and not try_citations(cited):
+                continue  # column names
+            if ("/" in item_id or ":" in item_id or not cited) and _is_reference(text):
+                problems.error(
+                    line,
+                    f"{quoted(text)} has no id, unlike other lines. Start each line with an id.",
+                )
+                continue
+            if len(item_id) >= _SHORTEST_LIKELY_PMID and item_id.isdigit():
+                problems.warn(
+                    "ids that look like PMIDs",
+                    line,
+                    f"{item_id} is read as the item's id, not as a PMID. "
+                    "For a list of PMIDs, put one on each line.",
+                )
+        yield line, item_id, cited, grade, "", "", {}

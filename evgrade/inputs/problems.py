@@ -1,0 +1,52 @@
+"""What is wrong with a file, gathered so that one run shows several faults."""
+
+from collections import Counter
+
+from evgrade.errors import InputError
+from evgrade.progress import Progress
+
+MOST_ERRORS = 10
+MOST_WARNINGS_OF_A_KIND = 3
+
+
+class Problems:
+    def __init__(self, name: str, progress: Progress) -> None:
+        self.name = name
+        self.errors: list[tuple[int, str]] = []
+        self._progress = progress
+        self._warned: Counter[str] = Counter()
+
+    def error(self, line: int, message: str) -> None:
+        self.errors.append((line, message))
+        if len(self.errors) == MOST_ERRORS:
+            raise self._refusal(f"\nStopped after {MOST_ERRORS} problems; there may be more.")
+
+    def fatal(self, line: int, message: str) -> InputError:
+        """The error to raise for a fault that nothing can be read past."""
+        self.errors.append((line, message))
+        return self._refusal()
+
+    def warn(self, kind: str, line: int, message: str) -> None:
+        """`kind` is a plural, such as "repeated ids": only the first few of each are shown."""
+        self._warned[kind] += 1
+        if self._warned[kind] <= MOST_WARNINGS_OF_A_KIND:
+            self.note(f"line {line}: {message}")
+
+    def note(self, message: str) -> None:
+        self._progress.note(f"{self.name}: {message}")
+
+    def finish(self) -> None:
+        if self.errors:
+            raise self._refusal()
+        for kind, count in self._warned.items():
+            if count > MOST_WARNINGS_OF_A_KIND:
+                self.note(f"{count:,} {kind} in all.")
+
+    def _refusal(self, ending: str = "") -> InputError:
+        lines = [f"{self.name}, line {line}: {text}" for line, text in sorted(self.errors)]
+        return InputError("\n".join(lines) + ending)
+
+
+def quoted(text: str) -> str:
+    """A user's value, short and without control characters, for a message."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -1,0 +1,120 @@
+"""Excel workbooks."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from datetime import date, time
+from itertools import islice
+from typing import IO
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from evgrade.errors import InputError
+from evgrade.inputs import limits
+from evgrade.inputs.problems import Problems
+from evgrade.inputs.source import clean
+from evgrade.inputs.tables import (
+    HEADER_SEARCH_ROWS,
+    HeaderScore,
+    Row,
+    Table,
+    best_header,
+    table_from,
+)
+
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^<>]{0,200}+(?<!/)>""")
+_SHARED_TEXT = re.compile(rb"<(?:\w{1,20}:)?si[\s>/]")
+_SHARED_TEXT_USE = re.compile(rb"""t=["']s["'][^<>]{0,200}+>\s*+<(?:\w{1,20}:)?v>([0-9]{1,9})<""")
+
+
+def workbook_table(
+    data: IO[bytes], score: HeaderScore, problems: Problems
+) -> Table | Iterator[str]:
+    """The first visible sheet with a header or, failing that, the first one's rows as lines."""
+    try:
+        _check_size(data, problems.name)
+        data.seek(0)
+        with CalamineWorkbook.from_filelike(data) as book:
+            sheets = [
+                book.get_sheet_by_name(sheet.name)
+                for sheet in book.sheets_metadata
+                if sheet.visible == SheetVisibleEnum.Visible
+            ]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(
+            f"{problems.name} is not a readable xlsx workbook ({error}). "
+            "Save it again as xlsx or CSV."
+        ) from error
+    sheets = [sheet for sheet in sheets if sheet.start is not None]
+    if not sheets:
+        return iter(())
+    headers = [best_header(islice(_rows(sheet), HEADER_SEARCH_ROWS), score) for sheet in sheets]
+    chosen = max(range(len(sheets)), key=lambda at: headers[at][0])
+    if len(sheets) > 1:
+        problems.note(f"of {len(sheets)} sheets, only {clean(sheets[chosen].name)!r} is read.")
+    points, header = headers[chosen]
+    if not points:
+        return ("\t".join(cells) for _, cells in _rows(sheets[chosen]))
+    return table_from(header, islice(_rows(sheets[chosen]), header[0], None), problems)
+
+
+def _check_size(data: IO[bytes], name: str) -> None:
+    """The reader holds a sheet whole, as a full rectangle with a copy of each cell's text."""
+    with zipfile.ZipFile(data) as archive:
+        parts = archive.infolist()
+        if "xl/workbook.xml" not in archive.namelist():
+            raise zipfile.BadZipFile("it is another kind of zip file")
+        size = sum(part.file_size for part in parts)
+        cells = 0
+        if size <= limits.WORKBOOK_BYTES:
+            shared = [part for part in parts if part.filename.lower().endswith("sharedstrings.xml")]
+            texts = _SHARED_TEXT.split(archive.read(shared[0]))[1:] if shared else []
+            lengths = dict(enumerate(map(len, texts)))
+            for part in parts:
+                xml = archive.read(part)
+                cells += _area(xml)
+                size += sum(lengths.get(int(use[1]), 0) for use in _SHARED_TEXT_USE.finditer(xml))
+    if size > limits.WORKBOOK_BYTES or cells > limits.WORKBOOK_CELLS:
+        raise InputError(
+            f"{name} is over the limit for a workbook ({limits.WORKBOOK_BYTES // limits.MEGABYTE} "
+            f"MB unpacked, {limits.WORKBOOK_CELLS:,} cells up to the last one filled). "
+            "Save it as CSV."
+        )
+
+
+def _area(xml: bytes) -> int:
+    columns, height = set(), 0
+    for cell in _FILLED_CELL.finditer(xml):
+        columns.add(cell[1])
+        height = max(height, int(cell[2]))
+    width = 0
+    for letter in max(columns, key=lambda name: (len(name), name.upper()), default=b"").upper():
+        width = width * 26 + letter - ord("A") + 1
+    return width * height
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    """Every row from the first. Cells merged down a column all get the value that they show."""
+    left = sheet.start[1] if sheet.start else 0
+    merged_until: dict[int, dict[int, int]] = {}
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        merged_until.setdefault(top, {})[column - left] = bottom
+    carried: dict[int, tuple[int, str]] = {}
+    for index, values in enumerate(sheet.iter_rows()):
+        cells = [_text(value) for value in values]
+        for column, bottom in merged_until.get(index, {}).items():
+            if 0 <= column < len(cells):
+                carried[column] = bottom, cells[column]
+        for column, (bottom, text) in carried.items():
+            if index <= bottom:
+                cells[column] = text
+        yield index + 1, cells
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"  # Excel's own precision; 123.0 becomes 123
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return clean(str(value)).replace("\r\n", "\n").strip()

@@ -1,0 +1,75 @@
+"""A job's results, in any output format."""
+
+import marshal
+import tempfile
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from evgrade.inputs.citations import citations_cell
+from evgrade.inputs.columns import RESULT_COLUMNS, is_reserved
+from evgrade.reports.flags import Result, citation_flags
+from evgrade.reports.output import text_output
+from evgrade.reports.results_table import print_results
+from evgrade.reports.rows import format_for, write_cells, write_json_lines
+from evgrade.reports.terminal import Screen
+
+_BATCH = 1_000
+
+
+def write_results(results: Iterable[Result], format: str, out: Path | None) -> None:
+    """Write to `out`, or to standard output if it is None."""
+    format = format_for(out, format)
+    if format == "jsonl":
+        write_json_lines(results, out)
+    elif format == "table":
+        with text_output(out) as stream:
+            print_results(results, Screen(stream))
+    else:
+        _write_flat(iter(results), format, out)
+
+
+def _write_flat(results: Iterator[Result], format: str, out: Path | None) -> None:
+    """The header needs every item's own columns, so the rows wait in a temporary file."""
+    own: dict[str, None] = {}
+    sizes = []
+    with tempfile.TemporaryFile() as spool:
+        while batch := [_flat(result, own) for result in islice(results, _BATCH)]:
+            sizes.append(spool.write(marshal.dumps(batch)))
+        spool.seek(0)
+        columns = [*RESULT_COLUMNS, *(f"extra_{n}" if is_reserved(n) else n for n in own)]
+        rows = (
+            row + [None] * (len(columns) - len(row))
+            for size in sizes
+            for row in marshal.loads(spool.read(size))
+        )
+        write_cells(rows, columns, format, out)
+
+
+def _flat(result: Result, own: dict[str, None]) -> list[Any]:
+    """The values of RESULT_COLUMNS, then of the user's columns, which are added to `own`."""
+    chances = result["probabilities"]
+    row = [
+        result["id"],
+        result["status"],
+        result["grade"],
+        result["model_grade"],
+        result["human_grade"],
+        result["claimed_grade"],
+        *([round(float(chances[grade]), 4) for grade in "ABC"] if chances else [None] * 3),
+        "true" if result["needs_review"] else "false",
+        "; ".join(result["review_causes"]),
+        result["reason"],
+        citations_cell([entry["citation"] for entry in result["publications"]]),
+        "; ".join(citation_flags(result)),
+        result["question"],
+        result["recommendation"],
+        result["model"],
+        "; ".join([f"{member}: {vote}" for member, vote in (result["votes"] or {}).items()]),
+        result["error"],
+    ]
+    if extra := result["extra"]:
+        own.update(dict.fromkeys(extra))
+        row += map(extra.get, own)
+    return row

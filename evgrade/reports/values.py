@@ -1,0 +1,57 @@
+"""Values from the database or a result, as JSON or as the text of a cell."""
+
+import json
+import math
+from collections.abc import Mapping
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+
+def _jsonable(value: Any) -> Any:
+    if isinstance(value, Decimal):
+        return int(value) if value.is_finite() and value == int(value) else float(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, bytes | memoryview):
+        return value.hex()
+    return str(value)
+
+
+_encode = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, check_circular=False, default=_jsonable
+).encode
+
+
+def as_json(value: Any) -> str:
+    try:
+        text = _encode(value)
+    except ValueError:  # JSON has no NaN or infinity
+        lenient = json.dumps(value, default=_jsonable)
+        text = _encode(json.loads(lenient, parse_constant=lambda _: None))
+    if text.isascii():
+        return text
+    # Some readers of JSON lines take these for line ends.
+    return text.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | float | Decimal):
+        return str(value)
+    if isinstance(value, list | tuple) and not any(isinstance(one, Mapping) for one in value):
+        return "; ".join(map(as_text, value))
+    if isinstance(value, list | tuple | Mapping):
+        return as_json(value)
+    return _jsonable(value)
+
+
+def is_number(value: Any) -> bool:
+    return type(value) is int or (isinstance(value, float | Decimal) and math.isfinite(value))
