@@ -1,0 +1,192 @@
+"""The trained stack: linear members, and a second level that turns their scores into a grade.
+
+Every member gives two scores. Strength runs from C to A, as the grades are ordered; middle says
+how typical of B the evidence is.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evgrade.graders.base import Case, Grader, Grading, Study
+from evgrade.graders.rules import rules_grade
+from evgrade.graders.stack_terms import Vocabulary
+from evgrade.graders.stack_traits import BODY_TRAITS, STUDY_TRAITS
+from evgrade.learning.calibration import Array, Calibration
+from evgrade.learning.model_files import read_model, write_model
+
+KIND = "stack"
+SCORES = 2
+TITLE_TRUST = 0.5  # a title alone says less than the abstracts that the members were trained on
+
+
+class Reader(ABC):
+    """Turns each study into a vector, for a linear member to weigh."""
+
+    feature_sets: tuple[str, ...] = ()
+    needs_torch = False
+
+    @abstractmethod
+    def matrix(self, studies: Sequence[Study]) -> Any:
+        """A row for each study, sparse or dense."""
+
+    def project(self, studies: Sequence[Study], weights: Array) -> Array:
+        return self.matrix(studies) @ weights
+
+    @abstractmethod
+    def save(self, folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+        """Its settings and arrays. Anything else, it writes into the folder itself."""
+
+
+class TermReader(Reader):
+    def __init__(self, feature_set: str, vocabulary: Vocabulary) -> None:
+        self.feature_sets = (feature_set,)
+        self.vocabulary = vocabulary
+
+    def matrix(self, studies: Sequence[Study]) -> Any:
+        from scipy.sparse import csr_matrix  # only training needs it, and it is slow to import
+
+        values, rows, columns = self.vocabulary.weigh(self._vectors(studies))
+        return csr_matrix((values, (rows, columns)), (len(studies), len(self.vocabulary.keys)))
+
+    def project(self, studies: Sequence[Study], weights: Array) -> Array:
+        values, rows, columns = self.vocabulary.weigh(self._vectors(studies))
+        return np.column_stack(
+            [np.bincount(rows, values * each[columns], len(studies)) for each in weights.T]
+        )
+
+    def save(self, folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+        return {"feature_set": self.feature_sets[0]}, self.vocabulary._asdict()
+
+    def _vectors(self, studies: Sequence[Study]) -> list[Any]:
+        return [study.vectors[self.feature_sets[0]] for study in studies]
+
+
+@dataclass(frozen=True, eq=False)
+class Pooling:
+    """From studies to items: the mean of the readers' scores, and the traits of the evidence."""
+
+    study_traits: tuple[str, ...] = tuple(STUDY_TRAITS)
+    body_traits: tuple[str, ...] = tuple(BODY_TRAITS)
+
+    def describe(self, studies: Sequence[Study]) -> Array:
+        """A row for each study: its PMID, then its traits."""
+        traits = [STUDY_TRAITS[name] for name in self.study_traits]
+        appraisals = (study.appraisal for study in studies)
+        return np.array([[each.pmid, *[t(each) for t in traits]] for each in appraisals], float)
+
+    def pool(self, cases: Sequence[Case]) -> tuple[Array, Array]:
+        """Each item's traits, and its mean of whatever follows the traits in the encoded rows.
+
+        A study trait is pooled twice: the maximum lets the best evidence decide.
+        """
+        counted = [counted_rows(case) for case in cases]
+        sizes = np.array([len(rows) for rows in counted])
+        starts = sizes.cumsum() - sizes
+        table = np.array([row for rows in counted for row in rows])
+        # In order of PMID, so that sums round alike however the citations were listed.
+        table = table[np.lexsort((table[:, 0], np.repeat(starts, sizes))), 1:]
+        width = len(self.study_traits)
+        means = np.add.reduceat(table, starts) / sizes[:, None]
+        best = np.maximum.reduceat(table[:, :width], starts)
+        traits = [BODY_TRAITS[name] for name in self.body_traits]
+        body = np.array([[trait(case.verdict) for trait in traits] for case in cases], float)
+        return np.hstack([means[:, :width], best, body]), means[:, width:]
+
+
+def counted_rows(case: Case) -> Sequence[Array]:
+    """Without the second report of a trial, or a review whose update is cited too."""
+    set_aside = case.verdict.set_aside
+    return [row for row in case.encoded if row[0] not in set_aside] if set_aside else case.encoded
+
+
+class Member(NamedTuple):
+    weights: Array  # (inputs, SCORES)
+    centre: Array  # the scores of the average training item
+    voter: Calibration  # from this member's scores alone to its vote
+
+
+class StackGrader(Grader):
+    """`linear` has the member "appraisal" first, and then one for each of the readers."""
+
+    def __init__(
+        self,
+        pooling: Pooling,
+        readers: Mapping[str, Reader],
+        linear: Mapping[str, Member],
+        second_level: Calibration,
+    ) -> None:
+        self.pooling, self.readers, self.linear = pooling, readers, linear
+        self.second_level = second_level
+        self.members = ("rules", *linear)
+        self.feature_sets = tuple(name for each in readers.values() for name in each.feature_sets)
+        self.needs_torch = self.needs_text = any(each.needs_torch for each in readers.values())
+
+    def encode(self, studies: Sequence[Study]) -> list[Any]:
+        if not studies:
+            return []
+        trust = np.array([[1 if s.appraisal.has_abstract else TITLE_TRUST] for s in studies])
+        columns = [self.pooling.describe(studies)]
+        for name, reader in self.readers.items():
+            member = self.linear[name]
+            columns.append(trust * (reader.project(studies, member.weights) - member.centre))
+        # Copies, so that one cached row does not keep its whole batch alive.
+        return [row.copy() for row in np.hstack(columns)]
+
+    def predict(self, cases: Sequence[Case]) -> Grading:
+        scores = self.scores(cases)
+        probabilities = self.second_level.probabilities(scores)
+        votes = [np.array([rules_grade(case.verdict) for case in cases], dtype=int)]
+        own_scores = np.hsplit(scores, len(self.linear))
+        for member, own in zip(self.linear.values(), own_scores, strict=True):
+            votes.append(member.voter.probabilities(own).argmax(axis=1))
+        return Grading(probabilities.argmax(axis=1), probabilities, np.column_stack(votes))
+
+    def scores(self, cases: Sequence[Case]) -> Array:
+        """What the second level reads: SCORES columns for each linear member."""
+        if not cases:
+            return np.empty((0, SCORES * len(self.linear)))
+        traits, read = self.pooling.pool(cases)
+        weights, centre, _ = self.linear["appraisal"]
+        appraised = np.column_stack([(traits * each).sum(axis=1) for each in weights.T])
+        return np.hstack([appraised - centre, read])
+
+    def save(self, folder: Path) -> None:
+        arrays = _named("second level", self.second_level._asdict())
+        for name, (weights, centre, voter) in self.linear.items():
+            arrays |= _named(name, {"weights": weights, "centre": centre})
+            arrays |= _named(f"{name} vote", voter._asdict())
+        readers = {}
+        for name, reader in self.readers.items():
+            readers[name], own = reader.save(folder)
+            arrays |= _named(name, own)
+        write_model(folder, KIND, {"pooling": asdict(self.pooling), "readers": readers}, arrays)
+
+    @classmethod
+    def load(cls, folder: Path) -> "StackGrader":
+        settings, arrays = read_model(folder)
+
+        def parts(owner: str, *names: str) -> list[Array]:
+            return [arrays[f"{owner}.{name}"] for name in names]
+
+        def calibration(owner: str) -> Calibration:
+            return Calibration(*parts(owner, *Calibration._fields))
+
+        readers: dict[str, Reader] = {}
+        for name, own in settings["readers"].items():
+            vocabulary = Vocabulary(*parts(name, *Vocabulary._fields))
+            readers[name] = TermReader(own["feature_set"], vocabulary)
+        linear = {}
+        for name in ("appraisal", *readers):
+            weights, centre = parts(name, "weights", "centre")
+            linear[name] = Member(weights, centre, calibration(f"{name} vote"))
+        pooling = Pooling(**{name: tuple(each) for name, each in settings["pooling"].items()})
+        return cls(pooling, readers, linear, calibration("second level"))
+
+
+def _named(owner: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    return {f"{owner}.{name}": array for name, array in arrays.items()}

@@ -1,0 +1,86 @@
+"""An evaluation as one picture: accuracies with intervals, calibration and confusion matrices."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from evgrade.errors import EvgradeError, InputError
+from evgrade.grades import GRADES
+
+Summaries = Mapping[str, Mapping[str, Any]]
+_BASELINE = "always-b"
+_FORMATS = (".png", ".svg", ".pdf")
+
+
+def check_plot(out: Path) -> None:
+    """Raise now what `plot_evaluation` would raise after a long evaluation."""
+    if out.suffix.lower() not in _FORMATS:
+        raise InputError(f"A plot's file name must end in one of: {', '.join(_FORMATS)}.")
+    if not out.parent.is_dir():
+        raise InputError(f"Cannot write {out}: there is no folder {out.parent}.")
+    try:
+        import matplotlib  # noqa: F401
+    except ImportError as error:
+        raise EvgradeError("Plots need matplotlib: pip install 'evgrade[plots]'") from error
+
+
+def plot_evaluation(result: Mapping[str, Any], out: Path) -> None:
+    """Draw what `cross_validate` or `score_split` returned."""
+    check_plot(out)
+    from matplotlib.figure import Figure
+
+    summaries = result["recipes"]
+    recipes = {name: summary for name, summary in summaries.items() if name != _BASELINE}
+    figure = Figure(figsize=(max(10, 2.8 * len(recipes)), 7.5), layout="constrained")
+    figure.suptitle(f"{result['items']:,} items, {result['protocol']}", wrap=True)
+    upper, lower = figure.subfigures(2, 1, height_ratios=(4, 3))
+    accuracy, calibration = upper.subplots(1, 2)
+    _draw_accuracy(accuracy, summaries)
+    _draw_calibration(calibration, recipes)
+    row = lower.subplots(1, len(recipes), squeeze=False)[0]
+    for axes, (name, summary) in zip(row, recipes.items(), strict=True):
+        _draw_confusion(axes, name, summary["confusion"])
+    try:
+        figure.savefig(out, dpi=120)
+    except OSError as error:
+        raise EvgradeError(f"Cannot write {out}: {error.strerror}") from error
+
+
+def _draw_accuracy(axes: Any, summaries: Summaries) -> None:
+    for row, (name, summary) in enumerate(summaries.items()):
+        colour, accuracy = "grey" if name == _BASELINE else f"C{row}", summary["accuracy"]
+        axes.hlines(row, summary["accuracy_low"], summary["accuracy_high"], color=colour)
+        axes.plot(accuracy, row, "o", color=colour)
+        axes.annotate(
+            f"{accuracy:.3f}", (accuracy, row), (0, 7), textcoords="offset points", ha="center"
+        )
+    axes.axvline(summaries[_BASELINE]["accuracy"], color="grey", linestyle=":")
+    axes.set_yticks(range(len(summaries)), list(summaries))
+    axes.set(title="Accuracy, with its 95% interval", ylim=(len(summaries) - 0.5, -0.7))
+
+
+def _draw_calibration(axes: Any, summaries: Summaries) -> None:
+    axes.axline((0, 0), (1, 1), color="grey", linestyle=":")
+    for name, summary in summaries.items():
+        confidence, accuracy, items = (
+            [each[key] for each in summary["calibration"]]
+            for key in ("confidence", "accuracy", "items")
+        )
+        (line,) = axes.plot(confidence, accuracy, label=f"{name} (ECE {summary['ece']:.3f})")
+        areas = [400 * count / sum(items) for count in items]
+        axes.scatter(confidence, accuracy, areas, color=line.get_color(), alpha=0.6)
+    axes.set(title="Calibration (area: share of items)", xlim=(0.2, 1), ylim=(0, 1.02))
+    axes.set(xlabel="Probability of the grade given", ylabel="Share right")
+    axes.legend(loc="lower right", fontsize="small")
+
+
+def _draw_confusion(axes: Any, name: str, confusion: list[list[int]]) -> None:
+    axes.imshow(confusion, cmap="Blues", vmin=0)
+    most = max(map(max, confusion))
+    for row, counts in enumerate(confusion):
+        for column, count in enumerate(counts):
+            colour = "white" if count > 0.6 * most else "black"
+            axes.text(column, row, f"{count:,}", ha="center", va="center", color=colour)
+    axes.set_xticks(range(len(GRADES)), GRADES)
+    axes.set_yticks(range(len(GRADES)), GRADES)
+    axes.set(title=name, xlabel="Grade given", ylabel="Label")
