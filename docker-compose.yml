@@ -1,0 +1,86 @@
+# Needs POSTGRES_PASSWORD and REDIS_PASSWORD, in the environment or in .env. See docs/operations.md.
+x-evgrade: &evgrade
+  build: {context: ., target: light}
+  init: true
+  environment:
+    EVGRADE_DATABASE_URL: postgresql://evgrade@postgres:5432/evgrade
+    PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
+    EVGRADE_BROKER_URL: redis://:${REDIS_PASSWORD:?set REDIS_PASSWORD}@redis:6379/0
+    EVGRADE_ENTREZ_URL: ${EVGRADE_ENTREZ_URL:-}
+    EVGRADE_NIGHTLY_TIME: ${EVGRADE_NIGHTLY_TIME:-}
+    EVGRADE_TIME_ZONE: ${EVGRADE_TIME_ZONE:-}
+    NCBI_API_KEY: ${NCBI_API_KEY:-}
+    NCBI_EMAIL: ${NCBI_EMAIL:-}
+
+x-long-running: &long-running
+  <<: *evgrade
+  restart: unless-stopped
+  stop_grace_period: 1m
+  depends_on:
+    migrate: {condition: service_completed_successfully}
+    redis: {condition: service_healthy}
+  healthcheck:
+    test: [CMD-SHELL, 'celery -A evgrade.workers inspect ping --timeout 5 | grep -q "@$$(uname -n): OK"']
+    interval: 1m
+    timeout: 30s
+    start_period: 1m
+
+services:
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    shm_size: 1gb
+    environment:
+      POSTGRES_USER: evgrade
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
+    ports: ["127.0.0.1:${POSTGRES_PORT:-5432}:5432"]
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=evgrade]
+      interval: 5s
+      retries: 24
+
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    command:
+      - redis-server
+      - --requirepass
+      - ${REDIS_PASSWORD:?set REDIS_PASSWORD}
+      - --maxmemory-policy
+      - noeviction
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?set REDIS_PASSWORD}
+    ports: ["127.0.0.1:${REDIS_PORT:-6379}:6379"]
+    volumes: ["redis:/data"]
+    healthcheck:
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      interval: 5s
+
+  migrate:
+    <<: *evgrade
+    command: [evgrade, db, upgrade]
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  worker:
+    <<: *long-running
+    command: [evgrade, worker]
+
+  torch-worker:
+    <<: *long-running
+    profiles: [torch]
+    build: {context: ., target: torch}
+    command: [evgrade, worker, --queue, torch, --concurrency, "1"]
+
+  scheduler:
+    <<: *long-running
+    command: [evgrade, scheduler]
+    healthcheck:
+      test: [CMD-SHELL, 'find "$$EVGRADE_HOME/scheduler.tick" -mmin -5 | grep -q .']
+      interval: 1m
+      start_period: 2m
+
+volumes:
+  postgres:
+  redis:

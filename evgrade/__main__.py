@@ -1,0 +1,3 @@
+from evgrade.cli.main import main
+
+main()

@@ -1,0 +1,88 @@
+"""What several commands share: options, the workspace, and printing rows."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from evgrade.errors import InputError
+
+if TYPE_CHECKING:
+    from evgrade.services.workspace import Workspace
+
+
+def valid_text(value: Any) -> Any:
+    """A shell can pass bytes that are not text, and PostgreSQL cannot store those."""
+    try:
+        "".join(value or "").encode()
+    except UnicodeEncodeError:
+        raise typer.BadParameter("It is not valid UTF-8.") from None
+    return value
+
+
+def text_option(*names: str, **options: Any) -> Any:
+    return typer.Option(*names, callback=valid_text, **options)
+
+
+def text_argument(**options: Any) -> Any:
+    return typer.Argument(callback=valid_text, **options)
+
+
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format", help="table, csv, jsonl or xlsx. By default table, or what -o's name implies."
+    ),
+]
+Out = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
+JobId = Annotated[int, typer.Argument(metavar="JOB", min=1, max=2**31 - 1, help="A job's id.")]
+Offline = Annotated[bool, typer.Option("--offline", help="Never ask Entrez for records.")]
+Records = Annotated[
+    list[Path] | None,
+    typer.Option("--records", help="Import these PubMed records first. May be repeated."),
+]
+InCollection = Annotated[str | None, text_option("--collection", help="Only this collection.")]
+
+
+def workspace() -> AbstractContextManager["Workspace"]:
+    from evgrade.services.workspace import open_workspace
+
+    return open_workspace()
+
+
+def output_format(chosen: str | None, out: Path | None) -> str:
+    """Checks the destination too, so that a mistake shows before long work and not after."""
+    from evgrade.reports.rows import format_for
+
+    if out is not None:
+        check_writable(out)
+    return format_for(out, chosen)
+
+
+def check_writable(out: Path) -> None:
+    if out.is_dir():
+        raise InputError(f"{out} is a folder. Give a file's name.")
+    if not out.parent.is_dir():
+        raise InputError(f"Cannot write {out}: there is no folder {out.parent}.")
+    if not os.access(out if out.exists() else out.parent, os.W_OK):
+        raise InputError(f"Cannot write {out}: permission denied.")
+
+
+def print_rows(
+    rows: Iterable[Mapping[str, Any]], columns: Sequence[str], chosen: str | None, out: Path | None
+) -> None:
+    from evgrade.reports.rows import write_rows
+
+    write_rows(rows, columns, output_format(chosen, out), out)
+
+
+def print_lines(lines: Iterable[str], out: Path | None = None) -> None:
+    """Text for people. Users' own words in it cannot steer the terminal."""
+    from evgrade.reports.output import text_output
+    from evgrade.reports.terminal import printable
+
+    with text_output(out) as stream:
+        stream.writelines(printable(line) + "\n" for line in lines)

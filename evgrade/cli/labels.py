@@ -1,0 +1,108 @@
+"""evgrade review and evgrade labels"""
+
+import getpass
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evgrade.cli.common import (
+    Format,
+    InCollection,
+    Out,
+    output_format,
+    print_rows,
+    text_argument,
+    text_option,
+    workspace,
+)
+from evgrade.cli.console import counted, progress_display, say
+from evgrade.errors import InputError
+
+app = typer.Typer(help="Record people's grades. A label outranks the model's grade.")
+_GRADES = ("model_grade", "claimed_grade", "human_grade", "confidence", "review_causes")
+_SHEET = (
+    "collection", "id", "revision", "pmids", "question", "recommendation", *_GRADES, "reason",
+    "decision", "by", "why",
+)  # fmt: skip
+_TABLE = ("collection", "id", *_GRADES)
+
+ItemId = Annotated[str, text_argument(metavar="ID", help="The item's id.")]
+Collection = Annotated[str | None, text_option("--collection", help="The items' collection.")]
+By = Annotated[str | None, text_option("--by", help="Who decided. By default your login name.")]
+Why = Annotated[str | None, text_option("--why", help="The reason, kept with the label.")]
+
+
+def review(
+    collection: InCollection = None,
+    limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="At most this many.")] = None,
+    format: Format = None,
+    out: Out = None,
+) -> None:
+    """List what needs a person, most doubtful first. With -o, write a sheet to fill in."""
+    from evgrade.services.labels import review_rows
+
+    format = output_format(format, out)
+    with workspace() as opened:
+        rows = review_rows(opened, collection, limit)
+        print_rows(rows, _TABLE if format == "table" else _SHEET, format, out)
+    if out and format != "table":
+        say(f"Put A, B or C in the column `decision`, then run `evgrade labels import {out}`.")
+
+
+@app.command("import")
+def import_(
+    file: Annotated[
+        str, typer.Argument(help="An evidence file with grades, a filled-in review sheet, or -.")
+    ],
+    collection: Collection = None,
+    by: By = None,
+    why: Why = None,
+) -> None:
+    """Record the grades in a file as labels."""
+    from evgrade.services.labels import import_labels
+
+    source = sys.stdin.buffer if file == "-" else Path(file)
+    with workspace() as opened, progress_display() as progress:
+        counts = import_labels(
+            opened, source, collection=collection, by=_who(by), why=why, progress=progress
+        )
+    outcomes = ", ".join(f"{count:,} {name}" for name, count in counts.items())
+    print(f"{counted(sum(counts.values()), 'row')}: {outcomes}.")
+    if counts["outdated"]:
+        raise typer.Exit(1)
+
+
+@app.command("set")
+def set_(
+    item: ItemId,
+    grade: Annotated[str, typer.Argument(help="A, B or C.")],
+    collection: Collection = None,
+    by: By = None,
+    why: Why = None,
+) -> None:
+    """Confirm or override an item's grade."""
+    from evgrade.services.labels import set_label
+
+    with workspace() as opened:
+        before = set_label(opened, item, grade, collection=collection, by=_who(by), why=why)
+    replaced = f", in place of {before.grade}" if before.grade else ""
+    say(f"Labelled {item} in {before.collection} as {grade.strip().upper()}{replaced}.")
+
+
+@app.command()
+def withdraw(item: ItemId, collection: Collection = None, by: By = None, why: Why = None) -> None:
+    """Take an item's label back, so that the model's grade counts again."""
+    from evgrade.services.labels import set_label
+
+    with workspace() as opened:
+        before = set_label(opened, item, None, collection=collection, by=_who(by), why=why)
+    say(f"Withdrew the label {before.grade} of {item} in {before.collection}.")
+
+
+def _who(by: str | None) -> str:
+    try:
+        return by or getpass.getuser()
+    except (KeyError, OSError):
+        raise InputError("Say who decided, with --by.") from None

@@ -1,0 +1,163 @@
+"""Training, evaluating and retraining."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evgrade.cli.common import (
+    Format,
+    Offline,
+    Out,
+    Records,
+    check_writable,
+    output_format,
+    print_lines,
+    print_rows,
+    text_option,
+    workspace,
+)
+from evgrade.cli.console import counted, progress_display, say
+from evgrade.errors import InputError
+
+if TYPE_CHECKING:
+    from evgrade.services.training import Material
+
+_RECIPES = "stack, stack-transformer, sort-rules, guo2021-svm, guo2021-svms, guo2021-cpu, guo2021…"
+Collections = Annotated[
+    list[str] | None,
+    text_option("--collection", help="Use only this collection's labels. May be repeated."),
+]
+Rationales = Annotated[
+    Path | None, typer.Option(help="A table of `id` and `rationale`, as extra training targets.")
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**31, help="Seeds folds and initial weights.")]
+Overrides = Annotated[
+    list[str] | None,
+    text_option("--set", metavar="NAME=VALUE", help="Change a recipe's setting. May be repeated."),
+]
+
+
+def train(
+    recipe: Annotated[str, typer.Argument(help=_RECIPES)],
+    name: Annotated[
+        str | None, text_option(help="The model's name. By default the recipe's.")
+    ] = None,
+    collections: Collections = None,
+    records: Records = None,
+    offline: Offline = False,
+    rationales: Rationales = None,
+    seed: Seed = 0,
+    overrides: Overrides = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Also write the model's files here.")
+    ] = None,
+) -> None:
+    """Train a model on the stored labels, and print its name."""
+    from evgrade.services import models, training
+
+    material = _material(collections, records, offline, rationales, seed, overrides)
+    with workspace() as opened:
+        with progress_display() as progress:
+            model = training.train(opened, recipe, name, material, progress)
+        print(model.label, flush=True)
+        if export:
+            models.export(opened, model, export)
+    say(
+        f"Trained on {counted(model.trained_on, 'label')}. Try it with `--model {model.label}`; "
+        f"`evgrade models promote {model.label}` makes it the active one."
+    )
+
+
+def evaluate(
+    recipes: Annotated[list[str] | None, typer.Argument(metavar="RECIPE...", help=_RECIPES)] = None,
+    folds: Annotated[
+        Path | None, typer.Option(help="A table of `id` and fold_1, fold_2…: the folds to use.")
+    ] = None,
+    n_folds: Annotated[int, typer.Option(min=2, max=100, help="Folds, if none are given.")] = 5,
+    repeats: Annotated[
+        int | None, typer.Option(min=1, max=100, help="Fold assignments: 3, or all in --folds.")
+    ] = None,
+    only_folds: Annotated[
+        int | None, typer.Option(min=1, help="Score only this many folds of each assignment.")
+    ] = None,
+    train: Annotated[Path | None, typer.Option(help="A given split's training file.")] = None,
+    dev: Annotated[Path | None, typer.Option(help="Its development file.")] = None,
+    test: Annotated[Path | None, typer.Option(help="Its test file.")] = None,
+    hide_tags: Annotated[
+        bool, typer.Option("--hide-tags", help="Score as if NLM had not indexed the records.")
+    ] = False,
+    collections: Collections = None,
+    records: Records = None,
+    offline: Offline = False,
+    rationales: Rationales = None,
+    seed: Seed = 0,
+    overrides: Overrides = None,
+    stored: Annotated[
+        int | None,
+        typer.Option(min=1, max=2**31, metavar="ID", help="Show an earlier evaluation instead."),
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw it as .png, .svg or .pdf.")] = None,
+    format: Format = None,
+    out: Out = None,
+) -> None:
+    """Measure recipes by grouped cross-validation on the stored labels, or on a given split."""
+    from evgrade.reports import evaluation as printing
+    from evgrade.reports.plots import check_plot, plot_evaluation
+    from evgrade.services import evaluation
+
+    format = output_format(format, out)
+    if bool(recipes) == bool(stored):
+        raise InputError("Name at least one recipe, or else give --stored ID.")
+    if (train or dev or test) and (folds or not (train and test)):
+        raise InputError("A given split needs --train and --test, and takes no --folds.")
+    if plot:
+        check_writable(plot)
+        check_plot(plot)
+    split = (train, dev, test) if train and test else None
+    protocol = evaluation.Protocol(folds, n_folds, repeats, only_folds, hide_tags, split)
+    material = _material(collections, records, offline, rationales, seed, overrides)
+    with workspace() as opened, progress_display() as progress:
+        if stored:
+            result = evaluation.stored_evaluation(opened, stored)
+        else:
+            result = evaluation.evaluate(opened, recipes or (), protocol, material, progress)
+    if format == "table":
+        print_lines(printing.evaluation_lines(result), out)
+    else:
+        rows = printing.evaluation_rows(result)
+        print_rows(rows, list(rows[0]), format, out)
+    if plot:
+        plot_evaluation(result, plot)
+
+
+def retrain(
+    offline: Offline = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Retrain even if the labels have not changed.")
+    ] = False,
+) -> None:
+    """Train a candidate on your labels, and promote it if it beats the active model."""
+    from evgrade.services import retraining
+
+    with workspace() as opened, progress_display() as progress:
+        decision = retraining.retrain(opened, offline=offline, force=force, progress=progress)
+    print(retraining.describe_decision(decision))
+
+
+def _material(
+    collections: list[str] | None,
+    records: list[Path] | None,
+    offline: bool,
+    rationales: Path | None,
+    seed: int,
+    overrides: list[str] | None,
+) -> "Material":
+    from evgrade.services.training import Material
+
+    settings = {}
+    for override in overrides or ():
+        name, equals, settings[name] = override.partition("=")
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, not {override!r}.")
+    return Material(collections or (), records or (), offline, rationales, seed, settings)

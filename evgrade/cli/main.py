@@ -1,0 +1,93 @@
+"""The `evgrade` command. Each command imports what it needs itself, so that help comes at once."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from evgrade.cli import database, grading, jobs, labels, learning, models, records, service, tagging
+from evgrade.cli.console import say
+from evgrade.errors import EvgradeError
+
+app = typer.Typer(
+    help="Grade medical evidence A, B or C on the SORT scale. "
+    "A grade is a second opinion for editors, not medical advice.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_PANELS = {
+    "Grade": {
+        "grade": grading.grade,
+        "submit": grading.submit,
+        "results": grading.results,
+        "report": grading.report,
+        "regrade": grading.regrade,
+        "jobs": jobs.app,
+    },
+    "Records": {
+        "import": records.import_,
+        "show": records.show,
+        "refresh": records.refresh,
+        "tag": tagging.tag,
+    },
+    "Review and learn": {
+        "review": labels.review,
+        "train": learning.train,
+        "evaluate": learning.evaluate,
+        "retrain": learning.retrain,
+        "labels": labels.app,
+        "models": models.app,
+        "tagger": tagging.tagger_app,
+    },
+    "Service and database": {
+        "serve": service.serve,
+        "worker": service.worker,
+        "scheduler": service.scheduler,
+        "nightly": service.nightly,
+        "sql": database.sql,
+        "db": database.app,
+        "collections": database.collections_app,
+    },
+}
+for _panel, _commands in _PANELS.items():
+    for _name, _command in _commands.items():  # type: ignore[attr-defined]
+        if isinstance(_command, typer.Typer):
+            app.add_typer(_command, name=_name, rich_help_panel=_panel, no_args_is_help=True)
+        else:
+            app.command(_name, rich_help_panel=_panel)(_command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"evgrade {version('evgrade')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="evgrade")
+    except EvgradeError as error:
+        say(f"Error: {error}")
+        sys.exit(error.exit_code)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        say(f"Error: {error}")
+        sys.exit(1)

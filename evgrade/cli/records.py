@@ -1,0 +1,105 @@
+"""Storing, showing and refreshing PubMed records."""
+
+import shutil
+import textwrap
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from evgrade.cli.common import Format, Out, output_format, print_lines, print_rows, workspace
+from evgrade.cli.console import progress_display
+from evgrade.errors import EvgradeError, InputError
+
+_COLUMNS = (
+    "pmid", "title", "abstract", "year", "doi", "journal", "publication_types", "mesh",
+    "retracted", "deleted", "design", "sample_size", "level", "appraisal", "sentences",
+)  # fmt: skip
+
+
+def import_(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="PubMed XML or MEDLINE text, .gz too, or folders."),
+    ],
+) -> None:
+    """Store PubMed records from files."""
+    from evgrade.services.importing import describe_import, import_records
+
+    with workspace() as opened, progress_display() as progress:
+        counts = import_records(opened, paths, progress)
+    print(describe_import(counts))
+    if counts["unreadable"]:
+        raise typer.Exit(1)
+
+
+def show(
+    pmids: Annotated[list[str], typer.Argument(metavar="PMID...")],
+    format: Format = None,
+    out: Out = None,
+) -> None:
+    """Show stored records with their appraisal and tagged sentences."""
+    from evgrade.inputs.arguments import items_from_arguments
+    from evgrade.services import reading
+
+    format = output_format(format, out)
+    citations = items_from_arguments(pmids)[0].citations
+    if others := [citation.text for citation in citations if not citation.pmid]:
+        raise InputError(f"{others[0]!r} is not a PMID.")
+    wanted = [citation.pmid for citation in citations if citation.pmid]
+    with workspace() as opened:
+        records = list(reading.show(opened, wanted))
+    if format == "table":
+        print_lines((line for record in records for line in _lines(record)), out)
+    else:
+        print_rows(records, _COLUMNS, format, out)
+    if missing := sorted(set(wanted) - {record["pmid"] for record in records}):
+        raise EvgradeError(
+            f"Not stored: {', '.join(map(str, missing))}. "
+            "`evgrade grade PMID` fetches a record, and `evgrade import` reads one from a file."
+        )
+
+
+def refresh(
+    older_than: Annotated[
+        float | None,
+        typer.Option(min=0, max=36_500, metavar="DAYS", help="By default EVGRADE_REFRESH_DAYS."),
+    ] = None,
+) -> None:
+    """Fetch stale cited records again, and regrade the items whose evidence changed."""
+    from evgrade.services import nightly
+
+    with workspace() as opened, progress_display() as progress:
+        summary = nightly.refresh(opened, older_than, progress)
+    print(summary)
+
+
+def _lines(record: Mapping[str, Any]) -> Iterator[str]:
+    width = max(60, min(shutil.get_terminal_size().columns, 120))
+
+    def entry(name: str, text: str) -> list[str]:
+        indent = " " * 22
+        return textwrap.wrap(text, width, initial_indent=f"  {name:<19} ", subsequent_indent=indent)
+
+    marks = "".join(f"[{mark.upper()}] " for mark in ("retracted", "deleted") if record[mark])
+    yield from textwrap.wrap(f"PMID {record['pmid']}  {marks}{record['title']}", width)
+    source = (record["journal"], record["year"], record["doi"])
+    yield from entry("source", ", ".join(str(part) for part in source if part))
+    yield from entry("types", "; ".join(record["publication_types"]))
+    yield from entry("MeSH", "; ".join(record["mesh"]))
+    yield from ("", "Appraisal")
+    for finding in record["appraisal"]:
+        value = {True: "yes", False: "no"}[v] if isinstance(v := finding["value"], bool) else v
+        if isinstance(value, list | tuple):
+            value = ", ".join(map(str, value))
+        yield from entry(finding["name"].replace("_", " "), str(value).replace("_", " "))
+        if finding["source"]:
+            yield from entry("", f"{finding['source']}: “{finding['text']}”")
+    yield from ("", "Sentences" if record["sentences"] else "No abstract.")
+    for sentence in record["sentences"]:
+        first, *others = (
+            f"{label} {sentence['probabilities'][label]:.2f}" for label in sentence["labels"]
+        )
+        yield from entry(first, sentence["text"] + "".join(f" [also {o}]" for o in others))
+    yield ""

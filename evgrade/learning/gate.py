@@ -1,0 +1,83 @@
+"""Whether a candidate model has earned the active model's place."""
+
+import hashlib
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+MIN_ITEMS = 15
+MIN_GROUPS = 10
+SIGNIFICANCE = 0.05
+RESERVED_SHARE = 1 / 3
+_DRAWS = 5000
+
+
+class Ruling(NamedTuple):
+    promote: bool
+    reason: str
+    figures: dict[str, float]
+
+
+def is_reserved(group_key: str) -> bool:
+    """Whether a group's labels are kept for the gate, for good. Never change this hash."""
+    drawn = int.from_bytes(hashlib.sha256(group_key.encode()).digest()[:8], "big")
+    return drawn < RESERVED_SHARE * 2**64
+
+
+def too_little_evidence(groups: Sequence[Hashable]) -> Ruling | None:
+    items, distinct = len(groups), len(set(groups))
+    if items >= MIN_ITEMS and distinct >= MIN_GROUPS:
+        return None
+    reason = (
+        f"Too little evidence: {items} reserved labels in {distinct} groups that neither model "
+        f"was trained on. A promotion needs {MIN_ITEMS} in {MIN_GROUPS} groups."
+    )
+    return Ruling(False, reason, {"items": items, "groups": distinct})
+
+
+def compare(
+    truth: ArrayLike, candidate: ArrayLike, active: ArrayLike, groups: Sequence[Hashable]
+) -> Ruling:
+    """The candidate must beat the active model, and chance too.
+
+    On meaningless labels, a candidate that always gives the commonest grade beats a good model.
+    """
+    if refusal := too_little_evidence(groups):
+        return refusal
+    truth, candidate, active = np.asarray(truth), np.asarray(candidate), np.asarray(active)
+    numbers: dict[Hashable, int] = {}
+    group_of = np.array([numbers.setdefault(group, len(numbers)) for group in groups])
+    right, was_right = candidate == truth, active == truth
+    by_chance = np.array([np.mean(truth == grade) for grade in range(candidate.max() + 1)])
+    figures = {
+        "items": len(truth),
+        "groups": len(numbers),
+        "candidate_accuracy": float(right.mean()),
+        "active_accuracy": float(was_right.mean()),
+        "commonest_grade_accuracy": float(np.bincount(truth).max() / len(truth)),
+        "p_value": _p_value(right.astype(float) - was_right, group_of),
+        "chance_p_value": _p_value(right - by_chance[candidate], group_of),
+    }
+    scores = (
+        f"{right.mean():.0%} right against the active model's {was_right.mean():.0%}, on "
+        f"{len(truth)} reserved labels in {len(numbers)} groups (p = {figures['p_value']:.3f})"
+    )
+    if figures["p_value"] > SIGNIFICANCE:
+        return Ruling(False, f"Not shown to be better: {scores}.", figures)
+    beats_guessing = figures["candidate_accuracy"] > figures["commonest_grade_accuracy"]
+    if figures["chance_p_value"] > SIGNIFICANCE or not beats_guessing:
+        return Ruling(False, f"Not shown to be better than guessing, though {scores}.", figures)
+    return Ruling(True, f"Better: {scores}.", figures)
+
+
+def _p_value(gains: NDArray[np.float64], group_of: NDArray[np.int_]) -> float:
+    """One-sided: how often flipping the signs of whole groups at random gains as much."""
+    by_group = np.bincount(group_of, weights=gains)
+    generator = np.random.default_rng(0)
+    as_large = sum(
+        generator.choice((-1, 1), len(by_group)) @ by_group >= by_group.sum() - 1e-9
+        for _ in range(_DRAWS)
+    )
+    return float(1 + as_large) / (1 + _DRAWS)

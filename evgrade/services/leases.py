@@ -1,0 +1,68 @@
+"""Handing out chunks, and what becomes of one whose step failed or whose worker died."""
+
+import logging
+
+from sqlalchemy import Connection
+
+from evgrade.services.workspace import Workspace
+from evgrade.store import chunks, jobs, predictions
+from evgrade.store.chunks import Lease
+from evgrade.store.predictions import Failed
+from evgrade.store.tables import Model
+
+log = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+MAX_FETCH_FAILURES = 20
+_SPLIT_INTO = 10
+
+
+def grading_queue(model: Model) -> str:
+    return "torch" if model.needs_torch else "grade"
+
+
+def claim(workspace: Workspace, queue: str, worker: str, fetch_slots: int) -> Lease | None:
+    """None if the queue has no ready chunk, or this worker has no slot left for fetching."""
+    with workspace.engine.begin() as connection:
+        if queue == "fetch" and chunks.count_fetching(connection, worker) >= fetch_slots:
+            return None
+        return chunks.claim_from_queue(connection, queue, worker, workspace.settings.lease_seconds)
+
+
+def record_failure(connection: Connection, lease: Lease, error: str, *, isolate: bool) -> int:
+    """Try again, or set the items aside and give their number.
+
+    With `isolate`, a chunk of several items is split instead, until the culprit stands alone.
+    """
+    if isolate and lease.first < lease.last:
+        chunks.split(connection, lease, _SPLIT_INTO, error)
+    elif lease.attempts < MAX_ATTEMPTS:
+        chunks.release(connection, lease, lease.queue, error)
+    elif chunks.close(connection, lease):
+        failed = [
+            Failed(
+                item,
+                error,
+                [{"citation": c.text, "pmid": c.pmid, "status": "failed"} for c in item.citations],
+            )
+            for item in jobs.open_items(connection, lease.job_id, lease.first, lease.last)
+        ]
+        predictions.save(connection, lease.job_id, [], failed)
+        return len(failed)
+    return 0
+
+
+def sweep_expired(workspace: Workspace) -> None:
+    while True:
+        with workspace.engine.begin() as connection:
+            lease = chunks.claim_expired(connection, workspace.settings.lease_seconds)
+            if lease is None:
+                return
+            log.warning("A lease expired", extra={"job_id": lease.job_id, "chunk": lease.first})
+            error = "The worker died, or lost the database, while it worked on this item."
+            record_failure(connection, lease, error, isolate=True)
+
+
+def record_worker(workspace: Workspace, name: str, queues: list[str]) -> None:
+    with workspace.engine.begin() as connection:
+        chunks.record_worker(connection, name, queues)

@@ -1,0 +1,68 @@
+"""The nightly run: refresh records, regrade what changed, retrain."""
+
+from datetime import datetime
+
+from evgrade.errors import EvgradeError
+from evgrade.progress import SILENT, Progress
+from evgrade.pubmed.entrez import EntrezRefused, EntrezUnavailable
+from evgrade.services import jobs
+from evgrade.services.fetching import refresh_stale
+from evgrade.services.retraining import describe_decision, retrain
+from evgrade.services.schedule import due_night
+from evgrade.services.submission import create_regrading_jobs
+from evgrade.services.workspace import Workspace
+from evgrade.store import nights
+from evgrade.store.database import Lock, describe, try_lock
+
+
+def refresh(workspace: Workspace, days: float | None = None, progress: Progress = SILENT) -> str:
+    """Check stale records and regrade the items that they change, also after an outage."""
+    outage = None
+    try:
+        days = workspace.settings.refresh_days if days is None else days
+        counts = refresh_stale(workspace, days, progress)
+        checked = (
+            f"Checked {counts.total():,} records: {counts['updated'] + counts['new']:,} changed, "
+            f"{counts['missing']:,} are not in PubMed."
+        )
+    except (EntrezUnavailable, EntrezRefused) as error:
+        checked = outage = str(error)
+    job_ids = create_regrading_jobs(
+        workspace, None, only_changed=True, offline=True, foreground=True
+    )
+    for job_id in job_ids:
+        jobs.run_here(workspace, job_id, progress)
+    done = [jobs.summary(workspace, job_id) for job_id in job_ids]
+    failed = sum(job["failed"] for job in done)
+    summary = f"{checked} Regraded {sum(job['total'] for job in done) - failed:,} items."
+    if outage or failed:
+        raise EvgradeError(summary + (f" {failed:,} failed." if failed else ""))
+    return summary
+
+
+def run_if_due(
+    workspace: Workspace, progress: Progress = SILENT, now: datetime | None = None
+) -> str | None:
+    """What the run did; None if this night's is over, or under way elsewhere."""
+    with try_lock(workspace.engine, Lock.NIGHTLY) as ours:
+        if not ours or (night := due_night(workspace, now)) is None:
+            return None
+        with workspace.engine.begin() as connection:
+            nights.begin(connection, night)
+        offline = workspace.settings.refresh_requests == 0
+        status, parts = "done", []
+        for step in (
+            lambda: refresh(workspace, progress=progress),
+            lambda: describe_decision(retrain(workspace, offline=offline, progress=progress)),
+        ):
+            try:
+                parts.append(step())
+            except Exception as error:  # a failed step is recorded, and does not stop the next
+                status = "failed"
+                parts.append(describe(error))
+        summary = " ".join(parts)
+        with workspace.engine.begin() as connection:
+            nights.end(connection, night, status, summary)
+    if status == "failed":
+        raise EvgradeError(f"The nightly run failed. {summary}")
+    return summary

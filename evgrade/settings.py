@@ -1,0 +1,51 @@
+"""Settings, read from the environment."""
+
+import os
+from datetime import time
+from pathlib import Path
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from evgrade.errors import InputError
+
+
+def _default_home() -> Path:
+    # PostgreSQL will not run as root, and no other account can enter /root.
+    return Path("/var/lib/evgrade") if os.geteuid() == 0 else user_data_path("evgrade")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="EVGRADE_", env_ignore_empty=True, frozen=True)
+
+    home: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] = Field(
+        default_factory=_default_home
+    )
+    database_url: SecretStr | None = None
+    broker_url: SecretStr | None = None
+    entrez_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
+    entrez_patience_seconds: float = Field(40, gt=0, le=3600)
+    ncbi_api_key: SecretStr | None = Field(None, validation_alias="NCBI_API_KEY")
+    ncbi_email: str | None = Field(None, validation_alias="NCBI_EMAIL")
+    lease_seconds: float = Field(60, ge=1, le=86_400)
+    chunk_size: int = Field(1000, ge=1, le=10_000)
+    nightly_time: time = time(2, 0)
+    time_zone: ZoneInfo = ZoneInfo("UTC")
+    refresh_days: float = Field(7, ge=0, le=36_500)
+    refresh_requests: int = Field(500, ge=0, le=100_000)
+
+    @property
+    def sweep_seconds(self) -> float:
+        return min(5, self.lease_seconds / 2)
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()  # type: ignore[call-arg]
+    except ValidationError as error:
+        # Built by hand, because pydantic's own message repeats the values.
+        problems = (f"EVGRADE_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        raise InputError("; ".join(problems)) from None

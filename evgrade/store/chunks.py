@@ -1,0 +1,159 @@
+"""Leases on open work. Every change names the lease, so a holder that lost it changes nothing."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection
+
+from evgrade.store.database import run
+
+_HELD = "job_id = :job AND first = :first AND lease = :lease"
+_NO_LEASE = "lease = NULL, leased_until = NULL, worker = NULL"
+_IS_READY = """c.lease IS NULL AND j.cancelled_at IS NULL
+    AND (c.queue <> 'fetch' OR coalesce(j.fetch_after <= now(), true))"""
+_NEW_LEASE = """lease = gen_random_uuid()::text, worker = :worker,
+    leased_until = clock_timestamp() + :seconds * interval '1 second'"""
+_LEASE_COLUMNS = """c.job_id, c.first, c.last, c.queue, c.attempts, c.lease,
+    j.model_id, j.offline, j.foreground, j.fetch_failures, j.fetch_error"""
+
+
+@dataclass(frozen=True)
+class Lease:
+    job_id: int
+    first: int
+    last: int
+    queue: str
+    attempts: int
+    token: str
+    model_id: int
+    offline: bool
+    foreground: bool
+    fetch_failures: int
+    fetch_error: str | None
+
+    @property
+    def key(self) -> dict[str, Any]:
+        return {"job": self.job_id, "first": self.first, "lease": self.token}
+
+
+def claim_from_queue(
+    connection: Connection, queue: str, worker: str, seconds: float
+) -> Lease | None:
+    """The job that has got least far goes first, so a small one overtakes a huge one."""
+    where = "c.queue = :queue AND NOT j.foreground"
+    return _claim(connection, where, queue=queue, worker=worker, seconds=seconds)
+
+
+def claim_from_job(connection: Connection, job_id: int, seconds: float) -> Lease | None:
+    return _claim(connection, "c.job_id = :job", job=job_id, worker="foreground", seconds=seconds)
+
+
+def _claim(connection: Connection, where: str, **parameters: Any) -> Lease | None:
+    # The attempt is counted now, because a process that dies cannot count it later.
+    return _lease(connection, f"{where} AND {_IS_READY}", "c.attempts + 1", **parameters)
+
+
+def claim_expired(connection: Connection, seconds: float) -> Lease | None:
+    where = "c.leased_until < now() AND NOT j.foreground"
+    return _lease(connection, where, "c.attempts", worker="sweep", seconds=seconds)
+
+
+def _lease(connection: Connection, where: str, attempts: str, **parameters: Any) -> Lease | None:
+    row = run(
+        connection,
+        f"""WITH chosen AS MATERIALIZED (
+            SELECT c.job_id, c.first FROM chunks c JOIN jobs j ON j.id = c.job_id WHERE {where}
+            ORDER BY c.first, c.job_id LIMIT 1 FOR UPDATE OF c SKIP LOCKED)
+        UPDATE chunks c SET {_NEW_LEASE}, attempts = {attempts} FROM chosen, jobs j
+        WHERE (c.job_id, c.first) = (chosen.job_id, chosen.first) AND j.id = c.job_id
+        RETURNING {_LEASE_COLUMNS}""",
+        **parameters,
+    ).first()
+    return Lease(*row) if row else None
+
+
+def extend(connection: Connection, lease: Lease, seconds: float) -> None:
+    run(
+        connection,
+        f"UPDATE chunks SET leased_until = now() + :seconds * interval '1 second' WHERE {_HELD}",
+        seconds=seconds,
+        **lease.key,
+    )
+
+
+def release(connection: Connection, lease: Lease, queue: str, error: str | None = None) -> None:
+    """Hand the chunk to a queue. Without an error, the attempt is given back."""
+    run(
+        connection,
+        f"""UPDATE chunks SET {_NO_LEASE}, queue = :queue, attempts = :attempts,
+            error = coalesce(:error, error) WHERE {_HELD}""",
+        queue=queue,
+        error=error,
+        attempts=lease.attempts if error else lease.attempts - 1,
+        **lease.key,
+    )
+
+
+def close(connection: Connection, lease: Lease) -> bool:
+    """Whether the lease still held. Only then may this transaction write results."""
+    return bool(run(connection, f"DELETE FROM chunks WHERE {_HELD}", **lease.key).rowcount)
+
+
+def split(connection: Connection, lease: Lease, parts: int, error: str) -> None:
+    if close(connection, lease):
+        run(
+            connection,
+            """INSERT INTO chunks (job_id, first, last, queue, error)
+            SELECT :job, first, least(first + :size - 1, :last), :queue, :error
+            FROM generate_series(CAST(:first AS int), :last, :size) AS first""",
+            job=lease.job_id,
+            first=lease.first,
+            last=lease.last,
+            size=(lease.last - lease.first) // parts + 1,
+            queue=lease.queue,
+            error=error,
+        )
+
+
+def ready_by_queue(connection: Connection) -> dict[str, int]:
+    rows = run(
+        connection,
+        f"""SELECT c.queue, count(*) FROM chunks c JOIN jobs j ON j.id = c.job_id
+        WHERE {_IS_READY} AND NOT j.foreground GROUP BY 1""",
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+def count_fetching(connection: Connection, worker: str) -> int:
+    """Holds a lock to the end of the transaction, so that the count stays true until a claim."""
+    run(connection, "SELECT pg_advisory_xact_lock(hashtext(:worker))", worker=worker)
+    sql = "SELECT count(*) FROM chunks WHERE queue = 'fetch' AND worker = :worker"
+    return run(connection, sql, worker=worker).scalar_one()
+
+
+def outline(connection: Connection, job_id: int) -> list[Any]:
+    """The job's open work by queue, and whether a worker that serves it was seen of late."""
+    return list(
+        run(
+            connection,
+            """SELECT queue, count(*) FILTER (WHERE lease IS NULL) AS waiting,
+                count(*) FILTER (WHERE leased_until >= now()) AS running,
+                count(*) FILTER (WHERE leased_until < now()) AS expired,
+                max(attempts) AS attempts, max(error) AS error,
+                EXISTS (SELECT FROM workers WHERE queue = ANY(queues)
+                        AND seen_at > now() - interval '20 seconds') AS served
+            FROM chunks WHERE job_id = :job GROUP BY queue ORDER BY queue""",
+            job=job_id,
+        )
+    )
+
+
+def record_worker(connection: Connection, name: str, queues: list[str]) -> None:
+    run(
+        connection,
+        """INSERT INTO workers (name, queues) VALUES (:name, :queues)
+        ON CONFLICT (name) DO UPDATE SET queues = excluded.queues, seen_at = now()""",
+        name=name,
+        queues=queues,
+    )
+    run(connection, "DELETE FROM workers WHERE seen_at < now() - interval '1 day'")

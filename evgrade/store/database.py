@@ -1,0 +1,104 @@
+"""Connections, and the few things that plain SQLAlchemy does not do."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import Any, cast
+
+import psycopg
+import sqlalchemy
+from sqlalchemy import URL, Connection, CursorResult, Engine, event, text
+
+from evgrade.errors import InputError
+
+DATABASE_ERRORS = (sqlalchemy.exc.DBAPIError, psycopg.Error)
+CONNECTION_ERRORS = (sqlalchemy.exc.OperationalError, psycopg.OperationalError)
+
+
+class Lock(IntEnum):
+    """The first half of an advisory lock's key."""
+
+    MIGRATION = 0x65760001
+    MODELS = 0x65760002
+    RETRAINING = 0x65760003
+    NIGHTLY = 0x65760004
+    FOREGROUND_JOB = 0x65760005  # reporting.jobs looks for this one
+
+
+def parse_url(address: str) -> URL:
+    try:
+        url = sqlalchemy.make_url(address)
+    except (sqlalchemy.exc.ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
+        raise InputError(
+            "EVGRADE_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE."
+        )
+    if "@" in (url.host or ""):
+        # The rest of the password would be shown as a host name.
+        raise InputError("EVGRADE_DATABASE_URL has an @ in its password. Write it as %40.")
+    return url.set(drivername="postgresql")
+
+
+def make_engine(url: URL) -> Engine:
+    engine = sqlalchemy.create_engine(
+        url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query}),
+        # A plan prepared while a table was small would be kept after it had grown.
+        connect_args={"prepare_threshold": None, "client_encoding": "utf8"},
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def _without_jit(connection: psycopg.Connection, _record: object) -> None:
+        connection.execute("SET jit = off")  # compiling takes longer than our queries
+        connection.commit()
+
+    return engine
+
+
+def describe(error: BaseException) -> str:
+    """The server's or the driver's own words, without the statement and its values."""
+    cause = getattr(error, "orig", None) or error
+    return str(cause).strip().partition("\n")[0]
+
+
+def run(connection: Connection, sql: str, **parameters: Any) -> CursorResult[Any]:
+    return connection.execute(text(sql), parameters)
+
+
+def numbers(values: Iterable[int | None]) -> str:
+    """An array literal. The driver takes ten times as long to adapt a list."""
+    return "{" + ",".join("NULL" if value is None else str(value) for value in values) + "}"
+
+
+def driver(connection: Connection) -> psycopg.Connection:
+    return cast(psycopg.Connection, connection.connection.driver_connection)
+
+
+def copy_rows(connection: Connection, target: str, rows: Iterable[Sequence[Any]]) -> int:
+    """COPY into `target`, a table with its columns."""
+    with driver(connection).cursor() as cursor:
+        with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+        return cursor.rowcount
+
+
+def lock_until_commit(connection: Connection, lock: Lock) -> None:
+    run(connection, "SELECT pg_advisory_xact_lock(:lock, 0)", lock=int(lock))
+
+
+@contextmanager
+def try_lock(engine: Engine, lock: Lock, key: int = 0) -> Iterator[bool]:
+    """Hold a lock that ends with this process, however it dies. Gives whether it was free."""
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        values = {"lock": int(lock), "key": key}
+        taken = run(connection, "SELECT pg_try_advisory_lock(:lock, :key)", **values).scalar_one()
+        try:
+            yield taken
+        finally:
+            try:
+                run(connection, "SELECT pg_advisory_unlock_all()")
+            except CONNECTION_ERRORS:
+                connection.invalidate()

@@ -1,0 +1,103 @@
+"""Who asks Entrez for what, and when. Row locks keep two processes from asking the same."""
+
+import time
+from collections.abc import Collection, Mapping
+
+from sqlalchemy import Connection, Engine
+
+from evgrade.store.database import numbers, run
+from evgrade.store.publications import ABSENCE_LASTS, IS_UNKNOWN
+
+_DOI_IS_UNKNOWN = f"(checked_at IS NULL OR pmid IS NULL AND checked_at < now() - {ABSENCE_LASTS})"
+
+
+def wait_for_turn(engine: Engine, gap: float) -> None:
+    """Return once `gap` seconds have passed since any process last returned from here.
+
+    A turn is taken when it has come and not booked ahead, so oversleeping cannot bunch requests.
+    """
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        while not run(
+            connection,
+            """INSERT INTO entrez_turns AS turn (id) VALUES (1)
+            ON CONFLICT (id) DO UPDATE SET taken_at = clock_timestamp()
+            WHERE abs(extract(epoch FROM clock_timestamp() - turn.taken_at)) >= :gap""",
+            gap=gap,
+        ).rowcount:
+            time.sleep(gap / 10)
+
+
+def claim_pmids(connection: Connection, pmids: Collection[int], limit: int) -> list[int]:
+    """Lock some of these that are unknown, and that nobody else is fetching."""
+    claimed = run(
+        connection,
+        f"""SELECT pmid FROM publications WHERE pmid = ANY(CAST(:pmids AS int[])) AND {IS_UNKNOWN}
+        ORDER BY pmid LIMIT :limit FOR UPDATE SKIP LOCKED""",
+        pmids=numbers(pmids),
+        limit=limit,
+    )
+    return list(claimed.scalars())
+
+
+def want_dois(connection: Connection, dois: Collection[str]) -> None:
+    run(
+        connection,
+        """INSERT INTO doi_lookups (doi) SELECT unnest(CAST(:dois AS text[])) ORDER BY 1
+        ON CONFLICT DO NOTHING""",
+        dois=list(dois),
+    )
+
+
+def claim_dois(connection: Connection, dois: Collection[str], limit: int) -> list[str]:
+    claimed = run(
+        connection,
+        f"""SELECT doi FROM doi_lookups WHERE doi = ANY(:dois) AND {_DOI_IS_UNKNOWN}
+        ORDER BY doi LIMIT :limit FOR UPDATE SKIP LOCKED""",
+        dois=list(dois),
+        limit=limit,
+    )
+    return list(claimed.scalars())
+
+
+def save_dois(connection: Connection, pmids: Mapping[str, int | None]) -> None:
+    run(
+        connection,
+        """UPDATE doi_lookups SET pmid = answer.pmid, checked_at = now()
+        FROM unnest(CAST(:dois AS text[]), CAST(:pmids AS int[])) AS answer(doi, pmid)
+        WHERE doi_lookups.doi = answer.doi""",
+        dois=list(pmids),
+        pmids=numbers(pmids.values()),
+    )
+
+
+def look_up_dois(connection: Connection, dois: Collection[str]) -> dict[str, int | None]:
+    """None for a DOI that matches no record, or several. Leaves out those never looked up."""
+    if not dois:
+        return {}
+    answered = run(
+        connection,
+        f"SELECT doi, pmid FROM doi_lookups WHERE doi = ANY(:dois) AND NOT {_DOI_IS_UNKNOWN}",
+        dois=list(dois),
+    )
+    stored = run(
+        connection,
+        """SELECT lower(r.doi), CASE WHEN count(*) = 1 THEN min(p.pmid) END
+        FROM publication_revisions r JOIN publications p ON (p.pmid, p.revision_id) = (r.pmid, r.id)
+        WHERE lower(r.doi) = ANY(:dois) AND p.state <> 'deleted' GROUP BY 1""",
+        dois=list(dois),
+    )
+    return {row[0]: row[1] for row in (*answered, *stored)}
+
+
+def stale_pmids(connection: Connection, days: float, limit: int) -> list[int]:
+    """PMIDs behind a current grade that have gone unchecked longest."""
+    stale = run(
+        connection,
+        """SELECT pmid FROM publications
+        WHERE checked_at <= now() - :days * interval '1 day'
+          AND pmid IN (SELECT pmid FROM current_citations)
+        ORDER BY checked_at, pmid LIMIT :limit""",
+        days=days,
+        limit=limit,
+    )
+    return list(stale.scalars())

@@ -1,0 +1,155 @@
+"""Stored PubMed records and their revisions."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from evgrade.pubmed.publication import Correction, Deletion, Publication, Section
+from evgrade.store.database import numbers, run
+
+_CONTENT = (
+    "pmid", "title", "sections", "year", "doi", "journal", "journal_id", "publication_types",
+    "mesh", "corrections", "registry_ids", "is_book", "version",
+)  # fmt: skip
+_SAVED = ", ".join((*_CONTENT, "content_hash", "retracted"))
+# PubMed gains records, so "not there" is believed only this long.
+ABSENCE_LASTS = "interval '7 days'"
+IS_UNKNOWN = f"(state = 'wanted' OR state = 'absent' AND checked_at < now() - {ABSENCE_LASTS})"
+
+
+class Known(NamedTuple):
+    state: str
+    revision_id: int | None
+    withdrawn_at: datetime | None
+
+
+def save(
+    connection: Connection, records: Iterable[Publication], *, live: bool = False
+) -> Counter[str]:
+    """Store records with distinct PMIDs, and count the `new`, `updated` and `unchanged`.
+
+    A file may be old, so its records never replace newer ones or undo a deletion of the same
+    content. `live` records have just come from Entrez, and always count.
+    """
+    records = sorted(records, key=lambda record: record.pmid)  # one lock order for all writers
+    hashes = ["\\x" + record.content_hash().hex() for record in records]
+    contents = [
+        {name: getattr(record, name) for name in _CONTENT}
+        | {"content_hash": content_hash, "retracted": record.retracted}
+        for record, content_hash in zip(records, hashes, strict=True)
+    ]
+    # The PMIDs' rows are locked before their revisions', in the order that fetchers use.
+    want(connection, [record.pmid for record in records])
+    locked = run(
+        connection,
+        """SELECT pmid, revision_id, state FROM publications
+        WHERE pmid = ANY(CAST(:pmids AS int[])) ORDER BY pmid FOR UPDATE""",
+        pmids=numbers(record.pmid for record in records),
+    )
+    before = {pmid: (revision_id, state) for pmid, revision_id, state in locked}
+    run(
+        connection,
+        f"""INSERT INTO publication_revisions ({_SAVED}) SELECT {_SAVED}
+        FROM jsonb_populate_recordset(NULL::publication_revisions, CAST(:rows AS jsonb))
+        ON CONFLICT (content_hash) DO NOTHING""",
+        rows=json.dumps(contents),
+    )
+    after = run(
+        connection,
+        """UPDATE publications p SET
+            state = CASE WHEN r.retracted THEN 'retracted' ELSE 'present' END,
+            revision_id = r.id, version = r.version, revised = given.revised, checked_at = now(),
+            withdrawn_at = CASE WHEN r.retracted THEN coalesce(p.withdrawn_at, now()) END
+        FROM json_to_recordset(CAST(:rows AS json)) AS given(hash bytea, revised date)
+        JOIN publication_revisions r ON r.content_hash = given.hash
+        WHERE p.pmid = r.pmid AND (:live OR p.revision_id IS NULL OR
+            CASE WHEN r.id = p.revision_id THEN p.state <> 'deleted' AND given.revised > p.revised
+                 WHEN r.version <> p.version THEN r.version > p.version
+                 WHEN given.revised <> p.revised THEN given.revised > p.revised
+                 -- The dates do not tell, so content that was seen earlier is the older.
+                 ELSE r.id > p.revision_id END)
+        RETURNING p.pmid, p.revision_id, p.state""",
+        rows=json.dumps(
+            [{"hash": h, "revised": r.revised} for h, r in zip(hashes, records, strict=True)],
+            default=str,
+        ),
+        live=live,
+    )
+    counts = Counter(
+        "new" if before[pmid][0] is None else "updated"
+        for pmid, revision_id, state in after
+        if (revision_id, state) != before[pmid]
+    )
+    counts["unchanged"] = len(records) - counts.total()
+    return counts
+
+
+def delete(connection: Connection, deletions: Collection[Deletion]) -> int:
+    """Mark records with distinct PMIDs as deleted, and count those that were not yet."""
+    return run(
+        connection,
+        """INSERT INTO publications AS p (pmid, version, state, withdrawn_at)
+        SELECT *, 'deleted', now()
+        FROM unnest(CAST(:pmids AS int[]), CAST(:versions AS int[])) ORDER BY 1
+        ON CONFLICT (pmid) DO UPDATE SET
+            state = 'deleted', checked_at = now(), withdrawn_at = coalesce(p.withdrawn_at, now())
+        WHERE p.state <> 'deleted' AND p.version <= excluded.version""",
+        pmids=numbers(deletion.pmid for deletion in deletions),
+        versions=numbers(deletion.version for deletion in deletions),
+    ).rowcount
+
+
+def want(connection: Connection, pmids: Iterable[int]) -> None:
+    run(
+        connection,
+        """INSERT INTO publications (pmid, state)
+        SELECT pmid, 'wanted' FROM unnest(CAST(:pmids AS int[])) AS pmid ORDER BY pmid
+        ON CONFLICT DO NOTHING""",
+        pmids=numbers(pmids),
+    )
+
+
+def mark_missing(connection: Connection, pmids: Iterable[int]) -> None:
+    """Entrez answered soundly, and left these out."""
+    run(
+        connection,
+        """UPDATE publications SET checked_at = now(),
+            state = CASE WHEN state IN ('wanted', 'absent') THEN 'absent' ELSE 'deleted' END,
+            withdrawn_at = CASE WHEN revision_id IS NULL THEN withdrawn_at
+                                ELSE coalesce(withdrawn_at, now()) END
+        WHERE pmid = ANY(CAST(:pmids AS int[]))""",
+        pmids=numbers(pmids),
+    )
+
+
+def look_up(connection: Connection, pmids: Iterable[int]) -> dict[int, Known]:
+    """Leaves out the PMIDs that only Entrez can tell about."""
+    rows = run(
+        connection,
+        f"""SELECT pmid, state, revision_id, withdrawn_at FROM publications
+        WHERE pmid = ANY(CAST(:pmids AS int[])) AND NOT {IS_UNKNOWN}""",
+        pmids=numbers(pmids),
+    ).all()
+    return {pmid: Known(state, revision, withdrawn) for pmid, state, revision, withdrawn in rows}
+
+
+def load(connection: Connection, revision_ids: Iterable[int]) -> dict[int, Publication]:
+    rows = run(
+        connection,
+        f"""SELECT id, {", ".join(_CONTENT)} FROM publication_revisions
+        WHERE id = ANY(CAST(:ids AS bigint[]))""",
+        ids=numbers(revision_ids),
+    )
+    loaded = {}
+    for revision_id, *values in rows:
+        fields = dict(zip(_CONTENT, values, strict=True))
+        fields["sections"] = tuple(Section(*section) for section in fields["sections"])
+        fields["corrections"] = tuple(Correction(*link) for link in fields["corrections"])
+        for name in ("publication_types", "mesh", "registry_ids"):
+            fields[name] = tuple(fields[name])
+        loaded[revision_id] = Publication(**fields)
+    return loaded

@@ -1,0 +1,47 @@
+"""Each worker sweeps too, so that one alone can finish a job that others left."""
+
+from typing import Any
+
+from celery import bootsteps, signals
+
+from evgrade.services import leases
+from evgrade.services.broker import wake_workers
+from evgrade.services.workspace import open_workspace
+
+from .application import app, settings
+from .tasks import until_next_sweep
+
+
+class Sweeper(bootsteps.StartStopStep):
+    """Runs in the worker's main process, and is started again whenever Redis comes back."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+    _timer: Any = None
+
+    def start(self, consumer: Any) -> None:
+        self._sweep(consumer)
+        self._timer = consumer.timer.call_repeatedly(
+            settings.sweep_seconds, self._sweep, (consumer,)
+        )
+
+    def stop(self, consumer: Any) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    def _sweep(self, consumer: Any) -> None:
+        # Connected afresh each time, so that no child inherits a connection.
+        with until_next_sweep(), open_workspace(settings) as workspace:
+            queues = [queue.name for queue in consumer.task_consumer.queues]
+            leases.record_worker(workspace, consumer.hostname, queues)
+            leases.sweep_expired(workspace)
+            wake_workers(workspace, app)
+
+
+@signals.worker_init.connect
+def _note_fetch_slots(sender: Any, **_: Any) -> None:
+    """A worker that also grades keeps one process from fetching, for a slow Entrez to spare."""
+    only_fetches = set(app.amqp.queues.consume_from) == {"fetch"}
+    app.conf.fetch_slots = max(1, sender.concurrency - (not only_fetches))
+
+
+app.steps["consumer"].add(Sweeper)

@@ -1,0 +1,91 @@
+"""Thin tasks. Each is safe to lose and safe to repeat."""
+
+import logging
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from celery import Task
+
+from evgrade.errors import EvgradeError
+from evgrade.logs import log_context
+from evgrade.services import leases
+from evgrade.services.broker import wake_workers
+from evgrade.services.processes import EVGRADE
+from evgrade.services.schedule import due_night
+from evgrade.services.work import Runner
+from evgrade.services.workspace import connect, plain_database_errors
+
+from .application import app, settings
+
+log = logging.getLogger(__name__)
+_nightly_processes: list[subprocess.Popen[bytes]] = []
+
+
+@cache
+def _runner() -> Runner:
+    """Made on first use, which is after the fork."""
+    return Runner(connect(settings))
+
+
+@contextmanager
+def until_next_sweep() -> Iterator[None]:
+    """A server that is away is no task's failure: the work waits in the database."""
+    try:
+        with plain_database_errors():
+            yield
+    except EvgradeError as error:
+        log.warning("%s", error)
+
+
+def _step(task: Task, queue: str) -> dict[str, Any] | None:
+    with log_context(task_id=task.request.id, queue=queue), until_next_sweep():
+        runner = _runner()
+        lease = leases.claim(runner.workspace, queue, task.request.hostname, app.conf.fetch_slots)
+        if lease is None:
+            return None
+        with log_context(job_id=lease.job_id, chunk=lease.first):
+            finished = runner.step(lease)
+            log.info("Step done", extra={"items": finished})
+        wake_workers(runner.workspace, app)
+        return {"job_id": lease.job_id, "chunk": lease.first, "items": finished}
+    return None
+
+
+@app.task(name="evgrade.fetch", bind=True)
+def fetch(task: Task) -> dict[str, Any] | None:
+    return _step(task, "fetch")
+
+
+@app.task(name="evgrade.features", bind=True)
+def features(task: Task) -> dict[str, Any] | None:
+    return _step(task, "features")
+
+
+@app.task(name="evgrade.grade", bind=True)
+def grade(task: Task) -> dict[str, Any] | None:
+    return _step(task, "grade")
+
+
+@app.task(name="evgrade.torch", bind=True)
+def grade_with_torch(task: Task) -> dict[str, Any] | None:
+    return _step(task, "torch")
+
+
+@app.task(name="evgrade.sweep")
+def sweep() -> None:
+    with until_next_sweep():
+        leases.sweep_expired(_runner().workspace)
+        wake_workers(_runner().workspace, app)
+
+
+@app.task(name="evgrade.nightly")
+def nightly() -> None:
+    """Start the run in a process of its own, so that it takes no slot from grading."""
+    _nightly_processes[:] = [each for each in _nightly_processes if each.poll() is None]
+    with until_next_sweep():
+        if not _nightly_processes and due_night(_runner().workspace):
+            command = [*EVGRADE, "nightly", "--log-json"]
+            _nightly_processes.append(subprocess.Popen(command, stdin=subprocess.DEVNULL))
