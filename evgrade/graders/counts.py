@@ -1,0 +1,39 @@
+"""Terms as hashed counts. Stored vectors and models rely on these hashes: never change them."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evgrade.graders.base import Counts
+
+_MOST = np.iinfo(np.uint16).max
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def term_key(term: str) -> int:
+    return zlib.crc32(term.encode())
+
+
+def count_terms(terms: Iterable[str]) -> Counts:
+    tally = Counter(map(term_key, terms))
+    keys = sorted(tally)
+    counts = [min(tally[key], _MOST) for key in keys]
+    return Counts(np.array(keys, dtype=np.uint32), np.array(counts, dtype=np.uint16))
+
+
+def count_ngrams(fields: Sequence[Sequence[str]], longest: int) -> Counts:
+    """Every run of 1 to `longest` words. The same run in another field is another term."""
+    runs: list[NDArray[np.uint64]] = []
+    for field, words in enumerate(fields, start=1):
+        keys = np.fromiter(map(zlib.crc32, map(str.encode, words)), np.uint64, len(words))
+        hashes = np.full(len(keys), field << 32, dtype=np.uint64)
+        for offset in range(min(longest, len(keys))):
+            hashes = (hashes[: len(keys) - offset] ^ keys[offset:]) * _MIXER
+            runs.append(hashes >> np.uint64(32))
+    if not runs:
+        return count_terms(())
+    distinct, counts = np.unique(np.concatenate(runs).astype(np.uint32), return_counts=True)
+    return Counts(distinct, np.minimum(counts, _MOST).astype(np.uint16))
