@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from evgrade.appraisal.design import design_terms, find_design, find_notice, text_design
+from evgrade.appraisal.design import design_scores, find_design, find_notice, text_design
 from evgrade.appraisal.direction import direction_terms, find_direction, main_finding
-from evgrade.appraisal.levels import CLINICAL_STUDIES, study_level
+from evgrade.appraisal.levels import STUDIES_OF_PEOPLE, study_level
 from evgrade.appraisal.linear import packaged
 from evgrade.appraisal.methods import find_follow_up, find_methods
 from evgrade.appraisal.outcomes import find_outcome_type, find_question
@@ -31,29 +32,29 @@ def appraise(
 
 def _appraise(publication: Publication, sentences: Sequence[Sentence]) -> Appraisal:
     passages = read(publication, sentences)
-    own = [each for each in passages if each.own]
-    design_scores = packaged("design").probabilities(design_terms(passages))
-    design = find_design(publication, passages, design_scores, packaged("design"))
-    found: Findings = {"design": design, "excluded": find_notice(publication)}
-    if design.value == "protocol":
-        found["excluded"] = found["excluded"] or design
+    scores = design_scores(passages, packaged("design"))
+    design = find_design(publication, passages, scores, packaged("design"))
+    excluded = find_notice(publication) or (design if design.value == "protocol" else None)
+    found: Findings = {"design": design, "excluded": excluded}
     if publication.title.startswith("WITHDRAWN"):
         found["withdrawn"] = Finding(True, {"title": True})
 
     direction_scores: list[float] = []
-    if not found["excluded"]:
+    if not excluded:
         found |= _study_findings(publication, passages, design.value)
-        if finding := main_finding(own):
-            direction_scores = packaged("direction").probabilities(direction_terms(finding))
-            found["direction"] = find_direction(finding, direction_scores)
+        claim = main_finding([each for each in passages if each.own])
+        if claim and _value(found, "question_type") != "diagnosis":
+            direction_scores = packaged("direction").scores(direction_terms(claim))
+            of_trials = "rct" in (design.value, _value(found, "reviewed_design"))
+            found["direction"] = find_direction(claim, direction_scores, of_trials)
 
     cochrane_doi = _COCHRANE_DOI.match(publication.doi or "")
     appraisal = Appraisal(
         pmid=publication.pmid,
         has_abstract=bool(sentences),
         year=publication.year,
-        text_design=text_design(passages, design_scores),
-        design_scores=tuple(round(score, 3) for score in design_scores),
+        text_design=text_design(passages, scores),
+        design_scores=tuple(round(score, 3) for score in scores),
         direction_scores=tuple(round(score, 3) for score in direction_scores),
         registry_ids=_registry_ids(publication),
         review_id=cochrane_doi[1].upper() if cochrane_doi else None,
@@ -67,18 +68,22 @@ def _appraise(publication: Publication, sentences: Sequence[Sentence]) -> Apprai
 
 def _study_findings(publication: Publication, passages: Sequence[Passage], design: str) -> Findings:
     own = [each for each in passages if each.own]
-    question = find_question(publication, own, design)
-    found: Findings = {"question_type": question}
+    found: Findings = {"question_type": find_question(publication, own, design)}
     # A test's accuracy is neither kind of outcome, and SORT ranks such studies by their methods.
-    if not question or question.value != "diagnosis":
+    if _value(found, "question_type") != "diagnosis":
         found["outcome_type"] = find_outcome_type(own)
+    if design not in STUDIES_OF_PEOPLE:
+        return found
+    found["follow_up_months"] = find_follow_up(own)
     if design == "systematic_review":
-        return found | find_review(publication, own) | {"follow_up_months": find_follow_up(own)}
-    if design in CLINICAL_STUDIES or design in ("case_report", "other"):
-        size = find_sample_size(passages, packaged("size"))
-        found |= {"sample_size": size, "follow_up_months": find_follow_up(own)}
-        found |= find_methods(publication, own, size.value if size else None)
-    return found
+        return found | find_review(publication, own)
+    found["sample_size"] = find_sample_size(passages, packaged("size"))
+    return found | find_methods(publication, own, _value(found, "sample_size"))
+
+
+def _value(found: Findings, name: str) -> Any:
+    finding = found.get(name)
+    return finding.value if finding else None
 
 
 def _registry_ids(publication: Publication) -> tuple[str, ...]:

@@ -5,15 +5,15 @@ from functools import cache
 from itertools import product
 from typing import Any
 
-from evgrade.appraisal.lexicon import PHRASES
+from evgrade.appraisal.lexicon import PHRASES, word_set
 
 NEGATORS = frozenset({"no", "not", "non", "without", "neither", "nor", "never", "cannot", "lack"})
 # Negation carries over these alone: "patients without pain were randomized" is still a trial.
-_TRANSPARENT = frozenset(
+_TRANSPARENT = word_set(
     "a an any the be been of for to in with evidence significant significantly statistically "
     "statistical clinically clear clearly substantial important adequate adequately appear seem "
     "show find found result provide offer lead have demonstrate additional overall was were "
-    "relevant eligible published".split()
+    "relevant eligible published"
 )
 _COPULAS = frozenset({"was", "were", "is", "are"})
 _DENIALS = frozenset({"not", "inadequate", "impossible", "absent", "lacking"})

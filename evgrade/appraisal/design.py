@@ -1,18 +1,21 @@
 """A study's design: NLM's tags narrow it down, and a model of the text chooses."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain
 
-from evgrade.appraisal.linear import LinearModel
+from evgrade.appraisal.linear import LinearModel, softmax
 from evgrade.appraisal.reading import Finding, Passage, first_with, stated
-from evgrade.appraisal.size import PEOPLE
+from evgrade.appraisal.size import counts_people
 from evgrade.appraisal.study import DESIGNS
 from evgrade.appraisal.tags import OBSERVATIONAL, design_tag, tagged
 from evgrade.pubmed.publication import Publication
 
 # The designs that people labelled as one class, among which only weaker labels taught the model.
 REMAINING = (*OBSERVATIONAL, "nonrandomised_trial", "guideline", "opinion", "other")
+# The model chooses among KINDS, then among REMAINING. Its columns are in that order.
+KINDS = (*(design for design in DESIGNS if design not in REMAINING), "remaining")
 _CUES = {
     "systematic_review": ("systematic", "meta", "searched"),
     "rct": ("randomised", "double_blind"),
@@ -28,6 +31,17 @@ _CUES = {
     "animal": ("animal",),
     "in_vitro": ("in_vitro",),
 }
+_STYLE = {
+    word: style
+    for style, words in {
+        "past": "was were had showed did",
+        "present": "is are has have can may should",
+        "statistics": "p ci ± %",
+        "people": "patients participants subjects women men children",
+    }.items()
+    for word in words.split()
+}
+_SHARES = ("past", "present", "figures", "background", "outcome")
 _NOTICE_TYPES = {
     "retraction notice": ("retraction of publication", "retraction notice"),
     "erratum": ("published erratum",),
@@ -43,24 +57,40 @@ _NOTICE_TITLES = {
 }
 
 
+def design_scores(passages: Sequence[Passage], model: LinearModel) -> list[float]:
+    """In the order of DESIGNS, adding up to 1."""
+    margins = model.margins(design_terms(passages))
+    scores = dict(zip(KINDS, softmax(margins[: len(KINDS)]), strict=True))
+    for design, share in zip(REMAINING, softmax(margins[len(KINDS) :]), strict=True):
+        scores[design] = scores["remaining"] * share
+    return [scores[design] for design in DESIGNS]
+
+
 def design_terms(passages: Sequence[Passage]) -> set[str]:
     title, *sentences = passages
     terms = {f"title:{word}" for word in title.tokens}
-    terms.update(f"#title:{cue}" for cue in title.cues)
-    terms.add(f"#sentences:{len(sentences).bit_length()}")
-    terms.add(f"#numbers:{sum(len(each.numbers) for each in sentences).bit_length()}")
-    for each in passages:
-        words = ["0" if "0" <= word[0] <= "9" else word for word in each.tokens]
-        terms.update(words, map(" ".join, pairwise(words)))
+    terms.update(f"##title:{cue}" for cue in title.cues)
+    words = Counter(chain.from_iterable(each.tokens for each in passages))
+    terms.update(words, [f"often:{word}" for word, count in words.items() if count > 1])
     for each in sentences:
-        scope = "own" if each.own else "other"
-        terms.update(f"#{scope}:{cue}" for cue in each.cues)
-        terms.update(f"#label:{label}" for label in each.labels)
-        if each.heading:
-            terms.add(f"heading:{each.heading}")
-        if any(not PEOPLE.isdisjoint(each.tokens[n.end : n.end + 3]) for n in each.numbers):
-            terms.add(f"#{scope}:counts people")
+        terms.update((f"opens:{' '.join(each.tokens[:2])}", f"heading:{each.heading}"))
+    tallies = Counter(chain.from_iterable(map(_traits, sentences)))
+    # In steps (1, 2, 4... sentences), as one mention of mice says less than six.
+    terms.update(f"#{name}:{step}" for name, n in tallies.items() for step in range(n.bit_length()))
+    terms.add(f"#sentences:{len(sentences).bit_length()}")
+    if sentences:
+        terms.update(f"last:{word}" for word in sentences[-1].tokens)
+        terms.update(f"#{name} share:{4 * tallies[name] // len(sentences)}" for name in _SHARES)
     return terms
+
+
+def _traits(sentence: Passage) -> list[str]:
+    traits = [cue if sentence.own else f"other {cue}" for cue in sentence.cues]
+    traits += sentence.labels
+    traits += [_STYLE[word] for word in _STYLE.keys() & sentence.tokens]
+    if sentence.numbers:
+        traits += ("figures", "counts people") if counts_people(sentence) else ("figures",)
+    return traits
 
 
 def text_design(passages: Sequence[Passage], scores: Sequence[float]) -> str:
@@ -70,7 +100,12 @@ def text_design(passages: Sequence[Passage], scores: Sequence[float]) -> str:
     if not _reads_as_protocol(passages):
         del by_design["protocol"]
     best = max(by_design, key=by_design.__getitem__)
-    return best if by_design[best] > remaining else max(REMAINING, key=by_design.__getitem__)
+    if by_design[best] <= remaining:
+        best = max(REMAINING, key=by_design.__getitem__)
+    # The model saw few guidelines, and their text reads like a review's.
+    if best in ("narrative_review", "opinion", "other") and "guideline" in passages[0].cues:
+        return "guideline"
+    return best
 
 
 def find_design(
@@ -92,8 +127,8 @@ def find_design(
     for cue in _CUES.get(design, ()):
         if found := stated(design, own, cue):
             return found
-    target = DESIGNS.index(design)
-    return Finding(design, max(passages, key=lambda p: model.weight_of(p.tokens, target)).support)
+    column = (*KINDS, *REMAINING).index(design)
+    return Finding(design, max(passages, key=lambda p: model.weight_of(p.tokens, column)).support)
 
 
 def find_notice(publication: Publication) -> Finding | None:
@@ -108,4 +143,6 @@ def find_notice(publication: Publication) -> Finding | None:
 
 def _reads_as_protocol(passages: Sequence[Passage]) -> bool:
     """A protocol is dropped from the evidence, so the model's word alone is not enough."""
-    return first_with(passages, "protocol", "planned") is not None
+    announced = first_with(passages[:1], "protocol") or first_with(passages, "planned")
+    has_results = first_with((each for each in passages if each.own), "p_value")
+    return bool(announced) and not has_results

@@ -5,12 +5,13 @@ from itertools import pairwise
 
 from evgrade.appraisal.cues import NEGATORS
 from evgrade.appraisal.lexicon import FINDINGS
-from evgrade.appraisal.reading import Finding, Passage
+from evgrade.appraisal.reading import Finding, Passage, first_with
 from evgrade.appraisal.study import DIRECTIONS
 
 _CLAIMS = frozenset({*FINDINGS, *(f"no_{cue}" for cue in FINDINGS)})
 _CONTRASTS = frozenset({"but", "however", "although", "though", "despite", "whereas", "while"})
-_LEAST_PROBABILITY = 0.5
+_QUALIFIERS = frozenset({"but", "although", "though", "without", "despite"})
+_LEAST_SCORE = 0.5
 
 
 def main_finding(own: Sequence[Passage]) -> Passage | None:
@@ -28,10 +29,15 @@ def main_finding(own: Sequence[Passage]) -> Passage | None:
 
 
 def direction_terms(passage: Passage) -> set[str]:
-    words = ["0" if "0" <= word[0] <= "9" else word for word in passage.tokens]
+    tokens = _main_clause(passage) if passage.part == "conclusion" else passage.tokens
+    words = ["0" if token[0].isdigit() else token for token in tokens]
     terms = {*words, *map(" ".join, pairwise(words))}
     claims = sorted(
-        (start, cue) for cue, starts in passage.cues.items() if cue in _CLAIMS for start in starts
+        (start, cue)
+        for cue, starts in passage.cues.items()
+        if cue in _CLAIMS
+        for start in starts
+        if start < len(words)
     )
     terms.update(f"#{cue}" for _, cue in claims)
     terms.update(f"#first:{cue}" for _, cue in claims[:1])
@@ -50,8 +56,27 @@ def direction_terms(passage: Passage) -> set[str]:
     return terms
 
 
-def find_direction(passage: Passage, scores: Sequence[float]) -> Finding | None:
+def _main_clause(passage: Passage) -> list[str]:
+    """The words up to a qualification: "it prevented strokes, without more bleeding"."""
+    words = passage.tokens
+    claimed = min(
+        (passage.cues[cue][0] for cue in _CLAIMS & passage.cues.keys()), default=len(words)
+    )
+    for index in range(claimed + 1, len(words)):
+        if words[index] in _QUALIFIERS or words[index : index + 2] in (
+            ["with", "no"],
+            ["and", "no"],
+        ):
+            return words if words[0] in _CONTRASTS - {"however"} else words[:index]
+    return words
+
+
+def find_direction(passage: Passage, scores: Sequence[float], of_trials: bool) -> Finding | None:
     """Nothing, where the authors call the evidence insufficient or the model is unsure."""
-    if "insufficient" in passage.cues or max(scores) < _LEAST_PROBABILITY:
+    if "insufficient" in passage.cues or max(scores) < _LEAST_SCORE:
         return None
-    return Finding(DIRECTIONS[scores.index(max(scores))], passage.support)
+    direction = DIRECTIONS[scores.index(max(scores))]
+    # The model learnt harm from studies of risk factors, and sees it in any association.
+    if of_trials and direction == "harm" and not first_with([passage], "worse", "more", "less"):
+        return None
+    return Finding(direction, passage.support)

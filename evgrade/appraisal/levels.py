@@ -15,6 +15,7 @@ SMALLEST_SERIES = 5
 CLINICAL_STUDIES = frozenset(
     {"systematic_review", "rct", "nonrandomised_trial", "cohort", "case_control", "cross_sectional"}
 )
+STUDIES_OF_PEOPLE = CLINICAL_STUDIES | {"case_report", "other"}
 
 
 def study_level(study: Appraisal) -> int | None:
@@ -23,8 +24,9 @@ def study_level(study: Appraisal) -> int | None:
     if study.outcome_type == DISEASE_ORIENTED or study.study_count == 0:
         return 3
     if study.design not in CLINICAL_STUDIES:
-        return 2 if _is_prognostic_series(study) else 3
-    return 1 if study.outcome_type == PATIENT_ORIENTED and _is_good(study) else 2
+        return 2 if _is_prognostic_series(study) or _is_unclassified_study(study) else 3
+    relevant = study.outcome_type == PATIENT_ORIENTED or study.question_type == "diagnosis"
+    return 1 if relevant and _is_good(study) else 2
 
 
 def _is_good(study: Appraisal) -> bool:
@@ -43,7 +45,7 @@ def _is_good_review(review: Appraisal) -> bool:
     if review.study_count == 1 or is_small(review):
         return False
     if review.question_type == "treatment":
-        return review.reviewed_design == "rct"
+        return review.reviewed_design in ("rct", "trials")
     return review.review_quality == "good"
 
 
@@ -74,6 +76,11 @@ def _is_prognostic_series(study: Appraisal) -> bool:
         and study.question_type == "prognosis"
         and (study.sample_size or 0) >= SMALLEST_SERIES
     )
+
+
+def _is_unclassified_study(study: Appraisal) -> bool:
+    """A study of many patients is more than a case series, even if its design is unclear."""
+    return study.design == "other" and _is_adequate(study)
 
 
 def _is_adequate(study: Appraisal) -> bool:

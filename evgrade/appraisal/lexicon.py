@@ -2,32 +2,37 @@
 
 Phrases are separated by commas. Within one, `a|b` is either word, and `word+` is the word or its
 plural. Hyphens count as spaces, and spelling is American, as `reading.tokenise` leaves it.
+The longest phrase wins, so some cues (`at_risk`, `varied_people`) serve only to mask shorter ones.
 """
 
 DISCOURSE = {
-    "own": "we, our, this|present|current study|trial|review|paper|article|report|analysis, aim+, "
-    "aimed, objective+, purpose, authors, here, herein",
+    "own": "we, our, this|present|current study|trial|review|paper|article|report|analysis, "
+    "aim+, aimed, objective+, purpose, authors, here, herein",
     "earlier": "previous|prior|earlier|recent|several|many|few|other studies|trials|research, "
     "has|have shown|suggested|demonstrated, has|have been shown|reported|suggested",
-    "wished": "is|are needed|required|warranted|necessary|awaited, warrant+, need for, future, "
-    "further research|study|studies|trials|investigation+|work|evaluation, "
+    "wished": "is|are needed|required|warranted|necessary|awaited, warrant+, await+, need for, "
+    "future, further research|study|studies|trials|investigation+|work|evaluation, "
     "should be conducted|undertaken|performed|confirmed|done",
     "concluding": "conclude, concluded, conclusion+, in summary, suggest+, indicate+",
+    "p_value": "p =|<",
     "primary": "primary|main|principal|major outcome+|endpoint+, primary|main end point+, "
-    "primary efficacy|study|composite outcome+|endpoint+|variable+|measure+|end, outcome measure+",
+    "primary efficacy|study|composite outcome+|endpoint+|variable+|measure+|end, "
+    "outcome measure+",
 }
 
 DESIGN = {
-    "randomised": "randomized, randomization, randomly assigned|allocated|divided|received|given, "
-    "assigned|allocated|divided randomly, assigned|allocated at random, random order|allocation, "
-    "random assignment, rct, randomly to|into, randomly receive|treated, randomize",
-    "rcts": "rcts, randomized trials|studies, randomized controlled|clinical|control trials|studies, "
+    "randomised": "randomized, randomization, "
+    "randomly assigned|allocated|divided|received|given, assigned|allocated|divided randomly, "
+    "assigned|allocated at random, random order|allocation, random assignment, rct, "
+    "randomly to|into, randomly receive|treated, randomize",
+    "rcts": "rcts, randomized trials|studies, "
+    "randomized controlled|clinical|control trials|studies, "
     "randomized controlled clinical trials, placebo controlled trials|studies, "
     "randomized and|or quasi, double blind trials|studies",
     "trials": "trials",
-    "nonrandomised": "nonrandomized, quasi randomized|experimental, single arm, uncontrolled "
-    "trial|study, before and after study, open trial|study, historical control+, pretest, "
-    "phase i|1|ii|2 trial|study, pilot study|trial",
+    "nonrandomised": "nonrandomized, quasi randomized|experimental, single arm, "
+    "uncontrolled trial|study, before and after study, open trial|study, historical control+, "
+    "pretest, phase i|1|ii|2 trial|study, pilot study|trial",
     "systematic": "systematic review|overview|search, systematic literature review|search, "
     "systematically reviewed|searched, systematic evidence review, prisma, prospero, "
     "umbrella review, cochrane review",
@@ -36,29 +41,42 @@ DESIGN = {
     "weighted|standardized mean difference+",
     "searched": "medline, pubmed, embase, cinahl, psycinfo, scopus, cochrane, searched, "
     "web of science, literature search, electronic databases, reference lists",
-    "review": "review+, reviewed, overview, discuss, discusses, discussed, summarize+, summarized, "
-    "highlight+, chapter, update",
+    "review": "review+, reviewed, overview, discuss, discusses, discussed, summarize+, "
+    "summarized, highlight+, chapter, update",
+    "surveying": "this|present review|article|chapter|overview, we review|discuss|summarize, "
+    "is|are reviewed|discussed|summarized|outlined, recent advances|developments|progress, "
+    "current knowledge|understanding|concepts|status|evidence, literature, focus|focuses on",
+    "experiment": "we found|investigated|examined|measured|tested|compared|analyzed|studied, "
+    "was|were measured|examined|assessed|compared|investigated|performed|studied|observed, "
+    "here we show|demonstrate, our results|data|findings, these results|data|findings",
+    "one_patient": "he, she, his, her, the|our patient, proband",
     "records": "chart+, medical|hospital|health|patient records, chart|record review, registry, "
     "retrospective review, claims",
     "cohort": "cohort+, longitudinal, follow up study, person years, incident",
-    "case_control": "case control, case controlled|referent, cases and controls, nested case control",
+    "case_control": "case control, case controlled|referent, cases and controls, "
+    "nested case control",
     "controls": "matched controls, healthy|normal controls, control subjects, age|sex matched",
     "cross_sectional": "cross sectional, survey, surveyed, respondents, prevalence",
     "case": "case report+|series|study|presentation|description, a|rare|unusual|first|this case, "
     "year|month|week|day old man|woman|male|female|boy|girl|patient|child|infant|lady, "
     "report|describe|present a|an|two|three|four|five, a patient with|who, patient was|had",
     "guideline": "guideline+, recommendations, consensus, position statement|paper, task force, "
-    "practice parameter+|bulletin, expert panel, committee, recommendation statement, recommends",
+    "practice parameter+|bulletin, expert panel, committee, recommendation statement, "
+    "recommends",
     "opinion": "editorial, commentary, comment, viewpoint, letter, reply, opinion, argue+",
-    "protocol": "study|trial|review protocol, protocol for|of a|an|the, rationale and design, "
-    "design and rationale, this is a|the protocol, statistical analysis plan, dissemination",
-    "planned": "will be recruited|randomized|randomly|enrolled|assessed|measured|conducted|"
-    "included|collected|performed|searched|allocated|assigned|analyzed|evaluated|followed, "
-    "we will, will receive|undergo|include|compare|assess|evaluate|recruit",
-    "animal": "rat+, mice, mouse, murine, rabbit+, dog+, canine, pig+, piglets, porcine, monkey+, "
-    "macaques, rodent+, zebrafish, sheep, cats, hamsters, gerbils, animals, drosophila, wistar, "
-    "knockout, transgenic",
-    "in_vitro": "in vitro, cell line+|culture+, cultured, cultures, transfected, incubated, slices",
+    "protocol": "study|trial|review protocol, protocol for|of a|an, rationale and design, "
+    "protocol for the study|trial, design and rationale, statistical analysis plan",
+    "planned": "we will, will be, study|trial will, this is a|the protocol, "
+    "will receive|undergo|include|compare|assess|evaluate|recruit",
+    "animal": "rat+, mice, mouse, murine, rabbit+, dog+, canine, pig+, piglets, porcine, "
+    "monkey+, macaques, rodent+, zebrafish, sheep, cats, hamsters, gerbils, animals, drosophila, "
+    "wistar, knockout, transgenic, elegans, birds, primate+, baboons, chick+, chickens, horses, "
+    "cattle, lambs, sprague, c57bl, intraperitoneal, intraperitoneally, sham operated, "
+    "sacrificed, gerbil, animal model+, wild type, in vivo",
+    "in_vitro": "in vitro, cell line+|culture+, cultured, cultures, transfected, incubated, "
+    "slices, cells, cell viability, organoid+, ipsc+, fibroblasts, hela, pc12, sy5y, hek293, "
+    "yeast, assay+, recombinant, purified, incubation, culture, microm, transfection, sirna, "
+    "patch clamp",
     "prospective": "prospective, prospectively, inception cohort",
     "retrospective": "retrospective, retrospectively, retrospective review, chart review",
     "observational": "observational, epidemiologic|epidemiological studies, cohort studies, "
@@ -75,8 +93,8 @@ METHODS = {
     "sealed opaque, central|centralized|telephone randomization, centrally randomized, "
     "randomized centrally, interactive voice|web",
     "unconcealed": "unconcealed, alternate allocation, alternately assigned|allocated",
-    "intention_to_treat": "intention|intent to treat, intention|intent to treat analysis|analyses, "
-    "itt, mitt, intention to screen",
+    "intention_to_treat": "intention|intent to treat, "
+    "intention|intent to treat analysis|analyses, itt, mitt, intention to screen",
     "per_protocol": "per protocol, completer+ analysis, as treated analysis",
     "placebo": "placebo+, placebo controlled trials|studies",
     "multicentre": "multicenter, multicentre, multicentric, multisite, multinational, "
@@ -95,28 +113,35 @@ METHODS = {
 }
 
 _QUALITY = "quality|certainty"
-_WEAK = "poor|low|limited|variable|weak|inadequate|suboptimal"
+_WEAK = "poor|low|limited|variable|weak|inadequate|suboptimal|uneven"
 _GOOD = "high|good|excellent|moderate"
-_HOW = "generally|mostly|often|very|overall|relatively"
+_HOW = "generally|mostly|often|very|overall|relatively|deemed|judged|rated"
 REVIEWS = {
     "heterogeneous": "heterogeneity, heterogeneous, heterogenous, inconsistency",
+    "varied_people": "heterogeneous group+|population+|condition+|disorder+|disease+",
     "conflicting": "conflicting, inconsistent, contradictory, mixed results|findings|evidence, "
     "results|findings|evidence were|was|are|is mixed, "
     "significant|substantial|considerable|marked|high heterogeneity, "
     "significant|substantial|considerable|marked|high statistical|clinical heterogeneity",
-    "homogeneous": "homogeneous, homogenous, low|little|minimal heterogeneity, consistent across, "
-    "consistent evidence|results|findings|benefit+|effect+, results|findings were|are consistent, "
+    "homogeneous": "homogeneous, homogenous, low|little|minimal heterogeneity, "
+    "consistent across, consistent evidence|results|findings|benefit+|effect+, "
+    "results|findings were|are consistent, "
     "consistently showed|found|reported|demonstrated|favored|favoured|reduced|improved",
-    "poor_quality": f"{_WEAK} {_QUALITY}, {_WEAK} methodological|methodologic|study|trial quality, "
+    "poor_quality": "at high risk of bias, "
+    f"{_WEAK} {_QUALITY}, "
+    f"{_WEAK} methodological|methodologic|study|trial quality, "
     f"quality|evidence|trials|studies was|were|is|are {_WEAK}, low to moderate {_QUALITY}, "
     f"quality|evidence|trials|studies was|were|is|are {_HOW} {_WEAK}, high|unclear risk of bias, "
     "methodological|methodologic flaws|limitations|weaknesses|shortcomings|problems, "
     "methodologically weak|flawed|poor, poorly designed|conducted, weak evidence",
-    "good_quality": f"{_GOOD} {_QUALITY}, {_GOOD} methodological|methodologic quality, "
+    "good_quality": "at low risk of bias, "
+    f"{_GOOD} {_QUALITY}, {_GOOD} methodological|methodologic quality, "
     f"quality was|is {_GOOD}, quality was|is {_HOW} {_GOOD}, low risk of bias, strong evidence, "
     "quality of the studies|trials|evidence was high|good, well designed|conducted",
-    "insufficient": "insufficient evidence|data, not enough evidence, inconclusive, "
-    "evidence|data is|are|was|were insufficient|lacking, no firm|reliable|definite conclusion+",
+    "insufficient": "insufficient evidence|data, not enough, inconclusive, "
+    "too few trials|studies, remain+ unclear|uncertain|unknown, paucity of, "
+    "it is unclear|uncertain, evidence|data is|are|was|were insufficient|lacking, "
+    "no firm|reliable|definite conclusion+",
 }
 
 QUESTIONS = {
@@ -131,18 +156,20 @@ QUESTIONS = {
 }
 
 FINDINGS = {
-    "better": "effective, efficacious, beneficial, benefit+, superior, better, improve+, improved, "
-    "improving, improvement+, useful, helpful, protective, protect+, prevent+, prevented, "
-    "advantage+, relieve+, relieved, alleviate+, alleviated, successful, promising, favorable",
-    "worse": "worse, worsened, worsen+, harmful, harm+, inferior, detrimental, poorer, adversely, "
-    "deleterious, less effective, risk factor+, impaired, impair+",
+    "better": "effective, efficacious, beneficial, benefit+, superior, better, improve+, "
+    "improved, improving, improvement+, useful, helpful, protective, protect+, prevent+, "
+    "prevented, advantage+, relieve+, relieved, alleviate+, alleviated, successful, promising, "
+    "favorable, slows, slowed",
+    "worse": "worse, worsened, worsen+, harmful, harm+, inferior, detrimental, poorer, "
+    "adversely, deleterious, less effective, risk factor+, impaired, impair+",
     "more": "increase+, increased, increasing, higher, greater, more, elevated, longer, excess, "
     "prolonged, prolong+, raised, enhanced, enhance+",
     "less": "reduce+, reduced, reducing, reduction+, decrease+, decreased, decreasing, lower+, "
     "lowered, less, fewer, shorter, shortened, shorten+, inverse, inversely",
-    "differs": "difference+, differ+, differed, different, effect+, affect+, affected, associated, "
-    "association+, related, relationship, influence+, impact, alter+, change+, support+, "
-    "significant, significantly",
+    "at_risk": "at increased|higher|high|low|lower risk",
+    "differs": "difference+, differ+, differed, different, effect+, affect+, affected, "
+    "associated, association+, related, relationship, influence+, impact, alter+, change+, "
+    "support+, significant, significantly",
     "same": "similar, similarly, comparable, equivalent, equally, as effective|efficacious, "
     "noninferior, non inferior, ineffective, failed|fails|fail to, nonsignificant, unchanged, "
     "little|no or no, little effect|benefit|difference|evidence, same",
@@ -151,35 +178,47 @@ FINDINGS = {
 OUTCOMES = {
     "patient": "mortality, death+, died, survival, morbidity, symptom+, symptomatic, pain, "
     "quality of life, poor|low|good|high quality of life, qol, well being, satisfaction, cost+, "
-    "disability, functional status|outcome+|recovery|improvement, functioning, physical function, "
-    "hospitalization+, admission+, readmission+, length of stay, hospital stay, stroke+, "
-    "myocardial infarction+, cardiovascular|coronary|vascular|cardiac event+, fracture+, falls, "
-    "cure, cured, healing, healed, recovery, remission, relapse+, recurrence+, exacerbation+, "
-    "complication+, clinical improvement|response|success|outcome+|failure|resolution, "
+    "disability, functional status|outcome+|recovery|improvement, functioning, "
+    "physical function, hospitalization+, admission+, readmission+, length of stay, "
+    "hospital stay, stroke+, myocardial infarction+, "
+    "cardiovascular|coronary|vascular|cardiac event+, fracture+, falls, cure, cured, healing, "
+    "healed, recovery, remission, relapse+, recurrence+, exacerbation+, complication+, "
+    "clinical improvement|response|success|outcome+|failure|resolution, "
     "treatment failure+|success, global improvement|assessment|impression, relief, analgesia, "
     "nausea, vomiting, diarrhea, constipation, cough, fever, headache+, migraine+, fatigue, "
-    "dyspnea, wheeze, wheezing, itch, itching, pruritus, discomfort, dizziness, vertigo, seizure+, "
-    "insomnia, sleep, depression, depressive, anxiety, mood, suicide, dementia, incontinence, "
-    "bleeding, hemorrhage, infection+, pneumonia, illness, injury, injuries, amputation+, "
-    "blindness, visual acuity, hearing loss, pregnancy rate+, live birth+, miscarriage+, "
-    "preterm birth+|delivery, cesarean, caesarean, abstinence, smoking cessation, quit, "
-    "hot flashes|flushes, crying, cramps, erection+, return to work, sick leave, attacks, "
+    "dyspnea, wheeze, wheezing, itch, itching, pruritus, discomfort, dizziness, vertigo, "
+    "seizure+, insomnia, sleep, depression, depressive, anxiety, mood, suicide, dementia, "
+    "incontinence, bleeding, hemorrhage, infection+, pneumonia, illness, injury, injuries, "
+    "amputation+, blindness, visual acuity, hearing loss, pregnancy rate+, live birth+, "
+    "miscarriage+, preterm birth+|delivery, cesarean, caesarean, abstinence, smoking cessation, "
+    "quit, hot flashes|flushes, crying, cramps, erection+, return to work, sick leave, attacks, "
     "thromboembolism, embolism, thrombosis, malformation+, birth defects, heart failure, "
     "risk|incidence of cancer, cancer risk|incidence, risk|incidence of breast|colorectal|lung, "
     "coronary heart disease, cardiovascular disease, acne, warts, wet nights, behavior, "
-    "behaviour, behavioral problems, cognition, cognitive function|decline, swelling, stiffness",
+    "behaviour, behavioral problems, cognition, cognitive function|decline, swelling, stiffness, "
+    "caries, melanoma+, carcinoma+, colic, colds, laceration+, perineal trauma|tears, "
+    "episiotomy, sexual function|dysfunction|desire, ejaculation, orgasm, end stage renal, "
+    "dialysis, otitis, bronchitis, sinusitis, sore throat, panic, delirium, enuresis, dyspepsia, "
+    "heartburn, exercise capacity|tolerance, walking distance, adverse outcome+, cardiac arrest, "
+    "angina",
     "disease": "blood pressure+, systolic, diastolic, mm hg, mmhg, heart rate, cholesterol, ldl, "
     "hdl, triglyceride+, lipid+, lipoprotein+, glucose, glycemic, hba1c, a1c, hba, hemoglobin, "
     "insulin sensitivity|resistance|levels, serum, plasma, concentration+, biomarker+, marker+, "
-    "bone density|mass|loss|turnover, bone mineral, bmd, fev1, fev, fvc, forced expiratory|vital, "
-    "peak flow|expiratory, lung|pulmonary|renal|endothelial|ventricular|liver function, "
-    "spirometry, ejection fraction, creatinine, proteinuria, albuminuria, microalbuminuria, "
-    "albumin, glomerular filtration, intraocular pressure, viral load, cd4, antibody, antibodies, "
-    "titer+, titre+, immunogenicity, seroconversion, c reactive, crp, cytokine+, expression, "
-    "pharmacokinetic+, bioavailability, blood flow|levels, intima media, hemodynamic+, "
-    "histologic, histological, ferritin, hematocrit, tsh, excretion, enzyme+, mmol, mg / dl, "
-    "ng / ml, oxygen saturation|consumption|uptake, ph, colonization, qt, qtc, inr",
+    "bone density|mass|loss|turnover, bone mineral, bmd, fev1, fev, fvc, "
+    "forced expiratory|vital, peak flow|expiratory, "
+    "lung|pulmonary|renal|endothelial|ventricular|liver function, spirometry, ejection fraction, "
+    "creatinine, proteinuria, albuminuria, microalbuminuria, albumin, glomerular filtration, "
+    "intraocular pressure, viral load, cd4, antibody, antibodies, titer+, titre+, "
+    "immunogenicity, seroconversion, c reactive, crp, cytokine+, expression, pharmacokinetic+, "
+    "bioavailability, blood flow|levels, intima media, hemodynamic+, histologic, histological, "
+    "ferritin, hematocrit, tsh, excretion, enzyme+, mmol, mg / dl, ng / ml, "
+    "oxygen saturation|consumption|uptake, ph, colonization, bilirubin, body mass index, "
+    "cytology, qt, qtc, inr",
     "unmeasured": "not assessed|measured|recorded|collected|evaluated|studied|examined, no data",
 }
 
 PHRASES = DISCOURSE | DESIGN | METHODS | REVIEWS | QUESTIONS | FINDINGS | OUTCOMES
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

@@ -1,5 +1,6 @@
-"""The linear classifier that appraisal's three models share."""
+"""The linear classifier that appraisal's models share."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from evgrade.learning.model_files import read_model, write_model
+from evgrade.learning.model_files import Arrays, read_model, write_model
 
 PACKAGED = Path(__file__).parent / "packaged"
 FACT = "#"  # marks a term that counts in full, however long the text is
@@ -20,13 +21,14 @@ class Vocabulary:
 
     rows: dict[str, int]
     idf: NDArray[np.float64]  # 0 for a fact
-    fact_value: float
+    facts: NDArray[np.float64]  # 0 for a word
 
     def vector(self, terms: Iterable[str]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         known = set(map(self.rows.get, terms))
-        rows = np.sort(np.array([row for row in known if row is not None], dtype=np.intp))
+        known.discard(None)
+        rows = np.sort(np.fromiter(known, dtype=np.intp, count=len(known)))
         idf = self.idf[rows]
-        return rows, np.where(idf > 0, idf / (np.sqrt(idf @ idf) or 1), self.fact_value)
+        return rows, idf / (np.sqrt(idf @ idf) or 1) + self.facts[rows]
 
 
 @dataclass(frozen=True)
@@ -35,33 +37,41 @@ class LinearModel:
     weights: NDArray[np.float64]  # (terms, classes)
     bias: NDArray[np.float64]
 
-    def probabilities(self, terms: Iterable[str]) -> list[float]:
+    def margins(self, terms: Iterable[str]) -> list[float]:
         rows, values = self.vocabulary.vector(terms)
-        scores = values @ self.weights[rows] + self.bias
-        odds = np.exp(scores - scores.max())
-        return (odds / odds.sum()).tolist()
+        return (values @ self.weights.take(rows, axis=0) + self.bias).tolist()
 
-    def weight_of(self, words: Sequence[str], target: int) -> float:
+    def scores(self, terms: Iterable[str]) -> list[float]:
+        return softmax(self.margins(terms))
+
+    def weight_of(self, words: Iterable[str], target: int) -> float:
         """How strongly these words speak for one class."""
         rows = self.vocabulary.rows
         return float(self.weights[[rows[word] for word in words if word in rows], target].sum())
 
     def save(self, folder: Path) -> None:
-        arrays = {
+        arrays: Arrays = {
             "terms": np.frombuffer("\n".join(self.vocabulary.rows).encode(), dtype=np.uint8),
             "idf": self.vocabulary.idf.astype(np.float16),
+            "facts": self.vocabulary.facts,
             "weights": self.weights.astype(np.float16),
             "bias": self.bias,
         }
-        write_model(folder, "appraisal-linear", {"fact_value": self.vocabulary.fact_value}, arrays)
+        write_model(folder, "appraisal-linear", {}, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> "LinearModel":
-        settings, arrays = read_model(folder)
+        _, arrays = read_model(folder)
         terms = arrays["terms"].tobytes().decode().split("\n")
         rows = {term: row for row, term in enumerate(terms)}
-        vocabulary = Vocabulary(rows, arrays["idf"].astype(float), settings["fact_value"])
+        vocabulary = Vocabulary(rows, arrays["idf"].astype(float), arrays["facts"])
         return cls(vocabulary, arrays["weights"].astype(float), arrays["bias"])
+
+
+def softmax(margins: Sequence[float]) -> list[float]:
+    largest = max(margins)
+    odds = [math.exp(margin - largest) for margin in margins]
+    return [each / sum(odds) for each in odds]
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from evgrade.appraisal.lexicon import word_set
 from evgrade.appraisal.numbers import Number
 from evgrade.appraisal.reading import Finding, Findings, Passage, first_with, stated
 from evgrade.appraisal.size import is_count
@@ -21,7 +22,8 @@ _MONTHS = {
     for spelling in spellings.split()
 }
 _LONGEST_MONTHS = 80 * 12
-_AGE_WORDS = frozenset("age aged ages old older younger gestation gestational".split())
+_ARMS = frozenset({"group", "arm", "placebo"})
+_AGE_WORDS = word_set("age aged ages old older younger gestation gestational")
 _FREQUENCY_WORDS = frozenset({"every", "per", "within", "previous", "past", "last", "preceding"})
 
 
@@ -55,8 +57,15 @@ def find_methods(
         or tag("retrospective", "retrospective studies")
         or tag("prospective", "prospective studies"),
         "reference_standard": stated(True, own, "reference_standard"),
-        "validated_rule": stated(True, own, "validated") if first_with(own, "rule") else None,
+        "validated_rule": _validated_rule(own),
     }
+
+
+def _validated_rule(own: Sequence[Passage]) -> Finding | None:
+    failed = any("validated" in each.cues and "unable" in each.tokens for each in own)
+    if failed or not first_with(own, "rule"):
+        return None
+    return stated(True, (each for each in own if each.part != "conclusion"), "validated")
 
 
 def find_attrition(own: Sequence[Passage], sample_size: int | None) -> Finding | None:
@@ -83,25 +92,42 @@ def _nobody_lost(passage: Passage) -> bool:
 
 
 def _share_near(passage: Passage, cue: str, sample_size: int | None) -> float | None:
-    """The share of participants that the figure nearest the cue stands for."""
+    """The share of participants that the figures beside the cue stand for."""
     at = passage.cues[cue][0]
-    near = sorted(
-        (number for number in passage.numbers if -7 <= number.start - at <= 7),
-        key=lambda number: abs(number.start - at),
-    )
-    for number in near:
-        if passage.token(number.end) in ("%", "percent") and number.value <= 100:
-            return number.value / 100
-    counts = [n.value for n in near if n.start < at and is_count(passage, n)]
-    if not counts or not sample_size or max(counts) > sample_size:
+    near = [
+        number
+        for number in passage.numbers
+        if -16 <= number.start - at <= 7
+        and ";" not in passage.tokens[min(number.start, at) : max(number.start, at)]
+    ]
+    percentages = [n for n in near if passage.token(n.end) in ("%", "percent") and n.value <= 100]
+    nearest = min(percentages, key=lambda number: abs(number.start - at), default=None)
+    if nearest and abs(nearest.start - at) <= 7:
+        return nearest.value / 100
+    # A count as large as the sample is the sample: "of 120 patients, 100 completed".
+    counts = [
+        number
+        for number in near
+        if number.start < at
+        and number.value < (sample_size or 0)
+        and is_count(passage, number)
+        and passage.token(number.start - 1) not in ("(", "of", "=")
+    ]
+    if not sample_size or not counts:
         return None
-    # "Of 120 patients, 100 completed" and "100 of 120 completed" both hold the smaller figure.
-    count = min(counts[:2]) if sample_size in counts[:2] else counts[0]
-    return count / sample_size
+    between = passage.tokens[counts[0].end : counts[-1].start]
+    if len(counts) == 2 and "and" in between and _ARMS.intersection(between):
+        total = counts[0].value + counts[1].value
+        return total / sample_size if total < sample_size else None
+    return (
+        None
+        if "each" in passage.tokens or at - counts[-1].end > 6
+        else counts[-1].value / sample_size
+    )
 
 
 def find_follow_up(own: Sequence[Passage]) -> Finding | None:
-    """The longest time that is called follow-up or, failing that, given as the study's length."""
+    """The average or longest follow-up or, failing that, the study's length."""
     durations = [
         (rank, months, index)
         for index, passage in enumerate(own)
@@ -116,14 +142,17 @@ def find_follow_up(own: Sequence[Passage]) -> Finding | None:
 def _durations(passage: Passage) -> Iterator[tuple[int, float]]:
     mentions = set(passage.cues.get("follow_up", ()))
     for number in passage.numbers:
-        unit = number.end + (passage.token(number.end) == "-")
+        if passage.token(number.start - 1) == "±":
+            continue
+        unit = number.end + {"-": 1, "±": 2}.get(passage.token(number.end), 0)
         months = number.value * _MONTHS.get(passage.token(unit), 0)
         if not 0 < months <= _LONGEST_MONTHS or _is_age_or_frequency(passage, number, unit):
             continue
         if not mentions.isdisjoint(range(number.start - 8, unit + 4)):
-            # A range in brackets follows the median or mean that it belongs to.
-            yield (1 if "range" in passage.words_before(number.start, 5) else 2), months
-        elif passage.token(number.start - 1) in ("at", "after", "over", "for") or (
+            before = passage.words_before(number.start, 6)
+            average = "range" not in before and not {"mean", "median", "average"}.isdisjoint(before)
+            yield (3 if average else 1 if "range" in before else 2), months
+        elif passage.token(number.start - 1) in ("at", "after", "over", "for", "and") or (
             passage.token(unit + 1) in ("trial", "study", "randomized", "double", "treatment")
         ):
             yield 0, months

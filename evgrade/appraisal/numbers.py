@@ -13,7 +13,9 @@ _WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
     word: 10 * value for value, word in enumerate(_TENS.split(), start=2)
 }
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 1_000_000}
-_SEPARATORS = re.compile(r"[,\s]")
+_JOINS = frozenset({("thousand", ","), *((scale, "and") for scale in _SCALES)})
+_OPENERS = frozenset({*_WORDS, "hundred"})
+_SEPARATORS = re.compile(r"[,\s?]")
 LARGEST = 999_999_999
 
 
@@ -27,13 +29,14 @@ def find_numbers(tokens: Sequence[str]) -> list[Number]:
     numbers = []
     end = 0
     for start, token in enumerate(tokens):
-        if start < end:
+        # Signs and figures sort before letters, which dismisses most tokens at one comparison.
+        if (token > ":" and token not in _OPENERS) or start < end:
             continue
-        if "0" <= token[0] <= "9":
+        if token[0].isdigit():
             value, end = float(_SEPARATORS.sub("", token)), start + 1
             if end < len(tokens) and tokens[end] == "million":
                 value, end = round(value * _SCALES["million"], 0), end + 1
-        elif token in _WORDS or token == "hundred":
+        elif token in _OPENERS:
             value, end = _read_words(tokens, start)
         else:
             continue
@@ -56,9 +59,7 @@ def _read_words(tokens: Sequence[str], start: int) -> tuple[float, int]:
             group, room = (group or 1) * 100, 100
         elif word in ("thousand", "million") and group:
             total, group, room = total + group * _SCALES[word], 0, 100
-        elif word == "and" and tokens[index - 1] in _SCALES:
-            continue
-        elif word == "," and tokens[index - 1] == "thousand":
+        elif (tokens[index - 1], word) in _JOINS:
             continue
         else:
             break

@@ -9,12 +9,14 @@ from evgrade.pubmed.publication import Publication
 
 # Surrogates must outnumber patients' outcomes this far: one real outcome is enough for SORT.
 _SURROGATE_LEAD = 3
+_ENOUGH_MENTIONS = 3
 
 
 def find_question(publication: Publication, own: Sequence[Passage], design: str) -> Finding | None:
     """Diagnosis or prognosis where the text shows it, and treatment otherwise."""
-    if design in ("rct", "nonrandomised_trial") and not _count(own[:1], "accuracy"):
-        return stated("treatment", own, "treatment", "randomised")
+    of_trials = design == "systematic_review" and first_with(own, "rcts", "randomised", "placebo")
+    if (design == "rct" or of_trials) and not first_with(own[:1], "accuracy"):
+        return stated("treatment", own, "treatment", "randomised", "rcts")
     framing = [each for each in own if each.part in ("title", "aim")]
     if accuracy := stated("diagnosis", own, "accuracy"):
         return accuracy
@@ -24,23 +26,26 @@ def find_question(publication: Publication, own: Sequence[Passage], design: str)
             return Finding("diagnosis", {"tag": tag} if tag else own[0].support)
         if prognosis := stated("prognosis", framing, "prognosis"):
             return prognosis
-        if tag := tagged(publication, "prognosis", "disease progression"):
+        tag = tagged(publication, "prognosis", "disease progression")
+        if tag and design != "nonrandomised_trial":
             return Finding("prognosis", {"tag": tag})
     return stated("treatment", own, "treatment")
 
 
 def find_outcome_type(own: Sequence[Passage]) -> Finding | None:
-    """By the declared main outcomes, or else by what the results report."""
-    declared = [each for each in own if "primary" in each.cues or "outcome" in each.heading]
-    reported = [each for each in own if each.part in ("results", "conclusion")]
-    for passages in (declared, reported, own):
-        measured = [each for each in passages if "unmeasured" not in each.cues]
-        patient, disease = _count(measured, "patient"), _count(measured, "disease")
+    """By the declared main outcomes if they matter to patients, or else by what is reported."""
+    measured = [each for each in own if "unmeasured" not in each.cues]
+    declared = [each for each in measured if "primary" in each.cues or "outcome" in each.heading]
+    reported = [each for each in measured if each.part in ("results", "conclusion")]
+    if _count(declared, "disease") >= _SURROGATE_LEAD * _count(declared, "patient"):
+        declared = list({id(each): each for each in declared + reported}.values())
+    for passages in (declared, measured):
+        patient, disease = _count(passages, "patient"), _count(passages, "disease")
         if patient or disease:
-            cue = "disease" if disease >= _SURROGATE_LEAD * patient else "patient"
-            clearest = max(measured, key=lambda each: _count([each], cue))
-            kind = PATIENT_ORIENTED if cue == "patient" else DISEASE_ORIENTED
-            return Finding(kind, clearest.support)
+            surrogate = patient < _ENOUGH_MENTIONS and disease >= _SURROGATE_LEAD * patient
+            cue = "disease" if surrogate else "patient"
+            clearest = max(passages, key=lambda each: _count([each], cue))
+            return Finding(DISEASE_ORIENTED if surrogate else PATIENT_ORIENTED, clearest.support)
     return None
 
 

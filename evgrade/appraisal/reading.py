@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from evgrade.appraisal.cues import Cues, find_cues
 from evgrade.appraisal.numbers import Number, find_numbers
 from evgrade.appraisal.study import Support
-from evgrade.pubmed.publication import Publication, Section
+from evgrade.pubmed.publication import Publication
 from evgrade.sentences.sentence import Sentence
 
 _TOKEN = re.compile(
     r"[a-z][a-z0-9]*"
-    r"|[0-9]{1,3}(?:(?:,[0-9]{3})+|(?:\s[0-9]{3})+)(?![0-9])"
+    r"|[0-9]{1,3}(?:(?:,[0-9]{3})+|(?:[\s?][0-9]{3})+)(?![0-9])"  # "?" was a thin space
     r"|[0-9]+(?:\.[0-9]+)?"
     r"|[%=(),;:/<>±?]"
     r"|-(?:(?<=[0-9]-)|(?=[0-9]))"  # a hyphen matters only beside a figure: "12-week", "18-65"
@@ -25,6 +26,7 @@ _RESPELLINGS = (
     ("aem", "em"),
     ("rhoea", "rhea"),
     ("pnoea", "pnea"),
+    ("+/-", "±"),
     ("·", "."),
     ("–", "-"),
     ("²", "2"),
@@ -78,7 +80,7 @@ def tokenise(text: str) -> list[str]:
 def read(publication: Publication, sentences: Sequence[Sentence]) -> list[Passage]:
     """The title, then each sentence."""
     passages = [passage(publication.title, "title", {"title": True})]
-    parts = [_part_by_heading(section) for section in publication.sections]
+    parts = [_part_by_heading(section.label, section.category) for section in publication.sections]
     for index, sentence in enumerate(sentences):
         part = parts[sentence.section] or _part_by_labels(sentence, index, len(sentences))
         heading = publication.sections[sentence.section].label.lower()
@@ -91,6 +93,8 @@ def passage(
 ) -> Passage:
     tokens = tokenise(text)
     cues = find_cues(tokens)
+    if part == "title" and tokens[-1:] == ["protocol"] and ":" in tokens:
+        cues.setdefault("protocol", [len(tokens) - 1])  # "...: a cluster trial protocol"
     if part == "background" and ("own" in cues or tokens[:1] == ["to"]):
         part = "aim"
     if part in ("aim", "conclusion"):
@@ -110,12 +114,13 @@ def stated(value: Any, passages: Iterable[Passage], *cues: str) -> Finding | Non
     return Finding(value, found.support) if found else None
 
 
-def _part_by_heading(section: Section) -> str | None:
-    for heading in (section.label.lower(), section.category.lower()):
+@lru_cache(maxsize=1024)
+def _part_by_heading(label: str, category: str) -> str | None:
+    for heading in (label.lower(), category.lower()):
         for part, words in _HEADINGS:
             if any(word in heading for word in words):
                 return part
-    return "methods" if section.label and section.label.lower() != "unlabelled" else None
+    return "methods" if label else None
 
 
 def _part_by_labels(sentence: Sentence, index: int, count: int) -> str:

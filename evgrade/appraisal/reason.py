@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from evgrade.appraisal.levels import CLINICAL_STUDIES, is_small
+from evgrade.appraisal.levels import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, is_small
 from evgrade.appraisal.sort import Verdict
 from evgrade.appraisal.study import (
     DESIGNS,
@@ -33,6 +33,7 @@ _NOUNS = {
 _UNCLEAR = ("study of unclear design", "studies of unclear design")
 _REVIEWED = {
     "rct": _NOUNS["rct"],
+    "trials": ("trial", "trials"),
     "observational": ("observational study", "observational studies"),
 }
 _STUDIES = ("study", "studies")
@@ -54,7 +55,8 @@ def explain(verdict: Verdict, model_grade: str) -> str:
     text = f"{text[0].upper()}{text[1:]}."
     if model_grade == verdict.grade:
         return text
-    return f"{text} The model says {model_grade}, but the SORT rules disagree: {verdict.grade}."
+    grades = f"the model gives {model_grade} and the rules give {verdict.grade}"
+    return f"{text} The model and the SORT rules disagree: {grades}."
 
 
 def _count(number: int, nouns: tuple[str, str], *adjectives: str) -> str:
@@ -76,11 +78,19 @@ def _name(verdict: Verdict) -> str:
     agreeing = "agreeing" if len(by_design) == 1 and _all_agree(verdict) else ""
     return _join(
         [
-            _count(len(studies), _NOUNS.get(design, _UNCLEAR), agreeing, _shared_trait(studies))
+            _count(len(studies), _nouns(studies), agreeing, _shared_trait(studies))
             for design in DESIGNS
             if (studies := by_design.get(design))
         ]
     )
+
+
+def _nouns(studies: Sequence[Appraisal]) -> tuple[str, str]:
+    if all(study.cochrane for study in studies):
+        return "Cochrane review", "Cochrane reviews"
+    if all(study.design == "case_report" and study.sample_size for study in studies):
+        return "case series", "case series"
+    return _NOUNS.get(studies[0].design, _UNCLEAR)
 
 
 def _all_agree(verdict: Verdict) -> bool:
@@ -101,8 +111,6 @@ def _shared_trait(studies: Sequence[Appraisal]) -> str:
         return "placebo-controlled"
     if first.design == "cohort" and all(study.timing == first.timing for study in studies):
         return first.timing or ""
-    if first.design == "systematic_review" and all(study.cochrane for study in studies):
-        return "Cochrane"
     return ""
 
 
@@ -112,15 +120,15 @@ def _name_review(review: Appraisal) -> str:
     nouns = _REVIEWED.get(review.reviewed_design or "", _STUDIES)
     if review.study_count == 0:
         return f"{name} that found no {nouns[1]}"
-    agreeing = "agreeing" if review.heterogeneity == "consistent" else ""
     if review.study_count:
-        return f"{name} of {_count(review.study_count, nouns, agreeing)}"
-    if agreeing or nouns != _STUDIES:
-        return " ".join(filter(None, (name, "of", agreeing, nouns[1])))
-    return name
+        name += f" of {_count(review.study_count, nouns)}"
+    elif nouns != _STUDIES:
+        name += f" of {nouns[1]}"
+    return f"{name} with consistent results" if review.heterogeneity == "consistent" else name
 
 
 def _size(studies: Sequence[Appraisal]) -> str:
+    studies = [study for study in studies if study.design in STUDIES_OF_PEOPLE]
     sizes = [study.sample_size for study in studies if study.sample_size]
     if not sizes:
         return ""
@@ -132,52 +140,65 @@ def _size(studies: Sequence[Appraisal]) -> str:
 
 
 def _outcomes(studies: Sequence[Appraisal]) -> str:
-    clinical = [s.outcome_type for s in studies if s.design in CLINICAL_STUDIES]
-    if all(study.study_count == 0 for study in studies) or not clinical:
+    clinical = [s for s in studies if s.design in CLINICAL_STUDIES and s.study_count != 0]
+    if not clinical:
         return ""
-    for kind in (PATIENT_ORIENTED, DISEASE_ORIENTED):
-        if kind in clinical:
-            return _in_some(f"{kind.replace('_', '-')} outcomes", clinical.count(kind), studies)
-    return "type of outcome unclear"
+    counts = {
+        "patient-oriented outcomes": sum(s.outcome_type == PATIENT_ORIENTED for s in clinical),
+        "only disease-oriented outcomes": sum(s.outcome_type == DISEASE_ORIENTED for s in clinical),
+        "about diagnosis": sum(s.question_type == "diagnosis" for s in clinical),
+    }
+    commonest = max(counts, key=counts.__getitem__)
+    if not counts[commonest]:
+        return "type of outcome unclear"
+    return _in_some(commonest, counts[commonest], clinical)
 
 
 def _in_some(finding: str, count: int, studies: Sequence[Appraisal]) -> str:
-    return finding if count == len(studies) else f"{finding} in {_count(count, ('', ''))}"
+    return finding if count == len(studies) else f"{finding} ({count} of {len(studies)})"
 
 
 def _limits(verdict: Verdict) -> Iterator[str]:
-    """What holds the grade down."""
+    """What holds the grade down, or why a single study is enough."""
     deciding = verdict.deciding
     if verdict.best_level == 3:
         empty = sum(study.study_count == 0 for study in deciding)
         if empty and len(deciding) > 1:
             yield f"{_count(empty, ('review', 'reviews'))} found no studies"
         elif not any(study.design in CLINICAL_STUDIES for study in deciding):
-            yield "no trial, controlled study or systematic review among the citations"
+            yield "level 3 evidence only"
         return
     if verdict.consistency == "inconsistent":
-        yield "findings conflict"
+        reported = any(study.heterogeneity == "inconsistent" for study in deciding)
+        yield "heterogeneous or conflicting results" if reported else "their findings conflict"
     if verdict.best_level == 2:
         counts = Counter(weakness for study in deciding for weakness in _weaknesses(study))
         if counts:
             yield ", ".join(_in_some(name, n, deciding) for name, n in counts.most_common(3))
     elif len(deciding) == 1 and deciding[0].design != "systematic_review":
         if verdict.grade == "B":
-            yield "good quality, but no second good study confirms it"
+            yield "no second level 1 study confirms it"
+        elif deciding[0].validated_rule:
+            yield "it validates a decision rule"
         else:
-            yield "a validated decision rule" if deciding[0].validated_rule else "large and good"
+            yield "a level 1 trial that is enough on its own"
 
 
 def _weaknesses(study: Appraisal) -> Iterator[str]:
+    if not study.has_abstract:
+        yield "no abstract"
+        return
     if study.review_quality == "poor":
-        yield "evidence rated weak by the reviewers"
+        yield "reviewers call the evidence weak"
     if study.design in ("rct", "systematic_review") and is_small(study):
         yield "small sample"
     if study.design == "rct":
+        if study.sample_size is None:
+            yield "size not found"
         criteria = {name: getattr(study, name) for name in TRIAL_CRITERIA}
         yield from (_FAILED[name] for name, value in criteria.items() if value == NOT_MET)
         if not {MET, NOT_MET} & set(criteria.values()):
-            yield "trial quality not reported"
+            yield "no quality safeguards reported"
 
 
 def _remarks(verdict: Verdict) -> Iterator[str]:

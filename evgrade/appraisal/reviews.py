@@ -2,20 +2,27 @@
 
 from collections.abc import Sequence
 
+from evgrade.appraisal.lexicon import word_set
 from evgrade.appraisal.numbers import Number
 from evgrade.appraisal.reading import Finding, Findings, Passage, first_with, stated
 from evgrade.appraisal.size import PEOPLE, counted_noun, is_count
+from evgrade.appraisal.sort import AGREEING_SHARE
 from evgrade.appraisal.tags import is_cochrane_review, tagged
 from evgrade.pubmed.publication import Publication
 
-_STUDIES = frozenset("trials trial studies study rcts rct cohorts".split())
-_PAPERS = frozenset("articles papers reports publications".split())
-_INCLUDED = frozenset(
+_STUDIES = word_set("trials trial studies study rcts rct cohorts")
+_PAPERS = word_set("articles papers reports publications")
+_INCLUDED = word_set(
     "included include includes met meeting fulfilled eligible involving comprising analyzed "
-    "selected inclusion pooled totaling totalling enrolling".split()
+    "selected inclusion pooled totaling totalling enrolling"
 )
-_SCREENED = frozenset("screened excluded potentially retrieved citations abstracts ongoing".split())
-_FOUND = frozenset("found identified included met eligible located find identify".split())
+_SCREENED = word_set("screened excluded potentially retrieved citations abstracts ongoing")
+_FOUND = word_set("found identified included met eligible located find identify")
+_TESTING = word_set("p test tests tested examination examined explored assessed")
+_SUBSET = word_set("only subanalysis sensitivity subgroup restricted few some")
+_REPORTED = word_set("found showed reported demonstrated suggested favored favoured")
+_EFFECT = word_set("better less")
+_NO_EFFECT = word_set("no_better no_differs same worse")
 _MOST_STUDIES = 1500
 _HIGH_I2 = 50
 
@@ -59,9 +66,10 @@ def _rank_as_study_count(passage: Passage, number: Number) -> int | None:
     distance = counted_noun(passage, number, _STUDIES | _PAPERS)
     if distance is None:
         # "Of 300 studies, 12 met the criteria"
-        chosen = after[:1] in (["met"], ["fulfilled"]) or after[:2] in (
-            ["were", "included"],
-            ["were", "eligible"],
+        chosen = is_count(passage, number) and (
+            after[:1] in (["met"], ["fulfilled"], ["involving"])
+            or after[:2] in (["were", "included"], ["were", "eligible"])
+            or (after[:1] == ["of"] and number.start == 0 and "included" in passage.tokens)
         )
         return 2 if chosen and not (_STUDIES | _PAPERS).isdisjoint(passage.tokens) else None
     if not {"new", "additional", "further", "least", "reviewers", "authors"}.isdisjoint(
@@ -73,13 +81,13 @@ def _rank_as_study_count(passage: Passage, number: Number) -> int | None:
     if passage.tokens[0] in ("of", "from", "among", "out") and number.start < 4:
         return 0
     if not _INCLUDED.isdisjoint(before + after) or not PEOPLE.isdisjoint(after[: distance + 6]):
-        return 2 if number.value > 1 or "only" in before or "included" in before + after else 0
-    return 1 if after[distance] in _STUDIES and number.value > 1 else 0
+        return 2 if number.value > 1 or "only" in before or "included" in before + after else None
+    return None if number.value == 1 else int(after[distance] in _STUDIES)
 
 
 def _found_nothing(findings: Sequence[Passage]) -> Finding | None:
-    """Only the opening result counts: "no trials were found" later on is about a side question."""
-    for passage in findings[:1]:
+    """Only the opening results count: later on, "no trials were found" is about a side issue."""
+    for passage in findings[:2]:
         tokens = passage.tokens
         for index, word in enumerate(tokens):
             denies = word in ("no", "none") or (word == "any" and "not" in tokens[:index])
@@ -119,9 +127,9 @@ def _reviewed_design(publication: Publication, own: Sequence[Passage]) -> Findin
     if trials:
         return Finding("mixed" if others else "rct", trials.support)
     if others:
-        return Finding("observational", others.support)
+        return Finding("mixed" if first_with(scope, "trials") else "observational", others.support)
     tag = tagged(publication, "randomized controlled trials as topic")
-    return Finding("rct", {"tag": tag}) if tag else None
+    return Finding("rct", {"tag": tag}) if tag else stated("trials", scope, "trials")
 
 
 def _heterogeneity(findings: Sequence[Passage]) -> Finding | None:
@@ -133,12 +141,26 @@ def _heterogeneity(findings: Sequence[Passage]) -> Finding | None:
             return Finding("consistent", passage.support)
         if not cues.isdisjoint(("conflicting", "no_homogeneous")):
             return Finding("inconsistent", passage.support)
+        if _splits_trials(passage):
+            return Finding("inconsistent", passage.support)
         if i2 is not None:
             return Finding("inconsistent" if i2 > _HIGH_I2 else "consistent", passage.support)
         # "P for heterogeneity = 0.4" reports a test, not a verdict.
-        if "heterogeneous" in cues and not {"p", "test", "tests"} & set(passage.tokens):
+        if "heterogeneous" in cues and _TESTING.isdisjoint(passage.tokens):
             return Finding("inconsistent", passage.support)
     return None
+
+
+def _splits_trials(passage: Passage) -> bool:
+    """As in "five trials found a benefit and two found none"."""
+    tallies = [
+        number.value
+        for number in passage.numbers
+        if is_count(passage, number)
+        and not _REPORTED.isdisjoint(passage.tokens[number.end : number.end + 2])
+    ]
+    sides = [_EFFECT & passage.cues.keys(), _NO_EFFECT & passage.cues.keys()]
+    return len(tallies) > 1 and all(sides) and max(tallies) < AGREEING_SHARE * sum(tallies)
 
 
 def _i_squared(passage: Passage) -> float | None:
@@ -155,9 +177,20 @@ def _quality(findings: Sequence[Passage]) -> Finding | None:
     for part in ("conclusion", "results"):
         passages = [each for each in findings if each.part == part]
         poor = [p for p in passages if "poor_quality" in p.cues or "no_good_quality" in p.cues]
-        good = [p for p in passages if "good_quality" in p.cues and "wished" not in p.cues]
+        if part == "conclusion":
+            poor += [each for each in passages[:1] if "insufficient" in each.cues]
+        good = [each for each in passages if _praises_all(each)]
         if len(good) > len(poor):
             return Finding("good", good[0].support)
         if poor:
             return Finding("poor", poor[0].support)
     return None
+
+
+def _praises_all(passage: Passage) -> bool:
+    """Unlike "three trials were of high quality", which leaves the others open."""
+    if "good_quality" not in passage.cues or "wished" in passage.cues:
+        return False
+    counts_some = bool(passage.numbers) and passage.numbers[0].start == 0
+    whole = not _INCLUDED.isdisjoint(passage.tokens) or "all" in passage.tokens
+    return _SUBSET.isdisjoint(passage.tokens) and (whole or not counts_some)

@@ -5,36 +5,46 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from evgrade.appraisal.lexicon import word_set
 from evgrade.appraisal.linear import LinearModel
 from evgrade.appraisal.numbers import LARGEST, Number
 from evgrade.appraisal.reading import Finding, Passage
 
-PEOPLE = frozenset(
+PEOPLE = word_set(
     "patients participants subjects women men children adults infants individuals people persons "
     "volunteers adolescents outpatients inpatients cases controls survivors smokers students "
     "girls boys males females mothers neonates newborns babies residents respondents veterans "
     "workers nurses physicians athletes recruits soldiers couples pts recipients users members "
     "pregnancies births deliveries teenagers youths elders seniors parents caregivers carriers "
     "diabetics asthmatics schoolchildren toddlers employees runners parturients nonsmokers "
-    "enrollees beneficiaries sufferers hypertensives twins donors clients players".split()
+    "enrollees beneficiaries sufferers hypertensives twins donors clients players "
+    "inmates attendees nulliparae primiparae gravidas relatives siblings offspring"
 )
-UNITS = frozenset(
+UNITS = word_set(
     "% - / ± percent per mg g kg mcg microg ml l iu u units mm cm gy mmol mmhg fold times x "
     "year years yr y month months mo week weeks wk day days d hour hours h minutes min degrees "
-    "cycles doses courses sessions".split()
+    "cycles doses courses sessions"
 )
-_OTHER_THINGS = frozenset(
+_OTHER_THINGS = word_set(
     "centers centres hospitals sites countries institutions practices clinics schools trials "
-    "studies rcts groups arms events deaths person patient articles regimens".split()
+    "studies rcts groups arms events deaths person patient articles regimens"
 )
-_BREAKS = frozenset("of in with were was had to for from who ( ) ; : = at on by".split())
-_ENROLLED = frozenset(
+_BREAKS = word_set("of in with were was had to for from who ( ) ; : = at on by")
+_ENROLLED = word_set(
     "enrolled recruited included entered studied participated registered accrued underwent "
-    "assigned allocated randomized randomly".split()
+    "assigned allocated randomized randomly"
 )
-_NOUN_REACH = 7
+_LABELLING = word_set(
+    "- / < > ± per type phase grade stage aged age group day days week weeks month months"
+)
+_NOT_ENROLLED = word_set(
+    "planned target targeted required needed screened invited excluded approached"
+)
+_ARM_WORDS = frozenset({"group", "arm", "control", "controls", "placebo", "or", "and", "of"})
+_NOUN_REACH = 10
 _MOST_ARMS = 4
-_LEAST_PROBABILITY = 0.1
+_LEAST_PROBABILITY = 0.04
+_LEAST_BARE_COUNT = 10
 
 
 class Candidate(NamedTuple):
@@ -45,22 +55,34 @@ class Candidate(NamedTuple):
 
 def counted_noun(passage: Passage, number: Number, nouns: frozenset[str]) -> int | None:
     """How many words stand between a whole number and one of the nouns, if it counts them."""
-    if not is_count(passage, number):
+    if not is_count(passage, number) or passage.token(number.end) in (",", "and"):
         return None
     for distance, word in enumerate(passage.tokens[number.end : number.end + _NOUN_REACH]):
         if word in nouns:
             return distance
-        if word in _BREAKS or word in _OTHER_THINGS or word in PEOPLE:
+        if word in _BREAKS or word in _OTHER_THINGS or word in PEOPLE or word.isdigit():
             return None
     return None
 
 
+def counts_people(passage: Passage) -> bool:
+    return any(_kind(passage, number) in ("people", "n=") for number in passage.numbers)
+
+
 def is_count(passage: Passage, number: Number) -> bool:
+    """Whether this is a number of things, and not a measure, a label or one end of a range."""
+    after = passage.tokens[number.end : number.end + 3]
+    opens_range = (
+        len(after) == 3
+        and after[0] in ("to", "and", "or")
+        and after[1].isdigit()
+        and after[2] in UNITS
+    )
     return (
         number.value.is_integer()
+        and not opens_range
         and passage.token(number.end) not in UNITS
-        and passage.token(number.start - 1)
-        not in ("-", "<", ">", "±", "per", "type", "phase", "grade", "stage", "aged", "age")
+        and passage.token(number.start - 1) not in _LABELLING
     )
 
 
@@ -89,7 +111,7 @@ def size_candidates(passages: Sequence[Passage]) -> list[Candidate]:
 
 
 def find_sample_size(passages: Sequence[Passage], model: LinearModel) -> Finding | None:
-    scored = [(model.probabilities(c.terms)[1], c) for c in size_candidates(passages)]
+    scored = [(model.scores(c.terms)[1], c) for c in size_candidates(passages)]
     if not scored:
         return None
     probability, best = max(scored, key=lambda pair: pair[0])
@@ -102,36 +124,49 @@ def _candidates_in(passage: Passage) -> Iterator[Candidate]:
     shared = [f"#part:{passage.part}", *(f"#label:{label}" for label in passage.labels)]
     shared += [f"#cue:{cue}" for cue in ("randomised", "earlier", "lost") if cue in passage.cues]
     shared.append(f"#enrolled:{not _ENROLLED.isdisjoint(passage.tokens)}")
+    counts = [(number, kind) for number in passage.numbers if (kind := _kind(passage, number))]
+    if not _ENROLLED.isdisjoint(passage.tokens):
+        # "Of 900 patients screened, 312 were randomised"
+        counts = [each for each in counts if not _was_not_enrolled(passage, each[0])] or counts
     arms: dict[str, list[int]] = {}
-    for number in passage.numbers:
-        if number.value < 2 or not is_count(passage, number):
-            continue
-        kind = _kind(passage, number)
-        if kind is None:
-            continue
+    for number, kind in counts:
         value = int(number.value)
-        arms.setdefault(kind, []).append(value)
+        arms.setdefault("n=" if kind == "n=" else "counts", []).append(value)
         yield Candidate(value, passage, [f"#{kind}", *shared, *_context(passage, number)])
     for kind, sizes in arms.items():
         if 1 < len(sizes) <= _MOST_ARMS and sum(sizes) <= LARGEST:
             balance = int(4 * min(sizes) / max(sizes))
             terms = ["#sum", f"#sum of {kind}", f"#arms:{len(sizes)}", f"#balance:{balance}"]
+            # "120 patients, 60 in each arm" starts with its own total.
+            terms.append(f"#holds total:{len(sizes) > 2 and 2 * max(sizes) >= sum(sizes)}")
+            terms += [f"#sum by {word}" for word in _ARM_WORDS.intersection(passage.tokens)]
             yield Candidate(sum(sizes), passage, terms + [f"{term} sum" for term in shared])
 
 
+def _was_not_enrolled(passage: Passage, number: Number) -> bool:
+    after = passage.tokens[number.end : number.end + 3]
+    around = passage.words_before(number.start, 3) + after
+    return not _NOT_ENROLLED.isdisjoint(around) and _ENROLLED.isdisjoint(after)
+
+
 def _kind(passage: Passage, number: Number) -> str | None:
+    if number.value < 2 or not is_count(passage, number):
+        return None
     before = passage.words_before(number.start, 2)
-    if before == ["n", "="]:
+    after = passage.tokens[number.end : number.end + 3]
+    if before == ["n", "="] or (before[1:] == ["("] and before[0] in PEOPLE and after[:1] == [")"]):
         return "n="
+    if 1900 < number.value < 2100 and before[-1:] in (["in"], ["to"], ["and"], ["from"], ["since"]):
+        return "people" if after and after[0] in PEOPLE and after[1:2] != ["were"] else None
     if counted_noun(passage, number, PEOPLE) is not None:
         return "people"
-    if 1900 < number.value < 2100 and "," not in passage.tokens[number.start]:
-        return None  # most likely a year
-    after = passage.tokens[number.end : number.end + 3]
+    if number.value < _LEAST_BARE_COUNT or 1900 < number.value < 2100:
+        return None
     if before[-1:] == ["="] or not _OTHER_THINGS.isdisjoint(after[:2]):
         return None
-    enrolled = not _ENROLLED.isdisjoint(before + after) or before == ["total", "of"]
-    return "bare" if enrolled or after[:1] in (["were"], ["to"], ["in"], ["received"]) else None
+    enrols = "randomised" in passage.cues or not _ENROLLED.isdisjoint(passage.tokens)
+    allots = after[:1] in (["were"], ["received"]) or before == ["total", "of"]
+    return "bare" if allots or (enrols and after and after[0].isalpha()) else None
 
 
 def _context(passage: Passage, number: Number) -> Iterator[str]:
@@ -141,6 +176,9 @@ def _context(passage: Passage, number: Number) -> Iterator[str]:
     yield f"#size:{min(int(number.value).bit_length(), 9)}"
     yield f"#in words:{passage.tokens[number.start].isalpha()}"
     yield f"#before:{before[-1]}"
+    yield f"#not enrolled:{_was_not_enrolled(passage, number)}"
+    yield f"#enrolled next:{not _ENROLLED.isdisjoint(before + after[:6])}"
+    yield f"#one group:{not {'group', 'arm', 'each', 'placebo'}.isdisjoint(after[:6])}"
     yield f"#before:{' '.join(before[-2:])}"
     yield f"#after:{after[0]}"
     yield f"#after:{' '.join(after[:2])}"

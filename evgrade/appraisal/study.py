@@ -45,7 +45,7 @@ class Appraisal:
     year: int | None = None
 
     text_design: str = "other"  # the design from title and abstract alone
-    design_scores: tuple[float, ...] = ()  # its probabilities, in the order of DESIGNS
+    design_scores: tuple[float, ...] = ()  # in the order of DESIGNS, adding up to 1
     sample_size: int | None = None
     follow_up_months: float | None = None
     question_type: str = "treatment"  # prevention, screening and harm count as treatment
@@ -65,7 +65,7 @@ class Appraisal:
     validated_rule: bool = False
 
     study_count: int | None = None  # 0: the review found nothing to include
-    reviewed_design: str | None = None  # "rct", "observational" or "mixed"
+    reviewed_design: str | None = None  # "rct", "trials", "observational" or "mixed"
     heterogeneity: str | None = None  # "consistent" or "inconsistent"
     review_quality: str | None = None  # its own verdict on its studies: "good" or "poor"
     meta_analysis: bool = False

@@ -7,7 +7,7 @@ from evgrade.pubmed.publication import Publication
 
 COCHRANE_JOURNAL = "100909747"
 OBSERVATIONAL = ("cohort", "case_control", "cross_sectional")
-_CLINICAL = (*OBSERVATIONAL, "case_report", "nonrandomised_trial")
+_CLINICAL = (*OBSERVATIONAL, "case_report", "nonrandomised_trial", "rct")
 
 
 class Tag(NamedTuple):

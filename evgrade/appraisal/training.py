@@ -1,24 +1,27 @@
 """Rebuild the packaged models: `python -m evgrade.appraisal.training DATA_FOLDER`."""
 
 import argparse
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from evgrade.appraisal import corpora
 from evgrade.appraisal.corpora import Record
-from evgrade.appraisal.design import REMAINING, design_terms
+from evgrade.appraisal.design import KINDS, REMAINING, design_terms
 from evgrade.appraisal.direction import direction_terms, main_finding
 from evgrade.appraisal.fitting import Sample, Settings, fit
 from evgrade.appraisal.linear import PACKAGED, LinearModel
-from evgrade.appraisal.reading import first_with, passage
-from evgrade.appraisal.size import size_candidates
+from evgrade.appraisal.reading import Passage, first_with, passage
+from evgrade.appraisal.size import counts_people, size_candidates
 from evgrade.appraisal.study import DESIGNS, DIRECTIONS
 from evgrade.appraisal.tags import OBSERVATIONAL, design_tag
 
-DESIGN = Settings(classes=len(DESIGNS), penalty=0.1, fact_value=0.15)
-SIZE = Settings(classes=2, penalty=0.5, fact_value=0.7)
-DIRECTION = Settings(classes=len(DIRECTIONS), penalty=0.3, fact_value=0.4)
+DESIGN = Settings(len(KINDS), 0.4, fact_value=0.07, sharpness=3, balance=0.6, fewest_records=4)
+REMAINING_DESIGN = DESIGN._replace(classes=len(REMAINING), cost=0.6)
+SIZE = Settings(classes=2, cost=0.2, fact_value=0.5, sharpness=1.5)
+DIRECTION = Settings(len(DIRECTIONS), cost=0.3, fact_value=0.3, sharpness=2)
 
 # By the start of StudyTypeTeller's label.
 HUMAN_DESIGNS = {
@@ -32,7 +35,7 @@ HUMAN_DESIGNS = {
     "In-vitro": ("in_vitro",),
     "Remaining": ("other", *OBSERVATIONAL, "guideline", "opinion"),
 }
-HUMAN_DIRECTIONS = {
+HUMAN_DIRECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "agreement": {
         "positive": ("benefit",),
         "no effect": ("no_difference",),
@@ -48,15 +51,36 @@ HUMAN_DIRECTIONS = {
 # Where a label leaves a choice, a study that names its own design settles it.
 _SELF_DESCRIBED = (
     ("systematic_review", "systematic"),
+    ("systematic_review", "meta"),
+    ("systematic_review", "searched"),
     ("case_control", "case_control"),
     ("cross_sectional", "cross_sectional"),
     ("rct", "randomised"),
+    ("rct", "double_blind"),
     ("nonrandomised_trial", "nonrandomised"),
+    ("nonrandomised_trial", "open_label"),
     ("cohort", "cohort"),
+    ("cohort", "retrospective"),
+    ("cohort", "records"),
     ("case_control", "controls"),
+    ("opinion", "opinion"),
 )
-_TAG_WEIGHT = 0.5
+_TAG_WEIGHT = 0.2  # beside a human label
 _TITLE_ONLY_EVERY = 4
+
+
+class Claim(NamedTuple):
+    """A sentence whose direction people labelled."""
+
+    corpus: str
+    group: str
+    record: str
+    sentence: Passage
+    label: str
+
+    @property
+    def directions(self) -> tuple[str, ...]:
+        return HUMAN_DIRECTIONS[self.corpus][self.label]
 
 
 def human_designs(label: str) -> tuple[str, ...]:
@@ -75,40 +99,47 @@ def design_samples(records: Sequence[Record], never: Collection[int]) -> list[Sa
         samples.append(Sample(str(publication.pmid), design_terms(passages), classes, weight))
         # Else the model would learn that whatever lacks an abstract is a letter.
         if len(passages) > 1 and publication.pmid % _TITLE_ONLY_EVERY == 0:
-            samples.append(samples[-1]._replace(terms=design_terms(passages[:1]), weight=0.5))
+            samples.append(
+                samples[-1]._replace(terms=design_terms(passages[:1]), weight=_TAG_WEIGHT)
+            )
     return samples
 
 
 def fit_design(samples: Sequence[Sample]) -> LinearModel:
-    """Rare designs are weighted up, half way to equal shares."""
-    counts = Counter(sample.classes[0] for sample in samples)
-    typical = len(samples) / len(counts)
-    balanced = [
-        sample._replace(weight=sample.weight * (typical / counts[sample.classes[0]]) ** 0.5)
-        for sample in samples
-    ]
-    return fit(balanced, DESIGN)
+    kinds, remaining = [], []
+    for sample in samples:
+        designs = [DESIGNS[index] for index in sample.classes]
+        kind = {KINDS.index("remaining" if each in REMAINING else each) for each in designs}
+        kinds.append(sample._replace(classes=sorted(kind)))
+        if within := [REMAINING.index(each) for each in designs if each in REMAINING]:
+            remaining.append(sample._replace(classes=within, weight=1.0))
+    first = fit(kinds, DESIGN)
+    second = fit(remaining, REMAINING_DESIGN, first.vocabulary)
+    weights, bias = np.hstack([first.weights, second.weights]), np.hstack([first.bias, second.bias])
+    return LinearModel(first.vocabulary, weights, bias)
 
 
 def _tagged_designs(record: Record) -> tuple[str, ...]:
     tag = design_tag(record.publication)
-    if tag is None:
+    if tag is None or tag.designs[0] == "other":
         return ()
-    if tag.designs[0] == "other":
-        return ("other", *(design for design in REMAINING if design != "other"), "in_vitro")
     return ("protocol",) if first_with(record.passages[:1], "protocol") else tag.designs
 
 
 def _narrowed(record: Record, designs: tuple[str, ...]) -> tuple[str, ...]:
     own = [each for each in record.passages if each.own]
     if "guideline" in designs and first_with(own[:1], "guideline"):
-        return ("guideline", designs[0]) if designs[0] == "other" else ("guideline",)
+        return ("guideline",)
     for design, cue in _SELF_DESCRIBED:
         if design in designs and first_with(own, cue):
             return (design,)
-    if designs[0] == "other" and "#own:counts people" not in design_terms(record.passages):
-        return tuple(design for design in designs if design not in OBSERVATIONAL)
-    return designs
+    if designs[0] != "other":
+        return designs[:1]
+    if not any(map(counts_people, own)):
+        return ("other",)
+    return (
+        ("cohort",) if first_with(own, "prospective", "follow_up") else ("cross_sectional", "other")
+    )
 
 
 def size_samples(trials: Sequence[Record]) -> Iterator[Sample]:
@@ -122,49 +153,31 @@ def size_samples(trials: Sequence[Record]) -> Iterator[Sample]:
                     yield Sample(str(publication.pmid), each.terms, [int(each.value == right)])
 
 
-def direction_samples(data: Path) -> dict[str, list[tuple[str, Sample]]]:
-    """By corpus, each sample with the group that it must share a fold with."""
-    sentences = {
-        "agreement": [
-            (claim["id"].split("_")[0], study["pmid"], study["text"], study["direction"])
-            for claim in corpora.rows(data, "agreement")
-            for study in claim["studies"]
-            if study["direction"] != "n/a"
-        ],
-        "findings": [
-            (row["pmcid"], row["pmcid"], row["text"], row["label"])
-            for row in corpora.rows(data, "findings")
-        ],
-    }
-    read = {
-        name: [(g, record, passage(text, "results", {}), label) for g, record, text, label in found]
-        for name, found in sentences.items()
-    }
-    read["trial_result"] = [
-        (
-            str(index),
-            f"trial {index}",
-            main_finding([p for p in passages if p.own]) or passages[-1],
-            label,
+def direction_claims(data: Path) -> Iterator[Claim]:
+    for row in corpora.rows(data, "agreement"):
+        review = row["id"].split("_")[0]
+        for study in row["studies"]:
+            if study["direction"] != "n/a":
+                sentence = passage(study["text"], "conclusion", {})
+                yield Claim("agreement", review, study["pmid"], sentence, study["direction"])
+    for row in corpora.rows(data, "findings"):
+        record = f"PMC{row['pmcid']}"
+        yield Claim("findings", record, record, passage(row["text"], "results", {}), row["label"])
+    for publication, passages, label in corpora.labelled_abstracts(data, "trial_result"):
+        sentence = main_finding([each for each in passages if each.own]) or passages[-1]
+        yield Claim("trial_result", publication.title, publication.title, sentence, label)
+
+
+def fit_direction(claims: Iterable[Claim]) -> LinearModel:
+    samples = [
+        Sample(
+            each.record,
+            direction_terms(each.sentence),
+            list(map(DIRECTIONS.index, each.directions)),
         )
-        for index, (_, passages, label) in enumerate(
-            corpora.labelled_abstracts(data, "trial_result")
-        )
+        for each in claims
     ]
-    return {
-        name: [
-            (
-                group,
-                Sample(
-                    record,
-                    direction_terms(each),
-                    [DIRECTIONS.index(d) for d in HUMAN_DIRECTIONS[name][label]],
-                ),
-            )
-            for group, record, each, label in found
-        ]
-        for name, found in read.items()
-    }
+    return fit(samples, DIRECTION)
 
 
 def graded_pmids(data: Path) -> set[int]:
@@ -177,8 +190,7 @@ def rebuild(data: Path) -> None:
     fit_design(design_samples(records, graded_pmids(data))).save(PACKAGED / "design")
     trials = [each for each in corpora.sized_trials(data) if not corpora.is_held_out(each)]
     fit(list(size_samples(trials)), SIZE).save(PACKAGED / "size")
-    samples = [sample for found in direction_samples(data).values() for _, sample in found]
-    fit(samples, DIRECTION).save(PACKAGED / "direction")
+    fit_direction(direction_claims(data)).save(PACKAGED / "direction")
 
 
 if __name__ == "__main__":
