@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_PANELS = {
+_PANELS: dict[str, dict[str, Any]] = {
     "Grade": {
         "grade": grading.grade,
         "submit": grading.submit,
@@ -54,7 +54,7 @@ _PANELS = {
     },
 }
 for _panel, _commands in _PANELS.items():
-    for _name, _command in _commands.items():  # type: ignore[attr-defined]
+    for _name, _command in _commands.items():
         if isinstance(_command, typer.Typer):
             app.add_typer(_command, name=_name, rich_help_panel=_panel, no_args_is_help=True)
         else:

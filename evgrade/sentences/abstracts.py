@@ -1,16 +1,19 @@
 """An abstract as the tagger sees it: sentences, each under a heading or none."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.headings import split_sections
+from evgrade.pubmed.publication import Publication, Section
 from evgrade.sentences.splitting import split_sentences
 
 # Punctuation is dropped and words are cut at it, so that raw text ("p<0.05") and text that a
 # tokeniser has spaced out ("p < 0.05") give the same tokens.
 _TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|[%=<>±/(:;?]")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_LONGEST_HEADING = 90
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,11 @@ class Abstract:
     @cached_property
     def tokens(self) -> list[list[str]]:
         return [tokenise(sentence) for sentence in self.sentences]
+
+    def parts(self, most: int) -> Iterator["Abstract"]:
+        for at in range(0, len(self.sentences), most):
+            part = slice(at, at + most)
+            yield Abstract(self.sentences[part], self.headings[part], self.structured)
 
 
 def tokenise(text: str) -> list[str]:
@@ -43,5 +51,44 @@ def split_publication(publication: Publication) -> tuple[Abstract, tuple[int, ..
         for index, section in enumerate(publication.sections)
         for sentence in split_sentences(section.text)
     ]
-    sentences, headings, sections = zip(*found, strict=True) if found else ((), (), ())
-    return Abstract(sentences, headings, any(headings)), sections
+    return _gather(found, any(section.label for section in publication.sections))
+
+
+def _gather(
+    found: list[tuple[str, str, int]], structured: bool
+) -> tuple[Abstract, tuple[int, ...]]:
+    sentences, headings, places = zip(*found, strict=True) if found else ((), (), ())
+    return Abstract(sentences, headings, structured), places
+
+
+@dataclass(frozen=True)
+class Document:
+    """An abstract that came already split. Its lines are sentences and headings."""
+
+    pmid: int | str | None
+    lines: tuple[str, ...]
+    structured: bool = False  # says so where the headings have been removed
+    labels: tuple[tuple[str, ...], ...] = ()  # of each line, in a labelled corpus
+
+    @cached_property
+    def parsed(self) -> tuple[Abstract, tuple[int, ...]]:
+        """The abstract, and for each of its sentences the index of its line."""
+        found = []
+        heading = ""
+        for index, line in enumerate(self.lines):
+            opening, text = _heading_and_text(line.strip())
+            heading = opening or heading
+            if text:
+                found.append((text, heading, index))
+        return _gather(found, self.structured or bool(heading))
+
+
+def _heading_and_text(line: str) -> tuple[str, str]:
+    # Lui's rule is "only capitals". A digit marks a name or a registry number instead.
+    if line.isupper() and len(line) <= _LONGEST_HEADING and not any(map(str.isdigit, line)):
+        return line.rstrip(":. "), ""
+    opening, _, text = line.partition(":")
+    match split_sections(f"{opening.rstrip()}:"):
+        case [Section(label, _, "")] if label:
+            return label, text.strip()
+    return "", line
