@@ -12,9 +12,9 @@ from evgrade.graders.stack_training import fit_stack
 from evgrade.graders.studies import grade_examples
 
 ADAPT_FEATURE_SETS = RECIPES["stack"].feature_sets
-_BASE_PENALTIES = (10.0, 10.0)
+_BASE_PENALTIES = (4.0, 4.0)
 _OWN_PENALTIES = (2.0, 1.0)
-_INTERCEPT_PENALTY = 10.0
+_INTERCEPT_PENALTY = 3.0
 
 
 def adapt(base: Grader, examples: Sequence[Example], options: TrainingOptions) -> Grader:

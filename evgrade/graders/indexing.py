@@ -15,7 +15,7 @@ _WORD = re.compile(r"\w+")
 _TYPES_AS_IN_2011: dict[str, tuple[str, ...]] = {
     "systematic review": ("review",),
     "scoping review": ("review",),
-    "network meta-analysis": ("meta-analysis",),
+    "network meta-analysis": ("meta-analysis", "review"),
     "equivalence trial": ("randomized controlled trial", "clinical trial"),
     "randomized controlled trial, veterinary": ("randomized controlled trial", "clinical trial"),
     "pragmatic clinical trial": ("clinical trial",),
@@ -44,12 +44,18 @@ _TYPES_AS_IN_2011: dict[str, tuple[str, ...]] = {
             *(f"clinical trial, phase {phase}" for phase in ("i", "ii", "iii", "iv")),
         )
     },
+    "meta-analysis": ("meta-analysis", "review"),
     "practice guideline": ("practice guideline", "guideline"),
 }
 
 _HEADINGS_AS_IN_2011 = {
     "surveys and questionnaires": "questionnaires",
-    "practice patterns physicians": "physician s practice patterns",
+    "practice patterns, physicians'": "physician's practice patterns",
+    "biomarkers": "biological markers",
+    "biomarkers, tumor": "tumor markers, biological",
+    "global health": "world health",
+    "biomechanical phenomena": "biomechanics",
+    "systematic reviews as topic": "review literature as topic",
     "united kingdom": "great britain",
     "white people": "european continental ancestry group",
     "whites": "european continental ancestry group",
@@ -63,11 +69,10 @@ _HEADINGS_AS_IN_2011 = {
     "ethnicity": "ethnic groups",
     "cognitive behavioral therapy": "cognitive therapy",
     "selective serotonin reuptake inhibitors": "serotonin uptake inhibitors",
-    "major depressive disorder": "depressive disorder major",
-    "glycated hemoglobin": "hemoglobin a glycosylated",
-    "glycated hemoglobin a": "hemoglobin a glycosylated",
-    "cost effectiveness analysis": "cost benefit analysis",
-    "cognitive dysfunction": "mild cognitive impairment",
+    "glycated hemoglobin": "hemoglobin a, glycosylated",
+    "glycated hemoglobin a": "hemoglobin a, glycosylated",
+    "cost-effectiveness analysis": "cost-benefit analysis",
+    "cognitive dysfunction": "cognition disorders",
     "uterine cervical dysplasia": "cervical intraepithelial neoplasia",
     "persons with disabilities": "disabled persons",
     "intellectual disability": "mental retardation",
@@ -79,17 +84,14 @@ _SYSTEMATIC = re.compile(
     re.IGNORECASE,
 )
 _COCHRANE_REVIEWS = "100909747"
-_OBSERVATIONAL_HEADINGS = frozenset(
-    f"{design} studies"
-    for design in (
-        "cohort",
-        "case control",
-        "cross sectional",
-        "prospective",
-        "retrospective",
-        "longitudinal",
-        "follow up",
-    )
+_OBSERVATIONAL_HEADINGS = (
+    "cohort studies",
+    "case-control studies",
+    "cross-sectional studies",
+    "prospective studies",
+    "retrospective studies",
+    "longitudinal studies",
+    "follow-up studies",
 )
 
 
@@ -119,7 +121,7 @@ def evidence_rank(publication: Publication) -> int:
         return 2
     if types & {"case reports", "review", "guideline"}:
         return 1
-    return 2 if mesh_headings(publication) & _OBSERVATIONAL_HEADINGS else 0
+    return 0 if mesh_headings(publication).isdisjoint(map(_heading, _OBSERVATIONAL_HEADINGS)) else 2
 
 
 def _is_systematic(publication: Publication) -> bool:
@@ -130,5 +132,6 @@ def _is_systematic(publication: Publication) -> bool:
 
 @lru_cache(maxsize=65536)
 def _heading(name: str) -> str:
-    words = " ".join(_WORD.findall(name.casefold()))
-    return _HEADINGS_AS_IN_2011.get(words, words)
+    """Its words in sorted order, as many a heading has only been inverted or repunctuated."""
+    name = name.casefold()
+    return " ".join(sorted(_WORD.findall(_HEADINGS_AS_IN_2011.get(name, name))))

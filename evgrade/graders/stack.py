@@ -16,6 +16,7 @@ from evgrade.graders.base import Case, Grader, Grading, Study
 from evgrade.graders.rules import rules_grade
 from evgrade.graders.stack_terms import Vocabulary
 from evgrade.graders.stack_traits import BODY_TRAITS, STUDY_TRAITS
+from evgrade.graders.transformer_settings import require_torch
 from evgrade.learning.calibration import Array, Calibration
 from evgrade.learning.model_files import read_model, write_model
 
@@ -35,7 +36,8 @@ class Reader(ABC):
         """A row for each study, sparse or dense."""
 
     def project(self, studies: Sequence[Study], weights: Array) -> Array:
-        return self.matrix(studies) @ weights
+        """The matrix times the weights, a row at a time so that the batch cannot matter."""
+        return np.array([row @ weights for row in self.matrix(studies)])
 
     @abstractmethod
     def save(self, folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -60,7 +62,7 @@ class TermReader(Reader):
         )
 
     def save(self, folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
-        return {"feature_set": self.feature_sets[0]}, self.vocabulary._asdict()
+        return {"reads": "terms", "feature_set": self.feature_sets[0]}, self.vocabulary._asdict()
 
     def _vectors(self, studies: Sequence[Study]) -> list[Any]:
         return [study.vectors[self.feature_sets[0]] for study in studies]
@@ -72,6 +74,11 @@ class Pooling:
 
     study_traits: tuple[str, ...] = tuple(STUDY_TRAITS)
     body_traits: tuple[str, ...] = tuple(BODY_TRAITS)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of an item's traits, as `pool` orders them."""
+        return (*self.study_traits, *self.study_traits, *self.body_traits)
 
     def describe(self, studies: Sequence[Study]) -> Array:
         """A row for each study: its PMID, then its traits."""
@@ -162,7 +169,7 @@ class StackGrader(Grader):
             arrays |= _named(f"{name} vote", voter._asdict())
         readers = {}
         for name, reader in self.readers.items():
-            readers[name], own = reader.save(folder)
+            readers[name], own = reader.save(folder / name)
             arrays |= _named(name, own)
         write_model(folder, KIND, {"pooling": asdict(self.pooling), "readers": readers}, arrays)
 
@@ -178,8 +185,14 @@ class StackGrader(Grader):
 
         readers: dict[str, Reader] = {}
         for name, own in settings["readers"].items():
-            vocabulary = Vocabulary(*parts(name, *Vocabulary._fields))
-            readers[name] = TermReader(own["feature_set"], vocabulary)
+            if own["reads"] == "terms":
+                vocabulary = Vocabulary(*parts(name, *Vocabulary._fields))
+                readers[name] = TermReader(own["feature_set"], vocabulary)
+            else:
+                require_torch()
+                from evgrade.graders.stack_transformer import load_reader
+
+                readers[name] = load_reader(folder / name, own)
         linear = {}
         for name in ("appraisal", *readers):
             weights, centre = parts(name, "weights", "centre")

@@ -18,26 +18,24 @@ _SLOPE_PENALTIES = np.array([3.0, 1.0])
 _INTERCEPTS = np.eye(len(GRADES))[[0, -1]]
 
 
-def fit_member(inputs: Any, grades: Array, shrinkage: float) -> Array:
+def fit_svms(inputs: Any, grades: Array, shrinkage: float) -> Array:
     """Weights (inputs, SCORES) from two SVMs, one for A and one for C against the rest.
 
     `shrinkage` is relative to the inputs' total variance, so it means the same for any inputs.
-    There is no intercept: `centred` and the second level supply one.
+    The intercepts are dropped, since scores are centred afterwards.
     """
     centre = np.asarray(inputs.mean(axis=0)).ravel()
-    squares = inputs.power(2) if sparse.issparse(inputs) else inputs**2
-    variance = squares.sum() / len(grades) - centre @ centre
+    if sparse.issparse(inputs):
+        variance = inputs.power(2).sum() / len(grades) - centre @ centre
+    else:
+        inputs = inputs - centre  # embeddings share a large part, which slows the solver
+        variance = inputs.var(axis=0).sum()
     ends = np.zeros((2, inputs.shape[1]))
     for end, is_end in enumerate((grades == 0, grades == len(GRADES) - 1)):
         if variance > 1e-9 and 0 < is_end.sum() < len(grades):
             svm = LinearSVC(C=0.5 / (shrinkage * variance), dual=False, intercept_scaling=10)
             ends[end] = svm.fit(inputs, is_end).coef_[0] / 2  # from -1..1 to 0..1
     return np.column_stack([ends[0] - ends[1], -ends[0] - ends[1]])
-
-
-def centred(inputs: Any, weights: Array) -> Array:
-    """The mean score of the inputs: subtracting it makes 0 mean "like the average item"."""
-    return (inputs @ weights).mean(axis=0)
 
 
 def fit_second_level(scores: Array, grades: Array) -> Calibration:

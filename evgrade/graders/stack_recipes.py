@@ -1,24 +1,42 @@
 """The recipes `sort-rules`, `stack` and `stack-transformer`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from evgrade.errors import InputError
 from evgrade.graders.base import Example, Grader, Recipe, TrainingOptions
 from evgrade.graders.rules import fit_rules
+from evgrade.graders.settings import parse_settings
 from evgrade.graders.stack_training import Source, fit_stack, term_source
+from evgrade.graders.transformer_settings import (
+    TRANSFORMER_PARSERS,
+    TransformerSettings,
+    require_torch,
+)
 from evgrade.grades import GRADES
 
 SOURCES = {"text": term_source("stems@1", share=0.04, shrinkage=5)}
+TRANSFORMER = TransformerSettings(
+    "intfloat/e5-small-v2", tuned_layers=1, epochs=3, seeds=1, batch=32, rate=3e-4, tokens=256
+)
 
 
 def _fit_rules(examples: Sequence[Example], options: TrainingOptions) -> Grader:
-    _settings(options, {})
+    parse_settings(options.settings, {})
     return fit_rules([*examples, *options.development])
 
 
 def _fit_stack(examples: Sequence[Example], options: TrainingOptions) -> Grader:
-    _settings(options, {})
+    parse_settings(options.settings, {})
     return _fit(examples, options, SOURCES)
+
+
+def _fit_with_transformers(examples: Sequence[Example], options: TrainingOptions) -> Grader:
+    settings = replace(TRANSFORMER, **parse_settings(options.settings, TRANSFORMER_PARSERS))
+    require_torch()
+    from evgrade.graders.stack_transformer_training import transformer_sources
+
+    return _fit(examples, options, SOURCES | transformer_sources(settings))
 
 
 def _fit(
@@ -34,13 +52,6 @@ def _fit(
     return fit_stack(examples, options, sources)[0]
 
 
-def _settings(options: TrainingOptions, defaults: Mapping[str, str]) -> dict[str, str]:
-    if unknown := sorted(options.settings.keys() - defaults.keys()):
-        known = f"Its settings are: {', '.join(defaults)}." if defaults else "It has no settings."
-        raise InputError(f"This recipe has no setting {unknown[0]!r}. {known}")
-    return {**defaults, **options.settings}
-
-
 RECIPES = {
     recipe.name: recipe
     for recipe in (
@@ -48,9 +59,17 @@ RECIPES = {
         Recipe(
             "stack",
             1,
-            "The rules, the appraisals and the text, combined by stacking linear SVMs.",
+            "The rules, the appraisals and SVMs on the text, combined by stacking.",
             ("stems@1",),
             _fit_stack,
+        ),
+        Recipe(
+            "stack-transformer",
+            1,
+            "The stack, with a fine-tuned and a frozen transformer that also read the appraisal.",
+            ("stems@1",),
+            _fit_with_transformers,
+            needs_torch=True,
         ),
     )
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,116 +12,138 @@ from evgrade.appraisal.appraise import appraise
 from evgrade.appraisal.sort import assess
 from evgrade.errors import InputError
 from evgrade.graders.base import Case, Example, Study, TrainingOptions
-from evgrade.graders.stack import Member, Pooling, Reader, StackGrader, TermReader
-from evgrade.graders.stack_fitting import centred, fit_member, fit_second_level
+from evgrade.graders.stack import SCORES, Member, Pooling, Reader, StackGrader, TermReader
+from evgrade.graders.stack_fitting import fit_second_level, fit_svms
+from evgrade.graders.stack_priors import fit_traits
 from evgrade.graders.stack_terms import fit_vocabulary
 from evgrade.learning.calibration import Array
 from evgrade.learning.folds import grouped_folds, number_groups
 
 FEWEST_EXAMPLES = 15
+FEWEST_GROUPS = 3
 INNER_FOLDS = 10
 HIDDEN_SHARE = 0.5
-TRAIT_SHRINKAGE = 20.0
 
 
-class Source(NamedTuple):
-    """How to make a member's reader from the training studies and their groups."""
+class Fitted(NamedTuple):
+    member: Member
+    held_out: Array  # its out-of-fold scores for the training items
 
-    reader: Callable[[Sequence[Study], Sequence[int]], Reader]
-    shrinkage: float
+
+class TrainingSet:
+    """The examples, laid out as the members need them."""
+
+    def __init__(self, examples: Sequence[Example], options: TrainingOptions) -> None:
+        self.options = options
+        self.grades = np.array([example.grade for example in examples])
+        groups = number_groups(example.group for example in examples)
+        n_groups = len(set(groups))
+        if len(examples) < FEWEST_EXAMPLES or n_groups < FEWEST_GROUPS:
+            raise InputError(
+                f"Training needs at least {FEWEST_EXAMPLES} labelled items, in {FEWEST_GROUPS} or "
+                f"more groups that share no question or PMID. There are {len(examples)}, in "
+                f"{n_groups}. Label more items."
+            )
+        self.folds = grouped_folds(self.grades, groups, min(INNER_FOLDS, n_groups), options.seed)
+
+        place_of: dict[int, int] = {}
+        self.studies: list[Study] = []  # one for each PMID
+        self.study_groups: list[int] = []
+        for example, group in zip(examples, groups, strict=True):
+            for study in example.studies:
+                if place_of.setdefault(study.appraisal.pmid, len(place_of)) == len(self.studies):
+                    self.studies.append(study)
+                    self.study_groups.append(group)
+        self.counted: list[list[int]] = []  # each item's places in `studies`
+        for example in examples:
+            appraisals = [study.appraisal for study in example.studies]
+            pmids = {each.pmid for each in appraisals} - assess(appraisals).set_aside.keys()
+            self.counted.append(sorted(place_of[pmid] for pmid in pmids))
+
+    def fit_linear(self, inputs: Any, fit: Callable[[Any, Array], Array]) -> Fitted:
+        """`inputs` has a row for each item, and then perhaps further views of all the items."""
+        views = inputs.shape[0] // len(self.grades)
+
+        def fit_on(items: Array) -> tuple[Array, Array]:
+            rows = inputs[np.flatnonzero(np.tile(items, views))]
+            weights = fit(rows, np.tile(self.grades[items], views))
+            return weights, (rows @ weights).mean(axis=0)
+
+        scores = np.empty((len(self.grades), SCORES))
+        for fold in np.unique(self.folds):
+            weights, centre = fit_on(self.folds != fold)
+            scores[self.folds == fold] = (
+                inputs[np.flatnonzero(self.folds == fold)] @ weights - centre
+            )
+        return self.fitted(*fit_on(np.full(len(self.grades), True)), scores)
+
+    def fit_reader(self, reader: Reader, shrinkage: float) -> Fitted:
+        """SVMs on the mean of the vectors that the reader makes of an item's studies."""
+        averaging = sparse.lil_matrix((len(self.counted), len(self.studies)))
+        for item, places in enumerate(self.counted):
+            averaging[item, places] = 1 / len(places)
+        inputs = averaging.tocsr() @ reader.matrix(self.studies)
+        return self.fit_linear(inputs, partial(fit_svms, shrinkage=shrinkage))
+
+    def fitted(self, weights: Array, centre: Array, held_out: Array) -> Fitted:
+        return Fitted(Member(weights, centre, fit_second_level(held_out, self.grades)), held_out)
+
+
+Source = Callable[[TrainingSet], tuple[Reader, Fitted]]  # trains one member
 
 
 def term_source(feature_set: str, share: float, shrinkage: float) -> Source:
-    def reader(studies: Sequence[Study], groups: Sequence[int]) -> Reader:
-        vectors = [study.vectors[feature_set] for study in studies]
-        return TermReader(feature_set, fit_vocabulary(vectors, groups, share))
+    def train(data: TrainingSet) -> tuple[Reader, Fitted]:
+        vectors = [study.vectors[feature_set] for study in data.studies]
+        reader = TermReader(feature_set, fit_vocabulary(vectors, data.study_groups, share))
+        return reader, data.fit_reader(reader, shrinkage)
 
-    return Source(reader, shrinkage)
+    return train
 
 
 def fit_stack(
     examples: Sequence[Example], options: TrainingOptions, sources: Mapping[str, Source]
 ) -> tuple[StackGrader, Array]:
     """The grader, and its members' out-of-fold scores for the examples."""
-    groups = number_groups(example.group for example in examples)
-    n_groups = len(set(groups))
-    if len(examples) < FEWEST_EXAMPLES or n_groups < 3:
-        raise InputError(
-            f"Training needs at least {FEWEST_EXAMPLES} labelled items, in 3 or more groups that "
-            f"share no question or PMID. There are {len(examples)}, in {n_groups}."
-        )
-    grades = np.array([example.grade for example in examples])
-    folds = grouped_folds(grades, groups, min(INNER_FOLDS, n_groups), options.seed)
-    group_of = {
-        s.appraisal.pmid: n for e, n in zip(examples, groups, strict=True) for s in e.studies
-    }
-    studies = list({s.appraisal.pmid: s for e in examples for s in e.studies}.values())
+    data, pooling = TrainingSet(examples, options), Pooling()
     task, steps = "Training the stack", len(sources) + 1
     options.progress.step(task, 0, steps)
-
-    pooling = Pooling()
-    views = (studies, _hide_tags_at_random(studies, options.seed))
-    traits = np.vstack([pooling.pool(_cases(examples, view, pooling))[0] for view in views])
-    fitted = {"appraisal": _fit_out_of_fold(traits, grades, folds, TRAIT_SHRINKAGE)}
-    averaging = _averaging_matrix(examples, studies)
+    fitted = {"appraisal": _fit_appraisal(data, pooling)}
     readers = {}
     for name, source in sources.items():
         options.progress.step(task, len(fitted), steps)
-        readers[name] = source.reader(studies, list(group_of.values()))
-        inputs = averaging @ readers[name].matrix(studies)
-        fitted[name] = _fit_out_of_fold(inputs, grades, folds, source.shrinkage)
+        readers[name], fitted[name] = source(data)
     options.progress.step(task, steps, steps)
 
-    members = {name: member for name, (member, _) in fitted.items()}
-    held_out = np.hstack([scores for _, scores in fitted.values()])
-    return StackGrader(pooling, readers, members, fit_second_level(held_out, grades)), held_out
+    members = {name: each.member for name, each in fitted.items()}
+    held_out = np.hstack([each.held_out for each in fitted.values()])
+    return StackGrader(pooling, readers, members, fit_second_level(held_out, data.grades)), held_out
 
 
-def _fit_out_of_fold(
-    inputs: Any, grades: Array, folds: Array, shrinkage: float
-) -> tuple[Member, Array]:
-    """A member, and its held-out scores. `inputs` holds one or more views of all the examples."""
-    views = inputs.shape[0] // len(grades)
+def _fit_appraisal(data: TrainingSet, pooling: Pooling) -> Fitted:
+    def traits_of(studies: Sequence[Study]) -> Array:
+        rows = pooling.describe(studies)
+        cases = [
+            Case(list(rows[places]), assess(studies[at].appraisal for at in places))
+            for places in data.counted
+        ]
+        return pooling.pool(cases)[0]
 
-    def fit(chosen: Array) -> tuple[Array, Array]:
-        rows = np.flatnonzero(np.tile(chosen, views))
-        weights = fit_member(inputs[rows], np.tile(grades, views)[rows], shrinkage * views)
-        return weights, centred(inputs[rows], weights)
-
-    scores = np.empty((len(grades), 2))
-    for fold in np.unique(folds):
-        weights, centre = fit(folds != fold)
-        scores[folds == fold] = inputs[np.flatnonzero(folds == fold)] @ weights - centre
-    return Member(*fit(folds >= 0), fit_second_level(scores, grades)), scores
+    views = (data.studies, _hide_tags_at_random(data.studies, data.options.seed))
+    fit = partial(fit_traits, names=pooling.columns, views=len(views))
+    return data.fit_linear(np.vstack([traits_of(view) for view in views]), fit)
 
 
 def _hide_tags_at_random(studies: Sequence[Study], seed: int) -> list[Study]:
     """Appraise some of the studies anew as they were before indexing, as recent ones still are."""
     draws = np.random.default_rng(seed).random(len(studies))
+    chosen = {
+        at: study.publication.without_tags()
+        for at, study in enumerate(studies)
+        if study.publication and draws[at] < HIDDEN_SHARE
+    }
+    appraisals = appraise(list(chosen.values()), [studies[at].sentences for at in chosen])
     hidden = list(studies)
-    for at in np.flatnonzero(draws < HIDDEN_SHARE):
-        if publication := studies[at].publication:
-            (appraisal,) = appraise([publication.without_tags()], [studies[at].sentences])
-            hidden[at] = replace(studies[at], appraisal=appraisal)
+    for at, appraisal in zip(chosen, appraisals, strict=True):
+        hidden[at] = replace(studies[at], appraisal=appraisal)
     return hidden
-
-
-def _cases(examples: Sequence[Example], studies: Sequence[Study], pooling: Pooling) -> list[Case]:
-    appraisals = {study.appraisal.pmid: study.appraisal for study in studies}
-    rows = dict(zip(appraisals, pooling.describe(studies), strict=True))
-    cited = ([study.appraisal.pmid for study in example.studies] for example in examples)
-    return [
-        Case([rows[pmid] for pmid in pmids], assess(appraisals[pmid] for pmid in pmids))
-        for pmids in cited
-    ]
-
-
-def _averaging_matrix(examples: Sequence[Example], studies: Sequence[Study]) -> Any:
-    """(items, studies): multiplying by it takes each item's mean over its counted studies."""
-    column_of = {study.appraisal.pmid: at for at, study in enumerate(studies)}
-    matrix = sparse.lil_matrix((len(examples), len(studies)))
-    for row, example in enumerate(examples):
-        appraisals = [study.appraisal for study in example.studies]
-        counted = {each.pmid for each in appraisals} - assess(appraisals).set_aside.keys()
-        matrix[row, [column_of[pmid] for pmid in counted]] = 1 / len(counted)
-    return matrix.tocsr()

@@ -19,7 +19,7 @@ _BENCH = ("animal", "in_vitro")
 
 
 def _size(study: Appraisal) -> float:
-    """From -1 for 10 participants to 1 for 1,000 or more; 0 if not stated."""
+    """-1 for 10 participants, 1 for 1,000, and 0 if the size is not stated."""
     return min(max(log10(study.sample_size) - 2, -1), 1.5) if study.sample_size else 0
 
 
@@ -48,6 +48,7 @@ STUDY_TRAITS: Mapping[str, Callable[[Appraisal], float]] = {
     "size": _size,
     "size stated": lambda s: bool(s.sample_size),
     "rct size": lambda s: _size(s) if s.design == "rct" else 0,
+    "review size": lambda s: _size(s) if _is_review(s) else 0,
     "long follow-up": lambda s: (s.follow_up_months or 0) >= 6,
     "patient-oriented": lambda s: s.outcome_type == PATIENT_ORIENTED,
     "disease-oriented": lambda s: s.outcome_type == DISEASE_ORIENTED,
@@ -64,6 +65,7 @@ STUDY_TRAITS: Mapping[str, Callable[[Appraisal], float]] = {
     "reference standard": lambda s: s.reference_standard or s.validated_rule,
     "studies reviewed": lambda s: min(log10(1 + (s.study_count or 0)), 1.5),
     "review of trials": lambda s: s.reviewed_design == "rct",
+    "empty review": lambda s: s.study_count == 0,
     "review consistent": lambda s: s.heterogeneity == "consistent",
     "review inconsistent": lambda s: s.heterogeneity == "inconsistent",
     "review of poor studies": lambda s: s.review_quality == "poor",

@@ -21,7 +21,10 @@ def check_plot(out: Path) -> None:
     try:
         import matplotlib  # noqa: F401
     except ImportError as error:
-        raise EvgradeError("Plots need matplotlib: pip install 'evgrade[plots]'") from error
+        raise EvgradeError(
+            "Plots need matplotlib. "
+            "Install evgrade's extra `plots`: pip install '.[plots]' in its checkout."
+        ) from error
 
 
 def plot_evaluation(result: Mapping[str, Any], out: Path) -> None:

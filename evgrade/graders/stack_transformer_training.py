@@ -1,0 +1,39 @@
+"""Training the stack's two transformer members."""
+
+import numpy as np
+
+from evgrade.graders.stack import Reader
+from evgrade.graders.stack_fitting import EFFECTS
+from evgrade.graders.stack_training import Fitted, Source, TrainingSet
+from evgrade.graders.stack_transformer import EmbeddingReader, FineTunedReader, with_metadata
+from evgrade.graders.transformer_network import Network
+from evgrade.graders.transformer_settings import TransformerSettings
+from evgrade.graders.transformer_tuning import FineTuner
+from evgrade.graders.work_files import ArrayCache
+
+_TUNING_FOLDS = 3  # each costs a round of fine-tuning
+_EMBEDDING_SHRINKAGE = 8
+
+
+def transformer_sources(settings: TransformerSettings) -> dict[str, Source]:
+    def fine_tuned(data: TrainingSet) -> tuple[Reader, Fitted]:
+        texts = [[with_metadata(data.studies[at]) for at in places] for places in data.counted]
+        tuner = FineTuner(settings, texts, data.grades.tolist(), data.options, _TUNING_FOLDS)
+        folds = data.folds % _TUNING_FOLDS
+        scores = np.empty((len(texts), len(EFFECTS)))
+        for fold in range(_TUNING_FOLDS):
+            held_out = tuner.held_out(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
+            scores[folds == fold] = held_out.mean(axis=1) @ EFFECTS.T
+        centre = scores.mean(axis=0)
+        return FineTunedReader(tuner.fit()), data.fitted(EFFECTS.T, centre, scores - centre)
+
+    def embedding(data: TrainingSet) -> tuple[Reader, Fitted]:
+        # With the top layer left off, these are the outputs that fine-tuning has cached.
+        cache = ArrayCache(data.options.work_folder, "frozen-outputs")
+        network = Network(settings.model, 1, settings.tokens, cache)
+        fitted = data.fit_reader(
+            EmbeddingReader(network, data.options.progress), _EMBEDDING_SHRINKAGE
+        )
+        return EmbeddingReader(network), fitted
+
+    return {"fine-tuned": fine_tuned, "embedding": embedding}
