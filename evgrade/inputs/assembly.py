@@ -93,6 +93,9 @@ def _merged(entries: list[Entry], parts: list[EvidenceItem], problems: Problems)
             f"the id {quoted(item_id)} is also on line {entries[0][0]}; "
             "its rows are read as one item, with all their citations.",
         )
+    for entry in entries:
+        if citations and not entry[2]:
+            problems.warn("rows without a citation", entry[0], "the row has no citation.")
     extra: dict[str, dict[str, None]] = {}
     for part in parts:
         for name, value in part.extra.items():

@@ -13,6 +13,7 @@ from evgrade.inputs.source import clean
 _PMID = r"[1-9][0-9]{0,8}"
 _GAP = r"""[\s,;|"'“”‘’\u200b]"""
 _LABEL = r"(?:pmids?|pubmed(?:[ _-]?id)?)\s{0,9}[:#=-]?\s{0,9}"
+_BARE_HOST = r"(?:www\.[\w.-]{1,99}|(?:dx\.)?doi|pubmed|(?:pubmed\.)?ncbi\.nlm\.nih)\.[a-z]{2,9}/"
 # DOIs may hold commas and semicolons, so these end one only where another citation follows.
 _REST = rf"""(?:[^\s,;|"“”\u200b]|[,;](?!{_GAP}|$|10\.[0-9]{{4}}|[0-9]{{5}}|
     https?:|www\.|doi|pmid|pubmed|source:))++"""
@@ -22,14 +23,15 @@ _TOKEN = re.compile(
       | (?P<number>(?:{_LABEL})?(?P<pmid>{_PMID})(?:\.00?|\[(?:pmid|uid)\])?)
         (?:(?<=[0-9]{{5}})\.)?(?={_GAP}|$)
       | (?P<named>(?:doi\s{{0,9}}:?\s{{0,9}})?
-        (?P<link>(?:10\.[0-9]{{4,9}}/|https?://|www\.|(?:dx\.)?doi\.org/|pubmed\.|ncbi\.){_REST}))
+        (?P<link>(?:10\.[0-9]{{4,9}}/|https?://|{_BARE_HOST})(?=[\w(<%]){_REST}))
       | source:\{{(?P<outside>[^{{}}]++)\}}
-      | (?P<junk>[^\s,;]++)
+      | (?P<other>[^\s,;]++)
       | $
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _PLAIN_PMIDS = re.compile(r"[1-9][0-9]{3,8}(?:[,;]? [1-9][0-9]{3,8})*+").fullmatch
+_EXPONENT = re.compile(r"([1-9])\.([0-9]{6,8})[eE]\+?(0?[6-8])")
 _SPACED_THOUSANDS = re.compile(r"[0-9]{1,2} [0-9]{3} [0-9]{3}")
 _PUBMED_LINK = re.compile(
     r"(?:https?://)?(?:www[.-])?(?:"
@@ -118,9 +120,17 @@ def _scan(text: str) -> Iterator[Citation]:
             yield Citation(token["outside"])
         elif token["grouped"]:
             raise _ambiguous(token["grouped"])
-        elif junk := token["junk"]:
-            hint = next(hint for pattern, hint in _HINTS if re.fullmatch(pattern, junk, re.I))
-            raise InputError(f"{quoted(junk)} is not a citation: {hint}.")
+        elif token["other"]:
+            yield _from_exponent(token["other"])
+
+
+def _from_exponent(text: str) -> Citation:
+    """A PMID in scientific notation is taken only if every digit is there. Nothing else is."""
+    found = _EXPONENT.fullmatch(text)
+    if found and len(found[2]) == int(found[3]):
+        return Citation(text, int(found[1] + found[2]))
+    hint = next(hint for pattern, hint in _HINTS if re.fullmatch(pattern, text, re.IGNORECASE))
+    raise InputError(f"{quoted(text)} is not a citation: {hint}.")
 
 
 def _ambiguous(text: str) -> InputError:

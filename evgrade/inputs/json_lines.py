@@ -16,8 +16,13 @@ _TOO_DEEP = f"the JSON is nested deeper than the limit of {limits.JSON_DEPTH} le
 
 
 def json_entries(lines: Iterator[str], purpose: Purpose, problems: Problems) -> Iterator[Entry]:
+    all_keys: set[str] = set()
+
     @lru_cache(maxsize=256)
     def layout_for(keys: tuple[str, ...]) -> Layout:
+        all_keys.update(keys)
+        if len(all_keys) > limits.COLUMNS:
+            raise InputError(f"the file is over the limit of {limits.COLUMNS:,} different keys.")
         header = [clean(key).strip() for key in keys]
         if purpose.labels and not {"grade", "decision"} & set(map(plain_name, keys)):
             header.append("grade")  # an object leaves out what a table leaves blank

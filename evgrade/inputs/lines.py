@@ -10,6 +10,7 @@ from evgrade.inputs.problems import Problems, quoted
 _ITEM = re.compile(
     r"""(?:"([^"]+)"|([^\s,;]+))[\s,;]*+(?:"?([A-Za-z?-])"?(?:[\s,;]++|$))?(.*)""", re.DOTALL
 )
+_DIGIT_OR_LINK = re.compile(r"[0-9/{]")
 _COMMENT = re.compile(r"```|//|#(?![0-9])")
 _LEADING_NUMBER = re.compile(r'"?([0-9.]+)"?(?:([,;])|\s)')
 _SHORTEST_LIKELY_PMID = 7
@@ -63,8 +64,14 @@ def _item_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> Itera
         in_quotes, bare, grade, cited = parts.groups("")
         item_id = in_quotes or bare
         if not grade:
-            if plain_name(item_id) == "id" and "pmid" in cited.lower() and not try_citations(cited):
-                continue  # column names
+            if cited and not _DIGIT_OR_LINK.search(cited):
+                if plain_name(item_id) != "id" or "pmid" not in cited.lower():
+                    problems.error(
+                        line,
+                        f"{quoted(cited)} is not a citation. If the line is a header, name the "
+                        "columns 'id' and 'pmids'; if it is a title, start it with #.",
+                    )
+                continue
             if ("/" in item_id or ":" in item_id or not cited) and _is_reference(text):
                 problems.error(
                     line,

@@ -20,6 +20,8 @@ Source = Path | BinaryIO
 
 _BLOCK = limits.MEGABYTE
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]{0,20}m|[\x00\ufeff]")
+# In short runs, as the time to compose a pile of accents grows with its square.
+_ACCENTED = re.compile(r".?[^\x00-\x7f]{1,200}")
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 
 
@@ -27,7 +29,9 @@ def clean(text: str) -> str:
     """Text that PostgreSQL and a terminal both take, with accents in their composed form."""
     if _UNSTORABLE.search(text):
         text = _UNSTORABLE.sub(" ", _INVISIBLE.sub("", text))
-    return unicodedata.normalize("NFC", text)
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return _ACCENTED.sub(lambda run: unicodedata.normalize("NFC", run[0]), text)
 
 
 def name_of(source: Source) -> str:
@@ -97,6 +101,7 @@ def _line_blocks(data: IO[bytes], problems: Problems) -> Iterator[list[str]]:
         _telling_block(data),
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         preemptive_behaviour=False,
+        threshold=float("inf"),
         steps=1,
         chunk_size=1,
     ).best()

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from evgrade.inputs import limits
@@ -15,7 +15,8 @@ HeaderScore = Callable[[Sequence[str]], int]  # 0 for a row that cannot be the h
 HEADER_SEARCH_ROWS = 50
 # A spreadsheet runs a cell that starts like this, so exports put an apostrophe before it.
 FORMULA_START = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
-_DECORATION = re.compile(r"```\w*|# .*|:?-{3,}:?")
+_DATA = re.compile(r"(?:\S++\s++[ABC]\s++)?(?:(?:[0-9]{5,9}|10\.[0-9]{4,9}/\S++)(?:[\s,;]++|$))++")
+_DECORATION = re.compile(r"```\w*|# .*")
 
 
 class Table(NamedTuple):
@@ -46,7 +47,8 @@ class Table(NamedTuple):
 
 def best_header(rows: Iterable[Row], score: HeaderScore) -> tuple[int, Row]:
     """The score and row of the likeliest header, which titles and notes may stand above."""
-    scored = [(score(cells[: limits.COLUMNS]), (line, cells)) for line, cells in rows]
+    above_data = takewhile(lambda row: not _DATA.fullmatch(" ".join(row[1]).strip()), rows)
+    scored = [(score(cells[: limits.COLUMNS]), (line, cells)) for line, cells in above_data]
     return max(scored, key=lambda pair: (pair[0], -pair[1][0]), default=(0, (0, [])))
 
 

@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import io
 import re
 import zipfile
 import zlib
@@ -24,6 +25,7 @@ from evgrade.inputs.tables import (
 )
 
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^<>]{0,200}+(?<!/)>""")
+_ERROR_CELL = re.compile(rb""" t=["']e["'](?=[^<>]{0,200}+>)""")
 _SHARED_TEXT = re.compile(rb"<(?:\w{1,20}:)?si[\s>/]")
 _SHARED_TEXT_USE = re.compile(rb"""t=["']s["'][^<>]{0,200}+>\s*+<(?:\w{1,20}:)?v>([0-9]{1,9})<""")
 
@@ -33,9 +35,7 @@ def workbook_table(
 ) -> Table | Iterator[str]:
     """The first visible sheet with a header or, failing that, the first one's rows as lines."""
     try:
-        _check_size(data, problems.name)
-        data.seek(0)
-        with CalamineWorkbook.from_filelike(data) as book:
+        with CalamineWorkbook.from_filelike(_vetted(data, problems.name)) as book:
             sheets = [
                 book.get_sheet_by_name(sheet.name)
                 for sheet in book.sheets_metadata
@@ -55,32 +55,44 @@ def workbook_table(
         problems.note(f"of {len(sheets)} sheets, only {clean(sheets[chosen].name)!r} is read.")
     points, header = headers[chosen]
     if not points:
-        return ("\t".join(cells) for _, cells in _rows(sheets[chosen]))
+        return (_as_line(cells) for _, cells in _rows(sheets[chosen]))
     return table_from(header, islice(_rows(sheets[chosen]), header[0], None), problems)
 
 
-def _check_size(data: IO[bytes], name: str) -> None:
-    """The reader holds a sheet whole, as a full rectangle with a copy of each cell's text."""
-    with zipfile.ZipFile(data) as archive:
-        parts = archive.infolist()
-        if "xl/workbook.xml" not in archive.namelist():
+def _vetted(data: IO[bytes], name: str) -> io.BytesIO:
+    """A copy that is safe to load, in which error cells such as #N/A are text and not blanks.
+
+    The library holds a sheet whole, as a full rectangle with a copy of each cell's text.
+    """
+    too_large = InputError(
+        f"{name} is over the limit for a workbook ({limits.WORKBOOK_BYTES // limits.MEGABYTE} MB "
+        f"unpacked, {limits.WORKBOOK_CELLS:,} cells up to the last one filled). Save it as CSV."
+    )
+    copy = io.BytesIO()
+    with zipfile.ZipFile(data) as archive, zipfile.ZipFile(copy, "w") as vetted:
+        parts = {part.filename: part for part in archive.infolist()}
+        if "xl/workbook.xml" not in parts:
             raise zipfile.BadZipFile("it is another kind of zip file")
-        size = sum(part.file_size for part in parts)
-        cells = 0
-        if size <= limits.WORKBOOK_BYTES:
-            shared = [part for part in parts if part.filename.lower().endswith("sharedstrings.xml")]
-            texts = _SHARED_TEXT.split(archive.read(shared[0]))[1:] if shared else []
-            lengths = dict(enumerate(map(len, texts)))
-            for part in parts:
-                xml = archive.read(part)
-                cells += _area(xml)
-                size += sum(lengths.get(int(use[1]), 0) for use in _SHARED_TEXT_USE.finditer(xml))
-    if size > limits.WORKBOOK_BYTES or cells > limits.WORKBOOK_CELLS:
-        raise InputError(
-            f"{name} is over the limit for a workbook ({limits.WORKBOOK_BYTES // limits.MEGABYTE} "
-            f"MB unpacked, {limits.WORKBOOK_CELLS:,} cells up to the last one filled). "
-            "Save it as CSV."
-        )
+        size, cells = sum(part.file_size for part in parts.values()), 0
+        if size > limits.WORKBOOK_BYTES:
+            raise too_large
+
+        def read(path: str) -> bytes:
+            with archive.open(parts[path]) as part:
+                return part.read(parts[path].file_size)  # even if it holds more than it declares
+
+        shared = [path for path in parts if path.lower().endswith("sharedstrings.xml")]
+        texts = _SHARED_TEXT.split(read(shared[0]))[1:] if shared else []
+        lengths = dict(enumerate(map(len, texts)))
+        for path in parts:
+            xml = read(path)
+            cells += _area(xml)
+            size += sum(lengths.get(int(use[1]), 0) for use in _SHARED_TEXT_USE.finditer(xml))
+            if size > limits.WORKBOOK_BYTES or cells > limits.WORKBOOK_CELLS:
+                raise too_large
+            vetted.writestr(path, _ERROR_CELL.sub(b' t="str"', xml))
+    copy.seek(0)
+    return copy
 
 
 def _area(xml: bytes) -> int:
@@ -110,6 +122,11 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
             if index <= bottom:
                 cells[column] = text
         yield index + 1, cells
+
+
+def _as_line(cells: list[str]) -> str:
+    first, *rest = [cell for cell in cells if cell] or [""]
+    return "\t".join([f'"{first}"' if rest else first, *rest])
 
 
 def _text(value: object) -> str:

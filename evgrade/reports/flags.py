@@ -24,4 +24,6 @@ def citation_flags(result: Result) -> list[str]:
 
 def citation_cause(entry: Mapping[str, Any]) -> str:
     detail = entry.get("cause") or entry.get("warning")
+    if entry["status"] == "used" and detail:
+        return detail
     return entry["status"].replace("_", " ") + (f" ({detail})" if detail else "")

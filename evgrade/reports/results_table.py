@@ -17,7 +17,6 @@ from evgrade.reports.terminal import (
 
 _RED, _YELLOW = "31", "33"
 _GRADE_STYLES = {"A": "1;32", "B": "1;34", "C": "1;35", "failed": _RED, "ungradable": DIM}
-_WIDEST_ID = 24  # a longer one gets a line of its own
 _NARROWEST_REASON = 36
 
 
@@ -28,7 +27,8 @@ def print_results(results: Iterable[Result], screen: Screen) -> None:
     headings = ("id", "grade", "prob.", "cited")
     columns = zip(headings, *map(_cells, sample), strict=True)
     widths = [max(map(width_of, column)) for column in columns]
-    widths[0] = min(widths[0], _WIDEST_ID)
+    if screen.width:  # a longer id gets a line of its own
+        widths[0] = min(widths[0], screen.width // 4)
     indent = sum(widths) + 2 * len(widths)
     beside = screen.width is None or screen.width - indent >= _NARROWEST_REASON
     if not beside:
@@ -64,7 +64,7 @@ def _cells(result: Result) -> list[str]:
         grade = f"{result['human_grade']} (person; model {model_grade or result['status']})"
     else:
         grade = model_grade or result["status"]
-    chance = f"{result['probabilities'][model_grade]:4.0%}" if model_grade else ""
+    chance = f"{result['probabilities'][model_grade]:.0%}" if model_grade else ""
     used = sum(entry["status"] == "used" for entry in publications)
     cited = str(used) if used == len(publications) else f"{used} of {len(publications)}"
     return [printable(result["id"]), grade, chance, cited]

@@ -10,7 +10,6 @@ from evgrade.inputs.tables import FORMULA_START
 from evgrade.reports.output import replacing, text_output
 from evgrade.reports.values import as_text, is_number
 
-_SUSPECT_STARTS = frozenset("=+-@'\t\r\n \xa0")
 _PLAIN_TYPES = (int, float, type(None))
 _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
@@ -25,7 +24,7 @@ def write_csv(rows: Iterable[Sequence[Any]], columns: Sequence[str], out: Path |
             [
                 value
                 if (kind := type(value)) in _PLAIN_TYPES
-                or (kind is str and value[:1] not in _SUSPECT_STARTS)
+                or (kind is str and (not value or value[0].isalnum()))
                 else _guarded(value)
                 for value in row
             ]

@@ -1,0 +1,35 @@
+import pytest
+
+from evgrade.inputs.evidence import read_evidence
+from evgrade.progress import Progress
+
+
+class Notes(Progress, list):
+    def note(self, message):
+        self.append(message)
+
+
+@pytest.fixture
+def notes():
+    return Notes()
+
+
+@pytest.fixture
+def read(tmp_path, notes):
+    """Read text or bytes as a file with this name."""
+
+    def read_file(content, name="evidence.dat", **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return list(read_evidence(path, progress=notes, **options))
+
+    return read_file
+
+
+@pytest.fixture
+def cited(read):
+    """Each item's id, with the PMID, DOI or text of each of its citations."""
+    return lambda *args, **options: {
+        item.id: [one.pmid or one.doi or one.text for one in item.citations]
+        for item in read(*args, **options)
+    }

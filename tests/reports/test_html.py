@@ -1,0 +1,147 @@
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from evgrade.reports import digest
+from evgrade.reports.html import write_report
+
+MARKUP = "</script><img src=x onerror=alert(1)>\"'<b>{{7*7}}"
+JOB = {"id": 7, "collection": MARKUP, "created_at": datetime(2026, 1, 2, 3, 4, tzinfo=UTC)}
+METRICS = {"accuracy": 0.55, "accuracy_low": 0.5, "accuracy_high": 0.6, "always_b": 0.45}
+METRICS |= {"items": 400, "protocol": "an invented protocol"}
+MODEL = {"name": "invented@1", "recipe": "stack", "trained_on": 400, "metrics": METRICS}
+RETRACTED = [{"citation": "900000002", "pmid": 900000002, "status": "retracted", "revision": 2}]
+QUIET = "gpu quic background-networking component-update sync"
+
+
+def load_studies(revisions):
+    sentences = [
+        {"text": "We enrolled adults.", "heading": "METHODS", "labels": ["outcome", "population"]},
+        {"text": MARKUP, "heading": "METHODS", "labels": ["other"]},
+        {"text": "Pain fell.", "heading": "RESULTS", "labels": ["outcome"]},
+    ]
+    study = {"title": MARKUP, "year": 2020, "journal": "Invented J", "retracted": False}
+    study |= {"design": "rct", "sample_size": 1200, "level": 1, "sentences": sentences}
+    return {revision: study | {"pmid": 900000000 + revision} for revision in revisions}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=["--no-first-run", *(f"--disable-{name}" for name in QUIET.split())],
+        )
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open a report, and afterwards check that it asked for nothing and broke no policy."""
+    page, complaints, requests = browser.new_page(), [], []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(error))
+    page.on("request", lambda request: requests.append(request.url))
+    path = tmp_path / "report.html"
+
+    def open_report(results, model=MODEL):
+        write_report(path, JOB, model, results, load_studies)
+        page.goto(path.as_uri())
+        return page
+
+    yield open_report
+    page.close()
+    assert (complaints, requests) == ([], [path.as_uri()])
+
+
+@pytest.fixture
+def results(result):
+    return [
+        result("item10", "C", 0.9, question="Does rest help?", claimed_grade="A"),
+        result("item2", "A", 0.5, human_grade="B", needs_review=True, review_causes=["unsure"]),
+        result("item1", None, publications=RETRACTED),
+        result(MARKUP, "A", 0.7, question=MARKUP, recommendation=MARKUP, reason=MARKUP),
+    ]
+
+
+def ids(page):
+    return page.locator("tbody:visible th").all_inner_texts()
+
+
+def test_it_opens_with_counts_ends_with_methods_and_shows_markup_as_text(show, results):
+    page = show(results)
+    assert page.locator("#counts dd").all_inner_texts() == ["4", "3", "1", "0", "1", "1"]
+    assert page.locator("#chart b").all_inner_texts() == ["1", "1", "1", "1"]
+    methods = page.inner_text("#methods")
+    for expected in (
+        "invented@1",
+        "55.0%",
+        "50.0% to 60.0%",
+        "B scores 45.0%",
+        "not medical advice",
+    ):
+        assert expected in methods
+    assert page.inner_text("h1").removeprefix("Evidence grades: ") == ids(page)[3] == MARKUP
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
+
+
+def test_the_table_sorts_and_filters(show, results):
+    page = show(results)
+    for heading, expected in [
+        ("Item", [MARKUP, "item1", "item2", "item10"]),
+        ("Grade", [MARKUP, "item2", "item10", "item1"]),
+        ("Probability", ["item2", MARKUP, "item10", "item1"]),
+        ("Probability", ["item10", MARKUP, "item2", "item1"]),
+        ("Probability", ["item10", "item2", "item1", MARKUP]),
+    ]:
+        page.get_by_role("button", name=heading).click()
+        assert ids(page) == expected
+    page.fill("#search", "REST does")
+    assert ids(page) == ["item10"]
+    page.fill("#search", "900000002")
+    assert ids(page) == ["item1"]
+    page.fill("#search", "")
+    page.select_option("#only", "review")
+    assert ids(page) == ["item2"]
+    page.select_option("#grade", "C")
+    assert page.inner_text("#showing") == "Showing 0 of 4: Grade C, To review"
+
+
+def test_an_item_unfolds_to_its_studies_and_prints(show, results):
+    page = show(results)
+    item = page.locator("tbody").nth(1)
+    assert not item.locator(".abstract").is_visible()
+    item.locator("summary").click()
+    text = item.inner_text()
+    for expected in ("model: A", "25%", "unsure", "Randomised trial · n = 1,200 · level 1", MARKUP):
+        assert expected in text
+    assert text.count("METHODS") == 1
+    assert item.locator("a").get_attribute("href") == "https://pubmed.ncbi.nlm.nih.gov/900000001/"
+    colours = "spans => spans.map(span => getComputedStyle(span).backgroundColor)"
+    legend = item.locator(".legend span").evaluate_all(colours)
+    assert len(set(legend)) == 6
+    assert item.locator(".abstract span").evaluate_all(colours) == [legend[0], legend[5], legend[3]]
+    page.emulate_media(media="print")
+    assert not page.is_visible("#controls")
+    assert item.locator(".abstract").is_visible()
+
+
+def test_a_large_job_counts_everything_and_says_what_it_leaves_out(show, result, monkeypatch):
+    monkeypatch.setattr(digest, "MOST_ITEMS", 4)
+    monkeypatch.setattr(digest, "MOST_STUDIES", 2)
+    special = {500: {"needs_review": True}, 900: {"publications": RETRACTED}}
+    page = show(result(str(n), **special.get(n, {})) for n in range(1_000))
+    assert page.locator("#counts dd").first.inner_text() == "1,000"
+    assert ids(page) == ["0", "1", "500", "900"]
+    assert page.locator(".abstract").count() == 2
+    assert "leaves out 996" in page.inner_text("#left-out")
+    assert "first 2 studies" in page.inner_text("#left-out")
+
+
+def test_an_unmeasured_model_and_an_empty_job_are_said_plainly(show):
+    page = show([], MODEL | {"metrics": None})
+    assert "accuracy is unmeasured" in page.inner_text("#methods")
+    assert "0 citations." in page.inner_text("#citations")

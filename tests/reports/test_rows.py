@@ -1,0 +1,73 @@
+import csv
+import json
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from evgrade.errors import EvgradeError, InputError
+from evgrade.reports.rows import format_for, write_rows
+
+ROW = {
+    "day": date(2026, 1, 2),
+    "sum": Decimal("-1.5"),
+    "list": ["a", "b"],
+    "map": {"k": 1},
+    "no": None,
+}
+
+
+def test_the_format_follows_the_choice_and_then_the_suffix():
+    assert format_for(None, None) == "table"
+    assert format_for(Path("a.XLSX"), None) == "xlsx"
+    assert format_for(Path("a.csv"), "jsonl") == "jsonl"
+    for out, chosen in [(Path("a.pdf"), None), (None, "xml"), (None, "xlsx")]:
+        with pytest.raises(InputError):
+            format_for(out, chosen)
+
+
+def test_database_values_are_written_in_each_format(capsys):
+    write_rows([ROW | {"no": float("nan")}], list(ROW), "jsonl", None)
+    assert json.loads(capsys.readouterr().out) == ROW | {"day": "2026-01-02", "sum": -1.5}
+    write_rows([ROW], list(ROW), "csv", None)
+    assert list(csv.reader(capsys.readouterr().out.splitlines())) == [
+        list(ROW),
+        ["2026-01-02", "-1.5", "a; b", '{"k": 1}', ""],
+    ]
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-3", "@SUM(A1)", "\t=1", "\u2003=1", "{=1}"])
+def test_text_never_becomes_a_formula(tmp_path, text):
+    for format in ("csv", "xlsx"):
+        write_rows([{text: text}], [text], format, tmp_path / f"out.{format}")
+    with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as stream:
+        assert list(csv.reader(stream)) == [[text if text[0] == "{" else f"'{text}"]] * 2
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]
+    assert [(cell.value, cell.data_type) for cell in cells] == [(text, "s")] * 2
+
+
+@pytest.mark.parametrize("format", ["table", "csv", "jsonl", "xlsx"])
+def test_a_failure_leaves_the_earlier_file(tmp_path, format):
+    def rows():
+        yield {"a": 1}
+        raise EvgradeError("lost the database")
+
+    out = tmp_path / "out"
+    out.write_text("earlier")
+    with pytest.raises(EvgradeError, match="lost the database"):
+        write_rows(rows(), ["a"], format, out)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+    with pytest.raises(EvgradeError, match="Cannot write"):
+        write_rows([], ["a"], format, tmp_path / "absent" / "out")
+
+
+@pytest.mark.parametrize("columns", [2, 12])
+def test_a_table_fits_the_terminal_and_loses_nothing(capsys, monkeypatch, columns):
+    monkeypatch.setenv("COLUMNS", "60")
+    row = {f"column_{n}": "word " * 30 + "[red]\x1b[2Jend" for n in range(columns)}
+    write_rows([row], list(row), "table", None)
+    out = capsys.readouterr().out
+    assert max(map(len, out.splitlines())) <= 60
+    assert (out.count("word"), out.count("[red]"), out.count("\x1b")) == (30 * columns, columns, 0)
