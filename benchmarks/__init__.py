@@ -1,0 +1,1 @@
+"""Measurements of speed and accuracy. They are run from a checkout, and not installed."""
