@@ -1,11 +1,36 @@
 import ipaddress
+import os
+import shutil
 import socket
+import tempfile
+import uuid
+from pathlib import Path
 
+import psycopg
 import pytest
 from hypothesis import settings
 
+from evgrade.services.workspace import open_workspace
+from evgrade.settings import Settings
+from evgrade.store.cluster import Cluster
+from tests.support.commands import Command
+from tests.support.entrez import EntrezStandIn
+from tests.support.processes import Service
+
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_settings():
+    """No test sees the developer's database or key, or NCBI's address."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("EVGRADE_", "NCBI_", "PG")):
+                patch.delenv(name)
+        patch.setenv("EVGRADE_ENTREZ_URL", "http://127.0.0.1:9/closed")
+        patch.setenv("EVGRADE_ENTREZ_PATIENCE_SECONDS", "2")
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -18,3 +43,83 @@ def only_loopback(monkeypatch):
         return resolve(host, *args, **kwargs)
 
     monkeypatch.setattr(socket, "getaddrinfo", guarded)
+
+
+@pytest.fixture
+def home(monkeypatch):
+    """Not under pytest's own folder, which PostgreSQL's account cannot enter."""
+    folder = Path(tempfile.mkdtemp(prefix="evgrade-"))
+    monkeypatch.setenv("EVGRADE_HOME", str(folder))
+    yield folder
+    Cluster(folder).stop()
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def server(own_settings):
+    """One PostgreSQL for all tests. Its database `evgrade` is the migrated template."""
+    folder = Path(tempfile.mkdtemp(prefix="evgrade-"))
+    cluster = Cluster(folder)
+    try:
+        cluster.start()
+        with psycopg.connect(cluster.url, autocommit=True) as connection:
+            connection.execute("ALTER SYSTEM SET fsync = off")
+            connection.execute("SELECT pg_reload_conf()")
+        with open_workspace(Settings(home=folder)):
+            pass
+        yield cluster
+    finally:
+        cluster.stop()
+        shutil.rmtree(folder)
+
+
+@pytest.fixture
+def new_database(server):
+    """Makes databases, and gives their URLs."""
+    maintenance, names = server.url.replace("/evgrade?", "/postgres?"), []
+
+    def create(template="evgrade"):
+        names.append(f"test_{uuid.uuid4().hex}")
+        with psycopg.connect(maintenance, autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {names[-1]} TEMPLATE {template}")
+        return server.url.replace("/evgrade?", f"/{names[-1]}?")
+
+    yield create
+    with psycopg.connect(maintenance, autocommit=True) as connection:
+        for name in names:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def database(new_database, home, monkeypatch):
+    monkeypatch.setenv("EVGRADE_DATABASE_URL", url := new_database())
+    return url
+
+
+@pytest.fixture
+def workspace(database):
+    with open_workspace() as opened:
+        yield opened
+
+
+@pytest.fixture
+def entrez(monkeypatch):
+    with EntrezStandIn() as stand_in:
+        monkeypatch.setenv("EVGRADE_ENTREZ_URL", stand_in.url)
+        yield stand_in
+
+
+@pytest.fixture
+def cli(database, entrez, monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    return Command(monkeypatch, capsys)
+
+
+@pytest.fixture
+def service(cli, monkeypatch, tmp_path):
+    """A real Redis. Workers and schedulers are started on request."""
+    with Service(tmp_path) as running:
+        monkeypatch.setenv("EVGRADE_BROKER_URL", running.broker_url)
+        monkeypatch.setenv("EVGRADE_LEASE_SECONDS", "2")
+        running.start_redis()
+        yield running

@@ -94,7 +94,8 @@ def wait(
 ) -> dict[str, Any]:
     """The job's summary once it has stopped. A restart of PostgreSQL is sat out."""
     started = moved = answered = time.monotonic()
-    pending, told = None, set()
+    pending = None
+    told: set[str] = set()
     while True:
         now = time.monotonic()
         try:

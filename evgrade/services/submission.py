@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from evgrade.errors import InputError
 from evgrade.inputs.arguments import is_citation, items_from_arguments
+from evgrade.inputs.evidence import read_evidence, stem_of
 from evgrade.inputs.items import EvidenceItem
 from evgrade.progress import SILENT, Progress
 from evgrade.services import models
@@ -44,7 +45,7 @@ def source_of(arguments: Sequence[str]) -> Source:
 
 
 def default_collection(source: Source) -> str:
-    return Path(source.name.removesuffix(".gz")).stem if isinstance(source, Path) else ADHOC
+    return stem_of(source) if isinstance(source, Path) else ADHOC
 
 
 def store_records(workspace: Workspace, paths: Sequence[Path], progress: Progress) -> None:
@@ -123,8 +124,6 @@ def _choose_model(session: Session, label: str | None) -> tuple[Model, bool]:
 def _read(request: Request, progress: Progress) -> Iterable[EvidenceItem]:
     if isinstance(request.source, Sequence):
         return items_from_arguments(request.source, each=request.each)
-    from evgrade.inputs.evidence import read_evidence
-
     return read_evidence(request.source, each=request.each, progress=progress)
 
 

@@ -63,7 +63,7 @@ def describe(error: BaseException) -> str:
     return str(cause).strip().partition("\n")[0]
 
 
-def run(connection: Connection, sql: str, **parameters: Any) -> CursorResult[Any]:
+def run(connection: Connection, sql: str, **parameters: Any) -> CursorResult[*tuple[Any, ...]]:
     return connection.execute(text(sql), parameters)
 
 

@@ -1,0 +1,73 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.commands import EXAMPLE
+from tests.support.processes import EVGRADE, until
+from tests.support.shared import ROOT
+
+SECRETS = {"POSTGRES_PASSWORD": "first-secret", "REDIS_PASSWORD": "second-secret"}
+
+
+def compose(**environment):
+    command = ["docker-compose", "--env-file", os.devnull, "--profile", "torch", "config"]
+    environment = {"PATH": os.environ["PATH"], **environment}
+    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def services():
+    checked = compose(**SECRETS)
+    assert checked.returncode == 0, checked.stderr
+    return yaml.safe_load(checked.stdout)["services"]
+
+
+def test_compose_has_no_built_in_password():
+    for missing in SECRETS:
+        refused = compose(**{name: value for name, value in SECRETS.items() if name != missing})
+        assert refused.returncode != 0
+        assert missing in refused.stderr
+
+
+def test_compose_opens_ports_on_loopback_only_and_checks_health(services):
+    ports = [port for each in services.values() for port in each.get("ports", ())]
+    assert len(ports) == 2
+    assert all("127.0.0.1" in str(port) for port in ports)
+    assert [name for name, each in services.items() if "healthcheck" not in each] == ["migrate"]
+
+
+def test_the_compose_commands_grade_a_job(cli, service, services, new_database, monkeypatch):
+    given = services["worker"]["environment"]["EVGRADE_BROKER_URL"]
+    monkeypatch.setenv(
+        "EVGRADE_BROKER_URL", given.replace("redis:6379", f"127.0.0.1:{service.port}")
+    )
+    monkeypatch.setenv("EVGRADE_DATABASE_URL", new_database("template0"))
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+    service.kill(service.redis)
+    service.start(*services["redis"]["command"], "--bind", "127.0.0.1", "--port", service.port)
+    assert service.start(*services["migrate"]["command"]).wait() == 0
+    home = {"EVGRADE_HOME": str(Path("scheduler").resolve()), "EVGRADE_REFRESH_REQUESTS": "0"}
+    for name in ("worker", "scheduler"):
+        service.start(*services[name]["command"], **home)
+    cli("jobs", "wait", cli("submit", *EXAMPLE).out.strip(), "--timeout", 90)
+    for name in ("worker", "scheduler"):
+        check = services[name]["healthcheck"]["test"][1].replace("$$", "$")
+        until(lambda check=check: service.start("sh", "-c", check, **home).wait() == 0)
+    assert "second-secret" not in service.logs()
+
+
+def test_one_command_serves_without_docker(cli, service, home, monkeypatch):
+    monkeypatch.delenv("EVGRADE_BROKER_URL")
+    assert "evgrade serve" in cli("worker", code=2).err
+    serving = service.start(*EVGRADE, "serve", EVGRADE_HOME=str(home), EVGRADE_REFRESH_REQUESTS="0")
+    try:
+        cli("jobs", "wait", cli("submit", *EXAMPLE).out.strip(), "--timeout", 90)
+    finally:
+        serving.send_signal(signal.SIGTERM)
+        assert serving.wait() == 0
+    assert not (home / "redis/redis.sock").exists()

@@ -1,0 +1,74 @@
+import psycopg
+import pytest
+
+from tests.support.commands import EXAMPLE
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "DELETE FROM collections",
+        "WITH gone AS (DELETE FROM collections RETURNING 1) SELECT * FROM gone",
+        "SELECT 1; COMMIT; DELETE FROM collections",
+        "SHOW jit; COMMIT; DELETE FROM collections",
+        "EXPLAIN ANALYZE DELETE FROM collections",
+        "SELECT set_config('transaction_read_only', 'off', false)",
+        "SELECT * INTO copied FROM collections",
+        "COPY collections TO STDOUT",
+        "SELEKT",
+        "",
+    ],
+)
+def test_sql_changes_nothing(cli, database, statement):
+    with psycopg.connect(database) as connection:
+        connection.execute("INSERT INTO collections (name) VALUES ('kept')")
+    assert "read-only query" in cli("sql", statement, code=2).err
+    assert cli.sql("SELECT name FROM collections") == [("kept",)]
+
+
+def test_sql_takes_queries_as_people_write_them(cli):
+    assert cli.sql("select 'a:b' like 'a%', 1::int, 2::int; ") == [(True, 1, 2)]
+    assert cli.sql("show jit") == [("off",)]
+    assert cli("sql", "SELECT 1 AS n WHERE false", "--format", "csv").out.split() == ["n"]
+
+
+def test_a_reader_reads_every_view_and_changes_nothing(cli):
+    cli("grade", *EXAMPLE)
+    cli("db", "add-reader", "analyst")
+    url = cli("db", "add-reader", "analyst").out.strip()
+    views = cli.sql("SELECT viewname FROM pg_views WHERE schemaname = 'reporting'")
+    tables = cli.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    with psycopg.connect(url, autocommit=True) as reader:
+        rows = {view: reader.execute(f"SELECT * FROM {view}").fetchall() for (view,) in views}
+        assert len(rows["current_grades"]) == 9
+        reader.execute("SET default_transaction_read_only = off")
+        for statement in (
+            *(f"SELECT FROM public.{table}" for (table,) in tables),
+            *(f"DELETE FROM public.{table}" for (table,) in tables),
+            "DELETE FROM nightly_runs",
+            "DROP VIEW current_grades",
+            "CREATE TABLE reporting.mine ()",
+        ):
+            with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                reader.execute(statement)
+
+
+def test_add_reader_leaves_other_roles_alone(cli):
+    assert "not an evgrade reader" in cli("db", "add-reader", "evgrade", code=2).err
+    cli("db", "add-reader", 'x"; DROP ROLE evgrade', code=2)
+
+
+@pytest.mark.parametrize(
+    ("url", "code"),
+    [
+        ("postgresql://me:hunter2@127.0.0.1:9/db", 1),
+        ("postgresql://me@127.0.0.1:9/db?password=hunter2", 1),
+        ("postgresql://me:x@hunter2@127.0.0.1:9/db", 2),
+        ("postgresql://me:hunter2/db", 2),
+        ("sqlite:///hunter2", 2),
+    ],
+)
+def test_a_password_reaches_no_message(cli, monkeypatch, url, code):
+    monkeypatch.setenv("EVGRADE_DATABASE_URL", url)
+    assert "hunter2" not in cli("jobs", "list", code=code).err
+    assert "hunter2" not in str(cli("db", "url", code=0 if code == 1 else 2))

@@ -1,0 +1,52 @@
+"""Running the evgrade command in the test's own process."""
+
+import io
+import json
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from tests.support.records import to_xml
+from tests.support.shared import ROOT
+
+EXAMPLE = (ROOT / "examples/evidence.csv", "--records", ROOT / "examples/records.xml", "--offline")
+
+
+class Finished(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+class Command:
+    def __init__(self, monkeypatch, capsys):
+        self._monkeypatch, self._capsys = monkeypatch, capsys
+
+    def __call__(self, *arguments, code=0, stdin=b""):
+        from evgrade.cli.main import main
+
+        self._monkeypatch.setattr(sys, "argv", ["evgrade", *map(str, arguments)])
+        self._monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        finished = Finished(stopped.value.code, *self._capsys.readouterr())
+        assert finished.code == code, finished.err
+        return finished
+
+    def rows(self, *arguments, **options):
+        lines = self(*arguments, "--format", "jsonl", **options).out.splitlines()
+        return [json.loads(line) for line in lines]
+
+    def sql(self, query):
+        return [tuple(row.values()) for row in self.rows("sql", query)]
+
+    def store(self, *publications, deletions=()):
+        Path("records.xml").write_bytes(to_xml(publications, deletions))
+        return self("import", "records.xml").out
+
+
+def write(name, text):
+    Path(name).write_text(text, encoding="utf-8")
+    return name
