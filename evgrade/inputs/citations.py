@@ -23,7 +23,7 @@ _TOKEN = re.compile(
       | (?P<number>(?:{_LABEL})?(?P<pmid>{_PMID})(?:\.00?|\[(?:pmid|uid)\])?)
         (?:(?<=[0-9]{{5}})\.)?(?={_GAP}|$)
       | (?P<named>(?:doi\s{{0,9}}:?\s{{0,9}})?
-        (?P<link>(?:10\.[0-9]{{4,9}}/|https?://|{_BARE_HOST})(?=[\w(<%]){_REST}))
+        (?P<link>(?:10\.[0-9]{{4,9}}/|https?://|{_BARE_HOST})(?=[\w(<%/\[#+-]){_REST}))
       | source:\{{(?P<outside>[^{{}}]++)\}}
       | (?P<other>[^\s,;]++)
       | $

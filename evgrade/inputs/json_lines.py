@@ -24,8 +24,12 @@ def json_entries(lines: Iterator[str], purpose: Purpose, problems: Problems) -> 
         if len(all_keys) > limits.COLUMNS:
             raise InputError(f"the file is over the limit of {limits.COLUMNS:,} different keys.")
         header = [clean(key).strip() for key in keys]
-        if purpose.labels and not {"grade", "decision"} & set(map(plain_name, keys)):
-            header.append("grade")  # an object leaves out what a table leaves blank
+        # An object leaves out what a table leaves blank. An unknown key may be a misspelt one.
+        names = set(map(plain_name, keys))
+        if purpose.labels and not {"grade", "decision"} & names:
+            header.append("grade")
+        elif "id" in names and names <= {"id", "grade", "question", "recommendation"}:
+            header.append("pmids")
         return Layout(header, purpose)
 
     for line, value in _values(lines, problems):

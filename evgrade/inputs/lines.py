@@ -14,6 +14,7 @@ _DIGIT_OR_LINK = re.compile(r"[0-9/{]")
 _COMMENT = re.compile(r"```|//|#(?![0-9])")
 _LEADING_NUMBER = re.compile(r'"?([0-9.]+)"?(?:([,;])|\s)')
 _SHORTEST_LIKELY_PMID = 7
+_LONGEST_YEAR = 4
 
 
 def headerless_entries(
@@ -84,5 +85,12 @@ def _item_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> Itera
                     line,
                     f"{item_id} is read as the item's id, not as a PMID. "
                     "For a list of PMIDs, put one on each line.",
+                )
+            if len(cited) <= _LONGEST_YEAR and cited.isdigit():
+                problems.warn(
+                    "lines that look like titles",
+                    line,
+                    f"{quoted(text)} is read as an item that cites PMID {cited}. "
+                    "If it is a title, start it with #.",
                 )
         yield line, item_id, cited, grade, "", "", {}

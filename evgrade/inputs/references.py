@@ -28,6 +28,8 @@ def reference_entries(lines: Iterable[str], problems: Problems) -> Iterator[Entr
 
 def _records(lines: Iterable[str], problems: Problems) -> Iterator[tuple[int, Fields]]:
     """A RIS record runs from TY to ER, a MEDLINE record from PMID to an empty line."""
+    # Not rispy: it gives no line numbers, and silently drops a reference that lacks its TY or ER
+    # line (as in a cut-off export) or has one space before each dash.
     start, is_ris, tag = 0, False, ""
     fields: Fields = {}
     for line, text in enumerate(lines, 1):

@@ -8,6 +8,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, BinaryIO
@@ -47,19 +48,11 @@ def opened(source: Source) -> Iterator[IO[bytes]]:
             data: IO[bytes]
             data = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
             if not (isinstance(source, Path) and source.is_file()):
-                data = stack.enter_context(_copied(data, limits.FILE_BYTES))
-            size = _size(data)
-            if size > limits.FILE_BYTES:
-                raise InputError(f"{name} is over the limit of 2 GB. Split it into smaller files.")
+                data = stack.enter_context(_spooled(iter(partial(data.read, _BLOCK), b""), name))
+            if data.seek(0, io.SEEK_END) > limits.FILE_BYTES:
+                raise _too_large(name)
             if starts_with(data, b"\x1f\x8b"):
-                most = min(max(size * limits.GZIP_RATIO, limits.GZIP_FREE_BYTES), limits.FILE_BYTES)
-                with gzip.open(data) as packed:
-                    data = stack.enter_context(_copied(packed, most))
-                if _size(data) > most:
-                    raise InputError(
-                        f"{name} unpacks to more than the limit (2 GB, and {limits.GZIP_RATIO} "
-                        "times its packed size). If it is sound, unpack or split it first."
-                    )
+                data = stack.enter_context(_spooled(_unpacked(data, name), name))
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(f"{name} is a damaged or cut-off gzip file: {error}") from error
         except OSError as error:
@@ -67,25 +60,38 @@ def opened(source: Source) -> Iterator[IO[bytes]]:
         yield data
 
 
-def starts_with(data: IO[bytes], *signatures: bytes) -> bool:
-    found = data.read(8).startswith(signatures)
+def starts_with(data: IO[bytes], signature: bytes) -> bool:
+    data.seek(0)
+    found = data.read(len(signature)) == signature
     data.seek(0)
     return found
 
 
-def _size(data: IO[bytes]) -> int:
-    size = data.seek(0, io.SEEK_END)
-    data.seek(0)
-    return size
+def _unpacked(data: IO[bytes], name: str) -> Iterator[bytes]:
+    """The ratio is checked as it goes, so that a bomb is refused in its first megabytes."""
+    with gzip.open(data) as stream:
+        while block := stream.read(_BLOCK):
+            if stream.tell() > limits.most_unpacked(data.tell(), limits.FILE_BYTES):
+                raise InputError(
+                    f"{name} unpacks to more than the limit (2 GB, and {limits.PACKING_RATIO} "
+                    "times its packed size). If it is sound, unpack or split it first."
+                )
+            yield block
 
 
 @contextmanager
-def _copied(stream: IO[bytes] | gzip.GzipFile, most: int) -> Iterator[IO[bytes]]:
-    """A temporary copy, which stops as soon as it is longer than `most`."""
+def _spooled(blocks: Iterator[bytes], name: str) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryFile() as copy:
-        while copy.tell() <= most and (block := stream.read(_BLOCK)):
+        for block in blocks:
             copy.write(block)
+            if copy.tell() > limits.FILE_BYTES:
+                raise _too_large(name)
+        copy.seek(0)
         yield copy
+
+
+def _too_large(name: str) -> InputError:
+    return InputError(f"{name} is over the limit of 2 GB. Split it into smaller files.")
 
 
 def text_lines(data: IO[bytes], problems: Problems) -> Iterator[str]:

@@ -99,6 +99,12 @@ def _strict_rows(
             yield line, [_unguarded(cell) if cell[:1] == "'" else cell.strip() for cell in cells]
             line = first + reader.line_num
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise problems.fatal(
+                line,
+                f"a cell is over the limit of {limits.LINE_CHARACTERS:,} characters, "
+                "or its quote is never closed.",
+            ) from error
         raise problems.fatal(
             line,
             f"a quoted cell does not end properly ({error}). "

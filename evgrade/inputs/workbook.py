@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from datetime import date, time
+from functools import lru_cache
 from itertools import islice
 from typing import IO
 
@@ -24,7 +25,11 @@ from evgrade.inputs.tables import (
     table_from,
 )
 
-_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^<>]{0,200}+(?<!/)>""")
+_ROW_OR_CELL = re.compile(
+    rb"""<(?:\w{1,20}:)?(row|c)(?=[\s/>])
+    (?:[^<]*?\sr=["']([A-Za-z]{0,7})([0-9]{1,10})["'])?[^<>]*+>""",
+    re.VERBOSE,
+)
 _ERROR_CELL = re.compile(rb""" t=["']e["'](?=[^<>]{0,200}+>)""")
 _SHARED_TEXT = re.compile(rb"<(?:\w{1,20}:)?si[\s>/]")
 _SHARED_TEXT_USE = re.compile(rb"""t=["']s["'][^<>]{0,200}+>\s*+<(?:\w{1,20}:)?v>([0-9]{1,9})<""")
@@ -66,7 +71,8 @@ def _vetted(data: IO[bytes], name: str) -> io.BytesIO:
     """
     too_large = InputError(
         f"{name} is over the limit for a workbook ({limits.WORKBOOK_BYTES // limits.MEGABYTE} MB "
-        f"unpacked, {limits.WORKBOOK_CELLS:,} cells up to the last one filled). Save it as CSV."
+        f"unpacked, {limits.PACKING_RATIO} times its packed size, {limits.WORKBOOK_CELLS:,} cells "
+        "up to the last one filled). Save it as CSV."
     )
     copy = io.BytesIO()
     with zipfile.ZipFile(data) as archive, zipfile.ZipFile(copy, "w") as vetted:
@@ -74,7 +80,7 @@ def _vetted(data: IO[bytes], name: str) -> io.BytesIO:
         if "xl/workbook.xml" not in parts:
             raise zipfile.BadZipFile("it is another kind of zip file")
         size, cells = sum(part.file_size for part in parts.values()), 0
-        if size > limits.WORKBOOK_BYTES:
+        if size > limits.most_unpacked(data.seek(0, io.SEEK_END), limits.WORKBOOK_BYTES):
             raise too_large
 
         def read(path: str) -> bytes:
@@ -96,14 +102,28 @@ def _vetted(data: IO[bytes], name: str) -> io.BytesIO:
 
 
 def _area(xml: bytes) -> int:
-    columns, height = set(), 0
-    for cell in _FILLED_CELL.finditer(xml):
-        columns.add(cell[1])
-        height = max(height, int(cell[2]))
-    width = 0
-    for letter in max(columns, key=lambda name: (len(name), name.upper()), default=b"").upper():
-        width = width * 26 + letter - ord("A") + 1
+    """Cells up to the last one filled. A row or cell that names no place follows the one before."""
+    row = column = height = width = 0
+    for tag in _ROW_OR_CELL.finditer(xml):
+        kind, letters, number = tag.groups()
+        if kind == b"row":
+            row, column = int(number) if number else row + 1, 0
+            continue
+        column = _column_number(letters) if letters else column + 1
+        down = int(number) if number else row
+        if (column > width or down > height) and not tag[0].endswith(b"/>"):
+            width, height = max(width, column), max(height, down, 1)
+            if width * height > limits.WORKBOOK_CELLS:
+                break
     return width * height
+
+
+@lru_cache(maxsize=limits.COLUMNS)
+def _column_number(letters: bytes) -> int:
+    number = 0
+    for letter in letters.upper():
+        number = number * 26 + letter - ord("A") + 1
+    return number
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:

@@ -78,7 +78,12 @@ def test_the_first_of_several_numbers_is_the_id_with_a_warning(cited, notes):
 
 def test_an_item_may_cite_nothing(cited):
     assert cited(f"a B\nb\nc {ONE}\n") == {"a": [], "b": [], "c": [ONE]}
-    assert cited("id,pmids\na,\n") == {"a": []}
+    assert cited("id,pmids\na,\n") == cited('{"id": "a", "grade": "B"}') == {"a": []}
+
+
+def test_a_line_that_may_be_a_title_is_read_with_a_warning(cited, notes):
+    assert cited(f"Guideline 2026\na {ONE}\n") == {"Guideline": [2026], "a": [ONE]}
+    assert "line 1: 'Guideline 2026' is read as an item" in notes[0]
 
 
 def test_a_repeated_id_is_one_item_with_a_warning(cited, notes):
@@ -104,6 +109,7 @@ def test_a_repeated_id_is_one_item_with_a_warning(cited, notes):
         (f"id,pmids,question\na,{ONE},one,two\n", "line 2: the row has more cells"),
         (f'id,pmids,question\na,{ONE},"open\nb,{TWO},next\n', "line 2: a quoted cell"),
         (f"id,papers\na,{ONE}\n", "no 'pmids' column .found: id, papers"),
+        (f'{{"id":"a","papers":[{ONE}]}}', "no 'pmids' column"),
         (f"topic,grade,pmids\na,B,{ONE}\n", "no 'id' column"),
         (f"id,ID,pmids\na,b,{ONE}\n", "two columns are named 'id'"),
         (f'{{"id":"a","pmids":[{ONE}]}}\n{{"id":\n', "line 2: not valid JSON"),
@@ -142,12 +148,26 @@ MANY = range(ONE, ONE + limits.CITATIONS_PER_ITEM + 1)
         lambda: '{"id":"a","pmids":' + "[" * 30 + "]" * 30 + "}",
         lambda: '{"id":"a","pmids":' + "[" * 100_000,
         lambda: "id,pmids" + ",x" * 2_000 + f"\na,{ONE}",
+        lambda: 'id,pmids\na,"' + f"{ONE}\n" * 500_000 + '"',
     ],
-    ids=["line", "cell", "list", "rows", "id", "gzip", "nesting", "deep nesting", "columns"],
+    ids=["line", "cell", "list", "rows", "id", "gzip", "nested", "deep", "columns", "quoted"],
 )
 def test_input_past_a_limit_is_refused(read, make):
     with pytest.raises(InputError, match="the limit"):
         read(make())
+
+
+def test_a_gzip_bomb_is_refused_before_its_end_is_read(read):
+    with pytest.raises(InputError, match="250 times its packed size"):
+        read(gzip.compress(b"\n" * limits.MEGABYTE) * 100 + b"damaged" * 200_000)
+
+
+def test_the_size_limit_holds_for_a_file_and_for_a_stream(read, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 10)
+    with pytest.raises(InputError, match="limit of 2 GB"):
+        read(CLEAN)
+    with pytest.raises(InputError, match="standard input is over the limit"):
+        list(read_evidence(io.BytesIO(CLEAN.encode())))
 
 
 def test_accents_stored_apart_make_the_same_id(cited):

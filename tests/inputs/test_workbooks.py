@@ -56,6 +56,32 @@ def test_a_far_away_cell_is_refused_before_the_sheet_is_loaded(read):
         read(content)
 
 
+def with_rows(xml):
+    """A workbook whose sheet has these rows, as other programs than openpyxl write them."""
+    stream = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook([]))) as empty,
+        zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as filled,
+    ):
+        for name in empty.namelist():
+            sheet = f"<worksheet><sheetData>{xml}</sheetData></worksheet>"
+            filled.writestr(name, sheet if name.endswith("sheet1.xml") else empty.read(name))
+    return stream.getvalue()
+
+
+def test_cells_that_name_no_place_are_read_and_count_towards_the_limit(cited):
+    cell = f"<c><v>{ONE}</v></c>"
+    assert cited(with_rows(f"<row><c><v>7</v></c>{cell}</row>")) == {"7": [ONE]}
+    for rows in (f'<row r="20000">{cell}</row>', f"<row>{cell}</row>" * 20_000):
+        with pytest.raises(InputError, match="over the limit for a workbook"):
+            cited(with_rows(f"<row>{cell * 600}</row>{rows}"))
+
+
+def test_a_tiny_workbook_that_unpacks_to_a_huge_one_is_refused(read):
+    with pytest.raises(InputError, match="250 times its packed size"):
+        read(with_rows(" " * 33 * limits.MEGABYTE))
+
+
 def test_a_workbook_that_unpacks_too_far_is_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", 200_000)
     with pytest.raises(InputError, match="over the limit for a workbook"):
