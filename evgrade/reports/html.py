@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from evgrade.reports import digest
+from evgrade.reports.findings import design_name, worded_findings
 from evgrade.reports.flags import Result, citation_cause
 from evgrade.reports.output import text_output
 
@@ -24,17 +25,6 @@ _LABEL_LETTERS = {
     "study design": "S",
     "outcome": "O",
     "background": "B",
-}
-_DESIGN_NAMES = {
-    "rct": "randomised trial",
-    "nonrandomised_trial": "non-randomised trial",
-    "case_control": "case-control study",
-    "cross_sectional": "cross-sectional study",
-    "cohort": "cohort study",
-    "case_report": "case report or series",
-    "animal": "animal study",
-    "in_vitro": "laboratory study",
-    "other": "other design",
 }
 
 
@@ -86,7 +76,8 @@ def _environment() -> Environment:
         ),
         moment=_moment,
         cause=citation_cause,
-        design=lambda name: _DESIGN_NAMES.get(name, name.replace("_", " ")),
+        design=design_name,
+        findings=worded_findings,
         letters=lambda labels: "".join(v for k, v in _LABEL_LETTERS.items() if k in labels),
     )
     return environment

@@ -17,65 +17,66 @@ from evgrade.reports.terminal import (
 
 _RED, _YELLOW = "31", "33"
 _GRADE_STYLES = {"A": "1;32", "B": "1;34", "C": "1;35", "failed": _RED, "ungradable": DIM}
+_HEADINGS = ("id", "grade", "cited")
+_WIDTH_OFF_A_TERMINAL = 100
 _NARROWEST_REASON = 36
 
 
 def print_results(results: Iterable[Result], screen: Screen) -> None:
-    """Wrapped under a heading on a terminal; one line for each item in a pipe or a file."""
+    """Each reason is wrapped beside its grade or, on a narrow screen, below it."""
     results = iter(results)
     sample = list(islice(results, SAMPLE_ROWS))
-    headings = ("id", "grade", "prob.", "cited")
-    columns = zip(headings, *map(_cells, sample), strict=True)
+    total = screen.width or _WIDTH_OFF_A_TERMINAL
+    columns = zip(_HEADINGS, *map(_cells, sample), strict=True)
     widths = [max(map(width_of, column)) for column in columns]
-    if screen.width:  # a longer id gets a line of its own
-        widths[0] = min(widths[0], screen.width // 4)
+    widths[0] = min(widths[0], total // 4)  # a longer id gets a line of its own
     indent = sum(widths) + 2 * len(widths)
-    beside = screen.width is None or screen.width - indent >= _NARROWEST_REASON
+    beside = total - indent >= _NARROWEST_REASON
     if not beside:
         indent = 2
-    room = screen.width and screen.width - indent
 
-    heading = "  ".join(map(padded, headings, widths)) + ("  reason" if beside else "")
+    heading = "  ".join(map(padded, _HEADINGS, widths)) + ("  reason" if beside else "")
     screen.line(screen.paint(heading, BOLD))
-    screen.line(screen.paint("─" * (screen.width or len(heading)), DIM))
+    screen.line(screen.paint("─" * total, DIM))
     for result in chain(sample, results):
         cells = _cells(result)
-        if screen.width and width_of(cells[0]) > widths[0]:
+        if width_of(cells[0]) > widths[0]:
             screen.line(screen.paint(cells[0], BOLD))
             cells[0] = ""
-        styles = (BOLD, _GRADE_STYLES.get(result["grade"] or result["status"], ""), "", DIM)
+        styles = (BOLD, _GRADE_STYLES.get(result["grade"] or result["status"], ""), DIM)
         start = "  ".join(map(screen.paint, map(padded, cells, widths), styles))
-        notes = [
-            screen.paint(line, style)
-            for text, style in _notes(result)
-            for line in wrapped(printable(text), room)
+        lines = [
+            screen.paint((" " * len(mark) if at else mark) + line, style)
+            for mark, text, style in _notes(result)
+            for at, line in enumerate(wrapped(printable(text), total - indent - len(mark)))
         ]
-        if screen.width is None:
-            screen.line(f"{start}  {' | '.join(notes)}")
-            continue
-        screen.line(f"{start}  {notes.pop(0)}" if beside and notes else start)
-        for note in notes:
-            screen.line(" " * indent + note)
+        first = f"{start}  {lines.pop(0)}" if beside and lines else start.rstrip()
+        screen.line(f"\n{' ' * indent}".join([first, *lines]))
 
 
 def _cells(result: Result) -> list[str]:
-    model_grade, publications = result["model_grade"], result["publications"]
-    if result["human_grade"]:
-        grade = f"{result['human_grade']} (person; model {model_grade or result['status']})"
-    else:
-        grade = model_grade or result["status"]
-    chance = f"{result['probabilities'][model_grade]:.0%}" if model_grade else ""
-    used = sum(entry["status"] == "used" for entry in publications)
+    by_person = result["human_grade"]
+    grade = f"{by_person} (person)" if by_person else _model_verdict(result)
+    publications = result["publications"]
+    used = [entry["status"] for entry in publications].count("used")
     cited = str(used) if used == len(publications) else f"{used} of {len(publications)}"
-    return [printable(result["id"]), grade, chance, cited]
+    return [printable(result["id"]), grade, cited]
 
 
-def _notes(result: Result) -> list[tuple[str, str]]:
-    notes = [(result["reason"], ""), (result["error"], _RED)]
-    for flag in citation_flags(result):
-        notes.append((f"! {flag}", _RED if flag.startswith("retracted") else _YELLOW))
+def _model_verdict(result: Result) -> str:
+    grade = result["model_grade"]
+    return f"{grade} ({result['probabilities'][grade]:.0%})" if grade else result["status"]
+
+
+def _notes(result: Result) -> list[tuple[str, str, str]]:
+    """The mark, text and style of each thing to say about an item."""
+    notes = [("", result["reason"], ""), ("! ", result["error"], _RED)]
+    if result["human_grade"]:
+        notes.append(("- ", f"model: {_model_verdict(result)}", DIM))
     if result["claimed_grade"] and result["grade"] not in (None, result["claimed_grade"]):
-        notes.append((f"claimed: {result['claimed_grade']}", DIM))
+        notes.append(("- ", f"claimed: {result['claimed_grade']}", DIM))
+    for flag in citation_flags(result):
+        notes.append(("! ", flag, _RED if flag.startswith("retracted") else _YELLOW))
     if result["needs_review"]:
-        notes.append((f"? review: {'; '.join(result['review_causes']) or 'needed'}", _YELLOW))
-    return [(text, style) for text, style in notes if text]
+        notes.append(("? ", f"review: {'; '.join(result['review_causes'])}", _YELLOW))
+    return [note for note in notes if note[1]]

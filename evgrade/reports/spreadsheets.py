@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evgrade.errors import EvgradeError
+from evgrade.grades import GRADES
 from evgrade.inputs.tables import FORMULA_START
 from evgrade.reports.output import replacing, text_output
 from evgrade.reports.values import as_text, is_number
@@ -47,19 +48,15 @@ def write_xlsx(rows: Iterable[Sequence[Any]], columns: Sequence[str], out: Path)
         xlsxwriter.Workbook(stream, {"constant_memory": True}) as book,
     ):
         sheet = book.add_worksheet("evgrade")
-        heading = book.add_format({"bold": True, "bg_color": "#E8EEF4", "bottom": 1})
-        text_format = book.add_format({"num_format": "@"})  # so that editing keeps 00004 as it is
-        for at, name in enumerate(columns):
-            sheet.set_column(at, at, 48 if name in _WIDE_COLUMNS else max(14, len(name) + 4))
-            sheet.write_string(0, at, name, heading)
-        sheet.freeze_panes(1, 0)
+        formats = _lay_out(book, sheet, columns)
+        numbers = book.add_format({"valign": "top"})
         count = 0
         for count, row in enumerate(rows, 1):
             if count >= _SHEET_ROWS:
                 raise EvgradeError(f"A sheet holds {_SHEET_ROWS:,} rows. Use --format csv.")
             for at, value in enumerate(row):
                 if is_number(value) and abs(value) < 10**15:
-                    sheet.write_number(count, at, value)
+                    sheet.write_number(count, at, value, numbers)
                 elif text := as_text(value):
                     if len(text) > _CELL_CHARACTERS:
                         raise EvgradeError(
@@ -68,5 +65,23 @@ def write_xlsx(rows: Iterable[Sequence[Any]], columns: Sequence[str], out: Path)
                         )
                     if text.startswith("<r>") and text.endswith("</r>"):
                         text += " "  # XlsxWriter would take it for ready-made markup
-                    sheet.write_string(count, at, text, text_format)
+                    sheet.write_string(count, at, text, formats[at])
         sheet.autofilter(0, 0, count, max(len(columns) - 1, 0))
+        if count and "decision" in columns:
+            at = columns.index("decision")
+            sheet.data_validation(1, at, count, at, {"validate": "list", "source": list(GRADES)})
+
+
+def _lay_out(book: Any, sheet: Any, columns: Sequence[str]) -> list[Any]:
+    """Write the header, and give each column's format for text."""
+    heading = book.add_format({"bold": True, "bg_color": "#E8EEF4", "bottom": 1})
+    to_fill_in = book.add_format({"bold": True, "bg_color": "#FFE2AE", "bottom": 1})
+    formats = []
+    for at, name in enumerate(columns):
+        wide = name in _WIDE_COLUMNS
+        # "@" is Excel's text format, under which an edited 00004 stays as it is.
+        formats.append(book.add_format({"num_format": "@", "valign": "top", "text_wrap": wide}))
+        sheet.set_column(at, at, 48 if wide else max(14, len(name) + 4))
+        sheet.write_string(0, at, name, to_fill_in if name == "decision" else heading)
+    sheet.freeze_panes(1, columns.index("id") + 1 if "id" in columns[:2] else 0)
+    return formats

@@ -20,7 +20,7 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Screen:
-    """Off a terminal there is no colour and, unless COLUMNS is set, no wrapping."""
+    """Off a terminal there is no colour and, unless COLUMNS is set, no width."""
 
     def __init__(self, stream: TextIO) -> None:
         on_terminal = stream.isatty()
@@ -54,18 +54,13 @@ def padded(text: str, width: int) -> str:
 def wrapped(text: str, width: int | None) -> list[str]:
     if width is None or width_of(text) <= width:
         return [text]
-    lines: list[str] = []
-    room = -1
-    for word in text.split():
-        for piece in chop_cells(word, width) if width_of(word) > width else [word]:
-            size = width_of(piece)
-            if size < room:
-                lines[-1] += f" {piece}"
-                room -= size + 1
-            else:
-                lines.append(piece)
-                room = width - size
-    return lines or [""]
+    lines, start = [], 0
+    while piece := text[start : start + width]:
+        end = start + len(piece if width_of(piece) <= width else chop_cells(piece, width)[0] or " ")
+        space = text.rfind(" ", start + 1, end + 1) if end < len(text) else -1
+        lines.append(text[start : end if space < 0 else space])
+        start = end if space < 0 else space + 1
+    return lines
 
 
 def print_table(rows: Iterable[Sequence[Any]], columns: Sequence[str], screen: Screen) -> None:
@@ -75,7 +70,13 @@ def print_table(rows: Iterable[Sequence[Any]], columns: Sequence[str], screen: S
     names = [printable(name) for name in columns]
     shown = [[_shown(value) for value in row] for row in sample]
     texts = chain(shown, ([_shown(value) for value in row] for row in rows))
-    widths = _fitted(list(zip(names, *shown, strict=True)), screen.width)
+    cells_down = [[row[at] for row in shown] for at in range(len(names))]
+    widths = _fitted(names, cells_down, screen.width)
+    headings = names
+    if widths is None:  # a heading such as `claimed_grade` is often far wider than its values
+        headings = [name.replace("_", " ") for name in names]
+        longest = [max(heading.split(" "), key=width_of) for heading in headings]
+        widths = _fitted(longest, cells_down, screen.width)
     if widths is None:
         _print_blocks(texts, names, screen)
         return
@@ -93,7 +94,7 @@ def print_table(rows: Iterable[Sequence[Any]], columns: Sequence[str], screen: S
                 for piece, width, right in zip(pieces, widths, numeric, strict=True)
             ).rstrip()
 
-    for text in lines(names):
+    for text in lines(headings):
         screen.line(screen.paint(text, BOLD))
     screen.line(screen.paint(_GAP.join("─" * width for width in widths), DIM))
     for cells in texts:
@@ -111,9 +112,10 @@ def _shown(value: Any) -> str:
     return printable(as_text(value))
 
 
-def _fitted(columns: list[tuple[str, ...]], total: int | None) -> list[int] | None:
+def _fitted(names: list[str], cells_down: list[list[str]], total: int | None) -> list[int] | None:
     """Each column's width, narrowing the widest text first. None if the table cannot fit."""
-    widths = [max(map(width_of, column)) for column in columns]
+    columns = [[name, *cells] for name, cells in zip(names, cells_down, strict=True)]
+    widths = [max(1, *map(width_of, column)) for column in columns]
     if total is None:
         return [min(width, 60) for width in widths]
     widths = [min(width, total) for width in widths]

@@ -24,6 +24,12 @@ def load_studies(revisions):
     ]
     study = {"title": MARKUP, "year": 2020, "journal": "Invented J", "retracted": False}
     study |= {"design": "rct", "sample_size": 1200, "level": 1, "sentences": sentences}
+    study["appraisal"] = [
+        {"name": "level", "value": 1, "text": None},
+        {"name": "blinding", "value": "not_met", "text": MARKUP},
+        {"name": "concealment", "value": "not_reported", "text": None},
+        {"name": "attrition", "value": "met", "text": "None were lost."},
+    ]
     return {revision: study | {"pmid": 900000000 + revision} for revision in revisions}
 
 
@@ -84,7 +90,7 @@ def test_it_opens_with_counts_ends_with_methods_and_shows_markup_as_text(show, r
         "not medical advice",
     ):
         assert expected in methods
-    assert page.inner_text("h1").removeprefix("Evidence grades: ") == ids(page)[3] == MARKUP
+    assert page.text_content(".kicker").removeprefix("evgrade · ") == ids(page)[3] == MARKUP
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
 
 
@@ -120,12 +126,16 @@ def test_an_item_unfolds_to_its_studies_and_prints(show, results):
         assert expected in text
     assert text.count("METHODS") == 1
     assert item.locator("a").get_attribute("href") == "https://pubmed.ncbi.nlm.nih.gov/900000001/"
+    findings = ["not blinded", "over 80% followed up", "not reported: concealment"]
+    assert item.locator(".findings span").all_inner_texts() == findings
+    assert item.locator(".against").get_attribute("title") == MARKUP
     colours = "spans => spans.map(span => getComputedStyle(span).backgroundColor)"
     legend = item.locator(".legend span").evaluate_all(colours)
     assert len(set(legend)) == 6
     assert item.locator(".abstract span").evaluate_all(colours) == [legend[0], legend[5], legend[3]]
     page.emulate_media(media="print")
     assert not page.is_visible("#controls")
+    assert "PMID 900000001." in page.locator("summary").first.inner_text()
     assert item.locator(".abstract").is_visible()
 
 

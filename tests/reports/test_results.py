@@ -19,6 +19,7 @@ CITED = [
 @pytest.mark.parametrize("format", ["csv", "xlsx", "jsonl"])
 def test_results_read_back_as_the_same_evidence(tmp_path, result, format):
     ids = ["00004", "=1+1", "-3", "'=x", "'plain", "1e5", 'a,"b"', "é\n二", "# 1", "<r>x</r>"]
+    ids += ["_x0041_", "TRUE", "2024-01-02", "id", "```", "sep=;"]
     given = {"claimed_grade": "A", "question": "@why", "extra": {"Topic": "+x"}}
     results = [result(id, publications=CITED, **given) for id in ids]
     write_results(results, format, tmp_path / "out")
@@ -59,18 +60,18 @@ def test_the_table_fits_and_shows_what_needs_attention(capsys, monkeypatch, resu
     out = capsys.readouterr().out
     assert max(map(len, out.splitlines())) <= width
     words = " ".join(out.split())
-    for expected in (long_id, "A (person; model B) 60% 1 of 4", "retracted: 900000002"):
+    for expected in (long_id, "A (person) 1 of 4", "model: B (60%)", "retracted: 900000002"):
         assert expected in words
     assert "review: low confidence" in words
     assert "b ungradable" in words
 
 
-def test_a_piped_table_has_one_plain_line_an_item(capsys, monkeypatch, result):
+def test_a_piped_table_is_plain_and_wrapped_at_100_columns(capsys, monkeypatch, result):
     monkeypatch.delenv("COLUMNS", raising=False)
-    write_results([result("[red]a\x1b[2J\nb", publications=CITED)], "table", None)
-    _, _, line = capsys.readouterr().out.splitlines()
-    assert line.startswith("[red]a\ufffd[2J b  B ")
-    assert "retracted: 900000002" in line
+    write_results([result("[red]a\x1b[2J\nb", reason="word " * 60)], "table", None)
+    out = capsys.readouterr().out
+    assert out.splitlines()[2].startswith("[red]a\ufffd[2J b  B (60%)  1      word ")
+    assert (max(map(len, out.splitlines())), out.count("word")) == (100, 60)
 
 
 def test_the_table_prints_before_the_results_end(capsys, result):

@@ -6,9 +6,12 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evgrade.errors import EvgradeError, InputError
 from evgrade.reports.rows import format_for, write_rows
+from evgrade.reports.terminal import width_of, wrapped
 
 ROW = {
     "day": date(2026, 1, 2),
@@ -71,3 +74,27 @@ def test_a_table_fits_the_terminal_and_loses_nothing(capsys, monkeypatch, column
     out = capsys.readouterr().out
     assert max(map(len, out.splitlines())) <= 60
     assert (out.count("word"), out.count("[red]"), out.count("\x1b")) == (30 * columns, columns, 0)
+
+
+def test_wide_headings_are_folded_before_the_table_is_given_up(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    row = {"id": "a", "model_grade": "A", "claimed_grade": "B", "human_grade": "C"}
+    write_rows([row], list(row), "table", None)
+    first, second, _, cells = map(str.split, capsys.readouterr().out.splitlines())
+    assert (first, second) == (["id", "model", "claimed", "human"], ["grade"] * 3)
+    assert cells == list(row.values())
+
+
+@given(st.text("ab 二é\u0301"), st.integers(2, 12))
+def test_wrapping_keeps_every_character_within_the_width(text, width):
+    lines = wrapped(text, width)
+    assert max(map(width_of, lines)) <= width
+    assert "".join(lines).replace(" ", "") == text.replace(" ", "")
+
+
+def test_a_review_workbook_offers_the_grades_and_keeps_ids_as_text(tmp_path):
+    write_rows([{"id": "00004"}], ["id", "decision"], "xlsx", tmp_path / "review.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "review.xlsx").active
+    (choice,) = sheet.data_validations.dataValidation
+    assert (str(choice.sqref), choice.formula1) == ("B2", '"A,B,C"')
+    assert (sheet["A2"].value, sheet["A2"].number_format) == ("00004", "@")
