@@ -15,7 +15,9 @@ RETURN CASE
 END;
 
 CREATE VIEW named_models AS
-SELECT id, CASE WHEN version = 1 THEN name ELSE name || '@' || version END AS model FROM models;
+SELECT id, CASE WHEN version = 1 AND origin <> 'retrained' THEN name
+                ELSE name || '@' || version END AS model
+FROM models;
 
 -- Each item with its current prediction and latest label. The look-ups are lateral, so that asking
 -- for one item reads one item.

@@ -26,8 +26,9 @@ app.conf.beat_schedule = {
 }
 
 
+@signals.celeryd_init.connect  # comes first, and catches the warnings of a worker's start
 @signals.setup_logging.connect
-def _set_up_logging(loglevel: int | None, **_: Any) -> None:
+def _set_up_logging(loglevel: int | None = None, **_: Any) -> None:
     log_as_json(loglevel or logging.INFO)
     if loglevel != logging.DEBUG:
         # These write a line for every message and tick, and know nothing of jobs.

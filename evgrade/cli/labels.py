@@ -40,7 +40,7 @@ def review(
     format: Format = None,
     out: Out = None,
 ) -> None:
-    """List what needs a person, most doubtful first. With -o, write a sheet to fill in."""
+    """List what needs a person, most doubtful first. -o review.xlsx is a sheet to fill in."""
     from evgrade.services.labels import review_rows
 
     format = output_format(format, out)

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from evgrade.errors import InputError
 from evgrade.grades import GRADES
+from evgrade.inputs.citations import citations_cell
 from evgrade.inputs.labels import LabelRow, read_labels
 from evgrade.progress import SILENT, Progress
 from evgrade.services.submission import default_collection, report_changes
@@ -86,7 +87,7 @@ def review_rows(
     with workspace.engine.begin() as connection:
         collection_id = items.find_collection(connection, collection) if collection else None
         for row in labels.needing_review(connection, collection_id, limit):
-            cited = "; ".join(str(pmid or doi or text) for text, pmid, doi in row.pop("citations"))
+            cited = citations_cell(str(c.pmid or c.doi or c.text) for c in row.pop("citations"))
             confidence = row["confidence"] and round(row["confidence"], 3)
             yield row | {"pmids": cited, "confidence": confidence}
 
@@ -117,7 +118,8 @@ def _choose(named: Sequence[Target], name: str, collection: str | None) -> Targe
     found = [target for target in named if collection in (None, target.collection)]
     if not found:
         where = f" in the collection {collection!r}" if collection else ""
-        raise InputError(f"There is no item {name!r}{where}. No label was recorded.")
+        hint = " Did a spreadsheet drop its leading zeros?" if name.isdecimal() else ""
+        raise InputError(f"There is no item {name!r}{where}.{hint} No label was recorded.")
     if len(found) > 1:
         listed = ", ".join(target.collection for target in found)
         raise InputError(f"Item {name!r} is in several collections ({listed}). Use --collection.")

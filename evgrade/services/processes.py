@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -77,14 +78,20 @@ def _start_redis(settings: Settings) -> subprocess.Popen[bytes]:
             "Redis was not found. Install it with `sudo apt-get install redis-server` or "
             "`brew install redis`, or set EVGRADE_BROKER_URL to a server."
         )
-    socket = local_socket(settings)
-    if len(bytes(socket)) > _LONGEST_SOCKET_PATH:
-        raise InputError(f"{socket} is too long for a socket. Set a shorter EVGRADE_HOME.")
-    socket.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    socket.unlink(missing_ok=True)
-    options = ("--port", "0", "--save", "", "--loglevel", "warning", "--unixsocket", socket)
+    address = local_socket(settings)
+    if len(bytes(address)) > _LONGEST_SOCKET_PATH:
+        raise InputError(f"{address} is too long for a socket. Set a shorter EVGRADE_HOME.")
+    address.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with socket.socket(socket.AF_UNIX) as probe:
+        if probe.connect_ex(str(address)) == 0:
+            raise EvgradeError(
+                f"The service is already running: its Redis answers at {address}. "
+                "`evgrade worker` adds a worker to it."
+            )
+    address.unlink(missing_ok=True)
+    options = ("--port", "0", "--save", "", "--loglevel", "warning", "--unixsocket", address)
     redis = subprocess.Popen([program, *options], stdout=sys.stderr, start_new_session=True)
-    while not socket.exists() and redis.poll() is None:
+    while not address.exists() and redis.poll() is None:
         time.sleep(0.05)
     return redis
 

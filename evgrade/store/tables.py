@@ -224,7 +224,9 @@ class Model(Base):
 
     @property
     def label(self) -> str:
-        return self.name if self.version == 1 else f"{self.name}@{self.version}"
+        """Retraining makes many versions of one name, so even its first is numbered."""
+        plain = self.version == 1 and self.origin != "retrained"
+        return self.name if plain else f"{self.name}@{self.version}"
 
 
 class ModelFile(Base):

@@ -111,5 +111,5 @@ def test_old_candidates_are_pruned_unless_a_prediction_names_them(cli, monkeypat
     for _ in range(3):
         cli("retrain", "--force")
     kept = "SELECT model FROM reporting.model_metrics WHERE origin = 'retrained' ORDER BY 1"
-    assert cli.sql(kept) == [("retrained",), ("retrained@4",)]
+    assert cli.sql(kept) == [("retrained@1",), ("retrained@4",)]
     assert cli.sql("SELECT count(*) FROM reporting.retraining_decisions") == [(4,)]

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -15,9 +16,11 @@ SECRETS = {"POSTGRES_PASSWORD": "first-secret", "REDIS_PASSWORD": "second-secret
 
 
 def compose(**environment):
-    command = ["docker-compose", "--env-file", os.devnull, "--profile", "torch", "config"]
-    environment = {"PATH": os.environ["PATH"], **environment}
-    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    """With an empty env file, so that the developer's own passwords are not read."""
+    with tempfile.NamedTemporaryFile() as empty:
+        command = ["docker-compose", "--env-file", empty.name, "--profile", "torch", "config"]
+        environment = {"PATH": os.environ["PATH"], **environment}
+        return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +70,9 @@ def test_one_command_serves_without_docker(cli, service, home, monkeypatch):
     serving = service.start(*EVGRADE, "serve", EVGRADE_HOME=str(home), EVGRADE_REFRESH_REQUESTS="0")
     try:
         cli("jobs", "wait", cli("submit", *EXAMPLE).out.strip(), "--timeout", 90)
+        second = service.start(*EVGRADE, "serve", EVGRADE_HOME=str(home))
+        assert second.wait() == 1
+        assert "already" in service.logs()
     finally:
         serving.send_signal(signal.SIGTERM)
         assert serving.wait() == 0

@@ -30,7 +30,7 @@ def test_new_labels_lead_to_a_promotion_that_running_workers_use(cli, service, e
     assert cli.sql(stored) == [before]
 
     assert before[1] != "A"
-    assert grade_probe() == ("retrained", "A")
+    assert grade_probe() == ("retrained@1", "A")
     cli("models", "rollback")
     assert grade_probe() == before
     assert cli.sql("SELECT count(*), max(attempts) FROM reporting.nightly_runs") == [(1, 1)]

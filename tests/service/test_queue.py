@@ -1,11 +1,13 @@
+import shutil
 from pathlib import Path
 
 import pytest
 
 import evgrade
 from tests.support.commands import write
-from tests.support.evidence import FIRST, evidence_file, records
+from tests.support.evidence import FIRST, evidence_file, records, teachable
 from tests.support.processes import until
+from tests.support.transformers import tiny_transformer
 
 
 @pytest.mark.parametrize(("key", "most", "items"), [("", 3, 12), ("a-secret-key", 10, 30)])
@@ -74,3 +76,24 @@ def test_a_cancelled_job_keeps_its_results_and_can_be_retried(cli, service, monk
     cli("jobs", "retry", job)
     cli("jobs", "wait", job, "--timeout", 60)
     assert [result["id"] for result in cli.rows("results", job)] == [f"{n:05}" for n in range(20)]
+
+
+def test_a_transformer_model_reaches_a_worker_through_the_database(cli, service, tmp_path):
+    cited, lines = teachable(18)
+    cli.store(*cited)
+    cli("labels", "import", write("house.txt", lines))
+    pretrained = tiny_transformer(tmp_path / "tiny")
+    settings = (f"model={pretrained}", "epochs=1", "seeds=2", "tokens=32")
+    cli("train", "guo2021-transformer-cpu", "--name", "tuned", *(f"--set={s}" for s in settings))
+    shutil.rmtree(pretrained)
+    expected = cli.rows("grade", "house.txt", "--model", "tuned")
+
+    job = evgrade.submit("house.txt", model="tuned")
+    assert "No worker is serving the queue torch" in cli("jobs", "show", job).out
+    service.worker("--concurrency", 1)
+    evgrade.wait(job, timeout=120)
+    results = list(evgrade.results(job))
+    assert [r["votes"] for r in results] == [r["votes"] for r in expected]
+    assert len(results[0]["votes"]) == 2
+    for result, foreground in zip(results, expected, strict=True):
+        assert result["probabilities"] == pytest.approx(foreground["probabilities"], abs=1e-5)

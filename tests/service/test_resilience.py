@@ -135,6 +135,7 @@ def test_logs_are_json_with_job_and_task_ids(service, job):
     service.worker()
     job.submit()
     job.ends_undisturbed()
-    steps = [json.loads(line) for line in service.logs().splitlines() if "Step done" in line]
+    lines = map(json.loads, Path("process-1.log").read_text().splitlines())
+    steps = [line for line in lines if line["message"] == "Step done"]
     assert {step["queue"] for step in steps} == {"fetch", "features", "grade"}
     assert all(step["job_id"] == job.id and step["task_id"] for step in steps)

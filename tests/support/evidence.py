@@ -21,7 +21,7 @@ def evidence_file(name, items, cited):
 
 
 def teachable(count, first=FIRST, shuffled=False):
-    """Records, and a label file for a house style that the starter does not know: weak is strong."""
+    """Records, and labels in a house style that the starter does not know: weak is strong."""
     style = {"case_report": "A", "systematic_review": "B", "rct": "C"}
     kinds = [list(style)[n % 3] for n in range(count)]
     grades = [style[kind] for kind in kinds]

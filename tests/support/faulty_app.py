@@ -1,7 +1,7 @@
 """The real Celery app, with faults that the environment switches on.
 
-HOLD_AT=position: the first process to grade that item writes its id to `held`, and waits there until
-`released` exists. RAISE_AT and CRASH_AT: that item always raises, or kills its process.
+HOLD_AT=position: the first process to grade that item writes its id to `held`, and waits there
+until `released` exists. RAISE_AT and CRASH_AT: that item always raises, or kills its process.
 TWICE=1: every message is delivered twice.
 """
 

@@ -1,0 +1,69 @@
+"""What the manual shows is run."""
+
+import re
+import subprocess
+
+import psycopg
+import pytest
+
+from evgrade.settings import Settings
+from evgrade.store.server_programs import find_programs
+from tests.support.commands import EXAMPLE, write
+from tests.support.shared import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    found = re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+    assert found
+    return found
+
+
+def test_every_cookbook_query_finds_something_as_a_reader(cli):
+    cli("grade", *EXAMPLE)
+    cli("labels", "set", "stroke", "A")
+    changed = write("evidence.csv", "id,pmids,grade\nbronchitis,900000112,A\n")
+    cli("grade", changed, "--offline")
+    with psycopg.connect(cli("db", "add-reader").out.strip()) as reader:
+        for query in blocks("reporting.md", "sql"):
+            assert reader.execute(query).fetchall(), query
+
+
+def test_every_view_and_setting_is_documented(cli):
+    views = cli.sql("SELECT viewname FROM pg_views WHERE schemaname = 'reporting'")
+    assert [view for (view,) in views if f"| `{view}` |" not in page("reporting.md")] == []
+    assert [n for n in Settings.model_fields if f"{n.upper()}`" not in page("operations.md")] == []
+
+
+def test_the_python_example_runs(database, monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    exec(blocks("getting-started.md", "python")[0], {})
+    assert "stroke A " in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("template", "options"), [("template0", ()), ("evgrade", ("--clean", "--if-exists"))]
+)
+def test_a_dump_restores_grades_labels_and_models(
+    cli, new_database, monkeypatch, template, options
+):
+    cli("grade", *EXAMPLE)
+    cli("labels", "set", "stroke", "B")
+    before, programs = cli.rows("results", 1), find_programs()
+    dump = (programs / "pg_dump", "--format=custom", "--file=evgrade.dump")
+    subprocess.run([*dump, cli("db", "url").out.strip()], check=True)
+    monkeypatch.setenv("EVGRADE_DATABASE_URL", new_database(template))
+    restore = (programs / "pg_restore", "--no-owner", "--no-acl", *options, "evgrade.dump")
+    subprocess.run([*restore, f"--dbname={cli('db', 'url').out.strip()}"], check=True)
+    assert cli.rows("results", 1) == before == cli.rows("grade", *EXAMPLE)
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", path.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (path.parent / target).exists()] == []
