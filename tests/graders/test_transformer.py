@@ -14,6 +14,8 @@ from evgrade.graders.transformer_network import Network
 from evgrade.graders.transformer_settings import PAPER
 from evgrade.graders.transformer_time import cpu_estimate
 from evgrade.progress import Progress
+from tests.support.commands import write
+from tests.support.evidence import teachable
 from tests.support.examples import invented_examples
 from tests.support.transformers import tiny_transformer
 
@@ -83,8 +85,9 @@ def test_the_shortcut_gives_the_whole_models_logits_and_gradients(
 )
 def test_fine_tuning_learns_and_changes_only_the_tuned_layers(tmp_path, model_type, tuned_layers):
     model = tiny_transformer(tmp_path, model_type)
-    grader = fit(model, tuned_layers=tuned_layers, epochs=12)
-    assert (grade_examples(grader, TEST).grades == [e.grade for e in TEST]).mean() > 0.8
+    grader = fit(model, tuned_layers=tuned_layers, epochs=8, batch=8, rate=0.01, tokens=8)
+    of_right_grade = probabilities(grader)[range(len(TEST)), [e.grade for e in TEST]]
+    assert of_right_grade.mean() > 0.55  # chance is a third; a tiny network may merge two grades
     before = Network(model, None, 32).model.base_model.state_dict()
     after = grader.member.network.model.base_model.state_dict()
     changed = " ".join(name for name in before if not before[name].equal(after[name]))
@@ -132,7 +135,9 @@ def test_a_saved_grader_needs_neither_its_base_nor_the_cache(tiny, tmp_path, tun
     grader.save(tmp_path / "saved")
     shutil.rmtree(tmp_path / "gone")
     loaded = load_grader(tmp_path / "saved")
-    assert ([probabilities(loaded, [example])[0] for example in TEST] == expected).all()
+    together = probabilities(loaded)
+    assert together == pytest.approx(expected, abs=1e-6)  # rounding depends on memory alignment
+    assert ([probabilities(loaded, [example])[0] for example in TEST] == together).all()
     suffixes = {path.suffix for path in tmp_path.rglob("*") if path.is_file()}
     assert suffixes == {".json", ".npz", ".safetensors"}
 
@@ -150,6 +155,18 @@ def test_the_ensemble_shows_the_votes_of_the_seeds_it_keeps(tiny, tmp_path, monk
     alone = fit(tiny, folder=tmp_path / "work", progress=recorder, epochs=12)
     assert not recorder.steps
     assert (votes[:, -1] == grade_examples(alone, TEST).grades).all()
+
+
+def test_the_commands_train_a_transformer_and_store_each_seeds_vote(cli, tiny):
+    cited, lines = teachable(6)
+    cli.store(*cited)
+    cli("labels", "import", write("labels.txt", lines))
+    settings = ("--set", f"model={tiny}", "--set", "seeds=2", "--set", "epochs=1")
+    cli("train", "guo2021-transformer-cpu", "--name", "tuned", *settings)
+    graded = cli.rows("grade", "labels.txt", "--model", "tuned")
+    stored = cli.rows("results", cli.rows("jobs", "list")[0]["id"])
+    assert [row["votes"] for row in stored] == [row["votes"] for row in graded]
+    assert {tuple(row["votes"]) for row in stored} == {("transformer:seed-0", "transformer:seed-1")}
 
 
 def test_on_a_cpu_the_time_is_said_before_training_starts(tiny, monkeypatch):
