@@ -7,18 +7,17 @@ from evgrade.errors import InputError
 from evgrade.grades import GRADES
 from evgrade.inputs import limits
 from evgrade.inputs.citations import distinct, parse_citations
-from evgrade.inputs.columns import Entry
+from evgrade.inputs.columns import NO_VALUE, Entry
 from evgrade.inputs.items import Citation, EvidenceItem
 from evgrade.inputs.problems import Problems, quoted
 
 _GRADE = re.compile(r"(?:(?:grade|sort?)\W{0,3})?([abc])", re.IGNORECASE)
-_NO_GRADE = ("", "-", "–", "—", "?", "na", "n/a", "none", "null", "nan")
 
 
 def parse_grade(text: str, line: int, problems: Problems) -> str | None:
     if text in GRADES:
         return text
-    if text.lower() in _NO_GRADE:
+    if text.lower() in NO_VALUE:
         return None
     if found := _GRADE.fullmatch(text):
         return found[1].upper()

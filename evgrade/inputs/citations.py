@@ -17,9 +17,11 @@ _BARE_HOST = r"(?:www\.[\w.-]{1,99}|(?:dx\.)?doi|pubmed|(?:pubmed\.)?ncbi\.nlm\.
 # DOIs may hold commas and semicolons, so these end one only where another citation follows.
 _REST = rf"""(?:[^\s,;|"“”\u200b]|[,;](?!{_GAP}|$|10\.[0-9]{{4}}|[0-9]{{5}}|
     https?:|www\.|doi|pmid|pubmed|source:))++"""
+_THOUSANDS = r"""[0-9]{1,3}(?:[,'’\u00a0\u2009\u202f][0-9]{3}(?![0-9]))++
+    | [0-9]{1,2}[ ][0-9]{3}[ ][0-9]{3}(?![0-9])"""
 _TOKEN = re.compile(
     rf"""{_GAP}*+(?:
-        (?P<grouped>(?:{_LABEL})?[0-9]{{1,3}}(?:[,'’\u00a0\u202f][0-9]{{3}}(?![0-9]))++)
+        (?P<grouped>(?:{_LABEL})?(?:{_THOUSANDS}))
       | (?P<number>(?:{_LABEL})?(?P<pmid>{_PMID})(?:\.00?|\[(?:pmid|uid)\])?)
         (?:(?<=[0-9]{{5}})\.)?(?={_GAP}|$)
       | (?P<named>(?:doi\s{{0,9}}:?\s{{0,9}})?
@@ -32,7 +34,6 @@ _TOKEN = re.compile(
 )
 _PLAIN_PMIDS = re.compile(r"[1-9][0-9]{3,8}(?:[,;]? [1-9][0-9]{3,8})*+").fullmatch
 _EXPONENT = re.compile(r"([1-9])\.([0-9]{6,8})[eE]\+?(0?[6-8])")
-_SPACED_THOUSANDS = re.compile(r"[0-9]{1,2} [0-9]{3} [0-9]{3}")
 _PUBMED_LINK = re.compile(
     r"(?:https?://)?(?:www[.-])?(?:"
     r"(?:pubmed[.-]ncbi[.-]nlm[.-]nih[.-]gov[\w.:-]*|pubmed\.gov)/(?:\?term=)?"
@@ -104,8 +105,6 @@ def _scan(text: str) -> Iterator[Citation]:
     text = text.strip()
     if not text.endswith(("pmid]", "PMID]", "uid]", "UID]")):
         text = text.strip("[]")  # a list as Python or JSON prints it
-    if _SPACED_THOUSANDS.fullmatch(text):
-        raise _ambiguous(text)
     for token in _TOKEN.finditer(text):
         if len(token[0].strip()) > limits.CITATION_CHARACTERS:
             raise InputError(
@@ -119,7 +118,10 @@ def _scan(text: str) -> Iterator[Citation]:
         elif token["outside"]:
             yield Citation(token["outside"])
         elif token["grouped"]:
-            raise _ambiguous(token["grouped"])
+            raise InputError(
+                f"{quoted(token['grouped'])} could be one PMID with thousands separators, or "
+                "several. Remove the separators, or put semicolons between PMIDs."
+            )
         elif token["other"]:
             yield _from_exponent(token["other"])
 
@@ -131,13 +133,6 @@ def _from_exponent(text: str) -> Citation:
         return Citation(text, int(found[1] + found[2]))
     hint = next(hint for pattern, hint in _HINTS if re.fullmatch(pattern, text, re.IGNORECASE))
     raise InputError(f"{quoted(text)} is not a citation: {hint}.")
-
-
-def _ambiguous(text: str) -> InputError:
-    return InputError(
-        f"{quoted(text)} could be one PMID with thousands separators, or several. "
-        "Remove the separators, or put semicolons between PMIDs."
-    )
 
 
 def _trimmed(link: str) -> str:

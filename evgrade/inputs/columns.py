@@ -20,6 +20,7 @@ _RECOMMENDATIONS = ("recommendation", "clinicalrecommendation")
 _PMIDS = re.compile(r"(?:pmid|pubmedid|pubmed(?:link|url)?)(?:s|list)?[0-9]{0,2}")
 _DOIS = re.compile(r"dois?[0-9]{0,2}")
 _OTHER_CITATIONS = ("citations", "references", "refs", "citation", "reference", "publications")
+NO_VALUE = ("", "-", "–", "—", "?", "na", "n/a", "none", "null", "nan")
 LABEL_COLUMNS = ("collection", "decision", "by", "why", "revision")
 
 # What evgrade adds to its exports. Read back, these are not the user's own columns.
@@ -109,7 +110,8 @@ class Layout:
             cited = cells[self._only_cited]
         else:
             cited = "; ".join([cells[at] for at in self._cited if cells[at]])
-        cited = cited or cells[self._spare]
+        if cells[self._spare] and cited.lower() in NO_VALUE:
+            cited = cells[self._spare]
         extra = {label: cells[at] for label, at in self._extra.items()} if self._extra else {}
         for label in self._unnamed:
             if not extra[label]:

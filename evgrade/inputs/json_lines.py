@@ -1,6 +1,7 @@
 """JSON lines, or one JSON array, of objects whose keys are a table's column names."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -9,7 +10,7 @@ from evgrade.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.citations import citations_cell
 from evgrade.inputs.columns import Entry, Layout, Purpose, plain_name
-from evgrade.inputs.problems import Problems
+from evgrade.inputs.problems import Problems, quoted
 from evgrade.inputs.source import clean
 
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {limits.JSON_DEPTH} levels."
@@ -32,7 +33,7 @@ def json_entries(lines: Iterator[str], purpose: Purpose, problems: Problems) -> 
             header.append("pmids")
         return Layout(header, purpose)
 
-    for line, value in _values(lines, problems):
+    for line, value in json_values(lines, problems):
         try:
             if not isinstance(value, dict):
                 raise InputError('expected an object such as {"id": "q1", "pmids": [123]}.')
@@ -46,7 +47,9 @@ def json_entries(lines: Iterator[str], purpose: Purpose, problems: Problems) -> 
             yield entry
 
 
-def _values(lines: Iterator[str], problems: Problems) -> Iterator[tuple[int, Any]]:
+def json_values(lines: Iterator[str], problems: Problems) -> Iterator[tuple[int, Any]]:
+    """Each line's value, or each member of one array, with its line number."""
+    decode = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
     first = True
     for line, text in enumerate(lines, 1):
         text = text.strip()
@@ -56,7 +59,9 @@ def _values(lines: Iterator[str], problems: Problems) -> Iterator[tuple[int, Any
             text = _whole_document(text, lines, line, problems)
         first = False
         try:
-            value = json.loads(text.removesuffix(","))
+            value = decode(text.removesuffix(","))
+        except InputError as error:
+            problems.error(line, str(error))
         except json.JSONDecodeError as error:
             problems.error(
                 line + error.lineno - 1, f"not valid JSON at column {error.colno}: {error.msg}."
@@ -68,6 +73,14 @@ def _values(lines: Iterator[str], problems: Problems) -> Iterator[tuple[int, Any
         else:
             for member in value if isinstance(value, list) else [value]:
                 yield line, member
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON readers keep the last of two equal keys, which could drop citations unseen."""
+    if len(value := dict(pairs)) < len(pairs):
+        key, _ = Counter(key for key, _ in pairs).most_common(1)[0]
+        raise InputError(f"the key {quoted(key)} is given twice in one object.")
+    return value
 
 
 def _whole_document(start: str, lines: Iterator[str], line: int, problems: Problems) -> str:

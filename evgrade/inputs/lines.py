@@ -52,6 +52,10 @@ def _reference_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> 
                 f"{quoted(text)} starts with an id, but other lines have none. "
                 "Put one citation on each line, or start every line with an id.",
             )
+        elif not _DIGIT_OR_LINK.search(text):
+            problems.error(
+                line, f"{quoted(text)} is not a citation. If it is a title, start it with #."
+            )
         else:
             yield line, None, text, "", "", "", {}
 

@@ -24,6 +24,7 @@ def citation_flags(result: Result) -> list[str]:
 
 def citation_cause(entry: Mapping[str, Any]) -> str:
     detail = entry.get("cause") or entry.get("warning")
-    if entry["status"] == "used" and detail:
-        return detail
-    return entry["status"].replace("_", " ") + (f" ({detail})" if detail else "")
+    status = entry["status"].replace("_", " ")
+    if not detail or status == "used":
+        return detail or status
+    return f"{status}, {detail}" if "(" in detail else f"{status} ({detail})"

@@ -68,6 +68,8 @@ def test_printed_lists_are_read(cell):
     [
         ("12,345,678", "thousands"),
         ("12 345 678", "thousands"),
+        ("900000001; PMID 12 345 678", "thousands"),
+        ("12\u2009345\u2009678", "thousands"),
         ("1.23E+07", "rounded"),
         ("PMC1234567", "PubMed Central"),
         ("9780306406157", "1 to 9 digits"),

@@ -71,6 +71,10 @@ def test_other_columns_are_kept_and_gathered_over_an_items_rows(read):
     assert (item.question, item.extra["Year"]) == ("Why?", "2019; 2020")
 
 
+def test_a_doi_stands_in_for_a_pmid_that_is_marked_as_missing(cited):
+    assert cited("id,pmid,doi\na,NA,10.5555/a\n") == {"a": ["10.5555/a"]}
+
+
 def test_the_first_of_several_numbers_is_the_id_with_a_warning(cited, notes):
     assert cited(f"{ONE} {TWO} {THREE}\n") == {str(ONE): [TWO, THREE]}
     assert "read as the item's id" in notes[0]
@@ -102,7 +106,7 @@ def test_a_repeated_id_is_one_item_with_a_warning(cited, notes):
         (f"a D {ONE}\n", "line 1: 'D' is not a grade"),
         (f"a {ONE}\nb {TWO}\n{THREE}\n", "line 3: .* has no id"),
         (f"{ONE}\n{TWO}\n7 {THREE}\n", "line 3: .* starts with an id"),
-        (f"{ONE}\nsee notes\n{TWO}\n", "line 2: 'see' is not"),
+        (f"{ONE}\nsee notes\n{TWO}\n", "line 2: 'see notes' is not .* start it with #"),
         (f"{ONE}\n{TWO}\nReferences\n{THREE}\n", "line 3: 'References' is not"),
         (f"name,papers\na,{ONE}\n", "line 1: .*name the columns 'id' and 'pmids'"),
         (f"id,pmids\n,{ONE}\n", "line 2: the id is empty"),
@@ -110,6 +114,7 @@ def test_a_repeated_id_is_one_item_with_a_warning(cited, notes):
         (f'id,pmids,question\na,{ONE},"open\nb,{TWO},next\n', "line 2: a quoted cell"),
         (f"id,papers\na,{ONE}\n", "no 'pmids' column .found: id, papers"),
         (f'{{"id":"a","papers":[{ONE}]}}', "no 'pmids' column"),
+        (f'{{"id":"a","pmid":{ONE},"pmid":{TWO}}}', "line 1: the key 'pmid' is given twice"),
         (f"topic,grade,pmids\na,B,{ONE}\n", "no 'id' column"),
         (f"id,ID,pmids\na,b,{ONE}\n", "two columns are named 'id'"),
         (f'{{"id":"a","pmids":[{ONE}]}}\n{{"id":\n', "line 2: not valid JSON"),
