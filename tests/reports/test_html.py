@@ -2,7 +2,7 @@ import shutil
 from datetime import UTC, datetime
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from evgrade.reports import digest
 from evgrade.reports.html import write_report
@@ -149,6 +149,15 @@ def test_a_large_job_counts_everything_and_says_what_it_leaves_out(show, result,
     assert page.locator(".abstract").count() == 2
     assert "leaves out 996" in page.inner_text("#left-out")
     assert "first 2 studies" in page.inner_text("#left-out")
+
+
+def test_a_long_table_is_searched_and_unfolded_beyond_the_screen(show, result):
+    page = show(result(f"item{n}") for n in range(250))
+    page.fill("#search", "item249")
+    page.click("#unfold")
+    abstract = page.locator("tbody:not([hidden]) .abstract")
+    abstract.scroll_into_view_if_needed()
+    expect(abstract).to_contain_text("Pain fell.", use_inner_text=True)
 
 
 def test_an_unmeasured_model_and_an_empty_job_are_said_plainly(show):
