@@ -58,6 +58,8 @@ def _gather(
     found: list[tuple[str, str, int]], structured: bool
 ) -> tuple[Abstract, tuple[int, ...]]:
     sentences, headings, places = zip(*found, strict=True) if found else ((), (), ())
+    if len(set(headings) - {""}) == 1:
+        headings = ("",) * len(sentences)  # a lone heading does not show where its section ends
     return Abstract(sentences, headings, structured), places
 
 

@@ -104,7 +104,9 @@ def _table(documents: Sequence[Document], predictions: Mapping[str, Array]) -> R
         best = most_probable(probabilities)
         outputs = {
             "boolean": scoring.score(truth, best, best, groups),
-            "probability": scoring.score(truth, probabilities, choose_labels(probabilities), groups),
+            "probability": scoring.score(
+                truth, probabilities, choose_labels(probabilities), groups
+            ),
         }
         rows += [{"combination": combination, "output": name} | outputs[name] for name in outputs]
     return rows

@@ -69,7 +69,9 @@ def _as_json(sentence: Sentence) -> dict[str, Any]:
     }
 
 
-def _publications(records: Iterable[Record], name: str, progress: Progress) -> Iterator[Publication]:
+def _publications(
+    records: Iterable[Record], name: str, progress: Progress
+) -> Iterator[Publication]:
     found = False
     for record in records:
         if isinstance(record, BadRecord):

@@ -17,7 +17,7 @@ class Network(BaseEstimator):
     """A second level: `members` perceptrons whose log-odds are averaged, as one wide layer."""
 
     def __init__(
-        self, members: int = 5, units: int = 96, penalty: float = 1.0, epochs: int = 20
+        self, members: int = 5, units: int = 96, penalty: float = 1.0, epochs: int = 15
     ) -> None:
         self.members = members
         self.units = units

@@ -16,7 +16,6 @@ from evgrade.sentences.stack import Stack
 
 KIND = "tagger"
 THRESHOLDS = np.array([0.45, 0.4, 0.35, 0.45, 0.4, 0.45])  # in the order of LABELS
-HEADING_WEIGHT = 1.0
 # These bound memory, whatever the input. A longer text is tagged part by part.
 LONGEST_ABSTRACT = 200
 _BATCH_SENTENCES = 2500
@@ -76,7 +75,7 @@ def role_evidence(roles: Stack | None, batch: Batch) -> Sequence[Array]:
     guessed = roles.second_level(log_odds, batch.layout)
     names = [role_of(heading) for abstract in batch.abstracts for heading in abstract.headings]
     named = np.array(names)[:, None] == np.array(ROLES)
-    likely = guessed + HEADING_WEIGHT * named.any(axis=1, keepdims=True) * (named - guessed)
+    likely = np.where(named.any(axis=1, keepdims=True), named, guessed)
     return log_odds, likely, *(context_sum(likely, batch.layout, at, at) for at in (-1, 1))
 
 

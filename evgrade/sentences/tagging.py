@@ -1,51 +1,66 @@
-"""Split and tag records with the packaged tagger."""
+"""Split and tag records, by default with the packaged tagger."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import compress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from evgrade.learning.model_files import read_model
 from evgrade.pubmed.publication import Publication
-from evgrade.sentences.abstracts import Abstract, split_publication
+from evgrade.sentences.abstracts import Document, split_publication
+from evgrade.sentences.batch import Array
 from evgrade.sentences.sentence import LABELS, Sentence
+from evgrade.sentences.tagger import Tagger, choose_labels
 
 TAGGER_VERSION = 1
 PACKAGED = Path(__file__).parent / "packaged" / "tagger"
 
-
-def sentence_terms(abstract: Abstract) -> list[set[str]]:
-    count = len(abstract.sentences)
-    return [
-        {*tokens, *map(" ".join, pairwise(["^", *tokens]))}
-        | {f"@{at}", f"@-{count - at}", f"@{10 * at // count}/10", f"@{3 * at // count}/3"}
-        for at, tokens in enumerate(abstract.tokens)
-    ]
+Verdict = tuple[tuple[str, ...], tuple[float, ...]]  # a sentence's labels and probabilities
 
 
 @cache
-def _packaged() -> tuple[dict[str, int], Any, Any]:
-    settings, arrays = read_model(PACKAGED)
-    index = {term: at for at, term in enumerate(settings["terms"])}
-    return index, arrays["weights"].astype(float), arrays["bias"]
+def packaged_tagger() -> Tagger:
+    return Tagger.load(PACKAGED)
 
 
-def tag_publications(publications: Sequence[Publication]) -> list[tuple[Sentence, ...]]:
+def tag_publications(
+    publications: Sequence[Publication], tagger: Tagger | None = None
+) -> list[tuple[Sentence, ...]]:
     """Each record's abstract as labelled sentences; none for a record without an abstract."""
-    index, weights, bias = _packaged()
-    tagged = []
-    for abstract, sections in map(split_publication, publications):
-        sentences = []
-        for text, section, terms in zip(
-            abstract.sentences, sections, sentence_terms(abstract), strict=True
-        ):
-            scores = weights[sorted(index[term] for term in terms if term in index)].sum(0) + bias
-            row = (1 / (1 + np.exp(-scores))).round(4).tolist()
-            cut = min(0.4, max(row))
-            labels = tuple(label for label, p in zip(LABELS, row, strict=True) if p >= cut)
-            sentences.append(Sentence(text, section, labels, tuple(row)))
-        tagged.append(tuple(sentences))
-    return tagged
+    split = [split_publication(publication) for publication in publications]
+    found = (tagger or packaged_tagger()).probabilities(abstract for abstract, _ in split)
+    verdicts = _verdicts(found)
+    return [
+        tuple(
+            Sentence(text, section, *next(verdicts))
+            for text, section in zip(abstract.sentences, sections, strict=True)
+        )
+        for abstract, sections in split
+    ]
+
+
+def tag_documents(documents: Sequence[Document], tagger: Tagger) -> list[tuple[Sentence, ...]]:
+    """One Sentence for each line of each document, heading lines included."""
+    found = tagger.probabilities(document.parsed[0] for document in documents)
+    verdicts = _verdicts(with_heading_lines(documents, found))
+    return [tuple(Sentence(line, 0, *next(verdicts)) for line in one.lines) for one in documents]
+
+
+def with_heading_lines(documents: Sequence[Document], of_sentences: Array) -> Array:
+    """Probabilities for every line. The task labels a heading "other"."""
+    is_sentence = np.zeros(sum(len(document.lines) for document in documents), dtype=bool)
+    start = 0
+    for document in documents:
+        is_sentence[[start + line for line in document.parsed[1]]] = True
+        start += len(document.lines)
+    of_lines = np.tile(np.array(LABELS) == "other", (len(is_sentence), 1)).astype(float)
+    of_lines[is_sentence] = of_sentences
+    return of_lines
+
+
+def _verdicts(probabilities: Array) -> Iterator[Verdict]:
+    for chosen, row in zip(
+        choose_labels(probabilities).tolist(), probabilities.tolist(), strict=True
+    ):
+        yield tuple(compress(LABELS, chosen)), tuple(row)

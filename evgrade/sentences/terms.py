@@ -82,7 +82,9 @@ TERM_KINDS: dict[str, Callable[[Abstract], Terms]] = {
     # Beyond the paper's:
     "bigrams": lambda abstract: list(map(_bigrams, abstract.tokens)),
     "cue-bigrams": _cue_bigrams,
-    "openings": lambda abstract: [[*tokens[:5], *_bigrams(tokens[:1])] for tokens in abstract.tokens],
+    "openings": lambda abstract: [
+        [*tokens[:5], *_bigrams(tokens[:1])] for tokens in abstract.tokens
+    ],
     # Words again, but with the vocabulary of unlabelled records, and fitted through word vectors.
     "word-vectors": lambda abstract: abstract.tokens,
 }
