@@ -1,5 +1,6 @@
 """The app, its schedule and its logs."""
 
+import gc
 import logging
 from typing import Any
 
@@ -9,6 +10,7 @@ from evgrade.logs import log_as_json
 from evgrade.services.broker import make_app
 from evgrade.settings import load_settings
 
+gc.set_threshold(50_000)  # as in the command, and for the same reason
 settings = load_settings()
 app = make_app(settings)
 app.set_default()

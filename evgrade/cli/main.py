@@ -1,5 +1,6 @@
 """The `evgrade` command. Each command imports what it needs itself, so that help comes at once."""
 
+import gc
 import os
 import sys
 from typing import Annotated, Any
@@ -79,6 +80,8 @@ def _options(
 
 
 def main() -> None:
+    # Bulk work makes millions of short-lived objects; the default spends a quarter of it on this.
+    gc.set_threshold(50_000)
     try:
         app(prog_name="evgrade")
     except EvgradeError as error:
