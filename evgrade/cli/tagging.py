@@ -98,11 +98,8 @@ def _until_cut_off(
 def _sentence_rows(tagged: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     for abstract in tagged:
         for number, sentence in enumerate(abstract["sentences"], 1):
-            yield (
-                {"pmid": abstract["pmid"], "sentence": number}
-                | sentence
-                | sentence["probabilities"]
-            )
+            place = {"pmid": abstract["pmid"], "sentence": number}
+            yield place | sentence | sentence["probabilities"]
 
 
 @tagger_app.command()

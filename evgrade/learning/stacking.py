@@ -10,8 +10,8 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 Array = NDArray[Any]
 
@@ -94,7 +94,8 @@ class FeatureStackingClassifier(ClassifierMixin, BaseEstimator):
         """Leaves `first_level_` (by name), `second_level_` and the `out_of_fold_` log-odds."""
         X, y = validate_data(self, X, y, accept_sparse="csr", multi_output=True)
         check_classification_targets(y)
-        self.multilabel_ = y.ndim == 2
+        self.multilabel_ = type_of_target(y) == "multilabel-indicator"
+        y = _dense(y) if self.multilabel_ else column_or_1d(y, warn=True)
         self.classes_ = np.arange(y.shape[1]) if self.multilabel_ else np.unique(y)
         targets = (y if self.multilabel_ else y[:, None] == self.classes_).astype(int)
         splitter = GroupKFold(self.folds, shuffle=True, random_state=self.random_state)
@@ -117,15 +118,14 @@ class FeatureStackingClassifier(ClassifierMixin, BaseEstimator):
         self.out_of_fold_ = np.hstack(outputs)
 
         second = PerLabel(default) if self.second_level is None else clone(self.second_level)
-        self.second_level_ = second.fit(self.second_level_input(self.out_of_fold_, X), targets)
+        self.second_level_ = second.fit(self._second_level_input(self.out_of_fold_, X), targets)
         return self
 
-    def second_level_input(self, log_odds: Array, X: Any) -> Array:
+    def _second_level_input(self, log_odds: Array, X: Any) -> Array:
         outputs = log_odds if self.log_odds else expit(log_odds)
         if self.passthrough is None:
             return outputs
-        passed = _select(X, self.passthrough)
-        return np.hstack([outputs, passed.toarray() if sparse.issparse(passed) else passed])
+        return np.hstack([outputs, _dense(_select(X, self.passthrough))])
 
     def predict_proba(self, X: Any) -> Array:
         check_is_fitted(self)
@@ -136,7 +136,7 @@ class FeatureStackingClassifier(ClassifierMixin, BaseEstimator):
                 for name, columns, *_ in self._feature_sets()
             ]
         )
-        found = self.second_level_.predict_proba(self.second_level_input(log_odds, X))
+        found = self.second_level_.predict_proba(self._second_level_input(log_odds, X))
         return found if self.multilabel_ else found / found.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> Array:
@@ -157,3 +157,7 @@ class FeatureStackingClassifier(ClassifierMixin, BaseEstimator):
 
 def _select(X: Any, columns: Any) -> Any:
     return columns(X) if callable(columns) else X[:, columns]
+
+
+def _dense(matrix: Any) -> Array:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix

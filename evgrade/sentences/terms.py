@@ -1,8 +1,10 @@
 """The kinds of terms that describe a sentence. Lengths and positions are terms too, in bins."""
 
+import warnings
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
+from typing import Any
 
 from evgrade.sentences.abstracts import Abstract, tokenise
 from evgrade.sentences.cues import cue_class
@@ -47,9 +49,16 @@ def _pos(abstract: Abstract) -> Terms:
 
 
 def _parts_of_speech(tokens: list[str]) -> list[str]:
+    return [tag for _, tag in _lexicon_tagger().find_tags(tokens)]
+
+
+@cache
+def _lexicon_tagger() -> Any:
     from textblob.en import parser  # slow to import, and the packaged tagger does without
 
-    return [tag for _, tag in parser.find_tags(tokens)]
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+        parser.find_tags(["a"])  # the first use reads the lexicon, and never closes its file
+    return parser
 
 
 def _sentence_length(abstract: Abstract) -> Terms:
@@ -80,7 +89,6 @@ TERM_KINDS: dict[str, Callable[[Abstract], Terms]] = {
     "abstract-length": _throughout(lambda abstract: min(len(abstract.sentences) // 2, 12)),
     "structured": _throughout(lambda abstract: abstract.structured),
     # Beyond the paper's:
-    "bigrams": lambda abstract: list(map(_bigrams, abstract.tokens)),
     "cue-bigrams": _cue_bigrams,
     "openings": lambda abstract: [
         [*tokens[:5], *_bigrams(tokens[:1])] for tokens in abstract.tokens
