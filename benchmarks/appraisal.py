@@ -13,10 +13,11 @@ from sklearn.metrics import accuracy_score, f1_score
 from evgrade.appraisal import corpora, training
 from evgrade.appraisal.appraise import appraise
 from evgrade.appraisal.design import REMAINING, design_scores, text_design
-from evgrade.appraisal.direction import direction_terms, find_direction
+from evgrade.appraisal.direction import direction_scores, find_direction
 from evgrade.appraisal.linear import packaged
+from evgrade.appraisal.reason import explain
 from evgrade.appraisal.size import find_sample_size, size_candidates
-from evgrade.appraisal.sort import consistency_of
+from evgrade.appraisal.sort import assess, consistency_of
 from evgrade.appraisal.study import DIRECTIONS, Appraisal
 from evgrade.appraisal.tags import design_tag
 from evgrade.learning.folds import connected_groups
@@ -25,6 +26,12 @@ from evgrade.sentences.tagging import tag_publications
 FOLDS = 5
 NOISY_LABEL = "Human-RCT-non-intervention"
 WEAK_TAGS = ("Humans", "Prospective Studies", "Follow-Up Studies", "Retrospective Studies")
+
+
+class Tagged(NamedTuple):
+    pmid: int
+    truth: str
+    found: str
 
 
 class Scored(NamedTuple):
@@ -109,16 +116,40 @@ def tags(data: Path) -> None:
     appraisals = appraise(records, sentences)
     print(f"CPU time: {(time.process_time() - started) / len(records) * 1000:.2f} ms a record")
     print(f"Excluded: {sum(bool(each.excluded) for each in appraisals)} of {len(records)}")
-    pairs = [
-        (tag.designs[0], appraisal.text_design)
+    _time_rules(data, {each.pmid: each for each in appraisals})
+    tagged = [
+        Tagged(record.pmid, tag.designs[0], appraisal.text_design)
         for record, appraisal in zip(records, appraisals, strict=True)
         if record.sections and (tag := design_tag(record)) and tag.name not in WEAK_TAGS
     ]
-    counts = Counter(label for label, _ in pairs)
-    truth, found = zip(*(pair for pair in pairs if counts[pair[0]] >= 10), strict=True)
-    report("Design from text, against NLM's tags", truth, found)
-    report("Design from text, against NLM's tags", truth, found, metric=macro_f1)
-    per_class(truth, found)
+    counts = Counter(each.truth for each in tagged)
+    tagged = [each for each in tagged if counts[each.truth] >= 10]
+    # In 2011 NLM had no "Systematic Review" type, and tagged those as plain reviews.
+    lenient = [
+        each._replace(truth=each.found)
+        if (each.truth, each.found) == ("narrative_review", "systematic_review")
+        else each
+        for each in tagged
+    ]
+    for name, pairs in {
+        "Design from text, against NLM's tags": tagged,
+        "  even PMIDs": [each for each in tagged if each.pmid % 2 == 0],
+        "  if a Review may be systematic": lenient,
+    }.items():
+        _, truth, found = zip(*pairs, strict=True)
+        report(name, truth, found)
+        report(name, truth, found, metric=macro_f1)
+        if pairs is tagged:
+            per_class(truth, found)
+
+
+def _time_rules(data: Path, appraisals: dict[int, Appraisal]) -> None:
+    lines = (data / "sort" / "evidence.txt").read_text().splitlines()
+    bodies = [[appraisals[int(pmid)] for pmid in line.split()[2:]] for line in lines]
+    started = time.process_time()
+    for body in bodies:
+        explain(assess(body), "B")
+    print(f"Rules and reason: {(time.process_time() - started) / len(bodies) * 1e6:.0f} µs an item")
 
 
 def size(data: Path) -> None:
@@ -142,7 +173,7 @@ def direction(data: Path) -> None:
         for tested in range(FOLDS)
     ]
     scored = [
-        Scored(claim, group, models[fold].scores(direction_terms(claim.sentence)))
+        Scored(claim, group, direction_scores(claim.sentence, models[fold]))
         for claim, group, fold in zip(claims, groups, folds, strict=True)
     ]
     for corpus, labels in training.HUMAN_DIRECTIONS.items():

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from evgrade.appraisal.design import design_scores, find_design, find_notice, text_design
-from evgrade.appraisal.direction import direction_terms, find_direction, main_finding
+from evgrade.appraisal.direction import direction_scores, find_direction, main_finding
 from evgrade.appraisal.levels import STUDIES_OF_PEOPLE, study_level
 from evgrade.appraisal.linear import packaged
 from evgrade.appraisal.methods import find_follow_up, find_methods
@@ -33,29 +33,30 @@ def appraise(
 def _appraise(publication: Publication, sentences: Sequence[Sentence]) -> Appraisal:
     passages = read(publication, sentences)
     scores = design_scores(passages, packaged("design"))
-    design = find_design(publication, passages, scores, packaged("design"))
+    by_text = text_design(passages, scores)
+    design = find_design(publication, passages, by_text, scores, packaged("design"))
     excluded = find_notice(publication) or (design if design.value == "protocol" else None)
     found: Findings = {"design": design, "excluded": excluded}
     if publication.title.startswith("WITHDRAWN"):
         found["withdrawn"] = Finding(True, {"title": True})
 
-    direction_scores: list[float] = []
+    leaning: list[float] = []
     if not excluded:
         found |= _study_findings(publication, passages, design.value)
         claim = main_finding([each for each in passages if each.own])
         if claim and _value(found, "question_type") != "diagnosis":
-            direction_scores = packaged("direction").scores(direction_terms(claim))
+            leaning = direction_scores(claim, packaged("direction"))
             of_trials = "rct" in (design.value, _value(found, "reviewed_design"))
-            found["direction"] = find_direction(claim, direction_scores, of_trials)
+            found["direction"] = find_direction(claim, leaning, of_trials)
 
     cochrane_doi = _COCHRANE_DOI.match(publication.doi or "")
     appraisal = Appraisal(
         pmid=publication.pmid,
         has_abstract=bool(sentences),
         year=publication.year,
-        text_design=text_design(passages, scores),
+        text_design=by_text,
         design_scores=tuple(round(score, 3) for score in scores),
-        direction_scores=tuple(round(score, 3) for score in direction_scores),
+        direction_scores=tuple(round(score, 3) for score in leaning),
         registry_ids=_registry_ids(publication),
         review_id=cochrane_doi[1].upper() if cochrane_doi else None,
         updates=_linked(publication, "UpdateOf"),
@@ -87,7 +88,7 @@ def _value(found: Findings, name: str) -> Any:
 
 
 def _registry_ids(publication: Publication) -> tuple[str, ...]:
-    in_text = map("".join, _REGISTRY_ID.findall(publication.abstract))
+    in_text = map("".join, _REGISTRY_ID.findall(publication.abstract.upper()))
     return tuple(sorted({*map(str.upper, publication.registry_ids), *in_text}))
 
 

@@ -17,7 +17,9 @@ _TRANSPARENT = word_set(
 )
 _COPULAS = frozenset({"was", "were", "is", "are"})
 _DENIALS = frozenset({"not", "inadequate", "impossible", "absent", "lacking"})
+_NOBODY = frozenset({"no", "none", "neither"})
 _NEGATION_REACH = 5
+_SUBJECT_REACH = 8
 _END = ""
 
 Cues = dict[str, list[int]]
@@ -45,6 +47,9 @@ def find_cues(tokens: Sequence[str]) -> Cues:
 
 def _is_negated(tokens: Sequence[str], start: int, end: int) -> bool:
     if end + 1 < len(tokens) and tokens[end] in _COPULAS and tokens[end + 1] in _DENIALS:
+        return True
+    # "None of the trials was blinded"
+    if 0 < start <= _SUBJECT_REACH and tokens[0] in _NOBODY and tokens[start - 1] in _COPULAS:
         return True
     for token in reversed(tokens[max(start - _NEGATION_REACH, 0) : start]):
         if token not in _TRANSPARENT:

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
+from evgrade.appraisal.lexicon import word_set
 from evgrade.appraisal.linear import LinearModel, softmax
 from evgrade.appraisal.reading import Finding, Passage, first_with, stated
-from evgrade.appraisal.size import counts_people
+from evgrade.appraisal.size import counted_noun, counts_people
 from evgrade.appraisal.study import DESIGNS
 from evgrade.appraisal.tags import OBSERVATIONAL, design_tag, tagged
 from evgrade.pubmed.publication import Publication
@@ -19,7 +20,7 @@ KINDS = (*(design for design in DESIGNS if design not in REMAINING), "remaining"
 _CUES = {
     "systematic_review": ("systematic", "meta", "searched"),
     "rct": ("randomised", "double_blind"),
-    "nonrandomised_trial": ("no_randomised", "nonrandomised", "open_label"),
+    "nonrandomised_trial": ("no_randomised", "nonrandomised", "exploratory", "open_label"),
     "cohort": ("cohort", "prospective", "retrospective"),
     "case_control": ("case_control", "controls"),
     "cross_sectional": ("cross_sectional",),
@@ -31,6 +32,13 @@ _CUES = {
     "animal": ("animal",),
     "in_vitro": ("in_vitro",),
 }
+# The first wins: a nested case-control study also names its cohort.
+_NAMED = (
+    ("case_control", "case_control"),
+    ("cohort", "named_cohort"),
+    ("cross_sectional", "named_cross_sectional"),
+)
+_ANIMALS = word_set("rats mice rabbits dogs pigs piglets sheep cats horses calves cows monkeys")
 _STYLE = {
     word: style
     for style, words in {
@@ -72,6 +80,9 @@ def design_terms(passages: Sequence[Passage]) -> set[str]:
     terms.update(f"##title:{cue}" for cue in title.cues)
     words = Counter(chain.from_iterable(each.tokens for each in passages))
     terms.update(words, [f"often:{word}" for word, count in words.items() if count > 1])
+    for each in passages:
+        if each.part != "results":  # long, and little but figures
+            terms.update(map(" ".join, pairwise(each.tokens)))
     for each in sentences:
         terms.update((f"opens:{' '.join(each.tokens[:2])}", f"heading:{each.heading}"))
     tallies = Counter(chain.from_iterable(map(_traits, sentences)))
@@ -95,26 +106,66 @@ def _traits(sentence: Passage) -> list[str]:
 
 def text_design(passages: Sequence[Passage], scores: Sequence[float]) -> str:
     """The likeliest design by the text alone."""
+    own = [each for each in passages if each.own]
     by_design = dict(zip(DESIGNS, scores, strict=True))
     remaining = sum(by_design[design] for design in REMAINING)
     if not _reads_as_protocol(passages):
-        del by_design["protocol"]
+        by_design["protocol"] = 0
+    elif first_with(own, "unstarted"):
+        return "protocol"
+    if max(REMAINING, key=by_design.__getitem__) == "opinion" and any(map(counts_people, own[1:])):
+        by_design["opinion"] = 0
     best = max(by_design, key=by_design.__getitem__)
     if by_design[best] <= remaining:
         best = max(REMAINING, key=by_design.__getitem__)
-    # The model saw few guidelines, and their text reads like a review's.
-    if best in ("narrative_review", "opinion", "other") and "guideline" in passages[0].cues:
+    return _self_described(best, own) or best
+
+
+def _self_described(likeliest: str, own: Sequence[Passage]) -> str | None:
+    """Among designs that read alike, the authors' own word outranks the model."""
+    title = own[0].cues
+    if likeliest in ("narrative_review", "opinion", "other") and "guideline" in title:
         return "guideline"
-    return best
+    if likeliest == "systematic_review" and "named_guideline" in title:
+        return None if first_with(own[:1], "systematic", "meta") else "guideline"
+    if likeliest in (*OBSERVATIONAL, "nonrandomised_trial", "rct"):
+        return _clinical_design(likeliest, [each for each in own if each.part != "conclusion"])
+    return None
+
+
+def _clinical_design(likeliest: str, methods: Sequence[Passage]) -> str | None:
+    if any(map(_counts_animals, methods)) and not any(map(counts_people, methods)):
+        return "animal"
+    randomised = first_with(methods, "randomised")
+    denied = first_with(methods, "no_randomised", "nonrandomised")
+    if likeliest == "rct":
+        if first_with(methods[:1], "mendelian"):
+            return "other"
+        return "nonrandomised_trial" if denied and not randomised else None
+    if denied:
+        return None
+    if likeliest == "nonrandomised_trial" and randomised:
+        return "rct"
+    if first_with(methods[:1], "series"):
+        return "case_report"
+    named = (d for place in (methods[:1], methods) for d, cue in _NAMED if first_with(place, cue))
+    return next(named, None)
+
+
+def _counts_animals(passage: Passage) -> bool:
+    return not _ANIMALS.isdisjoint(passage.tokens) and any(
+        counted_noun(passage, number, _ANIMALS) is not None for number in passage.numbers
+    )
 
 
 def find_design(
     publication: Publication,
     passages: Sequence[Passage],
+    by_text: str,
     scores: Sequence[float],
     model: LinearModel,
 ) -> Finding:
-    design = text_design(passages, scores)
+    design = by_text
     tag = design_tag(publication)
     # Before 2019 a protocol was tagged as the study that it plans.
     if tag and design != "protocol":
@@ -144,5 +195,9 @@ def find_notice(publication: Publication) -> Finding | None:
 def _reads_as_protocol(passages: Sequence[Passage]) -> bool:
     """A protocol is dropped from the evidence, so the model's word alone is not enough."""
     announced = first_with(passages[:1], "protocol") or first_with(passages, "planned")
-    has_results = first_with((each for each in passages if each.own), "p_value")
+    own = [each for each in passages if each.own]
+    has_results = first_with(own, "p_value") or any(
+        "result" in each.heading and "%" in each.tokens and "planned" not in each.cues
+        for each in own
+    )
     return bool(announced) and not has_results

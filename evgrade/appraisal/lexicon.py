@@ -7,12 +7,14 @@ The longest phrase wins, so some cues (`at_risk`, `varied_people`) serve only to
 
 DISCOURSE = {
     "own": "we, our, this|present|current study|trial|review|paper|article|report|analysis, "
-    "aim+, aimed, objective+, purpose, authors, here, herein",
+    "aim+, aimed, objective+, purpose, authors, here, herein, this was",
     "earlier": "previous|prior|earlier|recent|several|many|few|other studies|trials|research, "
+    "a|an|one previous|prior|earlier|recent study|trial, "
     "has|have shown|suggested|demonstrated, has|have been shown|reported|suggested",
     "wished": "is|are needed|required|warranted|necessary|awaited, warrant+, await+, need for, "
     "future, further research|study|studies|trials|investigation+|work|evaluation, "
-    "should be conducted|undertaken|performed|confirmed|done",
+    "should be conducted|undertaken|performed|confirmed|done, require+ a|further|confirmation, "
+    "need+ to be conducted|undertaken|performed|confirmed|done",
     "concluding": "conclude, concluded, conclusion+, in summary, suggest+, indicate+",
     "p_value": "p =|<",
     "primary": "primary|main|principal|major outcome+|endpoint+, primary|main end point+, "
@@ -20,6 +22,14 @@ DISCOURSE = {
     "outcome measure+",
 }
 
+_STUDY_WORDS = (
+    "randomized|systematic|scoping|multicenter|multicentre|prospective|cluster|pilot|pragmatic|"
+    "double|phase|feasibility|controlled|cohort|trial|study"
+)
+_UNSTARTED = (
+    "will be randomized|randomly|recruited|enrolled|searched, "
+    "will recruit|enrol|enroll|randomize|search"
+)
 DESIGN = {
     "randomised": "randomized, randomization, "
     "randomly assigned|allocated|divided|received|given, assigned|allocated|divided randomly, "
@@ -31,8 +41,8 @@ DESIGN = {
     "randomized and|or quasi, double blind trials|studies",
     "trials": "trials",
     "nonrandomised": "nonrandomized, quasi randomized|experimental, single arm, "
-    "uncontrolled trial|study, before and after study, open trial|study, historical control+, "
-    "pretest, phase i|1|ii|2 trial|study, pilot study|trial",
+    "uncontrolled trial+|study|studies, before and after study|studies, historical control+",
+    "exploratory": "open trial|study, pretest, phase i|1|ii|2 trial|study, pilot study|trial",
     "systematic": "systematic review|overview|search, systematic literature review|search, "
     "systematically reviewed|searched, systematic evidence review, prisma, prospero, "
     "umbrella review, cochrane review",
@@ -52,22 +62,35 @@ DESIGN = {
     "one_patient": "he, she, his, her, the|our patient, proband",
     "records": "chart+, medical|hospital|health|patient records, chart|record review, registry, "
     "retrospective review, claims",
-    "cohort": "cohort+, longitudinal, follow up study, person years, incident",
+    "cohort": "cohort+, cohort study|design, longitudinal, follow up study, person years, incident",
+    "named_cohort": "cohort study|design",
     "case_control": "case control, case controlled|referent, cases and controls, "
     "nested case control",
     "controls": "matched controls, healthy|normal controls, control subjects, age|sex matched",
+    "cases_matched": "case patients|subjects|infants|mothers|children, cases and|than, "
+    "of cases|controls, population|hospital|community controls, conditional logistic",
+    "odds": "odds ratio+",
+    "rates": "hazard ratio+, cox, kaplan, incidence rate+",
+    "named_cross_sectional": "cross sectional",
     "cross_sectional": "cross sectional, survey, surveyed, respondents, prevalence",
-    "case": "case report+|series|study|presentation|description, a|rare|unusual|first|this case, "
+    "case": "case report+|series|study|presentation|description, a case series, "
+    "a|rare|unusual|first|this case, "
     "year|month|week|day old man|woman|male|female|boy|girl|patient|child|infant|lady, "
     "report|describe|present a|an|two|three|four|five, a patient with|who, patient was|had",
-    "guideline": "guideline+, recommendations, consensus, position statement|paper, task force, "
-    "practice parameter+|bulletin, expert panel, committee, recommendation statement, "
-    "recommends",
+    "named_guideline": "practice|clinical guideline, practice parameter+|bulletin, "
+    "position|policy|consensus|recommendation|scientific statement",
+    "guideline": "guideline+, recommendations, consensus, position paper, task force, "
+    "practice|clinical guideline, practice parameter+|bulletin, expert panel, committee on, "
+    "position|policy|consensus|recommendation|scientific statement, recommends, working group on",
     "opinion": "editorial, commentary, comment, viewpoint, letter, reply, opinion, argue+",
-    "protocol": "study|trial|review protocol, protocol for|of a|an, rationale and design, "
-    "protocol for the study|trial, design and rationale, statistical analysis plan",
+    "protocol": "study|trial|review|research protocol, rationale and design, "
+    f"protocol for|of a|an {_STUDY_WORDS}, protocol for the study|trial, design and rationale, "
+    "statistical analysis plan",
     "planned": "we will, will be, study|trial will, this is a|the protocol, "
-    "will receive|undergo|include|compare|assess|evaluate|recruit",
+    "will receive|undergo|include|compare|assess|evaluate, " + _UNSTARTED,
+    "unstarted": _UNSTARTED,
+    "mendelian": "mendelian randomization",
+    "series": "case series, a case series",
     "animal": "rat+, mice, mouse, murine, rabbit+, dog+, canine, pig+, piglets, porcine, "
     "monkey+, macaques, rodent+, zebrafish, sheep, cats, hamsters, gerbils, animals, drosophila, "
     "wistar, knockout, transgenic, elegans, birds, primate+, baboons, chick+, chickens, horses, "
@@ -92,6 +115,8 @@ METHODS = {
     "concealed": "concealed, concealment, concealment of allocation, sealed|opaque envelope+, "
     "sealed opaque, central|centralized|telephone randomization, centrally randomized, "
     "randomized centrally, interactive voice|web",
+    "unclear_method": "concealment|blinding|masking was unclear|unknown|uncertain, "
+    "concealment|blinding|masking was not reported|described|stated",
     "unconcealed": "unconcealed, alternate allocation, alternately assigned|allocated",
     "intention_to_treat": "intention|intent to treat, "
     "intention|intent to treat analysis|analyses, itt, mitt, intention to screen",
@@ -124,6 +149,7 @@ REVIEWS = {
     "significant|substantial|considerable|marked|high heterogeneity, "
     "significant|substantial|considerable|marked|high statistical|clinical heterogeneity",
     "homogeneous": "homogeneous, homogenous, low|little|minimal heterogeneity, "
+    "heterogeneity was low|small|minimal|negligible|nonsignificant, "
     "consistent across, consistent evidence|results|findings|benefit+|effect+, "
     "results|findings were|are consistent, "
     "consistently showed|found|reported|demonstrated|favored|favoured|reduced|improved",
@@ -155,17 +181,27 @@ QUESTIONS = {
     "predict+, long term outcome+, risk factor+, progression to, outcome+ of|after|in",
 }
 
+_FREEDOM = "pain|symptom|seizure|headache free, free of|from pain|symptoms|seizures"
 FINDINGS = {
     "better": "effective, efficacious, beneficial, benefit+, superior, better, improve+, "
     "improved, improving, improvement+, useful, helpful, protective, protect+, prevent+, "
     "prevented, advantage+, relieve+, relieved, alleviate+, alleviated, successful, promising, "
-    "favorable, slows, slowed",
+    "favorable, favourable, slows, slowed, relief, relieving, preventing, protection, cured, "
+    "more effective|efficacious|beneficial|effectively, improved more, greater improvement+, "
+    "greater relief|benefit+|efficacy",
+    "safety": "side|adverse effect+|event+|reaction+, tolerated, tolerability, toxicity",
     "worse": "worse, worsened, worsen+, harmful, harm+, inferior, detrimental, poorer, "
     "adversely, deleterious, less effective, risk factor+, impaired, impair+",
     "more": "increase+, increased, increasing, higher, greater, more, elevated, longer, excess, "
     "prolonged, prolong+, raised, enhanced, enhance+",
     "less": "reduce+, reduced, reducing, reduction+, decrease+, decreased, decreasing, lower+, "
-    "lowered, less, fewer, shorter, shortened, shorten+, inverse, inversely",
+    "lowered, less, fewer, shorter, shortened, shorten+, inverse, inversely, "
+    "fell|decreased|declined|dropped more, greater|larger reduction+|decrease+|fall",
+    "welcome": "survival, quality of life, qol, cure, healing, recovery, remission, response+, "
+    "success, satisfaction, abstinence, cessation, quit, pregnancy rate+, live birth+, function, "
+    "functioning, physical function, strength, adherence, compliance, efficacy, effectiveness, "
+    "bone density|mass|mineral, bmd, hdl, fev1, lung|pulmonary function, weight loss, well being, "
+    f"{_FREEDOM}",
     "at_risk": "at increased|higher|high|low|lower risk",
     "differs": "difference+, differ+, differed, different, effect+, affect+, affected, "
     "associated, association+, related, relationship, influence+, impact, alter+, change+, "
@@ -176,7 +212,8 @@ FINDINGS = {
 }
 
 OUTCOMES = {
-    "patient": "mortality, death+, died, survival, morbidity, symptom+, symptomatic, pain, "
+    "patient": f"{_FREEDOM}, mortality, death+, died, survival, morbidity, "
+    "symptom+, symptomatic, pain, "
     "quality of life, poor|low|good|high quality of life, qol, well being, satisfaction, cost+, "
     "disability, functional status|outcome+|recovery|improvement, functioning, "
     "physical function, hospitalization+, admission+, readmission+, length of stay, "
@@ -200,7 +237,11 @@ OUTCOMES = {
     "episiotomy, sexual function|dysfunction|desire, ejaculation, orgasm, end stage renal, "
     "dialysis, otitis, bronchitis, sinusitis, sore throat, panic, delirium, enuresis, dyspepsia, "
     "heartburn, exercise capacity|tolerance, walking distance, adverse outcome+, cardiac arrest, "
-    "angina",
+    "angina, clinical efficacy|cure|score+|signs, disease activity|severity, womac, "
+    "visual analog|analogue, global evaluation|rating|efficacy, eczema, dermatitis, rash, "
+    "hirsutism, ulcer+, duration of labor|labour, operative|instrumental delivery, "
+    "vaccine|protective efficacy, attack rate+, clinically diagnosed, sepsis, cancers, "
+    "activities of daily living, tenderness, regurgitation, hiccups, cardiac endpoint+",
     "disease": "blood pressure+, systolic, diastolic, mm hg, mmhg, heart rate, cholesterol, ldl, "
     "hdl, triglyceride+, lipid+, lipoprotein+, glucose, glycemic, hba1c, a1c, hba, hemoglobin, "
     "insulin sensitivity|resistance|levels, serum, plasma, concentration+, biomarker+, marker+, "

@@ -24,8 +24,7 @@ class Vocabulary:
     facts: NDArray[np.float64]  # 0 for a word
 
     def vector(self, terms: Iterable[str]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        known = set(map(self.rows.get, terms))
-        known.discard(None)
+        known = set(map(self.rows.get, terms)) - {None}
         rows = np.sort(np.fromiter(known, dtype=np.intp, count=len(known)))
         idf = self.idf[rows]
         return rows, idf / (np.sqrt(idf @ idf) or 1) + self.facts[rows]
@@ -48,6 +47,11 @@ class LinearModel:
         """How strongly these words speak for one class."""
         rows = self.vocabulary.rows
         return float(self.weights[[rows[word] for word in words if word in rows], target].sum())
+
+    def followed_by(self, second: "LinearModel") -> "LinearModel":
+        """One model with the classes of both, which must share a vocabulary."""
+        weights = np.hstack([self.weights, second.weights])
+        return LinearModel(self.vocabulary, weights, np.hstack([self.bias, second.bias]))
 
     def save(self, folder: Path) -> None:
         arrays: Arrays = {

@@ -36,7 +36,12 @@ def find_outcome_type(own: Sequence[Passage]) -> Finding | None:
     """By the declared main outcomes if they matter to patients, or else by what is reported."""
     measured = [each for each in own if "unmeasured" not in each.cues]
     declared = [each for each in measured if "primary" in each.cues or "outcome" in each.heading]
-    reported = [each for each in measured if each.part in ("results", "conclusion")]
+    # Any drug trial lists nausea and headache, which does not make its outcomes the patient's.
+    reported = [
+        each
+        for each in measured
+        if each.part in ("results", "conclusion") and "safety" not in each.cues
+    ]
     if _count(declared, "disease") >= _SURROGATE_LEAD * _count(declared, "patient"):
         declared = list({id(each): each for each in declared + reported}.values())
     for passages in (declared, measured):

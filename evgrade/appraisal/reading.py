@@ -11,6 +11,8 @@ from evgrade.appraisal.study import Support
 from evgrade.pubmed.publication import Publication
 from evgrade.sentences.sentence import Sentence
 
+# Tokens. No real sentence is longer, and finders may scan a passage once for each number in it.
+LONGEST_PASSAGE = 400
 _TOKEN = re.compile(
     r"[a-z][a-z0-9]*"
     r"|[0-9]{1,3}(?:(?:,[0-9]{3})+|(?:[\s?][0-9]{3})+)(?![0-9])"  # "?" was a thin space
@@ -91,10 +93,10 @@ def read(publication: Publication, sentences: Sequence[Sentence]) -> list[Passag
 def passage(
     text: str, part: str, support: Support, heading: str = "", labels: tuple[str, ...] = ()
 ) -> Passage:
-    tokens = tokenise(text)
+    tokens = tokenise(text)[:LONGEST_PASSAGE]
     cues = find_cues(tokens)
-    if part == "title" and tokens[-1:] == ["protocol"] and ":" in tokens:
-        cues.setdefault("protocol", [len(tokens) - 1])  # "...: a cluster trial protocol"
+    if part == "title" and _announces_protocol(tokens):
+        cues.setdefault("protocol", [tokens.index("protocol")])
     if part == "background" and ("own" in cues or tokens[:1] == ["to"]):
         part = "aim"
     if part in ("aim", "conclusion"):
@@ -102,6 +104,14 @@ def passage(
     else:
         own = part not in ("background", "notes")
     return Passage(support, part, heading, labels, tokens, cues, find_numbers(tokens), own)
+
+
+def _announces_protocol(title: list[str]) -> bool:
+    """As in "...: a trial protocol" or "...: a protocol of", unlike "a weaning protocol"."""
+    if ":" not in title:
+        return False
+    subtitle = [word for word in title[title.index(":") + 1 :] if word not in ("a", "the")]
+    return title[-1] == "protocol" or subtitle[:2] in (["protocol", "for"], ["protocol", "of"])
 
 
 def first_with(passages: Iterable[Passage], *cues: str) -> Passage | None:

@@ -192,13 +192,41 @@ def _weaknesses(study: Appraisal) -> Iterator[str]:
         yield "reviewers call the evidence weak"
     if study.design in ("rct", "systematic_review") and is_small(study):
         yield "small sample"
-    if study.design == "rct":
+    if study.design == "systematic_review":
+        yield from _review_weaknesses(study)
+    elif study.design != "rct":
+        yield from _observational_weaknesses(study)
+    else:
         if study.sample_size is None:
             yield "size not found"
         criteria = {name: getattr(study, name) for name in TRIAL_CRITERIA}
         yield from (_FAILED[name] for name, value in criteria.items() if value == NOT_MET)
         if not {MET, NOT_MET} & set(criteria.values()):
             yield "no quality safeguards reported"
+
+
+def _review_weaknesses(review: Appraisal) -> Iterator[str]:
+    if review.question_type != "treatment":
+        if review.review_quality is None:
+            yield "quality of the included studies not reported"
+    elif review.reviewed_design == "mixed":
+        yield "not limited to randomised trials"
+    elif review.reviewed_design is None:
+        yield "design of the included studies not found"
+
+
+def _observational_weaknesses(study: Appraisal) -> Iterator[str]:
+    """Randomisation is no criterion for diagnosis or prognosis, so other things must be said."""
+    if study.question_type == "treatment" or study.design == "case_control":
+        return
+    if is_small(study):
+        yield "small sample"
+    if study.question_type == "diagnosis" and not study.reference_standard:
+        yield "no reference standard reported"
+    elif study.attrition == NOT_MET:
+        yield _FAILED["attrition"]
+    elif study.timing is None:
+        yield "not reported as prospective"
 
 
 def _remarks(verdict: Verdict) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """What a systematic review included, and what it makes of those studies."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from evgrade.appraisal.lexicon import word_set
 from evgrade.appraisal.numbers import Number
@@ -18,6 +19,8 @@ _INCLUDED = word_set(
 )
 _SCREENED = word_set("screened excluded potentially retrieved citations abstracts ongoing")
 _FOUND = word_set("found identified included met eligible located find identify")
+_CRITERIA = word_set("criteria eligible inclusion")
+_LINKS = word_set("was were is are in between among across from for on")
 _TESTING = word_set("p test tests tested examination examined explored assessed")
 _SUBSET = word_set("only subanalysis sensitivity subgroup restricted few some")
 _REPORTED = word_set("found showed reported demonstrated suggested favored favoured")
@@ -30,7 +33,7 @@ _HIGH_I2 = 50
 def find_review(publication: Publication, own: Sequence[Passage]) -> Findings:
     # The methods say what would be looked for or tested; only what follows says what was found.
     findings = [each for each in own if each.part in ("results", "conclusion")]
-    count = _study_count(own) or _found_nothing(findings)
+    count = _study_count(own, _found_nothing(findings))
     meta_tag = tagged(publication, "meta-analysis", "network meta-analysis")
     return {
         "study_count": count,
@@ -47,9 +50,9 @@ def find_review(publication: Publication, own: Sequence[Passage]) -> Findings:
     }
 
 
-def _study_count(own: Sequence[Passage]) -> Finding | None:
+def _study_count(own: Sequence[Passage], nothing: Finding | None) -> Finding | None:
     """The first count that is said to be included, or else the first count at all."""
-    best: tuple[int, Finding] | None = None
+    best = (0, nothing) if nothing else None
     for passage in own:
         for number in passage.numbers:
             rank = _rank_as_study_count(passage, number)
@@ -86,15 +89,31 @@ def _rank_as_study_count(passage: Passage, number: Number) -> int | None:
 
 
 def _found_nothing(findings: Sequence[Passage]) -> Finding | None:
-    """Only the opening results count: later on, "no trials were found" is about a side issue."""
-    for passage in findings[:2]:
+    """After the opening results, "no trials were found in children" is about a side issue."""
+    for order, passage in enumerate(findings):
         tokens = passage.tokens
-        for index, word in enumerate(tokens):
-            denies = word in ("no", "none") or (word == "any" and "not" in tokens[:index])
-            following = tokens[index + 1 : index + 6]
-            if denies and not _STUDIES.isdisjoint(following) and not _FOUND.isdisjoint(tokens):
-                return Finding(0, passage.support)
+        on_inclusion = not _CRITERIA.isdisjoint(tokens)
+        if (
+            (order < 2 or on_inclusion)
+            and not _FOUND.isdisjoint(tokens)
+            and _denies_studies(tokens)
+        ):
+            return Finding(0, passage.support)
     return None
+
+
+def _denies_studies(tokens: Sequence[str]) -> bool:
+    for index, word in enumerate(tokens):
+        if word == "with":
+            break
+        if word in ("no", "none") or (word == "any" and "not" in tokens[:index]):
+            following = tokens[index + 1 : index + 6]
+            if word == "none" and not _CRITERIA.isdisjoint(following):
+                return True
+            # "No difference was found between the trials" denies something else.
+            if not _STUDIES.isdisjoint(takewhile(lambda each: each not in _LINKS, following)):
+                return True
+    return False
 
 
 def _participants(own: Sequence[Passage], count: Finding | None) -> Finding | None:
@@ -124,6 +143,7 @@ def _reviewed_design(publication: Publication, own: Sequence[Passage]) -> Findin
     scope = [each for each in own if each.part != "conclusion"]
     trials = first_with(scope, "rcts", "no_rcts", "randomised", "double_blind", "placebo")
     others = first_with(scope, "observational", "cohort", "case_control", "no_randomised")
+    others = others or next((each for each in scope if "nonrandomized" in each.tokens), None)
     if trials:
         return Finding("mixed" if others else "rct", trials.support)
     if others:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from evgrade.appraisal.lexicon import word_set
@@ -18,16 +18,18 @@ PEOPLE = word_set(
     "pregnancies births deliveries teenagers youths elders seniors parents caregivers carriers "
     "diabetics asthmatics schoolchildren toddlers employees runners parturients nonsmokers "
     "enrollees beneficiaries sufferers hypertensives twins donors clients players "
-    "inmates attendees nulliparae primiparae gravidas relatives siblings offspring"
+    "inmates attendees nulliparae primiparae gravidas relatives siblings offspring "
+    "pupils clinicians"
 )
 UNITS = word_set(
     "% - / ± percent per mg g kg mcg microg ml l iu u units mm cm gy mmol mmhg fold times x "
     "year years yr y month months mo week weeks wk day days d hour hours h minutes min degrees "
-    "cycles doses courses sessions"
+    "cycles doses courses sessions microgram micrograms milligrams mug nm kcal january february "
+    "march april june july august september october november december"
 )
 _OTHER_THINGS = word_set(
     "centers centres hospitals sites countries institutions practices clinics schools trials "
-    "studies rcts groups arms events deaths person patient articles regimens"
+    "studies rcts groups arms events deaths person patient woman articles regimens eyes knees hips"
 )
 _BREAKS = word_set("of in with were was had to for from who ( ) ; : = at on by")
 _ENROLLED = word_set(
@@ -38,8 +40,11 @@ _LABELLING = word_set(
     "- / < > ± per type phase grade stage aged age group day days week weeks month months"
 )
 _NOT_ENROLLED = word_set(
-    "planned target targeted required needed screened invited excluded approached"
+    "planned target targeted required needed screened invited excluded approached considered"
 )
+_NOTIONAL = word_set("estimated planned target")
+_GROUPS = word_set("group arm")
+_IN_EACH_GROUP = (["in", "each", "group"], ["in", "each", "arm"])
 _ARM_WORDS = frozenset({"group", "arm", "control", "controls", "placebo", "or", "and", "of"})
 _NOUN_REACH = 10
 _MOST_ARMS = 4
@@ -112,10 +117,45 @@ def size_candidates(passages: Sequence[Passage]) -> list[Candidate]:
 
 def find_sample_size(passages: Sequence[Passage], model: LinearModel) -> Finding | None:
     scored = [(model.scores(c.terms)[1], c) for c in size_candidates(passages)]
-    if not scored:
+    likely = [(chance, c) for chance, c in scored if chance > _LEAST_PROBABILITY]
+    if not likely:
         return None
-    probability, best = max(scored, key=lambda pair: pair[0])
-    return Finding(best.value, best.passage.support) if probability > _LEAST_PROBABILITY else None
+    _, best = max(likely, key=lambda pair: (pair[1].passage.own, pair[0]))
+    return Finding(_with_other_groups(best), best.passage.support)
+
+
+def _with_other_groups(best: Candidate) -> int:
+    """The whole, if this is one group's size. The model learnt from trials that state a total."""
+    passage = best.passage
+    counts = [n for n in passage.numbers if n.value > _MOST_ARMS and is_count(passage, n)]
+    chosen = next((number for number in counts if number.value == best.value), None)
+    if chosen is None:
+        return best.value
+    if len(counts) == 2 and _are_two_groups(passage, *counts):
+        return int(counts[0].value + counts[1].value)
+    if passage.tokens[chosen.end + 1 : chosen.end + 4] in _IN_EACH_GROUP:
+        groups = (n.value for n in passage.numbers if passage.token(n.end) in ("groups", "arms"))
+        return best.value * next((int(n) for n in groups if 2 < n <= _MOST_ARMS), 2)
+    return best.value
+
+
+def _are_two_groups(passage: Passage, first: Number, second: Number) -> bool:
+    """As in "300 cases and 600 controls", or "80 patients took a drug and 75 took none"."""
+    one = passage.tokens[first.end : second.start]
+    other = passage.tokens[second.end : second.end + 6]
+    if _kind(passage, first) != "people" or one[-1] not in ("and", "with", "versus", "vs"):
+        return False
+    if "(" in one and ")" not in one:
+        return False
+    verbs = [
+        next((w for w in words if w not in PEOPLE and w != "were"), "") for words in (one, other)
+    ]
+    return (
+        verbs[0] == verbs[1]
+        or (verbs[1] == "to" and "to" in one)
+        or not {"controls", "control"}.isdisjoint(other[:4])
+        or not (_GROUPS.isdisjoint(one) or _GROUPS.isdisjoint(other))
+    )
 
 
 def _candidates_in(passage: Passage) -> Iterator[Candidate]:
@@ -125,6 +165,7 @@ def _candidates_in(passage: Passage) -> Iterator[Candidate]:
     shared += [f"#cue:{cue}" for cue in ("randomised", "earlier", "lost") if cue in passage.cues]
     shared.append(f"#enrolled:{not _ENROLLED.isdisjoint(passage.tokens)}")
     counts = [(number, kind) for number in passage.numbers if (kind := _kind(passage, number))]
+    counts = [each for each in counts if not _is_notional(passage, each[0])]
     if not _ENROLLED.isdisjoint(passage.tokens):
         # "Of 900 patients screened, 312 were randomised"
         counts = [each for each in counts if not _was_not_enrolled(passage, each[0])] or counts
@@ -141,6 +182,14 @@ def _candidates_in(passage: Passage) -> Iterator[Candidate]:
             terms.append(f"#holds total:{len(sizes) > 2 and 2 * max(sizes) >= sum(sizes)}")
             terms += [f"#sum by {word}" for word in _ARM_WORDS.intersection(passage.tokens)]
             yield Candidate(sum(sizes), passage, terms + [f"{term} sum" for term in shared])
+
+
+def _is_notional(passage: Passage, number: Number) -> bool:
+    """A number that was estimated or aimed for, and not counted."""
+    before = reversed(passage.words_before(number.start, 4))
+    beside = (*takewhile(lambda word: word not in (",", ";"), before), passage.token(number.end))
+    in_millions = passage.tokens[number.end - 1] == "million" and passage.part != "methods"
+    return in_millions or not _NOTIONAL.isdisjoint(beside)
 
 
 def _was_not_enrolled(passage: Passage, number: Number) -> bool:
@@ -166,6 +215,9 @@ def _kind(passage: Passage, number: Number) -> str | None:
         return None
     enrols = "randomised" in passage.cues or not _ENROLLED.isdisjoint(passage.tokens)
     allots = after[:1] in (["were"], ["received"]) or before == ["total", "of"]
+    if number.start == 0 and passage.part == "methods":  # "Ninety Latinas were interviewed"
+        subject = takewhile(lambda word: word not in _BREAKS, passage.tokens[:_NOUN_REACH])
+        enrols = enrols or ("were" in passage.tokens and _OTHER_THINGS.isdisjoint(subject))
     return "bare" if allots or (enrols and after and after[0].isalpha()) else None
 
 

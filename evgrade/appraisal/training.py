@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from evgrade.appraisal import corpora
 from evgrade.appraisal.corpora import Record
 from evgrade.appraisal.design import KINDS, REMAINING, design_terms
@@ -15,13 +13,13 @@ from evgrade.appraisal.fitting import Sample, Settings, fit
 from evgrade.appraisal.linear import PACKAGED, LinearModel
 from evgrade.appraisal.reading import Passage, first_with, passage
 from evgrade.appraisal.size import counts_people, size_candidates
-from evgrade.appraisal.study import DESIGNS, DIRECTIONS
-from evgrade.appraisal.tags import OBSERVATIONAL, design_tag
+from evgrade.appraisal.study import DESIGNS
+from evgrade.appraisal.tags import OBSERVATIONAL, design_tag, tagged
 
-DESIGN = Settings(len(KINDS), 0.4, fact_value=0.07, sharpness=3, balance=0.6, fewest_records=4)
-REMAINING_DESIGN = DESIGN._replace(classes=len(REMAINING), cost=0.6)
+DESIGN = Settings(len(KINDS), 1.0, fact_value=0.04, sharpness=3, balance=0.8, fewest_records=5)
+REMAINING_DESIGN = DESIGN._replace(classes=len(REMAINING), cost=1.0)
 SIZE = Settings(classes=2, cost=0.2, fact_value=0.5, sharpness=1.5)
-DIRECTION = Settings(len(DIRECTIONS), cost=0.3, fact_value=0.3, sharpness=2)
+DIRECTION = Settings(classes=2, cost=0.3, fact_value=0.3, sharpness=1.5)
 
 # By the start of StudyTypeTeller's label.
 HUMAN_DESIGNS = {
@@ -58,12 +56,36 @@ _SELF_DESCRIBED = (
     ("rct", "randomised"),
     ("rct", "double_blind"),
     ("nonrandomised_trial", "nonrandomised"),
+    ("nonrandomised_trial", "exploratory"),
     ("nonrandomised_trial", "open_label"),
     ("cohort", "cohort"),
     ("cohort", "retrospective"),
     ("cohort", "records"),
     ("case_control", "controls"),
     ("opinion", "opinion"),
+)
+# Without a tag for its design, an indexed record still shows whether it studied people or cells.
+_PEOPLE_HEADINGS = (
+    "infant, newborn",
+    "infant",
+    "child, preschool",
+    "child",
+    "adolescent",
+    "young adult",
+    "adult",
+    "middle aged",
+    "aged",
+    "pregnancy",
+)
+_CELL_HEADINGS = (
+    "cell line",
+    "cell line, tumor",
+    "cells, cultured",
+    "tumor cells, cultured",
+    "hela cells",
+    "hek293 cells",
+    "in vitro techniques",
+    "transfection",
 )
 _TAG_WEIGHT = 0.2  # beside a human label
 _TITLE_ONLY_EVERY = 4
@@ -114,15 +136,19 @@ def fit_design(samples: Sequence[Sample]) -> LinearModel:
         if within := [REMAINING.index(each) for each in designs if each in REMAINING]:
             remaining.append(sample._replace(classes=within, weight=1.0))
     first = fit(kinds, DESIGN)
-    second = fit(remaining, REMAINING_DESIGN, first.vocabulary)
-    weights, bias = np.hstack([first.weights, second.weights]), np.hstack([first.bias, second.bias])
-    return LinearModel(first.vocabulary, weights, bias)
+    return first.followed_by(fit(remaining, REMAINING_DESIGN, first.vocabulary))
 
 
 def _tagged_designs(record: Record) -> tuple[str, ...]:
     tag = design_tag(record.publication)
-    if tag is None or tag.designs[0] == "other":
+    if tag is None:
         return ()
+    if tag.designs[0] == "other":
+        if len(record.passages) == 1:
+            return ()
+        if tagged(record.publication, *_PEOPLE_HEADINGS):
+            return ("other", *OBSERVATIONAL, "nonrandomised_trial")
+        return ("in_vitro",) if tagged(record.publication, *_CELL_HEADINGS) else ()
     return ("protocol",) if first_with(record.passages[:1], "protocol") else tag.designs
 
 
@@ -169,15 +195,16 @@ def direction_claims(data: Path) -> Iterator[Claim]:
 
 
 def fit_direction(claims: Iterable[Claim]) -> LinearModel:
-    samples = [
-        Sample(
-            each.record,
-            direction_terms(each.sentence),
-            list(map(DIRECTIONS.index, each.directions)),
-        )
-        for each in claims
-    ]
-    return fit(samples, DIRECTION)
+    """Whether there was a difference, which every label tells, and then whether it was good."""
+    differences, benefits = [], []
+    for each in claims:
+        terms = direction_terms(each.sentence)
+        differs = "no_difference" not in each.directions
+        differences.append(Sample(each.record, terms, [int(differs)]))
+        if differs and len(each.directions) == 1:
+            benefits.append(Sample(each.record, terms, [int("benefit" in each.directions)]))
+    first = fit(differences, DIRECTION)
+    return first.followed_by(fit(benefits, DIRECTION, first.vocabulary))
 
 
 def graded_pmids(data: Path) -> set[int]:

@@ -101,6 +101,66 @@ def test_strong_tags_decide_and_weak_ones_leave_the_choice_to_the_text(text, typ
     assert (found.design, found.text_design) == (design, text)
 
 
+@pytest.mark.parametrize(
+    ("title", "abstract", "design"),
+    [
+        (
+            "Zorvane for gout",
+            "This was not a randomised trial. Forty-two patients chose zorvane and thirty-eight "
+            "chose usual care. Pain fell more with zorvane (P = 0.02).",
+            "nonrandomised_trial",
+        ),
+        (
+            "Zorvane for gout: a non-randomized controlled trial",
+            "In all, 112 men were allocated by ward to zorvane or usual care. Pain did not differ.",
+            "nonrandomised_trial",
+        ),
+        (
+            "Zorvane for gout: an open-label pilot study",
+            "Thirty men were randomised to zorvane or usual care. Pain did not differ.",
+            "rct",
+        ),
+        (
+            "A weaning protocol for a surgical ward: a randomised trial",
+            "We randomised 300 patients to the protocol or usual care. Mortality was lower.",
+            "rct",
+        ),
+        (
+            "Zorvane for gout (ZORRO): a randomised controlled trial",
+            "A total of 400 patients will be randomised to zorvane or placebo.",
+            "protocol",
+        ),
+        (
+            "Zorvane for gout: a protocol of systematic review and meta-analysis",
+            "We will search MEDLINE and Embase. Results will be pooled.",
+            "protocol",
+        ),
+        (
+            "Zorvane for hiccups: a case series",
+            "We describe twelve patients who were given zorvane. Hiccups stopped in nine.",
+            "case_report",
+        ),
+        (
+            "Zorvane for lameness",
+            "Twenty dogs were randomly assigned to zorvane or placebo in a double-blind trial.",
+            "animal",
+        ),
+        (
+            "Dog visits for dementia: a randomised trial",
+            "We randomised 120 residents to visits from dogs or usual care. Depression fell.",
+            "rct",
+        ),
+        (
+            "Zorvane and stroke: a nested case-control study",
+            "We followed a cohort of 90,000 adults for ten years, and 300 had a stroke.",
+            "case_control",
+        ),
+    ],
+)
+def test_the_authors_own_word_outranks_the_model(title, abstract, design):
+    assert appraised(record(title, **{"": abstract})).design == design
+
+
 def test_a_cochrane_review_is_systematic_whatever_its_tag():
     journal = {"journal": "Cochrane database of systematic reviews (Online)"}
     found = with_text("narrative_review", types=("Review",), fields=journal)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evgrade.appraisal.appraise import appraise
 from evgrade.appraisal.numbers import find_numbers
-from evgrade.appraisal.reading import tokenise
+from evgrade.appraisal.reading import LONGEST_PASSAGE, passage, tokenise
 from evgrade.appraisal.study import DESIGNS, Appraisal
 from evgrade.pubmed.publication import Correction
 from evgrade.sentences.tagging import tag_publications
@@ -42,6 +42,13 @@ def test_numbers_are_read_in_digits_and_words(text, values):
         ("Between 1998 and 2003, 1,204 smokers were enrolled at 14 centres.", 1204),
         ("Children (N = 88) were randomised to 250 mg of veltrazine for 12 weeks.", 88),
         ("Patients were randomised to veltrazine (n = 61) or placebo (n = 59).", 120),
+        ("We compared 300 men with gout and 600 matched controls.", 900),
+        ("Forty-two patients chose veltrazine and thirty-eight chose usual care.", 80),
+        ("In all, 86 women were enrolled and 80 were analysed.", 86),
+        ("Adults were randomised to three groups, with 45 patients in each group.", 135),
+        ("Of a planned 900 patients, 312 were randomised.", 312),
+        ("We matched 640 patients with two controls each.", 640),
+        ("Ninety Latinas were interviewed.", 90),
         ("Women aged 20 to 45 years were randomised to 30 mg daily for 3 to 6 months.", None),
     ],
 )
@@ -71,6 +78,8 @@ def test_follow_up_is_in_months_and_is_no_age(methods, months):
         ("It was an open-label trial.", "blinding", "not_met"),
         ("Patients were not blinded.", "blinding", "not_met"),
         ("Blinding was not possible.", "blinding", "not_met"),
+        ("Neither patients nor assessors were blinded.", "blinding", "not_met"),
+        ("Allocation concealment was unclear.", "concealment", "not_reported"),
         ("Nobody developed night blindness.", "blinding", "not_reported"),
         ("Allocation was concealed.", "concealment", "met"),
         ("Allocation was not adequately concealed.", "concealment", "not_met"),
@@ -86,6 +95,23 @@ def test_follow_up_is_in_months_and_is_no_age(methods, months):
 )
 def test_quality_criteria_mind_negation(text, criterion, value):
     assert getattr(trial(methods=f"{ENROLLED} {text}"), criterion) == value
+
+
+def test_an_earlier_trials_size_is_not_this_ones():
+    found = trial(background="A previous trial randomised 5,000 patients.", methods=ENROLLED)
+    assert found.sample_size == 200
+
+
+def test_side_effects_do_not_make_a_surrogate_trial_patient_oriented():
+    found = trial(
+        methods="The primary outcome was the change in HbA1c.",
+        results="HbA1c fell. Nausea, headache and diarrhoea were the commonest adverse events.",
+    )
+    assert found.outcome_type == "disease_oriented"
+
+
+def test_an_endless_sentence_is_read_no_further_than_the_limit():
+    assert len(passage("12 patients " * 5000, "results", {}).tokens) == LONGEST_PASSAGE
 
 
 def test_other_peoples_trials_are_not_this_ones_methods():
@@ -105,6 +131,9 @@ def test_other_peoples_trials_are_not_this_ones_methods():
         ("We included 6 RCTs (n = 950). Two trials (80 women) reported pain.", 6, 950),
         ("No randomised trials were found.", 0, None),
         ("We did not identify any eligible studies.", 0, None),
+        ("We screened 40 studies. None met the inclusion criteria.", 0, None),
+        ("We had 312 citations. We read some in full. We found no eligible trials.", 0, None),
+        ("No difference was found between trials.", None, None),
         ("Five trials were included. No trials were found in children.", 5, None),
     ],
 )
@@ -117,6 +146,8 @@ def test_a_review_counts_its_studies_and_participants(results, count, size):
     ("results", "name", "value"),
     [
         ("There was no significant heterogeneity.", "heterogeneity", "consistent"),
+        ("Heterogeneity was low.", "heterogeneity", "consistent"),
+        ("No trials were at high risk of bias.", "review_quality", None),
         ("Pain fell (I² = 82%).", "heterogeneity", "inconsistent"),
         ("Pain fell (I(2) = 0%).", "heterogeneity", "consistent"),
         ("They enrolled a heterogeneous group of adults.", "heterogeneity", None),
@@ -161,6 +192,13 @@ def test_the_question_type_is_found(title, results, question):
     [
         ("Veltrazine was effective in reducing pain.", "benefit"),
         ("Veltrazine prevented strokes without more bleeding.", "benefit"),
+        ("Veltrazine significantly reduced recurrent stroke and death.", "benefit"),
+        ("Veltrazine significantly lowered C-reactive protein levels.", "benefit"),
+        ("Pain fell more with veltrazine.", "benefit"),
+        ("Veltrazine increased survival.", "benefit"),
+        ("Veltrazine shortened survival.", "harm"),
+        ("Side effects were similar. Veltrazine relieved pain.", "benefit"),
+        ("We describe our experience.", None),
         ("Veltrazine did not improve pain.", "no_difference"),
         ("Veltrazine increased the risk of death.", "harm"),
         ("There is insufficient evidence that veltrazine improves pain.", None),

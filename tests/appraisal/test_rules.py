@@ -123,6 +123,19 @@ def test_the_reason_claims_only_what_every_study_has():
     assert reason(study(0), plain) == "Two RCTs, 1,240 patients, patient-oriented outcomes."
 
 
+@pytest.mark.parametrize(
+    ("findings", "limit"),
+    [
+        ({"design": "systematic_review", "reviewed_design": "mixed"}, "not limited to randomised"),
+        ({"design": "systematic_review", "question_type": "diagnosis"}, "studies not reported"),
+        (GOOD_COHORT | {"question_type": "diagnosis"}, "no reference standard reported"),
+        (GOOD_COHORT | {"question_type": "prognosis", "timing": None}, "reported as prospective"),
+    ],
+)
+def test_the_reason_says_what_keeps_a_study_from_level_1(findings, limit):
+    assert limit in reason(study(**findings))
+
+
 def test_a_reviews_patients_are_not_added_to_those_of_its_trials():
     assert "at least 5,000 patients" in reason(
         study(0, "systematic_review", sample_size=5000), study(1)

@@ -1,13 +1,20 @@
-"""The four examples of the SORT paper, from invented abstracts without NLM's tags."""
+"""The four examples of the SORT paper, by recipe `sort-rules` from invented, untagged abstracts."""
 
 from evgrade.appraisal.reason import explain
 from evgrade.appraisal.sort import assess
-from tests.appraisal.abstracts import appraised, record
+from evgrade.graders.base import Example, TrainingOptions
+from evgrade.graders.recipes import get_recipe
+from evgrade.graders.studies import analyse, grade_examples
+from evgrade.grades import GRADES
+from tests.appraisal.abstracts import record
 
 
 def graded(*publications):
-    verdict = assess(map(appraised, publications))
-    return verdict.grade, explain(verdict, verdict.grade)
+    studies = analyse(publications, ())
+    example = Example("item", tuple(studies), grade=1, group="item")
+    rules = get_recipe("sort-rules").fit([example], TrainingOptions())
+    grade = GRADES[grade_examples(rules, [example]).grades[0]]
+    return grade, explain(assess(study.appraisal for study in studies), grade)
 
 
 def test_one_large_good_trial_against_outweighs_observational_studies_for():
