@@ -18,7 +18,9 @@ _INCLUDED = word_set(
     "selected inclusion pooled totaling totalling enrolling"
 )
 _SCREENED = word_set("screened excluded potentially retrieved citations abstracts ongoing")
-_FOUND = word_set("found identified included met eligible located find identify")
+_FOUND = word_set(
+    "found identified included met meet fulfilled satisfied eligible located find identify"
+)
 _CRITERIA = word_set("criteria eligible inclusion")
 _LINKS = word_set("was were is are in between among across from for on")
 _TESTING = word_set("p test tests tested examination examined explored assessed")
@@ -67,6 +69,8 @@ def _rank_as_study_count(passage: Passage, number: Number) -> int | None:
     before = passage.words_before(number.start, 4)
     after = passage.tokens[number.end : number.end + 12]
     distance = counted_noun(passage, number, _STUDIES | _PAPERS)
+    if after[:1] == ["("] and after[2:4] == ["%", ")"]:
+        after = after[4:]
     if distance is None:
         # "Of 300 studies, 12 met the criteria"
         chosen = is_count(passage, number) and (
@@ -79,13 +83,27 @@ def _rank_as_study_count(passage: Passage, number: Number) -> int | None:
         before[-1:] + after[:distance]
     ):
         return None
-    if not _SCREENED.isdisjoint(before + after[: distance + 4]):
+    if _is_narrowed(passage, number) or not _SCREENED.isdisjoint(before + after[: distance + 4]):
         return -1
     if passage.tokens[0] in ("of", "from", "among", "out") and number.start < 4:
         return 0
     if not _INCLUDED.isdisjoint(before + after) or not PEOPLE.isdisjoint(after[: distance + 6]):
         return 2 if number.value > 1 or "only" in before or "included" in before + after else None
     return None if number.value == 1 else int(after[distance] in _STUDIES)
+
+
+def _is_narrowed(passage: Passage, number: Number) -> bool:
+    """As in "88 articles were identified, of which 23 met the criteria"."""
+    return any(
+        later.start > number.start
+        and passage.words_before(later.start, 2) == ["of", "which"]
+        and not {"met", "fulfilled"}.isdisjoint(passage.tokens[later.end : later.end + 5])
+        for later in passage.numbers
+    )
+
+
+def _counted_studies(passage: Passage) -> list[float]:
+    return [n.value for n in passage.numbers if counted_noun(passage, n, _STUDIES) is not None]
 
 
 def _found_nothing(findings: Sequence[Passage]) -> Finding | None:
@@ -121,6 +139,7 @@ def _participants(own: Sequence[Passage], count: Finding | None) -> Finding | No
     sizes = [
         (count is not None and passage.support == count.support, int(number.value), index)
         for index, passage in enumerate(own)
+        if not (count and _is_on_some_studies(passage, count))
         for number in passage.numbers
         if number.value >= 10 and _counts_participants(passage, number)
     ]
@@ -130,12 +149,22 @@ def _participants(own: Sequence[Passage], count: Finding | None) -> Finding | No
     return Finding(size, own[index].support)
 
 
+def _is_on_some_studies(passage: Passage, count: Finding) -> bool:
+    """The people in "four trials (n = 239) reported pain" are not the review's total."""
+    counted = _counted_studies(passage)
+    if passage.support == count.support or passage.tokens[:3] == ["a", "total", "of"]:
+        return False
+    return 0 < max(counted, default=0) < count.value
+
+
 def _counts_participants(passage: Passage, number: Number) -> bool:
     before = passage.words_before(number.start, 2)
     if "criteria" in passage.heading or "selection" in passage.heading or "least" in before:
         return False
     if before == ["n", "="]:
-        return is_count(passage, number)
+        # "Cohort studies (n = 14)" counts studies, and "six studies (n = 950)" people.
+        of_studies = passage.token(number.start - 4) in _STUDIES and not _counted_studies(passage)
+        return is_count(passage, number) and not of_studies
     return "every" not in before and counted_noun(passage, number, PEOPLE) is not None
 
 
@@ -211,6 +240,11 @@ def _praises_all(passage: Passage) -> bool:
     """Unlike "three trials were of high quality", which leaves the others open."""
     if "good_quality" not in passage.cues or "wished" in passage.cues:
         return False
-    counts_some = bool(passage.numbers) and passage.numbers[0].start == 0
+    at = passage.cues["good_quality"][0]
+    counts_some = any(
+        number.start == 0
+        or (0 < at - number.start < 8 and counted_noun(passage, number, _STUDIES) is not None)
+        for number in passage.numbers
+    )
     whole = not _INCLUDED.isdisjoint(passage.tokens) or "all" in passage.tokens
     return _SUBSET.isdisjoint(passage.tokens) and (whole or not counts_some)
