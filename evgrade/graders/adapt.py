@@ -8,7 +8,7 @@ from evgrade.graders.adapted import AdaptedGrader, base_scores
 from evgrade.graders.base import Example, Grader, TrainingOptions
 from evgrade.graders.stack_fitting import EFFECTS, fit_from_prior
 from evgrade.graders.stack_recipes import RECIPES, SOURCES
-from evgrade.graders.stack_training import fit_stack
+from evgrade.graders.stack_training import TrainingSet, fit_stack
 from evgrade.graders.studies import grade_examples
 
 ADAPT_FEATURE_SETS = RECIPES["stack"].feature_sets
@@ -22,7 +22,7 @@ def adapt(base: Grader, examples: Sequence[Example], options: TrainingOptions) -
 
     The examples need the vectors of both `base.feature_sets` and ADAPT_FEATURE_SETS.
     """
-    own, held_out = fit_stack(examples, options, SOURCES)
+    own, held_out = fit_stack(TrainingSet(examples, options), SOURCES)
     members = len(own.linear)
     second_level = fit_from_prior(
         np.hstack([base_scores(grade_examples(base, examples).probabilities), held_out]),

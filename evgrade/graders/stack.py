@@ -6,7 +6,7 @@ how typical of B the evidence is.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from evgrade.graders.base import Case, Grader, Grading, Study
 from evgrade.graders.rules import rules_grade
-from evgrade.graders.stack_terms import Vocabulary
+from evgrade.graders.stack_terms import Entries, Vocabulary
 from evgrade.graders.stack_traits import BODY_TRAITS, STUDY_TRAITS
 from evgrade.graders.transformer_settings import require_torch
 from evgrade.learning.calibration import Array, Calibration
@@ -45,64 +45,90 @@ class Reader(ABC):
 
 
 class TermReader(Reader):
-    def __init__(self, feature_set: str, vocabulary: Vocabulary) -> None:
+    """Each family of designs has columns of its own: a word means one thing in a trial's abstract
+    and another in a review's. `families` numbers designs from 1, and all others are family 0.
+    """
+
+    def __init__(
+        self, feature_set: str, vocabulary: Vocabulary, families: Mapping[str, int]
+    ) -> None:
         self.feature_sets = (feature_set,)
-        self.vocabulary = vocabulary
+        self.vocabulary, self.families = vocabulary, families
 
     def matrix(self, studies: Sequence[Study]) -> Any:
         from scipy.sparse import csr_matrix  # only training needs it, and it is slow to import
 
-        values, rows, columns = self.vocabulary.weigh(self._vectors(studies))
-        return csr_matrix((values, (rows, columns)), (len(studies), len(self.vocabulary.keys)))
+        values, rows, columns = self._entries(studies)
+        width = len(self.vocabulary.keys) * (1 + max(self.families.values(), default=0))
+        return csr_matrix((values, (rows, columns)), (len(studies), width))
 
     def project(self, studies: Sequence[Study], weights: Array) -> Array:
-        values, rows, columns = self.vocabulary.weigh(self._vectors(studies))
+        values, rows, columns = self._entries(studies)
         return np.column_stack(
             [np.bincount(rows, values * each[columns], len(studies)) for each in weights.T]
         )
 
     def save(self, folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
-        return {"reads": "terms", "feature_set": self.feature_sets[0]}, self.vocabulary._asdict()
+        settings = {"feature_set": self.feature_sets[0], "families": dict(self.families)}
+        return {"reads": "terms", **settings}, self.vocabulary._asdict()
 
-    def _vectors(self, studies: Sequence[Study]) -> list[Any]:
-        return [study.vectors[self.feature_sets[0]] for study in studies]
+    def _entries(self, studies: Sequence[Study]) -> Entries:
+        vectors = [study.vectors[self.feature_sets[0]] for study in studies]
+        values, rows, columns = self.vocabulary.weigh(vectors)
+        families = np.array([self.families.get(study.appraisal.design, 0) for study in studies])
+        return Entries(values, rows, columns + families[rows] * len(self.vocabulary.keys))
 
 
 @dataclass(frozen=True, eq=False)
 class Pooling:
-    """From studies to items: the mean of the readers' scores, and the traits of the evidence."""
+    """From studies to items: the traits of the evidence, and a mean of the readers' scores.
 
-    study_traits: tuple[str, ...] = tuple(STUDY_TRAITS)
-    body_traits: tuple[str, ...] = tuple(BODY_TRAITS)
+    The best evidence decides. In that mean, a study counts as its design's `emphasis`, or as 1.
+    """
+
+    study_traits: Sequence[str] = tuple(STUDY_TRAITS)
+    body_traits: Sequence[str] = tuple(BODY_TRAITS)
+    emphasis: Mapping[str, float] = field(
+        default_factory=lambda: {"systematic_review": 9, "rct": 4}
+    )
 
     @property
     def columns(self) -> tuple[str, ...]:
         """The names of an item's traits, as `pool` orders them."""
         return (*self.study_traits, *self.study_traits, *self.body_traits)
 
+    def weight(self, study: Study) -> float:
+        return self.emphasis.get(study.appraisal.design, 1)
+
     def describe(self, studies: Sequence[Study]) -> Array:
-        """A row for each study: its PMID, then its traits."""
+        """A row for each study: its PMID, its weight, then its traits."""
         traits = [STUDY_TRAITS[name] for name in self.study_traits]
-        appraisals = (study.appraisal for study in studies)
-        return np.array([[each.pmid, *[t(each) for t in traits]] for each in appraisals], float)
+        return np.array(
+            [
+                [s.appraisal.pmid, self.weight(s), *[t(s.appraisal) for t in traits]]
+                for s in studies
+            ],
+            float,
+        )
 
     def pool(self, cases: Sequence[Case]) -> tuple[Array, Array]:
-        """Each item's traits, and its mean of whatever follows the traits in the encoded rows.
+        """Each item's traits, and its weighted mean of what follows the traits in the encoded rows.
 
-        A study trait is pooled twice: the maximum lets the best evidence decide.
+        A study trait is pooled twice, as a plain mean and as a maximum.
         """
         counted = [counted_rows(case) for case in cases]
         sizes = np.array([len(rows) for rows in counted])
         starts = sizes.cumsum() - sizes
         table = np.array([row for rows in counted for row in rows])
         # In order of PMID, so that sums round alike however the citations were listed.
-        table = table[np.lexsort((table[:, 0], np.repeat(starts, sizes))), 1:]
-        width = len(self.study_traits)
-        means = np.add.reduceat(table, starts) / sizes[:, None]
-        best = np.maximum.reduceat(table[:, :width], starts)
-        traits = [BODY_TRAITS[name] for name in self.body_traits]
-        body = np.array([[trait(case.verdict) for trait in traits] for case in cases], float)
-        return np.hstack([means[:, :width], best, body]), means[:, width:]
+        table = table[np.lexsort((table[:, 0], np.repeat(starts, sizes)))]
+        _, weights, traits, read = np.hsplit(table, [1, 2, 2 + len(self.study_traits)])
+        means = np.add.reduceat(traits, starts) / sizes[:, None]
+        best = np.maximum.reduceat(traits, starts)
+        of_body = [BODY_TRAITS[name] for name in self.body_traits]
+        body = np.array([[trait(case.verdict) for trait in of_body] for case in cases], float)
+        read = np.add.reduceat(weights * read, starts) / np.add.reduceat(weights, starts)
+        return np.hstack([means, best, body]), read
 
 
 def counted_rows(case: Case) -> Sequence[Array]:
@@ -187,7 +213,7 @@ class StackGrader(Grader):
         for name, own in settings["readers"].items():
             if own["reads"] == "terms":
                 vocabulary = Vocabulary(*parts(name, *Vocabulary._fields))
-                readers[name] = TermReader(own["feature_set"], vocabulary)
+                readers[name] = TermReader(own["feature_set"], vocabulary, own["families"])
             else:
                 require_torch()
                 from evgrade.graders.stack_transformer import load_reader
@@ -197,8 +223,7 @@ class StackGrader(Grader):
         for name in ("appraisal", *readers):
             weights, centre = parts(name, "weights", "centre")
             linear[name] = Member(weights, centre, calibration(f"{name} vote"))
-        pooling = Pooling(**{name: tuple(each) for name, each in settings["pooling"].items()})
-        return cls(pooling, readers, linear, calibration("second level"))
+        return cls(Pooling(**settings["pooling"]), readers, linear, calibration("second level"))
 
 
 def _named(owner: str, arrays: Mapping[str, Array]) -> dict[str, Array]:

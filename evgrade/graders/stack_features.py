@@ -11,14 +11,17 @@ from evgrade.sentences.sentence import Sentence
 # Six letters join "randomised" with "randomization"; a number keeps only its count of digits.
 _STEM = re.compile(r"([a-z]{2,6}|#{1,6})[a-z#]*")
 _DIGITS = str.maketrans("0123456789#", "########## ")
+_CLOSING_STEMS = 60  # about three sentences
 
 
-def count_stems(text: str) -> Counts:
-    return count_ngrams([_STEM.findall(text.casefold().translate(_DIGITS))], 2)
+def split_stems(text: str) -> list[str]:
+    return _STEM.findall(text.casefold().translate(_DIGITS))
 
 
 def stems(publication: Publication, sentences: Sequence[Sentence]) -> Counts:
-    return count_stems(f"{publication.title} {publication.abstract}")
+    """Stems and their pairs. The closing ones, the authors' verdict, count again as other terms."""
+    abstract = split_stems(publication.abstract)
+    return count_ngrams([split_stems(publication.title) + abstract, abstract[-_CLOSING_STEMS:]], 2)
 
 
 STACK_FEATURE_SETS: dict[str, Callable[[Publication, Sequence[Sentence]], Counts]] = {

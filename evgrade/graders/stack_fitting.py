@@ -1,10 +1,11 @@
-"""The stack's two levels: linear SVMs, and an ordinal regression over their scores."""
+"""The stack's two levels: least-squares SVMs, and an ordinal regression over their scores."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.svm import LinearSVC
+from sklearn.linear_model import Ridge
 
 from evgrade.graders.stack import SCORES
 from evgrade.grades import GRADES
@@ -12,37 +13,43 @@ from evgrade.learning.calibration import Array, Calibration, fit_logits
 
 # What each score adds to the logits of A, B and C.
 EFFECTS = np.array([[1.0, 0.0, -1.0], [0.0, 1.0, 0.0]])
-# The slopes that a member's strength and middle deserve if they are neither too bold nor too shy.
+# The slopes that a strength and a middle score deserve if they are neither too bold nor too shy.
 _FAIR_SLOPES = np.array([2.5, 2.0])
 _SLOPE_PENALTIES = np.array([3.0, 1.0])
+_MEMBER_PENALTY = 50.0  # labels are noisy, so a member's share moves only on strong evidence
+_INTERCEPT_PENALTY = 0.1
+# The rarest grade is seldom the most probable, and overrating weak evidence is the worse error.
+_LEAN_TO_C = np.array([0.0, 0.0, 0.1])
 _INTERCEPTS = np.eye(len(GRADES))[[0, -1]]
 
 
-def fit_svms(inputs: Any, grades: Array, shrinkage: float) -> Array:
-    """Weights (inputs, SCORES) from two SVMs, one for A and one for C against the rest.
+def fit_svms(inputs: Any, targets: Array, shrinkage: float) -> Array:
+    """Weights (inputs, SCORES) from a least-squares SVM for each score.
 
     `shrinkage` is relative to the inputs' total variance, so it means the same for any inputs.
     The intercepts are dropped, since scores are centred afterwards.
     """
     centre = np.asarray(inputs.mean(axis=0)).ravel()
-    if sparse.issparse(inputs):
-        variance = inputs.power(2).sum() / len(grades) - centre @ centre
-    else:
-        inputs = inputs - centre  # embeddings share a large part, which slows the solver
-        variance = inputs.var(axis=0).sum()
-    ends = np.zeros((2, inputs.shape[1]))
-    for end, is_end in enumerate((grades == 0, grades == len(GRADES) - 1)):
-        if variance > 1e-9 and 0 < is_end.sum() < len(grades):
-            svm = LinearSVC(C=0.5 / (shrinkage * variance), dual=False, intercept_scaling=10)
-            ends[end] = svm.fit(inputs, is_end).coef_[0] / 2  # from -1..1 to 0..1
-    return np.column_stack([ends[0] - ends[1], -ends[0] - ends[1]])
+    cells = inputs.data if sparse.issparse(inputs) else inputs.ravel()
+    variance = cells @ cells / len(targets) - centre @ centre
+    if variance < 1e-9:
+        return np.zeros((inputs.shape[1], SCORES))
+    return Ridge(shrinkage * variance, solver="lsqr").fit(inputs, targets).coef_.T
 
 
-def fit_second_level(scores: Array, grades: Array) -> Calibration:
-    """Two slopes for each member, drawn towards a plain average of the members."""
-    members = scores.shape[1] // SCORES
-    prior = np.tile(_FAIR_SLOPES[:, None] * EFFECTS, (members, 1)) / members
-    return fit_from_prior(scores, grades, prior, np.tile(_SLOPE_PENALTIES, members), 0.1)
+def calibrate(scores: Array, grades: Array) -> Calibration:
+    """From one strength and one middle score to probabilities."""
+    prior = _FAIR_SLOPES[:, None] * EFFECTS
+    return fit_from_prior(scores, grades, prior, _SLOPE_PENALTIES, _INTERCEPT_PENALTY)
+
+
+def fit_second_level(scores: Array, grades: Array, shares: Sequence[float]) -> Calibration:
+    """Two slopes for each member, drawn towards the members' sum in the given shares."""
+    summing = np.kron(np.array(shares)[:, None], np.eye(SCORES))
+    prior = summing @ calibrate(scores @ summing, grades).weights
+    penalties = np.full(len(prior), _MEMBER_PENALTY)
+    fitted = fit_from_prior(scores, grades, prior, penalties, _INTERCEPT_PENALTY)
+    return fitted._replace(intercepts=fitted.intercepts + _LEAN_TO_C)
 
 
 def fit_from_prior(

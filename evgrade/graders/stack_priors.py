@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import nnls
 
-from evgrade.graders.stack_fitting import EFFECTS
+from evgrade.graders.stack import SCORES
 from evgrade.learning.calibration import Array
 
 _NEVER_WEAKENS = frozenset(
@@ -26,12 +26,14 @@ _NEVER_STRENGTHENS = frozenset(
         *("case report", "guideline", "opinion", "bench", "retrospective"),
         *("level 3", "disease-oriented", "rules say C", "inconsistent", "single study"),
         *("empty review", "review inconsistent", "review of poor studies"),
+        "small surrogate studies",
     }
 )
 # Where the weights of rare traits start, as (strength, middle). From A to B is a strength of -1.
 _STARTS = {
     "case report": (-0.35, -0.15),
-    "bench": (-0.35, -0.15),
+    "bench": (-0.6, -0.3),
+    "small surrogate studies": (-0.5, -0.4),
     "empty review": (-0.4, -0.1),
     "review inconsistent": (-0.2, 0.1),
     "review of poor studies": (-0.2, 0.1),
@@ -39,17 +41,17 @@ _STARTS = {
 _SHRINKAGES = (10, 40)  # of strength and middle, relative to the traits' total variance
 
 
-def fit_traits(traits: Array, grades: Array, names: Sequence[str], views: int) -> Array:
+def fit_traits(traits: Array, targets: Array, names: Sequence[str], views: int) -> Array:
     """Weights (traits, SCORES). Each item has `views` rows, which count as one between them."""
-    starts = np.zeros((len(names), len(EFFECTS)))
+    starts = np.zeros((len(names), SCORES))
     for name in _STARTS.keys() & set(names):
         starts[names.index(name)] = _STARTS[name]  # its first column: the mean over the studies
     signs = np.array([(n in _NEVER_WEAKENS) - (n in _NEVER_STRENGTHENS) for n in names])
     traits = traits - traits.mean(axis=0)
     strength, middle = (
-        _ridge(traits, effect[grades], start, limits, shrinkage * views)
-        for effect, start, limits, shrinkage in zip(
-            EFFECTS, starts.T, (signs, 0 * signs), _SHRINKAGES, strict=True
+        _ridge(traits, target, start, limits, shrinkage * views)
+        for target, start, limits, shrinkage in zip(
+            targets.T, starts.T, (signs, 0 * signs), _SHRINKAGES, strict=True
         )
     )
     return np.column_stack([strength, middle])

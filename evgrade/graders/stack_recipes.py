@@ -7,7 +7,7 @@ from evgrade.errors import InputError
 from evgrade.graders.base import Example, Grader, Recipe, TrainingOptions
 from evgrade.graders.rules import fit_rules
 from evgrade.graders.settings import parse_settings
-from evgrade.graders.stack_training import Source, fit_stack, term_source
+from evgrade.graders.stack_training import Source, TrainingSet, fit_stack, term_source
 from evgrade.graders.transformer_settings import (
     TRANSFORMER_PARSERS,
     TransformerSettings,
@@ -15,7 +15,7 @@ from evgrade.graders.transformer_settings import (
 )
 from evgrade.grades import GRADES
 
-SOURCES = {"text": term_source("stems@1", share=0.04, shrinkage=5)}
+SOURCES = {"text": term_source("stems@1", share=0.04, shrinkage=2.5)}
 TRANSFORMER = TransformerSettings(
     "intfloat/e5-small-v2", tuned_layers=1, epochs=3, seeds=1, batch=32, rate=3e-4, tokens=256
 )
@@ -49,7 +49,7 @@ def _fit(
             f"No labelled item has grade {' or '.join(missing)}. Label some of every grade, or "
             "use `evgrade retrain`, which builds on the starter model."
         )
-    return fit_stack(examples, options, sources)[0]
+    return fit_stack(TrainingSet(examples, options), sources)[0]
 
 
 RECIPES = {

@@ -16,6 +16,7 @@ _TRIALS = ("rct", "nonrandomised_trial")
 _OBSERVATIONAL = ("cohort", "case_control", "cross_sectional")
 _OPINION = ("guideline", "narrative_review", "opinion")
 _BENCH = ("animal", "in_vitro")
+_FEW_PARTICIPANTS = 200
 
 
 def _size(study: Appraisal) -> float:
@@ -30,6 +31,17 @@ def _is_review(study: Appraisal) -> bool:
 def _criteria(study: Appraisal) -> float:
     found = (study.blinding, study.concealment, study.intention_to_treat, study.attrition)
     return (found.count(MET) - found.count(NOT_MET)) / 2
+
+
+def _small_surrogate(verdict: Verdict) -> bool:
+    """Level 3 for want of patient-oriented outcomes, with no review and few participants."""
+    studies = verdict.counted
+    return (
+        verdict.grade == "C"
+        and any(s.outcome_type == DISEASE_ORIENTED and s.sample_size for s in studies)
+        and not any(map(_is_review, studies))
+        and sum(s.sample_size or 0 for s in studies) < _FEW_PARTICIPANTS
+    )
 
 
 STUDY_TRAITS: Mapping[str, Callable[[Appraisal], float]] = {
@@ -76,6 +88,7 @@ STUDY_TRAITS: Mapping[str, Callable[[Appraisal], float]] = {
 BODY_TRAITS: Mapping[str, Callable[[Verdict], float]] = {
     "rules say A": lambda v: v.grade == "A",
     "rules say C": lambda v: v.grade == "C",
+    "small surrogate studies": _small_surrogate,
     "consistent": lambda v: v.consistency == "consistent",
     "inconsistent": lambda v: v.consistency == "inconsistent",
     "single study": lambda v: len(v.counted) == 1,

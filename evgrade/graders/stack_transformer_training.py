@@ -10,13 +10,15 @@ from evgrade.graders.transformer_network import Network
 from evgrade.graders.transformer_settings import TransformerSettings
 from evgrade.graders.transformer_tuning import FineTuner
 from evgrade.graders.work_files import ArrayCache
+from evgrade.learning.calibration import Array
 
 _TUNING_FOLDS = 3  # each costs a round of fine-tuning
-_EMBEDDING_SHRINKAGE = 8
+_TUNED_SHARE = 0.25  # it learns the grades themselves, so it repeats much of the other members
+_EMBEDDING_SHRINKAGE = 20
 
 
 def transformer_sources(settings: TransformerSettings) -> dict[str, Source]:
-    def fine_tuned(data: TrainingSet) -> tuple[Reader, Fitted]:
+    def fine_tuned(data: TrainingSet, targets: Array) -> tuple[Reader, Fitted]:
         texts = [[with_metadata(data.studies[at]) for at in places] for places in data.counted]
         tuner = FineTuner(settings, texts, data.grades.tolist(), data.options, _TUNING_FOLDS)
         folds = data.folds % _TUNING_FOLDS
@@ -25,14 +27,15 @@ def transformer_sources(settings: TransformerSettings) -> dict[str, Source]:
             held_out = tuner.held_out(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
             scores[folds == fold] = held_out.mean(axis=1) @ EFFECTS.T
         centre = scores.mean(axis=0)
-        return FineTunedReader(tuner.fit()), data.fitted(EFFECTS.T, centre, scores - centre)
+        fitted = data.fitted(EFFECTS.T, centre, scores - centre)
+        return FineTunedReader(tuner.fit()), fitted._replace(share=_TUNED_SHARE)
 
-    def embedding(data: TrainingSet) -> tuple[Reader, Fitted]:
+    def embedding(data: TrainingSet, targets: Array) -> tuple[Reader, Fitted]:
         # With the top layer left off, these are the outputs that fine-tuning has cached.
         cache = ArrayCache(data.options.work_folder, "frozen-outputs")
         network = Network(settings.model, 1, settings.tokens, cache)
         fitted = data.fit_reader(
-            EmbeddingReader(network, data.options.progress), _EMBEDDING_SHRINKAGE
+            EmbeddingReader(network, data.options.progress), targets, _EMBEDDING_SHRINKAGE
         )
         return EmbeddingReader(network), fitted
 

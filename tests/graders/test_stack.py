@@ -13,9 +13,10 @@ from evgrade.graders.base import TrainingOptions
 from evgrade.graders.counts import count_terms, term_key
 from evgrade.graders.evaluation import without_tags
 from evgrade.graders.recipes import get_recipe, load_grader
-from evgrade.graders.stack_features import count_stems
+from evgrade.graders.stack_features import split_stems, stems
 from evgrade.graders.stack_terms import fit_vocabulary
 from evgrade.graders.studies import grade_examples
+from evgrade.pubmed.publication import Publication, Section
 from tests.support.examples import invented_examples
 
 STACK = get_recipe("stack")
@@ -143,6 +144,13 @@ def test_the_vocabulary_has_no_term_of_one_topic_or_of_under_three_records():
 
 
 def test_stems_join_spellings_and_numbers_of_one_magnitude():
-    british, american = count_stems("Randomised 240 men"), count_stems("randomized 815 men.")
-    assert np.array_equal(british.keys, american.keys)
-    assert not np.array_equal(british.keys, count_stems("Randomised 24 men").keys)
+    assert split_stems("Randomised 240 men") == split_stems("randomized 815 men.")
+    assert split_stems("Randomised 240 men") != split_stems("Randomised 24 men")
+
+
+def test_a_word_counts_differently_at_the_close_of_an_abstract():
+    def terms(text):
+        return set(stems(Publication(900_000_001, sections=(Section("", "", text),)), ()).keys)
+
+    filler = " word" * 70
+    assert terms(f"word doubt{filler}") < terms(f"{filler} doubt word")
