@@ -11,7 +11,7 @@ from evgrade.appraisal.levels import STUDIES_OF_PEOPLE, study_level
 from evgrade.appraisal.linear import packaged
 from evgrade.appraisal.methods import find_follow_up, find_methods
 from evgrade.appraisal.outcomes import find_outcome_type, find_question
-from evgrade.appraisal.reading import Finding, Findings, Passage, read
+from evgrade.appraisal.reading import Finding, Findings, Passage, first_with, read
 from evgrade.appraisal.reviews import find_review
 from evgrade.appraisal.size import find_sample_size
 from evgrade.appraisal.study import Appraisal
@@ -78,7 +78,9 @@ def _study_findings(publication: Publication, passages: Sequence[Passage], desig
     found["follow_up_months"] = find_follow_up(own)
     if design == "systematic_review":
         return found | find_review(publication, own)
-    found["sample_size"] = find_sample_size(passages, packaged("size"))
+    # A decision analysis has a "cohort of 1,000 patients" who never lived.
+    if design == "rct" or not first_with(own, "simulated"):
+        found["sample_size"] = find_sample_size(passages, packaged("size"))
     return found | find_methods(publication, own, _value(found, "sample_size"))
 
 

@@ -142,6 +142,8 @@ def _clinical_design(likeliest: str, methods: Sequence[Passage]) -> str | None:
         if first_with(methods[:1], "mendelian"):
             return "other"
         return "nonrandomised_trial" if denied and not randomised else None
+    if first_with(methods, "simulated"):
+        return "other"
     if denied:
         return None
     if likeliest == "nonrandomised_trial" and randomised:

@@ -11,6 +11,7 @@ from evgrade.appraisal.study import (
 
 # SORT asks for "enough power" and gives no figure, and an abstract seldom allows the calculation.
 ADEQUATE_SIZE = 100
+LARGE_TRIAL = 1000
 SMALLEST_SERIES = 5
 CLINICAL_STUDIES = frozenset(
     {"systematic_review", "rct", "nonrandomised_trial", "cohort", "case_control", "cross_sectional"}
@@ -52,7 +53,9 @@ def _is_good_review(review: Appraisal) -> bool:
 def _is_good_trial(trial: Appraisal) -> bool:
     """Abstracts seldom report every criterion: one must be met, and none may be failed."""
     criteria = [getattr(trial, name) for name in TRIAL_CRITERIA]
-    return _is_adequate(trial) and MET in criteria and NOT_MET not in criteria
+    # The largest trials' abstracts often leave blinding to be understood from the placebo.
+    implied = trial.placebo_controlled and (trial.sample_size or 0) >= LARGE_TRIAL
+    return _is_adequate(trial) and (MET in criteria or implied) and NOT_MET not in criteria
 
 
 def _is_good_diagnostic_study(study: Appraisal) -> bool:

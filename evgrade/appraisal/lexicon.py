@@ -90,6 +90,8 @@ DESIGN = {
     "will receive|undergo|include|compare|assess|evaluate, " + _UNSTARTED,
     "unstarted": _UNSTARTED,
     "mendelian": "mendelian randomization",
+    "simulated": "markov model|cohort|decision, decision analysis|analytic|model, "
+    "hypothetical cohort+|population|patients, simulation model, cost effectiveness model",
     "series": "case series, a case series",
     "animal": "rat+, mice, mouse, murine, rabbit+, dog+, canine, pig+, piglets, porcine, "
     "monkey+, macaques, rodent+, zebrafish, sheep, cats, hamsters, gerbils, animals, drosophila, "
@@ -241,7 +243,8 @@ OUTCOMES = {
     "visual analog|analogue, global evaluation|rating|efficacy, eczema, dermatitis, rash, "
     "hirsutism, ulcer+, duration of labor|labour, operative|instrumental delivery, "
     "vaccine|protective efficacy, attack rate+, clinically diagnosed, sepsis, cancers, "
-    "activities of daily living, tenderness, regurgitation, hiccups, cardiac endpoint+",
+    "activities of daily living, tenderness, regurgitation, hiccups, cardiac endpoint+, "
+    "renal|kidney failure",
     "disease": "blood pressure+, systolic, diastolic, mm hg, mmhg, heart rate, cholesterol, ldl, "
     "hdl, triglyceride+, lipid+, lipoprotein+, glucose, glycemic, hba1c, a1c, hba, hemoglobin, "
     "insulin sensitivity|resistance|levels, serum, plasma, concentration+, biomarker+, marker+, "

@@ -29,6 +29,7 @@ _REPORTED = word_set("found showed reported demonstrated suggested favored favou
 _EFFECT = word_set("better less")
 _NO_EFFECT = word_set("no_better no_differs same worse")
 _MOST_STUDIES = 1500
+_SMALLEST_STUDY = 5  # patients
 _HIGH_I2 = 50
 
 
@@ -136,12 +137,13 @@ def _denies_studies(tokens: Sequence[str]) -> bool:
 
 def _participants(own: Sequence[Passage], count: Finding | None) -> Finding | None:
     """The total given with the number of studies, or else the largest count of people."""
+    fewest = max(10, _SMALLEST_STUDY * count.value if count else 0)
     sizes = [
         (count is not None and passage.support == count.support, int(number.value), index)
         for index, passage in enumerate(own)
         if not (count and _is_on_some_studies(passage, count))
         for number in passage.numbers
-        if number.value >= 10 and _counts_participants(passage, number)
+        if number.value >= fewest and _counts_participants(passage, number)
     ]
     if not sizes:
         return None

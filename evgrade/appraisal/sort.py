@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from evgrade.appraisal.levels import LARGE_TRIAL
 from evgrade.appraisal.study import DIRECTIONS, Appraisal
 
-LARGE_TRIAL = 1000
 AGREEING_SHARE = 0.75
 
 SingleTrialPolicy = Callable[[Appraisal], bool]

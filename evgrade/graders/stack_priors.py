@@ -33,7 +33,8 @@ _NEVER_STRENGTHENS = frozenset(
 _STARTS = {
     "case report": (-0.35, -0.15),
     "bench": (-0.6, -0.3),
-    "small surrogate studies": (-0.5, -0.4),
+    "small surrogate studies": (-0.4, -0.3),
+    "several good studies": (0.15, -0.2),
     "empty review": (-0.4, -0.1),
     "review inconsistent": (-0.2, 0.1),
     "review of poor studies": (-0.2, 0.1),

@@ -92,7 +92,7 @@ class Design:
         """All feature sets side by side, each scaled to the regularisation that it has alone."""
         parts = [self.features(one, X) * _inverse_penalty(one) ** 0.5 for one in self.feature_sets]
         evidence = X[:, self._layout_at + LAYOUT_COLUMNS :]
-        return sparse.hstack([*parts, evidence * 0.3], format="csr") / len(parts) ** 0.5
+        return sparse.hstack([*parts, evidence * 0.3], format="csr")
 
     def classifier(
         self, network: Network | None, n_outputs: int, folds: int = 5
@@ -103,8 +103,7 @@ class Design:
             for one in self.feature_sets
         ]
         if network is None:
-            second_level = PerLabel(LogisticRegression(C=0.3, solver="liblinear", random_state=0))
-            return FeatureStackingClassifier(feature_sets, second_level=second_level, folds=folds)
+            return FeatureStackingClassifier(feature_sets, folds=folds)
         widen = partial(network_input, n_sets=len(feature_sets), n_outputs=n_outputs)
         return FeatureStackingClassifier(
             feature_sets,

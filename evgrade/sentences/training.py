@@ -72,4 +72,4 @@ class Trainer:
             design.concatenated(design.matrix(one, *role_evidence(self._roles, one)))
             for one in (self._batch, batch)
         )
-        return PerLabel(logistic(1.0)).fit(fitted, self._targets).predict_proba(scored)
+        return PerLabel(logistic(0.3)).fit(fitted, self._targets).predict_proba(scored)

@@ -110,6 +110,12 @@ def test_side_effects_do_not_make_a_surrogate_trial_patient_oriented():
     assert found.outcome_type == "disease_oriented"
 
 
+def test_a_decision_analysis_has_no_patients():
+    methods = "A Markov model followed a hypothetical cohort of 1,000 patients for ten years."
+    found = appraised(record("The cost-effectiveness of veltrazine", methods=methods))
+    assert (found.design, found.sample_size) == ("other", None)
+
+
 def test_an_endless_sentence_is_read_no_further_than_the_limit():
     assert len(passage("12 patients " * 5000, "results", {}).tokens) == LONGEST_PASSAGE
 
@@ -137,6 +143,7 @@ def test_other_peoples_trials_are_not_this_ones_methods():
         ("Nine trials were included. Four trials (n = 239) reported pain.", 9, None),
         ("Cohort studies (N = 14) found no association.", None, None),
         ("No studies fulfilled the inclusion criteria.", 0, None),
+        ("Thirty trials were included. The smallest had 15 patients.", 30, None),
         ("No difference was found between trials.", None, None),
         ("Five trials were included. No trials were found in children.", 5, None),
     ],

@@ -37,6 +37,8 @@ GOOD_COHORT = {"design": "cohort", "timing": "prospective", "sample_size": 400}
         ({"sample_size": 40}, 2),
         ({"sample_size": None}, 2),
         ({"blinding": "not_reported"}, 2),
+        ({"blinding": "not_reported", "placebo_controlled": True}, 2),
+        ({"blinding": "not_reported", "placebo_controlled": True, "sample_size": 1000}, 1),
         ({"attrition": "not_met"}, 2),
         ({"outcome_type": None}, 2),
         ({"outcome_type": "disease_oriented"}, 3),
