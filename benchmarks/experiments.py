@@ -1,0 +1,42 @@
+"""Compare the stack with its variants and rivals: `python -m benchmarks.experiments CORPUS`."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.corpus import load_corpus
+from benchmarks.rivals import RIVALS
+from benchmarks.variants import FEATURE_SETS, VARIANTS, with_label_vectors
+from evgrade.graders.base import Recipe, TrainingOptions
+from evgrade.graders.evaluation import cross_validate
+from evgrade.graders.recipes import get_recipe
+
+HEADER = (
+    "| Grader | Accuracy (95%) | Macro-F1 | Confident third | `stack` is ahead by (95%) |\n"
+    "|---|---|---|---|---|"
+)
+MEASURES = (
+    "{accuracy:.3f} ({accuracy_low:.3f}–{accuracy_high:.3f}) | {macro_f1:.3f} "
+    "| {confident_third_accuracy:.3f}"
+)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    corpus = load_corpus(parser.parse_args().corpus, FEATURE_SETS)
+    recipes = [get_recipe("stack")]
+    recipes += [Recipe(name, 1, name, (), fit) for name, fit in (VARIANTS | RIVALS).items()]
+    examples = with_label_vectors(corpus.examples)
+    result = cross_validate(recipes, examples, corpus.assignments, TrainingOptions())
+    leads = {
+        each["b"]: "{accuracy:+.3f} ({low:+.3f} to {high:+.3f})".format_map(each)
+        for each in result["differences"]
+        if each["a"] == "stack"
+    }
+    print(f"{result['protocol']}, {result['items']} items\n\n{HEADER}")
+    for name, summary in result["recipes"].items():
+        print(f"| {name} | {MEASURES.format_map(summary)} | {leads.get(name, '')} |")
+
+
+if __name__ == "__main__":
+    main()
