@@ -28,9 +28,6 @@ Collections = Annotated[
     list[str] | None,
     text_option("--collection", help="Use only this collection's labels. May be repeated."),
 ]
-Rationales = Annotated[
-    Path | None, typer.Option(help="A table of `id` and `rationale`, as extra training targets.")
-]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="Seeds folds and initial weights.")]
 Overrides = Annotated[
     list[str] | None,
@@ -46,7 +43,6 @@ def train(
     collections: Collections = None,
     records: Records = None,
     offline: Offline = False,
-    rationales: Rationales = None,
     seed: Seed = 0,
     overrides: Overrides = None,
     export: Annotated[
@@ -56,7 +52,7 @@ def train(
     """Train a model on the stored labels, and print its name."""
     from evgrade.services import models, training
 
-    material = _material(collections, records, offline, rationales, seed, overrides)
+    material = _material(collections, records, offline, seed, overrides)
     with workspace() as opened:
         with progress_display() as progress:
             model = training.train(opened, recipe, name, material, progress)
@@ -90,7 +86,6 @@ def evaluate(
     collections: Collections = None,
     records: Records = None,
     offline: Offline = False,
-    rationales: Rationales = None,
     seed: Seed = 0,
     overrides: Overrides = None,
     stored: Annotated[
@@ -116,7 +111,7 @@ def evaluate(
         check_plot(plot)
     split = (train, dev, test) if train and test else None
     protocol = evaluation.Protocol(folds, n_folds, repeats, only_folds, hide_tags, split)
-    material = _material(collections, records, offline, rationales, seed, overrides)
+    material = _material(collections, records, offline, seed, overrides)
     with workspace() as opened, progress_display() as progress:
         if stored:
             result = evaluation.stored_evaluation(opened, stored)
@@ -149,7 +144,6 @@ def _material(
     collections: list[str] | None,
     records: list[Path] | None,
     offline: bool,
-    rationales: Path | None,
     seed: int,
     overrides: list[str] | None,
 ) -> "Material":
@@ -160,4 +154,4 @@ def _material(
         name, equals, settings[name] = override.partition("=")
         if not equals:
             raise InputError(f"--set takes NAME=VALUE, not {override!r}.")
-    return Material(collections or (), records or (), offline, rationales, seed, settings)
+    return Material(collections or (), records or (), offline, seed, settings)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,6 @@ from evgrade.errors import InputError
 from evgrade.graders.base import Example
 from evgrade.grades import GRADES
 from evgrade.inputs.evidence import read_evidence
-from evgrade.inputs.labels import read_columns
 from evgrade.learning.folds import connected_groups
 from evgrade.progress import Progress
 from evgrade.services import analysis
@@ -98,16 +97,6 @@ def load_samples(
     if left_out := len(labelled) - len(samples):
         progress.note(f"{left_out:,} labelled items have no usable evidence and are left out.")
     return samples
-
-
-def with_rationales(samples: Sequence[Sample], path: Path | None) -> list[Sample]:
-    if path is None:
-        return list(samples)
-    given = {row["id"]: row["rationale"] or None for row in read_columns(path, ("id", "rationale"))}
-    return [
-        replace(each, example=replace(each.example, rationale=given.get(each.example.id)))
-        for each in samples
-    ]
 
 
 def digest(*parts: Any) -> str:

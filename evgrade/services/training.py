@@ -30,7 +30,6 @@ class Material:
     collections: Sequence[str] = ()
     records: Sequence[Path] = ()
     offline: bool = False
-    rationales: Path | None = None
     seed: int = 0
     settings: Mapping[str, str] = field(default_factory=dict)
 
@@ -52,7 +51,7 @@ class Material:
         )
         if not samples:
             raise InputError("No labelled item has usable evidence. Are their records stored?")
-        return examples.with_rationales(samples, self.rationales)
+        return samples
 
     def options(self, workspace: Workspace, progress: Progress) -> TrainingOptions:
         folder = workspace.settings.home / "training"
@@ -60,7 +59,7 @@ class Material:
 
     def fingerprint(self, recipe: Recipe, samples: Sequence[Sample]) -> str:
         """The same for an evaluation and for the model that it describes."""
-        learnt = [(each.label_id, each.example.rationale) for each in samples]
+        learnt = [each.label_id for each in samples]
         return examples.digest(recipe.name, recipe.version, dict(self.settings), learnt)
 
 

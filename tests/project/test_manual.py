@@ -46,6 +46,11 @@ def test_the_python_example_runs(database, monkeypatch, capsys):
     assert "stroke A " in capsys.readouterr().out
 
 
+def test_the_stacking_example_runs(capsys):
+    exec(blocks("sentences.md", "python")[0], {})
+    assert capsys.readouterr().out == "[0 0 0]\n"
+
+
 @pytest.mark.parametrize(
     ("template", "options"), [("template0", ()), ("evgrade", ("--clean", "--if-exists"))]
 )
