@@ -23,7 +23,6 @@ DESIGNS = (
     "in_vitro",
     "other",
 )
-QUESTION_TYPES = ("treatment", "diagnosis", "prognosis")
 PATIENT_ORIENTED, DISEASE_ORIENTED = "patient_oriented", "disease_oriented"
 DIRECTIONS = ("benefit", "no_difference", "harm")
 MET, NOT_MET, NOT_REPORTED = "met", "not_met", "not_reported"

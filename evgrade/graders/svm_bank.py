@@ -47,8 +47,8 @@ def rbf(dots: Array, row_squares: Array, column_squares: Array, gamma: float) ->
 
 def winners(decisions: Array) -> Array:
     """The grade that wins most contests. As in libsvm, a three-way tie goes to the first."""
-    firsts, seconds = np.array(PAIRS).T
-    won = np.where(decisions > 0, firsts, seconds)
+    pairs = np.array(PAIRS)
+    won = np.where(decisions > 0, pairs[:, 0], pairs[:, 1])
     return (won[..., None] == np.arange(3)).sum(axis=-2).argmax(axis=-1)
 
 

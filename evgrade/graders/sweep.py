@@ -97,7 +97,8 @@ class Sweep:
         tuned = []
         for design, decisions in zip(designs, np.concatenate(tried, axis=2), strict=True):
             best = (winners(decisions) == truth).sum(axis=1).argmax()
-            tuned.append(Tuned(design, *GRID[best], decisions[best].astype(float)))
+            cost, kernel = GRID[best]
+            tuned.append(Tuned(design, cost, kernel, decisions[best].astype(float)))
         return tuned
 
     def try_grid(self, design: Design, split: Split) -> Array:

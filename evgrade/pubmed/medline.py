@@ -1,7 +1,6 @@
 """MEDLINE text, the format of PubMed's .nbib files."""
 
 import codecs
-import io
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -24,11 +23,6 @@ _BOOK_TYPES = ("Book", "Book Chapter")  # XML has no such types; `is_book` says 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 Fields = Mapping[str, Any]
-
-
-def parse_medline(text: str, name: str) -> Iterator[Publication | BadRecord]:
-    """The records of MEDLINE text that is already in memory."""
-    return read_medline(Window(io.BytesIO(text.encode()), name))
 
 
 def read_medline(window: Window) -> Iterator[Publication | BadRecord]:

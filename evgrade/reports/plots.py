@@ -36,7 +36,7 @@ def plot_evaluation(result: Mapping[str, Any], out: Path) -> None:
     recipes = {name: summary for name, summary in summaries.items() if name != _BASELINE}
     figure = Figure(figsize=(max(10, 2.8 * len(recipes)), 7.5), layout="constrained")
     figure.suptitle(f"{result['items']:,} items, {result['protocol']}", wrap=True)
-    upper, lower = figure.subfigures(2, 1, height_ratios=(4, 3))
+    upper, lower = figure.subfigures(2, 1, squeeze=False, height_ratios=(4, 3)).flat
     accuracy, calibration = upper.subplots(1, 2)
     _draw_accuracy(accuracy, summaries)
     _draw_calibration(calibration, recipes)

@@ -1,6 +1,7 @@
 """Lui's Table 1 for a tagger: concatenation or stacking, with Boolean or probability output."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -61,8 +62,8 @@ def cross_validate(
     parts = []
     for fold in range(n_folds):
         progress.step("Folds", fold, n_folds)
-        train = [documents[at] for at in np.flatnonzero(folds != fold)]
-        test = [documents[at] for at in np.flatnonzero(folds == fold)]
+        train = list(compress(documents, folds != fold))
+        test = list(compress(documents, folds == fold))
         trainer = Trainer(train, recipe, pretrained)
         parts.append(_predictions(trainer, _abstracts(test, hide_headings)))
         scored += test

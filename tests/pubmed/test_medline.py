@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.pubmed.headings import split_sections
-from evgrade.pubmed.medline import parse_medline
 from evgrade.pubmed.publication import Publication
 from tests.pubmed.samples import ARTICLE_MEDLINE, ARTICLE_XML, BOOK_MEDLINE, BOOK_XML, read
 
@@ -19,7 +18,7 @@ from tests.pubmed.samples import ARTICLE_MEDLINE, ARTICLE_XML, BOOK_MEDLINE, BOO
 def test_both_formats_give_the_same_record_but_for_nlm_categories(xml, medline):
     (record,) = read(xml)
     sections = tuple(section._replace(category="") for section in record.sections)
-    assert list(parse_medline(medline, "sample")) == [replace(record, sections=sections)]
+    assert read(medline) == [replace(record, sections=sections)]
 
 
 @pytest.mark.parametrize(
