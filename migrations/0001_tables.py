@@ -295,6 +295,7 @@ def upgrade() -> None:
             nullable=False,
         ),
         sa.Column("withdrawn_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("unlisted", sa.Boolean(), server_default="false", nullable=False),
         sa.CheckConstraint(
             "state IN ('wanted', 'present', 'retracted', 'deleted', 'absent')",
             name=op.f("publications_state_check"),

@@ -48,6 +48,14 @@ FROM current_items i,
         AS (citation text, pmid int, revision bigint, status text, cause text, warning text))
     WITH ORDINALITY AS e(citation, pmid, revision, status, cause, warning, number);
 
+-- What labelled items cite where no model has graded them, so that a retraction still reaches them.
+CREATE VIEW ungraded_citations AS
+SELECT i.item_id, i.collection_id,
+    CASE json_typeof(cited) WHEN 'number' THEN cited::text ELSE cited ->> 1 END::int AS pmid
+FROM current_items i JOIN item_revisions r USING (item_id, revision),
+    json_array_elements(r.citations) AS cited
+WHERE i.item_id IN (SELECT item_id FROM labels) AND i.human_grade IS NOT NULL AND i.job_id IS NULL;
+
 CREATE VIEW latest_analyses AS
 SELECT * FROM analyses a WHERE NOT EXISTS (
     SELECT FROM analyses later

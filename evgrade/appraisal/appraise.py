@@ -39,6 +39,8 @@ def _appraise(publication: Publication, sentences: Sequence[Sentence]) -> Apprai
     found: Findings = {"design": design, "excluded": excluded}
     if publication.title.startswith("WITHDRAWN"):
         found["withdrawn"] = Finding(True, {"title": True})
+    if any(link.kind == "ExpressionOfConcernIn" for link in publication.corrections):
+        found["expression_of_concern"] = Finding(True, {"tag": "ExpressionOfConcernIn"})
 
     leaning: list[float] = []
     if not excluded:

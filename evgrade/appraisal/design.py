@@ -141,6 +141,8 @@ def _clinical_design(likeliest: str, methods: Sequence[Passage]) -> str | None:
     if likeliest == "rct":
         if first_with(methods[:1], "mendelian"):
             return "other"
+        if not randomised and first_with(methods, "retrospective"):
+            return "cohort"
         return "nonrandomised_trial" if denied and not randomised else None
     if first_with(methods, "simulated"):
         return "other"
@@ -150,6 +152,8 @@ def _clinical_design(likeliest: str, methods: Sequence[Passage]) -> str | None:
         return "rct"
     if first_with(methods[:1], "series"):
         return "case_report"
+    if likeliest == "cross_sectional" and first_with(methods[:1], "follow_up"):
+        return "cohort"
     named = (d for place in (methods[:1], methods) for d, cue in _NAMED if first_with(place, cue))
     return next(named, None)
 

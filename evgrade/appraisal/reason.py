@@ -155,7 +155,7 @@ def _outcomes(studies: Sequence[Appraisal]) -> str:
 
 
 def _in_some(finding: str, count: int, studies: Sequence[Appraisal]) -> str:
-    return finding if count == len(studies) else f"{finding} ({count} of {len(studies)})"
+    return finding if count == len(studies) else f"{finding} ({count} of {len(studies)} studies)"
 
 
 def _limits(verdict: Verdict) -> Iterator[str]:

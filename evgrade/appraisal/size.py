@@ -44,6 +44,7 @@ _NOT_ENROLLED = word_set(
 )
 _NOTIONAL = word_set("estimated planned target")
 _GROUPS = word_set("group arm")
+_SEXES = ({"male", "female"}, {"males", "females"}, {"men", "women"}, {"boys", "girls"})
 _IN_EACH_GROUP = (["in", "each", "group"], ["in", "each", "arm"])
 _ARM_WORDS = frozenset({"group", "arm", "control", "controls", "placebo", "or", "and", "of"})
 _NOUN_REACH = 10
@@ -127,7 +128,13 @@ def find_sample_size(passages: Sequence[Passage], model: LinearModel) -> Finding
 def _with_other_groups(best: Candidate) -> int:
     """The whole, if this is one group's size. The model learnt from trials that state a total."""
     passage = best.passage
+    for first, second in pairwise(passage.numbers):
+        if best.value in (first.value, second.value) and _are_both_sexes(passage, first, second):
+            return int(first.value + second.value)
     counts = [n for n in passage.numbers if n.value > _MOST_ARMS and is_count(passage, n)]
+    sizes = [int(number.value) for number in counts if _kind(passage, number) == "n="]
+    if len(set(sizes)) == len(sizes) == 4 and sum(sizes[:2]) == sum(sizes[2:]):
+        return sum(sizes[:2])  # the same people, divided in two ways
     chosen = next((number for number in counts if number.value == best.value), None)
     if chosen is None:
         return best.value
@@ -137,6 +144,12 @@ def _with_other_groups(best: Candidate) -> int:
         groups = (n.value for n in passage.numbers if passage.token(n.end) in ("groups", "arms"))
         return best.value * next((int(n) for n in groups if 2 < n <= _MOST_ARMS), 2)
     return best.value
+
+
+def _are_both_sexes(passage: Passage, first: Number, second: Number) -> bool:
+    """As in "72 male and 4 female patients"."""
+    words = (*passage.tokens[first.end : second.start], passage.token(second.end))
+    return len(words) == 3 and words[1] in ("and", ",") and {words[0], words[2]} in _SEXES
 
 
 def _are_two_groups(passage: Passage, first: Number, second: Number) -> bool:
@@ -165,10 +178,20 @@ def _candidates_in(passage: Passage) -> Iterator[Candidate]:
     shared += [f"#cue:{cue}" for cue in ("randomised", "earlier", "lost") if cue in passage.cues]
     shared.append(f"#enrolled:{not _ENROLLED.isdisjoint(passage.tokens)}")
     counts = [(number, kind) for number in passage.numbers if (kind := _kind(passage, number))]
-    counts = [each for each in counts if not _is_notional(passage, each[0])]
+    counts = [
+        (number, kind)
+        for number, kind in counts
+        if not _is_notional(passage, number) and not _is_share(passage, number)
+    ]
     if not _ENROLLED.isdisjoint(passage.tokens):
         # "Of 900 patients screened, 312 were randomised"
         counts = [each for each in counts if not _was_not_enrolled(passage, each[0])] or counts
+    # "From a town (n = 9,000), 312 smokers were randomised"
+    if len(counts) > 1 and passage.tokens[0] in ("of", "from") and "randomised" in passage.cues:
+        (first, _), (second, _), *_ = counts
+        pool = _ENROLLED.isdisjoint(passage.tokens[: second.start])
+        if pool and first.value > second.value and _is_randomised(passage, second):
+            counts = counts[1:]
     arms: dict[str, list[int]] = {}
     for number, kind in counts:
         value = int(number.value)
@@ -190,6 +213,22 @@ def _is_notional(passage: Passage, number: Number) -> bool:
     beside = (*takewhile(lambda word: word not in (",", ";"), before), passage.token(number.end))
     in_millions = passage.tokens[number.end - 1] == "million" and passage.part != "methods"
     return in_millions or not _NOTIONAL.isdisjoint(beside)
+
+
+def _is_share(passage: Passage, number: Number) -> bool:
+    """Some of the people: "seven children (23%)" in the results, or "twenty (2 women)"."""
+    after = passage.tokens[number.end : number.end + 5]
+    if passage.part == "results" and after[1:2] == ["("] and after[3:] == ["%", ")"]:
+        is_whole = after[2] == "100" or "of" in passage.words_before(number.start, 2)
+        return not is_whole and _ENROLLED.isdisjoint(passage.tokens)
+    return passage.token(number.start - 1) == "(" and any(
+        whole.end == number.start - 1 and whole.value > number.value for whole in passage.numbers
+    )
+
+
+def _is_randomised(passage: Passage, number: Number) -> bool:
+    cue = next((at for at in passage.cues["randomised"] if at >= number.end), None)
+    return cue is not None and not any(number.end <= n.start < cue for n in passage.numbers)
 
 
 def _was_not_enrolled(passage: Passage, number: Number) -> bool:

@@ -70,6 +70,7 @@ class Appraisal:
     meta_analysis: bool = False
     cochrane: bool = False
     withdrawn: bool = False
+    expression_of_concern: bool = False  # its journal has published one about it
 
     registry_ids: tuple[str, ...] = ()
     review_id: str | None = None  # Cochrane's number, which all versions of a review share

@@ -18,10 +18,6 @@ def say(message: str) -> None:
     print("\n".join(map(printable, message.splitlines())), file=sys.stderr, flush=True)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 class _Lines(Progress):
     """For a log file: a line now and then."""
 

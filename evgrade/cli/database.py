@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from evgrade.cli.common import Format, Out, print_rows, text_argument, workspace
-from evgrade.cli.console import counted, say
+from evgrade.cli.console import say
+from evgrade.wording import counted
 
 app = typer.Typer(help="Look after the database.")
 collections_app = typer.Typer(help="List collections of items, or delete one.")

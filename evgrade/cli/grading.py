@@ -18,9 +18,10 @@ from evgrade.cli.common import (
     text_option,
     workspace,
 )
-from evgrade.cli.console import counted, progress_display, say
+from evgrade.cli.console import progress_display, say
 from evgrade.cli.jobs import finish
 from evgrade.errors import InputError
+from evgrade.wording import counted
 
 if TYPE_CHECKING:
     from evgrade.services.results import Tally
@@ -168,7 +169,7 @@ def _describe(tally: "Tally") -> list[str]:
     if unstored := tally.warnings[NOT_LOOKED_UP]:
         lines.append(
             f"Warning: {counted(unstored, 'citation')} had no stored record, and --offline "
-            "kept evgrade from asking PubMed."
+            "kept evgrade from asking PubMed. --records takes PubMed's XML and .nbib files."
         )
     if bare := tally.warnings[NO_ABSTRACT]:
         lines.append(f"Warning: {counted(bare, 'citation')} used without an abstract.")

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from evgrade.cli.common import Format, JobId, Out, output_format, print_lines, print_rows, workspace
-from evgrade.cli.console import counted, progress_display, say
+from evgrade.cli.console import progress_display, say
+from evgrade.wording import counted
 
 if TYPE_CHECKING:
     from evgrade.services.workspace import Workspace
@@ -63,6 +64,8 @@ def cancel(job: JobId) -> None:
     from evgrade.services import jobs
 
     with workspace() as opened:
+        if jobs.summary(opened, job)["finished_at"]:
+            say(f"Job {job} had already ended, so nothing was cancelled.")
         jobs.cancel(opened, job)
         say(_describe(jobs.summary(opened, job)))
 
@@ -73,6 +76,8 @@ def retry(job: JobId) -> None:
     from evgrade.services import jobs
 
     with workspace() as opened:
+        if jobs.summary(opened, job)["status"] == "done":
+            return say(f"Job {job} is done, so there is nothing to retry.")
         with progress_display() as progress:
             ran_here = jobs.retry(opened, job, progress)
         if ran_here:

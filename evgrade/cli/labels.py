@@ -17,8 +17,9 @@ from evgrade.cli.common import (
     text_option,
     workspace,
 )
-from evgrade.cli.console import counted, progress_display, say
+from evgrade.cli.console import progress_display, say
 from evgrade.errors import InputError
+from evgrade.wording import counted
 
 app = typer.Typer(help="Record people's grades. A label outranks the model's grade.")
 _GRADES = ("model_grade", "claimed_grade", "human_grade", "confidence", "review_causes")

@@ -17,8 +17,9 @@ from evgrade.cli.common import (
     text_option,
     workspace,
 )
-from evgrade.cli.console import counted, progress_display, say
+from evgrade.cli.console import progress_display, say
 from evgrade.errors import InputError
+from evgrade.wording import counted
 
 if TYPE_CHECKING:
     from evgrade.services.training import Material

@@ -10,7 +10,7 @@ import typer
 
 from evgrade.cli.common import Format, Out, output_format, print_lines, print_rows, workspace
 from evgrade.cli.console import progress_display
-from evgrade.errors import EvgradeError, InputError
+from evgrade.errors import EvgradeError
 
 _COLUMNS = (
     "pmid", "title", "abstract", "year", "doi", "journal", "publication_types", "mesh",
@@ -35,7 +35,7 @@ def import_(
 
 
 def show(
-    pmids: Annotated[list[str], typer.Argument(metavar="PMID...")],
+    pmids: Annotated[list[str], typer.Argument(metavar="PMID|DOI...")],
     format: Format = None,
     out: Out = None,
 ) -> None:
@@ -45,10 +45,8 @@ def show(
 
     format = output_format(format, out)
     citations = items_from_arguments(pmids)[0].citations
-    if others := [citation.text for citation in citations if not citation.pmid]:
-        raise InputError(f"{others[0]!r} is not a PMID.")
-    wanted = [citation.pmid for citation in citations if citation.pmid]
     with workspace() as opened:
+        wanted = reading.pmids_of(opened, citations)
         records = list(reading.show(opened, wanted))
     if format == "table":
         print_lines((line for record in records for line in _lines(record)), out)

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from evgrade.cli.common import Format, Out, output_format, print_rows
-from evgrade.cli.console import counted, progress_display, say
+from evgrade.cli.console import progress_display, say
 from evgrade.errors import EvgradeError, InputError
 from evgrade.progress import Progress
+from evgrade.wording import counted
 
 if TYPE_CHECKING:
     from evgrade.sentences.abstracts import Document

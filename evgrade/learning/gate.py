@@ -11,6 +11,7 @@ MIN_ITEMS = 15
 MIN_GROUPS = 10
 SIGNIFICANCE = 0.05
 RESERVED_SHARE = 1 / 3
+_SURPRISE = 4  # standard errors
 _DRAWS = 5000
 
 
@@ -62,7 +63,7 @@ def compare(
     }
     scores = (
         f"{right.mean():.0%} right against the active model's {was_right.mean():.0%}, on "
-        f"{len(truth)} reserved labels in {len(numbers)} groups (p = {figures['p_value']:.3f})"
+        f"{len(truth)} reserved labels in {len(numbers)} groups (p = {figures['p_value']:.2g})"
     )
     if figures["p_value"] > SIGNIFICANCE:
         return Ruling(False, f"Not shown to be better: {scores}.", figures)
@@ -70,6 +71,11 @@ def compare(
     if figures["chance_p_value"] > SIGNIFICANCE or not beats_guessing:
         return Ruling(False, f"Not shown to be better than guessing, though {scores}.", figures)
     return Ruling(True, f"Better: {scores}.", figures)
+
+
+def looks_familiar(right: NDArray[np.bool_], measured: float) -> bool:
+    """Whether a model does so much better than it was `measured` to that it may know the labels."""
+    return right.mean() > measured + _SURPRISE * (measured * (1 - measured) / len(right)) ** 0.5
 
 
 def _p_value(gains: NDArray[np.float64], group_of: NDArray[np.int_]) -> float:

@@ -10,6 +10,7 @@ from evgrade.services.workspace import Workspace, database_url
 from evgrade.settings import Settings
 from evgrade.store import access, items
 from evgrade.store.cluster import Cluster
+from evgrade.wording import counted
 
 
 def private_cluster(settings: Settings) -> Cluster:
@@ -57,8 +58,8 @@ def delete_collection(workspace: Workspace, name: str, *, with_labels: bool) -> 
         held = next(each for each in items.list_collections(connection) if each["name"] == name)
         if held["labels"] and not with_labels:
             raise InputError(
-                f"The collection {name!r} holds {held['labels']:,} labels, which no rerun can "
-                "bring back. Add --with-labels to delete them too."
+                f"The collection {name!r} holds {counted(held['labels'], 'label')}, which no "
+                "rerun can bring back. Add --with-labels to delete them too."
             )
         items.delete_collection(connection, collection_id)
     return held

@@ -12,6 +12,7 @@ from evgrade.store import lookups, publications
 from evgrade.store.predictions import Entry
 
 NO_ABSTRACT = "no abstract"
+UNDER_CONCERN = "expression of concern"
 NOT_LOOKED_UP = "not stored, and not looked up (offline)"
 _STATUS_OF_STATE = {"absent": "not_found", "retracted": "retracted", "deleted": "deleted"}
 
@@ -77,6 +78,8 @@ class Catalogue:
                 entry.update(status="excluded", cause=cause)
             else:
                 used[revision] = None
-                if not appraisals[revision].has_abstract:
+                if appraisals[revision].expression_of_concern:
+                    entry["warning"] = UNDER_CONCERN
+                elif not appraisals[revision].has_abstract:
                     entry["warning"] = NO_ABSTRACT
         return Account(entries, list(used), max(withdrawals, default=None), complete)

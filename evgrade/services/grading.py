@@ -88,7 +88,7 @@ class Assessor:
             grade, verdict = GRADES[index], case.verdict
             for entry in account.entries if verdict.set_aside else ():
                 if entry["status"] == "used" and entry["pmid"] in verdict.set_aside:
-                    entry["warning"] = verdict.set_aside[entry["pmid"]]
+                    entry.setdefault("warning", verdict.set_aside[entry["pmid"]])
             causes = grade_causes(probabilities, grade, verdict.grade)
             predicted.append(
                 Predicted(

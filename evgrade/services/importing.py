@@ -11,6 +11,7 @@ from evgrade.pubmed.files import read_records
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
 from evgrade.services.workspace import Workspace
 from evgrade.store import publications
+from evgrade.wording import counted
 
 OUTCOMES = ("new", "updated", "unchanged", "deleted", "unreadable")
 _BATCH = 1000
@@ -57,8 +58,7 @@ def import_records(
 
 def describe_import(counts: dict[str, int]) -> str:
     parts = ", ".join(f"{count:,} {name}" for name, count in counts.items())
-    total = sum(counts.values())
-    return f"{total:,} record{'' if total == 1 else 's'}: {parts}."
+    return f"{counted(sum(counts.values()), 'record')}: {parts}."
 
 
 def _batches(changes: Iterable[Change]) -> Iterator[list[Change]]:

@@ -12,6 +12,7 @@ from evgrade.services.workspace import Workspace
 from evgrade.store import chunks, jobs
 from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock
 from evgrade.store.tables import Job, Model
+from evgrade.wording import counted
 
 _POLL_SECONDS = 0.25
 _EXPLAIN_AFTER_SECONDS = 15
@@ -132,7 +133,7 @@ def explain(workspace: Workspace, job_id: int, *, routine: bool = True) -> list[
     lines = []
     for queue, waiting, running, expired, attempts, error, served in open_work:
         if routine:
-            lines.append(f"Queue {queue}: {waiting} chunks waiting, {running} running.")
+            lines.append(f"Queue {queue}: {counted(waiting, 'chunk')} waiting, {running} running.")
         if not served and not job.foreground:
             lines.append(
                 f"No worker is serving the queue {queue}. Check that Redis is up, and start one "
@@ -140,7 +141,7 @@ def explain(workspace: Workspace, job_id: int, *, routine: bool = True) -> list[
                 + (" It needs the extra `transformer`." if queue == "torch" else "")
             )
         if expired:
-            lines.append(f"{expired} chunks lost their worker. The next sweep sends them again.")
+            lines.append(f"The next sweep sends {counted(expired, 'chunk')} of lost workers again.")
         if error:
             left = max(MAX_ATTEMPTS - attempts, 0)
             lines.append(f"A step failed, with {left} retries left for an item: {error}")

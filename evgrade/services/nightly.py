@@ -13,6 +13,7 @@ from evgrade.services.submission import create_regrading_jobs
 from evgrade.services.workspace import Workspace
 from evgrade.store import nights
 from evgrade.store.database import Lock, describe, try_lock
+from evgrade.wording import counted
 
 
 def refresh(workspace: Workspace, days: float | None = None, progress: Progress = SILENT) -> str:
@@ -22,9 +23,11 @@ def refresh(workspace: Workspace, days: float | None = None, progress: Progress 
         days = workspace.settings.refresh_days if days is None else days
         counts = refresh_stale(workspace, days, progress)
         checked = (
-            f"Checked {counts.total():,} records: {counts['updated'] + counts['new']:,} changed, "
-            f"{counts['missing']:,} are not in PubMed."
+            f"Checked {counted(counts.total(), 'record')}: "
+            f"{counts['updated'] + counts['new']:,} changed, {counts['missing']:,} not in PubMed."
         )
+        if counts["missing"]:
+            checked += " A stored record that PubMed lacks counts as deleted until it is imported."
     except (EntrezUnavailable, EntrezRefused) as error:
         checked = outage = str(error)
     job_ids = create_regrading_jobs(
@@ -34,7 +37,8 @@ def refresh(workspace: Workspace, days: float | None = None, progress: Progress 
         jobs.run_here(workspace, job_id, progress)
     done = [jobs.summary(workspace, job_id) for job_id in job_ids]
     failed = sum(job["failed"] for job in done)
-    summary = f"{checked} Regraded {sum(job['total'] for job in done) - failed:,} items."
+    regraded = sum(job["total"] for job in done) - failed
+    summary = f"{checked} Regraded {counted(regraded, 'item')}."
     if outage or failed:
         raise EvgradeError(summary + (f" {failed:,} failed." if failed else ""))
     return summary

@@ -4,13 +4,26 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from evgrade.errors import InputError
+from evgrade.inputs.items import Citation
 from evgrade.sentences.sentence import LABELS
 from evgrade.services import analysis
 from evgrade.services.results import job_model, read_results
 from evgrade.services.workspace import Workspace
-from evgrade.store import jobs, publications
+from evgrade.store import jobs, lookups, publications
 
 _RECORD_FIELDS = ("pmid", "title", "abstract", "year", "doi", "journal")
+
+
+def pmids_of(workspace: Workspace, citations: Sequence[Citation]) -> list[int]:
+    with workspace.engine.begin() as connection:
+        by_doi = lookups.look_up_dois(connection, {each.doi for each in citations if each.doi})
+    pmids = []
+    for text, pmid, doi in citations:
+        if not (found := pmid or by_doi.get(doi or "")):
+            raise InputError(f"{text!r} is neither a PMID nor the DOI of a stored record.")
+        pmids.append(found)
+    return pmids
 
 
 def show(workspace: Workspace, pmids: Sequence[int]) -> Iterator[dict[str, Any]]:

@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from evgrade.errors import EvgradeError, InputError
 from evgrade.graders.adapt import ADAPT_FEATURE_SETS, adapt
-from evgrade.graders.base import TrainingOptions
+from evgrade.graders.base import Example, TrainingOptions
 from evgrade.graders.evaluation import summarise
 from evgrade.graders.studies import grade_examples
 from evgrade.learning import gate
@@ -83,6 +83,9 @@ def _try_candidate(
         before = grade_examples(models.load(workspace, active.id), held_out)
         ruling = gate.compare(truth, grading.grades, before.grades, groups)
         metrics = summarise(truth, grading, groups) | {"protocol": "the reserved labels"}
+        if caveat := _caveat(workspace, base, held_out):
+            ruling = ruling._replace(reason=f"{ruling.reason} {caveat}")
+            metrics["protocol"] += ", which its base model may have seen, so this may flatter"
     candidate = training.save(
         workspace,
         grader,
@@ -95,6 +98,21 @@ def _try_candidate(
         metrics=metrics,
     )
     return candidate, ruling
+
+
+def _caveat(workspace: Workspace, base: Model, held_out: Sequence[Example]) -> str | None:
+    """A packaged model carries no list of its training items, so only its score can tell."""
+    if base.origin != "packaged" or not base.metrics:
+        return None
+    given = grade_examples(models.load(workspace, base.id), held_out).grades
+    right, measured = given == [each.grade for each in held_out], base.metrics["accuracy"]
+    if not gate.looks_familiar(right, measured):
+        return None
+    return (
+        f"Caution: {base.label} gets {right.mean():.0%} of these labels right, far above its "
+        f"measured {measured:.0%}. If they come from its training corpus or repeat its own "
+        "grades, these figures flatter."
+    )
 
 
 def _decide(

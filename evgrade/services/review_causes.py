@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evgrade.services.catalogue import NO_ABSTRACT
+from evgrade.services.catalogue import NO_ABSTRACT, UNDER_CONCERN
 from evgrade.store.predictions import Entry
 
 CLOSE_CALL_MARGIN = 0.10
@@ -12,6 +12,10 @@ _CAUSE_OF_STATUS = {
     "not_found": "missing citation",
     "unresolved": "missing citation",
     "deleted": "missing citation",
+}
+_CAUSE_OF_WARNING = {
+    NO_ABSTRACT: "evidence without an abstract",
+    UNDER_CONCERN: "citation under an expression of concern",
 }
 
 
@@ -26,6 +30,6 @@ def citation_causes(entries: Sequence[Entry]) -> list[str]:
     for entry in entries:
         if entry["status"] in _CAUSE_OF_STATUS:
             causes[_CAUSE_OF_STATUS[entry["status"]]] = True
-        elif entry.get("warning") == NO_ABSTRACT:
-            causes["evidence without an abstract"] = True
+        elif entry.get("warning") in _CAUSE_OF_WARNING:
+            causes[_CAUSE_OF_WARNING[entry["warning"]]] = True
     return list(causes)

@@ -19,6 +19,7 @@ from evgrade.services.workspace import Workspace
 from evgrade.store import items as stored_items
 from evgrade.store import jobs
 from evgrade.store.tables import Model
+from evgrade.wording import counted
 
 ADHOC = "adhoc"
 Source = Path | BinaryIO | Sequence[str]  # a file, a stream, or bare citations
@@ -76,7 +77,7 @@ def create_job(
 def report_changes(saved: stored_items.Saved, collection: str, progress: Progress) -> None:
     if saved.changed:
         progress.note(
-            f"{saved.changed:,} item{'' if saved.changed == 1 else 's'} changed in {collection}: "
+            f"{counted(saved.changed, 'item')} changed in {collection}: "
             "the citations differ from those stored. The earlier revisions are kept."
         )
 

@@ -33,7 +33,9 @@ def gather_stored_items(connection: Connection, collection_id: int, *, only_chan
     changed = """AND items.id IN (
         SELECT c.item_id FROM current_citations c JOIN publications p USING (pmid)
         WHERE c.collection_id = :collection AND (c.revision_id IS DISTINCT FROM p.revision_id
-            OR (c.status = 'deleted') <> (p.state = 'deleted')))"""
+            OR (c.status = 'deleted') <> (p.state = 'deleted'))
+        UNION SELECT c.item_id FROM ungraded_citations c JOIN publications p USING (pmid)
+        WHERE c.collection_id = :collection AND p.withdrawn_at IS NOT NULL)"""
     return run(
         connection,
         f"""CREATE TEMPORARY TABLE incoming ON COMMIT DROP AS

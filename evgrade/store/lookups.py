@@ -90,12 +90,12 @@ def look_up_dois(connection: Connection, dois: Collection[str]) -> dict[str, int
 
 
 def stale_pmids(connection: Connection, days: float, limit: int) -> list[int]:
-    """PMIDs behind a current grade that have gone unchecked longest."""
+    """PMIDs behind a current grade or label that have gone unchecked longest."""
     stale = run(
         connection,
         """SELECT pmid FROM publications
         WHERE checked_at <= now() - :days * interval '1 day'
-          AND pmid IN (SELECT pmid FROM current_citations)
+          AND pmid IN (SELECT pmid FROM current_citations UNION SELECT pmid FROM ungraded_citations)
         ORDER BY checked_at, pmid LIMIT :limit""",
         days=days,
         limit=limit,

@@ -32,8 +32,8 @@ def save(
 ) -> Counter[str]:
     """Store records with distinct PMIDs, and count the `new`, `updated` and `unchanged`.
 
-    A file may be old, so its records never replace newer ones or undo a deletion of the same
-    content. `live` records have just come from Entrez, and always count.
+    A file may be old, so its records never replace newer ones or undo NLM's deletion of the
+    same content. `live` records have just come from Entrez, and always count.
     """
     records = sorted(records, key=lambda record: record.pmid)  # one lock order for all writers
     hashes = ["\\x" + record.content_hash().hex() for record in records]
@@ -63,11 +63,13 @@ def save(
         """UPDATE publications p SET
             state = CASE WHEN r.retracted THEN 'retracted' ELSE 'present' END,
             revision_id = r.id, version = r.version, revised = given.revised, checked_at = now(),
+            unlisted = false,
             withdrawn_at = CASE WHEN r.retracted THEN coalesce(p.withdrawn_at, now()) END
         FROM json_to_recordset(CAST(:rows AS json)) AS given(hash bytea, revised date)
         JOIN publication_revisions r ON r.content_hash = given.hash
         WHERE p.pmid = r.pmid AND (:live OR p.revision_id IS NULL OR
-            CASE WHEN r.id = p.revision_id THEN p.state <> 'deleted' AND given.revised > p.revised
+            CASE WHEN r.id = p.revision_id
+                     THEN p.unlisted OR p.state <> 'deleted' AND given.revised > p.revised
                  WHEN r.version <> p.version THEN r.version > p.version
                  WHEN given.revised <> p.revised THEN given.revised > p.revised
                  -- The dates do not tell, so content that was seen earlier is the older.
@@ -96,8 +98,9 @@ def delete(connection: Connection, deletions: Collection[Deletion]) -> int:
         SELECT *, 'deleted', now()
         FROM unnest(CAST(:pmids AS int[]), CAST(:versions AS int[])) ORDER BY 1
         ON CONFLICT (pmid) DO UPDATE SET
-            state = 'deleted', checked_at = now(), withdrawn_at = coalesce(p.withdrawn_at, now())
-        WHERE p.state <> 'deleted' AND p.version <= excluded.version""",
+            state = 'deleted', unlisted = false, checked_at = now(),
+            withdrawn_at = coalesce(p.withdrawn_at, now())
+        WHERE (p.state <> 'deleted' OR p.unlisted) AND p.version <= excluded.version""",
         pmids=numbers(deletion.pmid for deletion in deletions),
         versions=numbers(deletion.version for deletion in deletions),
     ).rowcount
@@ -119,6 +122,7 @@ def mark_missing(connection: Connection, pmids: Iterable[int]) -> None:
         connection,
         """UPDATE publications SET checked_at = now(),
             state = CASE WHEN state IN ('wanted', 'absent') THEN 'absent' ELSE 'deleted' END,
+            unlisted = unlisted OR state IN ('present', 'retracted'),
             withdrawn_at = CASE WHEN revision_id IS NULL THEN withdrawn_at
                                 ELSE coalesce(withdrawn_at, now()) END
         WHERE pmid = ANY(CAST(:pmids AS int[]))""",

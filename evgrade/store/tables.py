@@ -113,6 +113,8 @@ class PublicationState(Base):
     revised: Mapped[date | None]
     checked_at: Mapped[Stamp]
     withdrawn_at: Mapped[datetime | None]  # when it was first seen retracted or deleted
+    # It counts as deleted only because Entrez left it out, so a file can restore it.
+    unlisted: Mapped[bool] = mapped_column(server_default="false")
 
 
 class DoiLookup(Base):

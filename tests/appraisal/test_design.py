@@ -222,3 +222,21 @@ def test_unusual_records_are_appraised_and_their_notices_excluded():
     found = appraise(records, tag_publications(records))
     assert {"retraction notice", "erratum"} <= {each.excluded for each in found}
     assert all(each.level in (1, 2, 3) for each in found if not each.excluded)
+
+
+def test_a_retrospective_study_that_calls_for_a_trial_is_not_one():
+    found = appraised(
+        record(
+            "Effect of veltrazine on the duration of fever",
+            design="Retrospective observational study.",
+            methods="Sixty volunteers received veltrazine or placebo in earlier trials.",
+            conclusion="This requires a randomized, placebo-controlled trial.",
+        )
+    )
+    assert found.design == "cohort"
+
+
+def test_the_follow_up_of_a_survey_is_a_cohort():
+    title, abstract = TEXTS["cross_sectional"]
+    abstract = abstract.replace("cross-sectional ", "")
+    assert appraised(record(f"{title}: a 20-year follow-up", **{"": abstract})).design == "cohort"

@@ -49,11 +49,26 @@ def test_numbers_are_read_in_digits_and_words(text, values):
         ("Of a planned 900 patients, 312 were randomised.", 312),
         ("We matched 640 patients with two controls each.", 640),
         ("Ninety Latinas were interviewed.", 90),
+        ("We randomised insomniacs (61 male and 3 female patients).", 64),
+        ("From the town's men (n = 90,100), 8,120 male smokers were randomised.", 8120),
+        ("Men (n = 151) and women (n = 9) were randomised to it (n = 82) or not (n = 78).", 160),
+        ("Of the 90 patients included, 60 were randomised to veltrazine and 30 to placebo.", 90),
         ("Women aged 20 to 45 years were randomised to 30 mg daily for 3 to 6 months.", None),
     ],
 )
 def test_the_sample_size_is_the_number_enrolled(methods, size):
     assert trial(methods=methods).sample_size == size
+
+
+@pytest.mark.parametrize(
+    "sections",
+    [
+        {"methods": "Thirty (3 women) tired people took part."},
+        {"results": "Nine children (20%) relapsed on placebo."},
+    ],
+)
+def test_some_of_the_people_are_not_the_sample(sections):
+    assert trial(**sections).sample_size in (None, 30)
 
 
 @pytest.mark.parametrize(

@@ -66,13 +66,13 @@ def test_folds_that_split_a_group_are_refused(cli):
 def test_retraining_promotes_once_and_rolls_back(cli):
     assert "nothing was retrained" in cli("retrain").out
     label(cli, 90)
-    assert "Promoted retrained in place of starter" in cli("retrain").out
+    assert "Promoted retrained@1 in place of starter" in cli("retrain").out
     assert "nothing was retrained" in cli("retrain").out
     assert "refused retrained@2" in cli("retrain", "--force").out
     ((trained_on, measured_on),) = cli.sql(ACTIVE.replace("model ", "trained_on, measured_on ", 1))
     assert trained_on + measured_on == 90
     cli("models", "promote", "sort-rules")
-    assert "is retrained." in cli("models", "rollback").out
+    assert "is retrained@1." in cli("models", "rollback").out
     assert "is starter." in cli("models", "rollback").out
     cli("models", "rollback", code=1)
 
@@ -87,6 +87,16 @@ def test_labels_that_the_active_model_saw_are_no_evidence(cli):
     label(cli, 90)
     cli("models", "promote", cli("train", "sort-rules").out.strip())
     assert "Too little evidence: 0 reserved labels" in cli("retrain").out
+
+
+def test_labels_that_repeat_the_starters_grades_draw_a_caution(cli):
+    cited, _ = teachable(120)
+    cli.store(*cited)
+    results = cli.rows("grade", *(record.pmid for record in cited), "--each")
+    copied = "".join(f"x{at} {r['grade']} {FIRST + at}\n" for at, r in enumerate(results))
+    cli("labels", "import", write("copied.txt", copied))
+    assert "Caution: starter gets 100%" in cli("retrain").out
+    assert "may flatter" in cli("models", "show", "retrained").out
 
 
 def test_a_crash_leaves_the_active_model_as_it_was(cli, monkeypatch):

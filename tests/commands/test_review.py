@@ -4,8 +4,10 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from evgrade.pubmed.publication import Correction
 from tests.support.commands import EXAMPLE, write
 from tests.support.evidence import FIRST, records
+from tests.support.records import invented
 
 STROKE = """SELECT grade, model_grade, human_grade, label_is_stale FROM reporting.current_grades
     WHERE item_id = 'stroke'"""
@@ -90,3 +92,12 @@ def test_one_unknown_item_records_no_label(cli):
     refused = cli("labels", "import", write("l.csv", "id,grade\nstroke,B\nstrok,A\n"), code=2)
     assert "'strok'" in refused.err
     assert cli.sql("SELECT * FROM reporting.label_history") == []
+
+
+def test_a_citation_under_an_expression_of_concern_counts_and_is_flagged(cli):
+    cli.store(invented(FIRST, corrections=(Correction("ExpressionOfConcernIn", FIRST + 1),)))
+    (result,) = cli.rows("grade", FIRST)
+    (entry,) = result["publications"]
+    assert (entry["status"], entry["warning"]) == ("used", "expression of concern")
+    assert "citation under an expression of concern" in result["review_causes"]
+    assert "expression of" in cli("show", f"10.5555/invented.{FIRST}").out

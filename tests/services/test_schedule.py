@@ -6,12 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.errors import EvgradeError
+from evgrade.pubmed.publication import Correction, Deletion
 from evgrade.services.nightly import run_if_due
 from evgrade.services.schedule import latest_night
 from evgrade.settings import Settings
 from evgrade.store import nights
 from evgrade.store.database import Lock, run, try_lock
+from tests.support.commands import write
 from tests.support.evidence import FIRST, records
+from tests.support.records import invented
 
 RUNS = "SELECT night::text, status, attempts FROM reporting.nightly_runs ORDER BY 1"
 
@@ -62,11 +65,31 @@ def test_a_refresh_keeps_to_its_budget_and_takes_the_stalest_first(cli, entrez, 
     entrez.put(*cited[1:])
     cli("grade", *range(FIRST, FIRST + 4), "--each")
     assert "Checked 0 records" in cli("refresh").out
-    assert "1 are not in PubMed. Regraded 1 items" in cli("refresh", "--older-than", 0).out
+    assert "Regraded 1 item." in cli("refresh", "--older-than", 0).out
     cli("refresh", "--older-than", 0)
     assert [r.ids for r in entrez.requests] == [[FIRST, FIRST + 1], [FIRST + 2, FIRST + 3]]
     status = f"SELECT status FROM reporting.item_publications WHERE pmid = {FIRST}"
     assert cli.sql(status) == [("deleted",)]
+
+
+def test_a_file_restores_a_record_that_entrez_lacked_but_not_one_that_nlm_deleted(cli, entrez):
+    cli.store(*(cited := records(2)))
+    cli("grade", FIRST, FIRST + 1)
+    assert "2 not in PubMed" in cli("refresh", "--older-than", 0).out
+    cli.store(deletions=[Deletion(FIRST + 1)])
+    assert "1 updated, 1 unchanged" in cli.store(*cited)
+    (result,) = cli.rows("grade", FIRST, FIRST + 1)
+    assert [entry["status"] for entry in result["publications"]] == ["used", "deleted"]
+
+
+@pytest.mark.parametrize("citation", [FIRST, f"PMID:{FIRST}"])
+def test_a_retraction_reaches_an_item_that_was_labelled_and_never_graded(cli, entrez, citation):
+    cli.store(*records(2))
+    cli("labels", "import", write("l.csv", f"id,grade,pmids\nhit,A,{citation}\nok,A,{FIRST + 1}"))
+    retracted = invented(FIRST, corrections=(Correction("RetractionIn", None),))
+    entrez.put(retracted, records(2)[1])
+    cli("refresh", "--older-than", 0)
+    assert [(row["id"], row["human_grade"]) for row in cli.rows("review")] == [("hit", "A")]
 
 
 def test_an_outage_at_night_is_recorded_and_deletes_nothing(cli, entrez, monkeypatch):
