@@ -104,6 +104,7 @@ def _through_celery(bench: Bench, processes: int) -> tuple[float, float]:
     service = subprocess.Popen(
         [*EVGRADE, "serve", "--concurrency", str(processes)],
         env=os.environ | {"EVGRADE_REFRESH_REQUESTS": "0"},
+        stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
     try:

@@ -63,7 +63,7 @@ def compare(
     }
     scores = (
         f"{right.mean():.0%} right against the active model's {was_right.mean():.0%}, on "
-        f"{len(truth)} reserved labels in {len(numbers)} groups (p = {figures['p_value']:.2g})"
+        f"{len(truth)} reserved labels in {len(numbers)} groups (p = {figures['p_value']:.4f})"
     )
     if figures["p_value"] > SIGNIFICANCE:
         return Ruling(False, f"Not shown to be better: {scores}.", figures)
