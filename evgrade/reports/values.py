@@ -7,6 +7,8 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
+import orjson
+
 
 def _jsonable(value: Any) -> Any:
     if isinstance(value, Decimal):
@@ -20,17 +22,13 @@ def _jsonable(value: Any) -> Any:
     return str(value)
 
 
-_encode = json.JSONEncoder(
-    ensure_ascii=False, allow_nan=False, check_circular=False, default=_jsonable
-).encode
-
-
 def as_json(value: Any) -> str:
     try:
-        text = _encode(value)
-    except ValueError:  # JSON has no NaN or infinity
+        text = orjson.dumps(value).decode()
+    except TypeError:  # the fast encoder knows plain values only
         lenient = json.dumps(value, default=_jsonable)
-        text = _encode(json.loads(lenient, parse_constant=lambda _: None))
+        strict = json.loads(lenient, parse_constant=lambda _: None)  # JSON has no NaN or infinity
+        text = json.dumps(strict, ensure_ascii=False, separators=(",", ":"))
     if text.isascii():
         return text
     # Some readers of JSON lines take these for line ends.

@@ -106,4 +106,4 @@ def _column(
         ids=numbers(revision_ids),
         version=version,
     )
-    return {row[0]: row[1] for row in rows}
+    return {row[0]: row[1] for row in rows.all()}

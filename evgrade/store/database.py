@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any, cast
 
+import orjson
 import psycopg
 import sqlalchemy
 from sqlalchemy import URL, Connection, CursorResult, Engine, event, text
@@ -45,6 +46,7 @@ def make_engine(url: URL) -> Engine:
         url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query}),
         # A plan prepared while a table was small would be kept after it had grown.
         connect_args={"prepare_threshold": None, "client_encoding": "utf8"},
+        json_deserializer=orjson.loads,
         pool_pre_ping=True,
         hide_parameters=True,
     )

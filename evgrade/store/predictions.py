@@ -1,10 +1,10 @@
 """Writing a job's results, and reading them back in input order."""
 
-import json
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+import orjson
 from sqlalchemy import Connection
 
 from evgrade.store.database import copy_rows, run
@@ -30,7 +30,8 @@ class Failed(NamedTuple):
     publications: Sequence[Entry]
 
 
-_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+def _to_json(entries: Sequence[Entry]) -> str:
+    return orjson.dumps(entries).decode()
 
 
 def save(
