@@ -6,8 +6,8 @@ from typing import Any
 
 from evgrade.errors import EvgradeError
 from evgrade.progress import SILENT, Progress
+from evgrade.services.foreground import Foreground
 from evgrade.services.leases import MAX_ATTEMPTS, MAX_FETCH_FAILURES, grading_queue
-from evgrade.services.work import Runner
 from evgrade.services.workspace import Workspace
 from evgrade.store import chunks, jobs
 from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock
@@ -28,18 +28,8 @@ def run_here(
             raise EvgradeError(f"Job {job_id} is still running in another process.")
         if again:
             _reopen(workspace, job_id)
-        job = summary(workspace, job_id)
-        done = job["total"] - job["pending"]
-        runner = Runner(workspace, progress)
         try:
-            while True:
-                progress.step("Grading", done, job["total"])
-                with workspace.engine.begin() as connection:
-                    seconds = workspace.settings.lease_seconds
-                    lease = chunks.claim_from_job(connection, job_id, seconds)
-                if lease is None:
-                    return
-                done += runner.step(lease)
+            Foreground(workspace, summary(workspace, job_id), progress).run()
         except (KeyboardInterrupt, *CONNECTION_ERRORS):
             progress.note(
                 f"Job {job_id} was interrupted. `evgrade jobs retry {job_id}` resumes it."

@@ -38,6 +38,7 @@ class Runner:
         self.workspace = workspace
         self._progress = progress
         self._assessors: dict[int, Assessor] = {}
+        self._assessing = threading.Lock()  # threads share the assessors and what they remember
 
     def assessor(self, model_id: int) -> Assessor:
         found = self._assessors.pop(model_id, None)
@@ -70,19 +71,21 @@ class Runner:
         return 0
 
     def _grade(self, lease: Lease, items: Sequence[OpenItem]) -> int:
-        assessor = self.assessor(lease.model_id)
         with self.workspace.engine.begin() as connection:
             catalogue = Catalogue(connection, (item.citations for item in items))
             may_fetch = not lease.offline and lease.fetch_failures < MAX_FETCH_FAILURES
             if catalogue.needs_entrez and may_fetch:
                 chunks.release(connection, lease, "fetch")
                 return 0
-            if not assessor.prepare(connection, catalogue):
-                chunks.release(connection, lease, "features")
-                return 0
-        predicted, failed = assessor.grade(
-            items, catalogue, offline=lease.offline, outage=lease.fetch_error or ""
-        )
+        with self._assessing:
+            assessor = self.assessor(lease.model_id)
+            with self.workspace.engine.begin() as connection:
+                if not assessor.prepare(connection, catalogue):
+                    chunks.release(connection, lease, "features")
+                    return 0
+            predicted, failed = assessor.grade(
+                items, catalogue, offline=lease.offline, outage=lease.fetch_error or ""
+            )
         with self.workspace.engine.begin() as connection:
             if not chunks.close(connection, lease):
                 return 0

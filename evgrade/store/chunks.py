@@ -44,8 +44,11 @@ def claim_from_queue(
     return _claim(connection, where, queue=queue, worker=worker, seconds=seconds)
 
 
-def claim_from_job(connection: Connection, job_id: int, seconds: float) -> Lease | None:
-    return _claim(connection, "c.job_id = :job", job=job_id, worker="foreground", seconds=seconds)
+def claim_from_job(
+    connection: Connection, job_id: int, seconds: float, queue: str | None = None
+) -> Lease | None:
+    where = "c.job_id = :job AND c.queue = coalesce(:queue, c.queue)"
+    return _claim(connection, where, job=job_id, queue=queue, worker="foreground", seconds=seconds)
 
 
 def _claim(connection: Connection, where: str, **parameters: Any) -> Lease | None:

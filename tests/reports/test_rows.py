@@ -37,7 +37,7 @@ def test_database_values_are_written_in_each_format(capsys):
     write_rows([ROW], list(ROW), "csv", None)
     assert list(csv.reader(capsys.readouterr().out.splitlines())) == [
         list(ROW),
-        ["2026-01-02", "-1.5", "a; b", '{"k": 1}', ""],
+        ["2026-01-02", "-1.5", "a; b", '{"k":1}', ""],
     ]
 
 
