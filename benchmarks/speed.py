@@ -110,20 +110,31 @@ def _through_celery(bench: Bench, processes: int) -> tuple[float, float]:
     try:
         first = measure(*EVGRADE, "submit", "1", "--offline").out.strip()
         measure(*EVGRADE, "jobs", "wait", first, "--timeout", 120)
+        url = measure(*EVGRADE, "db", "url").out.strip()
         options = ("--offline", "--collection", f"with {processes}")
         with subprocess.Popen(
             [*EVGRADE, "submit", items, *options], stdout=subprocess.PIPE
         ) as submit:
             job = int(next(iter(submit.stdout or ())))
             queued = time.time()
-        measure(*EVGRADE, "jobs", "wait", job)
-        (row,) = bench.sql(
-            f"SELECT extract(epoch FROM finished_at)::float AS at FROM jobs WHERE id = {job}"
-        )
+        finished = _end_of(job, url)
     finally:
         service.send_signal(signal.SIGTERM)
         _, _, usage = os.wait4(service.pid, 0)
-    return row["at"] - queued, usage.ru_maxrss / 1024
+    return finished - queued, usage.ru_maxrss / 1024
+
+
+def _end_of(job: int, url: str) -> float:
+    """Starting `jobs wait` here would take seconds from the workers, if they fill every core."""
+    import psycopg  # late, since the earlier rows need this process small
+
+    sql = "SELECT finished_at, failed FROM jobs WHERE id = %s AND finished_at IS NOT NULL"
+    with psycopg.connect(url, autocommit=True) as connection:
+        while not (row := connection.execute(sql, (job,)).fetchone()):
+            time.sleep(0.5)
+    if row[1]:
+        raise SystemExit(f"{row[1]} items of job {job} failed.")
+    return row[0].timestamp()
 
 
 def _cost(measured: Measured, digits: int = 1) -> str:
