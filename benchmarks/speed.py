@@ -113,7 +113,7 @@ def _through_celery(bench: Bench, processes: int) -> tuple[float, float]:
         url = measure(*EVGRADE, "db", "url").out.strip()
         options = ("--offline", "--collection", f"with {processes}")
         with subprocess.Popen(
-            [*EVGRADE, "submit", items, *options], stdout=subprocess.PIPE
+            [*EVGRADE, "submit", items, *options], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         ) as submit:
             job = int(next(iter(submit.stdout or ())))
             queued = time.time()
