@@ -128,8 +128,14 @@ def test_an_unknown_setting_is_refused():
 
 def test_adapting_learns_a_users_stricter_standard_and_keeps_the_rest(stack):
     stricter = (1, 1, 2)
-    adapted = adapt(stack, regraded(examples(30, 3), stricter), OPTIONS)
-    assert accuracy(adapted, regraded(examples(30, 2), stricter)) > 0.9
+    unseen = regraded(examples(30, 2), stricter)
+    some, many = (adapt(stack, regraded(examples(n, 3), stricter), OPTIONS) for n in (30, 60))
+    chances_of_a = [
+        grade_examples(grader, unseen).probabilities[:, 0].mean() for grader in (stack, some, many)
+    ]
+    assert chances_of_a[0] > chances_of_a[1] > chances_of_a[2]
+    assert accuracy(stack, unseen) < accuracy(some, unseen)
+    assert accuracy(many, unseen) == 1
 
 
 def test_adapting_keeps_what_the_base_knew_of_a_grade_that_the_user_has_not_met(stack):
