@@ -1,5 +1,6 @@
 """Reads PubMed records from files and folders, telling formats apart by their content."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +14,8 @@ from evgrade.pubmed.xml import read_xml
 __all__ = ["CutOffFile", "read_records", "read_stream"]
 
 MAX_BAD_RECORDS_IN_A_ROW = 10_000
+MAX_REPEATS = 200  # repeats pack into almost nothing, and each costs the importer a transaction
+_PMIDS_REMEMBERED = 10_000  # more than gzip can refer back to, and memory stays flat
 
 Record = Publication | Deletion | BadRecord
 
@@ -32,13 +35,28 @@ def read_records(path: Path) -> Iterator[Record]:
 def read_stream(stream: BinaryIO, name: str) -> Iterator[Record]:
     """Streams PubMed XML or MEDLINE text, gzipped or not. `name` is for messages."""
     bad_in_a_row = 0
-    for record in _read_either_format(Window(stream, name)):
+    for record in _limit_repeats(_read_either_format(Window(stream, name)), name):
         bad_in_a_row = bad_in_a_row + 1 if isinstance(record, BadRecord) else 0
         if bad_in_a_row > MAX_BAD_RECORDS_IN_A_ROW:
             raise InputError(
                 f"{name} has more than {MAX_BAD_RECORDS_IN_A_ROW:,} unreadable records in a row. "
                 "Check that it is a PubMed file."
             )
+        yield record
+
+
+def _limit_repeats(records: Iterator[Record], name: str) -> Iterator[Record]:
+    seen: Counter[int] = Counter()
+    for record in records:
+        if not isinstance(record, BadRecord):
+            if len(seen) == _PMIDS_REMEMBERED:
+                seen.clear()
+            seen[record.pmid] += 1
+            if seen[record.pmid] > MAX_REPEATS:
+                raise InputError(
+                    f"{name} has PMID {record.pmid} more than {MAX_REPEATS} times. "
+                    "Export it from PubMed again."
+                )
         yield record
 
 

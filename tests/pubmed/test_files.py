@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from evgrade.errors import EvgradeError, InputError
 from evgrade.pubmed import streams
-from evgrade.pubmed.files import MAX_BAD_RECORDS_IN_A_ROW, CutOffFile, read_records
+from evgrade.pubmed.files import MAX_BAD_RECORDS_IN_A_ROW, MAX_REPEATS, CutOffFile, read_records
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
 from evgrade.pubmed.streams import MAX_RECORD_BYTES, MAX_RECORD_PARTS
 from tests.pubmed import samples
@@ -116,6 +116,26 @@ def test_a_gzip_bomb_is_refused_before_any_record(filling):
     bomb = gzip.compress(b"<PubmedArticleSet>") + gzip.compress(filling * 2**20) * 1000
     with pytest.raises(InputError, match="inflates"):
         next(stream(bomb))
+
+
+@pytest.mark.parametrize(
+    ("start", "filling", "end"),
+    [
+        ("<PubmedArticleSet>", samples.BOOK_XML + samples.ARTICLE_XML, "</PubmedArticleSet>"),
+        ("", samples.ARTICLE_MEDLINE, ""),
+        (
+            "<PubmedArticleSet>",
+            "<DeleteCitation><PMID>900000001</PMID></DeleteCitation>",
+            "</PubmedArticleSet>",
+        ),
+    ],
+    ids=["xml", "medline", "deletions"],
+)
+def test_a_file_that_only_repeats_itself_is_refused(start, filling, end):
+    once = read(start + filling + end)
+    assert read(start + filling * MAX_REPEATS + end) == once * MAX_REPEATS
+    with pytest.raises(InputError, match="more than 200 times"):
+        read(start + filling * (MAX_REPEATS + 1) + end)
 
 
 def test_a_gzip_file_is_read_past_the_first_check(monkeypatch):
