@@ -29,7 +29,7 @@ serve: $(VENV)/.installed
 # The peers get an environment of their own, so that they never become the product's dependencies.
 benchmark: $(VENV)/.installed .venv-peers/.installed
 	@scripts/require postgresql redis
-	$(BIN)/python -m benchmarks.run $(ROWS)
+	$(BIN)/python -m benchmarks.run --corpus "$(CORPUS)" $(ROWS)
 
 starter: $(VENV)/.installed
 	@scripts/require postgresql

@@ -30,7 +30,10 @@ def main() -> None:
     if unknown := set(parts) - {*ROWS, *NOTES}:
         parser.error(f"there is no part {min(unknown)}")
     if "grade" in parts and not arguments.corpus.is_dir():
-        parser.error("the plain SVM is trained on the SORT corpus; give its folder with --corpus")
+        parser.error(
+            f"the part 'grade' trains its peer on the SORT corpus, and {arguments.corpus} is no "
+            "folder. Run `make benchmark CORPUS=FOLDER`, or name other parts in ROWS."
+        )
 
     for name in [name for name in os.environ if name.startswith("EVGRADE_")]:
         del os.environ[name]
