@@ -134,7 +134,7 @@ def test_adapting_learns_a_users_stricter_standard_and_keeps_the_rest(stack):
         grade_examples(grader, unseen).probabilities[:, 0].mean() for grader in (stack, some, many)
     ]
     assert chances_of_a[0] > chances_of_a[1] > chances_of_a[2]
-    assert accuracy(stack, unseen) < accuracy(some, unseen)
+    assert accuracy(stack, unseen) < 0.9 <= accuracy(some, unseen)
     assert accuracy(many, unseen) == 1
 
 
