@@ -119,23 +119,19 @@ def test_a_gzip_bomb_is_refused_before_any_record(filling):
 
 
 @pytest.mark.parametrize(
-    ("start", "filling", "end"),
+    ("as_file", "filling"),
     [
-        ("<PubmedArticleSet>", samples.BOOK_XML + samples.ARTICLE_XML, "</PubmedArticleSet>"),
-        ("", samples.ARTICLE_MEDLINE, ""),
-        (
-            "<PubmedArticleSet>",
-            "<DeleteCitation><PMID>900000001</PMID></DeleteCitation>",
-            "</PubmedArticleSet>",
-        ),
+        (article_set, samples.BOOK_XML + samples.ARTICLE_XML),
+        (str, samples.ARTICLE_MEDLINE),
+        (article_set, "<DeleteCitation><PMID>900000001</PMID></DeleteCitation>"),
     ],
     ids=["xml", "medline", "deletions"],
 )
-def test_a_file_that_only_repeats_itself_is_refused(start, filling, end):
-    once = read(start + filling + end)
-    assert read(start + filling * MAX_REPEATS + end) == once * MAX_REPEATS
+def test_a_file_that_only_repeats_itself_is_refused(as_file, filling):
+    once = read(as_file(filling))
+    assert read(as_file(filling * MAX_REPEATS)) == once * MAX_REPEATS
     with pytest.raises(InputError, match="more than 200 times"):
-        read(start + filling * (MAX_REPEATS + 1) + end)
+        read(as_file(filling * (MAX_REPEATS + 1)))
 
 
 def test_a_gzip_file_is_read_past_the_first_check(monkeypatch):
