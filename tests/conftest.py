@@ -13,12 +13,17 @@ from hypothesis import settings
 from evgrade.services.workspace import open_workspace
 from evgrade.settings import Settings
 from evgrade.store.cluster import Cluster
+from tests.released import stored
 from tests.support.commands import Command
 from tests.support.entrez import EntrezStandIn
 from tests.support.processes import Service
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--renew", action="store_true", help="rewrite snapshots in tests/released")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -123,3 +128,21 @@ def service(cli, monkeypatch, tmp_path):
         monkeypatch.setenv("EVGRADE_LEASE_SECONDS", "2")
         running.start_redis()
         yield running
+
+
+@pytest.fixture(scope="session")
+def upgraded_template(server):
+    """The name of the database that the release stored, restored and upgraded."""
+    with psycopg.connect(server.url.replace("/evgrade?", "/postgres?"), autocommit=True) as admin:
+        admin.execute("CREATE DATABASE upgraded TEMPLATE template0")
+    stored.restore(url := server.url.replace("/evgrade?", "/upgraded?"))
+    with open_workspace(Settings(home=server.home, database_url=url), migrate=True):
+        pass
+    return "upgraded"
+
+
+@pytest.fixture
+def released(cli, upgraded_template, new_database, monkeypatch):
+    """The command, on its own copy of that database. See tests/released/make_database.py."""
+    monkeypatch.setenv("EVGRADE_DATABASE_URL", new_database(upgraded_template))
+    return cli
