@@ -10,18 +10,19 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import accuracy_score, f1_score
 
-from evgrade.appraisal import corpora, training
 from evgrade.appraisal.appraise import appraise
-from evgrade.appraisal.design import REMAINING, design_scores, text_design
-from evgrade.appraisal.direction import direction_scores, find_direction
+from evgrade.appraisal.finders.design import REMAINING, design_scores, text_design
+from evgrade.appraisal.finders.direction import direction_scores, find_direction
+from evgrade.appraisal.finders.size import find_sample_size, size_candidates
+from evgrade.appraisal.finders.tags import design_tag
 from evgrade.appraisal.linear import packaged
-from evgrade.appraisal.reason import explain
-from evgrade.appraisal.size import find_sample_size, size_candidates
-from evgrade.appraisal.sort import assess, consistency_of
-from evgrade.appraisal.study import DIRECTIONS, Appraisal
-from evgrade.appraisal.tags import design_tag
+from evgrade.appraisal.training import corpora
+from evgrade.appraisal.training import rebuild as training
+from evgrade.domain.findings import DIRECTIONS, Appraisal
 from evgrade.learning.folds import connected_groups
 from evgrade.sentences.tagging import tag_publications
+from evgrade.sort.reason import explain
+from evgrade.sort.rules import assess, consistency_of
 
 FOLDS = 5
 NOISY_LABEL = "Human-RCT-non-intervention"

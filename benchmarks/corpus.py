@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Example
 from evgrade.graders.studies import analyse
-from evgrade.grades import GRADES
 from evgrade.pubmed.files import read_records
 from evgrade.pubmed.publication import Publication
 

@@ -8,7 +8,7 @@ from benchmarks.rivals import RIVALS
 from benchmarks.variants import FEATURE_SETS, VARIANTS, with_label_vectors
 from evgrade.graders.base import Recipe, TrainingOptions
 from evgrade.graders.evaluation import cross_validate
-from evgrade.graders.recipes import get_recipe
+from evgrade.graders.registry import get_recipe
 
 HEADER = (
     "| Grader | Accuracy (95%) | Macro-F1 | Confident third | `stack` is ahead by (95%) |\n"

@@ -9,10 +9,10 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.svm import SVC, LinearSVC
 
 from benchmarks.trial_grader import Fit, TrialGrader
+from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Case, Example, Grader, Study, TrainingOptions
-from evgrade.graders.indexing import mesh_headings, publication_types
-from evgrade.graders.stack_features import split_stems
-from evgrade.grades import GRADES
+from evgrade.graders.features.indexing import mesh_headings, publication_types
+from evgrade.graders.features.stack import split_stems
 from evgrade.learning.calibration import Array
 from evgrade.pubmed.publication import Publication
 

@@ -10,12 +10,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.trial_grader import Fit, TrialGrader
 from evgrade.graders.base import Case, Example, Grader, Study, TrainingOptions
-from evgrade.graders.counts import count_ngrams
-from evgrade.graders.stack import Pooling, StackGrader
-from evgrade.graders.stack_features import split_stems
-from evgrade.graders.stack_fitting import fit_second_level, fit_svms
-from evgrade.graders.stack_recipes import SOURCES
-from evgrade.graders.stack_training import (
+from evgrade.graders.features.counts import count_ngrams
+from evgrade.graders.features.stack import split_stems
+from evgrade.graders.stack.fitting import fit_second_level, fit_svms
+from evgrade.graders.stack.grader import Pooling, StackGrader
+from evgrade.graders.stack.recipes import SOURCES
+from evgrade.graders.stack.training import (
     APPRAISAL_SHARE,
     Source,
     TrainingSet,

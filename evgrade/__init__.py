@@ -4,7 +4,7 @@ The names in `__all__` are the public Python interface. The packages inside are 
 """
 
 from evgrade.api import grade, import_records, query, results, submit, wait
-from evgrade.errors import EvgradeError, InputError
+from evgrade.domain.errors import EvgradeError, InputError
 
 __all__ = [
     "EvgradeError",

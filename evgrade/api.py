@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from evgrade.progress import Progress
 
 if TYPE_CHECKING:
-    from evgrade.services.submission import Source
+    from evgrade.services.grading.submission import Source
 
 PathLike = str | os.PathLike[str]
 Evidence = PathLike | int | Iterable[int | str]
@@ -34,9 +34,9 @@ def grade(
     model: str | None = None,
 ) -> list[dict[str, Any]]:
     """Grade an evidence file, or a list of PMIDs and DOIs as one item, and store the grades."""
-    from evgrade.services.jobs import run_here
-    from evgrade.services.results import read_results
-    from evgrade.services.submission import Request, create_job
+    from evgrade.services.grading.results import read_results
+    from evgrade.services.grading.submission import Request, create_job
+    from evgrade.services.queue.jobs import run_here
     from evgrade.services.workspace import open_workspace
 
     request = Request(_source(evidence), _paths(records), offline, each, collection, model)
@@ -56,8 +56,8 @@ def submit(
     model: str | None = None,
 ) -> int:
     """Queue what `grade` would grade, and give the job's id."""
-    from evgrade.services.jobs import announce
-    from evgrade.services.submission import Request, create_job
+    from evgrade.services.grading.submission import Request, create_job
+    from evgrade.services.queue.jobs import announce
     from evgrade.services.workspace import open_workspace
 
     request = Request(_source(evidence), _paths(records), offline, each, collection, model)
@@ -69,7 +69,7 @@ def submit(
 
 def wait(job: int, *, timeout: float = math.inf) -> dict[str, Any]:
     """Wait for a job to end, and give its `status` and counts."""
-    from evgrade.services import jobs
+    from evgrade.services.queue import jobs
     from evgrade.services.workspace import open_workspace
 
     with open_workspace() as workspace:
@@ -78,7 +78,7 @@ def wait(job: int, *, timeout: float = math.inf) -> dict[str, Any]:
 
 def results(job: int) -> Iterator[dict[str, Any]]:
     """Stream the results that a job has so far, in input order."""
-    from evgrade.services.results import read_results
+    from evgrade.services.grading.results import read_results
     from evgrade.services.workspace import open_workspace
 
     with open_workspace() as workspace:
@@ -87,7 +87,7 @@ def results(job: int) -> Iterator[dict[str, Any]]:
 
 def import_records(*paths: PathLike) -> dict[str, int]:
     """Store PubMed records from files or folders, and count them by outcome."""
-    from evgrade.services import importing
+    from evgrade.services.records import importing
     from evgrade.services.workspace import open_workspace
 
     with open_workspace() as workspace:
@@ -104,7 +104,7 @@ def query(sql: str) -> list[dict[str, Any]]:
 
 
 def _source(evidence: Evidence) -> "Source":
-    from evgrade.services.submission import source_of
+    from evgrade.services.grading.submission import source_of
 
     if isinstance(evidence, os.PathLike):
         return Path(evidence)

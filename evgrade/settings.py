@@ -10,7 +10,7 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 
 
 def _default_home() -> Path:

@@ -10,9 +10,9 @@ import psycopg
 import pytest
 from hypothesis import settings
 
+from evgrade.runtime.cluster import Cluster
 from evgrade.services.workspace import open_workspace
 from evgrade.settings import Settings
-from evgrade.store.cluster import Cluster
 from tests.released import stored
 from tests.support.commands import Command
 from tests.support.entrez import EntrezStandIn

@@ -7,7 +7,7 @@ from typing import Any
 from celery import signals
 
 from evgrade.logs import log_as_json
-from evgrade.services.broker import make_app
+from evgrade.services.queue.broker import make_app
 from evgrade.settings import load_settings
 
 gc.set_threshold(50_000)  # as in the command, and for the same reason

@@ -4,8 +4,8 @@ from typing import Any
 
 from celery import bootsteps, signals
 
-from evgrade.services import leases
-from evgrade.services.broker import wake_workers
+from evgrade.services.queue import leases
+from evgrade.services.queue.broker import wake_workers
 from evgrade.services.workspace import open_workspace
 
 from .application import app, settings

@@ -9,13 +9,13 @@ from typing import Any
 
 from celery import Task
 
-from evgrade.errors import EvgradeError
+from evgrade.domain.errors import EvgradeError
 from evgrade.logs import log_context
-from evgrade.services import leases
-from evgrade.services.broker import wake_workers
-from evgrade.services.processes import EVGRADE
-from evgrade.services.schedule import due_night
-from evgrade.services.work import Runner
+from evgrade.services.nightly.schedule import due_night
+from evgrade.services.queue import leases
+from evgrade.services.queue.broker import wake_workers
+from evgrade.services.queue.serving import EVGRADE
+from evgrade.services.queue.work import Runner
 from evgrade.services.workspace import connect, plain_database_errors
 
 from .application import app, settings

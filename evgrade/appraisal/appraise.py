@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from evgrade.appraisal.design import design_scores, find_design, find_notice, text_design
-from evgrade.appraisal.direction import direction_scores, find_direction, main_finding
-from evgrade.appraisal.levels import STUDIES_OF_PEOPLE, study_level
+from evgrade.appraisal.finders.design import design_scores, find_design, find_notice, text_design
+from evgrade.appraisal.finders.direction import direction_scores, find_direction, main_finding
+from evgrade.appraisal.finders.methods import find_follow_up, find_methods
+from evgrade.appraisal.finders.outcomes import find_outcome_type, find_question
+from evgrade.appraisal.finders.reviews import find_review
+from evgrade.appraisal.finders.size import find_sample_size
 from evgrade.appraisal.linear import packaged
-from evgrade.appraisal.methods import find_follow_up, find_methods
-from evgrade.appraisal.outcomes import find_outcome_type, find_question
-from evgrade.appraisal.reading import Finding, Findings, Passage, first_with, read
-from evgrade.appraisal.reviews import find_review
-from evgrade.appraisal.size import find_sample_size
-from evgrade.appraisal.study import Appraisal
+from evgrade.appraisal.text.passages import Finding, Findings, Passage, first_with, read
+from evgrade.domain.findings import Appraisal
 from evgrade.pubmed.publication import Publication
 from evgrade.sentences.sentence import Sentence
+from evgrade.sort.levels import STUDIES_OF_PEOPLE, study_level
 
 APPRAISAL_VERSION = 1
 

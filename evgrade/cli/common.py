@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 
 if TYPE_CHECKING:
     from evgrade.services.workspace import Workspace

@@ -20,12 +20,12 @@ from evgrade.cli.common import (
 )
 from evgrade.cli.console import progress_display, say
 from evgrade.cli.jobs import finish
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.wording import counted
 
 if TYPE_CHECKING:
-    from evgrade.services.results import Tally
-    from evgrade.services.submission import Source
+    from evgrade.services.grading.results import Tally
+    from evgrade.services.grading.submission import Source
     from evgrade.services.workspace import Workspace
 
 Evidence = Annotated[
@@ -56,8 +56,8 @@ def grade(
     out: Out = None,
 ) -> None:
     """Grade evidence now, and store and print the grades."""
-    from evgrade.services.jobs import run_here
-    from evgrade.services.submission import Request, create_job
+    from evgrade.services.grading.submission import Request, create_job
+    from evgrade.services.queue.jobs import run_here
 
     format = output_format(format, out)
     request = Request(_source(evidence, out), records or (), offline, each, collection, model)
@@ -77,8 +77,8 @@ def submit(
     model: ModelName = None,
 ) -> None:
     """Queue evidence for the workers, and print the job's id."""
-    from evgrade.services.jobs import announce
-    from evgrade.services.submission import Request, create_job
+    from evgrade.services.grading.submission import Request, create_job
+    from evgrade.services.queue.jobs import announce
 
     request = Request(_source(evidence), records or (), offline, each, collection, model)
     with workspace() as opened, progress_display() as progress:
@@ -98,8 +98,8 @@ def report(
     out: Annotated[Path, typer.Option("--output", "-o", help="The HTML file to write.")],
 ) -> None:
     """Write a job's report as one self-contained HTML file."""
-    from evgrade.services.jobs import summary
-    from evgrade.services.reading import write_report
+    from evgrade.services.queue.jobs import summary
+    from evgrade.services.records.reading import write_report
 
     check_writable(out)
     with workspace() as opened:
@@ -118,8 +118,8 @@ def regrade(
     offline: Offline = False,
 ) -> None:
     """Grade stored items again with the active model, and print the id of each job."""
-    from evgrade.services.jobs import announce, run_here
-    from evgrade.services.submission import create_regrading_jobs
+    from evgrade.services.grading.submission import create_regrading_jobs
+    from evgrade.services.queue.jobs import announce, run_here
 
     with workspace() as opened:
         job_ids = create_regrading_jobs(
@@ -138,7 +138,7 @@ def regrade(
 
 
 def _source(arguments: list[str] | None, out: Path | None = None) -> "Source":
-    from evgrade.services.submission import source_of
+    from evgrade.services.grading.submission import source_of
 
     if not arguments and sys.stdin.isatty():
         raise InputError("Give an evidence file, or at least one PMID or DOI.")
@@ -152,7 +152,7 @@ def _source(arguments: list[str] | None, out: Path | None = None) -> "Source":
 
 def _print_results(opened: "Workspace", job_id: int, format: str, out: Path | None) -> None:
     from evgrade.reports.results import write_results
-    from evgrade.services.results import Tally, job_model, read_results
+    from evgrade.services.grading.results import Tally, job_model, read_results
 
     job_model(opened, job_id)
     tally = Tally()
@@ -163,7 +163,7 @@ def _print_results(opened: "Workspace", job_id: int, format: str, out: Path | No
 
 
 def _describe(tally: "Tally") -> list[str]:
-    from evgrade.services.catalogue import NO_ABSTRACT, NOT_LOOKED_UP
+    from evgrade.services.grading.citations import NO_ABSTRACT, NOT_LOOKED_UP
 
     lines = []
     if unstored := tally.warnings[NOT_LOOKED_UP]:

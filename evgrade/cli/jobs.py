@@ -21,7 +21,7 @@ _COLUMNS = ("id", "status", "total", *_COUNTS, "collection", "model", "created_a
 @app.command("list")
 def list_(format: Format = None, out: Out = None) -> None:
     """List jobs, newest first."""
-    from evgrade.services import jobs
+    from evgrade.services.queue import jobs
 
     with workspace() as opened:
         print_rows(jobs.list_jobs(opened), _COLUMNS, format, out)
@@ -30,7 +30,7 @@ def list_(format: Format = None, out: Out = None) -> None:
 @app.command()
 def show(job: JobId, format: Format = None, out: Out = None) -> None:
     """Show where a job stands and, if it is stuck, why."""
-    from evgrade.services import jobs
+    from evgrade.services.queue import jobs
 
     with workspace() as opened:
         summary, explanation = jobs.summary(opened, job), jobs.explain(opened, job)
@@ -50,7 +50,7 @@ def wait(
     ] = None,
 ) -> None:
     """Wait for a job to end. Exits 0 only if it ended with nothing failed."""
-    from evgrade.services import jobs
+    from evgrade.services.queue import jobs
 
     with workspace() as opened:
         with progress_display() as progress:
@@ -61,7 +61,7 @@ def wait(
 @app.command()
 def cancel(job: JobId) -> None:
     """Stop a job. The results that it has are kept."""
-    from evgrade.services import jobs
+    from evgrade.services.queue import jobs
 
     with workspace() as opened:
         if jobs.summary(opened, job)["finished_at"]:
@@ -73,7 +73,7 @@ def cancel(job: JobId) -> None:
 @app.command()
 def retry(job: JobId) -> None:
     """Do again what failed, was cancelled or was interrupted. A job of `grade` runs here."""
-    from evgrade.services import jobs
+    from evgrade.services.queue import jobs
 
     with workspace() as opened:
         if jobs.summary(opened, job)["status"] == "done":
@@ -89,7 +89,7 @@ def retry(job: JobId) -> None:
 
 def finish(opened: "Workspace", *job_ids: int) -> None:
     """Print each job's counts, and exit 1 unless all are done."""
-    from evgrade.services import jobs
+    from evgrade.services.queue import jobs
 
     unfinished = False
     for job_id in job_ids:

@@ -18,7 +18,7 @@ from evgrade.cli.common import (
     workspace,
 )
 from evgrade.cli.console import progress_display, say
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.wording import counted
 
 app = typer.Typer(help="Record people's grades. A label outranks the model's grade.")
@@ -42,7 +42,7 @@ def review(
     out: Out = None,
 ) -> None:
     """List what needs a person, most doubtful first. -o review.xlsx is a sheet to fill in."""
-    from evgrade.services.labels import review_rows
+    from evgrade.services.review.labels import review_rows
 
     format = output_format(format, out)
     with workspace() as opened:
@@ -62,7 +62,7 @@ def import_(
     why: Why = None,
 ) -> None:
     """Record the grades in a file as labels."""
-    from evgrade.services.labels import import_labels
+    from evgrade.services.review.labels import import_labels
 
     source = sys.stdin.buffer if file == "-" else Path(file)
     with workspace() as opened, progress_display() as progress:
@@ -84,7 +84,7 @@ def set_(
     why: Why = None,
 ) -> None:
     """Confirm or override an item's grade."""
-    from evgrade.services.labels import set_label
+    from evgrade.services.review.labels import set_label
 
     with workspace() as opened:
         before = set_label(opened, item, grade, collection=collection, by=_who(by), why=why)
@@ -95,7 +95,7 @@ def set_(
 @app.command()
 def withdraw(item: ItemId, collection: Collection = None, by: By = None, why: Why = None) -> None:
     """Take an item's label back, so that the model's grade counts again."""
-    from evgrade.services.labels import set_label
+    from evgrade.services.review.labels import set_label
 
     with workspace() as opened:
         before = set_label(opened, item, None, collection=collection, by=_who(by), why=why)

@@ -18,11 +18,11 @@ from evgrade.cli.common import (
     workspace,
 )
 from evgrade.cli.console import progress_display, say
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.wording import counted
 
 if TYPE_CHECKING:
-    from evgrade.services.training import Material
+    from evgrade.services.models.training import Material
 
 _RECIPES = "stack, stack-transformer, sort-rules, guo2021-svm, guo2021-svms, guo2021-cpu, guo2021…"
 Collections = Annotated[
@@ -51,7 +51,8 @@ def train(
     ] = None,
 ) -> None:
     """Train a model on the stored labels, and print its name."""
-    from evgrade.services import models, training
+    from evgrade.services.models import library as models
+    from evgrade.services.models import training
 
     material = _material(collections, records, offline, seed, overrides)
     with workspace() as opened:
@@ -100,7 +101,7 @@ def evaluate(
     """Measure recipes by grouped cross-validation on the stored labels, or on a given split."""
     from evgrade.reports import evaluation as printing
     from evgrade.reports.plots import check_plot, plot_evaluation
-    from evgrade.services import evaluation
+    from evgrade.services.models import evaluation
 
     format = output_format(format, out)
     if bool(recipes) == bool(stored):
@@ -134,7 +135,7 @@ def retrain(
     ] = False,
 ) -> None:
     """Train a candidate on your labels, and promote it if it beats the active model."""
-    from evgrade.services import retraining
+    from evgrade.services.models import retraining
 
     with workspace() as opened, progress_display() as progress:
         decision = retraining.retrain(opened, offline=offline, force=force, progress=progress)
@@ -148,7 +149,7 @@ def _material(
     seed: int,
     overrides: list[str] | None,
 ) -> "Material":
-    from evgrade.services.training import Material
+    from evgrade.services.models.training import Material
 
     settings = {}
     for override in overrides or ():

@@ -9,7 +9,7 @@ import typer
 
 from evgrade.cli import database, grading, jobs, labels, learning, models, records, service, tagging
 from evgrade.cli.console import say
-from evgrade.errors import EvgradeError
+from evgrade.domain.errors import EvgradeError
 
 app = typer.Typer(
     help="Grade medical evidence A, B or C on the SORT scale. "

@@ -23,7 +23,7 @@ _NEXT = "Stored grades are unchanged; `evgrade regrade` grades the items again."
 @app.command("list")
 def list_(format: Format = None, out: Out = None) -> None:
     """List models, newest first."""
-    from evgrade.services import models
+    from evgrade.services.models import library as models
 
     with workspace() as opened:
         rows = models.list_models(opened)
@@ -38,7 +38,7 @@ def show(
     out: Out = None,
 ) -> None:
     """Show what a model is, and its measured accuracy."""
-    from evgrade.services import models
+    from evgrade.services.models import library as models
 
     with workspace() as opened:
         model = models.describe(opened, name)
@@ -51,7 +51,7 @@ def show(
 @app.command()
 def promote(name: Annotated[str, text_argument(help="NAME, or NAME@VERSION.")]) -> None:
     """Make a model the one that new jobs use."""
-    from evgrade.services import models
+    from evgrade.services.models import library as models
 
     with workspace() as opened:
         print(f"The active model is {models.promote(opened, name)}. {_NEXT}")
@@ -60,7 +60,7 @@ def promote(name: Annotated[str, text_argument(help="NAME, or NAME@VERSION.")]) 
 @app.command()
 def rollback() -> None:
     """Go back to the model that was active before the last promotion."""
-    from evgrade.services import models
+    from evgrade.services.models import library as models
 
     with workspace() as opened:
         print(f"The active model is {models.roll_back(opened)}. {_NEXT}")

@@ -10,7 +10,7 @@ import typer
 
 from evgrade.cli.common import Format, Out, output_format, print_lines, print_rows, workspace
 from evgrade.cli.console import progress_display
-from evgrade.errors import EvgradeError
+from evgrade.domain.errors import EvgradeError
 
 _COLUMNS = (
     "pmid", "title", "abstract", "year", "doi", "journal", "publication_types", "mesh",
@@ -25,7 +25,7 @@ def import_(
     ],
 ) -> None:
     """Store PubMed records from files."""
-    from evgrade.services.importing import describe_import, import_records
+    from evgrade.services.records.importing import describe_import, import_records
 
     with workspace() as opened, progress_display() as progress:
         counts = import_records(opened, paths, progress)
@@ -41,7 +41,7 @@ def show(
 ) -> None:
     """Show stored records with their appraisal and tagged sentences."""
     from evgrade.inputs.arguments import items_from_arguments
-    from evgrade.services import reading
+    from evgrade.services.records import reading
 
     format = output_format(format, out)
     citations = items_from_arguments(pmids)[0].citations
@@ -66,7 +66,7 @@ def refresh(
     ] = None,
 ) -> None:
     """Fetch stale cited records again, and regrade the items whose evidence changed."""
-    from evgrade.services import nightly
+    from evgrade.services.nightly import run as nightly
 
     with workspace() as opened, progress_display() as progress:
         summary = nightly.refresh(opened, older_than, progress)

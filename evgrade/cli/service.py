@@ -7,7 +7,7 @@ import typer
 
 from evgrade.cli.common import workspace
 from evgrade.cli.console import progress_display
-from evgrade.errors import EvgradeError
+from evgrade.domain.errors import EvgradeError
 from evgrade.progress import SILENT, Progress
 
 Concurrency = Annotated[
@@ -17,7 +17,7 @@ Concurrency = Annotated[
 
 def serve(concurrency: Concurrency = None) -> None:
     """Run the whole service on this machine: PostgreSQL, Redis, a worker and the scheduler."""
-    from evgrade.services import processes
+    from evgrade.services.queue import serving as processes
     from evgrade.settings import load_settings
 
     with progress_display() as progress:
@@ -34,7 +34,7 @@ def worker(
     ] = None,
 ) -> None:
     """Run a Celery worker."""
-    from evgrade.services import processes
+    from evgrade.services.queue import serving as processes
     from evgrade.settings import load_settings
 
     processes.become_worker(load_settings(), concurrency, queues or ())
@@ -42,7 +42,7 @@ def worker(
 
 def scheduler() -> None:
     """Run Celery beat, which has workers sweep up lost work and do the nightly run."""
-    from evgrade.services import processes
+    from evgrade.services.queue import serving as processes
     from evgrade.settings import load_settings
 
     processes.become_scheduler(load_settings())
@@ -70,7 +70,7 @@ def nightly(
 
 
 def _run_nightly(progress: Progress) -> str:
-    from evgrade.services.nightly import run_if_due
+    from evgrade.services.nightly.run import run_if_due
 
     with workspace() as opened:
         return run_if_due(opened, progress) or "No nightly run is due."

@@ -9,15 +9,15 @@ import typer
 
 from evgrade.cli.common import Format, Out, output_format, print_rows
 from evgrade.cli.console import progress_display, say
-from evgrade.errors import EvgradeError, InputError
+from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.progress import Progress
 from evgrade.wording import counted
 
 if TYPE_CHECKING:
     from evgrade.sentences.abstracts import Document
-    from evgrade.sentences.pretraining import Pretrained
     from evgrade.sentences.tagger import Tagger
-    from evgrade.sentences.training import TaggerRecipe
+    from evgrade.sentences.training.pretraining import Pretrained
+    from evgrade.sentences.training.train import TaggerRecipe
 
 tagger_app = typer.Typer(help="Train and evaluate sentence taggers.")
 
@@ -62,7 +62,7 @@ def tag(
 ) -> None:
     """Label each sentence: background, population, intervention, outcome, study design, other."""
     from evgrade.reports.rows import write_json_lines, write_rows
-    from evgrade.sentences.files import tag_source
+    from evgrade.sentences.files.records import tag_source
     from evgrade.sentences.sentence import LABELS
 
     as_rows = out is not None and out.suffix.lower() in (".csv", ".xlsx")
@@ -115,8 +115,8 @@ def train(
     exclude: Excluded = None,
 ) -> None:
     """Train a tagger for `evgrade tag --tagger`."""
-    from evgrade.sentences.documents import read_corpus
-    from evgrade.sentences.training import Trainer
+    from evgrade.sentences.files.documents import read_corpus
+    from evgrade.sentences.training.train import Trainer
 
     chosen = _recipe(recipe, feature_sets)
     _check_destination(folder)
@@ -154,8 +154,8 @@ def evaluate(
     out: Out = None,
 ) -> None:
     """Score a tagger by AUC and F1. With --train or --folds, compare it with concatenation."""
-    from evgrade.sentences import evaluation
-    from evgrade.sentences.documents import read_corpus
+    from evgrade.sentences.files.documents import read_corpus
+    from evgrade.sentences.training import evaluation
 
     if sum(option is not None for option in (tagger, train_file, folds)) > 1:
         raise InputError("Choose one of --tagger, --train and --folds.")
@@ -190,7 +190,7 @@ def _load(folder: Path | None) -> "Tagger":
 
 
 def _recipe(name: str | None, feature_sets: list[str] | None) -> "TaggerRecipe":
-    from evgrade.sentences.training import get_recipe
+    from evgrade.sentences.training.train import get_recipe
 
     return get_recipe(name or "fast", feature_sets or ())
 
@@ -211,9 +211,9 @@ def _pretrained(
     labelled: Sequence["Document"],
     progress: Progress,
 ) -> "Pretrained | None":
-    from evgrade.sentences.documents import read_corpus
-    from evgrade.sentences.files import unlabelled_abstracts
-    from evgrade.sentences.pretraining import pretrain
+    from evgrade.sentences.files.documents import read_corpus
+    from evgrade.sentences.files.records import unlabelled_abstracts
+    from evgrade.sentences.training.pretraining import pretrain
 
     if not records:
         return None

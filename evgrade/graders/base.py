@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evgrade.appraisal.sort import Verdict
-from evgrade.appraisal.study import Appraisal
+from evgrade.domain.findings import Appraisal
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
 from evgrade.sentences.sentence import Sentence
+from evgrade.sort.rules import Verdict
 
 
 class Counts(NamedTuple):

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
+from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Example, Grading, Recipe, TrainingOptions
 from evgrade.graders.studies import analyse, grade_examples
-from evgrade.grades import GRADES
 from evgrade.learning import metrics
 from evgrade.learning.metrics import Array
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from evgrade.appraisal.sort import Verdict, assess
+from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Case, Example, Grader, Grading, Study
-from evgrade.grades import GRADES
 from evgrade.learning.calibration import Array
 from evgrade.learning.model_files import read_model, write_model
+from evgrade.sort.rules import Verdict, assess
 
 KIND = "sort-rules"
 _LEAD = 0.01

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 
 Parser = Callable[[str], Any]
 

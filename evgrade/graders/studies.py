@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from evgrade.appraisal.appraise import appraise
-from evgrade.appraisal.sort import assess
 from evgrade.graders.base import Case, Example, Grader, Grading, Study
-from evgrade.graders.features import FEATURE_SETS
+from evgrade.graders.features.sets import FEATURE_SETS
 from evgrade.pubmed.publication import Publication
 from evgrade.sentences.tagging import tag_publications
+from evgrade.sort.rules import assess
 
 
 def analyse(publications: Sequence[Publication], feature_sets: Sequence[str]) -> list[Study]:

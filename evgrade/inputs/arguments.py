@@ -3,9 +3,9 @@
 import hashlib
 from collections.abc import Sequence
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
+from evgrade.domain.items import Citation, EvidenceItem
 from evgrade.inputs.citations import identity, parse_citations, try_citations
-from evgrade.inputs.items import Citation, EvidenceItem
 from evgrade.inputs.source import clean
 
 _LONGEST_PLAIN_ID = 60

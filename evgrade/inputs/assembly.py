@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from evgrade.errors import InputError
-from evgrade.grades import GRADES
+from evgrade.domain.errors import InputError
+from evgrade.domain.grades import GRADES
+from evgrade.domain.items import Citation, EvidenceItem
 from evgrade.inputs import limits
 from evgrade.inputs.citations import distinct, parse_citations
 from evgrade.inputs.columns import NO_VALUE, Entry
-from evgrade.inputs.items import Citation, EvidenceItem
 from evgrade.inputs.problems import Problems, quoted
 
 _GRADE = re.compile(r"(?:(?:grade|sort?)\W{0,3})?([abc])", re.IGNORECASE)

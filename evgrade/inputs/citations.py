@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
+from evgrade.domain.items import Citation
 from evgrade.inputs import limits
-from evgrade.inputs.items import Citation
 from evgrade.inputs.problems import quoted
 from evgrade.inputs.source import clean
 

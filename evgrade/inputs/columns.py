@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.citations import outside_source
 

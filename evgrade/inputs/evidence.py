@@ -5,7 +5,8 @@ from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
+from evgrade.domain.items import Citation, EvidenceItem
 from evgrade.inputs import limits
 from evgrade.inputs.arguments import id_from_citations
 from evgrade.inputs.assembly import assemble, citations_of
@@ -13,7 +14,6 @@ from evgrade.inputs.citations import citations_cell, distinct, identity, try_cit
 from evgrade.inputs.columns import Entry, Purpose
 from evgrade.inputs.formats import read_entries
 from evgrade.inputs.grouping import grouped
-from evgrade.inputs.items import Citation, EvidenceItem
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.source import Source, clean, name_of, opened
 from evgrade.progress import SILENT, Progress

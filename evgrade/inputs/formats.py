@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import IO
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.columns import Entry, Layout, Purpose, evidence_header_score
 from evgrade.inputs.json_lines import json_entries

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.citations import citations_cell
 from evgrade.inputs.columns import Entry, Layout, Purpose, plain_name

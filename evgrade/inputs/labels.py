@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
+from evgrade.domain.items import EvidenceItem
 from evgrade.inputs.assembly import agreed, assemble, parse_grade
 from evgrade.inputs.columns import LABEL_COLUMNS, Entry, Purpose, plain_name
 from evgrade.inputs.evidence import peeked
 from evgrade.inputs.formats import read_entries, table_or_lines
 from evgrade.inputs.grouping import grouped
-from evgrade.inputs.items import EvidenceItem
 from evgrade.inputs.problems import Problems, quoted
 from evgrade.inputs.source import Source, name_of, opened
 from evgrade.inputs.tables import Table

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.progress import Progress
 
 MOST_ERRORS = 10

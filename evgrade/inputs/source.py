@@ -13,7 +13,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, BinaryIO
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.problems import Problems
 

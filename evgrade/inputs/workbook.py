@@ -12,7 +12,7 @@ from typing import IO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.source import clean

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evgrade.grades import GRADES
+from evgrade.domain.grades import GRADES
 
 Array = NDArray[Any]
 _INTERCEPT_PENALTY = 0.01  # keeps a grade that the examples lack at a finite logit

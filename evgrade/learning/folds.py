@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 
 
 def connected_groups(keys_per_item: Sequence[Iterable[Hashable]]) -> list[int]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evgrade.grades import GRADES
+from evgrade.domain.grades import GRADES
 from evgrade.learning.folds import number_groups
 
 Array = NDArray[Any]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evgrade.errors import EvgradeError
+from evgrade.domain.errors import EvgradeError
 
 FORMAT = 1
 Arrays = Mapping[str, NDArray[Any]]

@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 import httpx
 import tenacity
 
-from evgrade.errors import EvgradeError, InputError
+from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.pubmed.entrez_replies import PassingFault, fetched_records, retry_after, search_hits
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.streams import MEGABYTE

@@ -7,7 +7,7 @@ from email.utils import mktime_tz, parsedate_tz
 
 from lxml import etree
 
-from evgrade.errors import EvgradeError
+from evgrade.domain.errors import EvgradeError
 from evgrade.pubmed import values
 from evgrade.pubmed.publication import BadRecord, Publication
 from evgrade.pubmed.streams import Window

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from evgrade.errors import EvgradeError, InputError
+from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.pubmed.medline import RECORD_START, read_medline
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
 from evgrade.pubmed.streams import CutOffFile, Window

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO
 
-from evgrade.errors import EvgradeError, InputError
+from evgrade.domain.errors import EvgradeError, InputError
 
 MEGABYTE = 1 << 20
 MAX_RECORD_BYTES = 32 * MEGABYTE

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
 from evgrade.pubmed.streams import MAX_RECORD_PARTS, CutOffFile, Window
 from evgrade.pubmed.values import UnreadableRecord, clean

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from evgrade.grades import GRADES
+from evgrade.domain.grades import GRADES
 from evgrade.reports.flags import Result
 
 MOST_ITEMS = 2_000

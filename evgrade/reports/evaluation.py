@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from evgrade.grades import GRADES
+from evgrade.domain.grades import GRADES
 
 Summary = Mapping[str, Any]
 _MEASURES = {

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from evgrade.errors import EvgradeError
+from evgrade.domain.errors import EvgradeError
 
 
 @contextmanager

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from evgrade.errors import EvgradeError, InputError
-from evgrade.grades import GRADES
+from evgrade.domain.errors import EvgradeError, InputError
+from evgrade.domain.grades import GRADES
 
 Summaries = Mapping[str, Mapping[str, Any]]
 _BASELINE = "always-b"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.reports.output import text_output
 from evgrade.reports.spreadsheets import write_csv, write_xlsx
 from evgrade.reports.terminal import Screen, print_table

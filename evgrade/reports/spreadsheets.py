@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from evgrade.errors import EvgradeError
-from evgrade.grades import GRADES
+from evgrade.domain.errors import EvgradeError
+from evgrade.domain.grades import GRADES
 from evgrade.inputs.tables import FORMULA_START
 from evgrade.reports.output import replacing, text_output
 from evgrade.reports.values import as_text, is_number

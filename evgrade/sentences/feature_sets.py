@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.sentences.terms import TERM_KINDS
 
 EVERY = 10**6

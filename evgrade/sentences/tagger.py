@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from evgrade.errors import EvgradeError, InputError
+from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.learning.model_files import read_kind, read_model, write_model
 from evgrade.sentences.abstracts import Abstract
 from evgrade.sentences.batch import Array, Batch, context_sum

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
+from evgrade.runtime.cluster import Cluster
 from evgrade.services.workspace import Workspace, database_url
 from evgrade.settings import Settings
 from evgrade.store import access, items
-from evgrade.store.cluster import Cluster
 from evgrade.wording import counted
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from sqlalchemy import URL, Engine
 from sqlalchemy.orm import Session
 
-from evgrade.errors import EvgradeError
+from evgrade.domain.errors import EvgradeError
+from evgrade.runtime.cluster import Cluster
 from evgrade.settings import Settings, load_settings
 from evgrade.store import schema
-from evgrade.store.cluster import Cluster
 from evgrade.store.database import (
     CONNECTION_ERRORS,
     DATABASE_ERRORS,

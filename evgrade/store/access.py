@@ -9,7 +9,7 @@ import psycopg
 from psycopg import sql
 from sqlalchemy import Connection, Engine
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.store.database import describe, driver, run
 
 _READER_MARK = "evgrade reader"

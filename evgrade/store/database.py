@@ -10,7 +10,7 @@ import psycopg
 import sqlalchemy
 from sqlalchemy import URL, Connection, CursorResult, Engine, event, text
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 
 DATABASE_ERRORS = (sqlalchemy.exc.DBAPIError, psycopg.Error)
 CONNECTION_ERRORS = (sqlalchemy.exc.OperationalError, psycopg.OperationalError)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.errors import InputError
-from evgrade.inputs.items import Citation, EvidenceItem
+from evgrade.domain.errors import InputError
+from evgrade.domain.items import Citation, EvidenceItem
 from evgrade.store.database import copy_rows, run
 
 MAX_COLLECTION_NAME = 255

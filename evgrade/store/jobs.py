@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, insert
 
-from evgrade.errors import InputError
-from evgrade.inputs.items import Citation
+from evgrade.domain.errors import InputError
+from evgrade.domain.items import Citation
 from evgrade.store.database import run
 from evgrade.store.items import load_citations
 from evgrade.store.tables import Job

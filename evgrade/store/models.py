@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
-from evgrade.errors import EvgradeError, InputError
+from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.store.database import Lock, driver, lock_until_commit
 from evgrade.store.tables import Activation, Job, Model, ModelFile
 

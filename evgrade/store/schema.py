@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Engine
 
-from evgrade.errors import EvgradeError
+from evgrade.domain.errors import EvgradeError
 from evgrade.store.database import Lock, lock_until_commit, run
 
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from evgrade.appraisal import corpora
 from evgrade.appraisal.appraise import appraise
-from evgrade.appraisal.sort import assess
+from evgrade.appraisal.training import corpora
 from evgrade.sentences.tagging import tag_publications
+from evgrade.sort.rules import assess
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 EXPECTED = {

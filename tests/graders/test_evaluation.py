@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.graders.base import Grading, TrainingOptions
 from evgrade.graders.evaluation import (
     cross_validate,
@@ -14,7 +14,7 @@ from evgrade.graders.evaluation import (
     summarise,
     without_tags,
 )
-from evgrade.graders.recipes import get_recipe
+from evgrade.graders.registry import get_recipe
 from evgrade.learning.folds import grouped_folds
 from evgrade.reports.plots import plot_evaluation
 from tests.support.examples import invented_examples

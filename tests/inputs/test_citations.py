@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.inputs.arguments import is_citation, items_from_arguments
 from evgrade.inputs.citations import citations_cell, parse_citations, try_citations
 

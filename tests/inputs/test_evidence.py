@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.evidence import read_evidence
 from tests.support.shared import DATA, needs_shared

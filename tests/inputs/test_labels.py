@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.inputs.labels import read_columns, read_labels
 
 SHEET = "collection,id,revision,pmids,model_grade,claimed_grade,human_grade,decision,by,why\n"

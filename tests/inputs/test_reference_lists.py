@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.inputs.evidence import read_evidence
 from tests.support.shared import DATA, needs_shared
 

@@ -4,7 +4,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 
 ONE, TWO, THREE = 900000001, 900000002, 900000003

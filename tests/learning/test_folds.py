@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.learning.folds import connected_groups, grouped_folds
 
 

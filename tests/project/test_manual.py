@@ -6,8 +6,8 @@ import subprocess
 import psycopg
 import pytest
 
+from evgrade.runtime.server_programs import find_programs
 from evgrade.settings import Settings
-from evgrade.store.server_programs import find_programs
 from tests.support.commands import EXAMPLE, write
 from tests.support.shared import ROOT
 

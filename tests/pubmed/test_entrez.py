@@ -6,7 +6,7 @@ from email.utils import formatdate
 
 import pytest
 
-from evgrade.errors import InputError
+from evgrade.domain.errors import InputError
 from evgrade.pubmed import entrez
 from evgrade.pubmed.entrez import BATCH_SIZE, EntrezClient, EntrezRefused, EntrezUnavailable
 from evgrade.pubmed.entrez_replies import PassingFault, fetched_records, retry_after, search_hits

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.errors import EvgradeError, InputError
+from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.pubmed import streams
 from evgrade.pubmed.files import MAX_BAD_RECORDS_IN_A_ROW, MAX_REPEATS, CutOffFile, read_records
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication

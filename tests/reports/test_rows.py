@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.errors import EvgradeError, InputError
+from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.reports.rows import format_for, write_rows
 from evgrade.reports.terminal import width_of, wrapped
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from evgrade.pubmed.publication import Publication, Section
 from evgrade.sentences.abstracts import Document
-from evgrade.sentences.documents import read_corpus
-from evgrade.sentences.evaluation import score_tagger
+from evgrade.sentences.files.documents import read_corpus
 from evgrade.sentences.roles import role_of
 from evgrade.sentences.tagging import packaged_tagger, tag_documents, tag_publications
+from evgrade.sentences.training.evaluation import score_tagger
 from tests.sentences.corpus import documents
 from tests.support.shared import DATA, needs_shared
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from kombu.transport.redis import Channel
 
-from evgrade.services.grading import Assessor
+from evgrade.services.grading.engine import Assessor
 from evgrade.workers import app
 
 __all__ = ["app"]

@@ -1,0 +1,1 @@
+"""A record's text, read once for every finder."""

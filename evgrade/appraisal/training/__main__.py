@@ -1,0 +1,3 @@
+from evgrade.appraisal.training.rebuild import main
+
+main()

@@ -1,0 +1,1 @@
+"""Feature sets: what is counted in one publication."""

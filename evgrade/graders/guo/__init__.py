@@ -1,0 +1,1 @@
+"""The graders of Guo et al. (2021)."""

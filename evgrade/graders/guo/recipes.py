@@ -1,0 +1,177 @@
+"""The recipes of Guo et al. (2021): choose on held-out items, then refit on all of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evgrade.domain.errors import InputError
+from evgrade.domain.grades import GRADES
+from evgrade.graders.base import Example, Recipe, TrainingOptions
+from evgrade.graders.guo.ensemble import prune
+from evgrade.graders.guo.graders import EnsembleGrader, SvmGrader, TransformerGrader, abstract_text
+from evgrade.graders.guo.svm_bank import Design, winners
+from evgrade.graders.guo.sweep import DESIGNS, FEATURE_GROUPS, Split, Sweep
+from evgrade.graders.settings import parse_settings, whole_number
+from evgrade.graders.transformer.settings import (
+    ON_CPU,
+    PAPER,
+    TRANSFORMER_PARSERS,
+    TransformerSettings,
+    require_torch,
+)
+from evgrade.learning.calibration import fit_calibration
+from evgrade.learning.folds import grouped_folds
+
+if TYPE_CHECKING:
+    from evgrade.graders.transformer.tuning import FineTuner
+
+BEST_SINGLE = Design(("ngrams@1", "pubtype@1", "npmid@1"), weighted=False)
+_SPLIT_PARSERS = {"inner_folds": whole_number(2, 20)}
+
+
+def fit_svm(examples: Sequence[Example], options: TrainingOptions) -> SvmGrader:
+    folds = parse_settings(options.settings, _SPLIT_PARSERS).get("inner_folds", 5)
+    examples, splits = _held_out_splits(examples, options, folds)
+    sweep = Sweep(examples, BEST_SINGLE.feature_sets)
+    [tuned] = sweep.tune([BEST_SINGLE], splits, options)
+    truth = np.concatenate([sweep.grades[split.held_out] for split in splits])
+    return SvmGrader(sweep.refit([tuned]), fit_calibration(tuned.decisions, truth))
+
+
+def fit_transformer(
+    defaults: TransformerSettings, examples: Sequence[Example], options: TrainingOptions
+) -> TransformerGrader:
+    settings = replace(defaults, **parse_settings(options.settings, TRANSFORMER_PARSERS))
+    examples = [*examples, *options.development]
+    _require_every_grade(examples, 1)
+    tuner = _fine_tuner(settings, examples, options, passes=1)
+    return TransformerGrader(tuner.fit())
+
+
+def fit_ensemble(
+    transformer: TransformerSettings | None, examples: Sequence[Example], options: TrainingOptions
+) -> EnsembleGrader:
+    parsers = _SPLIT_PARSERS | (TRANSFORMER_PARSERS if transformer else {})
+    overrides = parse_settings(options.settings, parsers)
+    examples, splits = _held_out_splits(examples, options, overrides.pop("inner_folds", 3))
+    tuner = None
+    if transformer:
+        passes = 1 + sum(len(split.train) for split in splits) / len(examples)
+        tuner = _fine_tuner(replace(transformer, **overrides), examples, options, passes)
+
+    sweep = Sweep(examples, FEATURE_GROUPS)
+    svms = sweep.tune(DESIGNS, splits, options)
+    votes = np.column_stack([winners(svm.decisions) for svm in svms])
+    if tuner:
+        by_seed = np.concatenate([tuner.held_out(*split) for split in splits])
+        votes = np.hstack([votes, by_seed.argmax(axis=2)])
+
+    truth = np.concatenate([sweep.grades[split.held_out] for split in splits])
+    kept, thresholds = prune(votes, truth)
+    calibration = fit_calibration(votes[:, kept].sum(axis=1, keepdims=True), truth)
+    kept_svms = [svms[member] for member in kept if member < len(svms)]
+    kept_seeds = [int(member) - len(svms) for member in kept if member >= len(svms)]
+    summary = f"The ensemble keeps {len(kept_svms)} of {len(svms)} SVMs"
+    if tuner:
+        summary += f" and {len(kept_seeds)} of {tuner.settings.seeds} transformer seeds"
+    options.progress.note(f"{summary}; the others were less accurate on held-out items.")
+    member = TransformerGrader(tuner.fit(kept_seeds)) if tuner and kept_seeds else None
+    return EnsembleGrader(sweep.refit(kept_svms), member, thresholds, calibration)
+
+
+def _held_out_splits(
+    examples: Sequence[Example], options: TrainingOptions, folds: int
+) -> tuple[list[Example], list[Split]]:
+    """All the items, and how to split them: as the user did, or else each fold in turn."""
+    everything = [*examples, *options.development]
+    if options.development:
+        _require_every_grade(examples, 1)
+        held = [np.arange(len(everything)) >= len(examples)]
+    else:
+        _require_every_grade(examples, folds)
+        grades, groups = [e.grade for e in examples], [e.group for e in examples]
+        fold_of = grouped_folds(grades, groups, folds, options.seed)
+        held = [fold_of == fold for fold in np.unique(fold_of)]
+    splits = [Split(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in held]
+    if any(len({everything[i].grade for i in split.train}) < len(GRADES) for split in splits):
+        raise InputError("One grade's items all fall in the same fold. Label more items.")
+    return everything, splits
+
+
+def _require_every_grade(examples: Sequence[Example], least: int) -> None:
+    for grade, name in enumerate(GRADES):
+        found = len({example.group for example in examples if example.grade == grade})
+        if found < least:
+            raise InputError(
+                f"This recipe needs at least {least} unrelated items of each grade to train on, "
+                f"and has {found} of grade {name}. Label more items."
+            )
+
+
+def _fine_tuner(
+    settings: TransformerSettings,
+    examples: Sequence[Example],
+    options: TrainingOptions,
+    passes: float,
+) -> "FineTuner":
+    require_torch()
+    from evgrade.graders.transformer.tuning import FineTuner
+
+    texts = [[abstract_text(study) for study in example.studies] for example in examples]
+    return FineTuner(settings, texts, [example.grade for example in examples], options, passes)
+
+
+RECIPES = {
+    recipe.name: recipe
+    for recipe in (
+        Recipe(
+            "guo2021-svm",
+            1,
+            "Guo's best single SVM: n-grams, publication types and the number of publications",
+            BEST_SINGLE.feature_sets,
+            fit_svm,
+        ),
+        Recipe(
+            "guo2021-svms",
+            1,
+            "Guo's ensemble of 254 SVMs, without the transformer",
+            FEATURE_GROUPS,
+            partial(fit_ensemble, None),
+        ),
+        Recipe(
+            "guo2021-cpu",
+            1,
+            "Guo's ensemble, with the top layer of distilroberta-base as its transformer",
+            FEATURE_GROUPS,
+            partial(fit_ensemble, ON_CPU),
+            needs_torch=True,
+        ),
+        Recipe(
+            "guo2021",
+            1,
+            "Guo's ensemble as published, with roberta-large; wants a GPU",
+            FEATURE_GROUPS,
+            partial(fit_ensemble, PAPER),
+            needs_torch=True,
+        ),
+        Recipe(
+            "guo2021-transformer-cpu",
+            1,
+            "The transformer of guo2021-cpu alone",
+            (),
+            partial(fit_transformer, ON_CPU),
+            needs_torch=True,
+        ),
+        Recipe(
+            "guo2021-transformer",
+            1,
+            "The transformer of guo2021 alone; wants a GPU",
+            (),
+            partial(fit_transformer, PAPER),
+            needs_torch=True,
+        ),
+    )
+}

@@ -1,0 +1,1 @@
+"""The feature stack, which is the default grader."""

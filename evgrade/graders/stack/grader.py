@@ -1,0 +1,230 @@
+"""The trained stack: linear members, and a second level that turns their scores into a grade.
+
+Every member gives two scores. Strength runs from C to A, as the grades are ordered; middle says
+how typical of B the evidence is.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evgrade.graders.base import Case, Grader, Grading, Study
+from evgrade.graders.rules import rules_grade
+from evgrade.graders.stack.terms import Entries, Vocabulary
+from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
+from evgrade.graders.transformer.settings import require_torch
+from evgrade.learning.calibration import Array, Calibration
+from evgrade.learning.model_files import read_model, write_model
+
+KIND = "stack"
+SCORES = 2
+TITLE_TRUST = 0.5  # a title alone says less than the abstracts that the members were trained on
+
+
+class Reader(ABC):
+    """Turns each study into a vector, for a linear member to weigh."""
+
+    feature_sets: tuple[str, ...] = ()
+    needs_torch = False
+
+    @abstractmethod
+    def matrix(self, studies: Sequence[Study]) -> Any:
+        """A row for each study, sparse or dense."""
+
+    def project(self, studies: Sequence[Study], weights: Array) -> Array:
+        """The matrix times the weights, a row at a time so that the batch cannot matter."""
+        return np.array([row @ weights for row in self.matrix(studies)])
+
+    @abstractmethod
+    def save(self, folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+        """Its settings and arrays. Anything else, it writes into the folder itself."""
+
+
+class TermReader(Reader):
+    """Each family of designs has columns of its own: a word means one thing in a trial's abstract
+    and another in a review's. `families` numbers designs from 1, and all others are family 0.
+    """
+
+    def __init__(
+        self, feature_set: str, vocabulary: Vocabulary, families: Mapping[str, int]
+    ) -> None:
+        self.feature_sets = (feature_set,)
+        self.vocabulary, self.families = vocabulary, families
+
+    def matrix(self, studies: Sequence[Study]) -> Any:
+        from scipy.sparse import csr_matrix  # only training needs it, and it is slow to import
+
+        values, rows, columns = self._entries(studies)
+        width = len(self.vocabulary.keys) * (1 + max(self.families.values(), default=0))
+        return csr_matrix((values, (rows, columns)), (len(studies), width))
+
+    def project(self, studies: Sequence[Study], weights: Array) -> Array:
+        values, rows, columns = self._entries(studies)
+        return np.column_stack(
+            [np.bincount(rows, values * each[columns], len(studies)) for each in weights.T]
+        )
+
+    def save(self, folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+        settings = {"feature_set": self.feature_sets[0], "families": dict(self.families)}
+        return {"reads": "terms", **settings}, self.vocabulary._asdict()
+
+    def _entries(self, studies: Sequence[Study]) -> Entries:
+        vectors = [study.vectors[self.feature_sets[0]] for study in studies]
+        values, rows, columns = self.vocabulary.weigh(vectors)
+        families = np.array([self.families.get(study.appraisal.design, 0) for study in studies])
+        return Entries(values, rows, columns + families[rows] * len(self.vocabulary.keys))
+
+
+@dataclass(frozen=True, eq=False)
+class Pooling:
+    """From studies to items: the traits of the evidence, and a mean of the readers' scores.
+
+    The best evidence decides. In that mean, a study counts as its design's `emphasis`, or as 1.
+    """
+
+    study_traits: Sequence[str] = tuple(STUDY_TRAITS)
+    body_traits: Sequence[str] = tuple(BODY_TRAITS)
+    emphasis: Mapping[str, float] = field(
+        default_factory=lambda: {"systematic_review": 9, "rct": 4}
+    )
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of an item's traits, as `pool` orders them."""
+        return (*self.study_traits, *self.study_traits, *self.body_traits)
+
+    def weight(self, study: Study) -> float:
+        return self.emphasis.get(study.appraisal.design, 1)
+
+    def describe(self, studies: Sequence[Study]) -> Array:
+        """A row for each study: its PMID, its weight, then its traits."""
+        traits = [STUDY_TRAITS[name] for name in self.study_traits]
+        return np.array(
+            [
+                [s.appraisal.pmid, self.weight(s), *[t(s.appraisal) for t in traits]]
+                for s in studies
+            ],
+            float,
+        )
+
+    def pool(self, cases: Sequence[Case]) -> tuple[Array, Array]:
+        """Each item's traits, and its weighted mean of what follows the traits in the encoded rows.
+
+        A study trait is pooled twice, as a plain mean and as a maximum.
+        """
+        counted = [counted_rows(case) for case in cases]
+        sizes = np.array([len(rows) for rows in counted])
+        starts = sizes.cumsum() - sizes
+        table = np.array([row for rows in counted for row in rows])
+        # In order of PMID, so that sums round alike however the citations were listed.
+        table = table[np.lexsort((table[:, 0], np.repeat(starts, sizes)))]
+        _, weights, traits, read = np.hsplit(table, [1, 2, 2 + len(self.study_traits)])
+        means = np.add.reduceat(traits, starts) / sizes[:, None]
+        best = np.maximum.reduceat(traits, starts)
+        of_body = [BODY_TRAITS[name] for name in self.body_traits]
+        body = np.array([[trait(case.verdict) for trait in of_body] for case in cases], float)
+        read = np.add.reduceat(weights * read, starts) / np.add.reduceat(weights, starts)
+        return np.hstack([means, best, body]), read
+
+
+def counted_rows(case: Case) -> Sequence[Array]:
+    """Without the second report of a trial, or a review whose update is cited too."""
+    set_aside = case.verdict.set_aside
+    return [row for row in case.encoded if row[0] not in set_aside] if set_aside else case.encoded
+
+
+class Member(NamedTuple):
+    weights: Array  # (inputs, SCORES)
+    centre: Array  # the scores of the average training item
+    voter: Calibration  # from this member's scores alone to its vote
+
+
+class StackGrader(Grader):
+    """`linear` has the member "appraisal" first, and then one for each of the readers."""
+
+    def __init__(
+        self,
+        pooling: Pooling,
+        readers: Mapping[str, Reader],
+        linear: Mapping[str, Member],
+        second_level: Calibration,
+    ) -> None:
+        self.pooling, self.readers, self.linear = pooling, readers, linear
+        self.second_level = second_level
+        self.members = ("rules", *linear)
+        self.feature_sets = tuple(name for each in readers.values() for name in each.feature_sets)
+        self.needs_torch = self.needs_text = any(each.needs_torch for each in readers.values())
+
+    def encode(self, studies: Sequence[Study]) -> list[Any]:
+        if not studies:
+            return []
+        trust = np.array([[1 if s.appraisal.has_abstract else TITLE_TRUST] for s in studies])
+        columns = [self.pooling.describe(studies)]
+        for name, reader in self.readers.items():
+            member = self.linear[name]
+            columns.append(trust * (reader.project(studies, member.weights) - member.centre))
+        # Copies, so that one cached row does not keep its whole batch alive.
+        return [row.copy() for row in np.hstack(columns)]
+
+    def predict(self, cases: Sequence[Case]) -> Grading:
+        scores = self.scores(cases)
+        probabilities = self.second_level.probabilities(scores)
+        votes = [np.array([rules_grade(case.verdict) for case in cases], dtype=int)]
+        own_scores = np.hsplit(scores, len(self.linear))
+        for member, own in zip(self.linear.values(), own_scores, strict=True):
+            votes.append(member.voter.probabilities(own).argmax(axis=1))
+        return Grading(probabilities.argmax(axis=1), probabilities, np.column_stack(votes))
+
+    def scores(self, cases: Sequence[Case]) -> Array:
+        """What the second level reads: SCORES columns for each linear member."""
+        if not cases:
+            return np.empty((0, SCORES * len(self.linear)))
+        traits, read = self.pooling.pool(cases)
+        weights, centre, _ = self.linear["appraisal"]
+        appraised = np.column_stack([(traits * each).sum(axis=1) for each in weights.T])
+        return np.hstack([appraised - centre, read])
+
+    def save(self, folder: Path) -> None:
+        arrays = _named("second level", self.second_level._asdict())
+        for name, (weights, centre, voter) in self.linear.items():
+            arrays |= _named(name, {"weights": weights, "centre": centre})
+            arrays |= _named(f"{name} vote", voter._asdict())
+        readers = {}
+        for name, reader in self.readers.items():
+            readers[name], own = reader.save(folder / name)
+            arrays |= _named(name, own)
+        write_model(folder, KIND, {"pooling": asdict(self.pooling), "readers": readers}, arrays)
+
+    @classmethod
+    def load(cls, folder: Path) -> "StackGrader":
+        settings, arrays = read_model(folder)
+
+        def parts(owner: str, *names: str) -> list[Array]:
+            return [arrays[f"{owner}.{name}"] for name in names]
+
+        def calibration(owner: str) -> Calibration:
+            return Calibration(*parts(owner, *Calibration._fields))
+
+        readers: dict[str, Reader] = {}
+        for name, own in settings["readers"].items():
+            if own["reads"] == "terms":
+                vocabulary = Vocabulary(*parts(name, *Vocabulary._fields))
+                readers[name] = TermReader(own["feature_set"], vocabulary, own["families"])
+            else:
+                require_torch()
+                from evgrade.graders.stack.transformer import load_reader
+
+                readers[name] = load_reader(folder / name, own)
+        linear = {}
+        for name in ("appraisal", *readers):
+            weights, centre = parts(name, "weights", "centre")
+            linear[name] = Member(weights, centre, calibration(f"{name} vote"))
+        return cls(Pooling(**settings["pooling"]), readers, linear, calibration("second level"))
+
+
+def _named(owner: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    return {f"{owner}.{name}": array for name, array in arrays.items()}

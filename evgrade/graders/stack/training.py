@@ -1,0 +1,171 @@
+"""Training a stack. The second level sees only scores for items that the members never saw.
+
+The members are trained in turn, each on what the earlier ones leave unexplained.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from evgrade.appraisal.appraise import appraise
+from evgrade.domain.errors import InputError
+from evgrade.domain.findings import Appraisal
+from evgrade.graders.base import Case, Example, Study, TrainingOptions
+from evgrade.graders.stack.fitting import EFFECTS, calibrate, fit_second_level, fit_svms
+from evgrade.graders.stack.grader import SCORES, Member, Pooling, Reader, StackGrader, TermReader
+from evgrade.graders.stack.priors import fit_traits
+from evgrade.graders.stack.terms import fit_vocabulary
+from evgrade.learning.calibration import Array
+from evgrade.learning.folds import grouped_folds, number_groups
+from evgrade.pubmed.publication import Publication
+from evgrade.sentences.sentence import Sentence
+from evgrade.sort.rules import assess
+
+FEWEST_EXAMPLES = 15
+FEWEST_GROUPS = 3
+INNER_FOLDS = 10
+HIDDEN_SHARE = 0.5
+APPRAISAL_SHARE = 0.5  # the text, which tells of the design too, makes up the rest
+DESIGN_FAMILIES = {
+    "rct": 1,
+    "systematic_review": 2,
+    **dict.fromkeys(("guideline", "narrative_review", "opinion"), 3),
+}
+
+
+class Fitted(NamedTuple):
+    member: Member
+    held_out: Array  # its out-of-fold scores for the training items
+    share: float = 1  # of those scores in the stack's sum
+
+
+class TrainingSet:
+    """The examples, laid out as the members need them."""
+
+    def __init__(
+        self, examples: Sequence[Example], options: TrainingOptions, pooling: Pooling | None = None
+    ) -> None:
+        self.options, self.pooling = options, pooling or Pooling()
+        self.grades = np.array([example.grade for example in examples], dtype=int)
+        self.targets = EFFECTS.T[self.grades]  # the ideal scores
+        groups = number_groups(example.group for example in examples)
+        n_groups = len(set(groups))
+        if len(examples) < FEWEST_EXAMPLES or n_groups < FEWEST_GROUPS:
+            raise InputError(
+                f"Training needs at least {FEWEST_EXAMPLES} labelled items, in {FEWEST_GROUPS} or "
+                f"more groups that share no question or PMID. There are {len(examples)}, in "
+                f"{n_groups}. Label more items."
+            )
+        self.folds = grouped_folds(self.grades, groups, min(INNER_FOLDS, n_groups), options.seed)
+
+        place_of: dict[int, int] = {}
+        self.studies: list[Study] = []  # one for each PMID
+        self.study_groups: list[int] = []
+        for example, group in zip(examples, groups, strict=True):
+            for study in example.studies:
+                if place_of.setdefault(study.appraisal.pmid, len(place_of)) == len(self.studies):
+                    self.studies.append(study)
+                    self.study_groups.append(group)
+        self.counted: list[list[int]] = []  # each item's places in `studies`
+        for example in examples:
+            appraisals = [study.appraisal for study in example.studies]
+            pmids = {each.pmid for each in appraisals} - assess(appraisals).set_aside.keys()
+            self.counted.append(sorted(place_of[pmid] for pmid in pmids))
+
+    def fit_linear(self, inputs: Any, targets: Array, fit: Callable[[Any, Array], Array]) -> Fitted:
+        """`inputs` has a row for each item, and then perhaps further views of all the items."""
+        views = inputs.shape[0] // len(self.grades)
+
+        def fit_on(items: Array) -> tuple[Array, Array]:
+            rows = inputs[np.flatnonzero(np.tile(items, views))]
+            weights = fit(rows, np.tile(targets[items], (views, 1)))
+            return weights, (rows @ weights).mean(axis=0)
+
+        scores = np.empty((len(self.grades), SCORES))
+        for fold in np.unique(self.folds):
+            weights, centre = fit_on(self.folds != fold)
+            scores[self.folds == fold] = (
+                inputs[np.flatnonzero(self.folds == fold)] @ weights - centre
+            )
+        return self.fitted(*fit_on(np.full(len(self.grades), True)), scores)
+
+    def fit_reader(self, reader: Reader, targets: Array, shrinkage: float) -> Fitted:
+        """SVMs on the weighted mean of the vectors that the reader makes of an item's studies."""
+        places = np.concatenate(self.counted)
+        items = np.repeat(np.arange(len(self.counted)), [len(each) for each in self.counted])
+        weights = np.array([self.pooling.weight(self.studies[at]) for at in places])
+        averaging = sparse.csr_matrix(
+            (weights / np.bincount(items, weights)[items], (items, places)),
+            (len(self.counted), len(self.studies)),
+        )
+        inputs = averaging @ reader.matrix(self.studies)
+        return self.fit_linear(inputs, targets, partial(fit_svms, shrinkage=shrinkage))
+
+    def fitted(self, weights: Array, centre: Array, held_out: Array) -> Fitted:
+        return Fitted(Member(weights, centre, calibrate(held_out, self.grades)), held_out)
+
+
+Source = Callable[[TrainingSet, Array], tuple[Reader, Fitted]]  # trains a member towards targets
+
+
+def term_source(feature_set: str, share: float, shrinkage: float) -> Source:
+    def train(data: TrainingSet, targets: Array) -> tuple[Reader, Fitted]:
+        vectors = [study.vectors[feature_set] for study in data.studies]
+        vocabulary = fit_vocabulary(vectors, data.study_groups, share)
+        reader = TermReader(feature_set, vocabulary, DESIGN_FAMILIES)
+        return reader, data.fit_reader(reader, targets, shrinkage)
+
+    return train
+
+
+def fit_stack(data: TrainingSet, sources: Mapping[str, Source]) -> tuple[StackGrader, Array]:
+    """The grader, and its members' out-of-fold scores for the examples."""
+    task, steps, progress = "Training the stack", len(sources) + 1, data.options.progress
+    progress.step(task, 0, steps)
+    fitted = {"appraisal": _fit_appraisal(data)}
+    readers = {}
+    for name, source in sources.items():
+        progress.step(task, len(fitted), steps)
+        explained = sum(each.share * each.held_out for each in fitted.values())
+        readers[name], fitted[name] = source(data, data.targets - explained)
+    progress.step(task, steps, steps)
+
+    members = {name: each.member for name, each in fitted.items()}
+    held_out = np.hstack([each.held_out for each in fitted.values()])
+    second_level = fit_second_level(held_out, data.grades, [each.share for each in fitted.values()])
+    return StackGrader(data.pooling, readers, members, second_level), held_out
+
+
+def _fit_appraisal(data: TrainingSet) -> Fitted:
+    def traits_of(studies: Sequence[Study]) -> Array:
+        rows = data.pooling.describe(studies)
+        cases = [
+            Case(list(rows[places]), assess(studies[at].appraisal for at in places))
+            for places in data.counted
+        ]
+        return data.pooling.pool(cases)[0]
+
+    views = (data.studies, _hide_tags_at_random(data.studies, data.options.seed))
+    fit = partial(fit_traits, names=data.pooling.columns, views=len(views))
+    fitted = data.fit_linear(np.vstack([traits_of(view) for view in views]), data.targets, fit)
+    return fitted._replace(share=APPRAISAL_SHARE)
+
+
+def _hide_tags_at_random(studies: Sequence[Study], seed: int) -> list[Study]:
+    """Appraise some of the studies anew as they were before indexing, as recent ones still are."""
+    draws = np.random.default_rng(seed).random(len(studies))
+    return [
+        replace(study, appraisal=_appraise_without_tags(study.publication, study.sentences))
+        if study.publication and draw < HIDDEN_SHARE
+        else study
+        for study, draw in zip(studies, draws, strict=True)
+    ]
+
+
+@lru_cache(maxsize=4096)  # every fold of an evaluation asks again
+def _appraise_without_tags(publication: Publication, sentences: tuple[Sentence, ...]) -> Appraisal:
+    return appraise([publication.without_tags()], [sentences])[0]

@@ -1,0 +1,42 @@
+"""Training the stack's two transformer members."""
+
+import numpy as np
+
+from evgrade.graders.stack.fitting import EFFECTS
+from evgrade.graders.stack.grader import Reader
+from evgrade.graders.stack.training import Fitted, Source, TrainingSet
+from evgrade.graders.stack.transformer import EmbeddingReader, FineTunedReader, with_metadata
+from evgrade.graders.transformer.network import Network
+from evgrade.graders.transformer.settings import TransformerSettings
+from evgrade.graders.transformer.tuning import FineTuner
+from evgrade.graders.work_files import ArrayCache
+from evgrade.learning.calibration import Array
+
+_TUNING_FOLDS = 3  # each costs a round of fine-tuning
+_TUNED_SHARE = 0.25  # it learns the grades themselves, so it repeats much of the other members
+_EMBEDDING_SHRINKAGE = 20
+
+
+def transformer_sources(settings: TransformerSettings) -> dict[str, Source]:
+    def fine_tuned(data: TrainingSet, targets: Array) -> tuple[Reader, Fitted]:
+        texts = [[with_metadata(data.studies[at]) for at in places] for places in data.counted]
+        tuner = FineTuner(settings, texts, data.grades.tolist(), data.options, _TUNING_FOLDS)
+        folds = data.folds % _TUNING_FOLDS
+        scores = np.empty((len(texts), len(EFFECTS)))
+        for fold in range(_TUNING_FOLDS):
+            held_out = tuner.held_out(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
+            scores[folds == fold] = held_out.mean(axis=1) @ EFFECTS.T
+        centre = scores.mean(axis=0)
+        fitted = data.fitted(EFFECTS.T, centre, scores - centre)
+        return FineTunedReader(tuner.fit()), fitted._replace(share=_TUNED_SHARE)
+
+    def embedding(data: TrainingSet, targets: Array) -> tuple[Reader, Fitted]:
+        # With the top layer left off, these are the outputs that fine-tuning has cached.
+        cache = ArrayCache(data.options.work_folder, "frozen-outputs")
+        network = Network(settings.model, 1, settings.tokens, cache)
+        fitted = data.fit_reader(
+            EmbeddingReader(network, data.options.progress), targets, _EMBEDDING_SHRINKAGE
+        )
+        return EmbeddingReader(network), fitted
+
+    return {"fine-tuned": fine_tuned, "embedding": embedding}

@@ -1,0 +1,1 @@
+"""Fine-tuned transformers, as members of other graders."""

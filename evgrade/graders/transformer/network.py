@@ -1,0 +1,183 @@
+"""A pretrained network with a head for the three grades, and the cheapest way to run it."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from torch.nn.utils.rnn import pad_sequence
+
+from evgrade.domain.errors import EvgradeError, InputError
+from evgrade.domain.grades import GRADES
+from evgrade.graders.work_files import ArrayCache, fingerprint
+
+Weights = Mapping[str, torch.Tensor]
+
+# These share BERT's layer, so we can run them a layer at a time. Any other runs whole.
+BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
+
+
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@contextmanager
+def loading(model: str) -> Iterator[None]:
+    transformers.logging.set_verbosity_error()  # it would report our new head as missing
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise EvgradeError(
+            f"Cannot load the transformer {model!r}: {cause}\nThe setting `model` takes a name on "
+            "the Hugging Face hub, or a folder that save_pretrained wrote."
+        ) from error
+
+
+class Network:
+    """One copy of the frozen weights, into which each seed's tuned weights are put in turn."""
+
+    def __init__(
+        self, model: str, tuned_layers: int | None, tokens: int, cache: ArrayCache | None = None
+    ) -> None:
+        torch.manual_seed(0)  # what the checkpoint lacks is drawn at random
+        with loading(model):
+            self.model = transformers.AutoModelForSequenceClassification.from_pretrained(
+                model, num_labels=len(GRADES), ignore_mismatched_sizes=True, trust_remote_code=False
+            )
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
+                model, trust_remote_code=False
+            )
+        if len(self.tokenizer) <= len(self.tokenizer.all_special_ids):
+            raise InputError(f"{model} has no tokenizer. Save the model's tokenizer there too.")
+        self.model.float().to(device()).eval()
+        config = self.model.config
+        if config.pad_token_id is None:
+            config.pad_token_id = self.tokenizer.pad_token_id or self.tokenizer.eos_token_id or 0
+        # RoBERTa keeps two positions for padding.
+        positions = getattr(config, "max_position_embeddings", math.inf) - 2
+        self.tokens = min(tokens, self.tokenizer.model_max_length, positions)
+        self.tuned_layers = tuned_layers
+        self.layer_by_layer = tuned_layers is not None and config.model_type in BERT_FAMILY
+        self._cache = cache
+        if tuned_layers is not None:
+            self._freeze_below(tuned_layers)
+        self.tuned = {name: p for name, p in self.model.named_parameters() if p.requires_grad}
+        self.pretrained = self.weights()
+
+    def weights(self) -> dict[str, torch.Tensor]:
+        return {name: p.detach().to("cpu", copy=True) for name, p in self.tuned.items()}
+
+    def use(self, weights: Weights) -> None:
+        with torch.no_grad():
+            for name, parameter in self.tuned.items():
+                parameter.copy_(weights[name])
+
+    def restart(self, seed: int) -> None:
+        """The pretrained weights, under a new random head."""
+        self.use(self.pretrained)
+        torch.manual_seed(seed)
+        body = set(self.model.base_model.modules())
+        for module in self.model.modules():
+            if module not in body and isinstance(module, torch.nn.Linear):
+                torch.nn.init.normal_(module.weight, std=0.02)
+
+    def token_ids(self, text: str) -> list[int]:
+        return self.tokenizer(text, truncation=True, max_length=self.tokens)["input_ids"]
+
+    def prepare(self, ids: list[int]) -> torch.Tensor:
+        """One text as `logits` takes it: the frozen layers' output, or else the ids themselves."""
+        if not self.layer_by_layer:
+            return torch.tensor(ids)
+        if self._cache is None:
+            return torch.from_numpy(self._run_frozen_layers(ids))
+        key = fingerprint(self.identity, ids)
+        return torch.from_numpy(self._cache.get(key, lambda: self._run_frozen_layers(ids)))
+
+    def logits(self, prepared: Sequence[torch.Tensor]) -> torch.Tensor:
+        lengths = torch.tensor([len(text) for text in prepared], device=device())
+        present = torch.arange(int(lengths.max()), device=device()) < lengths[:, None]
+        if not self.layer_by_layer:
+            ids = pad_sequence(prepared, True, self.model.config.pad_token_id).to(device())
+            return self.model(input_ids=ids, attention_mask=present.long()).logits
+        states = pad_sequence(prepared, batch_first=True).to(device(), torch.float32)
+        mask = torch.where(present, 0.0, torch.finfo(torch.float32).min)
+        *middle, top = self._layers()[self._frozen_count :]
+        for layer in middle:
+            states = _run_layer(layer, states, mask[:, None, None, :])
+        first = _first_token_output(top, states, mask)
+        if self.model.config.model_type == "bert":
+            first = self.model.dropout(self.model.base_model.pooler(first))
+        return self.model.classifier(first)
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    @cached_property
+    def identity(self) -> str:
+        """Of the weights themselves, as a name or a folder may hold another model tomorrow."""
+        arrays = (
+            self.pretrained.get(name, parameter).detach().cpu().numpy()
+            for name, parameter in self.model.named_parameters()
+        )
+        return fingerprint(self.tuned_layers, *arrays)
+
+    def _layers(self) -> torch.nn.ModuleList:
+        depth = getattr(self.model.config, "num_hidden_layers", None)
+        for module in self.model.base_model.modules():
+            if isinstance(module, torch.nn.ModuleList) and len(module) == depth:
+                return module
+        raise InputError("This model's layers cannot be frozen one by one. Set tuned_layers=all.")
+
+    def _freeze_below(self, tuned_layers: int) -> None:
+        body = self.model.base_model
+        self._frozen_count = max(0, len(self._layers()) - tuned_layers)
+        body.requires_grad_(False)
+        self._layers()[self._frozen_count :].requires_grad_(True)
+        if getattr(body, "pooler", None) is not None:
+            body.pooler.requires_grad_(True)
+
+    def _run_frozen_layers(self, ids: list[int]) -> NDArray[np.float16]:
+        """Alone and unpadded, so that a text's result never depends on its neighbours."""
+        training = self.model.training
+        self.model.eval()
+        with torch.no_grad():
+            states = self.model.base_model.embeddings(torch.tensor([ids], device=device()))
+            for layer in self._layers()[: self._frozen_count]:
+                states = _run_layer(layer, states, None)
+        self.model.train(training)
+        return states[0].half().cpu().numpy()
+
+
+def _run_layer(layer: Any, states: torch.Tensor, mask: torch.Tensor | None) -> torch.Tensor:
+    output = layer(states, attention_mask=mask)
+    return output[0] if isinstance(output, tuple) else output  # a tuple in transformers 4
+
+
+def _first_token_output(layer: Any, states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """What `layer` gives for the first token, which is all that the head reads.
+
+    With one query, the key projection can be applied to the query and the value projection to
+    the weighted sum, so no token but the first is ever multiplied by a weight matrix. The key's
+    bias shifts all scores alike, and so drops out of the softmax.
+    """
+    attention = layer.attention.self
+    heads, width = attention.num_attention_heads, attention.attention_head_size
+    first = states[:, :1]
+    query = attention.query(first).view(-1, heads, width) / math.sqrt(width)
+    probe = torch.einsum("bhw,hwd->bhd", query, attention.key.weight.view(heads, width, -1))
+    shares = attention.dropout((probe @ states.mT + mask[:, None]).softmax(-1))
+    values = attention.value.weight.view(heads, width, -1)
+    context = torch.einsum("bhd,hwd->bhw", shares @ states, values)
+    context = context + shares.sum(-1, keepdim=True) * attention.value.bias.view(heads, width)
+    attended = layer.attention.output(context.reshape(len(states), 1, -1), first)
+    return layer.output(layer.intermediate(attended), attended)

@@ -1,0 +1,1 @@
+"""The private cluster; starting and stopping processes."""

@@ -1,0 +1,47 @@
+"""Finding the machine's own PostgreSQL server programs."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from evgrade.domain.errors import EvgradeError
+
+OLDEST_SUPPORTED = 14
+_USUAL_FOLDERS = (
+    "usr/lib/postgresql/*/bin",
+    "usr/pgsql-*/bin",
+    "opt/homebrew/opt/postgresql*/bin",
+    "usr/local/opt/postgresql*/bin",
+)
+
+
+def find_programs(major: int | None = None) -> Path:
+    """The folder of that major version's programs, or of the newest."""
+    found = {_major_version(folder): folder for folder in _candidates()}
+    wanted = major or max([OLDEST_SUPPORTED, *found])
+    if wanted in found:
+        return found[wanted]
+    apt, brew = (f"-{major}", f"@{major}") if major else ("", "@17")
+    version = f"{major}, which made this cluster," if major else f"{OLDEST_SUPPORTED} or newer"
+    raise EvgradeError(
+        f"The server programs of PostgreSQL {version} were not found. Install them with "
+        f"`sudo apt-get install postgresql{apt}` (Debian, Ubuntu), `brew install postgresql{brew}` "
+        "(macOS) or `conda install -c conda-forge postgresql`, "
+        "or set EVGRADE_DATABASE_URL to a server."
+    )
+
+
+def _candidates() -> list[Path]:
+    folders = [folder for pattern in _USUAL_FOLDERS for folder in Path("/").glob(pattern)]
+    folders.append(Path(sys.prefix) / "bin")
+    if on_path := shutil.which("pg_ctl"):
+        folders.append(Path(on_path).resolve().parent)
+    return [f for f in folders if all((f / p).exists() for p in ("initdb", "pg_ctl", "postgres"))]
+
+
+def _major_version(folder: Path) -> int:
+    reply = subprocess.run([folder / "postgres", "--version"], capture_output=True, text=True)
+    number = re.search(r"\d+", reply.stdout)
+    return int(number[0]) if number else 0

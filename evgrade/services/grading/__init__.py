@@ -1,0 +1,1 @@
+"""From submitted items to results."""

@@ -1,0 +1,1 @@
+"""Stored models: training, measuring and choosing them."""

@@ -1,0 +1,117 @@
+"""Evaluating recipes, and keeping the results."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import update
+
+from evgrade.domain.errors import InputError
+from evgrade.graders.base import Example
+from evgrade.graders.evaluation import cross_validate, score_split
+from evgrade.graders.registry import get_recipe
+from evgrade.inputs.labels import read_columns
+from evgrade.learning.folds import grouped_folds
+from evgrade.progress import SILENT, Progress
+from evgrade.services.grading.submission import store_records
+from evgrade.services.models.examples import labels_in_file
+from evgrade.services.models.training import Material
+from evgrade.services.workspace import Workspace
+from evgrade.store.tables import Evaluation, Model
+
+_DEFAULT_REPEATS = 3
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """Cross-validation on the stored labels, unless a `split` is given."""
+
+    folds: Path | None = None
+    n_folds: int = 5
+    repeats: int | None = None
+    only_folds: int | None = None
+    hide_tags: bool = False
+    split: tuple[Path, Path | None, Path] | None = None  # train, dev, test
+
+
+def evaluate(
+    workspace: Workspace,
+    recipe_names: Sequence[str],
+    protocol: Protocol,
+    material: Material,
+    progress: Progress = SILENT,
+) -> dict[str, Any]:
+    recipes = [get_recipe(name) for name in dict.fromkeys(recipe_names)]
+    options = material.options(workspace, progress)
+    store_records(workspace, material.records, progress)
+    if protocol.split:
+        files = [labels_in_file(path, progress) if path else [] for path in protocol.split]
+        # Loaded as one, so that groups are the same in all three. The id marks the file.
+        labelled = [each._replace(label_id=at) for at, file in enumerate(files) for each in file]
+        samples = material.samples(workspace, recipes, progress, labelled)
+        train, dev, test = ([s.example for s in samples if s.label_id == at] for at in range(3))
+        result = score_split(recipes, train, dev, test, options, hide_tags=protocol.hide_tags)
+        return _keep(workspace, result, {})
+    samples = material.samples(workspace, recipes, progress)
+    examples = [sample.example for sample in samples]
+    result = cross_validate(
+        recipes,
+        examples,
+        _assignments(examples, protocol, material.seed),
+        options,
+        hide_tags=protocol.hide_tags,
+        only_folds=protocol.only_folds,
+    )
+    describing = [] if protocol.hide_tags else recipes
+    return _keep(workspace, result, {r.name: material.fingerprint(r, samples) for r in describing})
+
+
+def stored_evaluation(workspace: Workspace, evaluation_id: int) -> dict[str, Any]:
+    with workspace.transaction() as session:
+        if found := session.get(Evaluation, evaluation_id):
+            return {"id": found.id, **found.result}
+    raise InputError(f"There is no evaluation {evaluation_id}. See reporting.evaluations.")
+
+
+def _assignments(examples: Sequence[Example], protocol: Protocol, seed: int) -> list[list[int]]:
+    if protocol.folds:
+        return _given_assignments(examples, protocol.folds)[: protocol.repeats]
+    grades, groups = [e.grade for e in examples], [e.group for e in examples]
+    return [
+        grouped_folds(grades, groups, protocol.n_folds, seed + repeat).tolist()
+        for repeat in range(protocol.repeats or _DEFAULT_REPEATS)
+    ]
+
+
+def _given_assignments(examples: Sequence[Example], path: Path) -> list[list[int]]:
+    rows = {row["id"]: row for row in read_columns(path, ("id",))}
+    if strangers := [example.id for example in examples if example.id not in rows]:
+        raise InputError(
+            f"{path} gives no fold for {len(strangers):,} labelled items, such as {strangers[0]}. "
+            "Choose the labels that it covers with --collection."
+        )
+    columns = [name for name in rows[examples[0].id] if re.fullmatch(r"fold[\W_]*\d*", name, re.I)]
+    if not columns:
+        raise InputError(f"{path} has no column named fold, or fold_1, fold_2 and so on.")
+    assignments = []
+    for column in columns:
+        given = [rows[example.id].get(column, "") for example in examples]
+        if not all(given):
+            raise InputError(f"{path}: item {examples[given.index('')].id} has no {column}.")
+        names = sorted(set(given), key=lambda name: (len(name), name))
+        assignments.append([names.index(name) for name in given])
+    return assignments
+
+
+def _keep(
+    workspace: Workspace, result: dict[str, Any], fingerprints: Mapping[str, str]
+) -> dict[str, Any]:
+    with workspace.transaction() as session:
+        evaluation = Evaluation(fingerprints=dict(fingerprints), result=result)
+        session.add(evaluation)
+        for name, fingerprint in fingerprints.items():
+            described = update(Model).where(Model.fingerprint == fingerprint)
+            session.execute(described.values(metrics=result["recipes"][name]))
+    return {"id": evaluation.id, **result}

@@ -1,0 +1,72 @@
+"""The nightly run: refresh records, regrade what changed, retrain."""
+
+from datetime import datetime
+
+from evgrade.domain.errors import EvgradeError
+from evgrade.progress import SILENT, Progress
+from evgrade.pubmed.entrez import EntrezRefused, EntrezUnavailable
+from evgrade.services.grading.submission import create_regrading_jobs
+from evgrade.services.models.retraining import describe_decision, retrain
+from evgrade.services.nightly.schedule import due_night
+from evgrade.services.queue import jobs
+from evgrade.services.records.fetching import refresh_stale
+from evgrade.services.workspace import Workspace
+from evgrade.store import nights
+from evgrade.store.database import Lock, describe, try_lock
+from evgrade.wording import counted
+
+
+def refresh(workspace: Workspace, days: float | None = None, progress: Progress = SILENT) -> str:
+    """Check stale records and regrade the items that they change, also after an outage."""
+    outage = None
+    try:
+        days = workspace.settings.refresh_days if days is None else days
+        counts = refresh_stale(workspace, days, progress)
+        checked = (
+            f"Checked {counted(counts.total(), 'record')}: "
+            f"{counts['updated'] + counts['new']:,} changed, {counts['missing']:,} not in PubMed."
+        )
+        if counts["missing"]:
+            checked += " A stored record that PubMed lacks counts as deleted until it is imported."
+    except (EntrezUnavailable, EntrezRefused) as error:
+        checked = outage = str(error)
+    job_ids = create_regrading_jobs(
+        workspace, None, only_changed=True, offline=True, foreground=True
+    )
+    for job_id in job_ids:
+        jobs.run_here(workspace, job_id, progress)
+    done = [jobs.summary(workspace, job_id) for job_id in job_ids]
+    failed = sum(job["failed"] for job in done)
+    regraded = sum(job["total"] for job in done) - failed
+    summary = f"{checked} Regraded {counted(regraded, 'item')}."
+    if outage or failed:
+        raise EvgradeError(summary + (f" {failed:,} failed." if failed else ""))
+    return summary
+
+
+def run_if_due(
+    workspace: Workspace, progress: Progress = SILENT, now: datetime | None = None
+) -> str | None:
+    """What the run did; None if this night's is over, or under way elsewhere."""
+    with try_lock(workspace.engine, Lock.NIGHTLY) as ours:
+        if not ours or (night := due_night(workspace, now)) is None:
+            return None
+        with workspace.engine.begin() as connection:
+            nights.begin(connection, night)
+        offline = workspace.settings.refresh_requests == 0
+        status, parts = "done", []
+        for step in (
+            lambda: refresh(workspace, progress=progress),
+            lambda: describe_decision(retrain(workspace, offline=offline, progress=progress)),
+        ):
+            try:
+                parts.append(step())
+            except Exception as error:  # a failed step is recorded, and does not stop the next
+                status = "failed"
+                parts.append(describe(error))
+        summary = " ".join(parts)
+        with workspace.engine.begin() as connection:
+            nights.end(connection, night, status, summary)
+    if status == "failed":
+        raise EvgradeError(f"The nightly run failed. {summary}")
+    return summary

@@ -1,0 +1,164 @@
+"""One step on one chunk. The foreground and the workers both come here.
+
+A chunk starts on its model's grading queue. If records or features are missing it visits the
+`fetch` or `features` queue and comes back, so stored evidence takes a single step.
+"""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from sqlalchemy import Connection
+
+from evgrade.domain.errors import EvgradeError
+from evgrade.progress import SILENT, Progress
+from evgrade.services.grading.citations import Catalogue
+from evgrade.services.grading.engine import Assessor
+from evgrade.services.models import library as models
+from evgrade.services.queue.leases import MAX_FETCH_FAILURES, grading_queue, record_failure
+from evgrade.services.records import analysis
+from evgrade.services.workspace import Workspace
+from evgrade.store import chunks, jobs, predictions
+from evgrade.store.chunks import Lease
+from evgrade.store.database import CONNECTION_ERRORS, DATABASE_ERRORS, describe
+from evgrade.store.jobs import OpenItem
+from evgrade.store.tables import Model
+
+log = logging.getLogger(__name__)
+
+# A worker hands a chunk back after this long, so that other jobs get their turn.
+_SLICE_SECONDS = 3
+_LOADED_MODELS = 2
+
+
+class Runner:
+    def __init__(self, workspace: Workspace, progress: Progress = SILENT) -> None:
+        self.workspace = workspace
+        self._progress = progress
+        self._assessors: dict[int, Assessor] = {}
+        self._assessing = threading.Lock()  # threads share the assessors and what they remember
+
+    def assessor(self, model_id: int) -> Assessor:
+        found = self._assessors.pop(model_id, None)
+        self._assessors[model_id] = found or Assessor(models.load(self.workspace, model_id))
+        if len(self._assessors) > _LOADED_MODELS:
+            del self._assessors[next(iter(self._assessors))]
+        return self._assessors[model_id]
+
+    def step(self, lease: Lease) -> int:
+        """Gives the number of items that got their result."""
+        try:
+            with self._keeping(lease):
+                with self.workspace.engine.begin() as connection:
+                    items = jobs.open_items(connection, lease.job_id, lease.first, lease.last)
+                if lease.queue == "fetch":
+                    self._fetch(lease, items)
+                elif lease.queue == "features":
+                    self._featurise(lease, items)
+                else:
+                    return self._grade(lease, items)
+        except CONNECTION_ERRORS:
+            raise  # nothing can be recorded; the lease runs out and is swept
+        except Exception as error:
+            # Our own errors are about the set-up; any other may be one item's fault.
+            ours = isinstance(error, EvgradeError)
+            message = str(error) if ours else f"{type(error).__name__}: {describe(error)}"
+            log.warning("A step failed: %s", message, exc_info=not ours)
+            with self.workspace.engine.begin() as connection:
+                return record_failure(connection, lease, message, isolate=not ours)
+        return 0
+
+    def _grade(self, lease: Lease, items: Sequence[OpenItem]) -> int:
+        with self.workspace.engine.begin() as connection:
+            catalogue = Catalogue(connection, (item.citations for item in items))
+            may_fetch = not lease.offline and lease.fetch_failures < MAX_FETCH_FAILURES
+            if catalogue.needs_entrez and may_fetch:
+                chunks.release(connection, lease, "fetch")
+                return 0
+        with self._assessing:
+            assessor = self.assessor(lease.model_id)
+            with self.workspace.engine.begin() as connection:
+                if not assessor.prepare(connection, catalogue):
+                    chunks.release(connection, lease, "features")
+                    return 0
+            predicted, failed = assessor.grade(
+                items, catalogue, offline=lease.offline, outage=lease.fetch_error or ""
+            )
+        with self.workspace.engine.begin() as connection:
+            if not chunks.close(connection, lease):
+                return 0
+            predictions.save(connection, lease.job_id, predicted, failed)
+        return len(items)
+
+    def _featurise(self, lease: Lease, items: Sequence[OpenItem]) -> None:
+        with self.workspace.transaction() as session:
+            revisions = Catalogue(session.connection(), (i.citations for i in items)).revisions()
+            model = session.get_one(Model, lease.model_id)
+        done = analysis.complete(
+            self.workspace,
+            revisions,
+            model.feature_sets,
+            deadline=_deadline(lease),
+            progress=self._progress,
+        )
+        with self.workspace.engine.begin() as connection:
+            chunks.release(connection, lease, grading_queue(model) if done else "features")
+
+    def _fetch(self, lease: Lease, items: Sequence[OpenItem]) -> None:
+        # Imported here, because the HTTP client would slow the start of every offline run.
+        from evgrade.pubmed.entrez import EntrezRefused, EntrezUnavailable
+        from evgrade.services.records.fetching import fetch_missing
+
+        failures, problem = lease.fetch_failures, lease.fetch_error
+        done = False
+        if failures < MAX_FETCH_FAILURES:
+            try:
+                done = fetch_missing(
+                    self.workspace,
+                    [item.citations for item in items],
+                    deadline=_deadline(lease),
+                    progress=self._progress,
+                )
+                failures, problem = 0, None
+            except (EntrezUnavailable, EntrezRefused) as error:
+                final = lease.foreground or isinstance(error, EntrezRefused)
+                failures, problem = MAX_FETCH_FAILURES if final else failures + 1, str(error)
+                log.warning("Entrez failed: %s", problem)
+        with self.workspace.engine.begin() as connection:
+            self._after_fetch(connection, lease, failures, problem, done=done)
+
+    def _after_fetch(
+        self, connection: Connection, lease: Lease, failures: int, problem: str | None, done: bool
+    ) -> None:
+        given_up = failures >= MAX_FETCH_FAILURES
+        chunks.release(connection, lease, "features" if done or given_up else "fetch")
+        if failures != lease.fetch_failures:
+            longest = 5 * self.workspace.settings.lease_seconds
+            pause = min(2**failures, longest) if failures and not given_up else 0
+            jobs.record_fetch(connection, lease.job_id, failures, problem, pause)
+
+    @contextmanager
+    def _keeping(self, lease: Lease) -> Iterator[None]:
+        """Extend the lease while this process lives, so that slow work is not taken for dead."""
+        seconds = self.workspace.settings.lease_seconds
+        finished = threading.Event()
+
+        def extend() -> None:
+            while not finished.wait(seconds / 3):
+                with suppress(*DATABASE_ERRORS), self.workspace.engine.begin() as connection:
+                    chunks.extend(connection, lease, seconds)
+
+        keeper = threading.Thread(target=extend, daemon=True)
+        keeper.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            keeper.join()
+
+
+def _deadline(lease: Lease) -> float:
+    return math.inf if lease.foreground else time.monotonic() + _SLICE_SECONDS

@@ -1,0 +1,1 @@
+"""Storing, fetching, appraising and showing records."""

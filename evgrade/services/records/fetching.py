@@ -1,0 +1,112 @@
+"""Getting records from Entrez, each once, within the rate that all processes share."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from evgrade.domain.items import Citation
+from evgrade.progress import SILENT, Progress
+from evgrade.pubmed.entrez import BATCH_SIZE, DOI_BATCH_SIZE, EntrezClient
+from evgrade.services.grading.citations import Catalogue
+from evgrade.services.workspace import Workspace
+from evgrade.store import lookups, publications
+
+# NCBI allows 3 requests a second, or 10 with a key. The margin absorbs delays on the way.
+_GAP_SECONDS, _GAP_SECONDS_WITH_KEY = 0.4, 0.125
+
+
+class _BudgetSpent(Exception):
+    pass
+
+
+def fetch_missing(
+    workspace: Workspace,
+    cited: Sequence[Sequence[Citation]],
+    *,
+    deadline: float = math.inf,
+    progress: Progress = SILENT,
+) -> bool:
+    """Whether all is known by the monotonic `deadline`. Raises Entrez's errors."""
+    with workspace.engine.begin() as connection:
+        catalogue = Catalogue(connection, cited)
+    if not catalogue.needs_entrez:
+        return True
+    total = len(catalogue.unknown_pmids) + len(catalogue.unknown_dois)
+    with _client(workspace) as client:
+        while catalogue.needs_entrez:
+            left = len(catalogue.unknown_pmids) + len(catalogue.unknown_dois)
+            progress.step("Fetching records", total - left, total)
+            if not _fetch_batch(workspace, client, catalogue):
+                time.sleep(0.2)  # others are fetching the rest
+            with workspace.engine.begin() as connection:
+                catalogue = Catalogue(connection, cited)
+            if time.monotonic() > deadline:
+                break
+    progress.step("Fetching records", total, total)
+    return not catalogue.needs_entrez
+
+
+def refresh_stale(workspace: Workspace, days: float, progress: Progress = SILENT) -> Counter[str]:
+    """Fetch cited records again, longest unchecked first, until the request budget is spent."""
+    budget = workspace.settings.refresh_requests
+    with workspace.engine.begin() as connection:
+        stale = lookups.stale_pmids(connection, days, budget * BATCH_SIZE)
+    counts: Counter[str] = Counter()
+    with _client(workspace, budget) as client:
+        for start in range(0, len(stale), BATCH_SIZE):
+            try:
+                with workspace.engine.begin() as connection:
+                    counts += _fetch_and_save(connection, client, stale[start : start + BATCH_SIZE])
+            except _BudgetSpent:
+                break
+            progress.step("Refreshing records", counts.total(), len(stale))
+    return counts
+
+
+def _fetch_batch(workspace: Workspace, client: EntrezClient, catalogue: Catalogue) -> bool:
+    with workspace.engine.begin() as connection:
+        publications.want(connection, catalogue.unknown_pmids)
+        lookups.want_dois(connection, catalogue.unknown_dois)
+    # The claim is a row lock, held over the request: it ends by itself if this process dies.
+    with workspace.engine.begin() as connection:
+        if pmids := lookups.claim_pmids(connection, catalogue.unknown_pmids, BATCH_SIZE):
+            _fetch_and_save(connection, client, pmids)
+            return True
+        if dois := lookups.claim_dois(connection, catalogue.unknown_dois, DOI_BATCH_SIZE):
+            found = client.resolve_dois(dois)
+            publications.save(connection, {p.pmid: p for p in found.values()}.values(), live=True)
+            lookups.save_dois(connection, {d: found[d].pmid if d in found else None for d in dois})
+            return True
+    return False
+
+
+def _fetch_and_save(
+    connection: Connection, client: EntrezClient, pmids: Sequence[int]
+) -> Counter[str]:
+    found = {p.pmid: p for p in sorted(client.fetch(pmids), key=lambda p: p.version)}
+    counts = publications.save(connection, found.values(), live=True)
+    missing = set(pmids) - found.keys()
+    publications.mark_missing(connection, missing)
+    return counts + Counter(missing=len(missing))
+
+
+def _client(workspace: Workspace, budget: float = math.inf) -> EntrezClient:
+    settings = workspace.settings
+    key = settings.ncbi_api_key.get_secret_value() if settings.ncbi_api_key else None
+
+    def wait_turn() -> None:
+        nonlocal budget
+        if (budget := budget - 1) < 0:
+            raise _BudgetSpent
+        lookups.wait_for_turn(workspace.engine, _GAP_SECONDS_WITH_KEY if key else _GAP_SECONDS)
+
+    return EntrezClient(
+        settings.entrez_url,
+        api_key=key,
+        email=settings.ncbi_email,
+        wait_turn=wait_turn,
+        patience=settings.entrez_patience_seconds,
+    )

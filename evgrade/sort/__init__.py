@@ -1,0 +1,1 @@
+"""The SORT scale: levels, rules and the reason."""

@@ -1,0 +1,112 @@
+"""The rules, modelled on SORT, that grade a body of evidence from its studies' appraisals."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from evgrade.domain.findings import DIRECTIONS, Appraisal
+from evgrade.sort.levels import LARGE_TRIAL
+
+AGREEING_SHARE = 0.75
+
+SingleTrialPolicy = Callable[[Appraisal], bool]
+# Whether one level 1 trial earns an A. SORT's flowchart says no, and its first example says yes.
+SINGLE_TRIAL_POLICIES: Mapping[str, SingleTrialPolicy] = {
+    "if-large": lambda trial: (trial.sample_size or 0) >= LARGE_TRIAL,
+    "never": lambda trial: False,
+    "always": lambda trial: True,
+}
+
+
+class Verdict(NamedTuple):
+    grade: str | None  # None: there is no usable evidence
+    best_level: int | None
+    consistency: str  # of the deciding studies: "consistent", "inconsistent" or "unknown"
+    deciding: tuple[Appraisal, ...]  # the counted studies of the best level
+    counted: tuple[Appraisal, ...]  # all that are usable and not set aside
+    level_counts: tuple[int, int, int]
+    set_aside: Mapping[int, str]  # by PMID: "same trial as 123" or "updated by 456"
+
+
+def assess(appraisals: Iterable[Appraisal], single_trial: str = "if-large") -> Verdict:
+    """Grade a body of evidence. The best evidence decides, not the average."""
+    usable = {study.pmid: study for study in appraisals if study.level is not None}
+    if not usable:
+        return Verdict(None, None, "unknown", (), (), (0, 0, 0), {})
+    set_aside = _superseded(usable)
+    current = sorted((s for s in usable.values() if s.pmid not in set_aside), key=_best_first)
+    set_aside |= _repeated_trials(current)
+    counted = tuple(study for study in current if study.pmid not in set_aside)
+
+    levels = [study.level for study in counted]
+    deciding = counted[: levels.count(levels[0])]
+    consistency = consistency_of(deciding)
+    grade = _grade(deciding, consistency, SINGLE_TRIAL_POLICIES[single_trial])
+    level_counts = (levels.count(1), levels.count(2), levels.count(3))
+    return Verdict(grade, levels[0], consistency, deciding, counted, level_counts, set_aside)
+
+
+def _grade(deciding: Sequence[Appraisal], consistency: str, earns_a: SingleTrialPolicy) -> str:
+    best = deciding[0]
+    if best.level == 3:
+        return "C"
+    if best.level == 2 or consistency == "inconsistent":
+        return "B"
+    if len(deciding) > 1 or best.design == "systematic_review" or best.validated_rule:
+        return "A"
+    return "A" if best.design == "rct" and earns_a(best) else "B"
+
+
+def consistency_of(studies: Sequence[Appraisal]) -> str:
+    """Whether findings agree. Reviews speak for the trials, which they may well include."""
+    speakers = [study for study in studies if study.design == "systematic_review"] or studies
+    reported = [study.heterogeneity for study in speakers]
+    directions = [study.direction for study in speakers if study.direction]
+    if reported.count("inconsistent") > (1 - AGREEING_SHARE) * len(speakers):
+        return "inconsistent"
+    if len(directions) > 1:
+        agreeing = max(directions.count(direction) for direction in DIRECTIONS)
+        return "consistent" if agreeing >= AGREEING_SHARE * len(directions) else "inconsistent"
+    return "consistent" if reported == ["consistent"] else "unknown"
+
+
+def _best_first(study: Appraisal) -> tuple[int | None, int, int]:
+    return study.level, -(study.sample_size or 0), study.pmid
+
+
+def _superseded(studies: Mapping[int, Appraisal]) -> dict[int, str]:
+    """The studies whose update is cited too."""
+    links = []
+    versions: dict[str, list[tuple[int, int]]] = {}
+    for study in studies.values():
+        if study.updates or study.updated_by:
+            links += [(old, study.pmid) for old in study.updates if old in studies]
+            links += [(study.pmid, new) for new in study.updated_by if new in studies]
+        if study.review_id:
+            versions.setdefault(study.review_id, []).append((study.year or 0, study.pmid))
+    links.sort(reverse=True)
+    for dated in versions.values():
+        *older, (_, newest) = sorted(dated)
+        links += [(old, newest) for _, old in older]
+
+    successors: dict[int, int] = {}
+    for old, new in links:
+        while new in successors:
+            new = successors[new]
+        if new != old:  # records that update each other must not both drop out
+            successors.setdefault(old, new)
+    return {old: f"updated by {new}" for old, new in successors.items()}
+
+
+def _repeated_trials(best_first: Sequence[Appraisal]) -> dict[int, str]:
+    """Later reports of a registered trial. A review lists the numbers of other people's trials."""
+    counted_as: dict[str, int] = {}
+    repeats = {}
+    for study in best_first:
+        if not study.registry_ids or study.design == "systematic_review":
+            continue
+        first = next((counted_as[n] for n in study.registry_ids if n in counted_as), study.pmid)
+        if first != study.pmid:
+            repeats[study.pmid] = f"same trial as {first}"
+        for number in study.registry_ids:
+            counted_as.setdefault(number, first)
+    return repeats
