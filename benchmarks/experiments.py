@@ -29,13 +29,13 @@ def main() -> None:
     examples = with_label_vectors(corpus.examples)
     result = cross_validate(recipes, examples, corpus.assignments, TrainingOptions())
     leads = {
-        each["b"]: "{accuracy:+.3f} ({low:+.3f} to {high:+.3f})".format_map(each)
-        for each in result["differences"]
-        if each["a"] == "stack"
+        b: f"{accuracy:+.3f} ({low:+.3f} to {high:+.3f})"
+        for a, b, accuracy, low, high in result.differences
+        if a == "stack"
     }
-    print(f"{result['protocol']}, {result['items']} items\n\n{HEADER}")
-    for name, summary in result["recipes"].items():
-        print(f"| {name} | {MEASURES.format_map(summary)} | {leads.get(name, '')} |")
+    print(f"{result.protocol}, {result.items} items\n\n{HEADER}")
+    for name, metrics in result.recipes.items():
+        print(f"| {name} | {MEASURES.format_map(vars(metrics))} | {leads.get(name, '')} |")
 
 
 if __name__ == "__main__":

@@ -3,18 +3,17 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from evgrade.domain.errors import InputError
+from evgrade.domain.evaluation import BASELINE, Difference, Evaluation, GradeScores, Metrics
 from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Example, Grading, Recipe, TrainingOptions
 from evgrade.graders.studies import analyse, grade_examples
 from evgrade.learning import metrics
 from evgrade.learning.metrics import Array
 
-BASELINE = "always-b"
 _B = GRADES.index("B")
 Grades = Sequence[int] | Array
 Split = tuple[Sequence[Example], Sequence[Example]]  # to train on, to score
@@ -28,7 +27,7 @@ def cross_validate(
     *,
     hide_tags: bool = False,
     only_folds: int | None = None,
-) -> dict[str, Any]:
+) -> Evaluation:
     """Each assignment gives every example a fold. Figures are means over the assignments.
 
     `hide_tags` hides NLM's tags from the scored items; `only_folds` scores just the first folds.
@@ -63,7 +62,7 @@ def score_split(
     options: TrainingOptions,
     *,
     hide_tags: bool = False,
-) -> dict[str, Any]:
+) -> Evaluation:
     """Train on `train`, let the recipes tune on `development`, and score `test`."""
     if not test:
         raise InputError("The test set has no labelled item with usable evidence.")
@@ -89,7 +88,7 @@ def without_tags(examples: Sequence[Example]) -> list[Example]:
     ]
 
 
-def summarise(truth: Grades, grading: Grading, groups: Sequence[Hashable]) -> dict[str, Any]:
+def summarise(truth: Grades, grading: Grading, groups: Sequence[Hashable]) -> Metrics:
     """The measures of one pass over some items."""
     truth = np.asarray(truth)
     return _summarise([truth], [grading], groups, len(truth), "held-out items")
@@ -97,11 +96,11 @@ def summarise(truth: Grades, grading: Grading, groups: Sequence[Hashable]) -> di
 
 def paired_difference(
     truth: Grades, grades_a: Grades, grades_b: Grades, groups: Sequence[Hashable]
-) -> dict[str, float]:
+) -> tuple[float, float, float]:
     """The accuracy of `grades_a` less that of `grades_b`, with its 95% interval."""
     gains = np.equal(grades_a, truth).astype(float) - np.equal(grades_b, truth)
     low, high = metrics.bootstrap_interval(gains, groups)
-    return {"accuracy": float(gains.mean()), "low": low, "high": high}
+    return float(gains.mean()), low, high
 
 
 def _check_assignment(examples: Sequence[Example], folds: Sequence[int]) -> None:
@@ -126,7 +125,7 @@ def _evaluate(
     options: TrainingOptions,
     protocol: str,
     hide_tags: bool,
-) -> dict[str, Any]:
+) -> Evaluation:
     protocol += ", NLM's tags hidden" if hide_tags else ""
     gradings = {recipe.name: _grade_repeats(recipe, repeats, options) for recipe in recipes}
     gradings[BASELINE] = [_join([_always_b(*split) for split in splits]) for splits in repeats]
@@ -136,18 +135,15 @@ def _evaluate(
     items = max(len(examples) for examples in scored)
     truth = np.concatenate(truths)
     grades = {name: _join(passes).grades for name, passes in gradings.items()}
-    return {
-        "protocol": protocol,
-        "items": items,
-        "recipes": {
-            name: _summarise(truths, passes, groups, items, protocol)
-            for name, passes in gradings.items()
-        },
-        "differences": [
-            {"a": a, "b": b, **paired_difference(truth, grades[a], grades[b], groups)}
+    return Evaluation(
+        protocol,
+        items,
+        {name: _summarise(truths, of, groups, items, protocol) for name, of in gradings.items()},
+        tuple(
+            Difference(a, b, *paired_difference(truth, grades[a], grades[b], groups))
             for a, b in combinations(grades, 2)
-        ],
-    }
+        ),
+    )
 
 
 def _grade_repeats(
@@ -185,7 +181,7 @@ def _summarise(
     groups: Sequence[Hashable],
     items: int,
     protocol: str,
-) -> dict[str, Any]:
+) -> Metrics:
     """Scalar measures are means over the passes; the tables count all passes together."""
     each = [_measures(truth, grading) for truth, grading in zip(truths, passes, strict=True)]
     truth, pooled = np.concatenate(truths), _join(passes)
@@ -193,19 +189,19 @@ def _summarise(
     low, high = metrics.bootstrap_interval(right, groups)
     confusion = metrics.confusion_matrix(truth, pooled.grades)
     precision, recall = metrics.precision_and_recall(confusion)
-    return {
+    return Metrics(
         **{name: float(np.mean([measures[name] for measures in each])) for name in each[0]},
-        "accuracy_low": low,
-        "accuracy_high": high,
-        "items": items,
-        "protocol": protocol,
-        "per_grade": {
-            grade: {"precision": float(precision[at]), "recall": float(recall[at])}
+        accuracy_low=low,
+        accuracy_high=high,
+        items=items,
+        protocol=protocol,
+        per_grade={
+            grade: GradeScores(float(precision[at]), float(recall[at]))
             for at, grade in enumerate(GRADES)
         },
-        "confusion": confusion.tolist(),
-        "calibration": metrics.calibration_bins(_confidence(pooled), right),
-    }
+        confusion=tuple(map(tuple, confusion.tolist())),
+        calibration=metrics.calibration_bins(_confidence(pooled), right),
+    )
 
 
 def _measures(truth: Array, grading: Grading) -> dict[str, float]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evgrade.domain.evaluation import CalibrationBin
 from evgrade.domain.grades import GRADES
 from evgrade.learning.folds import number_groups
 
@@ -50,22 +51,18 @@ def confident_third_accuracy(confidence: Array, right: Array) -> float:
     return float((right[above].sum() + (size - above.sum()) * right[tied].mean()) / size)
 
 
-def calibration_bins(confidence: Array, right: Array) -> list[dict[str, float]]:
+def calibration_bins(confidence: Array, right: Array) -> tuple[CalibrationBin, ...]:
     """Mean confidence and accuracy in each tenth of the range that has items."""
     bin_of = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
-    return [
-        {
-            "confidence": float(confidence[bin_of == number].mean()),
-            "accuracy": float(right[bin_of == number].mean()),
-            "items": int(np.sum(bin_of == number)),
-        }
-        for number in np.unique(bin_of)
-    ]
+    return tuple(
+        CalibrationBin(float(confidence[held].mean()), float(right[held].mean()), int(held.sum()))
+        for held in (bin_of == number for number in np.unique(bin_of))
+    )
 
 
 def expected_calibration_error(confidence: Array, right: Array) -> float:
     bins = calibration_bins(confidence, right)
-    return sum(b["items"] * abs(b["confidence"] - b["accuracy"]) for b in bins) / len(right)
+    return sum(b.items * abs(b.confidence - b.accuracy) for b in bins) / len(right)
 
 
 def bootstrap_interval(values: Array, groups: Iterable[Hashable]) -> tuple[float, float]:

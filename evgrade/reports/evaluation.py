@@ -1,11 +1,11 @@
-"""An evaluation's result, as text for people and as rows for programs."""
+"""An evaluation, as text for people and as rows for programs."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from evgrade.domain.evaluation import BASELINE, Evaluation, Metrics
 from evgrade.domain.grades import GRADES
 
-Summary = Mapping[str, Any]
 _MEASURES = {
     "macro_f1": "macro-F1",
     "kappa": "kappa",
@@ -15,48 +15,50 @@ _MEASURES = {
 }
 
 
-def evaluation_rows(result: Mapping[str, Any]) -> list[dict[str, Any]]:
+def evaluation_rows(evaluation_id: int, evaluation: Evaluation) -> list[dict[str, Any]]:
     return [
         {
-            "evaluation": result["id"],
+            "evaluation": evaluation_id,
             "recipe": name,
-            **dict(sorted(summary.items())),
-            "differences": [each for each in result["differences"] if each["a"] == name],
+            **dict(sorted(metrics.to_json().items())),
+            "differences": [each._asdict() for each in evaluation.differences if each.a == name],
         }
-        for name, summary in _best_first(result)
+        for name, metrics in _best_first(evaluation).items()
     ]
 
 
-def evaluation_lines(result: Mapping[str, Any]) -> Iterator[str]:
-    yield f"Evaluation {result['id']}: {result['items']:,} items, {result['protocol']}"
+def evaluation_lines(evaluation_id: int, evaluation: Evaluation) -> Iterator[str]:
+    recipes = _best_first(evaluation)
+    yield f"Evaluation {evaluation_id}: {evaluation.items:,} items, {evaluation.protocol}"
     yield ""
-    yield from measure_lines(dict(_best_first(result)))
+    yield from measure_lines(recipes)
     yield from ("", "Paired differences in accuracy (95% interval)")
-    for each in result["differences"]:
-        interval = f"{each['low']:+.3f} to {each['high']:+.3f}"
-        yield f"  {each['a']} − {each['b']}: {each['accuracy']:+.3f} ({interval})"
-    for name, summary in _best_first(result):
-        if name != "always-b":
-            yield from ("", name, *detail_lines(summary))
+    for a, b, accuracy, low, high in evaluation.differences:
+        yield f"  {a} − {b}: {accuracy:+.3f} ({low:+.3f} to {high:+.3f})"
+    for name, metrics in recipes.items():
+        if name != BASELINE:
+            yield from ("", name, *detail_lines(metrics))
 
 
-def measure_lines(summaries: Mapping[str, Summary]) -> Iterator[str]:
-    width = max(map(len, summaries))
+def measure_lines(named: Mapping[str, Metrics]) -> Iterator[str]:
+    width = max(map(len, named))
     yield f"{'':{width}}  accuracy (95%)    " + "".join(f"{t:>11}" for t in _MEASURES.values())
-    for name, summary in summaries.items():
-        accuracy = "{accuracy:.3f} ({accuracy_low:.3f}–{accuracy_high:.3f})".format_map(summary)
-        yield f"{name:{width}}  {accuracy}" + "".join(f"{summary[m]:11.3f}" for m in _MEASURES)[1:]
+    for name, each in named.items():
+        accuracy = f"{each.accuracy:.3f} ({each.accuracy_low:.3f}–{each.accuracy_high:.3f})"
+        others = "".join(f"{getattr(each, measure):11.3f}" for measure in _MEASURES)
+        yield f"{name:{width}}  {accuracy}{others[1:]}"
 
 
-def detail_lines(summary: Summary) -> Iterator[str]:
+def detail_lines(metrics: Metrics) -> Iterator[str]:
     yield "  label" + "".join(f"{'said ' + grade:>8}" for grade in GRADES) + "  precision  recall"
-    for grade, row in zip(GRADES, summary["confusion"], strict=True):
-        scores = "{precision:11.3f}{recall:8.3f}".format_map(summary["per_grade"][grade])
-        yield f"  {grade:5}" + "".join(f"{count:8,}" for count in row) + scores
+    for grade, row in zip(GRADES, metrics.confusion, strict=True):
+        precision, recall = metrics.per_grade[grade]
+        counts = "".join(f"{count:8,}" for count in row)
+        yield f"  {grade:5}{counts}{precision:11.3f}{recall:8.3f}"
     yield "  confidence   right   items"
-    for each in summary["calibration"]:
-        yield "  {confidence:10.3f}{accuracy:8.3f}{items:8,}".format_map(each)
+    for confidence, accuracy, items in metrics.calibration:
+        yield f"  {confidence:10.3f}{accuracy:8.3f}{items:8,}"
 
 
-def _best_first(result: Mapping[str, Any]) -> list[tuple[str, Summary]]:
-    return sorted(result["recipes"].items(), key=lambda named: (-named[1]["accuracy"], named[0]))
+def _best_first(evaluation: Evaluation) -> dict[str, Metrics]:
+    return dict(sorted(evaluation.recipes.items(), key=lambda each: (-each[1].accuracy, each[0])))

@@ -1,14 +1,13 @@
 """An evaluation as one picture: accuracies with intervals, calibration and confusion matrices."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from evgrade.domain.errors import EvgradeError, InputError
+from evgrade.domain.evaluation import BASELINE, Evaluation, Metrics
 from evgrade.domain.grades import GRADES
 
-Summaries = Mapping[str, Mapping[str, Any]]
-_BASELINE = "always-b"
 _FORMATS = (".png", ".svg", ".pdf")
 
 
@@ -27,49 +26,45 @@ def check_plot(out: Path) -> None:
         ) from error
 
 
-def plot_evaluation(result: Mapping[str, Any], out: Path) -> None:
-    """Draw what `cross_validate` or `score_split` returned."""
+def plot_evaluation(evaluation: Evaluation, out: Path) -> None:
     check_plot(out)
     from matplotlib.figure import Figure
 
-    summaries = result["recipes"]
-    recipes = {name: summary for name, summary in summaries.items() if name != _BASELINE}
+    named = evaluation.recipes
+    recipes = {name: metrics for name, metrics in named.items() if name != BASELINE}
     figure = Figure(figsize=(max(10, 2.8 * len(recipes)), 7.5), layout="constrained")
-    figure.suptitle(f"{result['items']:,} items, {result['protocol']}", wrap=True)
+    figure.suptitle(f"{evaluation.items:,} items, {evaluation.protocol}", wrap=True)
     upper, lower = figure.subfigures(2, 1, squeeze=False, height_ratios=(4, 3)).flat
     accuracy, calibration = upper.subplots(1, 2)
-    _draw_accuracy(accuracy, summaries)
+    _draw_accuracy(accuracy, named)
     _draw_calibration(calibration, recipes)
     row = lower.subplots(1, len(recipes), squeeze=False)[0]
-    for axes, (name, summary) in zip(row, recipes.items(), strict=True):
-        _draw_confusion(axes, name, summary["confusion"])
+    for axes, (name, metrics) in zip(row, recipes.items(), strict=True):
+        _draw_confusion(axes, name, metrics.confusion)
     try:
         figure.savefig(out, dpi=120)
     except OSError as error:
         raise EvgradeError(f"Cannot write {out}: {error.strerror}") from error
 
 
-def _draw_accuracy(axes: Any, summaries: Summaries) -> None:
-    for row, (name, summary) in enumerate(summaries.items()):
-        colour, accuracy = "grey" if name == _BASELINE else f"C{row}", summary["accuracy"]
-        axes.hlines(row, summary["accuracy_low"], summary["accuracy_high"], color=colour)
+def _draw_accuracy(axes: Any, named: Mapping[str, Metrics]) -> None:
+    for row, (name, metrics) in enumerate(named.items()):
+        colour, accuracy = "grey" if name == BASELINE else f"C{row}", metrics.accuracy
+        axes.hlines(row, metrics.accuracy_low, metrics.accuracy_high, color=colour)
         axes.plot(accuracy, row, "o", color=colour)
         axes.annotate(
             f"{accuracy:.3f}", (accuracy, row), (0, 7), textcoords="offset points", ha="center"
         )
-    axes.axvline(summaries[_BASELINE]["accuracy"], color="grey", linestyle=":")
-    axes.set_yticks(range(len(summaries)), list(summaries))
-    axes.set(title="Accuracy, with its 95% interval", ylim=(len(summaries) - 0.5, -0.7))
+    axes.axvline(named[BASELINE].accuracy, color="grey", linestyle=":")
+    axes.set_yticks(range(len(named)), list(named))
+    axes.set(title="Accuracy, with its 95% interval", ylim=(len(named) - 0.5, -0.7))
 
 
-def _draw_calibration(axes: Any, summaries: Summaries) -> None:
+def _draw_calibration(axes: Any, named: Mapping[str, Metrics]) -> None:
     axes.axline((0, 0), (1, 1), color="grey", linestyle=":")
-    for name, summary in summaries.items():
-        confidence, accuracy, items = (
-            [each[key] for each in summary["calibration"]]
-            for key in ("confidence", "accuracy", "items")
-        )
-        (line,) = axes.plot(confidence, accuracy, label=f"{name} (ECE {summary['ece']:.3f})")
+    for name, metrics in named.items():
+        confidence, accuracy, items = zip(*metrics.calibration, strict=True)
+        (line,) = axes.plot(confidence, accuracy, label=f"{name} (ECE {metrics.ece:.3f})")
         areas = [400 * count / sum(items) for count in items]
         axes.scatter(confidence, accuracy, areas, color=line.get_color(), alpha=0.6)
     axes.set(title="Calibration (area: share of items)", xlim=(0.2, 1), ylim=(0, 1.02))
@@ -77,7 +72,7 @@ def _draw_calibration(axes: Any, summaries: Summaries) -> None:
     axes.legend(loc="lower right", fontsize="small")
 
 
-def _draw_confusion(axes: Any, name: str, confusion: list[list[int]]) -> None:
+def _draw_confusion(axes: Any, name: str, confusion: Sequence[Sequence[int]]) -> None:
     axes.imshow(confusion, cmap="Blues", vmin=0)
     most = max(map(max, confusion))
     for row, counts in enumerate(confusion):

@@ -1,11 +1,13 @@
 import json
 import random
 from dataclasses import replace
+from importlib.resources import files
 
 import numpy as np
 import pytest
 
 from evgrade.domain.errors import InputError
+from evgrade.domain.evaluation import Evaluation, Metrics
 from evgrade.graders.base import Grading, TrainingOptions
 from evgrade.graders.evaluation import (
     cross_validate,
@@ -43,15 +45,15 @@ def spying(seen):
 def test_shuffled_labels_score_no_better_than_the_baseline(examples):
     def gain(labelled):
         result = cross_validate([STACK], labelled, [folds_of(labelled)], OPTIONS)
-        return result["differences"][0]
+        return result.differences[0]
 
     grades = [0] * 36 + [1] * 56 + [2] * 28
     random.Random(0).shuffle(grades)
     shuffled = gain([replace(e, grade=grade) for e, grade in zip(examples, grades, strict=True)])
-    assert shuffled["b"] == "always-b"
-    assert shuffled["low"] <= 0
-    assert shuffled["accuracy"] < 0.03
-    assert gain(examples)["low"] > 0.4
+    assert shuffled.b == "always-b"
+    assert shuffled.low <= 0
+    assert shuffled.accuracy < 0.03
+    assert gain(examples).low > 0.4
 
 
 def test_each_group_is_held_out_once_in_each_assignment(examples):
@@ -64,10 +66,10 @@ def test_each_group_is_held_out_once_in_each_assignment(examples):
     held_out = [group for train, _ in seen for group in groups - {e.group for e in train}]
     assert sorted(held_out) == sorted([*groups] * 2)
     assert not any(options.development for _, options in seen)
-    assert result["items"] == 120
-    assert np.sum(result["recipes"]["sort-rules"]["confusion"]) == 240
-    assert result["recipes"]["always-b"]["accuracy"] == pytest.approx(1 / 3)
-    assert json.loads(json.dumps(result)) == result
+    assert result.items == 120
+    assert np.sum(result.recipes["sort-rules"].confusion) == 240
+    assert result.recipes["always-b"].accuracy == pytest.approx(1 / 3)
+    assert Evaluation.from_json(json.loads(json.dumps(result.to_json()))) == result
 
 
 def test_folds_that_split_a_group_are_refused(examples):
@@ -77,8 +79,8 @@ def test_folds_that_split_a_group_are_refused(examples):
 
 def test_a_partial_run_says_so(examples):
     result = cross_validate([RULES], examples, [folds_of(examples)], OPTIONS, only_folds=1)
-    assert result["items"] == np.sum(folds_of(examples) == 0)
-    assert "1 of the 3 folds only" in result["protocol"]
+    assert result.items == np.sum(folds_of(examples) == 0)
+    assert "1 of the 3 folds only" in result.protocol
 
 
 def test_hiding_tags_appraises_the_records_anew(examples):
@@ -96,22 +98,27 @@ def test_a_given_split_keeps_the_test_set_from_training_and_admits_overlap(examp
     result = score_split([spying(seen)], examples[:60], examples[60:80], examples[78:], OPTIONS)
     ((train, options),) = seen
     assert (train, options.development) == (examples[:60], examples[60:80])
-    assert result["items"] == 42
-    assert "2 share a PMID" in result["protocol"]
+    assert result.items == 42
+    assert "2 share a PMID" in result.protocol
 
 
 def test_a_summary_rates_the_probability_of_the_grade_given():
     grades = np.array([0, 0, 1, 2])
     grading = Grading(grades, np.tile([0.5, 0.25, 0.25], (4, 1)), grades[:, None])
     summary = summarise([0, 2, 1, 1], grading, "wxyz")
-    assert (summary["accuracy"], summary["a_c_confusion"], summary["ece"]) == (0.5, 0.25, 0.125)
-    assert summary["per_grade"]["A"] == {"precision": 0.5, "recall": 1.0}
+    assert (summary.accuracy, summary.a_c_confusion, summary.ece) == (0.5, 0.25, 0.125)
+    assert summary.per_grade["A"] == (0.5, 1.0)
+
+
+def test_stored_figures_are_read_and_written_whole():
+    card = json.loads((files("evgrade.graders") / "packaged/starter/card.json").read_text())
+    assert Metrics.from_json(card["metrics"]).to_json() == card["metrics"]
 
 
 def test_a_difference_is_paired():
     truth, half_right = [0] * 40, [0, 1] * 20
-    assert paired_difference(truth, half_right, half_right, range(40))["high"] == 0
-    assert paired_difference(truth, truth, half_right, range(40))["low"] > 0.3
+    assert paired_difference(truth, half_right, half_right, range(40)) == (0, 0, 0)
+    assert paired_difference(truth, truth, half_right, range(40))[1] > 0.3
 
 
 def test_an_evaluation_is_drawn(examples, tmp_path):
