@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.corpus import load_corpus
 from benchmarks.rivals import RIVALS
-from benchmarks.variants import FEATURE_SETS, VARIANTS, with_label_vectors
+from benchmarks.variants import FEATURE_SETS, VARIANTS, with_category_vectors
 from evgrade.graders.base import Recipe, TrainingOptions
 from evgrade.graders.evaluation import cross_validate
 from evgrade.graders.registry import get_recipe
@@ -26,7 +26,7 @@ def main() -> None:
     corpus = load_corpus(parser.parse_args().corpus, FEATURE_SETS)
     recipes = [get_recipe("stack")]
     recipes += [Recipe(name, 1, name, (), fit) for name, fit in (VARIANTS | RIVALS).items()]
-    examples = with_label_vectors(corpus.examples)
+    examples = with_category_vectors(corpus.examples)
     result = cross_validate(recipes, examples, corpus.assignments, TrainingOptions())
     leads = {
         b: f"{accuracy:+.3f} ({low:+.3f} to {high:+.3f})"

@@ -14,7 +14,14 @@ from sklearn.svm import SVC
 
 from benchmarks.corpus import load_corpus
 from evgrade.graders.guo.svm_bank import winners
-from evgrade.graders.guo.sweep import CLASS_WEIGHTS, DESIGNS, FEATURE_GROUPS, GRID, Split, Sweep
+from evgrade.graders.guo.training.sweep import (
+    CLASS_WEIGHTS,
+    DESIGNS,
+    FEATURE_GROUPS,
+    GRID,
+    Split,
+    Sweep,
+)
 
 TARGET = 30
 

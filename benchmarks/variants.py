@@ -12,17 +12,18 @@ from benchmarks.trial_grader import Fit, TrialGrader
 from evgrade.graders.base import Case, Example, Grader, Study, TrainingOptions
 from evgrade.graders.features.counts import count_ngrams
 from evgrade.graders.features.stack import split_stems
-from evgrade.graders.stack.fitting import fit_second_level, fit_svms
 from evgrade.graders.stack.grader import Pooling, StackGrader
-from evgrade.graders.stack.recipes import SOURCES
-from evgrade.graders.stack.training import (
+from evgrade.graders.stack.training.fitting import fit_second_level, fit_svms
+from evgrade.graders.stack.training.members import (
     APPRAISAL_SHARE,
-    Source,
+    MemberTrainer,
     TrainingSet,
     fit_stack,
-    term_source,
+    term_trainer,
 )
-from evgrade.learning.calibration import Array, fit_calibration
+from evgrade.graders.stack.training.recipes import TRAINERS
+from evgrade.learning.calibration import Array
+from evgrade.learning.regression import fit_calibration
 from evgrade.sentences.sentence import LABELS
 
 INDEXING = ("pubtype@1", "mesh@1", "journal@1")
@@ -38,7 +39,7 @@ _RATIONALE_CUES = (
 )
 
 
-def with_label_vectors(examples: Sequence[Example]) -> list[Example]:
+def with_category_vectors(examples: Sequence[Example]) -> list[Example]:
     """Give each study a vector of stems for the sentences of each PIBOSO label."""
 
     def extended(study: Study) -> Study:
@@ -52,8 +53,8 @@ def with_label_vectors(examples: Sequence[Example]) -> list[Example]:
     return [replace(each, studies=tuple(map(extended, each.studies))) for each in examples]
 
 
-def _stack(sources: Mapping[str, Source], pooling: Pooling | None = None) -> Fit:
-    return lambda examples, options: fit_stack(TrainingSet(examples, options, pooling), sources)[0]
+def _stack(trainers: Mapping[str, MemberTrainer], pooling: Pooling | None = None) -> Fit:
+    return lambda examples, options: fit_stack(TrainingSet(examples, options, pooling), trainers)[0]
 
 
 def _scores(stack: StackGrader, cases: Sequence[Case]) -> Array:
@@ -62,7 +63,7 @@ def _scores(stack: StackGrader, cases: Sequence[Case]) -> Array:
 
 def _unordered(examples: Sequence[Example], options: TrainingOptions) -> Grader:
     data = TrainingSet(examples, options)
-    stack, held_out = fit_stack(data, SOURCES)
+    stack, held_out = fit_stack(data, TRAINERS)
     second_level = fit_calibration(held_out, data.grades)
     return TrialGrader(lambda cases: second_level.probabilities(_scores(stack, cases)))
 
@@ -80,7 +81,7 @@ def _with_rationales(examples: Sequence[Example], options: TrainingOptions) -> G
     inputs = np.column_stack([cues[told], np.ones(told.sum())])
     implied = inputs @ np.linalg.lstsq(inputs, data.targets[told])[0]
     data.targets[told] = (data.targets[told] + implied) / 2
-    return fit_stack(data, SOURCES)[0]
+    return fit_stack(data, TRAINERS)[0]
 
 
 def _with_question(examples: Sequence[Example], options: TrainingOptions) -> Grader:
@@ -88,7 +89,7 @@ def _with_question(examples: Sequence[Example], options: TrainingOptions) -> Gra
         return [f"{each.question or ''} {each.recommendation or ''}" for each in items]
 
     data = TrainingSet(examples, options)
-    stack, held_out = fit_stack(data, SOURCES)
+    stack, held_out = fit_stack(data, TRAINERS)
     words = TfidfVectorizer(min_df=5, sublinear_tf=True)
     left = data.targets - APPRAISAL_SHARE * held_out[:, :2] - held_out[:, 2:]
     member, own, _ = data.fit_linear(
@@ -108,13 +109,13 @@ def _with_question(examples: Sequence[Example], options: TrainingOptions) -> Gra
 VARIANTS: dict[str, Fit] = {
     "Without the text": _stack({}),
     "Without the order of the grades in the second level": _unordered,
-    "Without more weight for the best evidence's text": _stack(SOURCES, Pooling(emphasis={})),
+    "Without more weight for the best evidence's text": _stack(TRAINERS, Pooling(emphasis={})),
     "With rationales as targets": _with_rationales,
     "With a feature set for each PIBOSO label": _stack(
-        SOURCES | {label: term_source(label, 0.02, 20) for label in LABELS}
+        TRAINERS | {label: term_trainer(label, 0.02, 20) for label in LABELS}
     ),
     "With types, MeSH and journal": _stack(
-        SOURCES | {name: term_source(name, 0.01, 20) for name in INDEXING}
+        TRAINERS | {name: term_trainer(name, 0.01, 20) for name in INDEXING}
     ),
     "With question and recommendation (not PMIDs alone)": _with_question,
 }

@@ -35,7 +35,7 @@ FeatureSets = Annotated[
     list[str] | None,
     typer.Option("--feature-set", help="Replaces the recipe's, as in pos:prior-2. Repeatable."),
 ]
-Unlabelled = Annotated[
+PlainRecords = Annotated[
     list[Path] | None,
     typer.Option("--records", help="Learn headings and word vectors from these. Repeatable."),
 ]
@@ -62,7 +62,7 @@ def tag(
 ) -> None:
     """Label each sentence: background, population, intervention, outcome, study design, other."""
     from evgrade.reports.rows import write_json_lines, write_rows
-    from evgrade.sentences.files.records import tag_source
+    from evgrade.sentences.files.records import tag_file
     from evgrade.sentences.sentence import LABELS
 
     as_rows = out is not None and out.suffix.lower() in (".csv", ".xlsx")
@@ -72,7 +72,7 @@ def tag(
     loaded = _load(tagger)
     faults: list[EvgradeError] = []
     with progress_display() as progress:
-        tagged = tag_source(sys.stdin.buffer if str(file) == "-" else file, loaded, progress)
+        tagged = tag_file(sys.stdin.buffer if str(file) == "-" else file, loaded, progress)
         tagged = _until_cut_off(tagged, faults)
         if format == "jsonl":
             write_json_lines(tagged, out)
@@ -111,7 +111,7 @@ def train(
     ],
     recipe: RecipeName = None,
     feature_sets: FeatureSets = None,
-    records: Unlabelled = None,
+    records: PlainRecords = None,
     exclude: Excluded = None,
 ) -> None:
     """Train a tagger for `evgrade tag --tagger`."""
@@ -127,7 +127,7 @@ def train(
         progress.note(f"Training on {counted(len(documents), 'abstract')}.")
         tagger = trainer.stacked()
     tagger.save(folder)
-    used = [feature_set.name for feature_set in tagger.labels.feature_sets]
+    used = [feature_set.name for feature_set in tagger.categories.feature_sets]
     if unused := [name for name in chosen.feature_sets if name not in used]:
         say(f"Left out for lack of headings, --records or terms: {', '.join(unused)}.")
     say(f"Saved a tagger with {counted(len(used), 'feature set')} in {folder}.")
@@ -145,7 +145,7 @@ def evaluate(
     ] = None,
     recipe: RecipeName = None,
     feature_sets: FeatureSets = None,
-    records: Unlabelled = None,
+    records: PlainRecords = None,
     exclude: Excluded = None,
     hide_headings: Annotated[
         bool, typer.Option("--hide-headings", help="Hide the scored sentences' headings.")
@@ -208,16 +208,16 @@ def _check_destination(folder: Path) -> None:
 def _pretrained(
     records: list[Path] | None,
     exclude: list[Path] | None,
-    labelled: Sequence["Document"],
+    annotated: Sequence["Document"],
     progress: Progress,
 ) -> "Pretrained | None":
     from evgrade.sentences.files.documents import read_corpus
-    from evgrade.sentences.files.records import unlabelled_abstracts
+    from evgrade.sentences.files.records import plain_abstracts
     from evgrade.sentences.training.pretraining import pretrain
 
     if not records:
         return None
     excluded = [document for path in exclude or () for document in read_corpus(path, progress)]
-    abstracts = unlabelled_abstracts(records, [*labelled, *excluded], progress)
+    abstracts = plain_abstracts(records, [*annotated, *excluded], progress)
     progress.note(f"Learning headings and word vectors from {counted(len(abstracts), 'record')}.")
     return pretrain(abstracts)

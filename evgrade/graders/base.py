@@ -86,7 +86,7 @@ class Grader(ABC):
 
     @abstractmethod
     def save(self, folder: Path) -> None:
-        """Write the files from which `graders.recipes.load_grader` restores this grader."""
+        """Write the files from which `registry.load_grader` restores this grader."""
 
 
 @dataclass(frozen=True)

@@ -188,7 +188,7 @@ def _summarise(
     right = pooled.grades == truth
     low, high = metrics.bootstrap_interval(right, groups)
     confusion = metrics.confusion_matrix(truth, pooled.grades)
-    precision, recall = metrics.precision_and_recall(confusion)
+    precision, recall = metrics.precision_and_recall(truth, pooled.grades)
     return Metrics(
         **{name: float(np.mean([measures[name] for measures in each])) for name in each[0]},
         accuracy_low=low,
@@ -205,15 +205,14 @@ def _summarise(
 
 
 def _measures(truth: Array, grading: Grading) -> dict[str, float]:
-    confusion = metrics.confusion_matrix(truth, grading.grades)
     confidence, right = _confidence(grading), grading.grades == truth
     return {
         "accuracy": right.mean(),
-        "macro_f1": metrics.macro_f1(confusion),
-        "kappa": metrics.quadratic_kappa(confusion),
+        "macro_f1": metrics.macro_f1(truth, grading.grades),
+        "kappa": metrics.quadratic_kappa(truth, grading.grades),
         "ece": metrics.expected_calibration_error(confidence, right),
         "confident_third_accuracy": metrics.confident_third_accuracy(confidence, right),
-        "a_c_confusion": metrics.a_c_confusion(confusion),
+        "a_c_confusion": metrics.a_c_confusion(truth, grading.grades),
         "always_b": np.mean(truth == _B),
     }
 

@@ -2,39 +2,51 @@
 
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.graders.base import Grader, Recipe
 from evgrade.learning.model_files import read_kind
 
-_RECIPE_MODULES = {
-    "stack": "stack.recipes",
-    "stack-transformer": "stack.recipes",
-    "sort-rules": "stack.recipes",
-    "guo2021-svm": "guo.recipes",
-    "guo2021-svms": "guo.recipes",
-    "guo2021-cpu": "guo.recipes",
-    "guo2021": "guo.recipes",
-    "guo2021-transformer-cpu": "guo.recipes",
-    "guo2021-transformer": "guo.recipes",
-}
-RECIPE_NAMES = tuple(_RECIPE_MODULES)
+
+class Entry(NamedTuple):
+    """What a module of this package offers."""
+
+    module: str
+    recipes: tuple[str, ...] = ()  # the names of its RECIPES
+    kinds: tuple[str, ...] = ()  # the keys of its LOADERS, as `write_model` stores them
+
+
+ENTRIES = [
+    Entry("stack.training.recipes", recipes=("stack", "stack-transformer")),
+    Entry("stack.grader", kinds=("stack",)),
+    Entry("stack.adapted", kinds=("adapted",)),
+    Entry("rules.training", recipes=("sort-rules",)),
+    Entry("rules.grader", kinds=("sort-rules",)),
+    Entry(
+        "guo.training.recipes", recipes=("guo2021-svm", "guo2021-svms", "guo2021-cpu", "guo2021")
+    ),
+    Entry("guo.training.recipes", recipes=("guo2021-transformer-cpu", "guo2021-transformer")),
+    Entry("guo.graders", kinds=("guo2021-svm", "guo2021-transformer", "guo2021-ensemble")),
+]
+RECIPE_NAMES = tuple(name for entry in ENTRIES for name in entry.recipes)
 
 
 def get_recipe(name: str) -> Recipe:
-    if name not in _RECIPE_MODULES:
-        raise InputError(f"There is no recipe {name!r}. Choose from: {', '.join(RECIPE_NAMES)}.")
-    return import_module(f"evgrade.graders.{_RECIPE_MODULES[name]}").RECIPES[name]
+    for entry in ENTRIES:
+        if name in entry.recipes:
+            recipes = import_module(f"{__package__}.{entry.module}").RECIPES
+            return next(recipe for recipe in recipes if recipe.name == name)
+    raise InputError(f"There is no recipe {name!r}. Choose from: {', '.join(RECIPE_NAMES)}.")
 
 
 def load_grader(folder: Path) -> Grader:
     """Restore what `Grader.save` wrote."""
     kind = read_kind(folder)
-    module = "guo.graders" if kind.startswith("guo2021") else "stack.loading"
-    loaders = import_module(f"evgrade.graders.{module}").LOADERS
-    if kind not in loaders:
-        raise EvgradeError(
-            f"The model in {folder} is of a kind, {kind!r}, that this evgrade does not know. "
-            "Upgrade evgrade."
-        )
-    return loaders[kind](folder)
+    for entry in ENTRIES:
+        if kind in entry.kinds:
+            return import_module(f"{__package__}.{entry.module}").LOADERS[kind](folder)
+    raise EvgradeError(
+        f"The model in {folder} is of a kind, {kind!r}, that this evgrade does not know. "
+        "Upgrade evgrade."
+    )

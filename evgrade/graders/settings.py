@@ -1,42 +1,37 @@
-"""The user's NAME=VALUE overrides of a recipe's settings."""
+"""A recipe's settings, and the user's NAME=VALUE overrides of them."""
 
-import math
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evgrade.domain.errors import InputError
 
-Parser = Callable[[str], Any]
+
+class Settings(BaseModel):
+    """A field's description says what it takes, to a user who gave it something else."""
+
+    model_config = ConfigDict(frozen=True)
 
 
-def parse_settings(given: Mapping[str, str], parsers: Mapping[str, Parser]) -> dict[str, Any]:
-    """A parser refuses a value with a ValueError that says what it takes."""
-    values = {}
-    for name, text in given.items():
-        if name not in parsers:
-            known = ", ".join(parsers) or "none"
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+
+def parse_settings(given: Mapping[str, str], defaults: AnySettings) -> AnySettings:
+    fields = type(defaults).model_fields
+    for name in given:
+        if name not in fields:
+            known = ", ".join(fields) or "none"
             raise InputError(f"This recipe has no setting {name!r}. Its settings: {known}.")
-        try:
-            values[name] = parsers[name](text.strip())
-        except ValueError as error:
-            raise InputError(f"The setting {name} takes {error}, not {text!r}.") from error
-    return values
-
-
-def whole_number(least: int, most: int) -> Parser:
-    def parse(text: str) -> int:
-        if not (text.isdecimal() and len(text) < 10 and least <= int(text) <= most):
-            raise ValueError(f"a whole number from {least} to {most}")
-        return int(text)
-
-    return parse
-
-
-def fraction(text: str) -> float:
     try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 < value < 1:
-        raise ValueError("a number between 0 and 1, such as 2e-5")
-    return value
+        return defaults.model_validate(
+            dict(defaults) | {name: text.strip() for name, text in given.items()}
+        )
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
+        takes = fields[name].description
+        raise InputError(f"The setting {name} takes {takes}, not {given[name]!r}.") from error
+
+
+def whole_number(least: int, most: int) -> Any:
+    return Field(ge=least, le=most, description=f"a whole number from {least} to {most}")

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import metrics
 
 from evgrade.domain.evaluation import CalibrationBin
 from evgrade.domain.grades import GRADES
@@ -13,34 +14,31 @@ from evgrade.learning.folds import number_groups
 Array = NDArray[Any]
 RESAMPLES = 2000
 CALIBRATION_BINS = 10
+_ALL = list(range(len(GRADES)))
 
 
 def confusion_matrix(truth: Array, grades: Array) -> NDArray[np.int_]:
     """Rows are the true grades, columns the given ones."""
-    size = len(GRADES)
-    return np.bincount(truth * size + grades, minlength=size * size).reshape(size, size)
+    return metrics.confusion_matrix(truth, grades, labels=_ALL)
 
 
-def precision_and_recall(confusion: Array) -> tuple[Array, Array]:
-    right = confusion.diagonal()
-    return right / confusion.sum(axis=0).clip(1), right / confusion.sum(axis=1).clip(1)
+def precision_and_recall(truth: Array, grades: Array) -> tuple[Array, Array]:
+    return metrics.precision_recall_fscore_support(truth, grades, labels=_ALL, zero_division=0)[:2]
 
 
-def macro_f1(confusion: Array) -> float:
-    totals = confusion.sum(axis=0) + confusion.sum(axis=1)
-    return float(np.mean(2 * confusion.diagonal() / totals.clip(1)))
+def macro_f1(truth: Array, grades: Array) -> float:
+    return metrics.f1_score(truth, grades, labels=_ALL, average="macro", zero_division=0)
 
 
-def quadratic_kappa(confusion: Array) -> float:
-    ranks = np.arange(len(confusion))
-    cost = (ranks[:, None] - ranks) ** 2
-    by_chance = np.sum(cost * np.outer(confusion.sum(axis=1), confusion.sum(axis=0)))
-    return float(1 - np.sum(cost * confusion) * confusion.sum() / by_chance) if by_chance else 0.0
+def quadratic_kappa(truth: Array, grades: Array) -> float:
+    if len({*truth, *grades}) == 1:  # chance agrees fully, so kappa is undefined
+        return 0.0
+    return metrics.cohen_kappa_score(truth, grades, labels=_ALL, weights="quadratic")
 
 
-def a_c_confusion(confusion: Array) -> float:
+def a_c_confusion(truth: Array, grades: Array) -> float:
     """The share of all items that got the opposite end of the scale."""
-    return float((confusion[0, -1] + confusion[-1, 0]) / confusion.sum())
+    return float(np.mean(abs(truth - grades) == len(GRADES) - 1))
 
 
 def confident_third_accuracy(confidence: Array, right: Array) -> float:

@@ -1,4 +1,4 @@
-"""Classes of words that signal a label. They let a rare word borrow from its common relatives."""
+"""Classes of words that signal a category. A rare word borrows from its common relatives."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""A sentence of an abstract, with its PIBOSO labels."""
+"""A sentence of an abstract, with its PIBOSO categories. Files and output call them labels."""
 
 from typing import NamedTuple
 

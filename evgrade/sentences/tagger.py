@@ -1,4 +1,4 @@
-"""A trained tagger: from abstracts to each sentence's label probabilities, in numpy alone."""
+"""A trained tagger: from abstracts to each sentence's probabilities, in numpy alone."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _BATCH_SENTENCES = 2500
 
 @dataclass(frozen=True)
 class Tagger:
-    labels: Stack
+    categories: Stack
     roles: Stack | None = None
 
     def probabilities(self, abstracts: Iterable[Abstract]) -> Array:
@@ -31,13 +31,13 @@ class Tagger:
         found = [np.empty((0, len(LABELS)))]
         for batch in _batches(abstracts):
             evidence = role_evidence(self.roles, batch)
-            log_odds = self.labels.first_level(batch)
-            found.append(self.labels.second_level(log_odds, batch.layout, *evidence))
+            log_odds = self.categories.first_level(batch)
+            found.append(self.categories.second_level(log_odds, batch.layout, *evidence))
         return np.vstack(found).round(4)
 
     def save(self, folder: Path) -> None:
         settings, arrays = {}, {}
-        for name, stack in (("labels", self.labels), ("roles", self.roles)):
+        for name, stack in (("labels", self.categories), ("roles", self.roles)):
             if stack:
                 settings[name], own = stack.to_files(name)
                 arrays.update(own)
@@ -50,15 +50,15 @@ class Tagger:
                 raise EvgradeError(f"{folder} holds a model that is not a sentence tagger.")
             settings, arrays = read_model(folder)
             stacks = {name: Stack.from_files(name, settings[name], arrays) for name in settings}
-            return cls(**stacks)
+            return cls(stacks["labels"], stacks.get("roles"))
         except (LookupError, TypeError, ValueError) as error:
             raise InputError(f"The tagger in {folder} is damaged. Train it again.") from error
         except EvgradeError as error:
             raise InputError(f"{error} `evgrade tagger train` makes a tagger.") from error
 
 
-def choose_labels(probabilities: Array) -> Array:
-    """True for each label that reaches its threshold, or else for the likeliest."""
+def choose_categories(probabilities: Array) -> Array:
+    """True for each category that reaches its threshold, or else for the likeliest."""
     reached = probabilities >= THRESHOLDS
     return reached | (most_probable(probabilities) & ~reached.any(axis=1, keepdims=True))
 

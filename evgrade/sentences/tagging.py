@@ -11,12 +11,12 @@ from evgrade.pubmed.publication import Publication
 from evgrade.sentences.abstracts import Document, split_publication
 from evgrade.sentences.batch import Array
 from evgrade.sentences.sentence import LABELS, Sentence
-from evgrade.sentences.tagger import Tagger, choose_labels
+from evgrade.sentences.tagger import Tagger, choose_categories
 
 TAGGER_VERSION = 1
 PACKAGED = Path(__file__).parent / "packaged" / "tagger"
 
-Verdict = tuple[tuple[str, ...], tuple[float, ...]]  # a sentence's labels and probabilities
+Tagged = tuple[tuple[str, ...], tuple[float, ...]]  # a sentence's categories and probabilities
 
 
 @cache
@@ -27,7 +27,7 @@ def packaged_tagger() -> Tagger:
 def tag_publications(
     publications: Sequence[Publication], tagger: Tagger | None = None
 ) -> list[tuple[Sentence, ...]]:
-    """Each record's abstract as labelled sentences; none for a record without an abstract."""
+    """Each record's abstract as tagged sentences; none for a record without an abstract."""
     split = [split_publication(publication) for publication in publications]
     found = (tagger or packaged_tagger()).probabilities(abstract for abstract, _ in split)
     verdicts = _verdicts(found)
@@ -48,7 +48,7 @@ def tag_documents(documents: Sequence[Document], tagger: Tagger) -> list[tuple[S
 
 
 def with_heading_lines(documents: Sequence[Document], of_sentences: Array) -> Array:
-    """Probabilities for every line. The task labels a heading "other"."""
+    """Probabilities for every line. The task calls a heading "other"."""
     is_sentence = np.zeros(sum(len(document.lines) for document in documents), dtype=bool)
     start = 0
     for document in documents:
@@ -59,8 +59,8 @@ def with_heading_lines(documents: Sequence[Document], of_sentences: Array) -> Ar
     return of_lines
 
 
-def _verdicts(probabilities: Array) -> Iterator[Verdict]:
+def _verdicts(probabilities: Array) -> Iterator[Tagged]:
     for chosen, row in zip(
-        choose_labels(probabilities).tolist(), probabilities.tolist(), strict=True
+        choose_categories(probabilities).tolist(), probabilities.tolist(), strict=True
     ):
         yield tuple(compress(LABELS, chosen)), tuple(row)

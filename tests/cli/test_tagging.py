@@ -87,7 +87,10 @@ def test_records_teach_roles_and_words_unless_they_are_excluded(run):
     records = ("--records", "records.xml", "--records", "more.xml", "--exclude", "held-out.jsonl")
     run("tagger", "train", "train.csv", "-o", "own", *records)
     tagger = Tagger.load(Path("own"))
-    for words in (tagger.labels.vocabularies["word-vectors"], tagger.roles.vocabularies["words"]):
+    for words in (
+        tagger.categories.vocabularies["word-vectors"],
+        tagger.roles.vocabularies["words"],
+    ):
         assert "lorvex" in words
         assert "zantrel" not in words
     assert labels_of(run.rows("tag", "test.jsonl", "--tagger", "own")[0]) == TWO[0].labels

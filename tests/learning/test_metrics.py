@@ -1,25 +1,21 @@
 import numpy as np
 import pytest
-from sklearn import metrics as reference
 from sklearn.linear_model import LogisticRegression
 
 from evgrade.learning import metrics
-from evgrade.learning.calibration import fit_calibration
+from evgrade.learning.regression import fit_calibration
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_measures_agree_with_scikit_learn(seed):
-    generator = np.random.default_rng(seed)
-    truth = generator.integers(3, size=80)
-    grades = np.where(generator.random(80) < 0.4, truth, generator.integers(3, size=80))
-    confusion = metrics.confusion_matrix(truth, grades)
-    precision, recall, f1, _ = reference.precision_recall_fscore_support(truth, grades)
-    assert np.allclose(metrics.precision_and_recall(confusion), (precision, recall))
-    assert metrics.macro_f1(confusion) == pytest.approx(f1.mean())
-    assert metrics.quadratic_kappa(confusion) == pytest.approx(
-        reference.cohen_kappa_score(truth, grades, weights="quadratic")
-    )
-    assert metrics.a_c_confusion(confusion) == np.mean(abs(truth - grades) == 2)
+def test_a_grade_that_is_never_given_still_counts():
+    truth, grades = np.array([0, 0, 1, 1]), np.array([0, 1, 1, 1])
+    assert metrics.confusion_matrix(truth, grades).tolist() == [[1, 1, 0], [0, 2, 0], [0, 0, 0]]
+    assert np.allclose(metrics.precision_and_recall(truth, grades), [[1, 2 / 3, 0], [0.5, 1, 0]])
+    assert metrics.macro_f1(truth, grades) == pytest.approx((2 / 3 + 0.8) / 3)
+    assert metrics.quadratic_kappa(truth, grades) == pytest.approx(0.5)
+
+
+def test_kappa_is_zero_where_there_is_only_one_grade():
+    assert metrics.quadratic_kappa(np.ones(3, int), np.ones(3, int)) == 0
 
 
 def test_calibration_error_weighs_each_bin_by_its_items():

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evgrade.graders.base import Case, Grader, Grading, Study
-from evgrade.graders.guo.ensemble import Thresholds, favouring
+from evgrade.graders.guo.ensemble import Thresholds, with_grade_on_top
 from evgrade.graders.guo.svm_bank import Array, SvmBank, winners
-from evgrade.graders.transformer.settings import require_torch
+from evgrade.graders.transformer.availability import require_torch
 from evgrade.learning.calibration import Calibration
 from evgrade.learning.model_files import read_model, write_model
 
@@ -39,7 +39,7 @@ class SvmGrader(Grader):
     def predict(self, cases: Sequence[Case]) -> Grading:
         decisions = self.bank.decisions([case.encoded for case in cases])[:, 0]
         grades = winners(decisions)
-        probabilities = favouring(grades, self.calibration.probabilities(decisions))
+        probabilities = with_grade_on_top(grades, self.calibration.probabilities(decisions))
         return Grading(grades, probabilities, grades[:, None])
 
     def save(self, folder: Path) -> None:
@@ -114,7 +114,7 @@ class EnsembleGrader(Grader):
             votes = np.hstack([votes, self.transformer.predict(read).votes])
         sums = votes.sum(axis=1)
         grades = self.thresholds.grades(sums)
-        probabilities = favouring(grades, self.calibration.probabilities(sums[:, None]))
+        probabilities = with_grade_on_top(grades, self.calibration.probabilities(sums[:, None]))
         return Grading(grades, probabilities, votes)
 
     def save(self, folder: Path) -> None:

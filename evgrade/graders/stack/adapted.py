@@ -52,3 +52,6 @@ class AdaptedGrader(Grader):
     def load(cls, folder: Path) -> "AdaptedGrader":
         second_level = Calibration(**read_model(folder)[1])
         return cls(load_grader(folder / "base"), StackGrader.load(folder / "own"), second_level)
+
+
+LOADERS = {KIND: AdaptedGrader.load}

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evgrade.graders.base import Case, Grader, Grading, Study
-from evgrade.graders.rules import rules_grade
+from evgrade.graders.rules.grader import rules_grade
 from evgrade.graders.stack.terms import Entries, Vocabulary
 from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
-from evgrade.graders.transformer.settings import require_torch
+from evgrade.graders.transformer.availability import require_torch
 from evgrade.learning.calibration import Array, Calibration
 from evgrade.learning.model_files import read_model, write_model
 
@@ -228,3 +228,6 @@ class StackGrader(Grader):
 
 def _named(owner: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
     return {f"{owner}.{name}": array for name, array in arrays.items()}
+
+
+LOADERS = {KIND: StackGrader.load}

@@ -8,8 +8,6 @@ import numpy as np
 from evgrade.graders.base import Counts
 from evgrade.learning.calibration import Array
 
-FEWEST_RECORDS = 3  # a rarer term could identify the record that it came from
-
 
 class Entries(NamedTuple):
     """The cells of a sparse matrix with a row for each vector."""
@@ -35,17 +33,3 @@ class Vocabulary(NamedTuple):
         values = (1 + np.log(counts[known], dtype=float)) * self.idf[columns]
         lengths = np.sqrt(np.bincount(rows, values**2))
         return Entries(values / lengths[rows], rows, columns)
-
-
-def fit_vocabulary(vectors: Sequence[Counts], groups: Sequence[int], share: float) -> Vocabulary:
-    """Keep the terms that at least `share` of the groups use: those tell of method, not topic.
-
-    There is one vector for each distinct record, with the number of a group that cites it.
-    """
-    keys = np.concatenate([vector.keys for vector in vectors])
-    distinct, columns, records = np.unique(keys, return_inverse=True, return_counts=True)
-    group_of = np.repeat(groups, [len(vector.keys) for vector in vectors])
-    pairs = np.unique(group_of * len(distinct) + columns)
-    spread = np.bincount(pairs % max(len(distinct), 1), minlength=len(distinct))
-    kept = (records >= FEWEST_RECORDS) & (spread >= share * len(set(groups)))
-    return Vocabulary(distinct[kept], 1 + np.log(len(vectors) / records[kept]))

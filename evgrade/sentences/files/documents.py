@@ -28,15 +28,15 @@ def read_corpus(path: Path, progress: Progress = SILENT) -> list[Document]:
     """A file of labelled abstracts."""
     problems = Problems(name_of(path), progress)
     with opened(path) as data:
-        return list(read_documents(data, problems, labelled=True))
+        return list(read_documents(data, problems, annotated=True))
 
 
-def read_documents(data: IO[bytes], problems: Problems, *, labelled: bool) -> Iterator[Document]:
+def read_documents(data: IO[bytes], problems: Problems, *, annotated: bool) -> Iterator[Document]:
     content = table_or_lines(data, _header_score, problems)
     read = (
-        _from_table(content, problems, labelled)
+        _from_table(content, problems, annotated)
         if isinstance(content, Table)
-        else _from_json(content, problems, labelled)
+        else _from_json(content, problems, annotated)
     )
     found = False
     for document in read:
@@ -47,27 +47,27 @@ def read_documents(data: IO[bytes], problems: Problems, *, labelled: bool) -> It
         raise InputError(f"{problems.name} holds no abstracts.")
 
 
-def _from_json(lines: Iterator[str], problems: Problems, labelled: bool) -> Iterator[Document]:
+def _from_json(lines: Iterator[str], problems: Problems, annotated: bool) -> Iterator[Document]:
     found = False
     try:
         for line, value in json_values(lines, problems):
             found = found or isinstance(value, dict)
             try:
-                yield _json_document(value, labelled)
+                yield _json_document(value, annotated)
             except InputError as error:
                 problems.error(line, str(error))
         problems.finish()
     except InputError as error:
         if found:
             raise
-        records = "" if labelled else "PubMed records, "
+        records = "" if annotated else "PubMed records, "
         raise InputError(
             f"{str(error).splitlines()[0]}\nExpected {records}JSON lines such as {_SHAPE}, or a "
             "table with the columns Prediction, Label, Document, Sentence and Text."
         ) from error
 
 
-def _json_document(value: Any, labelled: bool) -> Document:
+def _json_document(value: Any, annotated: bool) -> Document:
     fields = _lower_keys(value)
     if not isinstance(fields.get("sentences"), list):
         raise InputError(f"expected an object such as {_SHAPE}.")
@@ -83,12 +83,12 @@ def _json_document(value: Any, labelled: bool) -> Document:
         if not isinstance(sentence.get("text"), str):
             raise InputError(f'sentence {number} needs a "text", in quotes.')
         texts.append(clean(sentence["text"]))
-        if labelled:
+        if annotated:
             given = sentence.get("labels")
             if not isinstance(given, list):
                 raise InputError(f'sentence {number} needs "labels", such as ["outcome"].')
-            labels.append(tuple(map(_label, given)))
-    _check_length(len(texts), labelled)
+            labels.append(tuple(map(_category, given)))
+    _check_length(len(texts), annotated)
     pmid = clean(pmid) if isinstance(pmid, str) else pmid
     return Document(pmid, tuple(texts), bool(structured), tuple(labels))
 
@@ -97,7 +97,7 @@ def _lower_keys(value: Any) -> dict[str, Any]:
     return {k.strip().lower(): v for k, v in value.items()} if isinstance(value, dict) else {}
 
 
-def _label(name: Any) -> str:
+def _category(name: Any) -> str:
     label = re.sub(r"[\s_-]+", " ", name.strip().lower()) if isinstance(name, str) else ""
     if label not in LABELS:
         shown = quoted(name) if isinstance(name, str) else "this value"
@@ -105,9 +105,9 @@ def _label(name: Any) -> str:
     return label
 
 
-def _check_length(sentences: int, labelled: bool) -> None:
+def _check_length(sentences: int, annotated: bool) -> None:
     # Training sums all prior sentences for each one, which grows with the square of the length.
-    if labelled and sentences > LONGEST_ABSTRACT:
+    if annotated and sentences > LONGEST_ABSTRACT:
         raise InputError(f"a labelled abstract is over the limit of {LONGEST_ABSTRACT} sentences.")
 
 
@@ -122,10 +122,10 @@ class _Line:
     labels: dict[str, bool] = field(default_factory=dict)
 
 
-def _from_table(table: Table, problems: Problems, labelled: bool) -> Iterator[Document]:
+def _from_table(table: Table, problems: Problems, annotated: bool) -> Iterator[Document]:
     """The task gives a row for each sentence and label. Rows may come in any order."""
     header = [name.lower() for name in table.header]
-    needed = _TEXT_COLUMNS + (_LABEL_COLUMNS if labelled else ())
+    needed = _TEXT_COLUMNS + (_LABEL_COLUMNS if annotated else ())
     if missing := [name.title() for name in needed if name not in header]:
         raise problems.fatal(table.line, f"the header lacks: {', '.join(missing)}.")
     columns = [header.index(name) for name in needed]
@@ -138,7 +138,7 @@ def _from_table(table: Table, problems: Problems, labelled: bool) -> Iterator[Do
     problems.finish()
     for pmid, numbered in documents.items():
         lines = [numbered[number] for number in sorted(numbered)]
-        labels = tuple(tuple(filter(one.labels.get, LABELS)) for one in lines if labelled)
+        labels = tuple(tuple(filter(one.labels.get, LABELS)) for one in lines if annotated)
         yield Document(pmid, tuple(one.text for one in lines), labels=labels)
 
 
@@ -153,10 +153,10 @@ def _add_row(
     if line.text.split() != text.split():
         raise InputError(f"sentence {number} of {quoted(name)} had another text in an earlier row.")
     if gold:
-        _check_length(len(lines), labelled=True)
+        _check_length(len(lines), annotated=True)
         whole = _WHOLE_NUMBER.fullmatch(gold[1])
         applies = _TRUTH.get(whole[1] if whole else gold[1].lower())
         if applies is None:
             raise InputError(f"Prediction must be the true value, 0 or 1, not {quoted(gold[1])}.")
-        if line.labels.setdefault(_label(gold[0]), applies) != applies:
+        if line.labels.setdefault(_category(gold[0]), applies) != applies:
             raise InputError(f"an earlier row gives this sentence's {gold[0]} the other value.")

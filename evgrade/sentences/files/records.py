@@ -22,7 +22,7 @@ _BATCH = 200
 MAX_RECORDS = 50_000  # training holds their terms in memory, about 0.1 MB a record
 
 
-def tag_source(source: Source, tagger: Tagger, progress: Progress) -> Iterator[dict[str, Any]]:
+def tag_file(source: Source, tagger: Tagger, progress: Progress) -> Iterator[dict[str, Any]]:
     """Streams {"pmid", "sentences"} for records, JSON lines or the task's table."""
     for done, abstract in enumerate(_tagged(source, tagger, progress), 1):
         yield abstract
@@ -38,7 +38,7 @@ def _tagged(source: Source, tagger: Tagger, progress: Progress) -> Iterator[dict
         if _holds_records(data):
             yield from _tag_records(read_stream(cast(BinaryIO, data), name), name, tagger, progress)
             return
-        for batch in _batched(read_documents(data, Problems(name, progress), labelled=False)):
+        for batch in _batched(read_documents(data, Problems(name, progress), annotated=False)):
             for document, sentences in zip(batch, tag_documents(batch, tagger), strict=True):
                 yield {"pmid": document.pmid, "sentences": list(map(_as_json, sentences))}
 
@@ -98,11 +98,11 @@ def _batched(values: Iterator[T]) -> Iterator[list[T]]:
         yield batch
 
 
-def unlabelled_abstracts(
-    paths: Sequence[Path], labelled: Iterable[Document], progress: Progress
+def plain_abstracts(
+    paths: Sequence[Path], annotated: Iterable[Document], progress: Progress
 ) -> list[Abstract]:
-    """The abstracts of the records in `paths`, less any with the PMID of a `labelled` one."""
-    left_out = {str(document.pmid) for document in labelled}
+    """The abstracts of the records in `paths`, less any with the PMID of an `annotated` one."""
+    left_out = {str(document.pmid) for document in annotated}
     abstracts = {}
     for path in paths:
         for publication in _publications(read_records(path), name_of(path), progress):

@@ -11,11 +11,11 @@ from evgrade.learning.folds import connected_groups, number_groups
 from evgrade.progress import SILENT, Progress
 from evgrade.sentences.abstracts import Abstract, Document
 from evgrade.sentences.batch import Array, Batch
-from evgrade.sentences.tagger import Tagger, choose_labels, most_probable
+from evgrade.sentences.tagger import Tagger, choose_categories, most_probable
 from evgrade.sentences.tagging import with_heading_lines
 from evgrade.sentences.training import scoring
 from evgrade.sentences.training.pretraining import Pretrained
-from evgrade.sentences.training.train import TaggerRecipe, Trainer, label_matrix
+from evgrade.sentences.training.train import TaggerRecipe, Trainer, category_matrix
 
 COLUMNS = ("combination", "output", *scoring.COLUMNS)
 Rows = list[dict[str, Any]]
@@ -97,7 +97,7 @@ def _predictions(trainer: Trainer, abstracts: Sequence[Abstract]) -> dict[str, A
 
 
 def _table(documents: Sequence[Document], predictions: Mapping[str, Array]) -> Rows:
-    truth = label_matrix([labels for document in documents for labels in document.labels])
+    truth = category_matrix([labels for document in documents for labels in document.labels])
     groups = np.repeat(_groups(documents), [len(document.lines) for document in documents])
     rows = []
     for combination, of_sentences in predictions.items():
@@ -106,7 +106,7 @@ def _table(documents: Sequence[Document], predictions: Mapping[str, Array]) -> R
         outputs = {
             "boolean": scoring.score(truth, best, best, groups),
             "probability": scoring.score(
-                truth, probabilities, choose_labels(probabilities), groups
+                truth, probabilities, choose_categories(probabilities), groups
             ),
         }
         rows += [{"combination": combination, "output": name} | outputs[name] for name in outputs]

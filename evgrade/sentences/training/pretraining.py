@@ -1,4 +1,4 @@
-"""What records without PIBOSO labels teach: word vectors, and the roles that headings name."""
+"""What records without PIBOSO categories teach: word vectors, and the roles that headings name."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The ALTA 2012 task's measures, pooled over every (line, label) pair."""
+"""The ALTA 2012 task's measures, pooled over every (line, category) pair."""
 
 from typing import Any
 
@@ -21,6 +21,7 @@ def score(truth: Array, scores: Array, chosen: Array, groups: Array) -> dict[str
     ranked = [(np.nonzero(side)[0], ranks[side]) for side in (truth, ~truth)]
     n_ranks, n_groups = ranks.max() + 1, groups.max() + 1
 
+    # scikit-learn would sort the scores anew for each of the thousand resamples.
     def measure(weights: Array) -> tuple[float, float]:
         positives, negatives = (np.bincount(at, weights[rows], n_ranks) for rows, at in ranked)
         ordered_pairs = positives @ (negatives.cumsum() - negatives / 2)
@@ -34,6 +35,6 @@ def score(truth: Array, scores: Array, chosen: Array, groups: Array) -> dict[str
     resampled = [measure(np.bincount(draw, minlength=n_groups)[groups] * 1.0) for draw in draws]
     auc_interval, f1_interval = np.quantile(resampled, (0.025, 0.975), axis=0).T
     auc, f1 = measure(np.ones(len(truth)))
-    per_label = hits.sum(axis=0) / totals.sum(axis=0).clip(1)
-    values = np.round([auc, *auc_interval, f1, *f1_interval, *per_label], 4).tolist()
+    per_category = hits.sum(axis=0) / totals.sum(axis=0).clip(1)
+    values = np.round([auc, *auc_interval, f1, *f1_interval, *per_category], 4).tolist()
     return dict(zip(COLUMNS, values, strict=True))

@@ -1,4 +1,4 @@
-"""Trains a tagger on labelled abstracts."""
+"""Trains a tagger on annotated abstracts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,8 +36,8 @@ def get_recipe(name: str, feature_sets: Sequence[str] = ()) -> TaggerRecipe:
     return TaggerRecipe(chosen or RECIPES[name].feature_sets, RECIPES[name].network)
 
 
-def label_matrix(labels: Sequence[Sequence[str]]) -> Array:
-    return np.array([[label in given for label in LABELS] for given in labels], dtype=bool)
+def category_matrix(categories: Sequence[Sequence[str]]) -> Array:
+    return np.array([[name in given for name in LABELS] for given in categories], dtype=bool)
 
 
 class Trainer:
@@ -52,7 +52,9 @@ class Trainer:
             )
         self._recipe = recipe
         self._batch = Batch([document.parsed[0] for document in documents])
-        self._targets = label_matrix([one.labels[at] for one in documents for at in one.parsed[1]])
+        self._targets = category_matrix(
+            [one.labels[at] for one in documents for at in one.parsed[1]]
+        )
         self._roles = pretrained.roles if pretrained and recipe.network else None
         self._vectors = pretrained.vectors if pretrained else None
 

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.graders.base import TrainingOptions
-from evgrade.graders.guo.ensemble import Thresholds, best_thresholds, favouring, prune
-from evgrade.graders.guo.sweep import DESIGNS, FEATURE_GROUPS, Sweep
+from evgrade.graders.guo.ensemble import Thresholds, with_grade_on_top
+from evgrade.graders.guo.training.pruning import best_thresholds, prune
+from evgrade.graders.guo.training.sweep import DESIGNS, FEATURE_GROUPS, Sweep
 from evgrade.graders.registry import get_recipe, load_grader
 from evgrade.graders.studies import grade_examples
 from tests.support.examples import invented_examples
@@ -42,7 +43,7 @@ def test_pruning_drops_members_that_hurt_and_keeps_those_that_correct_each_other
 @given(st.integers(0, 2), st.lists(st.floats(1e-6, 1), min_size=3, max_size=3))
 def test_the_grade_is_always_the_most_probable(grade, weights):
     given = np.array([weights]) / sum(weights)
-    [result] = favouring(np.array([grade]), given)
+    [result] = with_grade_on_top(np.array([grade]), given)
     assert result.argmax() == grade
     assert result.sum() == pytest.approx(1) and result.min() > 0
     assert given.argmax() != grade or (result == given).all()
@@ -63,7 +64,7 @@ def test_the_whole_ensemble_learns_and_survives_saving(tmp_path):
 
 def test_members_vote_once_on_each_item_and_never_on_a_group_they_saw(monkeypatch):
     splits, try_grid = [], Sweep.try_grid
-    monkeypatch.setattr("evgrade.graders.guo.recipes.DESIGNS", DESIGNS[:1])
+    monkeypatch.setattr("evgrade.graders.guo.training.recipes.DESIGNS", DESIGNS[:1])
     monkeypatch.setattr(
         Sweep, "try_grid", lambda *given: splits.append(given[2]) or try_grid(*given)
     )

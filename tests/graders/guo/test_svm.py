@@ -7,7 +7,7 @@ import pytest
 
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.graders.base import TrainingOptions
-from evgrade.graders.guo.sweep import FEATURE_GROUPS
+from evgrade.graders.guo.training.sweep import FEATURE_GROUPS
 from evgrade.graders.registry import RECIPE_NAMES, get_recipe, load_grader
 from evgrade.graders.studies import analyse, grade_examples
 from evgrade.learning.model_files import write_model

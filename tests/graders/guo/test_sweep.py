@@ -8,7 +8,14 @@ from sklearn.svm import SVC
 
 from evgrade.graders.base import TrainingOptions
 from evgrade.graders.guo.svm_bank import winners
-from evgrade.graders.guo.sweep import CLASS_WEIGHTS, DESIGNS, FEATURE_GROUPS, GRID, Split, Sweep
+from evgrade.graders.guo.training.sweep import (
+    CLASS_WEIGHTS,
+    DESIGNS,
+    FEATURE_GROUPS,
+    GRID,
+    Split,
+    Sweep,
+)
 from tests.support.examples import invented_examples
 
 SPLIT = Split(np.arange(40), np.arange(40, 60))

@@ -7,12 +7,12 @@ import torch
 
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.graders.base import TrainingOptions
-from evgrade.graders.guo.sweep import DESIGNS, FEATURE_GROUPS
+from evgrade.graders.guo.training.sweep import DESIGNS, FEATURE_GROUPS
 from evgrade.graders.registry import get_recipe, load_grader
 from evgrade.graders.studies import grade_examples
-from evgrade.graders.transformer.duration import cpu_estimate
 from evgrade.graders.transformer.network import Network
-from evgrade.graders.transformer.settings import PAPER
+from evgrade.graders.transformer.training.duration import cpu_estimate
+from evgrade.graders.transformer.training.settings import PAPER
 from evgrade.progress import Progress
 from tests.support.commands import write
 from tests.support.evidence import teachable
@@ -144,7 +144,7 @@ def test_a_saved_grader_needs_neither_its_base_nor_the_cache(tiny, tmp_path, tun
 
 def test_the_ensemble_shows_the_votes_of_the_seeds_it_keeps(tiny, tmp_path, monkeypatch):
     weak = [design for design in DESIGNS if design.feature_sets == ("journal@1",)]
-    monkeypatch.setattr("evgrade.graders.guo.recipes.DESIGNS", weak)
+    monkeypatch.setattr("evgrade.graders.guo.training.recipes.DESIGNS", weak)
     fit(tiny, "guo2021-cpu", tmp_path / "work", epochs=12, inner_folds=2).save(tmp_path / "saved")
     loaded = load_grader(tmp_path / "saved")
     votes = grade_examples(loaded, TEST).votes
@@ -178,7 +178,9 @@ def test_on_a_cpu_the_time_is_said_before_training_starts(tiny, monkeypatch):
 
 
 def test_the_papers_model_is_estimated_without_downloading_it(monkeypatch):
-    monkeypatch.setattr("evgrade.graders.transformer.duration._operations_per_second", lambda: 1e11)
+    monkeypatch.setattr(
+        "evgrade.graders.transformer.training.duration._operations_per_second", lambda: 1e11
+    )
     message = cpu_estimate(PAPER, [["word " * 400]] * 2000, passes=3)
     assert "13 days" in message and "guo2021-cpu" in message
 
@@ -199,6 +201,6 @@ def test_a_folder_that_lacks_files_is_a_clear_error(tiny, tmp_path, pattern):
 
 
 def test_without_torch_the_message_names_the_extra(tiny, monkeypatch):
-    monkeypatch.setattr("evgrade.graders.transformer.settings.find_spec", lambda name: None)
+    monkeypatch.setattr("evgrade.graders.transformer.availability.find_spec", lambda name: None)
     with pytest.raises(EvgradeError, match=r"\[transformer\]"):
         fit(tiny, "guo2021")

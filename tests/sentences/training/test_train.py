@@ -15,7 +15,7 @@ from evgrade.sentences.training.evaluation import cross_validate
 from evgrade.sentences.training.fitting import Design, choose_vocabulary
 from evgrade.sentences.training.network import Network
 from evgrade.sentences.training.scoring import score
-from evgrade.sentences.training.train import Trainer, get_recipe, label_matrix
+from evgrade.sentences.training.train import Trainer, category_matrix, get_recipe
 from tests.sentences.corpus import documents
 
 
@@ -68,13 +68,13 @@ def test_a_term_is_kept_only_if_three_abstracts_have_it():
 def test_a_saved_tagger_predicts_as_scikit_learn_did(names, network, tmp_path):
     train = documents(10)
     batch = Batch([one.parsed[0] for one in train])
-    targets = label_matrix([one.labels[at] for one in train for at in one.parsed[1]])
+    targets = category_matrix([one.labels[at] for one in train for at in one.parsed[1]])
     design = Design(batch, names, None)
     fitted = design.classifier(network, 2, folds=2)
     fitted.fit(design.matrix(batch), targets[:, :2], batch.groups)
     Tagger(design.export(fitted)).save(tmp_path)
 
-    stack = Tagger.load(tmp_path).labels
+    stack = Tagger.load(tmp_path).categories
     unseen = Batch([documents(1, 900000050)[0].parsed[0], plain("Gout is unknown.", "", "Zzz")])
     found = stack.second_level(stack.first_level(unseen), unseen.layout)
     assert tuple(one.name for one in stack.feature_sets) == names

@@ -8,9 +8,13 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 
 from evgrade.domain.grades import GRADES
+from evgrade.graders.base import Counts
 from evgrade.graders.stack.grader import SCORES
-from evgrade.learning.calibration import Array, Calibration, fit_logits
+from evgrade.graders.stack.terms import Vocabulary
+from evgrade.learning.calibration import Array, Calibration
+from evgrade.learning.regression import fit_logits
 
+FEWEST_RECORDS = 3  # a rarer term could identify the record that it came from
 # What each score adds to the logits of A, B and C.
 EFFECTS = np.array([[1.0, 0.0, -1.0], [0.0, 1.0, 0.0]])
 # The slopes that a strength and a middle score deserve if they are neither too bold nor too shy.
@@ -21,6 +25,20 @@ _INTERCEPT_PENALTY = 0.1
 # The rarest grade is seldom the most probable, and overrating weak evidence is the worse error.
 _LEAN_TO_C = np.array([0.0, 0.0, 0.1])
 _INTERCEPTS = np.eye(len(GRADES))[[0, -1]]
+
+
+def fit_vocabulary(vectors: Sequence[Counts], groups: Sequence[int], share: float) -> Vocabulary:
+    """Keep the terms that at least `share` of the groups use: those tell of method, not topic.
+
+    There is one vector for each distinct record, with the number of a group that cites it.
+    """
+    keys = np.concatenate([vector.keys for vector in vectors])
+    distinct, columns, records = np.unique(keys, return_inverse=True, return_counts=True)
+    group_of = np.repeat(groups, [len(vector.keys) for vector in vectors])
+    pairs = np.unique(group_of * len(distinct) + columns)
+    spread = np.bincount(pairs % max(len(distinct), 1), minlength=len(distinct))
+    kept = (records >= FEWEST_RECORDS) & (spread >= share * len(set(groups)))
+    return Vocabulary(distinct[kept], 1 + np.log(len(vectors) / records[kept]))
 
 
 def fit_svms(inputs: Any, targets: Array, shrinkage: float) -> Array:

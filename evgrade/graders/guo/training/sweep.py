@@ -24,7 +24,7 @@ from evgrade.graders.guo.svm_bank import (
     rbf,
     winners,
 )
-from evgrade.graders.guo.vectors import fit_space
+from evgrade.graders.guo.training.vocabulary import fit_space
 from evgrade.graders.work_files import ArrayCache, fingerprint
 
 FEATURE_GROUPS = ("ngrams@1", "pubtype@1", "npmid@1", "rank@1", "mesh@1", "journal@1", "cons@1")

@@ -6,12 +6,12 @@ import numpy as np
 
 from evgrade.graders.base import Example, Grader, TrainingOptions
 from evgrade.graders.stack.adapted import AdaptedGrader, base_scores
-from evgrade.graders.stack.fitting import EFFECTS, fit_from_prior
-from evgrade.graders.stack.recipes import RECIPES, SOURCES
-from evgrade.graders.stack.training import TrainingSet, fit_stack
+from evgrade.graders.stack.training.fitting import EFFECTS, fit_from_prior
+from evgrade.graders.stack.training.members import TrainingSet, fit_stack
+from evgrade.graders.stack.training.recipes import FEATURE_SETS, TRAINERS
 from evgrade.graders.studies import grade_examples
 
-ADAPT_FEATURE_SETS = RECIPES["stack"].feature_sets
+ADAPT_FEATURE_SETS = FEATURE_SETS
 _BASE_PENALTIES = (4.0, 4.0)
 _OWN_PENALTIES = (2.0, 1.0)
 _INTERCEPT_PENALTY = 3.0
@@ -22,7 +22,7 @@ def adapt(base: Grader, examples: Sequence[Example], options: TrainingOptions) -
 
     The examples need the vectors of both `base.feature_sets` and ADAPT_FEATURE_SETS.
     """
-    own, held_out = fit_stack(TrainingSet(examples, options), SOURCES)
+    own, held_out = fit_stack(TrainingSet(examples, options), TRAINERS)
     members = len(own.linear)
     second_level = fit_from_prior(
         np.hstack([base_scores(grade_examples(base, examples).probabilities), held_out]),

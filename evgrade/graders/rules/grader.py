@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from evgrade.domain.grades import GRADES
-from evgrade.graders.base import Case, Example, Grader, Grading, Study
+from evgrade.graders.base import Case, Grader, Grading, Study
 from evgrade.learning.calibration import Array
 from evgrade.learning.model_files import read_model, write_model
-from evgrade.sort.rules import Verdict, assess
+from evgrade.sort.rules import Verdict
 
 KIND = "sort-rules"
-_LEAD = 0.01
 
 
 def rules_grade(verdict: Verdict) -> int:
@@ -43,22 +42,4 @@ class RulesGrader(Grader):
         return cls(read_model(folder)[1]["shares"])
 
 
-def fit_rules(examples: Sequence[Example]) -> RulesGrader:
-    counts = 1 + 2 * np.eye(len(GRADES))  # a mild prior that the rules are right
-    for example in examples:
-        verdict = assess(study.appraisal for study in example.studies)
-        counts[rules_grade(verdict), example.grade] += 1
-    return RulesGrader(np.array([_led_by(grade, row) for grade, row in enumerate(counts)]))
-
-
-def _led_by(grade: int, counts: Array) -> Array:
-    """The shares closest to the counts in which `grade` is the most probable, if only just."""
-    shares = counts / counts.sum()
-    level = [grade]
-    for rival in np.argsort(-shares):
-        if rival != grade and shares[rival] >= shares[level].mean():
-            level.append(rival)
-    if len(level) > 1:
-        shares[level] = shares[level].mean() - _LEAD / len(level)
-        shares[grade] += _LEAD
-    return shares
+LOADERS = {KIND: RulesGrader.load}

@@ -7,7 +7,7 @@ import torch
 import transformers
 
 from evgrade.graders.transformer.network import BERT_FAMILY, loading
-from evgrade.graders.transformer.settings import PAPER, TransformerSettings
+from evgrade.graders.transformer.training.settings import PAPER, TransformerSettings
 
 _CHARACTERS_PER_TOKEN = 4.5
 _SHARE_OF_PEAK = 0.75  # the rest goes to attention and activations

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from evgrade.graders.stack.fitting import EFFECTS
 from evgrade.graders.stack.grader import Reader
-from evgrade.graders.stack.training import Fitted, Source, TrainingSet
+from evgrade.graders.stack.training.fitting import EFFECTS
+from evgrade.graders.stack.training.members import Fitted, MemberTrainer, TrainingSet
 from evgrade.graders.stack.transformer import EmbeddingReader, FineTunedReader, with_metadata
 from evgrade.graders.transformer.network import Network
-from evgrade.graders.transformer.settings import TransformerSettings
-from evgrade.graders.transformer.tuning import FineTuner
+from evgrade.graders.transformer.training.settings import TransformerSettings
+from evgrade.graders.transformer.training.tuning import FineTuner
 from evgrade.graders.work_files import ArrayCache
 from evgrade.learning.calibration import Array
 
@@ -17,7 +17,7 @@ _TUNED_SHARE = 0.25  # it learns the grades themselves, so it repeats much of th
 _EMBEDDING_SHRINKAGE = 20
 
 
-def transformer_sources(settings: TransformerSettings) -> dict[str, Source]:
+def transformer_trainers(settings: TransformerSettings) -> dict[str, MemberTrainer]:
     def fine_tuned(data: TrainingSet, targets: Array) -> tuple[Reader, Fitted]:
         texts = [[with_metadata(data.studies[at]) for at in places] for places in data.counted]
         tuner = FineTuner(settings, texts, data.grades.tolist(), data.options, _TUNING_FOLDS)

@@ -1,7 +1,6 @@
 """The recipes of Guo et al. (2021): choose on held-out items, then refit on all of them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,30 +9,37 @@ import numpy as np
 from evgrade.domain.errors import InputError
 from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Example, Recipe, TrainingOptions
-from evgrade.graders.guo.ensemble import prune
 from evgrade.graders.guo.graders import EnsembleGrader, SvmGrader, TransformerGrader, abstract_text
 from evgrade.graders.guo.svm_bank import Design, winners
-from evgrade.graders.guo.sweep import DESIGNS, FEATURE_GROUPS, Split, Sweep
-from evgrade.graders.settings import parse_settings, whole_number
-from evgrade.graders.transformer.settings import (
+from evgrade.graders.guo.training.pruning import prune
+from evgrade.graders.guo.training.sweep import DESIGNS, FEATURE_GROUPS, Split, Sweep
+from evgrade.graders.settings import Settings, parse_settings, whole_number
+from evgrade.graders.transformer.availability import require_torch
+from evgrade.graders.transformer.training.settings import (
     ON_CPU,
     PAPER,
-    TRANSFORMER_PARSERS,
     TransformerSettings,
-    require_torch,
 )
-from evgrade.learning.calibration import fit_calibration
 from evgrade.learning.folds import grouped_folds
+from evgrade.learning.regression import fit_calibration
 
 if TYPE_CHECKING:
-    from evgrade.graders.transformer.tuning import FineTuner
+    from evgrade.graders.transformer.training.tuning import FineTuner
 
 BEST_SINGLE = Design(("ngrams@1", "pubtype@1", "npmid@1"), weighted=False)
-_SPLIT_PARSERS = {"inner_folds": whole_number(2, 20)}
+_SVM_FOLDS, _ENSEMBLE_FOLDS = 5, 3
+
+
+class SplitSettings(Settings):
+    inner_folds: int = whole_number(2, 20)
+
+
+class EnsembleSettings(TransformerSettings, SplitSettings):
+    """For an ensemble with a transformer among its members."""
 
 
 def fit_svm(examples: Sequence[Example], options: TrainingOptions) -> SvmGrader:
-    folds = parse_settings(options.settings, _SPLIT_PARSERS).get("inner_folds", 5)
+    folds = parse_settings(options.settings, SplitSettings(inner_folds=_SVM_FOLDS)).inner_folds
     examples, splits = _held_out_splits(examples, options, folds)
     sweep = Sweep(examples, BEST_SINGLE.feature_sets)
     [tuned] = sweep.tune([BEST_SINGLE], splits, options)
@@ -44,7 +50,7 @@ def fit_svm(examples: Sequence[Example], options: TrainingOptions) -> SvmGrader:
 def fit_transformer(
     defaults: TransformerSettings, examples: Sequence[Example], options: TrainingOptions
 ) -> TransformerGrader:
-    settings = replace(defaults, **parse_settings(options.settings, TRANSFORMER_PARSERS))
+    settings = parse_settings(options.settings, defaults)
     examples = [*examples, *options.development]
     _require_every_grade(examples, 1)
     tuner = _fine_tuner(settings, examples, options, passes=1)
@@ -54,13 +60,15 @@ def fit_transformer(
 def fit_ensemble(
     transformer: TransformerSettings | None, examples: Sequence[Example], options: TrainingOptions
 ) -> EnsembleGrader:
-    parsers = _SPLIT_PARSERS | (TRANSFORMER_PARSERS if transformer else {})
-    overrides = parse_settings(options.settings, parsers)
-    examples, splits = _held_out_splits(examples, options, overrides.pop("inner_folds", 3))
-    tuner = None
+    defaults = SplitSettings(inner_folds=_ENSEMBLE_FOLDS)
     if transformer:
+        defaults = EnsembleSettings(**dict(defaults), **dict(transformer))
+    settings = parse_settings(options.settings, defaults)
+    examples, splits = _held_out_splits(examples, options, settings.inner_folds)
+    tuner = None
+    if isinstance(settings, EnsembleSettings):
         passes = 1 + sum(len(split.train) for split in splits) / len(examples)
-        tuner = _fine_tuner(replace(transformer, **overrides), examples, options, passes)
+        tuner = _fine_tuner(settings, examples, options, passes)
 
     sweep = Sweep(examples, FEATURE_GROUPS)
     svms = sweep.tune(DESIGNS, splits, options)
@@ -118,60 +126,57 @@ def _fine_tuner(
     passes: float,
 ) -> "FineTuner":
     require_torch()
-    from evgrade.graders.transformer.tuning import FineTuner
+    from evgrade.graders.transformer.training.tuning import FineTuner
 
     texts = [[abstract_text(study) for study in example.studies] for example in examples]
     return FineTuner(settings, texts, [example.grade for example in examples], options, passes)
 
 
-RECIPES = {
-    recipe.name: recipe
-    for recipe in (
-        Recipe(
-            "guo2021-svm",
-            1,
-            "Guo's best single SVM: n-grams, publication types and the number of publications",
-            BEST_SINGLE.feature_sets,
-            fit_svm,
-        ),
-        Recipe(
-            "guo2021-svms",
-            1,
-            "Guo's ensemble of 254 SVMs, without the transformer",
-            FEATURE_GROUPS,
-            partial(fit_ensemble, None),
-        ),
-        Recipe(
-            "guo2021-cpu",
-            1,
-            "Guo's ensemble, with the top layer of distilroberta-base as its transformer",
-            FEATURE_GROUPS,
-            partial(fit_ensemble, ON_CPU),
-            needs_torch=True,
-        ),
-        Recipe(
-            "guo2021",
-            1,
-            "Guo's ensemble as published, with roberta-large; wants a GPU",
-            FEATURE_GROUPS,
-            partial(fit_ensemble, PAPER),
-            needs_torch=True,
-        ),
-        Recipe(
-            "guo2021-transformer-cpu",
-            1,
-            "The transformer of guo2021-cpu alone",
-            (),
-            partial(fit_transformer, ON_CPU),
-            needs_torch=True,
-        ),
-        Recipe(
-            "guo2021-transformer",
-            1,
-            "The transformer of guo2021 alone; wants a GPU",
-            (),
-            partial(fit_transformer, PAPER),
-            needs_torch=True,
-        ),
-    )
-}
+RECIPES = (
+    Recipe(
+        "guo2021-svm",
+        1,
+        "Guo's best single SVM: n-grams, publication types and the number of publications",
+        BEST_SINGLE.feature_sets,
+        fit_svm,
+    ),
+    Recipe(
+        "guo2021-svms",
+        1,
+        "Guo's ensemble of 254 SVMs, without the transformer",
+        FEATURE_GROUPS,
+        partial(fit_ensemble, None),
+    ),
+    Recipe(
+        "guo2021-cpu",
+        1,
+        "Guo's ensemble, with the top layer of distilroberta-base as its transformer",
+        FEATURE_GROUPS,
+        partial(fit_ensemble, ON_CPU),
+        needs_torch=True,
+    ),
+    Recipe(
+        "guo2021",
+        1,
+        "Guo's ensemble as published, with roberta-large; wants a GPU",
+        FEATURE_GROUPS,
+        partial(fit_ensemble, PAPER),
+        needs_torch=True,
+    ),
+    Recipe(
+        "guo2021-transformer-cpu",
+        1,
+        "The transformer of guo2021-cpu alone",
+        (),
+        partial(fit_transformer, ON_CPU),
+        needs_torch=True,
+    ),
+    Recipe(
+        "guo2021-transformer",
+        1,
+        "The transformer of guo2021 alone; wants a GPU",
+        (),
+        partial(fit_transformer, PAPER),
+        needs_torch=True,
+    ),
+)

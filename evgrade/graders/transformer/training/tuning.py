@@ -13,10 +13,10 @@ from safetensors.torch import load_file, save_file
 
 from evgrade.domain.errors import EvgradeError
 from evgrade.graders.base import TrainingOptions
-from evgrade.graders.transformer.duration import cpu_estimate
 from evgrade.graders.transformer.member import TransformerMember
 from evgrade.graders.transformer.network import Network, Weights, device
-from evgrade.graders.transformer.settings import TransformerSettings
+from evgrade.graders.transformer.training.duration import cpu_estimate
+from evgrade.graders.transformer.training.settings import TransformerSettings
 from evgrade.graders.work_files import ArrayCache, fingerprint, replacing
 
 Positions = Sequence[int] | NDArray[Any]

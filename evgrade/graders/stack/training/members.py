@@ -15,10 +15,15 @@ from evgrade.appraisal.appraise import appraise
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings import Appraisal
 from evgrade.graders.base import Case, Example, Study, TrainingOptions
-from evgrade.graders.stack.fitting import EFFECTS, calibrate, fit_second_level, fit_svms
 from evgrade.graders.stack.grader import SCORES, Member, Pooling, Reader, StackGrader, TermReader
-from evgrade.graders.stack.priors import fit_traits
-from evgrade.graders.stack.terms import fit_vocabulary
+from evgrade.graders.stack.training.fitting import (
+    EFFECTS,
+    calibrate,
+    fit_second_level,
+    fit_svms,
+    fit_vocabulary,
+)
+from evgrade.graders.stack.training.priors import fit_traits
 from evgrade.learning.calibration import Array
 from evgrade.learning.folds import grouped_folds, number_groups
 from evgrade.pubmed.publication import Publication
@@ -109,10 +114,12 @@ class TrainingSet:
         return Fitted(Member(weights, centre, calibrate(held_out, self.grades)), held_out)
 
 
-Source = Callable[[TrainingSet, Array], tuple[Reader, Fitted]]  # trains a member towards targets
+MemberTrainer = Callable[
+    [TrainingSet, Array], tuple[Reader, Fitted]
+]  # trains a member towards targets
 
 
-def term_source(feature_set: str, share: float, shrinkage: float) -> Source:
+def term_trainer(feature_set: str, share: float, shrinkage: float) -> MemberTrainer:
     def train(data: TrainingSet, targets: Array) -> tuple[Reader, Fitted]:
         vectors = [study.vectors[feature_set] for study in data.studies]
         vocabulary = fit_vocabulary(vectors, data.study_groups, share)
@@ -122,16 +129,18 @@ def term_source(feature_set: str, share: float, shrinkage: float) -> Source:
     return train
 
 
-def fit_stack(data: TrainingSet, sources: Mapping[str, Source]) -> tuple[StackGrader, Array]:
+def fit_stack(
+    data: TrainingSet, trainers: Mapping[str, MemberTrainer]
+) -> tuple[StackGrader, Array]:
     """The grader, and its members' out-of-fold scores for the examples."""
-    task, steps, progress = "Training the stack", len(sources) + 1, data.options.progress
+    task, steps, progress = "Training the stack", len(trainers) + 1, data.options.progress
     progress.step(task, 0, steps)
     fitted = {"appraisal": _fit_appraisal(data)}
     readers = {}
-    for name, source in sources.items():
+    for name, trainer in trainers.items():
         progress.step(task, len(fitted), steps)
         explained = sum(each.share * each.held_out for each in fitted.values())
-        readers[name], fitted[name] = source(data, data.targets - explained)
+        readers[name], fitted[name] = trainer(data, data.targets - explained)
     progress.step(task, steps, steps)
 
     members = {name: each.member for name, each in fitted.items()}

@@ -1,0 +1,1 @@
+"""Training the graders of Guo et al. (2021)."""

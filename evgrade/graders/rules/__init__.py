@@ -1,0 +1,1 @@
+"""The SORT rules as a grader."""

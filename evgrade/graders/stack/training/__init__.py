@@ -1,0 +1,1 @@
+"""Training the stack, and adapting it to a user's labels."""
