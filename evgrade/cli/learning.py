@@ -99,6 +99,7 @@ def evaluate(
     out: Out = None,
 ) -> None:
     """Measure recipes by grouped cross-validation on the stored labels, or on a given split."""
+    from evgrade.domain.evaluation import Evaluation
     from evgrade.reports import evaluation as printing
     from evgrade.reports.plots import check_plot, plot_evaluation
     from evgrade.services.models import evaluation
@@ -119,13 +120,14 @@ def evaluate(
             result = evaluation.stored_evaluation(opened, stored)
         else:
             result = evaluation.evaluate(opened, recipes or (), protocol, material, progress)
+    measured = Evaluation.from_json(result)
     if format == "table":
-        print_lines(printing.evaluation_lines(result), out)
+        print_lines(printing.evaluation_lines(result["id"], measured), out)
     else:
-        rows = printing.evaluation_rows(result)
+        rows = printing.evaluation_rows(result["id"], measured)
         print_rows(rows, list(rows[0]), format, out)
     if plot:
-        plot_evaluation(result, plot)
+        plot_evaluation(measured, plot)
 
 
 def retrain(

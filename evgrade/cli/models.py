@@ -67,6 +67,7 @@ def rollback() -> None:
 
 
 def _lines(model: Mapping[str, Any]) -> Iterator[str]:
+    from evgrade.domain.evaluation import Metrics
     from evgrade.reports.evaluation import detail_lines, measure_lines
 
     yield model["model"] + (" (active)" if model["active"] else "")
@@ -82,4 +83,5 @@ def _lines(model: Mapping[str, Any]) -> Iterator[str]:
         return
     yield f"Measured on {metrics['items']:,} items: {metrics['protocol']}."
     yield f"Always B would score {metrics['always_b']:.3f}."
-    yield from ("", *measure_lines({model["model"]: metrics}), "", *detail_lines(metrics))
+    measured = Metrics.from_json(metrics)
+    yield from ("", *measure_lines({model["model"]: measured}), "", *detail_lines(measured))

@@ -53,7 +53,7 @@ def evaluate(
         samples = material.samples(workspace, recipes, progress, labelled)
         train, dev, test = ([s.example for s in samples if s.label_id == at] for at in range(3))
         result = score_split(recipes, train, dev, test, options, hide_tags=protocol.hide_tags)
-        return _keep(workspace, result, {})
+        return _keep(workspace, result.to_json(), {})
     samples = material.samples(workspace, recipes, progress)
     examples = [sample.example for sample in samples]
     result = cross_validate(
@@ -65,7 +65,8 @@ def evaluate(
         only_folds=protocol.only_folds,
     )
     describing = [] if protocol.hide_tags else recipes
-    return _keep(workspace, result, {r.name: material.fingerprint(r, samples) for r in describing})
+    fingerprints = {r.name: material.fingerprint(r, samples) for r in describing}
+    return _keep(workspace, result.to_json(), fingerprints)
 
 
 def stored_evaluation(workspace: Workspace, evaluation_id: int) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.graders.base import Example, TrainingOptions
 from evgrade.graders.evaluation import summarise
-from evgrade.graders.stack.adapt import ADAPT_FEATURE_SETS, adapt
+from evgrade.graders.stack.training.adapt import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.studies import grade_examples
 from evgrade.learning import gate
 from evgrade.progress import SILENT, Progress
@@ -83,7 +83,7 @@ def _try_candidate(
         grading = grade_examples(grader, held_out)
         before = grade_examples(models.load(workspace, active.id), held_out)
         ruling = gate.compare(truth, grading.grades, before.grades, groups)
-        metrics = summarise(truth, grading, groups) | {"protocol": "the reserved labels"}
+        metrics = summarise(truth, grading, groups).to_json() | {"protocol": "the reserved labels"}
         if caveat := _caveat(workspace, base, held_out):
             ruling = ruling._replace(reason=f"{ruling.reason} {caveat}")
             metrics["protocol"] += ", which its base model may have seen, so this may flatter"
