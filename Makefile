@@ -1,11 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
-# The release that the tests are run with. Where pip is offered a CPU build of it, that is taken.
-TORCH ?= torch==2.13.0
 CORPUS ?= ../shared/data/sort
 BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# A process a core, each with one thread and its own PostgreSQL. A file's tests share their models.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest \
+	--numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test lint serve benchmark starter
+.PHONY: demo test test-quick lint serve benchmark starter constraints
 
 demo: $(VENV)/.installed
 	@scripts/require postgresql
@@ -13,7 +15,10 @@ demo: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	@scripts/require postgresql redis chromium compose
-	$(BIN)/python -m pytest
+	$(PYTEST)
+
+test-quick: $(VENV)/.installed-dev
+	$(PYTEST) -m "not slow"
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -35,15 +40,21 @@ starter: $(VENV)/.installed
 	@scripts/require postgresql
 	PATH="$(abspath $(BIN)):$$PATH" scripts/train-starter "$(CORPUS)"
 
-$(VENV)/.installed: pyproject.toml
+# Without local suffixes, so that torch's CPU build is taken where it is offered, and not required.
+constraints:
+	$(BIN)/python -m pip check
+	{ head -n 1 constraints.txt; $(BIN)/python -m pip list --format freeze \
+		--exclude evgrade --exclude pip | sed 's/+.*//'; } > $(VENV)/constraints.txt
+	mv $(VENV)/constraints.txt constraints.txt
+
+$(VENV)/.installed: pyproject.toml constraints.txt
 	@PYTHON="$(PYTHON)" scripts/require python
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable .
+	$(INSTALL) --editable .
 	@touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
-	$(BIN)/python -m pip install --quiet '$(TORCH)'
-	$(BIN)/python -m pip install --quiet --editable '.[dev,plots,transformer]'
+	$(INSTALL) --editable '.[dev,plots,transformer]'
 	@touch $@
 
 .venv-peers/.installed:

@@ -21,6 +21,16 @@ from tests.support.processes import Service
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 
+# A test that needs one of these, itself or through another fixture, starts a server or a browser.
+_SLOW_FIXTURES = {"server_home", "home", "browser"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+
 
 def pytest_addoption(parser):
     parser.addoption("--renew", action="store_true", help="rewrite snapshots in tests/released")
@@ -61,21 +71,25 @@ def home(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def server(own_settings):
-    """One PostgreSQL for all tests. Its database `evgrade` is the migrated template."""
-    folder = Path(tempfile.mkdtemp(prefix="evgrade-"))
-    cluster = Cluster(folder)
+def server_home():
+    with tempfile.TemporaryDirectory(prefix="evgrade-") as folder:
+        yield Path(folder)
+
+
+@pytest.fixture(scope="session")
+def server(own_settings, server_home):
+    """One PostgreSQL for a process's tests. Its database `evgrade` is the migrated template."""
+    cluster = Cluster(server_home)
     try:
         cluster.start()
         with psycopg.connect(cluster.url, autocommit=True) as connection:
             connection.execute("ALTER SYSTEM SET fsync = off")
             connection.execute("SELECT pg_reload_conf()")
-        with open_workspace(Settings(home=folder)):
+        with open_workspace(Settings(home=server_home)):
             pass
         yield cluster
     finally:
         cluster.stop()
-        shutil.rmtree(folder)
 
 
 @pytest.fixture
