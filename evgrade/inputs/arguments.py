@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import Citation, EvidenceItem
 from evgrade.inputs.citations import identity, parse_citations, try_citations
-from evgrade.inputs.source import clean
+from evgrade.inputs.text import clean
 
 _LONGEST_PLAIN_ID = 60
 

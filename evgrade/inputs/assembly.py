@@ -8,7 +8,8 @@ from evgrade.domain.grades import GRADES
 from evgrade.domain.items import Citation, EvidenceItem
 from evgrade.inputs import limits
 from evgrade.inputs.citations import distinct, parse_citations
-from evgrade.inputs.columns import NO_VALUE, Entry
+from evgrade.inputs.columns import NO_VALUE
+from evgrade.inputs.entry import Entry
 from evgrade.inputs.problems import Problems, quoted
 
 _GRADE = re.compile(r"(?:(?:grade|sort?)\W{0,3})?([abc])", re.IGNORECASE)
@@ -26,7 +27,7 @@ def parse_grade(text: str, line: int, problems: Problems) -> str | None:
 
 
 def citations_of(entry: Entry, problems: Problems) -> tuple[Citation, ...]:
-    line, cited = entry[0], entry[2]
+    line, cited = entry.line, entry.cited
     try:
         citations = parse_citations(cited)
     except InputError as error:
@@ -46,18 +47,19 @@ def citations_of(entry: Entry, problems: Problems) -> tuple[Citation, ...]:
 def assemble(entries: list[Entry], problems: Problems) -> EvidenceItem:
     if len(entries) > 1:
         return _merged(entries, [assemble([entry], problems) for entry in entries], problems)
-    line, item_id, _, grade, question, recommendation, extra = entries[0]
+    entry = entries[0]
+    line, item_id = entry.line, entry.id
     if not item_id:
         problems.error(line, "the id is empty. Give every row the id of its item.")
     elif len(item_id) > limits.ID_CHARACTERS:
         problems.error(line, f"the id is over the limit of {limits.ID_CHARACTERS} characters.")
     return EvidenceItem(
         item_id or "",
-        citations_of(entries[0], problems),
-        parse_grade(grade, line, problems),
-        question or None,
-        recommendation or None,
-        extra,
+        citations_of(entry, problems),
+        parse_grade(entry.grade, line, problems),
+        entry.question or None,
+        entry.recommendation or None,
+        entry.extra or {},
     )
 
 
@@ -66,21 +68,22 @@ def agreed(
 ) -> str | None:
     """The one value that an item's rows give, though some may leave it empty."""
     first, first_line = None, 0
-    for (line, item_id, *_), value in zip(entries, values, strict=True):
+    for entry, value in zip(entries, values, strict=True):
+        line, item_id = entry.line, entry.id
         if value and not first:
             first, first_line = value, line
         elif value and first and item_id and value.split() != first.split():
             problems.error(
                 line,
                 f"item {quoted(item_id)} has the {what} {quoted(value)} here, but "
-                f"{quoted(first)} on line {first_line}. Make them agree, or use two ids.",
+                f"{quoted(first)} {problems.at(first_line)}. Make them agree, or use two ids.",
             )
             break
     return first
 
 
 def _merged(entries: list[Entry], parts: list[EvidenceItem], problems: Problems) -> EvidenceItem:
-    line, item_id = entries[1][0], parts[0].id
+    line, item_id = entries[1].line, parts[0].id
     try:
         citations = distinct(citation for part in parts for citation in part.citations)
     except InputError as error:
@@ -89,12 +92,12 @@ def _merged(entries: list[Entry], parts: list[EvidenceItem], problems: Problems)
         problems.warn(
             "repeated ids",
             line,
-            f"the id {quoted(item_id)} is also on line {entries[0][0]}; "
+            f"the id {quoted(item_id)} is also {problems.at(entries[0].line)}; "
             "its rows are read as one item, with all their citations.",
         )
     for entry in entries:
-        if citations and not entry[2]:
-            problems.warn("rows without a citation", entry[0], "the row has no citation.")
+        if citations and not entry.cited:
+            problems.warn("rows without a citation", entry.line, "the row has no citation.")
     extra: dict[str, dict[str, None]] = {}
     for part in parts:
         for name, value in part.extra.items():

@@ -8,7 +8,7 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.items import Citation
 from evgrade.inputs import limits
 from evgrade.inputs.problems import quoted
-from evgrade.inputs.source import clean
+from evgrade.inputs.text import clean
 
 _PMID = r"[1-9][0-9]{0,8}"
 _GAP = r"""[\s,;|"'“”‘’\u200b]"""

@@ -2,15 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.citations import outside_source
-
-# One row of any format, still as text: line, id, citations, grade, question, recommendation,
-# other columns. The id is None in a reference list. A plain tuple, as there may be millions.
-Entry = tuple[int, str | None, str, str, str, str, dict[str, str]]
+from evgrade.inputs.entry import Entry, Purpose
 
 # Names as `plain_name` spells them, the preferred ones first.
 _IDS = ("id", "itemid", "evidenceid", "recommendationid", "recid", "item")
@@ -60,11 +56,6 @@ def evidence_header_score(cells: Sequence[str]) -> int:
 def _citation_columns(names: Sequence[str]) -> list[int]:
     found = [at for at, name in enumerate(names) if _PMIDS.fullmatch(name) or _DOIS.fullmatch(name)]
     return found or [names.index(name) for name in _OTHER_CITATIONS if name in names][:1]
-
-
-class Purpose(NamedTuple):
-    each: bool = False
-    labels: bool = False
 
 
 class Layout:
@@ -118,7 +109,7 @@ class Layout:
                 del extra[label]
         if self._id < 0 and not cited:
             cited = outside_source(f"{cells[self._title] or 'Reference'} (line {line})")
-        return (
+        parts = (
             line,
             cells[self._id] if self._id >= 0 else None,
             cited,
@@ -127,6 +118,7 @@ class Layout:
             cells[self._recommendation],
             extra,
         )
+        return tuple.__new__(Entry, parts)  # twice as quick as Entry()
 
     def _find(self, synonyms: Sequence[str]) -> int:
         for name in synonyms:

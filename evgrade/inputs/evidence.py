@@ -1,9 +1,9 @@
 """Reading an evidence file or a reference list, whatever its format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from operator import itemgetter
-from pathlib import Path
+from operator import attrgetter
+from pathlib import Path, PurePath
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import Citation, EvidenceItem
@@ -11,44 +11,64 @@ from evgrade.inputs import limits
 from evgrade.inputs.arguments import id_from_citations
 from evgrade.inputs.assembly import assemble, citations_of
 from evgrade.inputs.citations import citations_cell, distinct, identity, try_citations
-from evgrade.inputs.columns import Entry, Purpose
-from evgrade.inputs.formats import read_entries
+from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.files import InputFile, NamedStream, name_of, opened
+from evgrade.inputs.formats.base import Content
+from evgrade.inputs.formats.json_lines import object_entries
+from evgrade.inputs.formats.registry import read_entries
 from evgrade.inputs.grouping import grouped
 from evgrade.inputs.problems import Problems
-from evgrade.inputs.source import Source, clean, name_of, opened
+from evgrade.inputs.text import clean
 from evgrade.progress import SILENT, Progress
 
 
 def read_evidence(
-    source: Source, *, each: bool = False, progress: Progress = SILENT
+    file: InputFile, *, each: bool = False, progress: Progress = SILENT
 ) -> Iterator[EvidenceItem]:
     """The file's items, in order. A reference list is one item or, with `each`, one a reference.
 
     Faults are raised together as an InputError, possibly after some items have been yielded.
     """
-    problems = Problems(name_of(source), progress)
-    with opened(source) as data:
-        first, entries = peeked(read_entries(data, Purpose(each=each), problems), problems)
-        is_list = first[1] is None
-        if is_list and not each:
-            item = _whole_list(entries, source, problems)
-            problems.finish()
+    problems = Problems(name_of(file), progress)
+    stem = stem_of(file) if isinstance(file, Path | NamedStream) else None
+    with opened(file) as data:
+        entries = read_entries(Content(data, problems), Purpose(each=each))
+        yield from _items(entries, problems, each=each, list_id=stem)
+
+
+def items_from_mappings(
+    objects: Iterable[Mapping[str, object]], *, progress: Progress = SILENT
+) -> Iterator[EvidenceItem]:
+    """Items given as dictionaries, which are read as the objects of JSON lines are."""
+    problems = Problems("The input", progress, unit="item")
+    entries = object_entries(enumerate(objects, 1), Purpose(), problems)
+    yield from _items(entries, problems, each=False, list_id=None)
+
+
+def _items(
+    entries: Iterator[Entry], problems: Problems, *, each: bool, list_id: str | None
+) -> Iterator[EvidenceItem]:
+    first, entries = peeked(entries, problems)
+    if first.id is None and not each:
+        citations = _whole_list(entries, problems)
+        problems.finish()
+        yield EvidenceItem(list_id or id_from_citations(citations), citations)
+        return
+    if first.id is None:
+        entries = _one_per_reference(entries)
+    elif each:
+        problems.note("--each is for reference lists; this file's own ids are used.")
+    for group in grouped(entries, attrgetter("id"), problems):
+        item = assemble(group, problems)
+        if not problems.errors:
             yield item
-            return
-        if is_list:
-            entries = _one_per_reference(entries)
-        elif each:
-            problems.note("--each is for reference lists; this file's own ids are used.")
-        for group in grouped(entries, itemgetter(1), problems):
-            item = assemble(group, problems)
-            if not problems.errors:
-                yield item
     problems.finish()
 
 
-def stem_of(path: Path) -> str:
+def stem_of(path: Path | NamedStream) -> str:
     """A file's name without its extension, or without both of `.csv.gz`."""
-    plain = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    name = PurePath(path.name)
+    plain = name.with_suffix("") if name.suffix.lower() == ".gz" else name
     return clean(plain.stem).strip()[: limits.ID_CHARACTERS] or "references"
 
 
@@ -61,12 +81,12 @@ def peeked(entries: Iterator[Entry], problems: Problems) -> tuple[Entry, Iterato
     return first, chain([first], entries)
 
 
-def _whole_list(entries: Iterator[Entry], source: Source, problems: Problems) -> EvidenceItem:
+def _whole_list(entries: Iterator[Entry], problems: Problems) -> tuple[Citation, ...]:
     found: dict[int | str, Citation] = {}
     count = 0
     for entry in entries:
-        if entry[1] is not None:
-            problems.error(entry[0], "this item has an id, but the first has none.")
+        if entry.id is not None:
+            problems.error(entry.line, "this item has an id, but the first has none.")
         for citation in citations_of(entry, problems):
             count += 1
             found.setdefault(identity(citation), citation)
@@ -75,22 +95,21 @@ def _whole_list(entries: Iterator[Entry], source: Source, problems: Problems) ->
     try:
         citations = distinct(found.values())
     except InputError as error:
-        raise problems.fatal(entry[0], str(error)) from error
+        raise problems.fatal(entry.line, str(error)) from error
     if count > 1 and not problems.errors:
         repeats = f" ({count - len(found):,} repeated)" if count > len(found) else ""
         problems.note(
             f"{count:,} references{repeats} are read as one item; --each grades them one by one."
         )
-    item_id = stem_of(source) if isinstance(source, Path) else id_from_citations(citations)
-    return EvidenceItem(item_id, citations)
+    return citations
 
 
 def _one_per_reference(entries: Iterator[Entry]) -> Iterator[Entry]:
     for entry in entries:
-        citations = try_citations(entry[2])
-        if citations is None or entry[1] is not None:
-            yield entry[0], entry[1] or f"line {entry[0]}", *entry[2:]  # checked like any item
+        citations = try_citations(entry.cited)
+        if citations is None or entry.id is not None:
+            yield entry._replace(id=entry.id or f"line {entry.line}")  # checked like any item
             continue
         for citation in citations:
             cited = citations_cell([citation.text])
-            yield entry[0], id_from_citations([citation]), cited, *entry[3:]
+            yield entry._replace(id=id_from_citations([citation]), cited=cited)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 import numpy as np
 
 from evgrade.inputs import limits
-from evgrade.inputs.columns import Entry
+from evgrade.inputs.entry import Entry
 from evgrade.inputs.problems import Problems, quoted
 
 
@@ -28,7 +28,7 @@ def grouped(
             if run > limits.CITATIONS_PER_ITEM:
                 raise _too_many_rows(entry, problems)
             previous = code
-            end += spool.write(marshal.dumps(entry))
+            end += spool.write(marshal.dumps(entry[:]))  # it takes only plain tuples
             hashes.append(code)
             offsets.append(end)
         following, is_first = _chains(hashes)
@@ -37,7 +37,7 @@ def grouped(
 
         def load(at: int) -> Entry:
             spool.seek(offsets[at])
-            return marshal.loads(spool.read(offsets[at + 1] - offsets[at]))
+            return tuple.__new__(Entry, marshal.loads(spool.read(offsets[at + 1] - offsets[at])))
 
         for at, first in enumerate(is_first):
             if not first:
@@ -71,7 +71,7 @@ def _chains(hashes: "array[int]") -> tuple[memoryview, memoryview]:
 
 def _too_many_rows(entry: Entry, problems: Problems) -> Exception:
     return problems.fatal(
-        entry[0],
-        f"item {quoted(entry[1] or '')} is over the limit of "
+        entry.line,
+        f"item {quoted(entry.id or '')} is over the limit of "
         f"{limits.CITATIONS_PER_ITEM:,} citations or rows. Split it.",
     )

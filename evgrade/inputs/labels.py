@@ -7,13 +7,16 @@ from dataclasses import dataclass, replace
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import EvidenceItem
 from evgrade.inputs.assembly import agreed, assemble, parse_grade
-from evgrade.inputs.columns import LABEL_COLUMNS, Entry, Purpose, plain_name
+from evgrade.inputs.columns import LABEL_COLUMNS, plain_name
+from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.evidence import peeked
-from evgrade.inputs.formats import read_entries, table_or_lines
+from evgrade.inputs.files import InputFile, name_of, opened
+from evgrade.inputs.formats.base import Content
+from evgrade.inputs.formats.registry import read_entries
 from evgrade.inputs.grouping import grouped
 from evgrade.inputs.problems import Problems, quoted
-from evgrade.inputs.source import Source, name_of, opened
-from evgrade.inputs.tables import Table
+from evgrade.inputs.tables.reading import table_or_lines
+from evgrade.inputs.tables.table import Table
 from evgrade.progress import SILENT, Progress
 
 
@@ -29,12 +32,14 @@ class LabelRow:
     revision: int | None = None
 
 
-def read_labels(source: Source, progress: Progress = SILENT) -> Iterator[LabelRow]:
+def read_labels(file: InputFile, progress: Progress = SILENT) -> Iterator[LabelRow]:
     """The label is the `decision` column if there is one, and otherwise the grade."""
-    problems = Problems(name_of(source), progress)
-    with opened(source) as data:
-        first, entries = peeked(read_entries(data, Purpose(labels=True), problems), problems)
-        if first[1] is None:
+    problems = Problems(name_of(file), progress)
+    with opened(file) as data:
+        first, entries = peeked(
+            read_entries(Content(data, problems), Purpose(labels=True)), problems
+        )
+        if first.id is None:
             raise InputError(f"{problems.name} is a list of references, without ids or grades.")
         for group in grouped(entries, _collection_and_id, problems):
             row = _label(group, problems)
@@ -43,16 +48,16 @@ def read_labels(source: Source, progress: Progress = SILENT) -> Iterator[LabelRo
     problems.finish()
 
 
-def read_columns(source: Source, required: Sequence[str]) -> Iterator[dict[str, str]]:
+def read_columns(file: InputFile, required: Sequence[str]) -> Iterator[dict[str, str]]:
     """A table's rows by column name. `required` names are spelled as asked, others lower-cased."""
-    problems = Problems(name_of(source), SILENT)
+    problems = Problems(name_of(file), SILENT)
     wanted = {plain_name(name): name for name in required}
 
     def score(cells: Sequence[str]) -> int:
         return len(wanted.keys() & map(plain_name, cells))
 
-    with opened(source) as data:
-        table = table_or_lines(data, score, problems)
+    with opened(file) as data:
+        table = table_or_lines(Content(data, problems), score)
         if not isinstance(table, Table) or score(table.header) < len(wanted):
             raise InputError(f"{problems.name} needs a header with: {', '.join(required)}.")
         names = [wanted.get(plain_name(cell), cell.lower()) for cell in table.header]
@@ -62,19 +67,21 @@ def read_columns(source: Source, required: Sequence[str]) -> Iterator[dict[str, 
 
 
 def _collection_and_id(entry: Entry) -> tuple[str, str | None]:
-    return entry[6].get("collection", ""), entry[1]
+    return entry.extra.get("collection", ""), entry.id
 
 
 def _label(entries: list[Entry], problems: Problems) -> LabelRow:
     item = assemble(entries, problems)
     grade = item.claimed_grade
     if "decision" in item.extra:
-        decisions = (parse_grade(one[6].get("decision", ""), one[0], problems) for one in entries)
+        decisions = (
+            parse_grade(one.extra.get("decision", ""), one.line, problems) for one in entries
+        )
         grade = agreed("decision", entries, decisions, problems)
     revision = item.extra.get("revision", "")
     number = re.fullmatch(r"([0-9]{1,9})(?:\.0+)?", revision)
     if revision and not number:
-        problems.error(entries[0][0], f"the revision {quoted(revision)} is not a whole number.")
+        problems.error(entries[0].line, f"the revision {quoted(revision)} is not a whole number.")
     own = {name: value for name, value in item.extra.items() if name not in LABEL_COLUMNS}
     return LabelRow(
         replace(item, extra=own),

@@ -10,8 +10,10 @@ MOST_WARNINGS_OF_A_KIND = 3
 
 
 class Problems:
-    def __init__(self, name: str, progress: Progress) -> None:
+    def __init__(self, name: str, progress: Progress, unit: str = "line") -> None:
+        """`unit` is what the numbers of places count."""
         self.name = name
+        self.unit = unit
         self.errors: list[tuple[int, str]] = []
         self._progress = progress
         self._warned: Counter[str] = Counter()
@@ -30,7 +32,10 @@ class Problems:
         """`kind` is a plural, such as "repeated ids": only the first few of each are shown."""
         self._warned[kind] += 1
         if self._warned[kind] <= MOST_WARNINGS_OF_A_KIND:
-            self.note(f"line {line}: {message}")
+            self.note(f"{self.unit} {line}: {message}")
+
+    def at(self, line: int) -> str:
+        return f"on line {line}" if self.unit == "line" else f"in {self.unit} {line}"
 
     def note(self, message: str) -> None:
         self._progress.note(f"{self.name}: {message}")
@@ -43,7 +48,7 @@ class Problems:
                 self.note(f"{count:,} {kind} in all.")
 
     def _refusal(self, ending: str = "") -> InputError:
-        lines = [f"{self.name}, line {line}: {text}" for line, text in sorted(self.errors)]
+        lines = [f"{self.name}, {self.unit} {line}: {text}" for line, text in sorted(self.errors)]
         return InputError("\n".join(lines) + ending)
 
 

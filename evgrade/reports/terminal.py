@@ -65,6 +65,8 @@ def wrapped(text: str, width: int | None) -> list[str]:
 
 def print_table(rows: Iterable[Sequence[Any]], columns: Sequence[str], screen: Screen) -> None:
     """Columns if they fit, with long text wrapped; otherwise one block of lines for each row."""
+    # Not Rich's Table: it holds every row before it prints one, and even when given a few hundred
+    # rows at a time it takes about 30 times as long.
     rows = iter(rows)
     sample = list(islice(rows, SAMPLE_ROWS))
     names = [printable(name) for name in columns]

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from evgrade.domain.errors import InputError
-from evgrade.inputs.formats import table_or_lines
-from evgrade.inputs.json_lines import json_values
+from evgrade.inputs.files import name_of, opened
+from evgrade.inputs.formats.base import Content
+from evgrade.inputs.formats.json_lines import json_values
 from evgrade.inputs.problems import Problems, quoted
-from evgrade.inputs.source import clean, name_of, opened
-from evgrade.inputs.tables import Table
+from evgrade.inputs.tables.reading import table_or_lines
+from evgrade.inputs.tables.table import Table
+from evgrade.inputs.text import clean
 from evgrade.progress import SILENT, Progress
 from evgrade.sentences.abstracts import Document
 from evgrade.sentences.sentence import LABELS
@@ -32,7 +34,7 @@ def read_corpus(path: Path, progress: Progress = SILENT) -> list[Document]:
 
 
 def read_documents(data: IO[bytes], problems: Problems, *, annotated: bool) -> Iterator[Document]:
-    content = table_or_lines(data, _header_score, problems)
+    content = table_or_lines(Content(data, problems), _header_score)
     read = (
         _from_table(content, problems, annotated)
         if isinstance(content, Table)

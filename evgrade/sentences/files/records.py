@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeVar, cast
 
 from evgrade.domain.errors import EvgradeError, InputError
+from evgrade.inputs.files import InputFile, name_of, opened
 from evgrade.inputs.problems import Problems
-from evgrade.inputs.source import Source, name_of, opened
 from evgrade.progress import Progress
 from evgrade.pubmed.files import Record, read_records, read_stream
 from evgrade.pubmed.publication import BadRecord, Publication
@@ -22,14 +22,14 @@ _BATCH = 200
 MAX_RECORDS = 50_000  # training holds their terms in memory, about 0.1 MB a record
 
 
-def tag_file(source: Source, tagger: Tagger, progress: Progress) -> Iterator[dict[str, Any]]:
+def tag_file(source: InputFile, tagger: Tagger, progress: Progress) -> Iterator[dict[str, Any]]:
     """Streams {"pmid", "sentences"} for records, JSON lines or the task's table."""
     for done, abstract in enumerate(_tagged(source, tagger, progress), 1):
         yield abstract
         progress.step("Tagging abstracts", done)
 
 
-def _tagged(source: Source, tagger: Tagger, progress: Progress) -> Iterator[dict[str, Any]]:
+def _tagged(source: InputFile, tagger: Tagger, progress: Progress) -> Iterator[dict[str, Any]]:
     name = name_of(source)
     if isinstance(source, Path) and source.is_dir():
         yield from _tag_records(read_records(source), name, tagger, progress)

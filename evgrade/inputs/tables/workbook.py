@@ -15,8 +15,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.problems import Problems
-from evgrade.inputs.source import clean
-from evgrade.inputs.tables import (
+from evgrade.inputs.tables.table import (
     HEADER_SEARCH_ROWS,
     HeaderScore,
     Row,
@@ -24,6 +23,7 @@ from evgrade.inputs.tables import (
     best_header,
     table_from,
 )
+from evgrade.inputs.text import clean
 
 _ROW_OR_CELL = re.compile(
     rb"""<(?:\w{1,20}:)?(row|c)(?=[\s/>])
@@ -61,7 +61,7 @@ def workbook_table(
     points, header = headers[chosen]
     if not points:
         return (_as_line(cells) for _, cells in _rows(sheets[chosen]))
-    return table_from(header, islice(_rows(sheets[chosen]), header[0], None), problems)
+    return table_from(header, islice(_rows(sheets[chosen]), header.line, None), problems)
 
 
 def _vetted(data: IO[bytes], name: str) -> io.BytesIO:
@@ -141,7 +141,7 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
         for column, (bottom, text) in carried.items():
             if index <= bottom:
                 cells[column] = text
-        yield index + 1, cells
+        yield Row(index + 1, cells)
 
 
 def _as_line(cells: list[str]) -> str:

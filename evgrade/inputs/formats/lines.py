@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from evgrade.inputs.citations import try_citations
-from evgrade.inputs.columns import Entry, plain_name
+from evgrade.inputs.columns import plain_name
+from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.formats.base import Content, Format, head_of
+from evgrade.inputs.formats.unreadable import refuse_other_texts
 from evgrade.inputs.problems import Problems, quoted
 
 _ITEM = re.compile(
@@ -17,15 +21,19 @@ _SHORTEST_LIKELY_PMID = 7
 _LONGEST_YEAR = 4
 
 
-def headerless_entries(
-    head: list[str], lines: Iterable[str], problems: Problems
-) -> Iterator[Entry]:
-    """`head`, the first of `lines`, decides whether they are items or one list of references."""
+def headerless_entries(lines: Iterator[str], problems: Problems) -> Iterator[Entry]:
+    """The first lines decide whether they are items or one list of references."""
+    head = head_of(lines)
     sample = [text for _, text in _content(head)]
     references = sum(map(_is_reference, sample))
     items = sum(not _is_reference(text) and bool(re.search(r"[\s,;]", text)) for text in sample)
     read = _reference_entries if references >= items else _item_entries
-    return read(_content(lines), problems)
+    return read(_content(chain(head, lines)), problems)
+
+
+def _entries(content: Content, _: Purpose) -> Iterator[Entry]:
+    refuse_other_texts(content)
+    return headerless_entries(content.lines(), content.problems)
 
 
 def _content(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -57,7 +65,7 @@ def _reference_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> 
                 line, f"{quoted(text)} is not a citation. If it is a title, start it with #."
             )
         else:
-            yield line, None, text, "", "", "", {}
+            yield Entry(line, None, text)
 
 
 def _item_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> Iterator[Entry]:
@@ -97,4 +105,7 @@ def _item_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> Itera
                     f"{quoted(text)} is read as an item that cites PMID {cited}. "
                     "If it is a title, start it with #.",
                 )
-        yield line, item_id, cited, grade, "", "", {}
+        yield Entry(line, item_id, cited, grade)
+
+
+FORMAT = Format("lines of text", lambda _: True, _entries)

@@ -1,22 +1,33 @@
 """JSON lines, or one JSON array, of objects whose keys are a table's column names."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.citations import citations_cell
-from evgrade.inputs.columns import Entry, Layout, Purpose, plain_name
+from evgrade.inputs.columns import Layout, plain_name
+from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.formats.base import Content, Format
 from evgrade.inputs.problems import Problems, quoted
-from evgrade.inputs.source import clean
+from evgrade.inputs.text import clean
 
+_OPENING = re.compile(r'\{\s*["}]|\[\s*(?:\{|\[\s*\[)')
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {limits.JSON_DEPTH} levels."
 
 
-def json_entries(lines: Iterator[str], purpose: Purpose, problems: Problems) -> Iterator[Entry]:
+def _entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
+    return object_entries(json_values(content.lines(), content.problems), purpose, content.problems)
+
+
+def object_entries(
+    values: Iterable[tuple[int, object]], purpose: Purpose, problems: Problems
+) -> Iterator[Entry]:
+    """Numbered values, decoded from JSON or given by a program."""
     all_keys: set[str] = set()
 
     @lru_cache(maxsize=256)
@@ -24,18 +35,18 @@ def json_entries(lines: Iterator[str], purpose: Purpose, problems: Problems) -> 
         all_keys.update(keys)
         if len(all_keys) > limits.COLUMNS:
             raise InputError(f"the file is over the limit of {limits.COLUMNS:,} different keys.")
-        header = [clean(key).strip() for key in keys]
+        header = [clean(str(key)).strip() for key in keys]
         # An object leaves out what a table leaves blank. An unknown key may be a misspelt one.
-        names = set(map(plain_name, keys))
+        names = set(map(plain_name, header))
         if purpose.labels and not {"grade", "decision"} & names:
             header.append("grade")
         elif "id" in names and names <= {"id", "grade", "question", "recommendation"}:
             header.append("pmids")
         return Layout(header, purpose)
 
-    for line, value in json_values(lines, problems):
+    for line, value in values:
         try:
-            if not isinstance(value, dict):
+            if not isinstance(value, dict | Mapping):
                 raise InputError('expected an object such as {"id": "q1", "pmids": [123]}.')
             if "model_grade" in value:
                 value = _from_result(value)
@@ -98,7 +109,7 @@ def _whole_document(start: str, lines: Iterator[str], line: int, problems: Probl
     return "".join(parts)
 
 
-def _from_result(result: dict[str, Any]) -> dict[str, Any]:
+def _from_result(result: Mapping[str, Any]) -> Mapping[str, Any]:
     """evgrade's own JSON output, as the flat row that its CSV would be."""
     match result:
         case {"publications": list(publications), "extra": dict(extra), **rest}:
@@ -110,12 +121,19 @@ def _from_result(result: dict[str, Any]) -> dict[str, Any]:
 def _text(value: Any, depth: int) -> str:
     if isinstance(value, str):
         return clean(value).strip()
-    if not isinstance(value, list | dict):
-        return "" if value is None else json.dumps(value)
+    if value is None:
+        return ""
+    if isinstance(value, int | float):
+        return json.dumps(value)
+    if isinstance(value, bytes) or not isinstance(value, Iterable):
+        return clean(str(value))  # a program's own value, such as a date or one of NumPy's numbers
     if depth >= limits.JSON_DEPTH:
         raise InputError(_TOO_DEEP)
-    members = value.values() if isinstance(value, dict) else value
+    members = value.values() if isinstance(value, Mapping) else value
     texts = [str(one) if type(one) is int else _text(one, depth + 1) for one in members]
-    if isinstance(value, dict):
-        return clean(json.dumps(value, ensure_ascii=False))
+    if isinstance(value, Mapping):
+        return clean(json.dumps(dict(value), ensure_ascii=False, default=str))
     return "; ".join(text or "null" for text in texts)
+
+
+FORMAT = Format("JSON lines", lambda content: bool(_OPENING.match(content.opening)), _entries)

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 
 from evgrade.inputs.citations import outside_source, try_citations
-from evgrade.inputs.columns import Entry
+from evgrade.inputs.columns import evidence_header_score
+from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.formats.base import Content, Format
 from evgrade.inputs.problems import Problems
 
 Fields = dict[str, list[str]]
 
-RECORD_START = re.compile(r"\s{0,3}(?:TY {1,2}- |PMID- )")
+_RECORD_START = re.compile(r"\s{0,3}(?:TY {1,2}- |PMID- )")
 _FIELD = re.compile(r" {0,3}([A-Z][A-Z0-9]{1,3}) {0,2}-(?: |$)(.*)")
 _PUBMED_DATABASE = re.compile(r"pubmed|medline|\bnlm\b", re.IGNORECASE)
 _NOTED_PMID = re.compile(r"(?:<p>)?(?:PMID|PubMed ID):? ?([0-9]+)(?:</p>)?", re.IGNORECASE)
@@ -19,11 +21,19 @@ _WANTED = {"PMID", "PM", "C5", "DB", "DP", "DO", "DI", "M3", "LID", "AID", "TI",
 _WANTED.update(_LINK_TAGS, _NOTE_TAGS)
 
 
-def reference_entries(lines: Iterable[str], problems: Problems) -> Iterator[Entry]:
-    for line, fields in _records(lines, problems):
+def _recognises(content: Content) -> bool:
+    """A table's cell may hold a pasted record, so a file that starts with a header is not one."""
+    head = content.head
+    return any(map(_RECORD_START.match, head)) and not evidence_header_score(
+        re.split("[,;\t]", head[0])
+    )
+
+
+def _entries(content: Content, _: Purpose) -> Iterator[Entry]:
+    for line, fields in _records(content.lines(), content.problems):
         title = _values(fields, "TI", "T1") or ["Reference"]
         cited = _pmid(fields) or _doi(fields) or outside_source(f"{title[0][:250]} (line {line})")
-        yield line, None, cited, "", "", "", {}
+        yield Entry(line, None, cited)
 
 
 def _records(lines: Iterable[str], problems: Problems) -> Iterator[tuple[int, Fields]]:
@@ -79,3 +89,6 @@ def _doi(fields: Fields) -> str | None:
     texts = _values(fields, "DO", "DI", "LID", "AID", "M3", *_LINK_TAGS)
     citations = (try_citations(text.removesuffix("[doi]").strip()) or () for text in texts)
     return next((found.text for some in citations for found in some if found.doi), None)
+
+
+FORMAT = Format("RIS or MEDLINE text", _recognises, _entries)

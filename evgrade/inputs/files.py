@@ -1,0 +1,91 @@
+"""From a path or a stream to bytes that can be reread."""
+
+import gzip
+import io
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, BinaryIO
+
+from evgrade.domain.errors import InputError
+from evgrade.inputs import limits
+from evgrade.inputs.text import clean
+
+_BLOCK = limits.MEGABYTE
+
+
+@dataclass(frozen=True, slots=True)
+class NamedStream:
+    """An upload, for example. The name is for messages and ids, and is never opened."""
+
+    stream: BinaryIO
+    name: str
+
+
+InputFile = Path | NamedStream | BinaryIO  # a stream without a name is standard input
+
+
+def name_of(file: InputFile) -> str:
+    if isinstance(file, NamedStream):
+        return clean(file.name)
+    return clean(str(file)) if isinstance(file, Path) else "standard input"
+
+
+@contextmanager
+def opened(file: InputFile) -> Iterator[IO[bytes]]:
+    """The file's bytes, seekable, gunzipped if need be, and within the size limits."""
+    name = name_of(file)
+    source = file.stream if isinstance(file, NamedStream) else file
+    with ExitStack() as stack:
+        try:
+            data: IO[bytes]
+            data = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            if not (isinstance(source, Path) and source.is_file()):
+                data = stack.enter_context(_spooled(iter(partial(data.read, _BLOCK), b""), name))
+            if data.seek(0, io.SEEK_END) > limits.FILE_BYTES:
+                raise _too_large(name)
+            if starts_with(data, b"\x1f\x8b"):
+                data = stack.enter_context(_spooled(_unpacked(data, name), name))
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{name} is a damaged or cut-off gzip file: {error}") from error
+        except OSError as error:
+            raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
+        yield data
+
+
+def starts_with(data: IO[bytes], signature: bytes) -> bool:
+    data.seek(0)
+    found = data.read(len(signature)) == signature
+    data.seek(0)
+    return found
+
+
+def _unpacked(data: IO[bytes], name: str) -> Iterator[bytes]:
+    """The ratio is checked as it goes, so that a bomb is refused in its first megabytes."""
+    with gzip.open(data) as stream:
+        while block := stream.read(_BLOCK):
+            if stream.tell() > limits.most_unpacked(data.tell(), limits.FILE_BYTES):
+                raise InputError(
+                    f"{name} unpacks to more than the limit (2 GB, and {limits.PACKING_RATIO} "
+                    "times its packed size). If it is sound, unpack or split it first."
+                )
+            yield block
+
+
+@contextmanager
+def _spooled(blocks: Iterator[bytes], name: str) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as copy:
+        for block in blocks:
+            copy.write(block)
+            if copy.tell() > limits.FILE_BYTES:
+                raise _too_large(name)
+        copy.seek(0)
+        yield copy
+
+
+def _too_large(name: str) -> InputError:
+    return InputError(f"{name} is over the limit of 2 GB. Split it into smaller files.")

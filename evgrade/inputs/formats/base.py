@@ -1,0 +1,56 @@
+"""What a format is, and the view of a file that it is given."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import IO, NamedTuple
+
+from evgrade.inputs import limits
+from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.files import starts_with
+from evgrade.inputs.problems import Problems
+from evgrade.inputs.text import text_lines
+
+_HEAD_LINES = 200
+_PREAMBLE = re.compile(r"\s*(?:```|//|#|$)")
+
+
+def head_of(lines: Iterator[str]) -> list[str]:
+    head, size = [], 0
+    for text in lines:
+        head.append(text)
+        size += len(text)
+        if len(head) >= _HEAD_LINES or size > limits.MEGABYTE:
+            break
+    return head
+
+
+class Content:
+    """An opened file. It is decoded only once a format asks for its text."""
+
+    def __init__(self, data: IO[bytes], problems: Problems) -> None:
+        self.data = data
+        self.problems = problems
+
+    def starts_with(self, signature: bytes) -> bool:
+        return starts_with(self.data, signature)
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines."""
+        return head_of(self.lines())
+
+    @cached_property
+    def opening(self) -> str:
+        """The first lines as one text, without comments and code fences."""
+        return "".join(text for text in self.head if not _PREAMBLE.match(text)).lstrip()
+
+    def lines(self) -> Iterator[str]:
+        """Every line from the first. Only the iterator that was asked for last may be used."""
+        return text_lines(self.data, self.problems)
+
+
+class Format(NamedTuple):
+    name: str
+    recognises: Callable[[Content], bool]
+    entries: Callable[[Content, Purpose], Iterator[Entry]]

@@ -1,0 +1,27 @@
+"""The formats that an evidence file may have, told apart by content."""
+
+from collections.abc import Iterator
+
+from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.formats import json_lines, lines, unreadable
+from evgrade.inputs.formats.base import Content, Format
+from evgrade.inputs.references import ris
+from evgrade.inputs.tables import reading as tables
+
+# The first to recognise a file reads it. Binary formats come before any that asks for text.
+FORMATS = [
+    tables.WORKBOOK,
+    json_lines.FORMAT,
+    ris.FORMAT,
+    tables.DELIMITED,
+    lines.FORMAT,
+]
+
+
+def format_of(content: Content) -> Format:
+    unreadable.refuse_other_binaries(content)
+    return next(one for one in FORMATS if one.recognises(content))
+
+
+def read_entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
+    return format_of(content).entries(content, purpose)

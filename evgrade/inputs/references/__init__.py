@@ -1,0 +1,1 @@
+"""Lists of references: what databases and reference managers export."""

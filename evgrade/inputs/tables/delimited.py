@@ -1,0 +1,81 @@
+"""CSV and its relatives."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from evgrade.inputs import limits
+from evgrade.inputs.problems import Problems
+from evgrade.inputs.tables import FORMULA_START
+from evgrade.inputs.tables.table import (
+    HEADER_SEARCH_ROWS,
+    HeaderScore,
+    Row,
+    Table,
+    best_header,
+    table_from,
+)
+
+
+class Header(NamedTuple):
+    line: int
+    separator: str
+
+
+def find_header(head: list[str], score: HeaderScore) -> Header | None:
+    """Where the first lines of a text have a header that `score` accepts."""
+    csv.field_size_limit(limits.LINE_CHARACTERS)
+    declared = re.match(r'"?sep=([^\n"])', head[0], re.IGNORECASE) if head else None
+    candidates = [
+        (*best_header(_loose_rows(head, separator), score), separator)
+        for separator in (declared[1] if declared else ",\t;|")
+    ]
+    points, row, separator = max(candidates, key=lambda found: (found[0], len(found[1].cells)))
+    return Header(row.line, separator) if points else None
+
+
+def delimited_table(lines: Iterator[str], header: Header, problems: Problems) -> Table:
+    from_header = islice(lines, header.line - 1, None)
+    rows = _strict_rows(from_header, header.separator, header.line, problems)
+    return table_from(next(rows), rows, problems)
+
+
+def _loose_rows(head: list[str], separator: str) -> Iterator[Row]:
+    lines = (text[:20_000] for text in islice(head, HEADER_SEARCH_ROWS))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        if cells and not cells[0].startswith("# "):
+            yield Row(line, cells)
+        line = reader.line_num + 1
+
+
+def _strict_rows(
+    lines: Iterator[str], separator: str, first: int, problems: Problems
+) -> Iterator[Row]:
+    # Without `strict`, one stray quote would silently swallow the rows after it.
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = first
+    try:
+        for cells in reader:
+            cells = [_unguarded(cell) if cell[:1] == "'" else cell.strip() for cell in cells]
+            yield tuple.__new__(Row, (line, cells))  # twice as quick as Row()
+            line = first + reader.line_num
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise problems.fatal(
+                line,
+                f"a cell is over the limit of {limits.LINE_CHARACTERS:,} characters, "
+                "or its quote is never closed.",
+            ) from error
+        raise problems.fatal(
+            line,
+            f"a quoted cell does not end properly ({error}). "
+            "Close the quote, and double any quote inside a cell.",
+        ) from error
+
+
+def _unguarded(cell: str) -> str:
+    return (cell[1:] if FORMULA_START.match(cell) else cell).strip()

@@ -1,0 +1,84 @@
+"""From bytes to clean lines of text."""
+
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO
+
+from evgrade.domain.errors import InputError
+from evgrade.inputs import limits
+from evgrade.inputs.problems import Problems
+
+_BLOCK = limits.MEGABYTE
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]{0,20}m|[\x00\ufeff]")
+# In short runs, as the time to compose a pile of accents grows with its square.
+_ACCENTED = re.compile(r".?[^\x00-\x7f]{1,200}")
+_UNSTORABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+
+
+def clean(text: str) -> str:
+    """Text that PostgreSQL and a terminal both take, with accents in their composed form."""
+    if _UNSTORABLE.search(text):
+        text = _UNSTORABLE.sub(" ", _INVISIBLE.sub("", text))
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return _ACCENTED.sub(lambda run: unicodedata.normalize("NFC", run[0]), text)
+
+
+def text_lines(data: IO[bytes], problems: Problems) -> Iterator[str]:
+    """Clean lines, each ending in "\\n" (but perhaps the last) whatever the file's line ends."""
+    return chain.from_iterable(_line_blocks(data, problems))
+
+
+def _line_blocks(data: IO[bytes], problems: Problems) -> Iterator[list[str]]:
+    import charset_normalizer  # slow to import, and PMIDs given as arguments do not need it
+
+    # With one-character chunks, validity decides and not how usual the words look.
+    match = charset_normalizer.from_bytes(
+        _telling_block(data),
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+        threshold=float("inf"),
+        steps=1,
+        chunk_size=1,
+    ).best()
+    advice = "Save it as UTF-8 text (in Excel, 'CSV UTF-8') or as xlsx."
+    if match is None:
+        raise InputError(f"{problems.name} is not UTF-8, UTF-16 or Windows-1252 text. {advice}")
+    data.seek(0)
+    count = 0
+    text = io.TextIOWrapper(data, match.encoding)
+    try:
+        while block := text.read(_BLOCK):
+            block += text.readline(limits.LINE_CHARACTERS + 1)
+            lines = io.StringIO(clean(block)).readlines()
+            count += len(lines)
+            if len(block) - block.rfind("\n", 0, -1) > limits.LINE_CHARACTERS:
+                raise problems.fatal(
+                    max(count, 1),
+                    f"the line is over the limit of {limits.LINE_CHARACTERS:,} characters "
+                    f"(an item may have {limits.CITATIONS_PER_ITEM:,} citations).",
+                )
+            if count > limits.ROWS:
+                raise problems.fatal(count, f"over the limit of {limits.ROWS:,} lines.")
+            yield lines
+    except UnicodeError as error:
+        raise InputError(f"{problems.name} mixes text encodings. {advice}") from error
+    finally:
+        if not data.closed:
+            text.detach()  # or it would close the file, which may be read again
+
+
+def _telling_block(data: IO[bytes]) -> bytes:
+    """The first block that is not plain ASCII, ending on a whole character."""
+    data.seek(0)
+    while (block := data.read(_BLOCK)) and block.isascii():
+        pass
+    end = len(block)
+    if end == _BLOCK:
+        block += data.read(4096)
+        while end < len(block) and not block[end - 2 : end].isascii():
+            end += 2
+    return block[:end]
