@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.citations import outside_source
-from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.entry import Entry, Purpose, entry_of
 
 # Names as `plain_name` spells them, the preferred ones first.
 _IDS = ("id", "itemid", "evidenceid", "recommendationid", "recid", "item")
@@ -118,7 +118,7 @@ class Layout:
             cells[self._recommendation],
             extra,
         )
-        return tuple.__new__(Entry, parts)  # twice as quick as Entry()
+        return entry_of(parts)
 
     def _find(self, synonyms: Sequence[str]) -> int:
         for name in synonyms:

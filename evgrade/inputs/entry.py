@@ -1,6 +1,8 @@
 """One row of any format, still as text."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 
 class Entry(NamedTuple):
@@ -11,6 +13,10 @@ class Entry(NamedTuple):
     question: str = ""
     recommendation: str = ""
     extra: dict[str, str] = {}  # noqa: RUF012 (never changed)
+
+
+# Takes all the fields as one tuple. Three times as quick as Entry(), and there may be millions.
+entry_of: Callable[[tuple[Any, ...]], Entry] = partial(tuple.__new__, Entry)
 
 
 class Purpose(NamedTuple):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 import numpy as np
 
 from evgrade.inputs import limits
-from evgrade.inputs.entry import Entry
+from evgrade.inputs.entry import Entry, entry_of
 from evgrade.inputs.problems import Problems, quoted
 
 
@@ -37,7 +37,7 @@ def grouped(
 
         def load(at: int) -> Entry:
             spool.seek(offsets[at])
-            return tuple.__new__(Entry, marshal.loads(spool.read(offsets[at + 1] - offsets[at])))
+            return entry_of(marshal.loads(spool.read(offsets[at + 1] - offsets[at])))
 
         for at, first in enumerate(is_first):
             if not first:

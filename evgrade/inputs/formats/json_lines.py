@@ -46,7 +46,7 @@ def object_entries(
 
     for line, value in values:
         try:
-            if not isinstance(value, dict | Mapping):
+            if not isinstance(value, dict) and not isinstance(value, Mapping):
                 raise InputError('expected an object such as {"id": "q1", "pmids": [123]}.')
             if "model_grade" in value:
                 value = _from_result(value)
@@ -121,19 +121,28 @@ def _from_result(result: Mapping[str, Any]) -> Mapping[str, Any]:
 def _text(value: Any, depth: int) -> str:
     if isinstance(value, str):
         return clean(value).strip()
-    if value is None:
-        return ""
-    if isinstance(value, int | float):
-        return json.dumps(value)
-    if isinstance(value, bytes) or not isinstance(value, Iterable):
-        return clean(str(value))  # a program's own value, such as a date or one of NumPy's numbers
+    if not isinstance(value, list | dict):
+        return _text(_as_in_json(value), depth) if value is not None else ""
     if depth >= limits.JSON_DEPTH:
         raise InputError(_TOO_DEEP)
-    members = value.values() if isinstance(value, Mapping) else value
+    members = value.values() if isinstance(value, dict) else value
     texts = [str(one) if type(one) is int else _text(one, depth + 1) for one in members]
-    if isinstance(value, Mapping):
-        return clean(json.dumps(dict(value), ensure_ascii=False, default=str))
+    if isinstance(value, dict):
+        return clean(
+            json.dumps({str(key): value[key] for key in value}, ensure_ascii=False, default=str)
+        )
     return "; ".join(text or "null" for text in texts)
+
+
+def _as_in_json(value: object) -> str | list[Any] | dict[Any, Any]:
+    """A number as its text, or a program's own value: a tuple, a date, an array."""
+    if isinstance(value, int | float):
+        return json.dumps(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    return (
+        list(value) if isinstance(value, Iterable) and not isinstance(value, bytes) else str(value)
+    )
 
 
 FORMAT = Format("JSON lines", lambda content: bool(_OPENING.match(content.opening)), _entries)

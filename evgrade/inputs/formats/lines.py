@@ -6,7 +6,7 @@ from itertools import chain
 
 from evgrade.inputs.citations import try_citations
 from evgrade.inputs.columns import plain_name
-from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.entry import Entry, Purpose, entry_of
 from evgrade.inputs.formats.base import Content, Format, head_of
 from evgrade.inputs.formats.unreadable import refuse_other_texts
 from evgrade.inputs.problems import Problems, quoted
@@ -105,7 +105,7 @@ def _item_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> Itera
                     f"{quoted(text)} is read as an item that cites PMID {cited}. "
                     "If it is a title, start it with #.",
                 )
-        yield Entry(line, item_id, cited, grade)
+        yield entry_of((line, item_id, cited, grade, "", "", {}))
 
 
 FORMAT = Format("lines of text", lambda _: True, _entries)
