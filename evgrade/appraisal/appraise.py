@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from evgrade.appraisal.finders.design import design_scores, find_design, find_notice, text_design
@@ -13,10 +12,10 @@ from evgrade.appraisal.finders.reviews import find_review
 from evgrade.appraisal.finders.size import find_sample_size
 from evgrade.appraisal.linear import packaged
 from evgrade.appraisal.text.passages import Finding, Findings, Passage, first_with, read
-from evgrade.domain.findings import Appraisal
+from evgrade.domain.findings import CHOICES, Appraisal, Design
 from evgrade.pubmed.publication import Publication
 from evgrade.sentences.sentence import Sentence
-from evgrade.sort.levels import STUDIES_OF_PEOPLE, study_level
+from evgrade.sort.levels import STUDIES_OF_PEOPLE, with_level
 
 APPRAISAL_VERSION = 1
 
@@ -56,7 +55,7 @@ def _appraise(publication: Publication, sentences: Sequence[Sentence]) -> Apprai
         pmid=publication.pmid,
         has_abstract=bool(sentences),
         year=publication.year,
-        text_design=by_text,
+        text_design=Design(by_text),
         design_scores=tuple(round(score, 3) for score in scores),
         direction_scores=tuple(round(score, 3) for score in leaning),
         registry_ids=_registry_ids(publication),
@@ -64,9 +63,13 @@ def _appraise(publication: Publication, sentences: Sequence[Sentence]) -> Apprai
         updates=_linked(publication, "UpdateOf"),
         updated_by=_linked(publication, "UpdateIn"),
         support={name: each.support for name, each in found.items() if each},
-        **{name: each.value for name, each in found.items() if each},
+        **{name: _typed(name, each.value) for name, each in found.items() if each},
     )
-    return replace(appraisal, level=study_level(appraisal))
+    return with_level(appraisal)
+
+
+def _typed(name: str, value: Any) -> Any:
+    return CHOICES[name](value) if name in CHOICES else value
 
 
 def _study_findings(publication: Publication, passages: Sequence[Passage], design: str) -> Findings:

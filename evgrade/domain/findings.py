@@ -2,34 +2,98 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from evgrade.pubmed.publication import Publication
 from evgrade.sentences.sentence import Sentence
 
-DESIGNS = (
-    "systematic_review",
-    "rct",
-    "nonrandomised_trial",
-    "cohort",
-    "case_control",
-    "cross_sectional",
-    "case_report",
-    "guideline",
-    "narrative_review",
-    "opinion",
-    "protocol",
-    "animal",
-    "in_vitro",
-    "other",
-)
-PATIENT_ORIENTED, DISEASE_ORIENTED = "patient_oriented", "disease_oriented"
-DIRECTIONS = ("benefit", "no_difference", "harm")
-MET, NOT_MET, NOT_REPORTED = "met", "not_met", "not_reported"
+
+class Design(StrEnum):
+    SYSTEMATIC_REVIEW = "systematic_review"
+    RCT = "rct"
+    NONRANDOMISED_TRIAL = "nonrandomised_trial"
+    COHORT = "cohort"
+    CASE_CONTROL = "case_control"
+    CROSS_SECTIONAL = "cross_sectional"
+    CASE_REPORT = "case_report"
+    GUIDELINE = "guideline"
+    NARRATIVE_REVIEW = "narrative_review"
+    OPINION = "opinion"
+    PROTOCOL = "protocol"
+    ANIMAL = "animal"
+    IN_VITRO = "in_vitro"
+    OTHER = "other"
+
+
+class QuestionType(StrEnum):
+    """Prevention, screening and harm count as treatment."""
+
+    TREATMENT = "treatment"
+    DIAGNOSIS = "diagnosis"
+    PROGNOSIS = "prognosis"
+
+
+class OutcomeType(StrEnum):
+    PATIENT_ORIENTED = "patient_oriented"
+    DISEASE_ORIENTED = "disease_oriented"
+
+
+class Direction(StrEnum):
+    BENEFIT = "benefit"
+    NO_DIFFERENCE = "no_difference"
+    HARM = "harm"
+
+
+class Criterion(StrEnum):
+    MET = "met"
+    NOT_MET = "not_met"
+    NOT_REPORTED = "not_reported"
+
+
+class Timing(StrEnum):
+    PROSPECTIVE = "prospective"
+    RETROSPECTIVE = "retrospective"
+
+
+class ReviewedDesign(StrEnum):
+    """What a review included. `trials` are not all said to be randomised."""
+
+    RCT = "rct"
+    TRIALS = "trials"
+    OBSERVATIONAL = "observational"
+    MIXED = "mixed"
+
+
+class Heterogeneity(StrEnum):
+    CONSISTENT = "consistent"
+    INCONSISTENT = "inconsistent"
+
+
+class ReviewQuality(StrEnum):
+    """A review's own verdict on its studies."""
+
+    GOOD = "good"
+    POOR = "poor"
+
+
+DESIGNS = tuple(Design)
+DIRECTIONS = tuple(Direction)
+PATIENT_ORIENTED, DISEASE_ORIENTED = OutcomeType.PATIENT_ORIENTED, OutcomeType.DISEASE_ORIENTED
+MET, NOT_MET, NOT_REPORTED = Criterion.MET, Criterion.NOT_MET, Criterion.NOT_REPORTED
 TRIAL_CRITERIA = ("blinding", "concealment", "intention_to_treat", "attrition")
 
 # {"sentence": index}, {"title": True} or {"tag": name}
 Support = Mapping[str, Any]
+
+
+class QuotedFinding(NamedTuple):
+    """A finding with the words that it rests on."""
+
+    name: str
+    value: Any
+    source: str | None  # "title", "sentence" or "tag"
+    text: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,36 +101,36 @@ class Appraisal:
     """None, False and "not_reported" all mean that the record does not say."""
 
     pmid: int
-    design: str = "other"
-    level: int | None = None  # SORT's 1 to 3; None if excluded
+    design: Design = Design.OTHER
+    level: int | None = None  # SORT's 1 to 3, or None if excluded. Derived, and not stored
     excluded: str | None = None  # why this is not evidence
     has_abstract: bool = True
     year: int | None = None
 
-    text_design: str = "other"  # the design from title and abstract alone
+    text_design: Design = Design.OTHER  # the design from title and abstract alone
     design_scores: tuple[float, ...] = ()  # in the order of DESIGNS, adding up to 1
     sample_size: int | None = None
     follow_up_months: float | None = None
-    question_type: str = "treatment"  # prevention, screening and harm count as treatment
-    outcome_type: str | None = None
-    direction: str | None = None
+    question_type: QuestionType = QuestionType.TREATMENT
+    outcome_type: OutcomeType | None = None
+    direction: Direction | None = None
     direction_scores: tuple[float, ...] = ()  # in the order of DIRECTIONS
 
-    blinding: str = NOT_REPORTED
-    concealment: str = NOT_REPORTED
-    intention_to_treat: str = NOT_REPORTED
-    attrition: str = NOT_REPORTED  # met: over 80% were followed up
+    blinding: Criterion = NOT_REPORTED
+    concealment: Criterion = NOT_REPORTED
+    intention_to_treat: Criterion = NOT_REPORTED
+    attrition: Criterion = NOT_REPORTED  # met: over 80% were followed up
     double_blind: bool = False
     placebo_controlled: bool = False
     multicentre: bool = False
-    timing: str | None = None  # "prospective" or "retrospective"
+    timing: Timing | None = None
     reference_standard: bool = False
     validated_rule: bool = False
 
     study_count: int | None = None  # 0: the review found nothing to include
-    reviewed_design: str | None = None  # "rct", "trials", "observational" or "mixed"
-    heterogeneity: str | None = None  # "consistent" or "inconsistent"
-    review_quality: str | None = None  # its own verdict on its studies: "good" or "poor"
+    reviewed_design: ReviewedDesign | None = None
+    heterogeneity: Heterogeneity | None = None
+    review_quality: ReviewQuality | None = None
     meta_analysis: bool = False
     cochrane: bool = False
     withdrawn: bool = False
@@ -80,12 +144,16 @@ class Appraisal:
     support: Mapping[str, Support] = field(default_factory=dict, hash=False)
 
     def to_json(self) -> dict[str, Any]:
-        stored = {name: getattr(self, name) for name in _FIELDS}
+        stored = {name: getattr(self, name) for name in _FIELDS if name != "level"}
         return stored | {name: list(stored[name]) for name in _SEQUENCES}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Appraisal":
+        """Only the first appraiser stored a level, which old results go on showing."""
         values = dict(stored)
+        for name, members in _MEMBERS.items():
+            if value := values.get(name):
+                values[name] = members[value]
         for name in _SEQUENCES:
             values[name] = tuple(values.get(name, ()))
         return cls(**values)
@@ -117,5 +185,19 @@ def _quote(
     return {"source": None, "text": None}
 
 
+CHOICES: Mapping[str, type[StrEnum]] = {
+    "design": Design,
+    "text_design": Design,
+    "question_type": QuestionType,
+    "outcome_type": OutcomeType,
+    "direction": Direction,
+    **dict.fromkeys(TRIAL_CRITERIA, Criterion),
+    "timing": Timing,
+    "reviewed_design": ReviewedDesign,
+    "heterogeneity": Heterogeneity,
+    "review_quality": ReviewQuality,
+}
+# A look-up is ten times quicker than calling the enum, and a job loads many thousands of these.
+_MEMBERS = {name: {each.value: each for each in kind} for name, kind in CHOICES.items()}
 _FIELDS = tuple(each.name for each in fields(Appraisal))
 _SEQUENCES = tuple(each.name for each in fields(Appraisal) if each.default == ())

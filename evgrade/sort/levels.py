@@ -1,5 +1,7 @@
 """SORT's level of evidence for one study: 1 is good, 2 is limited, 3 is all else."""
 
+from dataclasses import replace
+
 from evgrade.domain.findings import (
     DISEASE_ORIENTED,
     MET,
@@ -17,6 +19,11 @@ CLINICAL_STUDIES = frozenset(
     {"systematic_review", "rct", "nonrandomised_trial", "cohort", "case_control", "cross_sectional"}
 )
 STUDIES_OF_PEOPLE = CLINICAL_STUDIES | {"case_report", "other"}
+
+
+def with_level(findings: Appraisal) -> Appraisal:
+    """The findings with the level that follows from them."""
+    return replace(findings, level=study_level(findings))
 
 
 def study_level(study: Appraisal) -> int | None:

@@ -5,11 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.appraisal.appraise import appraise
+from evgrade.appraisal.quoting import quote_findings
 from evgrade.appraisal.text.numbers import find_numbers
 from evgrade.appraisal.text.passages import LONGEST_PASSAGE, passage, tokenise
 from evgrade.domain.findings import DESIGNS, Appraisal
 from evgrade.pubmed.publication import Correction
 from evgrade.sentences.tagging import tag_publications
+from evgrade.sort.levels import with_level
 from tests.appraisal.abstracts import RCT, REVIEW, appraised, record, review, trial
 
 ENROLLED = "We randomly assigned 200 patients to veltrazine or placebo."
@@ -239,12 +241,12 @@ def test_each_finding_quotes_what_it_rests_on():
     publication = record("A double-blind trial of veltrazine", types=RCT, methods=ENROLLED)
     [sentences] = tag_publications([publication])
     findings = {
-        each.pop("name"): each for each in appraised(publication).findings(publication, sentences)
+        each.name: each for each in quote_findings(appraised(publication), publication, sentences)
     }
-    assert findings["design"] == {"value": "rct", "source": "tag", "text": RCT[0]}
-    assert findings["blinding"] == {"value": "met", "source": "title", "text": publication.title}
-    assert findings["sample_size"] == {"value": 200, "source": "sentence", "text": ENROLLED}
-    assert findings["concealment"] == {"value": "not_reported", "source": None, "text": None}
+    assert findings["design"][1:4] == ("rct", "tag", RCT[0])
+    assert findings["blinding"][1:4] == ("met", "title", publication.title)
+    assert findings["sample_size"][1:4] == (200, "sentence", ENROLLED)
+    assert findings["concealment"][1:4] == ("not_reported", None, None)
 
 
 def test_links_to_other_reports_are_kept():
@@ -273,5 +275,7 @@ def test_any_text_gives_an_appraisal_that_survives_storage(title, methods, resul
     found = appraise([other, publication], sentences)[1]
     assert found == appraised(publication)
     assert found.design in DESIGNS
-    assert Appraisal.from_json(json.loads(json.dumps(found.to_json(), allow_nan=False))) == found
-    assert found.findings(publication, sentences[1])[0]["name"] == "design"
+    stored = json.loads(json.dumps(found.to_json(), allow_nan=False))
+    assert "level" not in stored
+    assert with_level(Appraisal.from_json(stored)) == found
+    assert quote_findings(found, publication, sentences[1])[0].name == "design"
