@@ -14,6 +14,7 @@ from evgrade.graders.features.sets import FEATURE_SETS
 from evgrade.progress import SILENT, Progress
 from evgrade.sentences.tagging import TAGGER_VERSION, tag_publications
 from evgrade.services.workspace import Workspace
+from evgrade.sort.levels import with_level
 from evgrade.store import analyses, publications
 
 VERSION = f"{TAGGER_VERSION}.{APPRAISAL_VERSION}"
@@ -62,7 +63,7 @@ def load_studies(
     sentences = analyses.load_sentences(connection, revisions, VERSION) if text else {}
     return {
         revision: Study(
-            Appraisal.from_json(appraisal),
+            with_level(Appraisal.from_json(appraisal)),
             {
                 name: Counts(np.frombuffer(keys, _KEY), np.frombuffer(counts, _COUNT))
                 for name, (keys, counts) in vectors[revision].items()
@@ -80,7 +81,7 @@ def _compute(connection: Connection, revisions: Sequence[int], feature_sets: Seq
     if new := [revision for revision in revisions if revision not in sentences]:
         unread = [records[revision] for revision in new]
         tagged = tag_publications(unread)
-        appraisals = (appraisal.to_json() for appraisal in appraise(unread, tagged))
+        appraisals = (each.to_json() | {"level": each.level} for each in appraise(unread, tagged))
         analyses.save_analyses(connection, VERSION, zip(new, tagged, appraisals, strict=True))
         sentences.update(zip(new, tagged, strict=True))
     stored = analyses.load_vectors(connection, revisions, feature_sets)
