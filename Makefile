@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
+CONSTRAINTS ?= constraints.txt
 CORPUS ?= ../shared/data/sort
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --constraint $(CONSTRAINTS)
 # A process a core, each with one thread and its own PostgreSQL. A file's tests share their models.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest \
 	--numprocesses auto --maxprocesses 4 --dist loadfile
@@ -47,7 +48,7 @@ constraints:
 		--exclude evgrade --exclude pip | sed 's/+.*//'; } > $(VENV)/constraints.txt
 	mv $(VENV)/constraints.txt constraints.txt
 
-$(VENV)/.installed: pyproject.toml constraints.txt
+$(VENV)/.installed: pyproject.toml $(CONSTRAINTS)
 	@PYTHON="$(PYTHON)" scripts/require python
 	$(PYTHON) -m venv $(VENV)
 	$(INSTALL) --editable .
