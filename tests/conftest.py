@@ -32,6 +32,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Parallel processes must agree on tests' names, and gzip and zip put the time in bytes."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_addoption(parser):
     parser.addoption("--renew", action="store_true", help="rewrite snapshots in tests/released")
 
