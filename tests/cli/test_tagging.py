@@ -79,6 +79,7 @@ def test_a_users_own_tagger_follows_the_users_labels(run):
     assert (scored["outcome"], scored["other"]) == (0, 0.75)
 
 
+@pytest.mark.slow
 def test_records_teach_roles_and_words_unless_they_are_excluded(run):
     held_out = documents(3, 900000301)
     write("held-out.jsonl", as_json_lines(held_out))

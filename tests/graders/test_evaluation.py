@@ -42,6 +42,7 @@ def spying(seen):
     return replace(RULES, fit=fit)
 
 
+@pytest.mark.slow
 def test_shuffled_labels_score_no_better_than_the_baseline(examples):
     def gain(labelled):
         result = cross_validate([STACK], labelled, [folds_of(labelled)], OPTIONS)
@@ -121,6 +122,7 @@ def test_a_difference_is_paired():
     assert paired_difference(truth, truth, half_right, range(40))[1] > 0.3
 
 
+@pytest.mark.slow
 def test_an_evaluation_is_drawn(examples, tmp_path):
     result = cross_validate([RULES], examples, [folds_of(examples)], OPTIONS)
     plot_evaluation(result, tmp_path / "plot.PNG")

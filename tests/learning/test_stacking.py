@@ -20,6 +20,7 @@ def two_labels(seed, rows=150):
     return X, (X[:, [0, 2]] > 0).astype(int)
 
 
+@pytest.mark.slow
 def test_it_passes_scikit_learns_own_checks():
     check_estimator(FeatureStackingClassifier(folds=2), on_skip=None)
 

@@ -194,12 +194,14 @@ def test_the_example_is_readable():
         ("pubmed/exports/medline_text_named.ris", 50, 0),
     ],
 )
+@pytest.mark.slow
 def test_real_files_are_read_whole(name, publications, deletions):
     kinds = Counter(map(type, read_records(DATA / name)))
     assert (kinds[Publication], kinds[Deletion], kinds[BadRecord]) == (publications, deletions, 0)
 
 
 @needs_shared
+@pytest.mark.slow
 def test_real_articles_agree_across_formats():
     xml = {record.pmid: record for record in read_records(DATA / "sort" / "pubmed.xml.gz")}
     shared = [r for r in read_records(DATA / "pubmed" / "clinical.nbib.gz") if r.pmid in xml]

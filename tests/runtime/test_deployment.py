@@ -12,6 +12,8 @@ from tests.support.commands import EXAMPLE
 from tests.support.processes import EVGRADE, until
 from tests.support.shared import ROOT
 
+pytestmark = pytest.mark.slow
+
 SECRETS = {"POSTGRES_PASSWORD": "first-secret", "REDIS_PASSWORD": "second-secret"}
 
 

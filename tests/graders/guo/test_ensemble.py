@@ -49,6 +49,7 @@ def test_the_grade_is_always_the_most_probable(grade, weights):
     assert given.argmax() != grade or (result == given).all()
 
 
+@pytest.mark.slow
 def test_the_whole_ensemble_learns_and_survives_saving(tmp_path):
     options = TrainingOptions(development=TRAIN[30:])
     grader = get_recipe("guo2021-svms").fit(TRAIN[:30], options)

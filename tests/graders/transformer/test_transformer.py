@@ -19,6 +19,8 @@ from tests.support.evidence import teachable
 from tests.support.examples import invented_examples
 from tests.support.transformers import tiny_transformer
 
+pytestmark = pytest.mark.slow
+
 TRAIN = invented_examples(60, FEATURE_GROUPS)[:24]
 TEST = invented_examples(12, FEATURE_GROUPS, 1)
 

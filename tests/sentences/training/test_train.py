@@ -65,6 +65,7 @@ def test_a_term_is_kept_only_if_three_abstracts_have_it():
     [(PAPER_SETS, None), (("words+openings", "words:prior"), Network(members=2, epochs=2))],
     ids=["the paper's sets", "network"],
 )
+@pytest.mark.slow
 def test_a_saved_tagger_predicts_as_scikit_learn_did(names, network, tmp_path):
     train = documents(10)
     batch = Batch([one.parsed[0] for one in train])
@@ -96,6 +97,7 @@ def test_headings_are_learnt_where_the_text_says_nothing():
     assert tuple(sentence.labels for sentence in tagged) == abstract(99).labels
 
 
+@pytest.mark.slow
 def test_repeated_abstracts_with_random_labels_are_not_learnt_across_folds():
     generator = random.Random(0)
     words = ["".join(generator.choices("abcdefgh", k=8)) for _ in range(150)]
