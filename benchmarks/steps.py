@@ -12,21 +12,21 @@ _PEER_SAMPLE = 400
 
 def appraise() -> dict[str, Any]:
     """Sentences, appraisal and the default model's features for every stored abstract."""
-    from evgrade.services.models import library as models
+    from evgrade.services.models import library
     from evgrade.services.records import analysis
     from evgrade.services.workspace import open_workspace
     from evgrade.store.database import run
 
     with open_workspace() as workspace:
-        with workspace.transaction() as session:
-            feature_sets = models.active(session).feature_sets
+        with workspace.transaction() as connection:
+            feature_sets = library.active(connection).feature_sets
             stored = run(
-                session.connection(),
+                connection,
                 """SELECT p.pmid, r.id FROM publications p JOIN publication_revisions r
                 ON r.id = p.revision_id WHERE state = 'present' AND sections <> '[]' ORDER BY 1""",
             ).all()
         started = time.perf_counter()
-        analysis.complete(workspace, [revision for _, revision in stored], feature_sets)
+        analysis.complete(workspace, [content for _, content in stored], feature_sets)
         return {"seconds": time.perf_counter() - started, "pmids": [pmid for pmid, _ in stored]}
 
 

@@ -6,22 +6,57 @@ Each function imports what it needs itself, so that `import evgrade` stays light
 import logging
 import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from evgrade.domain.advice import Notice, Remedy
+from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.progress import Progress
 
 if TYPE_CHECKING:
-    from evgrade.services.grading.submission import Source
+    from evgrade.services.grading.submission import Given
+    from evgrade.services.workspace import Workspace
 
 PathLike = str | os.PathLike[str]
-Evidence = PathLike | int | Iterable[int | str]
+Item = Mapping[str, Any]
+Evidence = PathLike | int | Iterable[int | str] | Item | Iterable[Item]
+
+_ADVICE = {
+    Remedy.LIST_JOBS: "The view reporting.jobs lists them.",
+    Remedy.EXPLAIN_JOB: "wait({}) can be called again.",
+    Remedy.START_WORKER: "grade() needs no worker.",
+    Remedy.START_SERVICE: "grade() needs neither.",
+    Remedy.WORK_OFFLINE: "Without a network, pass records= and offline=True.",
+    Remedy.NAME_COLLECTION: "Name one with collection=.",
+    Remedy.SAY_WHO: "Say so with by=.",
+    Remedy.LIST_MODELS: "The view reporting.model_metrics lists them.",
+    Remedy.UPGRADE_SCHEMA: "Have its operator run `evgrade db upgrade`.",
+    Remedy.INSTALL_NEWER: "Install a later release of evgrade.",
+    Remedy.QUERY_REPORTING: "query() runs one read-only query; the views are in `reporting`.",
+}
 
 
 class _Warnings(Progress):
     def note(self, message: str) -> None:
         logging.getLogger("evgrade").warning("%s", message)
+
+    def advise(self, notice: Notice) -> None:
+        self.note(notice.worded(_ADVICE))
+
+
+@contextmanager
+def _workspace() -> Iterator["Workspace"]:
+    from evgrade.services.workspace import open_workspace
+
+    try:
+        with open_workspace() as workspace:
+            yield workspace
+    except EvgradeError as error:
+        error.args = (error.notice.worded(_ADVICE),)
+        raise
 
 
 def grade(
@@ -33,17 +68,19 @@ def grade(
     collection: str | None = None,
     model: str | None = None,
 ) -> list[dict[str, Any]]:
-    """Grade an evidence file, or a list of PMIDs and DOIs as one item, and store the grades."""
-    from evgrade.services.grading.results import read_results
-    from evgrade.services.grading.submission import Request, create_job
+    """Grade a file, items as dictionaries, or PMIDs and DOIs as one item, and store the grades."""
+    from evgrade.reports.fields import result_fields
+    from evgrade.services.grading import submission
+    from evgrade.services.grading.results import stream_results
     from evgrade.services.queue.jobs import run_here
-    from evgrade.services.workspace import open_workspace
 
-    request = Request(_source(evidence), _paths(records), offline, each, collection, model)
-    with open_workspace() as workspace:
-        job_id = create_job(workspace, request, foreground=True, progress=_Warnings())
-        run_here(workspace, job_id, _Warnings())
-        return list(read_results(workspace, job_id))
+    asked = submission.Submission(
+        _given(evidence), _paths(records), offline, each, collection, model
+    )
+    with _workspace() as workspace:
+        job_id = submission.submit(workspace, asked, foreground=True, progress=_Warnings())
+        job = run_here(workspace, job_id, _Warnings())
+        return list(map(result_fields, stream_results(workspace, job)))
 
 
 def submit(
@@ -56,60 +93,105 @@ def submit(
     model: str | None = None,
 ) -> int:
     """Queue what `grade` would grade, and give the job's id."""
-    from evgrade.services.grading.submission import Request, create_job
+    from evgrade.services.grading import submission
     from evgrade.services.queue.jobs import announce
-    from evgrade.services.workspace import open_workspace
 
-    request = Request(_source(evidence), _paths(records), offline, each, collection, model)
-    with open_workspace() as workspace:
-        job_id = create_job(workspace, request, foreground=False, progress=_Warnings())
+    asked = submission.Submission(
+        _given(evidence), _paths(records), offline, each, collection, model
+    )
+    with _workspace() as workspace:
+        job_id = submission.submit(workspace, asked, foreground=False, progress=_Warnings())
         announce(workspace, _Warnings())
         return job_id
 
 
 def wait(job: int, *, timeout: float = math.inf) -> dict[str, Any]:
     """Wait for a job to end, and give its `status` and counts."""
+    from evgrade.reports.fields import job_fields
     from evgrade.services.queue import jobs
-    from evgrade.services.workspace import open_workspace
 
-    with open_workspace() as workspace:
-        return jobs.wait(workspace, job, _Warnings(), timeout)
+    with _workspace() as workspace:
+        return job_fields(jobs.wait(workspace, job, _Warnings(), timeout))
 
 
 def results(job: int) -> Iterator[dict[str, Any]]:
     """Stream the results that a job has so far, in input order."""
-    from evgrade.services.grading.results import read_results
-    from evgrade.services.workspace import open_workspace
+    from evgrade.reports.fields import result_fields
+    from evgrade.services.grading.results import stream_results
+    from evgrade.services.queue import jobs
 
-    with open_workspace() as workspace:
-        yield from read_results(workspace, job)
+    with _workspace() as workspace:
+        with workspace.transaction() as connection:
+            found = jobs.get(connection, job)
+        yield from map(result_fields, stream_results(workspace, found))
 
 
 def import_records(*paths: PathLike) -> dict[str, int]:
     """Store PubMed records from files or folders, and count them by outcome."""
     from evgrade.services.records import importing
-    from evgrade.services.workspace import open_workspace
 
-    with open_workspace() as workspace:
-        return importing.import_records(workspace, _paths(paths), _Warnings())
+    with _workspace() as workspace:
+        return importing.import_records(workspace, _paths(paths), _Warnings())._asdict()
 
 
-def query(sql: str) -> list[dict[str, Any]]:
-    """Run one read-only query."""
+def query(
+    sql: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None
+) -> list[dict[str, Any]]:
+    """Run one read-only query. `parameters` fill its %s or %(name)s, and stay data."""
     from evgrade.services import admin
-    from evgrade.services.workspace import open_workspace
 
-    with open_workspace() as workspace, admin.query(workspace, sql) as (_, rows):
+    with _workspace() as workspace, admin.query(workspace, sql, parameters) as (_, rows):
         return list(rows)
 
 
-def _source(evidence: Evidence) -> "Source":
-    from evgrade.services.grading.submission import source_of
+def set_label(
+    item: str,
+    grade: str,
+    *,
+    collection: str | None = None,
+    by: str | None = None,
+    why: str | None = None,
+) -> str | None:
+    """Record a person's grade for an item, and give the label that it replaces."""
+    if not isinstance(grade, str):
+        raise InputError("A grade is A, B or C.")
+    return _label(item, grade, collection, by, why)
+
+
+def withdraw_label(
+    item: str, *, collection: str | None = None, by: str | None = None, why: str | None = None
+) -> str | None:
+    """Take an item's label back, and give it."""
+    return _label(item, None, collection, by, why)
+
+
+def _label(
+    item: str, grade: str | None, collection: str | None, by: str | None, why: str | None
+) -> str | None:
+    from evgrade.services.review import labels
+    from evgrade.services.review.people import named_or_logged_in
+
+    with _workspace() as workspace, workspace.transaction() as connection:
+        who = named_or_logged_in(by)
+        before = labels.set_label(
+            connection, str(item), grade, collection=collection, by=who, why=why
+        )
+    return before.grade
+
+
+def _given(evidence: Evidence) -> "Given":
+    from evgrade.services.grading.submission import ItemObjects, file_or_citations
 
     if isinstance(evidence, os.PathLike):
         return Path(evidence)
-    given = [evidence] if isinstance(evidence, str | int) else evidence
-    return source_of([str(each) for each in given])
+    parts: Iterator[Any] = iter(
+        [evidence] if isinstance(evidence, str | int | Mapping) else evidence
+    )
+    for first in parts:
+        if isinstance(first, Mapping):
+            return ItemObjects(chain([first], parts))
+        return file_or_citations([str(first), *map(str, parts)])
+    return file_or_citations([])
 
 
 def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:

@@ -1,5 +1,7 @@
 """How long work tells its caller where it stands, without knowing about terminals."""
 
+from evgrade.domain.advice import Notice
+
 
 class Progress:
     """Reports nothing. The command line and the workers pass subclasses."""
@@ -9,6 +11,10 @@ class Progress:
 
     def note(self, message: str) -> None:
         """Something that the user should read: a warning, or an estimate."""
+
+    def advise(self, notice: Notice) -> None:
+        """A note with a remedy, which a face may word."""
+        self.note(notice.message)
 
 
 SILENT = Progress()

@@ -32,7 +32,8 @@ class Sweeper(bootsteps.StartStopStep):
         # Connected afresh each time, so that no child inherits a connection.
         with until_next_sweep(), open_workspace(settings) as workspace:
             queues = [queue.name for queue in consumer.task_consumer.queues]
-            leases.record_worker(workspace, consumer.hostname, queues)
+            with workspace.transaction() as connection:
+                leases.record_worker(connection, consumer.hostname, queues)
             leases.sweep_expired(workspace)
             wake_workers(workspace, app)
 

@@ -10,6 +10,7 @@ from typing import Any
 from celery import Task
 
 from evgrade.domain.errors import EvgradeError
+from evgrade.domain.jobs import Queue
 from evgrade.logs import log_context
 from evgrade.services.nightly.schedule import due_night
 from evgrade.services.queue import leases
@@ -40,10 +41,12 @@ def until_next_sweep() -> Iterator[None]:
         log.warning("%s", error)
 
 
-def _step(task: Task, queue: str) -> dict[str, Any] | None:
+def _step(task: Task, queue: Queue) -> dict[str, Any] | None:
     with log_context(task_id=task.request.id, queue=queue), until_next_sweep():
         runner = _runner()
-        lease = leases.claim(runner.workspace, queue, task.request.hostname, app.conf.fetch_slots)
+        worker, slots = task.request.hostname, app.conf.fetch_slots
+        with runner.workspace.transaction() as connection:
+            lease = leases.claim(connection, queue, worker, slots, settings.lease_seconds)
         if lease is None:
             return None
         with log_context(job_id=lease.job_id, chunk=lease.first):
@@ -56,22 +59,22 @@ def _step(task: Task, queue: str) -> dict[str, Any] | None:
 
 @app.task(name="evgrade.fetch", bind=True)
 def fetch(task: Task) -> dict[str, Any] | None:
-    return _step(task, "fetch")
+    return _step(task, Queue.FETCH)
 
 
 @app.task(name="evgrade.features", bind=True)
 def features(task: Task) -> dict[str, Any] | None:
-    return _step(task, "features")
+    return _step(task, Queue.FEATURES)
 
 
 @app.task(name="evgrade.grade", bind=True)
 def grade(task: Task) -> dict[str, Any] | None:
-    return _step(task, "grade")
+    return _step(task, Queue.GRADE)
 
 
 @app.task(name="evgrade.torch", bind=True)
 def grade_with_torch(task: Task) -> dict[str, Any] | None:
-    return _step(task, "torch")
+    return _step(task, Queue.TORCH)
 
 
 @app.task(name="evgrade.sweep")
@@ -85,7 +88,7 @@ def sweep() -> None:
 def nightly() -> None:
     """Start the run in a process of its own, so that it takes no slot from grading."""
     _nightly_processes[:] = [each for each in _nightly_processes if each.poll() is None]
-    with until_next_sweep():
-        if not _nightly_processes and due_night(_runner().workspace):
+    with until_next_sweep(), _runner().workspace.transaction() as connection:
+        if not _nightly_processes and due_night(connection, settings):
             command = [*EVGRADE, "nightly", "--log-json"]
             _nightly_processes.append(subprocess.Popen(command, stdin=subprocess.DEVNULL))

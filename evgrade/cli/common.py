@@ -1,8 +1,8 @@
 """What several commands share: options, the workspace, and printing rows."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -51,6 +51,13 @@ def workspace() -> AbstractContextManager["Workspace"]:
     from evgrade.services.workspace import open_workspace
 
     return open_workspace()
+
+
+@contextmanager
+def transaction() -> Iterator[Any]:
+    """For a command that is one step."""
+    with workspace() as opened, opened.transaction() as connection:
+        yield connection
 
 
 def output_format(chosen: str | None, out: Path | None) -> str:

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
+from evgrade.cli.advice import ADVICE
+from evgrade.domain.advice import Notice
 from evgrade.progress import Progress
 from evgrade.reports.terminal import printable
 
@@ -18,7 +20,15 @@ def say(message: str) -> None:
     print("\n".join(map(printable, message.splitlines())), file=sys.stderr, flush=True)
 
 
-class _Lines(Progress):
+class _Messages(Progress):
+    def note(self, message: str) -> None:
+        say(message)
+
+    def advise(self, notice: Notice) -> None:
+        say(notice.worded(ADVICE))
+
+
+class _Lines(_Messages):
     """For a log file: a line now and then."""
 
     def __init__(self) -> None:
@@ -40,11 +50,8 @@ class _Lines(Progress):
                 line += f", about {timedelta(seconds=round(left))} left"
             say(line)
 
-    def note(self, message: str) -> None:
-        say(message)
 
-
-class _Bars(Progress):
+class _Bars(_Messages):
     def __init__(self) -> None:
         self._opened = time.monotonic()
         self._display: Any = None
@@ -60,9 +67,6 @@ class _Bars(Progress):
         self._display.update(self._tasks[task], completed=done, total=total)
         if done == total:
             self._display.remove_task(self._tasks.pop(task))
-
-    def note(self, message: str) -> None:
-        say(message)
 
     def close(self) -> None:
         if self._display:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from evgrade.cli.common import Format, Out, print_rows, text_argument, workspace
+from evgrade.cli.common import Format, Out, print_rows, text_argument, transaction, workspace
 from evgrade.cli.console import say
 from evgrade.wording import counted
 
@@ -81,8 +81,8 @@ def add_reader(
     from evgrade.services import admin
 
     chosen = os.environ.get("EVGRADE_READER_PASSWORD")
-    with workspace() as opened:
-        password = admin.add_reader(opened, name, chosen)
+    with workspace() as opened, opened.transaction() as connection:
+        password = admin.add_reader(connection, name, chosen)
         print(admin.address(opened.settings, name, None if chosen else password))
     say(f"The role {name} can read the schema reporting.")
 
@@ -90,10 +90,10 @@ def add_reader(
 @collections_app.command("list")
 def list_(format: Format = None, out: Out = None) -> None:
     """List the collections."""
-    from evgrade.services import admin
+    from evgrade.services.grading.collections import list_collections
 
-    with workspace() as opened:
-        rows = admin.list_collections(opened)
+    with transaction() as connection:
+        rows = [each._asdict() for each in list_collections(connection)]
     print_rows(rows, ("name", "items", "jobs", "labels", "created_at"), format, out)
 
 
@@ -106,11 +106,11 @@ def delete(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at the terminal.")] = False,
 ) -> None:
     """Delete a collection with its items, jobs and grades. Records and models stay."""
-    from evgrade.services import admin
+    from evgrade.services.grading.collections import delete_collection
 
     if not yes and sys.stdin.isatty():
         typer.confirm(f"Delete {name!r} with all its items and grades?", abort=True, err=True)
-    with workspace() as opened:
-        held = admin.delete_collection(opened, name, with_labels=with_labels)
-    counts = ", ".join(counted(held[f"{noun}s"], noun) for noun in ("item", "job", "label"))
-    say(f"Deleted {name}: {counts}.")
+    with transaction() as connection:
+        held = delete_collection(connection, name, with_labels=with_labels)
+    counts = counted(held.items, "item"), counted(held.jobs, "job"), counted(held.labels, "label")
+    say(f"Deleted {name}: {', '.join(counts)}.")

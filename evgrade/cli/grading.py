@@ -19,13 +19,14 @@ from evgrade.cli.common import (
     workspace,
 )
 from evgrade.cli.console import progress_display, say
-from evgrade.cli.jobs import finish
+from evgrade.cli.jobs import finish, get_job
+from evgrade.cli.tally import Tally
 from evgrade.domain.errors import InputError
+from evgrade.domain.jobs import Job
 from evgrade.wording import counted
 
 if TYPE_CHECKING:
-    from evgrade.services.grading.results import Tally
-    from evgrade.services.grading.submission import Source
+    from evgrade.services.grading.submission import Given
     from evgrade.services.workspace import Workspace
 
 Evidence = Annotated[
@@ -56,16 +57,18 @@ def grade(
     out: Out = None,
 ) -> None:
     """Grade evidence now, and store and print the grades."""
-    from evgrade.services.grading.submission import Request, create_job
+    from evgrade.services.grading import submission
     from evgrade.services.queue.jobs import run_here
 
     format = output_format(format, out)
-    request = Request(_source(evidence, out), records or (), offline, each, collection, model)
+    asked = submission.Submission(
+        _given(evidence, out), records or (), offline, each, collection, model
+    )
     with workspace() as opened:
         with progress_display() as progress:
-            job_id = create_job(opened, request, foreground=True, progress=progress)
-            run_here(opened, job_id, progress)
-        _print_results(opened, job_id, format, out)
+            job_id = submission.submit(opened, asked, foreground=True, progress=progress)
+            job = run_here(opened, job_id, progress)
+        _print_results(opened, job, format, out)
 
 
 def submit(
@@ -77,12 +80,12 @@ def submit(
     model: ModelName = None,
 ) -> None:
     """Queue evidence for the workers, and print the job's id."""
-    from evgrade.services.grading.submission import Request, create_job
+    from evgrade.services.grading import submission
     from evgrade.services.queue.jobs import announce
 
-    request = Request(_source(evidence), records or (), offline, each, collection, model)
+    asked = submission.Submission(_given(evidence), records or (), offline, each, collection, model)
     with workspace() as opened, progress_display() as progress:
-        print(create_job(opened, request, foreground=False, progress=progress), flush=True)
+        print(submission.submit(opened, asked, foreground=False, progress=progress), flush=True)
         announce(opened, progress)
 
 
@@ -90,7 +93,7 @@ def results(job: JobId, format: Format = None, out: Out = None) -> None:
     """Print a job's results in input order."""
     format = output_format(format, out)
     with workspace() as opened:
-        _print_results(opened, job, format, out)
+        _print_results(opened, get_job(opened, job), format, out)
 
 
 def report(
@@ -98,14 +101,14 @@ def report(
     out: Annotated[Path, typer.Option("--output", "-o", help="The HTML file to write.")],
 ) -> None:
     """Write a job's report as one self-contained HTML file."""
-    from evgrade.services.queue.jobs import summary
-    from evgrade.services.records.reading import write_report
+    from evgrade.services.grading.reporting import write_report
 
     check_writable(out)
     with workspace() as opened:
-        if pending := summary(opened, job)["pending"]:
+        found = get_job(opened, job)
+        if pending := found.pending:
             say(f"Job {job} is not finished: the report lacks {counted(pending, 'item')}.")
-        write_report(opened, job, out)
+        write_report(opened, found, out)
     say(f"Wrote {out}.")
 
 
@@ -132,48 +135,29 @@ def regrade(
         with progress_display() as progress:
             if queue:
                 return announce(opened, progress)
-            for job_id in job_ids:
-                run_here(opened, job_id, progress)
-        finish(opened, *job_ids)
+            ended = [run_here(opened, job_id, progress) for job_id in job_ids]
+        finish(opened, *ended)
 
 
-def _source(arguments: list[str] | None, out: Path | None = None) -> "Source":
-    from evgrade.services.grading.submission import source_of
+def _given(arguments: list[str] | None, out: Path | None = None) -> "Given":
+    from evgrade.services.grading.submission import file_or_citations
 
     if not arguments and sys.stdin.isatty():
         raise InputError("Give an evidence file, or at least one PMID or DOI.")
     if not arguments or arguments == ["-"]:
         return sys.stdin.buffer
-    source = source_of(arguments)
-    if isinstance(source, Path) and out is not None and out.exists() and out.samefile(source):
+    given = file_or_citations(arguments)
+    if isinstance(given, Path) and out is not None and out.exists() and out.samefile(given):
         raise InputError(f"The results would overwrite {out}. Give -o another name.")
-    return source
+    return given
 
 
-def _print_results(opened: "Workspace", job_id: int, format: str, out: Path | None) -> None:
+def _print_results(opened: "Workspace", job: Job, format: str, out: Path | None) -> None:
     from evgrade.reports.results import write_results
-    from evgrade.services.grading.results import Tally, job_model, read_results
+    from evgrade.services.grading.results import stream_results
 
-    job_model(opened, job_id)
     tally = Tally()
-    write_results(tally.watch(read_results(opened, job_id)), format, out)
+    write_results(tally.watch(stream_results(opened, job)), format, out)
     sys.stdout.flush()
-    say("\n".join(["", *_describe(tally)] if out is None else _describe(tally)))
-    finish(opened, job_id)
-
-
-def _describe(tally: "Tally") -> list[str]:
-    from evgrade.services.grading.citations import NO_ABSTRACT, NOT_LOOKED_UP
-
-    lines = []
-    if unstored := tally.warnings[NOT_LOOKED_UP]:
-        lines.append(
-            f"Warning: {counted(unstored, 'citation')} had no stored record, and --offline "
-            "kept evgrade from asking PubMed. --records takes PubMed's XML and .nbib files."
-        )
-    if bare := tally.warnings[NO_ABSTRACT]:
-        lines.append(f"Warning: {counted(bare, 'citation')} used without an abstract.")
-    if tally.to_review:
-        lines.append(f"{counted(tally.to_review, 'item')} to check: see `evgrade review`.")
-    fates = ", ".join(f"{n:,} {status.replace('_', ' ')}" for status, n in tally.citations.items())
-    return [*lines, f"{counted(tally.citations.total(), 'citation')}: {fates}."]
+    say("\n".join(["", *tally.lines()] if out is None else tally.lines()))
+    finish(opened, job)

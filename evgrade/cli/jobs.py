@@ -1,13 +1,23 @@
 """evgrade jobs"""
 
 import math
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evgrade.cli.common import Format, JobId, Out, output_format, print_lines, print_rows, workspace
+from evgrade.cli.advice import ADVICE
+from evgrade.cli.common import (
+    Format,
+    JobId,
+    Out,
+    output_format,
+    print_lines,
+    print_rows,
+    transaction,
+    workspace,
+)
 from evgrade.cli.console import progress_display, say
+from evgrade.domain.jobs import Job, JobStatus
 from evgrade.wording import counted
 
 if TYPE_CHECKING:
@@ -21,25 +31,27 @@ _COLUMNS = ("id", "status", "total", *_COUNTS, "collection", "model", "created_a
 @app.command("list")
 def list_(format: Format = None, out: Out = None) -> None:
     """List jobs, newest first."""
+    from evgrade.reports.fields import job_fields
     from evgrade.services.queue import jobs
 
-    with workspace() as opened:
-        print_rows(jobs.list_jobs(opened), _COLUMNS, format, out)
+    with transaction() as connection:
+        listed = jobs.list_jobs(connection)
+    print_rows(map(job_fields, listed), _COLUMNS, format, out)
 
 
 @app.command()
 def show(job: JobId, format: Format = None, out: Out = None) -> None:
     """Show where a job stands and, if it is stuck, why."""
-    from evgrade.services.queue import jobs
+    from evgrade.reports.fields import job_fields
 
     with workspace() as opened:
-        summary, explanation = jobs.summary(opened, job), jobs.explain(opened, job)
+        found = get_job(opened, job)
+        explanation = _explanation(opened, found)
     if output_format(format, out) == "table":
-        print_lines([_describe(summary), *explanation], out)
+        print_lines([_describe(found), *explanation], out)
     else:
-        print_rows(
-            [summary | {"explanation": explanation}], (*_COLUMNS, "explanation"), format, out
-        )
+        row = job_fields(found) | {"explanation": explanation}
+        print_rows([row], (*_COLUMNS, "explanation"), format, out)
 
 
 @app.command()
@@ -54,8 +66,8 @@ def wait(
 
     with workspace() as opened:
         with progress_display() as progress:
-            jobs.wait(opened, job, progress, math.inf if timeout is None else timeout)
-        finish(opened, job)
+            ended = jobs.wait(opened, job, progress, math.inf if timeout is None else timeout)
+        finish(opened, ended)
 
 
 @app.command()
@@ -63,11 +75,11 @@ def cancel(job: JobId) -> None:
     """Stop a job. The results that it has are kept."""
     from evgrade.services.queue import jobs
 
-    with workspace() as opened:
-        if jobs.summary(opened, job)["finished_at"]:
-            say(f"Job {job} had already ended, so nothing was cancelled.")
-        jobs.cancel(opened, job)
-        say(_describe(jobs.summary(opened, job)))
+    with transaction() as connection:
+        after = jobs.cancel(connection, job)
+    if after.finished_at:
+        say(f"Job {job} had already ended, so nothing was cancelled.")
+    say(_describe(after))
 
 
 @app.command()
@@ -76,35 +88,44 @@ def retry(job: JobId) -> None:
     from evgrade.services.queue import jobs
 
     with workspace() as opened:
-        if jobs.summary(opened, job)["status"] == "done":
+        if get_job(opened, job).status is JobStatus.DONE:
             return say(f"Job {job} is done, so there is nothing to retry.")
         with progress_display() as progress:
-            ran_here = jobs.retry(opened, job, progress)
-        if ran_here:
+            after = jobs.retry(opened, job, progress)
+        if after.foreground:
             say(f"`evgrade results {job}` prints the results.")
-            finish(opened, job)
+            finish(opened, after)
         else:
-            say(_describe(jobs.summary(opened, job)))
+            say(_describe(after))
 
 
-def finish(opened: "Workspace", *job_ids: int) -> None:
-    """Print each job's counts, and exit 1 unless all are done."""
+def get_job(opened: "Workspace", job_id: int) -> Job:
     from evgrade.services.queue import jobs
 
-    unfinished = False
-    for job_id in job_ids:
-        summary = jobs.summary(opened, job_id)
-        if summary["status"] != "done":
-            unfinished = True
-            say("\n".join(jobs.explain(opened, job_id)))
-        say(_describe(summary))
-    if unfinished:
+    with opened.transaction() as connection:
+        return jobs.get(connection, job_id)
+
+
+def finish(opened: "Workspace", *jobs: Job) -> None:
+    """Print each job's counts, and exit 1 unless all are done."""
+    for job in jobs:
+        explanation = [] if job.status is JobStatus.DONE else _explanation(opened, job)
+        say("\n".join([*explanation, _describe(job)]))
+    if any(job.status is not JobStatus.DONE for job in jobs):
         raise typer.Exit(1)
 
 
-def _describe(job: Mapping[str, Any]) -> str:
-    counts = ", ".join(f"{job[n]:,} {n}" for n in _COUNTS if job[n] or n != "pending")
+def _explanation(opened: "Workspace", job: Job) -> list[str]:
+    from evgrade.services.queue.explaining import explain
+
+    with opened.transaction() as connection:
+        return [notice.worded(ADVICE) for notice in explain(connection, job)]
+
+
+def _describe(job: Job) -> str:
+    counts = [f"{job.graded:,} graded", f"{job.ungradable:,} ungradable", f"{job.failed:,} failed"]
+    counts += [f"{job.pending:,} pending"] if job.pending else []
     return (
-        f"{counted(job['total'], 'item')}: {counts}. "
-        f"Job {job['id']} ({job['collection']}, model {job['model']}): {job['status']}."
+        f"{counted(job.total, 'item')}: {', '.join(counts)}. "
+        f"Job {job.id} ({job.collection}, model {job.model}): {job.status}."
     )

@@ -1,6 +1,5 @@
 """evgrade review and evgrade labels"""
 
-import getpass
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -15,10 +14,9 @@ from evgrade.cli.common import (
     print_rows,
     text_argument,
     text_option,
-    workspace,
+    transaction,
 )
 from evgrade.cli.console import progress_display, say
-from evgrade.domain.errors import InputError
 from evgrade.wording import counted
 
 app = typer.Typer(help="Record people's grades. A label outranks the model's grade.")
@@ -42,11 +40,12 @@ def review(
     out: Out = None,
 ) -> None:
     """List what needs a person, most doubtful first. -o review.xlsx is a sheet to fill in."""
-    from evgrade.services.review.labels import review_rows
+    from evgrade.reports.fields import review_fields
+    from evgrade.services.review.labels import awaiting_review
 
     format = output_format(format, out)
-    with workspace() as opened:
-        rows = review_rows(opened, collection, limit)
+    with transaction() as connection:
+        rows = map(review_fields, awaiting_review(connection, collection, limit))
         print_rows(rows, _TABLE if format == "table" else _SHEET, format, out)
     if out and format != "table":
         say(f"Put A, B or C in the column `decision`, then run `evgrade labels import {out}`.")
@@ -65,9 +64,9 @@ def import_(
     from evgrade.services.review.labels import import_labels
 
     source = sys.stdin.buffer if file == "-" else Path(file)
-    with workspace() as opened, progress_display() as progress:
+    with transaction() as connection, progress_display() as progress:
         counts = import_labels(
-            opened, source, collection=collection, by=_who(by), why=why, progress=progress
+            connection, source, collection=collection, by=_who(by), why=why, progress=progress
         )
     outcomes = ", ".join(f"{count:,} {name}" for name, count in counts.items())
     print(f"{counted(sum(counts.values()), 'row')}: {outcomes}.")
@@ -86,8 +85,8 @@ def set_(
     """Confirm or override an item's grade."""
     from evgrade.services.review.labels import set_label
 
-    with workspace() as opened:
-        before = set_label(opened, item, grade, collection=collection, by=_who(by), why=why)
+    with transaction() as connection:
+        before = set_label(connection, item, grade, collection=collection, by=_who(by), why=why)
     replaced = f", in place of {before.grade}" if before.grade else ""
     say(f"Labelled {item} in {before.collection} as {grade.strip().upper()}{replaced}.")
 
@@ -97,13 +96,12 @@ def withdraw(item: ItemId, collection: Collection = None, by: By = None, why: Wh
     """Take an item's label back, so that the model's grade counts again."""
     from evgrade.services.review.labels import set_label
 
-    with workspace() as opened:
-        before = set_label(opened, item, None, collection=collection, by=_who(by), why=why)
+    with transaction() as connection:
+        before = set_label(connection, item, None, collection=collection, by=_who(by), why=why)
     say(f"Withdrew the label {before.grade} of {item} in {before.collection}.")
 
 
 def _who(by: str | None) -> str:
-    try:
-        return by or getpass.getuser()
-    except (KeyError, OSError):
-        raise InputError("Say who decided, with --by.") from None
+    from evgrade.services.review.people import named_or_logged_in
+
+    return named_or_logged_in(by)

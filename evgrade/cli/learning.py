@@ -22,7 +22,7 @@ from evgrade.domain.errors import InputError
 from evgrade.wording import counted
 
 if TYPE_CHECKING:
-    from evgrade.services.models.training import Material
+    from evgrade.services.models.training import TrainingPlan
 
 _RECIPES = "stack, stack-transformer, sort-rules, guo2021-svm, guo2021-svms, guo2021-cpu, guo2021…"
 Collections = Annotated[
@@ -51,19 +51,19 @@ def train(
     ] = None,
 ) -> None:
     """Train a model on the stored labels, and print its name."""
-    from evgrade.services.models import library as models
-    from evgrade.services.models import training
+    from evgrade.services.models import library, training
 
-    material = _material(collections, records, offline, seed, overrides)
+    plan = _plan(collections, records, offline, seed, overrides)
     with workspace() as opened:
         with progress_display() as progress:
-            model = training.train(opened, recipe, name, material, progress)
-        print(model.label, flush=True)
+            model = training.train(opened, recipe, name, plan, progress)
+        print(model.name, flush=True)
         if export:
-            models.export(opened, model, export)
+            with opened.transaction() as connection:
+                library.export(connection, model, export)
     say(
-        f"Trained on {counted(model.trained_on, 'label')}. Try it with `--model {model.label}`; "
-        f"`evgrade models promote {model.label}` makes it the active one."
+        f"Trained on {counted(model.made.trained_on, 'label')}. Try it with `--model {model.name}`; "
+        f"`evgrade models promote {model.name}` makes it the active one."
     )
 
 
@@ -114,17 +114,17 @@ def evaluate(
         check_plot(plot)
     split = (train, dev, test) if train and test else None
     protocol = evaluation.Protocol(folds, n_folds, repeats, only_folds, hide_tags, split)
-    material = _material(collections, records, offline, seed, overrides)
+    plan = _plan(collections, records, offline, seed, overrides)
     with workspace() as opened, progress_display() as progress:
         if stored:
-            result = evaluation.stored_evaluation(opened, stored)
+            with opened.transaction() as connection:
+                number, result = stored, evaluation.stored_evaluation(connection, stored)
         else:
-            result = evaluation.evaluate(opened, recipes or (), protocol, material, progress)
-    measured = Evaluation.from_json(result)
+            number, result = evaluation.evaluate(opened, recipes or (), protocol, plan, progress)
     if format == "table":
-        print_lines(printing.evaluation_lines(result["id"], measured), out)
+        print_lines(printing.evaluation_lines(number, result), out)
     else:
-        rows = printing.evaluation_rows(result["id"], measured)
+        rows = printing.evaluation_rows(number, result)
         print_rows(rows, list(rows[0]), format, out)
     if plot:
         plot_evaluation(measured, plot)
@@ -133,29 +133,29 @@ def evaluate(
 def retrain(
     offline: Offline = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Retrain even if the labels have not changed.")
+        bool, typer.Option("--force", help="Retrain even if nothing has changed.")
     ] = False,
 ) -> None:
     """Train a candidate on your labels, and promote it if it beats the active model."""
     from evgrade.services.models import retraining
 
     with workspace() as opened, progress_display() as progress:
-        decision = retraining.retrain(opened, offline=offline, force=force, progress=progress)
-    print(retraining.describe_decision(decision))
+        decided = retraining.retrain(opened, offline=offline, force=force, progress=progress)
+    print(decided or retraining.NOTHING_NEW)
 
 
-def _material(
+def _plan(
     collections: list[str] | None,
     records: list[Path] | None,
     offline: bool,
     seed: int,
     overrides: list[str] | None,
-) -> "Material":
-    from evgrade.services.models.training import Material
+) -> "TrainingPlan":
+    from evgrade.services.models.training import TrainingPlan
 
     settings = {}
     for override in overrides or ():
         name, equals, settings[name] = override.partition("=")
         if not equals:
             raise InputError(f"--set takes NAME=VALUE, not {override!r}.")
-    return Material(collections or (), records or (), offline, seed, settings)
+    return TrainingPlan(collections or (), records or (), offline, seed, settings)

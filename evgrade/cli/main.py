@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from evgrade.cli import database, grading, jobs, labels, learning, models, records, service, tagging
+from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
 from evgrade.domain.errors import EvgradeError
 
@@ -85,7 +86,7 @@ def main() -> None:
     try:
         app(prog_name="evgrade")
     except EvgradeError as error:
-        say(f"Error: {error}")
+        say(f"Error: {error.notice.worded(ADVICE)}")
         sys.exit(error.exit_code)
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Python would complain again at exit.

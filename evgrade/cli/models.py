@@ -1,7 +1,7 @@
 """evgrade models"""
 
-from collections.abc import Iterator, Mapping
-from typing import Annotated, Any
+from collections.abc import Iterator
+from typing import Annotated
 
 import typer
 
@@ -12,8 +12,9 @@ from evgrade.cli.common import (
     print_lines,
     print_rows,
     text_argument,
-    workspace,
+    transaction,
 )
+from evgrade.domain.models import ModelCard
 
 app = typer.Typer(help="List stored models, and choose the active one.")
 _COLUMNS = ("model", "active", "recipe", "trained_on", "accuracy", "always_b", "created_at")
@@ -23,10 +24,11 @@ _NEXT = "Stored grades are unchanged; `evgrade regrade` grades the items again."
 @app.command("list")
 def list_(format: Format = None, out: Out = None) -> None:
     """List models, newest first."""
-    from evgrade.services.models import library as models
+    from evgrade.reports.fields import model_summary_fields
+    from evgrade.services.models import library
 
-    with workspace() as opened:
-        rows = models.list_models(opened)
+    with transaction() as connection:
+        rows = list(map(model_summary_fields, library.list_models(connection)))
     table = output_format(format, out) == "table"
     print_rows(rows, _COLUMNS if table else list(rows[0]), format, out)
 
@@ -38,50 +40,56 @@ def show(
     out: Out = None,
 ) -> None:
     """Show what a model is, and its measured accuracy."""
-    from evgrade.services.models import library as models
+    from evgrade.reports.fields import model_fields
+    from evgrade.services.models import library
 
-    with workspace() as opened:
-        model = models.describe(opened, name)
+    with transaction() as connection:
+        model = library.active(connection)
+        card = library.card_of(connection, library.find(connection, name) if name else model)
     if output_format(format, out) == "table":
-        print_lines(_lines(model), out)
+        print_lines(_lines(card), out)
     else:
-        print_rows([model], list(model), format, out)
+        row = model_fields(card)
+        print_rows([row], list(row), format, out)
 
 
 @app.command()
 def promote(name: Annotated[str, text_argument(help="NAME, or NAME@VERSION.")]) -> None:
     """Make a model the one that new jobs use."""
-    from evgrade.services.models import library as models
+    from evgrade.services.models import library
 
-    with workspace() as opened:
-        print(f"The active model is {models.promote(opened, name)}. {_NEXT}")
+    with transaction() as connection:
+        model = library.promote(connection, name)
+    print(f"The active model is {model.name}. {_NEXT}")
 
 
 @app.command()
 def rollback() -> None:
     """Go back to the model that was active before the last promotion."""
-    from evgrade.services.models import library as models
+    from evgrade.services.models import library
 
-    with workspace() as opened:
-        print(f"The active model is {models.roll_back(opened)}. {_NEXT}")
+    with transaction() as connection:
+        model = library.roll_back(connection)
+    print(f"The active model is {model.name}. {_NEXT}")
 
 
-def _lines(model: Mapping[str, Any]) -> Iterator[str]:
-    from evgrade.domain.evaluation import Metrics
+def _lines(card: ModelCard) -> Iterator[str]:
     from evgrade.reports.evaluation import detail_lines, measure_lines
 
-    yield model["model"] + (" (active)" if model["active"] else "")
-    yield f"Recipe {model['recipe']}, version {model['recipe_version']}; {model['origin']}."
-    built_on = f", on top of {model['built_on']}" if model["built_on"] else ""
-    yield f"Trained on {model['trained_on']:,} labels{built_on}."
-    members = model["members"]
+    model, made = card.model, card.model.made
+    yield model.name + (" (active)" if card.active else "")
+    yield f"Recipe {made.recipe}, version {made.recipe_version}; {made.origin}."
+    built_on = f", on top of {card.built_on}" if card.built_on else ""
+    yield f"Trained on {made.trained_on:,} labels{built_on}, with appraiser {made.appraiser}."
+    members = model.members
     yield "Members: " + (", ".join(members) if len(members) <= 12 else f"{len(members)}") + "."
-    if model["decision"]:
-        yield f"At retraining: {model['decision']}"
-    if not (metrics := model["metrics"]):
-        yield f"Its accuracy is not measured. `evgrade evaluate {model['recipe']}` measures it."
+    if card.gate_reason:
+        yield f"At retraining: {card.gate_reason}"
+    if card.dated_figures:
+        yield card.dated_figures
+    if not (metrics := made.metrics):
+        yield f"Its accuracy is not measured. `evgrade evaluate {made.recipe}` measures it."
         return
-    yield f"Measured on {metrics['items']:,} items: {metrics['protocol']}."
-    yield f"Always B would score {metrics['always_b']:.3f}."
-    measured = Metrics.from_json(metrics)
-    yield from ("", *measure_lines({model["model"]: measured}), "", *detail_lines(measured))
+    yield f"Measured on {metrics.items:,} items: {metrics.protocol}."
+    yield f"Always B would score {metrics.always_b:.3f}."
+    yield from ("", *measure_lines({model.name: metrics}), "", *detail_lines(metrics))

@@ -25,12 +25,12 @@ def import_(
     ],
 ) -> None:
     """Store PubMed records from files."""
-    from evgrade.services.records.importing import describe_import, import_records
+    from evgrade.services.records.importing import import_records
 
     with workspace() as opened, progress_display() as progress:
         counts = import_records(opened, paths, progress)
-    print(describe_import(counts))
-    if counts["unreadable"]:
+    print(counts)
+    if counts.unreadable:
         raise typer.Exit(1)
 
 
@@ -41,13 +41,15 @@ def show(
 ) -> None:
     """Show stored records with their appraisal and tagged sentences."""
     from evgrade.inputs.arguments import items_from_arguments
+    from evgrade.reports.fields import record_fields
     from evgrade.services.records import reading
 
     format = output_format(format, out)
     citations = items_from_arguments(pmids)[0].citations
     with workspace() as opened:
-        wanted = reading.pmids_of(opened, citations)
-        records = list(reading.show(opened, wanted))
+        with opened.transaction() as connection:
+            wanted = reading.pmids_of(connection, citations)
+        records = list(map(record_fields, reading.current_records(opened, wanted)))
     if format == "table":
         print_lines((line for record in records for line in _lines(record)), out)
     else:

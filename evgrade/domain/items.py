@@ -1,7 +1,8 @@
-"""What an evidence file holds."""
+"""Evidence items, and the collections that hold them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 
@@ -21,3 +22,11 @@ class EvidenceItem:
     question: str | None = None
     recommendation: str | None = None
     extra: Mapping[str, str] = field(default_factory=dict)
+
+
+class CollectionSummary(NamedTuple):
+    name: str
+    items: int
+    jobs: int
+    labels: int
+    created_at: datetime

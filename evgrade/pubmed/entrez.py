@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 import httpx
 import tenacity
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.pubmed.entrez_replies import PassingFault, fetched_records, retry_after, search_hits
 from evgrade.pubmed.publication import Publication
@@ -111,8 +112,8 @@ class EntrezClient:
             cause = cause.replace(key, "[key]")
         raise EntrezUnavailable(
             f"Could not get records from PubMed at {self._http.base_url} ({cause}). Try again "
-            "later, or check the network and EVGRADE_ENTREZ_URL. Without a network, give the "
-            "records with --records FILE and add --offline."
+            "later, or check the network and EVGRADE_ENTREZ_URL.",
+            remedy=Remedy.WORK_OFFLINE,
         )
 
     def _post(self, utility: str, form: Mapping[str, str], deadline: float) -> bytes:

@@ -2,12 +2,11 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 from evgrade.domain.grades import GRADES
-from evgrade.reports.flags import Result
+from evgrade.domain.results import CitationOutcome, CitationStatus, Result, ResultStatus, Sighting
 
 MOST_ITEMS = 2_000
 MOST_CITATIONS_OF_AN_ITEM = 100
@@ -15,18 +14,18 @@ MOST_STUDIES = 3_000  # with title, appraisal and abstract
 MOST_CITATIONS = 15_000  # the rest of these have a link only
 LONGEST_TEXT = 1_500
 
-OUTCOMES = (*GRADES, "ungradable", "failed")
+OUTCOMES = (*GRADES, ResultStatus.UNGRADABLE, ResultStatus.FAILED)
 
 
 @dataclass(slots=True)
 class Listed:
     position: int
     result: Result
-    left_out: list[str]  # the statuses of citations that were not used
+    left_out: list[CitationStatus]  # the statuses of citations that were not used
     cited: int
     used: int
     retracted: bool
-    publications: list[Mapping[str, Any]]  # those shown
+    citations: list[CitationOutcome]  # those shown
 
 
 @dataclass(slots=True)
@@ -41,26 +40,26 @@ class Digest:
     listed: list[Listed] = field(default_factory=list)
 
     @property
-    def revisions(self) -> list[int]:
-        """The stored record of each listed citation that has one, in the order of the page."""
-        entries = (entry for item in self.listed for entry in item.publications)
-        return [entry["revision"] for entry in entries if entry.get("revision") is not None]
+    def sightings(self) -> list[Sighting]:
+        """The study behind each listed citation that has one, in the order of the page."""
+        seen = (item.result.sighting(each) for item in self.listed for each in item.citations)
+        return [sighting for sighting in seen if sighting]
 
 
 def digest_results(results: Iterable[Result]) -> Digest:
     digest = Digest()
     kept: list[tuple[int, int, Listed]] = []  # a heap, with the first to give way on top
     for position, result in enumerate(results):
-        statuses = [entry["status"] for entry in result["publications"]]
-        retracted = "retracted" in statuses
+        statuses = [entry.status for entry in result.citations]
+        retracted = CitationStatus.RETRACTED in statuses
         digest.total += 1
-        digest.statuses[result["status"]] += 1
-        digest.outcomes[result["grade"] or result["status"]] += 1
+        digest.statuses[result.status] += 1
+        digest.outcomes[result.grade or result.status] += 1
         digest.citations.update(statuses)
-        digest.to_review += bool(result["needs_review"])
+        digest.to_review += bool(result.needs_review)
         digest.cite_retracted += retracted
-        digest.by_people += bool(result["human_grade"])
-        urgency = 2 if retracted else 1 if result["needs_review"] else 0
+        digest.by_people += bool(result.human_grade)
+        urgency = 2 if retracted else 1 if result.needs_review else 0
         if len(kept) < MOST_ITEMS:
             heapq.heappush(kept, (urgency, -position, _listed(position, result, statuses)))
         elif urgency > kept[0][0]:
@@ -68,23 +67,23 @@ def digest_results(results: Iterable[Result]) -> Digest:
     digest.listed = sorted((item for *_, item in kept), key=lambda item: item.position)
     room = MOST_CITATIONS
     for item in digest.listed:
-        del item.publications[room:]
-        room -= len(item.publications)
+        del item.citations[room:]
+        room -= len(item.citations)
     return digest
 
 
-def _listed(position: int, result: Result, statuses: list[str]) -> Listed:
-    shown = list(result["publications"])
+def _listed(position: int, result: Result, statuses: list[CitationStatus]) -> Listed:
+    shown = list(result.citations)
     if len(shown) > MOST_CITATIONS_OF_AN_ITEM:
-        shown.sort(key=lambda entry: entry["status"] != "retracted")
-    texts = {name: _shortened(result[name]) for name in ("question", "recommendation")}
+        shown.sort(key=lambda entry: entry.status is not CitationStatus.RETRACTED)
+    question, recommendation = _shortened(result.question), _shortened(result.recommendation)
     return Listed(
         position,
-        {**result, **texts, "publications": (), "extra": {}},
-        sorted(set(statuses) - {"used"}),
+        result._replace(question=question, recommendation=recommendation, citations=(), extra={}),
+        sorted(set(statuses) - {CitationStatus.USED}),
         len(statuses),
-        statuses.count("used"),
-        "retracted" in statuses,
+        statuses.count(CitationStatus.USED),
+        CitationStatus.RETRACTED in statuses,
         shown[:MOST_CITATIONS_OF_AN_ITEM],
     )
 

@@ -1,7 +1,9 @@
 """A study's appraisal in a reader's words."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from evgrade.domain.findings import QuotedFinding
 
 _DESIGNS = {
     "rct": "randomised trial",
@@ -45,15 +47,15 @@ def design_name(design: str) -> str:
     return _DESIGNS.get(design, design.replace("_", " "))
 
 
-def worded_findings(findings: Iterable[Mapping[str, Any]]) -> list[Worded]:
+def worded_findings(findings: Iterable[QuotedFinding]) -> list[Worded]:
     """Those that bear on a study's level, with what it does not report last."""
     worded, unreported = [], []
     for finding in findings:
-        name, value = finding["name"], finding["value"]
+        name, value = finding.name, finding.value
         wordings = _FOR_AND_AGAINST.get(name, {})
         if value in wordings:
             tone = "for" if value == next(iter(wordings)) else "against"
-            worded.append(Worded(wordings[value], tone, finding["text"]))
+            worded.append(Worded(wordings[value], tone, finding.text))
         elif name in _CRITERIA:
             unreported.append(_CRITERIA[name])
     if unreported:

@@ -1,9 +1,6 @@
 """What a reader should know about a result's citations, in words."""
 
-from collections.abc import Mapping
-from typing import Any
-
-Result = Mapping[str, Any]
+from evgrade.domain.results import CitationOutcome, CitationStatus, Result
 
 _MOST_NAMED = 5
 
@@ -11,9 +8,9 @@ _MOST_NAMED = 5
 def citation_flags(result: Result) -> list[str]:
     """Such as "retracted: 123", one for each cause, with retractions first."""
     causes: dict[str, list[str]] = {}
-    for entry in result["publications"]:
-        if entry["status"] != "used" or entry.get("warning"):
-            causes.setdefault(citation_cause(entry), []).append(entry["citation"])
+    for entry in result.citations:
+        if entry.status is not CitationStatus.USED or entry.warning:
+            causes.setdefault(citation_cause(entry), []).append(entry.citation)
     flags = []
     for cause in sorted(causes, key=lambda cause: not cause.startswith("retracted")):
         named = causes[cause]
@@ -22,9 +19,9 @@ def citation_flags(result: Result) -> list[str]:
     return flags
 
 
-def citation_cause(entry: Mapping[str, Any]) -> str:
-    detail = entry.get("cause") or entry.get("warning")
-    status = entry["status"].replace("_", " ")
-    if not detail or status == "used":
+def citation_cause(entry: CitationOutcome) -> str:
+    detail = entry.cause or entry.warning
+    status = entry.status.replace("_", " ")
+    if not detail or entry.status is CitationStatus.USED:
         return detail or status
     return f"{status}, {detail}" if "(" in detail else f"{status} ({detail})"

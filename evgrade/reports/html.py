@@ -6,17 +6,20 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from evgrade.appraisal.appraised import AppraisedRecord
+from evgrade.domain.jobs import Job
+from evgrade.domain.models import ModelCard
+from evgrade.domain.results import Result, Sighting
 from evgrade.reports import digest
 from evgrade.reports.findings import design_name, worded_findings
-from evgrade.reports.flags import Result, citation_cause
+from evgrade.reports.flags import citation_cause
 from evgrade.reports.output import text_output
 
-StudyLoader = Callable[[Sequence[int]], Mapping[int, Mapping[str, Any]]]
+StudyLoader = Callable[[Sequence[Sighting]], Mapping[Sighting, AppraisedRecord]]
 
 # A sentence with several labels takes the colour of the first of them here: the rarest.
 _LABEL_LETTERS = {
@@ -30,26 +33,27 @@ _LABEL_LETTERS = {
 
 def write_report(
     out: Path,
-    job: Mapping[str, Any],
-    model: Mapping[str, Any],
+    job: Job,
+    card: ModelCard,
     results: Iterable[Result],
     load_studies: StudyLoader,
 ) -> None:
-    """`load_studies` describes stored records by revision; it is asked only for those shown."""
+    """`load_studies` is asked only for those shown."""
     summary = digest.digest_results(results)
-    revisions = summary.revisions
-    wanted = list(dict.fromkeys(revisions[: digest.MOST_STUDIES]))
+    sightings = summary.sightings
+    wanted = list(dict.fromkeys(sightings[: digest.MOST_STUDIES]))
     templates = files("evgrade.reports") / "templates"
     style = (templates / "report.css").read_text(encoding="utf-8")
     script = (templates / "report.js").read_text(encoding="utf-8")
     page = _environment().get_template("report.html")
     parts = page.generate(
         job=job,
-        model=model,
+        card=card,
+        model=card.model,
         summary=summary,
         limits=digest,
         studies=load_studies(wanted) if wanted else {},
-        studies_cut=len(revisions) > digest.MOST_STUDIES,
+        studies_cut=len(sightings) > digest.MOST_STUDIES,
         abstract_slots=iter(range(digest.MOST_STUDIES, 0, -1)),
         style=Markup(style),
         script=Markup(script),

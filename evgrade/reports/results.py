@@ -7,9 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from evgrade.domain.results import Result
 from evgrade.inputs.citations import citations_cell
 from evgrade.inputs.columns import RESULT_COLUMNS, is_reserved
-from evgrade.reports.flags import Result, citation_flags
+from evgrade.reports.fields import result_fields
+from evgrade.reports.flags import citation_flags
 from evgrade.reports.output import text_output
 from evgrade.reports.results_table import print_results
 from evgrade.reports.rows import format_for, write_cells, write_json_lines
@@ -22,7 +24,7 @@ def write_results(results: Iterable[Result], format: str, out: Path | None) -> N
     """Write to `out`, or to standard output if it is None."""
     format = format_for(out, format)
     if format == "jsonl":
-        write_json_lines(results, out)
+        write_json_lines(map(result_fields, results), out)
     elif format == "table":
         with text_output(out) as stream:
             print_results(results, Screen(stream))
@@ -49,27 +51,27 @@ def _write_flat(results: Iterator[Result], format: str, out: Path | None) -> Non
 
 def _flat(result: Result, own: dict[str, None]) -> list[Any]:
     """The values of RESULT_COLUMNS, then of the user's columns, which are added to `own`."""
-    chances = result["probabilities"]
+    chances = result.probabilities
     row = [
-        result["id"],
-        result["status"],
-        result["grade"],
-        result["model_grade"],
-        result["human_grade"],
-        result["claimed_grade"],
-        *([round(float(chances[grade]), 4) for grade in "ABC"] if chances else [None] * 3),
-        "true" if result["needs_review"] else "false",
-        "; ".join(result["review_causes"]),
-        result["reason"],
-        citations_cell([entry["citation"] for entry in result["publications"]]),
+        result.id,
+        str(result.status),  # marshal takes no enum
+        result.grade,
+        result.model_grade,
+        result.human_grade,
+        result.claimed_grade,
+        *([round(chance, 4) for chance in chances] if chances else [None] * 3),
+        "true" if result.needs_review else "false",
+        "; ".join(result.review_causes),
+        result.reason,
+        citations_cell([entry.citation for entry in result.citations]),
         "; ".join(citation_flags(result)),
-        result["question"],
-        result["recommendation"],
-        result["model"],
-        "; ".join([f"{member}: {vote}" for member, vote in (result["votes"] or {}).items()]),
-        result["error"],
+        result.question,
+        result.recommendation,
+        result.model,
+        "; ".join([f"{member}: {vote}" for member, vote in result.votes.items()]),
+        result.error,
     ]
-    if extra := result["extra"]:
+    if extra := result.extra:
         own.update(dict.fromkeys(extra))
         row += map(extra.get, own)
     return row

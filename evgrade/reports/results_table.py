@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from itertools import chain, islice
 
-from evgrade.reports.flags import Result, citation_flags
+from evgrade.domain.results import CitationStatus, Result
+from evgrade.reports.flags import citation_flags
 from evgrade.reports.terminal import (
     BOLD,
     DIM,
@@ -43,7 +44,7 @@ def print_results(results: Iterable[Result], screen: Screen) -> None:
         if width_of(cells[0]) > widths[0]:
             screen.line(screen.paint(cells[0], BOLD))
             cells[0] = ""
-        styles = (BOLD, _GRADE_STYLES.get(result["grade"] or result["status"], ""), DIM)
+        styles = (BOLD, _GRADE_STYLES.get(result.grade or result.status, ""), DIM)
         start = "  ".join(map(screen.paint, map(padded, cells, widths), styles))
         lines = [
             screen.paint((" " * len(mark) if at else mark) + line, style)
@@ -55,28 +56,28 @@ def print_results(results: Iterable[Result], screen: Screen) -> None:
 
 
 def _cells(result: Result) -> list[str]:
-    by_person = result["human_grade"]
+    by_person = result.human_grade
     grade = f"{by_person} (person)" if by_person else _model_verdict(result)
-    publications = result["publications"]
-    used = [entry["status"] for entry in publications].count("used")
+    publications = result.citations
+    used = [entry.status for entry in publications].count(CitationStatus.USED)
     cited = str(used) if used == len(publications) else f"{used} of {len(publications)}"
-    return [printable(result["id"]), grade, cited]
+    return [printable(result.id), grade, cited]
 
 
 def _model_verdict(result: Result) -> str:
-    grade = result["model_grade"]
-    return f"{grade} ({result['probabilities'][grade]:.0%})" if grade else result["status"]
+    grade = result.model_grade
+    return f"{grade} ({result.confidence:.0%})" if grade else result.status
 
 
 def _notes(result: Result) -> list[tuple[str, str, str]]:
     """The mark, text and style of each thing to say about an item."""
-    notes = [("", result["reason"], ""), ("! ", result["error"], _RED)]
-    if result["human_grade"]:
+    notes = [("", result.reason, ""), ("! ", result.error, _RED)]
+    if result.human_grade:
         notes.append(("- ", f"model: {_model_verdict(result)}", DIM))
-    if result["claimed_grade"] and result["grade"] not in (None, result["claimed_grade"]):
-        notes.append(("- ", f"claimed: {result['claimed_grade']}", DIM))
+    if result.claimed_grade and result.grade not in (None, result.claimed_grade):
+        notes.append(("- ", f"claimed: {result.claimed_grade}", DIM))
     for flag in citation_flags(result):
         notes.append(("! ", flag, _RED if flag.startswith("retracted") else _YELLOW))
-    if result["needs_review"]:
-        notes.append(("? ", f"review: {'; '.join(result['review_causes'])}", _YELLOW))
+    if result.needs_review:
+        notes.append(("? ", f"review: {'; '.join(result.review_causes)}", _YELLOW))
     return [note for note in notes if note[1]]

@@ -1,11 +1,10 @@
 """The one wiring point: settings, and the database that they name."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
-from sqlalchemy import URL, Engine
-from sqlalchemy.orm import Session
+from sqlalchemy import URL, Connection, Engine
 
 from evgrade.domain.errors import EvgradeError
 from evgrade.runtime.cluster import Cluster
@@ -29,10 +28,9 @@ class Workspace:
     settings: Settings
     engine: Engine
 
-    @contextmanager
-    def transaction(self) -> Iterator[Session]:
-        with Session(self.engine, expire_on_commit=False) as session, session.begin():
-            yield session
+    def transaction(self) -> AbstractContextManager[Connection]:
+        """For a face to hand to a service, or for one step of long work."""
+        return self.engine.begin()
 
 
 def database_url(settings: Settings) -> URL:

@@ -1,7 +1,7 @@
 """Read-only ways in for analysts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,14 +9,18 @@ import psycopg
 from psycopg import sql
 from sqlalchemy import Connection, Engine
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.store.database import describe, driver, run
 
 _READER_MARK = "evgrade reader"
+Parameters = Sequence[object] | Mapping[str, object] | None
 
 
 @contextmanager
-def read_only_query(engine: Engine, query: str) -> Iterator[tuple[list[str], Iterator[Any]]]:
+def read_only_query(
+    engine: Engine, query: str, parameters: Parameters = None
+) -> Iterator[tuple[list[str], Iterator[Any]]]:
     """The column names and the streamed rows of one statement."""
     with engine.connect() as connection:
         # The SELECT fixes the mode: after a first query it can no longer be changed.
@@ -29,15 +33,12 @@ def read_only_query(engine: Engine, query: str) -> Iterator[tuple[list[str], Ite
                 if isinstance(cursor, psycopg.ServerCursor):
                     cursor.itersize = 2000
                 # Binary results need the protocol that refuses a second statement.
-                cursor.execute(query.encode(errors="replace"), binary=bool(describes))
+                cursor.execute(query.encode(errors="replace"), parameters, binary=bool(describes))
                 yield [column.name for column in cursor.description or ()], iter(cursor)
-        except psycopg.Error as error:
+        except (psycopg.Error, TypeError) as error:  # the second: parameters of the wrong kind
             if isinstance(error, psycopg.OperationalError):
                 raise
-            raise InputError(
-                f"{describe(error)}. `evgrade sql` runs one read-only query; "
-                "the views are in the schema `reporting`."
-            ) from None
+            raise InputError(f"{describe(error)}.", remedy=Remedy.QUERY_REPORTING) from None
 
 
 def add_reader(connection: Connection, name: str, password: str) -> None:

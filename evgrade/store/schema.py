@@ -6,37 +6,38 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Engine
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import EvgradeError
-from evgrade.store.database import Lock, lock_until_commit, run
+from evgrade.store.database import Lock, driver, lock_until_commit, run
 
 if TYPE_CHECKING:
     from alembic.config import Config
 
 # The newest migration. It stands here because importing Alembic would slow every command.
-REVISION = "0002"
+LATEST_MIGRATION = "0003"
 VERSION_TABLE = "evgrade_schema"
 
 
-def stored_revision(connection: Connection) -> str | None:
+def applied_migration(connection: Connection) -> str | None:
     if run(connection, "SELECT to_regclass(:table)", table=VERSION_TABLE).scalar() is None:
         return None
-    revision = run(connection, f"SELECT version_num FROM {VERSION_TABLE}").scalar()
-    if revision is not None and revision > REVISION:
+    applied = run(connection, f"SELECT version_num FROM {VERSION_TABLE}").scalar()
+    if applied is not None and applied > LATEST_MIGRATION:
         raise EvgradeError(
-            f"The database's schema ({revision}) is newer than this evgrade's ({REVISION}). "
-            "Install the release that last ran `evgrade db upgrade` on it, or a later one."
+            f"The database's schema ({applied}) is newer than this evgrade's ({LATEST_MIGRATION}).",
+            remedy=Remedy.INSTALL_NEWER,
         )
-    return revision
+    return applied
 
 
 def require_current(engine: Engine, *, migrate: bool) -> None:
     with engine.connect() as connection:
-        revision = stored_revision(connection)
-    if revision == REVISION:
+        applied = applied_migration(connection)
+    if applied == LATEST_MIGRATION:
         return
     if not migrate:
-        found = f"an older schema ({revision})" if revision else "no evgrade schema yet"
-        raise EvgradeError(f"The database has {found}. Run `evgrade db upgrade`.")
+        found = f"an older schema ({applied})" if applied else "no evgrade schema yet"
+        raise EvgradeError(f"The database has {found}.", remedy=Remedy.UPGRADE_SCHEMA)
     upgrade(engine)
 
 
@@ -45,8 +46,15 @@ def upgrade(engine: Engine) -> None:
 
     with engine.begin() as connection:
         lock_until_commit(connection, Lock.MIGRATION)
-        stored_revision(connection)
+        applied_migration(connection)
         command.upgrade(alembic_config(connection), "head")
+        _replace_views(connection)
+
+
+def _replace_views(connection: Connection) -> None:
+    """Replaced and not dropped, so that readers' rights and users' own views on them remain."""
+    for script in sorted(Path(__file__).with_name("views").glob("*.sql")):
+        driver(connection).execute(script.read_bytes())
 
 
 def alembic_config(connection: Connection) -> "Config":

@@ -4,7 +4,7 @@ import pytest
 
 import evgrade
 from evgrade.pubmed.publication import Deletion
-from evgrade.services.grading.engine import Assessor
+from evgrade.services.grading.engine import GradingEngine
 from tests.support.commands import EXAMPLE, write
 from tests.support.entrez import FAULTS
 from tests.support.evidence import FIRST, evidence_file, outcomes, records
@@ -98,7 +98,7 @@ def test_a_refused_key_stops_at_once_and_is_not_repeated(cli, entrez, monkeypatc
 def test_an_interrupted_grade_is_resumed(cli, monkeypatch):
     cli.store(*(cited := records(6)))
     monkeypatch.setenv("EVGRADE_CHUNK_SIZE", "4")
-    grade = Assessor.grade
+    grade = GradingEngine.grade
 
     def interrupted(self, items, *arguments, **options):
         if items[0].position > 0:
@@ -106,7 +106,7 @@ def test_an_interrupted_grade_is_resumed(cli, monkeypatch):
         return grade(self, items, *arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Assessor, "grade", interrupted)
+        patch.setattr(GradingEngine, "grade", interrupted)
         assert "jobs retry 1" in cli("grade", evidence_file("e.txt", 10, cited), code=130).err
     assert cli.sql("SELECT status, graded FROM reporting.jobs") == [("interrupted", 4)]
     cli("jobs", "retry", 1)

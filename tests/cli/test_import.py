@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from evgrade.pubmed.publication import Deletion, Publication, Section
-from evgrade.store import publications
+from evgrade.store.records import publications
 from tests.support.evidence import FIRST, records
 from tests.support.records import invented, to_xml
 from tests.support.shared import DATA, needs_shared

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from evgrade.services.models import retraining
-from evgrade.store import models as stored_models
+from evgrade.store.models import library as stored_models
 from tests.support.commands import write
 from tests.support.evidence import FIRST, teachable
 

@@ -1,36 +1,57 @@
 import shutil
+from dataclasses import fields
 from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from evgrade.appraisal.appraised import AppraisedRecord
+from evgrade.domain.evaluation import Metrics
+from evgrade.domain.findings import Appraisal
+from evgrade.domain.jobs import Job, JobStatus
+from evgrade.domain.models import Model, ModelCard, Origin, Provenance
+from evgrade.domain.results import CitationOutcome, CitationStatus
+from evgrade.pubmed.publication import Publication, Section
 from evgrade.reports import digest
 from evgrade.reports.html import write_report
+from evgrade.sentences.sentence import Sentence
 
 MARKUP = "</script><img src=x onerror=alert(1)>\"'<b>{{7*7}}"
-JOB = {"id": 7, "collection": MARKUP, "created_at": datetime(2026, 1, 2, 3, 4, tzinfo=UTC)}
+WHEN = datetime(2026, 1, 2, 3, 4, tzinfo=UTC)
+JOB = Job(
+    7, MARKUP, "invented@1", False, JobStatus.DONE, 4, 3, 1, 0, 0, WHEN, WHEN, 1, True, 0, None
+)
 METRICS = {"accuracy": 0.55, "accuracy_low": 0.5, "accuracy_high": 0.6, "always_b": 0.45}
 METRICS |= {"items": 400, "protocol": "an invented protocol"}
-MODEL = {"name": "invented@1", "recipe": "stack", "trained_on": 400, "metrics": METRICS}
-RETRACTED = [{"citation": "900000002", "pmid": 900000002, "status": "retracted", "revision": 2}]
+METRICS = Metrics(**{field.name: METRICS.get(field.name) for field in fields(Metrics)})
+RETRACTED = [CitationOutcome("900000002", 900000002, CitationStatus.RETRACTED, 2)]
 QUIET = "gpu quic background-networking component-update sync"
 
 
-def load_studies(revisions):
+def card(metrics=METRICS, appraiser="1.1"):
+    made = Provenance(Origin.TRAINED, "stack", 1, appraiser, 400, metrics)
+    return ModelCard(Model(1, "invented@1", "", (), (), False, WHEN, made), True, None, None, "1.1")
+
+
+def load_studies(sightings):
+    sections = (Section("METHODS", "", ""), Section("RESULTS", "", ""))
     sentences = [
-        {"text": "We enrolled adults.", "heading": "METHODS", "labels": ["outcome", "population"]},
-        {"text": MARKUP, "heading": "METHODS", "labels": ["other"]},
-        {"text": "Pain fell.", "heading": "RESULTS", "labels": ["outcome"]},
+        Sentence("We enrolled adults.", 0, ("outcome", "population"), ()),
+        Sentence(MARKUP, 0, ("other",), ()),
+        Sentence("Pain fell.", 1, ("outcome",), ()),
     ]
-    study = {"title": MARKUP, "year": 2020, "journal": "Invented J", "retracted": False}
-    study |= {"design": "rct", "sample_size": 1200, "level": 1, "sentences": sentences}
-    study["appraisal"] = [
-        {"name": "level", "value": 1, "text": None},
-        {"name": "blinding", "value": "not_met", "text": MARKUP},
-        {"name": "concealment", "value": "not_reported", "text": None},
-        {"name": "attrition", "value": "met", "text": "None were lost."},
-    ]
-    return {revision: study | {"pmid": 900000000 + revision} for revision in revisions}
+    found = {"design": "rct", "sample_size": 1200, "level": 1, "blinding": "not_met"}
+    found |= {"attrition": "met", "intention_to_treat": "met"}
+    found["support"] = {"blinding": {"sentence": 1}, "attrition": {"sentence": 2}}
+    pmids = {sighting: 900000000 + sighting.content_id for sighting in sightings}
+    return {
+        sighting: AppraisedRecord(
+            Publication(pmid, MARKUP, sections, 2020, journal="Invented J"),
+            sentences,
+            Appraisal(pmid, **found),
+        )
+        for sighting, pmid in pmids.items()
+    }
 
 
 @pytest.fixture(scope="module")
@@ -53,8 +74,8 @@ def show(browser, tmp_path):
     page.on("request", lambda request: requests.append(request.url))
     path = tmp_path / "report.html"
 
-    def open_report(results, model=MODEL):
-        write_report(path, JOB, model, results, load_studies)
+    def open_report(results, **model):
+        write_report(path, JOB, card(**model), results, load_studies)
         page.goto(path.as_uri())
         return page
 
@@ -67,8 +88,8 @@ def show(browser, tmp_path):
 def results(result):
     return [
         result("item10", "C", 0.9, question="Does rest help?", claimed_grade="A"),
-        result("item2", "A", 0.5, human_grade="B", needs_review=True, review_causes=["unsure"]),
-        result("item1", None, publications=RETRACTED),
+        result("item2", "A", 0.5, human_grade="B", review_causes=["unsure"]),
+        result("item1", None, citations=RETRACTED),
         result(MARKUP, "A", 0.7, question=MARKUP, recommendation=MARKUP, reason=MARKUP),
     ]
 
@@ -126,7 +147,8 @@ def test_an_item_unfolds_to_its_studies_and_prints(show, results):
         assert expected in text
     assert text.count("METHODS") == 1
     assert item.locator("a").get_attribute("href") == "https://pubmed.ncbi.nlm.nih.gov/900000001/"
-    findings = ["not blinded", "over 80% followed up", "not reported: concealment"]
+    findings = ["not blinded", "intention to treat", "over 80% followed up"]
+    findings.append("not reported: concealment")
     assert item.locator(".findings span").all_inner_texts() == findings
     assert item.locator(".against").get_attribute("title") == MARKUP
     colours = "spans => spans.map(span => getComputedStyle(span).backgroundColor)"
@@ -142,7 +164,7 @@ def test_an_item_unfolds_to_its_studies_and_prints(show, results):
 def test_a_large_job_counts_everything_and_says_what_it_leaves_out(show, result, monkeypatch):
     monkeypatch.setattr(digest, "MOST_ITEMS", 4)
     monkeypatch.setattr(digest, "MOST_STUDIES", 2)
-    special = {500: {"needs_review": True}, 900: {"publications": RETRACTED}}
+    special = {500: {"review_causes": ["unsure"]}, 900: {"citations": RETRACTED}}
     page = show(result(str(n), **special.get(n, {})) for n in range(1_000))
     assert page.locator("#counts dd").first.inner_text() == "1,000"
     assert ids(page) == ["0", "1", "500", "900"]
@@ -161,6 +183,12 @@ def test_a_long_table_is_searched_and_unfolded_beyond_the_screen(show, result):
 
 
 def test_an_unmeasured_model_and_an_empty_job_are_said_plainly(show):
-    page = show([], MODEL | {"metrics": None})
+    page = show([], metrics=None)
     assert "accuracy is unmeasured" in page.inner_text("#methods")
     assert "0 citations." in page.inner_text("#citations")
+
+
+def test_figures_from_an_earlier_appraiser_are_dated(show):
+    page = show([], appraiser="0.9")
+    assert "with an earlier appraiser" in page.inner_text(".caution")
+    assert "its figures date from then" in page.inner_text("#methods")

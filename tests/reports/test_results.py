@@ -5,14 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evgrade.domain.results import CitationOutcome, CitationStatus
 from evgrade.inputs.evidence import read_evidence
 from evgrade.reports.results import write_results
 
 CITED = [
-    {"citation": "PMID: 900000001", "pmid": 900000001, "status": "used"},
-    {"citation": "900000002", "pmid": 900000002, "status": "retracted"},
-    {"citation": "10.5555/a;2-b", "pmid": None, "status": "unresolved"},
-    {"citation": "A report; 2019, 900000009", "pmid": None, "status": "unresolved"},
+    CitationOutcome("PMID: 900000001", 900000001, CitationStatus.USED),
+    CitationOutcome("900000002", 900000002, CitationStatus.RETRACTED),
+    CitationOutcome("10.5555/a;2-b", None, CitationStatus.UNRESOLVED),
+    CitationOutcome("A report; 2019, 900000009", None, CitationStatus.UNRESOLVED),
 ]
 
 
@@ -21,13 +22,13 @@ def test_results_read_back_as_the_same_evidence(tmp_path, result, format):
     ids = ["00004", "=1+1", "-3", "'=x", "'plain", "1e5", 'a,"b"', "é\n二", "# 1", "<r>x</r>"]
     ids += ["_x0041_", "TRUE", "2024-01-02", "id", "```", "sep=;"]
     given = {"claimed_grade": "A", "question": "@why", "extra": {"Topic": "+x"}}
-    results = [result(id, publications=CITED, **given) for id in ids]
+    results = [result(id, citations=CITED, **given) for id in ids]
     write_results(results, format, tmp_path / "out")
     items = list(read_evidence(tmp_path / "out"))
     assert [item.id for item in items] == ids
     for item in items:
         assert [(one.text, one.pmid) for one in item.citations] == [
-            (entry["citation"], entry["pmid"]) for entry in CITED
+            (entry.citation, entry.pmid) for entry in CITED
         ]
         assert {name: getattr(item, name) for name in given} == given
 
@@ -54,8 +55,8 @@ def test_own_columns_are_kept_even_if_late_or_named_like_ours(tmp_path, result):
 def test_the_table_fits_and_shows_what_needs_attention(capsys, monkeypatch, result, width):
     monkeypatch.setenv("COLUMNS", str(width))
     long_id = "guideline-2026/chapter-12/recommendation-4b"
-    review = {"needs_review": True, "review_causes": ["low confidence"]}
-    results = [result(long_id, human_grade="A", publications=CITED, **review), result("b", None)]
+    review = {"review_causes": ["low confidence"]}
+    results = [result(long_id, human_grade="A", citations=CITED, **review), result("b", None)]
     write_results(results, "table", None)
     out = capsys.readouterr().out
     assert max(map(len, out.splitlines())) <= width

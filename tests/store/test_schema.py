@@ -4,7 +4,7 @@ from alembic.script import ScriptDirectory
 
 from evgrade.store import schema
 from evgrade.store.database import make_engine, parse_url
-from evgrade.store.tables import Base
+from evgrade.store.tables import all_tables
 
 CONSTRAINTS = """SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint
     WHERE connamespace = 'public'::regnamespace AND conname NOT LIKE 'evgrade_schema%'
@@ -16,10 +16,10 @@ def test_tables_and_migrations_agree(workspace, database, new_database):
     with workspace.engine.begin() as connection:
         config = schema.alembic_config(connection)
         command.check(config)
-        assert ScriptDirectory.from_config(config).get_current_head() == schema.REVISION
+        assert ScriptDirectory.from_config(config).get_current_head() == schema.LATEST_MIGRATION
     # Alembic does not compare check constraints.
     engine = make_engine(parse_url(direct := new_database("template0")))
-    Base.metadata.create_all(engine)
+    all_tables().create_all(engine)
     engine.dispose()
     with psycopg.connect(database) as migrated, psycopg.connect(direct) as declared:
         assert set(migrated.execute(CONSTRAINTS)) == set(declared.execute(CONSTRAINTS))

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from kombu.transport.redis import Channel
 
-from evgrade.services.grading.engine import Assessor
+from evgrade.services.grading.engine import GradingEngine
 from evgrade.workers import app
 
 __all__ = ["app"]
-_grade, _put = Assessor.grade, Channel._put
+_grade, _put = GradingEngine.grade, Channel._put
 
 
 def grade(self, items, *arguments, **options):
@@ -38,6 +38,6 @@ def put_twice(self, *arguments, **options):
     _put(self, *arguments, **options)
 
 
-Assessor.grade = grade
+GradingEngine.grade = grade
 if os.environ.get("TWICE"):
     Channel._put = put_twice

@@ -1,4 +1,4 @@
-"""What the database knows about some citations, and the account given of each."""
+"""What the database knows about some citations, and what becomes of each."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -8,23 +8,33 @@ from sqlalchemy import Connection
 
 from evgrade.domain.findings import Appraisal
 from evgrade.domain.items import Citation
-from evgrade.store import lookups, publications
-from evgrade.store.predictions import Entry
+from evgrade.domain.records import RecordState
+from evgrade.domain.results import (
+    NO_ABSTRACT,
+    NOT_LOOKED_UP,
+    UNDER_CONCERN,
+    CitationOutcome,
+    CitationStatus,
+)
+from evgrade.store.records import lookups, publications
 
-NO_ABSTRACT = "no abstract"
-UNDER_CONCERN = "expression of concern"
-NOT_LOOKED_UP = "not stored, and not looked up (offline)"
-_STATUS_OF_STATE = {"absent": "not_found", "retracted": "retracted", "deleted": "deleted"}
+_STATUS_OF_STATE = {
+    RecordState.ABSENT: CitationStatus.NOT_FOUND,
+    RecordState.RETRACTED: CitationStatus.RETRACTED,
+    RecordState.DELETED: CitationStatus.DELETED,
+}
 
 
-class Account(NamedTuple):
-    entries: list[Entry]  # one for each citation
-    used: list[int]  # the revisions that count as evidence
+class Evidence(NamedTuple):
+    """An item's citations, resolved."""
+
+    outcomes: list[CitationOutcome]  # one for each citation
+    used: list[int]  # the contents that count as evidence
     withdrawn_at: datetime | None
     complete: bool  # False if an outage kept a record from us
 
 
-class Catalogue:
+class CitedRecords:
     def __init__(self, connection: Connection, cited: Iterable[Sequence[Citation]]) -> None:
         citations = [citation for citations in cited for citation in citations]
         dois = {doi for _, pmid, doi in citations if doi and not pmid}
@@ -39,47 +49,58 @@ class Catalogue:
     def needs_entrez(self) -> bool:
         return bool(self.unknown_pmids or self.unknown_dois)
 
-    def revisions(self) -> set[int]:
+    def content_ids(self) -> set[int]:
         """Those of the records that stand."""
         return {
-            revision
-            for state, revision, _ in self._known.values()
-            if revision and state == "present"
+            content_id
+            for state, content_id, _ in self._known.values()
+            if content_id and state is RecordState.PRESENT
         }
 
-    def account(
+    def resolve(
         self, citations: Sequence[Citation], appraisals: Mapping[int, Appraisal], *, offline: bool
-    ) -> Account:
-        entries: list[Entry] = []
+    ) -> Evidence:
+        outcomes = []
         used: dict[int, None] = {}
         withdrawals = []
         complete = True
         for text, pmid, doi in citations:
             if doi and not pmid:
                 pmid = self._pmid_of_doi.get(doi)
-            entry: Entry = {"citation": text, "pmid": pmid, "status": "used"}
-            entries.append(entry)
             if pmid is None or pmid not in self._known:
-                entry["status"] = "not_found" if pmid else "unresolved"
-                if pmid or doi in self.unknown_dois:
-                    complete = offline
-                    entry.update({"warning": NOT_LOOKED_UP} if offline else {"status": "failed"})
+                outcome = self._without_record(text, pmid, doi, offline)
+                complete &= outcome.status is not CitationStatus.FAILED
+                outcomes.append(outcome)
                 continue
-            state, revision, withdrawn_at = self._known[pmid]
-            if revision:
-                entry["revision"] = revision
-            if state != "present" or revision is None:
-                entry["status"] = _STATUS_OF_STATE[state]
+            state, content_id, withdrawn_at = self._known[pmid]
+            if state is not RecordState.PRESENT or content_id is None:
+                outcomes.append(CitationOutcome(text, pmid, _STATUS_OF_STATE[state], content_id))
                 if withdrawn_at:
                     withdrawals.append(withdrawn_at)
-            elif revision in used:
-                entry.update(status="excluded", cause="cited twice")
-            elif cause := appraisals[revision].excluded:
-                entry.update(status="excluded", cause=cause)
+                continue
+            study = appraisals[content_id]
+            if cause := "cited twice" if content_id in used else study.excluded:
+                status, warning = CitationStatus.EXCLUDED, None
             else:
-                used[revision] = None
-                if appraisals[revision].expression_of_concern:
-                    entry["warning"] = UNDER_CONCERN
-                elif not appraisals[revision].has_abstract:
-                    entry["warning"] = NO_ABSTRACT
-        return Account(entries, list(used), max(withdrawals, default=None), complete)
+                status, warning = CitationStatus.USED, _warning(study)
+                used[content_id] = None
+            outcomes.append(
+                CitationOutcome(text, pmid, status, content_id, cause, warning, study.level)
+            )
+        return Evidence(outcomes, list(used), max(withdrawals, default=None), complete)
+
+    def _without_record(
+        self, text: str, pmid: int | None, doi: str | None, offline: bool
+    ) -> CitationOutcome:
+        status = CitationStatus.NOT_FOUND if pmid else CitationStatus.UNRESOLVED
+        if not pmid and doi not in self.unknown_dois:
+            return CitationOutcome(text, pmid, status)
+        if offline:
+            return CitationOutcome(text, pmid, status, warning=NOT_LOOKED_UP)
+        return CitationOutcome(text, pmid, CitationStatus.FAILED)
+
+
+def _warning(study: Appraisal) -> str | None:
+    if study.expression_of_concern:
+        return UNDER_CONCERN
+    return None if study.has_abstract else NO_ABSTRACT

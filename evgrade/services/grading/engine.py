@@ -1,28 +1,30 @@
 """Turning items whose records are stored and appraised into results."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection
 
 from evgrade.domain.findings import Appraisal
 from evgrade.domain.grades import GRADES
+from evgrade.domain.results import CitationOutcome, CitationStatus
+from evgrade.domain.review import ReviewCause
 from evgrade.graders.base import Case, Grader
-from evgrade.services.grading.citations import Account, Catalogue
-from evgrade.services.grading.review_causes import UNGRADABLE, citation_causes, grade_causes
+from evgrade.services.grading.citations import CitedRecords, Evidence
+from evgrade.services.grading.review_causes import citation_causes, grade_causes
 from evgrade.services.records import analysis
 from evgrade.sort.reason import explain
 from evgrade.sort.rules import assess
-from evgrade.store.jobs import OpenItem
-from evgrade.store.predictions import Failed, Predicted
+from evgrade.store.grading.predictions import Failed, Predicted
+from evgrade.store.queue.jobs import OpenItem
 
 _REMEMBERED_STUDIES = 50_000
 _LOAD_BATCH = 1000
 _VOTE_LETTERS = bytes.maketrans(bytes(range(len(GRADES))), "".join(GRADES).encode())
 
 
-class Assessor:
+class GradingEngine:
     """A grader, with its reading of the publications that it has met of late."""
 
     def __init__(self, grader: Grader) -> None:
@@ -30,12 +32,12 @@ class Assessor:
         self._appraisals: dict[int, Appraisal] = {}
         self._encoded: dict[int, Any] = {}
 
-    def prepare(self, connection: Connection, catalogue: Catalogue) -> bool:
-        """Read the catalogue's records. False if some are not appraised yet."""
+    def prepare(self, connection: Connection, records: CitedRecords) -> bool:
+        """Read the cited records. False if some are not appraised yet."""
         if len(self._encoded) > _REMEMBERED_STUDIES:
             self._appraisals.clear()
             self._encoded.clear()
-        unmet = sorted(catalogue.revisions() - self._encoded.keys())
+        unmet = sorted(records.content_ids() - self._encoded.keys())
         feature_sets = self.grader.feature_sets
         if analysis.incomplete(connection, unmet, feature_sets):
             return False
@@ -50,33 +52,33 @@ class Assessor:
         return True
 
     def grade(
-        self, items: Sequence[OpenItem], catalogue: Catalogue, *, offline: bool, outage: str
+        self, items: Sequence[OpenItem], records: CitedRecords, *, offline: bool, outage: str
     ) -> tuple[list[Predicted], list[Failed]]:
         """An item that lacks a record because of the `outage` fails: it is not graded on part."""
         predicted, failed, gradable = [], [], []
         for item in items:
-            account = catalogue.account(item.citations, self._appraisals, offline=offline)
-            if not account.complete:
-                failed.append(Failed(item, outage, account.entries))
-            elif account.used:
-                gradable.append((item, account))
+            evidence = records.resolve(item.citations, self._appraisals, offline=offline)
+            if not evidence.complete:
+                failed.append(Failed(item, outage, evidence.outcomes))
+            elif evidence.used:
+                gradable.append((item, evidence))
             else:
-                predicted.append(_ungradable(item, account))
+                predicted.append(_ungradable(item, evidence))
         return predicted + (self._predict(gradable) if gradable else []), failed
 
-    def _predict(self, gradable: Sequence[tuple[OpenItem, Account]]) -> list[Predicted]:
+    def _predict(self, gradable: Sequence[tuple[OpenItem, Evidence]]) -> list[Predicted]:
         cases = [
             Case(
-                [self._encoded[revision] for revision in account.used],
-                assess([self._appraisals[revision] for revision in account.used]),
+                [self._encoded[content_id] for content_id in evidence.used],
+                assess([self._appraisals[content_id] for content_id in evidence.used]),
                 item.question,
                 item.recommendation,
             )
-            for item, account in gradable
+            for item, evidence in gradable
         ]
         grading = self.grader.predict(cases)
         predicted = []
-        for (item, account), case, index, probabilities, votes in zip(
+        for (item, evidence), case, index, probabilities, votes in zip(
             gradable,
             cases,
             grading.grades.tolist(),
@@ -86,9 +88,7 @@ class Assessor:
             strict=True,
         ):
             grade, verdict = GRADES[index], case.verdict
-            for entry in account.entries if verdict.set_aside else ():
-                if entry["status"] == "used" and entry["pmid"] in verdict.set_aside:
-                    entry.setdefault("warning", verdict.set_aside[entry["pmid"]])
+            outcomes = _warned(evidence.outcomes, verdict.set_aside)
             causes = grade_causes(probabilities, grade, verdict.grade)
             predicted.append(
                 Predicted(
@@ -97,19 +97,33 @@ class Assessor:
                     probabilities,
                     bytes(votes).translate(_VOTE_LETTERS).decode(),
                     explain(verdict, grade),
-                    causes + citation_causes(account.entries),
-                    account.entries,
-                    account.withdrawn_at,
+                    causes + citation_causes(outcomes),
+                    outcomes,
+                    evidence.withdrawn_at,
+                    analysis.APPRAISER,
                 )
             )
         return predicted
 
 
-def _ungradable(item: OpenItem, account: Account) -> Predicted:
-    fates = Counter(e.get("cause") or e["status"].replace("_", " ") for e in account.entries)
+def _warned(outcomes: list[CitationOutcome], warnings: Mapping[int, str]) -> list[CitationOutcome]:
+    """With these warnings, by PMID, on the used citations that have none yet."""
+    if not warnings:
+        return outcomes
+    return [
+        each._replace(warning=each.warning or warnings[each.pmid])
+        if each.status is CitationStatus.USED and each.pmid in warnings
+        else each
+        for each in outcomes
+    ]
+
+
+def _ungradable(item: OpenItem, evidence: Evidence) -> Predicted:
+    outcomes = evidence.outcomes
+    fates = Counter(each.cause or each.status.replace("_", " ") for each in outcomes)
     listed = ", ".join(f"{count} {fate}" for fate, count in fates.items()) or "no citations"
-    causes = [UNGRADABLE, *citation_causes(account.entries)]
+    causes = [ReviewCause.NO_EVIDENCE, *citation_causes(outcomes)]
     reason = f"No usable evidence ({listed})"
     return Predicted(
-        item, None, (None,) * len(GRADES), "", reason, causes, account.entries, account.withdrawn_at
+        item, None, None, "", reason, causes, outcomes, evidence.withdrawn_at, analysis.APPRAISER
     )

@@ -2,34 +2,32 @@
 
 from collections.abc import Sequence
 
-from evgrade.services.grading.citations import NO_ABSTRACT, UNDER_CONCERN
-from evgrade.store.predictions import Entry
+from evgrade.domain.results import NO_ABSTRACT, UNDER_CONCERN, CitationOutcome, CitationStatus
+from evgrade.domain.review import ReviewCause
 
 CLOSE_CALL_MARGIN = 0.10
-UNGRADABLE = "no usable evidence"
 _CAUSE_OF_STATUS = {
-    "retracted": "retracted citation",
-    "not_found": "missing citation",
-    "unresolved": "missing citation",
-    "deleted": "missing citation",
+    CitationStatus.RETRACTED: ReviewCause.RETRACTED_CITATION,
+    CitationStatus.NOT_FOUND: ReviewCause.MISSING_CITATION,
+    CitationStatus.UNRESOLVED: ReviewCause.MISSING_CITATION,
+    CitationStatus.DELETED: ReviewCause.MISSING_CITATION,
 }
-_CAUSE_OF_WARNING = {
-    NO_ABSTRACT: "evidence without an abstract",
-    UNDER_CONCERN: "citation under an expression of concern",
-}
+_CAUSE_OF_WARNING = {NO_ABSTRACT: ReviewCause.NO_ABSTRACT, UNDER_CONCERN: ReviewCause.UNDER_CONCERN}
 
 
-def grade_causes(probabilities: Sequence[float], grade: str, by_rules: str | None) -> list[str]:
+def grade_causes(
+    probabilities: Sequence[float], grade: str, by_rules: str | None
+) -> list[ReviewCause]:
     _, second, first = sorted(probabilities)
-    causes = ["close call"] if first - second < CLOSE_CALL_MARGIN else []
-    return causes if grade == by_rules else [*causes, "model and rules disagree"]
+    causes = [ReviewCause.CLOSE_CALL] if first - second < CLOSE_CALL_MARGIN else []
+    return causes if grade == by_rules else [*causes, ReviewCause.MODEL_AND_RULES_DISAGREE]
 
 
-def citation_causes(entries: Sequence[Entry]) -> list[str]:
+def citation_causes(outcomes: Sequence[CitationOutcome]) -> list[ReviewCause]:
     causes = {}
-    for entry in entries:
-        if entry["status"] in _CAUSE_OF_STATUS:
-            causes[_CAUSE_OF_STATUS[entry["status"]]] = True
-        elif entry.get("warning") in _CAUSE_OF_WARNING:
-            causes[_CAUSE_OF_WARNING[entry["warning"]]] = True
+    for outcome in outcomes:
+        if outcome.status in _CAUSE_OF_STATUS:
+            causes[_CAUSE_OF_STATUS[outcome.status]] = True
+        elif outcome.warning in _CAUSE_OF_WARNING:
+            causes[_CAUSE_OF_WARNING[outcome.warning]] = True
     return list(causes)

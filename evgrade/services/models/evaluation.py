@@ -4,22 +4,24 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import update
+from sqlalchemy import Connection
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
+from evgrade.domain.evaluation import Evaluation
 from evgrade.graders.base import Example
 from evgrade.graders.evaluation import cross_validate, score_split
 from evgrade.graders.registry import get_recipe
 from evgrade.inputs.labels import read_columns
 from evgrade.learning.folds import grouped_folds
 from evgrade.progress import SILENT, Progress
-from evgrade.services.grading.submission import store_records
 from evgrade.services.models.examples import labels_in_file
-from evgrade.services.models.training import Material
+from evgrade.services.models.training import TrainingPlan
+from evgrade.services.records.analysis import APPRAISER
+from evgrade.services.records.importing import import_first
 from evgrade.services.workspace import Workspace
-from evgrade.store.tables import Evaluation, Model
+from evgrade.store.models import evaluations
 
 _DEFAULT_REPEATS = 3
 
@@ -40,40 +42,41 @@ def evaluate(
     workspace: Workspace,
     recipe_names: Sequence[str],
     protocol: Protocol,
-    material: Material,
+    plan: TrainingPlan,
     progress: Progress = SILENT,
-) -> dict[str, Any]:
+) -> tuple[int, Evaluation]:
+    """Gives it with the id under which it is stored."""
     recipes = [get_recipe(name) for name in dict.fromkeys(recipe_names)]
-    options = material.options(workspace, progress)
-    store_records(workspace, material.records, progress)
+    options = plan.options(workspace, progress)
+    import_first(workspace, plan.records, progress)
     if protocol.split:
         files = [labels_in_file(path, progress) if path else [] for path in protocol.split]
         # Loaded as one, so that groups are the same in all three. The id marks the file.
         labelled = [each._replace(label_id=at) for at, file in enumerate(files) for each in file]
-        samples = material.samples(workspace, recipes, progress, labelled)
+        samples = plan.samples(workspace, recipes, progress, labelled)
         train, dev, test = ([s.example for s in samples if s.label_id == at] for at in range(3))
         result = score_split(recipes, train, dev, test, options, hide_tags=protocol.hide_tags)
-        return _keep(workspace, result.to_json(), {})
-    samples = material.samples(workspace, recipes, progress)
+        return _keep(workspace, result, {})
+    samples = plan.samples(workspace, recipes, progress)
     examples = [sample.example for sample in samples]
+    assignments = _assignments(examples, protocol, plan.seed)
     result = cross_validate(
         recipes,
         examples,
-        _assignments(examples, protocol, material.seed),
+        assignments,
         options,
         hide_tags=protocol.hide_tags,
         only_folds=protocol.only_folds,
     )
-    describing = [] if protocol.hide_tags else recipes
-    fingerprints = {r.name: material.fingerprint(r, samples) for r in describing}
-    return _keep(workspace, result.to_json(), fingerprints)
+    most_folds = max(len(set(folds)) for folds in assignments)
+    partial = protocol.only_folds is not None and protocol.only_folds < most_folds
+    # Only a whole run on the records as they are describes a model.
+    describing = [] if protocol.hide_tags or partial else recipes
+    return _keep(workspace, result, {r.name: plan.fingerprint(r, samples) for r in describing})
 
 
-def stored_evaluation(workspace: Workspace, evaluation_id: int) -> dict[str, Any]:
-    with workspace.transaction() as session:
-        if found := session.get(Evaluation, evaluation_id):
-            return {"id": found.id, **found.result}
-    raise InputError(f"There is no evaluation {evaluation_id}. See reporting.evaluations.")
+def stored_evaluation(connection: Connection, evaluation_id: int) -> Evaluation:
+    return evaluations.get(connection, evaluation_id)
 
 
 def _assignments(examples: Sequence[Example], protocol: Protocol, seed: int) -> list[list[int]]:
@@ -91,7 +94,8 @@ def _given_assignments(examples: Sequence[Example], path: Path) -> list[list[int
     if strangers := [example.id for example in examples if example.id not in rows]:
         raise InputError(
             f"{path} gives no fold for {len(strangers):,} labelled items, such as {strangers[0]}. "
-            "Choose the labels that it covers with --collection."
+            "Use only the collection that it covers.",
+            remedy=Remedy.NAME_COLLECTION,
         )
     columns = [name for name in rows[examples[0].id] if re.fullmatch(r"fold[\W_]*\d*", name, re.I)]
     if not columns:
@@ -107,12 +111,7 @@ def _given_assignments(examples: Sequence[Example], path: Path) -> list[list[int
 
 
 def _keep(
-    workspace: Workspace, result: dict[str, Any], fingerprints: Mapping[str, str]
-) -> dict[str, Any]:
-    with workspace.transaction() as session:
-        evaluation = Evaluation(fingerprints=dict(fingerprints), result=result)
-        session.add(evaluation)
-        for name, fingerprint in fingerprints.items():
-            described = update(Model).where(Model.fingerprint == fingerprint)
-            session.execute(described.values(metrics=result["recipes"][name]))
-    return {"id": evaluation.id, **result}
+    workspace: Workspace, result: Evaluation, fingerprints: Mapping[str, str]
+) -> tuple[int, Evaluation]:
+    with workspace.transaction() as connection:
+        return evaluations.add(connection, result, APPRAISER, fingerprints), result

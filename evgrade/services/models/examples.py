@@ -7,18 +7,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import Connection
+
 from evgrade.domain.errors import InputError
 from evgrade.domain.grades import GRADES
+from evgrade.domain.review import LabelledItem
 from evgrade.graders.base import Example
 from evgrade.inputs.evidence import read_evidence
 from evgrade.learning.folds import connected_groups
 from evgrade.progress import Progress
-from evgrade.services.grading.citations import Catalogue
+from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.records import analysis
 from evgrade.services.records.fetching import fetch_missing
 from evgrade.services.workspace import Workspace
-from evgrade.store import items, labels
-from evgrade.store.labels import Labelled
+from evgrade.store.grading import items
+from evgrade.store.models.library import Learnt
+from evgrade.store.review import labels
 
 
 @dataclass(frozen=True)
@@ -27,29 +31,27 @@ class Sample:
 
     example: Example
     label_id: int
+    item_id: int
     keys: frozenset[str]  # its PMIDs and its question
 
 
-def stored_labels(workspace: Workspace, collections: Sequence[str] = ()) -> list[Labelled]:
-    with workspace.engine.begin() as connection:
-        return labels.standing(
-            connection, [items.find_collection(connection, c) for c in collections]
-        )
+def stored_labels(connection: Connection, collections: Sequence[str] = ()) -> list[LabelledItem]:
+    return labels.standing(connection, [items.find_collection(connection, c) for c in collections])
 
 
-def labels_in_file(path: Path, progress: Progress) -> list[Labelled]:
+def labels_in_file(path: Path, progress: Progress) -> list[LabelledItem]:
     labelled = []
     for item in read_evidence(path, progress=progress):
         if item.claimed_grade is None:
             raise InputError(f"{path}: item {item.id} has no grade.")
         asked = (item.question, item.recommendation)
-        labelled.append(Labelled(0, path.stem, item.id, item.claimed_grade, item.citations, *asked))
+        labelled.append(LabelledItem(0, 0, item.id, item.claimed_grade, item.citations, *asked))
     return labelled
 
 
 def load_samples(
     workspace: Workspace,
-    labelled: Sequence[Labelled],
+    labelled: Sequence[LabelledItem],
     feature_sets: Sequence[str],
     *,
     offline: bool,
@@ -59,44 +61,50 @@ def load_samples(
     cited = [each.citations for each in labelled]
     if not offline:
         fetch_missing(workspace, cited, progress=progress)
-    with workspace.engine.begin() as connection:
-        catalogue = Catalogue(connection, cited)
+    with workspace.transaction() as connection:
+        records = CitedRecords(connection, cited)
     feature_sets = sorted(set(feature_sets))
-    analysis.complete(workspace, catalogue.revisions(), feature_sets, progress=progress)
-    with workspace.engine.begin() as connection:
-        studies = analysis.load_studies(connection, catalogue.revisions(), feature_sets, text=True)
-    appraisals = {revision: study.appraisal for revision, study in studies.items()}
-    accounts = [catalogue.account(citations, appraisals, offline=True) for citations in cited]
+    analysis.complete(workspace, records.content_ids(), feature_sets, progress=progress)
+    with workspace.transaction() as connection:
+        studies = analysis.load_studies(connection, records.content_ids(), feature_sets, text=True)
+    appraisals = {content_id: study.appraisal for content_id, study in studies.items()}
+    resolved = [records.resolve(citations, appraisals, offline=True) for citations in cited]
     keys = [
-        frozenset(str(entry["pmid"]) for entry in account.entries if entry["pmid"])
+        frozenset(str(outcome.pmid) for outcome in evidence.outcomes if outcome.pmid)
         | ({"?" + " ".join(each.question.casefold().split())} if each.question else set())
-        for each, account in zip(labelled, accounts, strict=True)
+        for each, evidence in zip(labelled, resolved, strict=True)
     ]
     samples = [
         Sample(
             Example(
                 each.name,
-                tuple(studies[revision] for revision in account.used),
+                tuple(studies[content_id] for content_id in evidence.used),
                 GRADES.index(each.grade),
                 str(group),
                 each.question,
                 each.recommendation,
             ),
             each.label_id,
+            each.item_id,
             own_keys,
         )
-        for each, account, own_keys, group in zip(
-            labelled, accounts, keys, connected_groups(keys), strict=True
+        for each, evidence, own_keys, group in zip(
+            labelled, resolved, keys, connected_groups(keys), strict=True
         )
-        if account.used
+        if evidence.used
     ]
-    if unknown := len(catalogue.unknown_pmids) + len(catalogue.unknown_dois):
+    if unknown := len(records.unknown_pmids) + len(records.unknown_dois):
         progress.note(
             f"{unknown:,} cited records are not stored, and were not looked up (offline)."
         )
     if left_out := len(labelled) - len(samples):
         progress.note(f"{left_out:,} labelled items have no usable evidence and are left out.")
     return samples
+
+
+def learnt_from(samples: Sequence[Sample], fingerprint: str | None = None) -> Learnt:
+    keys = sorted({key for each in samples for key in each.keys})
+    return Learnt([each.label_id for each in samples], keys, fingerprint)
 
 
 def digest(*parts: Any) -> str:

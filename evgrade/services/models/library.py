@@ -4,132 +4,148 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy import Connection
 
 from evgrade import graders
+from evgrade.domain.evaluation import Metrics
+from evgrade.domain.models import Model, ModelCard, Origin, Provenance
 from evgrade.graders.base import Grader
 from evgrade.graders.registry import load_grader
+from evgrade.services.records.analysis import APPRAISER
 from evgrade.services.workspace import Workspace
-from evgrade.store import models as stored
-from evgrade.store.database import run
-from evgrade.store.tables import Decision, Model
+from evgrade.store.models import library as stored
+from evgrade.store.models import retrainings
 
 STARTER = "starter"
 CARD = "card.json"
 _PACKAGED = Path(graders.__file__).with_name("packaged")
+_FIRST_APPRAISER = "1.1"  # of the cards that name none
 
 
 def packaged_names() -> list[str]:
     return sorted(card.parent.name for card in _PACKAGED.glob(f"*/{CARD}"))
 
 
-def active(session: Session) -> Model:
+def active(connection: Connection) -> Model:
     """The starter, until another is promoted."""
-    if (activation := stored.latest_activation(session)) is None:
-        starter = _install(session, STARTER)
-        if (activation := stored.latest_activation(session)) is None:
-            stored.activate(session, starter.id, "the first model")
-            return starter
-    return session.get_one(Model, activation.model_id)
+    if model := stored.active(connection):
+        return model
+    starter = _install(connection, STARTER)
+    if model := stored.active(connection):
+        return model
+    stored.activate(connection, starter.id, "the first model")
+    return starter
 
 
-def find(session: Session, label: str) -> Model:
-    if label in packaged_names():
-        _install(session, label)
-    return stored.find(session, label)
+def find(connection: Connection, name: str) -> Model:
+    if (plain := name.partition("@")[0]) in packaged_names():
+        _install(connection, plain)
+    return stored.find(connection, name)
 
 
-def register(session: Session, grader: Grader, folder: Path, **columns: Any) -> Model:
-    """Store the files that `grader` has saved in `folder`."""
-    model = Model(
-        **{"label_ids": [], "evidence_keys": [], **columns},
-        digest=_digest(folder),
-        members=list(grader.members),
-        feature_sets=list(grader.feature_sets),
-        needs_torch=grader.needs_torch,
-    )
-    stored.add(session, model, folder)
-    return model
+def get(connection: Connection, model_id: int) -> Model:
+    return stored.get(connection, model_id)
 
 
-def load(workspace: Workspace, model_id: int) -> Grader:
-    with workspace.transaction() as session:
-        cache = workspace.settings.home / "models"
-        folder = cache / session.get_one(Model, model_id).digest
-        if not folder.exists():
-            cache.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=cache) as scratch:
-                stored.copy_files(session, model_id, Path(scratch, "model"))
-                with suppress(OSError):  # another process got there first
-                    Path(scratch, "model").rename(folder)
+def register(
+    connection: Connection, name: str, grader: Grader, made: Provenance, learnt: stored.Learnt
+) -> Model:
+    with tempfile.TemporaryDirectory() as scratch:
+        grader.save(Path(scratch))
+        return stored.add(connection, name, made, _contents(grader, Path(scratch)), learnt)
+
+
+def load(workspace: Workspace, model: Model) -> Grader:
+    cache = workspace.settings.home / "models"
+    folder = cache / model.digest
+    if not folder.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        with (
+            tempfile.TemporaryDirectory(dir=cache) as scratch,
+            workspace.transaction() as connection,
+        ):
+            stored.copy_files(connection, model.id, Path(scratch, "model"))
+            with suppress(OSError):  # another process got there first
+                Path(scratch, "model").rename(folder)
     return load_grader(folder)
 
 
-def export(workspace: Workspace, model: Model, folder: Path) -> None:
+def export(connection: Connection, model: Model, folder: Path) -> None:
     """Write a model as the wheel packages it."""
-    with tempfile.TemporaryDirectory() as scratch, workspace.transaction() as session:
-        stored.copy_files(session, model.id, Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch:
+        stored.copy_files(connection, model.id, Path(scratch))
         shutil.copytree(scratch, folder, dirs_exist_ok=True)
     folder.chmod(0o755)
-    fields = ("recipe", "recipe_version", "trained_on", "metrics")
-    card = json.dumps({name: getattr(model, name) for name in fields}, indent=1)
-    (folder / CARD).write_text(card + "\n", encoding="utf-8")
+    made = model.made
+    card = {
+        "recipe": made.recipe,
+        "recipe_version": made.recipe_version,
+        "appraiser": made.appraiser,
+        "trained_on": made.trained_on,
+        "metrics": made.metrics and made.metrics.to_json(),
+    }
+    (folder / CARD).write_text(json.dumps(card, indent=1) + "\n", encoding="utf-8")
 
 
-def list_models(workspace: Workspace) -> list[Mapping[str, Any]]:
-    with workspace.transaction() as session:
-        active(session)
-        for name in packaged_names():
-            _install(session, name)
-        sql = "SELECT * FROM reporting.model_metrics ORDER BY created_at DESC"
-        return [dict(row) for row in run(session.connection(), sql).mappings()]
+def list_models(connection: Connection) -> list[ModelCard]:
+    """Newest first."""
+    active(connection)
+    for name in packaged_names():
+        _install(connection, name)
+    return [card_of(connection, model) for model in stored.newest_first(connection)]
 
 
-def describe(workspace: Workspace, label: str | None) -> dict[str, Any]:
-    with workspace.transaction() as session:
-        current = active(session)
-        model = find(session, label) if label else current
-        decision = session.scalar(select(Decision.reason).where(Decision.candidate == model.label))
-        fields = ("recipe", "recipe_version", "origin", "trained_on", "created_at", "needs_torch")
-        return {
-            "model": model.label,
-            "active": model.id == current.id,
-            **{name: getattr(model, name) for name in (*fields, "members", "feature_sets")},
-            "built_on": session.get_one(Model, model.base_id).label if model.base_id else None,
-            "decision": decision,
-            "metrics": model.metrics,
-        }
+def card_of(connection: Connection, model: Model) -> ModelCard:
+    base_id = model.made.base_id
+    return ModelCard(
+        model,
+        model.id == active(connection).id,
+        stored.get(connection, base_id).name if base_id else None,
+        retrainings.gate_reasons(connection).get(model.name),
+        APPRAISER,
+    )
 
 
-def promote(workspace: Workspace, label: str) -> str:
-    with workspace.transaction() as session:
-        active(session)
-        model = find(session, label)
-        stored.activate(session, model.id, "promoted by hand")
-        return model.label
+def promote(connection: Connection, name: str) -> Model:
+    active(connection)
+    model = find(connection, name)
+    stored.activate(connection, model.id, "promoted by hand")
+    return model
 
 
-def roll_back(workspace: Workspace) -> str:
-    with workspace.transaction() as session:
-        return session.get_one(Model, stored.roll_back(session)).label
+def roll_back(connection: Connection) -> Model:
+    return stored.roll_back(connection)
 
 
-def _install(session: Session, name: str) -> Model:
+def _install(connection: Connection, name: str) -> Model:
     """Copy a packaged model into the database, where it outlasts upgrades of evgrade."""
     folder = _PACKAGED / name
-    same = select(Model).where(Model.name == name, Model.digest == _digest(folder)).limit(1)
-    if model := session.scalar(same):
+    digest = _digest(folder)
+    if model := stored.with_digest(connection, name, digest):
         return model
-    stored.lock(session)
+    stored.lock(connection)
+    if model := stored.with_digest(connection, name, digest):
+        return model
     card = json.loads((folder / CARD).read_text(encoding="utf-8"))
-    return session.scalar(same) or register(
-        session, load_grader(folder), folder, name=name, origin="packaged", **card
+    made = Provenance(
+        Origin.PACKAGED,
+        card["recipe"],
+        card["recipe_version"],
+        card.get("appraiser", _FIRST_APPRAISER),
+        card["trained_on"],
+        card["metrics"] and Metrics.from_json(card["metrics"]),
+    )
+    return stored.add(
+        connection, name, made, _contents(load_grader(folder), folder), stored.Learnt()
+    )
+
+
+def _contents(grader: Grader, folder: Path) -> stored.Contents:
+    return stored.Contents(
+        folder, _digest(folder), grader.members, grader.feature_sets, grader.needs_torch
     )
 
 

@@ -1,62 +1,96 @@
 """Training a candidate on the users' labels, and promoting it if it passes the gate."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from sqlalchemy import select
+from sqlalchemy import Connection
 
 from evgrade.domain.errors import EvgradeError, InputError
+from evgrade.domain.models import Model, Origin, Provenance, Retraining
 from evgrade.graders.base import Example, TrainingOptions
 from evgrade.graders.evaluation import summarise
 from evgrade.graders.stack.training.adapt import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.studies import grade_examples
 from evgrade.learning import gate
 from evgrade.progress import SILENT, Progress
-from evgrade.services.models import examples, training
-from evgrade.services.models import library as models
+from evgrade.services.models import examples, library, training
 from evgrade.services.models.examples import Sample
+from evgrade.services.records.analysis import APPRAISER
 from evgrade.services.workspace import Workspace
-from evgrade.store import models as stored
 from evgrade.store.database import Lock, try_lock
-from evgrade.store.tables import Decision, Model
+from evgrade.store.models import library as stored
+from evgrade.store.models import retrainings
 
 KEPT_CANDIDATES = 5
+NOTHING_NEW = (
+    "The labels, the base model and the appraiser have not changed, so nothing was retrained."
+)
 
 
 def retrain(
     workspace: Workspace, *, offline: bool = False, force: bool = False, progress: Progress = SILENT
-) -> Decision | None:
-    """None if the labels are as they were at the last retraining."""
+) -> Retraining | None:
+    """None if all is as it was at the last retraining."""
     with try_lock(workspace.engine, Lock.RETRAINING) as ours:
         if not ours:
             raise EvgradeError("Another retraining is under way.")
-        labelled = examples.stored_labels(workspace)
+        with workspace.transaction() as connection:
+            labelled = examples.stored_labels(connection)
+            active = library.active(connection)
+            base = stored.get(connection, active.made.base_id or active.id)
+            seen = stored.evidence_keys(connection, active.id)
+            seen |= stored.evidence_keys(connection, base.id)
+            last = retrainings.latest_grounds(connection)
         labels_digest = examples.digest([each.label_id for each in labelled])
-        with workspace.transaction() as session:
-            last = session.scalar(select(Decision).order_by(Decision.id.desc()).limit(1))
-            active = models.active(session)
-            base = session.get_one(Model, active.base_id) if active.base_id else active
-            seen = {*active.evidence_keys, *base.evidence_keys}
-        if not force and labels_digest == (last.labels_digest if last else examples.digest([])):
+        grounds = retrainings.Grounds(labels_digest, base.name, APPRAISER)
+        if not force and not _is_due(grounds, last, any_labels=bool(labelled)):
             return None
         feature_sets = [*ADAPT_FEATURE_SETS, *active.feature_sets, *base.feature_sets]
         samples = examples.load_samples(
             workspace, labelled, feature_sets, offline=offline, progress=progress
         )
-        learnable, reserved = divide(samples, seen)
-        candidate, ruling = _try_candidate(workspace, active, base, learnable, reserved, progress)
-        return _decide(workspace, active, candidate, ruling, labels_digest)
+        with workspace.transaction() as connection:
+            reserved = reserve(samples, retrainings.reservations(connection))
+            retrainings.reserve(connection, reserved)
+        learnable, held_out = divide(samples, reserved, seen)
+        candidate, ruling = _try_candidate(workspace, active, base, learnable, held_out, progress)
+        # One transaction, so that a crash leaves the active model as it was.
+        with workspace.transaction() as connection:
+            return _decide(connection, active, candidate, ruling, grounds)
 
 
-def divide(samples: Sequence[Sample], seen: set[str]) -> tuple[list[Sample], list[Sample]]:
-    """The samples to train on, and the reserved ones in groups that touch nothing `seen`."""
-    # A group is known by its oldest item, so that later labels do not move it.
-    reserved: dict[str, bool] = {}
+def _is_due(
+    grounds: retrainings.Grounds, last: retrainings.Grounds | None, *, any_labels: bool
+) -> bool:
+    if any_labels:
+        return grounds != last
+    return last is not None and last.labels_digest != grounds.labels_digest
+
+
+def reserve(samples: Sequence[Sample], settled: Mapping[int, bool]) -> dict[int, bool]:
+    """Whether each item is reserved. A new one follows its group, and a new group a hash."""
+    of_group: dict[str, bool] = {}
     for sample in samples:
-        reserved.setdefault(sample.example.group, gate.is_reserved(min(sample.keys)))
-    spoilt = {sample.example.group for sample in samples if sample.keys & seen}
+        if sample.item_id in settled:
+            group = sample.example.group
+            of_group[group] = of_group.get(group, False) or settled[sample.item_id]
+    for sample in samples:
+        of_group.setdefault(sample.example.group, gate.is_reserved(min(sample.keys)))
+    return {s.item_id: settled.get(s.item_id, of_group[s.example.group]) for s in samples}
+
+
+def divide(
+    samples: Sequence[Sample], reserved: Mapping[int, bool], seen: set[str]
+) -> tuple[list[Sample], list[Sample]]:
+    """The samples to train on, and the reserved ones in groups that touch nothing `seen`.
+
+    A group with any reserved item is kept from training whole, since its items share evidence.
+    """
+    kept_back = {s.example.group for s in samples if reserved[s.item_id]}
+    already_seen = {s.example.group for s in samples if s.keys & seen}
     return (
-        [s for s in samples if not reserved[s.example.group]],
-        [s for s in samples if reserved[s.example.group] and s.example.group not in spoilt],
+        [s for s in samples if s.example.group not in kept_back],
+        [s for s in samples if reserved[s.item_id] and s.example.group not in already_seen],
     )
 
 
@@ -70,7 +104,7 @@ def _try_candidate(
 ) -> tuple[Model | None, gate.Ruling]:
     try:
         grader = adapt(
-            models.load(workspace, base.id),
+            library.load(workspace, base),
             [sample.example for sample in learnable],
             TrainingOptions(progress=progress),
         )
@@ -81,72 +115,56 @@ def _try_candidate(
     metrics = None
     if (ruling := gate.too_little_evidence(groups)) is None:
         grading = grade_examples(grader, held_out)
-        before = grade_examples(models.load(workspace, active.id), held_out)
+        before = grade_examples(library.load(workspace, active), held_out)
         ruling = gate.compare(truth, grading.grades, before.grades, groups)
-        metrics = summarise(truth, grading, groups).to_json() | {"protocol": "the reserved labels"}
+        protocol = "the reserved labels"
         if caveat := _caveat(workspace, base, held_out):
             ruling = ruling._replace(reason=f"{ruling.reason} {caveat}")
-            metrics["protocol"] += ", which its base model may have seen, so this may flatter"
-    candidate = training.save(
-        workspace,
-        grader,
-        learnable,
-        name=training.RETRAINED,
-        origin="retrained",
-        recipe=base.recipe,
-        recipe_version=base.recipe_version,
-        base_id=base.id,
-        metrics=metrics,
+            protocol += ", which its base model may have seen, so this may flatter"
+        metrics = replace(summarise(truth, grading, groups), protocol=protocol)
+    made = Provenance(
+        Origin.RETRAINED,
+        base.made.recipe,
+        base.made.recipe_version,
+        APPRAISER,
+        len(learnable),
+        metrics,
+        base.id,
     )
-    return candidate, ruling
+    with workspace.transaction() as connection:
+        learnt = examples.learnt_from(learnable)
+        return library.register(connection, training.RETRAINED, grader, made, learnt), ruling
 
 
 def _caveat(workspace: Workspace, base: Model, held_out: Sequence[Example]) -> str | None:
     """A packaged model carries no list of its training items, so only its score can tell."""
-    if base.origin != "packaged" or not base.metrics:
+    if base.made.origin is not Origin.PACKAGED or not base.made.metrics:
         return None
-    given = grade_examples(models.load(workspace, base.id), held_out).grades
-    right, measured = given == [each.grade for each in held_out], base.metrics["accuracy"]
+    given = grade_examples(library.load(workspace, base), held_out).grades
+    right, measured = given == [each.grade for each in held_out], base.made.metrics.accuracy
     if not gate.looks_familiar(right, measured):
         return None
     return (
-        f"Caution: {base.label} gets {right.mean():.0%} of these labels right, far above its "
+        f"Caution: {base.name} gets {right.mean():.0%} of these labels right, far above its "
         f"measured {measured:.0%}. If they come from its training corpus or repeat its own "
         "grades, these figures flatter."
     )
 
 
 def _decide(
-    workspace: Workspace,
+    connection: Connection,
     active: Model,
     candidate: Model | None,
     ruling: gate.Ruling,
-    labels_digest: str,
-) -> Decision:
-    """One transaction, so that a crash leaves the active model as it was."""
-    with workspace.transaction() as session:
-        stored.lock(session)
-        if models.active(session).id != active.id:
-            raise EvgradeError("The active model changed during retraining. Run it again.")
-        if candidate and ruling.promote:
-            stored.activate(session, candidate.id, ruling.reason)
-        decision = Decision(
-            labels_digest=labels_digest,
-            active=active.label,
-            candidate=candidate and candidate.label,
-            promoted=ruling.promote,
-            reason=ruling.reason,
-            figures=ruling.figures,
-        )
-        session.add(decision)
-        stored.prune(session, KEPT_CANDIDATES)
-    return decision
-
-
-def describe_decision(decision: Decision | None) -> str:
-    if decision is None:
-        return "The labels have not changed, so nothing was retrained."
-    if decision.promoted:
-        return f"Promoted {decision.candidate} in place of {decision.active}. {decision.reason}"
-    refused = f", and refused {decision.candidate}" if decision.candidate else ""
-    return f"Kept {decision.active}{refused}. {decision.reason}"
+    grounds: retrainings.Grounds,
+) -> Retraining:
+    stored.lock(connection)
+    if library.active(connection).id != active.id:
+        raise EvgradeError("The active model changed during retraining. Run it again.")
+    if candidate and ruling.promote:
+        stored.activate(connection, candidate.id, ruling.reason)
+    name = candidate.name if candidate else None
+    retraining = Retraining(active.name, name, ruling.promote, ruling.reason)
+    retrainings.add(connection, retraining, grounds, ruling.figures)
+    stored.prune(connection, KEPT_CANDIDATES)
+    return retraining

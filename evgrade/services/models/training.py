@@ -1,32 +1,30 @@
 """Training a recipe on the stored labels."""
 
 import re
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import select
-
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
-from evgrade.graders.base import Grader, Recipe, TrainingOptions
+from evgrade.domain.models import Model, Origin, Provenance
+from evgrade.domain.review import LabelledItem
+from evgrade.graders.base import Recipe, TrainingOptions
 from evgrade.graders.registry import get_recipe
 from evgrade.progress import SILENT, Progress
-from evgrade.services.grading.submission import store_records
-from evgrade.services.models import examples
-from evgrade.services.models import library as models
+from evgrade.services.models import examples, library
 from evgrade.services.models.examples import Sample
+from evgrade.services.records.analysis import APPRAISER
+from evgrade.services.records.importing import import_first
 from evgrade.services.workspace import Workspace
-from evgrade.store.labels import Labelled
-from evgrade.store.tables import Evaluation, Model
+from evgrade.store.models import evaluations
 
 RETRAINED = "retrained"
 
 
 @dataclass(frozen=True)
-class Material:
-    """What `train` and `evaluate` learn from, and how."""
+class TrainingPlan:
+    """What training and evaluation learn from, and how."""
 
     collections: Sequence[str] = ()
     records: Sequence[Path] = ()
@@ -39,13 +37,14 @@ class Material:
         workspace: Workspace,
         recipes: Sequence[Recipe],
         progress: Progress,
-        labelled: Sequence[Labelled] | None = None,
+        labelled: Sequence[LabelledItem] | None = None,
     ) -> list[Sample]:
         """Of the stored labels, unless others are given."""
         if labelled is None:
-            labelled = examples.stored_labels(workspace, self.collections)
+            with workspace.transaction() as connection:
+                labelled = examples.stored_labels(connection, self.collections)
         if not labelled:
-            raise InputError("There are no labels. Add some with `evgrade labels import FILE`.")
+            raise InputError("There are no labels.", remedy=Remedy.ADD_LABELS)
         feature_sets = [name for recipe in recipes for name in recipe.feature_sets]
         samples = examples.load_samples(
             workspace, labelled, feature_sets, offline=self.offline, progress=progress
@@ -68,52 +67,26 @@ def train(
     workspace: Workspace,
     recipe_name: str,
     name: str | None,
-    material: Material,
+    plan: TrainingPlan,
     progress: Progress = SILENT,
 ) -> Model:
     recipe = get_recipe(recipe_name)
     name = name or recipe.name
-    if not re.fullmatch(r"\w[\w.+-]{0,99}", name) or name in (models.STARTER, RETRAINED):
+    if not re.fullmatch(r"\w[\w.+-]{0,99}", name) or name in (library.STARTER, RETRAINED):
         raise InputError(
             "A model's name has up to 100 letters, digits and the signs _ . + -, "
-            f"and is neither {models.STARTER} nor {RETRAINED}."
+            f"and is neither {library.STARTER} nor {RETRAINED}."
         )
-    store_records(workspace, material.records, progress)
-    samples = material.samples(workspace, [recipe], progress)
-    grader = recipe.fit([each.example for each in samples], material.options(workspace, progress))
-    fingerprint = material.fingerprint(recipe, samples)
-    with workspace.transaction() as session:
-        metrics = session.scalar(
-            select(Evaluation.result["recipes"][recipe.name])
-            .where(Evaluation.fingerprints.contains({recipe.name: fingerprint}))
-            .order_by(Evaluation.id.desc())
-            .limit(1)
+    import_first(workspace, plan.records, progress)
+    samples = plan.samples(workspace, [recipe], progress)
+    grader = recipe.fit([each.example for each in samples], plan.options(workspace, progress))
+    fingerprint = plan.fingerprint(recipe, samples)
+    with workspace.transaction() as connection:
+        metrics = evaluations.latest_metrics(connection, recipe.name, fingerprint, APPRAISER)
+        if name in library.packaged_names():
+            library.find(connection, name)  # the packaged one stays the earlier version
+        made = Provenance(
+            Origin.TRAINED, recipe.name, recipe.version, APPRAISER, len(samples), metrics
         )
-        if name in models.packaged_names():
-            models.find(session, name)  # the packaged one stays the first version
-    return save(
-        workspace,
-        grader,
-        samples,
-        name=name,
-        origin="trained",
-        recipe=recipe.name,
-        recipe_version=recipe.version,
-        fingerprint=fingerprint,
-        metrics=metrics,
-    )
-
-
-def save(workspace: Workspace, grader: Grader, samples: Sequence[Sample], **columns: Any) -> Model:
-    """Store a grader with a snapshot of what it was trained on."""
-    with tempfile.TemporaryDirectory() as scratch, workspace.transaction() as session:
-        grader.save(Path(scratch))
-        return models.register(
-            session,
-            grader,
-            Path(scratch),
-            trained_on=len(samples),
-            label_ids=[each.label_id for each in samples],
-            evidence_keys=sorted({key for each in samples for key in each.keys}),
-            **columns,
-        )
+        learnt = examples.learnt_from(samples, fingerprint)
+        return library.register(connection, name, grader, made, learnt)

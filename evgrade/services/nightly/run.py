@@ -6,13 +6,13 @@ from evgrade.domain.errors import EvgradeError
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.entrez import EntrezRefused, EntrezUnavailable
 from evgrade.services.grading.submission import create_regrading_jobs
-from evgrade.services.models.retraining import describe_decision, retrain
+from evgrade.services.models.retraining import NOTHING_NEW, retrain
 from evgrade.services.nightly.schedule import due_night
 from evgrade.services.queue import jobs
 from evgrade.services.records.fetching import refresh_stale
 from evgrade.services.workspace import Workspace
-from evgrade.store import nights
 from evgrade.store.database import Lock, describe, try_lock
+from evgrade.store.queue import nights
 from evgrade.wording import counted
 
 
@@ -33,11 +33,9 @@ def refresh(workspace: Workspace, days: float | None = None, progress: Progress 
     job_ids = create_regrading_jobs(
         workspace, None, only_changed=True, offline=True, foreground=True
     )
-    for job_id in job_ids:
-        jobs.run_here(workspace, job_id, progress)
-    done = [jobs.summary(workspace, job_id) for job_id in job_ids]
-    failed = sum(job["failed"] for job in done)
-    regraded = sum(job["total"] for job in done) - failed
+    done = [jobs.run_here(workspace, job_id, progress) for job_id in job_ids]
+    failed = sum(job.failed for job in done)
+    regraded = sum(job.total for job in done) - failed
     summary = f"{checked} Regraded {counted(regraded, 'item')}."
     if outage or failed:
         raise EvgradeError(summary + (f" {failed:,} failed." if failed else ""))
@@ -49,15 +47,15 @@ def run_if_due(
 ) -> str | None:
     """What the run did; None if this night's is over, or under way elsewhere."""
     with try_lock(workspace.engine, Lock.NIGHTLY) as ours:
-        if not ours or (night := due_night(workspace, now)) is None:
-            return None
-        with workspace.engine.begin() as connection:
+        with workspace.transaction() as connection:
+            if not ours or (night := due_night(connection, workspace.settings, now)) is None:
+                return None
             nights.begin(connection, night)
         offline = workspace.settings.refresh_requests == 0
         status, parts = "done", []
         for step in (
             lambda: refresh(workspace, progress=progress),
-            lambda: describe_decision(retrain(workspace, offline=offline, progress=progress)),
+            lambda: str(retrain(workspace, offline=offline, progress=progress) or NOTHING_NEW),
         ):
             try:
                 parts.append(step())
@@ -65,7 +63,7 @@ def run_if_due(
                 status = "failed"
                 parts.append(describe(error))
         summary = " ".join(parts)
-        with workspace.engine.begin() as connection:
+        with workspace.transaction() as connection:
             nights.end(connection, night, status, summary)
     if status == "failed":
         raise EvgradeError(f"The nightly run failed. {summary}")

@@ -2,9 +2,10 @@
 
 from datetime import UTC, date, datetime, timedelta
 
-from evgrade.services.workspace import Workspace
+from sqlalchemy import Connection
+
 from evgrade.settings import Settings
-from evgrade.store import nights
+from evgrade.store.queue import nights
 
 # A run that failed or died is tried again after this many leases.
 _PAUSE_LEASES = 10
@@ -20,8 +21,9 @@ def latest_night(settings: Settings, now: datetime) -> date:
     return today if now.timestamp() >= starts.timestamp() else today - timedelta(days=1)
 
 
-def due_night(workspace: Workspace, now: datetime | None = None) -> date | None:
-    night = latest_night(workspace.settings, now or datetime.now(UTC))
-    with workspace.engine.begin() as connection:
-        pause = _PAUSE_LEASES * workspace.settings.lease_seconds
-        return night if nights.is_due(connection, night, pause) else None
+def due_night(
+    connection: Connection, settings: Settings, now: datetime | None = None
+) -> date | None:
+    night = latest_night(settings, now or datetime.now(UTC))
+    pause = _PAUSE_LEASES * settings.lease_seconds
+    return night if nights.is_due(connection, night, pause) else None

@@ -12,12 +12,13 @@ from kombu import Connection, Queue
 from kombu.exceptions import ChannelError, OperationalError
 from redis import RedisError
 
+from evgrade.domain import jobs
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.services.workspace import Workspace
 from evgrade.settings import Settings
-from evgrade.store import chunks
+from evgrade.store.queue import chunks
 
-QUEUES = ("grade", "features", "fetch", "train", "torch")
+QUEUES = tuple(queue.value for queue in jobs.Queue)
 # Every finished step tops its queue up again, so this many keep any number of workers busy.
 _MOST_WAITING = 64
 
@@ -27,7 +28,7 @@ class BrokerUnavailable(EvgradeError):
 
 
 def local_socket(settings: Settings) -> Path:
-    """Where the Redis of `evgrade serve` listens."""
+    """Where the Redis of the one-machine service listens."""
     return settings.home / "redis" / "redis.sock"
 
 
@@ -62,7 +63,7 @@ def make_app(settings: Settings) -> Celery:
 
 def wake_workers(workspace: Workspace, app: Celery) -> None:
     """Send a message for each ready chunk that has none waiting."""
-    with workspace.engine.begin() as connection:
+    with workspace.transaction() as connection:
         ready = chunks.ready_by_queue(connection)
     if not ready:
         return

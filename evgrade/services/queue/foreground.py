@@ -1,25 +1,24 @@
 """Working off a job in this process. A second thread grades while the first awaits the database."""
 
 import threading
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
+from evgrade.domain.jobs import Job, Queue
 from evgrade.progress import Progress
 from evgrade.services.queue.work import Runner
 from evgrade.services.workspace import Workspace
-from evgrade.store import chunks
+from evgrade.store.queue import chunks
 
 
 class Foreground:
-    def __init__(self, workspace: Workspace, job: Mapping[str, Any], progress: Progress) -> None:
+    def __init__(self, workspace: Workspace, job: Job, progress: Progress) -> None:
         self._workspace, self._job, self._progress = workspace, job, progress
         self._runner = Runner(workspace, progress)
-        self._done = [job["total"] - job["pending"]]  # both threads append
+        self._done = [job.total - job.pending]  # both threads append
         self._stopping = threading.Event()
 
     def run(self) -> None:
-        if self._job["pending"] > self._workspace.settings.chunk_size:
+        if self._job.pending > self._workspace.settings.chunk_size:
             with ThreadPoolExecutor(1) as pool:
                 assisting = pool.submit(self._assist)
                 try:
@@ -31,19 +30,19 @@ class Foreground:
 
     def _work_off(self) -> None:
         while True:
-            self._progress.step("Grading", sum(self._done), self._job["total"])
+            self._progress.step("Grading", sum(self._done), self._job.total)
             if not self._step():
                 return
 
     def _assist(self) -> None:
         """Only grading, which is quick, so that an interruption never waits for Entrez."""
-        while not self._stopping.is_set() and self._step(only_queue="grade"):
+        while not self._stopping.is_set() and self._step(only_queue=Queue.GRADE):
             pass
 
-    def _step(self, only_queue: str | None = None) -> bool:
-        with self._workspace.engine.begin() as connection:
+    def _step(self, only_queue: Queue | None = None) -> bool:
+        with self._workspace.transaction() as connection:
             seconds = self._workspace.settings.lease_seconds
-            lease = chunks.claim_from_job(connection, self._job["id"], seconds, only_queue)
+            lease = chunks.claim_from_job(connection, self._job.id, seconds, only_queue)
         if lease:
             self._done.append(self._runner.step(lease))
         return lease is not None

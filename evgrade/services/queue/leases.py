@@ -4,11 +4,13 @@ import logging
 
 from sqlalchemy import Connection
 
+from evgrade.domain.jobs import Queue
+from evgrade.domain.results import CitationOutcome, CitationStatus
 from evgrade.services.workspace import Workspace
-from evgrade.store import chunks, jobs, predictions
-from evgrade.store.chunks import Lease
-from evgrade.store.predictions import Failed
-from evgrade.store.tables import Model
+from evgrade.store.grading import predictions
+from evgrade.store.grading.predictions import Failed
+from evgrade.store.queue import chunks, jobs
+from evgrade.store.queue.chunks import Lease
 
 log = logging.getLogger(__name__)
 
@@ -17,16 +19,13 @@ MAX_FETCH_FAILURES = 20
 _SPLIT_INTO = 10
 
 
-def grading_queue(model: Model) -> str:
-    return "torch" if model.needs_torch else "grade"
-
-
-def claim(workspace: Workspace, queue: str, worker: str, fetch_slots: int) -> Lease | None:
+def claim(
+    connection: Connection, queue: Queue, worker: str, fetch_slots: int, seconds: float
+) -> Lease | None:
     """None if the queue has no ready chunk, or this worker has no slot left for fetching."""
-    with workspace.engine.begin() as connection:
-        if queue == "fetch" and chunks.count_fetching(connection, worker) >= fetch_slots:
-            return None
-        return chunks.claim_from_queue(connection, queue, worker, workspace.settings.lease_seconds)
+    if queue is Queue.FETCH and chunks.count_fetching(connection, worker) >= fetch_slots:
+        return None
+    return chunks.claim_from_queue(connection, queue, worker, seconds)
 
 
 def record_failure(connection: Connection, lease: Lease, error: str, *, isolate: bool) -> int:
@@ -43,7 +42,7 @@ def record_failure(connection: Connection, lease: Lease, error: str, *, isolate:
             Failed(
                 item,
                 error,
-                [{"citation": c.text, "pmid": c.pmid, "status": "failed"} for c in item.citations],
+                [CitationOutcome(c.text, c.pmid, CitationStatus.FAILED) for c in item.citations],
             )
             for item in jobs.open_items(connection, lease.job_id, lease.first, lease.last)
         ]
@@ -54,7 +53,7 @@ def record_failure(connection: Connection, lease: Lease, error: str, *, isolate:
 
 def sweep_expired(workspace: Workspace) -> None:
     while True:
-        with workspace.engine.begin() as connection:
+        with workspace.transaction() as connection:
             lease = chunks.claim_expired(connection, workspace.settings.lease_seconds)
             if lease is None:
                 return
@@ -63,6 +62,5 @@ def sweep_expired(workspace: Workspace) -> None:
             record_failure(connection, lease, error, isolate=True)
 
 
-def record_worker(workspace: Workspace, name: str, queues: list[str]) -> None:
-    with workspace.engine.begin() as connection:
-        chunks.record_worker(connection, name, queues)
+def record_worker(connection: Connection, name: str, queues: list[str]) -> None:
+    chunks.record_worker(connection, name, queues)

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.progress import Progress
 from evgrade.services.queue.broker import QUEUES, local_socket, make_app, servable_queues
@@ -59,7 +60,7 @@ def serve(settings: Settings, concurrency: int | None, progress: Progress) -> No
         for command in (["worker", *sized], ["scheduler"]):
             # A terminal's Ctrl-C must reach only us, so that they stop in order.
             children.append(subprocess.Popen([*EVGRADE, *command], start_new_session=True))
-        progress.note("Serving. Queue work with `evgrade submit`; Ctrl-C stops the service.")
+        progress.note("Serving. Ctrl-C stops the service.")
         while all(child.poll() is None for child in children):
             time.sleep(0.2)
         raise EvgradeError("A part of the service stopped. Its last words are above.")
@@ -85,8 +86,8 @@ def _start_redis(settings: Settings) -> subprocess.Popen[bytes]:
     with socket.socket(socket.AF_UNIX) as probe:
         if probe.connect_ex(str(address)) == 0:
             raise EvgradeError(
-                f"The service is already running: its Redis answers at {address}. "
-                "`evgrade worker` adds a worker to it."
+                f"The service is already running: its Redis answers at {address}.",
+                remedy=Remedy.ADD_WORKER,
             )
     address.unlink(missing_ok=True)
     options = ("--port", "0", "--save", "", "--loglevel", "warning", "--unixsocket", address)
@@ -101,7 +102,7 @@ def _become(settings: Settings, *arguments: str) -> NoReturn:
     make_app(settings)
     if not settings.broker_url and not local_socket(settings).exists():
         raise InputError(
-            "Set EVGRADE_BROKER_URL to a Redis server, or run `evgrade serve`, which starts one."
+            "No Redis runs here, and EVGRADE_BROKER_URL names none.", remedy=Remedy.START_SERVICE
         )
     with suppress(DatabaseUnavailable), open_workspace(settings):
         pass

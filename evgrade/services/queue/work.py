@@ -14,18 +14,20 @@ from contextlib import contextmanager, suppress
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import EvgradeError
+from evgrade.domain.jobs import Queue
+from evgrade.domain.models import Model
 from evgrade.progress import SILENT, Progress
-from evgrade.services.grading.citations import Catalogue
-from evgrade.services.grading.engine import Assessor
-from evgrade.services.models import library as models
-from evgrade.services.queue.leases import MAX_FETCH_FAILURES, grading_queue, record_failure
+from evgrade.services.grading.citations import CitedRecords
+from evgrade.services.grading.engine import GradingEngine
+from evgrade.services.models import library
+from evgrade.services.queue.leases import MAX_FETCH_FAILURES, record_failure
 from evgrade.services.records import analysis
 from evgrade.services.workspace import Workspace
-from evgrade.store import chunks, jobs, predictions
-from evgrade.store.chunks import Lease
 from evgrade.store.database import CONNECTION_ERRORS, DATABASE_ERRORS, describe
-from evgrade.store.jobs import OpenItem
-from evgrade.store.tables import Model
+from evgrade.store.grading import predictions
+from evgrade.store.queue import chunks, jobs
+from evgrade.store.queue.chunks import Lease
+from evgrade.store.queue.jobs import OpenItem
 
 log = logging.getLogger(__name__)
 
@@ -38,25 +40,26 @@ class Runner:
     def __init__(self, workspace: Workspace, progress: Progress = SILENT) -> None:
         self.workspace = workspace
         self._progress = progress
-        self._assessors: dict[int, Assessor] = {}
-        self._assessing = threading.Lock()  # threads share the assessors and what they remember
+        self._engines: dict[str, GradingEngine] = {}
+        self._grading = threading.Lock()  # threads share the engines and what they remember
 
-    def assessor(self, model_id: int) -> Assessor:
-        found = self._assessors.pop(model_id, None)
-        self._assessors[model_id] = found or Assessor(models.load(self.workspace, model_id))
-        if len(self._assessors) > _LOADED_MODELS:
-            del self._assessors[next(iter(self._assessors))]
-        return self._assessors[model_id]
+    def _engine(self, model: Model) -> GradingEngine:
+        """Kept by the digest of the model's files, since ids come again after a restore."""
+        found = self._engines.pop(model.digest, None)
+        self._engines[model.digest] = found or GradingEngine(library.load(self.workspace, model))
+        if len(self._engines) > _LOADED_MODELS:
+            del self._engines[next(iter(self._engines))]
+        return self._engines[model.digest]
 
     def step(self, lease: Lease) -> int:
         """Gives the number of items that got their result."""
         try:
             with self._keeping(lease):
-                with self.workspace.engine.begin() as connection:
+                with self.workspace.transaction() as connection:
                     items = jobs.open_items(connection, lease.job_id, lease.first, lease.last)
-                if lease.queue == "fetch":
+                if lease.queue is Queue.FETCH:
                     self._fetch(lease, items)
-                elif lease.queue == "features":
+                elif lease.queue is Queue.FEATURES:
                     self._featurise(lease, items)
                 else:
                     return self._grade(lease, items)
@@ -67,45 +70,46 @@ class Runner:
             ours = isinstance(error, EvgradeError)
             message = str(error) if ours else f"{type(error).__name__}: {describe(error)}"
             log.warning("A step failed: %s", message, exc_info=not ours)
-            with self.workspace.engine.begin() as connection:
+            with self.workspace.transaction() as connection:
                 return record_failure(connection, lease, message, isolate=not ours)
         return 0
 
     def _grade(self, lease: Lease, items: Sequence[OpenItem]) -> int:
-        with self.workspace.engine.begin() as connection:
-            catalogue = Catalogue(connection, (item.citations for item in items))
+        with self.workspace.transaction() as connection:
+            records = CitedRecords(connection, (item.citations for item in items))
             may_fetch = not lease.offline and lease.fetch_failures < MAX_FETCH_FAILURES
-            if catalogue.needs_entrez and may_fetch:
-                chunks.release(connection, lease, "fetch")
+            if records.needs_entrez and may_fetch:
+                chunks.release(connection, lease, Queue.FETCH)
                 return 0
-        with self._assessing:
-            assessor = self.assessor(lease.model_id)
-            with self.workspace.engine.begin() as connection:
-                if not assessor.prepare(connection, catalogue):
-                    chunks.release(connection, lease, "features")
+            model = library.get(connection, lease.model_id)
+        with self._grading:
+            engine = self._engine(model)
+            with self.workspace.transaction() as connection:
+                if not engine.prepare(connection, records):
+                    chunks.release(connection, lease, Queue.FEATURES)
                     return 0
-            predicted, failed = assessor.grade(
-                items, catalogue, offline=lease.offline, outage=lease.fetch_error or ""
+            predicted, failed = engine.grade(
+                items, records, offline=lease.offline, outage=lease.fetch_error or ""
             )
-        with self.workspace.engine.begin() as connection:
+        with self.workspace.transaction() as connection:
             if not chunks.close(connection, lease):
                 return 0
             predictions.save(connection, lease.job_id, predicted, failed)
         return len(items)
 
     def _featurise(self, lease: Lease, items: Sequence[OpenItem]) -> None:
-        with self.workspace.transaction() as session:
-            revisions = Catalogue(session.connection(), (i.citations for i in items)).revisions()
-            model = session.get_one(Model, lease.model_id)
+        with self.workspace.transaction() as connection:
+            content_ids = CitedRecords(connection, (i.citations for i in items)).content_ids()
+            model = library.get(connection, lease.model_id)
         done = analysis.complete(
             self.workspace,
-            revisions,
+            content_ids,
             model.feature_sets,
             deadline=_deadline(lease),
             progress=self._progress,
         )
-        with self.workspace.engine.begin() as connection:
-            chunks.release(connection, lease, grading_queue(model) if done else "features")
+        with self.workspace.transaction() as connection:
+            chunks.release(connection, lease, model.queue if done else Queue.FEATURES)
 
     def _fetch(self, lease: Lease, items: Sequence[OpenItem]) -> None:
         # Imported here, because the HTTP client would slow the start of every offline run.
@@ -127,14 +131,14 @@ class Runner:
                 final = lease.foreground or isinstance(error, EntrezRefused)
                 failures, problem = MAX_FETCH_FAILURES if final else failures + 1, str(error)
                 log.warning("Entrez failed: %s", problem)
-        with self.workspace.engine.begin() as connection:
+        with self.workspace.transaction() as connection:
             self._after_fetch(connection, lease, failures, problem, done=done)
 
     def _after_fetch(
         self, connection: Connection, lease: Lease, failures: int, problem: str | None, done: bool
     ) -> None:
         given_up = failures >= MAX_FETCH_FAILURES
-        chunks.release(connection, lease, "features" if done or given_up else "fetch")
+        chunks.release(connection, lease, Queue.FEATURES if done or given_up else Queue.FETCH)
         if failures != lease.fetch_failures:
             longest = 5 * self.workspace.settings.lease_seconds
             pause = min(2**failures, longest) if failures and not given_up else 0
@@ -148,7 +152,7 @@ class Runner:
 
         def extend() -> None:
             while not finished.wait(seconds / 3):
-                with suppress(*DATABASE_ERRORS), self.workspace.engine.begin() as connection:
+                with suppress(*DATABASE_ERRORS), self.workspace.transaction() as connection:
                     chunks.extend(connection, lease, seconds)
 
         keeper = threading.Thread(target=extend, daemon=True)

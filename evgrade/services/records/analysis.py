@@ -15,33 +15,34 @@ from evgrade.progress import SILENT, Progress
 from evgrade.sentences.tagging import TAGGER_VERSION, tag_publications
 from evgrade.services.workspace import Workspace
 from evgrade.sort.levels import with_level
-from evgrade.store import analyses, publications
+from evgrade.store.records import analyses, publications
 
-VERSION = f"{TAGGER_VERSION}.{APPRAISAL_VERSION}"
+# The one appraiser that runs. Predictions and models name theirs.
+APPRAISER = f"{TAGGER_VERSION}.{APPRAISAL_VERSION}"
 _BATCH = 200
 _KEY, _COUNT = np.dtype("<u4"), np.dtype("<u2")
 
 
 def incomplete(
-    connection: Connection, revisions: Collection[int], feature_sets: Sequence[str]
+    connection: Connection, content_ids: Collection[int], feature_sets: Sequence[str]
 ) -> list[int]:
-    return analyses.incomplete(connection, revisions, VERSION, feature_sets)
+    return analyses.incomplete(connection, content_ids, APPRAISER, feature_sets)
 
 
 def complete(
     workspace: Workspace,
-    revisions: Collection[int],
+    content_ids: Collection[int],
     feature_sets: Sequence[str],
     *,
     deadline: float = math.inf,
     progress: Progress = SILENT,
 ) -> bool:
     """Compute what is missing. Gives whether all is there by the monotonic `deadline`."""
-    with workspace.engine.begin() as connection:
-        left = set(incomplete(connection, revisions, feature_sets))
+    with workspace.transaction() as connection:
+        left = set(incomplete(connection, content_ids, feature_sets))
     total = len(left)
     while left:
-        with workspace.engine.begin() as connection:
+        with workspace.transaction() as connection:
             claimed = analyses.claim(connection, left, _BATCH)
             # Asked again under the lock, since another process may have finished them.
             if todo := incomplete(connection, claimed, feature_sets):
@@ -55,41 +56,49 @@ def complete(
     return not left
 
 
+def load_appraisals(connection: Connection, content_ids: Collection[int]) -> dict[int, Appraisal]:
+    """Today's findings, each with the level that follows from them."""
+    stored = analyses.load_findings(connection, content_ids, APPRAISER)
+    return {content_id: with_level(findings) for content_id, findings in stored.items()}
+
+
 def load_studies(
-    connection: Connection, revisions: Collection[int], feature_sets: Sequence[str], *, text: bool
+    connection: Connection, content_ids: Collection[int], feature_sets: Sequence[str], *, text: bool
 ) -> dict[int, Study]:
-    vectors = analyses.load_vectors(connection, revisions, feature_sets)
-    records = publications.load(connection, revisions) if text else {}
-    sentences = analyses.load_sentences(connection, revisions, VERSION) if text else {}
+    vectors = analyses.load_vectors(connection, content_ids, feature_sets)
+    records = publications.load(connection, content_ids) if text else {}
+    sentences = analyses.load_sentences(connection, content_ids, APPRAISER) if text else {}
     return {
-        revision: Study(
-            with_level(Appraisal.from_json(appraisal)),
+        content_id: Study(
+            appraisal,
             {
                 name: Counts(np.frombuffer(keys, _KEY), np.frombuffer(counts, _COUNT))
-                for name, (keys, counts) in vectors[revision].items()
+                for name, (keys, counts) in vectors[content_id].items()
             },
-            records.get(revision),
-            sentences.get(revision, ()),
+            records.get(content_id),
+            sentences.get(content_id, ()),
         )
-        for revision, appraisal in analyses.load_appraisals(connection, revisions, VERSION).items()
+        for content_id, appraisal in load_appraisals(connection, content_ids).items()
     }
 
 
-def _compute(connection: Connection, revisions: Sequence[int], feature_sets: Sequence[str]) -> None:
-    records = publications.load(connection, revisions)
-    sentences = analyses.load_sentences(connection, revisions, VERSION)
-    if new := [revision for revision in revisions if revision not in sentences]:
-        unread = [records[revision] for revision in new]
+def _compute(
+    connection: Connection, content_ids: Sequence[int], feature_sets: Sequence[str]
+) -> None:
+    records = publications.load(connection, content_ids)
+    sentences = analyses.load_sentences(connection, content_ids, APPRAISER)
+    if new := [content_id for content_id in content_ids if content_id not in sentences]:
+        unread = [records[content_id] for content_id in new]
         tagged = tag_publications(unread)
-        appraisals = (each.to_json() | {"level": each.level} for each in appraise(unread, tagged))
-        analyses.save_analyses(connection, VERSION, zip(new, tagged, appraisals, strict=True))
+        appraisals = appraise(unread, tagged)
+        analyses.save_analyses(connection, APPRAISER, zip(new, tagged, appraisals, strict=True))
         sentences.update(zip(new, tagged, strict=True))
-    stored = analyses.load_vectors(connection, revisions, feature_sets)
+    stored = analyses.load_vectors(connection, content_ids, feature_sets)
     rows = []
-    for revision in revisions:
-        for name in set(feature_sets) - stored[revision].keys():
-            keys, counts = FEATURE_SETS[name](records[revision], sentences[revision])
+    for content_id in content_ids:
+        for name in set(feature_sets) - stored[content_id].keys():
+            keys, counts = FEATURE_SETS[name](records[content_id], sentences[content_id])
             rows.append(
-                (revision, name, keys.astype(_KEY).tobytes(), counts.astype(_COUNT).tobytes())
+                (content_id, name, keys.astype(_KEY).tobytes(), counts.astype(_COUNT).tobytes())
             )
     analyses.save_vectors(connection, rows)

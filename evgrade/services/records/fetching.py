@@ -10,9 +10,9 @@ from sqlalchemy import Connection
 from evgrade.domain.items import Citation
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.entrez import BATCH_SIZE, DOI_BATCH_SIZE, EntrezClient
-from evgrade.services.grading.citations import Catalogue
+from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.workspace import Workspace
-from evgrade.store import lookups, publications
+from evgrade.store.records import lookups, publications
 
 # NCBI allows 3 requests a second, or 10 with a key. The margin absorbs delays on the way.
 _GAP_SECONDS, _GAP_SECONDS_WITH_KEY = 0.4, 0.125
@@ -30,35 +30,35 @@ def fetch_missing(
     progress: Progress = SILENT,
 ) -> bool:
     """Whether all is known by the monotonic `deadline`. Raises Entrez's errors."""
-    with workspace.engine.begin() as connection:
-        catalogue = Catalogue(connection, cited)
-    if not catalogue.needs_entrez:
+    with workspace.transaction() as connection:
+        records = CitedRecords(connection, cited)
+    if not records.needs_entrez:
         return True
-    total = len(catalogue.unknown_pmids) + len(catalogue.unknown_dois)
+    total = len(records.unknown_pmids) + len(records.unknown_dois)
     with _client(workspace) as client:
-        while catalogue.needs_entrez:
-            left = len(catalogue.unknown_pmids) + len(catalogue.unknown_dois)
+        while records.needs_entrez:
+            left = len(records.unknown_pmids) + len(records.unknown_dois)
             progress.step("Fetching records", total - left, total)
-            if not _fetch_batch(workspace, client, catalogue):
+            if not _fetch_batch(workspace, client, records):
                 time.sleep(0.2)  # others are fetching the rest
-            with workspace.engine.begin() as connection:
-                catalogue = Catalogue(connection, cited)
+            with workspace.transaction() as connection:
+                records = CitedRecords(connection, cited)
             if time.monotonic() > deadline:
                 break
     progress.step("Fetching records", total, total)
-    return not catalogue.needs_entrez
+    return not records.needs_entrez
 
 
 def refresh_stale(workspace: Workspace, days: float, progress: Progress = SILENT) -> Counter[str]:
     """Fetch cited records again, longest unchecked first, until the request budget is spent."""
     budget = workspace.settings.refresh_requests
-    with workspace.engine.begin() as connection:
+    with workspace.transaction() as connection:
         stale = lookups.stale_pmids(connection, days, budget * BATCH_SIZE)
     counts: Counter[str] = Counter()
     with _client(workspace, budget) as client:
         for start in range(0, len(stale), BATCH_SIZE):
             try:
-                with workspace.engine.begin() as connection:
+                with workspace.transaction() as connection:
                     counts += _fetch_and_save(connection, client, stale[start : start + BATCH_SIZE])
             except _BudgetSpent:
                 break
@@ -66,16 +66,16 @@ def refresh_stale(workspace: Workspace, days: float, progress: Progress = SILENT
     return counts
 
 
-def _fetch_batch(workspace: Workspace, client: EntrezClient, catalogue: Catalogue) -> bool:
-    with workspace.engine.begin() as connection:
-        publications.want(connection, catalogue.unknown_pmids)
-        lookups.want_dois(connection, catalogue.unknown_dois)
+def _fetch_batch(workspace: Workspace, client: EntrezClient, records: CitedRecords) -> bool:
+    with workspace.transaction() as connection:
+        publications.want(connection, records.unknown_pmids)
+        lookups.want_dois(connection, records.unknown_dois)
     # The claim is a row lock, held over the request: it ends by itself if this process dies.
-    with workspace.engine.begin() as connection:
-        if pmids := lookups.claim_pmids(connection, catalogue.unknown_pmids, BATCH_SIZE):
+    with workspace.transaction() as connection:
+        if pmids := lookups.claim_pmids(connection, records.unknown_pmids, BATCH_SIZE):
             _fetch_and_save(connection, client, pmids)
             return True
-        if dois := lookups.claim_dois(connection, catalogue.unknown_dois, DOI_BATCH_SIZE):
+        if dois := lookups.claim_dois(connection, records.unknown_dois, DOI_BATCH_SIZE):
             found = client.resolve_dois(dois)
             publications.save(connection, {p.pmid: p for p in found.values()}.values(), live=True)
             lookups.save_dois(connection, {d: found[d].pmid if d in found else None for d in dois})

@@ -6,21 +6,20 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from evgrade.domain.errors import EvgradeError
+from evgrade.domain.records import ImportCounts
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.files import read_records
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
 from evgrade.services.workspace import Workspace
-from evgrade.store import publications
-from evgrade.wording import counted
+from evgrade.store.records import publications
 
-OUTCOMES = ("new", "updated", "unchanged", "deleted", "unreadable")
 _BATCH = 1000
 Change = Publication | Deletion
 
 
 def import_records(
     workspace: Workspace, paths: Sequence[Path], progress: Progress = SILENT
-) -> dict[str, int]:
+) -> ImportCounts:
     """Count records by outcome. A bad file is an error, raised once the others are stored."""
     counts: Counter[str] = Counter()
     errors: list[EvgradeError] = []
@@ -47,18 +46,19 @@ def import_records(
             writing = writer.submit(_write, workspace, batch)
         if writing:
             counts.update(writing.result())
-    outcome = {name: counts[name] for name in OUTCOMES}
+    outcome = ImportCounts(**counts)
     if errors:
-        stored = [f"Stored all the same: {describe_import(outcome)}"] if counts.total() else []
+        stored = [f"Stored all the same: {outcome}"] if counts.total() else []
         worst = max(errors, key=lambda error: error.exit_code)
         worst.args = ("\n".join([*map(str, errors), *stored]),)
         raise worst
     return outcome
 
 
-def describe_import(counts: dict[str, int]) -> str:
-    parts = ", ".join(f"{count:,} {name}" for name, count in counts.items())
-    return f"{counted(sum(counts.values()), 'record')}: {parts}."
+def import_first(workspace: Workspace, paths: Sequence[Path], progress: Progress) -> None:
+    """Store the records that come with a request."""
+    if paths:
+        progress.note(f"Imported {import_records(workspace, paths, progress)}")
 
 
 def _batches(changes: Iterable[Change]) -> Iterator[list[Change]]:
@@ -74,10 +74,10 @@ def _batches(changes: Iterable[Change]) -> Iterator[list[Change]]:
 
 
 def _write(workspace: Workspace, batch: Sequence[Change]) -> Counter[str]:
-    with workspace.engine.begin() as connection:
+    with workspace.transaction() as connection:
         counts = publications.save(connection, [c for c in batch if isinstance(c, Publication)])
     if deletions := [change for change in batch if isinstance(change, Deletion)]:
-        with workspace.engine.begin() as connection:
+        with workspace.transaction() as connection:
             counts["deleted"] = publications.delete(connection, deletions)
         counts["unchanged"] += len(deletions) - counts["deleted"]
     return counts

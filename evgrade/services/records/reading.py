@@ -1,84 +1,71 @@
-"""Stored records as people read them: in `show` and in the report."""
+"""Stored records as people read them: as they are today, or as a prediction saw them."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
-from evgrade.domain.errors import InputError
+from sqlalchemy import Connection
+
+from evgrade.appraisal.appraised import AppraisedRecord
+from evgrade.domain.errors import NotFound
 from evgrade.domain.items import Citation
-from evgrade.sentences.sentence import LABELS
-from evgrade.services.grading.results import job_model, read_results
+from evgrade.domain.records import RecordState
+from evgrade.domain.results import Sighting
 from evgrade.services.records import analysis
 from evgrade.services.workspace import Workspace
-from evgrade.store import jobs, lookups, publications
-
-_RECORD_FIELDS = ("pmid", "title", "abstract", "year", "doi", "journal")
+from evgrade.store.records import analyses, lookups, publications
 
 
-def pmids_of(workspace: Workspace, citations: Sequence[Citation]) -> list[int]:
-    with workspace.engine.begin() as connection:
-        by_doi = lookups.look_up_dois(connection, {each.doi for each in citations if each.doi})
+def pmids_of(connection: Connection, citations: Sequence[Citation]) -> list[int]:
+    by_doi = lookups.look_up_dois(connection, {each.doi for each in citations if each.doi})
     pmids = []
     for text, pmid, doi in citations:
         if not (found := pmid or by_doi.get(doi or "")):
-            raise InputError(f"{text!r} is neither a PMID nor the DOI of a stored record.")
+            raise NotFound(f"{text!r} is neither a PMID nor the DOI of a stored record.")
         pmids.append(found)
     return pmids
 
 
-def show(workspace: Workspace, pmids: Sequence[int]) -> Iterator[dict[str, Any]]:
-    """Those that are stored, in the order given."""
-    with workspace.engine.begin() as connection:
+def current_records(workspace: Workspace, pmids: Sequence[int]) -> list[AppraisedRecord]:
+    """Those that are stored, in the order given. Any that were not yet appraised are now."""
+    with workspace.transaction() as connection:
         known = publications.look_up(connection, pmids)
-    records = _describe(
-        workspace, [each.revision_id for each in known.values() if each.revision_id]
-    )
-    for pmid in pmids:
-        if pmid in known and (revision := known[pmid].revision_id):
-            yield records[revision] | {"deleted": known[pmid].state == "deleted"}
+    records = _appraised(workspace, [each.content_id for each in known.values() if each.content_id])
+    return [
+        replace(records[content_id], deleted=known[pmid].state is RecordState.DELETED)
+        for pmid in pmids
+        if pmid in known and (content_id := known[pmid].content_id)
+    ]
 
 
-def write_report(workspace: Workspace, job_id: int, out: Path) -> None:
-    from evgrade.reports import html
+def records_as_seen(
+    workspace: Workspace, sightings: Collection[Sighting]
+) -> dict[Sighting, AppraisedRecord]:
+    """With the findings and levels of then. One that was never appraised then gets today's."""
+    by_appraiser = defaultdict(list)
+    for sighting in sightings:
+        by_appraiser[sighting.appraiser].append(sighting)
+    seen = {}
+    with workspace.transaction() as connection:
+        for appraiser, group in by_appraiser.items():
+            content_ids = {sighting.content_id for sighting in group}
+            records = publications.load(connection, content_ids)
+            sentences = analyses.load_sentences(connection, content_ids, appraiser)
+            findings = analyses.load_findings(connection, content_ids, appraiser)
+            for sighting in group:
+                if found := findings.get(at := sighting.content_id):
+                    # The first release kept the level with the findings, not with the prediction.
+                    found = replace(found, level=sighting.level or found.level)
+                    seen[sighting] = AppraisedRecord(records[at], sentences[at], found)
+    unread = [sighting for sighting in sightings if sighting not in seen]
+    today = _appraised(workspace, [sighting.content_id for sighting in unread])
+    return seen | {sighting: today[sighting.content_id] for sighting in unread}
 
-    _, model = job_model(workspace, job_id)
-    with workspace.engine.begin() as connection:
-        job = jobs.summary(connection, job_id)
-    fields = ("recipe", "trained_on", "metrics")
-    html.write_report(
-        out,
-        job,
-        {"name": model.label, **{name: getattr(model, name) for name in fields}},
-        read_results(workspace, job_id, revisions=True),
-        lambda revisions: _describe(workspace, revisions),
-    )
 
-
-def _describe(workspace: Workspace, revisions: Sequence[int]) -> dict[int, dict[str, Any]]:
-    analysis.complete(workspace, revisions, ())
-    with workspace.engine.begin() as connection:
-        studies = analysis.load_studies(connection, revisions, (), text=True)
-    described = {}
-    for revision, study in studies.items():
-        record, appraisal = study.publication, study.appraisal
-        assert record is not None
-        described[revision] = {
-            **{name: getattr(record, name) for name in _RECORD_FIELDS},
-            "publication_types": list(record.publication_types),
-            "mesh": list(record.mesh),
-            "retracted": record.retracted,
-            "design": appraisal.design,
-            "sample_size": appraisal.sample_size,
-            "level": appraisal.level,
-            "appraisal": appraisal.findings(record, study.sentences),
-            "sentences": [
-                {
-                    "text": sentence.text,
-                    "heading": record.sections[sentence.section].label,
-                    "labels": list(sentence.labels),
-                    "probabilities": dict(zip(LABELS, sentence.probabilities, strict=True)),
-                }
-                for sentence in study.sentences
-            ],
-        }
-    return described
+def _appraised(workspace: Workspace, content_ids: Sequence[int]) -> dict[int, AppraisedRecord]:
+    analysis.complete(workspace, content_ids, ())
+    with workspace.transaction() as connection:
+        records = publications.load(connection, content_ids)
+        sentences = analyses.load_sentences(connection, content_ids, analysis.APPRAISER)
+        appraisals = analysis.load_appraisals(connection, content_ids)
+    return {at: AppraisedRecord(records[at], sentences[at], appraisals[at]) for at in records}

@@ -2,27 +2,27 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any, BinaryIO
 
 from sqlalchemy import Connection
 
-from evgrade.domain.errors import InputError
+from evgrade.domain.advice import Remedy
+from evgrade.domain.errors import Conflict, InputError, NotFound
 from evgrade.domain.grades import GRADES
-from evgrade.inputs.citations import citations_cell
+from evgrade.domain.review import ReviewEntry
+from evgrade.inputs.files import InputFile
 from evgrade.inputs.labels import LabelRow, read_labels
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading.submission import default_collection, report_changes
-from evgrade.services.workspace import Workspace
-from evgrade.store import items, labels
-from evgrade.store.labels import Target
+from evgrade.store.grading import items
+from evgrade.store.review import labels
+from evgrade.store.review.labels import Target
 
 OUTCOMES = ("recorded", "unchanged", "without a grade", "outdated")
 
 
 def import_labels(
-    workspace: Workspace,
-    source: Path | BinaryIO,
+    connection: Connection,
+    file: InputFile,
     *,
     collection: str | None,
     by: str,
@@ -30,38 +30,37 @@ def import_labels(
     progress: Progress = SILENT,
 ) -> dict[str, int]:
     """Count rows by outcome. A row with citations brings its item; any other names a stored one."""
-    rows = list(read_labels(source, progress))
+    rows = list(read_labels(file, progress))
     if not any(row.grade for row in rows):
         raise InputError(
             "No row has a grade. Fill in the column `grade`, or a review's `decision`."
         )
     counts: Counter[str] = Counter()
-    home = collection or default_collection(source)
-    with workspace.engine.begin() as connection:
-        _store_items(connection, rows, home, progress)
-        targets = _targets(connection, [row.item.id for row in rows])
-        entries = []
-        for row in rows:
-            if row.grade is None:
-                counts["without a grade"] += 1
-                continue
-            within = row.collection or (home if _brings_item(row) else collection)
-            target = _choose(targets[row.item.id], row.item.id, within)
-            outcome = _outcome(row, target)
-            counts[outcome] += 1
-            if outcome == "recorded":
-                entries.append(_entry(target, row.grade, row.by or by, row.why or why))
-            elif outcome == "outdated":
-                progress.note(
-                    f"Not recorded: the citations of {target.name} changed after this sheet was "
-                    "made. Review it again."
-                )
-        labels.append(connection, entries)
+    home = collection or default_collection(file)
+    _store_items(connection, rows, home, progress)
+    targets = _targets(connection, [row.item.id for row in rows])
+    entries = []
+    for row in rows:
+        if row.grade is None:
+            counts["without a grade"] += 1
+            continue
+        within = row.collection or (home if _brings_item(row) else collection)
+        target = _choose(targets[row.item.id], row.item.id, within)
+        outcome = _outcome(row, target)
+        counts[outcome] += 1
+        if outcome == "recorded":
+            entries.append(_entry(target, row.grade, row.by or by, row.why or why))
+        elif outcome == "outdated":
+            progress.note(
+                f"Not recorded: the citations of {target.name} changed after this sheet was "
+                "made. Review it again."
+            )
+    labels.append(connection, entries)
     return {name: counts[name] for name in OUTCOMES}
 
 
 def set_label(
-    workspace: Workspace,
+    connection: Connection,
     name: str,
     grade: str | None,
     *,
@@ -72,24 +71,18 @@ def set_label(
     """A grade of None withdraws. Gives the item as it was before."""
     if grade is not None and (grade := grade.strip().upper()) not in GRADES:
         raise InputError("A grade is A, B or C.")
-    with workspace.engine.begin() as connection:
-        target = _choose(labels.find_targets(connection, [name]), name, collection)
-        if grade is None and target.grade is None:
-            raise InputError(f"Item {name} has no label to withdraw.")
-        labels.append(connection, [_entry(target, grade, by, why)])
+    target = _choose(labels.find_targets(connection, [name]), name, collection)
+    if grade is None and target.grade is None:
+        raise Conflict(f"Item {name} has no label to withdraw.")
+    labels.append(connection, [_entry(target, grade, by, why)])
     return target
 
 
-def review_rows(
-    workspace: Workspace, collection: str | None, limit: int | None
-) -> Iterator[dict[str, Any]]:
-    """With empty columns for the reviewer, so that `import_labels` can read the sheet back."""
-    with workspace.engine.begin() as connection:
-        collection_id = items.find_collection(connection, collection) if collection else None
-        for row in labels.needing_review(connection, collection_id, limit):
-            cited = citations_cell(str(c.pmid or c.doi or c.text) for c in row.pop("citations"))
-            confidence = row["confidence"] and round(row["confidence"], 3)
-            yield row | {"pmids": cited, "confidence": confidence}
+def awaiting_review(
+    connection: Connection, collection: str | None, limit: int | None
+) -> Iterator[ReviewEntry]:
+    collection_id = items.find_collection(connection, collection) if collection else None
+    return labels.needing_review(connection, collection_id, limit)
 
 
 def _brings_item(row: LabelRow) -> bool:
@@ -119,10 +112,12 @@ def _choose(named: Sequence[Target], name: str, collection: str | None) -> Targe
     if not found:
         where = f" in the collection {collection!r}" if collection else ""
         hint = " Did a spreadsheet drop its leading zeros?" if name.isdecimal() else ""
-        raise InputError(f"There is no item {name!r}{where}.{hint} No label was recorded.")
+        raise NotFound(f"There is no item {name!r}{where}.{hint} No label was recorded.")
     if len(found) > 1:
         listed = ", ".join(target.collection for target in found)
-        raise InputError(f"Item {name!r} is in several collections ({listed}). Use --collection.")
+        raise InputError(
+            f"Item {name!r} is in several collections ({listed}).", remedy=Remedy.NAME_COLLECTION
+        )
     return found[0]
 
 
@@ -135,6 +130,5 @@ def _outcome(row: LabelRow, target: Target) -> str:
     return "unchanged" if repeats and not confirms else "recorded"
 
 
-def _entry(target: Target, grade: str | None, by: str, why: str | None) -> dict[str, Any]:
-    item = {"item_id": target.item_id, "revision": target.revision}
-    return item | {"grade": grade, "labelled_by": by, "why": why}
+def _entry(target: Target, grade: str | None, by: str, why: str | None) -> labels.Entry:
+    return labels.Entry(target.item_id, target.revision, grade, by, why)

@@ -10,8 +10,8 @@ from evgrade.pubmed.publication import Correction, Deletion
 from evgrade.services.nightly.run import run_if_due
 from evgrade.services.nightly.schedule import latest_night
 from evgrade.settings import Settings
-from evgrade.store import nights
 from evgrade.store.database import Lock, run, try_lock
+from evgrade.store.queue import nights
 from tests.support.commands import write
 from tests.support.evidence import FIRST, records
 from tests.support.records import invented
@@ -51,7 +51,7 @@ def test_missed_nights_are_made_up_by_one_run(cli, workspace):
 
 
 def test_a_run_that_died_is_tried_again(cli, workspace):
-    with workspace.engine.begin() as connection:
+    with workspace.transaction() as connection:
         nights.begin(connection, night(1).date())
         run(connection, "UPDATE nightly_runs SET started_at = now() - interval '1 hour'")
     assert run_if_due(workspace, now=night(1))

@@ -1,10 +1,11 @@
 """Leases on open work. Every change names the lease, so a holder that lost it changes nothing."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from evgrade.domain.jobs import Queue
 from evgrade.store.database import run
 
 _HELD = "job_id = :job AND first = :first AND lease = :lease"
@@ -22,7 +23,7 @@ class Lease:
     job_id: int
     first: int
     last: int
-    queue: str
+    queue: Queue
     attempts: int
     token: str
     model_id: int
@@ -36,8 +37,20 @@ class Lease:
         return {"job": self.job_id, "first": self.first, "lease": self.token}
 
 
+class OpenWork(NamedTuple):
+    """A job's chunks on one queue."""
+
+    queue: str
+    waiting: int
+    running: int
+    expired: int
+    attempts: int
+    error: str | None
+    served: bool  # a worker that takes this queue was seen of late
+
+
 def claim_from_queue(
-    connection: Connection, queue: str, worker: str, seconds: float
+    connection: Connection, queue: Queue, worker: str, seconds: float
 ) -> Lease | None:
     """The job that has got least far goes first, so a small one overtakes a huge one."""
     where = "c.queue = :queue AND NOT j.foreground"
@@ -45,7 +58,7 @@ def claim_from_queue(
 
 
 def claim_from_job(
-    connection: Connection, job_id: int, seconds: float, queue: str | None = None
+    connection: Connection, job_id: int, seconds: float, queue: Queue | None = None
 ) -> Lease | None:
     where = "c.job_id = :job AND c.queue = coalesce(:queue, c.queue)"
     return _claim(connection, where, job=job_id, queue=queue, worker="foreground", seconds=seconds)
@@ -72,7 +85,7 @@ def _lease(connection: Connection, where: str, attempts: str, **parameters: Any)
         RETURNING {_LEASE_COLUMNS}""",
         **parameters,
     ).first()
-    return Lease(*row) if row else None
+    return Lease(*row[:3], Queue(row.queue), *row[4:]) if row else None
 
 
 def extend(connection: Connection, lease: Lease, seconds: float) -> None:
@@ -84,7 +97,7 @@ def extend(connection: Connection, lease: Lease, seconds: float) -> None:
     )
 
 
-def release(connection: Connection, lease: Lease, queue: str, error: str | None = None) -> None:
+def release(connection: Connection, lease: Lease, queue: Queue, error: str | None = None) -> None:
     """Hand the chunk to a queue. Without an error, the attempt is given back."""
     run(
         connection,
@@ -134,21 +147,19 @@ def count_fetching(connection: Connection, worker: str) -> int:
     return run(connection, sql, worker=worker).scalar_one()
 
 
-def outline(connection: Connection, job_id: int) -> list[Any]:
-    """The job's open work by queue, and whether a worker that serves it was seen of late."""
-    return list(
-        run(
-            connection,
-            """SELECT queue, count(*) FILTER (WHERE lease IS NULL) AS waiting,
+def outline(connection: Connection, job_id: int) -> list[OpenWork]:
+    rows = run(
+        connection,
+        """SELECT queue, count(*) FILTER (WHERE lease IS NULL) AS waiting,
                 count(*) FILTER (WHERE leased_until >= now()) AS running,
                 count(*) FILTER (WHERE leased_until < now()) AS expired,
                 max(attempts) AS attempts, max(error) AS error,
                 EXISTS (SELECT FROM workers WHERE queue = ANY(queues)
                         AND seen_at > now() - interval '20 seconds') AS served
             FROM chunks WHERE job_id = :job GROUP BY queue ORDER BY queue""",
-            job=job_id,
-        )
+        job=job_id,
     )
+    return [OpenWork(*row) for row in rows]
 
 
 def record_worker(connection: Connection, name: str, queues: list[str]) -> None:

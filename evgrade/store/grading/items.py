@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.errors import InputError
-from evgrade.domain.items import Citation, EvidenceItem
+from evgrade.domain.advice import Remedy
+from evgrade.domain.errors import InputError, NotFound
+from evgrade.domain.items import Citation, CollectionSummary, EvidenceItem
 from evgrade.store.database import copy_rows, run
 
 MAX_COLLECTION_NAME = 255
@@ -34,8 +35,8 @@ def lock_collection(connection: Connection, name: str) -> int:
     """Make it if it is new. Submissions to one collection take turns."""
     if not name.strip() or len(name) > MAX_COLLECTION_NAME or not name.isprintable():
         raise InputError(
-            f"A collection's name has 1 to {MAX_COLLECTION_NAME} printable characters. "
-            "Give one with --collection."
+            f"A collection's name has 1 to {MAX_COLLECTION_NAME} printable characters.",
+            remedy=Remedy.NAME_COLLECTION,
         )
     run(connection, "INSERT INTO collections (name) VALUES (:n) ON CONFLICT DO NOTHING", n=name)
     sql = "SELECT id FROM collections WHERE name = :name FOR NO KEY UPDATE"
@@ -45,7 +46,7 @@ def lock_collection(connection: Connection, name: str) -> int:
 def find_collection(connection: Connection, name: str) -> int:
     found = run(connection, "SELECT id FROM collections WHERE name = :name", name=name).scalar()
     if found is None:
-        raise InputError(f"There is no collection {name!r}. See `evgrade collections list`.")
+        raise NotFound(f"There is no collection {name!r}.", remedy=Remedy.LIST_COLLECTIONS)
     return found
 
 
@@ -114,7 +115,7 @@ def _row(position: int, item: EvidenceItem) -> tuple[Any, ...]:
     )
 
 
-def list_collections(connection: Connection) -> list[dict[str, Any]]:
+def list_collections(connection: Connection) -> list[CollectionSummary]:
     rows = run(
         connection,
         """SELECT name, (SELECT count(*) FROM items WHERE collection_id = c.id) AS items,
@@ -123,7 +124,7 @@ def list_collections(connection: Connection) -> list[dict[str, Any]]:
              WHERE collection_id = c.id) AS labels, created_at
         FROM collections c ORDER BY name""",
     )
-    return [dict(row) for row in rows.mappings()]
+    return [CollectionSummary(*row) for row in rows]
 
 
 def delete_collection(connection: Connection, collection_id: int) -> None:

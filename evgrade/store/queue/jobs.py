@@ -1,15 +1,16 @@
 """Jobs, and the items that each was given."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import Connection, insert
+from sqlalchemy import Connection
 
-from evgrade.domain.errors import InputError
+from evgrade.domain.advice import Remedy
+from evgrade.domain.errors import NotFound
 from evgrade.domain.items import Citation
+from evgrade.domain.jobs import Job, JobStatus, Queue
 from evgrade.store.database import run
-from evgrade.store.items import load_citations
-from evgrade.store.tables import Job
+from evgrade.store.grading.items import load_citations
 
 _HAS_NO_RESULT = """NOT EXISTS (SELECT FROM {table} r WHERE r.job_id = :job
     AND r.position = j.position AND r.position BETWEEN :first AND :last)"""
@@ -17,6 +18,12 @@ _IS_OPEN = " AND ".join(_HAS_NO_RESULT.format(table=t) for t in ("predictions", 
 # A chunk also ends at this many citations for each item that it may hold.
 _CITATIONS_PER_ITEM = 10
 _LAST_POSITION = 2**31 - 1
+
+
+class Mode(NamedTuple):
+    offline: bool
+    foreground: bool
+    trial: bool = False
 
 
 class OpenItem(NamedTuple):
@@ -47,10 +54,18 @@ def gather_stored_items(connection: Connection, collection_id: int, *, only_chan
     ).rowcount
 
 
-def create_from_incoming(connection: Connection, collection_id: int, **columns: Any) -> int:
+def create_from_incoming(
+    connection: Connection, collection_id: int, model_id: int, mode: Mode
+) -> int:
     """Make a job of the stored items that the temporary table `incoming` lists."""
-    new_job = insert(Job).values(collection_id=collection_id, **columns).returning(Job.id)
-    job_id = connection.execute(new_job).scalar_one()
+    job_id = run(
+        connection,
+        """INSERT INTO jobs (collection_id, model_id, trial, offline, foreground)
+        VALUES (:collection, :model, :trial, :offline, :foreground) RETURNING id""",
+        collection=collection_id,
+        model=model_id,
+        **mode._asdict(),
+    ).scalar_one()
     total = run(
         connection,
         """INSERT INTO job_items (job_id, position, item_id, revision, citations, question,
@@ -75,7 +90,7 @@ def create_from_incoming(connection: Connection, collection_id: int, **columns: 
     return job_id
 
 
-def cut_into_chunks(connection: Connection, job_id: int, queue: str, size: int) -> None:
+def cut_into_chunks(connection: Connection, job_id: int, queue: Queue, size: int) -> None:
     """Make open work of every item that has no result."""
     run(
         connection,
@@ -147,21 +162,22 @@ def record_fetch(
     )
 
 
-def summaries(connection: Connection, job_id: int | None = None) -> list[dict[str, Any]]:
-    """Newest first."""
+def newest_first(connection: Connection, job_id: int | None = None) -> list[Job]:
     rows = run(
         connection,
-        """SELECT job_id AS id, * FROM reporting.jobs
-        WHERE job_id = coalesce(CAST(:job AS numeric), job_id) ORDER BY job_id DESC""",
+        """SELECT id, collection, model, r.trial, status, r.total, r.graded, r.ungradable, r.failed,
+            pending, r.created_at, r.finished_at, model_id, foreground, fetch_failures, fetch_error
+        FROM reporting.jobs r JOIN jobs ON id = job_id
+        WHERE id = coalesce(CAST(:job AS numeric), id) ORDER BY id DESC""",
         job=job_id,
     )
-    return [dict(row) for row in rows.mappings()]
+    return [Job(**{**row, "status": JobStatus(row["status"])}) for row in rows.mappings()]
 
 
-def summary(connection: Connection, job_id: int) -> dict[str, Any]:
-    if found := summaries(connection, job_id):
+def get(connection: Connection, job_id: int) -> Job:
+    if found := newest_first(connection, job_id):
         return found[0]
-    raise InputError(f"There is no job {job_id}. See `evgrade jobs list`.")
+    raise NotFound(f"There is no job {job_id}.", remedy=Remedy.LIST_JOBS)
 
 
 def commonest_errors(connection: Connection, job_id: int) -> list[tuple[str, int]]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import Connection, Engine
 
 from evgrade.store.database import numbers, run
-from evgrade.store.publications import ABSENCE_LASTS, IS_UNKNOWN
+from evgrade.store.records.publications import ABSENCE_LASTS, IS_UNKNOWN
 
 _DOI_IS_UNKNOWN = f"(checked_at IS NULL OR pmid IS NULL AND checked_at < now() - {ABSENCE_LASTS})"
 

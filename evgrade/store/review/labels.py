@@ -1,14 +1,14 @@
 """People's grades."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import Connection, insert
 
-from evgrade.domain.items import Citation
+from evgrade.domain.review import LabelledItem, ReviewCause, ReviewEntry
 from evgrade.store.database import run
-from evgrade.store.items import load_citations
-from evgrade.store.tables import Label
+from evgrade.store.grading.items import load_citations
+from evgrade.store.tables.review import Label
 
 
 class Target(NamedTuple):
@@ -23,14 +23,12 @@ class Target(NamedTuple):
     questioned: bool  # a cited record was retracted or deleted after the label
 
 
-class Labelled(NamedTuple):
-    label_id: int
-    collection: str
-    name: str
-    grade: str
-    citations: Sequence[Citation]
-    question: str | None
-    recommendation: str | None
+class Entry(NamedTuple):
+    item_id: int
+    revision: int
+    grade: str | None
+    labelled_by: str
+    why: str | None
 
 
 def find_targets(connection: Connection, names: Sequence[str]) -> list[Target]:
@@ -44,16 +42,16 @@ def find_targets(connection: Connection, names: Sequence[str]) -> list[Target]:
     return [Target(*row) for row in rows]
 
 
-def append(connection: Connection, entries: Sequence[Mapping[str, Any]]) -> None:
+def append(connection: Connection, entries: Sequence[Entry]) -> None:
     if entries:
-        connection.execute(insert(Label), entries)
+        connection.execute(insert(Label), [entry._asdict() for entry in entries])
 
 
-def standing(connection: Connection, collection_ids: Sequence[int] = ()) -> list[Labelled]:
+def standing(connection: Connection, collection_ids: Sequence[int] = ()) -> list[LabelledItem]:
     """Labels that are neither withdrawn nor stale, in the order that their items arrived."""
     rows = run(
         connection,
-        """SELECT l.id, c.name, i.name, l.grade, r.citations, i.question, i.recommendation
+        """SELECT l.id, i.id, i.name, l.grade, r.citations, i.question, i.recommendation
         FROM (SELECT DISTINCT ON (item_id) * FROM labels ORDER BY item_id, id DESC) l
         JOIN items i ON (i.id, i.revision) = (l.item_id, l.revision)
         JOIN item_revisions r ON (r.item_id, r.revision) = (l.item_id, l.revision)
@@ -64,14 +62,14 @@ def standing(connection: Connection, collection_ids: Sequence[int] = ()) -> list
         ids=list(collection_ids),
     )
     return [
-        Labelled(label_id, collection, name, grade, load_citations(cited), question, advice)
-        for label_id, collection, name, grade, cited, question, advice in rows
+        LabelledItem(label_id, item_id, name, grade, load_citations(cited), question, advice)
+        for label_id, item_id, name, grade, cited, question, advice in rows
     ]
 
 
 def needing_review(
     connection: Connection, collection_id: int | None, limit: int | None
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[ReviewEntry]:
     """Labels in question and ungradable items first, then by the model's doubt."""
     rows = run(
         connection.execution_options(yield_per=2000),
@@ -85,5 +83,7 @@ def needing_review(
         collection=collection_id,
         limit=limit,
     )
-    for row in rows.mappings():
-        yield {**row, "citations": load_citations(row["citations"])}
+    for row in rows:
+        causes = [ReviewCause(cause) for cause in row.review_causes]
+        cited = load_citations(row.citations)
+        yield ReviewEntry(*row)._replace(citations=cited, review_causes=causes)

@@ -1,4 +1,4 @@
-"""Stored PubMed records and their revisions."""
+"""Stored PubMed records and each content that they have had."""
 
 import json
 from collections import Counter
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from evgrade.domain.records import RecordState
 from evgrade.pubmed.publication import Correction, Deletion, Publication, Section
 from evgrade.store.database import numbers, run
 
@@ -19,11 +20,12 @@ _SAVED = ", ".join((*_CONTENT, "content_hash", "retracted"))
 # PubMed gains records, so "not there" is believed only this long.
 ABSENCE_LASTS = "interval '7 days'"
 IS_UNKNOWN = f"(state = 'wanted' OR state = 'absent' AND checked_at < now() - {ABSENCE_LASTS})"
+_STATES = {state.value: state for state in RecordState}
 
 
 class Known(NamedTuple):
-    state: str
-    revision_id: int | None
+    state: RecordState
+    content_id: int | None
     withdrawn_at: datetime | None
 
 
@@ -42,7 +44,7 @@ def save(
         | {"content_hash": content_hash, "retracted": record.retracted}
         for record, content_hash in zip(records, hashes, strict=True)
     ]
-    # The PMIDs' rows are locked before their revisions', in the order that fetchers use.
+    # The PMIDs' rows are locked before their contents', in the order that fetchers use.
     want(connection, [record.pmid for record in records])
     locked = run(
         connection,
@@ -50,7 +52,7 @@ def save(
         WHERE pmid = ANY(CAST(:pmids AS int[])) ORDER BY pmid FOR UPDATE""",
         pmids=numbers(record.pmid for record in records),
     )
-    before = {pmid: (revision_id, state) for pmid, revision_id, state in locked}
+    before = {pmid: (content_id, state) for pmid, content_id, state in locked}
     run(
         connection,
         f"""INSERT INTO publication_revisions ({_SAVED}) SELECT {_SAVED}
@@ -83,8 +85,8 @@ def save(
     )
     counts = Counter(
         "new" if before[pmid][0] is None else "updated"
-        for pmid, revision_id, state in after
-        if (revision_id, state) != before[pmid]
+        for pmid, content_id, state in after
+        if (content_id, state) != before[pmid]
     )
     counts["unchanged"] = len(records) - counts.total()
     return counts
@@ -138,22 +140,22 @@ def look_up(connection: Connection, pmids: Iterable[int]) -> dict[int, Known]:
         WHERE pmid = ANY(CAST(:pmids AS int[])) AND NOT {IS_UNKNOWN}""",
         pmids=numbers(pmids),
     ).all()
-    return {pmid: Known(state, revision, withdrawn) for pmid, state, revision, withdrawn in rows}
+    return {pmid: Known(_STATES[state], content_id, when) for pmid, state, content_id, when in rows}
 
 
-def load(connection: Connection, revision_ids: Iterable[int]) -> dict[int, Publication]:
+def load(connection: Connection, content_ids: Iterable[int]) -> dict[int, Publication]:
     rows = run(
         connection,
         f"""SELECT id, {", ".join(_CONTENT)} FROM publication_revisions
         WHERE id = ANY(CAST(:ids AS bigint[]))""",
-        ids=numbers(revision_ids),
+        ids=numbers(content_ids),
     )
     loaded = {}
-    for revision_id, *values in rows:
+    for content_id, *values in rows:
         fields = dict(zip(_CONTENT, values, strict=True))
         fields["sections"] = tuple(Section(*section) for section in fields["sections"])
         fields["corrections"] = tuple(Correction(*link) for link in fields["corrections"])
         for name in ("publication_types", "mesh", "registry_ids"):
             fields[name] = tuple(fields[name])
-        loaded[revision_id] = Publication(**fields)
+        loaded[content_id] = Publication(**fields)
     return loaded

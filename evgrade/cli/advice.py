@@ -1,0 +1,27 @@
+"""Remedies, as commands and flags."""
+
+from evgrade.domain.advice import Remedy
+
+ADVICE = {
+    Remedy.LIST_JOBS: "See `evgrade jobs list`.",
+    Remedy.EXPLAIN_JOB: "`evgrade jobs show {}` says why.",
+    Remedy.RETRY_JOB: "`evgrade jobs retry {}` does what is left.",
+    Remedy.START_WORKER: "Check that Redis is up, and start one with `evgrade worker` or "
+    "`evgrade serve`.",
+    Remedy.START_SERVICE: "Run `evgrade serve` to start Redis and a worker here.",
+    Remedy.ADD_WORKER: "`evgrade worker` adds a worker to it.",
+    Remedy.WORK_OFFLINE: "Without a network, give the records with --records FILE and add "
+    "--offline.",
+    Remedy.LIST_COLLECTIONS: "See `evgrade collections list`.",
+    Remedy.NAME_COLLECTION: "Name one with --collection.",
+    Remedy.DELETE_WITH_LABELS: "Add --with-labels to delete them too.",
+    Remedy.SAY_WHO: "Say so with --by.",
+    Remedy.ADD_LABELS: "Add some with `evgrade labels import FILE`.",
+    Remedy.LIST_MODELS: "`evgrade models list` shows the stored ones, and `evgrade train RECIPE` "
+    "makes one.",
+    Remedy.UPGRADE_SCHEMA: "Run `evgrade db upgrade`.",
+    Remedy.INSTALL_NEWER: "Install the release that last ran `evgrade db upgrade` on it, or a "
+    "later one.",
+    Remedy.QUERY_REPORTING: "`evgrade sql` runs one read-only query; the views are in the schema "
+    "`reporting`.",
+}

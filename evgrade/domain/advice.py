@@ -1,0 +1,42 @@
+"""What a person can do about a problem. Each face words these in its own terms."""
+
+from collections.abc import Mapping
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+
+class Remedy(StrEnum):
+    LIST_JOBS = auto()
+    EXPLAIN_JOB = auto()
+    RETRY_JOB = auto()
+    START_WORKER = auto()
+    START_SERVICE = auto()
+    ADD_WORKER = auto()
+    WORK_OFFLINE = auto()
+
+    LIST_COLLECTIONS = auto()
+    NAME_COLLECTION = auto()
+    DELETE_WITH_LABELS = auto()
+
+    SAY_WHO = auto()
+    ADD_LABELS = auto()
+    LIST_MODELS = auto()
+
+    UPGRADE_SCHEMA = auto()
+    INSTALL_NEWER = auto()
+    QUERY_REPORTING = auto()
+
+
+class Notice(NamedTuple):
+    """Something to tell a person. `subject` is what the remedy applies to, such as a job's id."""
+
+    message: str
+    remedy: Remedy | None = None
+    subject: object = None
+
+    def advice(self, wordings: Mapping[Remedy, str]) -> str:
+        """Empty if this face has nothing to advise."""
+        return wordings.get(self.remedy, "").format(self.subject) if self.remedy else ""
+
+    def worded(self, wordings: Mapping[Remedy, str]) -> str:
+        return f"{self.message} {self.advice(wordings)}".strip()

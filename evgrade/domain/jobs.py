@@ -1,0 +1,46 @@
+"""A job: the items of one request, and how far their grading has come."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum, auto
+
+
+class Queue(StrEnum):
+    GRADE = auto()
+    FEATURES = auto()
+    FETCH = auto()
+    TRAIN = auto()
+    TORCH = auto()
+
+
+class JobStatus(StrEnum):
+    QUEUED = auto()
+    RUNNING = auto()
+    DONE = auto()
+    FAILED = auto()  # finished, with failed items
+    CANCELLED = auto()
+    INTERRUPTED = auto()
+
+    @property
+    def is_open(self) -> bool:
+        return self in (JobStatus.QUEUED, JobStatus.RUNNING)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: int
+    collection: str
+    model: str
+    trial: bool  # its model was not the active one
+    status: JobStatus
+    total: int
+    graded: int
+    ungradable: int
+    failed: int
+    pending: int
+    created_at: datetime
+    finished_at: datetime | None
+    model_id: int
+    foreground: bool  # it runs in the process that made it, not on the workers
+    fetch_failures: int  # in a row
+    fetch_error: str | None

@@ -1,0 +1,93 @@
+"""What grading gives. These are tuples because bulk work makes millions of them."""
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from evgrade.domain.grades import GRADES
+from evgrade.domain.review import ReviewCause
+
+
+class ResultStatus(StrEnum):
+    GRADED = auto()
+    UNGRADABLE = auto()
+    FAILED = auto()
+
+
+class CitationStatus(StrEnum):
+    USED = auto()
+    EXCLUDED = auto()
+    RETRACTED = auto()
+    DELETED = auto()
+    NOT_FOUND = auto()
+    UNRESOLVED = auto()
+    FAILED = auto()
+
+
+NO_ABSTRACT = "no abstract"
+UNDER_CONCERN = "expression of concern"
+NOT_LOOKED_UP = "not stored, and not looked up (offline)"
+
+
+class CitationOutcome(NamedTuple):
+    """What became of one citation."""
+
+    citation: str
+    pmid: int | None
+    status: CitationStatus
+    content_id: int | None = None  # the record's content that was read
+    cause: str | None = None  # why it is excluded
+    warning: str | None = None
+    level: int | None = None
+
+
+class Sighting(NamedTuple):
+    """A study as one prediction saw it."""
+
+    content_id: int
+    appraiser: str
+    level: int | None
+
+
+class Result(NamedTuple):
+    id: str
+    model: str
+    appraiser: str | None = None
+    model_grade: str | None = None
+    probabilities: Sequence[float] | None = None  # in the order of GRADES
+    votes: Mapping[str, str] = {}
+    reason: str | None = None
+    citations: Sequence[CitationOutcome] = ()
+    review_causes: Sequence[ReviewCause] = ()
+    human_grade: str | None = None
+    claimed_grade: str | None = None
+    question: str | None = None
+    recommendation: str | None = None
+    extra: Mapping[str, str] = {}
+    error: str | None = None
+
+    @property
+    def status(self) -> ResultStatus:
+        if self.model_grade:
+            return ResultStatus.GRADED
+        return ResultStatus.UNGRADABLE if self.error is None else ResultStatus.FAILED
+
+    @property
+    def grade(self) -> str | None:
+        return self.human_grade or self.model_grade
+
+    @property
+    def needs_review(self) -> bool:
+        return bool(self.review_causes)
+
+    @property
+    def confidence(self) -> float | None:
+        """The model's probability for its own grade."""
+        if not (self.model_grade and self.probabilities):
+            return None
+        return self.probabilities[GRADES.index(self.model_grade)]
+
+    def sighting(self, outcome: CitationOutcome) -> Sighting | None:
+        if outcome.content_id is None:
+            return None
+        return Sighting(outcome.content_id, self.appraiser or "", outcome.level)

@@ -1,0 +1,51 @@
+"""Why a person should look at an item, and the labels that people give."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from evgrade.domain.items import Citation
+
+
+class ReviewCause(StrEnum):
+    CLOSE_CALL = "close call"
+    MODEL_AND_RULES_DISAGREE = "model and rules disagree"
+    CLAIM_DISPUTED = "claimed grade disputed"
+
+    NO_EVIDENCE = "no usable evidence"
+    RETRACTED_CITATION = "retracted citation"
+    MISSING_CITATION = "missing citation"
+    UNDER_CONCERN = "citation under an expression of concern"
+    NO_ABSTRACT = "evidence without an abstract"
+
+    CITATIONS_CHANGED = "citations changed since the label"
+    WITHDRAWN_SINCE_LABEL = "citation retracted or deleted since the label"
+
+
+class ReviewEntry(NamedTuple):
+    """An item that awaits a person."""
+
+    collection: str
+    id: str
+    revision: int
+    citations: Sequence[Citation]
+    question: str | None
+    recommendation: str | None
+    model_grade: str | None
+    claimed_grade: str | None
+    human_grade: str | None
+    confidence: float | None
+    review_causes: Sequence[ReviewCause]
+    reason: str | None
+
+
+class LabelledItem(NamedTuple):
+    """An item with the label that stands. One from a file has no ids."""
+
+    label_id: int
+    item_id: int
+    name: str
+    grade: str
+    citations: Sequence[Citation]
+    question: str | None
+    recommendation: str | None

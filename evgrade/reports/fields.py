@@ -1,0 +1,134 @@
+"""Values as the plain dictionaries that programs get. Their keys are public: only add to them."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from evgrade.domain.grades import GRADES
+from evgrade.domain.jobs import Job
+from evgrade.domain.models import ModelCard
+from evgrade.domain.results import CitationOutcome, Result
+from evgrade.domain.review import ReviewEntry
+from evgrade.inputs.citations import citations_cell
+from evgrade.sentences.sentence import LABELS
+
+if TYPE_CHECKING:
+    from evgrade.appraisal.appraised import AppraisedRecord
+
+Fields = dict[str, Any]
+_JOB = ("collection", "model", "trial", "total", "graded", "ungradable", "failed", "pending")
+_MEASURES = ("accuracy", "accuracy_low", "accuracy_high", "always_b", "macro_f1", "kappa", "ece")
+
+
+def result_fields(result: Result) -> Fields:
+    chances = result.probabilities
+    return {
+        "id": result.id,
+        "status": str(result.status),
+        "grade": result.human_grade or result.model_grade,
+        "model_grade": result.model_grade,
+        "human_grade": result.human_grade,
+        "claimed_grade": result.claimed_grade,
+        "probabilities": chances and dict(zip(GRADES, chances, strict=True)),
+        "model": result.model,
+        "votes": result.votes,
+        "reason": result.reason,
+        "needs_review": bool(result.review_causes),
+        "review_causes": list(map(str, result.review_causes)),
+        "question": result.question,
+        "recommendation": result.recommendation,
+        "extra": result.extra,
+        "publications": _citation_fields(result.citations),
+        "error": result.error,
+        "appraiser": result.appraiser,
+    }
+
+
+def _citation_fields(outcomes: Sequence[CitationOutcome]) -> list[Fields]:
+    entries = []
+    for outcome in outcomes:
+        entry = {"citation": outcome.citation, "pmid": outcome.pmid, "status": str(outcome.status)}
+        if outcome.cause:
+            entry["cause"] = outcome.cause
+        if outcome.warning:
+            entry["warning"] = outcome.warning
+        entries.append(entry)
+    return entries
+
+
+def review_fields(entry: ReviewEntry) -> Fields:
+    cited = citations_cell(str(each.pmid or each.doi or each.text) for each in entry.citations)
+    confidence = entry.confidence and round(entry.confidence, 3)
+    return entry._asdict() | {"pmids": cited, "confidence": confidence}
+
+
+def job_fields(job: Job) -> Fields:
+    return {
+        "id": job.id,
+        "job_id": job.id,
+        "status": str(job.status),
+        **{name: getattr(job, name) for name in (*_JOB, "created_at", "finished_at")},
+    }
+
+
+def model_summary_fields(card: ModelCard) -> Fields:
+    """As in reporting.model_metrics."""
+    model, made = card.model, card.model.made
+    return {
+        "model": model.name,
+        "recipe": made.recipe,
+        "recipe_version": made.recipe_version,
+        "origin": str(made.origin),
+        "active": card.active,
+        "trained_on": made.trained_on,
+        "created_at": model.created_at,
+        "protocol": made.metrics and made.metrics.protocol,
+        "measured_on": made.metrics and made.metrics.items,
+        **{name: made.metrics and getattr(made.metrics, name) for name in _MEASURES},
+        "appraiser": made.appraiser,
+    }
+
+
+def model_fields(card: ModelCard) -> Fields:
+    model, made = card.model, card.model.made
+    return {
+        "model": model.name,
+        "active": card.active,
+        "recipe": made.recipe,
+        "recipe_version": made.recipe_version,
+        "origin": str(made.origin),
+        "trained_on": made.trained_on,
+        "created_at": model.created_at,
+        "needs_torch": model.needs_torch,
+        "members": list(model.members),
+        "feature_sets": list(model.feature_sets),
+        "built_on": card.built_on,
+        "decision": card.gate_reason,
+        "metrics": made.metrics and made.metrics.to_json(),
+        "appraiser": made.appraiser,
+        "caution": card.dated_figures,
+    }
+
+
+def record_fields(record: "AppraisedRecord") -> Fields:
+    publication, appraisal = record.publication, record.appraisal
+    plain = ("pmid", "title", "abstract", "year", "doi", "journal")
+    return {
+        **{name: getattr(publication, name) for name in plain},
+        "publication_types": list(publication.publication_types),
+        "mesh": list(publication.mesh),
+        "retracted": publication.retracted,
+        "deleted": record.deleted,
+        "design": str(appraisal.design),
+        "sample_size": appraisal.sample_size,
+        "level": appraisal.level,
+        "appraisal": [finding._asdict() for finding in record.findings],
+        "sentences": [
+            {
+                "text": sentence.text,
+                "heading": record.heading_of(sentence),
+                "labels": list(sentence.labels),
+                "probabilities": dict(zip(LABELS, sentence.probabilities, strict=True)),
+            }
+            for sentence in record.sentences
+        ],
+    }

@@ -1,0 +1,27 @@
+"""Listing and deleting collections."""
+
+from sqlalchemy import Connection
+
+from evgrade.domain.advice import Remedy
+from evgrade.domain.errors import Conflict
+from evgrade.domain.items import CollectionSummary
+from evgrade.store.grading import items
+from evgrade.wording import counted
+
+
+def list_collections(connection: Connection) -> list[CollectionSummary]:
+    return items.list_collections(connection)
+
+
+def delete_collection(connection: Connection, name: str, *, with_labels: bool) -> CollectionSummary:
+    """Gives what it held. Records and models stay."""
+    collection_id = items.find_collection(connection, name)
+    held = next(each for each in items.list_collections(connection) if each.name == name)
+    if held.labels and not with_labels:
+        raise Conflict(
+            f"The collection {name!r} holds {counted(held.labels, 'label')}, which no rerun can "
+            "bring back.",
+            remedy=Remedy.DELETE_WITH_LABELS,
+        )
+    items.delete_collection(connection, collection_id)
+    return held

@@ -1,0 +1,154 @@
+"""Writing a job's results, and reading them back in input order."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import orjson
+from sqlalchemy import Connection
+
+from evgrade.domain.models import Model
+from evgrade.domain.results import CitationOutcome, CitationStatus, Result
+from evgrade.domain.review import ReviewCause
+from evgrade.store.database import copy_rows, run
+from evgrade.store.queue.jobs import OpenItem
+
+# Looked up here, since calling an enum takes ten times as long.
+_STATUSES = {status.value: status for status in CitationStatus}
+_CAUSES = {cause.value: cause for cause in ReviewCause}
+_NO_PROBABILITIES = (None, None, None)
+
+
+class Predicted(NamedTuple):
+    item: OpenItem
+    grade: str | None
+    probabilities: Sequence[float] | None
+    votes: str  # a letter for each of the model's members
+    reason: str
+    review_causes: Sequence[ReviewCause]
+    citations: Sequence[CitationOutcome]
+    withdrawn_at: datetime | None
+    appraiser: str
+
+
+class Failed(NamedTuple):
+    item: OpenItem
+    error: str
+    citations: Sequence[CitationOutcome]
+
+
+def save(
+    connection: Connection, job_id: int, predicted: Sequence[Predicted], failed: Sequence[Failed]
+) -> None:
+    copy_rows(
+        connection,
+        """predictions (job_id, position, item_id, revision, grade, p_a, p_b, p_c, votes, reason,
+        review_causes, publications, withdrawn_at, appraiser)""",
+        (
+            (
+                job_id,
+                *p.item[:3],
+                p.grade,
+                *(p.probabilities or _NO_PROBABILITIES),
+                p.votes,
+                p.reason,
+                "{" + ",".join(p.review_causes) + "}",  # our own phrases, which need no quoting
+                _dump_outcomes(p.citations),
+                p.withdrawn_at,
+                p.appraiser,
+            )
+            for p in predicted
+        ),
+    )
+    if failed:
+        copy_rows(
+            connection,
+            "failures (job_id, position, item_id, revision, error, publications)",
+            ((job_id, *f.item[:3], f.error, _dump_outcomes(f.citations)) for f in failed),
+        )
+    graded = sum(p.grade is not None for p in predicted)
+    run(
+        connection,
+        """UPDATE jobs SET graded = graded + :graded, ungradable = ungradable + :ungradable,
+            failed = failed + :failed, finished_at = CASE
+                WHEN graded + ungradable + failed + :added = total THEN clock_timestamp() END
+        WHERE id = :job""",
+        job=job_id,
+        graded=graded,
+        ungradable=len(predicted) - graded,
+        failed=len(failed),
+        added=len(predicted) + len(failed),
+    )
+
+
+def page(connection: Connection, job_id: int, model: Model, first: int, last: int) -> list[Result]:
+    """The results in a range of positions, with today's labels."""
+    rows = run(
+        connection,
+        """SELECT (SELECT name FROM items WHERE id = j.item_id), r.appraiser, r.grade, r.p_a, r.p_b,
+            r.p_c, r.votes, r.reason, r.publications,
+            review_causes(r.review_causes, r.grade, j.claimed_grade, r.withdrawn_at, j.revision,
+                          l.grade, l.revision, l.created_at),
+            CASE WHEN l.revision = j.revision THEN l.grade END, j.claimed_grade, j.question,
+            j.recommendation, j.extra, r.error
+        FROM (
+            SELECT position, grade, p_a, p_b, p_c, votes, reason, review_causes, publications,
+                   withdrawn_at, appraiser, NULL AS error
+            FROM predictions WHERE job_id = :job AND position BETWEEN :first AND :last
+            UNION ALL
+            SELECT position, NULL, NULL, NULL, NULL, '', NULL, '{}', publications, NULL, NULL, error
+            FROM failures WHERE job_id = :job AND position BETWEEN :first AND :last
+        ) r
+        CROSS JOIN LATERAL (SELECT * FROM job_items
+                            WHERE job_id = :job AND position = r.position LIMIT 1) j
+        LEFT JOIN LATERAL (SELECT * FROM labels WHERE item_id = j.item_id
+                           ORDER BY id DESC LIMIT 1) l ON true
+        ORDER BY r.position""",
+        job=job_id,
+        first=first,
+        last=last,
+    ).all()
+    return [
+        Result(
+            name, model.name, appraiser, grade, (p_a, p_b, p_c) if grade else None,
+            dict(zip(model.members, votes, strict=False)), reason, load_outcomes(cited),
+            [_CAUSES[cause] for cause in causes], human, claimed, question, recommendation,
+            extra or {}, error,
+        )
+        for (
+            name, appraiser, grade, p_a, p_b, p_c, votes, reason, cited, causes, human, claimed,
+            question, recommendation, extra, error,
+        ) in rows
+    ]  # fmt: skip
+
+
+def _dump_outcomes(outcomes: Sequence[CitationOutcome]) -> str:
+    """What is empty is left out, since there is a row for every item."""
+    entries = []
+    for citation, pmid, status, content_id, cause, warning, level in outcomes:
+        entry: dict[str, object] = {"citation": citation, "pmid": pmid, "status": status}
+        if content_id:
+            entry["revision"] = content_id
+        if cause:
+            entry["cause"] = cause
+        if warning:
+            entry["warning"] = warning
+        if level:
+            entry["level"] = level
+        entries.append(entry)
+    return orjson.dumps(entries).decode()
+
+
+def load_outcomes(entries: Sequence[Mapping[str, Any]]) -> list[CitationOutcome]:
+    return [
+        CitationOutcome(
+            entry["citation"],
+            entry["pmid"],
+            _STATUSES[entry["status"]],
+            entry.get("revision"),
+            entry.get("cause"),
+            entry.get("warning"),
+            entry.get("level"),
+        )
+        for entry in entries
+    ]

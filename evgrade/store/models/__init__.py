@@ -1,0 +1,1 @@
+"""Models, their evaluations and retraining."""

@@ -1,0 +1,1 @@
+"""Jobs, their open work, and the nights."""

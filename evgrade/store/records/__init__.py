@@ -1,0 +1,1 @@
+"""Stored records, and what was read from them."""

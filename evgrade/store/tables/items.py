@@ -1,0 +1,41 @@
+"""Collections, and the evidence items in them."""
+
+from sqlalchemy import (
+    UniqueConstraint,
+)
+from sqlalchemy.orm import Mapped, mapped_column
+
+from evgrade.store.tables.base import Base, Bulk, Id, Key, Stamp, one_of, part_of
+
+
+class Collection(Base):
+    __tablename__ = "collections"
+    id: Mapped[Id]
+    name: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[Stamp]
+
+
+class Item(Base):
+    __tablename__ = "items"
+    __table_args__ = (
+        # The name leads, so that a look-up without a collection can use the index too.
+        UniqueConstraint("name", "collection_id"),
+        one_of("claimed_grade", "A", "B", "C"),
+    )
+    id: Mapped[Id]
+    collection_id: Mapped[int] = part_of("collections.id", index=True)
+    name: Mapped[str]
+    revision: Mapped[int]
+    fingerprint: Mapped[bytes]  # of the current set of citations
+    question: Mapped[str | None]
+    recommendation: Mapped[str | None]
+    claimed_grade: Mapped[str | None]
+    extra: Mapped[Bulk | None] = mapped_column(nullable=True)
+
+
+class ItemRevision(Base):
+    __tablename__ = "item_revisions"
+    item_id: Mapped[int] = part_of("items.id", primary_key=True)
+    revision: Mapped[Key]
+    citations: Mapped[Bulk]
+    created_at: Mapped[Stamp]

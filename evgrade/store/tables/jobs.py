@@ -1,0 +1,140 @@
+"""Jobs, their open work and their results."""
+
+from datetime import date, datetime
+
+from sqlalchemy import (
+    CheckConstraint,
+    ForeignKey,
+    Index,
+)
+from sqlalchemy.orm import Mapped, mapped_column
+
+from evgrade.store.tables.base import (
+    Base,
+    Big,
+    Bulk,
+    Count,
+    Id,
+    Key,
+    Stamp,
+    of_item_revision,
+    of_job_item,
+    one_of,
+    part_of,
+)
+
+
+class Job(Base):
+    __tablename__ = "jobs"
+    __table_args__ = (CheckConstraint("graded + ungradable + failed <= total", name="counts"),)
+    id: Mapped[Id]
+    collection_id: Mapped[int] = part_of("collections.id")
+    model_id: Mapped[Big] = mapped_column(ForeignKey("models.id"))
+    trial: Mapped[bool]  # its model was not the active one
+    offline: Mapped[bool]
+    foreground: Mapped[bool]
+    total: Mapped[Count]
+    graded: Mapped[Count]
+    ungradable: Mapped[Count]
+    failed: Mapped[Count]
+    fetch_failures: Mapped[Count]  # in a row
+    fetch_error: Mapped[str | None]
+    fetch_after: Mapped[datetime | None]
+    created_at: Mapped[Stamp]
+    finished_at: Mapped[datetime | None]
+    cancelled_at: Mapped[datetime | None]
+
+
+class JobItem(Base):
+    """An item as this job was given it."""
+
+    __tablename__ = "job_items"
+    job_id: Mapped[int] = part_of("jobs.id", primary_key=True)
+    position: Mapped[Key]
+    item_id: Mapped[Big]
+    revision: Mapped[int]
+    citations: Mapped[Bulk]
+    question: Mapped[str | None]
+    recommendation: Mapped[str | None]
+    claimed_grade: Mapped[str | None]
+    extra: Mapped[Bulk | None] = mapped_column(nullable=True)
+
+
+class Chunk(Base):
+    """Open work on a range of a job's positions. It is deleted as its results are written."""
+
+    __tablename__ = "chunks"
+    __table_args__ = (
+        one_of("queue", "fetch", "features", "grade", "torch"),
+        CheckConstraint("first <= last", name="range"),
+        CheckConstraint("num_nulls(lease, leased_until, worker) IN (0, 3)", name="lease"),
+    )
+    job_id: Mapped[int] = part_of("jobs.id", primary_key=True)
+    first: Mapped[Key]
+    last: Mapped[int]
+    queue: Mapped[str]
+    attempts: Mapped[Count]
+    error: Mapped[str | None]
+    lease: Mapped[str | None]
+    leased_until: Mapped[datetime | None]
+    worker: Mapped[str | None]
+
+
+class Prediction(Base):
+    """Append-only. The job names the model."""
+
+    __tablename__ = "predictions"
+    __table_args__ = (
+        of_job_item(),
+        of_item_revision(),
+        Index(None, "item_id"),
+        one_of("grade", "A", "B", "C"),
+        CheckConstraint("num_nulls(grade, p_a, p_b, p_c) IN (0, 4)", name="probabilities"),
+    )
+    job_id: Mapped[Big] = mapped_column(primary_key=True)
+    position: Mapped[Key]
+    item_id: Mapped[Big]
+    revision: Mapped[int]
+    grade: Mapped[str | None]  # null: ungradable
+    p_a: Mapped[float | None]
+    p_b: Mapped[float | None]
+    p_c: Mapped[float | None]
+    votes: Mapped[str]  # a letter for each of the model's members
+    reason: Mapped[str]
+    review_causes: Mapped[list[str]]
+    publications: Mapped[Bulk]  # each citation, its status, its level and the content read
+    withdrawn_at: Mapped[datetime | None]  # the latest retraction or deletion among them
+    created_at: Mapped[Stamp]
+    appraiser: Mapped[str]  # the version of the analyses that it read
+
+
+class Failure(Base):
+    """An item that was set aside. A retry deletes the row."""
+
+    __tablename__ = "failures"
+    __table_args__ = (of_job_item(),)
+    job_id: Mapped[Big] = mapped_column(primary_key=True)
+    position: Mapped[Key]
+    item_id: Mapped[Big] = mapped_column(index=True)
+    revision: Mapped[int]
+    error: Mapped[str]
+    publications: Mapped[Bulk]
+    created_at: Mapped[Stamp]
+
+
+class Worker(Base):
+    __tablename__ = "workers"
+    name: Mapped[str] = mapped_column(primary_key=True)
+    queues: Mapped[list[str]]
+    seen_at: Mapped[Stamp]
+
+
+class NightlyRun(Base):
+    __tablename__ = "nightly_runs"
+    __table_args__ = (one_of("status", "running", "done", "failed"),)
+    night: Mapped[date] = mapped_column(primary_key=True)
+    status: Mapped[str]
+    attempts: Mapped[int]
+    summary: Mapped[str | None]
+    started_at: Mapped[Stamp]
+    finished_at: Mapped[datetime | None]

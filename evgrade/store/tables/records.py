@@ -1,0 +1,102 @@
+"""PubMed records, and what was read from them."""
+
+from datetime import date, datetime
+
+from sqlalchemy import (
+    CheckConstraint,
+    ForeignKey,
+    Index,
+    text,
+)
+from sqlalchemy.orm import Mapped, mapped_column
+
+from evgrade.store.tables.base import (
+    Base,
+    Big,
+    Count,
+    Document,
+    Id,
+    Key,
+    Stamp,
+    one_of,
+    part_of,
+)
+
+
+class PublicationContent(Base):
+    """One content of a record. Never changed, so what a prediction saw stays readable."""
+
+    __tablename__ = "publication_revisions"
+    __table_args__ = (
+        # A hash index takes a DOI of any length.
+        Index("publication_revisions_doi_idx", text("lower(doi)"), postgresql_using="hash"),
+    )
+    id: Mapped[Id]
+    pmid: Mapped[int]
+    content_hash: Mapped[bytes] = mapped_column(unique=True)
+    title: Mapped[str]
+    sections: Mapped[Document]
+    year: Mapped[int | None]
+    doi: Mapped[str | None]
+    journal: Mapped[str]
+    journal_id: Mapped[str]
+    publication_types: Mapped[list[str]]
+    mesh: Mapped[list[str]]
+    corrections: Mapped[Document]
+    registry_ids: Mapped[list[str]]
+    is_book: Mapped[bool]
+    version: Mapped[int]
+    retracted: Mapped[bool]
+
+
+class PublicationState(Base):
+    """What is known of a PMID now. `wanted` rows are what fetchers lock."""
+
+    __tablename__ = "publications"
+    __table_args__ = (
+        one_of("state", "wanted", "present", "retracted", "deleted", "absent"),
+        CheckConstraint(
+            "state NOT IN ('present', 'retracted') OR revision_id IS NOT NULL", name="content"
+        ),
+    )
+    pmid: Mapped[Key]
+    state: Mapped[str]
+    revision_id: Mapped[Big | None] = mapped_column(ForeignKey("publication_revisions.id"))
+    version: Mapped[Count]
+    revised: Mapped[date | None]
+    checked_at: Mapped[Stamp]
+    withdrawn_at: Mapped[datetime | None]  # when it was first seen retracted or deleted
+    # It counts as deleted only because Entrez left it out, so a file can restore it.
+    unlisted: Mapped[bool] = mapped_column(server_default="false")
+
+
+class DoiLookup(Base):
+    __tablename__ = "doi_lookups"
+    doi: Mapped[str] = mapped_column(primary_key=True)
+    pmid: Mapped[int | None]
+    checked_at: Mapped[datetime | None]  # null until Entrez has answered
+
+
+class EntrezTurn(Base):
+    """One row: when any process last sent a request."""
+
+    __tablename__ = "entrez_turns"
+    id: Mapped[Key]
+    taken_at: Mapped[Stamp]
+
+
+class Analysis(Base):
+    __tablename__ = "analyses"
+    revision_id: Mapped[int] = part_of("publication_revisions.id", primary_key=True)
+    version: Mapped[str] = mapped_column(primary_key=True)
+    sentences: Mapped[Document]
+    appraisal: Mapped[Document]
+    created_at: Mapped[Stamp]
+
+
+class FeatureVector(Base):
+    __tablename__ = "feature_vectors"
+    revision_id: Mapped[int] = part_of("publication_revisions.id", primary_key=True)
+    feature_set: Mapped[str] = mapped_column(primary_key=True)
+    keys: Mapped[bytes]  # little-endian uint32 term hashes
+    counts: Mapped[bytes]  # little-endian uint16

@@ -1,0 +1,60 @@
+CREATE OR REPLACE VIEW reporting.current_grades AS
+SELECT collection, name AS item_id, revision, question, recommendation,
+    CASE WHEN model_grade IS NOT NULL THEN 'graded'
+         WHEN job_id IS NOT NULL THEN 'ungradable'
+         WHEN EXISTS (SELECT FROM failures f JOIN jobs j ON j.id = f.job_id AND NOT j.trial
+                      WHERE f.item_id = i.item_id AND f.revision = i.revision) THEN 'failed'
+         ELSE 'pending' END AS status,
+    coalesce(human_grade, model_grade) AS grade, model_grade, human_grade, claimed_grade,
+    p_a AS probability_a, p_b AS probability_b, p_c AS probability_c,
+    m.model, job_id, graded_at, reason,
+    cardinality(review_causes) > 0 AS needs_review, review_causes,
+    label_grade IS NOT NULL AND label_revision <> revision AS label_is_stale, appraiser
+FROM current_items i LEFT JOIN named_models m ON m.id = i.model_id;
+COMMENT ON VIEW reporting.current_grades IS
+    'One row per item: its newest result from a model that was active, and its standing label.';
+COMMENT ON COLUMN reporting.current_grades.status IS
+    'graded, ungradable, failed, or pending (no active model has yet graded these citations)';
+COMMENT ON COLUMN reporting.current_grades.grade IS 'human_grade if there is one, else model_grade';
+COMMENT ON COLUMN reporting.current_grades.claimed_grade IS 'The grade in the submitted file';
+COMMENT ON COLUMN reporting.current_grades.label_is_stale IS
+    'A person graded an earlier set of citations; that grade no longer counts';
+
+CREATE OR REPLACE VIEW reporting.grade_history AS
+SELECT c.name AS collection, i.name AS item_id, p.revision, p.job_id, m.model, j.trial,
+    CASE WHEN p.grade IS NULL THEN 'ungradable' ELSE 'graded' END AS status,
+    p.grade AS model_grade, p.p_a AS probability_a, p.p_b AS probability_b, p.p_c AS probability_c,
+    p.reason, p.created_at AS graded_at, p.appraiser
+FROM predictions p
+JOIN items i ON i.id = p.item_id
+JOIN collections c ON c.id = i.collection_id
+JOIN jobs j ON j.id = p.job_id
+JOIN named_models m ON m.id = j.model_id;
+COMMENT ON VIEW reporting.grade_history IS 'One row per prediction, trials of other models included.';
+COMMENT ON COLUMN reporting.grade_history.trial IS 'Its model was not the active one';
+
+CREATE OR REPLACE VIEW reporting.grade_changes AS
+SELECT collection, item_id, graded_at AS changed_at, job_id, previous_grade, model_grade,
+    previous_model, model,
+    CASE WHEN revision <> previous_revision THEN 'citations changed'
+         WHEN model <> previous_model THEN 'model changed'
+         WHEN appraiser <> previous_appraiser THEN 'appraiser changed'
+         ELSE 'records changed' END AS cause,
+    reason
+FROM (
+    SELECT *, lag(model_grade) OVER earlier AS previous_grade,
+        lag(model) OVER earlier AS previous_model, lag(revision) OVER earlier AS previous_revision,
+        lag(appraiser) OVER earlier AS previous_appraiser
+    FROM reporting.grade_history WHERE NOT trial
+    WINDOW earlier AS (PARTITION BY collection, item_id ORDER BY graded_at)
+) history
+WHERE previous_model IS NOT NULL AND model_grade IS DISTINCT FROM previous_grade;
+COMMENT ON VIEW reporting.grade_changes IS
+    'One row per prediction that differs from its item''s previous one. A null grade is ungradable.';
+
+CREATE OR REPLACE VIEW reporting.grade_mix AS
+SELECT collection, date_trunc('month', graded_at AT TIME ZONE 'UTC')::date AS month,
+    coalesce(human_grade, model_grade) AS grade, count(*) AS items
+FROM current_items WHERE job_id IS NOT NULL GROUP BY 1, 2, 3;
+COMMENT ON VIEW reporting.grade_mix IS
+    'One row per collection, month of grading (UTC) and current grade. A null grade is ungradable.';
