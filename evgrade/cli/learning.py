@@ -62,7 +62,8 @@ def train(
             with opened.transaction() as connection:
                 library.export(connection, model, export)
     say(
-        f"Trained on {counted(model.made.trained_on, 'label')}. Try it with `--model {model.name}`; "
+        f"Trained on {counted(model.made.trained_on, 'label')}. "
+        f"Try it with `--model {model.name}`; "
         f"`evgrade models promote {model.name}` makes it the active one."
     )
 
@@ -99,7 +100,6 @@ def evaluate(
     out: Out = None,
 ) -> None:
     """Measure recipes by grouped cross-validation on the stored labels, or on a given split."""
-    from evgrade.domain.evaluation import Evaluation
     from evgrade.reports import evaluation as printing
     from evgrade.reports.plots import check_plot, plot_evaluation
     from evgrade.services.models import evaluation
@@ -127,7 +127,7 @@ def evaluate(
         rows = printing.evaluation_rows(number, result)
         print_rows(rows, list(rows[0]), format, out)
     if plot:
-        plot_evaluation(measured, plot)
+        plot_evaluation(result, plot)
 
 
 def retrain(

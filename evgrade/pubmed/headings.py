@@ -35,7 +35,7 @@ def split_sections(abstract: str) -> tuple[Section, ...]:
         if label in FILLER_LABELS:
             label = ""
     sections.append(Section(label, "", abstract[position:].strip()))
-    return tuple(section for section in sections if section.label or section.text)
+    return tuple(section for section in sections if section.heading or section.text)
 
 
 def _headings(abstract: str) -> Iterator[tuple[int, int]]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 
 class Section(NamedTuple):
-    """A part of an abstract. `label` is the author's heading and `category` NLM's, or ""."""
+    """A part of an abstract. `heading` is the author's and `category` NLM's, or ""."""
 
-    label: str
+    heading: str
     category: str
     text: str
 
@@ -42,7 +42,7 @@ class Publication:
     def abstract(self) -> str:
         """Plain text with the headings in line, as PubMed's MEDLINE format gives it."""
         return " ".join(
-            f"{label}: {text}".rstrip() if label else text for label, _, text in self.sections
+            f"{heading}: {text}".rstrip() if heading else text for heading, _, text in self.sections
         )
 
     @property

@@ -80,4 +80,4 @@ def _notes(result: Result) -> list[tuple[str, str, str]]:
         notes.append(("! ", flag, _RED if flag.startswith("retracted") else _YELLOW))
     if result.needs_review:
         notes.append(("? ", f"review: {'; '.join(result.review_causes)}", _YELLOW))
-    return [note for note in notes if note[1]]
+    return [(mark, text, style) for mark, text, style in notes if text]

@@ -47,11 +47,11 @@ def _shape(number: str) -> str:
 def split_publication(publication: Publication) -> tuple[Abstract, tuple[int, ...]]:
     """The record's abstract, and for each sentence the index of its section."""
     found = [
-        (sentence, section.label, index)
+        (sentence, section.heading, index)
         for index, section in enumerate(publication.sections)
         for sentence in split_sentences(section.text)
     ]
-    return _gather(found, any(section.label for section in publication.sections))
+    return _gather(found, any(section.heading for section in publication.sections))
 
 
 def _gather(

@@ -213,4 +213,4 @@ def test_real_articles_agree_across_formats():
             other.abstract,
             other.doi,
         )
-        assert [s.label for s in record.sections] == [s.label for s in other.sections]
+        assert [s.heading for s in record.sections] == [s.heading for s in other.sections]

@@ -78,7 +78,7 @@ def test_an_english_other_abstract_stands_in():
     ],
 )
 def test_headings_are_told_from_other_colons(abstract, labels):
-    assert [section.label for section in split_sections(abstract)] == labels
+    assert [section.heading for section in split_sections(abstract)] == labels
 
 
 @given(st.lists(st.sampled_from(["RESULTS:", "Methods:", "CI:", ":", "fell.", "AND", "a", "(X)"])))

@@ -82,10 +82,10 @@ def tokenise(text: str) -> list[str]:
 def read(publication: Publication, sentences: Sequence[Sentence]) -> list[Passage]:
     """The title, then each sentence."""
     passages = [passage(publication.title, "title", {"title": True})]
-    parts = [_part_by_heading(section.label, section.category) for section in publication.sections]
+    parts = [_part_by_heading(heading, category) for heading, category, _ in publication.sections]
     for index, sentence in enumerate(sentences):
         part = parts[sentence.section] or _part_by_labels(sentence, index, len(sentences))
-        heading = publication.sections[sentence.section].label.lower()
+        heading = publication.sections[sentence.section].heading.lower()
         passages.append(passage(sentence.text, part, {"sentence": index}, heading, sentence.labels))
     return passages
 

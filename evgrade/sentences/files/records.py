@@ -54,7 +54,7 @@ def _tag_records(
 ) -> Iterator[dict[str, Any]]:
     for batch in _batched(_publications(records, name, progress)):
         for publication, sentences in zip(batch, tag_publications(batch, tagger), strict=True):
-            headings = [section.label or None for section in publication.sections]
+            headings = [section.heading or None for section in publication.sections]
             yield {
                 "pmid": publication.pmid,
                 "sentences": [_as_json(s) | {"heading": headings[s.section]} for s in sentences],

@@ -112,7 +112,7 @@ def _warned(outcomes: list[CitationOutcome], warnings: Mapping[int, str]) -> lis
         return outcomes
     return [
         each._replace(warning=each.warning or warnings[each.pmid])
-        if each.status is CitationStatus.USED and each.pmid in warnings
+        if each.status is CitationStatus.USED and each.pmid and each.pmid in warnings
         else each
         for each in outcomes
     ]

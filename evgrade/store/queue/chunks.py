@@ -1,6 +1,6 @@
 """Leases on open work. Every change names the lease, so a holder that lost it changes nothing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -85,7 +85,7 @@ def _lease(connection: Connection, where: str, attempts: str, **parameters: Any)
         RETURNING {_LEASE_COLUMNS}""",
         **parameters,
     ).first()
-    return Lease(*row[:3], Queue(row.queue), *row[4:]) if row else None
+    return replace(Lease(*row), queue=Queue(row.queue)) if row else None
 
 
 def extend(connection: Connection, lease: Lease, seconds: float) -> None:

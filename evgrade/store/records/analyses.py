@@ -1,4 +1,4 @@
-"""Sentences, appraisals and feature vectors, by a record's content and by the version of what made them."""
+"""Sentences, appraisals and feature vectors, by content and by the version of their maker."""
 
 import json
 from collections import defaultdict
