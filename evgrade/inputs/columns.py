@@ -23,7 +23,7 @@ LABEL_COLUMNS = ("collection", "decision", "by", "why", "revision")
 RESULT_COLUMNS = (
     "id", "status", "grade", "model_grade", "human_grade", "claimed_grade",
     "probability_a", "probability_b", "probability_c", "needs_review", "review_causes", "reason",
-    "pmids", "flags", "question", "recommendation", "model", "votes", "error",
+    "pmids", "flags", "question", "recommendation", "model", "votes", "error", "appraiser",
 )  # fmt: skip
 _GENERATED = {
     name.replace("_", "")

@@ -70,6 +70,7 @@ def _flat(result: Result, own: dict[str, None]) -> list[Any]:
         result.model,
         "; ".join([f"{member}: {vote}" for member, vote in result.votes.items()]),
         result.error,
+        result.appraiser,
     ]
     if extra := result.extra:
         own.update(dict.fromkeys(extra))

@@ -80,7 +80,8 @@ def test_an_outage_fails_only_the_items_that_it_touches_and_can_be_retried(
     part, whole, later = cli.rows("grade", "e.txt", code=1)
     assert [r["status"] for r in (part, whole, later)] == ["failed", "graded", "failed"]
     assert [entry["status"] for entry in part["publications"]] == ["used", "failed"]
-    assert "--offline" in part["error"]
+    assert "Could not get records" in part["error"]
+    assert "--offline" in cli("jobs", "show", 1).out
     assert {tuple(request.ids) for request in entrez.requests} == {(FIRST + 1,)}
     assert [row[1] for row in cli.sql(CURRENT)] == ["failed", "failed", "graded"]
     entrez.down = False

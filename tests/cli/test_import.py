@@ -76,7 +76,7 @@ def test_any_text_comes_back_as_it_was_stored(workspace, text, sections, mesh):
     record = Publication(FIRST, text, tuple(sections), doi=text * 300, mesh=tuple(mesh))
     with workspace.engine.connect() as connection:
         publications.save(connection, [record])
-        revision = publications.look_up(connection, [FIRST])[FIRST].revision_id
+        revision = publications.look_up(connection, [FIRST])[FIRST].content_id
         assert publications.load(connection, [revision]) == {revision: record}
 
 
