@@ -45,8 +45,8 @@ class EntrezClient:
         url = _web_address(base_url)
         self._http = httpx.Client(
             base_url=url.copy_with(username=None, password=None, userinfo=b""),  # URLs get logged
-            auth=(url.username, url.password) if url.userinfo else None,
         )
+        self._auth = (url.username, url.password) if url.userinfo else None
         identity = {"db": "pubmed", "retmode": "xml", "tool": "evgrade"}
         self._identity = identity | {
             name: value for name, value in (("email", email), ("api_key", api_key)) if value
@@ -69,6 +69,13 @@ class EntrezClient:
         """For at most DOI_BATCH_SIZE DOIs, the record that alone carries each as its own."""
         wanted = _batch((doi.lower() for doi in dois), DOI_BATCH_SIZE)
         return self._resolve(wanted, time.monotonic() + self._patience) if wanted else {}
+
+    def ask(self, utility: str, form: Mapping[str, str], read: Callable[[bytes], T]) -> T:
+        """What `read` makes of the reply. It raises PassingFault to have the request sent again.
+
+        `utility` is such as "esearch.fcgi", or another service's whole URL, which gets no secret.
+        """
+        return self._ask(utility, form, read, time.monotonic() + self._patience)
 
     def _fetch(self, pmids: Sequence[int], deadline: float) -> list[Publication]:
         if not pmids:
@@ -125,10 +132,14 @@ class EntrezClient:
         timeout = min(max(deadline - time.monotonic(), self._patience / 20), self._patience / 3)
         # Connecting gets less, as each of the host's addresses is given that long in turn.
         timeouts = httpx.Timeout(timeout, connect=min(timeout, self._patience / 8))
+        fields, auth = {**self._identity, **form}, self._auth
+        if httpx.URL(utility).is_absolute_url:
+            fields.pop("api_key", None)
+            auth = None
         try:
             # POST whatever the size, as it keeps the key out of the URL.
             with self._http.stream(
-                "POST", utility, data={**self._identity, **form}, timeout=timeouts
+                "POST", utility, data=fields, auth=auth, timeout=timeouts
             ) as response:
                 pause = retry_after(response.headers.get("Retry-After", ""))
                 self._not_before = time.monotonic() + pause

@@ -136,6 +136,13 @@ def test_secrets_reach_no_error_and_no_log(server, caplog, fault):
     assert caught.value.__context__ is None
 
 
+def test_another_service_is_not_sent_the_key(server):
+    with EntrezStandIn(RECORDS) as other, client(server.url) as pubmed:
+        assert pubmed.ask("efetch.fcgi", {}, len)
+        assert pubmed.ask(f"{other.url}/efetch.fcgi", {}, len)
+    assert [s.requests[0].params.get("api_key") for s in (server, other)] == [KEY, None]
+
+
 def test_an_oversized_reply_is_refused(server, monkeypatch):
     monkeypatch.setattr(entrez, "MAX_REPLY_BYTES", 100)
     with client(server.url, 0.5) as pubmed, pytest.raises(EntrezUnavailable):

@@ -35,7 +35,7 @@ def fetch_missing(
     if not records.needs_entrez:
         return True
     total = len(records.unknown_pmids) + len(records.unknown_dois)
-    with _client(workspace) as client:
+    with entrez_client(workspace) as client:
         while records.needs_entrez:
             left = len(records.unknown_pmids) + len(records.unknown_dois)
             progress.step("Fetching records", total - left, total)
@@ -55,11 +55,11 @@ def refresh_stale(workspace: Workspace, days: float, progress: Progress = SILENT
     with workspace.transaction() as connection:
         stale = lookups.stale_pmids(connection, days, budget * BATCH_SIZE)
     counts: Counter[str] = Counter()
-    with _client(workspace, budget) as client:
+    with entrez_client(workspace, budget) as client:
         for start in range(0, len(stale), BATCH_SIZE):
             try:
                 with workspace.transaction() as connection:
-                    counts += _fetch_and_save(connection, client, stale[start : start + BATCH_SIZE])
+                    counts += fetch_and_save(connection, client, stale[start : start + BATCH_SIZE])
             except _BudgetSpent:
                 break
             progress.step("Refreshing records", counts.total(), len(stale))
@@ -73,7 +73,7 @@ def _fetch_batch(workspace: Workspace, client: EntrezClient, records: CitedRecor
     # The claim is a row lock, held over the request: it ends by itself if this process dies.
     with workspace.transaction() as connection:
         if pmids := lookups.claim_pmids(connection, records.unknown_pmids, BATCH_SIZE):
-            _fetch_and_save(connection, client, pmids)
+            fetch_and_save(connection, client, pmids)
             return True
         if dois := lookups.claim_dois(connection, records.unknown_dois, DOI_BATCH_SIZE):
             found = client.resolve_dois(dois)
@@ -83,7 +83,7 @@ def _fetch_batch(workspace: Workspace, client: EntrezClient, records: CitedRecor
     return False
 
 
-def _fetch_and_save(
+def fetch_and_save(
     connection: Connection, client: EntrezClient, pmids: Sequence[int]
 ) -> Counter[str]:
     found = {p.pmid: p for p in sorted(client.fetch(pmids), key=lambda p: p.version)}
@@ -93,7 +93,7 @@ def _fetch_and_save(
     return counts + Counter(missing=len(missing))
 
 
-def _client(workspace: Workspace, budget: float = math.inf) -> EntrezClient:
+def entrez_client(workspace: Workspace, budget: float = math.inf) -> EntrezClient:
     settings = workspace.settings
     key = settings.ncbi_api_key.get_secret_value() if settings.ncbi_api_key else None
 
