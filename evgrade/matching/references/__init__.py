@@ -1,0 +1,1 @@
+"""Whether a written reference and a record are the same paper."""

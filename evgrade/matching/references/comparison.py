@@ -1,0 +1,180 @@
+"""What a reference and a record agree on. None means that one of the two does not say."""
+
+import re
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from evgrade.matching.references import journals, places
+from evgrade.matching.references.places import Place
+from evgrade.matching.references.text import (
+    letters,
+    plain,
+    without_additions,
+    without_remarks,
+    words,
+)
+from evgrade.matching.references.titles import Likeness, find_title
+from evgrade.pubmed.publication import Publication, surname
+
+# Papers about a paper, which often repeat its title.
+_KINDS = {
+    "erratum": r"\b(?:errat(?:um|a)|corrigend(?:um|a)|addendum|correction(?: to\b|\s?[:.\]]))",
+    "retraction": r"\bretraction\b|\bexpression of concern\b",
+    "letter": r"\bre\s?:|\brepl(?:y|ies)\b|\bcomment(?:s|ary)? (?:on|to)\b|\bletter to\b"
+    r"|\bresponse to (?:the )?(?:letter|comment)|\bauthors?'?s? response\b",
+    "protocol": r"\bprotocol\b|\brationale\b|\b(?:study|trial) design\b|\banalysis plan\b",
+}
+_KIND = re.compile("|".join(f"(?P<{name}>{cue})" for name, cue in _KINDS.items()), re.IGNORECASE)
+_NOTICES = {
+    "Published Erratum": "erratum",
+    "Retraction of Publication": "retraction",
+    "Retraction Notice": "retraction",
+    "Expression of Concern": "retraction",
+    "Clinical Trial Protocol": "protocol",
+    "Comment": "letter",
+    "ErratumFor": "erratum",
+    "RetractionOf": "retraction",
+    "CommentOn": "letter",
+}
+_SEQUEL = re.compile(
+    r"follow-?\s?up|update|\bpart\b|secondary|post[- ]hoc|baseline|[0-9]-year", re.I
+)
+_GROUP = re.compile(
+    r"group|investigators|committee|collaborat|societ|association|task force|college|consorti"
+    r"|organi[sz]ation|cent(?:er|re)s?\b|network|panel|trialists|academy|institute|council",
+    re.IGNORECASE,
+)
+_SHARE_OF_TITLE_WORDS = 0.6
+
+
+class Comparison(NamedTuple):
+    title: Likeness | None  # None if the record's title is not in the reference
+    title_letters: int
+    other_title: bool  # the reference has a title, and it is not the record's
+    other_kind: bool  # one is a letter, erratum, retraction or protocol, and the other is not
+    may_be_about_it: bool  # the record is such a paper or a sequel, and no wording confirms that
+    author: bool | None
+    journal: bool | None
+    years_apart: int | None  # positive if the record is the later
+    cited: Place
+    printed: Place
+    page: bool | None
+    volume: bool | None
+
+
+def compare(text: str, record: Publication) -> Comparison:
+    """`text` is a reference's `description`."""
+    found = find_title(text, record)
+    before, after = (text[: found.start], text[found.end :]) if found else ("", text)
+    cited = places.cited_place(after)
+    source = without_remarks(after[: cited.start])
+    unexplained = journals.words_before_journal(source, record)
+    if unexplained is None:  # "Periodontology 2000"
+        unexplained = journals.words_before_journal(after[: cited.start + 4], record)
+    journal: bool | None = unexplained is not None
+    between = None if record.is_book else unexplained
+    if unexplained is None:
+        unexplained = words(source)
+        journal = bool(found) and journals.names_journal(source, record)
+        journal = journal or (record.is_book and letters(record.journal) in letters(after))
+        journal = journal if any(map(str.isalpha, unexplained)) else None
+    if found:
+        likeness: Likeness | None = found.likeness
+        if between and _foreign_words(between, record) and not _GROUP.search(source):
+            likeness = Likeness.CLOSE  # the reference's title goes on
+        # Where the title comes first, the authors follow it.
+        author = _author(before if words(before) else " ".join(between or ()), record)
+        other_title = False
+    else:
+        if not cited.page and not cited.volume:  # the year may stand before the title
+            unexplained = words(without_remarks(text)) if not journal else unexplained
+        likeness, other_title = _title_by_words(unexplained, record, bool(journal))
+        author = _author(text, record) if unexplained else None
+    if found and found.likeness > Likeness.CLOSE:  # only the rest can differ
+        written, actual = _kinds(f"{before} {after}"), _kinds(found.left_out)
+        shared = _kinds(record.title) - actual
+    else:
+        written, actual, shared = _kinds(text), _kinds(without_additions(record.title)), set()
+    tagged = {_NOTICES[tag] for tag in _tags(record) if tag in _NOTICES}
+    unnamed = (actual | tagged) - written - shared
+    printed = places.place_of(record)
+    page = places.same_page(cited, printed)
+    # A tag of letter or protocol is only a doubt: authors cite such papers by their bare titles.
+    is_notice = bool(unnamed & (actual | {"erratum", "retraction"}))
+    return Comparison(
+        title=likeness,
+        title_letters=len(letters(text[found.start : found.end])) if found else 0,
+        other_title=other_title,
+        other_kind=bool(
+            likeness and (written - actual - tagged - shared or (is_notice and not page))
+        ),
+        may_be_about_it=bool(unnamed or (found and _SEQUEL.search(found.left_out))),
+        author=author,
+        journal=journal,
+        years_apart=_years_apart(cited, f"{before} {after}", record),
+        cited=cited,
+        printed=printed,
+        page=page,
+        volume=places.same_volume(cited, printed),
+    )
+
+
+def _tags(record: Publication) -> tuple[str, ...]:
+    if (
+        "Editorial" in record.publication_types
+    ):  # unlike a reply, it has other authors than the paper
+        return ()
+    return (*record.publication_types, *(link.kind for link in record.corrections))
+
+
+def _kinds(text: str) -> set[str]:
+    return {str(cue.lastgroup) for cue in _KIND.finditer(plain(text))}
+
+
+def _foreign_words(given: list[str], record: Publication) -> list[str]:
+    """Those that are neither numbers, initials nor the record's authors."""
+    names = letters(" ".join(record.details.authors))
+    return [word for word in given if len(word) > 3 and word.isalpha() and word not in names]
+
+
+def _title_by_words(
+    given: list[str], record: Publication, journal_is_removed: bool
+) -> tuple[Likeness | None, bool]:
+    """For a title that is reworded or absent: its likeness, and whether it is another's."""
+    foreign = _foreign_words(given, record)
+    if len(foreign) < (1 if journal_is_removed and record.details.authors else 4):
+        return None, False
+    title = set(words(f"{record.title} {record.details.vernacular_title}"))
+    shared = sum(word in title for word in foreign)
+    if shared >= 2 and shared >= _SHARE_OF_TITLE_WORDS * len(foreign):
+        return Likeness.CLOSE, False
+    return None, True
+
+
+def _author(text: str, record: Publication) -> bool | None:
+    """Whether the text opens with the record's first author, or with a group among its authors."""
+    authors = record.details.authors
+    opening = [word for word in words(without_remarks(text)) if not word.isdigit()]
+    if not authors or not opening:
+        return None
+    name = letters(surname(authors[0]))
+    first_words = opening[: 3 + len(words(authors[0]))]
+    if name in first_words[:3] or (len(name) > 3 and "".join(opening).startswith(name)):
+        return True
+    if len(name) > 4 and fuzz.partial_ratio(name, "".join(first_words)) >= 85:
+        return True
+    if len(opening[0]) > 2 and opening[0] in words(surname(authors[0])):  # half of a double name
+        return True
+    # Journals and NLM differ on whether a group or its first member comes first.
+    if _GROUP.search(text.partition(",")[0]) or _GROUP.search(authors[0]):
+        return None
+    return False
+
+
+def _years_apart(cited: Place, text: str, record: Publication) -> int | None:
+    written = {cited.year} if cited.year else set()
+    written |= places.years_in(text) - places.years_in(f"{cited.page} {cited.last_page}")
+    online = record.details.electronic_date
+    actual = [year for year in (record.year, online and online.year) if isinstance(year, int)]
+    return min((a - w for a in actual for w in written), key=abs, default=None)

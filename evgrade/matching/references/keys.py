@@ -1,0 +1,82 @@
+"""How stored records are found for a reference.
+
+A record has two keys, which an index keeps in alphabetical order. A reference does not say where
+its title begins, so each likely beginning is looked up, and the few keys on either side of it are
+the candidates. That takes the same time however many records share a title's first words.
+
+The keys are stored: after a change to them, records must be imported again to be found.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from evgrade.matching.references import places
+from evgrade.matching.references.places import Place
+from evgrade.matching.references.text import letters, without_additions, words
+from evgrade.pubmed.publication import Publication
+
+_TITLE_LETTERS = 60
+_SHARED_LETTERS = 12
+_JOURNAL_LETTERS = 8
+_MOST_BEGINNINGS = 24
+_ARTICLES = ("a", "an", "the")
+_BEGINNING = re.compile(r"""^|[.,:;?!)\]"]+\s*|\b(?:[A-Z]{1,3}|[0-9]{4}[a-z]?|al)\s+(?=[A-Z])""")
+_AUTHOR = re.compile(r"(?:[\w'-]+,? ){0,3}(?:[A-Z]\.?[ -]?){1,3},|[\w'-]+ [A-Z]{1,3}\.|et al\b")
+_END = re.compile(r"""[.?!"]|$""")
+
+
+class Keys(NamedTuple):
+    title: str
+    place: str | None
+
+
+class Probe(NamedTuple):
+    """Asks for the keys nearest to `near` among those that start with `prefix`."""
+
+    prefix: str
+    near: str
+
+
+def keys_of(record: Publication) -> Keys:
+    place = places.place_of(record)
+    journal = next(iter(record.details.journal_abbreviations), record.journal)
+    return Keys(
+        f"{_title(without_additions(record.title))} {record.year or ''}",
+        _place(place, place.year) + letters(journal)[:_JOURNAL_LETTERS] if place.page else None,
+    )
+
+
+def title_probes(text: str) -> set[Probe]:
+    """`text` is a reference's `description`."""
+    year = places.cited_place(text).year or min(places.years_in(text), default="")
+    beginnings = [each.end() for each in _BEGINNING.finditer(text)]
+    beginnings = [start for start in beginnings if not _AUTHOR.match(text, start)]
+    probes = set()
+    for start in beginnings[:1] + beginnings[1:][-_MOST_BEGINNINGS:]:
+        rest = text[start : start + 3 * _TITLE_LETTERS]
+        if len(key := _title(rest)) >= _SHARED_LETTERS and not key[:5].isdigit():
+            probes.add(Probe(key[:_SHARED_LETTERS], f"{key} {year}"))
+        sentence = _title(_END.split(rest, 1)[0])
+        if 3 < len(sentence) < _TITLE_LETTERS and not sentence[:5].isdigit():
+            probes.add(Probe(f"{sentence} ", f"{sentence} {year}"))
+    return probes
+
+
+def place_probes(text: str) -> Iterator[Probe]:
+    place = places.cited_place(text)
+    if place.page:
+        journal = letters(text[: place.start].rpartition(", ")[2])[:_JOURNAL_LETTERS]
+        written = [place.year] if place.year else sorted(places.years_in(text))[:3]
+        for year in {year + shift for year in written for shift in (-1, 0, 1)}:
+            yield Probe(_place(place, year), _place(place, year) + journal)
+
+
+def _title(text: str) -> str:
+    parts = words(text[: 3 * _TITLE_LETTERS])
+    return "".join(parts[1:] if parts and parts[0] in _ARTICLES else parts)[:_TITLE_LETTERS]
+
+
+def _place(place: Place, year: int | None) -> str:
+    volume = "" if places.is_cochrane_number(place.page) else place.volume
+    return f"{year} {volume[:9]} {places.digits(place.page)[:20]} "

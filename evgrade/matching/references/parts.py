@@ -1,0 +1,80 @@
+"""A reference's likely parts, for asking NCBI. A wrong guess costs a request, never a match."""
+
+import re
+from typing import NamedTuple
+
+from evgrade.matching.references import places
+from evgrade.matching.references.text import without_remarks, words
+
+_SURNAME = r"(?:(?:[a-z]{2,3}\s){0,2}[A-Z][\w'-]++\s?){1,3}"
+_INITIALS = r"(?:[A-Z](?![a-z])\.?[\s-]?){1,4}"
+_AUTHORS = re.compile(
+    rf"""(?:(?:{_SURNAME},?\s?{_INITIALS}(?:Jr|[23][nr]d)?
+            (?:(?<=\.)|(?<=\.\s)|(?=[,.;&(]|and\b|et\s?al))
+          | et\s?al\b)[\s,.;&]*+(?:and\s)?)*+""",
+    re.VERBOSE,
+)
+_QUOTED = re.compile(r"""(?:^|\s)["'](.{20,}?)[,.]?["'](?=[\s,.]|$)""")
+_YEAR_FIRST = re.compile(r"^[\s.,]*\(?(?:1[89]|20)[0-9]{2}[a-z]?[).][\s.,:]*")
+# Neither the stop of an abbreviated journal nor that of "vs." ends a title.
+_STOP = re.compile(r"(?<!\bvs)(?<!\b[A-Z])[.?!]\s*(?=[a-z]?[A-Z\[-])")
+_BOOK = re.compile(
+    r"""\b(?:[0-9]+(?:st|nd|rd|th)|second|third)\.?\s(?:rev\.?\s)?ed(?:n|ition)?\b
+      | \bIn:?\s.{0,200}\b(?:eds?|editors?)\b | \bisbn\b | \b(?:thesis|dissertation)\]
+      | [.)]\s[A-Z][\w\s.,()]{2,40}:\s[A-Z][^;:0-9]{2,100}[;,]
+        \s(?:1[89]|20)[0-9]{2}\b(?![;(]|:\s?[0-9])
+      | \b(?:university\spress|publishers?|publishing)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_WEB_PAGE = re.compile(r"https?://|\bwww\.|\[internet\]|\baccessed\b|\[package insert\]", re.I)
+
+
+class Parts(NamedTuple):
+    """Each is "" where it cannot be told."""
+
+    title: str
+    journal: str
+    place: places.Place
+
+
+def parts_of(text: str) -> Parts:
+    """`text` is a reference's `description`."""
+    place = places.cited_place(text)
+    # With nothing after it but words, a year stands before the title.
+    has_tail = place.page or len(words(text[place.start :])) < 10
+    head = text[: place.start] if has_tail and not _before_title(text, place) else text
+    if not place.year:
+        place = place._replace(year=min(places.years_in(head), default=None))
+    if quoted := _QUOTED.search(head):
+        return Parts(quoted[1], _journal(head[quoted.end() :]), place)
+    authors = _AUTHORS.match(head)
+    rest = _YEAR_FIRST.sub("", head[authors.end() if authors else 0 :])
+    rest = rest if words(rest) else head  # "Biochem J." looks like an author
+    sentences = [each for each in _STOP.split(rest) if words(without_remarks(each))]
+    # An abbreviated journal's parts are short, and come last.
+    last = len(sentences) - 1
+    while last > 0 and _is_abbreviation(sentences[last - 1]):
+        last -= 1
+    if last <= 0 and not (place.page or place.volume):
+        return Parts(next(iter(sentences), ""), _journal(" ".join(sentences[1:])), place)
+    title = max(sentences[:last], key=len, default="")
+    return Parts(title.strip(), _journal(" ".join(sentences[last:])), place)
+
+
+def is_outside_pubmed(reference: str, text: str) -> bool:
+    """Whether a reference that matched no record looks like a book or a web page."""
+    place = places.cited_place(text)
+    is_article = place.page and place.volume and not re.search(r"\bed", text[place.start :])
+    return not is_article and bool(_BOOK.search(text) or _WEB_PAGE.search(reference))
+
+
+def _before_title(text: str, place: places.Place) -> bool:
+    return not place.page and bool(_AUTHORS.fullmatch(text, 0, place.start))
+
+
+def _is_abbreviation(sentence: str) -> bool:
+    return sum(len(word) > 1 for word in words(sentence)) <= 1
+
+
+def _journal(text: str) -> str:
+    return " ".join(re.sub(r"[^\w&'()-]+", " ", without_remarks(text)).split())
