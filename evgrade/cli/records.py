@@ -15,6 +15,8 @@ from evgrade.domain.errors import EvgradeError
 _COLUMNS = (
     "pmid", "title", "abstract", "year", "doi", "journal", "publication_types", "mesh",
     "retracted", "deleted", "design", "sample_size", "level", "appraisal", "sentences",
+    "author_year", "url", "authors", "journal_abbreviations", "volume", "issue", "pages",
+    "article_number", "electronic_date", "pmcid", "languages", "vernacular_title",
 )  # fmt: skip
 
 
@@ -84,8 +86,11 @@ def _lines(record: Mapping[str, Any]) -> Iterator[str]:
 
     marks = "".join(f"[{mark.upper()}] " for mark in ("retracted", "deleted") if record[mark])
     yield from textwrap.wrap(f"PMID {record['pmid']}  {marks}{record['title']}", width)
-    source = (record["journal"], record["year"], record["doi"])
-    yield from entry("source", ", ".join(str(part) for part in source if part))
+    yield from entry("study", ", ".join(filter(None, (record["author_year"], record["url"]))))
+    authors = record["authors"]
+    yield from entry("authors", ", ".join(authors if len(authors) < 7 else [*authors[:6], "et al"]))
+    source = (record["source"], record["doi"], record["pmcid"])
+    yield from entry("source", ", ".join(filter(None, source)))
     yield from entry("types", "; ".join(record["publication_types"]))
     yield from entry("MeSH", "; ".join(record["mesh"]))
     yield from ("", "Appraisal")

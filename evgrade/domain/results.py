@@ -39,6 +39,7 @@ class CitationOutcome(NamedTuple):
     cause: str | None = None  # why it is excluded
     warning: str | None = None
     level: int | None = None
+    author_year: str | None = None  # looked up when a result is read, and not stored with it
 
 
 class Sighting(NamedTuple):

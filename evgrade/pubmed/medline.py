@@ -3,13 +3,14 @@
 import codecs
 import re
 from collections.abc import Iterator, Mapping
+from datetime import date
 from typing import Any
 
 from Bio import Medline
 
 from evgrade.pubmed import values
 from evgrade.pubmed.headings import split_sections
-from evgrade.pubmed.publication import BadRecord, Correction, Publication, Section
+from evgrade.pubmed.publication import BadRecord, Correction, Details, Publication, Section
 from evgrade.pubmed.streams import MAX_RECORD_PARTS, CutOffFile, Window
 
 RECORD_START = re.compile(rb"(?<![^\r\n])PMID-")
@@ -17,6 +18,7 @@ _TAG = r"[A-Z]{2,4}(?: *[-–—](?!\S)|(?<=PMID)-|  -)"
 _FIELD = re.compile(rf"^({_TAG})(.*(?:\n++ .*|\n(?!{_TAG}).+)*+)", re.MULTILINE)
 _TITLE = re.compile(r"^TI +-", re.MULTILINE)
 _DOI = re.compile(r"(?<!\S)(\S++) \[doi\]")
+_LOCATION = re.compile(r"(?<!\S)(\S++) \[pii\]")
 _LINKED_PMID = re.compile(r"PMID: ?([0-9]+)")
 _SUPPLIER = re.compile(r"^(?:Publisher|PIP|NASA|KIE|AIDS|AAMC): ")
 _BOOK_TYPES = ("Book", "Book Chapter")  # XML has no such types; `is_book` says it in both
@@ -93,8 +95,7 @@ def _is_closed(fields: Fields) -> bool:
 
 def _publication(fields: Fields) -> Publication:
     def each(tag: str) -> list[str]:
-        found = fields.get(tag, [])
-        found = [found] if isinstance(found, str) else found
+        found = _values(fields, tag)
         if any(_UNDECODED.search(value) for value in found):
             raise values.UnreadableRecord("it is not UTF-8 text; save the file as UTF-8")
         return found
@@ -102,10 +103,10 @@ def _publication(fields: Fields) -> Publication:
     def text(tag: str) -> str:
         return " ".join(each(tag))
 
-    revised = text("LR") or text("DRDT")
+    details = _details(fields)
     return Publication(
         pmid=values.pmid(text("PMID")),
-        title=text("TI") or text("BTI") or text("TT"),
+        title=values.title(text("TI") or text("BTI") or text("TT"), details.vernacular_title),
         sections=split_sections(text("AB")) or _other_sections(each("OAB"), each("OABL")),
         year=values.year(text("DP")),
         doi=values.doi(_DOI.findall(f"{text('AID')} {text('LID')}")),
@@ -121,8 +122,40 @@ def _publication(fields: Fields) -> Publication:
         ),
         registry_ids=values.registry_ids(source.partition("/")[::2] for source in each("SI")),
         is_book="BTI" in fields,
-        revised=values.day(revised[:4], revised[4:6], revised[6:]),
+        revised=_day(text("LR") or text("DRDT")),
+        details=details,
     )
+
+
+def _details(fields: Fields) -> Details:
+    def each(tag: str) -> list[str]:
+        # A name in another encoding is no reason to lose a record whose content is sound.
+        return [_UNDECODED.sub("\ufffd", value) for value in _values(fields, tag)]
+
+    def text(tag: str) -> str:
+        return " ".join(each(tag))
+
+    return Details(
+        authors=values.authors(each("AU"), each("CN")),
+        journal_abbreviations=values.distinct(each("TA")),
+        volume=text("VI"),
+        issue=text("IP"),
+        pages=text("PG"),
+        article_number=values.article_number(_LOCATION.findall(text("LID"))),
+        electronic_date=_day(text("DEP")),
+        pmcid=values.pmcid(text("PMC")),
+        languages=values.distinct(each("LA")),
+        vernacular_title=text("TT"),
+    )
+
+
+def _values(fields: Fields, tag: str) -> list[str]:
+    found = fields.get(tag, [])
+    return [found] if isinstance(found, str) else found
+
+
+def _day(digits: str) -> date | None:
+    return values.day(digits[:4], digits[4:6], digits[6:])
 
 
 def _other_sections(abstracts: list[str], languages: list[str]) -> tuple[Section, ...]:

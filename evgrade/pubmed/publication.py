@@ -1,9 +1,12 @@
 """A PubMed record, whichever format it came in."""
 
 import hashlib
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
+
+_INITIALS = re.compile(r" [A-ZÀ-ÞČŁŠŚŞŽŻİ]{1,4}(?: (?:Jr|Sr|[0-9]+(?:st|nd|rd|th)|[IV]+))?$")
 
 
 class Section(NamedTuple):
@@ -19,6 +22,33 @@ class Correction(NamedTuple):
 
     kind: str
     pmid: int | None
+
+
+class Details(NamedTuple):
+    """How a record is cited. They are outside its content, so a change to them regrades nothing."""
+
+    authors: tuple[str, ...] = ()  # "van der Berg JA", or a group's name
+    journal_abbreviations: tuple[str, ...] = ()
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    article_number: str = ""
+    electronic_date: date | None = None
+    pmcid: str | None = None  # with its prefix: PMC123
+    languages: tuple[str, ...] = ()  # NLM's codes: eng, ger, fre...
+    vernacular_title: str = ""
+
+
+NO_DETAILS = Details()
+
+
+def surname(author: str) -> str:
+    """An author without the initials. A group's name stays whole."""
+    return _INITIALS.sub("", author)
+
+
+def pubmed_url(pmid: int) -> str:
+    return f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +67,7 @@ class Publication:
     is_book: bool = False
     version: int = 1
     revised: date | None = None
+    details: Details = field(default=NO_DETAILS, compare=False)
 
     @property
     def abstract(self) -> str:
@@ -44,6 +75,21 @@ class Publication:
         return " ".join(
             f"{heading}: {text}".rstrip() if heading else text for heading, _, text in self.sections
         )
+
+    @property
+    def author_year(self) -> str | None:
+        """What a reader calls the study: "Smith 2019". None if no author is known."""
+        authors = self.details.authors
+        return f"{surname(authors[0])} {self.year or ''}".rstrip() if authors else None
+
+    @property
+    def source(self) -> str:
+        """As it is cited: "Lancet 2016;387(10029):1723-31"."""
+        details = self.details
+        journal = next(iter(details.journal_abbreviations), self.journal)
+        volume = details.volume + (f"({details.issue})" if details.issue else "")
+        place = ":".join(filter(None, (volume, details.pages or details.article_number)))
+        return f"{journal} {';'.join(filter(None, (str(self.year or ''), place)))}".strip()
 
     @property
     def retracted(self) -> bool:

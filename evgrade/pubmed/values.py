@@ -30,6 +30,11 @@ _PMID = re.compile(r"0*([1-9][0-9]{0,8})")
 _VERSION = re.compile(r"[1-9][0-9]{0,3}")
 _YEAR = re.compile(r"(?<![0-9])(?:1[6-9]|2[01])[0-9]{2}(?![0-9])")
 _DOI = re.compile(r"10\.[0-9.]{4,20}/\S{1,300}$")
+_PMCID = re.compile(r"(?:PMC)?([0-9]{1,9})(?:\.[0-9]+)?", re.IGNORECASE)
+_ARTICLE_NUMBER = re.compile(r"(?!S[0-9])[A-Za-z]{0,8}[0-9]{1,20}(?:-[0-9]{2})?")
+_NO_TITLE = re.compile(
+    r"\[?(?:not available|in process citation|no title available)\.?\]?\.?", re.I
+)
 # A DataBank also names gene and protein databases, which say nothing about a trial's identity.
 _REGISTRIES = frozenset(
     {
@@ -95,6 +100,26 @@ def doi(candidates: Iterable[str | None]) -> str | None:
         if match := _DOI.search(clean(candidate)):
             return match[0].lower()
     return None
+
+
+def title(english: str, vernacular: str) -> str:
+    """NLM writes "[Not Available]" where a title has not been translated."""
+    return vernacular or english if not english or _NO_TITLE.fullmatch(english) else english
+
+
+def pmcid(text: str | None) -> str | None:
+    match = _PMCID.fullmatch(clean(text))
+    return f"PMC{match[1]}" if match else None
+
+
+def authors(people: Iterable[str], groups: Iterable[str]) -> tuple[str, ...]:
+    """People first, as MEDLINE text does not say where a group stands among them."""
+    return (*filter(None, people), *distinct(group.rstrip(".") for group in groups))
+
+
+def article_number(locations: Iterable[str]) -> str:
+    """Such as "e62051". Publishers put their file names and serial codes in the same field."""
+    return next((each for each in locations if _ARTICLE_NUMBER.fullmatch(each)), "")
 
 
 def registry_ids(accessions: Iterable[tuple[str, str]]) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ or entity ever reaches the parser, and the bulky parts that evgrade does not kee
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from lxml import etree
 
@@ -24,13 +24,13 @@ _READERS = {
 }
 _DELETIONS = {"DeleteCitation", "DeleteDocument"}
 _RECORDS = {name.encode() for name in (*_READERS, *_DELETIONS)}
-# Each with the search for its end: reference lists nest, and a book can have two author lists.
+# Each with the search for its end: reference lists nest.
 _UNUSED = [
     (b"<ReferenceList", b"</ReferenceList>", bytearray.rfind),
-    (b"<AuthorList", b"</AuthorList>", bytearray.find),
     (b"<InvestigatorList", b"</InvestigatorList>", bytearray.find),
     (b"<History", b"</History>", bytearray.find),
 ]
+_AUTHORS = [(b"<AuthorList", b"</AuthorList>", bytearray.find)]  # a book can have two such lists
 # Declared for every record, as the file may declare them on its root or leave them to the DTD.
 _NAMESPACES = (
     b'<r xmlns:mml="http://www.w3.org/1998/Math/MathML" xmlns:xlink="http://www.w3.org/1999/xlink">'
@@ -139,10 +139,23 @@ def _record_length(window: Window, name: bytes) -> int:
 
 
 def _parse(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
-    for opening, closing, find_end in _UNUSED:
+    markup = _without(_UNUSED, markup)
+    try:
+        return _tree(markup, parser)
+    except UnreadableRecord:
+        # A faulty or endless list of authors is no reason to lose the study.
+        return _tree(_without(_AUTHORS, markup), parser)
+
+
+def _without(parts: Iterable[tuple[bytes, bytes, Callable]], markup: bytearray) -> bytearray:
+    for opening, closing, find_end in parts:
         start = markup.find(opening)
         if start >= 0 and (end := find_end(markup, closing, start)) >= 0:
             markup = markup[:start] + markup[end + len(closing) :]
+    return markup
+
+
+def _tree(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
     if len(markup) > MAX_RECORD_PARTS and sum(map(markup.count, b"<=")) > MAX_RECORD_PARTS:
         raise UnreadableRecord(f"it is over the limit of {MAX_RECORD_PARTS:,} tags and attributes")
     try:

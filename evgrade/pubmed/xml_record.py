@@ -11,7 +11,7 @@ from lxml.etree import _Element as Element
 
 from evgrade.pubmed import values
 from evgrade.pubmed.headings import FILLER_LABELS, split_sections
-from evgrade.pubmed.publication import Correction, Deletion, Publication, Section
+from evgrade.pubmed.publication import Correction, Deletion, Details, Publication, Section
 
 Children = Mapping[str, Element]
 
@@ -23,14 +23,17 @@ def read_article(record: Element) -> Publication:
     article = _children(citation.get("Article"))
     journal = _children(article.get("Journal"))
     journal_info = _children(citation.get("MedlineJournalInfo"))
+    issue = _children(journal.get("JournalIssue"))
+    data = _children(parts.get("PubmedData"))
+    vernacular_title = _text(article.get("VernacularTitle"))
     identity = read_identity(citation.get("PMID"))
     return Publication(
         pmid=identity.pmid,
         version=identity.version,
-        title=_text(article.get("ArticleTitle")) or _text(article.get("VernacularTitle")),
+        title=values.title(_text(article.get("ArticleTitle")), vernacular_title),
         sections=_sections(article.get("Abstract")) or _other_sections(citation),
-        year=_year(_children(journal.get("JournalIssue")).get("PubDate")),
-        doi=values.doi(_dois(_children(parts.get("PubmedData")), citation.get("Article"))),
+        year=_year(issue.get("PubDate")),
+        doi=values.doi(_dois(data, citation.get("Article"))),
         journal=_text(journal.get("Title")) or _text(journal_info.get("MedlineTA")),
         journal_id=_text(journal_info.get("NlmUniqueID")),
         publication_types=_names(_each(article.get("PublicationTypeList"), "PublicationType")),
@@ -38,6 +41,20 @@ def read_article(record: Element) -> Publication:
         corrections=_corrections(citation.get("CommentsCorrectionsList")),
         registry_ids=values.registry_ids(_accessions(article.get("DataBankList"))),
         revised=_date(citation.get("DateRevised")),
+        details=Details(
+            authors=_authors(article.get("AuthorList")),
+            journal_abbreviations=values.distinct(
+                (_text(journal_info.get("MedlineTA")), _text(journal.get("ISOAbbreviation")))
+            ),
+            volume=_text(issue.get("Volume")),
+            issue=_text(issue.get("Issue")),
+            pages=_pages(article.get("Pagination")),
+            article_number=values.article_number(_locations(article.get("ELocationID"))),
+            electronic_date=_date(article.get("ArticleDate")),
+            pmcid=_pmcid(data),
+            languages=_names(_from(article.get("Language"))),
+            vernacular_title=vernacular_title,
+        ),
     )
 
 
@@ -62,6 +79,10 @@ def read_book(record: Element) -> Publication:
         publication_types=_names(_each(element, "PublicationType")),
         is_book=True,
         revised=_date(document.get("DateRevised")),
+        details=Details(
+            authors=_authors(document.get("AuthorList")) or _authors(book.get("AuthorList")),
+            languages=_names(_from(document.get("Language"))),
+        ),
     )
 
 
@@ -78,6 +99,11 @@ def _children(element: Element | None) -> Children:
 
 def _each(element: Element | None, tag: str) -> Iterable[Element]:
     return () if element is None else element.iter(tag)
+
+
+def _from(first: Element | None) -> Iterable[Element]:
+    """An element and its later namesakes."""
+    return () if first is None else (first, *first.itersiblings(first.tag))
 
 
 def _text(element: Element | None) -> str:
@@ -106,12 +132,45 @@ def _sections(abstract: Element | None) -> tuple[Section, ...]:
 
 def _other_sections(citation: Children) -> tuple[Section, ...]:
     """An English abstract that someone other than the publisher supplied."""
-    first = citation.get("OtherAbstract")
-    if first is not None:
-        for other in (first, *first.itersiblings("OtherAbstract")):
-            if other.get("Language", "eng") == "eng" and (sections := _sections(other)):
-                return sections
+    for other in _from(citation.get("OtherAbstract")):
+        if other.get("Language", "eng") == "eng" and (sections := _sections(other)):
+            return sections
     return ()
+
+
+def _authors(first_list: Element | None) -> tuple[str, ...]:
+    lists = (each for each in _from(first_list) if each.get("Type") != "editors")
+    people: list[str] = []
+    groups: list[str] = []
+    for author_list in lists:
+        # One pass over the names alone: a call for each author would double the reading time.
+        for part in author_list.iter("LastName", "Initials", "Suffix", "CollectiveName"):
+            tag = part.tag
+            if tag == "LastName":
+                people.append(part.text or "")
+            elif tag == "CollectiveName":
+                groups.append(_text(part))
+            elif people:
+                people[-1] += f" {part.text or ''}"
+    return values.authors(map(values.clean, people), groups)
+
+
+def _pages(pagination: Element | None) -> str:
+    parts = _children(pagination)
+    return _text(parts.get("MedlinePgn")) or "-".join(
+        filter(None, (_text(parts.get("StartPage")), _text(parts.get("EndPage"))))
+    )
+
+
+def _locations(first: Element | None) -> Iterator[str]:
+    return (_text(location) for location in _from(first) if location.get("EIdType") == "pii")
+
+
+def _pmcid(data: Children) -> str | None:
+    for identifier in _each(data.get("ArticleIdList"), "ArticleId"):
+        if identifier.get("IdType") == "pmc":
+            return values.pmcid(identifier.text)
+    return None
 
 
 def _year(published: Element | None) -> int | None:

@@ -9,6 +9,7 @@ from evgrade.domain.models import ModelCard
 from evgrade.domain.results import CitationOutcome, Result
 from evgrade.domain.review import ReviewEntry
 from evgrade.inputs.citations import citations_cell
+from evgrade.pubmed.publication import pubmed_url
 from evgrade.sentences.sentence import LABELS
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ def _citation_fields(outcomes: Sequence[CitationOutcome]) -> list[Fields]:
     entries = []
     for outcome in outcomes:
         entry = {"citation": outcome.citation, "pmid": outcome.pmid, "status": str(outcome.status)}
+        entry["author_year"] = outcome.author_year
+        entry["url"] = outcome.pmid and pubmed_url(outcome.pmid)
         if outcome.cause:
             entry["cause"] = outcome.cause
         if outcome.warning:
@@ -131,4 +134,11 @@ def record_fields(record: "AppraisedRecord") -> Fields:
             }
             for sentence in record.sentences
         ],
+        "author_year": publication.author_year,
+        "url": pubmed_url(publication.pmid),
+        "source": publication.source,
+        **{
+            name: list(value) if isinstance(value, tuple) else value or None
+            for name, value in publication.details._asdict().items()
+        },
     }

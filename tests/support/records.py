@@ -140,13 +140,16 @@ def _article(p):
         _pmid(p),
         *_revised(p),
         E.Article(
-            E.Journal(E.JournalIssue(_published(p)), E.Title(p.journal)),
+            E.Journal(E.JournalIssue(*_issue(p.details), _published(p)), E.Title(p.journal)),
             E.ArticleTitle(p.title),
+            *_details(p.details),
             *_abstract(p),
             *_registrations(p),
             E.PublicationTypeList(*map(E.PublicationType, p.publication_types)),
         ),
-        E.MedlineJournalInfo(E.NlmUniqueID(p.journal_id)),
+        E.MedlineJournalInfo(
+            *map(E.MedlineTA, p.details.journal_abbreviations[:1]), E.NlmUniqueID(p.journal_id)
+        ),
     )
     if p.corrections:
         links = (
@@ -170,6 +173,28 @@ def _book(p):
         *_revised(p),
     )
     return E.PubmedBookArticle(document)
+
+
+def _issue(details):
+    return E.Volume(details.volume), E.Issue(details.issue)
+
+
+def _details(details):
+    yield E.Pagination(E.MedlinePgn(details.pages))
+    yield E.ELocationID(details.article_number, EIdType="pii")
+    yield E.AuthorList(*map(_author, details.authors))
+    yield from map(E.Language, details.languages)
+    yield E.VernacularTitle(details.vernacular_title)
+    if details.electronic_date:
+        year, month, day = details.electronic_date.isoformat().split("-")
+        yield E.ArticleDate(E.Year(year), E.Month(month), E.Day(day), DateType="Electronic")
+
+
+def _author(name):
+    last_name, _, initials = name.rpartition(" ")
+    if initials.isupper():
+        return E.Author(E.LastName(last_name), E.Initials(initials))
+    return E.Author(E.CollectiveName(name))
 
 
 def _published(p):
@@ -199,4 +224,5 @@ def _registrations(p):
 
 def _ids(p):
     doi = [E.ArticleId(p.doi, IdType="doi")] if p.doi else []
-    return E.ArticleIdList(E.ArticleId(str(p.pmid), IdType="pubmed"), *doi)
+    pmcid = [E.ArticleId(p.details.pmcid, IdType="pmc")] if p.details.pmcid else []
+    return E.ArticleIdList(E.ArticleId(str(p.pmid), IdType="pubmed"), *doi, *pmcid)

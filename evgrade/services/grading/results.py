@@ -1,21 +1,24 @@
 """A job's results, in input order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from sqlalchemy import Connection
 
 from evgrade.domain.jobs import Job
-from evgrade.domain.results import Result
+from evgrade.domain.results import CitationOutcome, Result
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import predictions
 from evgrade.store.models import library
+from evgrade.store.records import details
 
 _PAGE = 2000
 
 
 def results_between(connection: Connection, job: Job, first: int, last: int) -> list[Result]:
     """Those that exist so far, at these positions."""
-    return predictions.page(connection, job.id, library.get(connection, job.model_id), first, last)
+    page = predictions.page(connection, job.id, library.get(connection, job.model_id), first, last)
+    names = details.author_years(connection, {c.pmid for result in page for c in result.citations})
+    return [_with_names(result, names) for result in page] if names else page
 
 
 def stream_results(workspace: Workspace, job: Job) -> Iterator[Result]:
@@ -24,3 +27,12 @@ def stream_results(workspace: Workspace, job: Job) -> Iterator[Result]:
         with workspace.transaction() as connection:
             page = results_between(connection, job, first, first + _PAGE - 1)
         yield from page
+
+
+def _with_names(result: Result, author_years: Mapping[int, str]) -> Result:
+    named = [
+        # `author_year` is the last field; _replace would take three times as long.
+        CitationOutcome._make((*outcome[:-1], author_years.get(outcome.pmid or 0)))
+        for outcome in result.citations
+    ]
+    return result._replace(citations=named)

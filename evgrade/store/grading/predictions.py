@@ -125,7 +125,7 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
 def _dump_outcomes(outcomes: Sequence[CitationOutcome]) -> str:
     """What is empty is left out, since there is a row for every item."""
     entries = []
-    for citation, pmid, status, content_id, cause, warning, level in outcomes:
+    for citation, pmid, status, content_id, cause, warning, level, _ in outcomes:
         entry: dict[str, object] = {"citation": citation, "pmid": pmid, "status": status}
         if content_id:
             entry["revision"] = content_id

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from evgrade.domain.records import RecordState
-from evgrade.pubmed.publication import Correction, Deletion, Publication, Section
+from evgrade.pubmed.publication import NO_DETAILS, Correction, Deletion, Publication, Section
 from evgrade.store.database import numbers, run
+from evgrade.store.records import details
 
 _CONTENT = (
     "pmid", "title", "sections", "year", "doi", "journal", "journal_id", "publication_types",
@@ -83,6 +84,7 @@ def save(
         ),
         live=live,
     )
+    details.save(connection, records, hashes)
     counts = Counter(
         "new" if before[pmid][0] is None else "updated"
         for pmid, content_id, state in after
@@ -144,12 +146,14 @@ def look_up(connection: Connection, pmids: Iterable[int]) -> dict[int, Known]:
 
 
 def load(connection: Connection, content_ids: Iterable[int]) -> dict[int, Publication]:
+    """Each content, with its PMID's details of today."""
     rows = run(
         connection,
         f"""SELECT id, {", ".join(_CONTENT)} FROM publication_revisions
         WHERE id = ANY(CAST(:ids AS bigint[]))""",
         ids=numbers(content_ids),
-    )
+    ).all()
+    cited_as = details.load(connection, [row.pmid for row in rows])
     loaded = {}
     for content_id, *values in rows:
         fields = dict(zip(_CONTENT, values, strict=True))
@@ -157,5 +161,5 @@ def load(connection: Connection, content_ids: Iterable[int]) -> dict[int, Public
         fields["corrections"] = tuple(Correction(*link) for link in fields["corrections"])
         for name in ("publication_types", "mesh", "registry_ids"):
             fields[name] = tuple(fields[name])
-        loaded[content_id] = Publication(**fields)
+        loaded[content_id] = Publication(**fields, details=cited_as.get(fields["pmid"], NO_DETAILS))
     return loaded

@@ -4,9 +4,11 @@ SELECT c.collection, c.name AS item_id, c.number AS citation_number, c.citation,
     c.status, c.cause, c.warning, r.title, r.journal, r.year, r.doi,
     a.design, coalesce(c.level, a.level) AS level, a.sample_size, a.study_count, a.follow_up_months,
     a.outcome_type, a.question_type, a.direction,
-    a.blinding, a.concealment, a.intention_to_treat, a.attrition, c.appraiser
+    a.blinding, a.concealment, a.intention_to_treat, a.attrition, c.appraiser,
+    d.author_year, 'https://pubmed.ncbi.nlm.nih.gov/' || c.pmid || '/' AS url
 FROM current_citations c
 LEFT JOIN publication_revisions r ON r.id = c.revision_id
+LEFT JOIN publication_details d ON d.pmid = c.pmid
 LEFT JOIN analyses stored ON (stored.revision_id, stored.version) = (c.revision_id, c.appraiser)
 LEFT JOIN LATERAL jsonb_to_record(stored.appraisal) AS a(
     design text, level int, sample_size bigint, study_count bigint,
