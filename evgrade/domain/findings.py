@@ -1,12 +1,12 @@
 """What was found in one publication, and what each finding rests on."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from evgrade.pubmed.publication import Publication
-from evgrade.sentences.sentence import Sentence
+from evgrade.domain.errors import InputError
 
 
 class Design(StrEnum):
@@ -77,14 +77,53 @@ class ReviewQuality(StrEnum):
     POOR = "poor"
 
 
+class StudyQuality(StrEnum):
+    GOOD = "good"
+    LIMITED = "limited"
+
+
+class Certainty(StrEnum):
+    """GRADE's certainty of the evidence."""
+
+    HIGH = "high"
+    MODERATE = "moderate"
+    LOW = "low"
+    VERY_LOW = "very_low"
+
+
+class Measure(StrEnum):
+    RISK_RATIO = "RR"
+    ODDS_RATIO = "OR"
+    HAZARD_RATIO = "HR"
+    MEAN_DIFFERENCE = "MD"
+    STANDARDISED_MEAN_DIFFERENCE = "SMD"
+    RISK_DIFFERENCE = "RD"
+
+
+class Effect(NamedTuple):
+    measure: Measure
+    estimate: float
+    low: float | None = None
+    high: float | None = None
+    confidence: float | None = None  # of the interval, in per cent
+
+    def __str__(self) -> str:
+        estimate = f"{self.measure} {self.estimate:g}"
+        if self.low is None:
+            return estimate
+        confidence = f"{self.confidence:g}% " if self.confidence else ""
+        return f"{estimate} ({confidence}CI {self.low:g} to {self.high:g})"
+
+
 DESIGNS = tuple(Design)
 DIRECTIONS = tuple(Direction)
 PATIENT_ORIENTED, DISEASE_ORIENTED = OutcomeType.PATIENT_ORIENTED, OutcomeType.DISEASE_ORIENTED
 MET, NOT_MET, NOT_REPORTED = Criterion.MET, Criterion.NOT_MET, Criterion.NOT_REPORTED
 TRIAL_CRITERIA = ("blinding", "concealment", "intention_to_treat", "attrition")
 
-# {"sentence": index}, {"title": True} or {"tag": name}
+# {"sentence": index}, {"title": True}, {"tag": name} or {"person": True}
 Support = Mapping[str, Any]
+BY_PERSON: Support = {"person": True}
 
 
 class QuotedFinding(NamedTuple):
@@ -92,8 +131,10 @@ class QuotedFinding(NamedTuple):
 
     name: str
     value: Any
-    source: str | None  # "title", "sentence" or "tag"
+    source: str | None  # "title", "sentence", "tag" or "person"
     text: str | None
+    unsure: bool = False
+    runner_up: Any = None  # if it is unsure
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,15 +167,22 @@ class Appraisal:
     timing: Timing | None = None
     reference_standard: bool = False
     validated_rule: bool = False
+    study_quality: StudyQuality | None = None  # an overall judgement, which overrules the criteria
 
     study_count: int | None = None  # 0: the review found nothing to include
     reviewed_design: ReviewedDesign | None = None
     heterogeneity: Heterogeneity | None = None
     review_quality: ReviewQuality | None = None
+    certainty: Certainty | None = None
     meta_analysis: bool = False
     cochrane: bool = False
     withdrawn: bool = False
     expression_of_concern: bool = False  # its journal has published one about it
+
+    population: str | None = None  # the sentence that tells of it
+    intervention: str | None = None
+    main_outcome: str | None = None
+    effect: Effect | None = None
 
     registry_ids: tuple[str, ...] = ()
     review_id: str | None = None  # Cochrane's number, which all versions of a review share
@@ -142,6 +190,7 @@ class Appraisal:
     updated_by: tuple[int, ...] = ()
 
     support: Mapping[str, Support] = field(default_factory=dict, hash=False)
+    unsure: Mapping[str, Any] = field(default_factory=dict, hash=False)  # each one's runner-up
 
     def to_json(self) -> dict[str, Any]:
         stored = {name: getattr(self, name) for name in _FIELDS if name != "level"}
@@ -156,33 +205,61 @@ class Appraisal:
                 values[name] = members[value]
         for name in _SEQUENCES:
             values[name] = tuple(values.get(name, ()))
+        if effect := values.get("effect"):
+            values["effect"] = Effect(Measure(effect[0]), *effect[1:])
+        if unsure := values.get("unsure"):
+            values["unsure"] = _typed(unsure)
         return cls(**values)
 
-    def findings(
-        self, publication: Publication, sentences: Sequence[Sentence]
-    ) -> list[dict[str, Any]]:
-        """Each finding as `name`, `value`, and the `source` and `text` that it rests on."""
-        expected = {"design", "level"}
-        if self.design in ("rct", "nonrandomised_trial"):
-            expected.update(TRIAL_CRITERIA)
-        return [
-            {"name": name, "value": getattr(self, name)}
-            | _quote(self.support.get(name, {}), publication, sentences)
-            for name in _FIELDS
-            if name in self.support or name in expected
-        ]
+    def corrected(self, corrections: Mapping[str, Any]) -> "Appraisal":
+        """With a person's values in place of the appraiser's. The level is left to be derived."""
+        if not corrections:
+            return self
+        values = _typed(corrections)
+        support = {**self.support, **dict.fromkeys(values, BY_PERSON)}
+        if support.get("study_quality") != BY_PERSON and self._judged_otherwise(values):
+            values["study_quality"] = None
+            support.pop("study_quality", None)
+        if "design" in values and self.excluded in (None, Design.PROTOCOL):
+            values["excluded"] = "protocol" if values["design"] == Design.PROTOCOL else None
+            support.pop("excluded", None)
+        unsure = {name: value for name, value in self.unsure.items() if name not in values}
+        return replace(self, **values, support=support, unsure=unsure)
+
+    def _judged_otherwise(self, values: Mapping[str, Any]) -> bool:
+        """Whether the overall judgement was of a study that these values show to be another."""
+        old, new = self.sample_size or 0, values.get("sample_size", self.sample_size) or 0
+        return max(old, new) > 2 * min(old, new) or any(
+            values[name] != getattr(self, name) for name in _JUDGED_BY if name in values
+        )
 
 
-def _quote(
-    support: Support, publication: Publication, sentences: Sequence[Sentence]
-) -> dict[str, str | None]:
-    if "tag" in support:
-        return {"source": "tag", "text": support["tag"]}
-    if "title" in support:
-        return {"source": "title", "text": publication.title}
-    if "sentence" in support:
-        return {"source": "sentence", "text": sentences[support["sentence"]].text}
-    return {"source": None, "text": None}
+def parse_finding(name: str, text: str) -> Any:
+    """The value that a person means by `text`, written as findings are shown."""
+    if name not in CORRECTABLE:
+        raise InputError(f"{name!r} cannot be corrected. These can: {', '.join(CORRECTABLE)}.")
+    kind, word = CORRECTABLE[name], re.sub(r"[\s-]+", "_", text.strip().lower())
+    if name in OPTIONAL and word in ("none", "null", "_"):
+        return None
+    if kind in (int, float):
+        figures = r"([0-9]{1,3}(,[0-9]{3}){1,2}|[0-9]{1,9})" + (r"(\.[0-9]+)?" * (kind is float))
+        if re.fullmatch(figures, word):
+            return kind(word.replace(",", ""))
+        allowed = ["a whole number" if kind is int else "a number"]
+    else:
+        choices: Mapping[str, Any] = _MEMBERS.get(name, _TRUTHS)
+        if word in choices:
+            return choices[word]
+        allowed = list(choices)
+    allowed += ["none"] * (name in OPTIONAL)
+    raise InputError(f"{text!r} is no value of {name}. Give one of: {', '.join(allowed)}.")
+
+
+def _typed(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: _MEMBERS[name][value] if value and name in _MEMBERS else value
+        for name, value in values.items()
+    }
 
 
 CHOICES: Mapping[str, type[StrEnum]] = {
@@ -196,7 +273,22 @@ CHOICES: Mapping[str, type[StrEnum]] = {
     "reviewed_design": ReviewedDesign,
     "heterogeneity": Heterogeneity,
     "review_quality": ReviewQuality,
+    "study_quality": StudyQuality,
+    "certainty": Certainty,
 }
+CORRECTABLE: Mapping[str, type] = {
+    **{name: kind for name, kind in CHOICES.items() if name != "text_design"},
+    **dict.fromkeys(("sample_size", "study_count"), int),
+    "follow_up_months": float,
+    **dict.fromkeys(("double_blind", "placebo_controlled", "multicentre", "meta_analysis"), bool),
+    **dict.fromkeys(("reference_standard", "validated_rule"), bool),
+}
+OPTIONAL = frozenset(each.name for each in fields(Appraisal) if each.default is None)
+_JUDGED_BY = (
+    *("design", "question_type", "reviewed_design", "review_quality", "timing"),
+    *("reference_standard", "validated_rule", *TRIAL_CRITERIA),
+)
+_TRUTHS = {"true": True, "false": False, "yes": True, "no": False}
 # A look-up is ten times quicker than calling the enum, and a job loads many thousands of these.
 _MEMBERS = {name: {each.value: each for each in kind} for name, kind in CHOICES.items()}
 _FIELDS = tuple(each.name for each in fields(Appraisal))

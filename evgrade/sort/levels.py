@@ -1,14 +1,26 @@
-"""SORT's level of evidence for one study: 1 is good, 2 is limited, 3 is all else."""
+"""SORT's level of evidence for one study: 1 is good, 2 is limited, 3 is all else.
 
+A study is level 1 unless it falls short. A flaw always holds it down. A gap, which is something
+that the abstract leaves unshown, does so unless the study's overall quality is judged good.
+"""
+
+from collections.abc import Iterator
 from dataclasses import replace
+from enum import StrEnum
 
 from evgrade.domain.findings import (
     DISEASE_ORIENTED,
     MET,
     NOT_MET,
-    PATIENT_ORIENTED,
     TRIAL_CRITERIA,
     Appraisal,
+    Design,
+    Heterogeneity,
+    QuestionType,
+    ReviewedDesign,
+    ReviewQuality,
+    StudyQuality,
+    Timing,
 )
 
 # SORT asks for "enough power" and gives no figure, and an abstract seldom allows the calculation.
@@ -16,9 +28,57 @@ ADEQUATE_SIZE = 100
 LARGE_TRIAL = 1000
 SMALLEST_SERIES = 5
 CLINICAL_STUDIES = frozenset(
-    {"systematic_review", "rct", "nonrandomised_trial", "cohort", "case_control", "cross_sectional"}
+    {
+        Design.SYSTEMATIC_REVIEW,
+        Design.RCT,
+        Design.NONRANDOMISED_TRIAL,
+        Design.COHORT,
+        Design.CASE_CONTROL,
+        Design.CROSS_SECTIONAL,
+    }
 )
-STUDIES_OF_PEOPLE = CLINICAL_STUDIES | {"case_report", "other"}
+STUDIES_OF_PEOPLE = CLINICAL_STUDIES | {Design.CASE_REPORT, Design.OTHER}
+
+
+class Shortfall(StrEnum):
+    """Why a study is not level 1, in a reader's words."""
+
+    DISEASE_ORIENTED = "only disease-oriented outcomes"
+    NO_STUDIES = "found no studies"
+    NOT_CLINICAL = "no comparative clinical study"
+
+    DESIGN_UNCLEAR = "design unclear"
+    CASE_SERIES = "case series"
+    CASE_CONTROL = "case-control design"
+    NOT_RANDOMISED = "not randomised"
+    NOT_COHORT = "no cohort followed up"
+    CONFLICTING = "heterogeneous or conflicting results"
+    WEAK_STUDIES = "reviewers call the evidence weak"
+    SINGLE_STUDY = "only one study included"
+    NOT_ONLY_TRIALS = "not limited to randomised trials"
+    SMALL = "small sample"
+    NOT_BLINDED = "not blinded"
+    NOT_CONCEALED = "allocation not concealed"
+    NO_INTENTION_TO_TREAT = "no intention-to-treat analysis"
+    HIGH_ATTRITION = "high loss to follow-up"
+    OUTCOME_UNCLEAR = "type of outcome unclear"
+
+    NO_ABSTRACT = "no abstract"
+    SIZE_UNKNOWN = "size not found"
+    NO_SAFEGUARDS = "no quality safeguards reported"
+    REVIEWED_DESIGN_UNKNOWN = "design of the included studies not found"
+    REVIEWED_QUALITY_UNKNOWN = "quality of the included studies not reported"
+    NO_REFERENCE_STANDARD = "no reference standard reported"
+    NOT_PROSPECTIVE = "not reported as prospective"
+    LIMITED_OVERALL = "judged to be of limited quality overall"
+
+
+_FAILED = {
+    "blinding": Shortfall.NOT_BLINDED,
+    "concealment": Shortfall.NOT_CONCEALED,
+    "intention_to_treat": Shortfall.NO_INTENTION_TO_TREAT,
+    "attrition": Shortfall.HIGH_ATTRITION,
+}
 
 
 def with_level(findings: Appraisal) -> Appraisal:
@@ -29,72 +89,122 @@ def with_level(findings: Appraisal) -> Appraisal:
 def study_level(study: Appraisal) -> int | None:
     if study.excluded:
         return None
-    if study.outcome_type == DISEASE_ORIENTED or study.study_count == 0:
+    if _level_3_cause(study):
         return 3
-    if study.design not in CLINICAL_STUDIES:
-        return 2 if _is_prognostic_series(study) or _is_unclassified_study(study) else 3
-    relevant = study.outcome_type == PATIENT_ORIENTED or study.question_type == "diagnosis"
-    return 1 if relevant and _is_good(study) else 2
+    return 2 if shortfalls(study) else 1
 
 
-def _is_good(study: Appraisal) -> bool:
-    if study.design == "systematic_review":
-        return _is_good_review(study)
-    if study.design == "rct":
-        return _is_good_trial(study)
-    if study.question_type == "diagnosis":
-        return _is_good_diagnostic_study(study)
-    return study.question_type == "prognosis" and _is_good_cohort(study)
+def shortfalls(study: Appraisal) -> tuple[Shortfall, ...]:
+    """Why a study that counts as evidence is not level 1, the weightiest cause first."""
+    if study.excluded:
+        return ()
+    if cause := _level_3_cause(study):
+        return (cause,)
+    found = list(flaws(study))
+    if study.outcome_type is None and study.question_type != QuestionType.DIAGNOSIS:
+        found.append(Shortfall.OUTCOME_UNCLEAR)
+    if study.study_quality != StudyQuality.GOOD:
+        found += gaps(study)
+    if study.study_quality == StudyQuality.LIMITED:
+        found.append(Shortfall.LIMITED_OVERALL)
+    if found and not study.has_abstract:
+        found.insert(0, Shortfall.NO_ABSTRACT)
+    return tuple(found)
 
 
-def _is_good_review(review: Appraisal) -> bool:
-    if review.heterogeneity == "inconsistent" or review.review_quality == "poor":
-        return False
-    if review.study_count == 1 or is_small(review):
-        return False
-    if review.question_type == "treatment":
-        return review.reviewed_design in ("rct", "trials")
-    return review.review_quality == "good"
+def _level_3_cause(study: Appraisal) -> Shortfall | None:
+    if study.design not in CLINICAL_STUDIES and not (
+        _is_prognostic_series(study) or _is_unclassified_study(study)
+    ):
+        return Shortfall.NOT_CLINICAL
+    if study.study_count == 0:
+        return Shortfall.NO_STUDIES
+    return Shortfall.DISEASE_ORIENTED if study.outcome_type == DISEASE_ORIENTED else None
 
 
-def _is_good_trial(trial: Appraisal) -> bool:
-    """Abstracts seldom report every criterion: one must be met, and none may be failed."""
-    criteria = [getattr(trial, name) for name in TRIAL_CRITERIA]
+def flaws(study: Appraisal) -> Iterator[Shortfall]:
+    """What was found in the methods that rules out level 1."""
+    if study.design == Design.SYSTEMATIC_REVIEW:
+        yield from _review_flaws(study)
+    elif cause := _unsuited_design(study):
+        yield cause
+    if is_small(study):
+        yield Shortfall.SMALL
+    if study.design == Design.RCT:
+        yield from (_FAILED[name] for name in TRIAL_CRITERIA if getattr(study, name) == NOT_MET)
+    elif study.question_type == QuestionType.PROGNOSIS and study.attrition == NOT_MET:
+        yield Shortfall.HIGH_ATTRITION
+
+
+def _review_flaws(review: Appraisal) -> Iterator[Shortfall]:
+    if review.heterogeneity == Heterogeneity.INCONSISTENT:
+        yield Shortfall.CONFLICTING
+    if review.review_quality == ReviewQuality.POOR:
+        yield Shortfall.WEAK_STUDIES
+    if review.study_count == 1:
+        yield Shortfall.SINGLE_STUDY
+    observed = review.reviewed_design in (ReviewedDesign.OBSERVATIONAL, ReviewedDesign.MIXED)
+    if observed and review.question_type == QuestionType.TREATMENT:
+        yield Shortfall.NOT_ONLY_TRIALS
+
+
+def _unsuited_design(study: Appraisal) -> Shortfall | None:
+    """Why a primary study's design cannot give the best answer to its question."""
+    match study.design, study.question_type:
+        case Design.OTHER, _:
+            return Shortfall.DESIGN_UNCLEAR
+        case Design.CASE_REPORT, _:
+            return Shortfall.CASE_SERIES
+        case Design.CASE_CONTROL, _:
+            return Shortfall.CASE_CONTROL
+        case design, QuestionType.TREATMENT if design != Design.RCT:
+            return Shortfall.NOT_RANDOMISED
+        case design, QuestionType.PROGNOSIS if design not in (Design.RCT, Design.COHORT):
+            return Shortfall.NOT_COHORT
+    return None
+
+
+def gaps(study: Appraisal) -> Iterator[Shortfall]:
+    """What level 1 asks for, and the abstract does not show."""
+    if study.design == Design.SYSTEMATIC_REVIEW:
+        if study.question_type != QuestionType.TREATMENT:
+            if study.review_quality is None:
+                yield Shortfall.REVIEWED_QUALITY_UNKNOWN
+        elif study.reviewed_design is None:
+            yield Shortfall.REVIEWED_DESIGN_UNKNOWN
+        return
+    if _unsuited_design(study):
+        return
+    if study.sample_size is None:
+        yield Shortfall.SIZE_UNKNOWN
+    if study.design == Design.RCT:
+        if not _reports_safeguards(study):
+            yield Shortfall.NO_SAFEGUARDS
+    elif not (study.question_type == QuestionType.DIAGNOSIS and study.validated_rule):
+        if study.question_type == QuestionType.DIAGNOSIS and not study.reference_standard:
+            yield Shortfall.NO_REFERENCE_STANDARD
+        if study.timing != Timing.PROSPECTIVE:
+            yield Shortfall.NOT_PROSPECTIVE
+
+
+def _reports_safeguards(trial: Appraisal) -> bool:
+    """Abstracts seldom report every criterion, so one is enough."""
     # The largest trials' abstracts often leave blinding to be understood from the placebo.
     implied = trial.placebo_controlled and (trial.sample_size or 0) >= LARGE_TRIAL
-    return _is_adequate(trial) and (MET in criteria or implied) and NOT_MET not in criteria
-
-
-def _is_good_diagnostic_study(study: Appraisal) -> bool:
-    if study.design == "case_control" or not _is_adequate(study):
-        return False
-    return study.validated_rule or (study.reference_standard and study.timing == "prospective")
-
-
-def _is_good_cohort(study: Appraisal) -> bool:
-    return (
-        study.design == "cohort"
-        and study.timing == "prospective"
-        and study.attrition != NOT_MET
-        and _is_adequate(study)
-    )
+    return implied or any(getattr(trial, name) == MET for name in TRIAL_CRITERIA)
 
 
 def _is_prognostic_series(study: Appraisal) -> bool:
     return (
-        study.design == "case_report"
-        and study.question_type == "prognosis"
+        study.design == Design.CASE_REPORT
+        and study.question_type == QuestionType.PROGNOSIS
         and (study.sample_size or 0) >= SMALLEST_SERIES
     )
 
 
 def _is_unclassified_study(study: Appraisal) -> bool:
     """A study of many patients is more than a case series, even if its design is unclear."""
-    return study.design == "other" and _is_adequate(study)
-
-
-def _is_adequate(study: Appraisal) -> bool:
-    return (study.sample_size or 0) >= ADEQUATE_SIZE
+    return study.design == Design.OTHER and (study.sample_size or 0) >= ADEQUATE_SIZE
 
 
 def is_small(study: Appraisal) -> bool:
