@@ -1,5 +1,6 @@
 """Each worker sweeps too, so that one alone can finish a job that others left."""
 
+import os
 from typing import Any
 
 from celery import bootsteps, signals
@@ -9,7 +10,7 @@ from evgrade.services.queue.broker import wake_workers
 from evgrade.services.workspace import open_workspace
 
 from .application import app, settings
-from .tasks import until_next_sweep
+from .tasks import FETCH_SLOTS, until_next_sweep
 
 
 class Sweeper(bootsteps.StartStopStep):
@@ -42,7 +43,7 @@ class Sweeper(bootsteps.StartStopStep):
 def _note_fetch_slots(sender: Any, **_: Any) -> None:
     """A worker that also grades keeps one process from fetching, for a slow Entrez to spare."""
     only_fetches = set(app.amqp.queues.consume_from) == {"fetch"}
-    app.conf.fetch_slots = max(1, sender.concurrency - (not only_fetches))
+    os.environ[FETCH_SLOTS] = str(max(1, sender.concurrency - (not only_fetches)))
 
 
 app.steps["consumer"].add(Sweeper)

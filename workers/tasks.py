@@ -1,10 +1,11 @@
 """Thin tasks. Each is safe to lose and safe to repeat."""
 
 import logging
+import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from celery import Task
@@ -12,30 +13,39 @@ from celery import Task
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.jobs import Queue
 from evgrade.logs import log_context
+from evgrade.runtime.children import EVGRADE
+from evgrade.services.faults import plain_errors
 from evgrade.services.nightly.schedule import due_night
 from evgrade.services.queue import leases
 from evgrade.services.queue.broker import wake_workers
-from evgrade.services.queue.serving import EVGRADE
 from evgrade.services.queue.work import Runner
-from evgrade.services.workspace import connect, plain_database_errors
+from evgrade.services.workspace import Workspace, connect
 
 from .application import app, settings
 
 log = logging.getLogger(__name__)
+# In the environment, since a child that is spawned and not forked inherits nothing else.
+FETCH_SLOTS = "_EVGRADE_FETCH_SLOTS"
 _nightly_processes: list[subprocess.Popen[bytes]] = []
 
 
 @cache
-def _runner() -> Runner:
+def _workspace() -> Workspace:
     """Made on first use, which is after the fork."""
-    return Runner(connect(settings))
+    return connect(settings)
+
+
+@lru_cache(maxsize=1)
+def _runner(pinned: Workspace) -> Runner:
+    """A restore brings a new one, which remembers no model and no study."""
+    return Runner(pinned)
 
 
 @contextmanager
 def until_next_sweep() -> Iterator[None]:
     """A server that is away is no task's failure: the work waits in the database."""
     try:
-        with plain_database_errors():
+        with plain_errors(settings.home):
             yield
     except EvgradeError as error:
         log.warning("%s", error)
@@ -43,8 +53,8 @@ def until_next_sweep() -> Iterator[None]:
 
 def _step(task: Task, queue: Queue) -> dict[str, Any] | None:
     with log_context(task_id=task.request.id, queue=queue), until_next_sweep():
-        runner = _runner()
-        worker, slots = task.request.hostname, app.conf.fetch_slots
+        runner = _runner(_workspace().pinned())
+        worker, slots = task.request.hostname, int(os.environ[FETCH_SLOTS])
         with runner.workspace.transaction() as connection:
             lease = leases.claim(connection, queue, worker, slots, settings.lease_seconds)
         if lease is None:
@@ -80,15 +90,15 @@ def grade_with_torch(task: Task) -> dict[str, Any] | None:
 @app.task(name="evgrade.sweep")
 def sweep() -> None:
     with until_next_sweep():
-        leases.sweep_expired(_runner().workspace)
-        wake_workers(_runner().workspace, app)
+        leases.sweep_expired(_workspace())
+        wake_workers(_workspace(), app)
 
 
 @app.task(name="evgrade.nightly")
 def nightly() -> None:
     """Start the run in a process of its own, so that it takes no slot from grading."""
     _nightly_processes[:] = [each for each in _nightly_processes if each.poll() is None]
-    with until_next_sweep(), _runner().workspace.transaction() as connection:
+    with until_next_sweep(), _workspace().transaction() as connection:
         if not _nightly_processes and due_night(connection, settings):
             command = [*EVGRADE, "nightly", "--log-json"]
             _nightly_processes.append(subprocess.Popen(command, stdin=subprocess.DEVNULL))

@@ -1,52 +1,57 @@
 """The one wiring point: settings, and the database that they name."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from sqlalchemy import URL, Connection, Engine
 
-from evgrade.domain.errors import EvgradeError
 from evgrade.runtime.cluster import Cluster
+from evgrade.services.faults import DatabaseReplaced, plain_errors
 from evgrade.settings import Settings, load_settings
 from evgrade.store import schema
-from evgrade.store.database import (
-    CONNECTION_ERRORS,
-    DATABASE_ERRORS,
-    describe,
-    make_engine,
-    parse_url,
-)
-
-
-class DatabaseUnavailable(EvgradeError):
-    """The server is away. Trying again later may work."""
+from evgrade.store.database import make_engine, parse_url
+from evgrade.store.generation import current_generation
 
 
 @dataclass(frozen=True)
 class Workspace:
     settings: Settings
     engine: Engine
+    generation: str | None = None  # of the database, if this is pinned to one
 
-    def transaction(self) -> AbstractContextManager[Connection]:
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
         """For a face to hand to a service, or for one step of long work."""
-        return self.engine.begin()
+        with self.engine.begin() as connection:
+            if self.generation and current_generation(connection) != self.generation:
+                raise DatabaseReplaced("The database was restored or upgraded meanwhile.")
+            yield connection
+
+    def pinned(self) -> "Workspace":
+        """One that refuses to go on after a restore, when the ids in hand may name other things."""
+        with self.engine.connect() as connection:
+            return replace(self, generation=current_generation(connection))
 
 
 def database_url(settings: Settings) -> URL:
     """The user's server, or else the private cluster, which is started if need be."""
     if settings.database_url:
         return parse_url(settings.database_url.get_secret_value())
-    cluster = Cluster(settings.home)
-    cluster.start()
+    with plain_errors(settings.home):
+        cluster = Cluster(settings.home)
+        cluster.start()
     return parse_url(cluster.url)
 
 
 def connect(settings: Settings, *, migrate: bool = False) -> Workspace:
-    """The private cluster migrates itself; a user's server does so only when told to."""
+    """For a process that outlives restores, and so pins each piece of its work itself.
+
+    The private cluster migrates itself; a user's server does so only when told to.
+    """
     engine = make_engine(database_url(settings))
     try:
-        with plain_database_errors():
+        with plain_errors(settings.home):
             schema.require_current(engine, migrate=migrate or not settings.database_url)
     except BaseException:
         engine.dispose()
@@ -60,20 +65,7 @@ def open_workspace(
 ) -> Iterator[Workspace]:
     workspace = connect(settings or load_settings(), migrate=migrate)
     try:
-        with plain_database_errors():
-            yield workspace
+        with plain_errors(workspace.settings.home):
+            yield workspace.pinned()
     finally:
         workspace.engine.dispose()
-
-
-@contextmanager
-def plain_database_errors() -> Iterator[None]:
-    try:
-        yield
-    except CONNECTION_ERRORS as error:
-        raise DatabaseUnavailable(
-            f"PostgreSQL is not available: {describe(error)}. "
-            "Check the server, and EVGRADE_DATABASE_URL if you have set it."
-        ) from None
-    except DATABASE_ERRORS as error:
-        raise EvgradeError(f"PostgreSQL refused: {describe(error)}") from None

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Engine
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.store.database import describe, driver, run
+from evgrade.store.faults import diagnose
 
 _READER_MARK = "evgrade reader"
 Parameters = Sequence[object] | Mapping[str, object] | None
@@ -36,8 +37,11 @@ def read_only_query(
                 cursor.execute(query.encode(errors="replace"), parameters, binary=bool(describes))
                 yield [column.name for column in cursor.description or ()], iter(cursor)
         except (psycopg.Error, TypeError) as error:  # the second: parameters of the wrong kind
+            fault = diagnose(error)
             if isinstance(error, psycopg.OperationalError):
-                raise
+                if not fault.of_statement:
+                    raise
+                raise InputError(fault.message(error)) from None
             raise InputError(f"{describe(error)}.", remedy=Remedy.QUERY_REPORTING) from None
 
 

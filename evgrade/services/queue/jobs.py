@@ -9,10 +9,12 @@ from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.jobs import Job
 from evgrade.progress import SILENT, Progress
+from evgrade.services.faults import SystemFault
 from evgrade.services.queue.explaining import explain
 from evgrade.services.queue.foreground import Foreground
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock
+from evgrade.store.faults import diagnose
 from evgrade.store.models import library
 from evgrade.store.queue import jobs
 
@@ -45,7 +47,7 @@ def run_here(
             _reopen(workspace, job_id)
         try:
             Foreground(workspace, _now(workspace, job_id), progress).run()
-        except (KeyboardInterrupt, *CONNECTION_ERRORS):
+        except (KeyboardInterrupt, SystemFault, *CONNECTION_ERRORS):
             progress.advise(Notice(f"Job {job_id} was interrupted.", Remedy.RETRY_JOB, job_id))
             raise
     return _now(workspace, job_id)
@@ -99,8 +101,8 @@ def wait(
                     progress.advise(notice)
                 told |= notices
                 moved = now
-        except CONNECTION_ERRORS:
-            if now - answered > _DATABASE_PATIENCE_SECONDS:
+        except CONNECTION_ERRORS as error:
+            if not diagnose(error).passing or now - answered > _DATABASE_PATIENCE_SECONDS:
                 raise
         if now - started >= timeout:
             raise EvgradeError(

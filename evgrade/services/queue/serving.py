@@ -1,27 +1,23 @@
 """Starting workers, the scheduler, and the whole service on one machine."""
 
 import os
-import shutil
-import signal
-import socket
-import subprocess
 import sys
-import time
 from collections.abc import Sequence
 from contextlib import suppress
+from tempfile import TemporaryFile
 from typing import NoReturn
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.progress import Progress
-from evgrade.services.queue.broker import QUEUES, local_socket, make_app, servable_queues
-from evgrade.services.workspace import DatabaseUnavailable, open_workspace
+from evgrade.runtime import private_redis
+from evgrade.runtime.children import EVGRADE, Children, interrupt_on_termination
+from evgrade.services.faults import DatabaseUnavailable, plain_errors
+from evgrade.services.queue.broker import QUEUES, check_login, make_app, servable_queues
+from evgrade.services.workspace import open_workspace
 from evgrade.settings import Settings
 
-# -P keeps the working folder off the import path.
-EVGRADE = (sys.executable, "-P", "-m", "evgrade")
 _CELERY = (sys.executable, "-P", "-m", "celery", "--quiet", "-A", "evgrade.workers")
-_LONGEST_SOCKET_PATH = 100
 
 
 def become_worker(settings: Settings, concurrency: int | None, queues: Sequence[str]) -> NoReturn:
@@ -44,66 +40,45 @@ def become_worker(settings: Settings, concurrency: int | None, queues: Sequence[
 
 
 def become_scheduler(settings: Settings) -> NoReturn:
+    with plain_errors(settings.home):
+        settings.home.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=settings.home).close()  # it shows signs of life there
     _become(settings, "beat")
 
 
 def serve(settings: Settings, concurrency: int | None, progress: Progress) -> None:
     """Run Redis, a worker and the scheduler until one of them stops or this process is told to."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupt_on_termination()
     with open_workspace(settings):
         pass
-    children = []
-    try:
-        if not settings.broker_url:
-            children.append(_start_redis(settings))
-        sized = [f"--concurrency={concurrency}"] if concurrency else []
-        for command in (["worker", *sized], ["scheduler"]):
-            # A terminal's Ctrl-C must reach only us, so that they stop in order.
-            children.append(subprocess.Popen([*EVGRADE, *command], start_new_session=True))
-        progress.note("Serving. Ctrl-C stops the service.")
-        while all(child.poll() is None for child in children):
-            time.sleep(0.2)
-        raise EvgradeError("A part of the service stopped. Its last words are above.")
-    except KeyboardInterrupt:
-        progress.note("Stopping.")
-    finally:
-        for child in reversed(children):
-            child.terminate()
-            child.wait()
-
-
-def _start_redis(settings: Settings) -> subprocess.Popen[bytes]:
-    program = shutil.which("redis-server") or shutil.which("valkey-server")
-    if program is None:
-        raise EvgradeError(
-            "Redis was not found. Install it with `sudo apt-get install redis-server` or "
-            "`brew install redis`, or set EVGRADE_BROKER_URL to a server."
-        )
-    address = local_socket(settings)
-    if len(bytes(address)) > _LONGEST_SOCKET_PATH:
-        raise InputError(f"{address} is too long for a socket. Set a shorter EVGRADE_HOME.")
-    address.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with socket.socket(socket.AF_UNIX) as probe:
-        if probe.connect_ex(str(address)) == 0:
-            raise EvgradeError(
-                f"The service is already running: its Redis answers at {address}.",
-                remedy=Remedy.ADD_WORKER,
-            )
-    address.unlink(missing_ok=True)
-    options = ("--port", "0", "--save", "", "--loglevel", "warning", "--unixsocket", address)
-    redis = subprocess.Popen([program, *options], stdout=sys.stderr, start_new_session=True)
-    while not address.exists() and redis.poll() is None:
-        time.sleep(0.05)
-    return redis
+    sized = [f"--concurrency={concurrency}"] if concurrency else []
+    commands = [
+        ["worker", *sized],
+        ["scheduler"],
+    ]
+    with plain_errors(settings.home), Children() as children:
+        try:
+            if not settings.broker_url:
+                private_redis.start(settings.home, children)
+            for command in commands:
+                children.start([*EVGRADE, *command])
+            progress.note("Serving. Ctrl-C stops the service.")
+            children.wait_until_one_ends()
+            raise EvgradeError("A part of the service stopped. Its last words are above.")
+        except KeyboardInterrupt:
+            with suppress(OSError):  # the terminal may be gone
+                progress.note("Stopping.")
 
 
 def _become(settings: Settings, *arguments: str) -> NoReturn:
     """Refuse a wrong set-up now. A server that is only away is waited for."""
-    make_app(settings)
-    if not settings.broker_url and not local_socket(settings).exists():
-        raise InputError(
-            "No Redis runs here, and EVGRADE_BROKER_URL names none.", remedy=Remedy.START_SERVICE
-        )
+    with make_app(settings) as app:
+        if not settings.broker_url and not private_redis.is_running(settings.home):
+            raise InputError(
+                "No Redis runs here, and EVGRADE_BROKER_URL names none.",
+                remedy=Remedy.START_SERVICE,
+            )
+        check_login(app)
     with suppress(DatabaseUnavailable), open_workspace(settings):
         pass
     os.execv(sys.executable, [*_CELERY, *arguments, "--loglevel=INFO"])

@@ -17,13 +17,14 @@ from evgrade.domain.errors import EvgradeError
 from evgrade.domain.jobs import Queue
 from evgrade.domain.models import Model
 from evgrade.progress import SILENT, Progress
+from evgrade.services.faults import DatabaseUnavailable, SystemFault, explained
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.models import library
 from evgrade.services.queue.leases import MAX_FETCH_FAILURES, record_failure
 from evgrade.services.records import analysis
 from evgrade.services.workspace import Workspace
-from evgrade.store.database import CONNECTION_ERRORS, DATABASE_ERRORS, describe
+from evgrade.store.database import DATABASE_ERRORS, describe
 from evgrade.store.grading import predictions
 from evgrade.store.queue import chunks, jobs
 from evgrade.store.queue.chunks import Lease
@@ -63,12 +64,13 @@ class Runner:
                     self._featurise(lease, items)
                 else:
                     return self._grade(lease, items)
-        except CONNECTION_ERRORS:
-            raise  # nothing can be recorded; the lease runs out and is swept
         except Exception as error:
+            plain = explained(error, self.workspace.settings.home)
+            if isinstance(plain, SystemFault if lease.foreground else DatabaseUnavailable):
+                raise plain from None  # the command stops, or the lease runs out and is swept
             # Our own errors are about the set-up; any other may be one item's fault.
-            ours = isinstance(error, EvgradeError)
-            message = str(error) if ours else f"{type(error).__name__}: {describe(error)}"
+            ours = isinstance(error, EvgradeError) or isinstance(plain, SystemFault)
+            message = str(plain) if plain else f"{type(error).__name__}: {describe(error)}"
             log.warning("A step failed: %s", message, exc_info=not ours)
             with self.workspace.transaction() as connection:
                 return record_failure(connection, lease, message, isolate=not ours)
@@ -152,7 +154,10 @@ class Runner:
 
         def extend() -> None:
             while not finished.wait(seconds / 3):
-                with suppress(*DATABASE_ERRORS), self.workspace.transaction() as connection:
+                with (
+                    suppress(DatabaseUnavailable, *DATABASE_ERRORS),
+                    self.workspace.transaction() as connection,
+                ):
                     chunks.extend(connection, lease, seconds)
 
         keeper = threading.Thread(target=extend, daemon=True)

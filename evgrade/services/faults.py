@@ -1,0 +1,67 @@
+"""Faults of the database and of the home folder, headed by their cause."""
+
+import errno
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from evgrade.domain.errors import EvgradeError
+from evgrade.store.database import DATABASE_ERRORS
+from evgrade.store.faults import diagnose
+
+_NEXT_TO_NOTHING = 16 << 20  # bytes
+
+
+class SystemFault(EvgradeError):
+    """Something that all work needs has failed. No item or statement is to blame."""
+
+
+class DatabaseUnavailable(SystemFault):
+    """The server is away or busy. Trying again later may work."""
+
+
+class DatabaseReplaced(DatabaseUnavailable):
+    """Ids that were read before mean nothing now. The work can be begun again."""
+
+
+@contextmanager
+def plain_errors(home: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, *DATABASE_ERRORS) as error:
+        if plain := explained(error, home):
+            raise plain from None
+        raise
+
+
+def explained(error: BaseException, home: Path) -> EvgradeError | None:
+    """None if it is a fault neither of the database nor of the home."""
+    if isinstance(error, EvgradeError):
+        return error
+    if isinstance(error, DATABASE_ERRORS):
+        fault = diagnose(error)
+        lasting = EvgradeError if fault.of_statement else SystemFault
+        return (DatabaseUnavailable if fault.passing else lasting)(fault.message(error))
+    if not isinstance(error, OSError) or not _concerns(error, home):
+        return None
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return SystemFault(
+            f"The disk of evgrade's home, {home}, is full: {error.strerror}. "
+            "Free some space there, and try again."
+        )
+    if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOTDIR, errno.EEXIST):
+        return SystemFault(
+            f"evgrade cannot write in its home, {home}: {error.strerror} ({error.filename}). "
+            "Correct that, or set EVGRADE_HOME to a folder that you can write in."
+        )
+    return None
+
+
+def _concerns(error: OSError, home: Path) -> bool:
+    if isinstance(error.filename, str | Path):
+        path = Path(error.filename)
+        return path.is_relative_to(home) or path in home.parents
+    # A write to an open file names none.
+    full = error.errno == errno.ENOSPC and home.exists()
+    return full and shutil.disk_usage(home).free < _NEXT_TO_NOTHING
