@@ -7,10 +7,13 @@ from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, HttpUrl, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from evgrade.domain.errors import InputError
+
+_NCBI_ENTREZ = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
+_NCBI_CONVERTER = "https://pmc.ncbi.nlm.nih.gov/tools/idconv/api/v1/articles/"
 
 
 def _default_home() -> Path:
@@ -26,7 +29,8 @@ class Settings(BaseSettings):
     )
     database_url: SecretStr | None = None
     broker_url: SecretStr | None = None
-    entrez_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
+    entrez_url: str = _NCBI_ENTREZ
+    pmcid_converter_url: HttpUrl | None = None
     entrez_patience_seconds: float = Field(40, gt=0, le=3600)
     ncbi_api_key: SecretStr | None = Field(None, validation_alias="NCBI_API_KEY")
     ncbi_email: str | None = Field(None, validation_alias="NCBI_EMAIL")
@@ -36,6 +40,13 @@ class Settings(BaseSettings):
     time_zone: ZoneInfo = ZoneInfo("UTC")
     refresh_days: float = Field(7, ge=0, le=36_500)
     refresh_requests: int = Field(500, ge=0, le=100_000)
+
+    @property
+    def pmcid_converter(self) -> str | None:
+        """Whoever has pointed Entrez elsewhere does not expect NCBI to be asked."""
+        if self.pmcid_converter_url:
+            return str(self.pmcid_converter_url)
+        return _NCBI_CONVERTER if self.entrez_url == _NCBI_ENTREZ else None
 
     @property
     def sweep_seconds(self) -> float:

@@ -3,7 +3,8 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
+from urllib.parse import urlencode
 
 import httpx
 import tenacity
@@ -132,15 +133,8 @@ class EntrezClient:
         timeout = min(max(deadline - time.monotonic(), self._patience / 20), self._patience / 3)
         # Connecting gets less, as each of the host's addresses is given that long in turn.
         timeouts = httpx.Timeout(timeout, connect=min(timeout, self._patience / 8))
-        fields, auth = {**self._identity, **form}, self._auth
-        if httpx.URL(utility).is_absolute_url:
-            fields.pop("api_key", None)
-            auth = None
         try:
-            # POST whatever the size, as it keeps the key out of the URL.
-            with self._http.stream(
-                "POST", utility, data=fields, auth=auth, timeout=timeouts
-            ) as response:
+            with self._http.stream(**self._request(utility, form), timeout=timeouts) as response:
                 pause = retry_after(response.headers.get("Retry-After", ""))
                 self._not_before = time.monotonic() + pause
                 body = _body(response, max(deadline, time.monotonic() + timeout))
@@ -153,6 +147,19 @@ class EntrezClient:
         if response.status_code == httpx.codes.BAD_REQUEST and b"id list is empty" in body.lower():
             return _NO_RECORDS
         raise PassingFault(f"HTTP status {response.status_code}")
+
+    def _request(self, utility: str, form: Mapping[str, str]) -> dict[str, Any]:
+        if httpx.URL(utility).is_absolute_url:
+            public = {name: self._identity[name] for name in {"tool", "email"} & {*self._identity}}
+            return {"method": "GET", "url": utility, "params": {**public, **form}}
+        # POST whatever the size, as it keeps the key out of the URL.
+        return {
+            "method": "POST",
+            "url": utility,
+            "content": urlencode({**self._identity, **form}, safe="|"),  # as ECitMatch's clients do
+            "headers": {"Content-Type": "application/x-www-form-urlencoded"},
+            "auth": self._auth,
+        }
 
 
 def _body(response: httpx.Response, deadline: float) -> bytes:

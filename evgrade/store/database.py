@@ -24,6 +24,7 @@ class Lock(IntEnum):
     RETRAINING = 0x65760003
     NIGHTLY = 0x65760004
     FOREGROUND_JOB = 0x65760005  # reporting.jobs looks for this one
+    SETTLEMENTS = 0x65760014
 
 
 def parse_url(address: str) -> URL:

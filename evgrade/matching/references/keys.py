@@ -8,10 +8,10 @@ The keys are stored: after a change to them, records must be imported again to b
 """
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from evgrade.matching.references import places
+from evgrade.matching.references.parts import parts_of
 from evgrade.matching.references.places import Place
 from evgrade.matching.references.text import letters, without_additions, words
 from evgrade.pubmed.publication import Publication
@@ -63,13 +63,12 @@ def title_probes(text: str) -> set[Probe]:
     return probes
 
 
-def place_probes(text: str) -> Iterator[Probe]:
-    place = places.cited_place(text)
-    if place.page:
-        journal = letters(text[: place.start].rpartition(", ")[2])[:_JOURNAL_LETTERS]
-        written = [place.year] if place.year else sorted(places.years_in(text))[:3]
-        for year in {year + shift for year in written for shift in (-1, 0, 1)}:
-            yield Probe(_place(place, year), _place(place, year) + journal)
+def place_probes(text: str) -> set[Probe]:
+    _, journal, place = parts_of(text)
+    if not (place.page and place.year):
+        return set()
+    prefixes = (_place(place, place.year + shift) for shift in (-1, 0, 1))
+    return {Probe(prefix, prefix + letters(journal)[:_JOURNAL_LETTERS]) for prefix in prefixes}
 
 
 def _title(text: str) -> str:

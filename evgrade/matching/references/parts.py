@@ -26,7 +26,9 @@ _BOOK = re.compile(
       | \b(?:university\spress|publishers?|publishing)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_WEB_PAGE = re.compile(r"https?://|\bwww\.|\[internet\]|\baccessed\b|\[package insert\]", re.I)
+_WEB_PAGE = re.compile(
+    r"(?:https?://|\bwww\.)(?!\S*(?:doi|ncbi\.nlm|pubmed))|\[internet\]|\[package insert\]", re.I
+)
 
 
 class Parts(NamedTuple):

@@ -25,6 +25,7 @@ class Choice(NamedTuple):
 
     record: Publication | None = None
     candidates: tuple[Publication, ...] = ()
+    on_its_page: bool = False
 
 
 def choose(text: str, records: Iterable[Publication]) -> Choice:
@@ -37,13 +38,10 @@ def choose(text: str, records: Iterable[Publication]) -> Choice:
             fit = (found.title or 0, found.author is True) if verdict is Verdict.CONFIRMED else ()
             ranked.append(((verdict, *fit), record))
     ranked.sort(key=lambda each: (each[0], -each[1].pmid), reverse=True)
-    if (
-        ranked
-        and ranked[0][0][0] >= Verdict.SAME
-        and (not ranked[1:] or ranked[1][0] < ranked[0][0])
-    ):
-        return Choice(ranked[0][1])
-    return Choice(None, tuple(record for _, record in ranked))
+    fits, ordered = [fit for fit, _ in ranked], tuple(record for _, record in ranked)
+    if fits and fits[0][0] >= Verdict.SAME and fits.count(fits[0]) == 1:
+        return Choice(ordered[0], on_its_page=fits[0][0] is Verdict.CONFIRMED)
+    return Choice(None, ordered)
 
 
 def contradicts(text: str, record: Publication) -> bool:
@@ -65,10 +63,14 @@ def contradicts(text: str, record: Publication) -> bool:
     return found.other_title or page is False or far_apart or (other_author and not page)
 
 
+def has_versions(record: Publication) -> bool:
+    return "cochrane database" in record.journal.lower()
+
+
 def judge(found: Comparison, record: Publication) -> Verdict:
     if found.other_kind:
         return Verdict.OTHER
-    if is_cochrane_number(found.printed.page) or "cochrane database" in record.journal.lower():
+    if has_versions(record):
         return _judge_version(found)
     if found.title is None:
         return _judge_by_place(found, record)

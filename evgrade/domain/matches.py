@@ -1,0 +1,51 @@
+"""Which PubMed record a written reference means."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+
+class MatchStatus(StrEnum):
+    MATCHED = auto()
+    AMBIGUOUS = auto()
+    NO_MATCH = auto()
+    FAILED = auto()  # NCBI could not be asked, so nothing is known
+
+
+class Candidate(NamedTuple):
+    pmid: int
+    author_year: str | None
+    title: str
+    source: str  # "Lancet 2016;387(10029):1723-31"
+
+    def __str__(self) -> str:
+        about = " ".join(filter(None, (self.author_year and f"{self.author_year}:", self.title)))
+        return f"PMID {self.pmid} ({about} {self.source})"
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    number: int
+    reference: str
+    pmid: int | None
+    status: MatchStatus
+    candidates: tuple[Candidate, ...] = ()  # what it may be instead, best first
+    note: str | None = None
+    outside_pubmed: bool = False
+    wrong_identifier: bool = False  # its PMID, DOI or PMCID is another paper's
+    settled_by: str | None = None
+    record: Candidate | None = None  # the one matched, if it is stored
+
+
+class Settlement(NamedTuple):
+    """A person's word on a reference. With no PMID, it is a source outside PubMed."""
+
+    reference: str
+    pmid: int | None
+    by: str
+    why: str | None
+    at: datetime
+
+    def __str__(self) -> str:
+        return f"PMID {self.pmid}" if self.pmid else "a source outside PubMed"

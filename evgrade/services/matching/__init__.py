@@ -1,0 +1,1 @@
+"""From written references to PMIDs."""

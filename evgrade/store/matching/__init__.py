@@ -1,0 +1,1 @@
+"""Finding stored records for a reference, and what people have settled."""
