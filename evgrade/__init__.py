@@ -3,16 +3,9 @@
 The names in `__all__` are the public Python interface. The packages inside are not.
 """
 
-from evgrade.api import (
-    grade,
-    import_records,
-    query,
-    results,
-    set_label,
-    submit,
-    wait,
-    withdraw_label,
-)
+from evgrade.api.database import import_records, query
+from evgrade.api.grading import grade, results, submit, wait
+from evgrade.api.review import set_label, withdraw_label
 from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
 
 __all__ = [

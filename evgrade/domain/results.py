@@ -39,7 +39,16 @@ class CitationOutcome(NamedTuple):
     cause: str | None = None  # why it is excluded
     warning: str | None = None
     level: int | None = None
+    deciding: bool = False  # among the best studies, which decide by the rules
+    correction_id: int | None = None  # the latest of the corrections laid over its findings
     author_year: str | None = None  # looked up when a result is read, and not stored with it
+
+
+class Driver(NamedTuple):
+    """One thing that moved a grade. A positive effect leans to A."""
+
+    text: str
+    effect: float
 
 
 class Sighting(NamedTuple):
@@ -66,6 +75,10 @@ class Result(NamedTuple):
     recommendation: str | None = None
     extra: Mapping[str, str] = {}
     error: str | None = None
+    rules_grade: str | None = None
+    drivers: Sequence[Driver] = ()
+    labelled_by: str | None = None
+    why: str | None = None  # the reason for the human grade
 
     @property
     def status(self) -> ResultStatus:

@@ -17,9 +17,16 @@ class ReviewCause(StrEnum):
     MISSING_CITATION = "missing citation"
     UNDER_CONCERN = "citation under an expression of concern"
     NO_ABSTRACT = "evidence without an abstract"
+    PREPRINT = "preprint cited"
+    NOT_ENGLISH = "abstract not in English"
+    OFF_TOPIC = "citations off topic"
+    FINDINGS_OPPOSE = "findings oppose the recommendation"
+    NEW_EVIDENCE = "new evidence"
 
     CITATIONS_CHANGED = "citations changed since the label"
     WITHDRAWN_SINCE_LABEL = "citation retracted or deleted since the label"
+    RECOMMENDATION_CHANGED = "recommendation changed since the label"
+    REVIEWERS_DISAGREE = "reviewers disagree"
 
 
 class ReviewEntry(NamedTuple):

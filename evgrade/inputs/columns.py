@@ -17,17 +17,18 @@ _PMIDS = re.compile(r"(?:pmid|pubmedid|pubmed(?:link|url)?)(?:s|list)?[0-9]{0,2}
 _DOIS = re.compile(r"dois?[0-9]{0,2}")
 _OTHER_CITATIONS = ("citations", "references", "refs", "citation", "reference", "publications")
 NO_VALUE = ("", "-", "–", "—", "?", "na", "n/a", "none", "null", "nan")
-LABEL_COLUMNS = ("collection", "decision", "by", "why", "revision")
+LABEL_COLUMNS = ("collection", "decision", "by", "why", "revision", "seen")
 
 # What evgrade adds to its exports. Read back, these are not the user's own columns.
 RESULT_COLUMNS = (
     "id", "status", "grade", "model_grade", "human_grade", "claimed_grade",
     "probability_a", "probability_b", "probability_c", "needs_review", "review_causes", "reason",
     "pmids", "flags", "question", "recommendation", "model", "votes", "error", "appraiser",
+    "rules_grade", "drivers", "studies", "labelled_by", "why",
 )  # fmt: skip
 _GENERATED = {
     name.replace("_", "")
-    for name in (*RESULT_COLUMNS, *LABEL_COLUMNS, "probabilities", "confidence")
+    for name in (*RESULT_COLUMNS, *LABEL_COLUMNS, "probabilities", "confidence", "labels")
 }
 
 

@@ -41,6 +41,10 @@ def result_fields(result: Result) -> Fields:
         "publications": _citation_fields(result.citations),
         "error": result.error,
         "appraiser": result.appraiser,
+        "rules_grade": result.rules_grade,
+        "drivers": [{"text": text, "effect": effect} for text, effect in result.drivers],
+        "labelled_by": result.labelled_by,
+        "why": result.why,
     }
 
 
@@ -50,6 +54,7 @@ def _citation_fields(outcomes: Sequence[CitationOutcome]) -> list[Fields]:
         entry = {"citation": outcome.citation, "pmid": outcome.pmid, "status": str(outcome.status)}
         entry["author_year"] = outcome.author_year
         entry["url"] = outcome.pmid and pubmed_url(outcome.pmid)
+        entry["level"], entry["deciding"] = outcome.level, outcome.deciding
         if outcome.cause:
             entry["cause"] = outcome.cause
         if outcome.warning:

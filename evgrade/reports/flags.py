@@ -25,3 +25,13 @@ def citation_cause(entry: CitationOutcome) -> str:
     if not detail or entry.status is CitationStatus.USED:
         return detail or status
     return f"{status}, {detail}" if "(" in detail else f"{status} ({detail})"
+
+
+def study_levels(result: Result) -> list[str]:
+    """Such as "Smith 2019, PMID 123: level 1, deciding", with the deciding studies first."""
+    used = [each for each in result.citations if each.level and each.status is CitationStatus.USED]
+    return [
+        f"{each.author_year + ', ' if each.author_year else ''}PMID {each.pmid}: "
+        f"level {each.level}{', deciding' if each.deciding else ''}"
+        for each in sorted(used, key=lambda each: (not each.deciding, each.level))
+    ]

@@ -11,7 +11,7 @@ from evgrade.domain.results import Result
 from evgrade.inputs.citations import citations_cell
 from evgrade.inputs.columns import RESULT_COLUMNS, is_reserved
 from evgrade.reports.fields import result_fields
-from evgrade.reports.flags import citation_flags
+from evgrade.reports.flags import citation_flags, study_levels
 from evgrade.reports.output import text_output
 from evgrade.reports.results_table import print_results
 from evgrade.reports.rows import format_for, write_cells, write_json_lines
@@ -71,6 +71,11 @@ def _flat(result: Result, own: dict[str, None]) -> list[Any]:
         "; ".join([f"{member}: {vote}" for member, vote in result.votes.items()]),
         result.error,
         result.appraiser,
+        result.rules_grade,
+        "; ".join([f"{text} ({effect:+.2f})" for text, effect in result.drivers]),
+        "; ".join(study_levels(result)),
+        result.labelled_by,
+        result.why,
     ]
     if extra := result.extra:
         own.update(dict.fromkeys(extra))

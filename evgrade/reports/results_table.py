@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 
 from evgrade.domain.results import CitationStatus, Result
-from evgrade.reports.flags import citation_flags
+from evgrade.reports.flags import citation_flags, study_levels
 from evgrade.reports.terminal import (
     BOLD,
     DIM,
@@ -21,6 +21,7 @@ _GRADE_STYLES = {"A": "1;32", "B": "1;34", "C": "1;35", "failed": _RED, "ungrada
 _HEADINGS = ("id", "grade", "cited")
 _WIDTH_OFF_A_TERMINAL = 100
 _NARROWEST_REASON = 36
+_MOST_STUDIES = 3
 
 
 def print_results(results: Iterable[Result], screen: Screen) -> None:
@@ -73,7 +74,14 @@ def _notes(result: Result) -> list[tuple[str, str, str]]:
     """The mark, text and style of each thing to say about an item."""
     notes = [("", result.reason, ""), ("! ", result.error, _RED)]
     if result.human_grade:
-        notes.append(("- ", f"model: {_model_verdict(result)}", DIM))
+        person = ": ".join(filter(None, (f"by {result.labelled_by}", result.why)))
+        notes[0] = ("- ", f"model: {_model_verdict(result)}. {result.reason or ''}", DIM)
+        notes.insert(0, ("", person, ""))
+    if result.rules_grade not in (None, result.model_grade):
+        notes.append(("- ", f"rules: {result.rules_grade}", DIM))
+    if levels := study_levels(result):
+        more = f"; and {len(levels) - _MOST_STUDIES:,} more" if len(levels) > _MOST_STUDIES else ""
+        notes.append(("- ", "; ".join(levels[:_MOST_STUDIES]) + more, DIM))
     if result.claimed_grade and result.grade not in (None, result.claimed_grade):
         notes.append(("- ", f"claimed: {result.claimed_grade}", DIM))
     for flag in citation_flags(result):

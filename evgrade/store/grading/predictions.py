@@ -8,7 +8,7 @@ import orjson
 from sqlalchemy import Connection
 
 from evgrade.domain.models import Model
-from evgrade.domain.results import CitationOutcome, CitationStatus, Result
+from evgrade.domain.results import CitationOutcome, CitationStatus, Driver, Result
 from evgrade.domain.review import ReviewCause
 from evgrade.store.database import copy_rows, run
 from evgrade.store.queue.jobs import OpenItem
@@ -29,6 +29,9 @@ class Predicted(NamedTuple):
     citations: Sequence[CitationOutcome]
     withdrawn_at: datetime | None
     appraiser: str
+    rules_grade: str | None = None
+    drivers: Sequence[Driver] = ()
+    doubt: float | None = None  # from 0 to 1; orders the review list
 
 
 class Failed(NamedTuple):
@@ -43,7 +46,7 @@ def save(
     copy_rows(
         connection,
         """predictions (job_id, position, item_id, revision, grade, p_a, p_b, p_c, votes, reason,
-        review_causes, publications, withdrawn_at, appraiser)""",
+        review_causes, publications, withdrawn_at, appraiser, rules_grade, drivers, doubt)""",
         (
             (
                 job_id,
@@ -56,6 +59,9 @@ def save(
                 _dump_outcomes(p.citations),
                 p.withdrawn_at,
                 p.appraiser,
+                p.rules_grade,
+                orjson.dumps(p.drivers, default=tuple).decode() if p.drivers else None,
+                p.doubt,
             )
             for p in predicted
         ),
@@ -90,13 +96,14 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
             review_causes(r.review_causes, r.grade, j.claimed_grade, r.withdrawn_at, j.revision,
                           l.grade, l.revision, l.created_at),
             CASE WHEN l.revision = j.revision THEN l.grade END, j.claimed_grade, j.question,
-            j.recommendation, j.extra, r.error
+            j.recommendation, j.extra, r.error, r.rules_grade, r.drivers
         FROM (
             SELECT position, grade, p_a, p_b, p_c, votes, reason, review_causes, publications,
-                   withdrawn_at, appraiser, NULL AS error
+                   withdrawn_at, appraiser, rules_grade, drivers, NULL AS error
             FROM predictions WHERE job_id = :job AND position BETWEEN :first AND :last
             UNION ALL
-            SELECT position, NULL, NULL, NULL, NULL, '', NULL, '{}', publications, NULL, NULL, error
+            SELECT position, NULL, NULL, NULL, NULL, '', NULL, '{}', publications, NULL, NULL,
+                   NULL, NULL, error
             FROM failures WHERE job_id = :job AND position BETWEEN :first AND :last
         ) r
         CROSS JOIN LATERAL (SELECT * FROM job_items
@@ -113,11 +120,11 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
             name, model.name, appraiser, grade, (p_a, p_b, p_c) if grade else None,
             dict(zip(model.members, votes, strict=False)), reason, load_outcomes(cited),
             [_CAUSES[cause] for cause in causes], human, claimed, question, recommendation,
-            extra or {}, error,
+            extra or {}, error, by_rules, [Driver(*each) for each in drivers or ()],
         )
         for (
             name, appraiser, grade, p_a, p_b, p_c, votes, reason, cited, causes, human, claimed,
-            question, recommendation, extra, error,
+            question, recommendation, extra, error, by_rules, drivers,
         ) in rows
     ]  # fmt: skip
 
@@ -125,7 +132,7 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
 def _dump_outcomes(outcomes: Sequence[CitationOutcome]) -> str:
     """What is empty is left out, since there is a row for every item."""
     entries = []
-    for citation, pmid, status, content_id, cause, warning, level, _ in outcomes:
+    for citation, pmid, status, content_id, cause, warning, level, deciding, fix, _ in outcomes:
         entry: dict[str, object] = {"citation": citation, "pmid": pmid, "status": status}
         if content_id:
             entry["revision"] = content_id
@@ -135,6 +142,10 @@ def _dump_outcomes(outcomes: Sequence[CitationOutcome]) -> str:
             entry["warning"] = warning
         if level:
             entry["level"] = level
+        if deciding:
+            entry["deciding"] = True
+        if fix:
+            entry["correction"] = fix
         entries.append(entry)
     return orjson.dumps(entries).decode()
 
@@ -149,6 +160,8 @@ def load_outcomes(entries: Sequence[Mapping[str, Any]]) -> list[CitationOutcome]
             entry.get("cause"),
             entry.get("warning"),
             entry.get("level"),
+            "deciding" in entry,
+            entry.get("correction"),
         )
         for entry in entries
     ]

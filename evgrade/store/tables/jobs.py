@@ -3,6 +3,7 @@
 from datetime import date, datetime
 
 from sqlalchemy import (
+    REAL,
     CheckConstraint,
     ForeignKey,
     Index,
@@ -106,6 +107,9 @@ class Prediction(Base):
     withdrawn_at: Mapped[datetime | None]  # the latest retraction or deletion among them
     created_at: Mapped[Stamp]
     appraiser: Mapped[str]  # the version of the analyses that it read
+    rules_grade: Mapped[str | None]
+    drivers: Mapped[Bulk | None] = mapped_column(nullable=True)
+    doubt: Mapped[float | None] = mapped_column(REAL)
 
 
 class Failure(Base):

@@ -31,7 +31,7 @@ SELECT i.id AS item_id, i.name, i.collection_id, c.name AS collection, i.revisio
     CASE WHEN l.revision = i.revision THEN l.grade END AS human_grade,
     review_causes(p.review_causes, p.grade, i.claimed_grade, p.withdrawn_at, i.revision,
                   l.grade, l.revision, l.created_at) AS review_causes,
-    p.appraiser
+    p.appraiser, p.rules_grade, p.drivers, p.doubt
 FROM items i
 JOIN collections c ON c.id = i.collection_id
 LEFT JOIN LATERAL (
@@ -44,12 +44,14 @@ LEFT JOIN LATERAL (SELECT * FROM labels WHERE item_id = i.id ORDER BY id DESC LI
 CREATE OR REPLACE VIEW current_citations AS
 SELECT i.item_id, i.name, i.collection_id, i.collection, i.model_grade, i.human_grade,
     e.number::int, e.citation, e.pmid, e.revision AS revision_id, e.status, e.cause, e.warning,
-    i.appraiser, e.level
+    i.appraiser, e.level,
+    CASE WHEN i.rules_grade IS NOT NULL THEN coalesce(e.deciding, false) END AS deciding
 FROM current_items i,
     ROWS FROM (json_to_recordset(i.publications)
         AS (citation text, pmid int, revision bigint, status text, cause text, warning text,
-            level int))
-    WITH ORDINALITY AS e(citation, pmid, revision, status, cause, warning, level, number);
+            level int, deciding boolean))
+    WITH ORDINALITY AS e(citation, pmid, revision, status, cause, warning, level, deciding,
+                         number);
 
 -- What labelled items cite where no model has graded them, so that a retraction still reaches them.
 CREATE OR REPLACE VIEW ungraded_citations AS

@@ -1,3 +1,8 @@
+CREATE OR REPLACE FUNCTION drivers_of(stored json) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (SELECT coalesce(jsonb_agg(jsonb_build_object('text', pair -> 0, 'effect', pair -> 1)), '[]')
+        FROM json_array_elements(stored) AS pair);
+
 CREATE OR REPLACE VIEW reporting.current_grades AS
 SELECT collection, name AS item_id, revision, question, recommendation,
     CASE WHEN model_grade IS NOT NULL THEN 'graded'
@@ -9,7 +14,8 @@ SELECT collection, name AS item_id, revision, question, recommendation,
     p_a AS probability_a, p_b AS probability_b, p_c AS probability_c,
     m.model, job_id, graded_at, reason,
     cardinality(review_causes) > 0 AS needs_review, review_causes,
-    label_grade IS NOT NULL AND label_revision <> revision AS label_is_stale, appraiser
+    label_grade IS NOT NULL AND label_revision <> revision AS label_is_stale, appraiser,
+    rules_grade, drivers_of(drivers) AS drivers, doubt
 FROM current_items i LEFT JOIN named_models m ON m.id = i.model_id;
 COMMENT ON VIEW reporting.current_grades IS
     'One row per item: its newest result from a model that was active, and its standing label.';
@@ -24,7 +30,8 @@ CREATE OR REPLACE VIEW reporting.grade_history AS
 SELECT c.name AS collection, i.name AS item_id, p.revision, p.job_id, m.model, j.trial,
     CASE WHEN p.grade IS NULL THEN 'ungradable' ELSE 'graded' END AS status,
     p.grade AS model_grade, p.p_a AS probability_a, p.p_b AS probability_b, p.p_c AS probability_c,
-    p.reason, p.created_at AS graded_at, p.appraiser
+    p.reason, p.created_at AS graded_at, p.appraiser, p.rules_grade,
+    drivers_of(p.drivers) AS drivers
 FROM predictions p
 JOIN items i ON i.id = p.item_id
 JOIN collections c ON c.id = i.collection_id

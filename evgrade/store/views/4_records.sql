@@ -5,7 +5,8 @@ SELECT c.collection, c.name AS item_id, c.number AS citation_number, c.citation,
     a.design, coalesce(c.level, a.level) AS level, a.sample_size, a.study_count, a.follow_up_months,
     a.outcome_type, a.question_type, a.direction,
     a.blinding, a.concealment, a.intention_to_treat, a.attrition, c.appraiser,
-    d.author_year, 'https://pubmed.ncbi.nlm.nih.gov/' || c.pmid || '/' AS url
+    d.author_year, 'https://pubmed.ncbi.nlm.nih.gov/' || c.pmid || '/' AS url,
+    c.deciding
 FROM current_citations c
 LEFT JOIN publication_revisions r ON r.id = c.revision_id
 LEFT JOIN publication_details d ON d.pmid = c.pmid

@@ -1,0 +1,55 @@
+"""What the public functions share: the workspace, and advice in Python's terms."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evgrade.domain.advice import Notice, Remedy
+from evgrade.domain.errors import EvgradeError
+from evgrade.progress import Progress
+
+if TYPE_CHECKING:
+    from evgrade.services.workspace import Workspace
+
+PathLike = str | os.PathLike[str]
+
+ADVICE = {
+    Remedy.LIST_JOBS: "The view reporting.jobs lists them.",
+    Remedy.EXPLAIN_JOB: "wait({}) can be called again.",
+    Remedy.START_WORKER: "grade() needs no worker.",
+    Remedy.START_SERVICE: "grade() needs neither.",
+    Remedy.WORK_OFFLINE: "Without a network, pass records= and offline=True.",
+    Remedy.NAME_COLLECTION: "Name one with collection=.",
+    Remedy.SAY_WHO: "Say so with by=.",
+    Remedy.LIST_MODELS: "The view reporting.model_metrics lists them.",
+    Remedy.UPGRADE_SCHEMA: "Have its operator run `evgrade db upgrade`.",
+    Remedy.INSTALL_NEWER: "Install a later release of evgrade.",
+    Remedy.QUERY_REPORTING: "query() runs one read-only query; the views are in `reporting`.",
+}
+
+
+class Warnings(Progress):
+    def note(self, message: str) -> None:
+        logging.getLogger("evgrade").warning("%s", message)
+
+    def advise(self, notice: Notice) -> None:
+        self.note(notice.worded(ADVICE))
+
+
+@contextmanager
+def opened_workspace() -> Iterator["Workspace"]:
+    from evgrade.services.workspace import open_workspace
+
+    try:
+        with open_workspace() as workspace:
+            yield workspace
+    except EvgradeError as error:
+        error.args = (error.notice.worded(ADVICE),)
+        raise
+
+
+def as_paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(p) for p in given]
