@@ -1,0 +1,1 @@
+"""How like an item the studies are that it does not cite."""

@@ -1,0 +1,66 @@
+"""Which of many new records are on topic for which of many items, before any is appraised."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from evgrade.matching.likeness.matrices import log_counts, number_terms, unit_rows
+from evgrade.matching.likeness.subject import Subject
+from evgrade.matching.words.gist import record_terms
+from evgrade.matching.words.terms import METHOD_TERMS
+from evgrade.matching.words.vocabulary import packaged
+from evgrade.pubmed.publication import Publication
+
+RELATED = 0.25  # worth listing
+ON_TOPIC = 0.32  # worth an alert
+_BATCH = 2000
+_CELLS = 4_000_000  # the most pairs that are held at once
+
+
+class Close(NamedTuple):
+    subject: int  # its place among the subjects
+    pmid: int
+    closeness: float
+
+
+class Subjects:
+    """Items, made ready to meet any number of records.
+
+    Each is the centre of its cited records plus its wording, either of which it may lack.
+    """
+
+    def __init__(self, subjects: Sequence[Subject]) -> None:
+        self._count = len(subjects)
+        cited = [counts for subject in subjects for counts in subject.records]
+        wordings = [subject.wording for subject in subjects]
+        self._columns = number_terms([*cited, *wordings])
+        ends = np.cumsum([0, *(len(subject.cited) for subject in subjects)])
+        citing = sparse.csr_array(
+            (np.ones(len(cited), np.float32), np.arange(len(cited)), ends),
+            (self._count, len(cited)),
+        )
+        centres = unit_rows(citing @ _vectors(cited, self._columns))
+        self._by_term = unit_rows(centres + _vectors(wordings, self._columns)).T.tocsr()
+
+    def close_to(self, records: Sequence[Publication], least: float = RELATED) -> Iterator[Close]:
+        """The pairs whose TF-IDF cosine is at least this. No pair's depends on another."""
+        step = max(1, min(_BATCH, _CELLS // (self._count or 1)))
+        for start in range(0, len(records), step):
+            batch = records[start : start + step]
+            counted = [record_terms(each, headings=False) for each in batch]
+            columns = number_terms(counted)
+            shared = [term for term in columns if term in self._columns]
+            vectors = _vectors(counted, columns)[:, [columns[term] for term in shared]]
+            cosines = (vectors @ self._by_term[[self._columns[term] for term in shared]]).toarray()
+            for row, column in np.argwhere(cosines >= least).tolist():
+                yield Close(column, batch[row].pmid, float(cosines[row, column]))
+
+
+def _vectors(counted: Sequence[Counter[str]], columns: dict[str, int]) -> sparse.csr_array:
+    vocabulary = packaged()
+    telling = np.array([term not in METHOD_TERMS for term in columns], dtype=bool)
+    idf = vocabulary.idf[vocabulary.rows_of(list(columns))] * telling
+    return unit_rows(log_counts(counted, columns), idf)

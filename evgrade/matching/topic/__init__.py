@@ -1,0 +1,1 @@
+"""Whether an item's citations bear on its wording."""

@@ -1,0 +1,23 @@
+"""Whether a study is about what an item's wording is about."""
+
+import math
+
+from evgrade.matching.words.gist import Gist
+
+# A logistic regression on `signs`, and its cut-off. `python -m benchmarks.relevance` fits both.
+WEIGHTS = (17.04, 8.78, -1.25)
+LEAST_RELEVANCE = 5.04
+
+
+def signs(wording: Gist, study: Gist) -> tuple[float, float, float]:
+    """Shared words, related words, and the wording's length: a long one shares more by chance."""
+    return (
+        math.sqrt(wording.shared_words(study)),
+        float(wording.meaning @ study.meaning),
+        math.log1p(len(wording.weights)),
+    )
+
+
+def is_about(wording: Gist, study: Gist) -> bool:
+    weighed = zip(WEIGHTS, signs(wording, study), strict=True)
+    return sum(weight * sign for weight, sign in weighed) >= LEAST_RELEVANCE

@@ -1,0 +1,1 @@
+"""Medical words: their stems, how rare they are, and which belong together."""

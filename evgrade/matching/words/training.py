@@ -1,0 +1,87 @@
+"""Learning the vocabulary from PubMed records."""
+
+import gzip
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from evgrade.matching.words.gist import record_terms
+from evgrade.matching.words.terms import stem, stems, words
+from evgrade.matching.words.vocabulary import Vocabulary
+from evgrade.pubmed.files import read_records
+from evgrade.pubmed.publication import Publication, Section
+
+LEAST_RECORDS = 3
+_TERMS_WITH_VECTORS = 14_000
+_DIMENSIONS = 96
+_USUAL_SHARE = 0.6  # of an abbreviation's definitions, for one to count as its meaning
+_DEFINITION = re.compile(r"\(([A-Z]{2,6})s?\)")
+
+
+def training_records(data: Path, nlm_file: Path) -> list[Publication]:
+    """Records with an abstract, less all on which topic, suggestions or findings are scored."""
+    files = (data / "pubmed" / "mixed.xml.gz", data / "pubmed" / "clinical.nbib.gz", nlm_file)
+    found = {each.pmid: each for path in files for each in _publications(path) if each.pmid % 4}
+    for row in _rows(data / "appraisal" / "study_type.jsonl.gz"):
+        abstract = (Section("", "", row["abstract"]),)
+        found.setdefault(row["pmid"], Publication(row["pmid"], row["title"], abstract))
+    scored = {each.pmid for each in _publications(data / "sort" / "pubmed.xml.gz")}
+    scored.update(row["pmid"] for row in _rows(data / "living" / "reviews.jsonl.gz"))
+    return [each for pmid, each in found.items() if each.sections and pmid not in scored]
+
+
+def learn(records: Sequence[Publication]) -> Vocabulary:
+    """Inverse document frequencies, and term vectors by latent semantic analysis."""
+    counted = [record_terms(record) for record in records]
+    frequency = Counter(term for counts in counted for term in counts)
+    known = [term for term, count in frequency.most_common() if count >= LEAST_RECORDS]
+    idf = np.log(len(records) / np.array([*(frequency[t] for t in known), LEAST_RECORDS - 1]))
+
+    common = known[:_TERMS_WITH_VECTORS]
+    matrix = DictVectorizer(sort=False).fit([dict.fromkeys(common, 1)]).transform(counted)
+    matrix.data = (1 + np.log(matrix.data)) * idf[matrix.indices]
+    _, strengths, axes = randomized_svd(normalize(matrix), _DIMENSIONS, n_iter=3, random_state=0)
+    vectors = np.zeros((len(idf), len(strengths)), np.float32)
+    vectors[: len(common)] = normalize(axes.T * np.sqrt(strengths))
+    rows = {term: row for row, term in enumerate(known)}
+    return Vocabulary(rows, idf.astype(np.float32), vectors, _long_forms(records))
+
+
+def _long_forms(records: Sequence[Publication]) -> dict[str, str]:
+    """From definitions such as "urinary tract infection (UTI)"."""
+    definitions: dict[str, Counter[str]] = defaultdict(Counter)
+    for record in records:
+        text = record.abstract
+        for short, start in {m[1].lower(): m.start() for m in _DEFINITION.finditer(text)}.items():
+            before = list(filter(stem, words(text[max(start - 120, 0) : start])))
+            if long := _spelling_out(short, before):
+                definitions[stem(short)][" ".join(stems(" ".join(long)))] += 1
+    usual = {short: forms.most_common(1)[0] for short, forms in definitions.items() if short}
+    return {
+        short: long
+        for short, (long, count) in sorted(usual.items())
+        if count >= max(LEAST_RECORDS, _USUAL_SHARE * definitions[short].total())
+    }
+
+
+def _spelling_out(short: str, before: Sequence[str]) -> Sequence[str]:
+    """The closing words that begin as `short` does, and hold its letters in order."""
+    in_order = re.compile(".*".join(short))
+    runs = (before[-length:] for length in range(len(short), 0, -1))
+    return next((run for run in runs if in_order.match(" ".join(run))), ())
+
+
+def _publications(path: Path) -> list[Publication]:
+    return [record for record in read_records(path) if isinstance(record, Publication)]
+
+
+def _rows(path: Path) -> list[dict]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]

@@ -1,0 +1,80 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evgrade.domain.findings import Appraisal, Design
+from evgrade.matching.likeness import kinship, ranking
+from evgrade.matching.likeness.arrivals import ON_TOPIC, Subjects
+from evgrade.matching.likeness.subject import Subject
+from evgrade.pubmed.publication import Publication
+from tests.support.trials import trial
+
+GOUT = trial(900000001, "colchicine", "gout")
+WARTS = trial(900000002, "cryotherapy", "plantar warts", outcome="clearance")
+NEW = [
+    trial(900000011, "colchicine", "acute gout", "no_difference"),
+    trial(900000012, "naproxen", "gout"),
+    trial(900000013, "cryotherapy", "warts", outcome="clearance"),
+    trial(900000014, "metformin", "diabetes", outcome="stroke"),
+]
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [Subject([GOUT]), Subject([], "Does colchicine help in gout?"), Subject([GOUT], None, "Gout")],
+)
+def test_the_same_drug_and_disease_is_likest(subject):
+    like = ranking.likeness(subject, NEW)
+    assert 1 >= like[900000011] > like[900000012] > like[900000014] >= 0
+
+
+def test_the_wording_decides_between_the_cited_subjects():
+    for advice, likest in (("Freeze warts.", 900000013), ("Treat gout.", 900000011)):
+        like = ranking.likeness(Subject([GOUT, WARTS], None, advice), NEW)
+        assert max(like, key=like.get) == likest
+
+
+def test_strength_orders_like_studies_and_does_not_lift_unlike_ones():
+    strong, weak, other = (
+        Appraisal(pmid, Design.RCT, level=level, sample_size=size)
+        for pmid, level, size in ((1, 1, 900), (2, 2, 30), (3, 1, 9000))
+    )
+    protocol, likeness = Appraisal(4, Design.PROTOCOL), {1: 0.5, 2: 0.52, 3: 0.1, 4: 0.9}
+    ranked = ranking.rank([protocol, other, weak, strong], likeness, [], {})
+    assert [each.study for each in ranked] == [strong, weak, other, protocol]
+
+
+def test_versions_of_a_review():
+    first, cited, third = (Appraisal(n, year=2000 + n, review_id="CD1") for n in (1, 2, 3))
+    fourth, unrelated = Appraisal(4, year=2004, updates=(3,)), Appraisal(5, review_id="CD2")
+    assert kinship.newer_versions([fourth, unrelated, third, first], [cited]) == {3: 2, 4: 2}
+    assert [s for s in (first, third, unrelated) if kinship.is_outdated(s, [cited])] == [first]
+    assert kinship.updated_study(cited, [first, third]) is None
+
+
+def test_a_review_that_lists_a_trials_number_is_no_report_of_it():
+    cited, report, review = (
+        Appraisal(pmid, design, registry_ids=("NCT99999991",))
+        for pmid, design in enumerate((Design.RCT, Design.COHORT, Design.SYSTEMATIC_REVIEW), 1)
+    )
+    assert kinship.same_trial(report, [review, cited]) == cited.pmid
+    assert kinship.same_trial(review, [cited]) is None
+
+
+def test_arrivals_meet_the_items_that_they_are_about():
+    subjects = [Subject([GOUT]), Subject([]), Subject([], "Cryotherapy for warts?")]
+    found = list(Subjects(subjects).close_to([*NEW, Publication(900000015)], ON_TOPIC))
+    pairs = {(each.subject, each.pmid) for each in found}
+    assert pairs - {(0, 900000012)} == {(0, 900000011), (2, 900000013)}
+    [alone] = Subjects(subjects[:1]).close_to(NEW[:1])
+    assert alone.closeness == pytest.approx(found[0].closeness)
+    assert list(Subjects([]).close_to(NEW)) == []
+
+
+@given(st.text(), st.text())
+def test_no_wording_becomes_query_syntax(question, title):
+    query = Subject([Publication(900000001, title)], f"gout {question}").pubmed_query()
+    word = r"[a-z0-9]+\[tiab\]"
+    assert re.fullmatch(rf"{word}|(\({word} AND {word}\)( OR )?)+", query)
