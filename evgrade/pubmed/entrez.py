@@ -21,6 +21,7 @@ MAX_REPLY_BYTES = 128 * MEGABYTE
 _NO_RECORDS = b"<PubmedArticleSet/>"
 
 T = TypeVar("T")
+Form = Mapping[str, str | list[str]]  # a list repeats its field
 
 
 class EntrezUnavailable(EvgradeError):
@@ -71,7 +72,7 @@ class EntrezClient:
         wanted = _batch((doi.lower() for doi in dois), DOI_BATCH_SIZE)
         return self._resolve(wanted, time.monotonic() + self._patience) if wanted else {}
 
-    def ask(self, utility: str, form: Mapping[str, str], read: Callable[[bytes], T]) -> T:
+    def ask(self, utility: str, form: Form, read: Callable[[bytes], T]) -> T:
         """What `read` makes of the reply. It raises PassingFault to have the request sent again.
 
         `utility` is such as "esearch.fcgi", or another service's whole URL, which gets no secret.
@@ -99,9 +100,7 @@ class EntrezClient:
             carriers[publication.doi].append(publication)
         return {doi: carriers[doi][0] for doi in dois if len(carriers[doi]) == 1}
 
-    def _ask(
-        self, utility: str, form: Mapping[str, str], read: Callable[[bytes], T], deadline: float
-    ) -> T:
+    def _ask(self, utility: str, form: Form, read: Callable[[bytes], T], deadline: float) -> T:
         step = self._patience / 160
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(PassingFault),
@@ -124,7 +123,7 @@ class EntrezClient:
             remedy=Remedy.WORK_OFFLINE,
         )
 
-    def _post(self, utility: str, form: Mapping[str, str], deadline: float) -> bytes:
+    def _post(self, utility: str, form: Form, deadline: float) -> bytes:
         if self._not_before > deadline:
             raise PassingFault("it asked for a longer pause")
         time.sleep(max(0.0, self._not_before - time.monotonic()))
@@ -148,7 +147,7 @@ class EntrezClient:
             return _NO_RECORDS
         raise PassingFault(f"HTTP status {response.status_code}")
 
-    def _request(self, utility: str, form: Mapping[str, str]) -> dict[str, Any]:
+    def _request(self, utility: str, form: Form) -> dict[str, Any]:
         if httpx.URL(utility).is_absolute_url:
             public = {name: self._identity[name] for name in {"tool", "email"} & {*self._identity}}
             return {"method": "GET", "url": utility, "params": {**public, **form}}
@@ -156,7 +155,8 @@ class EntrezClient:
         return {
             "method": "POST",
             "url": utility,
-            "content": urlencode({**self._identity, **form}, safe="|"),  # as ECitMatch's clients do
+            # ECitMatch's clients leave "|" as it is.
+            "content": urlencode({**self._identity, **form}, doseq=True, safe="|"),
             "headers": {"Content-Type": "application/x-www-form-urlencoded"},
             "auth": self._auth,
         }

@@ -34,6 +34,13 @@ _CANNED = {
 FAULTS = (*_CANNED, "ends_early", "broken_off", "bad_record", "reset", "stall")
 # These are replies that a client must handle without a retry, or cannot get past.
 QUIRKS = ("invalid_key", "id_list_empty", "reversed", "wrong_hit", "drip")
+# elink's own faults come with status 200. A retry gets past each.
+_LINK_CANNED = {
+    "link_exception": b"<eLinkResult><ERROR>NCBI C++ Exception: TXCLIENT</ERROR></eLinkResult>",
+    "link_prolog": b'<?xml version="1.0" encoding="UTF-8" ?>\n<!DOCTYPE eLinkResult>\n',
+    "link_no_sets": b"<eLinkResult></eLinkResult>",
+}
+LINK_FAULTS = (*_LINK_CANNED, "link_inner_error")
 _STRANGER = 999_999_998
 
 
@@ -43,6 +50,7 @@ class Request:
     utility: str
     params: dict
     path: str
+    id_fields: tuple = ()  # elink repeats `id`
 
     @property
     def ids(self):
@@ -54,6 +62,8 @@ class EntrezStandIn:
         self.requests = []
         self.faults = deque()
         self.down = False
+        self.links = {}  # by link name, then by PMID
+        self.links_down = False
         self.delay = 0.0
         self.retry_after = "1"
         self.closing = threading.Event()
@@ -98,11 +108,16 @@ class EntrezStandIn:
             return 400, json.dumps(error).encode()
         if fault == "id_list_empty":
             return 400, b"<eFetchResult><ERROR>ID list is empty!</ERROR></eFetchResult>"
-        if request.utility not in ("efetch.fcgi", "esearch.fcgi"):
+        served = {
+            "efetch.fcgi": self._fetch,
+            "esearch.fcgi": self._search,
+            "elink.fcgi": self._link,
+        }
+        if request.utility not in served:
             return 404, b"Not Found"
-        body = (self._fetch if request.utility == "efetch.fcgi" else self._search)(request, fault)
+        body = served[request.utility](request, fault)
         if fault == "bad_record":
-            body = re.sub(rb"</(ArticleTitle|Count)>", b"</Broken>", body, count=1)
+            body = re.sub(rb"</(ArticleTitle|Count|IdList)>", b"</Broken>", body, count=1)
         return 200, body[: len(body) * 2 // 3] if fault == "ends_early" else body
 
     def _fetch(self, request, fault):
@@ -114,6 +129,7 @@ class EntrezStandIn:
     def _search(self, request, fault):
         dois = set(re.findall(r'"([^"]*)"\[doi\]', request.params.get("term", "").lower()))
         hits = [p.pmid for p in list(self._records.values()) if (p.doi or "").lower() in dois]
+        hits += self._with_word_pairs(request.params.get("term", ""))
         if fault == "wrong_hit":
             hits = [_STRANGER]
         shown = hits[: min(int(request.params.get("retmax", 20)), 9999)]
@@ -121,16 +137,41 @@ class EntrezStandIn:
         result = f"<Count>{len(hits)}</Count><RetMax>{len(shown)}</RetMax><IdList>{ids}</IdList>"
         return f"<eSearchResult>{result}</eSearchResult>".encode()
 
+    def _with_word_pairs(self, term):
+        """The records that have both words of any "(one[tiab] AND other[tiab])" in the term."""
+        pairs = re.findall(r"\((\w+)\[tiab\] AND (\w+)\[tiab\]\)", term)
+        found = []
+        for record in list(self._records.values()) if pairs else ():
+            words = set(re.findall(r"\w+", f"{record.title} {record.abstract}".lower()))
+            found += [record.pmid] if any(map(words.issuperset, pairs)) else []
+        return found
+
+    def _link(self, request, fault):
+        if self.links_down or fault in _LINK_CANNED:
+            return _LINK_CANNED["link_exception" if self.links_down else fault]
+        name, sets = request.params["linkname"], []
+        for field in request.id_fields:  # the PMIDs of one field share one merged list
+            sources = [int(pmid) for pmid in field.split(",")]
+            links = [pmid for each in sources for pmid in self.links.get(name, {}).get(each, ())]
+            links = sources + links if links and name == "pubmed_pubmed" else links
+            listed = "".join(f"<Link><Id>{pmid}</Id></Link>" for pmid in links)
+            listed = "<ERROR>Cannot read</ERROR>" if fault == "link_inner_error" else listed
+            found = f"<LinkSetDb><LinkName>{name}</LinkName>{listed}</LinkSetDb>" if listed else ""
+            ids = "".join(f"<Id>{pmid}</Id>" for pmid in sources)
+            sets.append(f"<LinkSet><IdList>{ids}</IdList>{found}</LinkSet>")
+        return f"<eLinkResult>{''.join(sets)}</eLinkResult>".encode()
+
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         stand_in, arrived, url = self.server.stand_in, time.monotonic(), urlsplit(self.path)
         form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        params = dict(parse_qsl(url.query) + parse_qsl(form))
-        request = Request(arrived, url.path.rpartition("/")[2], params, self.path)
+        fields = parse_qsl(url.query) + parse_qsl(form)
+        ids = tuple(value for name, value in fields if name == "id")
+        request = Request(arrived, url.path.rpartition("/")[2], dict(fields), self.path, ids)
         stand_in.requests.append(request)
         fault = stand_in.next_fault()
-        assert fault is None or fault in FAULTS + QUIRKS, f"Unknown fault {fault}"
+        assert fault is None or fault in FAULTS + LINK_FAULTS + QUIRKS, f"Unknown fault {fault}"
         stand_in.closing.wait(None if fault == "stall" else stand_in.delay)
         if fault in ("reset", "stall"):
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
