@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import Citation, EvidenceItem
 from evgrade.inputs.citations import identity, parse_citations, try_citations
+from evgrade.inputs.entry import Entry
+from evgrade.inputs.references.matching import Match, as_written, matched_entries
 from evgrade.inputs.text import clean
 
 _LONGEST_PLAIN_ID = 60
@@ -14,12 +16,15 @@ _LONGEST_PLAIN_ID = 60
 def is_citation(text: str) -> bool:
     """Whether an argument is one or more citations, and so not the name of a file."""
     # A shell splits `PMID: 123` in two.
-    return text.lower() in ("pmid:", "doi:") or bool(try_citations(clean(text)))
+    return text.lower() in ("pmid:", "pmcid:", "doi:") or bool(try_citations(clean(text)))
 
 
-def items_from_arguments(arguments: Sequence[str], *, each: bool = False) -> list[EvidenceItem]:
+def items_from_arguments(
+    arguments: Sequence[str], *, each: bool = False, match: Match = as_written
+) -> list[EvidenceItem]:
     spaced = [text if text.endswith(":") else f"{text};" for text in arguments]
-    citations = parse_citations(clean(" ".join(spaced)))
+    (entry,) = matched_entries([Entry(1, None, clean(" ".join(spaced)))], match)
+    citations = parse_citations(entry.cited)
     if not citations:
         raise InputError("Give an evidence file, or at least one PMID or DOI.")
     groups = [(citation,) for citation in citations] if each else [citations]

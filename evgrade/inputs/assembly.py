@@ -26,14 +26,15 @@ def parse_grade(text: str, line: int, problems: Problems) -> str | None:
     return None
 
 
-def citations_of(entry: Entry, problems: Problems) -> tuple[Citation, ...]:
+def citations_of(entry: Entry, problems: Problems, *, warn: bool = True) -> tuple[Citation, ...]:
     line, cited = entry.line, entry.cited
     try:
         citations = parse_citations(cited)
     except InputError as error:
-        problems.error(line, str(error))
+        if cited.lower() not in NO_VALUE:
+            problems.error(line, str(error))
         return ()
-    if ":" in cited or "." in cited:
+    if warn and (":" in cited or "." in cited or "MC" in cited):
         for text, pmid, doi in citations:
             if not pmid and not doi:
                 problems.warn(
@@ -56,7 +57,7 @@ def assemble(entries: list[Entry], problems: Problems) -> EvidenceItem:
     return EvidenceItem(
         item_id or "",
         citations_of(entry, problems),
-        parse_grade(entry.grade, line, problems),
+        parse_grade(entry.grade, line, problems) or entry.rating or None,
         entry.question or None,
         entry.recommendation or None,
         entry.extra or {},
@@ -82,6 +83,13 @@ def agreed(
     return first
 
 
+def _claimed(entries: list[Entry], parts: list[EvidenceItem], problems: Problems) -> str | None:
+    if any(entry.grade for entry in entries):
+        return agreed("grade", entries, (part.claimed_grade for part in parts), problems)
+    ratings = {entry.rating for entry in entries if entry.rating}
+    return ratings.pop() if len(ratings) == 1 else None  # several rate the studies, not the item
+
+
 def _merged(entries: list[Entry], parts: list[EvidenceItem], problems: Problems) -> EvidenceItem:
     line, item_id = entries[1].line, parts[0].id
     try:
@@ -105,7 +113,7 @@ def _merged(entries: list[Entry], parts: list[EvidenceItem], problems: Problems)
     return EvidenceItem(
         item_id,
         citations,
-        agreed("grade", entries, (part.claimed_grade for part in parts), problems),
+        _claimed(entries, parts, problems),
         agreed("question", entries, (part.question for part in parts), problems),
         agreed("recommendation", entries, (part.recommendation for part in parts), problems),
         {name: "; ".join(filter(None, values)) for name, values in extra.items()},

@@ -2,30 +2,40 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from urllib.parse import unquote
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import Citation
+from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.problems import quoted
-from evgrade.inputs.text import clean
+from evgrade.inputs.references.identifiers import (
+    PMID,
+    doi_of_link,
+    plain_doi,
+    pmid_of_link,
+    trimmed,
+)
+from evgrade.inputs.text import shortened
 
-_PMID = r"[1-9][0-9]{0,8}"
 _GAP = r"""[\s,;|"'“”‘’\u200b]"""
 _LABEL = r"(?:pmids?|pubmed(?:[ _-]?id)?)\s{0,9}[:#=-]?\s{0,9}"
-_BARE_HOST = r"(?:www\.[\w.-]{1,99}|(?:dx\.)?doi|pubmed|(?:pubmed\.)?ncbi\.nlm\.nih)\.[a-z]{2,9}/"
+_BARE_HOST = (
+    r"(?:www\.[\w.-]{1,99}|(?:dx\.)?doi|pubmed|europepmc|(?:pubmed\.|pmc\.)?ncbi\.nlm\.nih)"
+    r"\.[a-z]{2,9}/"
+)
 # DOIs may hold commas and semicolons, so these end one only where another citation follows.
-_REST = rf"""(?:[^\s,;|"“”\u200b]|[,;](?!{_GAP}|$|10\.[0-9]{{4}}|[0-9]{{5}}|
-    https?:|www\.|doi|pmid|pubmed|source:))++"""
+_REST = rf"""(?:[^\s,;|"“”\u200b]|(?<=&[lg]t);|[,;](?!{_GAP}|$|10\.[0-9]{{4}}|[0-9]{{5}}|
+    https?:|www\.|doi|pmid|pmc|pubmed|source:))++"""
 _THOUSANDS = r"""[0-9]{1,3}(?:[,'’\u00a0\u2009\u202f][0-9]{3}(?![0-9]))++
     | [0-9]{1,2}[ ][0-9]{3}[ ][0-9]{3}(?![0-9])"""
 _TOKEN = re.compile(
     rf"""{_GAP}*+(?:
         (?P<grouped>(?:{_LABEL})?(?:{_THOUSANDS}))
-      | (?P<number>(?:{_LABEL})?(?P<pmid>{_PMID})(?:\.00?|\[(?:pmid|uid)\])?)
+      | (?P<number>(?:{_LABEL})?(?P<pmid>{PMID})(?:\.00?|\[(?:pmid|uid)\])?)
         (?:(?<=[0-9]{{5}})\.)?(?={_GAP}|$)
       | (?P<named>(?:doi\s{{0,9}}:?\s{{0,9}})?
-        (?P<link>(?:10\.[0-9]{{4,9}}/|https?://|{_BARE_HOST})(?=[\w(<%/\[#+-]){_REST}))
+        (?P<link>(?:10\.[0-9]{{4,9}}(?:/|%2f)|https?://|{_BARE_HOST})(?=[\w(<%/\[#+-]){_REST}))
+      | (?P<pmcid>(?:pmcid\s{{0,9}}:?\s{{0,9}})?pmc[0-9]{{1,9}})\.?(?={_GAP}|$)
       | source:\{{(?P<outside>[^{{}}]++)\}}
       | (?P<other>[^\s,;]++)
       | $
@@ -34,18 +44,12 @@ _TOKEN = re.compile(
 )
 _PLAIN_PMIDS = re.compile(r"[1-9][0-9]{3,8}(?:[,;]? [1-9][0-9]{3,8})*+").fullmatch
 _EXPONENT = re.compile(r"([1-9])\.([0-9]{6,8})[eE]\+?(0?[6-8])")
-_PUBMED_LINK = re.compile(
-    r"(?:https?://)?(?:www[.-])?(?:"
-    r"(?:pubmed[.-]ncbi[.-]nlm[.-]nih[.-]gov[\w.:-]*|pubmed\.gov)/(?:\?term=)?"
-    r"|ncbi[.-]nlm[.-]nih[.-]gov[\w.:-]*/(?:(?:m/)?pubmed(?:/|/?\?term=)|entrez/\S*list_uids=)"
-    r"|europepmc\.org/(?:abstract|article)/med/"
-    rf")({_PMID})(?:$|[/?#&])",
-    re.IGNORECASE,
-)
-_DOI_LINK = re.compile(r"(?:doi\.org|/doi(?:/[a-z]{3,8})?)/(10\.[0-9]{4,9}(?:/|%2f)[^?#]+)", re.I)
+# How a written reference keeps both its words and the identifier that it is cited by.
+_FOUND = re.compile(rf" \[(?:matched to PMID ({PMID})|looked up by DOI (10\.\S+))\]$")
+_LONGEST_DESCRIPTION = 1_000
 _HINTS = (
     (r"[0-9.]+e\+?[0-9]+", "a spreadsheet has rounded it. Format the column as text and retype it"),
-    (r"pmc(id)?:?[0-9]*|pmcid:pmc[0-9]+", "it is a PubMed Central id. Give the PMID or the DOI"),
+    (r"pmc(id)?:?[0-9]*", "write a PubMed Central id with its letters, as PMC1234567"),
     (r"[0-9]+", "a PMID has 1 to 9 digits and no leading zero"),
     (r".*", "give a PMID, a PubMed link or a DOI"),
 )
@@ -87,8 +91,21 @@ def try_citations(text: str) -> tuple[Citation, ...] | None:
 
 def outside_source(description: str) -> str:
     """How a cell names a source that has neither a PMID nor a DOI."""
-    plain = " ".join(description.replace("{", "(").replace("}", ")").split())
-    return f"source:{{{plain[:300]}}}"
+    return f"source:{{{_plain(description)}}}"
+
+
+def cell_of_reference(reference: WrittenReference) -> str:
+    """A cell that cites a written reference by its PMID or else its DOI, in its own words."""
+    if reference.pmid:
+        return f"source:{{{_plain(reference.text)} [matched to PMID {reference.pmid}]}}"
+    if reference.doi and re.fullmatch(r"[^\s{}]{1,500}", reference.doi):
+        return f"source:{{{_plain(reference.text)} [looked up by DOI {reference.doi}]}}"
+    return outside_source(reference.text)
+
+
+def _plain(description: str) -> str:
+    words = description.replace("{", "(").replace("}", ")").split()
+    return shortened(" ".join(words), _LONGEST_DESCRIPTION)
 
 
 def citations_cell(texts: Iterable[str]) -> str:
@@ -96,7 +113,16 @@ def citations_cell(texts: Iterable[str]) -> str:
     return "; ".join([text if text.isdigit() else _spelling(text) for text in texts])
 
 
+def spelled(citation: Citation) -> str:
+    """As a cell that holds only this citation, with all its words."""
+    return (
+        f"source:{{{citation.text}}}" if _FOUND.search(citation.text) else _spelling(citation.text)
+    )
+
+
 def _spelling(text: str) -> str:
+    if found := _FOUND.search(text):
+        text = found[1] or found[2]
     read_back = [citation.text for citation in try_citations(text) or ()]
     return text if read_back == [text] else outside_source(text)
 
@@ -114,9 +140,11 @@ def _scan(text: str) -> Iterator[Citation]:
         if token["pmid"]:
             yield Citation(token["number"], int(token["pmid"]))
         elif token["link"]:
-            yield _from_link(_trimmed(token["named"]), _trimmed(token["link"]))
+            yield _from_link(trimmed(token["named"]), trimmed(token["link"]))
         elif token["outside"]:
-            yield Citation(token["outside"])
+            yield _from_description(token["outside"])
+        elif token["pmcid"]:
+            yield Citation(token["pmcid"])
         elif token["grouped"]:
             raise InputError(
                 f"{quoted(token['grouped'])} could be one PMID with thousands separators, or "
@@ -135,17 +163,16 @@ def _from_exponent(text: str) -> Citation:
     raise InputError(f"{quoted(text)} is not a citation: {hint}.")
 
 
-def _trimmed(link: str) -> str:
-    """Without the punctuation of the sentence or list around it."""
-    link = link.rstrip(".'’")
-    return link[:-1] if link.endswith(")") and link.count(")") > link.count("(") else link
-
-
 def _from_link(text: str, link: str) -> Citation:
     if link.startswith("10."):
-        return Citation(text, doi=link.lower())
-    if found := _PUBMED_LINK.match(link):
-        return Citation(text, int(found[1]))
-    if found := _DOI_LINK.search(link):
-        return Citation(text, doi=clean(unquote(found[1])).rstrip("/").lower())
-    return Citation(text)
+        return Citation(text, doi=plain_doi(link))
+    if pmid := pmid_of_link(link):
+        return Citation(text, pmid)
+    return Citation(text, doi=doi_of_link(link))
+
+
+def _from_description(text: str) -> Citation:
+    found = _FOUND.search(text)
+    return (
+        Citation(text, int(found[1]) if found[1] else None, found[2]) if found else Citation(text)
+    )

@@ -1,21 +1,40 @@
 """What a table's column names mean, and one row as an entry."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from evgrade.domain.errors import InputError
+from evgrade.domain.grades import GRADES
 from evgrade.inputs import limits
-from evgrade.inputs.citations import outside_source
+from evgrade.inputs.citations import outside_source, try_citations
 from evgrade.inputs.entry import Entry, Purpose, entry_of
+from evgrade.inputs.problems import Problems, quoted
 
 # Names as `plain_name` spells them, the preferred ones first.
 _IDS = ("id", "itemid", "evidenceid", "recommendationid", "recid", "item")
 _GRADES = ("grade", "claimedgrade", "sortgrade", "sorgrade", "sor", "strengthofrecommendation")
 _QUESTIONS = ("question", "clinicalquestion")
 _RECOMMENDATIONS = ("recommendation", "clinicalrecommendation")
-_PMIDS = re.compile(r"(?:pmid|pubmedid|pubmed(?:link|url)?)(?:s|list)?[0-9]{0,2}")
+_PMIDS = re.compile(r"(?:(?:medline)?pmid|pubmedid|pubmed(?:link|url)?)(?:s|list)?[0-9]{0,2}")
 _DOIS = re.compile(r"dois?[0-9]{0,2}")
-_OTHER_CITATIONS = ("citations", "references", "refs", "citation", "reference", "publications")
+_OTHER_CITATIONS = (
+    "citations",
+    "references",
+    "refs",
+    "citation",
+    "reference",
+    "publications",
+    "pmcids",
+    "pmcid",
+)
+_RATING = "evidencerating"
+_ONE_PMID = {"pmid", "pubmedid", "medlinepmid"}
+TITLES = ("title", "articletitle", "documenttitle", "primarytitle")
+_BYLINES = ("authors", "author", "year", "publicationyear", "extra")
+_REFERENCE_NUMBERS = re.compile(r"[\[(]?[0-9]{1,3}(?:\s*[,;\s\-–—]\s*[0-9]{1,3})*[\])]?").fullmatch
+_NEXT_RIS_FIELD = re.compile(
+    r"\s+[A-Z][A-Z0-9] {1,2}- .*", re.DOTALL
+)  # Rayyan leaves it in the DOI
 NO_VALUE = ("", "-", "–", "—", "?", "na", "n/a", "none", "null", "nan")
 LABEL_COLUMNS = ("collection", "decision", "by", "why", "revision", "seen")
 
@@ -51,7 +70,30 @@ def evidence_header_score(cells: Sequence[str]) -> int:
     # `PMID 12` is a column's name only beside other known names; alone it is a citation.
     if _citation_columns([name for name in names if score or name.isalpha()]):
         return score + 1
+    if is_export_header(names) and not names.isdisjoint(_BYLINES):
+        return score + 1
     return score if score > 1 or "id" in names else 0
+
+
+def is_export_header(names: Collection[str]) -> bool:
+    """Whether plain names are those of a list of articles, and not of items."""
+    return any(name in names for name in TITLES) and not any(name in names for name in _IDS)
+
+
+def names_identifiers(cells: Sequence[str]) -> bool:
+    """Whether a header promises PMIDs or DOIs, or is an export's."""
+    names = [plain_name(cell) for cell in cells]
+    return is_export_header(names) or any(
+        _PMIDS.fullmatch(name) or _DOIS.fullmatch(name) for name in names
+    )
+
+
+def is_grade_column(name: str) -> bool:
+    return plain_name(name) in (*_GRADES, _RATING, "decision")
+
+
+def citation_columns(header: Sequence[str]) -> list[int]:
+    return _citation_columns([plain_name(cell) for cell in header])
 
 
 def _citation_columns(names: Sequence[str]) -> list[int]:
@@ -59,29 +101,39 @@ def _citation_columns(names: Sequence[str]) -> list[int]:
     return found or [names.index(name) for name in _OTHER_CITATIONS if name in names][:1]
 
 
+def rating_of(cell: str) -> str:
+    """A, B or C, perhaps with a footnote's mark; or else nothing."""
+    letter = cell.rstrip("*†‡ ").upper()
+    return letter if letter in GRADES else ""
+
+
 class Layout:
     """Where a header puts each part of an entry."""
 
-    def __init__(self, header: Sequence[str], purpose: Purpose) -> None:
+    def __init__(self, header: Sequence[str], purpose: Purpose, problems: Problems) -> None:
         if len(header) > limits.COLUMNS:
             raise InputError(f"the table is over the limit of {limits.COLUMNS:,} columns.")
-        self._header = header
-        self._names = names = [plain_name(cell) for cell in header]
+        self._header, self._problems = header, problems
+        self.names = names = [plain_name(cell) for cell in header]
         exported = "modelgrade" in names
         self._id = self._find(_IDS)
         self._grade = self._find(("claimedgrade",) if exported else _GRADES)
         self._question = self._find(_QUESTIONS)
         self._recommendation = self._find(_RECOMMENDATIONS)
-        self._title = names.index("title") if "title" in names else -1
+        # Beside a grade, or with other values than A, B and C, it is only the user's own column.
+        self.rating = names.index(_RATING) if self._grade < 0 and _RATING in names else -1
+        self.is_export = is_export_header(names)
         self._cited = _citation_columns(names)
         # Beside `pmid`, `doi` names the same article, and is needed only where the PMID is missing.
-        one_article = {"pmid", "pubmedid"}.intersection(names) and "doi" in names
+        one_article = _ONE_PMID.intersection(names) and "doi" in names
         self._spare = names.index("doi") if one_article else -1
         self._cited = [at for at in self._cited if at != self._spare]
         for at in range(1, len(names)):
             if not header[at] and at - 1 in self._cited:
                 self._cited.append(at)  # citations that run on into columns without a name
         self._only_cited = self._cited[0] if len(self._cited) == 1 else None
+        self._dois = [at for at, name in enumerate(names) if _DOIS.fullmatch(name)]
+        self._may_be_numbers = bool(self._cited) and names[self._cited[0]] in _OTHER_CITATIONS
         self.runs_on = len(names) - 1 in self._cited
         self._check(purpose, exported)
 
@@ -98,18 +150,24 @@ class Layout:
     def entry(self, line: int, cells: list[str]) -> Entry:
         """`cells` are stripped, and as many as the header's."""
         cells.append("")  # what a missing column's index of -1 finds
+        for at in self._dois:
+            cells[at] = _NEXT_RIS_FIELD.sub("", cells[at])
         if self._only_cited is not None:
             cited = cells[self._only_cited]
         else:
-            cited = "; ".join([cells[at] for at in self._cited if cells[at]])
+            cited = "; ".join(
+                [cells[at] for at in self._cited if cells[at].lower() not in NO_VALUE]
+            )
         if cells[self._spare] and cited.lower() in NO_VALUE:
             cited = cells[self._spare]
         extra = {label: cells[at] for label, at in self._extra.items()} if self._extra else {}
         for label in self._unnamed:
             if not extra[label]:
                 del extra[label]
-        if self._id < 0 and not cited:
-            cited = outside_source(f"{cells[self._title] or 'Reference'} (line {line})")
+        if self._id < 0 and cited.lower() in NO_VALUE:
+            cited = "" if self.is_export else outside_source(f"Reference (line {line})")
+        if self._may_be_numbers and _REFERENCE_NUMBERS(cited):
+            self._warn_of_numbers(line, cited)
         parts = (
             line,
             cells[self._id] if self._id >= 0 else None,
@@ -118,15 +176,28 @@ class Layout:
             cells[self._question],
             cells[self._recommendation],
             extra,
+            rating_of(cells[self.rating]) if self.rating >= 0 else "",
+            None,
         )
         return entry_of(parts)
 
+    def _warn_of_numbers(self, line: int, cited: str) -> None:
+        advice = (
+            f"the values {quoted(cited)} look like reference numbers{{}}. Put the PMIDs or DOIs in "
+            "the cell, or give the manuscript itself, with its reference list."
+        )
+        if try_citations(cited):
+            kind = "cells that look like reference numbers"
+            self._problems.warn(kind, line, advice.format(", but are read as PMIDs"))
+        else:
+            self._problems.error(line, advice.format(""))
+
     def _find(self, synonyms: Sequence[str]) -> int:
         for name in synonyms:
-            if self._names.count(name) > 1:
+            if self.names.count(name) > 1:
                 raise InputError(f"two columns are named {name!r}. Rename or remove one.")
-            if name in self._names:
-                return self._names.index(name)
+            if name in self.names:
+                return self.names.index(name)
         return -1
 
     def _check(self, purpose: Purpose, exported: bool) -> None:
@@ -137,19 +208,19 @@ class Layout:
         if purpose.labels:
             if self._id < 0:
                 raise missing("'id'")
-            if exported and "decision" not in self._names:
+            if exported and "decision" not in self.names:
                 raise missing(
                     "'decision'",
                     " This is a file of results, and a model's grade is never a label:"
                     " add a 'decision' column that holds your own grades.",
                 )
-            if self._grade < 0 and "decision" not in self._names:
+            if max(self._grade, self.rating) < 0 and "decision" not in self.names:
                 raise missing("'grade' or 'decision'")
-        elif not self._cited:
+        elif not self._cited and not self.is_export:
             raise missing("'pmids'", " Give that name to the column of PMIDs, links or DOIs.")
         elif self._id < 0 and not purpose.each:
             about_items = max(self._grade, self._question, self._recommendation) >= 0
-            if about_items or ("pmids" in self._names and len(self._names) > len(self._cited)):
+            if about_items or ("pmids" in self.names and len(self.names) > len(self._cited)):
                 raise missing(
                     "'id'",
                     " Add one to say which rows make an item, or use --each to grade"

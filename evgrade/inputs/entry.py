@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from evgrade.domain.references import WrittenReference
+
 
 class Entry(NamedTuple):
     line: int
@@ -13,6 +15,12 @@ class Entry(NamedTuple):
     question: str = ""
     recommendation: str = ""
     extra: dict[str, str] = {}  # noqa: RUF012 (never changed)
+    rating: str = (
+        ""  # A, B or C from a column that is the claimed grade only if it agrees with itself
+    )
+    written: dict[str, WrittenReference] | None = (
+        None  # to be matched, by their spelling in `cited`
+    )
 
 
 # Takes all the fields as one tuple. Three times as quick as Entry(), and there may be millions.
@@ -24,3 +32,4 @@ class Purpose(NamedTuple):
 
     each: bool = False
     labels: bool = False
+    references: bool = False  # every reference is wanted as written, and `cited` is not

@@ -1,54 +1,83 @@
 """Reading an evidence file or a reference list, whatever its format."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path, PurePath
+from typing import BinaryIO, cast
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import Citation, EvidenceItem
 from evgrade.inputs import limits
 from evgrade.inputs.arguments import id_from_citations
 from evgrade.inputs.assembly import assemble, citations_of
-from evgrade.inputs.citations import citations_cell, distinct, identity, try_citations
+from evgrade.inputs.citations import distinct, identity, spelled, try_citations
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.files import InputFile, NamedStream, name_of, opened
 from evgrade.inputs.formats.base import Content
 from evgrade.inputs.formats.json_lines import object_entries
-from evgrade.inputs.formats.registry import read_entries
+from evgrade.inputs.formats.registry import format_of
 from evgrade.inputs.grouping import grouped
 from evgrade.inputs.problems import Problems
+from evgrade.inputs.references.matching import Match, as_written, matched_entries
 from evgrade.inputs.text import clean
 from evgrade.progress import SILENT, Progress
+from evgrade.pubmed.files import Record, read_stream
+
+
+class EvidenceFile:
+    """An opened file, whose format is known."""
+
+    def __init__(self, content: Content, stem: str | None) -> None:
+        self.format = format_of(content)
+        self._content, self._stem = content, stem
+
+    def items(self, *, each: bool = False, match: Match = as_written) -> Iterator[EvidenceItem]:
+        """In order. A reference list is one item or, with `each`, one a reference.
+
+        The whole file is read, and `match` has had its last call, before the first item comes.
+        Faults are raised together as an InputError, possibly after some items have been yielded.
+        """
+        entries = self.format.entries(self._content, Purpose(each=each))
+        return _items(entries, self._content.problems, match, each=each, list_id=self._stem)
+
+    def records(self) -> Iterator[Record]:
+        """PubMed's own, if the format holds them."""
+        self._content.data.seek(0)
+        return read_stream(cast(BinaryIO, self._content.data), self._content.problems.name)
+
+
+@contextmanager
+def open_evidence(file: InputFile, progress: Progress = SILENT) -> Iterator[EvidenceFile]:
+    stem = stem_of(file) if isinstance(file, Path | NamedStream) else None
+    with opened(file) as data:
+        yield EvidenceFile(Content(data, Problems(name_of(file), progress)), stem)
 
 
 def read_evidence(
-    file: InputFile, *, each: bool = False, progress: Progress = SILENT
+    file: InputFile, *, each: bool = False, progress: Progress = SILENT, match: Match = as_written
 ) -> Iterator[EvidenceItem]:
-    """The file's items, in order. A reference list is one item or, with `each`, one a reference.
-
-    Faults are raised together as an InputError, possibly after some items have been yielded.
-    """
-    problems = Problems(name_of(file), progress)
-    stem = stem_of(file) if isinstance(file, Path | NamedStream) else None
-    with opened(file) as data:
-        entries = read_entries(Content(data, problems), Purpose(each=each))
-        yield from _items(entries, problems, each=each, list_id=stem)
+    with open_evidence(file, progress) as evidence:
+        yield from evidence.items(each=each, match=match)
 
 
 def items_from_mappings(
-    objects: Iterable[Mapping[str, object]], *, progress: Progress = SILENT
+    objects: Iterable[Mapping[str, object]],
+    *,
+    progress: Progress = SILENT,
+    match: Match = as_written,
 ) -> Iterator[EvidenceItem]:
     """Items given as dictionaries, which are read as the objects of JSON lines are."""
     problems = Problems("The input", progress, unit="item")
     entries = object_entries(enumerate(objects, 1), Purpose(), problems)
-    yield from _items(entries, problems, each=False, list_id=None)
+    yield from _items(entries, problems, match, each=False, list_id=None)
 
 
 def _items(
-    entries: Iterator[Entry], problems: Problems, *, each: bool, list_id: str | None
+    entries: Iterator[Entry], problems: Problems, match: Match, *, each: bool, list_id: str | None
 ) -> Iterator[EvidenceItem]:
-    first, entries = peeked(entries, problems)
+    first, entries = peeked(matched_entries(entries, match), problems)
     if first.id is None and not each:
         citations = _whole_list(entries, problems)
         problems.finish()
@@ -111,5 +140,5 @@ def _one_per_reference(entries: Iterator[Entry]) -> Iterator[Entry]:
             yield entry._replace(id=entry.id or f"line {entry.line}")  # checked like any item
             continue
         for citation in citations:
-            cited = citations_cell([citation.text])
+            cited = spelled(citation)
             yield entry._replace(id=id_from_citations([citation]), cited=cited)

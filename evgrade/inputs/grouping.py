@@ -28,7 +28,7 @@ def grouped(
             if run > limits.CITATIONS_PER_ITEM:
                 raise _too_many_rows(entry, problems)
             previous = code
-            end += spool.write(marshal.dumps(entry[:]))  # it takes only plain tuples
+            end += spool.write(marshal.dumps((*entry[:-1], None)))  # it takes only plain values
             hashes.append(code)
             offsets.append(end)
         following, is_first = _chains(hashes)

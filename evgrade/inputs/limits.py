@@ -14,6 +14,20 @@ ID_CHARACTERS = 200
 CITATION_CHARACTERS = 2_000
 CITATIONS_PER_ITEM = 20_000  # twice PubMed's largest export
 JSON_DEPTH = 20
+WHOLE_TEXT_BYTES = 32 * MEGABYTE  # BibTeX and CSL-JSON, whose parsers hold the file
+WHOLE_TEXT_MARKS = 1_500_000  # their brackets and separators
+XML_RECORD_BYTES = 2 * MEGABYTE
+REFERENCES = 20_000  # in a manuscript, or in a file that is matched
+WORD_BYTES = 64 * MEGABYTE  # of XML, unpacked; pictures are not read
+WORD_NODES = 3_000_000  # a paper of 40 pages, with its citation fields, has about 150,000
+WORD_PARTS = 5_000
+FIELD_CHARACTERS = 2_000_000  # past this, a citation field is read as it is shown
+MANUSCRIPT_BYTES = 8 * MEGABYTE  # as text
+MANUSCRIPT_LINES = 100_000  # or paragraphs
+MANUSCRIPT_CELLS = 500_000  # in all its tables
+MANUSCRIPT_ROWS = 2_000  # in its tables of recommendations
+MANUSCRIPT_CELL_CHARACTERS = 10_000
+MANUSCRIPT_CITATIONS = 50_000
 
 
 def most_unpacked(packed: int, ceiling: int) -> int:

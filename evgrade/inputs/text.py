@@ -27,12 +27,14 @@ def clean(text: str) -> str:
     return _ACCENTED.sub(lambda run: unicodedata.normalize("NFC", run[0]), text)
 
 
-def text_lines(data: IO[bytes], problems: Problems) -> Iterator[str]:
+def text_lines(
+    data: IO[bytes], problems: Problems, longest: int = limits.LINE_CHARACTERS
+) -> Iterator[str]:
     """Clean lines, each ending in "\\n" (but perhaps the last) whatever the file's line ends."""
-    return chain.from_iterable(_line_blocks(data, problems))
+    return chain.from_iterable(_line_blocks(data, problems, longest))
 
 
-def _line_blocks(data: IO[bytes], problems: Problems) -> Iterator[list[str]]:
+def _line_blocks(data: IO[bytes], problems: Problems, longest: int) -> Iterator[list[str]]:
     import charset_normalizer  # slow to import, and PMIDs given as arguments do not need it
 
     # With one-character chunks, validity decides and not how usual the words look.
@@ -52,13 +54,13 @@ def _line_blocks(data: IO[bytes], problems: Problems) -> Iterator[list[str]]:
     text = io.TextIOWrapper(data, match.encoding)
     try:
         while block := text.read(_BLOCK):
-            block += text.readline(limits.LINE_CHARACTERS + 1)
+            block += text.readline(longest + 1)
             lines = io.StringIO(clean(block)).readlines()
             count += len(lines)
-            if len(block) - block.rfind("\n", 0, -1) > limits.LINE_CHARACTERS:
+            if len(block) - block.rfind("\n", 0, -1) > longest:
                 raise problems.fatal(
                     max(count, 1),
-                    f"the line is over the limit of {limits.LINE_CHARACTERS:,} characters "
+                    f"the line is over the limit of {longest:,} characters "
                     f"(an item may have {limits.CITATIONS_PER_ITEM:,} citations).",
                 )
             if count > limits.ROWS:
@@ -82,3 +84,11 @@ def _telling_block(data: IO[bytes]) -> bytes:
         while end < len(block) and not block[end - 2 : end].isascii():
             end += 2
     return block[:end]
+
+
+def shortened(reference: str, length: int) -> str:
+    """Both ends of it, as what makes a reference long is its list of authors."""
+    if len(reference) <= length:
+        return reference
+    start = length // 5
+    return f"{reference[:start]}…{reference[start + 1 - length :]}"

@@ -14,6 +14,7 @@ from evgrade.inputs.columns import Layout, plain_name
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats.base import Content, Format
 from evgrade.inputs.problems import Problems, quoted
+from evgrade.inputs.tables.exports import exported_entry
 from evgrade.inputs.text import clean
 
 _OPENING = re.compile(r'\{\s*["}]|\[\s*(?:\{|\[\s*\[)')
@@ -42,7 +43,7 @@ def object_entries(
             header.append("grade")
         elif "id" in names and names <= {"id", "grade", "question", "recommendation"}:
             header.append("pmids")
-        return Layout(header, purpose)
+        return Layout(header, purpose, problems)
 
     for line, value in values:
         try:
@@ -51,7 +52,10 @@ def object_entries(
             if "model_grade" in value:
                 value = _from_result(value)
             cells = [_text(cell, 1) for cell in value.values()]
-            entry = layout_for(tuple(value)).entry(line, [*cells, ""])
+            layout = layout_for(tuple(value))
+            entry = layout.entry(line, [*cells, ""])
+            if layout.is_export:
+                entry = exported_entry(entry, layout.names, cells, line, purpose, problems)
         except InputError as error:
             problems.error(line, str(error))
         else:

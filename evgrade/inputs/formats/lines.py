@@ -31,6 +31,13 @@ def headerless_entries(lines: Iterator[str], problems: Problems) -> Iterator[Ent
     return read(_content(chain(head, lines)), problems)
 
 
+def reads_cleanly(head: list[str]) -> bool:
+    """Whether most of these lines are citations, with or without an id and a grade."""
+    sample = [text for _, text in _content(head)]
+    parts = (_ITEM.match(text) for text in sample if not try_citations(text))
+    return sum(not found or not try_citations(found[4]) for found in parts) <= len(sample) / 2
+
+
 def _entries(content: Content, _: Purpose) -> Iterator[Entry]:
     refuse_other_texts(content)
     return headerless_entries(content.lines(), content.problems)
@@ -105,7 +112,7 @@ def _item_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> Itera
                     f"{quoted(text)} is read as an item that cites PMID {cited}. "
                     "If it is a title, start it with #.",
                 )
-        yield entry_of((line, item_id, cited, grade, "", "", {}))
+        yield entry_of((line, item_id, cited, grade, "", "", {}, "", None))
 
 
 FORMAT = Format("lines of text", lambda _: True, _entries)

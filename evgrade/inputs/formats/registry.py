@@ -5,14 +5,23 @@ from collections.abc import Iterator
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats import json_lines, lines, unreadable
 from evgrade.inputs.formats.base import Content, Format
-from evgrade.inputs.references import ris
+from evgrade.inputs.manuscripts import reading as manuscripts
+from evgrade.inputs.references import bibtex, csl, endnote, pubmed_summary, ris, web_of_science
 from evgrade.inputs.tables import reading as tables
 
 # The first to recognise a file reads it. Binary formats come before any that asks for text.
 FORMATS = [
+    manuscripts.WORD,
     tables.WORKBOOK,
+    endnote.FORMAT,
+    csl.FORMAT,
     json_lines.FORMAT,
-    ris.FORMAT,
+    ris.RIS,
+    ris.MEDLINE,
+    web_of_science.FORMAT,
+    bibtex.FORMAT,
+    pubmed_summary.FORMAT,
+    manuscripts.TEXT,
     tables.DELIMITED,
     lines.FORMAT,
 ]

@@ -6,14 +6,15 @@ from evgrade.domain.errors import InputError
 from evgrade.inputs.formats.base import Content
 
 _BINARY = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as plain xlsx or CSV",
-    b"%PDF": "a PDF. List its references' PMIDs or DOIs in a text file or a table",
-    b"{\\rtf": "rich text. Save it as plain text",
+    b"\xd0\xcf\x11\xe0": "an old (.doc, .xls) or password-protected Office file. "
+    "Open it, and save it without a password as .docx, or as .xlsx or CSV",
+    b"%PDF": "a PDF. Open it in Word and save it as .docx, "
+    "or copy its table and its references into a text file",
+    b"{\\rtf": "rich text. Open it in Word, and save it as .docx",
 }
 _TEXTS = {
     r"<(?:\?xml|!DOCTYPE|html|Pubmed|Medline)": "XML or HTML, not an evidence file. "
     "PubMed records go to `evgrade import` or --records",
-    r"@\w+\s*\{": "BibTeX. Export the references as RIS instead",
 }
 
 

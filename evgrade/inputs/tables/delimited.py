@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from evgrade.inputs import limits
+from evgrade.inputs.columns import citation_columns, is_grade_column, rating_of
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.tables import FORMULA_START
 from evgrade.inputs.tables.table import (
@@ -17,6 +18,8 @@ from evgrade.inputs.tables.table import (
     best_header,
     table_from,
 )
+
+_IDENTIFIER = re.compile(r'"*(?:[0-9]{5,9}\b|10\.[0-9]{4}|https?:|doi|pmid|pmc)', re.IGNORECASE)
 
 
 class Header(NamedTuple):
@@ -57,9 +60,16 @@ def _strict_rows(
 ) -> Iterator[Row]:
     # Without `strict`, one stray quote would silently swallow the rows after it.
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = first
+    line, header = first, None
     try:
         for cells in reader:
+            header = header or cells
+            if first + reader.line_num > line + 1 and _swallows_rows(cells, header, separator):
+                raise problems.fatal(
+                    line,
+                    f"a stray quote opens a cell that runs to line {first + reader.line_num - 1} "
+                    "and swallows the rows between. Remove the quote, or close it on its own line.",
+                )
             cells = [_unguarded(cell) if cell[:1] == "'" else cell.strip() for cell in cells]
             yield tuple.__new__(Row, (line, cells))  # twice as quick as Row()
             line = first + reader.line_num
@@ -75,6 +85,31 @@ def _strict_rows(
             f"a quoted cell does not end properly ({error}). "
             "Close the quote, and double any quote inside a cell.",
         ) from error
+
+
+def _swallows_rows(cells: list[str], header: list[str], separator: str) -> bool:
+    """Whether a line inside a quoted cell would be a row, with its citation or its grade."""
+    cited = citation_columns(header)
+    graded = [at for at, name in enumerate(header) if is_grade_column(name)]
+    for column, cell in enumerate(cells):
+        pieces = cell.split("\n")
+        for at, piece in enumerate(pieces if len(pieces) > 1 else ()):
+            parts = [part.strip() for part in piece.split(separator)]
+            before = column if at == 0 else 0
+            after = len(cells) - column - 1 if at == len(pieces) - 1 else 0
+            width = before + len(parts) + after
+            if len(parts) < 2 or not (
+                width == len(header) or (width > len(header) and len(header) - 1 in cited)
+            ):
+                continue
+            if column in cited and all(not part or _IDENTIFIER.match(part) for part in parts):
+                continue  # a long list of citations
+            inside = dict(enumerate(parts, before))
+            if any(_IDENTIFIER.match(inside.get(at, "")) for at in cited) or any(
+                rating_of(inside.get(at, "")) for at in graded
+            ):
+                return True
+    return False
 
 
 def _unguarded(cell: str) -> str:

@@ -1,9 +1,10 @@
 """A file as a table, and a table's rows as entries."""
 
 from collections.abc import Iterator
+from itertools import chain, islice, starmap
 
 from evgrade.domain.errors import InputError
-from evgrade.inputs.columns import Layout, evidence_header_score
+from evgrade.inputs.columns import NO_VALUE, Layout, evidence_header_score, rating_of
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats import json_lines
 from evgrade.inputs.formats.base import Content, Format
@@ -11,7 +12,10 @@ from evgrade.inputs.formats.lines import headerless_entries
 from evgrade.inputs.formats.unreadable import refuse_other_binaries
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.tables.delimited import delimited_table, find_header
+from evgrade.inputs.tables.exports import exported_entry
 from evgrade.inputs.tables.table import HeaderScore, Table
+
+_RATINGS_SAMPLED = 1_000  # rows that decide whether the ratings are on the SORT scale
 
 
 def table_or_lines(content: Content, score: HeaderScore) -> Table | Iterator[str]:
@@ -43,11 +47,23 @@ def _entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
 
 def _rows_as_entries(table: Table, purpose: Purpose, problems: Problems) -> Iterator[Entry]:
     try:
-        layout = Layout(table.header, purpose)
+        layout = Layout(table.header, purpose, problems)
     except InputError as error:
         raise problems.fatal(table.line, str(error)) from error
-    for line, cells in table.filled_rows(problems, runs_on=layout.runs_on):
-        yield layout.entry(line, cells)
+    rows = table.filled_rows(problems, runs_on=layout.runs_on)
+    if layout.rating >= 0:
+        sample = list(islice(rows, _RATINGS_SAMPLED))
+        ratings = (row.cells[layout.rating] for row in sample)
+        if not all(rating_of(cell) or cell.lower() in NO_VALUE for cell in ratings):
+            layout.rating = -1
+        rows = chain(sample, rows)
+    if not layout.is_export:
+        yield from starmap(layout.entry, rows)
+        return
+    for number, (line, cells) in enumerate(rows, 1):
+        yield exported_entry(
+            layout.entry(line, cells), layout.names, cells, number, purpose, problems
+        )
 
 
 WORKBOOK = Format("Excel workbook", _is_zip, _entries)

@@ -1,0 +1,1 @@
+"""Manuscripts: tables of graded recommendations that cite a list of references."""

@@ -1,0 +1,90 @@
+"""Ids for a manuscript's rows, which have none, and keeping them from one draft to the next."""
+
+import re
+import unicodedata
+from collections.abc import Container, Sequence
+from dataclasses import replace
+from itertools import count
+
+from evgrade.domain.items import EvidenceItem
+
+_ID_CHARACTERS = 40
+# How alike two wordings must be, out of 100, for the rows to be one. Shared evidence says the rest.
+_SAME_EVIDENCE, _SOME_EVIDENCE, _UNKNOWN_EVIDENCE, _OTHER_EVIDENCE = 55, 75, 85, 95
+_COMPARED = 1_000  # characters
+_CANDIDATES = 10
+
+
+def unused_id(wording: str, taken: Container[str]) -> str:
+    """Its first words, and a number if need be."""
+    plain = unicodedata.normalize("NFKD", wording[:200].lower())
+    words = "-".join(
+        re.findall(r"[^\W_]+", "".join(c for c in plain if not unicodedata.combining(c)))
+    )
+    stem = words if len(words) <= _ID_CHARACTERS else words[: _ID_CHARACTERS + 1].rsplit("-", 1)[0]
+    stem = stem or "row"
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def with_earlier_ids(
+    draft: Sequence[EvidenceItem], earlier: Sequence[EvidenceItem]
+) -> list[EvidenceItem]:
+    """The draft's rows, each under the id of the earlier item that it is, or else a new one."""
+    from rapidfuzz import fuzz, process
+
+    wordings = [_words(item) for item in earlier]
+    pairs = []
+    for row, item in enumerate(draft):
+        alike = process.extract(
+            _words(item),
+            wordings,
+            scorer=fuzz.ratio,
+            score_cutoff=_SAME_EVIDENCE - 20,
+            limit=_CANDIDATES,
+        )
+        for wording, in_order, at in alike:
+            likeness = max(in_order, fuzz.token_sort_ratio(_words(item), wording) - 1)
+            shared = _shared(item, earlier[at])
+            if likeness >= _needed(shared):
+                pairs.append(
+                    (
+                        likeness < 100,
+                        -likeness - 40 * (shared or 0),
+                        earlier[at].id != item.id,
+                        row,
+                        at,
+                    )
+                )
+    ids: dict[int, str] = {}
+    carried: set[int] = set()
+    for *_, row, at in sorted(pairs):
+        if row not in ids and at not in carried:
+            ids[row] = earlier[at].id
+            carried.add(at)
+    taken = {item.id for item in earlier}
+    for row, item in enumerate(draft):
+        if row not in ids:
+            ids[row] = unused_id(item.recommendation or item.id, taken)
+            taken.add(ids[row])
+    return [replace(item, id=ids[row]) for row, item in enumerate(draft)]
+
+
+def _words(item: EvidenceItem) -> str:
+    return " ".join(re.findall(r"\w+", (item.recommendation or "")[:_COMPARED].casefold()))
+
+
+def _shared(one: EvidenceItem, other: EvidenceItem) -> float | None:
+    """The share of their citations that both have. None where that cannot be told."""
+    ours, theirs = (
+        {cited.pmid or cited.doi or cited.text for cited in item.citations} for item in (one, other)
+    )
+    if ours & theirs:
+        return len(ours & theirs) / len(ours | theirs)
+    return 0 if all(any(cited.pmid for cited in item.citations) for item in (one, other)) else None
+
+
+def _needed(shared: float | None) -> int:
+    if shared is None:
+        return _UNKNOWN_EVIDENCE
+    return _SAME_EVIDENCE if shared >= 0.5 else _SOME_EVIDENCE if shared else _OTHER_EVIDENCE

@@ -1,0 +1,159 @@
+"""Plain text as a document: Markdown, what Word saves or pastes, and what is copied from a PDF."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from evgrade.inputs.manuscripts.bibliography import is_heading
+from evgrade.inputs.manuscripts.document import Cell, Document, Grid, superscript, unmarked
+from evgrade.inputs.manuscripts.flowing import flowing_rows, rejoined
+from evgrade.inputs.manuscripts.headers import Columns, columns_of
+from evgrade.inputs.manuscripts.recommendations import LEGEND, grade_in
+from evgrade.inputs.references.typed import Line, looks_like_reference, number_of
+
+Rows = list[list[str]]
+
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻˒"
+_LOWERED = str.maketrans(_RAISED, "0123456789-,")
+_SUPERSCRIPT = re.compile(
+    rf"<sup>([^<]{{0,600}})</sup>|\^([0-9][0-9,–-]{{0,600}})\^?|\^\{{([^{{}}]{{1,600}})\}}"
+    rf"|([{_RAISED}]++(?:[,·–-][{_RAISED}]++)*+)(?!⁺)"
+)
+_RULE = re.compile(r"[\s|:+=_─-]*")
+_CAPTION = re.compile(r"#{1,6} |\W{0,3}(?:e?table|figure|box) [0-9A-Z]{1,3}\b", re.IGNORECASE)
+_CHUNK = re.compile(r"\S+(?: \S+)*")
+_WORDS_OF_A_HEADER = re.compile(r"recommendation|statement|point", re.IGNORECASE)
+
+
+def text_document(texts: Iterable[str]) -> Document:
+    lines = [unmarked(text).rstrip() for text in texts]
+    grids, at = [], 0
+    hyphenated = set(re.findall(r"\b[a-z]{2,20}-[a-z]{2,20}\b", "\n".join(lines).lower()))
+    while at < len(lines):
+        rows, end = (
+            _table_at(lines, at, hyphenated) if _WORDS_OF_A_HEADER.search(lines[at]) else ([], at)
+        )
+        if len(rows) > 1:
+            grids.append(Grid([[Cell(_marked(text)) for text in row] for row in rows], at))
+            lines[at:end] = [""] * (end - at)
+        at = max(end, at + 1)
+    return Document([Line(_without_quotes(text)) for text in lines], grids)
+
+
+def _table_at(lines: list[str], at: int, hyphenated: set[str]) -> tuple[Rows, int]:
+    """The rows of a table whose header is on this line, and the place of the line after them."""
+    if len(lines[at]) > 400:
+        return [], at
+    for separator in "|\t,;":
+        split = _splitter(separator)
+        if columns := columns_of(split(lines[at])):
+            if separator in ",;" and columns.grade is None:
+                continue
+            return _separated(lines, at, split, columns)
+    for start, stop in ((at, at + 1), (at - 1, at + 1), (at, at + 2)):
+        places = _column_places(lines[max(start, 0) : stop])
+        columns = columns_of([name for _, _, name in places])
+        if columns and columns.grade is not None and len(_CHUNK.findall(lines[at])) > 1:
+            end = _end(lines, stop)
+            rows = _aligned(lines[stop:end], places, columns, hyphenated)
+            if sum(bool(grade_in(row[columns.grade])) for row in rows) > len(rows) / 2:
+                return [columns.names, *rows], end
+    return flowing_rows(lines, at, lambda start: _end(lines, start), hyphenated)
+
+
+def _splitter(separator: str) -> Callable[[str], list[str]]:
+    def split(text: str) -> list[str]:
+        if separator == "|":
+            text = text.strip().removeprefix("|").removesuffix("|")
+            return [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", text)]
+        if separator == "\t":
+            return [_without_quotes(cell.strip()) for cell in text.split("\t")]
+        return next(csv.reader([text[:100_000]], delimiter=separator, skipinitialspace=True), [])
+
+    return split
+
+
+def _ends_table(text: str) -> bool:
+    number, rest = number_of(Line(text))
+    starts_list = number == 1 and looks_like_reference(rest) and not re.search(r"[|\t]", rest)
+    return is_heading(text) or starts_list or bool(LEGEND.match(text) or _CAPTION.match(text))
+
+
+def _end(lines: list[str], start: int) -> int:
+    return next((at for at in range(start, len(lines)) if _ends_table(lines[at])), len(lines))
+
+
+def _separated(
+    lines: list[str], start: int, split: Callable[[str], list[str]], columns: Columns
+) -> tuple[Rows, int]:
+    rows, end, apart = [columns.names], start + 1, False
+    for at in range(start + 1, len(lines)):
+        if _RULE.fullmatch(lines[at]):
+            apart = apart or not lines[at].strip()
+            continue
+        cells = split(lines[at])
+        is_graded = columns.grade is not None and any(map(grade_in, cells))
+        if not is_graded and (apart or _ends_table(lines[at])):
+            following = (text for text in lines[at + 1 : at + 4] if text.strip())
+            if (
+                len(cells) > 1
+                or _ends_table(lines[at])
+                or not any(map(grade_in, split(next(following, ""))))
+            ):
+                break
+        rows.append(cells)
+        end, apart = at + 1, False
+    return rows, end
+
+
+def _column_places(lines: Sequence[str]) -> list[tuple[int, int, str]]:
+    """Where each column's name starts and ends, in a header that is aligned with spaces."""
+    places: list[tuple[int, int, str]] = []
+    for text in lines:
+        for chunk in _CHUNK.finditer(text[:400]):
+            start, end, name = chunk.start(), chunk.end(), chunk[0]
+            for above in [one for one in places if one[0] < end and start < one[1]]:
+                places.remove(above)
+                start, end, name = min(start, above[0]), max(end, above[1]), f"{above[2]} {name}"
+            places.append((start, end, name))
+    return sorted(places)
+
+
+def _aligned(
+    lines: Sequence[str], places: list[tuple[int, int, str]], columns: Columns, hyphenated: set[str]
+) -> Rows:
+    """A row starts on the line that holds its grade."""
+    rows: list[list[list[str]]] = []
+    apart = True
+    for text in lines:
+        if _RULE.fullmatch(text):
+            apart = True
+            continue
+        cells: list[list[str]] = [[] for _ in places]
+        for chunk in _CHUNK.finditer(text):
+            nearest = (at for at, place in enumerate(places) if place[0] <= chunk.start() + 3)
+            cells[max(nearest, default=0)].append(chunk[0])
+        has_grade = bool(cells[columns.grade or 0])
+        if apart or (has_grade and rows[-1][columns.grade or 0]):
+            rows.append([[] for _ in places])
+        for cell, chunks in zip(rows[-1], cells, strict=True):
+            cell += chunks
+        apart = False
+    return [[rejoined(cell, hyphenated) for cell in row] for row in rows if row[columns.grade or 0]]
+
+
+def _marked(text: str) -> str:
+    text = re.sub(r"\*\*|<br ?/?>", lambda found: "" if found[0] == "**" else " ", text)
+    text = re.sub(r"\\([\[\]])|\[\^(?=[0-9])", lambda found: found[1] or "[", text)
+    return _SUPERSCRIPT.sub(
+        lambda found: superscript(
+            found[found.lastindex or 0].translate(_LOWERED).replace("·", ",")
+        ),
+        text,
+    )
+
+
+def _without_quotes(text: str) -> str:
+    """A spreadsheet quotes a cell that holds a comma."""
+    found = re.fullmatch(r'"((?:[^"]|"")*+)"[,;]*', text)
+    return found[1].replace('""', '"') if found else text

@@ -1,0 +1,225 @@
+"""A manuscript's recommendations as entries, each citing its references as they are written."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from evgrade.domain.errors import InputError
+from evgrade.domain.references import WrittenReference
+from evgrade.inputs import limits
+from evgrade.inputs.citations import outside_source, spelled, try_citations
+from evgrade.inputs.columns import evidence_header_score, names_identifiers
+from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.formats.base import Content, Format
+from evgrade.inputs.formats.lines import reads_cleanly
+from evgrade.inputs.manuscripts.bibliography import (
+    Bibliography,
+    bibliography_of,
+    is_heading,
+    lists_under_headings,
+    typed_lists,
+)
+from evgrade.inputs.manuscripts.document import Document
+from evgrade.inputs.manuscripts.ids import unused_id
+from evgrade.inputs.manuscripts.marks import spelled_numbers
+from evgrade.inputs.manuscripts.plain import text_document
+from evgrade.inputs.manuscripts.recommendations import Recommendation, recommendation_tables
+from evgrade.inputs.problems import Problems, quoted
+from evgrade.inputs.references.identifiers import written_reference
+from evgrade.inputs.tables.delimited import find_header
+
+NUMBERS = "Reference numbers"  # the extra column that keeps a row's own
+
+
+def _is_word(content: Content) -> bool:
+    if not content.starts_with(b"PK\x03\x04"):
+        return False
+    from evgrade.inputs.manuscripts.word.package import is_word
+
+    return is_word(content.data)
+
+
+def _word_entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
+    from evgrade.inputs.manuscripts.word.body import word_document
+
+    document = word_document(content.data, content.problems.name)
+    return _entries(document, purpose, content.problems, may_be_a_list=False)
+
+
+def _is_text(content: Content) -> bool:
+    """Whether it has a typed reference list, and is not a table or lines of identifiers."""
+    head = content.head
+    if content.opening.startswith("<") or reads_cleanly(head):
+        return False
+    header = find_header(head, evidence_header_score)
+    if (
+        header
+        and names_identifiers(head[header.line - 1].split(header.separator))
+        and header.line < 10
+    ):
+        return False
+    is_table = bool(header and not is_heading(head[header.line - 1]))
+    if content.size > limits.MANUSCRIPT_BYTES:
+        return not is_table and bool(typed_lists(text_document(head).lines))
+    if is_table and not any(map(is_heading, content.lines())):
+        return False
+    document = _text_document(content)
+    if is_table:
+        return bool(lists_under_headings(document.lines))
+    return bool(typed_lists(document.lines) or (document.grids and not header))
+
+
+def _text_document(content: Content) -> Document:
+    lines = list(islice(content.lines(), limits.MANUSCRIPT_LINES + 1))
+    if content.size > limits.MANUSCRIPT_BYTES or len(lines) > limits.MANUSCRIPT_LINES:
+        raise InputError(
+            f"{content.problems.name} is over the limit for a manuscript or a typed list "
+            f"({limits.MANUSCRIPT_BYTES // limits.MEGABYTE} MB, "
+            f"{limits.MANUSCRIPT_LINES:,} lines). Split it."
+        )
+    return text_document(lines)
+
+
+def _text_entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
+    return _entries(_text_document(content), purpose, content.problems, may_be_a_list=True)
+
+
+def _entries(
+    document: Document, purpose: Purpose, problems: Problems, *, may_be_a_list: bool
+) -> Iterator[Entry]:
+    name = problems.name
+    if purpose.labels:
+        raise InputError(
+            f"{name} is a manuscript, whose grades are claims. Labels come from a table with ids."
+        )
+    if sum(map(len, document.pointed)) > limits.MANUSCRIPT_CITATIONS:
+        raise _too_many_citations(name)
+    bibliography = bibliography_of(document)
+    references = [one for listed in bibliography.lists for one in listed.references]
+    if len(references) > limits.REFERENCES:
+        raise InputError(f"{name} is over the limit of {limits.REFERENCES:,} references. Split it.")
+    if purpose.each or (may_be_a_list and _is_only_a_list(document, bibliography)):
+        if not references:
+            raise InputError(
+                f"{name} has no reference list. Put one under the heading 'References'."
+            )
+        problems.unit = "reference"
+        return (
+            Entry(one.number, None, cell, written={cell: one})
+            for one in references
+            for cell in [outside_source(one.text)]
+        )
+    problems.unit = "row"
+    return _row_entries(document, bibliography, problems)
+
+
+def _is_only_a_list(document: Document, bibliography: Bibliography) -> bool:
+    if document.grids or len(bibliography.lists) != 1:
+        return False
+    _, start, end = bibliography.lists[0]
+    outside = [line for line in document.lines[:start] + document.lines[end:] if line.text.strip()]
+    return not outside
+
+
+def _row_entries(
+    document: Document, bibliography: Bibliography, problems: Problems
+) -> Iterator[Entry]:
+    try:
+        tables = recommendation_tables(document.grids)
+    except InputError as error:
+        raise InputError(f"{problems.name}: {error}") from error
+    if not tables:
+        raise InputError(
+            f"{problems.name} has no table of recommendations: one with a column such as "
+            "'Clinical recommendation', and 'Evidence rating' or 'References' beside it."
+        )
+    ids: set[str] = set()
+    count = 0
+    for table in tables:
+        listed = _Listed(bibliography.list_for(table.place), problems)
+        for row in table.rows:
+            line = len(ids) + 1
+            cited = listed.cited_by(row, bibliography, line)
+            if (count := count + len(cited)) > limits.MANUSCRIPT_CITATIONS:
+                raise _too_many_citations(problems.name)
+            if table.columns.grade is not None and (
+                other := row.extra.get(table.columns.names[table.columns.grade])
+            ):
+                problems.warn(
+                    "rows with another grade",
+                    line,
+                    f"{quoted(other)} is not A, B or C, so the row claims no grade.",
+                )
+            numbers = spelled_numbers([one.number for one in cited.values() if one and one.number])
+            item_id = unused_id(row.wording, ids)
+            ids.add(item_id)
+            yield Entry(
+                line,
+                item_id,
+                "; ".join(cited),
+                row.grade,
+                row.question,
+                row.wording,
+                row.extra | ({NUMBERS: numbers} if numbers else {}),
+                written={cell: one for cell, one in cited.items() if one},
+            )
+
+
+class _Listed:
+    """The reference list that a table cites."""
+
+    def __init__(self, references: Sequence[WrittenReference], problems: Problems) -> None:
+        self._references, self._problems = references, problems
+        self._numbered: dict[int, list[WrittenReference]] = {}
+        for one in references:
+            self._numbered.setdefault(one.number, []).append(one)
+
+    def cited_by(
+        self, row: Recommendation, bibliography: Bibliography, line: int
+    ) -> dict[str, WrittenReference | None]:
+        """Each citation as a cell spells it, with the reference to match if there is one."""
+        found: list[WrittenReference] = []
+        others: list[str] = []
+        for number in dict.fromkeys(number for one in row.marks for number in one.numbers):
+            if not self._references:
+                raise InputError(
+                    f"{self._problems.name} cites references by number, but has no reference list. "
+                    "Put one under the heading 'References'."
+                )
+            found += self._numbered.get(number, ())
+            if number not in self._numbered:
+                others.append(outside_source(f"Reference {number}, which is not in the list"))
+        for key in dict.fromkeys(key for one in row.marks for key in one.pointers):
+            found += bibliography.pointed[key]
+        for author, year in dict.fromkeys(name for one in row.marks for name in one.names):
+            named = self._named(author, year)
+            found += named if len(named) == 1 else ()
+            if len(named) != 1:
+                which = "names several references" if named else "is not in the list"
+                others.append(outside_source(f"{author} {year}, which {which}"))
+        for text in row.identifiers:
+            if citations := try_citations(text):
+                others += map(spelled, citations)
+            else:
+                found.append(written_reference(0, text))
+        for doubtful in filter(None, (one.doubtful for one in row.marks)):
+            self._problems.warn(
+                "decimals read as reference numbers",
+                line,
+                f"the end of {quoted(doubtful)} is read as a reference number.",
+            )
+        return {outside_source(one.text): one for one in found} | dict.fromkeys(others)
+
+    def _named(self, author: str, year: str) -> list[WrittenReference]:
+        start = re.compile(rf"(?:[A-Z]\.[ -]?)*{re.escape(author)}\b", re.IGNORECASE)
+        return [one for one in self._references if year in one.text and start.match(one.text)]
+
+
+def _too_many_citations(name: str) -> InputError:
+    return InputError(
+        f"{name} is over the limit of {limits.MANUSCRIPT_CITATIONS:,} citations. Split it."
+    )
+
+
+WORD = Format("Word manuscript", _is_word, _word_entries, is_manuscript=True)
+TEXT = Format("manuscript or typed list", _is_text, _text_entries, is_manuscript=True)

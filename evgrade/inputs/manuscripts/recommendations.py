@@ -1,0 +1,221 @@
+"""Finding the tables of recommendations among a manuscript's others, and reading their rows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import NamedTuple
+
+from evgrade.domain.errors import InputError
+from evgrade.inputs import limits
+from evgrade.inputs.columns import NO_VALUE
+from evgrade.inputs.manuscripts.document import POINTER, Cell, Grid, unmarked
+from evgrade.inputs.manuscripts.headers import Columns, column_name, columns_of
+from evgrade.inputs.manuscripts.marks import Marks, explicit_marks, inferred_marks, numbers_in
+
+_HEADER_SEARCH_ROWS = 8
+_GRADE = re.compile(
+    r"(?:(?:grade|sort?|level)\W{0,3})?\W{0,2}([A-C])\W{0,4}(?:\([^()]*\))?", re.IGNORECASE
+)
+LEGEND = re.compile(
+    r"\W{0,3}(?:(?:(?:SORT|Note|Key)\W{1,3})?A\s?[=:—–-]\s?(?:consistent|good|recommendation based)"
+    r"|(?:Notes?|Abbreviations?):|[A-Z]{2,6}s? = )",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Recommendation:
+    wording: str
+    grade: str  # A, B or C; or else nothing, and the cell is in `extra`
+    question: str
+    extra: dict[str, str]
+    marks: list[Marks] = field(default_factory=list)
+    identifiers: list[str] = field(default_factory=list)  # references that are not numbers
+
+    @property
+    def cites(self) -> bool:
+        return bool(self.identifiers) or any(one.cites for one in self.marks)
+
+
+class RecommendationTable(NamedTuple):
+    columns: Columns
+    rows: list[Recommendation]
+    place: int
+
+
+def grade_in(text: str) -> str:
+    found = _GRADE.fullmatch(column_name(text))
+    return found[1].upper() if found else ""
+
+
+def recommendation_tables(grids: Sequence[Grid]) -> list[RecommendationTable]:
+    """Those with grades or a column of references; or else any whose recommendations cite."""
+    tables: list[RecommendationTable] = []
+    before, count = None, 0
+    for grid in grids:
+        columns, start = _header(grid)
+        if columns is None and before and _continues(grid, before):
+            columns = before
+        before = columns
+        if columns is None:
+            continue
+        count += len(grid.rows) - start
+        if count > limits.MANUSCRIPT_ROWS:
+            raise InputError(
+                f"its tables are over the limit of {limits.MANUSCRIPT_ROWS:,} recommendations."
+            )
+        tables.append(RecommendationTable(columns, _rows(grid.rows[start:], columns), grid.place))
+    citing = [table for table in tables if any(row.cites for row in table.rows)]
+    chosen = [
+        table
+        for table in tables
+        if _is_graded(table)
+        or (table.columns.references is not None and any(row.cites for row in table.rows))
+    ]
+    return chosen or citing
+
+
+def _is_graded(table: RecommendationTable) -> bool:
+    """A table that only lists what others recommend, on their scales, cites nothing."""
+    if table.columns.grade is None or not any(row.grade for row in table.rows):
+        return False
+    name = table.columns.names[table.columns.grade]
+    on_another_scale = any(row.extra.get(name, "").lower() not in NO_VALUE for row in table.rows)
+    return not on_another_scale or any(row.cites for row in table.rows)
+
+
+def _header(grid: Grid) -> tuple[Columns | None, int]:
+    """Its columns, and the place of the row below them."""
+    for at, cells in enumerate(grid.rows[:_HEADER_SEARCH_ROWS]):
+        if (columns := columns_of([cell.text for cell in cells])) is None:
+            continue
+        below = grid.rows[at + 1] if at + 1 < len(grid.rows) else []
+        under = below[columns.wording] if columns.wording < len(below) else None
+        if (
+            under
+            and (under.continued or not under.text)
+            and not any(grade_in(cell.text) for cell in below)
+        ):
+            # A header of two rows, such as "Evidence" above "Rating" and "References".
+            pairs = list(zip_longest(cells, below, fillvalue=Cell()))
+            lower = columns_of([low.text or high.text for high, low in pairs])
+            both = columns_of(
+                [high.text if low.continued else f"{high.text} {low.text}" for high, low in pairs]
+            )
+            named = (one for one in (lower, both) if one and one.grade is not None)
+            return next(named, lower or columns), at + 2
+        return columns, at + 1
+    return None, 0
+
+
+def _continues(grid: Grid, columns: Columns) -> bool:
+    """Whether it is the rest of a table that was split, without a header of its own."""
+    full = [cells for cells in grid.rows if sum(bool(cell.text) for cell in cells) > 1]
+    return bool(full) and all(
+        columns.grade is not None
+        and len(cells) == len(columns.names)
+        and grade_in(cells[columns.grade].text)
+        and not grade_in(cells[columns.wording].text)
+        for cells in full
+    )
+
+
+def _rows(rows: list[list[Cell]], columns: Columns) -> list[Recommendation]:
+    width = len(columns.names)
+    rows = [(cells + [Cell()] * width)[:width] for cells in rows]
+    rows = [cells for cells in rows if not columns_of([cell.text for cell in cells])]
+    texts = {cell.text for cells in rows for cell in cells}
+    if max(map(len, texts), default=0) > limits.MANUSCRIPT_CELL_CHARACTERS:
+        raise InputError(
+            f"a cell of its table is over the limit of "
+            f"{limits.MANUSCRIPT_CELL_CHARACTERS:,} characters."
+        )
+    marks = {text: explicit_marks(text) for text in texts}
+    _infer(rows, columns, marks)
+    found: list[Recommendation] = []
+    for cells in rows:
+        row = _row(cells, columns, marks)
+        is_rest = cells[columns.wording].continued or not row.wording
+        if is_rest and found and row.grade in ("", found[-1].grade):
+            _extend(found[-1], row)
+        elif is_rest and found and row.grade:
+            row.wording = found[-1].wording
+            found.append(row)
+        elif row.wording and not _is_heading(row, cells, columns):
+            found.append(row)
+    return found
+
+
+def _infer(rows: list[list[Cell]], columns: Columns, marks: dict[str, Marks]) -> None:
+    """Only where a row cites in no surer way may its plain digits be reference numbers."""
+    prose = [
+        at for at in range(len(columns.names)) if at not in (columns.grade, columns.references)
+    ]
+    if columns.references is not None and any(cells[columns.references].text for cells in rows):
+        return
+    unmarked_rows = [
+        cells
+        for cells in rows
+        if not any(marks[cell.text].numbers or marks[cell.text].pointers for cell in cells)
+    ]
+    wordings = {cells[columns.wording].text for cells in unmarked_rows}
+    is_fused = any(inferred_marks(marks[text].wording, decimals=False).numbers for text in wordings)
+    decimals = is_fused and len(unmarked_rows) > len(rows) / 2
+    for text in {cells[at].text for cells in unmarked_rows for at in prose}:
+        marks[text] = inferred_marks(marks[text].wording, decimals=decimals and text in wordings)
+
+
+def _row(cells: list[Cell], columns: Columns, marks: dict[str, Marks]) -> Recommendation:
+    def words(at: int | None) -> str:
+        return "" if at is None else marks[cells[at].text].wording
+
+    grade = grade_in(words(columns.grade))
+    row = Recommendation(words(columns.wording), grade, words(columns.question), {})
+    row.wording = re.sub(r"^(?:[0-9]{1,3}[.)]|[•▪*]) (?=[A-Z])", "", row.wording)
+    row.marks = [marks[cell.text] for cell in cells]
+    for at, name in enumerate(columns.names):
+        if at == columns.references:
+            _cite_column(row, cells[at].text, words(at))
+        elif (
+            at not in (columns.wording, columns.question)
+            and words(at)
+            and not (at == columns.grade and grade)
+        ):
+            row.extra[name or f"column {at + 1}"] = words(at)
+    return row
+
+
+def _cite_column(row: Recommendation, text: str, words: str) -> None:
+    if words.lower() in NO_VALUE:
+        return
+    if numbers := numbers_in(words) or numbers_in(unmarked(text)):
+        row.marks.append(Marks("", numbers))
+    elif not POINTER.search(text) and not explicit_marks(text).numbers:
+        named = inferred_marks(f"({words.strip('()')})", decimals=False)
+        if named.cites:
+            row.marks.append(named)
+        else:
+            row.identifiers.append(words)
+
+
+def _extend(row: Recommendation, rest: Recommendation) -> None:
+    row.marks += [one for one in rest.marks if one.cites]
+    row.identifiers += rest.identifiers
+    for name, text in rest.extra.items():
+        if (
+            text not in row.extra.get(name, "")
+            and len(row.extra.get(name, "")) < limits.MANUSCRIPT_CELL_CHARACTERS
+        ):
+            row.extra[name] = f"{row.extra.get(name, '')}; {text}".removeprefix("; ")
+
+
+def _is_heading(row: Recommendation, cells: list[Cell], columns: Columns) -> bool:
+    """A heading between the rows, or the legend below them, fills one cell and cites nothing."""
+    filled = {cell.text for cell in cells if cell.text and not cell.continued}
+    if len(filled) > 1:
+        return False
+    is_sentence = row.wording.endswith(".") and not cells[columns.wording].spans
+    return bool(LEGEND.match(row.wording)) or not (
+        is_sentence or (row.cites and columns.grade is None)
+    )

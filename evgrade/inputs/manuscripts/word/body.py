@@ -1,0 +1,207 @@
+"""A Word file as a document: its paragraphs, its tables and its notes."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import IO, Any
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from evgrade.domain.errors import InputError
+from evgrade.domain.references import WrittenReference
+from evgrade.inputs import limits
+from evgrade.inputs.manuscripts.bibliography import HEADING, typed_lists
+from evgrade.inputs.manuscripts.document import (
+    POINTER,
+    Cell,
+    Document,
+    Grid,
+    joined,
+    superscript,
+    unmarked,
+)
+from evgrade.inputs.manuscripts.word.fields import is_bibliography
+from evgrade.inputs.manuscripts.word.formatting import Formatting, W, value_of, whole_number
+from evgrade.inputs.manuscripts.word.package import open_word
+from evgrade.inputs.manuscripts.word.runs import UNREAD, RunReader
+from evgrade.inputs.references.identifiers import written_reference
+from evgrade.inputs.references.typed import Line, looks_like_reference
+
+_WIDEST = 63  # columns: Word's own limit
+
+
+def word_document(data: IO[bytes], name: str) -> Document:
+    package = open_word(data, name)
+    try:
+        parts = {
+            kind: _part(package, kind) for kind in ("styles", "numbering", "endnotes", "footnotes")
+        }
+    except etree.XMLSyntaxError as error:
+        raise InputError(
+            f"{name} is a damaged Word file. Open it in Word, and save it again."
+        ) from error
+    formatting = Formatting(parts["styles"], parts["numbering"])
+    links = {key: one.target_ref for key, one in package.part.rels.items() if one.is_external}
+    reader = _BodyReader(formatting, RunReader(formatting, links), name)
+    reader.blocks(package.element)
+    notes = {
+        (kind, note.get(f"{W}id")): note
+        for kind in ("endnote", "footnote")
+        if (part := parts[f"{kind}s"]) is not None
+        for note in part
+    }
+    return _with_notes(
+        Document(reader.lines, reader.grids, reader.runs.pointed), reader.runs, notes
+    )
+
+
+def _part(package: Any, kind: str) -> Element | None:
+    for link in package.part.rels.values():
+        if not link.is_external and link.reltype.endswith(f"/{kind}"):
+            part = link.target_part
+            parser = etree.XMLParser(resolve_entities=False, no_network=True)
+            return part.element if hasattr(part, "element") else etree.fromstring(part.blob, parser)
+    return None
+
+
+class _BodyReader:
+    def __init__(self, formatting: Formatting, runs: RunReader, name: str) -> None:
+        self.lines: list[Line] = []
+        self.grids: list[Grid] = []
+        self.runs = runs
+        self._formatting, self._name = formatting, name
+        self._in_bibliography = False
+        self._cells = 0
+
+    def blocks(self, parent: Element, *, in_table: bool = False) -> list[Line]:
+        """Its own paragraphs. Those outside tables are also added to `lines`."""
+        found: list[Line] = []
+        carried: list[tuple[str, str]] = []  # paragraphs whose marks are deleted join the next
+        for block in _within(parent, "p", "tbl"):
+            if block.tag == f"{W}tbl":
+                self._table(block)
+                continue
+            passage = self.runs.read(block)
+            carried.append((passage.text, passage.links))
+            if not any(value_of(block, "pPr", "rPr", gone) for gone in ("del", "moveFrom")):
+                texts, links = zip(*carried, strict=True)
+                carried = []
+                number = self._formatting.next_number(block)
+                found.append(Line(joined("".join(texts)), number, " ".join(links)))
+                if not in_table:
+                    self._add(found[-1], self._opens_list(block) or passage.starts_bibliography)
+            for box in passage.boxes:
+                self.blocks(box, in_table=True)
+        return found + [Line(text, None, links) for text, links in carried]
+
+    def _opens_list(self, paragraph: Element) -> bool:
+        was_in = self._in_bibliography
+        self._in_bibliography = self._formatting.is_bibliography(paragraph)
+        control = paragraph.getparent()
+        if control is not None and control.tag == f"{W}sdtContent":
+            tag = value_of(control.getparent(), "sdtPr", "tag") or ""
+            self._in_bibliography |= is_bibliography(tag)
+        return self._in_bibliography and not was_in
+
+    def _add(self, line: Line, opens_list: bool) -> None:
+        if opens_list:
+            self.lines.append(Line(HEADING))
+        first, *rest = unmarked(line.text).split("\n")  # a list may be typed with line breaks
+        self.lines += [line._replace(text=first), *map(Line, rest)]
+        if len(self.lines) > limits.MANUSCRIPT_LINES:
+            raise InputError(
+                f"{self._name} is over the limit of {limits.MANUSCRIPT_LINES:,} paragraphs."
+            )
+
+    def _table(self, table: Element) -> None:
+        rows: list[list[Cell]] = []
+        self.grids.append(Grid(rows, len(self.lines)))
+        for row in _within(table, "tr"):
+            if value_of(row, "trPr", "del"):
+                continue
+            cells = [Cell()] * min(whole_number(value_of(row, "trPr", "gridBefore"), 0), _WIDEST)
+            for cell in _within(row, "tc"):
+                if value_of(cell, "tcPr", "cellDel") or len(cells) >= _WIDEST:
+                    continue
+                lines = self.blocks(cell, in_table=True)
+                text = "\n".join(
+                    f"{one.number}." if one.number and not one.text else one.text for one in lines
+                ).strip()
+                span = min(whole_number(value_of(cell, "tcPr", "gridSpan"), 1), _WIDEST)
+                above = rows[-1][len(cells) : len(cells) + 1] if rows else []
+                if above and not text and value_of(cell, "tcPr", "vMerge") in ("true", "continue"):
+                    cells.append(Cell(above[0].text, continued=True))
+                else:
+                    cells.append(Cell(text, spans=span > 1))
+                cells += [Cell()] * (span - 1)
+            rows.append(cells)
+            self._cells += len(cells)
+            if self._cells > limits.MANUSCRIPT_CELLS:
+                raise InputError(
+                    f"{self._name} is over the limit of {limits.MANUSCRIPT_CELLS:,} table cells."
+                )
+        # Some authors, and Mendeley Cite, lay the reference list out as a table.
+        texts = [
+            " ".join(unmarked(cell.text) for cell in cells[:2])
+            for cells in rows
+            if len(cells) <= 2 and not any(cell.continued for cell in cells)
+        ]
+        if texts and sum(map(looks_like_reference, texts)) > len(rows) / 2:
+            for text in texts:
+                self._add(Line(text), opens_list=False)
+
+
+def _within(parent: Element, *names: str) -> Iterator[Element]:
+    """Children of these kinds, also where a content control or a tracked insertion wraps them."""
+    tags = [W + name for name in names]
+    for child in parent:
+        if child.tag in tags:
+            yield child
+        elif child.tag not in UNREAD:
+            yield from _within(child, *names)
+
+
+def _with_notes(
+    document: Document, runs: RunReader, notes: dict[tuple[str, str | None], Element]
+) -> Document:
+    """Notes that are references are the list, unless one is typed. Other notes are left out."""
+    pointed, runs.links = document.pointed, {}
+    keys: dict[str, list[int]] = {"endnote": [], "footnote": []}
+    texts: dict[int, str] = {}
+    for key, (kind, note_id) in list(runs.notes.items()):
+        if (note := notes.pop((kind, note_id), None)) is not None:
+            keys[kind].append(key)
+            passages = [runs.read(paragraph) for paragraph in _within(note, "p")]
+            marked = " ".join(passage.text for passage in passages)
+            texts[key] = text = " ".join(unmarked(marked).split()).lstrip(". ")[:5_000]
+            pointed[key] = tuple(
+                one for found in POINTER.findall(marked) for one in pointed[int(found)]
+            )
+            if not pointed[key] and looks_like_reference(text):
+                links = " ".join(passage.links for passage in passages)
+                pointed[key] = (written_reference(0, text, links),)
+    listed = next(
+        (
+            some
+            for some in keys.values()
+            if 2 * sum(bool(pointed[key]) for key in some) >= len(some) > 0
+        ),
+        [],
+    )
+    if not listed or typed_lists(document.lines):
+        return document
+    references: list[WrittenReference] = []
+    for number, key in enumerate(listed, 1):
+        cited = pointed[key] or (written_reference(0, texts[key] or f"Note {number}"),)
+        references += [replace(one, number=number) for one in cited]
+    numbers = {str(key): superscript(f",{number},") for number, key in enumerate(listed, 1)}
+    numbered: dict[str, str] = {}  # once for each text, which merged cells repeat
+    for grid in document.grids:
+        for cells in grid.rows:
+            for at, cell in enumerate(cells):
+                if cell.text not in numbered:
+                    numbered[cell.text] = joined(
+                        POINTER.sub(lambda one: numbers.get(one[1], one[0]), cell.text)
+                    )
+                cells[at] = cell._replace(text=numbered[cell.text])
+    return replace(document, notes=references)

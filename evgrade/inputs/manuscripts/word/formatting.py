@@ -1,0 +1,88 @@
+"""What a Word file's styles and list definitions say of a run or a paragraph."""
+
+from collections.abc import Iterator
+
+from lxml.etree import _Element as Element
+
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_OFF = ("0", "false", "off")
+_DEEPEST_STYLE = 10
+
+
+def value_of(element: Element | None, *path: str) -> str | None:
+    """The `w:val` at this path of children. An element that has none is switched on."""
+    for name in path:
+        element = None if element is None else next(element.iterchildren(W + name), None)
+    return None if element is None else element.get(f"{W}val", "true")
+
+
+def whole_number(text: str | None, default: int) -> int:
+    return int(text) if text and text.isdecimal() and len(text) < 7 else default
+
+
+class Formatting:
+    def __init__(self, styles: Element | None, numbering: Element | None) -> None:
+        self._styles = {one.get(f"{W}styleId"): one for one in _children(styles, "style")}
+        self._levels = {
+            (kind.get(f"{W}abstractNumId"), level.get(f"{W}ilvl")): level
+            for kind in _children(numbering, "abstractNum")
+            for level in _children(kind, "lvl")
+        }
+        self._kinds: dict[str | None, str | None] = {}
+        self._restarts: dict[tuple[str | None, str | None], str] = {}
+        for one in _children(numbering, "num"):
+            self._kinds[one.get(f"{W}numId")] = value_of(one, "abstractNumId")
+            for change in _children(one, "lvlOverride"):
+                if start := value_of(change, "startOverride"):
+                    self._restarts[one.get(f"{W}numId"), change.get(f"{W}ilvl")] = start
+        self._counts: dict[tuple[str | None, str], int] = {}
+        self._inherited: dict[tuple[str | None, tuple[str, ...]], str | None] = {}
+
+    def is_superscript(self, run: Element) -> bool:
+        if alignment := self._setting(run, "rStyle", "rPr", "vertAlign"):
+            return alignment == "superscript"
+        return whole_number(value_of(run, "rPr", "position"), 0) >= 4  # raised by hand
+
+    def is_hidden(self, run: Element) -> bool:
+        return value_of(run, "rPr", "vanish") not in (None, *_OFF)
+
+    def is_bibliography(self, paragraph: Element) -> bool:
+        style = (value_of(paragraph, "pPr", "pStyle") or "").lower()
+        return style.endswith("bibliography")
+
+    def next_number(self, paragraph: Element) -> int | None:
+        """The number that Word shows before it. To be asked once of each paragraph, in order."""
+        list_id = self._setting(paragraph, "pStyle", "pPr", "numPr", "numId")
+        if list_id not in self._kinds:
+            return None
+        depth = self._setting(paragraph, "pStyle", "pPr", "numPr", "ilvl") or "0"
+        key = self._kinds[list_id], depth  # lists of one kind count on, unless one restarts
+        level = self._levels.get(key)
+        if not (value_of(level, "numFmt") or "decimal").startswith("decimal"):
+            return None
+        restart = self._restarts.pop((list_id, depth), None)
+        if restart or key not in self._counts:
+            self._counts[key] = whole_number(restart or value_of(level, "start"), 1)
+        else:
+            self._counts[key] += 1
+        for deeper in range(whole_number(depth, 9) + 1, 9):
+            self._counts.pop((key[0], str(deeper)), None)
+        return self._counts[key]
+
+    def _setting(self, element: Element, style_tag: str, *path: str) -> str | None:
+        """The element's own, or else that of its style or of those that the style is based on."""
+        if (own := value_of(element, *path)) is not None:
+            return own
+        name = value_of(element, path[0], style_tag)
+        if (name, path) not in self._inherited:
+            found, style = None, self._styles.get(name) if name else None
+            for _ in range(_DEEPEST_STYLE):
+                if style is None or (found := value_of(style, *path)) is not None:
+                    break
+                style = self._styles.get(value_of(style, "basedOn") or "")
+            self._inherited[name, path] = found
+        return self._inherited[name, path]
+
+
+def _children(element: Element | None, name: str) -> Iterator[Element]:
+    return iter(()) if element is None else element.iterchildren(W + name)

@@ -1,0 +1,159 @@
+"""The text of Word's paragraphs, with tracked changes accepted and citation fields read."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lxml.etree import _Element as Element
+
+from evgrade.domain.references import WrittenReference
+from evgrade.inputs.manuscripts.document import joined, pointer, superscript, unmarked
+from evgrade.inputs.manuscripts.word.fields import field_references, is_bibliography
+from evgrade.inputs.manuscripts.word.formatting import Formatting, W, value_of
+from evgrade.inputs.text import clean
+
+FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # a second copy
+UNREAD = {f"{W}del", f"{W}moveFrom", f"{W}pPr", f"{W}rPr", f"{W}sdtPr", FALLBACK}
+_LINK_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_CHARACTERS = {f"{W}tab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
+_NOTES = {f"{W}endnoteReference": "endnote", f"{W}footnoteReference": "footnote"}
+_SYMBOLS = {"B3": "≥", "A3": "≤", "B1": "±", "6D": "µ", "61": "α", "62": "β", "2D": "–", "B4": "×"}
+_ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
+_LONGEST_LINK = 2_000
+
+
+class Passage(NamedTuple):
+    text: str
+    links: str
+    starts_bibliography: bool
+    boxes: list[Element]  # text boxes that are anchored in it
+
+
+@dataclass
+class _Field:
+    start: int  # among the parts of the paragraph
+    instruction: list[str] = field(default_factory=list)
+    data: str = ""
+    is_shown: bool = False  # past the instruction, in the text that Word shows
+
+
+class RunReader:
+    """Reads paragraphs in order, as a field may run over several."""
+
+    def __init__(self, formatting: Formatting, links: Mapping[str, str]) -> None:
+        self.pointed: list[tuple[WrittenReference, ...]] = []
+        self.notes: dict[int, tuple[str, str | None]] = {}  # a pointer's kind of note, and its id
+        self.links = links
+        self._formatting = formatting
+        self._fields: list[_Field] = []
+
+    def read(self, paragraph: Element) -> Passage:
+        self._parts: list[str] = []
+        self._links: list[str] = []
+        self._boxes: list[Element] = []
+        self._bibliography = False
+        self._inline(paragraph)
+        # A citation never crosses a paragraph's end, so an open field has no more to give.
+        self._fields.clear()
+        text = joined(clean("".join(self._parts)))
+        return Passage(text, " ".join(self._links), self._bibliography, self._boxes)
+
+    def _inline(self, element: Element) -> None:
+        for child in element:
+            if child.tag == f"{W}r":
+                self._run(child)
+            elif child.tag not in UNREAD:
+                start = len(self._parts)
+                self._inline(child)
+                if child.tag == f"{W}hyperlink":
+                    self._links.append(self.links.get(child.get(_LINK_ID, ""), "")[:_LONGEST_LINK])
+                elif child.tag == f"{W}fldSimple":
+                    self._close(_Field(start, [child.get(f"{W}instr", "")]))
+                elif child.tag == f"{W}sdt":
+                    self._close(_Field(start, [value_of(child, "sdtPr", "tag") or ""]))
+
+    def _run(self, run: Element) -> None:
+        texts: list[str] = []
+
+        def flush() -> None:
+            text = "".join(texts)
+            texts.clear()
+            shown = not self._fields or self._fields[-1].is_shown
+            if text and shown and not self._formatting.is_hidden(run):
+                text = unmarked(text)
+                self._parts.append(
+                    superscript(text) if self._formatting.is_superscript(run) else text
+                )
+
+        for child in run:
+            if child.tag == f"{W}t":
+                texts.append(child.text or "")
+            elif child.tag in _CHARACTERS:
+                texts.append(_CHARACTERS[child.tag])
+            elif child.tag == f"{W}sym":
+                texts.append(_SYMBOLS.get(child.get(f"{W}char", "")[-2:].upper(), ""))
+            elif child.tag == f"{W}instrText" and self._fields:
+                self._fields[-1].instruction.append(child.text or "")
+            elif child.tag == f"{W}fldChar":
+                flush()
+                self._field_mark(child)
+            elif child.tag in _NOTES:
+                flush()
+                self.notes[len(self.pointed)] = _NOTES[child.tag], child.get(f"{W}id")
+                self._point(())
+            elif child.tag not in UNREAD:
+                self._boxes += _text_boxes(child)
+        flush()
+
+    def _field_mark(self, mark: Element) -> None:
+        kind = mark.get(f"{W}fldCharType")
+        if kind == "begin":
+            self._fields.append(_Field(len(self._parts), data=mark.findtext(f"{W}fldData") or ""))
+        elif kind == "separate" and self._fields:
+            self._fields[-1].is_shown = True
+            self._bibliography |= is_bibliography("".join(self._fields[-1].instruction[:9]))
+        elif kind == "end" and self._fields:
+            ended = self._fields.pop()
+            if self._fields and not self._fields[-1].is_shown:  # EndNote's data, inside its field
+                self._fields[-1].data = ended.data or self._fields[-1].data
+            else:
+                self._close(ended)
+
+    def _close(self, ended: _Field) -> None:
+        instruction = "".join(ended.instruction)
+        if link := re.match(r'\s*HYPERLINK\s+"([^"]{1,2000})"', instruction):
+            self._links.append(link[1])
+        elif instruction.lstrip().startswith("NOTEREF"):
+            shown = unmarked("".join(self._parts[ended.start :])).strip()
+            self._parts[ended.start :] = [superscript(f",{_arabic(shown)},")]
+        elif len(self._parts) > ended.start and (
+            cited := field_references(instruction, ended.data)
+        ):
+            del self._parts[ended.start :]
+            self._point(cited)
+
+    def _point(self, references: tuple[WrittenReference, ...]) -> None:
+        self._parts.append(pointer(len(self.pointed)))
+        self.pointed.append(references)
+
+
+def _text_boxes(element: Element) -> Iterator[Element]:
+    for child in element:
+        if child.tag == f"{W}txbxContent":
+            yield child
+        elif child.tag not in UNREAD:
+            yield from _text_boxes(child)
+
+
+def _arabic(number: str) -> str:
+    """Word numbers endnotes i, ii, iii unless it is told otherwise."""
+    if not re.fullmatch("[ivxlc]{1,12}", number):
+        return number
+    values = [_ROMAN[letter] for letter in number]
+    return str(
+        sum(
+            -one if one < after else one
+            for one, after in zip(values, [*values[1:], 0], strict=True)
+        )
+    )

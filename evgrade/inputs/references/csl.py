@@ -1,0 +1,92 @@
+"""CSL-JSON, which Zotero exports, and which it and Mendeley keep in Word's citation fields."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from evgrade.domain.errors import InputError
+from evgrade.inputs.formats.base import Content
+from evgrade.inputs.references.exported import ExportedRecord, export_format, leading_pmid
+from evgrade.inputs.text import clean
+
+_CSL_KEY = re.compile(
+    r'"type"\s*:\s*"(?:article-\w+|paper-conference)"|"issued"\s*:\s*\{|"container-title"\s*:'
+)
+_ITEM_KEY = re.compile(r'"(?:pmids|grade|question|recommendation)"\s*:', re.IGNORECASE)
+
+
+def csl_record(line: int, item: Mapping[str, Any]) -> ExportedRecord:
+    fields = {name.lower(): value for name, value in item.items()}
+
+    def text(*names: str) -> str:
+        return next(filter(None, (_text(fields.get(name)) for name in names)), "")
+
+    authors = fields.get("author")
+    pmcid = text("pmcid")
+    return ExportedRecord(
+        line,
+        leading_pmid(text("pmid")),
+        dois=[text("doi")],
+        links=[text("url")],
+        notes=[text("note"), f"PMC{pmcid}" if pmcid.isdigit() else pmcid],
+        title=text("title"),
+        authors=list(map(_name, authors)) if isinstance(authors, list) else (),
+        date=_date(fields.get("issued")),
+        journal=text("container-title-short", "journalabbreviation", "container-title"),
+        volume=text("volume"),
+        pages=text("page"),
+    )
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list) and value:  # Crossref gives a list of titles
+        value = value[0]
+    return clean(str(value)) if isinstance(value, str | int | float) else ""
+
+
+def _name(author: object) -> str:
+    if not isinstance(author, dict):
+        return _text(author)
+    family = f"{_text(author.get('non-dropping-particle'))} {_text(author.get('family'))}".strip()
+    return f"{family}, {_text(author.get('given'))}" if family else _text(author.get("literal"))
+
+
+def _date(issued: object) -> str:
+    match issued:
+        case {"date-parts": [[year, *_], *_]}:
+            return _text(year)
+        case {"raw": text} | {"literal": text}:
+            return _text(text)
+    return _text(issued)
+
+
+def _recognises(content: Content) -> bool:
+    """By its bytes, as the whole file may be one long line."""
+    start = content.sniffed
+    return bool(
+        re.match(r"\[\s*\{", start) and _CSL_KEY.search(start) and not _ITEM_KEY.search(start)
+    )
+
+
+def _records(content: Content) -> Iterator[ExportedRecord]:
+    problems = content.problems
+    try:
+        items = json.loads(content.whole_text("CSL-JSON", "{[,"))
+    except json.JSONDecodeError as error:
+        raise problems.fatal(
+            error.lineno, f"not valid JSON at column {error.colno}: {error.msg}."
+        ) from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(
+            f"{problems.name} is over the limit for the nesting of JSON, or for a number's digits."
+        ) from error
+    problems.unit = "reference"
+    for number, item in enumerate(items, 1):
+        if isinstance(item, dict):
+            yield csl_record(number, item)
+        else:
+            problems.error(number, "expected an object with a title.")
+
+
+FORMAT = export_format("CSL-JSON", _recognises, _records)

@@ -1,0 +1,124 @@
+"""One record of any export, and the entry that it makes."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from evgrade.domain.items import Citation
+from evgrade.domain.references import WrittenReference
+from evgrade.inputs.citations import outside_source, try_citations
+from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.formats.base import Content, Format
+from evgrade.inputs.references.identifiers import PMID, find_doi, find_pmcid, find_pmid, own_part
+
+_LEADING_PMID = re.compile(rf"(?:NLM|MEDLINE:|PMID:? ?)?({PMID})(?:\.0)?(?:$|\s)", re.IGNORECASE)
+_YEAR = re.compile(r"(?<![0-9])(?:1[6-9]|2[01])[0-9]{2}(?![0-9])")
+_MARKUP = re.compile(r"</?(?:i|b|em|sub|sup|scp|span)\b[^<>]{0,99}>")
+_INITIALS = re.compile(r"(?:[^\W\d_a-z]\.?-?){1,4}")
+_LONGEST_FIELD = 2_000
+_AUTHORS_WRITTEN = 6
+_AUTHORS_KEPT = 100
+
+
+class ExportedRecord(NamedTuple):
+    """The formats fill in what they have, as they have it."""
+
+    line: int
+    pmid: int | None = None  # where the format's own rules find one
+    dois: Sequence[str] = ()
+    links: Sequence[str] = ()
+    notes: Sequence[str] = ()  # which may name an identifier: "PMID: 123"
+    title: str = ""
+    authors: Sequence[str] = ()
+    date: str = ""
+    journal: str = ""
+    volume: str = ""
+    pages: str = ""
+    likely_pmid: int | None = None  # a number that has to be checked against the rest
+
+    def found_pmid(self) -> int | None:
+        texts = [*map(own_part, self.notes), *self.links]
+        return self.pmid or next(filter(None, map(find_pmid, texts)), None)
+
+    def found_doi(self) -> Citation | None:
+        for text in (*self.dois, *self.links):
+            # Cochrane's register of trials links to its records by what only looks like a DOI.
+            if (doi := find_doi(text)) and not doi.startswith("10.1002/central/"):
+                as_given = try_citations(text.removesuffix("[doi]").strip()) or ()
+                return next((one for one in as_given if one.doi == doi), Citation(doi, doi=doi))
+        return None
+
+    def reference(self, number: int) -> WrittenReference:
+        title, journal, volume, pages = map(
+            _plain, (self.title, self.journal, self.volume, self.pages)
+        )
+        authors = tuple(filter(None, map(short_name, self.authors[:_AUTHORS_KEPT])))
+        year = found[0] if (found := _YEAR.search(self.date)) else ""
+        pmid, doi = self.found_pmid() or self.likely_pmid, self.found_doi()
+        pmcid = find_pmcid(" ".join([*map(own_part, self.notes), *self.links]))
+        names = (
+            [*authors[:_AUTHORS_WRITTEN], "et al"] if len(authors) > _AUTHORS_WRITTEN else authors
+        )
+        place = f"{year};{volume}".strip(";") + (f":{pages}" if pages and (year or volume) else "")
+        parts = filter(None, (", ".join(names), title, journal, place))
+        text = " ".join(part if part.endswith((".", "?", "!")) else f"{part}." for part in parts)
+        return WrittenReference(
+            number,
+            text or str(pmid or (doi and doi.text) or pmcid or f"Reference (line {self.line})"),
+            pmid,
+            doi.doi if doi else None,
+            pmcid,
+            title or None,
+            authors,
+            int(year) if year else None,
+            journal or None,
+            volume or None,
+            re.split(r"[-–—,;\s]", pages)[0] or None,
+        )
+
+    def entry(self, number: int, purpose: Purpose) -> Entry:
+        """An export's identifiers are trusted, so only a record with none is left for matching."""
+        if purpose.references:
+            return Entry(self.line, None, "", written={"": self.reference(number)})
+        if pmid := self.found_pmid():
+            return Entry(self.line, None, str(pmid))
+        if (doi := self.found_doi()) and try_citations(doi.text):
+            if not self.likely_pmid:
+                return Entry(self.line, None, doi.text)
+            cited = doi.text
+        else:
+            cited = outside_source(f"{_plain(self.title)[:250] or 'Reference'} (line {self.line})")
+        return Entry(self.line, None, cited, written={cited: self.reference(number)})
+
+
+def export_format(
+    name: str,
+    recognises: Callable[[Content], bool],
+    records: Callable[[Content], Iterable[ExportedRecord]],
+) -> Format:
+    def entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
+        return (one.entry(number, purpose) for number, one in enumerate(records(content), 1))
+
+    return Format(name, recognises, entries)
+
+
+def leading_pmid(*values: str) -> int | None:
+    """From fields that are known to hold a PMID, though more may follow it."""
+    found = next(filter(None, (_LEADING_PMID.match(value.strip()) for value in values)), None)
+    return int(found[1]) if found else None
+
+
+def short_name(name: str) -> str:
+    """`Smith, Anna B.`, `Smith A.B.` and `Smith AB` are all `Smith AB`. A group keeps its name."""
+    family, comma, given = _plain(name).partition(",")
+    if not comma:
+        family, _, given = family.rpartition(" ")
+        if not family or not _INITIALS.fullmatch(given):
+            return f"{family} {given}".strip()
+    words = re.findall(r"[^\W\d_]+", given.partition(",")[0])
+    initials = "".join(word if word.isupper() and len(word) < 4 else word[0] for word in words)
+    return f"{family.strip()} {initials.upper()}".strip()
+
+
+def _plain(text: str) -> str:
+    return " ".join(_MARKUP.sub("", text[:_LONGEST_FIELD]).split())

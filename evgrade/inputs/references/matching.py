@@ -1,0 +1,63 @@
+"""Handing the references that lack a PMID to whoever can find it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from evgrade.domain.items import Citation
+from evgrade.domain.references import WrittenReference
+from evgrade.inputs.citations import cell_of_reference, spelled, try_citations
+from evgrade.inputs.entry import Entry
+from evgrade.inputs.references.identifiers import pmcid_of
+
+# Gives the same references back, in order, with the identifiers that they should be cited by.
+Match = Callable[[Sequence[WrittenReference]], Sequence[WrittenReference]]
+
+_BATCH = 2_000  # entries that wait for one call
+
+
+def as_written(references: Sequence[WrittenReference]) -> Sequence[WrittenReference]:
+    """Looks nothing up."""
+    return references
+
+
+def matched_entries(entries: Iterable[Entry], match: Match) -> Iterator[Entry]:
+    """The same entries, citing what their written references and PMCIDs were matched to."""
+    waiting: list[Entry] = []
+    for entry in entries:
+        if "MC" in entry.cited or "mc" in entry.cited:
+            entry = _with_pmcids(entry)
+        if not waiting and not entry.written:
+            yield entry
+            continue
+        waiting.append(entry)
+        if len(waiting) == _BATCH:
+            yield from _matched(waiting, match)
+            waiting = []
+    yield from _matched(waiting, match)
+
+
+def _with_pmcids(entry: Entry) -> Entry:
+    if entry.written or "pmc" not in entry.cited.lower():
+        return entry
+    written = {
+        spelled(citation): WrittenReference(entry.line, pmcid, pmcid=pmcid)
+        for citation in try_citations(entry.cited) or ()
+        if not citation.pmid and (pmcid := pmcid_of(citation.text))
+    }
+    return entry._replace(written=written or None)
+
+
+def _matched(entries: Sequence[Entry], match: Match) -> Iterator[Entry]:
+    asked = list({one: None for entry in entries for one in (entry.written or {}).values()})
+    answers = dict(zip(asked, match(asked), strict=True)) if asked else {}
+
+    def spelling(citation: Citation, entry: Entry) -> str:
+        cell = spelled(citation)
+        if not entry.written or cell not in entry.written:
+            return cell
+        answer = answers[entry.written[cell]]
+        return cell_of_reference(answer) if answer.pmid or answer.doi else cell
+
+    for entry in entries:
+        if entry.written and (citations := try_citations(entry.cited)):
+            entry = entry._replace(cited="; ".join(spelling(one, entry) for one in citations))
+        yield entry._replace(written=None)

@@ -1,0 +1,36 @@
+"""The references of any file, as they are written."""
+
+from evgrade.domain.errors import InputError
+from evgrade.domain.references import WrittenReference
+from evgrade.inputs import limits
+from evgrade.inputs.assembly import citations_of
+from evgrade.inputs.entry import Purpose
+from evgrade.inputs.files import InputFile, name_of, opened
+from evgrade.inputs.formats.base import Content
+from evgrade.inputs.formats.registry import format_of
+from evgrade.inputs.problems import Problems
+from evgrade.inputs.references.identifiers import pmcid_of
+from evgrade.progress import SILENT, Progress
+
+
+def read_reference_list(file: InputFile, progress: Progress = SILENT) -> list[WrittenReference]:
+    """Those of a manuscript, a typed list or an export, or what an evidence file cites."""
+    problems = Problems(name_of(file), progress)
+    references: list[WrittenReference] = []
+    with opened(file) as data:
+        content = Content(data, problems)
+        for entry in format_of(content).entries(content, Purpose(each=True, references=True)):
+            if entry.written:
+                references += entry.written.values()
+            else:
+                for text, pmid, doi in citations_of(entry, problems, warn=False):
+                    number = len(references) + 1
+                    references.append(WrittenReference(number, text, pmid, doi, pmcid_of(text)))
+            if len(references) > limits.REFERENCES:
+                raise InputError(
+                    f"{problems.name} is over the limit of {limits.REFERENCES:,} references."
+                )
+    problems.finish()
+    if not references:
+        raise InputError(f"{problems.name} holds no references.")
+    return references

@@ -1,0 +1,263 @@
+"""Splitting a typed list into its references, whether or not its lines were wrapped."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import NamedTuple
+
+from evgrade.domain.references import WrittenReference
+from evgrade.inputs.references.identifiers import written_reference
+from evgrade.inputs.text import shortened
+
+_NUMBER = re.compile(
+    r"\[([0-9]{1,4})\]\.?\s*|\(?([0-9]{1,4})\s?[.):](?![0-9:;,])\s*"
+    r"|([0-9]{1,3})(?:\t\s*|\s+(?=[^\W\d_]))"
+)
+_STARTS_WITH_AUTHOR = re.compile(
+    r"""(?:[a-z]{1,3}[ '’]?){0,2}[^\W\d_a-z][\w'’-]{1,30}(?:[ ][^\W\d_][\w'’-]{1,30}){0,2}?
+    (?: [ ]?[A-Z][A-Z-]{0,3}(?:[ ]Jr)?(?:[,.:;]|[ ]\(?[12]|[ ]et[ ]al|[ ]and\b|[ ]&)  # Smith AB,
+      | ,[ ]?[A-Z](?:\.|[A-Z]{0,2}[,;])                                     # Smith, A.
+      | ,[ ][A-Z][a-z]+(?:[ ][A-Z]\.)?(?:,[ ](?:and[ ])?[A-Z]|\.[ ])        # Smith, Anna, and
+    ) | (?:[A-Z]\.[ -]?){1,3}[A-Z][\w'’-]+(?:,|[ ]and\b|[ ]et[ ]al)         # A. B. Smith,
+    """,
+    re.VERBOSE,
+)
+_YEAR = re.compile(r"(?<![0-9])(?:1[89]|20)[0-9]{2}(?![0-9])")
+_PLACE = re.compile(
+    r"""[0-9]{4}[^;:]{0,12};\s?\(?[0-9]                        # 2019 Mar;12
+    | [0-9]\s?\([0-9][^()]{0,12}\)\s?[:,]                      # 12(3):
+    | [0-9]:\s?[A-Za-z]{0,2}[0-9]{1,9}(?:[-–]|\.?$)            # 12:345-
+    | [0-9],\s[A-Za-z]?[0-9]{1,9}[-–][0-9]{1,9}(?:\.|\s\(|$)   # 12, 345-350.
+    | [a-z.][;,]\s(?:19|20)[0-9]{2}\.?$                        # A publisher; 2019.
+    """,
+    re.VERBOSE,
+)
+_IDENTIFIER = re.compile(r"https?://|www\.|\b10\.[0-9]{4,9}/|\bPMID|\bPMC[0-9]", re.IGNORECASE)
+_AFTER_THE_LIST = re.compile(
+    r"\W{0,4}(?:(?:supplement\w* )?(?:e?tables?|fig(?:ure)?s?\.?|box|appendi\w+)\s*"
+    r"(?:[0-9]|[A-Z]\b|legends?|$)"
+    r"|(?:acknowledg\w+|legends?|funding|(?:author )?disclosures?|conflicts? of interests?"
+    r"|author (?:information|contributions)|the authors?|supplement\w+(?: \w+)?)\W*$)",
+    re.IGNORECASE,
+)
+_LIGATURES = str.maketrans({"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": None})
+_LARGEST_GAP = 20  # in the numbers, where references were deleted
+_MOST_LINES = 60  # of one reference
+_LONGEST = 5_000
+
+
+class Line(NamedTuple):
+    text: str
+    number: int | None = None  # given by a word processor, and not in the text
+    links: str = ""  # hidden behind the text
+
+
+@dataclass
+class _Draft:
+    number: int | None
+    lines: list[Line] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        text = ""
+        for line in self.lines:
+            text += _gap(text, line.text) + line.text
+        return shortened(" ".join(text.translate(_LIGATURES).split()), _LONGEST)
+
+
+class TypedList(NamedTuple):
+    references: list[WrittenReference]
+    end: int  # the place of the first line after it
+
+
+def looks_like_reference(text: str) -> bool:
+    text = text[:_LONGEST]
+    if _STARTS_WITH_AUTHOR.match(text) and _YEAR.search(text):
+        return True
+    found = _IDENTIFIER.search(text) or (_PLACE.search(text) and _YEAR.search(text))
+    return bool(found) and len(text) < 1_000 and bool(re.search(r"(?:[^\W\d_]|\))[.,] ?\w", text))
+
+
+def may_be_reference(text: str) -> bool:
+    """Enough among others that look like one: a book or a report has less to tell it by."""
+    return looks_like_reference(text) or (
+        len(text) < 300 and ". " in text and bool(_YEAR.search(text))
+    )
+
+
+def number_of(line: Line) -> tuple[int | None, str]:
+    """A line's number in a list, and its text without it."""
+    text = line.text.strip().lstrip("•·▪*-– \t")
+    if line.number is not None:
+        return line.number, text
+    found = _NUMBER.match(text)
+    return (int(found[found.lastindex or 1]), text[found.end() :]) if found else (None, text)
+
+
+def split_list(lines: Sequence[Line], start: int = 0) -> TypedList:
+    """The list that starts at this line, as far as it goes."""
+    while start < len(lines) and not lines[start].text.strip():
+        start += 1
+    numbered = start < len(lines) and number_of(lines[start])[0] is not None
+    drafts, end = (_numbered if numbered else _unnumbered)(lines, start)
+    references = [
+        written_reference(
+            place if draft.number is None else draft.number,
+            text,
+            " ".join(line.links for line in draft.lines),
+        )
+        for place, draft in enumerate(drafts, 1)
+        if (text := draft.text)
+    ]
+    return TypedList(references, end)
+
+
+def _numbered(lines: Sequence[Line], start: int) -> tuple[list[_Draft], int]:
+    drafts: list[_Draft] = []
+    waiting: list[tuple[int, Line]] = []  # unnumbered lines, until it is clear whose they are
+    end = start
+    for at in range(start, len(lines)):
+        line = lines[at]
+        number, text = number_of(line)
+        before = waiting[-1][1].text if waiting else drafts[-1].lines[-1].text if drafts else ""
+        if number is not None and (not drafts or _follows(drafts[-1], before, number, text, line)):
+            if drafts:
+                _take(drafts[-1], waiting, is_last=False)
+            drafts += _run_together(_Draft(number, [line._replace(text=text)]))
+            waiting, end = [], at + 1
+        elif len(waiting) > _MOST_LINES or (
+            _AFTER_THE_LIST.match(line.text) and _is_whole(before or ".")
+        ):
+            break
+        elif line.text.strip() or (waiting and waiting[-1][1].text) or not waiting:
+            waiting.append((at, line._replace(text=line.text.strip())))
+    return drafts, _take(drafts[-1], waiting, is_last=True) or end
+
+
+def _follows(draft: _Draft, before: str, number: int, text: str, line: Line) -> bool:
+    """Whether a number starts the next reference, and is not a page at the start of a line."""
+    step = number - (draft.number or 0)
+    if line.number is not None:
+        return step > 0 or looks_like_reference(text)
+    if step == 1 and not before.endswith(("-", "–", ":")):
+        return not re.match(r"doi|Epub|PMID|https?:", text, re.IGNORECASE) or _is_whole(
+            before or "."
+        )
+    return (
+        -_LARGEST_GAP <= step <= _LARGEST_GAP * 50
+        and number > 1
+        and bool(_STARTS_WITH_AUTHOR.match(text))
+    )
+
+
+def _take(draft: _Draft, waiting: list[tuple[int, Line]], *, is_last: bool) -> int | None:
+    """Give a reference the lines that continue it, but not a page's heading or the next section."""
+    end, apart = None, False
+    for place, (at, line) in enumerate(waiting):
+        if not line.text:
+            apart = True
+            continue
+        if apart or is_last:
+            text = draft.text
+            rest = takewhile(bool, (one.text for _, one in waiting[place : place + 6]))
+            is_rest = _is_addition(line.text) or (not apart and _completes(" ".join(rest), text))
+            if _is_whole(text) and _YEAR.search(text) and not is_rest:
+                if is_last:
+                    break
+                continue
+        draft.lines.append(line)
+        end, apart = at + 1, False
+    return end
+
+
+def _is_addition(text: str) -> bool:
+    """Whether a line starts with what may follow a whole reference."""
+    start = r"doi|Epub|PMID|PMCID|https?:|www\.|10\.[0-9]{4}|Available|Accessed|Erratum"
+    return bool(re.match(start, text, re.IGNORECASE))
+
+
+def _completes(rest: str, before: str) -> bool:
+    if re.match(r"[a-z0-9]", rest):
+        return True
+    return not _PLACE.search(before) and bool(_PLACE.search(rest) or _IDENTIFIER.search(rest))
+
+
+def _run_together(draft: _Draft) -> Iterator[_Draft]:
+    """Text from a PDF may have several references on a line."""
+    line, number, start = draft.lines[0], draft.number or 0, 0
+    for found in re.finditer(r"(?<=[.0-9])\s(?:\[([0-9]{1,4})\]|([0-9]{1,4})\.)\s?", line.text):
+        if (
+            int(found[1] or found[2]) == number + 1
+            and _STARTS_WITH_AUTHOR.match(line.text, found.end())
+            and _YEAR.search(line.text, start, found.start())
+        ):
+            yield _Draft(number, [Line(line.text[start : found.start()])])
+            number, start = number + 1, found.end()
+    yield _Draft(number, [Line(line.text[start:])]) if start else draft
+
+
+def _unnumbered(lines: Sequence[Line], start: int) -> tuple[list[_Draft], int]:
+    sample = [line.text for line in lines[start : start + 40] if line.text.strip()][:20]
+    sample = sample[
+        : next((at for at, text in enumerate(sample) if _AFTER_THE_LIST.match(text)), 20)
+    ]
+    whole_lines = sum(looks_like_reference(text) and _is_whole(text) for text in sample)
+    one_a_line = whole_lines >= 0.7 * len(sample)
+    gaps = sum(not line.text.strip() for line in lines[start : start + 2 * len(sample)])
+    by_gaps = not one_a_line and gaps > max(len(sample) / 6, 1)
+    drafts: list[_Draft] = []
+    kept, end, apart, misses = 0, start, False, 0
+    for at in range(start, len(lines)):
+        line = lines[at]._replace(text=lines[at].text.strip().lstrip("•·▪*-– \t"))
+        if not line.text:
+            apart = True
+            continue
+        before = drafts[-1].text if drafts else ""
+        if _AFTER_THE_LIST.match(line.text) and (not before or _is_whole(before)):
+            break
+        if not drafts or (
+            (apart or not by_gaps)
+            and _starts(line.text, before, apart=apart, one_a_line=one_a_line)
+        ):
+            drafts.append(_Draft(None))
+            misses += 1
+        elif len(drafts[-1].lines) > _MOST_LINES:
+            break
+        drafts[-1].lines.append(line)
+        text = drafts[-1].text
+        if may_be_reference(text):
+            kept, end, misses = len(drafts), at + 1, 0
+        elif misses > 5:
+            break
+        apart = False
+    return drafts[:kept], end
+
+
+def _starts(text: str, before: str, *, apart: bool, one_a_line: bool) -> bool:
+    if _is_addition(text) and not (one_a_line and _IDENTIFIER.search(before)):
+        return False
+    if one_a_line or apart:
+        return True
+    if not _is_whole(before) or not _YEAR.search(before):
+        return False
+    ended = _PLACE.search(before) or _IDENTIFIER.search(before)
+    return bool(_STARTS_WITH_AUTHOR.match(text) or (ended and re.match(r"[A-Z]\S* \S", text)))
+
+
+def _is_whole(text: str) -> bool:
+    return bool(re.search(r"[.0-9)\]]$|(?:://|\b10\.[0-9]{4,9}/)\S*[^\s-]$", text.rstrip()[-600:]))
+
+
+def _gap(before: str, after: str) -> str:
+    """A word or link that was broken at a line's end is joined, and keeps any hyphen."""
+    last = before[-600:].rpartition(" ")[2]
+    if not last or (len(last) > 1 and last.endswith(("-", "–", "\xad"))):
+        return ""
+    in_link = re.search(r"https?:|www\.|(?:^|doi:?)10\.", last, re.IGNORECASE)
+    broken = (
+        in_link
+        and last.endswith(("/", ".", "_"))
+        and re.match(r"(?!doi|http)[a-z0-9(]|S[0-9]", after)
+    )
+    return "" if broken or (in_link and re.search(r"10\.[0-9]{4,9}/$", last)) else " "

@@ -1,0 +1,73 @@
+"""A table that a database or a reference manager exported, with a row for each reference."""
+
+import re
+from collections.abc import Sequence
+
+from evgrade.inputs.citations import spelled, try_citations
+from evgrade.inputs.columns import NO_VALUE, TITLES
+from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.problems import Problems, quoted
+from evgrade.inputs.references.exported import ExportedRecord
+
+# Names as `plain_name` spells them, the preferred ones first.
+_COLUMNS = {
+    "title": TITLES,
+    "authors": ("authors", "author", "authornames"),
+    "date": ("year", "publicationyear", "publishedyear", "pubyear", "date"),
+    "journal": (
+        "journal",
+        "journalbook",
+        "sourcetitle",
+        "publicationtitle",
+        "publication",
+        "source",
+    ),
+    "volume": ("volume",),
+    "pages": ("pages", "pagestart", "startpage", "firstpage"),
+}
+_LINKS = ("url", "link", "urls", "doilink")
+_NOTES = ("extra", "notes", "note", "pmcid", "accessionnumber", "utuniquewosid")
+
+
+def exported_entry(
+    entry: Entry,
+    names: Sequence[str],
+    cells: Sequence[str],
+    number: int,
+    purpose: Purpose,
+    problems: Problems,
+) -> Entry:
+    """A row's entry, with what the rest of the row gives where it has no PMID of its own."""
+    citations = try_citations(entry.cited)
+    if citations and (len(citations) > 1 or (citations[0].pmid and not purpose.references)):
+        return entry
+    row = {
+        name: cell for name, cell in zip(names, cells, strict=False) if cell.lower() not in NO_VALUE
+    }
+
+    def first(part: str) -> str:
+        return next((row[name] for name in _COLUMNS[part] if name in row), "")
+
+    authors = first("authors")
+    record = ExportedRecord(
+        entry.line,
+        citations[0].pmid if citations else None,
+        [entry.cited, row.get("doi", "")],
+        [row[name] for name in _LINKS if name in row],
+        [entry.cited, *(row[name] for name in _NOTES if name in row)],
+        first("title"),
+        re.split(";| and " if re.search(r";| and |^[^, ]+,[^,]*$", authors) else ",", authors),
+        *map(first, ("date", "journal", "volume", "pages")),
+    )
+    if not record.title and entry.cited and not (citations and any(citations[0][1:])):
+        return entry  # nothing better is known
+    if citations is None:
+        problems.warn(
+            "cells that are not citations",
+            entry.line,
+            f"{quoted(entry.cited)} is not a PMID or a DOI, so the rest of the row is used.",
+        )
+    found = record.entry(number, purpose)
+    if citations and found.written and not purpose.references:  # a link to another site, say
+        return entry._replace(written={spelled(citations[0]): record.reference(number)})
+    return entry._replace(cited=found.cited, written=found.written)
