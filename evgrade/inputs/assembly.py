@@ -32,7 +32,7 @@ def citations_of(entry: Entry, problems: Problems, *, warn: bool = True) -> tupl
         citations = parse_citations(cited)
     except InputError as error:
         if cited.lower() not in NO_VALUE:
-            problems.error(line, str(error))
+            problems.error(line, str(error), error.remedy)
         return ()
     if warn and (":" in cited or "." in cited or "MC" in cited):
         for text, pmid, doi in citations:
@@ -95,7 +95,7 @@ def _merged(entries: list[Entry], parts: list[EvidenceItem], problems: Problems)
     try:
         citations = distinct(citation for part in parts for citation in part.citations)
     except InputError as error:
-        raise problems.fatal(line, str(error)) from error
+        raise problems.fatal(line, str(error), error.remedy) from error
     if item_id and any(len(part.citations) > 1 for part in parts):
         problems.warn(
             "repeated ids",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import Citation
 from evgrade.domain.references import WrittenReference
@@ -71,8 +72,8 @@ def distinct(citations: Iterable[Citation]) -> tuple[Citation, ...]:
         found.setdefault(identity(citation), citation)
         if len(found) > limits.CITATIONS_PER_ITEM:
             raise InputError(
-                f"an item is over the limit of {limits.CITATIONS_PER_ITEM:,} citations. "
-                "Split it, or grade a list's references one by one with --each."
+                f"an item is over the limit of {limits.CITATIONS_PER_ITEM:,} citations. Split it.",
+                remedy=Remedy.GRADE_EACH,
             )
     return tuple(found.values())
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.domain.grades import GRADES
 from evgrade.inputs import limits
@@ -201,9 +202,9 @@ class Layout:
         return -1
 
     def _check(self, purpose: Purpose, exported: bool) -> None:
-        def missing(what: str, advice: str = "") -> InputError:
+        def missing(what: str, advice: str = "", remedy: Remedy | None = None) -> InputError:
             found = ", ".join(cell[:40] for cell in self._header[:20] if cell)
-            return InputError(f"there is no {what} column (found: {found}).{advice}")
+            return InputError(f"there is no {what} column (found: {found}).{advice}", remedy=remedy)
 
         if purpose.labels:
             if self._id < 0:
@@ -223,6 +224,6 @@ class Layout:
             if about_items or ("pmids" in self.names and len(self.names) > len(self._cited)):
                 raise missing(
                     "'id'",
-                    " Add one to say which rows make an item, or use --each to grade"
-                    " every reference by itself.",
+                    " Add one to say which rows make an item.",
+                    Remedy.GRADE_EACH,
                 )

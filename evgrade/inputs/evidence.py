@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import Path, PurePath
 from typing import BinaryIO, cast
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import Citation, EvidenceItem
 from evgrade.inputs import limits
@@ -86,7 +87,7 @@ def _items(
     if first.id is None:
         entries = _one_per_reference(entries)
     elif each:
-        problems.note("--each is for reference lists; this file's own ids are used.")
+        problems.note("this file's own ids are used.", Remedy.EACH_IS_FOR_LISTS)
     for group in grouped(entries, attrgetter("id"), problems):
         item = assemble(group, problems)
         if not problems.errors:
@@ -124,12 +125,10 @@ def _whole_list(entries: Iterator[Entry], problems: Problems) -> tuple[Citation,
     try:
         citations = distinct(found.values())
     except InputError as error:
-        raise problems.fatal(entry.line, str(error)) from error
+        raise problems.fatal(entry.line, str(error), error.remedy) from error
     if count > 1 and not problems.errors:
         repeats = f" ({count - len(found):,} repeated)" if count > len(found) else ""
-        problems.note(
-            f"{count:,} references{repeats} are read as one item; --each grades them one by one."
-        )
+        problems.note(f"{count:,} references{repeats} are read as one item.", Remedy.GRADE_EACH)
     return citations
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.errors import InputError
 from evgrade.progress import Progress
 
@@ -16,15 +17,18 @@ class Problems:
         self.unit = unit
         self.errors: list[tuple[int, str]] = []
         self._progress = progress
+        self._remedy: Remedy | None = None
         self._warned: Counter[str] = Counter()
 
-    def error(self, line: int, message: str) -> None:
+    def error(self, line: int, message: str, remedy: Remedy | None = None) -> None:
+        self._remedy = remedy or self._remedy
         self.errors.append((line, message))
         if len(self.errors) == MOST_ERRORS:
             raise self._refusal(f"\nStopped after {MOST_ERRORS} problems; there may be more.")
 
-    def fatal(self, line: int, message: str) -> InputError:
+    def fatal(self, line: int, message: str, remedy: Remedy | None = None) -> InputError:
         """The error to raise for a fault that nothing can be read past."""
+        self._remedy = remedy or self._remedy
         self.errors.append((line, message))
         return self._refusal()
 
@@ -37,8 +41,8 @@ class Problems:
     def at(self, line: int) -> str:
         return f"on line {line}" if self.unit == "line" else f"in {self.unit} {line}"
 
-    def note(self, message: str) -> None:
-        self._progress.note(f"{self.name}: {message}")
+    def note(self, message: str, remedy: Remedy | None = None) -> None:
+        self._progress.advise(Notice(f"{self.name}: {message}", remedy))
 
     def finish(self) -> None:
         if self.errors:
@@ -49,7 +53,7 @@ class Problems:
 
     def _refusal(self, ending: str = "") -> InputError:
         lines = [f"{self.name}, {self.unit} {line}: {text}" for line, text in sorted(self.errors)]
-        return InputError("\n".join(lines) + ending)
+        return InputError("\n".join(lines) + ending, remedy=self._remedy)
 
 
 def quoted(text: str) -> str:

@@ -1,6 +1,10 @@
+import io
+
 import pytest
 
 from evgrade.inputs.evidence import read_evidence
+from evgrade.inputs.files import NamedStream
+from evgrade.inputs.references.reading import read_reference_list
 from evgrade.progress import Progress
 
 
@@ -33,3 +37,14 @@ def cited(read):
         item.id: [one.pmid or one.doi or one.text for one in item.citations]
         for item in read(*args, **options)
     }
+
+
+@pytest.fixture
+def written():
+    """The references of text or bytes, which come as an upload does."""
+
+    def read_references(content):
+        data = content.encode() if isinstance(content, str) else content
+        return read_reference_list(NamedStream(io.BytesIO(data), "upload"))
+
+    return read_references

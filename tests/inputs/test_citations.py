@@ -45,6 +45,18 @@ def test_a_pmid_is_found_in_any_spelling_and_kept_as_given(text):
         ("dx.doi.org/10.5555/s01(20)3", "10.5555/s01(20)3"),
         ("https://journal.example.org/doi/full/10.5555/abc?x=1", "10.5555/abc"),
         (SICI.upper(), SICI),
+        (SICI.replace("<", "%3C").replace(">", "%3E"), SICI),
+        (SICI.replace("<", "&lt;").replace(">", "&gt;"), SICI),
+        (f"https://doi.org/{SICI[:-1]}#", f"{SICI[:-1]}#"),
+        ("https://doi.org/10.5555/abc#methods", "10.5555/abc"),
+        ("10.5555/a\\_1–2", "10.5555/a_1-2"),
+        ("https://doi-org.proxy.example.edu/10.5555/abc", "10.5555/abc"),
+        (
+            "https://proxy.example.edu/login?url=https%3A%2F%2Fdoi.org%2F10.5555%2Fabc",
+            "10.5555/abc",
+        ),
+        ("https://journal.example.org/doi/10.5555/abc/full", "10.5555/abc"),
+        ("https://journal.example.org/article?id=10.5555/abc&x=1", "10.5555/abc"),
     ],
 )
 def test_a_doi_is_lower_cased_and_its_digits_are_no_pmid(text, doi):
@@ -71,7 +83,7 @@ def test_printed_lists_are_read(cell):
         ("900000001; PMID 12 345 678", "thousands"),
         ("12\u2009345\u2009678", "thousands"),
         ("1.23E+07", "rounded"),
-        ("PMC1234567", "PubMed Central"),
+        ("PMCID: 1234567", "PubMed Central"),
         ("9780306406157", "1 to 9 digits"),
         ("0", "1 to 9 digits"),
         ("978-0-306-40615-7", "not a citation"),

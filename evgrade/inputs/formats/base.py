@@ -70,7 +70,7 @@ class Content:
             raise InputError(
                 f"{self.problems.name} is over the limit for {kind} "
                 f"({limits.WHOLE_TEXT_BYTES // limits.MEGABYTE} MB, and "
-                f"{limits.WHOLE_TEXT_MARKS:,} brackets and separators). Split it, or export it as RIS."
+                f"{limits.WHOLE_TEXT_MARKS:,} brackets and separators). Split it."
             )
         return text
 

@@ -57,7 +57,7 @@ def object_entries(
             if layout.is_export:
                 entry = exported_entry(entry, layout.names, cells, line, purpose, problems)
         except InputError as error:
-            problems.error(line, str(error))
+            problems.error(line, str(error), error.remedy)
         else:
             yield entry
 
@@ -76,7 +76,7 @@ def json_values(lines: Iterator[str], problems: Problems) -> Iterator[tuple[int,
         try:
             value = decode(text.removesuffix(","))
         except InputError as error:
-            problems.error(line, str(error))
+            problems.error(line, str(error), error.remedy)
         except json.JSONDecodeError as error:
             problems.error(
                 line + error.lineno - 1, f"not valid JSON at column {error.colno}: {error.msg}."

@@ -2,6 +2,7 @@
 
 import re
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.inputs.formats.base import Content
 
@@ -12,10 +13,6 @@ _BINARY = {
     "or copy its table and its references into a text file",
     b"{\\rtf": "rich text. Open it in Word, and save it as .docx",
 }
-_TEXTS = {
-    r"<(?:\?xml|!DOCTYPE|html|Pubmed|Medline)": "XML or HTML, not an evidence file. "
-    "PubMed records go to `evgrade import` or --records",
-}
 
 
 def refuse_other_binaries(content: Content) -> None:
@@ -25,6 +22,8 @@ def refuse_other_binaries(content: Content) -> None:
 
 
 def refuse_other_texts(content: Content) -> None:
-    for pattern, what in _TEXTS.items():
-        if re.match(pattern, content.opening, re.IGNORECASE):
-            raise InputError(f"{content.problems.name} is {what}.")
+    if re.match(r"<(?:\?xml|!DOCTYPE|html|Pubmed|Medline)", content.opening, re.IGNORECASE):
+        raise InputError(
+            f"{content.problems.name} is XML or HTML, not an evidence file.",
+            remedy=Remedy.IMPORT_RECORDS,
+        )

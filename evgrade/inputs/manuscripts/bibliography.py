@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from evgrade.domain.references import WrittenReference
 from evgrade.inputs.manuscripts.document import Document
+from evgrade.inputs.references.likeness import looks_like_reference, may_be_reference
 from evgrade.inputs.references.typed import (
     Line,
-    looks_like_reference,
-    may_be_reference,
     number_of,
     split_list,
 )

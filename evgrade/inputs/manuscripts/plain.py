@@ -9,7 +9,8 @@ from evgrade.inputs.manuscripts.document import Cell, Document, Grid, superscrip
 from evgrade.inputs.manuscripts.flowing import flowing_rows, rejoined
 from evgrade.inputs.manuscripts.headers import Columns, columns_of
 from evgrade.inputs.manuscripts.recommendations import LEGEND, grade_in
-from evgrade.inputs.references.typed import Line, looks_like_reference, number_of
+from evgrade.inputs.references.likeness import looks_like_reference
+from evgrade.inputs.references.typed import Line, number_of
 
 Rows = list[list[str]]
 

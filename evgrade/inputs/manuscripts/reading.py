@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
@@ -131,7 +132,8 @@ def _row_entries(
     if not tables:
         raise InputError(
             f"{problems.name} has no table of recommendations: one with a column such as "
-            "'Clinical recommendation', and 'Evidence rating' or 'References' beside it."
+            "'Clinical recommendation', and 'Evidence rating' or 'References' beside it.",
+            remedy=Remedy.USE_REFERENCES_ALONE,
         )
     ids: set[str] = set()
     count = 0

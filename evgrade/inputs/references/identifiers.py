@@ -39,7 +39,10 @@ _NAMED_PMID = re.compile(
     rf"|\b({PMID}) ?\[(?:PMID|PubMed)\]",
     re.IGNORECASE,
 )
-_LINK = re.compile(r"(?:https?://|\bwww\.|\b(?:dx\.)?doi\.org/|\bpubmed\.ncbi\.)\S{1,2000}", re.I)
+_LINK = re.compile(
+    r"(?:https?://|\bwww\.|\b(?:dx\.)?doi\.org/|\b(?:pubmed\.|pmc\.)?ncbi\.|\beuropepmc\.)\S{1,2000}",
+    re.I,
+)
 _BARE_DOI = re.compile(
     r"(?<![\w./=])10\.[0-9]{4,9}/\S{1,500}|(?<=doi)10\.[0-9]{4,9}/\S{1,500}", re.I
 )

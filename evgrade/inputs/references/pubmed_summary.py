@@ -14,7 +14,7 @@ _LONGEST = 100_000  # characters of one reference, with a consortium's authors
 
 
 def _recognises(content: Content) -> bool:
-    first = re.split(r"\n[0-9]{1,6}: ", content.opening, maxsplit=1)[0]
+    first = re.split(r"\n\s*\n[0-9]{1,6}: ", content.opening, maxsplit=1)[0]
     return bool(_START.match(first) and re.search(rf"\w\.\s+(?:PubMed\s+)?{_PMID.pattern}", first))
 
 

@@ -8,36 +8,25 @@ from typing import NamedTuple
 
 from evgrade.domain.references import WrittenReference
 from evgrade.inputs.references.identifiers import written_reference
+from evgrade.inputs.references.likeness import (
+    IDENTIFIER,
+    PLACE,
+    STARTS_WITH_AUTHOR,
+    YEAR,
+    looks_like_reference,
+    may_be_reference,
+)
 from evgrade.inputs.text import shortened
 
 _NUMBER = re.compile(
     r"\[([0-9]{1,4})\]\.?\s*|\(?([0-9]{1,4})\s?[.):](?![0-9:;,])\s*"
     r"|([0-9]{1,3})(?:\t\s*|\s+(?=[^\W\d_]))"
 )
-_STARTS_WITH_AUTHOR = re.compile(
-    r"""(?:[a-z]{1,3}[ '’]?){0,2}[^\W\d_a-z][\w'’-]{1,30}(?:[ ][^\W\d_][\w'’-]{1,30}){0,2}?
-    (?: [ ]?[A-Z][A-Z-]{0,3}(?:[ ]Jr)?(?:[,.:;]|[ ]\(?[12]|[ ]et[ ]al|[ ]and\b|[ ]&)  # Smith AB,
-      | ,[ ]?[A-Z](?:\.|[A-Z]{0,2}[,;])                                     # Smith, A.
-      | ,[ ][A-Z][a-z]+(?:[ ][A-Z]\.)?(?:,[ ](?:and[ ])?[A-Z]|\.[ ])        # Smith, Anna, and
-    ) | (?:[A-Z]\.[ -]?){1,3}[A-Z][\w'’-]+(?:,|[ ]and\b|[ ]et[ ]al)         # A. B. Smith,
-    """,
-    re.VERBOSE,
-)
-_YEAR = re.compile(r"(?<![0-9])(?:1[89]|20)[0-9]{2}(?![0-9])")
-_PLACE = re.compile(
-    r"""[0-9]{4}[^;:]{0,12};\s?\(?[0-9]                        # 2019 Mar;12
-    | [0-9]\s?\([0-9][^()]{0,12}\)\s?[:,]                      # 12(3):
-    | [0-9]:\s?[A-Za-z]{0,2}[0-9]{1,9}(?:[-–]|\.?$)            # 12:345-
-    | [0-9],\s[A-Za-z]?[0-9]{1,9}[-–][0-9]{1,9}(?:\.|\s\(|$)   # 12, 345-350.
-    | [a-z.][;,]\s(?:19|20)[0-9]{2}\.?$                        # A publisher; 2019.
-    """,
-    re.VERBOSE,
-)
-_IDENTIFIER = re.compile(r"https?://|www\.|\b10\.[0-9]{4,9}/|\bPMID|\bPMC[0-9]", re.IGNORECASE)
 _AFTER_THE_LIST = re.compile(
     r"\W{0,4}(?:(?:supplement\w* )?(?:e?tables?|fig(?:ure)?s?\.?|box|appendi\w+)\s*"
     r"(?:[0-9]|[A-Z]\b|legends?|$)"
     r"|(?:acknowledg\w+|legends?|funding|(?:author )?disclosures?|conflicts? of interests?"
+    r"|references?|bibliography"
     r"|author (?:information|contributions)|the authors?|supplement\w+(?: \w+)?)\W*$)",
     re.IGNORECASE,
 )
@@ -69,21 +58,6 @@ class _Draft:
 class TypedList(NamedTuple):
     references: list[WrittenReference]
     end: int  # the place of the first line after it
-
-
-def looks_like_reference(text: str) -> bool:
-    text = text[:_LONGEST]
-    if _STARTS_WITH_AUTHOR.match(text) and _YEAR.search(text):
-        return True
-    found = _IDENTIFIER.search(text) or (_PLACE.search(text) and _YEAR.search(text))
-    return bool(found) and len(text) < 1_000 and bool(re.search(r"(?:[^\W\d_]|\))[.,] ?\w", text))
-
-
-def may_be_reference(text: str) -> bool:
-    """Enough among others that look like one: a book or a report has less to tell it by."""
-    return looks_like_reference(text) or (
-        len(text) < 300 and ". " in text and bool(_YEAR.search(text))
-    )
 
 
 def number_of(line: Line) -> tuple[int | None, str]:
@@ -126,6 +100,8 @@ def _numbered(lines: Sequence[Line], start: int) -> tuple[list[_Draft], int]:
                 _take(drafts[-1], waiting, is_last=False)
             drafts += _run_together(_Draft(number, [line._replace(text=text)]))
             waiting, end = [], at + 1
+        elif number == 1 and STARTS_WITH_AUTHOR.match(text):
+            break  # another list
         elif len(waiting) > _MOST_LINES or (
             _AFTER_THE_LIST.match(line.text) and _is_whole(before or ".")
         ):
@@ -140,14 +116,17 @@ def _follows(draft: _Draft, before: str, number: int, text: str, line: Line) -> 
     step = number - (draft.number or 0)
     if line.number is not None:
         return step > 0 or looks_like_reference(text)
-    if step == 1 and not before.endswith(("-", "–", ":")):
+    if step == 1 and (
+        not before.endswith(("-", "–", ":"))
+        or (re.match(r"[A-Z][a-z ]", text) and not _is_addition(text))
+    ):
         return not re.match(r"doi|Epub|PMID|https?:", text, re.IGNORECASE) or _is_whole(
             before or "."
         )
     return (
         -_LARGEST_GAP <= step <= _LARGEST_GAP * 50
         and number > 1
-        and bool(_STARTS_WITH_AUTHOR.match(text))
+        and bool(STARTS_WITH_AUTHOR.match(text))
     )
 
 
@@ -162,7 +141,7 @@ def _take(draft: _Draft, waiting: list[tuple[int, Line]], *, is_last: bool) -> i
             text = draft.text
             rest = takewhile(bool, (one.text for _, one in waiting[place : place + 6]))
             is_rest = _is_addition(line.text) or (not apart and _completes(" ".join(rest), text))
-            if _is_whole(text) and _YEAR.search(text) and not is_rest:
+            if _is_whole(text) and YEAR.search(text) and not is_rest:
                 if is_last:
                     break
                 continue
@@ -180,7 +159,7 @@ def _is_addition(text: str) -> bool:
 def _completes(rest: str, before: str) -> bool:
     if re.match(r"[a-z0-9]", rest):
         return True
-    return not _PLACE.search(before) and bool(_PLACE.search(rest) or _IDENTIFIER.search(rest))
+    return not PLACE.search(before) and bool(PLACE.search(rest) or IDENTIFIER.search(rest))
 
 
 def _run_together(draft: _Draft) -> Iterator[_Draft]:
@@ -189,8 +168,8 @@ def _run_together(draft: _Draft) -> Iterator[_Draft]:
     for found in re.finditer(r"(?<=[.0-9])\s(?:\[([0-9]{1,4})\]|([0-9]{1,4})\.)\s?", line.text):
         if (
             int(found[1] or found[2]) == number + 1
-            and _STARTS_WITH_AUTHOR.match(line.text, found.end())
-            and _YEAR.search(line.text, start, found.start())
+            and STARTS_WITH_AUTHOR.match(line.text, found.end())
+            and YEAR.search(line.text, start, found.start())
         ):
             yield _Draft(number, [Line(line.text[start : found.start()])])
             number, start = number + 1, found.end()
@@ -235,14 +214,14 @@ def _unnumbered(lines: Sequence[Line], start: int) -> tuple[list[_Draft], int]:
 
 
 def _starts(text: str, before: str, *, apart: bool, one_a_line: bool) -> bool:
-    if _is_addition(text) and not (one_a_line and _IDENTIFIER.search(before)):
+    if _is_addition(text) and not (one_a_line and IDENTIFIER.search(before)):
         return False
     if one_a_line or apart:
         return True
-    if not _is_whole(before) or not _YEAR.search(before):
+    if not _is_whole(before) or not YEAR.search(before):
         return False
-    ended = _PLACE.search(before) or _IDENTIFIER.search(before)
-    return bool(_STARTS_WITH_AUTHOR.match(text) or (ended and re.match(r"[A-Z]\S* \S", text)))
+    ended = PLACE.search(before) or IDENTIFIER.search(before)
+    return bool(STARTS_WITH_AUTHOR.match(text) or (ended and re.match(r"[A-Z]\S* \S", text)))
 
 
 def _is_whole(text: str) -> bool:

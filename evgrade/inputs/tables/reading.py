@@ -49,7 +49,7 @@ def _rows_as_entries(table: Table, purpose: Purpose, problems: Problems) -> Iter
     try:
         layout = Layout(table.header, purpose, problems)
     except InputError as error:
-        raise problems.fatal(table.line, str(error)) from error
+        raise problems.fatal(table.line, str(error), error.remedy) from error
     rows = table.filled_rows(problems, runs_on=layout.runs_on)
     if layout.rating >= 0:
         sample = list(islice(rows, _RATINGS_SAMPLED))

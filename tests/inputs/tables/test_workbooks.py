@@ -91,7 +91,7 @@ def test_a_workbook_that_unpacks_too_far_is_refused(read, monkeypatch):
 def test_other_zip_files_and_damaged_workbooks_are_refused(read):
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
-        archive.writestr("word/document.xml", "<a/>")
+        archive.writestr("ppt/presentation.xml", "<a/>")
     for content in (stream.getvalue(), workbook([["id", "pmid"]])[:-200]):
         with pytest.raises(InputError, match="not a readable xlsx"):
             read(content)

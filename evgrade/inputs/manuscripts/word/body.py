@@ -25,7 +25,8 @@ from evgrade.inputs.manuscripts.word.formatting import Formatting, W, value_of, 
 from evgrade.inputs.manuscripts.word.package import open_word
 from evgrade.inputs.manuscripts.word.runs import UNREAD, RunReader
 from evgrade.inputs.references.identifiers import written_reference
-from evgrade.inputs.references.typed import Line, looks_like_reference
+from evgrade.inputs.references.likeness import looks_like_reference
+from evgrade.inputs.references.typed import Line
 
 _WIDEST = 63  # columns: Word's own limit
 

@@ -1,0 +1,105 @@
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evgrade.domain.errors import InputError
+from evgrade.inputs.evidence import read_evidence
+from evgrade.inputs.labels import read_labels
+from tests.inputs.manuscripts.invented import LIST, REFERENCES, rows_of
+
+INTRODUCTION = "Velmarin in practice\n\nOur recommendation, made in 2020, is below.\n\n"
+LEGEND = "A = consistent, good-quality evidence; B = limited evidence.\n\n"
+TABLES = {
+    "Markdown": """| **Clinical recommendation** | Evidence rating | Comments |
+|---|:-:|---|
+| Offer vitamin B12 for prevention at age 75.<sup>1,3-5</sup> | A | Trials of Cochrane quality |
+| Avoid first-line vitamin C in Crohn disease [2]. | B | A cohort |
+""",
+    "tabs": """Clinical recommendation\tEvidence rating\tComments
+Offer vitamin B12 for prevention at age 75.¹,³⁻⁵\tA\tTrials of Cochrane quality
+Treatment
+Avoid first-line vitamin C in Crohn disease.2\tB\tA cohort
+""",
+    "CSV": """Recommendation,SORT grade,References,Comments
+Offer vitamin B12 for prevention at age 75.,A,"1,3-5",Trials of Cochrane quality
+Avoid first-line vitamin C in Crohn disease.,B,2,A cohort
+""",
+    "spaces": """                                  Evidence
+Clinical recommendation           rating     Comments
+Offer vitamin B12 for pre-          A        Trials of
+vention at age 75.1,3-5                      Cochrane quality
+Avoid first-line vitamin C in       B        A cohort
+Crohn disease.2
+""",
+    "PDF": """SORT: KEY RECOMMENDATIONS FOR PRACTICE
+Clinical recommendation
+Evidence
+rating Comments
+Offer vitamin B12 for pre-
+vention at age 75.1,
+3-5 A Trials of
+Cochrane quality
+Avoid first-
+line vitamin C in
+Crohn disease.2
+B A cohort
+""",
+    "PDF with a column": """Clinical recommendation Evidence rating References Comments
+Offer vitamin B12 for prevention at
+age 75. A 1, 3-5 Trials of Cochrane quality
+Avoid first-line vitamin C in Crohn disease. B 2 A cohort
+""",
+    "a cell a line": """Clinical recommendation
+Evidence rating
+Comments
+Offer vitamin B12 for prevention at age 75.1,3-5
+A
+Trials of Cochrane quality
+Avoid first-line vitamin C in Crohn disease.2
+B
+A cohort
+""",
+}
+
+
+@pytest.mark.parametrize("around", [("", "\n"), (INTRODUCTION, LEGEND)], ids=["bare", "in text"])
+@pytest.mark.parametrize("form", TABLES)
+def test_every_form_of_a_table_gives_the_same_rows(read, form, around):
+    items = read(around[0] + TABLES[form] + around[1] + LIST)
+    assert rows_of(items) == [
+        ("Offer vitamin B12 for prevention at age 75.", "A", [1, 3, 4, 5]),
+        ("Avoid first-line vitamin C in Crohn disease.", "B", [2]),
+    ]
+    assert [item.extra["Comments"] for item in items] == ["Trials of Cochrane quality", "A cohort"]
+
+
+def test_the_list_needs_no_heading(read):
+    text = f"{TABLES['Markdown']}\n{LIST.removeprefix('References')}"
+    assert [len(item.citations) for item in read(text)] == [4, 1]
+
+
+def test_text_without_a_table_is_refused_unless_it_is_only_a_list(read):
+    with pytest.raises(InputError, match="no table of recommendations"):
+        read(INTRODUCTION + LIST)
+    (item,) = read(LIST, "my list.txt")
+    assert (item.id, len(item.citations)) == ("my list", len(REFERENCES))
+
+
+def test_an_authors_grades_are_not_labels():
+    with pytest.raises(InputError, match="grades are claims"):
+        list(read_labels(io.BytesIO((TABLES["tabs"] + LIST).encode())))
+
+
+LINES = [line for text in (*TABLES.values(), LIST, LEGEND) for line in text.split("\n")]
+
+
+@given(st.lists(st.sampled_from(LINES)))
+def test_any_lines_give_sound_items_or_an_input_error(lines):
+    try:
+        ids = [item.id for item in read_evidence(io.BytesIO("\n".join(lines).encode()))]
+    except InputError:
+        return
+    assert all(ids)
+    assert len(set(ids)) == len(ids) > 0

@@ -1,0 +1,69 @@
+import io
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evgrade.inputs.references.identifiers import written_reference
+from evgrade.inputs.references.reading import read_reference_list
+
+ONE = 900000001
+TYPED = [
+    "Abend AB, van der Brask C, et al. Velmarin after stroke. Invented J. 2019;12(3):101-109.",
+    "Corvo, D. E., & Dunmow, F. (2020). Tospiride in 2 trials. Invented Letters, 4(1), 5–9.",
+    "Elstree G, Farrow H (2018) Quenzolol and falls in the old. Invented Ageing 7:1–8",
+    "Invented Med. 2014 Jul;27(5):E155-61",
+    "Garth I. Gout. 2nd ed. Nowhere: Invented Press; 2011.",
+]
+
+
+@given(
+    st.permutations(TYPED),
+    st.sampled_from(["", "{}. ", "{}.", "[{}] ", "{})\t", "{} "]),
+    st.sampled_from([40, 55, 70, 200]),
+    st.sampled_from(["\n", "\n\n"]),
+)
+def test_a_list_is_split_however_it_is_numbered_and_wrapped(references, mark, width, gap):
+    lines = (textwrap.fill(mark.format(at) + text, width) for at, text in enumerate(references, 1))
+    found = read_reference_list(io.BytesIO(gap.join(lines).encode()))
+    assert [(one.number, one.text) for one in found] == list(enumerate(references, 1))
+
+
+def test_text_from_a_pdf(written):
+    found = written(
+        "REFERENCES\n"
+        "7.AbendAB,BraskC.Velmarinisef-\nﬁcacious.InventedJ.2019;12(3):1-\n8. doi:10.5555/\nvel.1\n"
+        "\n412 Invented Family Physician\n\n"
+        f"8. {TYPED[0]} 9. {TYPED[1]}\n12. {TYPED[4]}\nAddress letters to the editor.\n"
+    )
+    assert [(one.number, one.text) for one in found] == [
+        (7, "AbendAB,BraskC.Velmarinisef-ficacious.InventedJ.2019;12(3):1-8. doi:10.5555/vel.1"),
+        (8, TYPED[0]),
+        (9, TYPED[1]),
+        (12, TYPED[4]),
+    ]
+    assert found[0].doi == "10.5555/vel.1"
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [
+        (f"doi:10.5555/A.1. PMID: {ONE}; PMCID: PMC7.", (ONE, "10.5555/a.1", "PMC7")),
+        (f"[PubMed: {ONE}] (https://doi.org/10.5555/a(1)2)", (ONE, "10.5555/a(1)2", None)),
+        (f"https://pubmed.ncbi.nlm.nih.gov/{ONE}/.", (ONE, None, None)),
+        (f"Erratum in: Invented J. 2020;1:2. doi: 10.5555/b. PMID: {ONE}", (None, None, None)),
+    ],
+)
+def test_a_references_own_identifiers_are_found(ending, expected):
+    found = written_reference(1, f"{TYPED[0]} {ending}")
+    assert (found.pmid, found.doi, found.pmcid) == expected
+
+
+def test_a_file_of_identifiers_gives_references_too(written):
+    found = written(f"id,pmids\na,{ONE} 10.5555/a\nb,PMC7\n")
+    assert [(one.number, one.pmid or one.doi or one.pmcid) for one in found] == [
+        (1, ONE),
+        (2, "10.5555/a"),
+        (3, "PMC7"),
+    ]
