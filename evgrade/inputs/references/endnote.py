@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
 from lxml import etree
 
@@ -71,7 +72,8 @@ def _records(content: Content) -> Iterator[ExportedRecord]:
         for block in iter(partial(content.data.read, _BLOCK), b""):
             parser.feed(block)
             pending += len(block)
-            for _, record in parser.read_events():
+            for _, found in parser.read_events():
+                record = cast(etree._Element, found)
                 number, pending = number + 1, 0
                 yield endnote_record(number, record)
                 _forget(record)

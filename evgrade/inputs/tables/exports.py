@@ -57,7 +57,10 @@ def exported_entry(
         [entry.cited, *(row[name] for name in _NOTES if name in row)],
         first("title"),
         re.split(";| and " if re.search(r";| and |^[^, ]+,[^,]*$", authors) else ",", authors),
-        *map(first, ("date", "journal", "volume", "pages")),
+        first("date"),
+        first("journal"),
+        first("volume"),
+        first("pages"),
     )
     if not record.title and entry.cited and not (citations and any(citations[0][1:])):
         return entry  # nothing better is known
