@@ -12,6 +12,11 @@ ADVICE = {
     Remedy.ADD_WORKER: "`evgrade worker` adds a worker to it.",
     Remedy.WORK_OFFLINE: "Without a network, give the records with --records FILE and add "
     "--offline.",
+    Remedy.GRADE_EACH: "--each grades a list's references one by one.",
+    Remedy.EACH_IS_FOR_LISTS: "--each is for reference lists.",
+    Remedy.USE_REFERENCES_ALONE: "`evgrade match` finds its references in PubMed, and --each "
+    "grades them one by one.",
+    Remedy.IMPORT_RECORDS: "PubMed records go to `evgrade import` or --records.",
     Remedy.LIST_COLLECTIONS: "See `evgrade collections list`.",
     Remedy.NAME_COLLECTION: "Name one with --collection.",
     Remedy.DELETE_WITH_LABELS: "Add --with-labels to delete them too.",

@@ -14,6 +14,11 @@ class Remedy(StrEnum):
     ADD_WORKER = auto()
     WORK_OFFLINE = auto()
 
+    GRADE_EACH = auto()
+    EACH_IS_FOR_LISTS = auto()
+    USE_REFERENCES_ALONE = auto()
+    IMPORT_RECORDS = auto()
+
     LIST_COLLECTIONS = auto()
     NAME_COLLECTION = auto()
     DELETE_WITH_LABELS = auto()
