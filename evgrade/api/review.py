@@ -28,12 +28,12 @@ def withdraw_label(
 def _label(
     item: str, grade: str | None, collection: str | None, by: str | None, why: str | None
 ) -> str | None:
-    from evgrade.services.review import labels
+    from evgrade.services.review import deciding
     from evgrade.services.review.people import named_or_logged_in
 
     with opened_workspace() as workspace, workspace.transaction() as connection:
         who = named_or_logged_in(by)
-        before = labels.set_label(
+        _, ruling = deciding.set_label(
             connection, str(item), grade, collection=collection, by=who, why=why
         )
-    return before.grade
+    return ruling.replaced[-1].grade if ruling.replaced else None

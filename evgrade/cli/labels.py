@@ -17,13 +17,14 @@ from evgrade.cli.common import (
     transaction,
 )
 from evgrade.cli.console import progress_display, say
+from evgrade.domain.decisions import Decider, Ruling
 from evgrade.wording import counted
 
 app = typer.Typer(help="Record people's grades. A label outranks the model's grade.")
 _GRADES = ("model_grade", "claimed_grade", "human_grade", "confidence", "review_causes")
 _SHEET = (
     "collection", "id", "revision", "pmids", "question", "recommendation", *_GRADES, "reason",
-    "decision", "by", "why",
+    "decision", "by", "why", "labels", "withdrawn", "seen",
 )  # fmt: skip
 _TABLE = ("collection", "id", *_GRADES)
 
@@ -41,7 +42,7 @@ def review(
 ) -> None:
     """List what needs a person, most doubtful first. -o review.xlsx is a sheet to fill in."""
     from evgrade.reports.fields import review_fields
-    from evgrade.services.review.labels import awaiting_review
+    from evgrade.services.review.awaiting import awaiting_review
 
     format = output_format(format, out)
     with transaction() as connection:
@@ -61,16 +62,16 @@ def import_(
     why: Why = None,
 ) -> None:
     """Record the grades in a file as labels."""
-    from evgrade.services.review.labels import import_labels
+    from evgrade.services.review.importing import import_labels
 
     source = sys.stdin.buffer if file == "-" else Path(file)
     with transaction() as connection, progress_display() as progress:
         counts = import_labels(
             connection, source, collection=collection, by=_who(by), why=why, progress=progress
         )
-    outcomes = ", ".join(f"{count:,} {name}" for name, count in counts.items())
-    print(f"{counted(sum(counts.values()), 'row')}: {outcomes}.")
-    if counts["outdated"]:
+    outcomes = ", ".join(f"{count:,} {name}" for name, count in counts._asdict().items())
+    print(f"{counted(sum(counts), 'row')}: {outcomes.replace('_', ' ')}.")
+    if counts.outdated:
         raise typer.Exit(1)
 
 
@@ -83,25 +84,35 @@ def set_(
     why: Why = None,
 ) -> None:
     """Confirm or override an item's grade."""
-    from evgrade.services.review.labels import set_label
+    from evgrade.services.review.deciding import set_label
 
     with transaction() as connection:
-        before = set_label(connection, item, grade, collection=collection, by=_who(by), why=why)
-    replaced = f", in place of {before.grade}" if before.grade else ""
+        before, ruling = set_label(
+            connection, item, grade, collection=collection, by=_who(by), why=why
+        )
+    replaced = f", in place of {_listed(ruling)}" if ruling.replaced else ""
     say(f"Labelled {item} in {before.collection} as {grade.strip().upper()}{replaced}.")
+    if withdrawn := ", ".join(map(str, sorted(before.now.withdrawn))):
+        say(f"Note that it cites PMID {withdrawn}, retracted or deleted.")
 
 
 @app.command()
 def withdraw(item: ItemId, collection: Collection = None, by: By = None, why: Why = None) -> None:
     """Take an item's label back, so that the model's grade counts again."""
-    from evgrade.services.review.labels import set_label
+    from evgrade.services.review.deciding import set_label
 
     with transaction() as connection:
-        before = set_label(connection, item, None, collection=collection, by=_who(by), why=why)
-    say(f"Withdrew the label {before.grade} of {item} in {before.collection}.")
+        before, ruling = set_label(
+            connection, item, None, collection=collection, by=_who(by), why=why
+        )
+    say(f"Withdrew the label of {item} in {before.collection}: {_listed(ruling)}.")
 
 
-def _who(by: str | None) -> str:
+def _listed(ruling: Ruling) -> str:
+    return "; ".join(map(str, ruling.replaced))
+
+
+def _who(by: str | None) -> Decider:
     from evgrade.services.review.people import named_or_logged_in
 
     return named_or_logged_in(by)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from evgrade.domain.decisions import Label, Seen
 from evgrade.domain.items import Citation
 
 
@@ -44,6 +45,8 @@ class ReviewEntry(NamedTuple):
     confidence: float | None
     review_causes: Sequence[ReviewCause]
     reason: str | None
+    labels: Sequence[Label]  # what people have decided so far
+    seen: Seen
 
 
 class LabelledItem(NamedTuple):

@@ -37,7 +37,7 @@ _NEXT_RIS_FIELD = re.compile(
     r"\s+[A-Z][A-Z0-9] {1,2}- .*", re.DOTALL
 )  # Rayyan leaves it in the DOI
 NO_VALUE = ("", "-", "–", "—", "?", "na", "n/a", "none", "null", "nan")
-LABEL_COLUMNS = ("collection", "decision", "by", "why", "revision", "seen")
+LABEL_COLUMNS = ("collection", "decision", "by", "why", "revision", "seen", "humangrade")
 
 # What evgrade adds to its exports. Read back, these are not the user's own columns.
 RESULT_COLUMNS = (
@@ -48,7 +48,14 @@ RESULT_COLUMNS = (
 )  # fmt: skip
 _GENERATED = {
     name.replace("_", "")
-    for name in (*RESULT_COLUMNS, *LABEL_COLUMNS, "probabilities", "confidence", "labels")
+    for name in (
+        *RESULT_COLUMNS,
+        *LABEL_COLUMNS,
+        "probabilities",
+        "confidence",
+        "labels",
+        "withdrawn",
+    )
 }
 
 

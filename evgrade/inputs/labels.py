@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from evgrade.domain.decisions import Seen
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import EvidenceItem
 from evgrade.inputs.assembly import agreed, assemble, parse_grade
@@ -30,6 +31,13 @@ class LabelRow:
     by: str | None = None
     why: str | None = None
     revision: int | None = None
+    seen: Seen | None = None
+    shown_label: str | None = None
+
+    @property
+    def brings_item(self) -> bool:
+        """A review sheet's citations only show those of a stored item."""
+        return bool(self.item.citations) and self.revision is None and self.seen is None
 
 
 def read_labels(file: InputFile, progress: Progress = SILENT) -> Iterator[LabelRow]:
@@ -82,6 +90,13 @@ def _label(entries: list[Entry], problems: Problems) -> LabelRow:
     number = re.fullmatch(r"([0-9]{1,9})(?:\.0+)?", revision)
     if revision and not number:
         problems.error(entries[0].line, f"the revision {quoted(revision)} is not a whole number.")
+    seen = None
+    try:
+        # A column of this name in a user's own file is none of ours.
+        if (token := item.extra.get("seen")) and (revision or token.startswith("v1-")):
+            seen = Seen.from_token(token)
+    except InputError as error:
+        problems.error(entries[0].line, str(error))
     own = {name: value for name, value in item.extra.items() if name not in LABEL_COLUMNS}
     return LabelRow(
         replace(item, extra=own),
@@ -90,4 +105,6 @@ def _label(entries: list[Entry], problems: Problems) -> LabelRow:
         item.extra.get("by") or None,
         item.extra.get("why") or None,
         int(number[1]) if number else None,
+        seen,
+        item.extra.get("humangrade", "").upper() or None,
     )

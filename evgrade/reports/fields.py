@@ -66,7 +66,13 @@ def _citation_fields(outcomes: Sequence[CitationOutcome]) -> list[Fields]:
 def review_fields(entry: ReviewEntry) -> Fields:
     cited = citations_cell(str(each.pmid or each.doi or each.text) for each in entry.citations)
     confidence = entry.confidence and round(entry.confidence, 3)
-    return entry._asdict() | {"pmids": cited, "confidence": confidence}
+    return entry._asdict() | {
+        "pmids": cited,
+        "confidence": confidence,
+        "labels": list(map(str, entry.labels)),
+        "withdrawn": sorted(entry.seen.withdrawn),
+        "seen": entry.seen.token,
+    }
 
 
 def job_fields(job: Job) -> Fields:

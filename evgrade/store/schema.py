@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 # The newest migration. It stands here because importing Alembic would slow every command.
-LATEST_MIGRATION = "0005"
+LATEST_MIGRATION = "0006"
 VERSION_TABLE = "evgrade_schema"
 
 

@@ -17,6 +17,7 @@ from evgrade.progress import SILENT, Progress
 from evgrade.services.models import library
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import items as stored_items
+from evgrade.store.grading import regrading
 from evgrade.store.queue import jobs
 from evgrade.wording import counted
 
@@ -67,18 +68,22 @@ def submit(
 ) -> int:
     """Gives the job's id. Items and job are stored together: bad input leaves neither behind."""
     with workspace.transaction() as connection:
-        active = library.active(connection)
-        model = library.find(connection, submission.model) if submission.model else active
+        library.active(connection)
+        asked_for = library.find(connection, submission.model) if submission.model else None
     if submission.records:
         from evgrade.services.records.importing import import_first  # its parsers are slow to load
 
         import_first(workspace, submission.records, progress)
     name = submission.collection or default_collection(submission.given)
-    mode = jobs.Mode(submission.offline, foreground, trial=model.id != active.id)
     with workspace.transaction() as connection:
         collection_id = stored_items.lock_collection(connection, name)
         items = _counted(_read(submission, progress), progress)
-        saved = stored_items.save(connection, collection_id, items, claims=True)
+        # Chosen under the lock, so that a collection's later job never has an earlier model.
+        active = library.active(connection)
+        model = asked_for or active
+        mode = jobs.Mode(submission.offline, foreground, trial=model.id != active.id)
+        saving = stored_items.Saving.TRIED if mode.trial else stored_items.Saving.SUBMITTED
+        saved = stored_items.save(connection, collection_id, items, saving)
         job_id = _job_of_incoming(workspace, connection, collection_id, model, mode)
     report_changes(saved, name, progress)
     return job_id
@@ -102,14 +107,15 @@ def create_regrading_jobs(
 ) -> list[int]:
     """A job with the active model for each collection that has something to regrade."""
     with workspace.transaction() as connection:
-        model = library.active(connection)
+        library.active(connection)
         listed = stored_items.list_collections(connection)
     created = []
     mode = jobs.Mode(offline, foreground)
     for name in [collection] if collection else [each.name for each in listed]:
         with workspace.transaction() as connection:
-            collection_id = stored_items.find_collection(connection, name)
-            if jobs.gather_stored_items(connection, collection_id, only_changed=only_changed):
+            collection_id = stored_items.find_collection(connection, name, lock=True)
+            if regrading.gather(connection, collection_id, only_changed=only_changed):
+                model = library.active(connection)
                 created.append(_job_of_incoming(workspace, connection, collection_id, model, mode))
     return created
 

@@ -3,11 +3,12 @@
 import getpass
 
 from evgrade.domain.advice import Remedy
+from evgrade.domain.decisions import Decider
 from evgrade.domain.errors import InputError
 
 
-def named_or_logged_in(name: str | None) -> str:
+def named_or_logged_in(name: str | None) -> Decider:
     try:
-        return name or getpass.getuser()
+        return Decider(name) if name else Decider(getpass.getuser(), named=False)
     except (KeyError, OSError):
         raise InputError("It is not known who decided.", remedy=Remedy.SAY_WHO) from None

@@ -3,14 +3,17 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
+from evgrade.domain.decisions import wording_digest
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.domain.items import Citation, CollectionSummary, EvidenceItem
-from evgrade.store.database import copy_rows, run
+from evgrade.store.database import copy_rows, numbers, run
+from evgrade.store.grading import states
 
 MAX_COLLECTION_NAME = 255
 
@@ -19,6 +22,42 @@ class Saved(NamedTuple):
     total: int
     new: int
     changed: int
+
+
+class Saving(Enum):
+    """How much of a stored item a file may change."""
+
+    SUBMITTED = auto()
+    LABELLED = auto()  # not its claimed grade or its extra columns
+    TRIED = auto()  # nothing
+
+
+class Named(NamedTuple):
+    id: int
+    name: str
+    collection: str
+
+
+def fingerprint(citations: Sequence[Citation]) -> bytes:
+    """The same for another order or spelling of the same citations."""
+    cited = "\n".join(sorted(str(pmid or doi or text) for text, pmid, doi in citations))
+    return hashlib.sha256(cited.encode()).digest()[:12]
+
+
+def fingerprint_at(connection: Connection, item_id: int, revision: int) -> bytes:
+    """Empty if the item never had that revision."""
+    sql = "SELECT fingerprint FROM item_revisions WHERE item_id = :item AND revision = :revision"
+    return run(connection, sql, item=item_id, revision=revision).scalar() or b""
+
+
+def find_named(connection: Connection, names: Sequence[str]) -> list[Named]:
+    rows = run(
+        connection,
+        """SELECT i.id, i.name, c.name FROM items i JOIN collections c ON c.id = i.collection_id
+        WHERE i.name = ANY(:names) ORDER BY c.name""",
+        names=list(names),
+    )
+    return [Named(*row) for row in rows]
 
 
 def dump_citations(citations: Sequence[Citation]) -> str:
@@ -38,41 +77,42 @@ def lock_collection(connection: Connection, name: str) -> int:
             f"A collection's name has 1 to {MAX_COLLECTION_NAME} printable characters.",
             remedy=Remedy.NAME_COLLECTION,
         )
-    run(connection, "INSERT INTO collections (name) VALUES (:n) ON CONFLICT DO NOTHING", n=name)
     sql = "SELECT id FROM collections WHERE name = :name FOR NO KEY UPDATE"
-    return run(connection, sql, name=name).scalar_one()
+    while (found := run(connection, sql, name=name).scalar()) is None:
+        run(connection, "INSERT INTO collections (name) VALUES (:n) ON CONFLICT DO NOTHING", n=name)
+    return found
 
 
-def find_collection(connection: Connection, name: str) -> int:
-    found = run(connection, "SELECT id FROM collections WHERE name = :name", name=name).scalar()
-    if found is None:
+def find_collection(connection: Connection, name: str, *, lock: bool = False) -> int:
+    """With `lock`, it waits for those who are changing or labelling its items, and they for it."""
+    sql = f"SELECT id FROM collections WHERE name = :name {'FOR NO KEY UPDATE' if lock else ''}"
+    if (found := run(connection, sql, name=name).scalar()) is None:
         raise NotFound(f"There is no collection {name!r}.", remedy=Remedy.LIST_COLLECTIONS)
     return found
 
 
 def save(
-    connection: Connection, collection_id: int, items: Iterable[EvidenceItem], *, claims: bool
+    connection: Connection, collection_id: int, items: Iterable[EvidenceItem], saving: Saving
 ) -> Saved:
     """Store items, and leave them as given in the temporary table `incoming`.
 
-    A file without questions does not erase stored ones. With `claims` off, the claimed grades and
-    extra columns are left alone too.
+    A file without questions or recommendations does not erase stored ones.
     """
     run(connection, "DROP TABLE IF EXISTS pg_temp.incoming")
     run(
         connection,
         """CREATE TEMPORARY TABLE incoming (position int, name text, fingerprint bytea,
-        citations json, question text, recommendation text, claimed_grade text, extra json)
-        ON COMMIT DROP""",
+        citations json, question text, recommendation text, claimed_grade text, extra json,
+        wording bytea, pmids int[], dois text[]) ON COMMIT DROP""",
     )
     total = copy_rows(connection, "incoming", (_row(*numbered) for numbered in enumerate(items)))
     run(connection, "ANALYZE incoming (name, position)")
-    new, changed = run(
+    new, changed, updated = run(
         connection,
         """WITH saved AS (
             INSERT INTO items AS old (collection_id, name, revision, fingerprint, question,
-                                      recommendation, claimed_grade, extra)
-            SELECT :collection, name, 1, fingerprint, question, recommendation,
+                                      recommendation, wording, claimed_grade, extra)
+            SELECT :collection, name, 1, fingerprint, question, recommendation, wording,
                    CASE WHEN :claims THEN claimed_grade END, CASE WHEN :claims THEN extra END
             FROM incoming ORDER BY position
             ON CONFLICT (name, collection_id) DO UPDATE SET
@@ -80,45 +120,56 @@ def save(
                 fingerprint = excluded.fingerprint,
                 question = coalesce(excluded.question, old.question),
                 recommendation = coalesce(excluded.recommendation, old.recommendation),
+                wording = coalesce(excluded.wording, old.wording),
                 claimed_grade = CASE WHEN :claims THEN excluded.claimed_grade
                                      ELSE old.claimed_grade END,
                 extra = CASE WHEN :claims THEN excluded.extra ELSE old.extra END
-            WHERE (old.fingerprint, old.question, old.recommendation, old.claimed_grade,
-                   old.extra::text) IS DISTINCT FROM (excluded.fingerprint, excluded.question,
-                   excluded.recommendation, excluded.claimed_grade, excluded.extra::text)
-            RETURNING id, name, revision
+            WHERE :may_change AND (old.fingerprint <> excluded.fingerprint
+                OR coalesce(excluded.question, old.question) IS DISTINCT FROM old.question
+                OR coalesce(excluded.recommendation, old.recommendation)
+                    IS DISTINCT FROM old.recommendation
+                OR :claims AND (old.claimed_grade, old.extra::text)
+                    IS DISTINCT FROM (excluded.claimed_grade, excluded.extra::text))
+            RETURNING id, name, revision, xmax <> 0 AS existed
         ), revised AS (
-            INSERT INTO item_revisions (item_id, revision, citations)
-            SELECT id, revision, citations FROM saved JOIN incoming USING (name)
-            ON CONFLICT DO NOTHING RETURNING revision
+            INSERT INTO item_revisions (item_id, revision, citations, fingerprint, pmids, dois)
+            SELECT id, revision, citations, fingerprint, pmids, dois
+            FROM saved JOIN incoming USING (name) ON CONFLICT DO NOTHING RETURNING revision
         )
-        SELECT count(*) FILTER (WHERE revision = 1), count(*) FILTER (WHERE revision > 1)
+        SELECT count(*) FILTER (WHERE revision = 1), count(*) FILTER (WHERE revision > 1),
+            (SELECT array_agg(id)::text FROM saved WHERE existed)
         FROM revised""",
         collection=collection_id,
-        claims=claims,
+        claims=saving is not Saving.LABELLED,
+        may_change=saving is not Saving.TRIED,
     ).one()
+    sql = "UPDATE collections SET items = items + :new WHERE id = :id"
+    run(connection, sql, new=new, id=collection_id)
+    if updated:
+        states.take_changed_items(connection, updated)
     return Saved(total, new, changed)
 
 
 def _row(position: int, item: EvidenceItem) -> tuple[Any, ...]:
-    # Another order or spelling of the same citations is no change.
-    cited = "\n".join(sorted(str(pmid or doi or text) for text, pmid, doi in item.citations))
     return (
         position,
         item.id,
-        hashlib.sha256(cited.encode()).digest()[:12],
+        fingerprint(item.citations),
         dump_citations(item.citations),
         item.question,
         item.recommendation,
         item.claimed_grade,
         json.dumps(dict(item.extra)) if item.extra else None,
+        wording_digest(item.recommendation) if item.recommendation else None,
+        numbers(pmid for _, pmid, _ in item.citations if pmid),
+        [doi for _, pmid, doi in item.citations if doi and not pmid] or None,
     )
 
 
 def list_collections(connection: Connection) -> list[CollectionSummary]:
     rows = run(
         connection,
-        """SELECT name, (SELECT count(*) FROM items WHERE collection_id = c.id) AS items,
+        """SELECT name, items,
             (SELECT count(*) FROM jobs WHERE collection_id = c.id) AS jobs,
             (SELECT count(*) FROM labels JOIN items ON items.id = item_id
              WHERE collection_id = c.id) AS labels, created_at
@@ -131,6 +182,7 @@ def delete_collection(connection: Connection, collection_id: int) -> None:
     for sql in (
         "DELETE FROM chunks USING jobs WHERE jobs.id = job_id AND collection_id = :id",
         "DELETE FROM predictions USING jobs WHERE jobs.id = job_id AND collection_id = :id",
+        "DELETE FROM tallies WHERE collection_id = :id",
         "DELETE FROM collections WHERE id = :id",
     ):
         run(connection, sql, id=collection_id)

@@ -11,6 +11,7 @@ from evgrade.domain.models import Model
 from evgrade.domain.results import CitationOutcome, CitationStatus, Driver, Result
 from evgrade.domain.review import ReviewCause
 from evgrade.store.database import copy_rows, run
+from evgrade.store.grading import states
 from evgrade.store.queue.jobs import OpenItem
 
 # Looked up here, since calling an enum takes ten times as long.
@@ -66,6 +67,8 @@ def save(
             for p in predicted
         ),
     )
+    if positions := [p.item.position for p in predicted]:
+        states.take_predictions(connection, job_id, min(positions), max(positions))
     if failed:
         copy_rows(
             connection,
@@ -93,10 +96,9 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
         connection,
         """SELECT (SELECT name FROM items WHERE id = j.item_id), r.appraiser, r.grade, r.p_a, r.p_b,
             r.p_c, r.votes, r.reason, r.publications,
-            review_causes(r.review_causes, r.grade, j.claimed_grade, r.withdrawn_at, j.revision,
-                          l.grade, l.revision, l.created_at),
-            CASE WHEN l.revision = j.revision THEN l.grade END, j.claimed_grade, j.question,
-            j.recommendation, j.extra, r.error, r.rules_grade, r.drivers
+            causes_for_review(r.review_causes, r.grade, j.claimed_grade, l.grade, l.causes),
+            l.grade, j.claimed_grade, j.question, j.recommendation, j.extra, r.error,
+            r.rules_grade, r.drivers, l.labelled_by, l.why
         FROM (
             SELECT position, grade, p_a, p_b, p_c, votes, reason, review_causes, publications,
                    withdrawn_at, appraiser, rules_grade, drivers, NULL AS error
@@ -108,8 +110,7 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
         ) r
         CROSS JOIN LATERAL (SELECT * FROM job_items
                             WHERE job_id = :job AND position = r.position LIMIT 1) j
-        LEFT JOIN LATERAL (SELECT * FROM labels WHERE item_id = j.item_id
-                           ORDER BY id DESC LIMIT 1) l ON true
+        LEFT JOIN LATERAL label_on_result(j.item_id, j.revision, :job, r.withdrawn_at) l ON true
         ORDER BY r.position""",
         job=job_id,
         first=first,
@@ -120,11 +121,11 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
             name, model.name, appraiser, grade, (p_a, p_b, p_c) if grade else None,
             dict(zip(model.members, votes, strict=False)), reason, load_outcomes(cited),
             [_CAUSES[cause] for cause in causes], human, claimed, question, recommendation,
-            extra or {}, error, by_rules, [Driver(*each) for each in drivers or ()],
+            extra or {}, error, by_rules, [Driver(*each) for each in drivers or ()], by, why,
         )
         for (
             name, appraiser, grade, p_a, p_b, p_c, votes, reason, cited, causes, human, claimed,
-            question, recommendation, extra, error, by_rules, drivers,
+            question, recommendation, extra, error, by_rules, drivers, by, why,
         ) in rows
     ]  # fmt: skip
 

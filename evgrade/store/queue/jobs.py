@@ -29,29 +29,10 @@ class Mode(NamedTuple):
 class OpenItem(NamedTuple):
     position: int
     item_id: int
-    revision: int
+    revision: int | None  # None for a trial of citations that are not the item's
     citations: Sequence[Citation]
     question: str | None
     recommendation: str | None
-
-
-def gather_stored_items(connection: Connection, collection_id: int, *, only_changed: bool) -> int:
-    """Put a collection's items in `incoming`, or those whose records changed since their grade."""
-    changed = """AND items.id IN (
-        SELECT c.item_id FROM current_citations c JOIN publications p USING (pmid)
-        WHERE c.collection_id = :collection AND (c.revision_id IS DISTINCT FROM p.revision_id
-            OR (c.status = 'deleted') <> (p.state = 'deleted'))
-        UNION SELECT c.item_id FROM ungraded_citations c JOIN publications p USING (pmid)
-        WHERE c.collection_id = :collection AND p.withdrawn_at IS NOT NULL)"""
-    return run(
-        connection,
-        f"""CREATE TEMPORARY TABLE incoming ON COMMIT DROP AS
-        SELECT row_number() OVER (ORDER BY items.id) - 1 AS position, name, citations, question,
-            recommendation, claimed_grade, extra
-        FROM items JOIN item_revisions r ON (r.item_id, r.revision) = (items.id, items.revision)
-        WHERE collection_id = :collection {changed if only_changed else ""}""",
-        collection=collection_id,
-    ).rowcount
 
 
 def create_from_incoming(
@@ -70,8 +51,9 @@ def create_from_incoming(
         connection,
         """INSERT INTO job_items (job_id, position, item_id, revision, citations, question,
                                   recommendation, claimed_grade, extra)
-        SELECT :job, position, items.id, revision, citations, incoming.question,
-            incoming.recommendation, incoming.claimed_grade, incoming.extra
+        SELECT :job, position, items.id,
+            CASE WHEN items.fingerprint = incoming.fingerprint THEN revision END, citations,
+            incoming.question, incoming.recommendation, incoming.claimed_grade, incoming.extra
         FROM incoming JOIN items USING (name)
         WHERE collection_id = :collection ORDER BY position""",
         job=job_id,

@@ -1,89 +1,112 @@
 """People's grades."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, insert
+from sqlalchemy import Connection
 
-from evgrade.domain.review import LabelledItem, ReviewCause, ReviewEntry
-from evgrade.store.database import run
+from evgrade.domain.decisions import Channel, Decision, ItemLabels, Label, Ruling, Seen
+from evgrade.domain.review import LabelledItem, ReviewCause
+from evgrade.store.database import copy_rows, numbers, run
 from evgrade.store.grading.items import load_citations
-from evgrade.store.tables.review import Label
+
+_IDS = "ANY(CAST(:ids AS bigint[]))"
 
 
-class Target(NamedTuple):
-    """An item that a label may be for, and its latest label."""
-
-    item_id: int
-    name: str
-    collection: str
-    revision: int
-    grade: str | None
-    label_revision: int | None
-    questioned: bool  # a cited record was retracted or deleted after the label
-
-
-class Entry(NamedTuple):
-    item_id: int
-    revision: int
-    grade: str | None
-    labelled_by: str
-    why: str | None
+def lock_items(connection: Connection, item_ids: Collection[int]) -> dict[int, ItemLabels]:
+    """Until the transaction ends, nobody else can label, change or delete these items."""
+    for sql in (
+        f"""SELECT FROM collections WHERE id IN (SELECT collection_id FROM items WHERE id = {_IDS})
+        ORDER BY id FOR SHARE""",
+        f"SELECT FROM items WHERE id = {_IDS} ORDER BY id FOR NO KEY UPDATE",
+    ):
+        run(connection, sql, ids=numbers(item_ids))
+    return of_items(connection, item_ids)
 
 
-def find_targets(connection: Connection, names: Sequence[str]) -> list[Target]:
+def of_items(connection: Connection, item_ids: Collection[int]) -> dict[int, ItemLabels]:
     rows = run(
         connection,
-        """SELECT item_id, name, collection, revision, label_grade, label_revision,
-            coalesce(withdrawn_at > labelled_at, false)
-        FROM current_items WHERE name = ANY(:names) ORDER BY collection""",
-        names=list(names),
+        f"""SELECT i.id, i.name, c.name AS collection, i.revision, i.fingerprint, i.wording,
+            withdrawn_among(r.pmids, r.dois) AS withdrawn,
+            (SELECT coalesce(max(id), 0) FROM labels WHERE item_id = i.id) AS latest_label
+        FROM items i JOIN collections c ON c.id = i.collection_id
+        JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
+        WHERE i.id = {_IDS}""",
+        ids=numbers(item_ids),
+    ).all()
+    history = defaultdict(list)
+    sql = f"SELECT * FROM labels WHERE item_id = {_IDS} ORDER BY id"
+    for row in run(connection, sql, ids=numbers(item_ids)):
+        history[row.item_id].append(
+            Label(
+                row.id,
+                row.grade,
+                row.labelled_by,
+                row.why,
+                row.created_at,
+                seen_in(row),
+                row.channel and Channel(row.channel),
+                row.supersedes,
+            )
+        )
+    return {
+        row.id: ItemLabels(
+            row.id, row.name, row.collection, row.revision, seen_in(row), history[row.id]
+        )
+        for row in rows
+    }
+
+
+def seen_in(row: Any) -> Seen:
+    return Seen(row.fingerprint, row.wording, frozenset(row.withdrawn), row.latest_label)
+
+
+def append(connection: Connection, ruled: Sequence[tuple[ItemLabels, Decision, Ruling]]) -> None:
+    """The caller has locked the items."""
+    copy_rows(
+        connection,
+        """labels (item_id, revision, grade, labelled_by, why, channel, fingerprint, wording,
+        withdrawn, latest_label, supersedes, disputed)""",
+        (
+            (
+                item.item_id,
+                item.revision,
+                decision.grade,
+                decision.by.name,
+                decision.why,
+                decision.channel,
+                # A withdrawal is about the citations that the label was for.
+                (decision if decision.grade else ruling.replaced[-1]).seen.citations,
+                decision.seen.wording,
+                numbers(sorted(decision.seen.withdrawn)),
+                decision.seen.label_id,
+                numbers(label.id for label in ruling.replaced),
+                ruling.disputed,
+            )
+            for item, decision, ruling in ruled
+        ),
     )
-    return [Target(*row) for row in rows]
-
-
-def append(connection: Connection, entries: Sequence[Entry]) -> None:
-    if entries:
-        connection.execute(insert(Label), [entry._asdict() for entry in entries])
+    ids = numbers(item.item_id for item, _, _ in ruled)
+    run(connection, "SELECT refresh_labels(CAST(:ids AS bigint[]))", ids=ids)
 
 
 def standing(connection: Connection, collection_ids: Sequence[int] = ()) -> list[LabelledItem]:
-    """Labels that are neither withdrawn nor stale, in the order that their items arrived."""
+    """Labels that are not withdrawn, stale or disputed, in the order that their items arrived."""
     rows = run(
         connection,
-        """SELECT l.id, i.id, i.name, l.grade, r.citations, i.question, i.recommendation
-        FROM (SELECT DISTINCT ON (item_id) * FROM labels ORDER BY item_id, id DESC) l
-        JOIN items i ON (i.id, i.revision) = (l.item_id, l.revision)
-        JOIN item_revisions r ON (r.item_id, r.revision) = (l.item_id, l.revision)
-        JOIN collections c ON c.id = i.collection_id
-        WHERE l.grade IS NOT NULL AND (:all OR c.id = ANY(CAST(:ids AS bigint[])))
+        f"""SELECT s.label_id, i.id, i.name, s.human_grade, r.citations, question, recommendation
+        FROM item_states s JOIN items i ON i.id = s.item_id
+        JOIN item_revisions r ON (r.item_id, r.revision) = (s.item_id, s.revision)
+        WHERE s.label_id IS NOT NULL AND s.human_grade IS NOT NULL
+            AND :disputed <> ALL(s.label_causes) AND (:all OR s.collection_id = {_IDS})
         ORDER BY i.id""",
+        disputed=ReviewCause.REVIEWERS_DISAGREE,
         all=not collection_ids,
-        ids=list(collection_ids),
+        ids=numbers(collection_ids),
     )
     return [
         LabelledItem(label_id, item_id, name, grade, load_citations(cited), question, advice)
         for label_id, item_id, name, grade, cited, question, advice in rows
     ]
-
-
-def needing_review(
-    connection: Connection, collection_id: int | None, limit: int | None
-) -> Iterator[ReviewEntry]:
-    """Labels in question and ungradable items first, then by the model's doubt."""
-    rows = run(
-        connection.execution_options(yield_per=2000),
-        """SELECT collection, name AS id, c.revision, citations, question, recommendation,
-            model_grade, claimed_grade, human_grade, greatest(p_a, p_b, p_c) AS confidence,
-            review_causes, reason
-        FROM current_items c JOIN item_revisions USING (item_id, revision)
-        WHERE cardinality(review_causes) > 0
-          AND collection_id = coalesce(:collection, collection_id)
-        ORDER BY label_grade IS NULL, confidence NULLS FIRST, item_id LIMIT :limit""",
-        collection=collection_id,
-        limit=limit,
-    )
-    for row in rows:
-        causes = [ReviewCause(cause) for cause in row.review_causes]
-        cited = load_citations(row.citations)
-        yield ReviewEntry(*row)._replace(citations=cited, review_causes=causes)

@@ -1,11 +1,14 @@
 """Collections, and the evidence items in them."""
 
 from sqlalchemy import (
+    Index,
+    Integer,
     UniqueConstraint,
 )
+from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
-from evgrade.store.tables.base import Base, Bulk, Id, Key, Stamp, one_of, part_of
+from evgrade.store.tables.base import Base, Big, Bulk, Id, Key, Stamp, one_of, part_of
 
 
 class Collection(Base):
@@ -13,6 +16,7 @@ class Collection(Base):
     id: Mapped[Id]
     name: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[Stamp]
+    items: Mapped[Big] = mapped_column(server_default="0")
 
 
 class Item(Base):
@@ -31,11 +35,19 @@ class Item(Base):
     recommendation: Mapped[str | None]
     claimed_grade: Mapped[str | None]
     extra: Mapped[Bulk | None] = mapped_column(nullable=True)
+    wording: Mapped[bytes | None]  # a digest of the recommendation
 
 
 class ItemRevision(Base):
     __tablename__ = "item_revisions"
+    __table_args__ = (
+        Index(None, "pmids", postgresql_using="gin"),
+        Index(None, "dois", postgresql_using="gin", postgresql_where="dois IS NOT NULL"),
+    )
     item_id: Mapped[int] = part_of("items.id", primary_key=True)
     revision: Mapped[Key]
     citations: Mapped[Bulk]
     created_at: Mapped[Stamp]
+    fingerprint: Mapped[bytes]
+    pmids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    dois: Mapped[list[str] | None]  # of the citations that have no PMID

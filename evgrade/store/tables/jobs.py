@@ -47,13 +47,13 @@ class Job(Base):
 
 
 class JobItem(Base):
-    """An item as this job was given it."""
+    """An item as this job was given it. A trial of other citations is of no revision."""
 
     __tablename__ = "job_items"
     job_id: Mapped[int] = part_of("jobs.id", primary_key=True)
     position: Mapped[Key]
     item_id: Mapped[Big]
-    revision: Mapped[int]
+    revision: Mapped[int | None]
     citations: Mapped[Bulk]
     question: Mapped[str | None]
     recommendation: Mapped[str | None]
@@ -95,7 +95,7 @@ class Prediction(Base):
     job_id: Mapped[Big] = mapped_column(primary_key=True)
     position: Mapped[Key]
     item_id: Mapped[Big]
-    revision: Mapped[int]
+    revision: Mapped[int | None]
     grade: Mapped[str | None]  # null: ungradable
     p_a: Mapped[float | None]
     p_b: Mapped[float | None]
@@ -120,7 +120,7 @@ class Failure(Base):
     job_id: Mapped[Big] = mapped_column(primary_key=True)
     position: Mapped[Key]
     item_id: Mapped[Big] = mapped_column(index=True)
-    revision: Mapped[int]
+    revision: Mapped[int | None]
     error: Mapped[str]
     publications: Mapped[Bulk]
     created_at: Mapped[Stamp]

@@ -1,45 +1,58 @@
--- Why a person should look. A standing label settles the model's doubts, until its evidence goes.
-CREATE OR REPLACE FUNCTION review_causes(
-    model_causes text[], model_grade text, claimed_grade text, withdrawn_at timestamptz,
-    revision int, label_grade text, label_revision int, labelled_at timestamptz
+-- Why a person should look. A label that counts settles the model's doubts.
+CREATE OR REPLACE FUNCTION causes_for_review(
+    model_causes text[], model_grade text, claimed_grade text, human_grade text, later_causes text[]
 ) RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE
-    WHEN label_grade IS NOT NULL AND label_revision = revision THEN
-        CASE WHEN withdrawn_at > labelled_at
-             THEN ARRAY['citation retracted or deleted since the label'] ELSE '{}' END
-    ELSE coalesce(model_causes, '{}')
-        || CASE WHEN claimed_grade <> model_grade
-                THEN ARRAY['claimed grade disputed'] ELSE '{}' END
-        || CASE WHEN label_grade IS NOT NULL AND label_revision < revision
-                THEN ARRAY['citations changed since the label'] ELSE '{}' END
-END;
+RETURN CASE WHEN human_grade IS NOT NULL THEN '{}' ELSE coalesce(model_causes, '{}')
+    || CASE WHEN claimed_grade <> model_grade THEN ARRAY['claimed grade disputed'] END
+END || later_causes;
+
+-- Today's label as it bears on one job's result. It counts if it is for the citations of that job,
+-- and an earlier result is not flagged for a withdrawal that came after it.
+CREATE OR REPLACE FUNCTION label_on_result(
+    item bigint, its_revision int, job bigint, its_withdrawal timestamptz
+) RETURNS TABLE (grade text, labelled_by text, why text, causes text[])
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT CASE WHEN counts THEN l.grade END, CASE WHEN counts THEN l.labelled_by END,
+        CASE WHEN counts THEN l.why END,
+        CASE WHEN counts THEN ARRAY(
+                 SELECT cause FROM unnest(s.label_causes) AS cause
+                 WHERE cause <> 'citations changed since the label'
+                     AND (cause <> 'citation retracted or deleted since the label'
+                          OR s.job_id = job OR its_withdrawal IS NOT NULL))
+             WHEN l.grade IS NOT NULL AND l.revision < its_revision
+             THEN ARRAY['citations changed since the label'] END
+        || CASE WHEN s.job_id = job THEN s.alerts END
+    FROM item_states s
+    LEFT JOIN LATERAL (
+        SELECT *, grade IS NOT NULL AND fingerprint = (
+            SELECT fingerprint FROM item_revisions WHERE item_id = item AND revision = its_revision
+        ) AS counts FROM labels WHERE id = s.label_id LIMIT 1) l ON true
+    WHERE s.item_id = item AND (s.label_id IS NOT NULL OR s.alerts <> '{}') LIMIT 1
+$$;
 
 CREATE OR REPLACE VIEW named_models AS
 SELECT id, CASE WHEN version = 1 AND origin <> 'retrained' THEN name
                 ELSE name || '@' || version END AS model
 FROM models;
 
--- Each item with its current prediction and latest label. The look-ups are lateral, so that asking
--- for one item reads one item.
+-- Each item with its current prediction and the label that it shows.
 CREATE OR REPLACE VIEW current_items AS
 SELECT i.id AS item_id, i.name, i.collection_id, c.name AS collection, i.revision,
     i.question, i.recommendation, i.claimed_grade,
-    p.job_id, p.model_id, p.grade AS model_grade, p.p_a, p.p_b, p.p_c, p.reason, p.publications,
-    p.withdrawn_at, p.created_at AS graded_at,
+    s.job_id, j.model_id, s.model_grade, p.p_a, p.p_b, p.p_c, p.reason, p.publications,
+    p.withdrawn_at, s.graded_at,
     l.grade AS label_grade, l.revision AS label_revision, l.labelled_by, l.why,
-    l.created_at AS labelled_at,
-    CASE WHEN l.revision = i.revision THEN l.grade END AS human_grade,
-    review_causes(p.review_causes, p.grade, i.claimed_grade, p.withdrawn_at, i.revision,
-                  l.grade, l.revision, l.created_at) AS review_causes,
-    p.appraiser, p.rules_grade, p.drivers, p.doubt
+    l.created_at AS labelled_at, s.human_grade,
+    causes_for_review(s.model_causes, s.model_grade, s.claimed_grade, s.human_grade,
+                      s.label_causes || s.alerts) AS review_causes,
+    p.appraiser, p.rules_grade, p.drivers, p.doubt, s.position, i.wording
 FROM items i
 JOIN collections c ON c.id = i.collection_id
-LEFT JOIN LATERAL (
-    SELECT p.*, j.model_id FROM predictions p JOIN jobs j ON j.id = p.job_id
-    WHERE p.item_id = i.id AND p.revision = i.revision AND NOT j.trial
-    ORDER BY p.created_at DESC LIMIT 1
-) p ON true
-LEFT JOIN LATERAL (SELECT * FROM labels WHERE item_id = i.id ORDER BY id DESC LIMIT 1) l ON true;
+LEFT JOIN item_states s ON s.item_id = i.id
+LEFT JOIN predictions p ON (p.job_id, p.position) = (s.job_id, s.position)
+LEFT JOIN jobs j ON j.id = s.job_id
+LEFT JOIN labels l ON l.id = s.label_id;
+DROP FUNCTION IF EXISTS review_causes;
 
 CREATE OR REPLACE VIEW current_citations AS
 SELECT i.item_id, i.name, i.collection_id, i.collection, i.model_grade, i.human_grade,
@@ -55,8 +68,6 @@ FROM current_items i,
 
 -- What labelled items cite where no model has graded them, so that a retraction still reaches them.
 CREATE OR REPLACE VIEW ungraded_citations AS
-SELECT i.item_id, i.collection_id,
-    CASE json_typeof(cited) WHEN 'number' THEN cited::text ELSE cited ->> 1 END::int AS pmid
-FROM current_items i JOIN item_revisions r USING (item_id, revision),
-    json_array_elements(r.citations) AS cited
-WHERE i.item_id IN (SELECT item_id FROM labels) AND i.human_grade IS NOT NULL AND i.job_id IS NULL;
+SELECT s.item_id, s.collection_id, unnest(cited_pmids(r.pmids, r.dois)) AS pmid
+FROM item_states s JOIN item_revisions r USING (item_id, revision)
+WHERE s.label_id IS NOT NULL AND s.human_grade IS NOT NULL AND s.job_id IS NULL;

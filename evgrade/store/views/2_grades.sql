@@ -14,11 +14,13 @@ SELECT collection, name AS item_id, revision, question, recommendation,
     p_a AS probability_a, p_b AS probability_b, p_c AS probability_c,
     m.model, job_id, graded_at, reason,
     cardinality(review_causes) > 0 AS needs_review, review_causes,
-    label_grade IS NOT NULL AND label_revision <> revision AS label_is_stale, appraiser,
-    rules_grade, drivers_of(drivers) AS drivers, doubt
+    label_grade IS NOT NULL AND human_grade IS NULL AS label_is_stale, appraiser,
+    rules_grade, drivers_of(drivers) AS drivers, doubt,
+    CASE WHEN human_grade IS NOT NULL THEN labelled_by END AS labelled_by,
+    CASE WHEN human_grade IS NOT NULL THEN why END AS why
 FROM current_items i LEFT JOIN named_models m ON m.id = i.model_id;
 COMMENT ON VIEW reporting.current_grades IS
-    'One row per item: its newest result from a model that was active, and its standing label.';
+    'One row per item: the result of its latest job that was no trial, and its standing label.';
 COMMENT ON COLUMN reporting.current_grades.status IS
     'graded, ungradable, failed, or pending (no active model has yet graded these citations)';
 COMMENT ON COLUMN reporting.current_grades.grade IS 'human_grade if there is one, else model_grade';
@@ -53,15 +55,15 @@ FROM (
         lag(model) OVER earlier AS previous_model, lag(revision) OVER earlier AS previous_revision,
         lag(appraiser) OVER earlier AS previous_appraiser
     FROM reporting.grade_history WHERE NOT trial
-    WINDOW earlier AS (PARTITION BY collection, item_id ORDER BY graded_at)
+    WINDOW earlier AS (PARTITION BY collection, item_id ORDER BY job_id)
 ) history
 WHERE previous_model IS NOT NULL AND model_grade IS DISTINCT FROM previous_grade;
 COMMENT ON VIEW reporting.grade_changes IS
     'One row per prediction that differs from its item''s previous one. A null grade is ungradable.';
 
 CREATE OR REPLACE VIEW reporting.grade_mix AS
-SELECT collection, date_trunc('month', graded_at AT TIME ZONE 'UTC')::date AS month,
-    coalesce(human_grade, model_grade) AS grade, count(*) AS items
-FROM current_items WHERE job_id IS NOT NULL GROUP BY 1, 2, 3;
+SELECT c.name AS collection, month, grade, sum(t.items)::bigint AS items
+FROM tallies t JOIN collections c ON c.id = t.collection_id
+WHERE month IS NOT NULL GROUP BY 1, 2, 3 HAVING sum(t.items) > 0;
 COMMENT ON VIEW reporting.grade_mix IS
     'One row per collection, month of grading (UTC) and current grade. A null grade is ungradable.';

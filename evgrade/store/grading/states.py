@@ -1,0 +1,50 @@
+"""Each item's current state, written in the transaction of its cause.
+
+Predictions and submissions are handled here. Labels and withdrawn records are handled by
+`refresh_labels`, in store/views.
+"""
+
+from sqlalchemy import Connection
+
+from evgrade.store.database import run
+
+_OF_PREDICTION = ("job_id", "position", "model_grade", "model_causes", "doubt", "graded_at")
+
+
+def take_predictions(connection: Connection, job_id: int, first: int, last: int) -> None:
+    """The later request wins, however late an earlier one's results are written."""
+    run(
+        connection,
+        f"""INSERT INTO item_states AS s
+            (item_id, collection_id, revision, claimed_grade, {", ".join(_OF_PREDICTION)})
+        SELECT i.id, i.collection_id, i.revision, i.claimed_grade, p.job_id, p.position, p.grade,
+            p.review_causes, coalesce(p.doubt, 1 - greatest(p_a, p_b, p_c)), p.created_at
+        FROM predictions p
+        CROSS JOIN LATERAL (SELECT * FROM items WHERE id = p.item_id LIMIT 1) i
+        WHERE p.job_id = :job AND p.position BETWEEN :first AND :last AND i.revision = p.revision
+            AND NOT (SELECT trial FROM jobs WHERE id = :job)
+        ORDER BY i.id
+        ON CONFLICT (item_id) DO UPDATE SET
+            {", ".join(f"{name} = excluded.{name}" for name in _OF_PREDICTION)}
+        WHERE s.revision = excluded.revision AND coalesce(s.job_id, 0) < excluded.job_id""",
+        job=job_id,
+        first=first,
+        last=last,
+    )
+
+
+def take_changed_items(connection: Connection, item_ids: str) -> None:
+    """After a submission. `item_ids` is an array literal. Other citations need another grade."""
+    run(connection, "SELECT hold_off_withdrawals()")
+    kept = "{0} = CASE WHEN s.revision = excluded.revision THEN s.{0} END"
+    run(
+        connection,
+        f"""INSERT INTO item_states AS s (item_id, collection_id, revision, claimed_grade)
+        SELECT id, collection_id, revision, claimed_grade FROM items
+        WHERE id = ANY(CAST(:ids AS bigint[])) ORDER BY id
+        ON CONFLICT (item_id) DO UPDATE SET revision = excluded.revision,
+            claimed_grade = excluded.claimed_grade,
+            {", ".join(map(kept.format, _OF_PREDICTION))}""",
+        ids=item_ids,
+    )
+    run(connection, "SELECT refresh_labels(CAST(:ids AS bigint[]))", ids=item_ids)

@@ -1,0 +1,65 @@
+"""What is current, derived from the history and kept for quick reading."""
+
+from datetime import date, datetime
+
+from sqlalchemy import Computed, Index, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from evgrade.store.tables.base import Base, Big, Id, part_of
+
+_NEEDS_REVIEW = """label_causes || alerts <> '{}' OR human_grade IS NULL
+    AND coalesce(model_causes <> '{}' OR claimed_grade <> model_grade, false)"""
+_URGENCY = "coalesce(doubt, 1.5) + CASE WHEN label_causes || alerts <> '{}' THEN 2 ELSE 0 END"
+
+
+class ItemState(Base):
+    """An item that was never graded, labelled or changed has no row."""
+
+    __tablename__ = "item_states"
+    __table_args__ = (
+        Index(
+            "item_states_review_idx",
+            text("urgency DESC"),
+            "item_id",
+            postgresql_where="needs_review",
+        ),
+        Index(
+            "item_states_collection_review_idx",
+            "collection_id",
+            text("urgency DESC"),
+            "item_id",
+            postgresql_where="needs_review",
+        ),
+        Index("item_states_labelled_idx", "item_id", postgresql_where="label_id IS NOT NULL"),
+    )
+    item_id: Mapped[int] = part_of("items.id", primary_key=True)
+    collection_id: Mapped[Big]
+    revision: Mapped[int]
+    claimed_grade: Mapped[str | None]
+
+    job_id: Mapped[Big | None]
+    position: Mapped[int | None]
+    model_grade: Mapped[str | None]
+    model_causes: Mapped[list[str] | None]
+    doubt: Mapped[float | None]
+    graded_at: Mapped[datetime | None]
+
+    label_id: Mapped[Big | None]  # the one that is shown, which may be stale or a withdrawal
+    human_grade: Mapped[str | None]
+    label_causes: Mapped[list[str]] = mapped_column(server_default="{}")
+    alerts: Mapped[list[str]] = mapped_column(server_default="{}")  # causes that no label settles
+
+    needs_review: Mapped[bool] = mapped_column(Computed(_NEEDS_REVIEW, persisted=True))
+    urgency: Mapped[float] = mapped_column(Computed(_URGENCY, persisted=True))
+
+
+class Tally(Base):
+    """Counts of item_states, to be summed. Writers add rows, so none waits for another."""
+
+    __tablename__ = "tallies"
+    id: Mapped[Id]
+    collection_id: Mapped[Big] = mapped_column(index=True)
+    month: Mapped[date | None]  # of grading; null until then
+    grade: Mapped[str | None]
+    needs_review: Mapped[bool]
+    items: Mapped[Big]
