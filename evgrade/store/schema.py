@@ -13,8 +13,10 @@ from evgrade.store.database import Lock, driver, lock_until_commit, run
 if TYPE_CHECKING:
     from alembic.config import Config
 
-# The newest migration. It stands here because importing Alembic would slow every command.
-LATEST_MIGRATION = "0006"
+# Read from the files' names, because importing Alembic would slow every command.
+LATEST_MIGRATION = max(
+    each.name[:4] for each in files("evgrade.migrations").iterdir() if each.name[0].isdecimal()
+)
 VERSION_TABLE = "evgrade_schema"
 
 
