@@ -12,8 +12,8 @@ from evgrade.domain.jobs import Job, JobStatus
 from evgrade.domain.models import Model, ModelCard, Origin, Provenance
 from evgrade.domain.results import CitationOutcome, CitationStatus
 from evgrade.pubmed.publication import Publication, Section
-from evgrade.reports import digest
-from evgrade.reports.html import write_report
+from evgrade.reports.html import digest
+from evgrade.reports.html.report import write_report
 from evgrade.sentences.sentence import Sentence
 
 MARKUP = "</script><img src=x onerror=alert(1)>\"'<b>{{7*7}}"

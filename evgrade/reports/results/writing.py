@@ -11,11 +11,11 @@ from evgrade.domain.results import Result
 from evgrade.inputs.citations import citations_cell
 from evgrade.inputs.columns import RESULT_COLUMNS, is_reserved
 from evgrade.reports.fields import result_fields
-from evgrade.reports.flags import citation_flags, study_levels
 from evgrade.reports.output import text_output
-from evgrade.reports.results_table import print_results
+from evgrade.reports.results.table import print_results
 from evgrade.reports.rows import format_for, write_cells, write_json_lines
 from evgrade.reports.terminal import Screen
+from evgrade.reports.wording.flags import citation_flags, study_levels
 
 _BATCH = 1_000
 

@@ -14,10 +14,10 @@ from evgrade.appraisal.appraised import AppraisedRecord
 from evgrade.domain.jobs import Job
 from evgrade.domain.models import ModelCard
 from evgrade.domain.results import Result, Sighting
-from evgrade.reports import digest
-from evgrade.reports.findings import design_name, worded_findings
-from evgrade.reports.flags import citation_cause
+from evgrade.reports.html import digest
 from evgrade.reports.output import text_output
+from evgrade.reports.wording.findings import design_name, worded_findings
+from evgrade.reports.wording.flags import citation_cause
 
 StudyLoader = Callable[[Sequence[Sighting]], Mapping[Sighting, AppraisedRecord]]
 
@@ -42,7 +42,7 @@ def write_report(
     summary = digest.digest_results(results)
     sightings = summary.sightings
     wanted = list(dict.fromkeys(sightings[: digest.MOST_STUDIES]))
-    templates = files("evgrade.reports") / "templates"
+    templates = files("evgrade.reports.html") / "templates"
     style = (templates / "report.css").read_text(encoding="utf-8")
     script = (templates / "report.js").read_text(encoding="utf-8")
     page = _environment().get_template("report.html")
@@ -66,7 +66,7 @@ def write_report(
 
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("evgrade.reports"),
+        loader=PackageLoader("evgrade.reports.html"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from itertools import chain, islice
 
 from evgrade.domain.results import CitationStatus, Result
-from evgrade.reports.flags import citation_flags, study_levels
 from evgrade.reports.terminal import (
     BOLD,
     DIM,
@@ -15,6 +14,7 @@ from evgrade.reports.terminal import (
     width_of,
     wrapped,
 )
+from evgrade.reports.wording.flags import citation_flags, study_levels
 
 _RED, _YELLOW = "31", "33"
 _GRADE_STYLES = {"A": "1;32", "B": "1;34", "C": "1;35", "failed": _RED, "ungradable": DIM}

@@ -1,0 +1,1 @@
+"""The HTML report, and the templates that it shares with the web app."""

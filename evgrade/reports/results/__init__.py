@@ -1,0 +1,5 @@
+"""A job's results and its evidence table, in the formats of tables."""
+
+from evgrade.reports.results.writing import write_results
+
+__all__ = ["write_results"]

@@ -1,0 +1,1 @@
+"""Results and findings in a reader's words, the same in every output."""
