@@ -16,8 +16,7 @@ _AUTHORS = re.compile(
 )
 _QUOTED = re.compile(r"""(?:^|\s)["'](.{20,}?)[,.]?["'](?=[\s,.]|$)""")
 _YEAR_FIRST = re.compile(r"^[\s.,]*\(?(?:1[89]|20)[0-9]{2}[a-z]?[).][\s.,:]*")
-# Neither the stop of an abbreviated journal nor that of "vs." ends a title.
-_STOP = re.compile(r"(?<!\bvs)(?<!\b[A-Z])[.?!]\s*(?=[a-z]?[A-Z\[-])")
+_STOP = re.compile(r"(?<!\bvs)[.?!]\s*(?=[a-z]?[A-Z\[-])")
 _BOOK = re.compile(
     r"""\b(?:[0-9]+(?:st|nd|rd|th)|second|third)\.?\s(?:rev\.?\s)?ed(?:n|ition)?\b
       | \bIn:?\s.{0,200}\b(?:eds?|editors?)\b | \bisbn\b | \b(?:thesis|dissertation)\]
@@ -55,7 +54,8 @@ def parts_of(text: str) -> Parts:
     sentences = [each for each in _STOP.split(rest) if words(without_remarks(each))]
     # An abbreviated journal's parts are short, and come last.
     last = len(sentences) - 1
-    while last > 0 and _is_abbreviation(sentences[last - 1]):
+    first = 1 if rest != head else 0  # after authors comes a title, be it one word
+    while last > first and _is_abbreviation(sentences[last - 1]):
         last -= 1
     if last <= 0 and not (place.page or place.volume):
         return Parts(next(iter(sentences), ""), _journal(" ".join(sentences[1:])), place)
@@ -75,7 +75,7 @@ def _before_title(text: str, place: places.Place) -> bool:
 
 
 def _is_abbreviation(sentence: str) -> bool:
-    return sum(len(word) > 1 for word in words(sentence)) <= 1
+    return len(words(sentence)) <= 2 and not any(word.islower() for word in sentence.split())
 
 
 def _journal(text: str) -> str:

@@ -119,12 +119,15 @@ def _read(parts: list[re.Match[str]], text: str) -> Place:
     year, issue, supplement = None, "", False
     numbers: list[re.Match[str]] = []
     is_page = False  # whether the first of the numbers is marked as one
+    has_dated = any(part["dated"] for part in parts)
     for part in parts:
         if number := part["number"]:
             marked = bool(_PAGE_MARK.search(text, max(part.start() - 4, 0), part.start("number")))
-            is_volume = year and text.startswith((":", "("), part.end())
             dated = _IS_YEAR(number)
-            if dated and not (marked or is_volume or (part["last"] and (numbers or not year))):
+            # A volume or a page can look like a year: "2019;2019:77", "12, 1987 (2020)".
+            is_volume = year and text.startswith((":", "("), part.end())
+            is_numbering = (part["last"] and (numbers or not year)) or (has_dated and numbers)
+            if dated and not (marked or is_volume or is_numbering):
                 year = int(dated[1]) if not (year and numbers) else year
             else:
                 looks_like_page = marked or number[0].isalpha() or len(number) > 4

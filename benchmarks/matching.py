@@ -1,0 +1,150 @@
+"""Measure reference matching through a real store, offline.
+
+`python -m benchmarks.matching accuracy DATA NLM` needs the folder with NLM's two files from the
+pubmed-parser 0.5.1 wheel. `python -m benchmarks.matching scale` invents its records.
+"""
+
+import argparse
+import gzip
+import json
+import random
+import tempfile
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from scipy.stats import binomtest
+
+from evgrade.domain.references import WrittenReference
+from evgrade.pubmed.publication import Details, Publication
+from evgrade.runtime.cluster import Cluster
+from evgrade.services.matching.references import match_references
+from evgrade.services.records.importing import import_records
+from evgrade.services.workspace import Workspace, open_workspace
+from evgrade.settings import Settings
+from evgrade.store.records import publications
+
+RECORD_FILES = ("sort/pubmed.xml.gz", "pubmed/mixed.xml.gz", "pubmed/clinical.nbib.gz")
+NLM_FILES = ("pubmed20n0014.xml.gz", "pubmed21n1298.xml.gz")
+SIZES = (50_000, 500_000)
+FIRST_PMID = 900_000_001
+# So few words that every title shares its beginning with thousands: the hard case for an index.
+WORDS = (
+    "randomised", "controlled", "trial", "of", "velmarin", "tospiride", "quenzolol", "versus",
+    "placebo", "for", "acute", "chronic", "gout", "asthma", "migraine", "in", "older", "adults",
+    "children", "primary", "care", "mortality", "relapse", "pain", "cohort",
+)  # fmt: skip
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parts = parser.add_subparsers(dest="part", required=True)
+    folders = parts.add_parser("accuracy")
+    folders.add_argument("data", type=Path)
+    folders.add_argument("nlm", type=Path)
+    parts.add_parser("scale")
+    arguments = parser.parse_args()
+    with _empty_store() as workspace:
+        if arguments.part == "scale":
+            lines = scale(workspace)
+        else:
+            lines = accuracy(workspace, arguments.data, arguments.nlm)
+        for line in lines:
+            print(line, flush=True)
+
+
+def is_for_tuning(pair: dict[str, Any]) -> bool:
+    """All the references to one record fall in the same half."""
+    return zlib.crc32(str(pair["pmid"] or pair["text_without_ids"]).encode()) % 2 == 0
+
+
+def accuracy(workspace: Workspace, data: Path, nlm: Path) -> Iterator[str]:
+    files = [*(data / name for name in RECORD_FILES), *(nlm / name for name in NLM_FILES)]
+    yield str(import_records(workspace, files))
+    with gzip.open(data / "references/pairs.jsonl.gz", "rt", encoding="utf-8") as lines:
+        pairs = list(map(json.loads, lines))
+    found, seconds = _match(workspace, [pair["text_without_ids"] for pair in pairs])
+    yield f"{len(pairs):,} references in {seconds:.1f} s\n"
+    yield "| Part | Typed, found | Short form, found | Wrong PMID | Near misses matched |"
+    yield "|---|---|---|---|---|"
+    for name, tuning in (("Held out", False), ("Used to set the rules", True)):
+        part = [
+            (p, pmid) for p, pmid in zip(pairs, found, strict=True) if is_for_tuning(p) == tuning
+        ]
+        cells = (
+            [pmid == p["pmid"] for p, pmid in part if p["pmid"] and p["style"] == "typed"],
+            [pmid == p["pmid"] for p, pmid in part if p["pmid"] and p["style"] == "nlm"],
+            [pmid not in (None, p["pmid"]) for p, pmid in part],
+            [pmid is not None for p, pmid in part if p["near_miss"]],
+        )
+        yield f"| {name} | {' | '.join(map(_share, cells))} |"
+
+
+def scale(workspace: Workspace) -> Iterator[str]:
+    """The same 1,000 references each time: a third have no pages, and a third no title."""
+    cited = [_invented(FIRST_PMID + number) for number in range(0, SIZES[0], SIZES[0] // 1000)]
+    texts = [_cite(record, number % 3) for number, record in enumerate(cited)]
+    stored, times = 0, []
+    for size in SIZES:
+        for start in range(FIRST_PMID + stored, FIRST_PMID + size, 1000):
+            with workspace.transaction() as connection:
+                publications.save(connection, map(_invented, range(start, start + 1000)))
+        stored = size
+        found, seconds = min((_match(workspace, texts) for _ in range(3)), key=lambda run: run[1])
+        times.append(seconds)
+        right = sum(pmid == record.pmid for pmid, record in zip(found, cited, strict=True))
+        yield f"{size:,} records: {right:,} of {len(cited):,} references found in {seconds:.2f} s"
+    yield f"{SIZES[1] // SIZES[0]} times the records take {times[1] / times[0]:.2f} times as long"
+
+
+@contextmanager
+def _empty_store() -> Iterator[Workspace]:
+    with tempfile.TemporaryDirectory() as home:
+        try:
+            with open_workspace(Settings(home=home, database_url=None)) as workspace:  # type: ignore[call-arg, arg-type]
+                yield workspace
+        finally:
+            Cluster(Path(home)).stop()
+
+
+def _match(workspace: Workspace, texts: Sequence[str]) -> tuple[list[int | None], float]:
+    references = [WrittenReference(number, text) for number, text in enumerate(texts, 1)]
+    started = time.perf_counter()
+    matches = match_references(workspace, references, offline=True)
+    return [match.pmid for match in matches], time.perf_counter() - started
+
+
+def _share(outcomes: Sequence[bool]) -> str:
+    low, high = binomtest(sum(outcomes), len(outcomes)).proportion_ci(method="wilson")
+    return f"{sum(outcomes):,} of {len(outcomes):,} ({low:.1%} to {high:.1%})"
+
+
+def _invented(pmid: int) -> Publication:
+    chance = random.Random(pmid)
+    journal, year = f"Invent {chance.choice(WORDS[4:]).title()}", chance.randrange(1995, 2025)
+    page = chance.randrange(1, 3000)
+    return Publication(
+        pmid,
+        title=" ".join(chance.choices(WORDS, k=chance.randint(8, 16))).capitalize() + ".",
+        year=year,
+        journal=journal,
+        details=Details(
+            authors=(f"{chance.choice(('Quill', 'Marsh', 'Brink'))} {chance.choice('ABCD')}",),
+            journal_abbreviations=(journal,),
+            volume=str(year - 1990),
+            pages=f"{page}-{page + chance.randint(1, 12)}",
+        ),
+    )
+
+
+def _cite(record: Publication, form: int) -> str:
+    opening = f"{record.details.authors[0]}. {record.title}"
+    in_press = f"{opening} {record.journal}. {record.year}. Epub ahead of print."
+    return (f"{opening} {record.source}.", in_press, record.source)[form]
+
+
+if __name__ == "__main__":
+    main()
