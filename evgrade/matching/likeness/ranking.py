@@ -89,7 +89,17 @@ def rank(
         ranked.append(
             Ranked(study, worth, updates.get(study.pmid), outdated, same_trial(study, cited))
         )
-    return sorted(ranked, key=lambda each: (-each.score, -(each.study.year or 0), -each.study.pmid))
+    return sorted(ranked, key=_best_last, reverse=True)
+
+
+def _best_last(ranked: Ranked) -> tuple[float, bool, int, int]:
+    study = ranked.study
+    return (
+        ranked.score,
+        study.level is not None and not ranked.outdated,
+        study.year or 0,
+        study.pmid,
+    )
 
 
 def merits(study: Appraisal, cited: Sequence[Appraisal]) -> Merits:

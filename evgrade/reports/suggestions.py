@@ -1,0 +1,13 @@
+"""Suggestions as fields."""
+
+from dataclasses import asdict, fields
+from typing import Any
+
+from evgrade.domain.suggestions import Suggestion
+
+COLUMNS = tuple(field.name for field in fields(Suggestion))
+TABLE_COLUMNS = ("pmid", "title", "year", "design", "score", "grade_if_added", "why")
+
+
+def suggestion_fields(suggestion: Suggestion) -> dict[str, Any]:
+    return asdict(suggestion) | {"design": str(suggestion.design), "why": "; ".join(suggestion.why)}

@@ -1,0 +1,1 @@
+"""Finding the studies that an item does not cite."""

@@ -1,0 +1,29 @@
+"""Items as they stand."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from evgrade.domain.items import Citation
+from evgrade.store.database import numbers, run
+from evgrade.store.grading.items import load_citations
+
+
+class StandingItem(NamedTuple):
+    item_id: int
+    revision: int
+    question: str | None
+    recommendation: str | None
+    citations: Sequence[Citation]
+
+
+def load(connection: Connection, item_ids: Iterable[int]) -> list[StandingItem]:
+    rows = run(
+        connection,
+        """SELECT i.id, i.revision, i.question, i.recommendation, r.citations FROM items i
+        JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
+        WHERE i.id = ANY(CAST(:ids AS bigint[])) ORDER BY i.id""",
+        ids=numbers(item_ids),
+    )
+    return [StandingItem(*row)._replace(citations=load_citations(row[-1])) for row in rows]
