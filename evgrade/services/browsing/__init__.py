@@ -1,0 +1,1 @@
+"""Looking through collections, items and studies."""

@@ -1,0 +1,39 @@
+"""Collections at a glance."""
+
+from sqlalchemy import Connection
+
+from evgrade.domain.advice import Remedy
+from evgrade.domain.browsing import LARGEST_ID, CollectionMix
+from evgrade.domain.errors import NotFound
+from evgrade.domain.jobs import Job
+from evgrade.store.browsing import collections
+from evgrade.store.grading.items import find_collection
+from evgrade.store.queue import jobs
+
+
+def list_mixes(connection: Connection, after: str = "", limit: int = 50) -> list[CollectionMix]:
+    """By name, from the one that follows `after`."""
+    return collections.mixes_after(connection, after, limit)
+
+
+def mix_of(connection: Connection, name: str) -> CollectionMix:
+    for mix in collections.mix_of(connection, find_collection(connection, name)):
+        return mix
+    raise NotFound("The collection was deleted meanwhile.", remedy=Remedy.LIST_COLLECTIONS)
+
+
+def count_to_review(connection: Connection, name: str | None) -> int:
+    return collections.count_to_review(connection, id_of(connection, name))
+
+
+def latest_jobs(
+    connection: Connection, name: str | None = None, before: int | None = None, limit: int = 25
+) -> list[Job]:
+    ids = collections.latest_job_ids(
+        connection, id_of(connection, name), before or LARGEST_ID, limit
+    )
+    return [job for job_id in ids for job in jobs.newest_first(connection, job_id)]
+
+
+def id_of(connection: Connection, name: str | None) -> int | None:
+    return find_collection(connection, name) if name else None

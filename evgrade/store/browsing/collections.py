@@ -1,0 +1,45 @@
+"""Collections with their grade mix, from the tallies."""
+
+from sqlalchemy import Connection
+
+from evgrade.domain.browsing import CollectionMix, Standing
+from evgrade.store.database import run
+
+_MIXES = """SELECT name, created_at, items, t.* FROM ({chosen}) c, LATERAL (
+    SELECT sum(items) FILTER (WHERE grade = 'A'), sum(items) FILTER (WHERE grade = 'B'),
+        sum(items) FILTER (WHERE grade = 'C'),
+        sum(items) FILTER (WHERE grade IS NULL AND month IS NOT NULL),
+        sum(items) FILTER (WHERE needs_review)
+    FROM tallies WHERE collection_id = c.id) t ORDER BY name"""
+
+
+def mixes_after(connection: Connection, name: str, limit: int) -> list[CollectionMix]:
+    chosen = "SELECT * FROM collections WHERE name > :name ORDER BY name LIMIT :limit"
+    return _mixes(connection, chosen, name=name, limit=limit)
+
+
+def mix_of(connection: Connection, collection_id: int) -> list[CollectionMix]:
+    return _mixes(connection, "SELECT * FROM collections WHERE id = :id", id=collection_id)
+
+
+def count_to_review(connection: Connection, collection_id: int | None) -> int:
+    sql = f"""SELECT sum(items) FROM tallies WHERE needs_review
+        {"AND collection_id = :id" if collection_id else ""}"""
+    return int(run(connection, sql, id=collection_id).scalar() or 0)
+
+
+def latest_job_ids(
+    connection: Connection, collection_id: int | None, before: int, limit: int
+) -> list[int]:
+    sql = f"""SELECT id FROM jobs WHERE id < :before
+        {"AND collection_id = :id" if collection_id else ""} ORDER BY id DESC LIMIT :limit"""
+    return list(run(connection, sql, id=collection_id, before=before, limit=limit).scalars())
+
+
+def _mixes(connection: Connection, chosen: str, **values: object) -> list[CollectionMix]:
+    mixes = []
+    for name, created_at, items, *sums in run(connection, _MIXES.format(chosen=chosen), **values):
+        *counts, to_review = (int(each or 0) for each in sums)
+        standings = dict(zip(Standing, counts, strict=True))
+        mixes.append(CollectionMix(name, created_at, items, standings, to_review))
+    return mixes

@@ -1,0 +1,58 @@
+"""Indexes that keep lists and searches as quick at a million items as at a thousand."""
+
+from sqlalchemy import Index, text
+
+from evgrade.store.tables.base import Base
+from evgrade.store.tables.items import Item
+from evgrade.store.tables.states import ItemState
+
+# A query uses one of these indexes only if it repeats the expression. Line breaks and brackets are
+# as PostgreSQL prints them, since Alembic compares the text.
+STANDING = """coalesce(human_grade, model_grade,
+CASE
+    WHEN job_id IS NULL THEN ''
+    ELSE 'ungradable'
+END)"""
+LABELLED = "(human_grade IS NOT NULL)"
+CAUSES = """((label_causes || alerts) ||
+CASE
+    WHEN human_grade IS NULL THEN model_causes ||
+    CASE
+        WHEN claimed_grade <> model_grade THEN ARRAY['claimed grade disputed']
+        ELSE NULL::text[]
+    END
+    ELSE NULL::text[]
+END)"""
+IS_WORDED = "(question IS NOT NULL OR recommendation IS NOT NULL)"
+_TEXT = "(((name || ' ') || coalesce(recommendation, '')) || ' ') || coalesce(question, '')"
+# The collection counts as a word, so that one index answers for both.
+WORDS = (
+    f"(to_tsvector('english', left({_TEXT}, 10000))"
+    " || array_to_tsvector(ARRAY['#' || collection_id::text]))"
+)
+
+
+def _index(table: type[Base], name: str, *parts: str, **options: object) -> None:
+    index = Index(f"{table.__tablename__}_{name}_idx", *map(text, parts), **options)  # type: ignore[arg-type]
+    Base.metadata.tables[table.__tablename__].append_constraint(index)
+
+
+def _inverted(table: type[Base], name: str, expression: str, where: str) -> None:
+    """Every search reads the whole list of pending entries, so that is kept short."""
+    short = {"gin_pending_list_limit": 256}
+    _index(
+        table,
+        name,
+        expression,
+        postgresql_using="gin",
+        postgresql_where=where,
+        postgresql_with=short,
+    )
+
+
+_SHELF = ("collection_id", STANDING, "needs_review", LABELLED)
+_index(Item, "in_order", "collection_id", "id")
+_index(ItemState, "shelf", *_SHELF, "item_id")
+_index(ItemState, "shelf_doubt", *_SHELF, "(-urgency)", "item_id")
+_inverted(Item, "words", WORDS, IS_WORDED)
+_inverted(ItemState, "causes", CAUSES, "needs_review")
