@@ -7,7 +7,7 @@ from datetime import date
 from lxml import etree
 from lxml.builder import E
 
-from evgrade.pubmed.publication import Publication, Section
+from evgrade.pubmed.publication import Publication, Section, surname
 
 _DRUGS = ("velmarin", "tospiride", "quenzolol", "dorlaxetine", "ambrofen", "nirvastane", "pelzomab")
 _CONDITIONS = ("migraine", "heart failure", "asthma", "low back pain", "gout", "depression")
@@ -168,6 +168,7 @@ def _book(p):
         _ids(p),
         E.Book(E.BookTitle(p.journal), _published(p)),
         E.ArticleTitle(p.title),
+        E.AuthorList(*map(_author, p.details.authors), Type="authors"),
         *map(E.PublicationType, p.publication_types),
         *_abstract(p),
         *_revised(p),
@@ -191,9 +192,9 @@ def _details(details):
 
 
 def _author(name):
-    last_name, _, initials = name.rpartition(" ")
-    if initials.isupper():
-        return E.Author(E.LastName(last_name), E.Initials(initials))
+    last_name = surname(name)
+    if last_name != name:
+        return E.Author(E.LastName(last_name), E.Initials(name.removeprefix(last_name).strip()))
     return E.Author(E.CollectiveName(name))
 
 
