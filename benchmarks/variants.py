@@ -58,7 +58,8 @@ def _stack(trainers: Mapping[str, MemberTrainer], pooling: Pooling | None = None
 
 
 def _scores(stack: StackGrader, cases: Sequence[Case]) -> Array:
-    return stack.scores([case._replace(encoded=stack.encode(case.encoded)) for case in cases])
+    encoded = [case._replace(encoded=stack.encode(case.encoded)) for case in cases]
+    return stack.scores_and_logits(encoded, stack.second_level.weights)[0]
 
 
 def _unordered(examples: Sequence[Example], options: TrainingOptions) -> Grader:

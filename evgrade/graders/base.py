@@ -58,10 +58,20 @@ class Case(NamedTuple):
     recommendation: str | None = None
 
 
+class Effects(NamedTuple):
+    """What each factor adds to the logits of A, B and C, against evidence that lacks it."""
+
+    texts: Sequence[str]  # the factors, in a clinician's words
+    is_finding: Sequence[bool]  # False for one that only repeats the rules
+    logits: NDArray[np.float64]  # (items, factors, grades)
+    barred: NDArray[np.bool_]  # (items,): where SORT's floor kept it from giving an A
+
+
 class Grading(NamedTuple):
     grades: NDArray[np.int_]  # (items,), indices into GRADES
     probabilities: NDArray[np.float64]  # (items, grades)
     votes: NDArray[np.int_]  # (items, members)
+    effects: Effects | None = None  # None from a grader that cannot account for its grades
 
 
 class Grader(ABC):
@@ -75,6 +85,7 @@ class Grader(ABC):
     members: tuple[str, ...] = ()
     needs_text: bool = False
     needs_torch: bool = False
+    reads_findings: bool = False  # whether another finding could change its grade
 
     @abstractmethod
     def encode(self, studies: Sequence[Study]) -> list[Any]:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_LEAD = 0.001  # keeps the grade on top when probabilities are rounded for display
 
 
 class Calibration(NamedTuple):
@@ -21,3 +22,20 @@ class Calibration(NamedTuple):
 def softmax(logits: Array) -> Array:
     exponentials = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return exponentials / exponentials.sum(axis=-1, keepdims=True)
+
+
+def with_grade_on_top(grades: Array, probabilities: Array) -> Array:
+    """Where the probabilities prefer another grade than the one given, call it a draw.
+
+    That grade and those above it share their probability, the given one just ahead.
+    """
+    result = probabilities.copy()
+    for index in np.flatnonzero(probabilities.argmax(axis=1) != grades):
+        row, grade = result[index], grades[index]
+        level = [grade]
+        for rival in np.argsort(-row):
+            if rival != grade and row[rival] >= row[level].mean():
+                level.append(rival)
+        row[level] = row[level].mean() - _LEAD
+        row[grade] += _LEAD * len(level)
+    return result

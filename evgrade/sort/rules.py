@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from evgrade.domain.findings import DIRECTIONS, Appraisal
+from evgrade.domain.findings import DIRECTIONS, Appraisal, Design
 from evgrade.sort.levels import LARGE_TRIAL
 
 AGREEING_SHARE = 0.75
+_RANKS = {design: rank for rank, design in enumerate(Design)}
 
 SingleTrialPolicy = Callable[[Appraisal], bool]
 # Whether one level 1 trial earns an A. SORT's flowchart says no, and its first example says yes.
@@ -21,7 +22,7 @@ class Verdict(NamedTuple):
     grade: str | None  # None: there is no usable evidence
     best_level: int | None
     consistency: str  # of the deciding studies: "consistent", "inconsistent" or "unknown"
-    deciding: tuple[Appraisal, ...]  # the counted studies of the best level
+    deciding: tuple[Appraisal, ...]  # the counted studies of the best level, the best first
     counted: tuple[Appraisal, ...]  # all that are usable and not set aside
     level_counts: tuple[int, int, int]
     set_aside: Mapping[int, str]  # by PMID: "same trial as 123" or "updated by 456"
@@ -69,8 +70,8 @@ def consistency_of(studies: Sequence[Appraisal]) -> str:
     return "consistent" if reported == ["consistent"] else "unknown"
 
 
-def _best_first(study: Appraisal) -> tuple[int | None, int, int]:
-    return study.level, -(study.sample_size or 0), study.pmid
+def _best_first(study: Appraisal) -> tuple[int | None, int, int, int]:
+    return study.level, _RANKS[study.design], -(study.sample_size or 0), study.pmid
 
 
 def _superseded(studies: Mapping[int, Appraisal]) -> dict[int, str]:

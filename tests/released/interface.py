@@ -177,7 +177,7 @@ def outputs(cli):
         flat = cli(*arguments, "--format", "csv").out.removeprefix("\ufeff")
         facts[f"{name} csv"] = next(csv.reader(flat.splitlines()))
     returned = {
-        "grade": evgrade.grade(900000101, offline=True),
+        "grade": evgrade.grade([900000101, 900009999], offline=True),
         "results": list(evgrade.results(FIRST_JOB)),
         "wait": evgrade.wait(FIRST_JOB),
         "import_records": evgrade.import_records(EXAMPLE[2]),

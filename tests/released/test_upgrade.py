@@ -60,7 +60,9 @@ def test_a_model_trained_by_the_release_still_knows_its_house_style(released, mo
     assert len(results) == 12
     for result in results:
         assert_graded(result, model)
-        assert result["model_grade"] == result["claimed_grade"]
+        floored = model != "svm" and (result["claimed_grade"], result["rules_grade"]) == ("A", "C")
+        assert result["model_grade"] == ("B" if floored else result["claimed_grade"])
+        assert bool(result["drivers"]) == (model != "svm")
 
 
 @pytest.mark.parametrize("model", ["starter", "sort-rules"])

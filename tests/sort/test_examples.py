@@ -1,11 +1,9 @@
 """The four examples of the SORT paper, by recipe `sort-rules` from invented, untagged abstracts."""
 
-from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Example, TrainingOptions
+from evgrade.graders.judging import Body, judge, read_studies
 from evgrade.graders.registry import get_recipe
-from evgrade.graders.studies import analyse, grade_examples
-from evgrade.sort.reason import explain
-from evgrade.sort.rules import assess
+from evgrade.graders.studies import analyse
 from tests.appraisal.abstracts import record
 
 
@@ -13,8 +11,8 @@ def graded(*publications):
     studies = analyse(publications, ())
     example = Example("item", tuple(studies), grade=1, group="item")
     rules = get_recipe("sort-rules").fit([example], TrainingOptions())
-    grade = GRADES[grade_examples(rules, [example]).grades[0]]
-    return grade, explain(assess(study.appraisal for study in studies), grade)
+    (found,) = judge(rules, [Body(read_studies(rules, studies, {}))])
+    return found.grade, found.reason
 
 
 def test_one_large_good_trial_against_outweighs_observational_studies_for():
@@ -40,7 +38,7 @@ def test_one_large_good_trial_against_outweighs_observational_studies_for():
     assert graded(*cohorts)[0] == "B"
     grade, reason = graded(*cohorts, large_trial)
     assert grade == "A"
-    assert reason.startswith("One double-blind RCT, 9,540 patients, patient-oriented outcomes")
+    assert "(double-blind RCT, 9,540 participants, patient-oriented outcomes)" in reason
 
 
 def test_a_cochrane_review_of_agreeing_but_poor_trials_is_b():
@@ -55,11 +53,10 @@ def test_a_cochrane_review_of_agreeing_but_poor_trials_is_b():
         )
 
     assert graded(cochrane("high"))[0] == "A"
-    assert graded(cochrane("poor")) == (
-        "B",
-        "A Cochrane review of seven RCTs with consistent results, 840 patients, "
-        "patient-oriented outcomes; reviewers call the evidence weak.",
-    )
+    grade, reason = graded(cochrane("poor"))
+    assert grade == "B"
+    assert "Cochrane review of 7 RCTs, 840 participants" in reason
+    assert "reviewers call the evidence weak" in reason
 
 
 def test_a_meta_analysis_of_good_trials_that_conflict_is_b():
@@ -92,4 +89,4 @@ def test_better_lung_function_without_data_on_symptoms_is_c():
         )
     )
     assert grade == "C"
-    assert "only disease-oriented outcomes" in reason
+    assert "disease-oriented outcomes" in reason

@@ -1,33 +1,9 @@
-from dataclasses import replace
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.findings import DESIGNS, DIRECTIONS, Appraisal
-from evgrade.sort.levels import study_level
-from evgrade.sort.reason import explain
 from evgrade.sort.rules import assess
-
-FIRST = 900000001
-
-
-def study(number=0, design="rct", **findings):
-    usual = {"outcome_type": "patient_oriented", "direction": "benefit"}
-    if design == "rct":
-        usual |= {"sample_size": 620, "blinding": "met", "double_blind": True}
-    if design == "systematic_review":
-        usual |= {"reviewed_design": "rct", "study_count": 7}
-    found = Appraisal(FIRST + number, design, **(usual | findings))
-    return replace(found, level=study_level(found))
-
-
-def reason(*studies):
-    verdict = assess(studies)
-    return explain(verdict, verdict.grade)
-
-
-GOOD_COHORT = {"design": "cohort", "timing": "prospective", "sample_size": 400}
+from tests.support.studies import FIRST, GOOD_COHORT, bodies, study
 
 
 @pytest.mark.parametrize(
@@ -114,77 +90,13 @@ def test_an_update_replaces_the_review_even_if_it_is_weaker(old, new):
     assert (verdict.grade, verdict.set_aside) == ("B", {FIRST: f"updated by {FIRST + 1}"})
 
 
-def test_the_reason_names_the_evidence():
-    assert reason(study(0), study(1)) == (
-        "Two agreeing double-blind RCTs, 1,240 patients, patient-oriented outcomes."
-    )
-
-
-def test_the_reason_claims_only_what_every_study_has():
-    plain = study(1, double_blind=False, direction=None)
-    assert reason(study(0), plain) == "Two RCTs, 1,240 patients, patient-oriented outcomes."
-
-
-@pytest.mark.parametrize(
-    ("findings", "limit"),
-    [
-        ({"design": "systematic_review", "reviewed_design": "mixed"}, "not limited to randomised"),
-        ({"design": "systematic_review", "question_type": "diagnosis"}, "studies not reported"),
-        (GOOD_COHORT | {"question_type": "diagnosis"}, "no reference standard reported"),
-        (GOOD_COHORT | {"question_type": "prognosis", "timing": None}, "reported as prospective"),
-    ],
-)
-def test_the_reason_says_what_keeps_a_study_from_level_1(findings, limit):
-    assert limit in reason(study(**findings))
-
-
-def test_a_reviews_patients_are_not_added_to_those_of_its_trials():
-    assert "at least 5,000 patients" in reason(
-        study(0, "systematic_review", sample_size=5000), study(1)
-    )
-
-
-def test_the_reason_warns_of_an_update_that_is_not_cited():
-    assert "has since been updated by 900000099" in reason(
-        study(0, "systematic_review", updated_by=(900000099,))
-    )
-
-
-def test_the_reason_admits_that_the_model_disagrees():
-    assert explain(assess([study(design="guideline")]), "A") == (
-        "One guideline; level 3 evidence only. The model and the SORT rules disagree: "
-        "the model gives A and the rules give C."
-    )
-
-
-links = st.lists(st.integers(FIRST, FIRST + 5), max_size=2).map(tuple)
-findings = st.fixed_dictionaries(
-    {
-        "design": st.sampled_from(("rct", "systematic_review")) | st.sampled_from(DESIGNS),
-        "direction": st.sampled_from((None, *DIRECTIONS)),
-        "outcome_type": st.sampled_from(("patient_oriented", "disease_oriented", None)),
-        "sample_size": st.none() | st.integers(1, 5000),
-        "study_count": st.none() | st.integers(0, 12),
-        "registry_ids": st.lists(st.sampled_from(("NCT1", "NCT2")), max_size=2).map(tuple),
-        "review_id": st.sampled_from((None, "CD900001")),
-        "updates": links,
-        "updated_by": links,
-    }
-)
-bodies = st.lists(findings, min_size=1, max_size=6).map(
-    lambda each: [study(number, **found) for number, found in enumerate(each)]
-)
-
-
 @given(bodies, st.randoms())
-def test_any_body_gets_one_grade_and_reason_in_any_order(studies, random):
+def test_any_body_gets_one_grade_in_any_order(studies, random):
     verdict = assess(studies)
     assert verdict.grade in ("A", "B", "C")
     assert len(verdict.counted) + len(verdict.set_aside) == len(studies)
     shuffled = assess(random.sample(studies, len(studies)))
     assert shuffled == verdict
-    assert explain(shuffled, "B") == explain(verdict, "B")
-    assert "None" not in explain(verdict, "B")
 
 
 @given(bodies)

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evgrade.graders.base import Case, Grader, Grading, Study
-from evgrade.graders.guo.ensemble import Thresholds, with_grade_on_top
+from evgrade.graders.guo.ensemble import Thresholds
 from evgrade.graders.guo.svm_bank import Array, SvmBank, winners
 from evgrade.graders.transformer.availability import require_torch
-from evgrade.learning.calibration import Calibration
+from evgrade.learning.calibration import Calibration, with_grade_on_top
 from evgrade.learning.model_files import read_model, write_model
 
 if TYPE_CHECKING:

@@ -26,6 +26,7 @@ class RulesGrader(Grader):
     shares: Array  # for each grade of the rules, how people graded such items
 
     members = ("rules",)
+    reads_findings = True
 
     def encode(self, studies: Sequence[Study]) -> list[Any]:
         return [None] * len(studies)

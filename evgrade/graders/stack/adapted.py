@@ -8,21 +8,45 @@ import numpy as np
 
 from evgrade.graders.base import Case, Grader, Grading, Study
 from evgrade.graders.registry import load_grader
-from evgrade.graders.stack.grader import StackGrader
+from evgrade.graders.stack.factors import BASE_MODEL, FACTORS, FLOOR, TEXTS
+from evgrade.graders.stack.floor import floored
+from evgrade.graders.stack.grader import SCORES, StackGrader
 from evgrade.learning.calibration import Array, Calibration
 from evgrade.learning.model_files import read_model, write_model
 
 KIND = "adapted"
 
 
-def base_scores(probabilities: Array) -> Array:
-    """The base's answer as a strength and a middle score, from which it can be rebuilt exactly."""
-    a, b, c = np.log(probabilities.clip(1e-6)).T
+# From the logits of A, B and C to a strength and a middle score.
+_TO_SCORES = np.array([[0.5, -0.5], [0, 1], [-0.5, -0.5]])
+
+
+def base_scores(base: Grading) -> Array:
+    """The base's answer as a strength and a middle score, from which it can be rebuilt exactly.
+
+    Its floor is taken back, since the adapted grader applies its own.
+    """
+    logits = np.log(base.probabilities.clip(1e-6))
+    if base.effects and base.effects.texts == TEXTS:
+        logits -= base.effects.logits[:, FACTORS.index(FLOOR)]
+    a, b, c = logits.T
     return np.column_stack([(a - c) / 2, b - (a + c) / 2])
+
+
+def _base_effects(base: Grading) -> Array:
+    """`base_scores`, shared out among FACTORS."""
+    shares = np.zeros((len(base.grades), len(FACTORS), SCORES))
+    if base.effects and base.effects.texts == TEXTS:
+        shares[:] = base.effects.logits @ _TO_SCORES
+        shares[:, FACTORS.index(FLOOR)] = 0
+    else:
+        shares[:, FACTORS.index(BASE_MODEL)] = base_scores(base)
+    return shares
 
 
 class AdaptedGrader(Grader):
     members = ("base", "own labels")
+    reads_findings = True
 
     def __init__(self, base: Grader, own: StackGrader, second_level: Calibration) -> None:
         self.base, self.own, self.second_level = base, own, second_level
@@ -37,11 +61,13 @@ class AdaptedGrader(Grader):
             [Case([pair[part] for pair in case.encoded], *case[1:]) for case in cases]
             for part in (0, 1)
         )
-        base, own = self.base.predict(for_base), self.own.scores(for_own)
-        scores = np.hstack([base_scores(base.probabilities), own])
-        probabilities = self.second_level.probabilities(scores)
+        base_slopes, own_slopes = np.split(self.second_level.weights, [SCORES])
+        base = self.base.predict(for_base)
+        own, logits = self.own.scores_and_logits(for_own, own_slopes)
+        logits += _base_effects(base) @ base_slopes
+        probabilities = self.second_level.probabilities(np.hstack([base_scores(base), own]))
         votes = base.grades, self.own.second_level.probabilities(own).argmax(axis=1)
-        return Grading(probabilities.argmax(axis=1), probabilities, np.column_stack(votes))
+        return floored(cases, probabilities, np.column_stack(votes), logits)
 
     def save(self, folder: Path) -> None:
         write_model(folder, KIND, {}, self.second_level._asdict())

@@ -14,6 +14,8 @@ import numpy as np
 
 from evgrade.graders.base import Case, Grader, Grading, Study
 from evgrade.graders.rules.grader import rules_grade
+from evgrade.graders.stack.factors import FACTORS, FINDINGS, WORDING, Attribution
+from evgrade.graders.stack.floor import floored
 from evgrade.graders.stack.terms import Entries, Vocabulary
 from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
 from evgrade.graders.transformer.availability import require_torch
@@ -146,6 +148,8 @@ class Member(NamedTuple):
 class StackGrader(Grader):
     """`linear` has the member "appraisal" first, and then one for each of the readers."""
 
+    reads_findings = True
+
     def __init__(
         self,
         pooling: Pooling,
@@ -155,6 +159,7 @@ class StackGrader(Grader):
     ) -> None:
         self.pooling, self.readers, self.linear = pooling, readers, linear
         self.second_level = second_level
+        self._attribution = Attribution(pooling.columns, linear["appraisal"].weights)
         self.members = ("rules", *linear)
         self.feature_sets = tuple(name for each in readers.values() for name in each.feature_sets)
         self.needs_torch = self.needs_text = any(each.needs_torch for each in readers.values())
@@ -171,22 +176,28 @@ class StackGrader(Grader):
         return [row.copy() for row in np.hstack(columns)]
 
     def predict(self, cases: Sequence[Case]) -> Grading:
-        scores = self.scores(cases)
-        probabilities = self.second_level.probabilities(scores)
+        scores, logits = self.scores_and_logits(cases, self.second_level.weights)
         votes = [np.array([rules_grade(case.verdict) for case in cases], dtype=int)]
         own_scores = np.hsplit(scores, len(self.linear))
         for member, own in zip(self.linear.values(), own_scores, strict=True):
             votes.append(member.voter.probabilities(own).argmax(axis=1))
-        return Grading(probabilities.argmax(axis=1), probabilities, np.column_stack(votes))
+        return floored(
+            cases, self.second_level.probabilities(scores), np.column_stack(votes), logits
+        )
 
-    def scores(self, cases: Sequence[Case]) -> Array:
-        """What the second level reads: SCORES columns for each linear member."""
+    def scores_and_logits(self, cases: Sequence[Case], slopes: Array) -> tuple[Array, Array]:
+        """What a second level reads, SCORES columns for each linear member, and what each of
+        FACTORS adds to the logits of one whose weights for those columns are `slopes`.
+        """
+        logits = np.zeros((len(cases), len(FACTORS), slopes.shape[1]))
         if not cases:
-            return np.empty((0, SCORES * len(self.linear)))
+            return np.empty((0, len(slopes))), logits
         traits, read = self.pooling.pool(cases)
         weights, centre, _ = self.linear["appraisal"]
         appraised = np.column_stack([(traits * each).sum(axis=1) for each in weights.T])
-        return np.hstack([appraised - centre, read])
+        logits[:, : len(FINDINGS)] = self._attribution.scores(traits) @ slopes[:SCORES]
+        logits[:, FACTORS.index(WORDING)] = read @ slopes[SCORES:]
+        return np.hstack([appraised - centre, read]), logits
 
     def save(self, folder: Path) -> None:
         arrays = _named("second level", self.second_level._asdict())

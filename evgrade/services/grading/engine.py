@@ -1,8 +1,7 @@
 """Turning items whose records are stored and appraised into results."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
@@ -10,14 +9,15 @@ from evgrade.domain.findings import Appraisal
 from evgrade.domain.grades import GRADES
 from evgrade.domain.results import CitationOutcome, CitationStatus
 from evgrade.domain.review import ReviewCause
-from evgrade.graders.base import Case, Grader
+from evgrade.graders.base import Grader
+from evgrade.graders.judging import Body, Reading, judge, read_studies
 from evgrade.services.grading.citations import CitedRecords, Evidence
 from evgrade.services.grading.review_causes import citation_causes, grade_causes
 from evgrade.services.records import analysis
-from evgrade.sort.reason import explain
-from evgrade.sort.rules import assess
+from evgrade.sort.rules import Verdict
 from evgrade.store.grading.predictions import Failed, Predicted
 from evgrade.store.queue.jobs import OpenItem
+from evgrade.store.records import details
 
 _REMEMBERED_STUDIES = 50_000
 _LOAD_BATCH = 1000
@@ -30,14 +30,14 @@ class GradingEngine:
     def __init__(self, grader: Grader) -> None:
         self.grader = grader
         self._appraisals: dict[int, Appraisal] = {}
-        self._encoded: dict[int, Any] = {}
+        self._readings: dict[int, Reading] = {}
 
     def prepare(self, connection: Connection, records: CitedRecords) -> bool:
         """Read the cited records. False if some are not appraised yet."""
-        if len(self._encoded) > _REMEMBERED_STUDIES:
+        if len(self._readings) > _REMEMBERED_STUDIES:
             self._appraisals.clear()
-            self._encoded.clear()
-        unmet = sorted(records.content_ids() - self._encoded.keys())
+            self._readings.clear()
+        unmet = sorted(records.content_ids() - self._readings.keys())
         feature_sets = self.grader.feature_sets
         if analysis.incomplete(connection, unmet, feature_sets):
             return False
@@ -46,8 +46,9 @@ class GradingEngine:
             studies = analysis.load_studies(
                 connection, batch, feature_sets, text=self.grader.needs_text
             )
-            encoded = self.grader.encode(list(studies.values()))
-            self._encoded.update(zip(studies, encoded, strict=True))
+            names = details.author_years(connection, (s.appraisal.pmid for s in studies.values()))
+            readings = read_studies(self.grader, list(studies.values()), names)
+            self._readings.update(zip(studies, readings, strict=True))
             self._appraisals.update((key, study.appraisal) for key, study in studies.items())
         return True
 
@@ -67,55 +68,45 @@ class GradingEngine:
         return predicted + (self._predict(gradable) if gradable else []), failed
 
     def _predict(self, gradable: Sequence[tuple[OpenItem, Evidence]]) -> list[Predicted]:
-        cases = [
-            Case(
-                [self._encoded[content_id] for content_id in evidence.used],
-                assess([self._appraisals[content_id] for content_id in evidence.used]),
-                item.question,
-                item.recommendation,
-            )
+        bodies = [
+            Body([self._readings[key] for key in evidence.used], item.question, item.recommendation)
             for item, evidence in gradable
         ]
-        grading = self.grader.predict(cases)
         predicted = []
-        for (item, evidence), case, index, probabilities, votes in zip(
-            gradable,
-            cases,
-            grading.grades.tolist(),
-            # Rounded past any meaning, so that a batch's size cannot show in the last digit.
-            grading.probabilities.round(9).tolist(),
-            grading.votes.tolist(),
-            strict=True,
-        ):
-            grade, verdict = GRADES[index], case.verdict
-            outcomes = _warned(evidence.outcomes, verdict.set_aside)
-            causes = grade_causes(probabilities, grade, verdict.grade)
+        for (item, evidence), judged in zip(gradable, judge(self.grader, bodies), strict=True):
+            outcomes = _weighed(evidence.outcomes, judged.verdict)
+            causes = grade_causes(judged) + citation_causes(outcomes)
             predicted.append(
                 Predicted(
                     item,
-                    grade,
-                    probabilities,
-                    bytes(votes).translate(_VOTE_LETTERS).decode(),
-                    explain(verdict, grade),
-                    causes + citation_causes(outcomes),
+                    judged.grade,
+                    judged.probabilities,
+                    bytes(judged.votes).translate(_VOTE_LETTERS).decode(),
+                    judged.reason,
+                    causes,
                     outcomes,
                     evidence.withdrawn_at,
                     analysis.APPRAISER,
+                    judged.verdict.grade,
+                    judged.drivers,
+                    judged.doubt,
                 )
             )
         return predicted
 
 
-def _warned(outcomes: list[CitationOutcome], warnings: Mapping[int, str]) -> list[CitationOutcome]:
-    """With these warnings, by PMID, on the used citations that have none yet."""
-    if not warnings:
-        return outcomes
-    return [
-        each._replace(warning=each.warning or warnings[each.pmid])
-        if each.status is CitationStatus.USED and each.pmid and each.pmid in warnings
-        else each
-        for each in outcomes
-    ]
+def _weighed(outcomes: list[CitationOutcome], verdict: Verdict) -> list[CitationOutcome]:
+    """With the deciding studies marked, and a warning on those that the rules set aside."""
+    deciding = {study.pmid for study in verdict.deciding}
+    weighed = []
+    for each in outcomes:
+        if each.status is CitationStatus.USED:
+            if each.pmid in deciding:
+                each = each._replace(deciding=True)
+            elif each.pmid in verdict.set_aside and not each.warning:
+                each = each._replace(warning=verdict.set_aside[each.pmid])
+        weighed.append(each)
+    return weighed
 
 
 def _ungradable(item: OpenItem, evidence: Evidence) -> Predicted:

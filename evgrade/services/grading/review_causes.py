@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from evgrade.domain.results import NO_ABSTRACT, UNDER_CONCERN, CitationOutcome, CitationStatus
 from evgrade.domain.review import ReviewCause
+from evgrade.graders.judging import Judgement
 
+DOUBT_LIMIT = 0.51
 CLOSE_CALL_MARGIN = 0.10
 _CAUSE_OF_STATUS = {
     CitationStatus.RETRACTED: ReviewCause.RETRACTED_CITATION,
@@ -15,12 +17,15 @@ _CAUSE_OF_STATUS = {
 _CAUSE_OF_WARNING = {NO_ABSTRACT: ReviewCause.NO_ABSTRACT, UNDER_CONCERN: ReviewCause.UNDER_CONCERN}
 
 
-def grade_causes(
-    probabilities: Sequence[float], grade: str, by_rules: str | None
-) -> list[ReviewCause]:
-    _, second, first = sorted(probabilities)
+def grade_causes(judged: Judgement) -> list[ReviewCause]:
+    """Only a doubtful grade is flagged, and the causes say what kind of doubt it is."""
+    if judged.doubt < DOUBT_LIMIT:
+        return []
+    if judged.grade == judged.verdict.grade:
+        return [ReviewCause.CLOSE_CALL]
+    _, second, first = sorted(judged.probabilities)
     causes = [ReviewCause.CLOSE_CALL] if first - second < CLOSE_CALL_MARGIN else []
-    return causes if grade == by_rules else [*causes, ReviewCause.MODEL_AND_RULES_DISAGREE]
+    return [*causes, ReviewCause.MODEL_AND_RULES_DISAGREE]
 
 
 def citation_causes(outcomes: Sequence[CitationOutcome]) -> list[ReviewCause]:

@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.graders.base import TrainingOptions
-from evgrade.graders.guo.ensemble import Thresholds, with_grade_on_top
+from evgrade.graders.guo.ensemble import Thresholds
 from evgrade.graders.guo.training.pruning import best_thresholds, prune
 from evgrade.graders.guo.training.sweep import DESIGNS, FEATURE_GROUPS, Sweep
 from evgrade.graders.registry import get_recipe, load_grader
 from evgrade.graders.studies import grade_examples
+from evgrade.learning.calibration import with_grade_on_top
 from tests.support.examples import invented_examples
 
 TRAIN, TEST = invented_examples(60, FEATURE_GROUPS), invented_examples(12, FEATURE_GROUPS, 1)

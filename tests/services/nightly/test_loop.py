@@ -9,7 +9,7 @@ from tests.support.records import invented
 
 def test_new_labels_lead_to_a_promotion_that_running_workers_use(cli, service, entrez):
     cited, lines = teachable(120)
-    probe = invented(FIRST + 500, "case_report")
+    probe = invented(FIRST + 500, "rct")
     entrez.put(*cited, probe)
     cli("labels", "import", write("house.txt", lines), "--by", "the desk")
     service.worker()
@@ -29,8 +29,8 @@ def test_new_labels_lead_to_a_promotion_that_running_workers_use(cli, service, e
     stored = "SELECT model, grade FROM reporting.current_grades WHERE collection = 'adhoc'"
     assert cli.sql(stored) == [before]
 
-    assert before[1] != "A"
-    assert grade_probe() == ("retrained@1", "A")
+    assert before[1] != "C"
+    assert grade_probe() == ("retrained@1", "C")
     cli("models", "rollback")
     assert grade_probe() == before
     assert cli.sql("SELECT count(*), max(attempts) FROM reporting.nightly_runs") == [(1, 1)]

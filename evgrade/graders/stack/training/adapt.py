@@ -25,7 +25,7 @@ def adapt(base: Grader, examples: Sequence[Example], options: TrainingOptions) -
     own, held_out = fit_stack(TrainingSet(examples, options), TRAINERS)
     members = len(own.linear)
     second_level = fit_from_prior(
-        np.hstack([base_scores(grade_examples(base, examples).probabilities), held_out]),
+        np.hstack([base_scores(grade_examples(base, examples)), held_out]),
         np.array([example.grade for example in examples]),
         prior=np.vstack([EFFECTS, *[np.zeros_like(EFFECTS)] * members]),
         penalties=np.array(_BASE_PENALTIES + _OWN_PENALTIES * members),

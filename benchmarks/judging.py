@@ -1,0 +1,129 @@
+"""Measure the floor and the doubt, and draw reasons to read: `python -m benchmarks.judging DATA`.
+
+DATA holds sort/ and, for the modern records, appraisal/ and pubmed/.
+"""
+
+import argparse
+import gzip
+import json
+import random
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.corpus import Corpus, load_corpus
+from evgrade.domain.grades import GRADES
+from evgrade.graders.base import Example, Grader, Study, TrainingOptions
+from evgrade.graders.judging import Body, Judgement, judge, read_studies
+from evgrade.graders.registry import get_recipe, load_grader
+from evgrade.graders.studies import analyse
+from evgrade.learning.calibration import Array
+from evgrade.learning.folds import number_groups
+from evgrade.learning.metrics import RESAMPLES, bootstrap_interval, expected_calibration_error
+from evgrade.pubmed.files import read_records
+from evgrade.pubmed.publication import Publication
+from evgrade.services.grading.review_causes import grade_causes
+
+STACK = get_recipe("stack")
+Judged = list[tuple[Example, Judgement]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--read", type=int, default=0, help="reasons to print with their abstracts")
+    parser.add_argument("--seed", type=int, default=0, help="of that draw")
+    arguments = parser.parse_args()
+    corpus = load_corpus(arguments.data / "sort", STACK.feature_sets)
+    judged = cross_judge(corpus)
+    report(judged)
+    _report_modern(arguments.data)
+    first_pass = judged[: len(corpus.examples)]
+    for example, found in random.Random(arguments.seed).sample(first_pass, arguments.read):
+        print(f"\n{example.id}: {found.grade}. {found.reason}")
+        for record in filter(None, (study.publication for study in example.studies)):
+            print(f"  {record.pmid} {record.title} {record.abstract}")
+
+
+def cross_judge(corpus: Corpus) -> Judged:
+    """Each item once for each assignment, judged by a model that has not seen its group."""
+    judged: Judged = []
+    for folds in corpus.assignments:
+        for fold in sorted(set(folds)):
+            train = [each for each, at in zip(corpus.examples, folds, strict=True) if at != fold]
+            test = [each for each, at in zip(corpus.examples, folds, strict=True) if at == fold]
+            found = _judge(STACK.fit(train, TrainingOptions()), [each.studies for each in test])
+            judged += zip(test, found, strict=True)
+    return judged
+
+
+def report(judged: Judged) -> None:
+    groups = [example.group for example, _ in judged]
+    truth = np.array([GRADES[example.grade] for example, _ in judged])
+    found = [judgement for _, judgement in judged]
+    grades = np.array([each.grade for each in found])
+    rules = np.array([each.verdict.grade for each in found])
+    barred = np.array(["SORT's floor" in each.reason for each in found])
+    flagged = np.array([bool(grade_causes(each)) for each in found])
+    confidence = np.array([max(each.probabilities) for each in found])
+    right = grades == truth
+    for name, values in {
+        "Accuracy": right,
+        "Always B": truth == "B",
+        "The rules": rules == truth,
+        "Not the rules' grade": grades != rules,
+        "A on level 3 alone": (grades == "A") & (rules == "C"),
+        "Barred from A": barred,
+        "Accuracy that the floor costs": (np.where(barred, "A", grades) == truth) * 1.0 - right,
+        "Flagged": flagged,
+    }.items():
+        low, high = bootstrap_interval(values, groups)
+        print(f"{name}: {values.mean():.3f} ({low:.3f} to {high:.3f})")
+    print(f"Calibration error: {expected_calibration_error(confidence, right):.3f}")
+    sure, doubted = right[~flagged].mean(), right[flagged].mean()
+    low, high = _gap_interval(right, flagged, groups)
+    print(
+        f"Accuracy: {doubted:.3f} if flagged, else {sure:.3f}; "
+        f"the gap is {sure - doubted:.3f} ({low:.3f} to {high:.3f})"
+    )
+
+
+def _gap_interval(right: Array, flagged: Array, groups: Sequence[str]) -> Array:
+    group_of, generator = number_groups(groups), np.random.default_rng(0)
+    size, gaps = group_of.max() + 1, []
+    for _ in range(RESAMPLES):
+        weights = np.bincount(generator.integers(size, size=size), minlength=size)[group_of]
+        sure, doubted = (np.average(right, weights=weights * side) for side in (~flagged, flagged))
+        gaps.append(sure - doubted)
+    return np.quantile(gaps, (0.025, 0.975))
+
+
+def _report_modern(data: Path) -> None:
+    with gzip.open(data / "appraisal/model_labelled.jsonl.gz") as lines:
+        rows = [row for row in map(json.loads, lines) if not row["file"].startswith("sort/")]
+    levels = {row["pmid"]: row["level"] for row in rows}
+    records = {
+        record.pmid: record
+        for name in sorted({row["file"] for row in rows})
+        for record in read_records(data / name)
+        if isinstance(record, Publication) and record.pmid in levels
+    }
+    studies = [s for s in analyse(list(records.values()), STACK.feature_sets) if s.appraisal.level]
+    starter = load_grader(Path(str(files("evgrade.graders") / "packaged/starter")))
+    found = _judge(starter, [[study] for study in studies])
+    given_a = [s.appraisal for s, each in zip(studies, found, strict=True) if each.grade == "A"]
+    print(
+        f"Of {len(studies):,} modern records graded singly, {len(given_a)} get an A: "
+        f"{sum(each.level == 3 for each in given_a)} of level 3 as appraised, "
+        f"{sum(levels[each.pmid] == 3 for each in given_a)} of level 3 as model-labelled"
+    )
+
+
+def _judge(grader: Grader, items: Sequence[Sequence[Study]]) -> list[Judgement]:
+    return judge(grader, [Body(read_studies(grader, studies, {})) for studies in items])
+
+
+if __name__ == "__main__":
+    main()

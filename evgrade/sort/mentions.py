@@ -1,0 +1,137 @@
+"""How a reason speaks of one study. This is worked out once, however many items cite it."""
+
+from typing import Any, NamedTuple
+
+from evgrade.domain.findings import (
+    BY_PERSON,
+    Appraisal,
+    Design,
+    OutcomeType,
+    QuestionType,
+    ReviewedDesign,
+)
+from evgrade.sort.levels import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, shortfalls
+
+_DESIGNS = {
+    Design.SYSTEMATIC_REVIEW: "systematic review",
+    Design.RCT: "RCT",
+    Design.NONRANDOMISED_TRIAL: "non-randomised trial",
+    Design.COHORT: "cohort study",
+    Design.CASE_CONTROL: "case-control study",
+    Design.CROSS_SECTIONAL: "cross-sectional study",
+    Design.CASE_REPORT: "case report or series",
+    Design.GUIDELINE: "guideline",
+    Design.NARRATIVE_REVIEW: "narrative review",
+    Design.OPINION: "opinion piece",
+    Design.ANIMAL: "animal study",
+    Design.IN_VITRO: "laboratory study",
+}
+_REVIEWED = {
+    ReviewedDesign.RCT: ("RCT", "RCTs"),
+    ReviewedDesign.TRIALS: ("trial", "trials"),
+    ReviewedDesign.OBSERVATIONAL: ("observational study", "observational studies"),
+}
+_STUDIES = ("study", "studies")
+_OUTCOMES = {
+    OutcomeType.PATIENT_ORIENTED: "patient-oriented outcomes",
+    OutcomeType.DISEASE_ORIENTED: "disease-oriented outcomes",
+}
+_SUPPOSED = {
+    ("outcome_type", "patient_oriented"): "has patient-oriented outcomes",
+    ("outcome_type", "disease_oriented"): "has only disease-oriented outcomes",
+    ("question_type", "treatment"): "is about treatment",
+    ("question_type", "diagnosis"): "is about diagnosis",
+    ("question_type", "prognosis"): "is about prognosis",
+    ("study_quality", "good"): "is of good quality",
+    ("study_quality", "limited"): "is of limited quality",
+    ("reviewed_design", "rct"): "reviews only RCTs",
+    ("reviewed_design", "trials"): "reviews only trials",
+    ("reviewed_design", "mixed"): "also reviews observational studies",
+    ("reviewed_design", "observational"): "reviews observational studies",
+    ("heterogeneity", "consistent"): "has consistent results",
+    ("heterogeneity", "inconsistent"): "has conflicting results",
+    ("heterogeneity", None): "reports no conflict",
+    ("review_quality", "good"): "calls its evidence good",
+    ("review_quality", "poor"): "calls its evidence weak",
+    ("review_quality", None): "does not call its evidence weak",
+    ("attrition", "met"): "followed up over 80%",
+    ("attrition", "not_met"): "lost 20% or more to follow-up",
+}
+
+
+class Mention(NamedTuple):
+    name: str  # "Smith 2004", or "PMID 123 from 2004"
+    facts: str  # "double-blind RCT, 620 participants"
+    outcomes: str  # empty where there are none to speak of
+    shortfalls: tuple[str, ...]  # what keeps it from level 1
+
+
+def mention(study: Appraisal, author_year: str | None) -> Mention:
+    """An unsure design or outcome is said to be so, and an unsure number is left out."""
+    name = author_year or f"PMID {study.pmid}" + (f" from {study.year}" if study.year else "")
+    facts = ", ".join(filter(None, (_design(study), _size(study), _corrections(study))))
+    found = () if study.support.get("level") == BY_PERSON else shortfalls(study)
+    return Mention(name, facts, _outcomes(study), tuple(map(str, found)))
+
+
+def supposing(finding: str, value: Any) -> str:
+    """What would be true of a study if the finding had this value: "is a cohort study"."""
+    if finding == "design":
+        words = _DESIGNS.get(value, "study of another design")
+        return f"is {'an' if words[0] in 'aoR' else 'a'} {words}"
+    if finding == "sample_size" and value:
+        return f"has {value:,} participants"
+    words = "not stated" if value is None else str(value).replace("_", " ")
+    return _SUPPOSED.get((finding, value), f"has {words} as its {finding.replace('_', ' ')}")
+
+
+def _design(study: Appraisal) -> str:
+    if study.design == Design.SYSTEMATIC_REVIEW:
+        words = _review(study)
+    elif study.design not in _DESIGNS:
+        return "design unclear"
+    else:
+        words = f"{_kind(study)} {_DESIGNS[study.design]}".lstrip()
+    return f"probable {words}" if "design" in study.unsure else words
+
+
+def _kind(study: Appraisal) -> str:
+    if study.design == Design.RCT and study.double_blind:
+        return "double-blind"
+    if study.design == Design.RCT and study.placebo_controlled:
+        return "placebo-controlled"
+    return (study.timing or "") if study.design == Design.COHORT else ""
+
+
+def _review(review: Appraisal) -> str:
+    kind = "meta-analysis" if review.meta_analysis else "systematic review"
+    kind = "Cochrane review" if review.cochrane else kind
+    if review.study_count == 0:
+        return f"{kind} that found no studies"
+    one, many = _STUDIES
+    if review.reviewed_design and "reviewed_design" not in review.unsure:
+        one, many = _REVIEWED.get(review.reviewed_design, _STUDIES)
+    if review.study_count and "study_count" not in review.unsure:
+        return f"{kind} of {review.study_count:,} {one if review.study_count == 1 else many}"
+    return f"{kind} of {many}" if many not in _STUDIES else kind
+
+
+def _size(study: Appraisal) -> str:
+    size = study.sample_size
+    if not size or study.design not in STUDIES_OF_PEOPLE or "sample_size" in study.unsure:
+        return ""
+    return f"{size:,} participant{'s' if size > 1 else ''}"
+
+
+def _outcomes(study: Appraisal) -> str:
+    if study.study_count == 0 or (study.design not in CLINICAL_STUDIES and study.level == 3):
+        return ""
+    if study.outcome_type:
+        doubt = "probably " if "outcome_type" in study.unsure else ""
+        return doubt + _OUTCOMES[study.outcome_type]
+    return "test-accuracy outcomes" if study.question_type == QuestionType.DIAGNOSIS else ""
+
+
+def _corrections(study: Appraisal) -> str:
+    names = [name for name, support in study.support.items() if support == BY_PERSON]
+    return f"{' and '.join(names).replace('_', ' ')} set by a person" if names else ""

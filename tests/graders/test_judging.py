@@ -1,0 +1,119 @@
+from dataclasses import replace
+from importlib.resources import files
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evgrade.graders.base import Case, TrainingOptions
+from evgrade.graders.judging import Body, judge, read_studies
+from evgrade.graders.registry import load_grader
+from evgrade.graders.stack import factors
+from evgrade.graders.stack.training.adapt import ADAPT_FEATURE_SETS, adapt
+from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
+from evgrade.sort.rules import assess
+from tests.support.examples import invented_examples
+from tests.support.studies import as_studies, bodies, judged, study
+
+STARTER, RULES = (
+    load_grader(files("evgrade.graders") / "packaged" / name) for name in ("starter", "sort-rules")
+)
+SURROGATE = {"outcome_type": "disease_oriented", "sample_size": 30_000, "placebo_controlled": True}
+
+
+@pytest.fixture(scope="module", params=["starter", "retrained", "retrained from the rules"])
+def grader(request):
+    if request.param == "starter":
+        return STARTER
+    base = STARTER if request.param == "retrained" else RULES
+    return adapt(base, invented_examples(30, ADAPT_FEATURE_SETS, 3), TrainingOptions())
+
+
+def lean(judgement):
+    return np.log(judgement.probabilities[0] / judgement.probabilities[2])
+
+
+def effect(judgement, text):
+    return dict(judgement.drivers)[text]
+
+
+def test_the_floor_bars_an_a_that_the_model_would_give(grader):
+    review = study(0, "systematic_review", meta_analysis=True, cochrane=True, **SURROGATE)
+    found = judged(grader, review, study(1, multicentre=True, **SURROGATE))
+    assert found.verdict.grade == "C"
+    assert found.grade != "A"
+    if grader is STARTER:
+        assert "SORT's floor bars an A" in found.reason
+        assert found.probabilities[0] == pytest.approx(found.probabilities[1], abs=0.003)
+
+
+@given(bodies)
+def test_any_body_gets_its_likeliest_grade_a_driver_and_no_a_on_level_3(grader, studies):
+    found = judged(grader, *studies)
+    assert (found.grade, found.verdict.grade) != ("A", "C")
+    assert found.grade == "ABC"[np.argmax(found.probabilities)]
+    assert sum(found.probabilities) == pytest.approx(1)
+    assert 1 <= len(found.drivers) <= 4
+    assert found.reason.startswith("The model") == (found.grade != found.verdict.grade)
+
+
+@given(bodies, bodies)
+def test_the_effects_account_for_the_whole_difference_between_two_items(grader, one, other):
+    cases = [Case(grader.encode(as_studies(each)), assess(each)) for each in (one, other)]
+    _, probabilities, _, effects = grader.predict(cases)
+    unexplained = np.log(probabilities) - effects.logits.sum(axis=1)
+    assert np.ptp(unexplained[0] - unexplained[1]) < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("design", "finding", "text"),
+    [
+        ("rct", "placebo_controlled", "placebo control"),
+        ("systematic_review", "meta_analysis", "a meta-analysis"),
+    ],
+)
+def test_taking_a_driver_away_moves_the_score_by_its_effect(design, finding, text):
+    has, lacks = (judged(STARTER, study(0, design, **{finding: it})) for it in (True, False))
+    assert lean(has) - lean(lacks) == pytest.approx(effect(has, text), abs=0.005)
+    assert text not in dict(lacks.drivers)
+
+
+def test_the_wording_is_a_driver_that_says_it_cannot_be_named():
+    (worded,) = invented_examples(30, ADAPT_FEATURE_SETS, 3)[2].studies[:1]
+    (reading,) = read_studies(STARTER, [worded], {})
+    average = reading._replace(encoded=np.append(reading.encoded[:-2], [0, 0]))
+    has, lacks = judge(STARTER, [Body([reading]), Body([average])])
+    assert lean(has) - lean(lacks) == pytest.approx(effect(has, factors.WORDING.text), abs=0.005)
+
+
+def test_every_trait_has_words():
+    named = {trait for factor in factors.FACTORS for trait in factor.traits}
+    assert named == STUDY_TRAITS.keys() | BODY_TRAITS.keys()
+
+
+def test_a_departure_names_what_the_model_weighed():
+    trials = [
+        study(n, sample_size=900, placebo_controlled=True, attrition="not_met") for n in (0, 1)
+    ]
+    review = study(
+        2, "systematic_review", reviewed_design=None, meta_analysis=True, sample_size=9000
+    )
+    departure = judged(STARTER, *trials, review).reason.partition(". ")[0]
+    assert departure.startswith("The model gives A, above the SORT rules' B, because of")
+    assert "systematic-review plus randomised-trial evidence" in departure
+
+
+def test_an_unsure_finding_adds_doubt_only_if_it_would_change_the_grade():
+    large, unsure = study(sample_size=5000), {"outcome_type": "disease_oriented"}
+    sure, doubted = (judged(RULES, each) for each in (large, replace(large, unsure=unsure)))
+    assert doubted.probabilities == sure.probabilities
+    assert doubted.doubt > sure.doubt == pytest.approx(1 - max(sure.probabilities), abs=1e-4)
+    assert doubted.reason.endswith("only disease-oriented outcomes, the grade is C.")
+    assert judged(RULES, large, study(1, unsure=unsure)).doubt == sure.doubt
+
+
+@given(st.lists(bodies, min_size=2, max_size=4))
+def test_the_batch_does_not_matter(batch):
+    together = judge(STARTER, [Body(read_studies(STARTER, as_studies(b), {})) for b in batch])
+    assert together == [judged(STARTER, *each) for each in batch]

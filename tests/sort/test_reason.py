@@ -1,0 +1,108 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evgrade.domain.findings import BY_PERSON
+from evgrade.sort.levels import with_level
+from evgrade.sort.mentions import mention
+from evgrade.sort.reason import Alternative, Departure, explain
+from evgrade.sort.rules import assess
+from tests.support.studies import FIRST, GOOD_COHORT, bodies, study
+
+NAMES = dict(enumerate(("Aro 2001", "Bel 2002", "Cor 2003", "Dun 2004", "Eck 2005"), FIRST))
+
+
+def reason(*studies, names=NAMES, **rest):
+    mentions = {each.pmid: mention(each, names.get(each.pmid)) for each in studies}
+    return explain(assess(studies), mentions, **rest)
+
+
+def test_the_deciding_studies_are_named_best_first_each_with_its_own_participants():
+    review = study(1, "systematic_review", sample_size=500, cochrane=True)
+    assert reason(study(0), review, study(2, **GOOD_COHORT)) == (
+        "Rests on Bel 2002 (Cochrane review of 7 RCTs, 500 participants) and Aro 2001 "
+        "(double-blind RCT, 620 participants), both with patient-oriented outcomes. "
+        "Earns A: level 1 studies whose findings agree. Also cited: 1 of a lower level."
+    )
+
+
+def test_a_long_list_is_cut_short_and_agreement_is_claimed_only_where_it_was_found():
+    found = reason(*map(study, range(4)), study(4, direction=None))
+    assert "Cor 2003 (double-blind RCT, 620 participants) and 2 more of that level" in found
+    assert "agree" not in found
+
+
+def test_a_study_without_authors_goes_by_its_pmid_and_namesakes_are_told_apart():
+    assert "Rests on PMID 900000001 from 1999 (" in reason(study(year=1999), names={})
+    twins = dict.fromkeys(NAMES, "Aro 2001")
+    assert "and Aro 2001 [PMID 900000002] (" in reason(study(0), study(1), names=twins)
+
+
+@pytest.mark.parametrize(
+    ("findings", "limit"),
+    [
+        ({}, "Held at B: one level 1 study"),
+        ({"blinding": "not_reported"}, "no quality safeguards reported"),
+        ({"blinding": "not_met"}, "not blinded"),
+        ({"design": "systematic_review", "reviewed_design": "mixed"}, "not limited to randomised"),
+        ({"design": "systematic_review", "question_type": "diagnosis"}, "studies not reported"),
+        (GOOD_COHORT | {"question_type": "diagnosis"}, "no reference standard reported"),
+        (GOOD_COHORT | {"question_type": "prognosis", "timing": None}, "reported as prospective"),
+        ({"outcome_type": "disease_oriented"}, "disease-oriented outcomes). Held at C"),
+        ({"design": "guideline"}, "patient-oriented outcomes could raise it"),
+    ],
+)
+def test_the_reason_says_what_holds_the_grade_back(findings, limit):
+    assert limit in reason(study(**findings))
+
+
+def test_a_shortfall_is_laid_only_on_the_studies_that_have_it():
+    found = reason(study(0, sample_size=40), study(1, attrition="not_met"))
+    assert "high loss to follow-up in Bel 2002; small sample in Aro 2001" in found
+
+
+def test_unsure_findings_are_hedged_or_left_out():
+    unsure = {"design": "cohort", "sample_size": 62, "outcome_type": "disease_oriented"}
+    other = Alternative(FIRST, "outcome_type", "disease_oriented", "C")
+    found = reason(study(unsure=unsure), alternative=other)
+    assert "(probable double-blind RCT, probably patient-oriented outcomes)" in found
+    assert found.endswith("If Aro 2001 has only disease-oriented outcomes, the grade is C.")
+
+
+def test_a_correction_shows_as_a_persons():
+    corrected = with_level(study().corrected({"sample_size": 40}))
+    assert "40 participants, sample size set by a person" in reason(corrected)
+    found = reason(replace(study(sample_size=40), level=2, support={"level": BY_PERSON}))
+    assert "level set by a person" in found
+    assert "small sample" not in found
+
+
+def test_the_reason_warns_of_an_update_that_is_not_cited():
+    review = study(0, "systematic_review", updated_by=(900000099,))
+    assert reason(review).endswith("Aro 2001 has since been updated by PMID 900000099.")
+
+
+@pytest.mark.parametrize(
+    ("departure", "opening"),
+    [
+        (Departure("A", ["x", "y"]), "gives A, above the SORT rules' B, because of x and y."),
+        (Departure("C", ["x"]), "gives C, below the SORT rules' B, because of x."),
+        (Departure("C", []), "gives C, below the SORT rules' B, having learnt that such evidence"),
+        (Departure("A", None), "gives A, above the SORT rules' B, and cannot say why."),
+    ],
+)
+def test_a_departure_from_the_rules_comes_first_with_its_way_and_cause(departure, opening):
+    found = reason(study(), departure=departure)
+    assert found.startswith(f"The model {opening}")
+    assert "Held at" not in found
+
+
+@given(bodies, st.randoms())
+def test_any_body_gets_one_reason_in_any_order_that_names_only_deciding_studies(studies, random):
+    found, verdict = reason(*studies, names={}), assess(studies)
+    assert reason(*random.sample(studies, len(studies)), names={}) == found
+    assert "None" not in found
+    named = [each.pmid for each in verdict.counted if f"PMID {each.pmid} (" in found]
+    assert named == [each.pmid for each in verdict.deciding[:3]]
