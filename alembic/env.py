@@ -13,6 +13,7 @@ context.configure(
     target_metadata=all_tables(),
     version_table=VERSION_TABLE,
     compare_server_default=True,
+    include_schemas=True,
 )
 with context.begin_transaction():
     context.run_migrations()

@@ -1,0 +1,80 @@
+"""Adding people, and changing what they may do."""
+
+import unicodedata
+
+from sqlalchemy import Connection
+
+from evgrade.domain.accounts import Person, Role, SecretKind
+from evgrade.domain.errors import Conflict, InputError, NotFound
+from evgrade.store.accounts import people, secrets
+
+NAME_CHARACTERS = 100
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in case, spacing or the form of a letter are one name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def add(connection: Connection, name: str, role: Role) -> Person:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= NAME_CHARACTERS or not name.isprintable():
+        raise InputError(f"A name has 1 to {NAME_CHARACTERS} visible characters.")
+    people.lock(connection)
+    if taken := people.find(connection, name_key(name)):
+        state = ", and is disabled" if taken.disabled else ""
+        raise Conflict(f"{taken.name} has an account already{state}.")
+    return people.add(connection, name, name_key(name), role)
+
+
+def get(connection: Connection, name: str) -> Person:
+    if not (person := people.find(connection, name_key(name))):
+        raise NotFound(f"Nobody here is called {name[:NAME_CHARACTERS]!r}.")
+    return person
+
+
+def get_enabled(connection: Connection, name: str) -> Person:
+    """They stay enabled until the transaction ends."""
+    people.lock(connection)
+    if (person := get(connection, name)).disabled:
+        raise Conflict(f"{person.name} is disabled. Enable them first.")
+    return person
+
+
+def list_people(connection: Connection) -> list[Person]:
+    return people.everyone(connection)
+
+
+def administrators(connection: Connection) -> list[Person]:
+    return [one for one in people.everyone(connection) if one.may(Role.ADMIN) and not one.disabled]
+
+
+def set_role(connection: Connection, name: str, role: Role, *, by: Person | None = None) -> Person:
+    person = _for_change(connection, name, by)
+    people.set_role(connection, person.id, role)
+    return get(connection, name)
+
+
+def disable(connection: Connection, name: str, *, by: Person | None = None) -> Person:
+    """Their password, sign-ins, tokens and links end for good. Their decisions stay."""
+    person = _for_change(connection, name, by)
+    people.set_disabled(connection, person.id, True)
+    people.set_password_hash(connection, person.id, None)
+    secrets.delete_all(connection, person.id, *SecretKind)
+    return get(connection, name)
+
+
+def enable(connection: Connection, name: str) -> Person:
+    people.set_disabled(connection, get(connection, name).id, False)
+    return get(connection, name)
+
+
+def _for_change(connection: Connection, name: str, by: Person | None) -> Person:
+    """Whoever makes a change in the browser remains an administrator, so one always does."""
+    people.lock(connection)
+    person = get(connection, name)
+    if by and by.id == person.id:
+        raise Conflict("You cannot change your own role or disable yourself. Ask another admin.")
+    if by and by.id not in {one.id for one in administrators(connection)}:
+        raise Conflict("You are no longer an administrator.")
+    return person

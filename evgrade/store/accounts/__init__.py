@@ -1,0 +1,1 @@
+"""People, and what they sign in with."""

@@ -1,0 +1,128 @@
+"""Who may use a route. One that does not say cannot be made."""
+
+from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.dependencies.models import Dependant
+from fastapi.routing import APIRoute
+from fastapi.security.utils import get_authorization_scheme_param
+
+from evgrade.domain.accounts import Person, Role
+from evgrade.services.accounts import signing_in, tokens
+from evgrade.web.context import workspace_of
+from evgrade.web.safety import cookies, limits
+from evgrade.web.safety.headers import refuse_cross_site
+
+
+@dataclass(frozen=True)
+class _Least:
+    role: Role | None
+
+    async def __call__(self, request: Request) -> Person | None:
+        return request.state.person
+
+
+async def _upload() -> None:
+    """Only a mark."""
+
+
+Viewer = Annotated[Person, Depends(_Least(Role.VIEWER))]
+Reviewer = Annotated[Person, Depends(_Least(Role.REVIEWER))]
+Editor = Annotated[Person, Depends(_Least(Role.EDITOR))]
+Admin = Annotated[Person, Depends(_Least(Role.ADMIN))]
+PUBLIC = Depends(_Least(None))
+UPLOAD = Depends(_upload)
+
+
+class GuardedRoute(APIRoute):
+    """Checks the caller before a byte of the body is read."""
+
+    refusal = "Sign in first."
+
+    @property
+    def least_role(self) -> Role | None:
+        """None if it is public."""
+        said = [call.role for call in _calls(self.dependant) if isinstance(call, _Least)]
+        if not said:
+            raise TypeError(f"The route {self.path} does not say who may use it.")
+        return max(filter(None, said), key=lambda role: role.rank, default=None)
+
+    def identify(self, request: Request) -> Person | None:
+        raise NotImplementedError
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle, least = super().get_route_handler(), self.least_role
+        uploads = _upload in _calls(self.dependant)
+
+        async def guarded(request: Request) -> Response:
+            person = request.state.person = await run_in_threadpool(self.identify, request)
+            request.app.state.rate.count(person.id if person else address_of(request))
+            if least and not person:
+                raise HTTPException(401, self.refusal, {"WWW-Authenticate": "Bearer"})
+            if least and person and not person.may(least):
+                raise HTTPException(
+                    403, f"This needs the role {least}, and yours is {person.role}."
+                )
+            limits.check_address(request)
+            return await handle(limits.with_limited_body(request, _megabytes(request, uploads)))
+
+        return guarded
+
+
+class PageRoute(GuardedRoute):
+    """Known by the cookie, which a browser also sends when another site tells it to."""
+
+    def identify(self, request: Request) -> Person | None:
+        refuse_cross_site(request)
+        return signed_in_person(request)
+
+
+class ApiRoute(GuardedRoute):
+    """Known by the token alone."""
+
+    refusal = "Send a token that works, as `Authorization: Bearer TOKEN`."
+
+    def identify(self, request: Request) -> Person | None:
+        scheme, token = get_authorization_scheme_param(request.headers.get("authorization"))
+        if scheme.lower() != "bearer" or not self.least_role:
+            return None
+        with workspace_of(request).transaction() as connection:
+            return tokens.holder(connection, token.strip())
+
+
+def page_router(**options: Any) -> APIRouter:
+    options["dependencies"] = [Depends(_text_only), *options.get("dependencies", ())]
+    return APIRouter(route_class=PageRoute, include_in_schema=False, **options)
+
+
+def signed_in_person(request: Request) -> Person | None:
+    if not (secret := cookies.sign_in_secret(request)):
+        return None
+    with workspace_of(request).transaction() as connection:
+        return signing_in.signed_in(connection, secret)
+
+
+def address_of(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+async def _text_only(request: Request) -> None:
+    if request.method == "POST":
+        limits.check_form(await request.form())
+
+
+def _megabytes(request: Request, uploads: bool) -> int:
+    if not uploads:
+        return limits.BODY_MEGABYTES
+    most = workspace_of(request).settings.upload_megabytes
+    streamed = request.headers.get("content-type", "").startswith("multipart/form-data")
+    return most if streamed else min(most, limits.JSON_MEGABYTES)
+
+
+def _calls(dependant: Dependant) -> Iterator[object]:
+    for dependency in dependant.dependencies:
+        yield dependency.call
+        yield from _calls(dependency)

@@ -1,0 +1,62 @@
+"""A person's own password and tokens."""
+
+from typing import Any
+
+from fastapi import Request, Response
+from sqlalchemy import Connection
+
+from evgrade.domain.accounts import Person, TooManyAttempts
+from evgrade.domain.errors import InputError
+from evgrade.services.accounts import signing_in, tokens
+from evgrade.web.access import Viewer, address_of, page_router
+from evgrade.web.context import Id, Space, Tx
+from evgrade.web.entrance import Typed, admit, check_repeated
+from evgrade.web.errors import refused
+from evgrade.web.rendering import redirect, render
+
+router = page_router(prefix="/account")
+_PAGE = "accounts/account.html"
+
+
+def _shown(connection: Connection, person: Person) -> dict[str, Any]:
+    return {"tokens": tokens.list_tokens(connection, person)}
+
+
+@router.get("")
+def account(request: Request, person: Viewer, connection: Tx) -> Response:
+    return render(request, _PAGE, **_shown(connection, person))
+
+
+@router.post("/password")
+def change_password(
+    request: Request,
+    person: Viewer,
+    workspace: Space,
+    current: Typed = "",
+    password: Typed = "",
+    again: Typed = "",
+) -> Response:
+    try:
+        check_repeated(password, again)
+        address = address_of(request)
+        secret = signing_in.change_password(workspace, person, current, password, address)
+    except (InputError, TooManyAttempts) as error:
+        wrong = isinstance(error, signing_in.WrongPassword)
+        said = InputError("That is not your current password.") if wrong else error
+        with workspace.transaction() as connection:
+            return refused(request, said, _PAGE, **_shown(connection, person))
+    return admit(request, secret, "/account", "Changed. Your other browsers are signed out.")
+
+
+@router.post("/tokens")
+def create_own_token(
+    request: Request, person: Viewer, connection: Tx, purpose: Typed = ""
+) -> Response:
+    token = tokens.create(connection, person.name, purpose)
+    return render(request, _PAGE, token=token, **_shown(connection, person))
+
+
+@router.post("/tokens/{token_id}/revoke")
+def revoke_own_token(person: Viewer, connection: Tx, token_id: Id) -> Response:
+    tokens.revoke(connection, token_id, person)
+    return redirect("/account", "The token is revoked.")

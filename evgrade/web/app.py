@@ -1,0 +1,52 @@
+"""Putting the web app together."""
+
+from asyncio import Semaphore
+from importlib.metadata import version
+
+from fastapi import APIRouter, FastAPI
+from fastapi.routing import iter_route_contexts
+from fastapi.staticfiles import StaticFiles
+
+from evgrade.services.workspace import Workspace
+from evgrade.web import account, entrance, pages
+from evgrade.web.access import PUBLIC, ApiRoute, GuardedRoute
+from evgrade.web.context import TRANSACTIONS_AT_ONCE, Space
+from evgrade.web.errors import handle_errors
+from evgrade.web.safety import limits
+from evgrade.web.safety.headers import SafeHeaders
+
+_health = APIRouter(route_class=ApiRoute, include_in_schema=False)
+
+
+@_health.api_route("/healthz", methods=["GET", "HEAD"], dependencies=[PUBLIC])
+def health(_: Space) -> dict[str, str]:
+    """Getting the workspace has asked the database."""
+    return {"status": "ok"}
+
+
+def create_app(workspace: Workspace, listening_as: str | None = None) -> FastAPI:
+    """`listening_as` is a host name to answer to, beside loopback and the public address."""
+    app = FastAPI(
+        title="evgrade",
+        version=version("evgrade"),
+        openapi_url=None,
+        redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        form_limits={
+            "max_fields": limits.FORM_FIELDS,
+            "max_files": limits.FORM_FILES,
+            "max_part_size": limits.FIELD_MEGABYTES * limits.MEGABYTE,
+        },
+    )
+    app.state.workspace = workspace
+    app.state.turns = Semaphore(TRANSACTIONS_AT_ONCE)
+    app.state.rate = limits.RateLimit(workspace.settings.requests_per_minute)
+    for router in (_health, entrance.router, account.router, pages.router):
+        app.include_router(router)
+    for route in iter_route_contexts(app.routes):
+        if not isinstance(route.original_route, GuardedRoute):
+            raise TypeError(f"The route {route.path} is not guarded.")
+    app.mount("/static", StaticFiles(packages=[("evgrade.web", "static")]), name="static")
+    handle_errors(app)
+    app.add_middleware(SafeHeaders, settings=workspace.settings, listening_as=listening_as)
+    return app

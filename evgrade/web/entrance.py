@@ -1,0 +1,103 @@
+"""Signing in and out, and the one-time links."""
+
+from typing import Annotated
+
+from fastapi import Form, Request, Response
+
+from evgrade.domain.accounts import TooManyAttempts
+from evgrade.domain.errors import InputError, NotFound
+from evgrade.services.accounts import links, passwords, people, signing_in
+from evgrade.web.access import PUBLIC, address_of, page_router
+from evgrade.web.context import Space, Tx
+from evgrade.web.errors import refused
+from evgrade.web.rendering import redirect, render, templates
+from evgrade.web.safety import cookies
+
+router = page_router(dependencies=[PUBLIC])
+templates.globals["shortest_password"] = passwords.SHORTEST
+Typed = Annotated[str, Form()]
+
+
+def check_repeated(password: str, again: str) -> None:
+    if password != again:
+        raise InputError("The two passwords differ. Type them again.")
+
+
+def admit(request: Request, secret: str, path: str = "/", flash: str | None = None) -> Response:
+    response = redirect(path, flash)
+    cookies.set_sign_in(request, response, secret)
+    return response
+
+
+@router.get("/sign-in")
+def sign_in_form(request: Request, connection: Tx, next: str = "/") -> Response:
+    if request.state.person:
+        return redirect(next)
+    nobody = not people.list_people(connection)
+    return render(request, "accounts/sign_in.html", next=next, name="", nobody=nobody)
+
+
+@router.post("/sign-in")
+def sign_in(
+    request: Request, workspace: Space, name: Typed = "", password: Typed = "", next: Typed = "/"
+) -> Response:
+    try:
+        secret = signing_in.sign_in(workspace, name, password, address_of(request))
+    except (InputError, TooManyAttempts) as error:
+        return refused(request, error, "accounts/sign_in.html", next=next, name=name, nobody=False)
+    return admit(request, secret, next)
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, connection: Tx) -> Response:
+    signing_in.sign_out(connection, cookies.sign_in_secret(request) or "")
+    response = redirect("/sign-in", "You are signed out.")
+    cookies.set_sign_in(request, response, None)
+    return response
+
+
+@router.get("/invitation/{secret}")
+def invitation_form(request: Request, connection: Tx, secret: str) -> Response:
+    """Looking does not use the link up: mail programs open links by themselves."""
+    return render(request, "accounts/invitation.html", invited=links.invited(connection, secret))
+
+
+@router.post("/invitation/{secret}")
+def accept_invitation(
+    request: Request, connection: Tx, secret: str, password: Typed = "", again: Typed = ""
+) -> Response:
+    invited = links.invited(connection, secret)
+    try:
+        check_repeated(password, again)
+        signed_in = links.accept(connection, secret, password)
+    except NotFound:
+        raise
+    except InputError as error:
+        return refused(request, error, "accounts/invitation.html", invited=invited)
+    return admit(request, signed_in, flash=f"Your password is set. You sign in as {invited.name}.")
+
+
+@router.get("/setup/{secret}")
+def setup_form(request: Request, connection: Tx, secret: str) -> Response:
+    links.check_setup(connection, secret)
+    return render(request, "accounts/setup.html", name="")
+
+
+@router.post("/setup/{secret}")
+def set_up(
+    request: Request,
+    connection: Tx,
+    secret: str,
+    name: Typed = "",
+    password: Typed = "",
+    again: Typed = "",
+) -> Response:
+    links.check_setup(connection, secret)
+    try:
+        check_repeated(password, again)
+        signed_in = links.set_up(connection, secret, name, password)
+    except NotFound:
+        raise
+    except InputError as error:
+        return refused(request, error, "accounts/setup.html", name=name)
+    return admit(request, signed_in, flash="Welcome. Invite your colleagues under Administration.")

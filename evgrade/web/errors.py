@@ -1,0 +1,144 @@
+"""Every failure, as a page or in the API's one shape."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from evgrade.domain.accounts import TooManyAttempts
+from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
+from evgrade.services.faults import SystemFault, explained
+from evgrade.web.access import signed_in_person
+from evgrade.web.advice import ADVICE
+from evgrade.web.context import workspace_of
+from evgrade.web.rendering import redirect, render
+
+API_PREFIX = "/api/v1"
+_log = logging.getLogger("evgrade.web")
+_MOST_FAULTS = 20
+# The API's code, and the page's heading.
+KINDS = {
+    400: ("bad_request", "That request cannot be read"),
+    401: ("unauthenticated", "You are signed out"),
+    403: ("forbidden", "That is not allowed"),
+    404: ("not_found", "Not found"),
+    405: ("method_not_allowed", "That cannot be done here"),
+    409: ("conflict", "That cannot be done now"),
+    413: ("too_large", "That is too large"),
+    414: ("too_large", "That is too large"),
+    415: ("unsupported_type", "That request cannot be read"),
+    422: ("invalid", "Something needs correcting"),
+    429: ("too_many_requests", "Please wait a little"),
+    500: ("internal", "Something went wrong"),
+    503: ("unavailable", "evgrade is not available"),
+}
+_STOCK_WORDS = {
+    404: "There is nothing at this address.",
+    405: "This address does not take that method.",
+}
+
+
+class Failure(NamedTuple):
+    status: int
+    message: str
+    headers: Mapping[str, str] | None = None
+    faults: Sequence[tuple[str, str]] = ()  # a field, and what is wrong with it
+
+
+def failure_of(request: Request, error: Exception) -> Failure:
+    match error:
+        case HTTPException(status_code=status):
+            stock = error.detail == HTTPStatus(status).phrase
+            message = _STOCK_WORDS.get(status, error.detail) if stock else error.detail
+            return Failure(status, message, error.headers)
+        case RequestValidationError():
+            # Pydantic's own account repeats the input, which may be a password.
+            found = error.errors()[:_MOST_FAULTS]
+            faults = [(".".join(map(str, e["loc"][1:] or e["loc"]))[:200], e["msg"]) for e in found]
+            return Failure(422, " ".join(f"{at}: {what}." for at, what in faults), None, faults)
+        case TooManyAttempts():
+            return Failure(429, str(error), {"Retry-After": str(error.seconds)})
+        case InputError():
+            status = {NotFound: 404, Conflict: 409}
+            found_status = next((s for kind, s in status.items() if isinstance(error, kind)), 422)
+            return Failure(found_status, error.notice.worded(ADVICE))
+        case ClientDisconnect():
+            return Failure(400, "The request was cut off.")
+    plain = explained(error, workspace_of(request).settings.home)
+    if isinstance(plain, SystemFault):
+        _log.error("%s", plain)  # it names hosts and folders, which are not for every visitor
+        return Failure(503, "Try again in a moment. The server's log says what is wrong.")
+    if isinstance(error, EvgradeError):
+        return Failure(409, error.notice.worded(ADVICE))
+    _log.error("A request failed.", exc_info=error)
+    return Failure(500, "The fault is evgrade's, and the server's log describes it.")
+
+
+def reply(request: Request, error: Exception) -> Response:
+    failure = failure_of(request, error)
+    code, heading = KINDS.get(failure.status, KINDS[400])
+    path = request.scope["path"]
+    if path.startswith(API_PREFIX) or path == "/healthz":
+        fields = [{"field": at, "message": what} for at, what in failure.faults]
+        body = {"error": {"code": code, "message": failure.message, "fields": fields}}
+        return JSONResponse(body, failure.status, failure.headers)
+    if failure.status == 401 and request.method == "GET":
+        wanted = request.scope["raw_path"] + b"?" + request.scope["query_string"]
+        back = urlencode({"next": wanted.rstrip(b"?")})
+        return redirect("/sign-in" if path == "/" else f"/sign-in?{back}")
+    if failure.status in (404, 405) and not hasattr(request.state, "person"):  # no route was met
+        request.state.person = signed_in_person(request)
+    page = render(
+        request,
+        "error.html",
+        status=failure.status,
+        heading=heading,
+        message=failure.message,
+        signed_out=failure.status == 401,
+    )
+    page.headers.update(failure.headers or {})
+    return page
+
+
+def refused(request: Request, error: Exception, template: str, /, **context: Any) -> Response:
+    """A form again, with what was wrong as `problem`."""
+    failure = failure_of(request, error)
+    page = render(request, template, status=failure.status, problem=failure.message, **context)
+    page.headers.update(failure.headers or {})
+    return page
+
+
+class _LastResort:
+    """Starlette's own stands outside the safe headers, and raises the error again."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        begun = False
+
+        async def watched(message: Message) -> None:
+            nonlocal begun
+            begun = True
+            await send(message)
+
+        try:
+            await self._app(scope, receive, watched)
+        except Exception as error:
+            if begun or scope["type"] != "http":
+                raise
+            await reply(Request(scope), error)(scope, receive, send)
+
+
+def handle_errors(app: FastAPI) -> None:
+    for kind in (HTTPException, RequestValidationError, EvgradeError):
+        app.add_exception_handler(kind, reply)
+    app.add_middleware(_LastResort)

@@ -1,0 +1,74 @@
+"""How much a request may hold, and how many may come. docs/people.md states the same figures."""
+
+import math
+import re
+import time
+from collections import Counter
+from collections.abc import Hashable
+
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import Message
+
+MEGABYTE = 1024 * 1024
+BODY_MEGABYTES = 1
+JSON_MEGABYTES = 16  # of a submission. It is held in memory, as a file is not
+FIELD_MEGABYTES = 4
+FORM_FIELDS = 5000
+FORM_FILES = 20
+ADDRESS_BYTES = 8192
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # PostgreSQL stores neither
+
+
+class RateLimit:
+    """Counts each caller's requests in the current minute."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._ends = 0.0
+        self._counts: Counter[Hashable] = Counter()
+
+    def count(self, caller: Hashable) -> None:
+        if (now := time.monotonic()) >= self._ends:
+            self._ends = now + 60
+            self._counts.clear()
+        self._counts[caller] += 1
+        if self._counts[caller] > self._most:
+            seconds = math.ceil(self._ends - now)
+            raise HTTPException(
+                429,
+                f"The limit is {self._most:,} requests a minute. Try again in {seconds} s.",
+                {"Retry-After": str(seconds)},
+            )
+
+
+def with_limited_body(request: Request, megabytes: int) -> Request:
+    """Refuses a stated length at once, and any other as soon as it passes the limit."""
+    refusal = HTTPException(413, f"What was sent is over the limit of {megabytes:,} MB.")
+    left = megabytes * MEGABYTE
+    if int(request.headers.get("content-length", 0)) > left:
+        raise refusal
+
+    async def receive() -> Message:
+        nonlocal left
+        message = await request.receive()
+        if (left := left - len(message.get("body", b""))) < 0:
+            raise refusal
+        return message
+
+    return Request(request.scope, receive)
+
+
+def check_address(request: Request) -> None:
+    if len(request.scope["raw_path"]) + len(request.scope["query_string"]) > ADDRESS_BYTES:
+        raise HTTPException(414, f"The address is over the limit of {ADDRESS_BYTES:,} bytes.")
+    values = (value for _, value in request.query_params.multi_items())
+    if any(map(_NOT_TEXT.search, (request.scope["path"], *values))):
+        raise HTTPException(400, "The address holds a character that is not text.")
+
+
+def check_form(form: FormData) -> None:
+    for name, value in form.multi_items():
+        if _NOT_TEXT.search(value if isinstance(value, str) else value.filename or ""):
+            raise HTTPException(400, f"The field {name[:50]!r} holds a character that is not text.")
