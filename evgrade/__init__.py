@@ -4,6 +4,7 @@ The names in `__all__` are the public Python interface. The packages inside are 
 """
 
 from evgrade.api.database import import_records, query
+from evgrade.api.findings import list_findings, set_finding, withdraw_finding
 from evgrade.api.grading import grade, results, submit, wait
 from evgrade.api.review import set_label, withdraw_label
 from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
@@ -15,10 +16,13 @@ __all__ = [
     "NotFound",
     "grade",
     "import_records",
+    "list_findings",
     "query",
     "results",
+    "set_finding",
     "set_label",
     "submit",
     "wait",
+    "withdraw_finding",
     "withdraw_label",
 ]

@@ -27,6 +27,7 @@ def quote_findings(
     for name in (each.name for each in fields(appraisal) if each.name in shown):
         value = getattr(appraisal, name)
         source, text = _quote(appraisal.support.get(name, {}), publication, sentences)
+        text = appraisal.corrected_by.get(name, text)
         doubt = name in appraisal.unsure, _plain(appraisal.unsure.get(name))
         quoted.append(QuotedFinding(name, _plain(value), source, text, *doubt))
     return quoted

@@ -7,7 +7,18 @@ from typing import Annotated, Any
 
 import typer
 
-from evgrade.cli import database, grading, jobs, labels, learning, models, records, service, tagging
+from evgrade.cli import (
+    database,
+    findings,
+    grading,
+    jobs,
+    labels,
+    learning,
+    models,
+    records,
+    service,
+    tagging,
+)
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
 from evgrade.domain.errors import EvgradeError
@@ -42,6 +53,7 @@ _PANELS: dict[str, dict[str, Any]] = {
         "evaluate": learning.evaluate,
         "retrain": learning.retrain,
         "labels": labels.app,
+        "findings": findings.app,
         "models": models.app,
         "tagger": tagging.tagger_app,
     },

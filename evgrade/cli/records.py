@@ -99,7 +99,9 @@ def _lines(record: Mapping[str, Any]) -> Iterator[str]:
         if isinstance(value, list | tuple):
             value = ", ".join(map(str, value))
         yield from entry(finding["name"].replace("_", " "), str(value).replace("_", " "))
-        if finding["source"]:
+        if finding["source"] == "person":
+            yield from entry("", f"corrected by {finding['text']}")
+        elif finding["source"]:
             yield from entry("", f"{finding['source']}: “{finding['text']}”")
     yield from ("", "Sentences" if record["sentences"] else "No abstract.")
     for sentence in record["sentences"]:

@@ -124,6 +124,7 @@ TRIAL_CRITERIA = ("blinding", "concealment", "intention_to_treat", "attrition")
 # {"sentence": index}, {"title": True}, {"tag": name} or {"person": True}
 Support = Mapping[str, Any]
 BY_PERSON: Support = {"person": True}
+EXCLUDED_BY_PERSON = "excluded by a person"
 
 
 class QuotedFinding(NamedTuple):
@@ -132,7 +133,7 @@ class QuotedFinding(NamedTuple):
     name: str
     value: Any
     source: str | None  # "title", "sentence", "tag" or "person"
-    text: str | None
+    text: str | None  # for a person: who, when and why
     unsure: bool = False
     runner_up: Any = None  # if it is unsure
 
@@ -192,8 +193,12 @@ class Appraisal:
     support: Mapping[str, Support] = field(default_factory=dict, hash=False)
     unsure: Mapping[str, Any] = field(default_factory=dict, hash=False)  # each one's runner-up
 
+    # People's corrections are laid over the stored findings, and are not stored with them.
+    correction_id: int | None = None  # the latest
+    corrected_by: Mapping[str, str] = field(default_factory=dict, hash=False)  # who, when and why
+
     def to_json(self) -> dict[str, Any]:
-        stored = {name: getattr(self, name) for name in _FIELDS if name != "level"}
+        stored = {name: getattr(self, name) for name in _FIELDS if name not in _DERIVED}
         return stored | {name: list(stored[name]) for name in _SEQUENCES}
 
     @classmethod
@@ -220,8 +225,10 @@ class Appraisal:
         if support.get("study_quality") != BY_PERSON and self._judged_otherwise(values):
             values["study_quality"] = None
             support.pop("study_quality", None)
-        if "design" in values and self.excluded in (None, Design.PROTOCOL):
-            values["excluded"] = "protocol" if values["design"] == Design.PROTOCOL else None
+        redesigned = "design" in values and self.excluded in (None, Design.PROTOCOL)
+        if "excluded" not in values and ("level" in values or redesigned):
+            unfinished = values.get("design") == Design.PROTOCOL and "level" not in values
+            values["excluded"] = "protocol" if unfinished else None
             support.pop("excluded", None)
         unsure = {name: value for name, value in self.unsure.items() if name not in values}
         return replace(self, **values, support=support, unsure=unsure)
@@ -234,25 +241,34 @@ class Appraisal:
         )
 
 
+def finding_name(text: str) -> str:
+    if (name := _as_word(text)) not in CORRECTABLE:
+        raise InputError(f"{text[:80]!r} cannot be corrected. These can: {', '.join(CORRECTABLE)}.")
+    return name
+
+
 def parse_finding(name: str, text: str) -> Any:
     """The value that a person means by `text`, written as findings are shown."""
-    if name not in CORRECTABLE:
-        raise InputError(f"{name!r} cannot be corrected. These can: {', '.join(CORRECTABLE)}.")
-    kind, word = CORRECTABLE[name], re.sub(r"[\s-]+", "_", text.strip().lower())
+    name, word = finding_name(name), _as_word(text)
     if name in OPTIONAL and word in ("none", "null", "_"):
         return None
-    if kind in (int, float):
+    kind = CORRECTABLE[name]
+    if kind in (int, float) and name not in _VALUES:
         figures = r"([0-9]{1,3}(,[0-9]{3}){1,2}|[0-9]{1,9})" + (r"(\.[0-9]+)?" * (kind is float))
         if re.fullmatch(figures, word):
             return kind(word.replace(",", ""))
         allowed = ["a whole number" if kind is int else "a number"]
     else:
-        choices: Mapping[str, Any] = _MEMBERS.get(name, _TRUTHS)
+        choices: Mapping[str, Any] = _VALUES.get(name, _TRUTHS)
         if word in choices:
             return choices[word]
         allowed = list(choices)
     allowed += ["none"] * (name in OPTIONAL)
-    raise InputError(f"{text!r} is no value of {name}. Give one of: {', '.join(allowed)}.")
+    raise InputError(f"{text[:80]!r} is no value of {name}. Give one of: {', '.join(allowed)}.")
+
+
+def _as_word(text: str) -> str:
+    return re.sub(r"[\s-]+", "_", text.strip().lower())
 
 
 def _typed(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -277,13 +293,15 @@ CHOICES: Mapping[str, type[StrEnum]] = {
     "certainty": Certainty,
 }
 CORRECTABLE: Mapping[str, type] = {
+    "level": int,
+    "excluded": bool,
     **{name: kind for name, kind in CHOICES.items() if name != "text_design"},
     **dict.fromkeys(("sample_size", "study_count"), int),
     "follow_up_months": float,
     **dict.fromkeys(("double_blind", "placebo_controlled", "multicentre", "meta_analysis"), bool),
     **dict.fromkeys(("reference_standard", "validated_rule"), bool),
 }
-OPTIONAL = frozenset(each.name for each in fields(Appraisal) if each.default is None)
+OPTIONAL = frozenset(each.name for each in fields(Appraisal) if each.default is None) - {"level"}
 _JUDGED_BY = (
     *("design", "question_type", "reviewed_design", "review_quality", "timing"),
     *("reference_standard", "validated_rule", *TRIAL_CRITERIA),
@@ -291,5 +309,11 @@ _JUDGED_BY = (
 _TRUTHS = {"true": True, "false": False, "yes": True, "no": False}
 # A look-up is ten times quicker than calling the enum, and a job loads many thousands of these.
 _MEMBERS = {name: {each.value: each for each in kind} for name, kind in CHOICES.items()}
+_VALUES: Mapping[str, Mapping[str, Any]] = {
+    **_MEMBERS,
+    "level": {"1": 1, "2": 2, "3": 3},
+    "excluded": {word: EXCLUDED_BY_PERSON if truth else None for word, truth in _TRUTHS.items()},
+}
+_DERIVED = ("level", "correction_id", "corrected_by")
 _FIELDS = tuple(each.name for each in fields(Appraisal))
 _SEQUENCES = tuple(each.name for each in fields(Appraisal) if each.default == ())

@@ -26,6 +26,7 @@ class CitationStatus(StrEnum):
 
 NO_ABSTRACT = "no abstract"
 UNDER_CONCERN = "expression of concern"
+CORRECTION_IN_QUESTION = "its text changed after a finding was corrected"
 NOT_LOOKED_UP = "not stored, and not looked up (offline)"
 
 
@@ -57,6 +58,7 @@ class Sighting(NamedTuple):
     content_id: int
     appraiser: str
     level: int | None
+    correction_id: int | None = None
 
 
 class Result(NamedTuple):
@@ -104,4 +106,6 @@ class Result(NamedTuple):
     def sighting(self, outcome: CitationOutcome) -> Sighting | None:
         if outcome.content_id is None:
             return None
-        return Sighting(outcome.content_id, self.appraiser or "", outcome.level)
+        return Sighting(
+            outcome.content_id, self.appraiser or "", outcome.level, outcome.correction_id
+        )

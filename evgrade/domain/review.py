@@ -22,6 +22,7 @@ class ReviewCause(StrEnum):
     NOT_ENGLISH = "abstract not in English"
     OFF_TOPIC = "citations off topic"
     FINDINGS_OPPOSE = "findings oppose the recommendation"
+    CORRECTION_IN_QUESTION = "study changed since its correction"
     NEW_EVIDENCE = "new evidence"
 
     CITATIONS_CHANGED = "citations changed since the label"

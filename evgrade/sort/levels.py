@@ -9,6 +9,7 @@ from dataclasses import replace
 from enum import StrEnum
 
 from evgrade.domain.findings import (
+    BY_PERSON,
     DISEASE_ORIENTED,
     MET,
     NOT_MET,
@@ -89,6 +90,8 @@ def with_level(findings: Appraisal) -> Appraisal:
 def study_level(study: Appraisal) -> int | None:
     if study.excluded:
         return None
+    if study.support.get("level") == BY_PERSON:
+        return study.level
     if _level_3_cause(study):
         return 3
     return 2 if shortfalls(study) else 1

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from evgrade.domain.corrections import in_force
 from evgrade.domain.findings import Appraisal
 from evgrade.domain.items import Citation
 from evgrade.domain.records import RecordState
 from evgrade.domain.results import (
+    CORRECTION_IN_QUESTION,
     NO_ABSTRACT,
     NOT_LOOKED_UP,
     UNDER_CONCERN,
@@ -17,6 +19,7 @@ from evgrade.domain.results import (
     CitationStatus,
 )
 from evgrade.store.records import lookups, publications
+from evgrade.store.review import corrections
 
 _STATUS_OF_STATE = {
     RecordState.ABSENT: CitationStatus.NOT_FOUND,
@@ -44,6 +47,13 @@ class CitedRecords:
         self._known = publications.look_up(connection, pmids)
         self.unknown_pmids = pmids - self._known.keys()
         self.unknown_dois = dois - self._pmid_of_doi.keys()
+        self._correction_ids: dict[int, int] = {}
+        self._in_question = set()
+        for pmid, history in corrections.histories(connection, pmids).items():
+            if standing := in_force(history).values():
+                self._correction_ids[pmid] = history[-1].id
+            if any(entry.text_changed for entry in standing):
+                self._in_question.add(pmid)
 
     @property
     def needs_entrez(self) -> bool:
@@ -55,6 +65,15 @@ class CitedRecords:
             content_id
             for state, content_id, _ in self._known.values()
             if content_id and state is RecordState.PRESENT
+        }
+
+    def corrected_since(self, appraisals: Mapping[int, Appraisal]) -> set[int]:
+        """The contents for which these appraisals hold other corrections than stand now."""
+        return {
+            content_id
+            for pmid, (_, content_id, _) in self._known.items()
+            if content_id in appraisals
+            and appraisals[content_id].correction_id != self._correction_ids.get(pmid)
         }
 
     def resolve(
@@ -74,7 +93,8 @@ class CitedRecords:
                 continue
             state, content_id, withdrawn_at = self._known[pmid]
             if state is not RecordState.PRESENT or content_id is None:
-                outcomes.append(CitationOutcome(text, pmid, _STATUS_OF_STATE[state], content_id))
+                outcome = CitationOutcome(text, pmid, _STATUS_OF_STATE[state], content_id)
+                outcomes.append(outcome._replace(correction_id=self._correction_ids.get(pmid)))
                 if withdrawn_at:
                     withdrawals.append(withdrawn_at)
                 continue
@@ -84,9 +104,14 @@ class CitedRecords:
             else:
                 status, warning = CitationStatus.USED, _warning(study)
                 used[content_id] = None
+            if pmid in self._in_question:
+                warning = warning or CORRECTION_IN_QUESTION
             outcomes.append(
-                CitationOutcome(text, pmid, status, content_id, cause, warning, study.level)
-            )
+                CitationOutcome(
+                    text, pmid, status, content_id, cause, warning, study.level, False,
+                    study.correction_id,
+                )
+            )  # fmt: skip
         return Evidence(outcomes, list(used), max(withdrawals, default=None), complete)
 
     def _without_record(

@@ -37,6 +37,8 @@ class GradingEngine:
         if len(self._readings) > _REMEMBERED_STUDIES:
             self._appraisals.clear()
             self._readings.clear()
+        for content_id in records.corrected_since(self._appraisals):
+            del self._appraisals[content_id], self._readings[content_id]
         unmet = sorted(records.content_ids() - self._readings.keys())
         feature_sets = self.grader.feature_sets
         if analysis.incomplete(connection, unmet, feature_sets):

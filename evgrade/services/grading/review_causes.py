@@ -2,7 +2,13 @@
 
 from collections.abc import Sequence
 
-from evgrade.domain.results import NO_ABSTRACT, UNDER_CONCERN, CitationOutcome, CitationStatus
+from evgrade.domain.results import (
+    CORRECTION_IN_QUESTION,
+    NO_ABSTRACT,
+    UNDER_CONCERN,
+    CitationOutcome,
+    CitationStatus,
+)
 from evgrade.domain.review import ReviewCause
 from evgrade.graders.judging import Judgement
 
@@ -14,7 +20,11 @@ _CAUSE_OF_STATUS = {
     CitationStatus.UNRESOLVED: ReviewCause.MISSING_CITATION,
     CitationStatus.DELETED: ReviewCause.MISSING_CITATION,
 }
-_CAUSE_OF_WARNING = {NO_ABSTRACT: ReviewCause.NO_ABSTRACT, UNDER_CONCERN: ReviewCause.UNDER_CONCERN}
+_CAUSE_OF_WARNING = {
+    NO_ABSTRACT: ReviewCause.NO_ABSTRACT,
+    UNDER_CONCERN: ReviewCause.UNDER_CONCERN,
+    CORRECTION_IN_QUESTION: ReviewCause.CORRECTION_IN_QUESTION,
+}
 
 
 def grade_causes(judged: Judgement) -> list[ReviewCause]:

@@ -8,6 +8,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from evgrade.appraisal.appraise import APPRAISAL_VERSION, appraise
+from evgrade.domain.corrections import laid_over
 from evgrade.domain.findings import Appraisal
 from evgrade.graders.base import Counts, Study
 from evgrade.graders.features.sets import FEATURE_SETS
@@ -16,6 +17,7 @@ from evgrade.sentences.tagging import TAGGER_VERSION, tag_publications
 from evgrade.services.workspace import Workspace
 from evgrade.sort.levels import with_level
 from evgrade.store.records import analyses, publications
+from evgrade.store.review import corrections
 
 # The one appraiser that runs. Predictions and models name theirs.
 APPRAISER = f"{TAGGER_VERSION}.{APPRAISAL_VERSION}"
@@ -57,9 +59,13 @@ def complete(
 
 
 def load_appraisals(connection: Connection, content_ids: Collection[int]) -> dict[int, Appraisal]:
-    """Today's findings, each with the level that follows from them."""
+    """Today's findings with people's corrections, and the level that follows from them."""
     stored = analyses.load_findings(connection, content_ids, APPRAISER)
-    return {content_id: with_level(findings) for content_id, findings in stored.items()}
+    histories = corrections.histories(connection, {each.pmid for each in stored.values()})
+    return {
+        content_id: with_level(laid_over(findings, histories.get(findings.pmid, ())))
+        for content_id, findings in stored.items()
+    }
 
 
 def load_studies(

@@ -7,6 +7,7 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from evgrade.appraisal.appraised import AppraisedRecord
+from evgrade.domain.corrections import laid_over
 from evgrade.domain.errors import NotFound
 from evgrade.domain.items import Citation
 from evgrade.domain.records import RecordState
@@ -14,6 +15,7 @@ from evgrade.domain.results import Sighting
 from evgrade.services.records import analysis
 from evgrade.services.workspace import Workspace
 from evgrade.store.records import analyses, lookups, publications
+from evgrade.store.review import corrections
 
 
 def pmids_of(connection: Connection, citations: Sequence[Citation]) -> list[int]:
@@ -52,8 +54,12 @@ def records_as_seen(
             records = publications.load(connection, content_ids)
             sentences = analyses.load_sentences(connection, content_ids, appraiser)
             findings = analyses.load_findings(connection, content_ids, appraiser)
+            histories = corrections.histories(connection, {r.pmid for r in records.values()})
             for sighting in group:
                 if found := findings.get(at := sighting.content_id):
+                    latest = sighting.correction_id or 0
+                    then = [each for each in histories.get(found.pmid, ()) if each.id <= latest]
+                    found = laid_over(found, then)
                     # The first release kept the level with the findings, not with the prediction.
                     found = replace(found, level=sighting.level or found.level)
                     seen[sighting] = AppraisedRecord(records[at], sentences[at], found)

@@ -13,6 +13,11 @@ _CHANGED = """
     WHERE c.collection_id = :collection AND (c.revision_id IS DISTINCT FROM p.revision_id
         OR (c.status = 'deleted') <> (p.state = 'deleted')
         OR (c.status = 'retracted') <> (p.state = 'retracted'))
+    UNION -- It was being graded while a finding was corrected.
+    SELECT c.item_id FROM current_citations c
+    JOIN (SELECT DISTINCT ON (pmid) pmid, CASE WHEN in_force <> '{}' THEN id END AS id
+          FROM finding_corrections ORDER BY pmid, finding_corrections.id DESC) latest USING (pmid)
+    WHERE c.collection_id = :collection AND c.correction_id IS DISTINCT FROM latest.id
     UNION -- It was only labelled, and a record was withdrawn.
     SELECT c.item_id FROM ungraded_citations c JOIN publications p USING (pmid)
     WHERE c.collection_id = :collection AND p.withdrawn_at IS NOT NULL
@@ -39,6 +44,34 @@ def gather(connection: Connection, collection_id: int, *, only_changed: bool) ->
 def gather_these(connection: Connection, item_ids: Collection[int]) -> int:
     """They are of one locked collection."""
     return _gather(connection, "SELECT unnest(CAST(:ids AS bigint[]))", ids=numbers(item_ids))
+
+
+def lock_citing(connection: Connection, pmid: int) -> dict[int, list[int]]:
+    """The items that cite a record, by their collections, which are locked.
+
+    One that still awaits its records is left to its own job, and is not graded on a part of them.
+    """
+    citing = "SELECT items_citing(ARRAY[CAST(:pmid AS int)])"
+    locked = run(
+        connection,
+        f"""SELECT id FROM collections
+        WHERE id IN (SELECT collection_id FROM items WHERE id IN ({citing}))
+        ORDER BY id FOR NO KEY UPDATE""",
+        pmid=pmid,
+    )
+    rows = run(
+        connection,
+        f"""SELECT i.collection_id, array_agg(i.id) FROM items i
+        JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
+        LEFT JOIN item_states s ON s.item_id = i.id
+        WHERE i.id = ANY(ARRAY({citing})) AND i.collection_id = ANY(CAST(:locked AS bigint[]))
+            AND (s.job_id IS NOT NULL OR r.dois IS NULL AND r.pmids <@ ARRAY(
+                SELECT pmid FROM publications WHERE pmid = ANY(r.pmids) AND state <> 'wanted'))
+        GROUP BY 1 ORDER BY 1""",
+        pmid=pmid,
+        locked=numbers(locked.scalars()),
+    )
+    return {row[0]: row[1] for row in rows}
 
 
 def _gather(connection: Connection, chosen: str, **parameters: object) -> int:

@@ -58,13 +58,14 @@ CREATE OR REPLACE VIEW current_citations AS
 SELECT i.item_id, i.name, i.collection_id, i.collection, i.model_grade, i.human_grade,
     e.number::int, e.citation, e.pmid, e.revision AS revision_id, e.status, e.cause, e.warning,
     i.appraiser, e.level,
-    CASE WHEN i.rules_grade IS NOT NULL THEN coalesce(e.deciding, false) END AS deciding
+    CASE WHEN i.rules_grade IS NOT NULL THEN coalesce(e.deciding, false) END AS deciding,
+    e.correction AS correction_id
 FROM current_items i,
     ROWS FROM (json_to_recordset(i.publications)
         AS (citation text, pmid int, revision bigint, status text, cause text, warning text,
-            level int, deciding boolean))
+            level int, deciding boolean, correction bigint))
     WITH ORDINALITY AS e(citation, pmid, revision, status, cause, warning, level, deciding,
-                         number);
+                         correction, number);
 
 -- What labelled items cite where no model has graded them, so that a retraction still reaches them.
 CREATE OR REPLACE VIEW ungraded_citations AS

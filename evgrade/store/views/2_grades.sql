@@ -33,7 +33,7 @@ SELECT c.name AS collection, i.name AS item_id, p.revision, p.job_id, m.model, j
     CASE WHEN p.grade IS NULL THEN 'ungradable' ELSE 'graded' END AS status,
     p.grade AS model_grade, p.p_a AS probability_a, p.p_b AS probability_b, p.p_c AS probability_c,
     p.reason, p.created_at AS graded_at, p.appraiser, p.rules_grade,
-    drivers_of(p.drivers) AS drivers
+    drivers_of(p.drivers) AS drivers, corrections_used(p.publications) AS correction_ids
 FROM predictions p
 JOIN items i ON i.id = p.item_id
 JOIN collections c ON c.id = i.collection_id
@@ -48,12 +48,14 @@ SELECT collection, item_id, graded_at AS changed_at, job_id, previous_grade, mod
     CASE WHEN revision <> previous_revision THEN 'citations changed'
          WHEN model <> previous_model THEN 'model changed'
          WHEN appraiser <> previous_appraiser THEN 'appraiser changed'
+         WHEN correction_ids <> previous_corrections THEN 'findings corrected'
          ELSE 'records changed' END AS cause,
     reason
 FROM (
     SELECT *, lag(model_grade) OVER earlier AS previous_grade,
         lag(model) OVER earlier AS previous_model, lag(revision) OVER earlier AS previous_revision,
-        lag(appraiser) OVER earlier AS previous_appraiser
+        lag(appraiser) OVER earlier AS previous_appraiser,
+        lag(correction_ids) OVER earlier AS previous_corrections
     FROM reporting.grade_history WHERE NOT trial
     WINDOW earlier AS (PARTITION BY collection, item_id ORDER BY job_id)
 ) history

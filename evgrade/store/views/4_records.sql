@@ -2,22 +2,26 @@
 CREATE OR REPLACE VIEW reporting.item_publications AS
 SELECT c.collection, c.name AS item_id, c.number AS citation_number, c.citation, c.pmid,
     c.status, c.cause, c.warning, r.title, r.journal, r.year, r.doi,
-    a.design, coalesce(c.level, a.level) AS level, a.sample_size, a.study_count, a.follow_up_months,
+    a.design, CASE WHEN fix.id IS NULL THEN coalesce(c.level, a.level) ELSE c.level END AS level,
+    a.sample_size, a.study_count, a.follow_up_months,
     a.outcome_type, a.question_type, a.direction,
     a.blinding, a.concealment, a.intention_to_treat, a.attrition, c.appraiser,
     d.author_year, 'https://pubmed.ncbi.nlm.nih.gov/' || c.pmid || '/' AS url,
-    c.deciding
+    c.deciding, ARRAY(SELECT jsonb_object_keys(fix.in_force)) AS corrected_findings
 FROM current_citations c
 LEFT JOIN publication_revisions r ON r.id = c.revision_id
 LEFT JOIN publication_details d ON d.pmid = c.pmid
 LEFT JOIN analyses stored ON (stored.revision_id, stored.version) = (c.revision_id, c.appraiser)
-LEFT JOIN LATERAL jsonb_to_record(stored.appraisal) AS a(
+LEFT JOIN finding_corrections fix ON fix.id = c.correction_id
+LEFT JOIN LATERAL jsonb_to_record(stored.appraisal || coalesce(fix.in_force, '{}')) AS a(
     design text, level int, sample_size bigint, study_count bigint,
     follow_up_months double precision, outcome_type text, question_type text, direction text,
     blinding text, concealment text, intention_to_treat text, attrition text) ON true;
 COMMENT ON VIEW reporting.item_publications IS
     'One row per citation of an item''s current prediction, with the findings that it saw.';
 COMMENT ON COLUMN reporting.item_publications.level IS 'SORT level of evidence; 1 is the best';
+COMMENT ON COLUMN reporting.item_publications.corrected_findings IS
+    'The names of the findings that are a person''s';
 
 CREATE OR REPLACE VIEW latest_analyses AS
 SELECT * FROM analyses a WHERE NOT EXISTS (

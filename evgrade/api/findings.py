@@ -1,0 +1,47 @@
+"""People's corrections of findings."""
+
+from typing import Any
+
+from evgrade.api.common import opened_workspace
+from evgrade.domain.errors import InputError
+
+
+def set_finding(
+    pmid: int | str, name: str, value: object, *, by: str | None = None, why: str | None = None
+) -> list[dict[str, Any]]:
+    """Correct a study's finding. Gives the regraded items, with their old and new grades."""
+    return _correct(pmid, name, str(value), by, why)
+
+
+def withdraw_finding(
+    pmid: int | str, name: str, *, by: str | None = None, why: str | None = None
+) -> list[dict[str, Any]]:
+    """Take a correction back. Gives the regraded items, as `set_finding` does."""
+    return _correct(pmid, name, None, by, why)
+
+
+def list_findings(pmid: int | str | None = None) -> list[dict[str, Any]]:
+    """The corrections that stand, of one study or of all."""
+    from evgrade.reports.corrections import correction_fields
+    from evgrade.services.review.correcting import list_corrections
+
+    wanted = None if pmid is None else _pmid(pmid)
+    with opened_workspace() as workspace, workspace.transaction() as connection:
+        return list(map(correction_fields, list_corrections(connection, wanted)))
+
+
+def _correct(
+    pmid: int | str, name: str, value: str | None, by: str | None, why: str | None
+) -> list[dict[str, Any]]:
+    from evgrade.services.review.correcting import Correcting, correct
+    from evgrade.services.review.people import named_or_logged_in
+
+    with opened_workspace() as workspace:
+        asked = Correcting(_pmid(pmid), str(name), value, named_or_logged_in(by).name, why)
+        return [item._asdict() for item in correct(workspace, asked).regraded]
+
+
+def _pmid(given: int | str) -> int:
+    if not (text := str(given).strip()).isdecimal() or len(text) > 9:
+        raise InputError(f"{text[:40]!r} is not a PMID.")
+    return int(text)

@@ -1,0 +1,18 @@
+"""People's corrections, as fields."""
+
+from typing import Any
+
+from evgrade.domain.corrections import FindingCorrection
+
+
+def correction_fields(entry: FindingCorrection) -> dict[str, Any]:
+    return {
+        "pmid": entry.pmid,
+        "name": entry.name,
+        "value": entry.value,
+        "appraiser_value": entry.found,
+        "by": entry.by,
+        "why": entry.why,
+        "corrected_at": entry.created_at,
+        "needs_another_look": entry.text_changed,
+    }
