@@ -30,4 +30,8 @@ ADVICE = {
     "later one.",
     Remedy.QUERY_REPORTING: "`evgrade sql` runs one read-only query; the views are in the schema "
     "`reporting`.",
+    Remedy.REPLACE_DATA: "Add --yes to replace it.",
+    Remedy.DROP_OTHERS: "Add --drop-others to drop them.",
+    Remedy.SYNC_MIRROR: "`evgrade mirror sync` carries on from there.",
+    Remedy.SET_MIRROR: "Name a folder of NLM's files with `evgrade mirror set FOLDER`.",
 }

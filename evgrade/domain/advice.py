@@ -31,6 +31,10 @@ class Remedy(StrEnum):
     UPGRADE_SCHEMA = auto()
     INSTALL_NEWER = auto()
     QUERY_REPORTING = auto()
+    REPLACE_DATA = auto()
+    DROP_OTHERS = auto()
+    SYNC_MIRROR = auto()
+    SET_MIRROR = auto()
 
 
 class Notice(NamedTuple):
