@@ -7,6 +7,7 @@ from evgrade.api.database import import_records, query
 from evgrade.api.findings import list_findings, set_finding, withdraw_finding
 from evgrade.api.grading import grade, results, submit, wait
 from evgrade.api.review import set_label, withdraw_label
+from evgrade.api.suggesting import suggest
 from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "set_finding",
     "set_label",
     "submit",
+    "suggest",
     "wait",
     "withdraw_finding",
     "withdraw_label",

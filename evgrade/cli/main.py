@@ -17,6 +17,7 @@ from evgrade.cli import (
     models,
     records,
     service,
+    suggesting,
     tagging,
 )
 from evgrade.cli.advice import ADVICE
@@ -39,6 +40,7 @@ _PANELS: dict[str, dict[str, Any]] = {
         "results": grading.results,
         "report": grading.report,
         "regrade": grading.regrade,
+        "suggest": suggesting.suggest,
         "jobs": jobs.app,
     },
     "Records": {

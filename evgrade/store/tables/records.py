@@ -30,6 +30,20 @@ class PublicationContent(Base):
     __table_args__ = (
         # A hash index takes a DOI of any length.
         Index("publication_revisions_doi_idx", text("lower(doi)"), postgresql_using="hash"),
+        # Suggestions find their candidates by these three.
+        Index(
+            "publication_revisions_title_idx",
+            text("to_tsvector('english'::regconfig, \"left\"(title, 1000))"),
+            postgresql_using="gin",
+        ),
+        Index(None, "year"),
+        Index(
+            None,
+            "corrections",
+            postgresql_using="gin",
+            postgresql_ops={"corrections": "jsonb_path_ops"},
+            postgresql_where=text("corrections <> '[]'"),
+        ),
     )
     id: Mapped[Id]
     pmid: Mapped[int]
