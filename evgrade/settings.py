@@ -21,6 +21,12 @@ def _default_home() -> Path:
     return Path("/var/lib/evgrade") if os.geteuid() == 0 else user_data_path("evgrade")
 
 
+def _without_path(url: HttpUrl) -> HttpUrl:
+    if url.path not in (None, "/") or url.query or url.username:
+        raise ValueError("give only a scheme, a host and perhaps a port")
+    return url
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="EVGRADE_", env_ignore_empty=True, frozen=True)
 
@@ -40,6 +46,10 @@ class Settings(BaseSettings):
     time_zone: ZoneInfo = ZoneInfo("UTC")
     refresh_days: float = Field(7, ge=0, le=36_500)
     refresh_requests: int = Field(500, ge=0, le=100_000)
+    web_url: Annotated[HttpUrl, AfterValidator(_without_path)] | None = None
+    trusted_proxies: str = "127.0.0.1,::1"
+    upload_megabytes: int = Field(100, ge=1, le=2048)
+    requests_per_minute: int = Field(6000, ge=1)
 
     @property
     def pmcid_converter(self) -> str | None:
