@@ -21,6 +21,8 @@ ADVICE = {
     Remedy.NAME_COLLECTION: "Name one with --collection.",
     Remedy.DELETE_WITH_LABELS: "Add --with-labels to delete them too.",
     Remedy.SAY_WHO: "Say so with --by.",
+    Remedy.SETTLE_REFERENCES: "`evgrade match FILE` lists them, and its --settle says what one "
+    "is. Then grade the file again.",
     Remedy.REPLACE_SETTLEMENT: "Add --replace to overrule that.",
     Remedy.ADD_LABELS: "Add some with `evgrade labels import FILE`.",
     Remedy.LIST_MODELS: "`evgrade models list` shows the stored ones, and `evgrade train RECIPE` "

@@ -24,6 +24,7 @@ class Remedy(StrEnum):
     DELETE_WITH_LABELS = auto()
 
     SAY_WHO = auto()
+    SETTLE_REFERENCES = auto()
     REPLACE_SETTLEMENT = auto()
     ADD_LABELS = auto()
     LIST_MODELS = auto()
