@@ -50,6 +50,10 @@ class Settings(BaseSettings):
     trusted_proxies: str = "127.0.0.1,::1"
     upload_megabytes: int = Field(100, ge=1, le=2048)
     requests_per_minute: int = Field(6000, ge=1)
+    watch_requests: int = Field(500, ge=0, le=100_000)
+    smtp_url: SecretStr | None = None
+    digest_from: str | None = None
+    digest_to: str | None = None
 
     @property
     def pmcid_converter(self) -> str | None:

@@ -24,6 +24,7 @@ class ReviewCause(StrEnum):
     FINDINGS_OPPOSE = "findings oppose the recommendation"
     CORRECTION_IN_QUESTION = "study changed since its correction"
     NEW_EVIDENCE = "new evidence"
+    ACCEPTED_STUDY_MISSING = "accepted study missing"
 
     CITATIONS_CHANGED = "citations changed since the label"
     WITHDRAWN_SINCE_LABEL = "citation retracted or deleted since the label"

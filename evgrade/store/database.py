@@ -25,6 +25,7 @@ class Lock(IntEnum):
     NIGHTLY = 0x65760004
     FOREGROUND_JOB = 0x65760005  # reporting.jobs looks for this one
     SETTLEMENTS = 0x65760014
+    WATCHING = 0x65760016
 
 
 def parse_url(address: str) -> URL:
