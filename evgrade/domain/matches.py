@@ -37,6 +37,31 @@ class Match:
     settled_by: str | None = None
     record: Candidate | None = None  # the one matched, if it is stored
 
+    @property
+    def fate(self) -> str:
+        return "outside PubMed" if self.outside_pubmed else self.status.replace("_", " ")
+
+    @property
+    def needs_person(self) -> bool:
+        return self.wrong_identifier or not (self.pmid or self.outside_pubmed)
+
+
+class CitedReference(NamedTuple):
+    """A written reference in a job."""
+
+    match: Match
+    item_ids: tuple[str, ...]
+    citation: str  # as the items' results name it
+
+
+class GoneRow(NamedTuple):
+    """A labelled item that a later draft of its manuscript lacks."""
+
+    id: str
+    recommendation: str
+    grade: str
+    labelled_by: str
+
 
 class Settlement(NamedTuple):
     """A person's word on a reference. With no PMID, it is a source outside PubMed."""

@@ -21,3 +21,4 @@ class WrittenReference:
     journal: str | None = None
     volume: str | None = None
     page: str | None = None  # the first page, or the article's number
+    cited_as: str = ""  # the text of an item's citation of it, while it has no match

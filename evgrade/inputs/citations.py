@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
@@ -102,6 +103,11 @@ def cell_of_reference(reference: WrittenReference) -> str:
     if reference.doi and re.fullmatch(r"[^\s{}]{1,500}", reference.doi):
         return f"source:{{{_plain(reference.text)} [looked up by DOI {reference.doi}]}}"
     return outside_source(reference.text)
+
+
+def citation_of_match(reference: WrittenReference, pmid: int) -> Citation:
+    (citation,) = parse_citations(cell_of_reference(replace(reference, pmid=pmid)))
+    return citation
 
 
 def _plain(description: str) -> str:

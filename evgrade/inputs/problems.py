@@ -4,6 +4,7 @@ from collections import Counter
 
 from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.errors import InputError
+from evgrade.domain.faults import Fault, FaultyFile
 from evgrade.progress import Progress
 
 MOST_ERRORS = 10
@@ -24,7 +25,7 @@ class Problems:
         self._remedy = remedy or self._remedy
         self.errors.append((line, message))
         if len(self.errors) == MOST_ERRORS:
-            raise self._refusal(f"\nStopped after {MOST_ERRORS} problems; there may be more.")
+            raise self._refusal(f"Stopped after {MOST_ERRORS} problems; there may be more.")
 
     def fatal(self, line: int, message: str, remedy: Remedy | None = None) -> InputError:
         """The error to raise for a fault that nothing can be read past."""
@@ -52,8 +53,14 @@ class Problems:
                 self.note(f"{count:,} {kind} in all.")
 
     def _refusal(self, ending: str = "") -> InputError:
-        lines = [f"{self.name}, {self.unit} {line}: {text}" for line, text in sorted(self.errors)]
-        return InputError("\n".join(lines) + ending, remedy=self._remedy)
+        faults = [Fault(f"{self.unit} {line}", text) for line, text in sorted(self.errors)]
+        lines = [f"{self.name}, {place}: {cause}" for place, cause in faults]
+        if ending:
+            faults.append(Fault(None, ending))
+            lines.append(ending)
+        refusal = FaultyFile("\n".join(lines), remedy=self._remedy)
+        refusal.faults = faults
+        return refusal
 
 
 def quoted(text: str) -> str:

@@ -3,7 +3,11 @@
 import json
 import re
 
+import pytest
+
+from evgrade.services.records import fetching
 from tests.support.entrez import EntrezStandIn
+from tests.support.papers import LOOK_ALIKES, OTHER, PAPER
 
 
 def _words(text):
@@ -81,3 +85,12 @@ class NcbiStandIn(EntrezStandIn):
             for pmcid in params["ids"].split(",")
         ]
         return json.dumps({"status": "ok", "records": records})
+
+
+@pytest.fixture
+def ncbi(entrez, monkeypatch):
+    """Takes the place of `entrez`, and holds the papers of tests.support.papers."""
+    monkeypatch.setattr(fetching, "_GAP_SECONDS", 0.01)
+    with NcbiStandIn([*LOOK_ALIKES, PAPER, OTHER]) as stand_in:
+        monkeypatch.setenv("EVGRADE_ENTREZ_URL", stand_in.url)
+        yield stand_in

@@ -1,6 +1,7 @@
 """Handing the references that lack a PMID to whoever can find it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from evgrade.domain.items import Citation
 from evgrade.domain.references import WrittenReference
@@ -47,14 +48,19 @@ def _with_pmcids(entry: Entry) -> Entry:
 
 
 def _matched(entries: Sequence[Entry], match: Match) -> Iterator[Entry]:
-    asked = list({one: None for entry in entries for one in (entry.written or {}).values()})
-    answers = dict(zip(asked, match(asked), strict=True)) if asked else {}
+    asked = {
+        (cell, one): replace(one, cited_as=citations[0].text)
+        for entry in entries
+        for cell, one in (entry.written or {}).items()
+        if (citations := try_citations(cell))
+    }
+    answers = dict(zip(asked, match(list(asked.values())), strict=True)) if asked else {}
 
     def spelling(citation: Citation, entry: Entry) -> str:
         cell = spelled(citation)
         if not entry.written or cell not in entry.written:
             return cell
-        answer = answers[entry.written[cell]]
+        answer = answers[cell, entry.written[cell]]
         return cell_of_reference(answer) if answer.pmid or answer.doi else cell
 
     for entry in entries:

@@ -1,5 +1,7 @@
 """The references of any file, as they are written."""
 
+from collections.abc import Iterable
+
 from evgrade.domain.errors import InputError
 from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
@@ -9,7 +11,7 @@ from evgrade.inputs.files import InputFile, name_of, opened
 from evgrade.inputs.formats.base import Content
 from evgrade.inputs.formats.registry import format_of
 from evgrade.inputs.problems import Problems
-from evgrade.inputs.references.identifiers import pmcid_of
+from evgrade.inputs.references.identifiers import pmcid_of, written_reference
 from evgrade.progress import SILENT, Progress
 
 
@@ -33,4 +35,15 @@ def read_reference_list(file: InputFile, progress: Progress = SILENT) -> list[Wr
     problems.finish()
     if not references:
         raise InputError(f"{problems.name} holds no references.")
+    return references
+
+
+def references_from_texts(texts: Iterable[str]) -> list[WrittenReference]:
+    references = []
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str) or not text.strip():
+            raise InputError(f"Reference {number} is not a text, or is empty.")
+        if number > limits.REFERENCES:
+            raise InputError(f"The list is over the limit of {limits.REFERENCES:,} references.")
+        references.append(written_reference(number, text))
     return references

@@ -2,19 +2,26 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import EvidenceItem
+from evgrade.domain.matches import Match
 from evgrade.domain.models import Model
 from evgrade.inputs.arguments import is_citation, items_from_arguments
-from evgrade.inputs.evidence import items_from_mappings, read_evidence, stem_of
-from evgrade.inputs.files import InputFile
+from evgrade.inputs.evidence import items_from_mappings, open_evidence, stem_of
+from evgrade.inputs.files import InputFile, NamedStream
 from evgrade.progress import SILENT, Progress
+from evgrade.services.grading import drafts
+from evgrade.services.grading.own_records import store_own_records
+from evgrade.services.matching.matcher import Matcher
 from evgrade.services.models import library
+from evgrade.services.queue.leases import MAX_FETCH_FAILURES
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import items as stored_items
 from evgrade.store.grading import regrading
@@ -47,6 +54,8 @@ class Submission:
     each: bool = False
     collection: str | None = None
     model: str | None = None
+    leave_ncbi_to_workers: bool = False  # for a caller who cannot wait while references are matched
+    answers: Mapping[str, Match] = field(default_factory=dict)  # NCBI's, by the reference's text
 
 
 def file_or_citations(arguments: Sequence[str]) -> Path | TypedCitations:
@@ -60,7 +69,7 @@ def file_or_citations(arguments: Sequence[str]) -> Path | TypedCitations:
 
 
 def default_collection(given: Given) -> str:
-    return stem_of(given) if isinstance(given, Path) else ADHOC
+    return stem_of(given) if isinstance(given, Path | NamedStream) else ADHOC
 
 
 def submit(
@@ -75,18 +84,39 @@ def submit(
 
         import_first(workspace, submission.records, progress)
     name = submission.collection or default_collection(submission.given)
-    with workspace.transaction() as connection:
+    matcher = matcher_for(workspace, submission, progress)
+    with (
+        _reading(workspace, submission, matcher, progress) as (items, is_draft),
+        workspace.transaction() as connection,
+    ):
         collection_id = stored_items.lock_collection(connection, name)
-        items = _counted(_read(submission, progress), progress)
+        if is_draft:
+            items = drafts.under_earlier_ids(connection, collection_id, list(items))
         # Chosen under the lock, so that a collection's later job never has an earlier model.
         active = library.active(connection)
         model = asked_for or active
         mode = jobs.Mode(submission.offline, foreground, trial=model.id != active.id)
         saving = stored_items.Saving.TRIED if mode.trial else stored_items.Saving.SUBMITTED
-        saved = stored_items.save(connection, collection_id, items, saving)
+        saved = stored_items.save(connection, collection_id, _counted(items, progress), saving)
         job_id = _job_of_incoming(workspace, connection, collection_id, model, mode)
+        matcher.keep(connection, job_id)
+        if matcher.outage and foreground:  # or the job would wait as long again
+            jobs.record_fetch(connection, job_id, MAX_FETCH_FAILURES, str(matcher.outage), 0)
+        gone = drafts.note_gone_rows(connection, job_id) if is_draft and name != ADHOC else []
+    matcher.report()
     report_changes(saved, name, progress)
+    drafts.report_gone_rows(gone, name, progress)
     return job_id
+
+
+def matcher_for(workspace: Workspace, submission: Submission, progress: Progress) -> Matcher:
+    return Matcher(
+        workspace,
+        progress,
+        offline=submission.offline,
+        put_off_ncbi=submission.leave_ncbi_to_workers,
+        answers=submission.answers,
+    )
 
 
 def report_changes(saved: stored_items.Saved, collection: str, progress: Progress) -> None:
@@ -128,14 +158,29 @@ def _job_of_incoming(
     return job_id
 
 
-def _read(submission: Submission, progress: Progress) -> Iterable[EvidenceItem]:
-    match submission.given:
-        case TypedCitations(texts):
-            return items_from_arguments(texts, each=submission.each)
-        case ItemObjects(objects):
-            return items_from_mappings(objects, progress=progress)
-        case file:
-            return read_evidence(file, each=submission.each, progress=progress)
+@contextmanager
+def _reading(
+    workspace: Workspace, submission: Submission, matcher: Matcher, progress: Progress
+) -> Iterator[tuple[Iterable[EvidenceItem], bool]]:
+    """The items, and whether they are a manuscript's rows.
+
+    Matching is over once the first item has come, so no lock is held while NCBI is asked.
+    """
+    with ExitStack() as stack:
+        is_manuscript = False
+        match submission.given:
+            case TypedCitations(texts):
+                items = iter(items_from_arguments(texts, each=submission.each, match=matcher))
+            case ItemObjects(objects):
+                items = items_from_mappings(objects, progress=progress, match=matcher)
+            case file:
+                evidence = stack.enter_context(open_evidence(file, progress))
+                if evidence.format.holds_records:
+                    store_own_records(workspace, evidence.records())
+                items = evidence.items(each=submission.each, match=matcher)
+                is_manuscript = evidence.format.is_manuscript
+        first = next(items)
+        yield chain([first], items), is_manuscript and first.recommendation is not None
 
 
 def _counted(items: Iterable[EvidenceItem], progress: Progress) -> Iterator[EvidenceItem]:

@@ -1,9 +1,10 @@
 """Matching written references: people's choices first, then the stored records, then NCBI."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
+from evgrade.domain.errors import EvgradeError
 from evgrade.domain.matches import Match, MatchStatus
 from evgrade.domain.references import WrittenReference
 from evgrade.progress import SILENT, Progress
@@ -22,15 +23,18 @@ def match_references(
     *,
     offline: bool,
     progress: Progress = SILENT,
+    put_off_ncbi: bool = False,
+    on_outage: Callable[[EvgradeError], None] | None = None,
 ) -> list[Match]:
     """One match for each, in order. The records that are fetched are stored.
 
-    An outage raises nothing: what it leaves unknown has the status `failed`.
+    An outage raises nothing: what it leaves unknown has the status `failed`, as has what
+    `put_off_ncbi` leaves unknown.
     """
     matches: list[Match] = []
     outage = False
     with ExitStack() as stack:
-        client = None if offline else stack.enter_context(entrez_client(workspace))
+        client = None if offline or put_off_ncbi else stack.enter_context(entrez_client(workspace))
         for start in range(0, len(references), _BATCH):
             progress.step("Matching references", start, len(references))
             inquiries = [Inquiry(each) for each in references[start : start + _BATCH]]
@@ -41,18 +45,21 @@ def match_references(
                     ncbi.ask(workspace, client, inquiries)
                 except (EntrezUnavailable, EntrezRefused) as error:
                     outage = True
-                    progress.advise(error.notice)
-            matches += (_concluded(inquiry, offline) for inquiry in inquiries)
+                    if on_outage:
+                        on_outage(error)
+                    else:
+                        progress.advise(error.notice)
+            matches += (_concluded(inquiry, offline, outage) for inquiry in inquiries)
     progress.step("Matching references", len(references), len(references))
     return matches
 
 
-def _concluded(inquiry: Inquiry, offline: bool) -> Match:
+def _concluded(inquiry: Inquiry, offline: bool, outage: bool) -> Match:
     match, pmid = inquiry.match, inquiry.reference.pmid
     if inquiry.is_decided:
         return match
     if not offline and not inquiry.exhausted:
-        note = "PubMed could not be asked."
+        note = "PubMed could not be asked." if outage else "PubMed has not been asked yet."
         return replace(match, status=MatchStatus.FAILED, outside_pubmed=False, note=note)
     if pmid and inquiry.pmid_is_gone:
         note = f"PubMed has no record with PMID {pmid}. {match.note or ''}".strip()

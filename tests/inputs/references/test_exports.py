@@ -65,7 +65,7 @@ def test_every_export_gives_the_same_reference_to_match(written, name):
         return [replace(one, pmid=ONE) for one in references]
 
     (item,) = read_evidence(io.BytesIO(EXPORTS[name].encode()), each=True, match=match)
-    assert asked == [REFERENCE]
+    assert [replace(one, cited_as="") for one in asked] == [REFERENCE]
     assert (item.id, item.citations) == (
         str(ONE),
         ((f"{TEXT} [matched to PMID {ONE}]", ONE, None),),

@@ -1,0 +1,52 @@
+"""Written references, and people's word on them."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from evgrade.api.common import PathLike, Warnings, opened_workspace
+
+
+def match(references: PathLike | Iterable[str], *, offline: bool = False) -> list[dict[str, Any]]:
+    """Find the PMIDs of the references in a file, or in a list of texts."""
+    from evgrade.inputs.references.reading import read_reference_list, references_from_texts
+    from evgrade.reports.matches import match_fields
+    from evgrade.services.matching.references import match_references
+
+    with opened_workspace() as workspace:
+        if isinstance(references, str | os.PathLike):
+            written = read_reference_list(Path(references), Warnings())
+        else:
+            written = references_from_texts(references)
+        found = match_references(workspace, written, offline=offline, progress=Warnings())
+    return list(map(match_fields, found))
+
+
+def settle_reference(
+    reference: str,
+    pmid: int | None,
+    *,
+    by: str | None = None,
+    why: str | None = None,
+    replace: bool = False,
+) -> None:
+    """Say which record a reference means, or with None that it is a source outside PubMed."""
+    from evgrade.services.matching import settling
+    from evgrade.services.review.people import named_or_logged_in
+
+    with opened_workspace() as workspace, workspace.transaction() as connection:
+        name = named_or_logged_in(by).name
+        settling.settle(connection, reference, pmid, by=name, why=why, replace=replace)
+
+
+def unsettle_reference(
+    reference: str, *, by: str | None = None, why: str | None = None, replace: bool = False
+) -> None:
+    """Leave a settled reference to the matcher again."""
+    from evgrade.services.matching import settling
+    from evgrade.services.review.people import named_or_logged_in
+
+    with opened_workspace() as workspace, workspace.transaction() as connection:
+        name = named_or_logged_in(by).name
+        settling.withdraw(connection, reference, by=name, why=why, replace=replace)

@@ -1,0 +1,26 @@
+"""References and matches as the JSON that is stored."""
+
+from dataclasses import asdict
+from typing import Any
+
+import orjson
+
+from evgrade.domain.matches import Candidate, Match, MatchStatus
+from evgrade.domain.references import WrittenReference
+
+
+def dump(value: WrittenReference | Match) -> str:
+    return orjson.dumps(asdict(value), default=tuple).decode()
+
+
+def load_reference(stored: dict[str, Any]) -> WrittenReference:
+    return WrittenReference(**stored | {"authors": tuple(stored["authors"])})
+
+
+def load_match(stored: dict[str, Any]) -> Match:
+    typed = {
+        "status": MatchStatus(stored["status"]),
+        "candidates": tuple(Candidate(*each) for each in stored["candidates"]),
+        "record": stored["record"] and Candidate(*stored["record"]),
+    }
+    return Match(**stored | typed)
