@@ -25,6 +25,10 @@ class DatabaseReplaced(DatabaseUnavailable):
     """Ids that were read before mean nothing now. The work can be begun again."""
 
 
+class Suspended(DatabaseUnavailable):
+    """This process stood still, and another ended its transaction. It can connect again."""
+
+
 @contextmanager
 def plain_errors(home: Path) -> Iterator[None]:
     try:

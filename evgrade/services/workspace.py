@@ -1,5 +1,6 @@
 """The one wiring point: settings, and the database that they name."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -7,26 +8,41 @@ from dataclasses import dataclass, replace
 from sqlalchemy import URL, Connection, Engine
 
 from evgrade.runtime.cluster import Cluster
-from evgrade.services.faults import DatabaseReplaced, plain_errors
+from evgrade.services.faults import DatabaseReplaced, Suspended, plain_errors
 from evgrade.settings import Settings, load_settings
 from evgrade.store import schema
-from evgrade.store.database import make_engine, parse_url
+from evgrade.store.database import CONNECTION_ERRORS, make_engine, parse_url
 from evgrade.store.generation import current_generation
+from evgrade.store.heartbeat import Heartbeat
 
 
 @dataclass(frozen=True)
 class Workspace:
     settings: Settings
     engine: Engine
+    heartbeat: Heartbeat
     generation: str | None = None  # of the database, if this is pinned to one
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """For a face to hand to a service, or for one step of long work."""
-        with self.engine.begin() as connection:
+        with self.engine.connect() as connection, self._naming_suspension(), connection.begin():
             if self.generation and current_generation(connection) != self.generation:
                 raise DatabaseReplaced("The database was restored or upgraded meanwhile.")
             yield connection
+
+    @contextmanager
+    def _naming_suspension(self) -> Iterator[None]:
+        began = time.time()
+        try:
+            yield
+        except CONNECTION_ERRORS:
+            if not self.heartbeat.stopped_since(began):
+                raise
+            raise Suspended(
+                f"This process was suspended for over {self.heartbeat.limit:g} seconds and lost "
+                "its hold on the database, so its last step was undone. Run it again."
+            ) from None
 
     def pinned(self) -> "Workspace":
         """One that refuses to go on after a restore, when the ids in hand may name other things."""
@@ -50,13 +66,14 @@ def connect(settings: Settings, *, migrate: bool = False) -> Workspace:
     The private cluster migrates itself; a user's server does so only when told to.
     """
     engine = make_engine(database_url(settings))
+    heartbeat = Heartbeat(engine, settings.lease_seconds)
     try:
         with plain_errors(settings.home):
             schema.require_current(engine, migrate=migrate or not settings.database_url)
     except BaseException:
         engine.dispose()
         raise
-    return Workspace(settings, engine)
+    return Workspace(settings, engine, heartbeat)
 
 
 @contextmanager

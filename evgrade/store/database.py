@@ -1,7 +1,7 @@
 """Connections, and the few things that plain SQLAlchemy does not do."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import IntEnum
 from typing import Any, cast
 
@@ -87,6 +87,13 @@ def copy_rows(connection: Connection, target: str, rows: Iterable[Sequence[Any]]
             for row in rows:
                 copy.write_row(row)
         return cursor.rowcount
+
+
+def await_row(connection: Connection, table: str, column: str, key: int | str) -> None:
+    """Wait a little for a row's lock. Unlike a sleep, this shows others who is waiting for whom."""
+    with suppress(psycopg.errors.LockNotAvailable), driver(connection).transaction():
+        driver(connection).execute("SET LOCAL lock_timeout = '2s'")
+        driver(connection).execute(f"SELECT FROM {table} WHERE {column} = %s FOR UPDATE", (key,))
 
 
 def lock_until_commit(connection: Connection, lock: Lock) -> None:

@@ -7,8 +7,10 @@ from sqlalchemy import Connection
 from evgrade.domain.jobs import Queue
 from evgrade.domain.results import CitationOutcome, CitationStatus
 from evgrade.services.workspace import Workspace
+from evgrade.store.database import driver
 from evgrade.store.grading import predictions
 from evgrade.store.grading.predictions import Failed
+from evgrade.store.heartbeat import end_suspended
 from evgrade.store.queue import chunks, jobs
 from evgrade.store.queue.chunks import Lease
 
@@ -52,6 +54,8 @@ def record_failure(connection: Connection, lease: Lease, error: str, *, isolate:
 
 
 def sweep_expired(workspace: Workspace) -> None:
+    with workspace.transaction() as connection:
+        end_suspended(driver(connection))  # one of them may have a chunk's row locked
     while True:
         with workspace.transaction() as connection:
             lease = chunks.claim_expired(connection, workspace.settings.lease_seconds)

@@ -17,7 +17,7 @@ from evgrade.domain.errors import EvgradeError
 from evgrade.domain.jobs import Queue
 from evgrade.domain.models import Model
 from evgrade.progress import SILENT, Progress
-from evgrade.services.faults import DatabaseUnavailable, SystemFault, explained
+from evgrade.services.faults import DatabaseUnavailable, Suspended, SystemFault, explained
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.models import library
@@ -64,6 +64,9 @@ class Runner:
                     self._featurise(lease, items)
                 else:
                     return self._grade(lease, items)
+        except Suspended:
+            with self.workspace.transaction() as connection:
+                chunks.release(connection, lease, lease.queue)
         except Exception as error:
             plain = explained(error, self.workspace.settings.home)
             if isinstance(plain, SystemFault if lease.foreground else DatabaseUnavailable):

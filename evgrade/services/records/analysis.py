@@ -50,7 +50,8 @@ def complete(
             if todo := incomplete(connection, claimed, feature_sets):
                 _compute(connection, todo, feature_sets)
         if not claimed:
-            time.sleep(0.1)
+            with workspace.transaction() as connection:
+                analyses.await_holder(connection, min(left))
         left.difference_update(claimed)
         progress.step("Appraising records", total - len(left), total)
         if time.monotonic() > deadline:

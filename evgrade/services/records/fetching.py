@@ -40,7 +40,8 @@ def fetch_missing(
             left = len(records.unknown_pmids) + len(records.unknown_dois)
             progress.step("Fetching records", total - left, total)
             if not _fetch_batch(workspace, client, records):
-                time.sleep(0.2)  # others are fetching the rest
+                with workspace.transaction() as connection:
+                    lookups.await_fetcher(connection, records.unknown_pmids, records.unknown_dois)
             with workspace.transaction() as connection:
                 records = CitedRecords(connection, cited)
             if time.monotonic() > deadline:
@@ -70,7 +71,7 @@ def _fetch_batch(workspace: Workspace, client: EntrezClient, records: CitedRecor
     with workspace.transaction() as connection:
         publications.want(connection, records.unknown_pmids)
         lookups.want_dois(connection, records.unknown_dois)
-    # The claim is a row lock, held over the request: it ends by itself if this process dies.
+    # The claim is a row lock, held over the request: it ends if this process dies or is suspended.
     with workspace.transaction() as connection:
         if pmids := lookups.claim_pmids(connection, records.unknown_pmids, BATCH_SIZE):
             fetch_and_save(connection, client, pmids)

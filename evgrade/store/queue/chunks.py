@@ -12,7 +12,8 @@ _HELD = "job_id = :job AND first = :first AND lease = :lease"
 _NO_LEASE = "lease = NULL, leased_until = NULL, worker = NULL"
 _IS_READY = """c.lease IS NULL AND j.cancelled_at IS NULL
     AND (c.queue <> 'fetch' OR coalesce(j.fetch_after <= now(), true))"""
-_NEW_LEASE = """lease = gen_random_uuid()::text, worker = :worker,
+# A lease ends in the name of its process's sessions, which tells what its holder is doing.
+_NEW_LEASE = """lease = gen_random_uuid() || current_setting('application_name'), worker = :worker,
     leased_until = clock_timestamp() + :seconds * interval '1 second'"""
 _LEASE_COLUMNS = """c.job_id, c.first, c.last, c.queue, c.attempts, c.lease,
     j.model_id, j.offline, j.foreground, j.fetch_failures, j.fetch_error"""
@@ -160,6 +161,12 @@ def outline(connection: Connection, job_id: int) -> list[OpenWork]:
         job=job_id,
     )
     return [OpenWork(*row) for row in rows]
+
+
+def holders(connection: Connection, job_id: int) -> set[str]:
+    """The names of the sessions of the processes that have this job's chunks."""
+    sql = "SELECT substr(lease, 37) FROM chunks WHERE job_id = :job AND lease IS NOT NULL"
+    return set(run(connection, sql, job=job_id).scalars())
 
 
 def record_worker(connection: Connection, name: str, queues: list[str]) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.findings import Appraisal
 from evgrade.sentences.sentence import Sentence
-from evgrade.store.database import copy_rows, driver, numbers, run
+from evgrade.store.database import await_row, copy_rows, driver, numbers, run
 
 Vector = tuple[bytes, bytes]
 
@@ -44,6 +44,10 @@ def claim(connection: Connection, content_ids: Collection[int], limit: int) -> l
         limit=limit,
     )
     return list(claimed.scalars())
+
+
+def await_holder(connection: Connection, content_id: int) -> None:
+    await_row(connection, "publication_revisions", "id", content_id)
 
 
 def save_analyses(

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, Engine
 
-from evgrade.store.database import numbers, run
+from evgrade.store.database import await_row, numbers, run
 from evgrade.store.records.publications import ABSENCE_LASTS, IS_UNKNOWN
 
 _DOI_IS_UNKNOWN = f"(checked_at IS NULL OR pmid IS NULL AND checked_at < now() - {ABSENCE_LASTS})"
@@ -57,6 +57,14 @@ def claim_dois(connection: Connection, dois: Collection[str], limit: int) -> lis
         limit=limit,
     )
     return list(claimed.scalars())
+
+
+def await_fetcher(connection: Connection, pmids: Collection[int], dois: Collection[str]) -> None:
+    """For when others have claimed all of these."""
+    if pmids:
+        await_row(connection, "publications", "pmid", min(pmids))
+    else:
+        await_row(connection, "doi_lookups", "doi", min(dois))
 
 
 def save_dois(connection: Connection, pmids: Mapping[str, int | None]) -> None:
