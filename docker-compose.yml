@@ -2,12 +2,21 @@
 x-evgrade: &evgrade
   build: {context: ., target: light}
   init: true
+  volumes: ["home:/var/lib/evgrade"]
   environment:
+    EVGRADE_HOME: /var/lib/evgrade
     EVGRADE_DATABASE_URL: postgresql://evgrade@postgres:5432/evgrade
     PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
     EVGRADE_BROKER_URL: redis://:${REDIS_PASSWORD:?set REDIS_PASSWORD}@redis:6379/0
+    EVGRADE_CHUNK_SIZE: ${EVGRADE_CHUNK_SIZE:-}
+    EVGRADE_ENTREZ_PATIENCE_SECONDS: ${EVGRADE_ENTREZ_PATIENCE_SECONDS:-}
     EVGRADE_ENTREZ_URL: ${EVGRADE_ENTREZ_URL:-}
+    EVGRADE_LEASE_SECONDS: ${EVGRADE_LEASE_SECONDS:-}
     EVGRADE_NIGHTLY_TIME: ${EVGRADE_NIGHTLY_TIME:-}
+    EVGRADE_PMCID_CONVERTER_URL: ${EVGRADE_PMCID_CONVERTER_URL:-}
+    EVGRADE_READER_PASSWORD: ${EVGRADE_READER_PASSWORD:-}
+    EVGRADE_REFRESH_DAYS: ${EVGRADE_REFRESH_DAYS:-}
+    EVGRADE_REFRESH_REQUESTS: ${EVGRADE_REFRESH_REQUESTS:-}
     EVGRADE_TIME_ZONE: ${EVGRADE_TIME_ZONE:-}
     NCBI_API_KEY: ${NCBI_API_KEY:-}
     NCBI_EMAIL: ${NCBI_EMAIL:-}
@@ -20,7 +29,11 @@ x-long-running: &long-running
     migrate: {condition: service_completed_successfully}
     redis: {condition: service_healthy}
   healthcheck:
-    test: [CMD-SHELL, 'celery -A evgrade.workers inspect ping --timeout 5 | grep -q "@$$(uname -n): OK"']
+    test:
+      - CMD-SHELL
+      - >-
+        evgrade sql 'SELECT 1' > /dev/null &&
+        celery -A evgrade.workers inspect ping --timeout 5 | grep -q "@$$(uname -n): OK"
     interval: 1m
     timeout: 30s
     start_period: 1m
@@ -43,12 +56,17 @@ services:
   redis:
     image: redis:7
     restart: unless-stopped
+    user: redis
+    # The password comes through standard input, since anyone can read a command line.
     command:
-      - redis-server
-      - --requirepass
-      - ${REDIS_PASSWORD:?set REDIS_PASSWORD}
-      - --maxmemory-policy
-      - noeviction
+      - sh
+      - -c
+      - |
+        exec redis-server - "$$@" <<END
+        requirepass "$$REDISCLI_AUTH"
+        maxmemory-policy noeviction
+        END
+      - redis
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:?set REDIS_PASSWORD}
     ports: ["127.0.0.1:${REDIS_PORT:-6379}:6379"]
@@ -60,6 +78,14 @@ services:
   migrate:
     <<: *evgrade
     command: [evgrade, db, upgrade]
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  backup:
+    <<: *evgrade
+    profiles: [backup]
+    command: [evgrade, db, backup, "-"]
+    logging: {driver: none}  # or Docker would keep a copy of each backup
     depends_on:
       postgres: {condition: service_healthy}
 
@@ -82,5 +108,6 @@ services:
       start_period: 2m
 
 volumes:
+  home:
   postgres:
   redis:

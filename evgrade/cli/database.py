@@ -6,12 +6,15 @@ from typing import Annotated
 
 import typer
 
+from evgrade.cli import backups
 from evgrade.cli.common import Format, Out, print_rows, text_argument, transaction, workspace
 from evgrade.cli.console import say
 from evgrade.wording import counted
 
 app = typer.Typer(help="Look after the database.")
 collections_app = typer.Typer(help="List collections of items, or delete one.")
+app.command()(backups.backup)
+app.command()(backups.restore)
 
 
 def sql(
@@ -30,10 +33,14 @@ def sql(
 @app.command()
 def upgrade() -> None:
     """Create the schema, or bring it up to date."""
+    from evgrade.services import admin
     from evgrade.services.workspace import open_workspace
 
-    with open_workspace(migrate=True):
-        say("The schema is up to date.")
+    with open_workspace(migrate=True) as opened, opened.transaction() as connection:
+        problem = admin.confine_readers(connection)
+    say("The schema is up to date.")
+    if problem:
+        say(problem)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""Finding the machine's own PostgreSQL server programs."""
+"""Finding the machine's own PostgreSQL programs."""
 
 import re
 import shutil
@@ -19,7 +19,7 @@ _USUAL_FOLDERS = (
 
 def find_programs(major: int | None = None) -> Path:
     """The folder of that major version's programs, or of the newest."""
-    found = {_major_version(folder): folder for folder in _candidates()}
+    found = {_major_version(folder / "postgres"): folder for folder in _candidates()}
     wanted = major or max([OLDEST_SUPPORTED, *found])
     if wanted in found:
         return found[wanted]
@@ -33,15 +33,33 @@ def find_programs(major: int | None = None) -> Path:
     )
 
 
+def find_client(name: str, major: int | None = None) -> Path:
+    """The nearest version that is no older than the server's `major`, or else the newest."""
+    programs = [folder / name for folder in _folders(name) if (folder / name).exists()]
+    found = {_major_version(program): program for program in programs}
+    if fitting := [version for version in found if version >= (major or OLDEST_SUPPORTED)]:
+        return found[min(fitting) if major else max(fitting)]
+    raise EvgradeError(
+        f"{name} of PostgreSQL {major or OLDEST_SUPPORTED} or newer was not found. Install it with "
+        "`sudo apt-get install postgresql-client` (Debian, Ubuntu), `brew install postgresql@17` "
+        "(macOS) or `conda install -c conda-forge postgresql`."
+    )
+
+
 def _candidates() -> list[Path]:
+    needed = ("initdb", "pg_ctl", "postgres")
+    return [folder for folder in _folders("pg_ctl") if all((folder / p).exists() for p in needed)]
+
+
+def _folders(program: str) -> list[Path]:
     folders = [folder for pattern in _USUAL_FOLDERS for folder in Path("/").glob(pattern)]
     folders.append(Path(sys.prefix) / "bin")
-    if on_path := shutil.which("pg_ctl"):
+    if on_path := shutil.which(program):
         folders.append(Path(on_path).resolve().parent)
-    return [f for f in folders if all((f / p).exists() for p in ("initdb", "pg_ctl", "postgres"))]
+    return folders
 
 
-def _major_version(folder: Path) -> int:
-    reply = subprocess.run([folder / "postgres", "--version"], capture_output=True, text=True)
+def _major_version(program: Path) -> int:
+    reply = subprocess.run([program, "--version"], capture_output=True, text=True)
     number = re.search(r"\d+", reply.stdout)
     return int(number[0]) if number else 0

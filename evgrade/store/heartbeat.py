@@ -35,9 +35,8 @@ class Heartbeat:
         self._in_use: set[object] = set()
         self._used = self._beating = False
         self._closing = threading.Event()
-        self._beat_at = self._woke_at = (
-            0.0  # by the wall clock, which runs on while a laptop sleeps
-        )
+        # By the wall clock, which runs on while a laptop sleeps.
+        self._beat_at = self._woke_at = 0.0
         event.listen(engine, "do_connect", self._name_session)
         event.listen(engine, "checkout", self._on_checkout)
         event.listen(engine, "checkin", lambda _, record: self._in_use.discard(record))

@@ -44,13 +44,17 @@ def require_current(engine: Engine, *, migrate: bool) -> None:
 
 
 def upgrade(engine: Engine) -> None:
+    with engine.begin() as connection:
+        migrate(connection)
+
+
+def migrate(connection: Connection) -> None:
     from alembic import command
 
-    with engine.begin() as connection:
-        lock_until_commit(connection, Lock.MIGRATION)
-        applied_migration(connection)
-        command.upgrade(alembic_config(connection), "head")
-        _replace_views(connection)
+    lock_until_commit(connection, Lock.MIGRATION)
+    applied_migration(connection)
+    command.upgrade(alembic_config(connection), "head")
+    _replace_views(connection)
 
 
 def _replace_views(connection: Connection) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from evgrade.settings import Settings
 from tests.support.commands import EXAMPLE
 from tests.support.processes import EVGRADE, until
 from tests.support.shared import ROOT
@@ -15,12 +16,13 @@ from tests.support.shared import ROOT
 pytestmark = pytest.mark.slow
 
 SECRETS = {"POSTGRES_PASSWORD": "first-secret", "REDIS_PASSWORD": "second-secret"}
+PROFILES = ("--profile", "torch", "--profile", "backup")
 
 
 def compose(**environment):
     """With an empty env file, so that the developer's own passwords are not read."""
     with tempfile.NamedTemporaryFile() as empty:
-        command = ["docker-compose", "--env-file", empty.name, "--profile", "torch", "config"]
+        command = ["docker-compose", "--env-file", empty.name, *PROFILES, "config"]
         environment = {"PATH": os.environ["PATH"], **environment}
         return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
 
@@ -43,7 +45,29 @@ def test_compose_opens_ports_on_loopback_only_and_checks_health(services):
     ports = [port for each in services.values() for port in each.get("ports", ())]
     assert len(ports) == 2
     assert all("127.0.0.1" in str(port) for port in ports)
-    assert [name for name, each in services.items() if "healthcheck" not in each] == ["migrate"]
+    assert [name for name, each in services.items() if "healthcheck" not in each] == [
+        "backup",
+        "migrate",
+    ]
+
+
+def test_compose_passes_every_setting_and_keeps_the_home(services):
+    names = {
+        field.validation_alias or f"EVGRADE_{name.upper()}"
+        for name, field in Settings.model_fields.items()
+    }
+    own = {"EVGRADE_HOME", "EVGRADE_DATABASE_URL", "EVGRADE_BROKER_URL"}
+    given = {name: f"the value of {name}" for name in names - own}
+    for name, each in yaml.safe_load(compose(**SECRETS, **given).stdout)["services"].items():
+        if "build" in each:
+            assert given.items() <= each["environment"].items(), name
+            assert own <= each["environment"].keys()
+            assert each["environment"]["EVGRADE_HOME"] in str(each["volumes"])
+
+
+def test_no_password_is_on_a_command_line(services):
+    lines = str([(each.get("command"), each.get("healthcheck")) for each in services.values()])
+    assert [secret for secret in SECRETS.values() if secret in lines] == []
 
 
 def test_the_compose_commands_grade_a_job(cli, service, services, new_database, monkeypatch):
@@ -54,7 +78,11 @@ def test_the_compose_commands_grade_a_job(cli, service, services, new_database, 
     monkeypatch.setenv("EVGRADE_DATABASE_URL", new_database("template0"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
     service.kill(service.redis)
-    service.start(*services["redis"]["command"], "--bind", "127.0.0.1", "--port", service.port)
+    redis = [part.replace("$$", "$") for part in services["redis"]["command"]]
+    loopback = ("--bind", "127.0.0.1", "--port", service.port)
+    service.start(*redis, *loopback, **services["redis"].get("environment", {}))
+    until(lambda: service.redis_answers("second-secret"))
+    assert not service.redis_answers()
     assert service.start(*services["migrate"]["command"]).wait() == 0
     home = {"EVGRADE_HOME": str(Path("scheduler").resolve()), "EVGRADE_REFRESH_REQUESTS": "0"}
     for name in ("worker", "scheduler"):
@@ -63,7 +91,11 @@ def test_the_compose_commands_grade_a_job(cli, service, services, new_database, 
     for name in ("worker", "scheduler"):
         check = services[name]["healthcheck"]["test"][1].replace("$$", "$")
         until(lambda check=check: service.start("sh", "-c", check, **home).wait() == 0)
+    locked_out = os.environ["EVGRADE_DATABASE_URL"].replace("evgrade@", "stranger:wrong@")
+    check = services["worker"]["healthcheck"]["test"][1].replace("$$", "$")
+    assert service.start("sh", "-c", check, **home, EVGRADE_DATABASE_URL=locked_out).wait() != 0
     assert "second-secret" not in service.logs()
+    assert subprocess.check_output(services["backup"]["command"]).startswith(b"PGDMP")
 
 
 def test_one_command_serves_without_docker(cli, service, home, monkeypatch):

@@ -72,3 +72,35 @@ def test_a_password_reaches_no_message(cli, monkeypatch, url, code):
     monkeypatch.setenv("EVGRADE_DATABASE_URL", url)
     assert "hunter2" not in cli("jobs", "list", code=code).err
     assert "hunter2" not in str(cli("db", "url", code=0 if code == 1 else 2))
+
+
+def open_public_to_all(database):
+    """As it is by default on PostgreSQL 14, and in a database carried over from it."""
+    with psycopg.connect(database) as owner:
+        owner.execute("GRANT CREATE ON SCHEMA public TO PUBLIC")
+
+
+@pytest.mark.parametrize("closing", [("add-reader", "maker"), ("upgrade",)])
+def test_a_reader_creates_no_table_in_public(cli, database, closing):
+    url = cli("db", "add-reader", "maker").out.strip()
+    open_public_to_all(database)
+    cli("db", *closing)
+    with psycopg.connect(url, autocommit=True) as reader:
+        reader.execute("SET default_transaction_read_only = off")
+        with pytest.raises(psycopg.errors.InsufficientPrivilege):
+            reader.execute("CREATE TABLE public.mine ()")
+
+
+def test_an_owner_that_cannot_close_public_is_told_who_can(cli, new_database, monkeypatch):
+    open_public_to_all(url := new_database("template0"))
+    with psycopg.connect(url) as admin:
+        admin.execute("CREATE ROLE tenant LOGIN CREATEROLE")
+        admin.execute(f"GRANT CREATE ON DATABASE {admin.info.dbname} TO tenant")
+    monkeypatch.setenv("EVGRADE_DATABASE_URL", url.replace("evgrade@", "tenant@"))
+    cli("db", "upgrade")
+    advice = cli("db", "add-reader", "guest", code=1).err
+    assert cli.sql("SELECT FROM pg_roles WHERE rolname = 'guest'") == []
+    with psycopg.connect(url) as admin:
+        admin.execute(advice.split("`")[1])
+    cli("db", "add-reader", "guest")
+    assert cli.sql("SELECT has_schema_privilege('public', 'CREATE')") == [(True,)]

@@ -1,0 +1,1 @@
+"""Roles, restoring, and what an operator needs besides."""

@@ -1,0 +1,126 @@
+"""Who may read what: analysts' roles, and the login of users' own queries."""
+
+import re
+
+from psycopg import sql
+from sqlalchemy import Connection
+
+from evgrade.domain.errors import EvgradeError, InputError
+from evgrade.store.database import Lock, driver, lock_until_commit, run
+
+QUERY_ROLE = "evgrade_query"
+# Of pg_namespace n: it is not one of PostgreSQL's own.
+USER_SCHEMA = "n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'"
+_SECRET_SCHEMA = "accounts"
+_READER_MARK = "evgrade reader"
+
+
+def admit_query_role(connection: Connection) -> None:
+    """Let it read whatever it cannot yet, be that from an upgrade, a restore or the user."""
+    if _exists(connection, QUERY_ROLE) and not _unreadable_schemas(connection):
+        return
+    lock_until_commit(connection, Lock.MIGRATION)
+    if not _exists(connection, QUERY_ROLE):
+        run(connection, f"CREATE ROLE {QUERY_ROLE} LOGIN")
+    for name in _unreadable_schemas(connection):
+        _execute(
+            connection,
+            """GRANT USAGE ON SCHEMA {schema} TO {role};
+            GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO {role};
+            GRANT SELECT ON ALL SEQUENCES IN SCHEMA {schema} TO {role}""",
+            schema=name,
+            role=QUERY_ROLE,
+        )
+
+
+def add_reader(connection: Connection, name: str, password: str) -> None:
+    """Create the role, or give one that this function made a new password."""
+    if not re.fullmatch(r"[a-z_][a-z0-9_]{0,62}", name):
+        raise InputError("A reader's name is made of lower-case letters, digits and _.")
+    existing = _exists(connection, name)
+    if name == QUERY_ROLE or (existing and name not in _marked(connection)):
+        raise InputError(
+            f"The role {name} exists and is not an evgrade reader. Choose another name."
+        )
+    session = driver(connection)
+    # Hashed here, so that the password cannot reach the server's log.
+    verifier = session.pgconn.encrypt_password(password.encode(), name.encode(), b"scram-sha-256")
+    statements = """
+        {verb} ROLE {role} LOGIN PASSWORD {verifier};
+        COMMENT ON ROLE {role} IS {mark};
+        ALTER ROLE {role} SET default_transaction_read_only = on;
+        ALTER ROLE {role} SET search_path = reporting"""
+    session.execute(
+        sql.SQL(statements).format(
+            verb=sql.SQL("ALTER" if existing else "CREATE"),
+            role=sql.Identifier(name),
+            verifier=verifier.decode(),
+            mark=_READER_MARK,
+        )
+    )
+    admit_reader(connection, name)
+    if problem := confine_readers(connection):
+        raise EvgradeError(problem)
+
+
+def admit_reader(connection: Connection, name: str) -> None:
+    _execute(
+        connection,
+        """GRANT CONNECT ON DATABASE {database} TO {role};
+        GRANT USAGE ON SCHEMA reporting TO {role};
+        GRANT SELECT ON ALL TABLES IN SCHEMA reporting TO {role};
+        ALTER DEFAULT PRIVILEGES IN SCHEMA reporting GRANT SELECT ON TABLES TO {role}""",
+        role=name,
+        database=driver(connection).info.dbname,
+    )
+
+
+def readers(connection: Connection) -> list[str]:
+    """Of this database. A role belongs to the whole server."""
+    admitted = "SELECT has_schema_privilege(:name, to_regnamespace('reporting'), 'USAGE')"
+    return [name for name in _marked(connection) if run(connection, admitted, name=name).scalar()]
+
+
+def confine_readers(connection: Connection) -> str | None:
+    """PostgreSQL 14 lets every role create tables in `public`. Says why, if that has to stay."""
+    open_to_all = "SELECT has_schema_privilege('public', 'public', 'CREATE')"
+    if not (readers(connection) and run(connection, open_to_all).scalar()):
+        return None
+    owner = run(connection, "SELECT quote_ident(current_user)").scalar_one()
+    closing = (
+        f"GRANT CREATE ON SCHEMA public TO {owner}; REVOKE CREATE ON SCHEMA public FROM PUBLIC"
+    )
+    driver(connection).execute(closing.encode())  # without the right to, it only warns
+    if run(connection, open_to_all).scalar():
+        return (
+            "A reader can create tables in the schema public, and only that schema's owner can "
+            f"stop it. Have the server's administrator run `{closing}` in this database."
+        )
+    return None
+
+
+def _exists(connection: Connection, name: str) -> bool:
+    return run(connection, "SELECT FROM pg_roles WHERE rolname = :name", name=name).rowcount > 0
+
+
+def _marked(connection: Connection) -> list[str]:
+    query = "SELECT rolname FROM pg_roles WHERE shobj_description(oid, 'pg_authid') = :mark"
+    return sorted(run(connection, query, mark=_READER_MARK).scalars())
+
+
+def _unreadable_schemas(connection: Connection) -> list[str]:
+    rows = run(
+        connection,
+        f"""SELECT DISTINCT n.nspname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE {USER_SCHEMA} AND n.nspname <> :secret AND c.relkind IN ('r', 'p', 'v', 'm', 'S')
+            AND NOT (has_table_privilege(:role, c.oid, 'SELECT')
+                     AND has_schema_privilege(:role, n.oid, 'USAGE'))""",
+        role=QUERY_ROLE,
+        secret=_SECRET_SCHEMA,
+    )
+    return list(rows.scalars())
+
+
+def _execute(connection: Connection, statements: str, **names: str) -> None:
+    identifiers = {key: sql.Identifier(name) for key, name in names.items()}
+    driver(connection).execute(sql.SQL(statements).format(**identifiers))
