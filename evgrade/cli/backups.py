@@ -75,8 +75,8 @@ def restore(
 
 def _for_the_owner(path: str, flags: int) -> int:
     """Made anew, so that nobody else can have opened it meanwhile."""
-    if os.path.isfile(path):
-        os.unlink(path)
+    if Path(path).is_file():
+        Path(path).unlink()
     return os.open(path, flags, 0o600)
 
 

@@ -1,0 +1,48 @@
+"""What a record's title, links and journal say of its standing as evidence."""
+
+import re
+
+from evgrade.pubmed.publication import Publication
+
+_PREPRINT_SERVER = re.compile(
+    r"(\w*rxiv|research square|res sq|ssrn|preprints(\.org)?|peerj preprints?)( ?:.*)?", re.I
+)
+# medRxiv and bioRxiv share their prefix with a publisher's journals, whose suffixes are words.
+_PREPRINT_DOI = re.compile(r"10\.(1101/[0-9.]{6,}(v[0-9]+)?$|21203/rs\.|2139/ssrn\.|48550/arxiv\.)")
+_COCHRANE_PROTOCOL = re.compile(
+    r"this is (a|the) protocol for an? (cochrane|campbell|review)\b", re.I
+)
+_PROSPERO = re.compile(r"\bCRD[ :#-]{0,3}(4[ -]?20[0-9]{2}[ -]?[0-9]{6,7})\b", re.I)
+_REPUBLICATIONS = ("CorrectedandRepublished", "RetractedandRepublished", "Republished")
+
+
+def is_preprint(publication: Publication) -> bool:
+    return (
+        "Preprint" in publication.publication_types
+        or _PREPRINT_SERVER.fullmatch(publication.journal) is not None
+        or _PREPRINT_DOI.match(publication.doi or "") is not None
+    )
+
+
+def is_cochrane_protocol(publication: Publication) -> bool:
+    """It has its review's title, journal and often its types. Only the opening words tell."""
+    return _COCHRANE_PROTOCOL.search(publication.abstract[:300]) is not None
+
+
+def review_numbers(publication: Publication) -> tuple[str, ...]:
+    """Its registrations with PROSPERO, such as CRD42020123456."""
+    numbers = _PROSPERO.findall(publication.abstract)
+    return tuple(sorted({"CRD" + re.sub("[ -]", "", number) for number in numbers}))
+
+
+def republication_of(publication: Publication) -> tuple[int, ...]:
+    return _republications(publication, "From")
+
+
+def republished_in(publication: Publication) -> tuple[int, ...]:
+    return _republications(publication, "In")
+
+
+def _republications(publication: Publication, direction: str) -> tuple[int, ...]:
+    kinds = [kind + direction for kind in _REPUBLICATIONS]
+    return tuple(pmid for kind, pmid in publication.corrections if kind in kinds and pmid)
