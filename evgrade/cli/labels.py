@@ -17,7 +17,7 @@ from evgrade.cli.common import (
     transaction,
 )
 from evgrade.cli.console import progress_display, say
-from evgrade.domain.decisions import Decider, Ruling
+from evgrade.domain.decisions import Decider, Outcome, Ruling
 from evgrade.wording import counted
 
 app = typer.Typer(help="Record people's grades. A label outranks the model's grade.")
@@ -91,7 +91,12 @@ def set_(
             connection, item, grade, collection=collection, by=_who(by), why=why
         )
     replaced = f", in place of {_listed(ruling)}" if ruling.replaced else ""
-    say(f"Labelled {item} in {before.collection} as {grade.strip().upper()}{replaced}.")
+    if ruling.outcome is Outcome.RECORDED:
+        say(f"Labelled {item} in {before.collection} as {grade.strip().upper()}{replaced}.")
+    else:
+        say(f"Kept until a second reviewer, named with --by, has decided about {item} too.")
+    for remark in ruling.remarks:
+        say(f"It stays in review: {remark}.")
     if withdrawn := ", ".join(map(str, sorted(before.now.withdrawn))):
         say(f"Note that it cites PMID {withdrawn}, retracted or deleted.")
 
@@ -106,6 +111,34 @@ def withdraw(item: ItemId, collection: Collection = None, by: By = None, why: Wh
             connection, item, None, collection=collection, by=_who(by), why=why
         )
     say(f"Withdrew the label of {item} in {before.collection}: {_listed(ruling)}.")
+
+
+@app.command()
+def reviewers(
+    collection: Annotated[str, text_argument(metavar="COLLECTION")],
+    number: Annotated[int | None, typer.Argument(metavar="[1|2]", min=1, max=2)] = None,
+    format: Format = None,
+    out: Out = None,
+) -> None:
+    """Ask for one decision about each item or two independent ones, and show their agreement."""
+    from evgrade.services.review import pairs
+
+    with transaction() as connection:
+        if number and (released := pairs.set_two_reviewers(connection, collection, number == 2)):
+            say(f"{counted(released, 'decision')} no longer wait for a second.")
+        two = pairs.has_two_reviewers(connection, collection)
+        measured = pairs.agreement(connection, collection)
+    say(f"{collection} asks for {'two independent decisions' if two else 'one decision'}.")
+    rows = [
+        {
+            "reviewers": " and ".join(each.reviewers or ["all"]),
+            "items": each.items,
+            "agreement": each.share,
+            "kappa": each.kappa,
+        }
+        for each in measured
+    ]
+    print_rows(rows, tuple(rows[0]), format, out)
 
 
 def _listed(ruling: Ruling) -> str:

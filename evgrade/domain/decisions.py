@@ -55,11 +55,13 @@ class Channel(StrEnum):
     PAGE = auto()  # from a page or a program, which can be refused and look again
     SHEET = auto()  # from a review sheet, which says what it showed
     FILE = auto()  # from a file that says little or nothing of that
+    UNDO = auto()  # a decision taken back, or an earlier one that then counts again
 
 
 class Decider(NamedTuple):
     name: str
     named: bool = True  # False for a login name, which several people may share
+    may_settle: bool = True  # a disagreement between others
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +101,11 @@ class ItemLabels:
     revision: int
     now: Seen
     history: Sequence[Label]  # oldest first
+    two_reviewers: bool = False
+
+    @property
+    def disputed(self) -> bool:
+        return len({label.grade for label in self.open_labels()}) > 1
 
     def open_labels(self, citations: bytes | None = None) -> list[Label]:
         """Those for a set of citations that no later one has replaced, oldest first."""
@@ -120,6 +127,7 @@ class ItemLabels:
 
 class Outcome(StrEnum):
     RECORDED = auto()
+    HELD = auto()  # until a second reviewer has decided
     UNCHANGED = auto()
     OUTDATED = auto()
 
@@ -131,6 +139,7 @@ class Ruling(NamedTuple):
     remarks: Sequence[str] = ()  # why it was not recorded, or leaves the item in review
     replaced: Sequence[Label] = ()
     disputed: bool = False
+    paired_with: Decision | None = None  # the other reviewer's, which may now be shown
 
 
 class LabelCounts(NamedTuple):

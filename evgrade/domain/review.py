@@ -30,6 +30,7 @@ class ReviewCause(StrEnum):
     WITHDRAWN_SINCE_LABEL = "citation retracted or deleted since the label"
     RECOMMENDATION_CHANGED = "recommendation changed since the label"
     REVIEWERS_DISAGREE = "reviewers disagree"
+    AWAITS_SECOND = "awaits a second reviewer"
 
 
 class ReviewEntry(NamedTuple):

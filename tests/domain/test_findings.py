@@ -41,7 +41,8 @@ def test_a_typed_value_is_understood(name, text, value):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("level", "1", "cannot be corrected"),
+        ("year", "1999", "cannot be corrected"),
+        ("level", "4", "1, 2, 3"),
         ("design", "none", "systematic_review, rct"),
         ("sample_size", "-4", "a whole number"),
         ("sample_size", "1,2", "a whole number"),

@@ -8,9 +8,10 @@ from evgrade.domain.advice import Remedy
 from evgrade.domain.decisions import Channel, Decider, Decision, ItemLabels, Outcome, Ruling, Seen
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.domain.grades import GRADES
+from evgrade.services.review.blinding import hold_or_pair, needs_a_second
 from evgrade.services.review.ruling import rule
 from evgrade.store.grading.items import Named, find_named
-from evgrade.store.review import labels
+from evgrade.store.review import labels, pairs
 
 
 def decide(connection: Connection, decisions: Sequence[Decision]) -> list[Ruling]:
@@ -19,6 +20,12 @@ def decide(connection: Connection, decisions: Sequence[Decision]) -> list[Ruling
     if any(decision.item_id not in items for decision in decisions):
         raise NotFound("The collection was deleted meanwhile. No label was recorded.")
     rulings = [rule(items[decision.item_id], decision) for decision in decisions]
+    touched = [item_id for item_id, item in items.items() if item.two_reviewers]
+    held = pairs.held(connection, touched)
+    for at, decision in enumerate(decisions):
+        item = items[decision.item_id]
+        if rulings[at].outcome is Outcome.RECORDED and needs_a_second(item, decision):
+            rulings[at] = hold_or_pair(connection, item, decision, held[item.item_id])
     labels.append(
         connection,
         [
@@ -27,6 +34,8 @@ def decide(connection: Connection, decisions: Sequence[Decision]) -> list[Ruling
             if ruling.outcome is Outcome.RECORDED
         ],
     )
+    if touched:
+        pairs.flag_awaiting(connection, touched)
     return rulings
 
 

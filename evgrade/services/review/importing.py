@@ -25,6 +25,7 @@ from evgrade.services.review.deciding import choose, decide
 from evgrade.services.review.ruling import is_repeat, listed
 from evgrade.store.grading import items
 from evgrade.store.review import labels
+from evgrade.wording import counted
 
 
 def import_labels(
@@ -54,8 +55,10 @@ def import_labels(
         if remark := _remark(item, decision, ruling):
             progress.note(remark)
     counts = Counter(ruling.outcome for ruling in rulings)
+    if waiting := counts[Outcome.HELD]:
+        progress.note(f"Kept until a second reviewer has decided: {counted(waiting, 'decision')}.")
     return LabelCounts(
-        counts[Outcome.RECORDED],
+        counts[Outcome.RECORDED] + counts[Outcome.HELD],
         counts[Outcome.UNCHANGED],
         len(rows) - len(graded),
         counts[Outcome.OUTDATED],

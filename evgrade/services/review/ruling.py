@@ -12,7 +12,11 @@ def rule(item: ItemLabels, decision: Decision) -> Ruling:
         raise Conflict(f"Item {item.name} has changed since you saw it: {'; '.join(changed)}.")
     if decision.seen.citations != item.now.citations:
         return Ruling(Outcome.OUTDATED, ["its citations changed after this was decided"])
+    if item.disputed and not decision.by.may_settle:
+        raise Conflict(f"Reviewers disagree about {item.name}, and an editor has to settle that.")
     if decision.grade is None:
+        if item.two_reviewers and not decision.by.may_settle:
+            raise Conflict(f"Item {item.name} has two reviewers, so an editor withdraws its label.")
         if not item.shown:
             raise Conflict(f"Item {item.name} has no label to withdraw.")
         return Ruling(Outcome.RECORDED, replaced=item.shown)
@@ -26,7 +30,7 @@ def rule(item: ItemLabels, decision: Decision) -> Ruling:
     opposed = [one for one in standing if one not in replaced and one.grade != decision.grade]
     if _adds_nothing(item, decision, standing, settles=not opposed):
         return Ruling(Outcome.UNCHANGED)
-    remarks = list(_evidence_changes(item.now, decision.seen))
+    remarks = list(evidence_changes(item.now, decision.seen))
     if opposed:
         remarks.append(
             f"reviewers disagree, as this was decided without sight of {listed(opposed)}"
@@ -40,7 +44,7 @@ def changes(item: ItemLabels, seen: Seen) -> Iterator[str]:
     """What is no longer as it was seen."""
     if seen.citations != item.now.citations:
         yield "its citations changed"
-    yield from _evidence_changes(item.now, seen)
+    yield from evidence_changes(item.now, seen)
     for label in item.history:
         if label.id > seen.label_id:
             yield f"it was labelled {label}" if label.grade else f"{label.by} withdrew its label"
@@ -63,7 +67,7 @@ def listed(labels: Iterable[Label]) -> str:
     return "; ".join(map(str, labels))
 
 
-def _evidence_changes(now: Seen, seen: Seen) -> Iterator[str]:
+def evidence_changes(now: Seen, seen: Seen) -> Iterator[str]:
     if unseen := sorted(now.withdrawn - seen.withdrawn):
         pmids = ", ".join(map(str, unseen))
         yield f"it cites PMID {pmids}, retracted or deleted, which was not in sight"
@@ -100,8 +104,8 @@ def _adds_nothing(
         return False
     if decision.why and decision.channel is Channel.SHEET and decision.why != label.why:
         return False
-    questions = set(_evidence_changes(item.now, label.seen))
-    return questions <= set(_evidence_changes(item.now, decision.seen))
+    questions = set(evidence_changes(item.now, label.seen))
+    return questions <= set(evidence_changes(item.now, decision.seen))
 
 
 def _latest(item: ItemLabels) -> str:

@@ -172,7 +172,9 @@ def list_collections(connection: Connection) -> list[CollectionSummary]:
         """SELECT name, items,
             (SELECT count(*) FROM jobs WHERE collection_id = c.id) AS jobs,
             (SELECT count(*) FROM labels JOIN items ON items.id = item_id
-             WHERE collection_id = c.id) AS labels, created_at
+             WHERE collection_id = c.id)
+            + (SELECT count(*) FROM blind_decisions JOIN items ON items.id = item_id
+               WHERE collection_id = c.id AND closed_at IS NULL) AS labels, created_at
         FROM collections c ORDER BY name""",
     )
     return [CollectionSummary(*row) for row in rows]

@@ -29,6 +29,7 @@ def of_items(connection: Connection, item_ids: Collection[int]) -> dict[int, Ite
     rows = run(
         connection,
         f"""SELECT i.id, i.name, c.name AS collection, i.revision, i.fingerprint, i.wording,
+            c.two_reviewers,
             withdrawn_among(r.pmids, r.dois) AS withdrawn,
             (SELECT coalesce(max(id), 0) FROM labels WHERE item_id = i.id) AS latest_label
         FROM items i JOIN collections c ON c.id = i.collection_id
@@ -53,7 +54,13 @@ def of_items(connection: Connection, item_ids: Collection[int]) -> dict[int, Ite
         )
     return {
         row.id: ItemLabels(
-            row.id, row.name, row.collection, row.revision, seen_in(row), history[row.id]
+            row.id,
+            row.name,
+            row.collection,
+            row.revision,
+            seen_in(row),
+            history[row.id],
+            row.two_reviewers,
         )
         for row in rows
     }
@@ -90,6 +97,24 @@ def append(connection: Connection, ruled: Sequence[tuple[ItemLabels, Decision, R
     )
     ids = numbers(item.item_id for item, _, _ in ruled)
     run(connection, "SELECT refresh_labels(CAST(:ids AS bigint[]))", ids=ids)
+
+
+def restore(connection: Connection, item_id: int, earlier: Sequence[Label]) -> None:
+    """Append these again, with what their makers saw, in place of the item's open labels."""
+    for label in earlier:
+        run(
+            connection,
+            """INSERT INTO labels (item_id, revision, grade, labelled_by, why, channel, fingerprint,
+                                   wording, withdrawn, latest_label, supersedes, disputed)
+            SELECT item_id, revision, grade, labelled_by, why, :channel, fingerprint, wording,
+                withdrawn, latest_label, CASE WHEN NOT :first THEN CAST('{}' AS bigint[]) END,
+                disputed
+            FROM labels WHERE id = :id""",
+            id=label.id,
+            first=label is earlier[0],
+            channel=Channel.UNDO,
+        )
+    run(connection, "SELECT refresh_labels(CAST(:ids AS bigint[]))", ids=numbers([item_id]))
 
 
 def standing(connection: Connection, collection_ids: Sequence[int] = ()) -> list[LabelledItem]:

@@ -17,6 +17,7 @@ class Collection(Base):
     name: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[Stamp]
     items: Mapped[Big] = mapped_column(server_default="0")
+    two_reviewers: Mapped[bool] = mapped_column(server_default="false")
 
 
 class Item(Base):

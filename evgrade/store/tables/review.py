@@ -1,5 +1,7 @@
 """People's decisions."""
 
+from datetime import datetime
+
 from sqlalchemy import (
     Index,
     Integer,
@@ -34,3 +36,30 @@ class Label(Base):
     latest_label: Mapped[Big] = mapped_column(server_default="0")
     supersedes: Mapped[list[int] | None]
     disputed: Mapped[bool] = mapped_column(server_default="false")  # an unseen label differs
+
+
+class BlindDecision(Base):
+    """Kept apart from the labels until its pair is complete, so that nothing can show it."""
+
+    __tablename__ = "blind_decisions"
+    __table_args__ = (
+        of_item_revision(),
+        Index(None, "item_id"),
+        Index("blind_decisions_held_idx", "labelled_by", postgresql_where="closed_at IS NULL"),
+        one_of("grade", "A", "B", "C"),
+    )
+    id: Mapped[Id]
+    item_id: Mapped[Big]
+    revision: Mapped[int]
+    grade: Mapped[str]
+    labelled_by: Mapped[str]
+    why: Mapped[str | None]
+    created_at: Mapped[Stamp]
+    channel: Mapped[str]
+    fingerprint: Mapped[bytes]
+    wording: Mapped[bytes | None]
+    withdrawn: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    latest_label: Mapped[Big]
+    closed_at: Mapped[datetime | None]  # when it became a label, was replaced or was taken back
+    second_by: Mapped[str | None]
+    second_grade: Mapped[str | None]

@@ -17,3 +17,12 @@ WHERE i.item_id IN (SELECT item_id FROM labels)
 COMMENT ON VIEW reporting.model_vs_human IS
     'One row per item with both a standing label and a current model grade. People label the '
     'doubtful items and models learn from labels, so agreement here is not accuracy.';
+
+CREATE OR REPLACE VIEW reporting.reviewer_pairs AS
+SELECT c.name AS collection, i.name AS item_id, b.revision, b.labelled_by AS first_by,
+    b.grade AS first_grade, b.second_by, b.second_grade, b.grade = b.second_grade AS agree,
+    b.created_at AS first_at, b.closed_at AS second_at
+FROM blind_decisions b JOIN items i ON i.id = b.item_id JOIN collections c ON c.id = i.collection_id
+WHERE b.second_by IS NOT NULL;
+COMMENT ON VIEW reporting.reviewer_pairs IS
+    'One row per two independent decisions about an item. A first one alone is not shown.';

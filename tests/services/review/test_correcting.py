@@ -9,22 +9,12 @@ from evgrade.services.queue import jobs
 from evgrade.services.records.reading import records_as_seen
 from evgrade.services.review import correcting
 from evgrade.services.review.correcting import Correcting, correct
+from tests.services.review.conftest import FIRST, TRIALS
 from tests.support.commands import write
-from tests.support.trials import trial
 
-FIRST, SECOND, OTHER = 990_000_001, 990_000_002, 990_000_003
-TRIALS = [trial(pmid, "zorvastin", "migraine") for pmid in (FIRST, SECOND, OTHER)]
 CURRENT = (
     "SELECT item_id, model_grade, reason, probability_a FROM reporting.current_grades ORDER BY 1"
 )
-
-
-@pytest.fixture
-def graded(cli):
-    cli.store(*TRIALS)
-    write("items.csv", f"id,pmids\none,{FIRST}\nboth,{FIRST} {SECOND}\nother,{OTHER}\n")
-    cli("grade", "items.csv", "--offline")
-    return cli
 
 
 def finding(cli, name):
