@@ -7,7 +7,7 @@ from pathlib import Path
 from tests.support.commands import EXAMPLE
 from tests.support.shared import ROOT
 
-SOURCES = ("evgrade", "workers", "alembic", "migrations")
+SOURCES = ("evgrade", "workers", "alembic", "migrations", "examples")
 
 
 def python(*arguments, cwd=None, **environment):
