@@ -6,6 +6,7 @@ The names in `__all__` are the public Python interface. The packages inside are 
 from evgrade.api.database import import_records, query
 from evgrade.api.findings import list_findings, set_finding, withdraw_finding
 from evgrade.api.grading import grade, results, submit, wait
+from evgrade.api.matching import match, settle_reference, unsettle_reference
 from evgrade.api.review import set_label, withdraw_label
 from evgrade.api.suggesting import suggest
 from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
@@ -18,12 +19,15 @@ __all__ = [
     "grade",
     "import_records",
     "list_findings",
+    "match",
     "query",
     "results",
     "set_finding",
     "set_label",
+    "settle_reference",
     "submit",
     "suggest",
+    "unsettle_reference",
     "wait",
     "withdraw_finding",
     "withdraw_label",

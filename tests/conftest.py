@@ -16,6 +16,7 @@ from evgrade.settings import Settings
 from tests.released import stored
 from tests.support.commands import Command
 from tests.support.entrez import EntrezStandIn
+from tests.support.ncbi import ncbi  # noqa: F401 (a fixture)
 from tests.support.processes import Service
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)

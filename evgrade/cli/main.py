@@ -14,6 +14,7 @@ from evgrade.cli import (
     jobs,
     labels,
     learning,
+    matching,
     models,
     records,
     service,
@@ -37,6 +38,7 @@ _PANELS: dict[str, dict[str, Any]] = {
     "Grade": {
         "grade": grading.grade,
         "submit": grading.submit,
+        "match": matching.match,
         "results": grading.results,
         "report": grading.report,
         "regrade": grading.regrade,

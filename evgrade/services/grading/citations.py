@@ -18,6 +18,7 @@ from evgrade.domain.results import (
     CitationOutcome,
     CitationStatus,
 )
+from evgrade.services.matching.resuming import Unmatched
 from evgrade.store.records import lookups, publications
 from evgrade.store.review import corrections
 
@@ -38,7 +39,10 @@ class Evidence(NamedTuple):
 
 
 class CitedRecords:
-    def __init__(self, connection: Connection, cited: Iterable[Sequence[Citation]]) -> None:
+    def __init__(
+        self, connection: Connection, cited: Iterable[Sequence[Citation]], job_id: int | None = None
+    ) -> None:
+        """With `job_id`, it also knows what became of written references."""
         citations = [citation for citations in cited for citation in citations]
         dois = {doi for _, pmid, doi in citations if doi and not pmid}
         self._pmid_of_doi = lookups.look_up_dois(connection, dois)
@@ -47,6 +51,7 @@ class CitedRecords:
         self._known = publications.look_up(connection, pmids)
         self.unknown_pmids = pmids - self._known.keys()
         self.unknown_dois = dois - self._pmid_of_doi.keys()
+        self._unmatched = Unmatched(connection, job_id, citations)
         self._correction_ids: dict[int, int] = {}
         self._in_question = set()
         for pmid, history in corrections.histories(connection, pmids).items():
@@ -57,7 +62,7 @@ class CitedRecords:
 
     @property
     def needs_entrez(self) -> bool:
-        return bool(self.unknown_pmids or self.unknown_dois)
+        return bool(self.unknown_pmids or self.unknown_dois or self._unmatched.open)
 
     def content_ids(self) -> set[int]:
         """Those of the records that stand."""
@@ -117,6 +122,8 @@ class CitedRecords:
     def _without_record(
         self, text: str, pmid: int | None, doi: str | None, offline: bool
     ) -> CitationOutcome:
+        if not pmid and not doi:
+            return self._unmatched.outcome(text, offline=offline)
         status = CitationStatus.NOT_FOUND if pmid else CitationStatus.UNRESOLVED
         if not pmid and doi not in self.unknown_dois:
             return CitationOutcome(text, pmid, status)

@@ -20,6 +20,7 @@ from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.runtime import private_redis
 from evgrade.services.workspace import Workspace
 from evgrade.settings import Settings
+from evgrade.store.matching import uploads
 from evgrade.store.queue import chunks
 
 QUEUES = tuple(queue.value for queue in jobs.Queue)
@@ -70,6 +71,8 @@ def wake_workers(workspace: Workspace, app: Celery) -> None:
     """Send a message for each ready chunk that has none waiting."""
     with workspace.transaction() as connection:
         ready = chunks.ready_by_queue(connection)
+        if searches := uploads.count_searching(connection):
+            ready[jobs.Queue.FETCH.value] = ready.get(jobs.Queue.FETCH, 0) + searches
     if not ready:
         return
     with _connected(app) as broker:

@@ -20,6 +20,7 @@ from evgrade.progress import SILENT, Progress
 from evgrade.services.faults import DatabaseUnavailable, Suspended, SystemFault, explained
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
+from evgrade.services.matching.resuming import match_what_is_open
 from evgrade.services.models import library
 from evgrade.services.queue.leases import MAX_FETCH_FAILURES, record_failure
 from evgrade.services.records import analysis
@@ -81,7 +82,7 @@ class Runner:
 
     def _grade(self, lease: Lease, items: Sequence[OpenItem]) -> int:
         with self.workspace.transaction() as connection:
-            records = CitedRecords(connection, (item.citations for item in items))
+            records = CitedRecords(connection, (item.citations for item in items), lease.job_id)
             may_fetch = not lease.offline and lease.fetch_failures < MAX_FETCH_FAILURES
             if records.needs_entrez and may_fetch:
                 chunks.release(connection, lease, Queue.FETCH)
@@ -125,6 +126,7 @@ class Runner:
         done = False
         if failures < MAX_FETCH_FAILURES:
             try:
+                match_what_is_open(self.workspace, lease.job_id, items, self._progress)
                 done = fetch_missing(
                     self.workspace,
                     [item.citations for item in items],
