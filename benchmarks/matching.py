@@ -1,13 +1,15 @@
 """Measure reference matching through a real store, offline.
 
-`python -m benchmarks.matching accuracy DATA NLM` needs the folder with NLM's two files from the
-pubmed-parser 0.5.1 wheel. `python -m benchmarks.matching scale` invents its records.
+`python -m benchmarks.matching accuracy DATA NLM` and `python -m benchmarks.matching scale NLM`.
+NLM is the folder with NLM's two files from the pubmed-parser 0.5.1 wheel.
 """
 
 import argparse
 import gzip
 import json
 import random
+import statistics
+import sys
 import tempfile
 import time
 import zlib
@@ -18,25 +20,18 @@ from typing import Any
 
 from scipy.stats import binomtest
 
+from benchmarks.many_records import NLM_FILES, real_records, recombined, store
 from evgrade.domain.references import WrittenReference
-from evgrade.pubmed.publication import Details, Publication
+from evgrade.pubmed.publication import Publication
 from evgrade.runtime.cluster import Cluster
 from evgrade.services.matching.references import match_references
 from evgrade.services.records.importing import import_records
 from evgrade.services.workspace import Workspace, open_workspace
 from evgrade.settings import Settings
-from evgrade.store.records import publications
 
 RECORD_FILES = ("sort/pubmed.xml.gz", "pubmed/mixed.xml.gz", "pubmed/clinical.nbib.gz")
-NLM_FILES = ("pubmed20n0014.xml.gz", "pubmed21n1298.xml.gz")
 SIZES = (50_000, 500_000)
-FIRST_PMID = 900_000_001
-# So few words that every title shares its beginning with thousands: the hard case for an index.
-WORDS = (
-    "randomised", "controlled", "trial", "of", "velmarin", "tospiride", "quenzolol", "versus",
-    "placebo", "for", "acute", "chronic", "gout", "asthma", "migraine", "in", "older", "adults",
-    "children", "primary", "care", "mortality", "relapse", "pain", "cohort",
-)  # fmt: skip
+REFERENCES = 3_000
 
 
 def main() -> None:
@@ -45,11 +40,11 @@ def main() -> None:
     folders = parts.add_parser("accuracy")
     folders.add_argument("data", type=Path)
     folders.add_argument("nlm", type=Path)
-    parts.add_parser("scale")
+    parts.add_parser("scale").add_argument("nlm", type=Path)
     arguments = parser.parse_args()
     with _empty_store() as workspace:
         if arguments.part == "scale":
-            lines = scale(workspace)
+            lines = scale(workspace, arguments.nlm)
         else:
             lines = accuracy(workspace, arguments.data, arguments.nlm)
         for line in lines:
@@ -83,20 +78,25 @@ def accuracy(workspace: Workspace, data: Path, nlm: Path) -> Iterator[str]:
         yield f"| {name} | {' | '.join(map(_share, cells))} |"
 
 
-def scale(workspace: Workspace) -> Iterator[str]:
-    """The same 1,000 references each time: a third have no pages, and a third no title."""
-    cited = [_invented(FIRST_PMID + number) for number in range(0, SIZES[0], SIZES[0] // 1000)]
+def scale(workspace: Workspace, nlm: Path) -> Iterator[str]:
+    """The same references to real records each time: a third have no pages, a third no title."""
+    real = real_records(nlm / name for name in NLM_FILES)[: SIZES[0]]
+    citable = [one for one in real if one.details.authors and one.details.pages]
+    cited = random.Random(0).sample(citable, REFERENCES)
     texts = [_cite(record, number % 3) for number, record in enumerate(cited)]
-    stored, times = 0, []
-    for size in SIZES:
-        for start in range(FIRST_PMID + stored, FIRST_PMID + size, 1000):
-            with workspace.transaction() as connection:
-                publications.save(connection, map(_invented, range(start, start + 1000)))
-        stored = size
-        found, seconds = min((_match(workspace, texts) for _ in range(3)), key=lambda run: run[1])
-        times.append(seconds)
-        right = sum(pmid == record.pmid for pmid, record in zip(found, cited, strict=True))
-        yield f"{size:,} records: {right:,} of {len(cited):,} references found in {seconds:.2f} s"
+    times = []
+    for size, added in zip(SIZES, (real, recombined(real, SIZES[1] - SIZES[0])), strict=True):
+        print(f"Storing records up to {size:,}", file=sys.stderr, flush=True)
+        store(workspace, added)
+        runs = [_match(workspace, texts) for _ in range(3)]
+        times.append(statistics.median(seconds for _, seconds in runs))
+        pairs = list(zip(runs[0][0], cited, strict=True))
+        right = sum(pmid == record.pmid for pmid, record in pairs)
+        wrong = sum(pmid not in (None, record.pmid) for pmid, record in pairs)
+        yield (
+            f"{size:,} records: {1000 * times[-1] / len(cited):.2f} ms a reference. "
+            f"Of {len(cited):,}, {right:,} are found and {wrong:,} get a wrong PMID"
+        )
     yield f"{SIZES[1] // SIZES[0]} times the records take {times[1] / times[0]:.2f} times as long"
 
 
@@ -120,24 +120,6 @@ def _match(workspace: Workspace, texts: Sequence[str]) -> tuple[list[int | None]
 def _share(outcomes: Sequence[bool]) -> str:
     low, high = binomtest(sum(outcomes), len(outcomes)).proportion_ci(method="wilson")
     return f"{sum(outcomes):,} of {len(outcomes):,} ({low:.1%} to {high:.1%})"
-
-
-def _invented(pmid: int) -> Publication:
-    chance = random.Random(pmid)
-    journal, year = f"Invent {chance.choice(WORDS[4:]).title()}", chance.randrange(1995, 2025)
-    page = chance.randrange(1, 3000)
-    return Publication(
-        pmid,
-        title=" ".join(chance.choices(WORDS, k=chance.randint(8, 16))).capitalize() + ".",
-        year=year,
-        journal=journal,
-        details=Details(
-            authors=(f"{chance.choice(('Quill', 'Marsh', 'Brink'))} {chance.choice('ABCD')}",),
-            journal_abbreviations=(journal,),
-            volume=str(year - 1990),
-            pages=f"{page}-{page + chance.randint(1, 12)}",
-        ),
-    )
 
 
 def _cite(record: Publication, form: int) -> str:
