@@ -15,6 +15,11 @@ from evgrade.wording import counted
 _MOST_NAMED = 3
 _MOST_SHORTFALLS = 2
 _COULD_RAISE_C = "A trial or cohort study with patient-oriented outcomes could raise it."
+_NOT_COUNTED = {
+    "same trial": ("further report", " of the same trial"),
+    "same review": ("further report", " of the same review"),
+    "updated by": ("superseded version", ""),
+}
 
 
 class Departure(NamedTuple):
@@ -147,11 +152,9 @@ def _remarks(verdict: Verdict, mentions: Mapping[int, Mention]) -> Iterator[str]
     if weaker := len(verdict.counted) - len(verdict.deciding):
         yield f"Also cited: {weaker:,} of a lower level."
     if verdict.set_aside:
-        repeats = sum(cause.startswith("same trial") for cause in verdict.set_aside.values())
-        if repeats:
-            yield f"Not counted: {counted(repeats, 'further report')} of the same trial."
-        if superseded := len(verdict.set_aside) - repeats:
-            yield f"Not counted: {counted(superseded, 'superseded version')}."
+        for start, (noun, of_what) in _NOT_COUNTED.items():
+            if count := sum(cause.startswith(start) for cause in verdict.set_aside.values()):
+                yield f"Not counted: {counted(count, noun)}{of_what}."
     for study in verdict.deciding:
         if study.withdrawn:
             yield f"{mentions[study.pmid].name} has been withdrawn."

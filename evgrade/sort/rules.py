@@ -7,6 +7,7 @@ from evgrade.domain.findings import DIRECTIONS, Appraisal, Design
 from evgrade.sort.levels import LARGE_TRIAL
 
 AGREEING_SHARE = 0.75
+_PROSPERO = "CRD"  # how the numbers of the register of reviews begin
 _RANKS = {design: rank for rank, design in enumerate(Design)}
 
 SingleTrialPolicy = Callable[[Appraisal], bool]
@@ -25,7 +26,9 @@ class Verdict(NamedTuple):
     deciding: tuple[Appraisal, ...]  # the counted studies of the best level, the best first
     counted: tuple[Appraisal, ...]  # all that are usable and not set aside
     level_counts: tuple[int, int, int]
-    set_aside: Mapping[int, str]  # by PMID: "same trial as 123" or "updated by 456"
+    set_aside: Mapping[
+        int, str
+    ]  # by PMID: "same trial as 12", "same review as 34", "updated by 56"
 
 
 def assess(appraisals: Iterable[Appraisal], single_trial: str = "if-large") -> Verdict:
@@ -35,7 +38,7 @@ def assess(appraisals: Iterable[Appraisal], single_trial: str = "if-large") -> V
         return Verdict(None, None, "unknown", (), (), (0, 0, 0), {})
     set_aside = _superseded(usable)
     current = sorted((s for s in usable.values() if s.pmid not in set_aside), key=_best_first)
-    set_aside |= _repeated_trials(current)
+    set_aside |= _repeats(current)
     counted = tuple(study for study in current if study.pmid not in set_aside)
 
     levels = [study.level for study in counted]
@@ -98,16 +101,19 @@ def _superseded(studies: Mapping[int, Appraisal]) -> dict[int, str]:
     return {old: f"updated by {new}" for old, new in successors.items()}
 
 
-def _repeated_trials(best_first: Sequence[Appraisal]) -> dict[int, str]:
-    """Later reports of a registered trial. A review lists the numbers of other people's trials."""
+def _repeats(best_first: Sequence[Appraisal]) -> dict[int, str]:
+    """Further reports of a registered trial or review."""
     counted_as: dict[str, int] = {}
     repeats = {}
     for study in best_first:
-        if not study.registry_ids or study.design == "systematic_review":
+        if not study.registry_ids:
             continue
-        first = next((counted_as[n] for n in study.registry_ids if n in counted_as), study.pmid)
+        # A review lists the numbers of other people's trials, and a trial may name a review's.
+        is_review = study.design == "systematic_review"
+        own = [n for n in study.registry_ids if n.startswith(_PROSPERO) == is_review]
+        first = next((counted_as[number] for number in own if number in counted_as), study.pmid)
         if first != study.pmid:
-            repeats[study.pmid] = f"same trial as {first}"
-        for number in study.registry_ids:
+            repeats[study.pmid] = f"same {'review' if is_review else 'trial'} as {first}"
+        for number in own:
             counted_as.setdefault(number, first)
     return repeats

@@ -106,3 +106,12 @@ def test_any_body_gets_one_reason_in_any_order_that_names_only_deciding_studies(
     assert "None" not in found
     named = [each.pmid for each in verdict.counted if f"PMID {each.pmid} (" in found]
     assert named == [each.pmid for each in verdict.deciding[:3]]
+
+
+def test_the_reason_says_what_was_not_counted():
+    reviews = [study(n, "systematic_review", registry_ids=("CRD42099000001",)) for n in (0, 1, 2)]
+    trials = [study(n, registry_ids=("NCT90000001",)) for n in (3, 4)]
+    assert reason(*reviews, *trials).endswith(
+        "Not counted: 1 further report of the same trial. "
+        "Not counted: 2 further reports of the same review."
+    )
