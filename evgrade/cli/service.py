@@ -1,11 +1,13 @@
 """The processes that run for long."""
 
 import logging
+import time
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from evgrade.cli.common import workspace
+from evgrade.cli.common import text_option, workspace
 from evgrade.cli.console import progress_display
 from evgrade.domain.errors import EvgradeError
 from evgrade.progress import SILENT, Progress
@@ -13,15 +15,51 @@ from evgrade.progress import SILENT, Progress
 Concurrency = Annotated[
     int | None, typer.Option(min=1, max=512, help="Worker processes. By default one a core.")
 ]
+Host = Annotated[
+    str, text_option(help="Where the web app listens. By default on this machine alone.")
+]
+Port = Annotated[
+    int | None,
+    typer.Option(min=0, max=65535, help="The web app's port. By default 8642; 0 takes a free one."),
+]
 
 
-def serve(concurrency: Concurrency = None) -> None:
-    """Run the whole service on this machine: PostgreSQL, Redis, a worker and the scheduler."""
+def serve(concurrency: Concurrency = None, host: Host = "127.0.0.1", port: Port = None) -> None:
+    """Run the whole service here: the web app, PostgreSQL, Redis, a worker and the scheduler."""
+    from evgrade.logs import log_as_json
     from evgrade.services.queue import serving as processes
     from evgrade.settings import load_settings
+    from evgrade.web import server
 
+    settings = load_settings()
+    log_as_json(logging.WARNING)
     with progress_display() as progress:
-        processes.serve(load_settings(), concurrency, progress)
+        listener = (
+            server.listen_where_free(host, progress) if port is None else server.listen(host, port)
+        )
+        with listener, server.running(settings, listener, host, progress):
+            processes.serve(settings, concurrency, progress)
+
+
+def web(host: Host = "127.0.0.1", port: Port = None) -> None:
+    """Run the web app and the API alone. Any number can share one database."""
+    from evgrade.logs import log_as_json
+    from evgrade.runtime.children import interrupt_on_termination
+    from evgrade.settings import load_settings
+    from evgrade.web import addresses, server
+
+    settings = load_settings()
+    log_as_json(logging.WARNING)
+    interrupt_on_termination()
+    with (
+        suppress(KeyboardInterrupt),
+        progress_display() as progress,
+        server.listen(host, addresses.DEFAULT_PORT if port is None else port) as listener,
+        server.running(settings, listener, host, progress) as thread,
+    ):
+        while thread.is_alive():
+            time.sleep(0.5)  # an interrupted join would leave the thread marked as ended
+        raise EvgradeError("The web app stopped. Its last words are above.")
 
 
 def worker(

@@ -35,7 +35,7 @@ class Person:
 
     @property
     def decider(self) -> Decider:
-        return Decider(self.name)
+        return Decider(self.name, may_settle=self.may(Role.EDITOR))
 
 
 class SecretKind(StrEnum):
