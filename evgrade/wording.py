@@ -3,3 +3,11 @@
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def clipped(text: str, length: int) -> str:
+    """Its start, cut between words where there are any."""
+    if len(text) <= length:
+        return text
+    start = text[: length - 1]
+    return f"{start.rpartition(' ')[0] if ' ' in start[length // 2 :] else start}…"

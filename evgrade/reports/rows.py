@@ -15,18 +15,18 @@ _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "js
 _BY_SUFFIX |= {".xlsx": "xlsx", ".txt": "table", "": "table"}
 
 
-def format_for(out: Path | None, chosen: str | None) -> str:
+def format_for(out: Path | None, chosen: str | None, also: str | None = None) -> str:
     """The chosen format, or else the one that the file's name implies. Call it before long work."""
+    further = {f".{also}": also} if also else {}
     if chosen is None:
-        suffix = out.suffix.lower() if out else ""
-        if suffix not in _BY_SUFFIX:
+        if not (implied := (_BY_SUFFIX | further).get(out.suffix.lower() if out else "")):
+            endings = ", ".join([".csv", ".jsonl", ".xlsx", *further])
             raise InputError(
-                f"The name {out} implies no format. End it in .csv, .jsonl, .xlsx or .txt, "
-                "or add --format."
+                f"The name {out} implies no format. End it in {endings} or .txt, or add --format."
             )
-        return _BY_SUFFIX[suffix]
-    if chosen.lower() not in FORMATS:
-        raise InputError(f"There is no format {chosen!r}. Choose from: {', '.join(FORMATS)}.")
+        return implied
+    if chosen.lower() not in (formats := (*FORMATS, *further.values())):
+        raise InputError(f"There is no format {chosen!r}. Choose from: {', '.join(formats)}.")
     if chosen.lower() == "xlsx" and out is None:
         raise InputError("A workbook cannot be printed: name a file, as in -o results.xlsx.")
     return chosen.lower()

@@ -1,4 +1,4 @@
-"""A job's results and its evidence table, in the formats of tables."""
+"""A job's results, in the formats of tables."""
 
 from evgrade.reports.results.writing import write_results
 

@@ -14,7 +14,8 @@ from evgrade.reports.terminal import (
     width_of,
     wrapped,
 )
-from evgrade.reports.wording.flags import citation_flags, study_levels
+from evgrade.reports.wording.flags import citation_flags
+from evgrade.reports.wording.studies import study_levels
 
 _RED, _YELLOW = "31", "33"
 _GRADE_STYLES = {"A": "1;32", "B": "1;34", "C": "1;35", "failed": _RED, "ungradable": DIM}
@@ -77,11 +78,9 @@ def _notes(result: Result) -> list[tuple[str, str, str]]:
         person = ": ".join(filter(None, (f"by {result.labelled_by}", result.why)))
         notes[0] = ("- ", f"model: {_model_verdict(result)}. {result.reason or ''}", DIM)
         notes.insert(0, ("", person, ""))
-    if result.rules_grade not in (None, result.model_grade):
+    if result.rules_grade not in (None, result.grade):
         notes.append(("- ", f"rules: {result.rules_grade}", DIM))
-    if levels := study_levels(result):
-        more = f"; and {len(levels) - _MOST_STUDIES:,} more" if len(levels) > _MOST_STUDIES else ""
-        notes.append(("- ", "; ".join(levels[:_MOST_STUDIES]) + more, DIM))
+    notes.append(("- ", study_levels(result, _MOST_STUDIES), DIM))
     if result.claimed_grade and result.grade not in (None, result.claimed_grade):
         notes.append(("- ", f"claimed: {result.claimed_grade}", DIM))
     for flag in citation_flags(result):

@@ -15,9 +15,11 @@ from evgrade.reports.output import text_output
 from evgrade.reports.results.table import print_results
 from evgrade.reports.rows import format_for, write_cells, write_json_lines
 from evgrade.reports.terminal import Screen
-from evgrade.reports.wording.flags import citation_flags, study_levels
+from evgrade.reports.wording.flags import citation_flags
+from evgrade.reports.wording.studies import study_levels
 
 _BATCH = 1_000
+_MOST_STUDIES = 100  # in one cell; the evidence table has a row for each
 
 
 def write_results(results: Iterable[Result], format: str, out: Path | None) -> None:
@@ -73,7 +75,7 @@ def _flat(result: Result, own: dict[str, None]) -> list[Any]:
         result.appraiser,
         result.rules_grade,
         "; ".join([f"{text} ({effect:+.2f})" for text, effect in result.drivers]),
-        "; ".join(study_levels(result)),
+        study_levels(result, _MOST_STUDIES),
         result.labelled_by,
         result.why,
     ]

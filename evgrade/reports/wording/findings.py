@@ -1,9 +1,10 @@
-"""A study's appraisal in a reader's words."""
+"""A study's findings in a reader's words, each with what it rests on."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from evgrade.domain.findings import QuotedFinding
+from evgrade.appraisal.appraised import AppraisedRecord
+from evgrade.domain.findings import EXCLUDED_BY_PERSON, NOT_REPORTED, QuotedFinding
 
 _DESIGNS = {
     "rct": "randomised trial",
@@ -17,7 +18,7 @@ _DESIGNS = {
     "other": "other design",
 }
 # For each finding, the value that speaks for the study and the one that speaks against it.
-_FOR_AND_AGAINST = {
+_FOR_AND_AGAINST: Mapping[str, Mapping[Any, str]] = {
     "outcome_type": {
         "patient_oriented": "patient-oriented outcomes",
         "disease_oriented": "disease-oriented outcomes only",
@@ -28,36 +29,116 @@ _FOR_AND_AGAINST = {
     "attrition": {"met": "over 80% followed up", "not_met": "many lost to follow-up"},
     "heterogeneity": {"consistent": "results agree", "inconsistent": "results conflict"},
     "review_quality": {"good": "rates its studies good", "poor": "rates its studies weak"},
+    "study_quality": {"good": "good quality overall", "limited": "limited quality overall"},
 }
-_CRITERIA = {
-    "blinding": "blinding",
-    "concealment": "concealment",
-    "intention_to_treat": "intention to treat",
-    "attrition": "follow-up",
+_PHRASES: Mapping[str, Mapping[Any, str]] = {
+    "direction": {
+        "benefit": "found a benefit",
+        "no_difference": "found no difference",
+        "harm": "found harm",
+    },
+    "reviewed_design": {
+        "rct": "reviews randomised trials",
+        "trials": "reviews trials",
+        "observational": "reviews observational studies",
+        "mixed": "reviews trials and observational studies",
+    },
+    "excluded": {EXCLUDED_BY_PERSON: "left out of the evidence"},
+    "double_blind": {True: "double-blind"},
+    "placebo_controlled": {True: "placebo-controlled"},
+    "meta_analysis": {True: "meta-analysis"},
+    "cochrane": {True: "Cochrane review"},
+    "validated_rule": {True: "validated decision rule"},
+}
+_PATTERNS = {
+    "level": "level {}",
+    "excluded": "left out: {}",
+    "sample_size": "n = {:,}",
+    "follow_up_months": "follow-up in months: {:g}",
+    "study_count": "studies included: {:,}",
+    "question_type": "about {}",
+    "timing": "{}",
+    "certainty": "{} certainty (GRADE)",
+    "effect": "{}",
+}
+_SUBJECTS = {"attrition": "follow-up", "registry_ids": "registry number"}
+_SENTENCES = ("population", "intervention", "main_outcome")  # their value is their source
+_SOURCES = {
+    "sentence": "From the abstract",
+    "title": "From the title",
+    "tag": "From PubMed's indexing",
+    "person": "Corrected by",
 }
 
 
 class Worded(NamedTuple):
+    name: str
+    value: Any
     words: str
-    tone: str  # "for", "against" or "unknown"
-    quote: str | None  # the text that it rests on
+    tone: str  # "for", "against", "plain", or "unknown" where the record does not say
+    source: str | None  # as in QuotedFinding
+    quote: str | None
+    sentence: int | None  # which of the abstract's it rests on
+    doubt: str | None
+
+    @property
+    def by_person(self) -> bool:
+        return self.source == "person"
+
+    @property
+    def origin(self) -> str:
+        """What introduces the quote."""
+        if self.source:
+            return _SOURCES[self.source]
+        if self.tone == "unknown":
+            return "Not found in the record, which does not mean that it was not done"
+        return "Judged from the record as a whole"
 
 
 def design_name(design: str) -> str:
     return _DESIGNS.get(design, design.replace("_", " "))
 
 
-def worded_findings(findings: Iterable[QuotedFinding]) -> list[Worded]:
-    """Those that bear on a study's level, with what it does not report last."""
-    worded, unreported = [], []
-    for finding in findings:
-        name, value = finding.name, finding.value
-        wordings = _FOR_AND_AGAINST.get(name, {})
-        if value in wordings:
-            tone = "for" if value == next(iter(wordings)) else "against"
-            worded.append(Worded(wordings[value], tone, finding.text))
-        elif name in _CRITERIA:
-            unreported.append(_CRITERIA[name])
-    if unreported:
-        worded.append(Worded(f"not reported: {', '.join(unreported)}", "unknown", None))
-    return worded
+def finding_words(name: str, value: Any) -> str:
+    subject = _SUBJECTS.get(name, name.replace("_", " "))
+    if isinstance(value, list | tuple):
+        return f"{subject}: {', '.join(map(str, value))}"
+    if name == "design":
+        return design_name(value)
+    if words := (_FOR_AND_AGAINST.get(name) or _PHRASES.get(name, {})).get(value):
+        return words
+    if value is None:
+        return "counts as evidence" if name == "excluded" else f"{subject} not found"
+    if value == NOT_REPORTED:
+        return f"{subject} not reported"
+    if value is True or name in _SENTENCES:
+        return subject
+    if value is False:
+        return f"{subject}: no"
+    plain = value.replace("_", " ") if isinstance(value, str) else value
+    return _PATTERNS.get(name, subject + ": {}").format(plain)
+
+
+def worded_findings(record: AppraisedRecord) -> list[Worded]:
+    """People's corrections come first, and what is not reported last."""
+    worded = [
+        _worded(finding, record.appraisal.support.get(finding.name, {}).get("sentence"))
+        for finding in record.findings
+        if finding.source == "person" or finding.name not in ("level", "text_design")
+    ]
+    return sorted(worded, key=lambda each: (not each.by_person, each.tone == "unknown"))
+
+
+def _worded(finding: QuotedFinding, sentence: int | None) -> Worded:
+    name, value = finding.name, finding.value
+    sides = list(_FOR_AND_AGAINST.get(name, ()))
+    if value in sides:
+        tone = "against" if sides.index(value) else "for"
+    else:
+        tone = "unknown" if value == NOT_REPORTED else "plain"
+    doubt = None
+    if finding.unsure:
+        other = finding.runner_up
+        doubt = "Unsure." if other is None else f"Unsure; or else: {finding_words(name, other)}."
+    words = finding_words(name, value)
+    return Worded(name, value, words, tone, finding.source, finding.text, sentence, doubt)

@@ -1,37 +1,116 @@
-"""What a reader should know about a result's citations, in words."""
+"""What a reader should know about a result before trusting it, in words."""
 
-from evgrade.domain.results import CitationOutcome, CitationStatus, Result
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-_MOST_NAMED = 5
+from evgrade.domain.results import (
+    CORRECTION_IN_QUESTION,
+    NO_ABSTRACT,
+    UNDER_CONCERN,
+    CitationOutcome,
+    CitationStatus,
+    Result,
+)
+from evgrade.domain.review import ReviewCause
+from evgrade.reports.wording.studies import citation_cause, is_used
+
+MOST_NAMED = 5
+CORRECTED = "finding corrected by a person"
+MISSING = (CitationStatus.NOT_FOUND, CitationStatus.UNRESOLVED, CitationStatus.FAILED)
 
 
-def citation_flags(result: Result) -> list[str]:
-    """Such as "retracted: 123", one for each cause, with retractions first."""
-    causes: dict[str, list[str]] = {}
-    for entry in result.citations:
-        if entry.status is not CitationStatus.USED or entry.warning:
-            causes.setdefault(citation_cause(entry), []).append(entry.citation)
-    flags = []
-    for cause in sorted(causes, key=lambda cause: not cause.startswith("retracted")):
-        named = causes[cause]
-        more = f" and {len(named) - _MOST_NAMED:,} more" if len(named) > _MOST_NAMED else ""
-        flags.append(f"{cause}: {', '.join(named[:_MOST_NAMED])}{more}")
+class Flag(NamedTuple):
+    name: str
+    tone: str  # "bad", "warn", or "note" for what needs no review
+    meaning: str
+    studies: Sequence[CitationOutcome]  # the first few that it is about
+    more: int
+
+
+def _has(*statuses: CitationStatus) -> Callable[[CitationOutcome], bool]:
+    return lambda entry: entry.status in statuses
+
+
+def _warned(words: str) -> Callable[[CitationOutcome], bool]:
+    return lambda entry: words in (entry.warning or "")
+
+
+_MEANINGS = {
+    ReviewCause.CLOSE_CALL: "Another grade is nearly as likely.",
+    ReviewCause.MODEL_AND_RULES_DISAGREE: "The SORT rules alone give another grade.",
+    ReviewCause.CLAIM_DISPUTED: "The grade differs from the one claimed.",
+    ReviewCause.NO_EVIDENCE: "None of the citations could be used.",
+    ReviewCause.RETRACTED_CITATION: "Retracted work is left out of the evidence.",
+    ReviewCause.MISSING_CITATION: "Not every citation could be read, so evidence may be lacking.",
+    ReviewCause.UNDER_CONCERN: "A journal has raised a concern about a study that still counts.",
+    ReviewCause.NO_ABSTRACT: "A study was judged by its title and indexing alone.",
+    ReviewCause.PREPRINT: "A preprint has not been peer reviewed.",
+    ReviewCause.NOT_ENGLISH: "Findings are read reliably only from English.",
+    ReviewCause.OFF_TOPIC: "None of the deciding studies seems to be about this recommendation.",
+    ReviewCause.FINDINGS_OPPOSE: "The deciding studies seem to point against this advice.",
+    ReviewCause.NEW_EVIDENCE: "A study that is not cited may bear on this item.",
+    ReviewCause.ACCEPTED_STUDY_MISSING: "A study that a person accepted is no longer cited.",
+    ReviewCause.CORRECTION_IN_QUESTION: "The correction stands, but was made to an earlier text.",
+    ReviewCause.CITATIONS_CHANGED: "A person graded other citations; that grade no longer counts.",
+    ReviewCause.WITHDRAWN_SINCE_LABEL: "The person who graded it did not see this withdrawal.",
+    ReviewCause.RECOMMENDATION_CHANGED: "The person who graded it saw another wording.",
+    ReviewCause.REVIEWERS_DISAGREE: "People gave different grades; the later one is shown.",
+    ReviewCause.AWAITS_SECOND: "One person has decided. That grade is hidden until another has.",
+}
+_ABOUT: dict[str, Callable[[CitationOutcome], bool]] = {
+    ReviewCause.RETRACTED_CITATION: _has(CitationStatus.RETRACTED),
+    ReviewCause.MISSING_CITATION: _has(*MISSING, CitationStatus.DELETED),
+    ReviewCause.WITHDRAWN_SINCE_LABEL: _has(CitationStatus.RETRACTED, CitationStatus.DELETED),
+    ReviewCause.UNDER_CONCERN: _warned(UNDER_CONCERN),
+    ReviewCause.NO_ABSTRACT: _warned(NO_ABSTRACT),
+    ReviewCause.CORRECTION_IN_QUESTION: _warned(CORRECTION_IN_QUESTION),
+    ReviewCause.PREPRINT: _warned("preprint"),
+    ReviewCause.NOT_ENGLISH: _warned("not in English"),
+    ReviewCause.OFF_TOPIC: _warned("off topic"),
+    ReviewCause.FINDINGS_OPPOSE: lambda entry: entry.deciding,
+}
+_GRAVE = (ReviewCause.RETRACTED_CITATION, ReviewCause.WITHDRAWN_SINCE_LABEL)
+
+
+def item_flags(result: Result) -> list[Flag]:
+    """Its causes for review, the gravest first, and what a person's grade does not undo."""
+    causes = list(result.review_causes)
+    retracted = any(entry.status is CitationStatus.RETRACTED for entry in result.citations)
+    if retracted and ReviewCause.RETRACTED_CITATION not in causes:
+        causes.append(ReviewCause.RETRACTED_CITATION)
+    flags = [
+        _flag(
+            cause,
+            "bad" if cause in _GRAVE else "warn",
+            _MEANINGS.get(cause, ""),
+            list(filter(_ABOUT[cause], result.citations)) if cause in _ABOUT else [],
+        )
+        for cause in sorted(causes, key=lambda cause: cause not in _GRAVE)
+    ]
+    if corrected := [entry for entry in result.citations if entry.correction_id]:
+        flags.append(_flag(CORRECTED, "note", "The model's grade follows it.", corrected))
     return flags
 
 
-def citation_cause(entry: CitationOutcome) -> str:
-    detail = entry.cause or entry.warning
-    status = entry.status.replace("_", " ")
-    if not detail or entry.status is CitationStatus.USED:
-        return detail or status
-    return f"{status}, {detail}" if "(" in detail else f"{status} ({detail})"
+def _flag(name: str, tone: str, meaning: str, studies: Sequence[CitationOutcome]) -> Flag:
+    return Flag(str(name), tone, meaning, studies[:MOST_NAMED], max(len(studies) - MOST_NAMED, 0))
 
 
-def study_levels(result: Result) -> list[str]:
-    """Such as "Smith 2019, PMID 123: level 1, deciding", with the deciding studies first."""
-    used = [each for each in result.citations if each.level and each.status is CitationStatus.USED]
-    return [
-        f"{each.author_year + ', ' if each.author_year else ''}PMID {each.pmid}: "
-        f"level {each.level}{', deciding' if each.deciding else ''}"
-        for each in sorted(used, key=lambda each: (not each.deciding, each.level))
-    ]
+def citation_flags(result: Result) -> list[str]:
+    """Such as "retracted: 123 (Smith 2019)", one for each cause, with retractions first."""
+    causes: dict[str, list[CitationOutcome]] = {}
+    for entry in result.citations:
+        if not is_used(entry) or entry.warning:
+            causes.setdefault(citation_cause(entry), []).append(entry)
+        if entry.correction_id:
+            causes.setdefault(CORRECTED, []).append(entry)
+    flags = []
+    for cause in sorted(causes, key=lambda cause: not cause.startswith("retracted")):
+        entries = causes[cause]
+        more = f" and {len(entries) - MOST_NAMED:,} more" if len(entries) > MOST_NAMED else ""
+        flags.append(f"{cause}: {', '.join(map(_cited, entries[:MOST_NAMED]))}{more}")
+    return flags
+
+
+def _cited(entry: CitationOutcome) -> str:
+    return f"{entry.pmid} ({entry.author_year})" if entry.author_year else entry.citation

@@ -1,18 +1,147 @@
-"""A job's report."""
+"""The documents that people take away: of a job, or of items as they stand now."""
 
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from functools import partial
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
+from evgrade.domain.errors import InputError
 from evgrade.domain.jobs import Job
+from evgrade.domain.results import Result
+from evgrade.inputs.citations import citation_of_match
+from evgrade.reports import results as result_tables
+from evgrade.reports.digest import Cover, Digest, digest_results
 from evgrade.reports.html import report
-from evgrade.services.grading.results import stream_results
+from evgrade.reports.studies import rows, writing
+from evgrade.services.browsing.collections import latest_jobs
+from evgrade.services.grading.results import stream_current, stream_results
+from evgrade.services.matching.accounting import gone_rows
 from evgrade.services.models import library
 from evgrade.services.records.reading import records_as_seen
 from evgrade.services.workspace import Workspace
+from evgrade.store.grading import current
+from evgrade.store.grading.items import find_collection
+from evgrade.store.matching import outcomes
 
 
-def write_report(workspace: Workspace, job: Job, out: Path) -> None:
+class AsItStands(NamedTuple):
+    """A collection's items, or only those of one of its jobs, each with its current result."""
+
+    collection: str
+    job: Job | None = None
+
+
+Subject = Job | AsItStands
+_NOT_WRITTEN = (".pdf", ".doc", ".rtf", ".odt", ".xlsx", ".csv")
+
+
+class Download(NamedTuple):
+    name: str
+    title: str
+    media_type: str
+    write: Callable[[Workspace, Subject, Path], object]
+
+
+def write_download(workspace: Workspace, subject: Subject, download: Download, out: Path) -> None:
+    download.write(workspace, subject, out)
+
+
+def write_document(workspace: Workspace, subject: Subject, out: Path) -> Cover:
+    """The audit or the report, by the file's name."""
+    if (suffix := out.suffix.lower()) in _NOT_WRITTEN:
+        raise InputError(
+            f"A report cannot be a {suffix} file. End the name in .docx or .html; Word and "
+            "browsers can save those as PDF."
+        )
+    return (write_audit if suffix == ".docx" else write_report)(workspace, subject, out)
+
+
+def write_report(workspace: Workspace, subject: Subject, out: Path) -> Cover:
+    cover, summary = _digested(workspace, subject)
+    report.write_report(out, cover, summary)
+    return cover
+
+
+def write_audit(workspace: Workspace, subject: Subject, out: Path) -> Cover:
+    from evgrade.reports.word import audit  # python-docx is slow to import
+
+    cover, summary = _digested(workspace, subject)
+    job = subject if isinstance(subject, Job) else subject.job
     with workspace.transaction() as connection:
-        card = library.card_of(connection, library.get(connection, job.model_id))
-    results = stream_results(workspace, job)
-    report.write_report(out, job, card, results, partial(records_as_seen, workspace))
+        gone = gone_rows(connection, job) if job else []
+        own = [subject] if isinstance(subject, Job) else latest_jobs(connection, cover.collection)
+        references = {
+            citation_of_match(written, match.pmid).text if match.pmid else written.cited_as: match
+            for latest in own[:1]
+            for written, match, _ in outcomes.up_to_job(connection, latest.id)
+        }
+    audit.write_audit(out, cover, summary, references, gone)
+    return cover
+
+
+def write_results(workspace: Workspace, subject: Subject, out: Path | None, format: str) -> None:
+    result_tables.write_results(_results(workspace, subject)[1], format, out)
+
+
+def write_studies(workspace: Workspace, subject: Subject, out: Path | None, format: str) -> int:
+    """Gives the number of items that have no result yet."""
+    total, results = _results(workspace, subject)
+    written = count()
+    counting = (result for result, _ in zip(results, written, strict=False))
+    writing.write_studies(counting, partial(records_as_seen, workspace), format, out)
+    return total - next(written)
+
+
+def study_rows(workspace: Workspace, subject: Subject) -> Iterator[rows.StudyRow]:
+    return rows.study_rows(_results(workspace, subject)[1], partial(records_as_seen, workspace))
+
+
+def _results(workspace: Workspace, subject: Subject) -> tuple[int, Iterator[Result]]:
+    """How many items there are, and the results that they have so far."""
+    if isinstance(subject, Job):
+        return subject.total, stream_results(workspace, subject)
+    with workspace.transaction() as connection:
+        collection_id = find_collection(connection, subject.collection)
+        item_ids = current.item_ids(connection, collection_id, subject.job and subject.job.id)
+    return len(item_ids), stream_current(workspace, item_ids)
+
+
+def _digested(workspace: Workspace, subject: Subject) -> tuple[Cover, Digest]:
+    total, results = _results(workspace, subject)
+    summary = digest_results(results, partial(records_as_seen, workspace))
+    with workspace.transaction() as connection:
+        if isinstance(subject, Job):
+            job_id, at = subject.id, subject.created_at
+            model = library.get(connection, subject.model_id)
+        else:
+            job_id, at = None, datetime.now(UTC)
+            most = summary.models.most_common(1)
+            model = library.find(connection, most[0][0]) if most else library.active(connection)
+        card = library.card_of(connection, model)
+    return Cover(subject.collection, job_id, at, card, total - summary.total), summary
+
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_TABLES = {
+    "xlsx": ("Excel", f"{_OFFICE}.spreadsheetml.sheet"),
+    "csv": ("CSV", "text/csv; charset=utf-8"),
+    "jsonl": ("JSON lines", "application/x-ndjson"),
+}
+_WITH_RIS = _TABLES | {writing.RIS: ("RIS", "application/x-research-info-systems")}
+DOWNLOADS = {
+    download.name: download
+    for download in (
+        Download("audit.docx", "Audit (Word)", f"{_OFFICE}.wordprocessingml.document", write_audit),
+        Download("report.html", "Report (web page)", "text/html; charset=utf-8", write_report),
+        *(
+            Download(f"{stem}.{format}", f"{title} ({kind})", media, partial(write, format=format))
+            for stem, title, write, formats in (
+                ("results", "Results", write_results, _TABLES),
+                ("studies", "Evidence table", write_studies, _WITH_RIS),
+            )
+            for format, (kind, media) in formats.items()
+        ),
+    )
+}

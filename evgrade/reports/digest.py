@@ -1,0 +1,157 @@
+"""Results of any number, boiled down in one pass to their counts and what a document can hold."""
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from evgrade.appraisal.appraised import AppraisedRecord
+from evgrade.domain.grades import GRADES
+from evgrade.domain.models import ModelCard
+from evgrade.domain.results import CitationOutcome, CitationStatus, Result, ResultStatus, Sighting
+from evgrade.reports.wording.flags import Flag, item_flags
+from evgrade.reports.wording.grades import is_disputed, moment
+from evgrade.reports.wording.studies import deciding_first, is_used
+from evgrade.wording import clipped
+
+MOST_ITEMS = 2_000
+MOST_CITATIONS_OF_AN_ITEM = 100
+MOST_STUDIES = 3_000  # with title, appraisal and abstract
+MOST_CITATIONS = 15_000  # the rest of these have a link only
+LONGEST_TEXT = 1_500
+MOST_OWN_COLUMNS = 10
+
+OUTCOMES = (*GRADES, ResultStatus.UNGRADABLE, ResultStatus.FAILED)
+
+StudyLoader = Callable[[Sequence[Sighting]], Mapping[Sighting, AppraisedRecord]]
+
+
+class Cover(NamedTuple):
+    """What a document is about: one job or, without its id, items as they stand now."""
+
+    collection: str
+    job_id: int | None
+    at: datetime
+    card: ModelCard
+    pending: int  # items that have no result yet
+
+    @property
+    def provenance(self) -> str:
+        when = f"Job {self.job_id} · " if self.job_id else "As it stood on "
+        return f"{when}{moment(self.at)} · model {self.card.model.name}"
+
+
+@dataclass(slots=True)
+class Listed:
+    position: int
+    result: Result  # without its citations
+    flags: list[Flag]
+    statuses: Counter[CitationStatus]
+    citations: list[CitationOutcome]  # those shown, with the deciding ones first
+    studies: dict[CitationOutcome, AppraisedRecord] = field(default_factory=dict)
+
+    @property
+    def cited(self) -> int:
+        return self.statuses.total()
+
+    @property
+    def used(self) -> int:
+        return self.statuses[CitationStatus.USED]
+
+    @property
+    def unlisted(self) -> Counter[CitationStatus]:
+        return self.statuses - Counter(entry.status for entry in self.citations)
+
+
+@dataclass(slots=True)
+class Digest:
+    outcomes: Counter[str] = field(default_factory=Counter)  # a grade, or why there is none
+    citations: Counter[str] = field(default_factory=Counter)
+    models: Counter[str] = field(default_factory=Counter)
+    to_review: int = 0
+    cite_retracted: int = 0
+    by_people: int = 0
+    claimed: int = 0
+    disputed: int = 0
+    listed: list[Listed] = field(default_factory=list)
+    studies_cut: bool = False
+
+    @property
+    def total(self) -> int:
+        return self.outcomes.total()
+
+    @property
+    def graded(self) -> int:
+        return sum(self.outcomes[grade] for grade in GRADES)
+
+
+def digest_results(results: Iterable[Result], load_studies: StudyLoader) -> Digest:
+    """`load_studies` is asked only for those shown."""
+    digest = Digest()
+    kept: list[tuple[int, int, Listed]] = []  # a heap, with the first to give way on top
+    for position, result in enumerate(results):
+        statuses = [entry.status for entry in result.citations]
+        retracted = CitationStatus.RETRACTED in statuses
+        digest.outcomes[result.grade or result.status] += 1
+        digest.citations.update(statuses)
+        digest.models[result.model] += 1
+        digest.to_review += result.needs_review
+        digest.cite_retracted += retracted
+        digest.by_people += bool(result.human_grade)
+        digest.claimed += bool(result.claimed_grade)
+        digest.disputed += is_disputed(result)
+        urgency = 2 if retracted else 1 if result.needs_review else 0
+        if len(kept) < MOST_ITEMS:
+            heapq.heappush(kept, (urgency, -position, _listed(position, result)))
+        elif urgency > kept[0][0]:
+            heapq.heapreplace(kept, (urgency, -position, _listed(position, result)))
+    digest.listed = sorted((item for *_, item in kept), key=lambda item: item.position)
+    room = MOST_CITATIONS
+    for item in digest.listed:
+        item.citations = deciding_first(_weightiest(item.citations, room))
+        room -= len(item.citations)
+    _add_studies(digest, load_studies)
+    return digest
+
+
+def _listed(position: int, result: Result) -> Listed:
+    own = list(result.extra.items())[:MOST_OWN_COLUMNS]
+    brief = result._replace(
+        question=result.question and clipped(result.question, LONGEST_TEXT),
+        recommendation=result.recommendation and clipped(result.recommendation, LONGEST_TEXT),
+        citations=(),
+        extra={clipped(name, LONGEST_TEXT): clipped(text, LONGEST_TEXT) for name, text in own},
+    )
+    statuses = Counter(entry.status for entry in result.citations)
+    shown = _weightiest(result.citations, MOST_CITATIONS_OF_AN_ITEM)
+    return Listed(position, brief, item_flags(result), statuses, shown)
+
+
+def _weightiest(citations: Sequence[CitationOutcome], most: int) -> list[CitationOutcome]:
+    if len(citations) <= most:
+        return list(citations)
+    return heapq.nsmallest(
+        most,
+        citations,
+        key=lambda each: (
+            each.status is not CitationStatus.RETRACTED,
+            not each.deciding,
+            is_used(each),
+        ),
+    )
+
+
+def _add_studies(digest: Digest, load_studies: StudyLoader) -> None:
+    seen = [
+        (item, entry, sighting)
+        for item in digest.listed
+        for entry in item.citations
+        if (sighting := item.result.sighting(entry))
+    ]
+    digest.studies_cut = len(seen) > MOST_STUDIES
+    if shown := seen[:MOST_STUDIES]:
+        records = load_studies(list({sighting: None for *_, sighting in shown}))
+        for item, entry, sighting in shown:
+            item.studies[entry] = records[sighting]

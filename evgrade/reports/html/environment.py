@@ -1,0 +1,62 @@
+"""The macros and the style that the report and the web app share."""
+
+from dataclasses import fields
+from importlib.resources import files
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader
+
+from evgrade.domain.findings import Appraisal
+from evgrade.pubmed.publication import pubmed_url
+from evgrade.reports.wording import findings, flags, grades, studies
+
+# A sentence with several labels takes the colour of the first of them here: the rarest.
+_LABEL_LETTERS = {
+    "population": "P",
+    "intervention": "I",
+    "study design": "S",
+    "outcome": "O",
+    "background": "B",
+}
+
+
+def add_shared_templates(environment: Environment) -> None:
+    """Adds `shared/grades.html` and `shared/studies.html`, with the filters that they use."""
+    shared = PrefixLoader({"shared": PackageLoader("evgrade.reports.html", "templates/shared")})
+    environment.loader = ChoiceLoader([*filter(None, [environment.loader]), shared])
+    environment.globals["GRADE_MEANINGS"] = grades.MEANINGS
+    environment.tests["disputed"] = grades.is_disputed
+    environment.filters.update(
+        number="{:,}".format,
+        percent=lambda share, places=0: f"{share:.{places}%}",
+        counted=lambda count, one, many=None: (
+            f"{count:,} {one if count == 1 else many or one + 's'}"
+        ),
+        moment=grades.moment,
+        model_view=grades.model_view,
+        persons_choice=grades.persons_choice,
+        leaning=grades.leaning,
+        item_flags=flags.item_flags,
+        pubmed_url=pubmed_url,
+        study_name=studies.study_name,
+        named_with_pmid=studies.named_with_pmid,
+        deciding_first=studies.deciding_first,
+        cause=studies.citation_cause,
+        standing=studies.standing,
+        limits_of=studies.limits_of,
+        design=findings.design_name,
+        worded_findings=findings.worded_findings,
+        letters=lambda labels: "".join(v for k, v in _LABEL_LETTERS.items() if k in labels),
+    )
+
+
+def shared_style() -> str:
+    """CSS cannot compare two attributes, so each finding needs a selector to mark its source."""
+    chosen = ",\n".join(
+        f".study:has([data-finding={name}]:is([open], :focus-within)) [data-supports~={name}]"
+        for name in (each.name for each in fields(Appraisal))
+    )
+    return read_asset("shared/shared.css").replace(".chosen-source", chosen)
+
+
+def read_asset(name: str) -> str:
+    return (files("evgrade.reports.html") / "templates" / name).read_text(encoding="utf-8")

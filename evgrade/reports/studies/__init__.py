@@ -1,0 +1,1 @@
+"""The evidence table: one row for each item and study."""

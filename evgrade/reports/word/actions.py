@@ -1,0 +1,162 @@
+"""What needs action, each point with the rows that it touches."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from evgrade.domain.matches import GoneRow, Match
+from evgrade.domain.results import CitationOutcome, CitationStatus
+from evgrade.domain.review import ReviewCause
+from evgrade.pubmed.publication import pubmed_url
+from evgrade.reports.digest import Listed
+from evgrade.reports.word.document import STRONG, Span
+from evgrade.reports.word.naming import (
+    Parts,
+    References,
+    all_cited_as,
+    cited_as,
+    row_name,
+    wording_of,
+)
+from evgrade.reports.wording.flags import MISSING
+from evgrade.reports.wording.grades import is_disputed, persons_choice
+from evgrade.reports.wording.studies import citation_cause
+from evgrade.wording import clipped
+
+_MOST_ROWS_NAMED = 20
+_WITHDRAWN = (CitationStatus.RETRACTED, CitationStatus.DELETED)
+_ABOUT_THE_CLAIM = (ReviewCause.OFF_TOPIC, ReviewCause.FINDINGS_OPPOSE)
+# The other causes have a section of their own, or are doubts that the table's flags show.
+_OTHER = set(ReviewCause) - {
+    *_ABOUT_THE_CLAIM,
+    *(ReviewCause.RETRACTED_CITATION, ReviewCause.MISSING_CITATION, ReviewCause.CLAIM_DISPUTED),
+    *(ReviewCause.CLOSE_CALL, ReviewCause.MODEL_AND_RULES_DISAGREE),
+}
+
+
+class Action(NamedTuple):
+    heading: str
+    advice: str
+    points: list[Parts]
+
+
+def actions(
+    items: Sequence[Listed], references: References, gone: Sequence[GoneRow]
+) -> list[Action]:
+    """Those that have any point, the gravest first."""
+
+    def unmatched(entry: CitationOutcome) -> bool:
+        match = references.get(entry.citation)
+        return (
+            match.needs_person or bool(match.pmid and lacking(entry)) if match else lacking(entry)
+        )
+
+    def lacking(entry: CitationOutcome) -> bool:
+        return entry.status in MISSING
+
+    def outside(entry: CitationOutcome) -> bool:
+        return lacking(entry) and not unmatched(entry)
+
+    found = [
+        Action(
+            "Retracted or deleted papers",
+            "Remove or replace these. They were left out of the evidence.",
+            _citations(items, references, lambda entry: entry.status in _WITHDRAWN),
+        ),
+        Action(
+            "Unmatched references",
+            "Check each, and give its PMID or DOI. One that was not found counts for nothing.",
+            _citations(items, references, unmatched),
+        ),
+        Action(
+            "Citations off topic, or against the advice",
+            "Check that these are the references meant, and that the wording follows them.",
+            list(_flagged(items, references, _ABOUT_THE_CLAIM)),
+        ),
+        Action(
+            "Disputed grades",
+            "Change the grade, or cite the evidence for the one claimed.",
+            [_disputed(item) for item in items if is_disputed(item.result)],
+        ),
+        Action(
+            "Sources outside PubMed",
+            "These were not read. Judge whether they would change the grade.",
+            _citations(items, references, outside),
+        ),
+        Action(
+            "Other points to check",
+            "",
+            [*_flagged(items, references, tuple(_OTHER)), *_failed(items)],
+        ),
+        Action(
+            "Rows that this draft lacks",
+            "A person had graded these in an earlier draft. Check that they were meant to go.",
+            [[f"{row.recommendation} ({row.labelled_by} chose {row.grade}.)"] for row in gone],
+        ),
+    ]
+    return [action for action in found if action.points]
+
+
+def _citations(
+    items: Sequence[Listed], references: References, wanted: Callable[[CitationOutcome], bool]
+) -> list[Parts]:
+    citing: dict[str, tuple[CitationOutcome, list[Listed]]] = {}
+    for item in items:
+        for entry in filter(wanted, item.citations):
+            citing.setdefault(entry.citation, (entry, []))[1].append(item)
+    return [_citation(entry, rows, references) for entry, rows in citing.values()]
+
+
+def _citation(entry: CitationOutcome, rows: Sequence[Listed], references: References) -> Parts:
+    numbers = ", ".join(str(item.position + 1) for item in rows[:_MOST_ROWS_NAMED])
+    more = f" and {len(rows) - _MOST_ROWS_NAMED:,} more" if len(rows) > _MOST_ROWS_NAMED else ""
+    where = f", in row{'s' if len(rows) > 1 else ''} {numbers}{more}: "
+    match, record = references.get(entry.citation), rows[0].studies.get(entry)
+    if match and not match.pmid:
+        fate = match.fate
+    else:
+        fate = "wrong identifier" if match and match.wrong_identifier else citation_cause(entry)
+    point = [*cited_as(entry, references), where, Span(f"{fate}. ", STRONG)]
+    if match:
+        return [*point, *_as_written(match)]
+    return [*point, record.publication.title] if record else point
+
+
+def _as_written(match: Match) -> Iterator[str | Span]:
+    yield f"“{clipped(match.reference, 400)}” {match.note or ''}".rstrip()
+    for candidate in match.candidates if match.needs_person else ():
+        name = candidate.author_year or f"PMID {candidate.pmid}"
+        yield from (" Perhaps ", Span(name, url=pubmed_url(candidate.pmid)))
+        yield f", {candidate.source}."
+
+
+def _flagged(
+    items: Sequence[Listed], references: References, causes: Sequence[str]
+) -> Iterator[Parts]:
+    for item in items:
+        for flag in item.flags:
+            if flag.name in causes:
+                see = [" See ", *all_cited_as(flag.studies, references), "."]
+                about = [Span(f"{flag.name}. ", STRONG), flag.meaning]
+                yield [_row(item), *about, *(see if flag.studies else ())]
+
+
+def _failed(items: Sequence[Listed]) -> list[Parts]:
+    return [
+        [_row(item), Span("not graded. ", STRONG), item.result.error]
+        for item in items
+        if item.result.error
+    ]
+
+
+def _disputed(item: Listed) -> Parts:
+    result = item.result
+    grades = Span(f"claimed {result.claimed_grade}, graded {result.grade}. ", STRONG)
+    return [
+        _row(item),
+        grades,
+        persons_choice(result) if result.human_grade else result.reason or "",
+    ]
+
+
+def _row(item: Listed) -> str:
+    return f"{row_name(item)} (“{clipped(wording_of(item), 70)}”): "

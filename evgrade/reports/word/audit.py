@@ -1,0 +1,202 @@
+"""The author's table with our grades beside it, what needs action, the evidence, and the method."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from evgrade.appraisal.appraised import AppraisedRecord
+from evgrade.domain.grades import GRADES
+from evgrade.domain.matches import GoneRow
+from evgrade.domain.results import CitationOutcome, CitationStatus, Result
+from evgrade.reports.digest import Cover, Digest, Listed
+from evgrade.reports.word.actions import actions
+from evgrade.reports.word.document import QUIET, STRONG, WARNING, Cell, Span, Text, WordDocument
+from evgrade.reports.word.naming import References, all_cited_as, cited_as, row_name, wording_of
+from evgrade.reports.wording import grades
+from evgrade.reports.wording.findings import design_name, finding_words
+from evgrade.reports.wording.flags import Flag
+from evgrade.reports.wording.studies import (
+    citation_cause,
+    corrections_of,
+    is_appraised,
+    is_used,
+    quality_of,
+)
+from evgrade.wording import clipped, counted
+
+_TABLE = {"Row": 4.5, "Recommendation": 27, "References": 13, "Claimed": 6.5, "Our grade": 8}
+_TABLE |= {"Reason": 29, "Flags": 14}
+_EVIDENCE = {"Study": 16, "Design and size": 10, "Population": 15, "Intervention": 15}
+_EVIDENCE |= {"Outcome": 16, "Effect": 9, "Quality": 15, "Level": 7.5}
+_MOST_REFERENCES = 12  # in a row of the first table
+_LONGEST_QUOTE = 300
+
+
+def write_audit(
+    out: Path, cover: Cover, summary: Digest, references: References, gone: Sequence[GoneRow]
+) -> None:
+    title = f"Evidence audit: {cover.collection}"
+    document = WordDocument(title, clipped(title, 100), cover.at)
+    document.paragraph(title, "Title")
+    document.paragraph(Span(cover.provenance, QUIET))
+    document.paragraph(f"{_overview(summary)} {grades.CAUTION}")
+    for lack in _lacks(cover, summary):
+        document.paragraph(Span(lack, WARNING))
+
+    document.paragraph("Recommendations and grades", "Heading 1")
+    document.table(_TABLE, (_row(item, references) for item in summary.listed))
+    key = ". ".join(f"{grade}: {grades.MEANINGS[grade].lower()}" for grade in GRADES)
+    document.paragraph(Span(f"{key}.", QUIET), "Table Text")
+
+    document.paragraph("What needs action", "Heading 1")
+    needed = actions(summary.listed, references, gone)
+    for heading, advice, points in needed:
+        document.paragraph(heading, "Heading 2")
+        if advice:
+            document.paragraph(advice, keep=True)
+        for point in points:
+            document.paragraph(point, "List Bullet")
+    if not needed:
+        document.paragraph("No retracted, unmatched or stray reference, and no disputed grade.")
+
+    document.paragraph("Evidence tables", "Heading 1")
+    document.paragraph(
+        "Deciding studies come first. Population, intervention and outcome are the abstract's "
+        "own sentences. A dash means that nothing was found there.",
+        keep=True,
+    )
+    for item in summary.listed:
+        _add_evidence(document, item, references)
+
+    document.paragraph("Method and accuracy", "Heading 1")
+    document.paragraph(grades.METHOD)
+    document.paragraph(grades.accuracy_note(cover.card, summary.models))
+    document.save(out)
+
+
+def _overview(summary: Digest) -> str:
+    mix = ", ".join(f"{summary.outcomes[grade]:,} {grade}" for grade in GRADES)
+    if ungraded := summary.total - summary.graded:
+        mix += f", {ungraded:,} with no grade"
+    text = f"{counted(summary.total, 'row')}: {mix}."
+    if summary.claimed:
+        text += f" Our grade differs from {summary.disputed:,} of the {summary.claimed:,} claimed."
+    if summary.cite_retracted:
+        text += f" Retracted work is cited in {counted(summary.cite_retracted, 'row')}."
+    return text
+
+
+def _lacks(cover: Cover, summary: Digest) -> list[str]:
+    lacks = []
+    if cover.pending:
+        lacks.append(f"Grading is not finished: this audit lacks {counted(cover.pending, 'row')}.")
+    if summary.total > len(summary.listed):
+        lacks.append(
+            f"This audit holds {len(summary.listed):,} of the rows: first those that cite "
+            "retracted work, then those to review. The results give them all."
+        )
+    if summary.studies_cut or any(item.unlisted for item in summary.listed):
+        lacks.append(
+            "There are too many citations to describe or list them all here, also under "
+            "“What needs action”. The evidence table, as a spreadsheet, has every one."
+        )
+    return lacks
+
+
+def _row(item: Listed, references: References) -> list[Cell]:
+    result = item.result
+    own = [f"{name}: {text}" for name, text in result.extra.items() if text]
+    if result.recommendation and result.question:
+        own.insert(0, result.question)
+    cited = item.citations[:_MOST_REFERENCES]
+    return [
+        [str(item.position + 1)],
+        [wording_of(item), *(Span(text, QUIET) for text in (*own, f"Item {result.id}"))],
+        [
+            *(cited_as(entry, references) for entry in cited),
+            f"and {item.cited - len(cited):,} more" if item.cited > len(cited) else None,
+        ],
+        [Span(result.claimed_grade or "–", STRONG)],
+        _grade(result),
+        _reason(result),
+        [_flag(flag, references) for flag in item.flags],
+    ]
+
+
+def _grade(result: Result) -> Cell:
+    asides = []
+    if result.human_grade:
+        asides.append(f"by {result.labelled_by or 'a person'}")
+    elif result.confidence:
+        asides.append(f"{result.confidence:.0%} likely")
+    if result.rules_grade not in (None, result.grade):
+        asides.append(f"rules: {result.rules_grade}")
+    grade = Span(result.grade or result.status, WARNING if grades.is_disputed(result) else STRONG)
+    return [grade, *(Span(aside, QUIET) for aside in asides)]
+
+
+def _reason(result: Result) -> Cell:
+    models = result.error or result.reason or ""
+    if not result.human_grade:
+        return [models]
+    view = f"The model's view ({grades.model_view(result)}): {models}"
+    return [grades.persons_choice(result), Span(view, QUIET)]
+
+
+def _flag(flag: Flag, references: References) -> Text:
+    name = Span(flag.name, WARNING if flag.tone == "bad" else None)
+    more = f" and {flag.more:,} more" if flag.more else ""
+    return [name, ": ", *all_cited_as(flag.studies, references), more] if flag.studies else name
+
+
+def _add_evidence(document: WordDocument, item: Listed, references: References) -> None:
+    result = item.result
+    heading = f"{row_name(item)}, {f'grade {result.grade}' if result.grade else result.status}"
+    document.paragraph(f"{heading}: {clipped(wording_of(item), 200)}", "Heading 2")
+    if result.drivers:
+        moved = "; ".join(f"{each.text} ({grades.leaning(each)})" for each in result.drivers)
+        document.paragraph(f"What moved the model's grade: {moved}.", keep=True)
+    described = [entry for entry in item.citations if entry in item.studies and is_appraised(entry)]
+    if described:
+        rows = (_study(entry, item.studies[entry], references) for entry in described)
+        document.table(_EVIDENCE, rows)
+    for entry in item.citations:
+        if entry not in described:
+            document.paragraph([*cited_as(entry, references), ": ", _fate(entry)], "Table Text")
+    if unlisted := item.unlisted.total():
+        document.paragraph(f"And {counted(unlisted, 'more citation')}.", "Table Text")
+
+
+def _fate(entry: CitationOutcome) -> Span:
+    if is_used(entry):
+        return Span(f"level {entry.level or 'unknown'}{', deciding' * entry.deciding}.")
+    style = WARNING if entry.status is CitationStatus.RETRACTED else None
+    return Span(f"left out: {citation_cause(entry)}.", style)
+
+
+def _study(entry: CitationOutcome, record: AppraisedRecord, references: References) -> list[Cell]:
+    found, paper = record.appraisal, record.publication
+    level = entry.level or found.level if is_used(entry) else None
+    quotes = (found.population, found.intervention, found.main_outcome)
+    population, intervention, outcome = (clipped(each or "–", _LONGEST_QUOTE) for each in quotes)
+    return [
+        [
+            cited_as(entry, references),
+            clipped(paper.title, _LONGEST_QUOTE),
+            Span(f"{paper.source}. PMID\u00a0{paper.pmid}", QUIET),
+            Span(citation_cause(entry), WARNING) if entry.warning or not is_used(entry) else None,
+        ],
+        [
+            design_name(found.design).capitalize(),
+            f"n = {found.sample_size:,}" if found.sample_size else None,
+            f"{found.study_count:,} included" if found.study_count else None,
+        ],
+        [population],
+        [intervention],
+        [outcome],
+        [
+            str(found.effect or "–"),
+            found.direction and Span(finding_words("direction", found.direction), QUIET),
+        ],
+        [quality_of(record) or "–", *(Span(each, STRONG) for each in corrections_of(record))],
+        [Span(f"{level}, deciding", STRONG) if entry.deciding else str(level or "left out")],
+    ]

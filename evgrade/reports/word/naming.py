@@ -1,0 +1,35 @@
+"""How the audit names a row and a citation, so that the author can find them."""
+
+from collections.abc import Iterable, Mapping
+
+from evgrade.domain.matches import Match
+from evgrade.domain.results import CitationOutcome
+from evgrade.pubmed.publication import pubmed_url
+from evgrade.reports.digest import Listed
+from evgrade.reports.word.document import Span
+from evgrade.reports.wording.studies import study_name
+from evgrade.wording import clipped
+
+References = Mapping[str, Match]  # a manuscript's, by the citation that stands for each
+Parts = list[str | Span]
+
+
+def row_name(item: Listed) -> str:
+    return f"Row {item.position + 1}"
+
+
+def wording_of(item: Listed) -> str:
+    return item.result.recommendation or item.result.question or item.result.id
+
+
+def cited_as(entry: CitationOutcome, references: References) -> Parts:
+    """Such as "Smith 2019 [12]", with its link and the manuscript's number."""
+    match = references.get(entry.citation)
+    if entry.pmid:
+        name = Span(study_name(entry), url=pubmed_url(entry.pmid))
+        return [name, f"\u00a0[{match.number}]"] if match else [name]
+    return [f"Reference {match.number}" if match else clipped(entry.citation, 120)]
+
+
+def all_cited_as(entries: Iterable[CitationOutcome], references: References) -> Parts:
+    return [part for entry in entries for part in ("; ", *cited_as(entry, references))][1:]

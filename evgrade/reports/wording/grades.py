@@ -1,0 +1,74 @@
+"""What a grade means, whose it is, and how far it can be trusted."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+
+from evgrade.domain.models import ModelCard
+from evgrade.domain.results import Driver, Result
+from evgrade.wording import counted
+
+MEANINGS = {
+    "A": "Consistent, good-quality, patient-oriented evidence",
+    "B": "Inconsistent or limited patient-oriented evidence",
+    "C": "Opinion, case series or disease-oriented evidence",
+    "ungradable": "No usable study",
+    "failed": "Not graded because of an error; can be retried",
+}
+CAUTION = "A grade is a second opinion for editors, not medical advice."
+METHOD = (
+    "Grades are modelled on the Strength of Recommendation Taxonomy (SORT; Ebell et al., Am Fam "
+    "Physician 2004;69:548-56). A study's design, size and quality are read automatically from its "
+    "PubMed record, not from its full text, unless a person has corrected them. They give its "
+    "level, of which 1 is the best of 3. The studies at the best level decide the grade by the "
+    "SORT rules; the model may depart from that grade, and the reason then says so. Retracted "
+    "papers and protocols are left out of the evidence. The recommendation's wording can raise a "
+    "flag, but the default model's grade rests on the citations alone. A person's grade outranks "
+    "the model's, which stays beside it."
+)
+
+
+def is_disputed(result: Result) -> bool:
+    return bool(result.grade) and result.claimed_grade not in (None, result.grade)
+
+
+def model_view(result: Result) -> str:
+    """Such as "B, 55%", or why there is no grade."""
+    if result.confidence is None:
+        return result.model_grade or str(result.status)
+    return f"{result.model_grade}, {result.confidence:.0%}"
+
+
+def persons_choice(result: Result) -> str:
+    """Such as "Ann chose C: the trial is too short"."""
+    chose = f"{result.labelled_by or 'A person'} chose {result.human_grade}"
+    return f"{chose}: {result.why}" if result.why else f"{chose}, and gave no reason."
+
+
+def leaning(driver: Driver) -> str:
+    return "towards A" if driver.effect > 0 else "towards C" if driver.effect < 0 else "no effect"
+
+
+def accuracy_note(card: ModelCard, items_by_model: Mapping[str, int]) -> str:
+    made = card.model.made
+    trained = f", trained on {counted(made.trained_on, 'graded item')}" if made.trained_on else ""
+    note = f"The grades were made by the model {card.model.name} (recipe {made.recipe}{trained}). "
+    if metrics := made.metrics:
+        note += (
+            f"Its measured accuracy is {metrics.accuracy:.1%} (95% interval "
+            f"{metrics.accuracy_low:.1%} to {metrics.accuracy_high:.1%}; "
+            f"{counted(metrics.items, 'item')}; {metrics.protocol}), where always answering B "
+            f"scores {metrics.always_b:.1%}. On other kinds of evidence it may differ."
+        )
+    else:
+        note += "This model's accuracy is unmeasured."
+    others = [
+        f"{name} graded {counted(count, 'item')}, to which these figures do not apply."
+        for name, count in items_by_model.items()
+        if name != card.model.name
+    ]
+    return " ".join(filter(None, (note, card.dated_figures, *others)))
+
+
+def moment(value: datetime) -> str:
+    value = value.astimezone(UTC)
+    return f"{value.day} {value:%B %Y, %H:%M} UTC"

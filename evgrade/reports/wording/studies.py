@@ -1,0 +1,96 @@
+"""How a cited study is named, and what became of it."""
+
+from collections.abc import Iterable
+
+from evgrade.appraisal.appraised import AppraisedRecord
+from evgrade.domain.results import CitationOutcome, CitationStatus, Result
+from evgrade.reports.wording.findings import worded_findings
+from evgrade.sort.levels import shortfalls, study_level
+
+
+def study_name(entry: CitationOutcome) -> str:
+    """Such as "Smith 2019", or else its PMID, or else the citation as it was written."""
+    return entry.author_year or (f"PMID {entry.pmid}" if entry.pmid else entry.citation)
+
+
+def named_with_pmid(entry: CitationOutcome) -> str:
+    """For where there can be no link."""
+    return f"{entry.author_year}, PMID {entry.pmid}" if entry.author_year else study_name(entry)
+
+
+def is_used(entry: CitationOutcome) -> bool:
+    return entry.status is CitationStatus.USED
+
+
+def is_appraised(entry: CitationOutcome) -> bool:
+    """Whether its findings bear on the grade, if only by excluding it."""
+    return entry.status in (CitationStatus.USED, CitationStatus.EXCLUDED)
+
+
+def deciding_first(citations: Iterable[CitationOutcome]) -> list[CitationOutcome]:
+    """Then the other evidence by level, then what was left out, with retractions first."""
+    return sorted(
+        citations,
+        key=lambda each: (
+            not each.deciding,
+            (each.level or 4) if is_used(each) else 5,
+            each.status is not CitationStatus.RETRACTED,
+        ),
+    )
+
+
+def citation_cause(entry: CitationOutcome) -> str:
+    """Why it was left out, or what to beware of."""
+    detail = entry.cause or entry.warning
+    status = entry.status.replace("_", " ")
+    if not detail or is_used(entry):
+        return detail or status
+    return f"{status}, {detail}" if "(" in detail else f"{status} ({detail})"
+
+
+def standing(entry: CitationOutcome) -> str:
+    """Such as "level 1, deciding" or "retracted"."""
+    if not is_used(entry):
+        return citation_cause(entry)
+    parts = (f"level {entry.level}" if entry.level else "used", entry.deciding and "deciding")
+    return ", ".join(part for part in (*parts, entry.warning) if part)
+
+
+def study_levels(result: Result, most: int) -> str:
+    """Such as "Smith 2019, PMID 123: level 1, deciding; ...", with the deciding studies first."""
+    used = [each for each in result.citations if each.level and is_used(each)]
+    used.sort(key=lambda each: (not each.deciding, each.level))
+    named = [
+        f"{named_with_pmid(each)}: level {each.level}{', deciding' if each.deciding else ''}"
+        for each in used[:most]
+    ]
+    return "; ".join(named) + (f"; and {len(used) - most:,} more" if len(used) > most else "")
+
+
+def limits_of(record: AppraisedRecord) -> list[str]:
+    """Why it is not level 1. Nothing if its level was given by a person or by earlier rules."""
+    appraisal = record.appraisal
+    if "person" in appraisal.support.get("level", {}) or study_level(appraisal) != appraisal.level:
+        return []
+    return list(map(str, shortfalls(appraisal)))
+
+
+def quality_of(record: AppraisedRecord) -> str:
+    """Such as "Strengths: blinded. Limits: small sample. Not reported: concealment"."""
+    findings = worded_findings(record)
+    strengths = [each.words for each in findings if each.tone == "for"]
+    limits = limits_of(record) or [each.words for each in findings if each.tone == "against"]
+    unreported = [
+        each.words.removesuffix(" not reported") for each in findings if each.tone == "unknown"
+    ]
+    parts = {"Strengths": strengths, "Limits": limits, "Not reported": unreported}
+    return " ".join(f"{label}: {', '.join(words)}." for label, words in parts.items() if words)
+
+
+def corrections_of(record: AppraisedRecord) -> list[str]:
+    """Such as "not blinded (corrected by Ann...)"."""
+    return [
+        f"{each.words} (corrected by {each.quote or 'a person'})"
+        for each in worded_findings(record)
+        if each.by_person
+    ]

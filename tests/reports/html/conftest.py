@@ -1,0 +1,40 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from evgrade.reports.digest import digest_results
+from evgrade.reports.html.report import write_report
+from tests.reports.invented import cover, load_studies
+
+QUIET = "gpu quic background-networking component-update sync"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=["--no-first-run", *(f"--disable-{name}" for name in QUIET.split())],
+        )
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open a report, and afterwards check that it asked for nothing and broke no policy."""
+    page, complaints, requests = browser.new_page(has_touch=True), [], []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(error))
+    page.on("request", lambda request: requests.append(request.url))
+    path = tmp_path / "report.html"
+
+    def open_report(results, **model):
+        write_report(path, cover(**model), digest_results(results, load_studies))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_report
+    page.close()
+    assert (complaints, requests) == ([], [path.as_uri()])
