@@ -35,7 +35,7 @@ def _warned(words: str) -> Callable[[CitationOutcome], bool]:
     return lambda entry: words in (entry.warning or "")
 
 
-_MEANINGS = {
+MEANINGS = {
     ReviewCause.CLOSE_CALL: "Another grade is nearly as likely.",
     ReviewCause.MODEL_AND_RULES_DISAGREE: "The SORT rules alone give another grade.",
     ReviewCause.CLAIM_DISPUTED: "The grade differs from the one claimed.",
@@ -82,7 +82,7 @@ def item_flags(result: Result) -> list[Flag]:
         _flag(
             cause,
             "bad" if cause in _GRAVE else "warn",
-            _MEANINGS.get(cause, ""),
+            MEANINGS.get(cause, ""),
             list(filter(_ABOUT[cause], result.citations)) if cause in _ABOUT else [],
         )
         for cause in sorted(causes, key=lambda cause: cause not in _GRAVE)
