@@ -1,46 +1,70 @@
-"""A throw-away database with real records in it, and items that cite them."""
+"""Databases with real records in them, and items that cite them."""
 
-import json
 import random
-import sys
 from array import array
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from benchmarks.timing import EVGRADE, Measured, measure
+from benchmarks import installations
+from benchmarks.installations import PEERS, Installation
+from benchmarks.timing import Measured, announce
 
-PEERS = Path(".venv-peers")
+Row = tuple[str, str, str, str, str]  # work, ours, theirs, ratio, target
+ITEMS = 100_000
+_RUNS = 3
 
 
 class Bench:
-    """Each part is made when a row first needs it."""
+    """Each part is made when a row first needs it. `cleanup` stops the databases."""
 
-    def __init__(self, folder: Path, corpus: Path) -> None:
-        self.folder, self.corpus = folder, corpus
+    def __init__(self, folder: Path, corpus: Path, cleanup: ExitStack) -> None:
+        self.folder, self.corpus, self._cleanup = folder, corpus, cleanup
         self.records = next(PEERS.glob("lib/*/site-packages/data/pubmed21n1298.xml.gz"))
-        measure(*EVGRADE, "models", "list")
+        self.ours = self._started(installations.checkout(folder))
+        self._jobs = 0
+
+    @cached_property
+    def release(self) -> Installation:
+        """With the records stored and appraised."""
+        release = self._started(installations.release(self.folder))
+        announce("The release imports and appraises the records")
+        release.evgrade("import", self.records)
+        release.step("appraise")
+        return release
 
     @cached_property
     def imported(self) -> Measured:
-        return measure(*EVGRADE, "import", self.records)
+        announce("Importing the records")
+        return self.ours.evgrade("import", self.records)
 
     @cached_property
     def appraised(self) -> tuple[Measured, dict[str, Any]]:
         _ = self.imported
-        return self.step("appraise")
+        announce("Appraising the records")
+        return self.ours.step("appraise")
 
     @cached_property
-    def graded(self) -> Measured:
-        return self.grade(100_000)
+    def graded(self) -> tuple[Measured, Measured]:
+        """The median runs of ours and of the release, which take turns."""
+        both = self.ours, self.release
+        runs = [[self.grade(each, ITEMS) for each in both] for _ in range(_RUNS)]
+        ours, released = (sorted(each)[_RUNS // 2] for each in zip(*runs, strict=True))
+        return ours, released
 
     @cached_property
-    def graded_million(self) -> Measured:
-        return self.grade(1_000_000)
+    def graded_tenfold(self) -> Measured:
+        return self.grade(self.ours, 10 * ITEMS)
 
-    def grade(self, count: int) -> Measured:
-        out = self.folder / "results.jsonl"
-        return measure(*EVGRADE, "grade", self.items(count), "--offline", "-o", out)
+    def grade(self, installation: Installation, count: int) -> Measured:
+        items, out = self.items(count), self.folder / "results.jsonl"
+        announce(f"Grading {count:,} items with {installation.name}")
+        return installation.evgrade("grade", items, *self.as_new_items(), "-o", out)
+
+    def as_new_items(self) -> tuple[str, ...]:
+        self._jobs += 1
+        return "--offline", "--collection", f"run {self._jobs}"
 
     def items(self, count: int) -> Path:
         """Distinct items of 1 to 8 PMIDs, as far as there are enough records for single ones."""
@@ -55,10 +79,15 @@ class Bench:
                     print(f"item-{number}", *cited, file=file)
         return path
 
-    def step(self, name: str, *arguments: Path) -> tuple[Measured, dict[str, Any]]:
-        measured = measure(sys.executable, "-m", "benchmarks.steps", name, *arguments)
-        return measured, json.loads(measured.out)
+    def _started(self, installation: Installation) -> Installation:
+        self._cleanup.callback(installation.evgrade, "db", "stop")
+        installation.evgrade("models", "list")
+        return installation
 
-    def sql(self, query: str) -> list[dict[str, Any]]:
-        lines = measure(*EVGRADE, "sql", query, "--format", "jsonl").out.splitlines()
-        return [json.loads(line) for line in lines]
+
+def cost(measured: Measured, digits: int = 1) -> str:
+    return f"{measured.seconds:.{digits}f} s, {measured.megabytes:.0f} MB"
+
+
+def verdict(target: str, met: bool) -> str:
+    return f"{target}: {'met' if met else 'MISSED'}"

@@ -1,22 +1,23 @@
-"""Measure evgrade beside its peers in one run: `make benchmark`."""
+"""Measure evgrade beside its peers and its release in one run: `make benchmark`."""
 
 import argparse
 import os
 import platform
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks import scale, speed
+from benchmarks import grading, scale, speed
 from benchmarks.bench import Bench
-from benchmarks.timing import EVGRADE, measure
 
 ROWS = {
     "import": speed.importing,
     "appraise": speed.appraising,
-    "grade": speed.grading,
+    "grade": grading.in_foreground,
+    "million": grading.tenfold,
+    "mix": grading.grade_mix,
     "one": speed.one_item,
-    "workers": speed.workers,
-    "million": speed.million,
+    "workers": grading.workers,
 }
 NOTES = {"database": scale.database, "limits": scale.limits}
 
@@ -35,23 +36,17 @@ def main() -> None:
             "folder. Run `make benchmark CORPUS=FOLDER`, or name other parts in ROWS."
         )
 
-    for name in [name for name in os.environ if name.startswith("EVGRADE_")]:
-        del os.environ[name]
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(EVGRADE_HOME=folder, OPENBLAS_NUM_THREADS="1")
-        os.environ["EVGRADE_ENTREZ_URL"] = "http://127.0.0.1:9"  # nothing here may ask NCBI
-        try:
-            _report(Bench(Path(folder), arguments.corpus), parts)
-        finally:
-            measure(*EVGRADE, "db", "stop")
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
+        Path(folder).chmod(0o711)  # under root, PostgreSQL runs as another account
+        _report(Bench(Path(folder), arguments.corpus, cleanup), parts)
 
 
 def _report(bench: Bench, parts: list[str]) -> None:
-    server = bench.sql("SHOW server_version")[0]["server_version"].split()[0]
+    server = bench.ours.sql("SHOW server_version")[0]["server_version"].split()[0]
     print(f"{os.cpu_count()} cores, Python {platform.python_version()}, PostgreSQL {server}\n")
     print("| Work | evgrade | Compared with | Ratio | Target |\n|---|---|---|---|---|", flush=True)
-    for row in (ROWS[part] for part in parts if part in ROWS):
-        print("|", " | ".join(row(bench)), "|", flush=True)
+    for row in (row for part in parts if part in ROWS for row in ROWS[part](bench)):
+        print("|", " | ".join(row), "|", flush=True)
     for notes in (NOTES[part] for part in parts if part in NOTES):
         print("", *(f"- {line}" for line in notes(bench)), sep="\n", flush=True)
 

@@ -5,20 +5,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchmarks.bench import Bench
-from benchmarks.timing import EVGRADE, measure
 
 _ALL_OF_PUBMED = 40_000_000
 
 
 def database(bench: Bench) -> Iterator[str]:
-    _ = bench.graded_million
+    _ = bench.graded_tenfold
     lookup = _plan(bench, "SELECT * FROM reporting.current_grades WHERE item_id = 'item-765432'")
     scanned = _scanned(lookup["Plan"]) & {"items", "predictions", "job_items", "item_revisions"}
     how = f"SCANNING {', '.join(sorted(scanned))}" if scanned else "by index"
     yield f"One item in reporting.current_grades: {lookup['Execution Time']:.2f} ms, {how}"
-    mix = _plan(bench, "SELECT * FROM reporting.grade_mix")["Execution Time"] / 1000
-    yield f"reporting.grade_mix over {_count(bench, 'items'):,} items: {mix:.1f} s"
-    record = _bytes_each(bench, "publications", "publication_revisions")
+    record = _bytes_each(bench, "publications", "publication_revisions", "publication_details")
     analysis = _bytes_each(bench, "analyses", "feature_vectors")
     yield f"A publication: {record:,.0f} bytes, and {analysis:,.0f} more once appraised"
     yield (
@@ -26,7 +23,7 @@ def database(bench: Bench) -> Iterator[str]:
         f"and {analysis * _ALL_OF_PUBMED / 1e9:.0f} GB more if all were appraised"
     )
     prediction = _bytes_each(bench, "predictions", "job_items")
-    item = _bytes_each(bench, "items", "item_revisions")
+    item = _bytes_each(bench, "items", "item_revisions", "item_states")
     yield f"A prediction: {prediction:,.0f} bytes with its job's input; an item: {item:,.0f}"
 
 
@@ -48,14 +45,15 @@ def limits(bench: Bench) -> Iterator[str]:
         "Nested XML entities": ("import", entities),
         "An item with a million PMIDs": ("grade", wide, "--offline"),
     }.items():
-        tried = measure(*EVGRADE, *arguments, capped=True)
+        tried = bench.ours.evgrade(*arguments, capped=True)
         message = tried.err.strip().replace(f"{bench.folder}/", "")
         fate = "refused" if tried.code == 2 and message.startswith("Error: ") else "NOT REFUSED"
         yield f"{name}: {fate} in {tried.seconds:.1f} s, {tried.megabytes:.0f} MB. {message}"
 
 
 def _plan(bench: Bench, query: str) -> dict[str, Any]:
-    return bench.sql(f"EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) {query}")[0]["QUERY PLAN"][0]
+    rows = bench.ours.sql(f"EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) {query}")
+    return rows[0]["QUERY PLAN"][0]
 
 
 def _scanned(node: dict[str, Any]) -> set[str]:
@@ -63,10 +61,6 @@ def _scanned(node: dict[str, Any]) -> set[str]:
     return own.union(*map(_scanned, node.get("Plans", ())))
 
 
-def _count(bench: Bench, table: str) -> int:
-    return bench.sql(f"SELECT count(*) FROM {table}")[0]["count"]
-
-
-def _bytes_each(bench: Bench, counted: str, beside: str) -> float:
-    size = f"pg_total_relation_size('{counted}') + pg_total_relation_size('{beside}')"
-    return bench.sql(f"SELECT {size} AS size")[0]["size"] / _count(bench, counted)
+def _bytes_each(bench: Bench, counted: str, *beside: str) -> float:
+    size = " + ".join(f"pg_total_relation_size('{table}')" for table in (counted, *beside))
+    return bench.ours.sql(f"SELECT {size} AS size")[0]["size"] / bench.ours.count(counted)

@@ -6,10 +6,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 EVGRADE = (sys.executable, "-m", "evgrade")
+_BEGAN = time.monotonic()
 
 
 class Measured(NamedTuple):
@@ -18,25 +20,43 @@ class Measured(NamedTuple):
     code: int
     out: str
     err: str
+    cores: float  # that the whole machine kept busy meanwhile, on average
 
 
-def measure(*command: str | Path | int, capped: bool = False) -> Measured:
+def announce(doing: str) -> None:
+    minutes, seconds = divmod(round(time.monotonic() - _BEGAN), 60)
+    print(f"[{minutes}:{seconds:02}] {doing}", file=sys.stderr, flush=True)
+
+
+def busy_seconds() -> float:
+    """The whole machine's processor time, since PostgreSQL is no child of ours. Linux only."""
+    user, nice, system = map(int, Path("/proc/stat").read_text().split(maxsplit=4)[1:4])
+    return (user + nice + system) / os.sysconf("SC_CLK_TCK")
+
+
+def measure(
+    *command: str | Path | int, capped: bool = False, environment: Mapping[str, str] | None = None
+) -> Measured:
     """A child's peak starts at its parent's, so the caller must stay small.
 
     `capped` limits memory and processor time, and lets the command fail.
     """
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        started = time.perf_counter()
+        started, busy = time.perf_counter(), busy_seconds()
         with subprocess.Popen(
-            list(map(str, command)), stdout=out, stderr=err, preexec_fn=_cap if capped else None
+            list(map(str, command)),
+            stdout=out,
+            stderr=err,
+            env=environment,
+            preexec_fn=_cap if capped else None,
         ) as process:
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = code = os.waitstatus_to_exitcode(status)
         seconds = time.perf_counter() - started
         out.seek(0)
         err.seek(0)
-        per_megabyte = 2**20 if sys.platform == "darwin" else 2**10
-        measured = Measured(seconds, usage.ru_maxrss / per_megabyte, code, out.read(), err.read())
+        cores = (busy_seconds() - busy) / seconds
+        measured = Measured(seconds, usage.ru_maxrss / 1024, code, out.read(), err.read(), cores)
     if code and not capped:
         raise SystemExit(f"{command} failed:\n{measured.err}")
     return measured
