@@ -34,6 +34,7 @@ class Study:
     vectors: Mapping[str, Counts]  # by versioned feature set, such as "ngrams@1"
     publication: Publication | None = None
     sentences: tuple[Sentence, ...] = ()
+    untagged: Appraisal | None = None  # without NLM's tags, if the packaged finders are not to say
 
 
 @dataclass(frozen=True, slots=True)
