@@ -1,7 +1,7 @@
 """Making jobs, from users' input or from stored items."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
@@ -56,6 +56,7 @@ class Submission:
     model: str | None = None
     leave_ncbi_to_workers: bool = False  # for a caller who cannot wait while references are matched
     answers: Mapping[str, Match] = field(default_factory=dict)  # NCBI's, by the reference's text
+    with_job: Callable[[Connection, int], None] | None = None  # stores more in its transaction
 
 
 def file_or_citations(arguments: Sequence[str]) -> Path | TypedCitations:
@@ -99,6 +100,8 @@ def submit(
         saving = stored_items.Saving.TRIED if mode.trial else stored_items.Saving.SUBMITTED
         saved = stored_items.save(connection, collection_id, _counted(items, progress), saving)
         job_id = _job_of_incoming(workspace, connection, collection_id, model, mode)
+        if submission.with_job:
+            submission.with_job(connection, job_id)
         matcher.keep(connection, job_id)
         if matcher.outage and foreground:  # or the job would wait as long again
             jobs.record_fetch(connection, job_id, MAX_FETCH_FAILURES, str(matcher.outage), 0)
