@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from evgrade.cli import (
+    accounts,
     database,
     findings,
     grading,
@@ -61,8 +62,13 @@ _PANELS: dict[str, dict[str, Any]] = {
         "models": models.app,
         "tagger": tagging.tagger_app,
     },
+    "People": {
+        "users": accounts.users_app,
+        "tokens": accounts.tokens_app,
+    },
     "Service and database": {
         "serve": service.serve,
+        "web": service.web,
         "worker": service.worker,
         "scheduler": service.scheduler,
         "nightly": service.nightly,
