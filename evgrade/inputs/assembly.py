@@ -34,7 +34,7 @@ def citations_of(entry: Entry, problems: Problems, *, warn: bool = True) -> tupl
         if cited.lower() not in NO_VALUE:
             problems.error(line, str(error), error.remedy)
         return ()
-    if warn and (":" in cited or "." in cited or "MC" in cited):
+    if warn and entry.written is None and (":" in cited or "." in cited or "MC" in cited):
         for text, pmid, doi in citations:
             if not pmid and not doi:
                 problems.warn(

@@ -15,12 +15,10 @@ class Entry(NamedTuple):
     question: str = ""
     recommendation: str = ""
     extra: dict[str, str] = {}  # noqa: RUF012 (never changed)
-    rating: str = (
-        ""  # A, B or C from a column that is the claimed grade only if it agrees with itself
-    )
-    written: dict[str, WrittenReference] | None = (
-        None  # to be matched, by their spelling in `cited`
-    )
+    # A, B or C from a column that is the claimed grade only if it agrees with itself.
+    rating: str = ""
+    # To be matched, by their spelling in `cited`. Empty once a matcher has reported on them all.
+    written: dict[str, WrittenReference] | None = None
 
 
 # Takes all the fields as one tuple. Three times as quick as Entry(), and there may be millions.

@@ -28,7 +28,8 @@ def grouped(
             if run > limits.CITATIONS_PER_ITEM:
                 raise _too_many_rows(entry, problems)
             previous = code
-            end += spool.write(marshal.dumps((*entry[:-1], None)))  # it takes only plain values
+            plain = (*entry[:-1], None if entry.written else entry.written)  # all that it takes
+            end += spool.write(marshal.dumps(plain))
             hashes.append(code)
             offsets.append(end)
         following, is_first = _chains(hashes)

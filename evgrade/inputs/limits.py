@@ -1,4 +1,4 @@
-"""How much an input may hold. docs/input-formats.md states the same figures."""
+"""How much an input may hold. The manual states the same figures."""
 
 MEGABYTE = 1024 * 1024
 

@@ -64,6 +64,10 @@ def _matched(entries: Sequence[Entry], match: Match) -> Iterator[Entry]:
         return cell_of_reference(answer) if answer.pmid or answer.doi else cell
 
     for entry in entries:
+        reported = False
         if entry.written and (citations := try_citations(entry.cited)):
+            reported = match is not as_written and all(
+                one.pmid or one.doi or spelled(one) in entry.written for one in citations
+            )
             entry = entry._replace(cited="; ".join(spelling(one, entry) for one in citations))
-        yield entry._replace(written=None)
+        yield entry._replace(written={} if reported else None)
