@@ -7,6 +7,7 @@ from evgrade.api.database import import_records, query
 from evgrade.api.findings import list_findings, set_finding, withdraw_finding
 from evgrade.api.grading import grade, results, submit, wait
 from evgrade.api.matching import match, settle_reference, unsettle_reference
+from evgrade.api.reports import report, studies
 from evgrade.api.review import set_label, withdraw_label
 from evgrade.api.suggesting import suggest
 from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
@@ -21,10 +22,12 @@ __all__ = [
     "list_findings",
     "match",
     "query",
+    "report",
     "results",
     "set_finding",
     "set_label",
     "settle_reference",
+    "studies",
     "submit",
     "suggest",
     "unsettle_reference",

@@ -13,7 +13,6 @@ from evgrade.cli.common import (
     Offline,
     Out,
     Records,
-    check_writable,
     output_format,
     text_option,
     workspace,
@@ -23,7 +22,6 @@ from evgrade.cli.jobs import finish, get_job
 from evgrade.cli.tally import Tally
 from evgrade.domain.errors import InputError
 from evgrade.domain.jobs import Job
-from evgrade.wording import counted
 
 if TYPE_CHECKING:
     from evgrade.services.grading.submission import Given
@@ -95,22 +93,6 @@ def results(job: JobId, format: Format = None, out: Out = None) -> None:
     format = output_format(format, out)
     with workspace() as opened:
         _print_results(opened, get_job(opened, job), format, out)
-
-
-def report(
-    job: JobId,
-    out: Annotated[Path, typer.Option("--output", "-o", help="The HTML file to write.")],
-) -> None:
-    """Write a job's report as one self-contained HTML file."""
-    from evgrade.services.grading.reporting import write_report
-
-    check_writable(out)
-    with workspace() as opened:
-        found = get_job(opened, job)
-        if pending := found.pending:
-            say(f"Job {job} is not finished: the report lacks {counted(pending, 'item')}.")
-        write_report(opened, found, out)
-    say(f"Wrote {out}.")
 
 
 def regrade(
