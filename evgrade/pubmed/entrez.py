@@ -13,6 +13,7 @@ from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.pubmed.entrez_replies import PassingFault, fetched_records, retry_after, search_hits
 from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.standing import NOTICE_TYPES
 from evgrade.pubmed.streams import MEGABYTE
 
 BATCH_SIZE = 200
@@ -68,7 +69,7 @@ class EntrezClient:
         return self._fetch(_batch(pmids, BATCH_SIZE), time.monotonic() + self._patience)
 
     def resolve_dois(self, dois: Iterable[str]) -> dict[str, Publication]:
-        """For at most DOI_BATCH_SIZE DOIs, the record that alone carries each as its own."""
+        """For at most DOI_BATCH_SIZE DOIs, the record that alone carries each, errata aside."""
         wanted = _batch((doi.lower() for doi in dois), DOI_BATCH_SIZE)
         return self._resolve(wanted, time.monotonic() + self._patience) if wanted else {}
 
@@ -98,6 +99,9 @@ class EntrezClient:
         carriers = defaultdict(list)
         for publication in self._fetch(list(dict.fromkeys(hits)), deadline):
             carriers[publication.doi].append(publication)
+        for doi, sharing in carriers.items():
+            papers = [one for one in sharing if NOTICE_TYPES.isdisjoint(one.publication_types)]
+            carriers[doi] = papers or sharing
         return {doi: carriers[doi][0] for doi in dois if len(carriers[doi]) == 1}
 
     def _ask(self, utility: str, form: Form, read: Callable[[bytes], T], deadline: float) -> T:

@@ -4,6 +4,10 @@ import re
 
 from evgrade.pubmed.publication import Publication
 
+# Publishers sometimes give such a notice the DOI of the paper that it is about.
+NOTICE_TYPES = frozenset(
+    {"Published Erratum", "Retraction of Publication", "Retraction Notice", "Expression of Concern"}
+)
 _PREPRINT_SERVER = re.compile(
     r"(\w*rxiv|research square|res sq|ssrn|preprints(\.org)?|peerj preprints?)( ?:.*)?", re.I
 )

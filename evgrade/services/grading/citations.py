@@ -46,6 +46,9 @@ class CitedRecords:
         citations = [citation for citations in cited for citation in citations]
         dois = {doi for _, pmid, doi in citations if doi and not pmid}
         self._pmid_of_doi = lookups.look_up_dois(connection, dois)
+        self._sharers = lookups.papers_with_dois(
+            connection, [doi for doi, pmid in self._pmid_of_doi.items() if not pmid]
+        )
         pmids = {pmid for _, pmid, _ in citations if pmid}
         pmids.update(pmid for pmid in self._pmid_of_doi.values() if pmid)
         self._known = publications.look_up(connection, pmids)
@@ -125,6 +128,9 @@ class CitedRecords:
         if not pmid and not doi:
             return self._unmatched.outcome(text, offline=offline)
         status = CitationStatus.NOT_FOUND if pmid else CitationStatus.UNRESOLVED
+        if not pmid and (sharers := self._sharers.get(doi or "")):
+            cause = f"several records have this DOI: PMIDs {', '.join(map(str, sharers[:5]))}"
+            return CitationOutcome(text, pmid, status, cause=cause)
         if not pmid and doi not in self.unknown_dois:
             return CitationOutcome(text, pmid, status)
         if offline:

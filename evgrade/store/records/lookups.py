@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, Engine
 
+from evgrade.pubmed.standing import NOTICE_TYPES
 from evgrade.store.database import await_row, numbers, run
 from evgrade.store.records.publications import ABSENCE_LASTS, IS_UNKNOWN
 
@@ -87,14 +88,29 @@ def look_up_dois(connection: Connection, dois: Collection[str]) -> dict[str, int
         f"SELECT doi, pmid FROM doi_lookups WHERE doi = ANY(:dois) AND NOT {_DOI_IS_UNKNOWN}",
         dois=list(dois),
     )
-    stored = run(
+    stored = {
+        doi: pmids[0] if len(pmids) == 1 else None
+        for doi, pmids in papers_with_dois(connection, dois).items()
+    }
+    return {row[0]: row[1] for row in answered} | stored
+
+
+def papers_with_dois(connection: Connection, dois: Collection[str]) -> dict[str, list[int]]:
+    """The stored records that carry each. An erratum counts only if no paper does."""
+    if not dois:
+        return {}
+    rows = run(
         connection,
-        """SELECT lower(r.doi), CASE WHEN count(*) = 1 THEN min(p.pmid) END
+        """SELECT lower(r.doi), coalesce(
+            array_agg(p.pmid ORDER BY p.pmid)
+                FILTER (WHERE NOT r.publication_types && CAST(:notices AS text[])),
+            array_agg(p.pmid ORDER BY p.pmid))
         FROM publication_revisions r JOIN publications p ON (p.pmid, p.revision_id) = (r.pmid, r.id)
         WHERE lower(r.doi) = ANY(:dois) AND p.state <> 'deleted' GROUP BY 1""",
         dois=list(dois),
+        notices=list(NOTICE_TYPES),
     )
-    return {row[0]: row[1] for row in (*answered, *stored)}
+    return {row[0]: row[1] for row in rows}
 
 
 def stale_pmids(connection: Connection, days: float, limit: int) -> list[int]:
