@@ -1,7 +1,8 @@
 """CSV and xlsx files in which a user's text stays text."""
 
 import csv
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,17 @@ from evgrade.domain.errors import EvgradeError
 from evgrade.domain.grades import GRADES
 from evgrade.inputs.tables import FORMULA_START
 from evgrade.reports.output import replacing, text_output
+from evgrade.reports.spooling import spooled
 from evgrade.reports.values import as_text, is_number
 
 _PLAIN_TYPES = (int, float, type(None))
 _SHEET_ROWS = 1_048_576
+_SHEET_LINKS = 65_530
 _CELL_CHARACTERS = 32_767
+_PUBMED_LINK = re.compile(r"https://pubmed\.ncbi\.nlm\.nih\.gov/[0-9]{1,10}/")
 _WIDE_COLUMNS = {"question", "recommendation", "reason", "title", "why", "flags", "review_causes"}
+_WIDE_COLUMNS |= {"drivers", "studies", "population", "intervention", "outcome", "quality"}
+_WIDE_COLUMNS |= {"corrections", "url"}
 
 
 def write_csv(rows: Iterable[Sequence[Any]], columns: Sequence[str], out: Path | None) -> None:
@@ -40,6 +46,45 @@ def _guarded(value: Any) -> str:
 
 
 def write_xlsx(rows: Iterable[Sequence[Any]], columns: Sequence[str], out: Path) -> None:
+    """A text too long for a cell runs on in further columns: `pmids` in `pmids_2`, and so on."""
+    further: dict[tuple[int, int], None] = {}
+    with spooled(_cells(row, count, further) for count, row in enumerate(rows, 1)) as cells:
+        _write_sheet(cells, [*columns, *(f"{columns[at]}_{part}" for at, part in further)], out)
+
+
+def _cells(row: Sequence[Any], count: int, further: dict[tuple[int, int], None]) -> list[Any]:
+    """Numbers and texts. `further` collects each column and part that needs another column."""
+    if count >= _SHEET_ROWS:
+        raise EvgradeError(f"A sheet holds {_SHEET_ROWS:,} rows. Use --format csv.")
+    cells: list[Any] = []
+    rest = {}
+    for at, value in enumerate(row):
+        if is_number(value) and abs(value) < 10**15:
+            cells.append(float(value))
+        elif len(text := str(as_text(value))) <= _CELL_CHARACTERS:
+            cells.append(text)
+        else:
+            first, *others = _parts(text)
+            cells.append(first)
+            rest |= {(at, part): other for part, other in enumerate(others, 2)}
+    if rest:
+        further.update(dict.fromkeys(rest))
+        cells += (rest.get(key, "") for key in further)
+    return cells
+
+
+def _parts(text: str) -> Iterator[str]:
+    """A list is cut between its entries, where the "; " is dropped."""
+    start = 0
+    while len(text) - start > _CELL_CHARACTERS:
+        end = start + _CELL_CHARACTERS
+        between = text.rfind("; ", start + 1, end)
+        yield text[start : end if between < 0 else between]
+        start = end if between < 0 else between + 2
+    yield text[start:]
+
+
+def _write_sheet(rows: Iterable[Sequence[float | str]], columns: Sequence[str], out: Path) -> None:
     import xlsxwriter  # slow to import, and seldom needed
 
     with (
@@ -50,22 +95,19 @@ def write_xlsx(rows: Iterable[Sequence[Any]], columns: Sequence[str], out: Path)
         sheet = book.add_worksheet("evgrade")
         formats = _lay_out(book, sheet, columns)
         numbers = book.add_format({"valign": "top"})
+        links = book.add_format({"valign": "top", "hyperlink": True})
+        linked = columns.index("url") if "url" in columns else None
         count = 0
         for count, row in enumerate(rows, 1):
-            if count >= _SHEET_ROWS:
-                raise EvgradeError(f"A sheet holds {_SHEET_ROWS:,} rows. Use --format csv.")
             for at, value in enumerate(row):
-                if is_number(value) and abs(value) < 10**15:
+                if not isinstance(value, str):
                     sheet.write_number(count, at, value, numbers)
-                elif text := as_text(value):
-                    if len(text) > _CELL_CHARACTERS:
-                        raise EvgradeError(
-                            f"Row {count + 1}, column {columns[at]!r} is longer than the "
-                            f"{_CELL_CHARACTERS:,} characters of an xlsx cell. Use --format csv."
-                        )
-                    if text.startswith("<r>") and text.endswith("</r>"):
-                        text += " "  # XlsxWriter would take it for ready-made markup
-                    sheet.write_string(count, at, text, formats[at])
+                elif at == linked and count <= _SHEET_LINKS and _PUBMED_LINK.fullmatch(value):
+                    sheet.write_url(count, at, value, links)
+                elif value:
+                    # XlsxWriter would take such a text for ready-made markup.
+                    markup = value.startswith("<r>") and value.endswith("</r>")
+                    sheet.write_string(count, at, f"{value} " if markup else value, formats[at])
         sheet.autofilter(0, 0, count, max(len(columns) - 1, 0))
         if count and "decision" in columns:
             at = columns.index("decision")

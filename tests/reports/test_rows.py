@@ -6,7 +6,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evgrade.domain.errors import EvgradeError, InputError
@@ -98,3 +98,16 @@ def test_a_review_workbook_offers_the_grades_and_keeps_ids_as_text(tmp_path):
     (choice,) = sheet.data_validations.dataValidation
     assert (str(choice.sqref), choice.formula1) == ("B2", '"A,B,C"')
     assert (sheet["A2"].value, sheet["A2"].number_format) == ("00004", "@")
+
+
+@given(st.lists(st.sampled_from(["", "1", "x" * 20_000, "y" * 70_000]), max_size=4))
+@settings(max_examples=10)
+def test_a_text_too_long_for_a_cell_runs_on_in_further_columns(tmp_path_factory, entries):
+    out, text = tmp_path_factory.getbasetemp() / "long.xlsx", "; ".join(entries)
+    write_rows([{"a": "z" * 40_000}, {"a": 1, "b": text}], ["a", "b"], "xlsx", out)
+    header, first, second = openpyxl.load_workbook(out).active.values
+    assert header == ("a", "b", "a_2", *(f"b_{part}" for part in range(2, len(header) - 1)))
+    assert (first[0] + first[2], second[0], second[2]) == ("z" * 40_000, 1, None)
+    parts = [part or "" for part in (second[1], *second[3:])]
+    assert max(map(len, parts)) <= 32_767
+    assert "".join(parts).replace("; ", "") == "".join(entries)

@@ -15,6 +15,7 @@ from evgrade.reports.terminal import (
     wrapped,
 )
 from evgrade.reports.wording.flags import citation_flags
+from evgrade.reports.wording.grades import persons_choice
 from evgrade.reports.wording.studies import study_levels
 
 _RED, _YELLOW = "31", "33"
@@ -23,6 +24,7 @@ _HEADINGS = ("id", "grade", "cited")
 _WIDTH_OFF_A_TERMINAL = 100
 _NARROWEST_REASON = 36
 _MOST_STUDIES = 3
+_SHORT_LINK = "https://pubmed.gov/{}".format
 
 
 def print_results(results: Iterable[Result], screen: Screen) -> None:
@@ -75,12 +77,11 @@ def _notes(result: Result) -> list[tuple[str, str, str]]:
     """The mark, text and style of each thing to say about an item."""
     notes = [("", result.reason, ""), ("! ", result.error, _RED)]
     if result.human_grade:
-        person = ": ".join(filter(None, (f"by {result.labelled_by}", result.why)))
         notes[0] = ("- ", f"model: {_model_verdict(result)}. {result.reason or ''}", DIM)
-        notes.insert(0, ("", person, ""))
+        notes.insert(0, ("", persons_choice(result), ""))
     if result.rules_grade not in (None, result.grade):
         notes.append(("- ", f"rules: {result.rules_grade}", DIM))
-    notes.append(("- ", study_levels(result, _MOST_STUDIES), DIM))
+    notes += (("- ", study, DIM) for study in study_levels(result, _MOST_STUDIES, _SHORT_LINK))
     if result.claimed_grade and result.grade not in (None, result.claimed_grade):
         notes.append(("- ", f"claimed: {result.claimed_grade}", DIM))
     for flag in citation_flags(result):

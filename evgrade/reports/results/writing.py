@@ -1,24 +1,22 @@
 """A job's results, in any output format."""
 
-import marshal
-import tempfile
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from evgrade.domain.results import Result
 from evgrade.inputs.citations import citations_cell
 from evgrade.inputs.columns import RESULT_COLUMNS, is_reserved
+from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.fields import result_fields
 from evgrade.reports.output import text_output
 from evgrade.reports.results.table import print_results
 from evgrade.reports.rows import format_for, write_cells, write_json_lines
+from evgrade.reports.spooling import spooled
 from evgrade.reports.terminal import Screen
 from evgrade.reports.wording.flags import citation_flags
 from evgrade.reports.wording.studies import study_levels
 
-_BATCH = 1_000
 _MOST_STUDIES = 100  # in one cell; the evidence table has a row for each
 
 
@@ -31,24 +29,16 @@ def write_results(results: Iterable[Result], format: str, out: Path | None) -> N
         with text_output(out) as stream:
             print_results(results, Screen(stream))
     else:
-        _write_flat(iter(results), format, out)
+        _write_flat(results, format, out)
 
 
-def _write_flat(results: Iterator[Result], format: str, out: Path | None) -> None:
-    """The header needs every item's own columns, so the rows wait in a temporary file."""
+def _write_flat(results: Iterable[Result], format: str, out: Path | None) -> None:
     own: dict[str, None] = {}
-    sizes = []
-    with tempfile.TemporaryFile() as spool:
-        while batch := [_flat(result, own) for result in islice(results, _BATCH)]:
-            sizes.append(spool.write(marshal.dumps(batch)))
-        spool.seek(0)
+    with spooled(_flat(result, own) for result in results) as rows:
         columns = [*RESULT_COLUMNS, *(f"extra_{n}" if is_reserved(n) else n for n in own)]
-        rows = (
-            row + [None] * (len(columns) - len(row))
-            for size in sizes
-            for row in marshal.loads(spool.read(size))
+        write_cells(
+            (row + [None] * (len(columns) - len(row)) for row in rows), columns, format, out
         )
-        write_cells(rows, columns, format, out)
 
 
 def _flat(result: Result, own: dict[str, None]) -> list[Any]:
@@ -75,7 +65,7 @@ def _flat(result: Result, own: dict[str, None]) -> list[Any]:
         result.appraiser,
         result.rules_grade,
         "; ".join([f"{text} ({effect:+.2f})" for text, effect in result.drivers]),
-        study_levels(result, _MOST_STUDIES),
+        "; ".join(study_levels(result, _MOST_STUDIES, pubmed_url)),
         result.labelled_by,
         result.why,
     ]

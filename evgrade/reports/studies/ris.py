@@ -1,5 +1,6 @@
 """The cited studies in RIS, for a reference manager: each once, with notes on what cites it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,6 +51,7 @@ def _lines(study: _Study, entry: CitationOutcome, record: AppraisedRecord | None
         yield from _bibliographic(record.publication)
     else:
         yield from (("TY", "GEN"), ("TI", entry.citation))
+    yield "LB", entry.author_year
     if entry.pmid:
         yield from (("DB", "PubMed"), ("AN", entry.pmid), ("UR", pubmed_url(entry.pmid)))
     if entry.status is CitationStatus.RETRACTED:
@@ -71,12 +73,16 @@ def _bibliographic(paper: Publication) -> Iterator[Line]:
     yield from (("TI", paper.title), ("T2", paper.journal), ("PY", paper.year))
     yield "J2", next(iter(details.journal_abbreviations), None)
     yield from (("VL", details.volume), ("IS", details.issue))
-    yield from (("SP", details.pages or details.article_number), ("DO", paper.doi))
-    yield "AB", paper.abstract
+    if pages := re.fullmatch(r"([0-9]+)-([0-9]+)", details.pages):
+        first, last = pages.groups()
+        yield from (("SP", first), ("EP", first[: -len(last)] + last))  # NLM writes 1723-31
+    else:
+        yield "SP", details.pages or details.article_number
+    yield from (("DO", paper.doi), ("AB", paper.abstract))
 
 
 def _inverted(author: str) -> str:
-    """ "Berg JA Jr" is "Berg, J.A., Jr". A comma after a group's name keeps it whole."""
+    """Such as "Berg, J.A., Jr". A comma after a group's name keeps it whole."""
     family = surname(author)
     initials, _, suffix = author[len(family) :].strip().partition(" ")
     given = "".join(f"{letter}." for letter in initials)

@@ -7,6 +7,7 @@ from evgrade.appraisal.appraised import AppraisedRecord
 from evgrade.domain.grades import GRADES
 from evgrade.domain.matches import GoneRow
 from evgrade.domain.results import CitationOutcome, CitationStatus, Result
+from evgrade.inputs.manuscripts.reading import NUMBERS
 from evgrade.reports.digest import Cover, Digest, Listed
 from evgrade.reports.word.actions import actions
 from evgrade.reports.word.document import QUIET, STRONG, WARNING, Cell, Span, Text, WordDocument
@@ -23,10 +24,10 @@ from evgrade.reports.wording.studies import (
 )
 from evgrade.wording import clipped, counted
 
-_TABLE = {"Row": 4.5, "Recommendation": 27, "References": 13, "Claimed": 6.5, "Our grade": 8}
-_TABLE |= {"Reason": 29, "Flags": 14}
-_EVIDENCE = {"Study": 16, "Design and size": 10, "Population": 15, "Intervention": 15}
-_EVIDENCE |= {"Outcome": 16, "Effect": 9, "Quality": 15, "Level": 7.5}
+_TABLE = {"Row": 4.5, "Recommendation": 23, "References": 15, "Claimed": 7.5, "Our grade": 8.5}
+_TABLE |= {"Reason": 29, "Flags": 15}
+_EVIDENCE = {"Study": 18, "Design and size": 10.5, "Population": 14, "Intervention": 14}
+_EVIDENCE |= {"Outcome": 15, "Effect": 9, "Quality": 16, "Level": 8}
 _MOST_REFERENCES = 12  # in a row of the first table
 _LONGEST_QUOTE = 300
 
@@ -104,13 +105,10 @@ def _lacks(cover: Cover, summary: Digest) -> list[str]:
 
 def _row(item: Listed, references: References) -> list[Cell]:
     result = item.result
-    own = [f"{name}: {text}" for name, text in result.extra.items() if text]
-    if result.recommendation and result.question:
-        own.insert(0, result.question)
     cited = item.citations[:_MOST_REFERENCES]
     return [
         [str(item.position + 1)],
-        [wording_of(item), *(Span(text, QUIET) for text in (*own, f"Item {result.id}"))],
+        _as_given(item),
         [
             *(cited_as(entry, references) for entry in cited),
             f"and {item.cited - len(cited):,} more" if item.cited > len(cited) else None,
@@ -120,6 +118,19 @@ def _row(item: Listed, references: References) -> list[Cell]:
         _reason(result),
         [_flag(flag, references) for flag in item.flags],
     ]
+
+
+def _as_given(item: Listed) -> Cell:
+    """A manuscript's author knows a row by its reference numbers, and has never seen its id."""
+    result, wording = item.result, wording_of(item)
+    own = dict(result.extra)
+    numbers = own.pop(NUMBERS, None)
+    asides = [f"{name}: {text}" for name, text in own.items() if text]
+    if result.recommendation and result.question:
+        asides.insert(0, result.question)
+    if not numbers and wording != result.id:
+        asides.append(f"Item: {result.id}")
+    return [f"{wording} [{numbers}]" if numbers else wording, *(Span(one, QUIET) for one in asides)]
 
 
 def _grade(result: Result) -> Cell:
@@ -153,8 +164,7 @@ def _add_evidence(document: WordDocument, item: Listed, references: References) 
     heading = f"{row_name(item)}, {f'grade {result.grade}' if result.grade else result.status}"
     document.paragraph(f"{heading}: {clipped(wording_of(item), 200)}", "Heading 2")
     if result.drivers:
-        moved = "; ".join(f"{each.text} ({grades.leaning(each)})" for each in result.drivers)
-        document.paragraph(f"What moved the model's grade: {moved}.", keep=True)
+        document.paragraph(f"What moved the model's grade. {_moved(result)}", keep=True)
     described = [entry for entry in item.citations if entry in item.studies and is_appraised(entry)]
     if described:
         rows = (_study(entry, item.studies[entry], references) for entry in described)
@@ -164,6 +174,15 @@ def _add_evidence(document: WordDocument, item: Listed, references: References) 
             document.paragraph([*cited_as(entry, references), ": ", _fate(entry)], "Table Text")
     if unlisted := item.unlisted.total():
         document.paragraph(f"And {counted(unlisted, 'more citation')}.", "Table Text")
+
+
+def _moved(result: Result) -> str:
+    by_leaning: dict[str, list[str]] = {}
+    for driver in result.drivers:
+        by_leaning.setdefault(grades.leaning(driver), []).append(driver.text)
+    return " ".join(
+        f"{way[0].upper()}{way[1:]}: {'; '.join(texts)}." for way, texts in by_leaning.items()
+    )
 
 
 def _fate(entry: CitationOutcome) -> Span:

@@ -19,7 +19,8 @@ from evgrade.reports.output import replacing
 
 STRONG, WARNING, QUIET, _LINK = "Strong", "Intense Emphasis", "Subtle Emphasis", "Hyperlink"
 _PAGE, _MARGIN = (297, 210), 16  # mm: A4 on its side
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+_BREAKS = re.compile("[\t-\r]+")
 _LONGEST_UNBROKEN_ROW = 1_200  # characters in a cell; a longer one may be taller than the page
 
 
@@ -150,4 +151,4 @@ def _add(parent: Any, tag: str, **attributes: str) -> Any:
 
 
 def _clean(text: str) -> str:
-    return _NOT_IN_XML.sub("\ufffd", text)
+    return _NOT_IN_XML.sub("\ufffd", _BREAKS.sub(" ", text))

@@ -1,6 +1,6 @@
 """How a cited study is named, and what became of it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from evgrade.appraisal.appraised import AppraisedRecord
 from evgrade.domain.results import CitationOutcome, CitationStatus, Result
@@ -56,15 +56,16 @@ def standing(entry: CitationOutcome) -> str:
     return ", ".join(part for part in (*parts, entry.warning) if part)
 
 
-def study_levels(result: Result, most: int) -> str:
-    """Such as "Smith 2019, PMID 123: level 1, deciding; ...", with the deciding studies first."""
+def study_levels(result: Result, most: int, link: Callable[[int], str]) -> list[str]:
+    """Such as "Smith 2019: level 1, deciding (its link)", with the deciding studies first."""
     used = [each for each in result.citations if each.level and is_used(each)]
     used.sort(key=lambda each: (not each.deciding, each.level))
     named = [
-        f"{named_with_pmid(each)}: level {each.level}{', deciding' if each.deciding else ''}"
+        f"{study_name(each)}: level {each.level}{', deciding' * each.deciding} "
+        f"({link(each.pmid or 0)})"
         for each in used[:most]
     ]
-    return "; ".join(named) + (f"; and {len(used) - most:,} more" if len(used) > most else "")
+    return [*named, f"and {len(used) - most:,} more"] if len(used) > most else named
 
 
 def limits_of(record: AppraisedRecord) -> list[str]:

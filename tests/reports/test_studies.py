@@ -1,0 +1,97 @@
+import csv
+import json
+from dataclasses import replace
+
+import openpyxl
+import pytest
+
+from evgrade.inputs.evidence import read_evidence
+from evgrade.reports.studies.writing import write_studies
+from tests.reports.invented import MARKUP, SIGNATURE, cited, load_studies
+
+LINK = "https://pubmed.ncbi.nlm.nih.gov/900000003/"
+
+
+@pytest.fixture
+def written(tmp_path, result):
+    deciding = cited(3, deciding=True, correction_id=1)
+    results = [
+        result("a", citations=[cited(1, "retracted"), cited(2, level=3), deciding]),
+        result("b", citations=[cited(4, "unresolved"), cited(5, "not_found"), cited(2, level=3)]),
+    ]
+
+    def write(format, load=load_studies):
+        write_studies(results, load, format, out := tmp_path / f"studies.{format}")
+        return out
+
+    return write
+
+
+def test_each_item_and_citation_has_a_row_with_the_deciding_first(written):
+    rows = list(map(json.loads, written("jsonl").read_text().splitlines()))
+    assert [(row["id"], row["status"], row["level"], row["deciding"]) for row in rows] == [
+        ("a", "used", 2, True),
+        ("a", "used", 3, False),
+        ("a", "retracted", None, False),
+        ("b", "used", 3, False),
+        ("b", "unresolved", None, False),
+        ("b", "not_found", None, False),
+    ]
+    expected = {
+        "author_year": "Author3 2020",
+        "url": LINK,
+        "design": "rct",
+        "sample_size": 1200,
+        "population": "We enrolled adults.",
+        "intervention": "We gave a tablet.",
+        "outcome": "Pain fell.",
+        "effect": "RR 0.5 (95% CI 0.4 to 0.7)",
+        "corrections": f"allocation concealed (corrected by {SIGNATURE})",
+    }
+    assert {name: rows[0][name] for name in expected} == expected
+    assert "Limits: not blinded." in rows[0]["quality"]
+    assert rows[1]["quality"].endswith("Not reported: concealment.")
+    assert (rows[2]["title"], rows[2]["effect"]) == (MARKUP, None)
+
+
+def test_spreadsheets_hold_the_same_rows_and_the_workbook_links_them(written):
+    with written("csv").open(newline="") as stream:
+        header, *rows = csv.reader(stream)
+    sheet = openpyxl.load_workbook(written("xlsx")).active
+    assert [[str(value or "") for value in row] for row in sheet.values] == [header, *rows]
+    assert sheet.cell(2, header.index("url") + 1).hyperlink.target == LINK
+
+
+def test_ris_has_each_study_once_and_reads_back(written):
+    out = written("ris")
+    records = out.read_text().split("ER  - \n\n")
+    assert (len(records), records[-1]) == (6, "")
+    assert "KW  - Retracted Publication\nN1  - Cited by a: retracted.\n" in records[0]
+    assert records[1].startswith("TY  - JOUR\nAU  - Author2, A.B.\nAU  - Other, C.\n")
+    assert records[1].endswith("N1  - Cited by a: level 3.\nN1  - Cited by b: level 3.\n")
+    assert "SP  - 10\nEP  - 19\n" in records[1]
+    assert records[3].startswith("TY  - GEN\nTI  - An invented handbook, 2019\n")
+    (item,) = read_evidence(out)
+    pmids = [citation.pmid for citation in item.citations]
+    assert pmids == [900000001, 900000002, 900000003, None, 900000005]
+
+
+@pytest.mark.parametrize(
+    ("change", "lines"),
+    [
+        ({"authors": ("van Berg JA Jr",)}, "AU  - van Berg, J.A., Jr\n"),
+        ({"authors": ("Invented Trial Group",)}, "AU  - Invented Trial Group,\n"),
+        ({"pages": "1723-31"}, "SP  - 1723\nEP  - 1731\n"),
+        ({"pages": "e12-4; discussion e15"}, "SP  - e12-4; discussion e15\n"),
+        ({"volume": "3\r\nER  - \nTY  - BOOK"}, "VL  - 3 ER - TY - BOOK\n"),
+    ],
+)
+def test_ris_spells_names_and_pages_as_reference_managers_do(written, change, lines):
+    def changed(record):
+        details = record.publication.details._replace(**change)
+        return replace(record, publication=replace(record.publication, details=details))
+
+    def load(sightings):
+        return {key: changed(record) for key, record in load_studies(sightings).items()}
+
+    assert lines in written("ris", load).read_text()
