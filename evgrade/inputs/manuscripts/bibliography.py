@@ -3,11 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from evgrade.domain.references import WrittenReference
 from evgrade.inputs.manuscripts.document import Document
-from evgrade.inputs.references.likeness import looks_like_reference, may_be_reference
+from evgrade.inputs.references.likeness import (
+    STARTS_WITH_AUTHOR,
+    looks_like_reference,
+    may_be_reference,
+)
 from evgrade.inputs.references.typed import (
     Line,
     number_of,
@@ -44,6 +49,12 @@ class Bibliography(NamedTuple):
 
 def is_heading(text: str) -> bool:
     return len(text) < 120 and bool(_HEADING.fullmatch(text.strip()))
+
+
+def is_title(text: str) -> bool:
+    """Whether a line may be the name or the date above a list: no sentence, and no reference."""
+    text = text.strip()
+    return len(text) < 80 and not (re.search(r"[.,](?: |$)", text) or looks_like_reference(text))
 
 
 def lists_under_headings(lines: Sequence[Line]) -> list[ReferenceList]:
@@ -87,7 +98,11 @@ def typed_lists(lines: Sequence[Line]) -> list[ReferenceList]:
                 lists.append(ReferenceList(references, at, end))
         at = max(end, at + 1)
     filled = [at for at, line in enumerate(lines) if line.text.strip()]
-    for start in filled[: _LONGEST_INTRODUCTION + 1]:
+    opening = filled[: _LONGEST_INTRODUCTION + 1]
+    titles = len(list(takewhile(is_title, (lines[at].text for at in opening))))
+    if titles < len(opening) and STARTS_WITH_AUTHOR.match(lines[opening[titles]].text.strip()):
+        opening = opening[titles:]
+    for start in opening:
         if not lists or number_of(lines[start])[0] is None:
             references, end = split_list(lines, start)
             if _mostly_references(references, 0.6) and may_be_reference(references[0].text):

@@ -27,7 +27,7 @@ _WORDS_OF_A_HEADER = re.compile(r"recommendation|statement|point", re.IGNORECASE
 
 
 def text_document(texts: Iterable[str]) -> Document:
-    lines = [unmarked(text).rstrip() for text in texts]
+    lines = ["" if text.startswith("```") else unmarked(text).rstrip() for text in texts]
     grids, at = [], 0
     hyphenated = set(re.findall(r"\b[a-z]{2,20}-[a-z]{2,20}\b", "\n".join(lines).lower()))
     while at < len(lines):

@@ -17,6 +17,7 @@ from evgrade.inputs.manuscripts.bibliography import (
     Bibliography,
     bibliography_of,
     is_heading,
+    is_title,
     lists_under_headings,
     typed_lists,
 )
@@ -30,6 +31,7 @@ from evgrade.inputs.references.identifiers import written_reference
 from evgrade.inputs.tables.delimited import find_header
 
 NUMBERS = "Reference numbers"  # the extra column that keeps a row's own
+_MOST_TITLES = 3  # lines around a list that do not make it a manuscript
 
 
 def _is_word(content: Content) -> bool:
@@ -119,7 +121,7 @@ def _is_only_a_list(document: Document, bibliography: Bibliography) -> bool:
         return False
     _, start, end = bibliography.lists[0]
     outside = [line for line in document.lines[:start] + document.lines[end:] if line.text.strip()]
-    return not outside
+    return len(outside) <= _MOST_TITLES and all(is_title(line.text) for line in outside)
 
 
 def _row_entries(

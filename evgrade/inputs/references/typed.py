@@ -218,10 +218,13 @@ def _starts(text: str, before: str, *, apart: bool, one_a_line: bool) -> bool:
         return False
     if one_a_line or apart:
         return True
-    if not _is_whole(before) or not YEAR.search(before):
+    if not YEAR.search(before):
         return False
     ended = PLACE.search(before) or IDENTIFIER.search(before)
-    return bool(STARTS_WITH_AUTHOR.match(text) or (ended and re.match(r"[A-Z]\S* \S", text)))
+    if STARTS_WITH_AUTHOR.match(text.lstrip('"')):
+        names_another = re.search(r"\bin\b[^.]*$", before[-80:])  # "Erratum in: Br Med J. 2020"
+        return bool(ended and not names_another) or _is_whole(before)
+    return bool(ended and _is_whole(before) and re.match(r"[A-Z]\S* \S", text))
 
 
 def _is_whole(text: str) -> bool:

@@ -30,6 +30,19 @@ def test_a_list_is_split_however_it_is_numbered_and_wrapped(references, mark, wi
     assert [(one.number, one.text) for one in found] == list(enumerate(references, 1))
 
 
+@pytest.mark.parametrize("ending", [";", " Free PMC article", " Erratum in: Br\nMed J. 2020;1:2"])
+def test_an_unnumbered_reference_needs_no_full_stop(written, ending):
+    found = written(f"{TYPED[0]}{ending}\n" * 3)
+    assert [one.text for one in found] == [" ".join(f"{TYPED[0]}{ending}".split())] * 3
+
+
+@pytest.mark.parametrize("mark", ["", "{}. "])
+@pytest.mark.parametrize("around", ["Gout search\nExported 2 May\n\n{}", "```text\n{}```\n"])
+def test_a_title_or_a_fence_is_no_part_of_a_list(cited, around, mark):
+    listed = "".join(f"{mark.format(at)}{text}\n" for at, text in enumerate(TYPED[:3], 1))
+    assert cited(around.format(listed), "a.txt") == {"a": TYPED[:3]}
+
+
 def test_text_from_a_pdf(written):
     found = written(
         "REFERENCES\n"
