@@ -142,3 +142,22 @@ class Graded(NamedTuple):
 
 
 Event = Revised | Graded | Label
+
+
+class Regrading(NamedTuple):
+    """An item in a job, with the model's grade before and after."""
+
+    item_id: int
+    name: str
+    collection: str
+    before: str | None
+    after: str | None
+    human_grade: str | None
+
+
+class ReviewScope(StrEnum):
+    """Which items a reviewer is led through."""
+
+    DOUBTFUL = auto()
+    UNDECIDED = auto()  # all that no person has graded
+    DISPUTED = auto()

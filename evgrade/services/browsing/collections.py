@@ -35,5 +35,11 @@ def latest_jobs(
     return [job for job_id in ids for job in jobs.newest_first(connection, job_id)]
 
 
+def latest_draft(connection: Connection, name: str) -> Job | None:
+    """The job of the file that was last uploaded into it."""
+    job_id = collections.latest_upload_job_id(connection, find_collection(connection, name))
+    return jobs.get(connection, job_id) if job_id else None
+
+
 def id_of(connection: Connection, name: str | None) -> int | None:
     return find_collection(connection, name) if name else None

@@ -1,8 +1,10 @@
 """One item, as it is now and as it came to be."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import Connection
 
-from evgrade.domain.browsing import LARGEST_ID, Event, ItemView
+from evgrade.domain.browsing import LARGEST_ID, Event, ItemView, Regrading
 from evgrade.domain.errors import NotFound
 from evgrade.domain.results import Result
 from evgrade.services.grading.results import results_between
@@ -46,3 +48,11 @@ def history_of(connection: Connection, item: ItemView) -> list[Event]:
         *item.labels.history,
     ]
     return sorted(events, key=lambda event: event.created_at, reverse=True)
+
+
+def regraded_by(connection: Connection, job_ids: Sequence[int], limit: int) -> list[Regrading]:
+    """What these jobs have made of their first items so far. Changed grades come first."""
+    found: list[Regrading] = []
+    for job_id in job_ids:
+        found += items.regraded_in(connection, job_id, limit - len(found))
+    return sorted(found, key=lambda each: each.before == each.after)

@@ -43,3 +43,8 @@ def _mixes(connection: Connection, chosen: str, **values: object) -> list[Collec
         standings = dict(zip(Standing, counts, strict=True))
         mixes.append(CollectionMix(name, created_at, items, standings, to_review))
     return mixes
+
+
+def latest_upload_job_id(connection: Connection, collection_id: int) -> int | None:
+    sql = "SELECT max(job_id) FROM uploads JOIN jobs j ON j.id = job_id WHERE collection_id = :id"
+    return run(connection, sql, id=collection_id).scalar()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.browsing import Graded, ListedItem, Place, Revised
+from evgrade.domain.browsing import Graded, ListedItem, Place, Regrading, Revised
 from evgrade.domain.items import Citation
 from evgrade.domain.review import ReviewCause
 from evgrade.store.database import numbers, run
@@ -79,3 +79,17 @@ def gradings(connection: Connection, item_id: int) -> list[Graded]:
         FROM predictions p JOIN jobs j ON j.id = job_id JOIN named_models m ON m.id = model_id
         WHERE item_id = :id"""
     return [Graded(*row) for row in run(connection, sql, id=item_id)]
+
+
+def regraded_in(connection: Connection, job_id: int, limit: int) -> list[Regrading]:
+    """The job's first items, as far as they are graded."""
+    sql = """SELECT c.item_id, name, collection, earlier.grade, p.grade, human_grade
+        FROM (SELECT item_id, grade, position FROM predictions WHERE job_id = :job
+              ORDER BY position LIMIT :limit) p
+        CROSS JOIN LATERAL (SELECT * FROM current_items WHERE item_id = p.item_id LIMIT 1) c
+        LEFT JOIN LATERAL (
+            SELECT grade FROM predictions JOIN jobs j ON j.id = job_id
+            WHERE item_id = p.item_id AND job_id + 0 < :job AND NOT trial
+            ORDER BY job_id + 0 DESC LIMIT 1) earlier ON true
+        ORDER BY p.position"""
+    return [Regrading(*row) for row in run(connection, sql, job=job_id, limit=limit)]

@@ -1,0 +1,47 @@
+"""Collections: the first page, and how one is reviewed."""
+
+from fastapi import Request, Response
+
+from evgrade.domain.browsing import ItemQuery
+from evgrade.domain.review import ReviewCause
+from evgrade.services.browsing import collections, lists
+from evgrade.services.review import pairs
+from evgrade.web.access import Editor, Viewer, page_router
+from evgrade.web.context import Tx
+from evgrade.web.pages.forms import Switch, Text
+from evgrade.web.pages.presenting import address
+from evgrade.web.rendering import redirect, render
+from evgrade.wording import counted
+
+router = page_router()
+
+_PAGE_SIZE = 50
+
+
+@router.get("/")
+def first_page(request: Request, _: Viewer, connection: Tx, after: str = "") -> Response:
+    mixes = collections.list_mixes(connection, after, _PAGE_SIZE + 1)
+    following = mixes[-2].name if len(mixes) > _PAGE_SIZE else None
+    return render(request, "browse/collections.html", mixes=mixes[:_PAGE_SIZE], following=following)
+
+
+@router.get("/collections/reviewers")
+def reviewers_page(request: Request, _: Viewer, connection: Tx, collection: str) -> Response:
+    disputed = ItemQuery(collection, cause=ReviewCause.REVIEWERS_DISAGREE)
+    return render(
+        request,
+        "review/reviewers.html",
+        mix=collections.mix_of(connection, collection),
+        two=pairs.has_two_reviewers(connection, collection),
+        agreements=pairs.agreement(connection, collection),
+        disputed=lists.list_items(connection, disputed),
+    )
+
+
+@router.post("/collections/reviewers")
+def set_reviewers(_: Editor, connection: Tx, collection: Text, two: Switch = False) -> Response:
+    released = pairs.set_two_reviewers(connection, collection, two)
+    done = "Each item now needs two independent decisions." if two else "One decision is enough."
+    if released:
+        done += f" Recorded {counted(released, 'decision')} that awaited a second."
+    return redirect(address("/collections/reviewers", collection=collection), done)

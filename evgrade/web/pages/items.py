@@ -1,0 +1,128 @@
+"""Lists of items, and one item with its studies and its history."""
+
+from typing import Annotated, Literal
+
+from fastapi import Depends, Query, Request, Response
+from pydantic import BaseModel, Field, model_validator
+from sqlalchemy import Connection
+
+from evgrade.domain.accounts import Person
+from evgrade.domain.browsing import ItemQuery, ItemView, Order, Standing
+from evgrade.domain.results import CitationStatus
+from evgrade.domain.review import ReviewCause
+from evgrade.reports.wording.studies import deciding_first
+from evgrade.services.browsing import collections, items, lists, studies
+from evgrade.services.queue import jobs
+from evgrade.services.review import pairs
+from evgrade.services.workspace import Workspace
+from evgrade.web.access import Viewer, page_router
+from evgrade.web.context import Id, Space, Tx
+from evgrade.web.pages.forms import LARGEST, Context, Count, place_of
+from evgrade.web.rendering import render
+
+router = page_router(prefix="/items")
+
+STUDIES_SHOWN = 20
+REGRADED_AT_ONCE = 500  # items that cite a corrected study. More are left to the workers
+_WITHDRAWN = (CitationStatus.RETRACTED, CitationStatus.DELETED)
+
+
+class Filters(BaseModel):
+    collection: str = ""
+    q: str = ""
+    grade: Standing | None = None
+    show: Literal["review", "clear", "decided", "undecided"] | ReviewCause | None = None
+    order: Order | None = None
+    after: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, object]) -> dict[str, object]:
+        return {name: value for name, value in given.items() if value}
+
+    @property
+    def query(self) -> ItemQuery:
+        return ItemQuery(
+            self.collection or None,
+            self.q,
+            self.grade,
+            needs_review={"review": True, "clear": False}.get(self.show or ""),
+            labelled={"decided": True, "undecided": False}.get(self.show or ""),
+            cause=self.show if isinstance(self.show, ReviewCause) else None,
+            order=self.order or Order.SUBMITTED,
+        )
+
+
+def _regrading_jobs(
+    regraded: Annotated[
+        list[Annotated[int, Field(ge=1, le=LARGEST)]] | None, Query(max_length=REGRADED_AT_ONCE)
+    ] = None,
+) -> list[int]:
+    return regraded or []
+
+
+RegradingJobs = Annotated[list[int], Depends(_regrading_jobs)]
+
+
+@router.get("")
+def items_page(
+    request: Request, _: Viewer, connection: Tx, filters: Annotated[Filters, Query()]
+) -> Response:
+    return render(
+        request,
+        "browse/items.html",
+        filters=filters,
+        mix=collections.mix_of(connection, filters.collection) if filters.collection else None,
+        found=lists.list_items(connection, filters.query, place_of(filters.after)),
+    )
+
+
+@router.get("/{item_id}")
+def item_page(
+    request: Request,
+    item_id: Id,
+    person: Viewer,
+    workspace: Space,
+    regrading: RegradingJobs,
+    skip: Count = 0,
+    decided: Count = 0,
+) -> Response:
+    with workspace.transaction() as connection:
+        item = items.get_item(connection, item_id)
+        shown = {
+            "history": items.history_of(connection, item),
+            **about_own_decision(connection, person, item, decided),
+            **about_regrading(connection, regrading),
+        }
+    return render(request, "browse/item.html", **shown, **about_evidence(workspace, item, skip))
+
+
+def about_evidence(workspace: Workspace, item: ItemView, skip: int) -> Context:
+    """A decision says that its maker saw every withdrawal, so the page names those since."""
+    result = item.result
+    entries = deciding_first(result.citations)[skip : skip + STUDIES_SHOWN]
+    told = {entry.pmid for entry in result.citations if entry.status in _WITHDRAWN}
+    return {
+        "item": item,
+        "studies": studies.as_graded(workspace, result, entries),
+        "skip": skip,
+        "step": STUDIES_SHOWN,
+        "withdrawn_since": sorted(item.labels.now.withdrawn - told),
+    }
+
+
+def about_own_decision(
+    connection: Connection, person: Person, item: ItemView | None, decided: int
+) -> Context:
+    """`decided` is the item of the decision that was just made, which can be undone."""
+    last = items.get_item(connection, decided) if decided else None
+    own = pairs.own_decisions(connection, [each.id for each in (item, last) if each], person.name)
+    return {"own": item and own.get(item.id), "last": last, "last_held": own.get(decided)}
+
+
+def about_regrading(connection: Connection, job_ids: list[int]) -> Context:
+    waiting = [job for job_id in job_ids if (job := jobs.get(connection, job_id)).pending]
+    return {
+        "regraded": items.regraded_by(connection, job_ids, REGRADED_AT_ONCE),
+        "regrading": waiting,
+    }

@@ -1,0 +1,71 @@
+"""Jobs: their progress, cancelling and retrying."""
+
+from fastapi import Request, Response
+
+from evgrade.services.browsing import collections
+from evgrade.services.grading.reporting import DOWNLOADS
+from evgrade.services.matching import accounting
+from evgrade.services.queue import jobs
+from evgrade.services.queue.explaining import explain
+from evgrade.services.queue.handover import retry_on_workers
+from evgrade.services.uploads import uploads
+from evgrade.web.access import Editor, Viewer, page_router
+from evgrade.web.context import Id, Space, Tx
+from evgrade.web.pages.forms import Count
+from evgrade.web.rendering import redirect, render
+
+router = page_router(prefix="/jobs")
+
+_PAGE_SIZE = 25
+
+
+@router.get("")
+def jobs_page(
+    request: Request, _: Viewer, connection: Tx, collection: str = "", before: Count = 0
+) -> Response:
+    found = collections.latest_jobs(connection, collection, before, _PAGE_SIZE + 1)
+    return render(
+        request,
+        "jobs/list.html",
+        mix=collections.mix_of(connection, collection) if collection else None,
+        jobs=found[:_PAGE_SIZE],
+        following=found[-2].id if len(found) > _PAGE_SIZE else None,
+    )
+
+
+@router.get("/{job_id}")
+def job_page(request: Request, job_id: Id, _: Viewer, connection: Tx) -> Response:
+    job = jobs.get(connection, job_id)
+    references = [] if job.status.is_open else accounting.references_of(connection, job)
+    return render(
+        request,
+        "jobs/job.html",
+        job=job,
+        notices=explain(connection, job, routine=False),
+        mix=collections.mix_of(connection, job.collection),
+        unmatched=[each for each in references if each.match.needs_person],
+        gone=accounting.gone_rows(connection, job),
+        upload_id=uploads.of_job(connection, job_id),
+        downloads=DOWNLOADS,
+    )
+
+
+@router.get("/{job_id}/progress")
+def progress(request: Request, job_id: Id, _: Viewer, connection: Tx) -> Response:
+    job = jobs.get(connection, job_id)
+    if not job.status.is_open:
+        return Response(status_code=204)
+    notices = explain(connection, job, routine=False)
+    return render(request, "jobs/progress.html", job=job, notices=notices)
+
+
+@router.post("/{job_id}/cancel")
+def cancel(job_id: Id, _: Editor, connection: Tx) -> Response:
+    jobs.cancel(connection, job_id)
+    return redirect(f"/jobs/{job_id}")
+
+
+@router.post("/{job_id}/retry")
+def retry(job_id: Id, _: Editor, workspace: Space) -> Response:
+    retry_on_workers(workspace, job_id)
+    return redirect(f"/jobs/{job_id}")

@@ -1,0 +1,69 @@
+// What any page may use: live progress, dropped files, and forms that are sent once.
+
+// The address answers with the part's new content, or with 204 when the whole page is due.
+async function poll(part) {
+  let shown;
+  for (let pause = 500; ; pause = Math.min(pause * 1.2, 3000)) {
+    await new Promise((resume) => setTimeout(resume, pause));
+    const reply = await fetch(part.dataset.poll).catch(() => null);
+    if (reply?.status === 204 || reply?.status === 404 || reply?.redirected) {
+      // Not reload(), which would send a refused form again.
+      return location.replace(part.dataset.poll.replace(/\/progress$/, ""));
+    }
+    const content = reply?.ok && (await reply.text().catch(() => null));
+    if (content && content !== shown) part.innerHTML = shown = content;
+  }
+}
+document.querySelectorAll("[data-poll]").forEach(poll);
+
+const drop = document.querySelector(".drop");
+if (drop) {
+  const input = drop.querySelector("input");
+  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  // Anywhere on the page, since a browser opens a file that misses.
+  addEventListener("dragover", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    drop.classList.add("over");
+  });
+  addEventListener("dragleave", () => drop.classList.remove("over"));
+  addEventListener("drop", (event) => {
+    drop.classList.remove("over");
+    if (!hasFiles(event) || event.target.matches("[name=records]")) return;
+    event.preventDefault();
+    input.files = event.dataTransfer.files;
+    checkSize(input);
+    input.reportValidity();
+  });
+}
+
+function checkSize(input) {
+  const most = input.dataset.megabytes;
+  const over = input.files[0]?.size > most * 2 ** 20;
+  const several = input.files.length > 1 ? "Give one file at a time." : "";
+  input.setCustomValidity(over ? `This file is over the limit of ${most} MB.` : several);
+}
+
+addEventListener("input", ({ target }) => {
+  if (target.dataset.megabytes) checkSize(target);
+  if (target.dataset.chooses) target.form.elements.choice.value = target.dataset.chooses;
+});
+
+// An address holds only the filters that are set.
+document.querySelector(".filters")?.addEventListener("formdata", ({ formData }) => {
+  for (const [name, value] of [...formData]) {
+    if (!value || (name === "order" && value === "submitted")) formData.delete(name);
+  }
+});
+
+// A second press would make a second job, or be refused for the first.
+addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.method !== "post" || event.defaultPrevented) return;
+  if (form.ariaBusy) return event.preventDefault();
+  form.ariaBusy = "true";
+  setTimeout(() => (form.ariaBusy = null), 10_000);
+});
+addEventListener("pageshow", () => {
+  for (const form of document.forms) form.ariaBusy = null;
+});
