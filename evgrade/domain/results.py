@@ -27,6 +27,9 @@ class CitationStatus(StrEnum):
 NO_ABSTRACT = "no abstract"
 UNDER_CONCERN = "expression of concern"
 CORRECTION_IN_QUESTION = "its text changed after a finding was corrected"
+PREPRINT = "preprint"
+NOT_ENGLISH = "abstract not in English"
+UNREADABLE = "PubMed's record cannot be read"
 NOT_LOOKED_UP = "not stored, and not looked up (offline)"
 
 
@@ -43,6 +46,10 @@ class CitationOutcome(NamedTuple):
     deciding: bool = False  # among the best studies, which decide by the rules
     correction_id: int | None = None  # the latest of the corrections laid over its findings
     author_year: str | None = None  # looked up when a result is read, and not stored with it
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.warning.split("; ") if self.warning else []
 
 
 class Driver(NamedTuple):

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import count
 from typing import Any, Self, TypeVar
 from urllib.parse import urlencode
 
@@ -12,13 +13,14 @@ import tenacity
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.pubmed.entrez_replies import PassingFault, fetched_records, retry_after, search_hits
-from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.publication import BadRecord, Publication
 from evgrade.pubmed.standing import NOTICE_TYPES
 from evgrade.pubmed.streams import MEGABYTE
 
 BATCH_SIZE = 200
 DOI_BATCH_SIZE = 50
 MAX_REPLY_BYTES = 128 * MEGABYTE
+_TRIES_AT_A_BAD_RECORD = 3
 _NO_RECORDS = b"<PubmedArticleSet/>"
 
 T = TypeVar("T")
@@ -30,7 +32,7 @@ class EntrezUnavailable(EvgradeError):
 
 
 class EntrezRefused(EvgradeError):
-    """Entrez rejects the API key, so trying again cannot help."""
+    """NCBI rejects the API key or blocks this machine, so trying again cannot help."""
 
 
 class EntrezClient:
@@ -64,8 +66,8 @@ class EntrezClient:
     def __exit__(self, *_: object) -> None:
         self._http.close()
 
-    def fetch(self, pmids: Iterable[int]) -> list[Publication]:
-        """The records that PubMed has among at most BATCH_SIZE PMIDs."""
+    def fetch(self, pmids: Iterable[int]) -> list[Publication | BadRecord]:
+        """The records that PubMed has among at most BATCH_SIZE PMIDs, readable or not."""
         return self._fetch(_batch(pmids, BATCH_SIZE), time.monotonic() + self._patience)
 
     def resolve_dois(self, dois: Iterable[str]) -> dict[str, Publication]:
@@ -80,11 +82,18 @@ class EntrezClient:
         """
         return self._ask(utility, form, read, time.monotonic() + self._patience)
 
-    def _fetch(self, pmids: Sequence[int], deadline: float) -> list[Publication]:
-        if not pmids:
-            return []
+    def _fetch(self, pmids: Sequence[int], deadline: float) -> list[Publication | BadRecord]:
+        tries = count(1)
+
+        def read(body: bytes) -> list[Publication | BadRecord]:
+            records = fetched_records(body, pmids)
+            bad = next((each for each in records if isinstance(each, BadRecord)), None)
+            if bad and next(tries) < _TRIES_AT_A_BAD_RECORD:
+                raise PassingFault(f"{bad.where}: {bad.problem}")
+            return records
+
         form = {"id": ",".join(map(str, pmids))}
-        return self._ask("efetch.fcgi", form, lambda body: fetched_records(body, pmids), deadline)
+        return self._ask("efetch.fcgi", form, read, deadline) if pmids else []
 
     def _resolve(self, dois: Sequence[str], deadline: float) -> dict[str, Publication]:
         # A quotation mark would end the phrase, and let the rest act as query syntax.
@@ -97,8 +106,9 @@ class EntrezClient:
             half = len(dois) // 2
             return self._resolve(dois[:half], deadline) | self._resolve(dois[half:], deadline)
         carriers = defaultdict(list)
-        for publication in self._fetch(list(dict.fromkeys(hits)), deadline):
-            carriers[publication.doi].append(publication)
+        for record in self._fetch(list(dict.fromkeys(hits)), deadline):
+            if isinstance(record, Publication):
+                carriers[record.doi].append(record)
         for doi, sharing in carriers.items():
             papers = [one for one in sharing if NOTICE_TYPES.isdisjoint(one.publication_types)]
             carriers[doi] = papers or sharing
@@ -145,6 +155,13 @@ class EntrezClient:
             raise PassingFault(f"{type(error).__name__}: {error}"[:200]) from None
         if response.status_code == httpx.codes.OK:
             return body
+        if response.is_redirect and "misuse" in response.headers.get("Location", "").lower():
+            raise EntrezRefused(
+                "NCBI has blocked this machine's address for too many requests, and asking again "
+                "prolongs that. Write to info@ncbi.nlm.nih.gov, and set NCBI_API_KEY and "
+                "NCBI_EMAIL.",
+                remedy=Remedy.WORK_OFFLINE,
+            )
         if response.is_client_error and b"api key invalid" in body.lower():
             raise EntrezRefused("PubMed rejects the API key. Correct NCBI_API_KEY, or unset it.")
         if response.status_code == httpx.codes.BAD_REQUEST and b"id list is empty" in body.lower():

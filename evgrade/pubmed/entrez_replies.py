@@ -3,6 +3,7 @@
 import io
 import time
 from collections.abc import Collection
+from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
 
 from lxml import etree
@@ -18,19 +19,26 @@ class PassingFault(Exception):
     """This attempt failed, and another may not."""
 
 
-def fetched_records(body: bytes, pmids: Collection[int]) -> list[Publication]:
-    """The newest version of each record that was asked for, in the order of `pmids`."""
+def fetched_records(body: bytes, pmids: Collection[int]) -> list[Publication | BadRecord]:
+    """The newest version of each record that was asked for, in the order of `pmids`.
+
+    A bad record that does not tell its PMID stands for each of the missing, as it may be any.
+    """
     try:
         records = list(read_xml(Window(io.BytesIO(body), "the reply")))
     except EvgradeError:
         raise PassingFault("a reply that was cut off or was not PubMed XML") from None
     publications = (record for record in records if isinstance(record, Publication))
     found = {record.pmid: record for record in sorted(publications, key=lambda p: p.version)}
-    if any(pmid not in found for pmid in pmids):
-        for record in records:
-            if isinstance(record, BadRecord):  # it may be one of the missing
-                raise PassingFault(f"{record.where}: {record.problem}")
-    return [found[pmid] for pmid in pmids if pmid in found]
+    bad = {record.pmid: record for record in records if isinstance(record, BadRecord)}
+    nameless = next((record for pmid, record in bad.items() if pmid not in pmids), None)
+    if nameless and not found:  # such as an error in place of the records
+        raise PassingFault(f"{nameless.where}: {nameless.problem}")
+    answers = (
+        found.get(pmid) or bad.get(pmid) or (nameless and replace(nameless, pmid=pmid))
+        for pmid in pmids
+    )
+    return [answer for answer in answers if answer]
 
 
 def search_hits(body: bytes, limit: int) -> list[int] | None:

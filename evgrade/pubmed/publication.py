@@ -7,6 +7,14 @@ from datetime import date
 from typing import NamedTuple
 
 _INITIALS = re.compile(r" [A-ZÀ-ÞČŁŠŚŞŽŻİ]{1,4}(?: (?:Jr|Sr|[0-9]+(?:st|nd|rd|th)|[IV]+))?$")
+# A publisher's mark can come long before NLM's tag, or without it. "Retracted nipples" is a topic.
+_MARKED_RETRACTED = re.compile(
+    r"""^\W*(?i:(retracted|withdrawn)(\ (article|paper|publication|manuscript|chapter))?
+              |(article|paper)\ (retracted|withdrawn))(\ ?[]:)—]|\ [-\u2013]\ |\.?$)
+      | ^\W*((RETRACTED|WITHDRAWN)(\ ARTICLE)?\.?\ [A-Z][a-z]|(REMOVED|TEMPORARY\ REMOVAL):)
+      | [(\[](?i:(retracted|withdrawn)(\ article)?)[])]\W*$""",
+    re.VERBOSE,
+)
 
 
 class Section(NamedTuple):
@@ -93,8 +101,10 @@ class Publication:
 
     @property
     def retracted(self) -> bool:
-        return "Retracted Publication" in self.publication_types or any(
-            correction.kind == "RetractionIn" for correction in self.corrections
+        return (
+            "Retracted Publication" in self.publication_types
+            or any(correction.kind == "RetractionIn" for correction in self.corrections)
+            or _MARKED_RETRACTED.search(self.title) is not None
         )
 
     def content_hash(self) -> bytes:
@@ -134,3 +144,4 @@ class BadRecord:
 
     where: str
     problem: str
+    pmid: int | None = None  # if that much could be read

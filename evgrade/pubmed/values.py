@@ -104,7 +104,9 @@ def doi(candidates: Iterable[str | None]) -> str | None:
 
 def title(english: str, vernacular: str) -> str:
     """NLM writes "[Not Available]" where a title has not been translated."""
-    return vernacular or english if not english or _NO_TITLE.fullmatch(english) else english
+    return next(
+        (each for each in (english, vernacular) if each and not _NO_TITLE.fullmatch(each)), ""
+    )
 
 
 def pmcid(text: str | None) -> str | None:

@@ -63,7 +63,8 @@ def read_xml(window: Window) -> Iterator[Publication | Deletion | BadRecord]:
         except UnreadableRecord as error:
             pmid = _FIRST_PMID.search(markup)
             known_as = f" (PMID {pmid[1].decode()})" if pmid else ""
-            yield BadRecord(f"{window.name}, record {number}{known_as}", str(error))
+            where = f"{window.name}, record {number}{known_as}"
+            yield BadRecord(where, str(error), int(pmid[1]) if pmid else None)
 
 
 def _split(window: Window) -> Iterator[tuple[bytes, bytearray]]:

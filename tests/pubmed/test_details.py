@@ -64,9 +64,9 @@ def test_both_formats_give_the_same_details(content):
     assert record.content_hash() == replace(record, details=NO_DETAILS).content_hash()
 
 
-def test_a_placeholder_stays_if_there_is_no_other_title():
+def test_a_placeholder_is_no_title_even_if_there_is_no_other():
     (record,) = read(MEDLINE.replace("TT  - La velmarine dans la goutte.\n", ""))
-    assert record.title == "[Not Available]."
+    assert record.title == ""
 
 
 @pytest.mark.parametrize(

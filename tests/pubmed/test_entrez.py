@@ -6,6 +6,7 @@ from email.utils import formatdate
 
 import pytest
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.pubmed import entrez
 from evgrade.pubmed.entrez import BATCH_SIZE, EntrezClient, EntrezRefused, EntrezUnavailable
@@ -76,7 +77,7 @@ def test_a_passing_fault_is_retried_and_each_attempt_waits_its_turn(server, faul
     assert turns == [0, 1, 2, 3, 4]
 
 
-@pytest.mark.parametrize("fault", [*FAULTS, "drip"])
+@pytest.mark.parametrize("fault", sorted({*FAULTS, "drip"} - {"bad_record"}))
 def test_a_lasting_fault_is_an_outage_and_never_not_found(server, fault):
     server.faults.extend([fault] * 100)
     with client(server.url, patience=0.15) as pubmed, pytest.raises(EntrezUnavailable):
@@ -112,7 +113,8 @@ def test_with_no_server_the_error_says_what_to_do():
         url = f"http://127.0.0.1:{closed.getsockname()[1]}"
         with client(url, patience=0.2) as pubmed, pytest.raises(EntrezUnavailable) as caught:
             pubmed.fetch(PMIDS)
-    assert all(hint in str(caught.value) for hint in ("--offline", "--records", "ENTREZ_URL"))
+    assert "EVGRADE_ENTREZ_URL" in str(caught.value)
+    assert caught.value.remedy is Remedy.WORK_OFFLINE
 
 
 def test_an_invalid_key_stops_at_once(server):

@@ -33,7 +33,7 @@ _CANNED = {
 # A retry gets past each of these. A stall costs a third of the client's patience.
 FAULTS = (*_CANNED, "ends_early", "broken_off", "bad_record", "reset", "stall")
 # These are replies that a client must handle without a retry, or cannot get past.
-QUIRKS = ("invalid_key", "id_list_empty", "reversed", "wrong_hit", "drip")
+QUIRKS = ("invalid_key", "id_list_empty", "reversed", "wrong_hit", "drip", "blocked")
 # elink's own faults come with status 200. A retry gets past each.
 _LINK_CANNED = {
     "link_exception": b"<eLinkResult><ERROR>NCBI C++ Exception: TXCLIENT</ERROR></eLinkResult>",
@@ -64,6 +64,7 @@ class EntrezStandIn:
         self.down = False
         self.links = {}  # by link name, then by PMID
         self.links_down = False
+        self.unreadable = set()  # the PMIDs whose records always come malformed
         self.delay = 0.0
         self.retry_after = "1"
         self.closing = threading.Event()
@@ -106,6 +107,8 @@ class EntrezStandIn:
         if fault == "invalid_key":
             error = {"error": "API key invalid", "api-key": request.params.get("api_key")}
             return 400, json.dumps(error).encode()
+        if fault == "blocked":
+            return 302, b""
         if fault == "id_list_empty":
             return 400, b"<eFetchResult><ERROR>ID list is empty!</ERROR></eFetchResult>"
         served = {
@@ -124,7 +127,10 @@ class EntrezStandIn:
         known = [self._records[pmid] for pmid in request.ids if pmid in self._records]
         if _STRANGER in request.ids:
             known.append(replace(invented(_STRANGER), doi="10.5555/another.paper"))
-        return to_xml(known[::-1] if fault == "reversed" else known)
+        body = to_xml(known[::-1] if fault == "reversed" else known)
+        for pmid in self.unreadable:
+            body = body.replace(b">%d</PMID>" % pmid, b">%d</PMID><Broken>" % pmid, 1)
+        return body
 
     def _search(self, request, fault):
         dois = set(re.findall(r'"([^"]*)"\[doi\]', request.params.get("term", "").lower()))
@@ -188,6 +194,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         if fault == "retry_after":
             self.send_header("Retry-After", stand_in.retry_after)
+        if fault == "blocked":
+            self.send_header("Location", f"{stand_in.url}/misuse/error/abuse.shtml")
         self.end_headers()
         if fault == "drip":
             for index in range(len(body)):

@@ -15,11 +15,12 @@ from evgrade.domain.results import (
     NO_ABSTRACT,
     NOT_LOOKED_UP,
     UNDER_CONCERN,
+    UNREADABLE,
     CitationOutcome,
     CitationStatus,
 )
 from evgrade.services.matching.resuming import Unmatched
-from evgrade.store.records import lookups, publications
+from evgrade.store.records import lookups, misses, publications
 from evgrade.store.review import corrections
 
 _STATUS_OF_STATE = {
@@ -52,7 +53,8 @@ class CitedRecords:
         pmids = {pmid for _, pmid, _ in citations if pmid}
         pmids.update(pmid for pmid in self._pmid_of_doi.values() if pmid)
         self._known = publications.look_up(connection, pmids)
-        self.unknown_pmids = pmids - self._known.keys()
+        self._unreadable = misses.unreadable(connection, pmids - self._known.keys())
+        self.unknown_pmids = pmids - self._known.keys() - self._unreadable
         self.unknown_dois = dois - self._pmid_of_doi.keys()
         self._unmatched = Unmatched(connection, job_id, citations)
         self._correction_ids: dict[int, int] = {}
@@ -135,7 +137,8 @@ class CitedRecords:
             return CitationOutcome(text, pmid, status)
         if offline:
             return CitationOutcome(text, pmid, status, warning=NOT_LOOKED_UP)
-        return CitationOutcome(text, pmid, CitationStatus.FAILED)
+        warning = UNREADABLE if pmid in self._unreadable else None
+        return CitationOutcome(text, pmid, CitationStatus.FAILED, warning=warning)
 
 
 def _warning(study: Appraisal) -> str | None:

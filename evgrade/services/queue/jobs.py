@@ -17,6 +17,7 @@ from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock
 from evgrade.store.faults import diagnose
 from evgrade.store.models import library
 from evgrade.store.queue import jobs
+from evgrade.store.records import misses
 
 _POLL_SECONDS = 0.25
 _EXPLAIN_AFTER_SECONDS = 15
@@ -119,5 +120,6 @@ def _now(workspace: Workspace, job_id: int) -> Job:
 def _reopen(workspace: Workspace, job_id: int) -> None:
     with workspace.transaction() as connection:
         queue = library.get(connection, jobs.get(connection, job_id).model_id).queue
+        misses.forget_unreadable(connection, job_id)
         jobs.reopen(connection, job_id)
         jobs.cut_into_chunks(connection, job_id, queue, workspace.settings.chunk_size)

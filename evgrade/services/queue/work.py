@@ -36,6 +36,7 @@ log = logging.getLogger(__name__)
 # A worker hands a chunk back after this long, so that other jobs get their turn.
 _SLICE_SECONDS = 3
 _LOADED_MODELS = 2
+_UNREADABLE = "PubMed sends a cited record in a form that cannot be read."
 
 
 class Runner:
@@ -95,7 +96,7 @@ class Runner:
                     chunks.release(connection, lease, Queue.FEATURES)
                     return 0
             predicted, failed = engine.grade(
-                items, records, offline=lease.offline, outage=lease.fetch_error or ""
+                items, records, offline=lease.offline, outage=lease.fetch_error or _UNREADABLE
             )
         with self.workspace.transaction() as connection:
             if not chunks.close(connection, lease):

@@ -3,23 +3,28 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from datetime import datetime
 
 from sqlalchemy import Connection
 
 from evgrade.domain.items import Citation
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.entrez import BATCH_SIZE, DOI_BATCH_SIZE, EntrezClient
+from evgrade.pubmed.publication import BadRecord, Publication
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.workspace import Workspace
-from evgrade.store.records import lookups, publications
+from evgrade.store.records import lookups, misses, publications
 
 # NCBI allows 3 requests a second, or 10 with a key. The margin absorbs delays on the way.
 _GAP_SECONDS, _GAP_SECONDS_WITH_KEY = 0.4, 0.125
+_ASKED_PER_MISS = 20  # a reply that lacks more of the stored records is taken for a faulty one
+_MISSES_TO_DELETE = 2
 
 
-class _BudgetSpent(Exception):
-    pass
+class BudgetSpent(Exception):
+    """The client has sent as many requests as it was allowed."""
 
 
 def fetch_missing(
@@ -51,19 +56,44 @@ def fetch_missing(
 
 
 def refresh_stale(workspace: Workspace, days: float, progress: Progress = SILENT) -> Counter[str]:
-    """Fetch cited records again, longest unchecked first, until the request budget is spent."""
+    """Fetch cited records again, longest unchecked first, until the request budget is spent.
+
+    Counts the `new`, `updated`, `unchanged`, `unreadable`, `missing` and `deleted`.
+    """
     budget = workspace.settings.refresh_requests
     with workspace.transaction() as connection:
         stale = lookups.stale_pmids(connection, days, budget * BATCH_SIZE)
+        began = misses.now(connection)
     counts: Counter[str] = Counter()
-    with entrez_client(workspace, budget) as client:
+    with entrez_client(workspace, budget) as client, suppress(BudgetSpent):
         for start in range(0, len(stale), BATCH_SIZE):
-            try:
-                with workspace.transaction() as connection:
-                    counts += fetch_and_save(connection, client, stale[start : start + BATCH_SIZE])
-            except _BudgetSpent:
-                break
+            counts += _refresh(workspace, client, stale[start : start + BATCH_SIZE], began)
             progress.step("Refreshing records", counts.total(), len(stale))
+    return counts
+
+
+def _refresh(
+    workspace: Workspace, client: EntrezClient, pmids: Sequence[int], began: datetime
+) -> Counter[str]:
+    """Replies can come short, so a miss counts only if nearly all the rest is there."""
+    with workspace.transaction() as connection:
+        stored = misses.standing(connection, pmids)
+        # What went unanswered before may be due alone, and then needs company to be judged by.
+        lacking = _ASKED_PER_MISS * sum(stored.values()) - len(stored)
+        room = max(0, min(lacking, BATCH_SIZE - len(pmids)))
+        witnesses = misses.witnesses(connection, pmids, room)
+    reply = client.fetch([*pmids, *witnesses])
+    expected = {*stored, *witnesses}
+    left_out = expected.difference(each.pmid for each in reply)
+    sound = left_out != expected and len(left_out) <= max(1, len(expected) // _ASKED_PER_MISS)
+    missed = left_out & stored.keys()
+    with workspace.transaction() as connection:
+        publications.lock(connection, pmids)
+        counts = save_reply(connection, pmids, [each for each in reply if each.pmid in pmids])
+        if sound:
+            counts["deleted"] = misses.count_miss(connection, missed, began, _MISSES_TO_DELETE)
+            counts["missing"] -= counts["deleted"]
+        misses.mark_unanswered(connection, missed)
     return counts
 
 
@@ -87,11 +117,20 @@ def _fetch_batch(workspace: Workspace, client: EntrezClient, records: CitedRecor
 def fetch_and_save(
     connection: Connection, client: EntrezClient, pmids: Sequence[int]
 ) -> Counter[str]:
-    found = {p.pmid: p for p in sorted(client.fetch(pmids), key=lambda p: p.version)}
-    counts = publications.save(connection, found.values(), live=True)
-    missing = set(pmids) - found.keys()
-    publications.mark_missing(connection, missing)
-    return counts + Counter(missing=len(missing))
+    """A stored record that the reply lacks is left as it is."""
+    return save_reply(connection, pmids, client.fetch(pmids))
+
+
+def save_reply(
+    connection: Connection, asked: Collection[int], reply: Sequence[Publication | BadRecord]
+) -> Counter[str]:
+    unreadable = [each.pmid for each in reply if isinstance(each, BadRecord) and each.pmid]
+    found = [each for each in reply if isinstance(each, Publication)]
+    missing = set(asked).difference(each.pmid for each in reply)
+    counts = publications.save(connection, found, live=True)
+    misses.mark_unanswered(connection, unreadable)
+    misses.mark_absent(connection, missing)
+    return counts + Counter(missing=len(missing), unreadable=len(unreadable))
 
 
 def entrez_client(workspace: Workspace, budget: float = math.inf) -> EntrezClient:
@@ -101,7 +140,7 @@ def entrez_client(workspace: Workspace, budget: float = math.inf) -> EntrezClien
     def wait_turn() -> None:
         nonlocal budget
         if (budget := budget - 1) < 0:
-            raise _BudgetSpent
+            raise BudgetSpent
         lookups.wait_for_turn(workspace.engine, _GAP_SECONDS_WITH_KEY if key else _GAP_SECONDS)
 
     return EntrezClient(

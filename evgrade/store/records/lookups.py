@@ -120,7 +120,7 @@ def stale_pmids(connection: Connection, days: float, limit: int) -> list[int]:
         """SELECT pmid FROM publications
         WHERE checked_at <= now() - :days * interval '1 day'
           AND pmid IN (SELECT pmid FROM current_citations UNION SELECT pmid FROM ungraded_citations)
-        ORDER BY checked_at, pmid LIMIT :limit""",
+        ORDER BY greatest(checked_at, unanswered_at), pmid LIMIT :limit""",
         days=days,
         limit=limit,
     )

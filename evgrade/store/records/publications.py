@@ -47,13 +47,7 @@ def save(
     ]
     # The PMIDs' rows are locked before their contents', in the order that fetchers use.
     want(connection, [record.pmid for record in records])
-    locked = run(
-        connection,
-        """SELECT pmid, revision_id, state FROM publications
-        WHERE pmid = ANY(CAST(:pmids AS int[])) ORDER BY pmid FOR UPDATE""",
-        pmids=numbers(record.pmid for record in records),
-    )
-    before = {pmid: (content_id, state) for pmid, content_id, state in locked}
+    before = lock(connection, [record.pmid for record in records])
     run(
         connection,
         f"""INSERT INTO publication_revisions ({_SAVED}) SELECT {_SAVED}
@@ -66,7 +60,7 @@ def save(
         """UPDATE publications p SET
             state = CASE WHEN r.retracted THEN 'retracted' ELSE 'present' END,
             revision_id = r.id, version = r.version, revised = given.revised, checked_at = now(),
-            unlisted = false,
+            unlisted = false, unanswered_at = NULL, misses = 0,
             withdrawn_at = CASE WHEN r.retracted THEN coalesce(p.withdrawn_at, now()) END
         FROM json_to_recordset(CAST(:rows AS json)) AS given(hash bytea, revised date)
         JOIN publication_revisions r ON r.content_hash = given.hash
@@ -94,6 +88,17 @@ def save(
     return counts
 
 
+def lock(connection: Connection, pmids: Iterable[int]) -> dict[int, tuple[int | None, str]]:
+    """Gives each one's content and state."""
+    locked = run(
+        connection,
+        """SELECT pmid, revision_id, state FROM publications
+        WHERE pmid = ANY(CAST(:pmids AS int[])) ORDER BY pmid FOR UPDATE""",
+        pmids=numbers(pmids),
+    )
+    return {pmid: (content_id, state) for pmid, content_id, state in locked}
+
+
 def delete(connection: Connection, deletions: Collection[Deletion]) -> int:
     """Mark records with distinct PMIDs as deleted, and count those that were not yet."""
     return run(
@@ -116,20 +121,6 @@ def want(connection: Connection, pmids: Iterable[int]) -> None:
         """INSERT INTO publications (pmid, state)
         SELECT pmid, 'wanted' FROM unnest(CAST(:pmids AS int[])) AS pmid ORDER BY pmid
         ON CONFLICT DO NOTHING""",
-        pmids=numbers(pmids),
-    )
-
-
-def mark_missing(connection: Connection, pmids: Iterable[int]) -> None:
-    """Entrez answered soundly, and left these out."""
-    run(
-        connection,
-        """UPDATE publications SET checked_at = now(),
-            state = CASE WHEN state IN ('wanted', 'absent') THEN 'absent' ELSE 'deleted' END,
-            unlisted = unlisted OR state IN ('present', 'retracted'),
-            withdrawn_at = CASE WHEN revision_id IS NULL THEN withdrawn_at
-                                ELSE coalesce(withdrawn_at, now()) END
-        WHERE pmid = ANY(CAST(:pmids AS int[]))""",
         pmids=numbers(pmids),
     )
 

@@ -82,6 +82,8 @@ class PublicationState(Base):
     withdrawn_at: Mapped[datetime | None]  # when it was first seen retracted or deleted
     # It counts as deleted only because Entrez left it out, so a file can restore it.
     unlisted: Mapped[bool] = mapped_column(server_default="false")
+    unanswered_at: Mapped[datetime | None]  # when Entrez last left it out, or sent it unreadable
+    misses: Mapped[Count]  # the sound replies in a row that left it out
 
 
 class DoiLookup(Base):

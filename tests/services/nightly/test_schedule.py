@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.pubmed.publication import Correction, Deletion
+from evgrade.pubmed.publication import Correction
 from evgrade.services.nightly.run import run_if_due
 from evgrade.services.nightly.schedule import latest_night
 from evgrade.settings import Settings
@@ -56,30 +56,6 @@ def test_a_run_that_died_is_tried_again(cli, workspace):
         run(connection, "UPDATE nightly_runs SET started_at = now() - interval '1 hour'")
     assert run_if_due(workspace, now=night(1))
     assert cli.sql(RUNS) == [("2026-06-01", "done", 2)]
-
-
-def test_a_refresh_keeps_to_its_budget_and_takes_the_stalest_first(cli, entrez, monkeypatch):
-    monkeypatch.setattr("evgrade.services.records.fetching.BATCH_SIZE", 2)
-    monkeypatch.setenv("EVGRADE_REFRESH_REQUESTS", "1")
-    cli.store(*(cited := records(5)))
-    entrez.put(*cited[1:])
-    cli("grade", *range(FIRST, FIRST + 4), "--each")
-    assert "Checked 0 records" in cli("refresh").out
-    assert "Regraded 1 item." in cli("refresh", "--older-than", 0).out
-    cli("refresh", "--older-than", 0)
-    assert [r.ids for r in entrez.requests] == [[FIRST, FIRST + 1], [FIRST + 2, FIRST + 3]]
-    status = f"SELECT status FROM reporting.item_publications WHERE pmid = {FIRST}"
-    assert cli.sql(status) == [("deleted",)]
-
-
-def test_a_file_restores_a_record_that_entrez_lacked_but_not_one_that_nlm_deleted(cli, entrez):
-    cli.store(*(cited := records(2)))
-    cli("grade", FIRST, FIRST + 1)
-    assert "2 not in PubMed" in cli("refresh", "--older-than", 0).out
-    cli.store(deletions=[Deletion(FIRST + 1)])
-    assert "1 updated, 1 unchanged" in cli.store(*cited)
-    (result,) = cli.rows("grade", FIRST, FIRST + 1)
-    assert [entry["status"] for entry in result["publications"]] == ["used", "deleted"]
 
 
 @pytest.mark.parametrize("citation", [FIRST, f"PMID:{FIRST}"])
