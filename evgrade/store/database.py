@@ -26,6 +26,7 @@ class Lock(IntEnum):
     FOREGROUND_JOB = 0x65760005  # reporting.jobs looks for this one
     SETTLEMENTS = 0x65760014
     WATCHING = 0x65760016
+    MIRROR = 0x65760017
 
 
 def parse_url(address: str) -> URL:

@@ -1,4 +1,4 @@
-"""The nightly run: refresh records, regrade what changed, retrain."""
+"""The nightly run: take up the mirror, refresh records, regrade what changed, retrain."""
 
 from datetime import datetime
 
@@ -9,6 +9,7 @@ from evgrade.services.grading.submission import create_regrading_jobs
 from evgrade.services.models.retraining import NOTHING_NEW, retrain
 from evgrade.services.nightly.schedule import due_night
 from evgrade.services.queue import jobs
+from evgrade.services.records import mirror
 from evgrade.services.records.fetching import refresh_stale
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import Lock, describe, try_lock
@@ -18,27 +19,41 @@ from evgrade.wording import counted
 
 def refresh(workspace: Workspace, days: float | None = None, progress: Progress = SILENT) -> str:
     """Check stale records and regrade the items that they change, also after an outage."""
-    outage = None
+    days = workspace.settings.refresh_days if days is None else days
     try:
-        days = workspace.settings.refresh_days if days is None else days
         counts = refresh_stale(workspace, days, progress)
-        checked = (
-            f"Checked {counted(counts.total(), 'record')}: "
-            f"{counts['updated'] + counts['new']:,} changed, {counts['missing']:,} not in PubMed."
-        )
-        if counts["missing"]:
-            checked += " A stored record that PubMed lacks counts as deleted until it is imported."
     except (EntrezUnavailable, EntrezRefused) as error:
-        checked = outage = str(error)
+        raise EvgradeError(_regrade_after(str(error), workspace, progress)) from None
+    outcomes = [
+        f"{counts['updated'] + counts['new']:,} changed",
+        f"{counts['missing']:,} not in PubMed's reply",
+        *(f"{counts[name]:,} {name}" for name in ("deleted", "unreadable") if counts[name]),
+    ]
+    checked = f"Checked {counted(counts.total(), 'record')}: {', '.join(outcomes)}."
+    if counts["deleted"]:
+        checked += " A record that PubMed keeps lacking counts as deleted until it is imported."
+    return _regrade_after(checked, workspace, progress)
+
+
+def sync_mirror(workspace: Workspace, progress: Progress = SILENT, *, again: bool = False) -> str:
+    """Apply the mirror's new files and regrade the items that they change, also after a stop."""
+    try:
+        applied = mirror.sync(workspace, progress, again=again)
+    except mirror.Stopped as error:
+        error.args = (_regrade_after(str(error), workspace, progress),)
+        raise
+    return _regrade_after(applied, workspace, progress)
+
+
+def _regrade_after(summary: str, workspace: Workspace, progress: Progress) -> str:
     job_ids = create_regrading_jobs(
         workspace, None, only_changed=True, offline=True, foreground=True
     )
     done = [jobs.run_here(workspace, job_id, progress) for job_id in job_ids]
     failed = sum(job.failed for job in done)
-    regraded = sum(job.total for job in done) - failed
-    summary = f"{checked} Regraded {counted(regraded, 'item')}."
-    if outage or failed:
-        raise EvgradeError(summary + (f" {failed:,} failed." if failed else ""))
+    summary += f" Regraded {counted(sum(job.total for job in done) - failed, 'item')}."
+    if failed:
+        raise EvgradeError(f"{summary} {failed:,} failed.")
     return summary
 
 
@@ -51,9 +66,11 @@ def run_if_due(
             if not ours or (night := due_night(connection, workspace.settings, now)) is None:
                 return None
             nights.begin(connection, night)
+            mirrored = mirror.state(connection) is not None
         offline = workspace.settings.refresh_requests == 0
         status, parts = "done", []
         for step in (
+            lambda: mirror.sync(workspace, progress) if mirrored else "",
             lambda: refresh(workspace, progress=progress),
             lambda: str(retrain(workspace, offline=offline, progress=progress) or NOTHING_NEW),
         ):
@@ -62,7 +79,7 @@ def run_if_due(
             except Exception as error:  # a failed step is recorded, and does not stop the next
                 status = "failed"
                 parts.append(describe(error))
-        summary = " ".join(parts)
+        summary = " ".join(filter(None, parts))
         with workspace.transaction() as connection:
             nights.end(connection, night, status, summary)
     if status == "failed":

@@ -1,7 +1,7 @@
 """Storing PubMed records from files."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,9 +12,11 @@ from evgrade.pubmed.files import read_records
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
 from evgrade.services.workspace import Workspace
 from evgrade.store.records import publications
+from evgrade.store.records.publications import MirrorFile
 
 _BATCH = 1000
 Change = Publication | Deletion
+Choose = Callable[[Sequence[Change]], Sequence[Change]]
 
 
 def import_records(
@@ -27,25 +29,13 @@ def import_records(
     def changes() -> Iterator[Change]:
         for path in paths:
             try:
-                for record in read_records(path):
-                    if isinstance(record, BadRecord):
-                        counts["unreadable"] += 1
-                        progress.note(f"Skipped {record.where}: {record.problem}")
-                    else:
-                        yield record
+                yield from _readable(path, counts, progress)
             except EvgradeError as error:
                 errors.append(error)
 
-    # One batch is written while the next is parsed.
-    with ThreadPoolExecutor(1) as writer:
-        writing: Future[Counter[str]] | None = None
-        for batch in _batches(changes()):
-            if writing:
-                counts.update(writing.result())
-                progress.step("Importing records", counts.total())
-            writing = writer.submit(_write, workspace, batch)
-        if writing:
-            counts.update(writing.result())
+    for written in _store(workspace, _batches(changes())):
+        counts.update(written)
+        progress.step("Importing records", counts.total())
     outcome = ImportCounts(**counts)
     if errors:
         stored = [f"Stored all the same: {outcome}"] if counts.total() else []
@@ -61,6 +51,25 @@ def import_first(workspace: Workspace, paths: Sequence[Path], progress: Progress
         progress.note(f"Imported {import_records(workspace, paths, progress)}")
 
 
+def apply_file(
+    workspace: Workspace, path: Path, source: MirrorFile, choose: Choose | None, progress: Progress
+) -> ImportCounts:
+    """One of the mirror's files, or what `choose` keeps of each batch of it."""
+    counts: Counter[str] = Counter()
+    for written in _store(workspace, _batches(_readable(path, counts, progress)), source, choose):
+        counts.update(written)
+    return ImportCounts(**counts)
+
+
+def _readable(path: Path, counts: Counter[str], progress: Progress) -> Iterator[Change]:
+    for record in read_records(path):
+        if isinstance(record, BadRecord):
+            counts["unreadable"] += 1
+            progress.note(f"Skipped {record.where}: {record.problem}")
+        else:
+            yield record
+
+
 def _batches(changes: Iterable[Change]) -> Iterator[list[Change]]:
     """A PMID that comes again starts a new batch, so that its changes apply in the file's order."""
     batch: dict[int, Change] = {}
@@ -73,11 +82,31 @@ def _batches(changes: Iterable[Change]) -> Iterator[list[Change]]:
         yield list(batch.values())
 
 
-def _write(workspace: Workspace, batch: Sequence[Change]) -> Counter[str]:
-    with workspace.transaction() as connection:
-        counts = publications.save(connection, [c for c in batch if isinstance(c, Publication)])
-    if deletions := [change for change in batch if isinstance(change, Deletion)]:
-        with workspace.transaction() as connection:
-            counts["deleted"] = publications.delete(connection, deletions)
-        counts["unchanged"] += len(deletions) - counts["deleted"]
-    return counts
+def _store(
+    workspace: Workspace,
+    batches: Iterable[Sequence[Change]],
+    source: MirrorFile | None = None,
+    choose: Choose | None = None,
+) -> Iterator[Counter[str]]:
+    """One batch is written while the next is parsed."""
+
+    def write(batch: Sequence[Change]) -> Counter[str]:
+        batch = choose(batch) if choose else batch
+        counts: Counter[str] = Counter()
+        if records := [change for change in batch if isinstance(change, Publication)]:
+            with workspace.transaction() as connection:
+                counts = publications.save(connection, records, source=source)
+        if deletions := [change for change in batch if isinstance(change, Deletion)]:
+            with workspace.transaction() as connection:
+                counts["deleted"] = publications.delete(connection, deletions, source)
+            counts["unchanged"] += len(deletions) - counts["deleted"]
+        return counts
+
+    with ThreadPoolExecutor(1) as writer:
+        writing: Future[Counter[str]] | None = None
+        for batch in batches:
+            if writing:
+                yield writing.result()
+            writing = writer.submit(write, batch)
+        if writing:
+            yield writing.result()

@@ -30,13 +30,23 @@ class Known(NamedTuple):
     withdrawn_at: datetime | None
 
 
+class MirrorFile(NamedTuple):
+    key: int  # rises with the order of NLM's files
+    is_baseline: bool
+
+
 def save(
-    connection: Connection, records: Iterable[Publication], *, live: bool = False
+    connection: Connection,
+    records: Iterable[Publication],
+    *,
+    live: bool = False,
+    source: MirrorFile | None = None,
 ) -> Counter[str]:
     """Store records with distinct PMIDs, and count the `new`, `updated` and `unchanged`.
 
     A file may be old, so its records never replace newer ones or undo NLM's deletion of the
-    same content. `live` records have just come from Entrez, and always count.
+    same content. `live` records have just come from Entrez, and always count. Among the mirror's
+    files the order is known, so there the later file wins.
     """
     records = sorted(records, key=lambda record: record.pmid)  # one lock order for all writers
     hashes = ["\\x" + record.content_hash().hex() for record in records]
@@ -61,22 +71,31 @@ def save(
             state = CASE WHEN r.retracted THEN 'retracted' ELSE 'present' END,
             revision_id = r.id, version = r.version, revised = given.revised, checked_at = now(),
             unlisted = false, unanswered_at = NULL, misses = 0,
+            mirror_file = coalesce(file, p.mirror_file),
+            backlog = p.backlog OR :baseline AND p.revision_id IS NULL,
             withdrawn_at = CASE WHEN r.retracted THEN coalesce(p.withdrawn_at, now()) END
         FROM json_to_recordset(CAST(:rows AS json)) AS given(hash bytea, revised date)
-        JOIN publication_revisions r ON r.content_hash = given.hash
-        WHERE p.pmid = r.pmid AND (:live OR p.revision_id IS NULL OR
-            CASE WHEN r.id = p.revision_id
-                     THEN p.unlisted OR p.state <> 'deleted' AND given.revised > p.revised
-                 WHEN r.version <> p.version THEN r.version > p.version
-                 WHEN given.revised <> p.revised THEN given.revised > p.revised
-                 -- The dates do not tell, so content that was seen earlier is the older.
-                 ELSE r.id > p.revision_id END)
+        JOIN publication_revisions r ON r.content_hash = given.hash,
+            CAST(:file AS int) AS file
+        WHERE p.pmid = r.pmid AND CASE
+            WHEN :live THEN true
+            WHEN file < p.mirror_file THEN false
+            WHEN p.revision_id IS NULL OR p.state = 'deleted' AND file > p.mirror_file THEN true
+            WHEN r.id = p.revision_id THEN p.unlisted OR p.state <> 'deleted' AND (
+                given.revised > p.revised
+                OR file IS NOT NULL AND (given.revised < p.revised) IS NOT TRUE)
+            WHEN r.version <> p.version THEN r.version > p.version
+            WHEN given.revised <> p.revised THEN given.revised > p.revised
+            -- The dates do not tell, so the later file wins, or else the content seen last.
+            ELSE file > p.mirror_file OR r.id > p.revision_id END
         RETURNING p.pmid, p.revision_id, p.state""",
         rows=json.dumps(
             [{"hash": h, "revised": r.revised} for h, r in zip(hashes, records, strict=True)],
             default=str,
         ),
         live=live,
+        file=source and source.key,
+        baseline=bool(source and source.is_baseline),
     )
     details.save(connection, records, hashes)
     counts = Counter(
@@ -99,20 +118,29 @@ def lock(connection: Connection, pmids: Iterable[int]) -> dict[int, tuple[int | 
     return {pmid: (content_id, state) for pmid, content_id, state in locked}
 
 
-def delete(connection: Connection, deletions: Collection[Deletion]) -> int:
+def delete(
+    connection: Connection, deletions: Collection[Deletion], source: MirrorFile | None = None
+) -> int:
     """Mark records with distinct PMIDs as deleted, and count those that were not yet."""
-    return run(
+    want(connection, pmids := [deletion.pmid for deletion in deletions])
+    lock(connection, pmids)
+    deleted = run(
         connection,
-        """INSERT INTO publications AS p (pmid, version, state, withdrawn_at)
-        SELECT *, 'deleted', now()
-        FROM unnest(CAST(:pmids AS int[]), CAST(:versions AS int[])) ORDER BY 1
-        ON CONFLICT (pmid) DO UPDATE SET
-            state = 'deleted', unlisted = false, checked_at = now(),
-            withdrawn_at = coalesce(p.withdrawn_at, now())
-        WHERE (p.state <> 'deleted' OR p.unlisted) AND p.version <= excluded.version""",
-        pmids=numbers(deletion.pmid for deletion in deletions),
+        """UPDATE publications p SET state = 'deleted', unlisted = false, checked_at = now(),
+            withdrawn_at = coalesce(p.withdrawn_at, now()),
+            version = CASE WHEN p.revision_id IS NULL THEN given.version ELSE p.version END,
+            mirror_file = coalesce(file, p.mirror_file)
+        FROM unnest(CAST(:pmids AS int[]), CAST(:versions AS int[])) AS given(pmid, version)
+        JOIN publications was USING (pmid), CAST(:file AS int) AS file
+        WHERE p.pmid = given.pmid AND p.version <= given.version
+            AND (file < p.mirror_file) IS NOT TRUE
+            AND (p.state <> 'deleted' OR p.unlisted OR file IS NOT NULL)
+        RETURNING was.state <> 'deleted' OR was.unlisted""",
+        pmids=numbers(pmids),
         versions=numbers(deletion.version for deletion in deletions),
-    ).rowcount
+        file=source and source.key,
+    )
+    return sum(deleted.scalars())
 
 
 def want(connection: Connection, pmids: Iterable[int]) -> None:

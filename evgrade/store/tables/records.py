@@ -84,6 +84,9 @@ class PublicationState(Base):
     unlisted: Mapped[bool] = mapped_column(server_default="false")
     unanswered_at: Mapped[datetime | None]  # when Entrez last left it out, or sent it unreadable
     misses: Mapped[Count]  # the sound replies in a row that left it out
+    mirror_file: Mapped[int | None]  # the last of the mirror's files that changed or confirmed it
+    # It was first stored from a baseline file, so it is no news.
+    backlog: Mapped[bool] = mapped_column(server_default="false")
 
 
 class DoiLookup(Base):
