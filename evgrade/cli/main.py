@@ -16,6 +16,7 @@ from evgrade.cli import (
     labels,
     learning,
     matching,
+    mirror,
     models,
     records,
     reports,
@@ -52,6 +53,7 @@ _PANELS: dict[str, dict[str, Any]] = {
         "import": records.import_,
         "show": records.show,
         "refresh": records.refresh,
+        "mirror": mirror.app,
         "tag": tagging.tag,
     },
     "Review and learn": {
