@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from evgrade.domain.findings import Design
+from evgrade.domain.watching import SeenStudy
 
 DEFAULT_LIMIT = 20
 MAX_LIMIT = 10_000
@@ -18,5 +19,6 @@ class Suggestion:
     score: float  # from 0 to 1, and comparable only within one list
     grade_if_added: str | None  # the active model's; None if the item would be ungradable
     why: tuple[str, ...]
-    updates: int | None = None  # the cited review of which it is a newer version
-    same_trial_as: int | None = None  # the cited report of the same trial
+    updates: int | None  # the cited review of which it is a newer version
+    same_trial_as: int | None  # the cited report of the same trial
+    seen: SeenStudy  # to go with a decision about it

@@ -1,6 +1,9 @@
 """Searching PubMed with esearch."""
 
 import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+from enum import StrEnum
 from typing import NamedTuple
 
 from lxml import etree
@@ -11,6 +14,13 @@ from evgrade.pubmed.entrez_replies import PassingFault
 
 MOST_HITS = 9_999  # esearch serves no more, however it is asked
 _WORD = re.compile(r"[^\W_]+")
+
+
+class Dated(StrEnum):
+    """Not the entry date, which hides a record that is added long after its publication."""
+
+    CREATED = "crdt"
+    INDEXED = "mhda"
 
 
 class SearchResult(NamedTuple):
@@ -32,6 +42,23 @@ def search(client: EntrezClient, term: str, *, limit: int, **parameters: str) ->
     limit = min(limit, MOST_HITS)
     form = {**parameters, "term": term, "retmax": str(limit)}
     return client.ask("esearch.fcgi", form, lambda body: _result(body, limit))
+
+
+def search_days(
+    client: EntrezClient, term: str, first: date, last: date, dated: Dated = Dated.CREATED
+) -> Iterator[tuple[date, SearchResult]]:
+    """The hits of these days, in order, each part with its last day.
+
+    Only a single day's part can have more hits than it gives.
+    """
+    dates = {"datetype": str(dated), "mindate": f"{first:%Y/%m/%d}", "maxdate": f"{last:%Y/%m/%d}"}
+    result = search(client, term, limit=MOST_HITS, **dates)
+    if result.count <= MOST_HITS or first >= last:
+        yield last, result
+    else:
+        middle = first + (last - first) // 2
+        yield from search_days(client, term, first, middle, dated)
+        yield from search_days(client, term, middle + timedelta(1), last, dated)
 
 
 def phrase(text: str, field: str) -> str:

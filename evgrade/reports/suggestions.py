@@ -1,6 +1,6 @@
 """Suggestions as fields."""
 
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
 from evgrade.domain.suggestions import Suggestion
@@ -10,4 +10,8 @@ TABLE_COLUMNS = ("pmid", "title", "year", "design", "score", "grade_if_added", "
 
 
 def suggestion_fields(suggestion: Suggestion) -> dict[str, Any]:
-    return asdict(suggestion) | {"design": str(suggestion.design), "why": "; ".join(suggestion.why)}
+    return {name: getattr(suggestion, name) for name in COLUMNS} | {
+        "design": str(suggestion.design),
+        "why": "; ".join(suggestion.why),
+        "seen": suggestion.seen.token,
+    }

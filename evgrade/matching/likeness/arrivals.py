@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from evgrade.matching.likeness.matrices import log_counts, number_terms, unit_rows
@@ -50,13 +51,21 @@ class Subjects:
         step = max(1, min(_BATCH, _CELLS // (self._count or 1)))
         for start in range(0, len(records), step):
             batch = records[start : start + step]
-            counted = [record_terms(each, headings=False) for each in batch]
-            columns = number_terms(counted)
-            shared = [term for term in columns if term in self._columns]
-            vectors = _vectors(counted, columns)[:, [columns[term] for term in shared]]
-            cosines = (vectors @ self._by_term[[self._columns[term] for term in shared]]).toarray()
+            cosines = self.closeness(batch)
             for row, column in np.argwhere(cosines >= least).tolist():
                 yield Close(column, batch[row].pmid, float(cosines[row, column]))
+
+    def closeness(self, records: Sequence[Publication]) -> NDArray[np.float32]:
+        """A row for each record, and a column for each subject."""
+        counted = [record_terms(each, headings=False) for each in records]
+        columns = number_terms(counted)
+        shared = [term for term in columns if term in self._columns]
+        vectors = _vectors(counted, columns)[:, [columns[term] for term in shared]]
+        return (vectors @ self._by_term[[self._columns[term] for term in shared]]).toarray()
+
+
+def is_on_topic(subject: Subject, record: Publication, closeness: float) -> bool:
+    return closeness >= ON_TOPIC
 
 
 def _vectors(counted: Sequence[Counter[str]], columns: dict[str, int]) -> sparse.csr_array:

@@ -3,6 +3,18 @@
 from collections.abc import Sequence
 
 from evgrade.domain.findings import Appraisal, Design
+from evgrade.pubmed.publication import Publication
+
+COCHRANE_DOI = "10.1002/14651858."
+
+
+def version_keys(record: Publication) -> set[int | str]:
+    """Two versions of a review share one of these, which shows before either is appraised."""
+    links = (link.pmid for link in record.corrections if link.kind in ("UpdateOf", "UpdateIn"))
+    keys: set[int | str] = {record.pmid, *filter(None, links)}
+    if record.doi and record.doi.startswith(COCHRANE_DOI):
+        keys.add(record.doi.partition(".pub")[0])
+    return keys
 
 
 def updated_study(study: Appraisal, cited: Sequence[Appraisal]) -> int | None:

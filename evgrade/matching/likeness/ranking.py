@@ -40,7 +40,7 @@ class Merits(NamedTuple):
 
 
 # `python -m benchmarks.suggestions` fits these.
-WEIGHTS = Merits(level=0.1, size=0.2, same_design=0.3, same_outcomes=0.2)
+WEIGHTS = Merits(level=0.04, size=0.23, same_design=0.25, same_outcomes=0.24)
 
 
 def likeness(subject: Subject, candidates: Sequence[Publication]) -> dict[int, float]:

@@ -10,6 +10,11 @@ from evgrade.matching.words.terms import METHOD_TERMS, stem, words
 from evgrade.matching.words.vocabulary import packaged
 from evgrade.pubmed.publication import Publication
 
+# A record that NLM has not indexed yet has no types, so this looks at words too.
+_EVIDENCE = (
+    "Therapy/Narrow[filter] OR Diagnosis/Narrow[filter] OR Prognosis/Narrow[filter] "
+    "OR systematic[sb] OR randomized[tiab] OR randomised[tiab] OR meta-analysis[tiab]"
+)
 _QUERY_WORDS = 4
 _LONGEST_WORD = 40
 
@@ -59,3 +64,8 @@ class Subject:
             return named[0] if named else None
         pairs = (f"({a} AND {b})" for at, a in enumerate(named) for b in named[at + 1 :])
         return " OR ".join(pairs)
+
+
+def among_evidence(query: str) -> str:
+    """Narrowed to trials, reviews, and studies of diagnosis or prognosis."""
+    return f"({query}) AND ({_EVIDENCE})"

@@ -2,26 +2,24 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import date
 from itertools import islice, zip_longest
 
 from evgrade.domain.items import Citation
-from evgrade.matching.likeness.subject import Subject
+from evgrade.matching.likeness.subject import Subject, among_evidence
 from evgrade.progress import Progress
 from evgrade.pubmed.entrez import EntrezUnavailable
 from evgrade.pubmed.links import Link, linked
 from evgrade.pubmed.search import search
+from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.records.fetching import entrez_client, fetch_missing
 from evgrade.services.workspace import Workspace
 from evgrade.store.suggesting.candidates import updated_in
+from evgrade.store.watching import arrivals
 
 _PER_SOURCE = 200
 _LINKED_STUDIES = 20
 _WHY = {Link.SIMILAR: "PubMed lists it as similar to PMID {}", Link.CITING: "cites PMID {}"}
-# A record that NLM has not indexed yet has no types, so this looks at words too.
-_EVIDENCE = (
-    "Therapy/Narrow[filter] OR Diagnosis/Narrow[filter] OR Prognosis/Narrow[filter] "
-    "OR systematic[sb] OR randomized[tiab] OR randomised[tiab] OR meta-analysis[tiab]"
-)
 
 
 def fetch_cited(workspace: Workspace, citations: Sequence[Citation], progress: Progress) -> None:
@@ -48,14 +46,18 @@ def find_in_pubmed(
         if query := subject.pubmed_query():
             dates = {"datetype": "pdat", "mindate": str(since), "maxdate": "3000"} if since else {}
             with _doing_without("a search", progress):
-                term = f"({query}) AND ({_EVIDENCE})"
+                term = among_evidence(query)
                 for pmid in search(
                     client, term, limit=_PER_SOURCE, sort="relevance", **dates
                 ).pmids:
                     why.setdefault(pmid, []).append("found by a search of PubMed")
     wanted = [Citation(str(pmid), pmid) for pmid in why if pmid not in left_out]
+    with workspace.transaction() as connection:
+        unknown = CitedRecords(connection, [wanted]).unknown_pmids
     with _doing_without("the records that it named", progress):
         fetch_missing(workspace, [wanted], progress=progress)
+    with workspace.transaction() as connection:
+        arrivals.mark_browsed(connection, unknown, before_year=date.today().year - 1)
     return why
 
 

@@ -1,29 +1,27 @@
 """The studies that an item does not cite, best first."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection
 
-from evgrade.domain.errors import InputError
-from evgrade.domain.findings import Appraisal
+from evgrade.domain.errors import InputError, NotFound
 from evgrade.domain.suggestions import DEFAULT_LIMIT, MAX_LIMIT, Suggestion
+from evgrade.domain.watching import SeenStudy
 from evgrade.matching.likeness import kinship, ranking
-from evgrade.matching.likeness.subject import Subject
-from evgrade.matching.words.gist import record_terms
-from evgrade.matching.words.terms import stem
+from evgrade.matching.likeness.reasons import KEY_WORDS, reasons
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
-from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.records import analysis
 from evgrade.services.review.deciding import choose
+from evgrade.services.suggesting.subjects import subjects_of
 from evgrade.services.suggesting.what_if import grades_if_added
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading.items import find_named
 from evgrade.store.records import publications
+from evgrade.store.review import labels
 from evgrade.store.suggesting import candidates, items
+from evgrade.store.watching import decisions
 
-_KEY_WORDS = 16
-_NAMED_WORDS = 4
 _CANDIDATES = 1000  # beyond the limit, so that the abstracts can still change the list
 _APPRAISED = 200  # at least, so that a strong study can overtake likelier ones
 _LAST_YEAR = 9999
@@ -53,18 +51,19 @@ def suggest(
 
         online.fetch_cited(workspace, item.citations, progress)
     with workspace.transaction() as connection:
-        cited = publications.load(
-            connection, CitedRecords(connection, [item.citations]).content_ids()
-        )
-        left_out = {each.pmid for each in cited.values()}
-    in_order = sorted(cited.values(), key=lambda record: record.pmid)
-    subject = Subject(in_order, item.question, item.recommendation)
+        seen = labels.of_items(connection, [item.item_id]).get(item.item_id)
+        if not (seen and (standing := items.load(connection, [item.item_id]))):
+            raise NotFound("The collection was deleted meanwhile.")
+        [item], [subject] = standing, subjects_of(connection, standing)
+        decided = decisions.latest(connection, item.item_id)
+        cited = candidates.among(connection, item.pmids).values()
     if not (cited or subject.wording):
         raise InputError(f"Item {name!r} has no wording and no stored citation to go by.")
+    left_out = {*item.pmids, *(pmid for pmid in decided if not decided[pmid].accepted)}
 
     since = since or 0
     found = {} if offline else online.find_in_pubmed(workspace, subject, since, left_out, progress)
-    key_words = subject.key_words(_KEY_WORDS)
+    key_words = subject.key_words(KEY_WORDS)
     with workspace.transaction() as connection:
         versions = _versions(connection, subject.cited)
         pool = _pool(connection, key_words, since, limit + len(left_out) + _CANDIDATES)
@@ -85,7 +84,13 @@ def suggest(
 
     grades = grades_if_added(workspace, [(item.citations, e.study.pmid) for e in best], progress)
     return [
-        _suggestion(each, records[pmid := each.study.pmid], grade, found.get(pmid, ()), key_words)
+        _suggestion(
+            each,
+            records[pmid := each.study.pmid],
+            grade,
+            (*reasons(each, records[pmid], key_words), *found.get(pmid, ())),
+            SeenStudy(seen.now, pool[pmid], decided[pmid].id if pmid in decided else 0),
+        )
         for each, grade in zip(best, grades, strict=True)
     ]
 
@@ -114,38 +119,19 @@ def _suggestion(
     ranked: ranking.Ranked,
     record: Publication,
     grade: str | None,
-    found_by: Sequence[str],
-    key_words: Iterable[str],
+    why: tuple[str, ...],
+    seen: SeenStudy,
 ) -> Suggestion:
-    terms = record_terms(record, headings=False)
-    shared = [word for word in key_words if stem(word) in terms][:_NAMED_WORDS]
-    likeness = f"shares the words {', '.join(shared)}" if shared else "shares no key word"
-    study = ranked.study
     return Suggestion(
         record.pmid,
         record.title,
         record.year,
-        study.design,
-        study.level,
+        ranked.study.design,
+        ranked.study.level,
         round(ranked.score, 4),
         grade,
-        (*_kinship(ranked), likeness, *found_by, _strength(study)),
+        why,
         ranked.updates,
         ranked.same_trial_as,
+        seen,
     )
-
-
-def _kinship(ranked: ranking.Ranked) -> Iterator[str]:
-    if ranked.updates:
-        yield f"a newer version of the cited PMID {ranked.updates}"
-    if ranked.outdated:
-        yield "an older version of a cited review"
-    if ranked.same_trial_as:
-        yield f"a further report of the trial in PMID {ranked.same_trial_as}"
-
-
-def _strength(study: Appraisal) -> str:
-    if study.level is None:
-        return f"not evidence ({study.excluded})"
-    size = f", {study.sample_size:,} patients" if (study.sample_size or 0) > 1 else ""
-    return f"level {study.level}{size}"

@@ -9,12 +9,12 @@ from itertools import combinations
 
 from sqlalchemy import Connection
 
+from evgrade.matching.likeness.kinship import COCHRANE_DOI
 from evgrade.pubmed.publication import Publication
 from evgrade.store.database import numbers, run
 
 _ROWS_PER_PHRASE = 2000
 _PAIRED_WORDS, _TRIPLED_WORDS = 6, 5
-_COCHRANE = "10.1002/14651858."
 _MOST_VERSIONS = 30
 _STANDING = "JOIN publications p ON p.pmid = r.pmid AND p.revision_id = r.id AND state = 'present'"
 
@@ -88,7 +88,7 @@ def newer_versions(connection: Connection, cited: Iterable[Publication]) -> dict
     """Those that NLM links as updates of these records, and all versions of a Cochrane review."""
     cited = list(cited)
     reviews = {
-        doi.partition(".pub")[0] for p in cited if (doi := p.doi or "").startswith(_COCHRANE)
+        doi.partition(".pub")[0] for p in cited if (doi := p.doi or "").startswith(COCHRANE_DOI)
     }
     rows = run(
         connection,

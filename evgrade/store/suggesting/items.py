@@ -12,16 +12,21 @@ from evgrade.store.grading.items import load_citations
 
 class StandingItem(NamedTuple):
     item_id: int
+    name: str
     revision: int
+    job_id: int | None  # that gave its current grade
     question: str | None
     recommendation: str | None
+    pmids: Sequence[int]  # of those cited by DOI too
     citations: Sequence[Citation]
 
 
 def load(connection: Connection, item_ids: Iterable[int]) -> list[StandingItem]:
     rows = run(
         connection,
-        """SELECT i.id, i.revision, i.question, i.recommendation, r.citations FROM items i
+        """SELECT i.id, i.name, i.revision, s.job_id, i.question, i.recommendation,
+            cited_pmids(r.pmids, r.dois), r.citations
+        FROM items i LEFT JOIN item_states s ON s.item_id = i.id
         JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
         WHERE i.id = ANY(CAST(:ids AS bigint[])) ORDER BY i.id""",
         ids=numbers(item_ids),

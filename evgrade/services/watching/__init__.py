@@ -1,0 +1,1 @@
+"""Watching items for new studies."""

@@ -1,0 +1,1 @@
+"""The queries behind watches and their news."""
