@@ -13,6 +13,7 @@ from evgrade.graders.base import Grader
 from evgrade.graders.judging import Body, Reading, judge, read_studies
 from evgrade.services.grading.citations import CitedRecords, Evidence
 from evgrade.services.grading.review_causes import citation_causes, grade_causes
+from evgrade.services.grading.wording import WordingChecker
 from evgrade.services.records import analysis
 from evgrade.sort.rules import Verdict
 from evgrade.store.grading.predictions import Failed, Predicted
@@ -31,8 +32,11 @@ class GradingEngine:
         self.grader = grader
         self._appraisals: dict[int, Appraisal] = {}
         self._readings: dict[int, Reading] = {}
+        self._wording = WordingChecker()
 
-    def prepare(self, connection: Connection, records: CitedRecords) -> bool:
+    def prepare(
+        self, connection: Connection, records: CitedRecords, items: Sequence[OpenItem] = ()
+    ) -> bool:
         """Read the cited records. False if some are not appraised yet."""
         if len(self._readings) > _REMEMBERED_STUDIES:
             self._appraisals.clear()
@@ -52,6 +56,7 @@ class GradingEngine:
             readings = read_studies(self.grader, list(studies.values()), names)
             self._readings.update(zip(studies, readings, strict=True))
             self._appraisals.update((key, study.appraisal) for key, study in studies.items())
+        self._wording.prepare(connection, items, records)
         return True
 
     def grade(
@@ -78,6 +83,7 @@ class GradingEngine:
         for (item, evidence), judged in zip(gradable, judge(self.grader, bodies), strict=True):
             outcomes = _weighed(evidence.outcomes, judged.verdict)
             causes = grade_causes(judged) + citation_causes(outcomes)
+            outcomes, flags = self._wording.flag(item, judged.verdict, outcomes)
             predicted.append(
                 Predicted(
                     item,
@@ -85,7 +91,7 @@ class GradingEngine:
                     judged.probabilities,
                     bytes(judged.votes).translate(_VOTE_LETTERS).decode(),
                     judged.reason,
-                    causes,
+                    causes + flags,
                     outcomes,
                     evidence.withdrawn_at,
                     analysis.APPRAISER,

@@ -92,7 +92,7 @@ class Runner:
         with self._grading:
             engine = self._engine(model)
             with self.workspace.transaction() as connection:
-                if not engine.prepare(connection, records):
+                if not engine.prepare(connection, records, items):
                     chunks.release(connection, lease, Queue.FEATURES)
                     return 0
             predicted, failed = engine.grade(
