@@ -3,17 +3,22 @@
 from sqlalchemy import Connection
 
 from evgrade.domain.jobs import Job
-from evgrade.domain.matches import CitedReference, GoneRow
+from evgrade.domain.matches import CitedReference, GoneRow, Match
 from evgrade.inputs.citations import citation_of_match
 from evgrade.store.matching import drafts, outcomes
 
 
-def references_of(connection: Connection, job: Job) -> list[CitedReference]:
-    """Those that its items cite, by number."""
-    matches = {
+def matches_by_citation(connection: Connection, job: Job) -> dict[str, Match]:
+    """Of its collection's written references, as they stood at this job."""
+    return {
         citation_of_match(reference, match.pmid).text if match.pmid else reference.cited_as: match
         for reference, match, _ in outcomes.up_to_job(connection, job.id)
     }
+
+
+def references_of(connection: Connection, job: Job) -> list[CitedReference]:
+    """Those that its items cite, by number."""
+    matches = matches_by_citation(connection, job)
     citing = outcomes.citing(connection, job.id, matches) if matches else {}
     cited = (CitedReference(matches[text], tuple(ids), text) for text, ids in citing.items())
     return sorted(cited, key=lambda each: (each.match.number, each.citation))
