@@ -10,6 +10,14 @@ from evgrade.api.matching import match, settle_reference, unsettle_reference
 from evgrade.api.reports import report, studies
 from evgrade.api.review import set_label, withdraw_label
 from evgrade.api.suggesting import suggest
+from evgrade.api.watching import (
+    add_watch,
+    decide_study,
+    list_news,
+    list_watches,
+    remove_watch,
+    run_watches,
+)
 from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
 
 __all__ = [
@@ -17,13 +25,19 @@ __all__ = [
     "EvgradeError",
     "InputError",
     "NotFound",
+    "add_watch",
+    "decide_study",
     "grade",
     "import_records",
     "list_findings",
+    "list_news",
+    "list_watches",
     "match",
     "query",
+    "remove_watch",
     "report",
     "results",
+    "run_watches",
     "set_finding",
     "set_label",
     "settle_reference",

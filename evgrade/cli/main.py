@@ -23,6 +23,7 @@ from evgrade.cli import (
     service,
     suggesting,
     tagging,
+    watching,
 )
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
@@ -47,6 +48,7 @@ _PANELS: dict[str, dict[str, Any]] = {
         "studies": reports.studies,
         "regrade": grading.regrade,
         "suggest": suggesting.suggest,
+        "watch": watching.app,
         "jobs": jobs.app,
     },
     "Records": {

@@ -9,6 +9,7 @@ import threading
 import time
 from collections import deque
 from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -41,6 +42,8 @@ _LINK_CANNED = {
     "link_no_sets": b"<eLinkResult></eLinkResult>",
 }
 LINK_FAULTS = (*_LINK_CANNED, "link_inner_error")
+# So do esearch's.
+SEARCH_FAULTS = ("search_error", "search_without_ids")
 _STRANGER = 999_999_998
 
 
@@ -65,6 +68,9 @@ class EntrezStandIn:
         self.links = {}  # by link name, then by PMID
         self.links_down = False
         self.unreadable = set()  # the PMIDs whose records always come malformed
+        self.hits = {}  # by a query that the stand-in need not understand, its PMIDs
+        self.unknown_phrases = set()
+        self.dates = {"crdt": {}, "mhda": {}}  # by PMID; a record was created today, unless here
         self.delay = 0.0
         self.retry_after = "1"
         self.closing = threading.Event()
@@ -135,13 +141,26 @@ class EntrezStandIn:
     def _search(self, request, fault):
         dois = set(re.findall(r'"([^"]*)"\[doi\]', request.params.get("term", "").lower()))
         hits = [p.pmid for p in list(self._records.values()) if (p.doi or "").lower() in dois]
-        hits += self._with_word_pairs(request.params.get("term", ""))
+        term = request.params.get("term", "")
+        hits += [*self._with_word_pairs(term), *self.hits.get(term, ())]
+        hits = self._in_dates(hits, request.params)
+        if fault == "search_error":
+            return b"<eSearchResult><ERROR>Search Backend failed</ERROR></eSearchResult>"
         if fault == "wrong_hit":
             hits = [_STRANGER]
         shown = hits[: min(int(request.params.get("retmax", 20)), 9999)]
-        ids = "".join(f"<Id>{pmid}</Id>" for pmid in shown)
+        ids = "".join(f"<Id>{pmid}</Id>" for pmid in shown if fault != "search_without_ids")
         result = f"<Count>{len(hits)}</Count><RetMax>{len(shown)}</RetMax><IdList>{ids}</IdList>"
+        for phrase in filter(term.__contains__, self.unknown_phrases):
+            result += f"<ErrorList><PhraseNotFound>{phrase}</PhraseNotFound></ErrorList>"
         return f"<eSearchResult>{result}</eSearchResult>".encode()
+
+    def _in_dates(self, hits, params):
+        if (kind := params.get("datetype")) not in self.dates:
+            return hits
+        usual = datetime.now(UTC).date() if kind == "crdt" else date.max
+        days = {pmid: f"{self.dates[kind].get(pmid, usual):%Y/%m/%d}" for pmid in hits}
+        return [pmid for pmid in hits if params["mindate"] <= days[pmid] <= params["maxdate"]]
 
     def _with_word_pairs(self, term):
         """The records that have both words of any "(one[tiab] AND other[tiab])" in the term."""
@@ -177,7 +196,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(arrived, url.path.rpartition("/")[2], dict(fields), self.path, ids)
         stand_in.requests.append(request)
         fault = stand_in.next_fault()
-        assert fault is None or fault in FAULTS + LINK_FAULTS + QUIRKS, f"Unknown fault {fault}"
+        assert fault is None or fault in FAULTS + LINK_FAULTS + SEARCH_FAULTS + QUIRKS, fault
         stand_in.closing.wait(None if fault == "stall" else stand_in.delay)
         if fault in ("reset", "stall"):
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))

@@ -22,6 +22,7 @@ from evgrade.services.grading.own_records import store_own_records
 from evgrade.services.matching.matcher import Matcher
 from evgrade.services.models import library
 from evgrade.services.queue.leases import MAX_FETCH_FAILURES
+from evgrade.services.watching.drafts import note_missing_studies
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import items as stored_items
 from evgrade.store.grading import regrading
@@ -106,6 +107,7 @@ def submit(
         if matcher.outage and foreground:  # or the job would wait as long again
             jobs.record_fetch(connection, job_id, MAX_FETCH_FAILURES, str(matcher.outage), 0)
         gone = drafts.note_gone_rows(connection, job_id) if is_draft and name != ADHOC else []
+        note_missing_studies(connection, job_id, progress)
     matcher.report()
     report_changes(saved, name, progress)
     drafts.report_gone_rows(gone, name, progress)

@@ -1,4 +1,4 @@
-"""The nightly run: take up the mirror, refresh records, regrade what changed, retrain."""
+"""The nightly run: take up the mirror, refresh records, regrade, run the watches, retrain."""
 
 from datetime import datetime
 
@@ -11,6 +11,7 @@ from evgrade.services.nightly.schedule import due_night
 from evgrade.services.queue import jobs
 from evgrade.services.records import mirror
 from evgrade.services.records.fetching import refresh_stale
+from evgrade.services.watching.run import night_of_watches
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import Lock, describe, try_lock
 from evgrade.store.queue import nights
@@ -72,6 +73,7 @@ def run_if_due(
         for step in (
             lambda: mirror.sync(workspace, progress) if mirrored else "",
             lambda: refresh(workspace, progress=progress),
+            lambda: night_of_watches(workspace, progress, offline=offline),
             lambda: str(retrain(workspace, offline=offline, progress=progress) or NOTHING_NEW),
         ):
             try:
