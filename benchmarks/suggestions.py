@@ -6,6 +6,7 @@ import json
 import os
 import statistics
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import product
@@ -16,7 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import evgrade
-from benchmarks.timing import EVGRADE, measure
+from benchmarks import many_records
+from benchmarks.timing import EVGRADE, announce, measure
 from evgrade.cli.main import app
 from evgrade.graders.studies import analyse
 from evgrade.learning.metrics import bootstrap_interval
@@ -25,13 +27,12 @@ from evgrade.matching.likeness.subject import Subject
 from evgrade.pubmed.headings import split_sections
 from evgrade.pubmed.publication import Publication
 from evgrade.services.workspace import open_workspace
-from evgrade.store.database import run
 from evgrade.store.records import publications
 
 GRID = np.array(list(product((0, 0.1, 0.2, 0.4), repeat=len(ranking.Merits._fields))))
 BEST_SHARE = 0.2  # of the grid, whose weights are averaged: the very best would be luck
 FIRST = 20
-COPIES = 10
+SIZES = (50_000, 500_000)
 
 
 class Review(NamedTuple):
@@ -80,6 +81,8 @@ def fit(precisions: NDArray[np.float64]) -> ranking.Merits:
 
 @contextmanager
 def new_database() -> Iterator[Path]:
+    for name in [name for name in os.environ if name.startswith("EVGRADE_")]:
+        del os.environ[name]
     with tempfile.TemporaryDirectory() as folder:
         os.environ["EVGRADE_HOME"] = folder
         try:
@@ -91,7 +94,7 @@ def new_database() -> Iterator[Path]:
 def store(review: Review) -> None:
     with open_workspace() as workspace, workspace.transaction() as connection:
         publications.save(connection, review.records)
-    evgrade.grade({"id": review.name, "pmids": [each.pmid for each in review.cited]}, offline=True)
+    evgrade.grade(_item(review), offline=True)
 
 
 def suggested(review: Review, folder: Path) -> list[int]:
@@ -124,50 +127,44 @@ def accuracy(reviews: Sequence[Review]) -> None:
     print(f"\nFitted on all reviews: {fit(precisions)}")
 
 
-def scale(review: Review, nlm_files: Sequence[Path]) -> None:
-    """The copies keep their titles, so each word is in ten times as many."""
+def scale(reviews: Sequence[Review], nlm: Path) -> None:
+    """The reviews' records are among the sources, so their subjects grow tenfold too."""
+    own = list({record.pmid: record for review in reviews for record in review.records}.values())
+    real = [*own, *many_records.real_records(nlm / name for name in many_records.NLM_FILES)]
+    real = list({record.pmid: record for record in real}.values())[: SIZES[0]]
+    added = (real, many_records.recombined(real, SIZES[1] - SIZES[0]))
+    times = []
     with new_database():
-        evgrade.import_records(*nlm_files)
-        store(review)
-        small = _timed(review)
-        with open_workspace() as workspace, workspace.transaction() as connection:
-            run(
-                connection,
-                """WITH copies AS (
-                    INSERT INTO publication_revisions (pmid, content_hash, title, sections, year,
-                        journal, journal_id, publication_types, mesh, corrections, registry_ids,
-                        is_book, version, retracted)
-                    SELECT pmid + 100000000 * n, content_hash || int4send(n), title, sections, year,
-                        journal, journal_id, publication_types, mesh, corrections, registry_ids,
-                        is_book, version, retracted
-                    FROM generate_series(1, :copies - 1) n, publication_revisions
-                    RETURNING id, pmid)
-                INSERT INTO publications (pmid, state, revision_id)
-                SELECT pmid, 'present', id FROM copies ON CONFLICT DO NOTHING""",
-                copies=COPIES,
-            )
-        large = _timed(review)
-    print(f"{large / small:.2f} times as long among {COPIES} times as many records")
+        for size, records in zip(SIZES, added, strict=True):
+            announce(f"Storing records up to {size:,}")
+            with open_workspace() as workspace:
+                many_records.store(workspace, records)
+            evgrade.grade([_item(review) for review in reviews], offline=True)
+            times.append([statistics.median(map(_seconds, reviews)) for _ in range(2)])
+            print(f"{size:,} records: {times[-1][0]:.2f} s at first, then {times[-1][1]:.2f} s")
+    first, later = (large / small for small, large in zip(*times, strict=True))
+    print(f"The larger takes {first:.2f} times as long at first, and {later:.2f} times then")
 
 
-def _timed(review: Review) -> float:
-    seconds = [measure(*EVGRADE, "suggest", review.name, "--offline").seconds for _ in range(4)]
-    [stored] = evgrade.query("SELECT count(*) FROM reporting.publications")
-    later = statistics.median(seconds[1:])
-    print(f"{stored['count']:,} records: {seconds[0]:.1f} s at first, then {later:.1f} s")
-    return later
+def _item(review: Review) -> dict[str, object]:
+    return {"id": review.name, "pmids": [each.pmid for each in review.cited]}
+
+
+def _seconds(review: Review) -> float:
+    """In this process, since the start of another would hide the growth."""
+    started = time.perf_counter()
+    evgrade.suggest(review.name, offline=True)
+    return time.perf_counter() - started
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reviews", type=Path, default="../shared/data/living/reviews.jsonl.gz")
-    parser.add_argument("--scale", type=Path, nargs="+", help="time it among these NLM files")
+    parser.add_argument("--scale", type=Path, metavar="NLM", help="the folder with NLM's files")
     arguments = parser.parse_args()
-    for name in [name for name in os.environ if name.startswith("EVGRADE_")]:
-        del os.environ[name]
     reviews = read_reviews(arguments.reviews)
     if arguments.scale:
-        scale(max(reviews, key=lambda review: len(review.records)), arguments.scale)
+        scale(reviews, arguments.scale)
     else:
         accuracy(reviews)
 

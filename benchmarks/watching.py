@@ -1,0 +1,168 @@
+"""What watches announce, and what a night costs: `python -m benchmarks.watching PART NLM`."""
+
+import argparse
+import csv
+import random
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import evgrade
+from benchmarks.many_records import NLM_FILES, real_records, store
+from benchmarks.suggestions import new_database
+from benchmarks.timing import EVGRADE, announce, measure
+from evgrade.learning.metrics import bootstrap_interval
+from evgrade.pubmed.publication import Publication
+from evgrade.services.workspace import open_workspace
+
+WATCHED_ITEMS = 1000
+READ_ALERTS = 20
+_NOWHERE = 999_999_999  # an item must cite something
+Item = dict[str, Any]
+Taken = tuple[Item, int]
+
+
+def corpus_items(folder: Path) -> list[Item]:
+    with (folder / "evidence.csv").open(encoding="utf-8", newline="") as file:
+        return [
+            {name: row[name] for name in ("id", "question", "recommendation", "group")}
+            | {"pmids": list(dict.fromkeys(map(int, row["pmids"].split())))}
+            for row in csv.DictReader(file)
+        ]
+
+
+def watch(items: Sequence[Item], records: Iterable[Publication]) -> None:
+    with open_workspace() as workspace:
+        store(workspace, records)
+    evgrade.grade(items, collection="watched", offline=True)
+    evgrade.add_watch(collection="watched", by="benchmark")
+
+
+def alerts(items: Sequence[Item], records: Sequence[Publication], day: Path) -> None:
+    """A real day's records, nearly all of them on other subjects."""
+    with new_database():
+        watch(items, records)
+        evgrade.import_records(day)
+        look = evgrade.run_watches(offline=True)
+        raised = evgrade.list_news(only_alerts=True)
+    alerted = {each["id"] for each in raised}
+    print(
+        f"{look['records']:,} records: {look['alerts']} alerts and "
+        f"{look['news'] - look['alerts']:,} pieces of quiet news. `new evidence` is raised on "
+        f"{share([item['id'] in alerted for item in items], items)} items.\n"
+    )
+    advice = {item["id"]: item["recommendation"] for item in items}
+    for each in random.Random(0).sample(raised, min(READ_ALERTS, len(raised))):
+        print(f"{each['id']}: {advice[each['id']]}\n  {each['pmid']} {each['title']}")
+
+
+def returning(items: Sequence[Item], records: Sequence[Publication]) -> None:
+    """A deciding study is taken from each item whose grade that changes, and arrives as new."""
+    chance, by_pmid = random.Random(0), {record.pmid: record for record in records}
+    with new_database():
+        with open_workspace() as workspace:
+            store(workspace, records)
+        whole = evgrade.grade(items, collection="whole", offline=True)
+        pairs = [
+            (item, result["grade"], cited["pmid"])
+            for item, result in zip(items, whole, strict=True)
+            for cited in result["publications"]
+            if cited.get("deciding")
+        ]
+        lacking = [_without(item, pmid) | {"id": str(n)} for n, (item, _, pmid) in enumerate(pairs)]
+        results = evgrade.grade(lacking, collection="lacking", offline=True)
+    changing: dict[object, list[Taken]] = {}
+    for (item, grade, pmid), result in zip(pairs, results, strict=True):
+        if result["grade"] != grade:
+            changing.setdefault(item["id"], []).append((item, pmid))
+    waiting = [chance.choice(each) for each in changing.values()]
+    chosen, announced = list(waiting), {}
+    while waiting:
+        batch, waiting = _independent(waiting)
+        announce(f"{len(batch)} items, with {len(waiting)} to follow")
+        taken = {pmid for _, pmid in batch}
+        watched = [_without(item, pmid) for item, pmid in batch]
+        with new_database():
+            watch(watched, [by_pmid[p] for p in _cited(watched) if p in by_pmid])
+            with open_workspace() as workspace:
+                store(workspace, [by_pmid[pmid] for pmid in taken])
+            evgrade.run_watches(offline=True)
+            news = {(each["id"], each["pmid"]): each for each in evgrade.list_news()}
+        announced |= {item["id"]: news.get((item["id"], pmid)) for item, pmid in batch}
+    print("| Items | With an alert | In the news at all |\n|---|---|---|")
+    for name, part in {
+        "All": [item for item, _ in chosen],
+        "That still cite a study": [item for item, _ in chosen if len(_cited([item])) > 1],
+    }.items():
+        found = [announced[item["id"]] for item in part]
+        alerting = share([bool(each and each["alerts"]) for each in found], part)
+        print(f"| {name} | {alerting} | {share(list(map(bool, found)), part)} |")
+
+
+def night(items: Sequence[Item], records: Sequence[Publication], day: Path) -> None:
+    """Whole processes. Past the corpus's own, an item joins the citations of two."""
+    chance = random.Random(0)
+    joined = [
+        {"id": f"joined-{n}", "pmids": sorted(_cited(chance.sample(items, 2)))}
+        for n in range(WATCHED_ITEMS - len(items))
+    ]
+    with new_database():
+        watch([*items, *joined], records)
+        announce("Importing the day's records")
+        imported = measure(*EVGRADE, "import", day)
+        announce("Running the watches")
+        looked = measure(*EVGRADE, "watch", "run", "--offline")
+    print(looked.out.strip())
+    print(
+        f"That took {looked.seconds:.1f} s and {looked.megabytes:.0f} MB, and the import "
+        f"{imported.seconds:.1f} s: {looked.seconds / imported.seconds:.2f} times as long"
+    )
+
+
+def share(outcomes: Sequence[bool], items: Sequence[Item]) -> str:
+    flags = np.array(outcomes, dtype=float)
+    low, high = bootstrap_interval(flags, [item["group"] for item in items])
+    return f"{sum(outcomes)} of {len(items)}, {flags.mean():.1%} ({low:.1%} to {high:.1%})"
+
+
+def _cited(items: Iterable[Item]) -> set[int]:
+    return {pmid for item in items for pmid in item["pmids"] if pmid != _NOWHERE}
+
+
+def _without(item: Item, pmid: int) -> Item:
+    return item | {"pmids": sorted(_cited([item]) - {pmid}) or [_NOWHERE]}
+
+
+def _independent(pairs: Sequence[Taken]) -> tuple[list[Taken], list[Taken]]:
+    """Those that can share a database, as none cites what another awaits; and the others."""
+    now, later, kept, taken = [], [], set[int](), set[int]()
+    for item, pmid in pairs:
+        rest = _cited([item]) - {pmid}
+        if pmid in kept or rest & taken:
+            later.append((item, pmid))
+        else:
+            now.append((item, pmid))
+            kept |= rest
+            taken.add(pmid)
+    return now, later
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=("alerts", "returning", "night"))
+    parser.add_argument("nlm", type=Path, help=f"the folder with {NLM_FILES[1]}")
+    parser.add_argument("--corpus", type=Path, default=Path("../shared/data/sort"))
+    arguments = parser.parse_args()
+    items = corpus_items(arguments.corpus)
+    records = real_records([arguments.corpus / "pubmed.xml.gz"])
+    if arguments.part == "returning":
+        returning(items, records)
+    else:
+        part = alerts if arguments.part == "alerts" else night
+        part(items, records, arguments.nlm / NLM_FILES[1])
+
+
+if __name__ == "__main__":
+    main()
