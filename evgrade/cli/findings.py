@@ -23,6 +23,7 @@ from evgrade.wording import counted
 app = typer.Typer(help="Correct what was found in a study. Items that cite it are regraded.")
 _COLUMNS = (
     "pmid", "name", "value", "appraiser_value", "by", "why", "corrected_at", "needs_another_look",
+    "author_year", "url",
 )  # fmt: skip
 _MOST_LISTED = 50
 

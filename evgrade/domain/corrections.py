@@ -22,6 +22,7 @@ class FindingCorrection:
     why: str | None
     created_at: datetime
     text_changed: bool  # the title or the abstract is no longer the one that was read
+    author_year: str | None = None  # looked up for a list, and not stored with it
 
     @property
     def signature(self) -> str:

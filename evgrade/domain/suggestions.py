@@ -22,3 +22,4 @@ class Suggestion:
     updates: int | None  # the cited review of which it is a newer version
     same_trial_as: int | None  # the cited report of the same trial
     seen: SeenStudy  # to go with a decision about it
+    author_year: str | None = None

@@ -3,6 +3,7 @@
 from typing import Any
 
 from evgrade.domain.corrections import FindingCorrection
+from evgrade.pubmed.publication import pubmed_url
 
 
 def correction_fields(entry: FindingCorrection) -> dict[str, Any]:
@@ -15,4 +16,6 @@ def correction_fields(entry: FindingCorrection) -> dict[str, Any]:
         "why": entry.why,
         "corrected_at": entry.created_at,
         "needs_another_look": entry.text_changed,
+        "author_year": entry.author_year,
+        "url": pubmed_url(entry.pmid),
     }

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection
@@ -24,7 +24,7 @@ from evgrade.services.records import analysis
 from evgrade.services.workspace import Workspace
 from evgrade.sort.levels import with_level
 from evgrade.store.grading import regrading
-from evgrade.store.records import analyses, publications
+from evgrade.store.records import analyses, details, publications
 from evgrade.store.review import corrections
 
 
@@ -79,7 +79,9 @@ def list_corrections(
     connection: Connection, pmid: int | None = None, *, past: bool = False
 ) -> list[FindingCorrection]:
     """Those that stand. With `past`, also the replaced and the withdrawn, and the withdrawals."""
-    return corrections.listed(connection, pmid, past=past)
+    entries = corrections.listed(connection, pmid, past=past)
+    names = details.author_years(connection, {entry.pmid for entry in entries})
+    return [replace(entry, author_year=names.get(entry.pmid)) for entry in entries]
 
 
 def _record(

@@ -134,4 +134,5 @@ def _suggestion(
         ranked.updates,
         ranked.same_trial_as,
         seen,
+        record.author_year,
     )
