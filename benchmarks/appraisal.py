@@ -1,222 +1,254 @@
-"""Measure appraisal against human labels and NLM's tags: `python -m benchmarks.appraisal DATA`."""
+"""Measure the findings by cross-validation: `python -m benchmarks.appraisal DATA`."""
 
 import argparse
+import hashlib
+import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from sklearn.metrics import accuracy_score, f1_score
+from sklearn.metrics import f1_score
 
-from evgrade.appraisal.appraise import appraise
-from evgrade.appraisal.finders.design import REMAINING, design_scores, text_design
-from evgrade.appraisal.finders.direction import direction_scores, find_direction
-from evgrade.appraisal.finders.size import find_sample_size, size_candidates
-from evgrade.appraisal.finders.tags import design_tag
-from evgrade.appraisal.linear import packaged
-from evgrade.appraisal.training import corpora
-from evgrade.appraisal.training import rebuild as training
-from evgrade.domain.findings import DIRECTIONS, Appraisal
-from evgrade.learning.folds import connected_groups
+from evgrade.appraisal.appraise import appraise, appraise_passages
+from evgrade.appraisal.finders.direction import describe_direction
+from evgrade.appraisal.linear import Models, packaged_models
+from evgrade.appraisal.training.corpora import (
+    Corpora,
+    Record,
+    as_records,
+    marked_numbers,
+)
+from evgrade.appraisal.training.designs import human_designs
+from evgrade.appraisal.training.folds import appraise_unseen, fold_of, trained_folds
+from evgrade.appraisal.training.samples import HUMAN_DIRECTIONS
+from evgrade.domain.findings import DIRECTIONS, NOT_REPORTED, Appraisal, Design
+from evgrade.learning.metrics import bootstrap_interval
+from evgrade.pubmed.headings import split_sections
+from evgrade.pubmed.publication import Publication
 from evgrade.sentences.tagging import tag_publications
-from evgrade.sort.reason import explain
-from evgrade.sort.rules import assess, consistency_of
+from evgrade.sort.levels import CLINICAL_STUDIES
 
-FOLDS = 5
-NOISY_LABEL = "Human-RCT-non-intervention"
-WEAK_TAGS = ("Humans", "Prospective Studies", "Follow-Up Studies", "Retrospective Studies")
-
-
-class Tagged(NamedTuple):
-    pmid: int
-    truth: str
-    found: str
+Truth = Mapping[str, Any]
+NOISY_CLASS = "Human-RCT-non-intervention"
+# The designs that people told apart. All others are one class to them.
+TOLD_APART = (
+    *("rct", "systematic_review", "narrative_review", "case_report"),
+    *("protocol", "animal", "in_vitro"),
+)
 
 
-class Scored(NamedTuple):
-    claim: training.Claim
-    group: int
-    scores: list[float]
-
-    @property
-    def given(self) -> str | None:
-        finding = find_direction(self.claim.sentence, self.scores, self.claim.corpus != "agreement")
-        return finding.value if finding else None
+def _clinical(truth: Truth) -> bool:
+    return truth["design"] in CLINICAL_STUDIES
 
 
-def macro_f1(truth: Sequence, found: Sequence) -> float:
-    return f1_score(truth, found, labels=np.unique(truth), average="macro", zero_division=0)
+def _review(truth: Truth) -> bool:
+    return truth["design"] == Design.SYSTEMATIC_REVIEW
 
 
-def report(
-    name: str,
-    truth: Sequence,
-    found: Sequence,
-    groups: Sequence | None = None,
-    metric: Callable = accuracy_score,
-) -> None:
-    """The figure, its 95% interval by resampling groups, and the commonest label's figure."""
-    labels = {label: code for code, label in enumerate(dict.fromkeys([*truth, *found]))}
-    right, given = (np.array([labels[each] for each in column]) for column in (truth, found))
-    keys = np.array(range(len(truth)) if groups is None else groups)
-    members = [np.flatnonzero(keys == key) for key in np.unique(keys)]
-    draws = np.random.default_rng(0).integers(len(members), size=(400, len(members)))
-    picks = (np.concatenate([members[index] for index in draw]) for draw in draws)
-    low, high = np.percentile([metric(right[pick], given[pick]) for pick in picks], (2.5, 97.5))
-    commonest = metric(right, np.full_like(right, np.bincount(right).argmax()))
+def _trial(truth: Truth) -> bool:
+    return truth["design"] == Design.RCT
+
+
+# Each row of the table: its title, its finding, and the records on which it is scored.
+ROWS: Sequence[tuple[str, str, Callable[[Truth], Any]]] = (
+    ("Level", "level", lambda t: t["design"] != Design.PROTOCOL),
+    ("Outcome type", "outcome_type", lambda t: _clinical(t) and t["outcome_type"]),
+    (
+        "– the disease-oriented",
+        "outcome_type",
+        lambda t: _clinical(t) and t["outcome_type"] == "disease_oriented",
+    ),
+    ("Design", "design", lambda t: True),
+    ("Question type", "question_type", lambda t: _clinical(t) and t["question_type"] != "other"),
+    (
+        "Direction",
+        "direction",
+        lambda t: (_trial(t) or _review(t)) and t["direction"] in DIRECTIONS,
+    ),
+    ("Sample size", "sample_size", _clinical),
+    ("Study count", "study_count", _review),
+    ("Reviewed design", "reviewed_design", _review),
+    ("Attrition", "attrition", _trial),
+    ("Heterogeneity", "heterogeneity", _review),
+    ("– where stated", "heterogeneity", lambda t: _review(t) and t["heterogeneity"]),
+    ("Review's own verdict", "review_quality", _review),
+    ("– where stated", "review_quality", lambda t: _review(t) and t["review_quality"]),
+)
+
+
+def accuracy(right: Sequence[bool], groups: Sequence[str]) -> str:
+    """With its 95% interval, by resampling groups."""
+    low, high = bootstrap_interval(np.array(right), groups)
+    return f"{np.mean(right):.3f} ({low:.2f}–{high:.2f})"
+
+
+def _commonest(truths: Sequence[Any]) -> str:
+    return f"{max(Counter(truths).values()) / len(truths):.2f}"
+
+
+def _is_right(found: Appraisal, truth: Truth, name: str) -> bool:
+    value = getattr(found, name)
+    return (None if value == NOT_REPORTED else value) == truth[name]
+
+
+def findings(corpora: Corpora, folds: Sequence[Models]) -> None:
+    records = corpora.model_labelled
+    tagged, untagged = appraise_unseen(records, folds), appraise_unseen(records, folds, tags=False)
+    modern = np.array([not each.truth["file"].startswith("sort") for each in records])
+    unread = np.array([each.publication.pmid % 5 == 0 for each in records])
     print(
-        f"{name}: {metric.__name__} {metric(right, given):.3f} ({low:.3f} to {high:.3f}), "
-        f"n={len(truth)}, commonest label {commonest:.3f}"
+        "| Finding | Records | Commonest value | Accuracy | 2011 | Modern | Modern, no tags "
+        "| Unread fifth | Unsure | Right if sure; if unsure |"
     )
+    for title, name, is_scored in ROWS:
+        scored = np.array([bool(is_scored(each.truth)) for each in records])
+        right, bare = (
+            np.array([_is_right(a, r.truth, name) for a, r in zip(found, records, strict=True)])
+            for found in (tagged, untagged)
+        )
+        own = [each for each, wanted in zip(records, scored, strict=True) if wanted]
+        parts = (right[scored & ~modern], right[scored & modern], bare[scored & modern])
+        cells = [
+            title,
+            f"{len(own):,}",
+            _commonest([each.truth[name] for each in own]),
+            accuracy(right[scored].tolist(), [each.group for each in own]),
+            *(f"{part.mean():.2f}" for part in (*parts, right[scored & unread])),
+        ]
+        if (unsure := scored & [name in each.unsure for each in tagged]).any():
+            sure = right[scored & ~unsure].mean()
+            cells += f"{unsure.sum() / len(own):.0%}", f"{sure:.2f}; {right[unsure].mean():.2f}"
+        print(f"| {' | '.join(cells)} |")
 
 
-def per_class(truth: Sequence[str], found: Sequence[str]) -> None:
-    counts = Counter(truth)
-    scores = f1_score(truth, found, labels=list(counts), average=None, zero_division=0)
-    for (label, count), score in zip(counts.items(), scores, strict=True):
-        print(f"  {label}: F1 {score:.2f}, n={count}")
-
-
-def folds_of(groups: Sequence[int]) -> list[int]:
-    order = np.random.default_rng(1).permutation(max(groups) + 1)
-    return [int(order[group] % FOLDS) for group in groups]
-
-
-def design(data: Path) -> None:
-    def scored(name: str) -> str:
-        return "remaining" if name in REMAINING else name
-
-    records = corpora.labelled_abstracts(data, "study_type")
-    samples = training.design_samples(
-        records + corpora.indexed_records(data), training.graded_pmids(data)
+def design(corpora: Corpora, folds: Sequence[Models]) -> None:
+    records = corpora.study_types
+    truth, found = (
+        np.array([each if each in TOLD_APART else "remaining" for each in designs])
+        for designs in (
+            [human_designs(record.truth)[0] for record in records],
+            [each.design for each in appraise_unseen(records, folds)],
+        )
     )
-    folds = folds_of(connected_groups([[each.publication.pmid] for each in records]))
-    found = [""] * len(records)
-    for fold in range(FOLDS):
-        tested = [index for index, each in enumerate(folds) if each == fold]
-        unseen = {str(records[index].publication.pmid) for index in tested}
-        model = training.fit_design([each for each in samples if each.record not in unseen])
-        for index in tested:
-            passages = records[index].passages
-            found[index] = scored(text_design(passages, design_scores(passages, model)))
-    truth = [scored(training.human_designs(each.label)[0]) for each in records]
-    report("Design from text, cross-validated", truth, found, metric=macro_f1)
-    per_class(truth, found)
-    kept = [index for index, each in enumerate(records) if each.label != NOISY_LABEL]
-    truth, found = [truth[index] for index in kept], [found[index] for index in kept]
-    report(f"  without {NOISY_LABEL}", truth, found, metric=macro_f1)
+    clean = np.flatnonzero([record.truth != NOISY_CLASS for record in records])
+    for name, kept in (("Design", np.arange(len(records))), (f"  without {NOISY_CLASS}", clean)):
+        picks = [kept, *np.random.default_rng(0).choice(kept, (200, len(kept)))]
+        score, *drawn = (f1_score(truth[at], found[at], average="macro") for at in picks)
+        low, high = np.percentile(drawn, (2.5, 97.5))
+        print(f"{name}: macro-F1 {score:.3f} ({low:.3f}–{high:.3f}), n={len(kept)}")
 
 
-def tags(data: Path) -> None:
-    records = corpora.publications(data / "sort" / "pubmed.xml.gz")
-    sentences = tag_publications(records)
-    appraise(records[:1], sentences[:1])
+def direction(corpora: Corpora, folds: Sequence[Models]) -> None:
+    for corpus, allowed in HUMAN_DIRECTIONS.items():
+        records = getattr(corpora, corpus)
+        design = Design.RCT if corpus == "trial_results" else Design.OTHER
+        right = []
+        for record in records:
+            terms = describe_direction(record.own, design).terms
+            margins = folds[fold_of(record)]["direction"].margins(terms)
+            right.append(DIRECTIONS[margins[: len(DIRECTIONS)].argmax()] in allowed[record.truth])
+        score = accuracy(right, [record.group for record in records])
+        baseline = _commonest([record.truth for record in records])
+        print(f"Direction, {corpus}: {score}, n={len(records)}, commonest {baseline}")
+
+
+def numbered_trials(corpora: Corpora) -> list[Record]:
+    """The trials of `trial_numbers`, less the citation and authors that their text opens with."""
+    rows, found = corpora.rows("trial_numbers"), []
+    for row in rows:
+        title = next((span for span in row["spans"] if span["label"] == "Title"), {"end": 0})
+        text = row["text"][title["end"] :]
+        opening = re.search(r"\b(BACKGROUND|OBJECTIVE|AIM|PURPOSE|CONTEXT|INTRODUCTION)", text)
+        abstract = split_sections(text[opening.start() if opening else 0 :])
+        found.append(Publication(int(row["pmid"]), title.get("text", ""), abstract))
+    return as_records(found, rows)
+
+
+def size(corpora: Corpora, folds: Sequence[Models]) -> None:
+    marked = [(each, each.truth.totals) for each in corpora.sized_trials]
+    # The first appraiser was scored on this third, and trained on the rest.
+    third = [pair for pair in marked if hashlib.sha256(pair[0].group.encode()).digest()[0] % 3 == 0]
+    numbered = [
+        (r, set(marked_numbers(r.truth, "NumberPatientsCT"))) for r in numbered_trials(corpora)
+    ]
+    for name, trials in (
+        ("trial_spans", marked),
+        ("its third", third),
+        ("trial_numbers", numbered),
+    ):
+        right, largest, groups = [], [], []
+        for trial, totals in trials:
+            if totals:
+                [found] = appraise_unseen([trial], folds)
+                people = [each.value for each in trial.counts if each.kind == "PEOPLE"]
+                right.append(found.sample_size in totals)
+                largest.append(max(people, default=0) in totals)
+                groups.append(trial.group)
+        baseline = f"the largest count of people {np.mean(largest):.2f}"
+        print(f"Sample size, {name}: {accuracy(right, groups)}, n={len(right)}, {baseline}")
+
+
+def effect(corpora: Corpora, folds: Sequence[Models]) -> None:
+    """Neither corpus marks which effect is the main one, nor every effect."""
+    rows = corpora.rows("effect_ratios")
+    texts = [row["text"].split("\n") for row in rows]
+    records = as_records(
+        [Publication(1, own[0], split_sections(" ".join(own[1:]))) for own in texts]
+    )
+    right, groups, given = [], [], 0
+    for row, record in zip(rows, records, strict=True):
+        marks = [(s["label"], s["text"]) for s in row["spans"] if s["label"] in ("RR", "OR", "HR")]
+        marked = {(kind, value) for kind, text in marks for value in _figures(text)}
+        main = appraise_passages(record.publication, record.passages, packaged_models()).effect
+        given += main is not None
+        if marked:
+            right.append(main is not None and main[:2] in marked)
+            groups.append(row["pmid"])
+    print(f"Main effect is a marked ratio: {accuracy(right, groups)}, n={len(right)}")
+    print(f"  an effect is given for {given} of {len(rows)}")
+
+    right, groups = [], []
+    for trial in numbered_trials(corpora):
+        spans = (s for s in trial.truth["spans"] if s["label"].startswith("ConfInterval"))
+        marked = [{abs(each) for each in _figures(span["text"])} for span in spans]
+        main = appraise_passages(trial.publication, trial.passages, packaged_models()).effect
+        if marked:
+            ends = {abs(main.low), abs(main.high)} if main and main.low is not None else None
+            right.append(ends and any(ends <= each for each in marked))
+            groups.append(trial.group)
+    given_intervals = [bool(each) for each in right if each is not None]
+    print(
+        f"Main interval is a marked one: {accuracy(list(map(bool, right)), groups)}, n={len(right)}"
+    )
+    print(f"  of the {len(given_intervals)} that are given, {sum(given_intervals)}")
+
+
+def _figures(text: str) -> list[float]:
+    return [float(each) for each in re.findall(r"[0-9]*\.?[0-9]+", text.replace("·", "."))]
+
+
+def speed(corpora: Corpora, folds: Sequence[Models]) -> None:
+    records = [each.publication for each in corpora.model_labelled]
+    appraise(records[:1], tag_publications(records[:1]))
     started = time.process_time()
-    appraisals = appraise(records, sentences)
-    print(f"CPU time: {(time.process_time() - started) / len(records) * 1000:.2f} ms a record")
-    print(f"Excluded: {sum(bool(each.excluded) for each in appraisals)} of {len(records)}")
-    _time_rules(data, {each.pmid: each for each in appraisals})
-    tagged = [
-        Tagged(record.pmid, tag.designs[0], appraisal.text_design)
-        for record, appraisal in zip(records, appraisals, strict=True)
-        if record.sections and (tag := design_tag(record)) and tag.name not in WEAK_TAGS
-    ]
-    counts = Counter(each.truth for each in tagged)
-    tagged = [each for each in tagged if counts[each.truth] >= 10]
-    # In 2011 NLM had no "Systematic Review" type, and tagged those as plain reviews.
-    lenient = [
-        each._replace(truth=each.found)
-        if (each.truth, each.found) == ("narrative_review", "systematic_review")
-        else each
-        for each in tagged
-    ]
-    for name, pairs in {
-        "Design from text, against NLM's tags": tagged,
-        "  even PMIDs": [each for each in tagged if each.pmid % 2 == 0],
-        "  if a Review may be systematic": lenient,
-    }.items():
-        _, truth, found = zip(*pairs, strict=True)
-        report(name, truth, found)
-        report(name, truth, found, metric=macro_f1)
-        if pairs is tagged:
-            per_class(truth, found)
-
-
-def _time_rules(data: Path, appraisals: dict[int, Appraisal]) -> None:
-    lines = (data / "sort" / "evidence.txt").read_text().splitlines()
-    bodies = [[appraisals[int(pmid)] for pmid in line.split()[2:]] for line in lines]
-    started = time.process_time()
-    for body in bodies:
-        explain(assess(body), "B")
-    print(f"Rules and reason: {(time.process_time() - started) / len(bodies) * 1e6:.0f} µs an item")
-
-
-def size(data: Path) -> None:
-    trials = [t for t in corpora.sized_trials(data) if corpora.is_held_out(t) and t.label.totals]
-    ranked, largest = [], []
-    for _, passages, label in trials:
-        finding = find_sample_size(passages, packaged("size"))
-        ranked.append(finding is not None and finding.value in label.totals)
-        counts = [each.value for each in size_candidates(passages) if "#people" in each.terms]
-        largest.append(max(counts, default=0) in label.totals)
-    for name, right in (("Sample size", ranked), ("  the largest count of people", largest)):
-        report(f"{name}, held-out trials", [True] * len(right), right)
-
-
-def direction(data: Path) -> None:
-    claims = list(training.direction_claims(data))
-    groups = connected_groups([[each.group, each.record] for each in claims])
-    folds = folds_of(groups)
-    models = [
-        training.fit_direction(c for c, fold in zip(claims, folds, strict=True) if fold != tested)
-        for tested in range(FOLDS)
-    ]
-    scored = [
-        Scored(claim, group, direction_scores(claim.sentence, models[fold]))
-        for claim, group, fold in zip(claims, groups, folds, strict=True)
-    ]
-    for corpus, labels in training.HUMAN_DIRECTIONS.items():
-        answers = {name: answer for answer in labels.values() for name in answer}
-        own = [each for each in scored if each.claim.corpus == corpus]
-        truth = [each.claim.directions for each in own]
-        found = [answers[DIRECTIONS[np.argmax(each.scores)]] for each in own]
-        report(f"Direction, {corpus}", truth, found, [each.group for each in own])
-        right = [each.given in each.claim.directions for each in own if each.given]
-        print(f"  gives a direction for {len(right) / len(own):.3f}, right {np.mean(right):.3f}")
-    _agreement(data, (each for each in scored if each.claim.corpus == "agreement"))
-
-
-def _agreement(data: Path, scored: Iterator[Scored]) -> None:
-    """Whether the rules call a claim's studies inconsistent where people saw a contradiction."""
-    truth, groups, by_model, by_people, by_dissent = [], [], [], [], []
-    for row in corpora.rows(data, "agreement"):
-        studies = [next(scored) for study in row["studies"] if study["direction"] != "n/a"]
-        if len(studies) > 1:
-            truth.append(row["relation"] == "contradiction")
-            groups.append(studies[0].group)
-            by_model.append(_inconsistent([each.given for each in studies]))
-            by_people.append(_inconsistent([each.claim.directions[0] for each in studies]))
-            by_dissent.append(len({each.given for each in studies} - {None}) > 1)
-    report("Agreement, claims with two studies or more", truth, by_model, groups)
-    report("  given people's directions", truth, by_people, groups)
-    report("  if any dissent counted", truth, by_dissent, groups)
-
-
-def _inconsistent(directions: Sequence[str | None]) -> bool:
-    studies = [Appraisal(pmid, direction=each) for pmid, each in enumerate(directions)]
-    return consistency_of(studies) == "inconsistent"
+    appraise(records, tag_publications(records))
+    print(f"Tagged and appraised: {len(records) / (time.process_time() - started):.0f} a second")
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (design, tags, size, direction)}
+    parts = {part.__name__: part for part in (findings, design, direction, size, effect, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds appraisal/, pubmed/, sort/")
-    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--cache", type=Path, help="keeps the folds' finders for the next run")
+    parser.add_argument("--only", choices=parts, nargs="+", default=parts)
     arguments = parser.parse_args()
-    for name in [arguments.only] if arguments.only else parts:
-        parts[name](arguments.data)
+    corpora = Corpora(arguments.data)
+    folds = trained_folds(corpora, arguments.cache)
+    for name in arguments.only:
+        parts[name](corpora, folds)
 
 
 if __name__ == "__main__":

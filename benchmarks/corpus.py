@@ -1,12 +1,12 @@
 """The SORT corpus as examples, read straight from its folder, with no database."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from evgrade.domain.grades import GRADES
-from evgrade.graders.base import Example
+from evgrade.graders.base import Example, Study
 from evgrade.graders.studies import analyse
 from evgrade.pubmed.files import read_records
 from evgrade.pubmed.publication import Publication
@@ -17,7 +17,9 @@ class Corpus(NamedTuple):
     assignments: list[list[int]]  # the given ones: each has a fold per example
 
 
-def load_corpus(folder: Path, feature_sets: Sequence[str]) -> Corpus:
+def load_corpus(
+    folder: Path, feature_sets: Sequence[str], adjust: Callable[[Study], Study] = lambda same: same
+) -> Corpus:
     """`folder` holds evidence.csv, rationales.csv and pubmed.xml.gz."""
     rows = _read_rows(folder / "evidence.csv")
     rationales = {row["id"]: row["rationale"] for row in _read_rows(folder / "rationales.csv")}
@@ -29,7 +31,7 @@ def load_corpus(folder: Path, feature_sets: Sequence[str]) -> Corpus:
     ]
     usable = {
         study.appraisal.pmid: study
-        for study in analyse(publications, feature_sets)
+        for study in map(adjust, analyse(publications, feature_sets))
         if not study.appraisal.excluded
     }
     examples, folds = [], []

@@ -1,9 +1,9 @@
-"""The linear classifier that appraisal's models share."""
+"""The linear model that every learned finder uses."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -14,48 +14,59 @@ from evgrade.learning.model_files import Arrays, read_model, write_model
 PACKAGED = Path(__file__).parent / "packaged"
 FACT = "#"  # marks a term that counts in full, however long the text is
 
+Terms = set[str]
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Turns terms into a sparse vector: facts as they are, words as unit-length IDF weights."""
+    """Turns terms into sparse vectors: facts as they are, words as unit-length IDF weights."""
 
-    rows: dict[str, int]
-    idf: NDArray[np.float64]  # 0 for a fact
-    facts: NDArray[np.float64]  # 0 for a word
+    columns: dict[str, int]
+    idf: Floats  # 0 for a fact
+    facts: Floats  # 0 for a word
 
-    def vector(self, terms: Iterable[str]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        known = set(map(self.rows.get, terms)) - {None}
-        rows = np.sort(np.fromiter(known, dtype=np.intp, count=len(known)))
-        idf = self.idf[rows]
-        return rows, idf / (np.sqrt(idf @ idf) or 1) + self.facts[rows]
+    def look_up(self, rows: Sequence[Terms]) -> tuple[Indices, Indices]:
+        """The row and column of each known term, in an order that no hash seed changes."""
+        terms = chain.from_iterable(rows)
+        columns = np.fromiter(map(self.columns.get, terms, repeat(-1)), np.intp)
+        owners = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+        keys = np.sort((owners << 32 | columns)[columns >= 0])
+        return keys >> 32, keys & 0xFFFFFFFF
+
+    def entries(self, rows: Sequence[Terms]) -> tuple[Indices, Indices, Floats]:
+        owners, columns = self.look_up(rows)
+        idf = self.idf[columns]
+        lengths = np.sqrt(np.bincount(owners, idf * idf))[owners]
+        return owners, columns, idf / np.maximum(lengths, 1e-9) + self.facts[columns]
 
 
 @dataclass(frozen=True)
 class LinearModel:
+    """Has a column of weights for each class, or a single one with which to rank options."""
+
     vocabulary: Vocabulary
-    weights: NDArray[np.float64]  # (terms, classes)
-    bias: NDArray[np.float64]
+    weights: NDArray[np.float32]  # (terms, classes)
+    bias: Floats
 
-    def margins(self, terms: Iterable[str]) -> list[float]:
-        rows, values = self.vocabulary.vector(terms)
-        return (values @ self.weights.take(rows, axis=0) + self.bias).tolist()
+    def margins(self, terms: Terms) -> Floats:
+        _, columns, values = self.vocabulary.entries([terms])
+        return values @ self.weights[columns] + self.bias
 
-    def scores(self, terms: Iterable[str]) -> list[float]:
-        return softmax(self.margins(terms))
+    def rank(self, options: Sequence[Terms]) -> Floats:
+        """The probability that each option is the right one."""
+        owners, columns, values = self.vocabulary.entries(options)
+        return softmax(np.bincount(owners, values * self.weights[columns, 0], len(options)))
 
-    def weight_of(self, words: Iterable[str], target: int) -> float:
-        """How strongly these words speak for one class."""
-        rows = self.vocabulary.rows
-        return float(self.weights[[rows[word] for word in words if word in rows], target].sum())
-
-    def followed_by(self, second: "LinearModel") -> "LinearModel":
-        """One model with the classes of both, which must share a vocabulary."""
-        weights = np.hstack([self.weights, second.weights])
-        return LinearModel(self.vocabulary, weights, np.hstack([self.bias, second.bias]))
+    def strongest(self, rows: Sequence[Terms], target: int) -> int:
+        """Which of the rows speaks most for one class."""
+        owners, columns, values = self.vocabulary.entries(rows)
+        return int(np.bincount(owners, values * self.weights[columns, target], len(rows)).argmax())
 
     def save(self, folder: Path) -> None:
         arrays: Arrays = {
-            "terms": np.frombuffer("\n".join(self.vocabulary.rows).encode(), dtype=np.uint8),
+            "terms": np.frombuffer("\n".join(self.vocabulary.columns).encode(), dtype=np.uint8),
             "idf": self.vocabulary.idf.astype(np.float16),
             "facts": self.vocabulary.facts,
             "weights": self.weights.astype(np.float16),
@@ -67,17 +78,24 @@ class LinearModel:
     def load(cls, folder: Path) -> "LinearModel":
         _, arrays = read_model(folder)
         terms = arrays["terms"].tobytes().decode().split("\n")
-        rows = {term: row for row, term in enumerate(terms)}
-        vocabulary = Vocabulary(rows, arrays["idf"].astype(float), arrays["facts"])
-        return cls(vocabulary, arrays["weights"].astype(float), arrays["bias"])
+        columns = {term: column for column, term in enumerate(terms)}
+        vocabulary = Vocabulary(columns, arrays["idf"].astype(float), arrays["facts"])
+        return cls(vocabulary, arrays["weights"].astype(np.float32), arrays["bias"])
 
 
-def softmax(margins: Sequence[float]) -> list[float]:
-    largest = max(margins)
-    odds = [math.exp(margin - largest) for margin in margins]
-    return [each / sum(odds) for each in odds]
+Models = Mapping[str, LinearModel]  # by the finding that each is for
+
+
+def softmax(margins: Iterable[float] | NDArray[np.generic]) -> Floats:
+    values = np.asarray(margins, dtype=float)
+    odds = np.exp(values - values.max())
+    return odds / odds.sum()
+
+
+def load_models(folder: Path) -> Models:
+    return {each.name: LinearModel.load(each) for each in folder.iterdir() if each.is_dir()}
 
 
 @cache
-def packaged(name: str) -> LinearModel:
-    return LinearModel.load(PACKAGED / name)
+def packaged_models() -> Models:
+    return load_models(PACKAGED)

@@ -147,6 +147,8 @@ class Appraisal:
     level: int | None = None  # SORT's 1 to 3, or None if excluded. Derived, and not stored
     excluded: str | None = None  # why this is not evidence
     has_abstract: bool = True
+    not_english: bool = False  # the abstract, so only the title and tags were read
+    preprint: bool = False
     year: int | None = None
 
     text_design: Design = Design.OTHER  # the design from title and abstract alone
@@ -196,6 +198,10 @@ class Appraisal:
     # People's corrections are laid over the stored findings, and are not stored with them.
     correction_id: int | None = None  # the latest
     corrected_by: Mapping[str, str] = field(default_factory=dict, hash=False)  # who, when and why
+
+    @property
+    def abstract_read(self) -> bool:
+        return self.has_abstract and not self.not_english
 
     def to_json(self) -> dict[str, Any]:
         stored = {name: getattr(self, name) for name in _FIELDS if name not in _DERIVED}

@@ -9,7 +9,7 @@ import numpy as np
 from evgrade.domain.errors import InputError
 from evgrade.domain.evaluation import BASELINE, Difference, Evaluation, GradeScores, Metrics
 from evgrade.domain.grades import GRADES
-from evgrade.graders.base import Example, Grading, Recipe, TrainingOptions
+from evgrade.graders.base import Example, Grading, Recipe, Study, TrainingOptions
 from evgrade.graders.studies import analyse, grade_examples
 from evgrade.learning import metrics
 from evgrade.learning.metrics import Array
@@ -82,10 +82,12 @@ def without_tags(examples: Sequence[Example]) -> list[Example]:
     feature_sets = tuple(dict.fromkeys(name for study in studies for name in study.vectors))
     analysed = analyse([each.without_tags() for each in publications], feature_sets)
     bare = dict(zip(publications, analysed, strict=True))
-    return [
-        replace(e, studies=tuple(bare[s.publication] if s.publication else s for s in e.studies))
-        for e in examples
-    ]
+
+    def untagged(study: Study) -> Study:
+        anew = bare[study.publication] if study.publication else study
+        return replace(anew, appraisal=study.untagged) if study.untagged else anew
+
+    return [replace(each, studies=tuple(map(untagged, each.studies))) for each in examples]
 
 
 def summarise(truth: Grades, grading: Grading, groups: Sequence[Hashable]) -> Metrics:

@@ -65,6 +65,7 @@ class Shortfall(StrEnum):
     OUTCOME_UNCLEAR = "type of outcome unclear"
 
     NO_ABSTRACT = "no abstract"
+    NOT_ENGLISH = "abstract not in English"
     SIZE_UNKNOWN = "size not found"
     NO_SAFEGUARDS = "no quality safeguards reported"
     REVIEWED_DESIGN_UNKNOWN = "design of the included studies not found"
@@ -110,8 +111,8 @@ def shortfalls(study: Appraisal) -> tuple[Shortfall, ...]:
         found += gaps(study)
     if study.study_quality == StudyQuality.LIMITED:
         found.append(Shortfall.LIMITED_OVERALL)
-    if found and not study.has_abstract:
-        found.insert(0, Shortfall.NO_ABSTRACT)
+    if found and not study.abstract_read:
+        found.insert(0, Shortfall.NOT_ENGLISH if study.not_english else Shortfall.NO_ABSTRACT)
     return tuple(found)
 
 

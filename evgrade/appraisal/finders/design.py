@@ -1,27 +1,25 @@
-"""A study's design: NLM's tags narrow it down, and a model of the text chooses."""
+"""A study's design, by a model that reads the text and, where a record has them, NLM's tags."""
 
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
+from typing import NamedTuple
 
-from evgrade.appraisal.finders.size import counted_noun, counts_people
-from evgrade.appraisal.finders.tags import OBSERVATIONAL, design_tag, tagged
-from evgrade.appraisal.linear import LinearModel, softmax
-from evgrade.appraisal.text.lexicon import word_set
+from evgrade.appraisal.choosing import decide, steps
+from evgrade.appraisal.finders.tags import design_tag, is_cochrane_review
+from evgrade.appraisal.linear import LinearModel, Terms, softmax
+from evgrade.appraisal.text.counts import Count
 from evgrade.appraisal.text.passages import Finding, Passage, first_with, stated
-from evgrade.domain.findings import DESIGNS
+from evgrade.domain.findings import DESIGNS, Design, Support
 from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.standing import is_cochrane_protocol
 
-# The designs that people labelled as one class, among which only weaker labels taught the model.
-REMAINING = (*OBSERVATIONAL, "nonrandomised_trial", "guideline", "opinion", "other")
-# The model chooses among KINDS, then among REMAINING. Its columns are in that order.
-KINDS = (*(design for design in DESIGNS if design not in REMAINING), "remaining")
+# The words to quote for each design.
 _CUES = {
     "systematic_review": ("systematic", "meta", "searched"),
     "rct": ("randomised", "double_blind"),
     "nonrandomised_trial": ("no_randomised", "nonrandomised", "exploratory", "open_label"),
-    "cohort": ("cohort", "prospective", "retrospective"),
+    "cohort": ("host_trial", "cohort", "prospective", "retrospective"),
     "case_control": ("case_control", "controls"),
     "cross_sectional": ("cross_sectional",),
     "case_report": ("case",),
@@ -32,13 +30,6 @@ _CUES = {
     "animal": ("animal",),
     "in_vitro": ("in_vitro",),
 }
-# The first wins: a nested case-control study also names its cohort.
-_NAMED = (
-    ("case_control", "case_control"),
-    ("cohort", "named_cohort"),
-    ("cross_sectional", "named_cross_sectional"),
-)
-_ANIMALS = word_set("rats mice rabbits dogs pigs piglets sheep cats horses calves cows monkeys")
 _STYLE = {
     word: style
     for style, words in {
@@ -49,153 +40,157 @@ _STYLE = {
     }.items()
     for word in words.split()
 }
+_NAMES = {
+    *("systematic", "meta", "randomised", "no_randomised", "nonrandomised", "named_cohort"),
+    *("case_control", "named_cross_sectional", "series", "retrospective", "simulated", "accuracy"),
+}
 _SHARES = ("past", "present", "figures", "background", "outcome")
-_NOTICE_TYPES = {
-    "retraction notice": ("retraction of publication", "retraction notice"),
-    "erratum": ("published erratum",),
-    "expression of concern": ("expression of concern",),
-}
-# "Correction of myopia" and "Retraction pockets" are ordinary titles.
-_NOTICE_TITLES = {
-    "retraction notice": re.compile(r"\[?(notice of retraction|retraction( note| notice|:|\.?$))"),
-    "erratum": re.compile(
-        r"\[?(errat(um|a)|corrigend|(author |publisher )?correction(:|\.?$| to:))"
-    ),
-    "expression of concern": re.compile(r"\[?(editorial )?expression of concern(:|\.?$)"),
-}
+_METHOD_HEADINGS = ("studies", "method", "as topic", "specificity", "surveys", "humans", "animals")
 
 
-def design_scores(passages: Sequence[Passage], model: LinearModel) -> list[float]:
-    """In the order of DESIGNS, adding up to 1."""
-    margins = model.margins(design_terms(passages))
-    scores = dict(zip(KINDS, softmax(margins[: len(KINDS)]), strict=True))
-    for design, share in zip(REMAINING, softmax(margins[len(KINDS) :]), strict=True):
-        scores[design] = scores["remaining"] * share
-    return [scores[design] for design in DESIGNS]
+class Designed(NamedTuple):
+    finding: Finding
+    by_text: Design
+    scores: list[float]  # by the text alone, in the order of DESIGNS, adding up to 1
 
 
-def design_terms(passages: Sequence[Passage]) -> set[str]:
+def design_terms(passages: Sequence[Passage], counts: Sequence[Count]) -> Terms:
     title, *sentences = passages
-    terms = {f"title:{word}" for word in title.tokens}
+    terms = {f"title:{word}" for word in title.stems}
     terms.update(f"##title:{cue}" for cue in title.cues)
-    words = Counter(chain.from_iterable(each.tokens for each in passages))
+    words = Counter(chain.from_iterable(each.stems for each in passages))
     terms.update(words, [f"often:{word}" for word, count in words.items() if count > 1])
     for each in passages:
         if each.part != "results":  # long, and little but figures
-            terms.update(map(" ".join, pairwise(each.tokens)))
+            terms.update(map(" ".join, pairwise(each.stems)))
     for each in sentences:
-        terms.update((f"opens:{' '.join(each.tokens[:2])}", f"heading:{each.heading}"))
+        terms.update((f"opens:{' '.join(each.stems[:2])}", f"heading:{each.heading}"))
+        if each.own and each.part != "conclusion":
+            terms.update(f"##says:{cue}" for cue in _NAMES.intersection(each.cues))
     tallies = Counter(chain.from_iterable(map(_traits, sentences)))
-    # In steps (1, 2, 4... sentences), as one mention of mice says less than six.
-    terms.update(f"#{name}:{step}" for name, n in tallies.items() for step in range(n.bit_length()))
+    tallies.update(f"counts {count.kind}" for count in counts)
+    most = max((count.value for count in counts if count.kind in ("PEOPLE", "n=")), default=0)
+    terms.update(steps(tallies), steps(Counter(people=most)))
     terms.add(f"#sentences:{len(sentences).bit_length()}")
     if sentences:
-        terms.update(f"last:{word}" for word in sentences[-1].tokens)
+        terms.update(f"last:{word}" for word in sentences[-1].stems)
         terms.update(f"#{name} share:{4 * tallies[name] // len(sentences)}" for name in _SHARES)
     return terms
 
 
 def _traits(sentence: Passage) -> list[str]:
     traits = [cue if sentence.own else f"other {cue}" for cue in sentence.cues]
-    traits += sentence.labels
+    traits += sentence.roles
     traits += [_STYLE[word] for word in _STYLE.keys() & sentence.tokens]
-    if sentence.numbers:
-        traits += ("figures", "counts people") if counts_people(sentence) else ("figures",)
-    return traits
+    return [*traits, "figures"] if sentence.numbers else traits
 
 
-def text_design(passages: Sequence[Passage], scores: Sequence[float]) -> str:
-    """The likeliest design by the text alone."""
-    own = [each for each in passages if each.own]
-    by_design = dict(zip(DESIGNS, scores, strict=True))
-    remaining = sum(by_design[design] for design in REMAINING)
-    if not _reads_as_protocol(passages):
-        by_design["protocol"] = 0
-    elif first_with(own, "unstarted"):
-        return "protocol"
-    if max(REMAINING, key=by_design.__getitem__) == "opinion" and any(map(counts_people, own[1:])):
-        by_design["opinion"] = 0
-    best = max(by_design, key=by_design.__getitem__)
-    if by_design[best] <= remaining:
-        best = max(REMAINING, key=by_design.__getitem__)
-    return _self_described(best, own) or best
-
-
-def _self_described(likeliest: str, own: Sequence[Passage]) -> str | None:
-    """Among designs that read alike, the authors' own word outranks the model."""
-    title = own[0].cues
-    if likeliest in ("narrative_review", "opinion", "other") and "guideline" in title:
-        return "guideline"
-    if likeliest == "systematic_review" and "named_guideline" in title:
-        return None if first_with(own[:1], "systematic", "meta") else "guideline"
-    if likeliest in (*OBSERVATIONAL, "nonrandomised_trial", "rct"):
-        return _clinical_design(likeliest, [each for each in own if each.part != "conclusion"])
-    return None
-
-
-def _clinical_design(likeliest: str, methods: Sequence[Passage]) -> str | None:
-    if any(map(_counts_animals, methods)) and not any(map(counts_people, methods)):
-        return "animal"
-    randomised = first_with(methods, "randomised")
-    denied = first_with(methods, "no_randomised", "nonrandomised")
-    if likeliest == "rct":
-        if first_with(methods[:1], "mendelian"):
-            return "other"
-        if not randomised and first_with(methods, "retrospective"):
-            return "cohort"
-        return "nonrandomised_trial" if denied and not randomised else None
-    if first_with(methods, "simulated"):
-        return "other"
-    if denied:
-        return None
-    if likeliest == "nonrandomised_trial" and randomised:
-        return "rct"
-    if first_with(methods[:1], "series"):
-        return "case_report"
-    if likeliest == "cross_sectional" and first_with(methods[:1], "follow_up"):
-        return "cohort"
-    named = (d for place in (methods[:1], methods) for d, cue in _NAMED if first_with(place, cue))
-    return next(named, None)
-
-
-def _counts_animals(passage: Passage) -> bool:
-    return not _ANIMALS.isdisjoint(passage.tokens) and any(
-        counted_noun(passage, number, _ANIMALS) is not None for number in passage.numbers
-    )
+def tag_terms(publication: Publication) -> Terms:
+    terms = {f"#type:{name.casefold()}" for name in publication.publication_types}
+    terms = {term for term in terms if "journal" not in term and "support" not in term}
+    headings = map(str.casefold, publication.mesh)
+    terms.update(f"#mesh:{name}" for name in headings if name.endswith(_METHOD_HEADINGS))
+    if tag := design_tag(publication):
+        terms.add(f"##tag:{tag.designs[0]} of {len(tag.designs)}")
+    return terms
 
 
 def find_design(
     publication: Publication,
     passages: Sequence[Passage],
-    by_text: str,
-    scores: Sequence[float],
+    counts: Sequence[Count],
     model: LinearModel,
-) -> Finding:
-    design = by_text
+) -> Designed:
+    margins = model.margins(design_terms(passages, counts))
+    scores = softmax(margins).tolist()
+    by_text, _ = decide(_possible(scores, passages, counts))
+    # Tags are facts, which leave the weights of words as they are, so their margins just add.
+    margins = margins + model.margins(tag_terms(publication)) - model.bias
+    chances = _possible(softmax(margins).tolist(), passages, counts)
+    if settled := _settled_by_tags(publication, len(passages) > 1, by_text):
+        chances = {design: chances.get(design, 0) + 1e-9 for design in settled}
+    design, runner_up = decide(chances)
+    if is_cochrane_protocol(publication):
+        opening = first_with(passages, "planned") or passages[:2][-1]
+        return Designed(Finding(Design.PROTOCOL, opening.support), Design.PROTOCOL, scores)
+    # A bare title reads like a review's, which is no ground to say so of an unread abstract.
+    unread = len(passages) == 1 and publication.abstract
+    if unread and not settled and not first_with(passages, *_CUES.get(design, ())):
+        return Designed(Finding(Design.OTHER, {}, (design,)), by_text, scores)
+    support = _quotation(design, publication, passages, model)
+    return Designed(Finding(design, support, runner_up), by_text, scores)
+
+
+def _possible(
+    scores: Sequence[float], passages: Sequence[Passage], counts: Sequence[Count]
+) -> dict[Design, float]:
+    """Less the designs that the authors' own words rule out."""
+    chances = dict(zip(DESIGNS, scores, strict=True))
+    own = [each for each in passages if each.own]
+    if not _reads_as_protocol(passages):
+        del chances[Design.PROTOCOL]
+    elif first_with(own, "unstarted"):
+        return {Design.PROTOCOL: 1}
+    for named, mistaken in _self_described(own, counts):
+        chances[named] = sum(chances.pop(each, 0) for each in (named, *mistaken))
+    return chances
+
+
+def _self_described(
+    own: Sequence[Passage], counts: Sequence[Count]
+) -> Iterator[tuple[Design, tuple[Design, ...]]]:
+    """A design that the authors name, with those that read like it."""
+    title = own[0].cues
+    methods = [each for each in own if each.part not in ("results", "conclusion")]
+    denial = first_with(methods, "no_randomised")
+    if first_with(methods, "host_trial") and "randomised" not in title:
+        yield Design.COHORT, (Design.RCT,)
+    elif denial and not first_with(own, "randomised"):
+        alike = (Design.RCT, Design.COHORT) if "trial" in denial.tokens else (Design.RCT,)
+        yield Design.NONRANDOMISED_TRIAL, alike
+    elif not first_with(own, "no_randomised", "nonrandomised") and any(
+        count.kind == "PEOPLE" and count.stage == "ALLOTTED" and "randomised" in count.passage.cues
+        for count in counts
+    ):
+        yield Design.RCT, (Design.NONRANDOMISED_TRIAL,)
+    if "case_control" in title:
+        yield Design.CASE_CONTROL, (Design.COHORT, Design.CROSS_SECTIONAL)
+    elif "follow_up" in title and not first_with(own, "named_cross_sectional"):
+        yield Design.COHORT, (Design.CROSS_SECTIONAL,)
+    if any(map(_counts_animals, methods)) and all(count.kind != "PEOPLE" for count in counts):
+        yield Design.ANIMAL, (Design.RCT, Design.NONRANDOMISED_TRIAL)
+
+
+def _counts_animals(passage: Passage) -> bool:
+    animals = passage.cues.get("animal", ())
+    return any(0 <= at - number.end < 3 for at in animals for number in passage.numbers)
+
+
+def _settled_by_tags(publication: Publication, has_text: bool, by_text: Design) -> list[Design]:
+    """The designs to which tags confine the choice. Others are hints, and at times wrong."""
     tag = design_tag(publication)
     # Before 2019 a protocol was tagged as the study that it plans.
-    if tag and design != "protocol":
-        if design not in tag.designs:
-            allowed = [d for d in tag.designs if d != "protocol"] or tag.designs
-            design = max(allowed, key=lambda each: scores[DESIGNS.index(each)])
-        if design == tag.designs[0] != "other":
-            return Finding(design, {"tag": tag.name})
+    if tag is None or by_text == Design.PROTOCOL:
+        return []
+    certain = is_cochrane_review(publication) or tag.designs[0] in ("protocol", "animal")
+    if certain or (not has_text and tag.designs[0] != "other"):
+        return list(map(Design, tag.designs))
+    if tag.designs[0] in ("guideline", "systematic_review") and by_text == Design.NARRATIVE_REVIEW:
+        return [Design(tag.designs[0])]
+    return []
+
+
+def _quotation(
+    design: Design, publication: Publication, passages: Sequence[Passage], model: LinearModel
+) -> Support:
+    tag = design_tag(publication)
+    if tag and design == tag.designs[0] != Design.OTHER:
+        return {"tag": tag.name}
     own = [each for each in passages if each.own]
     for cue in _CUES.get(design, ()):
         if found := stated(design, own, cue):
-            return found
-    column = (*KINDS, *REMAINING).index(design)
-    return Finding(design, max(passages, key=lambda p: model.weight_of(p.tokens, column)).support)
-
-
-def find_notice(publication: Publication) -> Finding | None:
-    """What the record is, if it is a notice about another article."""
-    for cause, names in _NOTICE_TYPES.items():
-        if tag := tagged(publication, *names):
-            return Finding(cause, {"tag": tag})
-    title = publication.title.lower()
-    causes = (cause for cause, pattern in _NOTICE_TITLES.items() if pattern.match(title))
-    return next((Finding(cause, {"title": True}) for cause in causes), None)
+            return found.support
+    return own[model.strongest([set(each.stems) for each in own], DESIGNS.index(design))].support
 
 
 def _reads_as_protocol(passages: Sequence[Passage]) -> bool:

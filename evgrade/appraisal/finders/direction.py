@@ -1,23 +1,26 @@
 """Which way the main finding points."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from evgrade.appraisal.linear import LinearModel, softmax
+from evgrade.appraisal.choosing import Description, decide, steps
+from evgrade.appraisal.linear import FACT, LinearModel, Terms, softmax
 from evgrade.appraisal.text.cues import NEGATORS
 from evgrade.appraisal.text.lexicon import word_set
 from evgrade.appraisal.text.passages import Finding, Passage
-from evgrade.domain.findings import DIRECTIONS
+from evgrade.domain.findings import DIRECTIONS, Design, Direction
+from evgrade.sort.levels import CLINICAL_STUDIES
 
+VERDICTS = (*DIRECTIONS, "mixed")  # the model's classes
 _AFFIRMED = word_set("better worse more less differs same")
 _CLAIMS = _AFFIRMED | {f"no_{cue}" for cue in _AFFIRMED}
 _CONTRASTS = word_set("but however although though despite whereas while")
 _CONCESSIONS = word_set("although though despite whereas while")
 _QUALIFIERS = _CONCESSIONS | {"but", "without", ";"}
-_DOUBTS = {"#negation", "#same", "#significant:False", "trend", *(f"#no_{c}" for c in _AFFIRMED)}
-_PLAIN = 0.45  # the weight of a plain statement of good or bad news, beside the model's view
+_COMPARISONS = (Design.RCT, Design.SYSTEMATIC_REVIEW)
 _OUTCOME_REACH = 6
-_LEAST_SCORE = 0.5
+_INCONCLUSIVE = 0.6  # the probability beyond which no direction is given
 
 
 def main_finding(own: Sequence[Passage]) -> Passage | None:
@@ -41,21 +44,36 @@ def _is_on_safety(passage: Passage) -> bool:
     )
 
 
-def direction_scores(passage: Passage, model: LinearModel) -> list[float]:
-    """In the order of DIRECTIONS, adding up to 1."""
-    terms = direction_terms(passage)
-    margins = model.margins(terms)
-    (same, differs), (harm, benefit) = softmax(margins[:2]), softmax(margins[2:])
-    scores = [differs * benefit, same, differs * harm]
-    # The model knows few diseases, and takes "stroke" for harm even in "it reduced stroke".
-    good, bad = "##good:True" in terms, "##good:False" in terms
-    if good != bad and _DOUBTS.isdisjoint(terms):
-        plain = (good, False, bad)
-        return [_PLAIN * p + (1 - _PLAIN) * s for p, s in zip(plain, scores, strict=True)]
-    return scores
+def describe_direction(own: Sequence[Passage], design: Design) -> Description:
+    """The main finding, with what the other conclusions and the results add to it."""
+    main = main_finding(own)
+    overall = {f"#{design}", *(direction_terms(main) if main else ())}
+    overall.update([f"#{term}" for term in overall if term.startswith("#first:")])
+    conclusions = [each for each in own if each.part == "conclusion"]
+    for passage in conclusions:
+        terms = direction_terms(passage)
+        overall.update(f"#ends {t}" if t[0] == FACT else f"ends:{t}" for t in terms)
+        overall.update(f"#concludes:{cue}" for cue in passage.cues)
+        if passage is conclusions[0]:
+            overall.update(f"#opens {term}" for term in _broad_facts(terms))
+    results = [each for each in own if each.part == "results"]
+    claims = [_broad_facts(direction_terms(p)) for p in results if not _CLAIMS.isdisjoint(p.cues)]
+    overall.update(steps(Counter(chain.from_iterable(claims)), "#results "))
+    overall.update(f"#first result {term}" for terms in claims[:1] for term in terms)
+    overall.update(f"result:{stem}" for passage in results for stem in passage.stems)
+    for title in (each for each in own if each.part == "title"):
+        overall.update(f"title:{stem}" for stem in title.stems)
+        overall.update(f"#title:{cue}" for cue in title.cues)
+    # Without a claim, only a trial's or review's results can show which way its conclusion points.
+    quoted = [main] if main else conclusions[:1] if results and design in _COMPARISONS else []
+    return Description([(passage, set()) for passage in quoted], overall)
 
 
-def direction_terms(passage: Passage) -> set[str]:
+def _broad_facts(terms: Terms) -> list[str]:
+    return [term for term in terms if term[0] == FACT and " " not in term]
+
+
+def direction_terms(passage: Passage) -> Terms:
     clause = _main_clause(passage)
     words = ["0" if t[0].isdigit() else t for t in passage.tokens[clause.start : clause.stop]]
     terms = {*words, *map(" ".join, pairwise(words))}
@@ -114,13 +132,31 @@ def _main_clause(passage: Passage) -> range:
     return whole
 
 
-def find_direction(passage: Passage, scores: Sequence[float], of_trials: bool) -> Finding | None:
-    """Nothing, where the authors call the evidence insufficient or the model is unsure."""
-    if "insufficient" in passage.cues or max(scores) < _LEAST_SCORE:
-        return None
-    direction = DIRECTIONS[scores.index(max(scores))]
-    # The model learnt harm from studies of risk factors, and sees it in any association.
-    if of_trials and direction == "harm":
-        bad_news = not all(_valences(passage, _claims(passage, _main_clause(passage))))
-        return Finding(direction, passage.support) if bad_news else None
-    return Finding(direction, passage.support)
+def find_direction(
+    own: Sequence[Passage], design: Design, model: LinearModel
+) -> tuple[Finding | None, list[float]]:
+    """The finding, and the scores in the order of DIRECTIONS, which add up to 1."""
+    description = describe_direction(own, design)
+    if not description.passages:
+        return None, []
+    main, margins = description.passages[0][0], model.margins(description.terms)
+    scores = softmax(margins[:-1]).tolist()
+    if softmax(margins)[-1] > _INCONCLUSIVE:
+        return None, scores
+    value, runner_up = decide(dict(zip(DIRECTIONS, scores, strict=True)))
+    claims = _claims(main, _main_clause(main))
+    if value == Direction.BENEFIT and claims:
+        if any(at < claims[0][0] for at in main.cues.get("insufficient", ())):
+            return None, scores  # "there is insufficient evidence that it helps"
+        if _costs_lives(main, claims):
+            return Finding(Direction.HARM, main.support, (value,)), scores
+    if runner_up and design not in CLINICAL_STUDIES:
+        return None, scores
+    return Finding(value, main.support, runner_up), scores
+
+
+def _costs_lives(main: Passage, claims: Sequence[tuple[int, str]]) -> bool:
+    """Harm is too rare for the model to learn that less is worse here, and more is worse there."""
+    at, cue = claims[0]
+    harms = {"less": ("survival",), "more": ("mortality", "deaths")}.get(cue, ())
+    return len(claims) == 1 and main.token(at + 1) in harms

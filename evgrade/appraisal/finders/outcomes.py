@@ -1,64 +1,84 @@
 """What a study asked, and whether what it measured matters to patients."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from evgrade.appraisal.finders.tags import tagged
-from evgrade.appraisal.text.passages import Finding, Passage, first_with, stated
-from evgrade.domain.findings import DISEASE_ORIENTED, PATIENT_ORIENTED
-from evgrade.pubmed.publication import Publication
+from evgrade.appraisal.choosing import Description, classify, steps
+from evgrade.appraisal.linear import LinearModel, Terms
+from evgrade.appraisal.text.outcome_phrases import OUTCOMES as OUTCOME_CUES
+from evgrade.appraisal.text.passages import Finding, Passage, first_with
+from evgrade.domain.findings import DISEASE_ORIENTED, PATIENT_ORIENTED, Design, QuestionType
 
-# Surrogates must outnumber patients' outcomes this far: one real outcome is enough for SORT.
-_SURROGATE_LEAD = 3
-_ENOUGH_MENTIONS = 3
-
-
-def find_question(publication: Publication, own: Sequence[Passage], design: str) -> Finding | None:
-    """Diagnosis or prognosis where the text shows it, and treatment otherwise."""
-    of_trials = design == "systematic_review" and first_with(own, "rcts", "randomised", "placebo")
-    if (design == "rct" or of_trials) and not first_with(own[:1], "accuracy"):
-        return stated("treatment", own, "treatment", "randomised", "rcts")
-    framing = [each for each in own if each.part in ("title", "aim")]
-    if accuracy := stated("diagnosis", own, "accuracy"):
-        return accuracy
-    if not first_with(own[:1], "treatment"):
-        tag = tagged(publication, "sensitivity and specificity", "predictive value of tests")
-        if first_with(own[:1], "diagnosis", "rule"):
-            return Finding("diagnosis", {"tag": tag} if tag else own[0].support)
-        if prognosis := stated("prognosis", framing, "prognosis"):
-            return prognosis
-        tag = tagged(publication, "prognosis", "disease progression")
-        if tag and design != "nonrandomised_trial":
-            return Finding("prognosis", {"tag": tag})
-    return stated("treatment", own, "treatment")
+QUESTIONS = tuple(QuestionType)
+OUTCOMES = (PATIENT_ORIENTED, DISEASE_ORIENTED, None)
+# A missed surrogate can earn an A, which is the worse mistake.
+_SURROGATE_ODDS = 1.5
+# A test's accuracy is neither kind of outcome, and SORT ranks such studies by their methods.
+_ACCURACY_ODDS = 0.5
+_KEY_ZONES = ("title", "aim", "primary", "conclusion")
 
 
-def find_outcome_type(own: Sequence[Passage]) -> Finding | None:
-    """By the declared main outcomes if they matter to patients, or else by what is reported."""
-    measured = [each for each in own if "unmeasured" not in each.cues]
-    declared = [each for each in measured if "primary" in each.cues or "outcome" in each.heading]
+def describe_topic(passages: Sequence[Passage], design: Design) -> Description:
+    """The declared primary outcome, the aim and the conclusion count apart from the rest."""
+    described = []
+    words: Counter[str] = Counter()
+    cues: Counter[str] = Counter()
+    for passage in passages:
+        zone, terms = zone_of(passage), set(passage.stems)
+        words.update(passage.stems)
+        if zone in _KEY_ZONES:
+            terms.update([f"key:{stem}" for stem in terms])
+        if passage.own:
+            for cue, starts in passage.cues.items():
+                cues[cue] += len(starts)
+                cues[f"{cue} in {zone}"] += len(starts)
+                terms.add(f"#{cue}:0")
+            described.append((passage, terms))
+    overall = {*words, *steps(cues), f"##{design}", *_balance(passages)}
+    overall.update(f"twice:{word}" for word, count in words.items() if count > 1)
+    overall.update(f"often:{word}" for word, count in words.items() if count > 3)
+    return Description(described, overall)
+
+
+def zone_of(passage: Passage) -> str:
+    if "primary" in passage.cues or "outcome" in passage.heading:
+        return "primary"
     # Any drug trial lists nausea and headache, which does not make its outcomes the patient's.
-    reported = [
-        each
-        for each in measured
-        if each.part in ("results", "conclusion") and "safety" not in each.cues
-    ]
-    if _count(declared, "disease") >= _SURROGATE_LEAD * _count(declared, "patient"):
-        declared = list({id(each): each for each in declared + reported}.values())
-    for passages in (declared, measured):
-        patient, disease = _count(passages, "patient"), _count(passages, "disease")
+    return "safety" if "safety" in passage.cues and passage.part == "results" else passage.part
+
+
+def _balance(passages: Sequence[Passage]) -> Terms:
+    """Which kind of outcome each zone names, and how they weigh up in all."""
+    tallies: Counter[tuple[str, str]] = Counter()
+    for passage in passages:
+        if passage.own and "unmeasured" not in passage.cues:
+            zone = zone_of(passage)
+            for kind in ("patient", "disease"):
+                mentions = _mentions(passage, kind)
+                tallies[zone, kind] += mentions
+                tallies["all", kind] += mentions * (zone != "safety")
+    terms = set()
+    for zone in {zone for zone, _ in tallies}:
+        patient, disease = tallies[zone, "patient"], tallies[zone, "disease"]
         if patient or disease:
-            surrogate = patient < _ENOUGH_MENTIONS and disease >= _SURROGATE_LEAD * patient
-            cue = "disease" if surrogate else "patient"
-            clearest = max(passages, key=lambda each: _count([each], cue))
-            return Finding(DISEASE_ORIENTED if surrogate else PATIENT_ORIENTED, clearest.support)
-    return None
+            terms.add(f"##{zone} surrogates:{round(3 * disease / (patient + disease))}")
+    return terms
 
 
-def _count(passages: Sequence[Passage], cue: str) -> int:
-    """Mentions of a cue that do not just name who was studied, as "patients with pain" does."""
+def _mentions(passage: Passage, cue: str) -> int:
+    """Those that do not just name who was studied, as "patients with pain" does."""
     return sum(
         "with" not in passage.words_before(start, 3) or "associated" in passage.tokens
-        for passage in passages
         for name in (cue, f"no_{cue}")
         for start in passage.cues.get(name, ())
     )
+
+
+def find_outcome_type(topic: Description, question: QuestionType, model: LinearModel) -> Finding:
+    accuracy = _ACCURACY_ODDS if question == QuestionType.DIAGNOSIS else 0
+    found = classify(topic, model, OUTCOMES, {DISEASE_ORIENTED: _SURROGATE_ODDS, None: accuracy})
+    # A guess from a title or a line that names no outcome would make a study level 3 for nothing.
+    passages = [passage for passage, _ in topic.passages]
+    if found.runner_up and len(passages) < 3 and not first_with(passages, *OUTCOME_CUES):
+        return Finding(None, {}, (found.value,))
+    return found

@@ -7,13 +7,18 @@ from typing import Any
 
 from evgrade.appraisal.text.lexicon import PHRASES, word_set
 
-NEGATORS = frozenset({"no", "not", "non", "without", "neither", "nor", "never", "cannot", "lack"})
+NEGATORS = word_set(
+    "no not non without neither nor never cannot lack little unable fail fails failed unlikely"
+)
 # Negation carries over these alone: "patients without pain were randomized" is still a trial.
 _TRANSPARENT = word_set(
     "a an any the be been of for to in with evidence significant significantly statistically "
     "statistical clinically clear clearly substantial important adequate adequately appear seem "
     "show find found result provide offer lead have demonstrate additional overall was were "
-    "relevant eligible published"
+    "relevant eligible published apparent obvious convincing consistent measurable meaningful "
+    "detectable discernible demonstrable major much more further proven proved shown demonstrated "
+    "found confirm detect identify reveal observe produce confer indicate suggest support that "
+    "necessarily always markedly substantially appreciable definite definitive conclusive real"
 )
 _COPULAS = frozenset({"was", "were", "is", "are"})
 _DENIALS = frozenset({"not", "inadequate", "impossible", "absent", "lacking"})
@@ -48,9 +53,11 @@ def find_cues(tokens: Sequence[str]) -> Cues:
 def _is_negated(tokens: Sequence[str], start: int, end: int) -> bool:
     if end + 1 < len(tokens) and tokens[end] in _COPULAS and tokens[end + 1] in _DENIALS:
         return True
-    # "None of the trials was blinded"
-    if 0 < start <= _SUBJECT_REACH and tokens[0] in _NOBODY and tokens[start - 1] in _COPULAS:
-        return True
+    # "None of the trials was blinded", "Neither drug reduced pain"
+    if 0 < start <= _SUBJECT_REACH and tokens[0] in _NOBODY:
+        is_verb = tokens[0] != "no" and tokens[start].endswith("ed")
+        if is_verb or tokens[start - 1] in _COPULAS:
+            return True
     for token in reversed(tokens[max(start - _NEGATION_REACH, 0) : start]):
         if token not in _TRANSPARENT:
             return token in NEGATORS

@@ -1,9 +1,11 @@
 """The phrases that signal each cue.
 
 Phrases are separated by commas. Within one, `a|b` is either word, and `word+` is the word or its
-plural. Hyphens count as spaces, and spelling is American, as `reading.tokenise` leaves it.
+plural. Hyphens count as spaces, and spelling is American, as `passages.tokenise` leaves it.
 The longest phrase wins, so some cues (`at_risk`, `varied_people`) serve only to mask shorter ones.
 """
+
+from evgrade.appraisal.text.outcome_phrases import FREEDOM, OUTCOMES
 
 DISCOURSE = {
     "own": "we, our, this|present|current study|trial|review|paper|article|report|analysis, "
@@ -12,7 +14,8 @@ DISCOURSE = {
     "a|an|one previous|prior|earlier|recent study|trial, "
     "has|have shown|suggested|demonstrated, has|have been shown|reported|suggested",
     "wished": "is|are needed|required|warranted|necessary|awaited, warrant+, await+, need for, "
-    "future, further research|study|studies|trials|investigation+|work|evaluation, "
+    "be further verified|confirmed|validated, future, "
+    "further research|study|studies|trials|investigation+|work|evaluation, "
     "should be conducted|undertaken|performed|confirmed|done, require+ a|further|confirmation, "
     "need+ to be conducted|undertaken|performed|confirmed|done",
     "concluding": "conclude, concluded, conclusion+, in summary, suggest+, indicate+",
@@ -40,6 +43,12 @@ DESIGN = {
     "randomized controlled clinical trials, placebo controlled trials|studies, "
     "randomized and|or quasi, double blind trials|studies",
     "trials": "trials",
+    "quasi": "quasi, quasirandomized, pseudo randomized, randomized and|or quasi, ccts, "
+    "controlled clinical trials, quasi randomized|experimental",
+    "host_trial": "observational analysis|analyses|substudy, nested in|within, "
+    "observational cohort|secondary|post analysis|hoc, nested case control, nested cohort",
+    "reanalysis": "post hoc, secondary analysis|analyses, substudy, ancillary, data from, "
+    "participants of|in|from, participating in, enrolled in the",
     "nonrandomised": "nonrandomized, quasi randomized|experimental, single arm, "
     "uncontrolled trial+|study|studies, before and after study|studies, historical control+",
     "exploratory": "open trial|study, pretest, phase i|1|ii|2 trial|study, pilot study|trial",
@@ -146,13 +155,24 @@ _HOW = "generally|mostly|often|very|overall|relatively|deemed|judged|rated"
 REVIEWS = {
     "heterogeneous": "heterogeneity, heterogeneous, heterogenous, inconsistency",
     "varied_people": "heterogeneous group+|population+|condition+|disorder+|disease+",
-    "conflicting": "conflicting, inconsistent, contradictory, mixed results|findings|evidence, "
+    "varied_methods": "clinical|clinically|methodological|methodologically "
+    "heterogeneity|heterogeneous, heterogeneity of|in study design+|methods|methodology",
+    "conflicting": "inconsistencies, inconsistently, discordant, discrepant, equivocal, "
+    "varied widely|greatly|considerably|substantially|markedly|between|across|among, "
+    "vary|varies widely|greatly|considerably|substantially, highly variable|heterogeneous, "
+    "wide|considerable|substantial|great|high|large|marked variation+|variability, "
+    "results|findings|estimates|effects varied, results|findings were|are variable, "
+    "some|several but not all, other studies|trials did not, "
+    "conflicting, inconsistent, contradictory, mixed results|findings|evidence, "
     "results|findings|evidence were|was|are|is mixed, "
     "significant|substantial|considerable|marked|high heterogeneity, "
     "significant|substantial|considerable|marked|high statistical|clinical heterogeneity",
     "homogeneous": "homogeneous, homogenous, low|little|minimal heterogeneity, "
+    "little|minimal variation|variability, relatively|fairly|remarkably|generally consistent, "
     "heterogeneity was low|small|minimal|negligible|nonsignificant, "
-    "consistent across, consistent evidence|results|findings|benefit+|effect+, "
+    "consistently, remained consistent, all studies|trials showed|found|reported|demonstrated, "
+    "was|were consistent, similar across, consistent across, "
+    "consistent evidence|results|findings|benefit+|effect+, "
     "results|findings were|are consistent, "
     "consistently showed|found|reported|demonstrated|favored|favoured|reduced|improved",
     "poor_quality": "at high risk of bias, "
@@ -161,11 +181,19 @@ REVIEWS = {
     f"quality|evidence|trials|studies was|were|is|are {_WEAK}, low to moderate {_QUALITY}, "
     f"quality|evidence|trials|studies was|were|is|are {_HOW} {_WEAK}, high|unclear risk of bias, "
     "methodological|methodologic flaws|limitations|weaknesses|shortcomings|problems, "
-    "methodologically weak|flawed|poor, poorly designed|conducted, weak evidence",
+    "small sample+, small sample size+, small studies|trials, underpowered, flawed, biased, "
+    "studies|trials were|are small, poorly reported, serious|critical|substantial risk of bias, "
+    "limited evidence, methodological|methodologic issues|concerns|deficiencies|flaw, "
+    "methodologically weak|flawed|poor, poorly designed|conducted, weak evidence, "
+    f"sizes|studies|trials was|were|are {_HOW} small, sizes were|are small, limited sample size+, "
+    "inadequate|insufficient|low power|powering, high risk for bias, fair|moderate to poor|low, "
+    "rated|graded|judged as low|poor, rated|graded|judged as very low, grade = low|very",
     "good_quality": "at low risk of bias, "
     f"{_GOOD} {_QUALITY}, {_GOOD} methodological|methodologic quality, "
     f"quality was|is {_GOOD}, quality was|is {_HOW} {_GOOD}, low risk of bias, strong evidence, "
-    "quality of the studies|trials|evidence was high|good, well designed|conducted",
+    "good evidence, robust evidence, risk of bias was low, risk of bias was generally low, "
+    f"quality of the studies|trials|evidence was {_GOOD}, well designed|conducted, "
+    f"quality of the included studies|trials was {_GOOD}, grade = high|moderate",
     "insufficient": "insufficient evidence|data, not enough, inconclusive, "
     "too few trials|studies, remain+ unclear|uncertain|unknown, paucity of, "
     "it is unclear|uncertain, evidence|data is|are|was|were insufficient|lacking, "
@@ -183,7 +211,6 @@ QUESTIONS = {
     "predict+, long term outcome+, risk factor+, progression to, outcome+ of|after|in",
 }
 
-_FREEDOM = "pain|symptom|seizure|headache free, free of|from pain|symptoms|seizures"
 FINDINGS = {
     "better": "effective, efficacious, beneficial, benefit+, superior, better, improve+, "
     "improved, improving, improvement+, useful, helpful, protective, protect+, prevent+, "
@@ -193,7 +220,8 @@ FINDINGS = {
     "greater relief|benefit+|efficacy",
     "safety": "side|adverse effect+|event+|reaction+, tolerated, tolerability, toxicity",
     "worse": "worse, worsened, worsen+, harmful, harm+, inferior, detrimental, poorer, "
-    "adversely, deleterious, less effective, risk factor+, impaired, impair+",
+    "adversely, deleterious, less effective|efficacious, toxic, aggravate+, aggravated, "
+    "exacerbated, hazardous, unfavorable, unfavourable, risk factor+, impaired, impair+",
     "more": "increase+, increased, increasing, higher, greater, more, elevated, longer, excess, "
     "prolonged, prolong+, raised, enhanced, enhance+",
     "less": "reduce+, reduced, reducing, reduction+, decrease+, decreased, decreasing, lower+, "
@@ -203,62 +231,21 @@ FINDINGS = {
     "success, satisfaction, abstinence, cessation, quit, pregnancy rate+, live birth+, function, "
     "functioning, physical function, strength, adherence, compliance, efficacy, effectiveness, "
     "bone density|mass|mineral, bmd, hdl, fev1, lung|pulmonary function, weight loss, well being, "
-    f"{_FREEDOM}",
+    f"{FREEDOM}",
     "at_risk": "at increased|higher|high|low|lower risk",
     "differs": "difference+, differ+, differed, different, effect+, affect+, affected, "
     "associated, association+, related, relationship, influence+, impact, alter+, change+, "
     "support+, significant, significantly",
     "same": "similar, similarly, comparable, equivalent, equally, as effective|efficacious, "
-    "noninferior, non inferior, ineffective, failed|fails|fail to, nonsignificant, unchanged, "
-    "little|no or no, little effect|benefit|difference|evidence, same",
-}
-
-OUTCOMES = {
-    "patient": f"{_FREEDOM}, mortality, death+, died, survival, morbidity, "
-    "symptom+, symptomatic, pain, "
-    "quality of life, poor|low|good|high quality of life, qol, well being, satisfaction, cost+, "
-    "disability, functional status|outcome+|recovery|improvement, functioning, "
-    "physical function, hospitalization+, admission+, readmission+, length of stay, "
-    "hospital stay, stroke+, myocardial infarction+, "
-    "cardiovascular|coronary|vascular|cardiac event+, fracture+, falls, cure, cured, healing, "
-    "healed, recovery, remission, relapse+, recurrence+, exacerbation+, complication+, "
-    "clinical improvement|response|success|outcome+|failure|resolution, "
-    "treatment failure+|success, global improvement|assessment|impression, relief, analgesia, "
-    "nausea, vomiting, diarrhea, constipation, cough, fever, headache+, migraine+, fatigue, "
-    "dyspnea, wheeze, wheezing, itch, itching, pruritus, discomfort, dizziness, vertigo, "
-    "seizure+, insomnia, sleep, depression, depressive, anxiety, mood, suicide, dementia, "
-    "incontinence, bleeding, hemorrhage, infection+, pneumonia, illness, injury, injuries, "
-    "amputation+, blindness, visual acuity, hearing loss, pregnancy rate+, live birth+, "
-    "miscarriage+, preterm birth+|delivery, cesarean, caesarean, abstinence, smoking cessation, "
-    "quit, hot flashes|flushes, crying, cramps, erection+, return to work, sick leave, attacks, "
-    "thromboembolism, embolism, thrombosis, malformation+, birth defects, heart failure, "
-    "risk|incidence of cancer, cancer risk|incidence, risk|incidence of breast|colorectal|lung, "
-    "coronary heart disease, cardiovascular disease, acne, warts, wet nights, behavior, "
-    "behaviour, behavioral problems, cognition, cognitive function|decline, swelling, stiffness, "
-    "caries, melanoma+, carcinoma+, colic, colds, laceration+, perineal trauma|tears, "
-    "episiotomy, sexual function|dysfunction|desire, ejaculation, orgasm, end stage renal, "
-    "dialysis, otitis, bronchitis, sinusitis, sore throat, panic, delirium, enuresis, dyspepsia, "
-    "heartburn, exercise capacity|tolerance, walking distance, adverse outcome+, cardiac arrest, "
-    "angina, clinical efficacy|cure|score+|signs, disease activity|severity, womac, "
-    "visual analog|analogue, global evaluation|rating|efficacy, eczema, dermatitis, rash, "
-    "hirsutism, ulcer+, duration of labor|labour, operative|instrumental delivery, "
-    "vaccine|protective efficacy, attack rate+, clinically diagnosed, sepsis, cancers, "
-    "activities of daily living, tenderness, regurgitation, hiccups, cardiac endpoint+, "
-    "renal|kidney failure",
-    "disease": "blood pressure+, systolic, diastolic, mm hg, mmhg, heart rate, cholesterol, ldl, "
-    "hdl, triglyceride+, lipid+, lipoprotein+, glucose, glycemic, hba1c, a1c, hba, hemoglobin, "
-    "insulin sensitivity|resistance|levels, serum, plasma, concentration+, biomarker+, marker+, "
-    "bone density|mass|loss|turnover, bone mineral, bmd, fev1, fev, fvc, "
-    "forced expiratory|vital, peak flow|expiratory, "
-    "lung|pulmonary|renal|endothelial|ventricular|liver function, spirometry, ejection fraction, "
-    "creatinine, proteinuria, albuminuria, microalbuminuria, albumin, glomerular filtration, "
-    "intraocular pressure, viral load, cd4, antibody, antibodies, titer+, titre+, "
-    "immunogenicity, seroconversion, c reactive, crp, cytokine+, expression, pharmacokinetic+, "
-    "bioavailability, blood flow|levels, intima media, hemodynamic+, histologic, histological, "
-    "ferritin, hematocrit, tsh, excretion, enzyme+, mmol, mg / dl, ng / ml, "
-    "oxygen saturation|consumption|uptake, ph, colonization, bilirubin, body mass index, "
-    "cytology, qt, qtc, inr",
-    "unmeasured": "not assessed|measured|recorded|collected|evaluated|studied|examined, no data",
+    "noninferior, non inferior, ineffective, nonsignificant, unchanged, noninferiority, "
+    "equally|similarly|comparably effective|efficacious|beneficial|well|safe|successful, "
+    "both effective|efficacious, as well|good|safe as, equal, equivalence, identical, unaffected, "
+    "similar|comparable|equivalent|equal improvement+|benefit+|efficacy|reduction+|relief|effect+, "
+    "little|no or no, same, not inferior|worse, unnecessary",
+    "discouraged": "should|can not be used|recommended|given|prescribed, cannot be recommended, "
+    "not recommended|justified|indicated, should be avoided|abandoned|discouraged",
+    "endorsed": "should be used|recommended|given|considered|offered, can be recommended, "
+    "is recommended, treatment|drug of choice",
 }
 
 PHRASES = DISCOURSE | DESIGN | METHODS | REVIEWS | QUESTIONS | FINDINGS | OUTCOMES

@@ -1,7 +1,7 @@
 """A record read once into passages, which every finder then shares."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -9,10 +9,11 @@ from evgrade.appraisal.text.cues import Cues, find_cues
 from evgrade.appraisal.text.numbers import Number, find_numbers
 from evgrade.domain.findings import Support
 from evgrade.pubmed.publication import Publication
-from evgrade.sentences.sentence import Sentence
+from evgrade.sentences.sentence import LABELS, Sentence
 
 # Tokens. No real sentence is longer, and finders may scan a passage once for each number in it.
 LONGEST_PASSAGE = 400
+_STEM = 7  # letters
 _TOKEN = re.compile(
     r"[a-z][a-z0-9]*"
     r"|[0-9]{1,3}(?:(?:,[0-9]{3})+|(?:[\s?][0-9]{3})+)(?![0-9])"  # "?" was a thin space
@@ -51,8 +52,11 @@ class Passage(NamedTuple):
     support: Support
     part: str  # title, background, aim, methods, results, conclusion or notes
     heading: str
-    labels: tuple[str, ...]  # PIBOSO's
+    roles: tuple[str, ...]  # the PIBOSO classes that the tagger gave it
+    chances: Mapping[str, float]  # of each of them
+    text: str
     tokens: list[str]
+    stems: list[str]  # of each token: its first letters, or "0" for a figure
     cues: Cues
     numbers: list[Number]
     own: bool  # about this study, not about earlier or wished-for ones
@@ -67,6 +71,7 @@ class Passage(NamedTuple):
 class Finding(NamedTuple):
     value: Any
     support: Support
+    runner_up: tuple[Any, ...] = ()  # holds one value if the finder is unsure
 
 
 Findings = dict[str, Finding | None]
@@ -84,14 +89,14 @@ def read(publication: Publication, sentences: Sequence[Sentence]) -> list[Passag
     passages = [passage(publication.title, "title", {"title": True})]
     parts = [_part_by_heading(heading, category) for heading, category, _ in publication.sections]
     for index, sentence in enumerate(sentences):
-        part = parts[sentence.section] or _part_by_labels(sentence, index, len(sentences))
+        part = parts[sentence.section] or _part_by_roles(sentence, index, len(sentences))
         heading = publication.sections[sentence.section].heading.lower()
-        passages.append(passage(sentence.text, part, {"sentence": index}, heading, sentence.labels))
+        passages.append(passage(sentence.text, part, {"sentence": index}, heading, sentence))
     return passages
 
 
 def passage(
-    text: str, part: str, support: Support, heading: str = "", labels: tuple[str, ...] = ()
+    text: str, part: str, support: Support, heading: str = "", tagged: Sentence | None = None
 ) -> Passage:
     tokens = tokenise(text)[:LONGEST_PASSAGE]
     cues = find_cues(tokens)
@@ -103,7 +108,11 @@ def passage(
         own = "wished" not in cues and ("own" in cues or "earlier" not in cues)
     else:
         own = part not in ("background", "notes")
-    return Passage(support, part, heading, labels, tokens, cues, find_numbers(tokens), own)
+    roles = tagged.labels if tagged else ()
+    chances = dict(zip(LABELS, tagged.probabilities, strict=True)) if tagged else {}
+    stems = ["0" if "0" <= token[0] <= "9" else token[:_STEM] for token in tokens]
+    numbers = find_numbers(tokens)
+    return Passage(support, part, heading, roles, chances, text, tokens, stems, cues, numbers, own)
 
 
 def _announces_protocol(title: list[str]) -> bool:
@@ -133,7 +142,7 @@ def _part_by_heading(label: str, category: str) -> str | None:
     return "methods" if label else None
 
 
-def _part_by_labels(sentence: Sentence, index: int, count: int) -> str:
+def _part_by_roles(sentence: Sentence, index: int, count: int) -> str:
     if index >= max(count - 2, 2) and "study design" not in sentence.labels:
         return "conclusion"
     if "outcome" in sentence.labels:

@@ -1,83 +1,94 @@
-"""Fitting a linear model: one SVM a class, on terms scaled by how much they say about it."""
+"""Fitting a linear model by logistic regression, towards any of each sample's right answers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
-from sklearn.svm import LinearSVC
 
-from evgrade.appraisal.linear import FACT, LinearModel, Vocabulary
+from evgrade.appraisal.linear import FACT, Floats, LinearModel, Terms, Vocabulary
 
 _SMOOTHING = 10  # imagined samples of average content, added to each side of a ratio
 _LARGEST_LOG_RATIO = 4
 
 
 class Sample(NamedTuple):
-    record: str
-    terms: Collection[str]
-    classes: Sequence[int]  # the true class is one of these
+    """One row with a flag for each class, or a row for each option with a single flag."""
+
+    record: int  # its PMID, or a negative number if it has none
+    rows: Sequence[Terms]
+    right: Sequence[Sequence[bool]]  # the truth is one of these
     weight: float = 1.0
 
 
 class Settings(NamedTuple):
-    classes: int
-    cost: float  # the SVMs' C
+    cost: float  # the inverse of the penalty on weights
     fact_value: float
-    sharpness: float  # scales the SVMs' margins before the softmax
     balance: float = 0.0  # from 0, classes weigh as they come, to 1, all weigh the same
+    favours_telling_terms: bool = False
     fewest_records: int = 3  # a rarer term could give away one record's text
+    iterations: int = 100
 
 
-def fit(
-    samples: Sequence[Sample], settings: Settings, vocabulary: Vocabulary | None = None
-) -> LinearModel:
-    """A sample that may be of several classes is a counter-example for the others only."""
-    vocabulary = vocabulary or _vocabulary(samples, settings)
-    rows, values = zip(*(vocabulary.vector(sample.terms) for sample in samples), strict=True)
-    offsets = np.cumsum([0, *map(len, rows)])
-    shape = (len(samples), len(vocabulary.rows))
-    features = csr_matrix((np.concatenate(values), np.concatenate(rows), offsets), shape=shape)
+def fit(samples: Sequence[Sample], settings: Settings) -> LinearModel:
+    vocabulary = _vocabulary(samples, settings)
+    rows = [row for sample in samples for row in sample.rows]
+    at, columns, values = vocabulary.entries(rows)
+    shape = len(rows), len(vocabulary.columns)
+    features = csr_matrix((values.astype(np.float32), (at, columns)), shape=shape)
+    right = np.array([flags for sample in samples for flags in sample.right])
+    owners = np.repeat(np.arange(len(samples)), [len(sample.rows) for sample in samples])
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    importance = np.array([sample.weight for sample in samples], dtype=float)
+    if settings.balance:
+        shares = right / right.sum(axis=1, keepdims=True)
+        factors = shares @ (importance @ shares + 1) ** -settings.balance
+        importance *= factors / np.average(factors, weights=importance)
+    scale = _term_scale(features, right) if settings.favours_telling_terms else 1
+    transposed = features.T.tocsr()
 
-    allowed = np.zeros((len(samples), settings.classes), dtype=bool)
-    for index, sample in enumerate(samples):
-        allowed[index, list(sample.classes)] = True
-    certain = allowed.sum(axis=1) == 1
-    sizes = allowed[certain].sum(axis=0)
-    importance = np.array([sample.weight for sample in samples])
-    importance[certain] *= allowed[certain] @ (sizes.mean() / sizes) ** settings.balance
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        weights, bias = np.split(flat.reshape(-1, right.shape[1]), [-1])
+        margins = features @ (weights * scale).astype(np.float32) + bias
+        odds = np.exp(margins - np.maximum.reduceat(margins.max(axis=1), starts)[owners, None])
+        good = (odds + 1e-30) * right
+        of_all, of_good = (np.add.reduceat(each.sum(axis=1), starts) for each in (odds, good))
+        errors = odds / of_all[owners, None] - good / of_good[owners, None]
+        errors *= importance[owners, None]
+        slopes = (transposed @ errors.astype(np.float32)) * scale + weights / settings.cost
+        value = importance @ np.log(of_all / of_good) + (weights**2).sum() / (2 * settings.cost)
+        return value, np.vstack([slopes, errors.sum(axis=0)]).ravel()
 
-    weights, bias = np.zeros((shape[1], settings.classes)), np.zeros(settings.classes)
-    for target in range(settings.classes):
-        usable = certain | ~allowed[:, target]
-        known, positive = features[usable], allowed[usable, target]
-        scale = _term_scale(known, positive)
-        known.data *= scale[known.indices]
-        svm = LinearSVC(C=settings.cost, tol=0.05, dual=True, max_iter=5000, random_state=0)
-        svm.fit(known, positive, sample_weight=importance[usable])
-        weights[:, target], bias[target] = svm.coef_[0] * scale, svm.intercept_[0]
-    return LinearModel(vocabulary, weights * settings.sharpness, bias * settings.sharpness)
+    options = {"maxiter": settings.iterations, "maxcor": 5, "ftol": 1e-5}
+    start = np.zeros((shape[1] + 1) * right.shape[1])
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+    weights, bias = np.split(best.reshape(-1, right.shape[1]), [-1])
+    return LinearModel(vocabulary, (weights * scale).astype(np.float32), bias[0])
 
 
-def _term_scale(features: csr_matrix, positive: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """The damped log ratio of a term's frequency in the class to its frequency outside."""
-    overall = features.getnnz(axis=0)
-    inside = features[positive].getnnz(axis=0)
-    prior = _SMOOTHING * overall / len(positive)
-    within = (inside + prior + 0.001) / (positive.sum() + _SMOOTHING)
-    outside = (overall - inside + prior + 0.5) / ((~positive).sum() + _SMOOTHING)
+def _term_scale(features: csr_matrix, right: NDArray[np.bool_]) -> Floats:
+    """The damped log ratio of a term's frequency in each class to its frequency outside."""
+    present, shares = features.sign().T, right / right.sum(axis=1, keepdims=True)
+    inside, sizes = present @ shares, shares.sum(axis=0)
+    overall = inside.sum(axis=1, keepdims=True)
+    prior = _SMOOTHING * overall / len(right)
+    within = (inside + prior + 0.001) / (sizes + _SMOOTHING)
+    outside = (overall - inside + prior + 0.5) / (len(right) - sizes + _SMOOTHING)
     return np.minimum(np.abs(np.log(within / outside)), _LARGEST_LOG_RATIO) ** 0.7 + 0.2
 
 
 def _vocabulary(samples: Sequence[Sample], settings: Settings) -> Vocabulary:
-    by_record: defaultdict[str, set[str]] = defaultdict(set)
+    by_record: defaultdict[int, Terms] = defaultdict(set)
     for sample in samples:
-        by_record[sample.record].update(sample.terms)
-    counts = Counter(term for terms in by_record.values() for term in terms)
+        by_record[sample.record].update(*sample.rows)
+    counts = Counter(chain.from_iterable(by_record.values()))
     terms = sorted(term for term, count in counts.items() if count >= settings.fewest_records)
-    idf = [0 if term[0] == FACT else 1 + np.log(len(by_record) / counts[term]) for term in terms]
-    # More marks, more weight: "##" is for the few facts that nearly settle the class.
-    facts = [settings.fact_value * (len(term) - len(term.lstrip(FACT))) ** 2 for term in terms]
-    return Vocabulary({term: row for row, term in enumerate(terms)}, np.array(idf), np.array(facts))
+    marks = np.array([len(term) - len(term.lstrip(FACT)) for term in terms])
+    idf = 1 + np.log(len(by_record) / np.array([counts[term] for term in terms]))
+    # More marks, more weight: "##" is for the few facts that nearly settle the matter.
+    facts = settings.fact_value * marks**2
+    return Vocabulary({term: at for at, term in enumerate(terms)}, idf * (marks == 0), facts)

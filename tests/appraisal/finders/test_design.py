@@ -1,10 +1,7 @@
 import pytest
 
 from evgrade.appraisal.appraise import appraise
-from evgrade.appraisal.linear import LinearModel
 from evgrade.appraisal.training import corpora
-from evgrade.appraisal.training.fitting import Sample, Settings, fit
-from evgrade.appraisal.training.rebuild import design_samples
 from evgrade.sentences.tagging import tag_publications
 from tests.appraisal.abstracts import RCT, appraised, record
 from tests.support.shared import DATA, needs_shared
@@ -81,8 +78,8 @@ def test_the_design_is_read_from_untagged_text(design):
 @pytest.mark.parametrize(
     ("text", "types", "mesh", "design"),
     [
-        ("cohort", RCT, (), "rct"),
-        ("cohort", ("META-ANALYSIS",), (), "systematic_review"),
+        ("cohort", RCT, (), "cohort"),
+        ("narrative_review", ("META-ANALYSIS",), (), "systematic_review"),
         ("narrative_review", ("Consensus Development Conference",), (), "guideline"),
         ("narrative_review", ("Consensus Statement",), (), "guideline"),
         ("rct", RCT, ("Animals",), "animal"),
@@ -197,25 +194,6 @@ def test_a_trial_with_results_is_no_protocol():
     assert appraised(found).excluded is None
 
 
-def test_graded_records_never_teach_the_design_model():
-    records = corpora.as_records([record(pmid=pmid, types=RCT) for pmid in (900000001, 900000002)])
-    assert {sample.record for sample in design_samples(records, {900000001})} == {"900000002"}
-
-
-def test_a_fitted_model_learns_from_partial_labels_and_keeps_no_rare_term(tmp_path):
-    kinds = [("up", [0]), ("flat", [1]), ("down", [2]), ("moved", [0, 2])]
-    samples = [
-        Sample(f"{word}{number}", [word, f"only in {word}{number}"], classes)
-        for word, classes in kinds
-        for number in range(8)
-    ]
-    fit(samples, Settings(classes=3, cost=1, fact_value=1, sharpness=3)).save(tmp_path)
-    model = LinearModel.load(tmp_path)
-    assert set(model.vocabulary.rows) == {"up", "flat", "down", "moved"}
-    assert model.scores(["down"])[2] > 0.9
-    assert model.scores(["moved"])[1] < 0.2
-
-
 @needs_shared
 def test_unusual_records_are_appraised_and_their_notices_excluded():
     records = corpora.publications(DATA / "pubmed" / "odd")
@@ -240,3 +218,17 @@ def test_the_follow_up_of_a_survey_is_a_cohort():
     title, abstract = TEXTS["cross_sectional"]
     abstract = abstract.replace("cross-sectional ", "")
     assert appraised(record(f"{title}: a 20-year follow-up", **{"": abstract})).design == "cohort"
+
+
+@pytest.mark.parametrize("types", [(), RCT])
+@pytest.mark.parametrize(
+    "title", ["Tea and falls: a cohort study nested in a trial", "Tea and falls in older adults"]
+)
+def test_an_observational_analysis_of_a_trials_participants_is_a_cohort(title, types):
+    abstract = (
+        "In this observational analysis we studied 3,100 participants of a randomised, "
+        "double-blind, placebo-controlled trial of zorvane. They reported how much tea they drank. "
+        "Tea drinkers had fewer falls and fractures (hazard ratio 0.85)."
+    )
+    found = appraised(record(title, types=types, **{"": abstract}))
+    assert (found.design, found.level) == ("cohort", 2)

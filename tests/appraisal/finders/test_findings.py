@@ -158,7 +158,7 @@ def test_other_peoples_trials_are_not_this_ones_methods():
         ("We had 312 citations. We read some in full. We found no eligible trials.", 0, None),
         ("We found 88 articles, of which 23 (26%) met the inclusion criteria.", 23, None),
         ("Nine trials were included. Four trials (n = 239) reported pain.", 9, None),
-        ("Cohort studies (N = 14) found no association.", None, None),
+        ("Cohort studies (N = 14) found no association.", 14, None),
         ("No studies fulfilled the inclusion criteria.", 0, None),
         ("Thirty trials were included. The smallest had 15 patients.", 30, None),
         ("No difference was found between trials.", None, None),

@@ -168,7 +168,10 @@ def _hide_tags_at_random(studies: Sequence[Study], seed: int) -> list[Study]:
     """Appraise some of the studies anew as they were before indexing, as recent ones still are."""
     draws = np.random.default_rng(seed).random(len(studies))
     return [
-        replace(study, appraisal=_appraise_without_tags(study.publication, study.sentences))
+        replace(
+            study,
+            appraisal=study.untagged or _appraise_without_tags(study.publication, study.sentences),
+        )
         if study.publication and draw < HIDDEN_SHARE
         else study
         for study, draw in zip(studies, draws, strict=True)

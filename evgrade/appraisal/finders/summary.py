@@ -1,0 +1,129 @@
+"""For evidence tables: who was studied, what was done and measured, and with what result."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from evgrade.appraisal.finders.outcomes import zone_of
+from evgrade.appraisal.text.passages import Finding, Findings, Passage, first_with
+from evgrade.domain.findings import Certainty, Effect, Measure
+
+_LEAST_LIKELY = 0.2
+_LONGEST_SENTENCE = 3000  # characters
+# Words in any case, but abbreviations in capitals only, or every "or" would be an odds ratio.
+_NAMES = {
+    Measure.HAZARD_RATIO: r"(?i:hazards? ratios?|relative hazards?)|(?:[acs]|adj|S)?HRs?",
+    Measure.ODDS_RATIO: r"(?i:odds[ -]ratios?|relative odds)|(?:[acp]|adj|A|P)?ORs?",
+    Measure.RISK_RATIO: r"(?i:relative risks?(?! reduction)|(?:risk|rate) ratios?)"
+    r"|(?:a|adj|I)?RRs?",
+    Measure.STANDARDISED_MEAN_DIFFERENCE: r"(?i:standardi[sz]ed mean differences?)|SMDs?",
+    Measure.RISK_DIFFERENCE: r"(?i:risk differences?|absolute risk reduction)|a?RDs?",
+    Measure.MEAN_DIFFERENCE: r"(?i:mean differences?|difference in means?)|[Wa]?MDs?",
+}
+_MEASURE = re.compile("|".join(rf"\b(?P<{m.value}>{names})\b" for m, names in _NAMES.items()))
+_RATIOS = (Measure.HAZARD_RATIO, Measure.ODDS_RATIO, Measure.RISK_RATIO)
+_FIGURE = r"-?(?:[0-9]{1,6}(?:\.[0-9]{1,6})?|\.[0-9]{1,6})(?![0-9]|\.[0-9])"
+_CONFIDENCE = r"(?:9[0-9](?:\.[0-9]{1,2})?|80) ?(?:%|per ?cent)"
+_INTERVAL_NAME = r"(?:C\.?r?[IL]\.?s?|(?i:(?:confidence|credible) (?:interval|limit)s?))"
+_ESTIMATE = re.compile(rf"(?<![\w.-])(?!{_CONFIDENCE} ?{_INTERVAL_NAME})({_FIGURE})(?!-?[a-zA-Z])")
+_INTERVAL = re.compile(
+    rf"[^0-9]{{0,35}}?(?:({_CONFIDENCE})[^0-9]{{0,40}}?)?"
+    rf"({_FIGURE})%? ?(?:to|-|,|;|and|~) ?\+?({_FIGURE})"
+)
+_LEADS_ON = re.compile(r"(?:[=:,;(\[\])]|\b(?:was|were|of|is|to|at))\s*$|^\s*$")
+_NOT_AN_ESTIMATE = re.compile(r"\s*(?:year|month|week|day|hour|mg\b(?!/)|trial|stud|patient)")
+_P_VALUE = re.compile(r"\b[PpNn] ?[=<>]")
+_SIGNS = str.maketrans({"·": ".", "−": "-", "–": "-", "—": "-", "\u2009": " ", "\xa0": " "})
+_NAME_REACH = 150
+
+_GRADES = r"very[ -]low|low|moderate|high"
+_RANGE = rf"(?P<first>{_GRADES})(?:-?,? (?:to|or|and) |-to-)?(?P<second>{_GRADES})?"
+_CERTAINTIES = (
+    re.compile(rf"\b{_RANGE}[ -](?:certainty|(?:grade[ -])?quality (?:of )?(?:the )?evidence)"),
+    re.compile(
+        r"(?:certainty|quality of (?:the )?(?:overall )?evidence|evidence quality|grade)\b"
+        r"[^.;]{0,60}?(?:\b(?:was|were|is|as|be|from)|[:=,]) "
+        rf"(?:\w+ly |rated |overall )?{_RANGE}\b(?! risk)"
+    ),
+    re.compile(rf"evidence [^.;]{{0,40}}?\b{_RANGE}[ -]quality"),
+)
+_USES_GRADE = re.compile(r"GRADE|[Cc]ertainty|Grading of Recommendations")
+
+
+def find_summary(own: Sequence[Passage]) -> Findings:
+    framing = [each for each in own if each.part != "conclusion"]
+    declared = [each for each in framing if zone_of(each) == "primary"]
+    results = [each for each in own if each.part == "results"]
+    main = next(iter(declared), None) or first_with(results, "p_value", "differs", "less", "more")
+    return {
+        "population": _likeliest(framing, "population"),
+        "intervention": _likeliest(framing, "intervention"),
+        "main_outcome": Finding(main.text, main.support) if main else None,
+        "effect": _main_effect(own),
+    }
+
+
+def _likeliest(passages: Sequence[Passage], role: str) -> Finding | None:
+    best = max(passages, key=lambda each: each.chances.get(role, 0), default=None)
+    if best is None or best.chances.get(role, 0) < _LEAST_LIKELY:
+        return None
+    return Finding(best.text, best.support)
+
+
+def _main_effect(own: Sequence[Passage]) -> Finding | None:
+    """The effect on the primary outcome if that is named, or else the first with an interval."""
+    found = [
+        (passage, effect)
+        for passage in own[1:]
+        if passage.numbers and passage.part != "aim"
+        for effect in effects_in(passage.text)
+        if effect.low is not None or passage.part != "methods"  # "powered for a ratio of 0.8"
+    ]
+    if not found:
+        return None
+    passage, effect = min(found, key=lambda f: ("primary" not in f[0].cues, f[1].low is None))
+    return Finding(effect, passage.support)
+
+
+def effects_in(sentence: str) -> Iterator[Effect]:
+    text = sentence[:_LONGEST_SENTENCE].translate(_SIGNS)
+    names = list(_MEASURE.finditer(text))
+    for name, end in zip(names, [*(each.start() for each in names[1:]), len(text)], strict=False):
+        measure, rest = Measure(name.lastgroup or ""), text[name.end() : end]
+        for figure in _ESTIMATE.finditer(rest):
+            lead, estimate = rest[: figure.start()], float(figure[1])
+            if figure.start() > _NAME_REACH or _P_VALUE.search(lead):
+                break
+            if not _LEADS_ON.search(lead) or _NOT_AN_ESTIMATE.match(rest, figure.end()):
+                continue
+            effect = _with_interval(Effect(measure, estimate), rest[figure.end() :])
+            is_ratio = estimate > 0 and not rest[figure.end() :].lstrip().startswith("%")
+            plain = effect.low is not None or "." in figure[1]
+            if plain and (is_ratio or measure not in _RATIOS):
+                yield effect
+                break
+
+
+def _with_interval(effect: Effect, rest: str) -> Effect:
+    found = _INTERVAL.match(rest)
+    if not found or _P_VALUE.search(rest, 0, found.start(2)):
+        return effect
+    low, high = sorted((float(found[2]), float(found[3])))
+    if low == high or not low <= effect.estimate <= high:
+        return effect
+    confidence = float(found[1].rstrip("% percnt")) if found[1] else None
+    return effect._replace(low=low, high=high, confidence=confidence)
+
+
+def find_certainty(own: Sequence[Passage], abstract: str) -> Finding | None:
+    """The conclusion's rating, or else the first. Of a range, the lower end."""
+    if not _USES_GRADE.search(abstract) and "quality evidence)" not in abstract:
+        return None
+    findings = [each for each in own if each.part in ("results", "conclusion")]
+    for passage in sorted(findings, key=lambda each: each.part != "conclusion"):
+        text = passage.text[:_LONGEST_SENTENCE].lower().replace("‐", "-")
+        ratings = [found for pattern in _CERTAINTIES if (found := pattern.search(text))]
+        if ratings and "no_good_quality" not in passage.cues:
+            first = min(ratings, key=re.Match.start)
+            named = [Certainty(re.sub("[ -]", "_", word)) for word in first.groups() if word]
+            return Finding(max(named, key=list(Certainty).index), passage.support)
+    return None
