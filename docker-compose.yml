@@ -2,13 +2,15 @@
 x-evgrade: &evgrade
   build: {context: ., target: light}
   init: true
-  volumes: ["home:/var/lib/evgrade"]
+  volumes: ["home:/var/lib/evgrade", "${MIRROR_FOLDER:-mirror}:/mirror:ro"]
   environment:
     EVGRADE_HOME: /var/lib/evgrade
     EVGRADE_DATABASE_URL: postgresql://evgrade@postgres:5432/evgrade
     PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
     EVGRADE_BROKER_URL: redis://:${REDIS_PASSWORD:?set REDIS_PASSWORD}@redis:6379/0
     EVGRADE_CHUNK_SIZE: ${EVGRADE_CHUNK_SIZE:-}
+    EVGRADE_DIGEST_FROM: ${EVGRADE_DIGEST_FROM:-}
+    EVGRADE_DIGEST_TO: ${EVGRADE_DIGEST_TO:-}
     EVGRADE_ENTREZ_PATIENCE_SECONDS: ${EVGRADE_ENTREZ_PATIENCE_SECONDS:-}
     EVGRADE_ENTREZ_URL: ${EVGRADE_ENTREZ_URL:-}
     EVGRADE_LEASE_SECONDS: ${EVGRADE_LEASE_SECONDS:-}
@@ -17,7 +19,13 @@ x-evgrade: &evgrade
     EVGRADE_READER_PASSWORD: ${EVGRADE_READER_PASSWORD:-}
     EVGRADE_REFRESH_DAYS: ${EVGRADE_REFRESH_DAYS:-}
     EVGRADE_REFRESH_REQUESTS: ${EVGRADE_REFRESH_REQUESTS:-}
+    EVGRADE_REQUESTS_PER_MINUTE: ${EVGRADE_REQUESTS_PER_MINUTE:-}
+    EVGRADE_SMTP_URL: ${EVGRADE_SMTP_URL:-}
     EVGRADE_TIME_ZONE: ${EVGRADE_TIME_ZONE:-}
+    EVGRADE_TRUSTED_PROXIES: ${EVGRADE_TRUSTED_PROXIES:-}
+    EVGRADE_UPLOAD_MEGABYTES: ${EVGRADE_UPLOAD_MEGABYTES:-}
+    EVGRADE_WATCH_REQUESTS: ${EVGRADE_WATCH_REQUESTS:-}
+    EVGRADE_WEB_URL: ${EVGRADE_WEB_URL:-}
     NCBI_API_KEY: ${NCBI_API_KEY:-}
     NCBI_EMAIL: ${NCBI_EMAIL:-}
 
@@ -89,6 +97,19 @@ services:
     depends_on:
       postgres: {condition: service_healthy}
 
+  web:
+    <<: *long-running
+    command: [evgrade, web, --host, 0.0.0.0]
+    ports: ["127.0.0.1:${WEB_PORT:-8642}:8642"]
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - import httpx; httpx.get("http://127.0.0.1:8642/healthz", trust_env=False).raise_for_status()
+      interval: 30s
+      start_period: 1m
+
   worker:
     <<: *long-running
     command: [evgrade, worker]
@@ -109,5 +130,6 @@ services:
 
 volumes:
   home:
+  mirror:
   postgres:
   redis:

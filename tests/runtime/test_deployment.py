@@ -10,7 +10,7 @@ import yaml
 
 from evgrade.settings import Settings
 from tests.support.commands import EXAMPLE
-from tests.support.processes import EVGRADE, until
+from tests.support.processes import EVGRADE, free_port, until
 from tests.support.shared import ROOT
 
 pytestmark = pytest.mark.slow
@@ -43,7 +43,7 @@ def test_compose_has_no_built_in_password():
 
 def test_compose_opens_ports_on_loopback_only_and_checks_health(services):
     ports = [port for each in services.values() for port in each.get("ports", ())]
-    assert len(ports) == 2
+    assert len(ports) == 3
     assert all("127.0.0.1" in str(port) for port in ports)
     assert [name for name, each in services.items() if "healthcheck" not in each] == [
         "backup",
@@ -91,6 +91,11 @@ def test_the_compose_commands_grade_a_job(cli, service, services, new_database, 
     for name in ("worker", "scheduler"):
         check = services[name]["healthcheck"]["test"][1].replace("$$", "$")
         until(lambda check=check: service.start("sh", "-c", check, **home).wait() == 0)
+    port = str(free_port())
+    service.start(*services["web"]["command"], "--host", "127.0.0.1", "--port", port)
+    check = [part.replace("8642", port) for part in services["web"]["healthcheck"]["test"][1:]]
+    until(lambda: service.start(*check).wait() == 0)
+    assert "/setup/" in service.logs()
     locked_out = os.environ["EVGRADE_DATABASE_URL"].replace("evgrade@", "stranger:wrong@")
     check = services["worker"]["healthcheck"]["test"][1].replace("$$", "$")
     assert service.start("sh", "-c", check, **home, EVGRADE_DATABASE_URL=locked_out).wait() != 0
