@@ -34,7 +34,9 @@ def text_argument(**options: Any) -> Any:
 Format = Annotated[
     str | None,
     typer.Option(
-        "--format", help="table, csv, jsonl or xlsx. By default table, or what -o's name implies."
+        "--format",
+        help="table, csv, jsonl or xlsx. By default table, or what -o's name implies.",
+        autocompletion=lambda: ["table", "csv", "jsonl", "xlsx"],
     ),
 ]
 Out = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]

@@ -40,10 +40,7 @@ def set_(
     by: By = None,
     why: Why = None,
 ) -> None:
-    """Correct a finding, set the level, or exclude the study.
-
-    Example: evgrade findings set 12345 outcome_type disease_oriented --why "HbA1c only"
-    """
+    """Correct a finding, set the level, or exclude the study."""
     _correct(pmid, name, value, by, why)
 
 

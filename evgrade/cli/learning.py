@@ -19,12 +19,13 @@ from evgrade.cli.common import (
 )
 from evgrade.cli.console import progress_display, say
 from evgrade.domain.errors import InputError
+from evgrade.graders.registry import RECIPE_NAMES
 from evgrade.wording import counted
 
 if TYPE_CHECKING:
     from evgrade.services.models.training import TrainingPlan
 
-_RECIPES = "stack, stack-transformer, sort-rules, guo2021-svm, guo2021-svms, guo2021-cpu, guo2021…"
+_RECIPES = f"One of: {', '.join(RECIPE_NAMES)}."
 Collections = Annotated[
     list[str] | None,
     text_option("--collection", help="Use only this collection's labels. May be repeated."),
@@ -37,7 +38,7 @@ Overrides = Annotated[
 
 
 def train(
-    recipe: Annotated[str, typer.Argument(help=_RECIPES)],
+    recipe: Annotated[str, typer.Argument(help=_RECIPES, autocompletion=lambda: RECIPE_NAMES)],
     name: Annotated[
         str | None, text_option(help="The model's name. By default the recipe's.")
     ] = None,

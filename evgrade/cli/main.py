@@ -27,13 +27,14 @@ from evgrade.cli import (
 )
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
+from evgrade.cli.help.pages import use_prose
 from evgrade.domain.errors import EvgradeError
 
 app = typer.Typer(
     help="Grade medical evidence A, B or C on the SORT scale. "
     "A grade is a second opinion for editors, not medical advice.",
     no_args_is_help=True,
-    add_completion=False,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -89,6 +90,7 @@ for _panel, _commands in _PANELS.items():
             app.add_typer(_command, name=_name, rich_help_panel=_panel, no_args_is_help=True)
         else:
             app.command(_name, rich_help_panel=_panel)(_command)
+use_prose(app)
 
 
 def _print_version(asked: bool) -> None:

@@ -22,17 +22,15 @@ def set_(
         Path, typer.Argument(metavar="FOLDER", help="It holds NLM's baseline and updatefiles.")
     ],
     keep: Annotated[
-        Keep | None, typer.Option(case_sensitive=False, help="Which records. At first, all.")
+        Keep | None,
+        typer.Option(case_sensitive=False, help="all, or only the cited records. At first, all."),
     ] = None,
     start: Annotated[
         int | None,
         typer.Option(min=1, max=9999, metavar="NUMBER", help="Do without the files before this."),
     ] = None,
 ) -> None:
-    """Name the folder. The nightly run then takes up its new files.
-
-    Example: evgrade mirror set /srv/pubmed --keep cited
-    """
+    """Name the folder. The nightly run then takes up its new files."""
     from evgrade.services.records import mirror
 
     if not str(folder.absolute()).isprintable():

@@ -141,7 +141,8 @@ def evaluate(
         Path | None, typer.Option("--train", help="Train on this file, then score FILE.")
     ] = None,
     folds: Annotated[
-        int | None, typer.Option(min=2, max=100, help="Cross-validate on FILE, by abstract.")
+        int | None,
+        typer.Option(metavar="N", min=2, max=100, help="Cross-validate on FILE, by abstract."),
     ] = None,
     recipe: RecipeName = None,
     feature_sets: FeatureSets = None,

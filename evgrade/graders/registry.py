@@ -2,11 +2,12 @@
 
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.graders.base import Grader, Recipe
-from evgrade.learning.model_files import read_kind
+
+if TYPE_CHECKING:
+    from evgrade.graders.base import Grader, Recipe
 
 
 class Entry(NamedTuple):
@@ -32,7 +33,7 @@ ENTRIES = [
 RECIPE_NAMES = tuple(name for entry in ENTRIES for name in entry.recipes)
 
 
-def get_recipe(name: str) -> Recipe:
+def get_recipe(name: str) -> "Recipe":
     for entry in ENTRIES:
         if name in entry.recipes:
             recipes = import_module(f"{__package__}.{entry.module}").RECIPES
@@ -40,8 +41,10 @@ def get_recipe(name: str) -> Recipe:
     raise InputError(f"There is no recipe {name!r}. Choose from: {', '.join(RECIPE_NAMES)}.")
 
 
-def load_grader(folder: Path) -> Grader:
+def load_grader(folder: Path) -> "Grader":
     """Restore what `Grader.save` wrote."""
+    from evgrade.learning.model_files import read_kind  # help lists the recipes without NumPy
+
     kind = read_kind(folder)
     for entry in ENTRIES:
         if kind in entry.kinds:

@@ -48,6 +48,8 @@ def _command(path, command):
     arguments = [each for each in command.params if each.param_type_name == "argument"]
     required = []
     for each in command.params:
+        if each.name.endswith("_completion"):  # Typer's own
+            continue
         names = [f"argument {arguments.index(each) + 1}"] if each in arguments else each.opts
         required += names if each.required else []
         types_taken = _type_names(typing.get_type_hints(command.callback)[each.name])
