@@ -43,6 +43,12 @@ def _rows(count: int, text: str) -> str:
     return table(HEADER, *((f"Offer drug {n}. {text}", "A", "") for n in range(count)))
 
 
+def _fields(count: int, citations: int) -> str:
+    cite = "<Cite><record><titles><title>Gout</title></titles></record></Cite>"
+    data = base64.b64encode(f"<EndNote>{cite * citations}</EndNote>".encode()).decode()
+    return paragraph(*[field(" ADDIN EN.CITE ", "1", data)] * count)
+
+
 def _with_parts(parts: Iterable[tuple[str, int]]) -> bytes:
     """A small manuscript with more parts, each of so many megabytes."""
     stream = io.BytesIO(_word(TABLE))
@@ -89,15 +95,19 @@ PAST: dict[str, Maker] = {
         "<w:tbl><w:tr><w:tc>" * 5_000 + "</w:tc></w:tr></w:tbl>" * 5_000
     ),
     "Word: 3,000 recommendations": lambda: _word(_rows(3_000, "^1^")),
-    "Word: a cell of 5 MB": lambda: _word(_rows(1, "[1" * 2_500_000)),
+    "Word: a cell of 1 MB": lambda: _word(_rows(1, "[1" * 500_000)),
+    "Word: 20 MB of recommendations": lambda: _word(_rows(2_000, "word.1,(2 " * 990)),
+    "Word: fields with 600,000 citations": lambda: _word(TABLE, _fields(30, 20_000)),
     "Word: 500,000 citations": lambda: _word(_rows(2_000, "^1-250^"), references=250),
     "Word: 30,000 references": lambda: _word(TABLE, references=30_000),
     "Text: 500,000 references": lambda: _typed(500_000),
     "Text: 30,000 references": lambda: _typed(30_000),
     "BibTeX: 50 MB": lambda: _bibtex(600_000),
+    "BibTeX: 200,000 broken entries": lambda: "@article{k, t={\n" * 200_000,
     "BibTeX: 2 million braces": lambda: "@article{k, title=" + "{" * 2_000_000,
     "BibTeX: a gzip bomb": lambda: _endless("@article{k,\n", "title={x},\n"),
     "CSL-JSON: 50 MB": lambda: _csl(700_000),
+    "CSL-JSON: 300,000 entries": lambda: _csl(300_000),
     "CSL-JSON: nested 100,000 deep": lambda: '[{"container-title":' + "[" * 100_000,
     "EndNote XML: nested entities": lambda: ENTITIES + "<xml><records><record>&e11;</record>",
     "EndNote XML: a record of 50 MB": lambda: _endnote(f"<record>{'<a/>' * 12_500_000}</record>"),
@@ -113,30 +123,18 @@ WITHIN: dict[str, Maker] = {
     "Word: 99,000 paragraphs": lambda: _word(TABLE, paragraph("1. Not a reference.") * 99_000),
     "Word: 490,000 cells": lambda: _word(TABLE, table(*[row(*["<w:tc></w:tc>"] * 49)] * 10_000)),
     "Word: 20,000 references": lambda: _word(_rows(2_000, "^1-25^"), references=20_000),
-    "Word: 2,000 cells of 10,000 characters": lambda: _word(_rows(2_000, "word.1,(2 " * 990)),
-    "Word: 30 fields of 2 MB": lambda: _word(
-        TABLE,
-        paragraph(
-            *[
-                field(
-                    " ADDIN EN.CITE ",
-                    "1",
-                    base64.b64encode(f"<EndNote>{'<Cite/>' * 200_000}</EndNote>".encode()).decode(),
-                )
-            ]
-            * 30
-        ),
-    ),
+    "Word: 200 cells of 10,000 characters": lambda: _word(_rows(200, "word.1,(2 " * 990)),
+    "Word: fields with 49,000 citations": lambda: _word(TABLE, _fields(49, 1_000)),
     "Text: 20,000 references": lambda: TEXT_TABLE + _typed(20_000),
     "Text: 99,000 headers": lambda: (
         "Clinical recommendation Evidence rating\n" * 99_000 + _typed(1)
     ),
     "Text: 49,000 headings": lambda: "References\n1. x\n" * 49_000 + _typed(1),
     "Text: a reference of 3 MB": lambda: _typed(3) + "4. " + "Quill AB, 10.5555/" * 170_000,
-    "BibTeX: 80,000 entries": lambda: _bibtex(80_000),
+    "BibTeX: 50,000 entries": lambda: _bibtex(50_000),
     "BibTeX: a million open braces": lambda: "@article{k, title=" + "{" * 1_000_000,
-    "BibTeX: 200,000 broken entries": lambda: "@article{k, t={\n" * 200_000,
-    "CSL-JSON: 300,000 entries": lambda: _csl(300_000),
+    "BibTeX: 50,000 broken entries": lambda: "@article{k, t={\n" * 50_000,
+    "CSL-JSON: 50,000 entries": lambda: _csl(50_000),
     "EndNote XML: 100,000 records": lambda: _endnote(
         "".join(f"<record><notes>PMID: {900_000_001 + n}</notes></record>" for n in range(100_000))
     ),

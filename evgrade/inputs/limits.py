@@ -16,6 +16,7 @@ CITATIONS_PER_ITEM = 20_000  # twice PubMed's largest export
 JSON_DEPTH = 20
 WHOLE_TEXT_BYTES = 32 * MEGABYTE  # BibTeX and CSL-JSON, whose parsers hold the file
 WHOLE_TEXT_MARKS = 1_500_000  # their brackets and separators
+WHOLE_TEXT_ENTRIES = 50_000
 XML_RECORD_BYTES = 2 * MEGABYTE
 REFERENCES = 20_000  # in a manuscript, or in a file that is matched
 WORD_BYTES = 64 * MEGABYTE  # of XML, unpacked; pictures are not read
@@ -26,6 +27,7 @@ MANUSCRIPT_BYTES = 8 * MEGABYTE  # as text
 MANUSCRIPT_LINES = 100_000  # or paragraphs
 MANUSCRIPT_CELLS = 500_000  # in all its tables
 MANUSCRIPT_ROWS = 2_000  # in its tables of recommendations
+MANUSCRIPT_TABLE_CHARACTERS = 2_000_000  # in those
 MANUSCRIPT_CELL_CHARACTERS = 10_000
 MANUSCRIPT_CITATIONS = 50_000
 

@@ -1,14 +1,18 @@
 """From written references and manuscripts to grades, through the command."""
 
+import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import evgrade
+from evgrade.inputs.evidence import read_evidence
 from evgrade.services.matching import accounting
 from evgrade.services.queue import jobs
 from tests.support.commands import write
-from tests.support.papers import CITED, LOOK_ALIKES, OTHER, OTHER_CITED, PAPER, VERSIONS
+from tests.support.papers import CITED, ERRATUM, LOOK_ALIKES, OTHER, OTHER_CITED, PAPER, VERSIONS
+from tests.support.shared import ROOT
 from tests.support.word import HEADER, docx, reference_list, table
 
 BOOK = "Marsh D. Gout in Practice. 3rd ed. Invented Press; 2018."
@@ -164,3 +168,34 @@ def test_an_nbib_file_is_graded_from_its_own_records_if_they_are_whole(stored):
 def test_reference_numbers_in_a_table_get_a_warning(stored):
     said = stored("grade", write("a.csv", 'id,References\na,"12, 18"\n'), "--offline").err
     assert "look like reference numbers" in said and "give the manuscript itself" in said
+
+
+@pytest.mark.parametrize("offline", [True, False])
+def test_a_doi_that_an_erratum_shares_means_the_paper(cli, entrez, offline):
+    (cli.store if offline else entrez.put)(replace(ERRATUM, doi=PAPER.doi), PAPER)
+    (result,) = evgrade.grade(PAPER.doi, offline=offline)
+    assert fates(result) == [(PAPER.pmid, "used", None)]
+
+
+def test_a_doi_that_two_papers_share_names_them(cli):
+    cli.store(PAPER, replace(OTHER, doi=PAPER.doi))
+    (result,) = evgrade.grade(PAPER.doi, offline=True)
+    cause = f"several records have this DOI: PMIDs {PAPER.pmid}, {OTHER.pmid}"
+    assert fates(result) == [(None, "unresolved", cause)]
+
+
+def test_the_example_is_its_scripts_and_holds_what_its_readme_says(cli):
+    example, script = ROOT / "examples", runpy.run_path(ROOT / "scripts/make_manuscript.py")
+    script["save"](script["manuscript"](), Path("made.docx"))
+    assert list(read_evidence(Path("made.docx"))) == list(
+        read_evidence(example / "manuscript.docx")
+    )
+    given = (example / "manuscript.docx", "--records", example / "records.xml", "--offline")
+    assert [row["number"] for row in cli.rows("match", *given) if not row["pmid"]] == [12, 20]
+    said = cli("grade", *given).err
+    assert "18 matched, 1 outside PubMed, 1 no match" in said and "no PMID or DOI" not in said
+    rows = cli.rows("results", 1)
+    assert "".join(row["claimed_grade"] for row in rows) == "AAABBABCB"
+    assert rows[0]["recommendation"].endswith("patients over age 75.")
+    assert fates(rows[5])[0][:2] == (900000115, "retracted")
+    assert [row["rules_grade"] for row in rows[5:7]] == ["B", "C"]

@@ -74,6 +74,13 @@ class Content:
             )
         return text
 
+    def check_entries(self, kind: str, count: int) -> None:
+        if count > limits.WHOLE_TEXT_ENTRIES:
+            raise InputError(
+                f"{self.problems.name} is over the limit for {kind} "
+                f"({limits.WHOLE_TEXT_ENTRIES:,} entries). Split it."
+            )
+
     def lines(self) -> Iterator[str]:
         """Every line from the first. Only the iterator that was asked for last may be used."""
         return text_lines(self.data, self.problems)

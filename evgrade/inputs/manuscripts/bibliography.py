@@ -29,6 +29,7 @@ _HEADING = re.compile(
 )
 _KEY_LETTERS = 16  # of a title: enough to look it up by
 _LONGEST_INTRODUCTION = 3  # lines between a heading and its list
+_MOST_FALSE_HEADINGS = 200  # each costs a look at the lines below it
 
 
 class ReferenceList(NamedTuple):
@@ -59,8 +60,8 @@ def is_title(text: str) -> bool:
 
 def lists_under_headings(lines: Sequence[Line]) -> list[ReferenceList]:
     lists: list[ReferenceList] = []
-    at = 0
-    while at < len(lines):
+    at = misses = 0
+    while at < len(lines) and misses < _MOST_FALSE_HEADINGS:
         at += 1
         if not is_heading(lines[at - 1].text):
             continue
@@ -75,6 +76,7 @@ def lists_under_headings(lines: Sequence[Line]) -> list[ReferenceList]:
         start = ahead[0] if number_of(lines[ahead[0]])[0] else next(firsts, ahead[0])
         references, end = split_list(lines, start)
         if not _mostly_references(references, 0.3 if number_of(lines[start])[0] else 0.5):
+            misses += 1
             continue
         if lists and references[0].number > lists[-1].references[-1].number:
             lists[-1].references.extend(references)

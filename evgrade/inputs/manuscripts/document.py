@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from evgrade.domain.errors import InputError
 from evgrade.domain.references import WrittenReference
+from evgrade.inputs import limits
 from evgrade.inputs.references.typed import Line
 
 # Characters for private use keep, in a plain string, the two things that formatting says.
-_PRIVATE = dict.fromkeys(range(0xE000, 0xE004))
+_MARK = re.compile("\ue002[0-9]+\ue003|[\ue000-\ue003]")
 SUPERSCRIPT = re.compile("\ue000([^\ue000\ue001]*)\ue001")
 POINTER = re.compile("\ue002([0-9]+)\ue003")  # a citation field or a note, in `Document.pointed`
 
@@ -27,7 +29,13 @@ def pointer(key: int) -> str:
 
 
 def unmarked(text: str) -> str:
-    return POINTER.sub("", text).translate(_PRIVATE)
+    return text if text.isascii() else _MARK.sub("", text)
+
+
+def too_many_citations(name: str) -> InputError:
+    return InputError(
+        f"{name} is over the limit of {limits.MANUSCRIPT_CITATIONS:,} citations. Split it."
+    )
 
 
 class Cell(NamedTuple):

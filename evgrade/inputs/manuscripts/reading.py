@@ -21,7 +21,7 @@ from evgrade.inputs.manuscripts.bibliography import (
     lists_under_headings,
     typed_lists,
 )
-from evgrade.inputs.manuscripts.document import Document
+from evgrade.inputs.manuscripts.document import Document, too_many_citations
 from evgrade.inputs.manuscripts.ids import unused_id
 from evgrade.inputs.manuscripts.marks import spelled_numbers
 from evgrade.inputs.manuscripts.plain import text_document
@@ -96,7 +96,7 @@ def _entries(
             f"{name} is a manuscript, whose grades are claims. Labels come from a table with ids."
         )
     if sum(map(len, document.pointed)) > limits.MANUSCRIPT_CITATIONS:
-        raise _too_many_citations(name)
+        raise too_many_citations(name)
     bibliography = bibliography_of(document)
     references = [one for listed in bibliography.lists for one in listed.references]
     if len(references) > limits.REFERENCES:
@@ -145,7 +145,7 @@ def _row_entries(
             line = len(ids) + 1
             cited = listed.cited_by(row, bibliography, line)
             if (count := count + len(cited)) > limits.MANUSCRIPT_CITATIONS:
-                raise _too_many_citations(problems.name)
+                raise too_many_citations(problems.name)
             if table.columns.grade is not None and (
                 other := row.extra.get(table.columns.names[table.columns.grade])
             ):
@@ -217,12 +217,6 @@ class _Listed:
     def _named(self, author: str, year: str) -> list[WrittenReference]:
         start = re.compile(rf"(?:[A-Z]\.[ -]?)*{re.escape(author)}\b", re.IGNORECASE)
         return [one for one in self._references if year in one.text and start.match(one.text)]
-
-
-def _too_many_citations(name: str) -> InputError:
-    return InputError(
-        f"{name} is over the limit of {limits.MANUSCRIPT_CITATIONS:,} citations. Split it."
-    )
 
 
 WORD = Format("Word manuscript", _is_word, _word_entries, is_manuscript=True)

@@ -52,7 +52,7 @@ def grade_in(text: str) -> str:
 def recommendation_tables(grids: Sequence[Grid]) -> list[RecommendationTable]:
     """Those with grades or a column of references; or else any whose recommendations cite."""
     tables: list[RecommendationTable] = []
-    before, count = None, 0
+    before, count, size = None, 0, 0
     for grid in grids:
         columns, start = _header(grid)
         if columns is None and before and _continues(grid, before):
@@ -64,6 +64,12 @@ def recommendation_tables(grids: Sequence[Grid]) -> list[RecommendationTable]:
         if count > limits.MANUSCRIPT_ROWS:
             raise InputError(
                 f"its tables are over the limit of {limits.MANUSCRIPT_ROWS:,} recommendations."
+            )
+        size += sum(map(len, {cell.text for cells in grid.rows[start:] for cell in cells}))
+        if size > limits.MANUSCRIPT_TABLE_CHARACTERS:
+            raise InputError(
+                f"its tables are over the limit of {limits.MANUSCRIPT_TABLE_CHARACTERS:,} "
+                "characters."
             )
         tables.append(RecommendationTable(columns, _rows(grid.rows[start:], columns), grid.place))
     citing = [table for table in tables if any(row.cites for row in table.rows)]

@@ -31,7 +31,9 @@ def _records(content: Content) -> Iterator[ExportedRecord]:
     from bibtexparser import model
 
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # its faults are reported below
-    blocks = bibtexparser.parse_string(content.whole_text("BibTeX", _MARKS), parse_stack=[]).blocks
+    text = content.whole_text("BibTeX", _MARKS)
+    content.check_entries("BibTeX", len(re.findall(r"@\w*+\s*+[{(]", text)))
+    blocks = bibtexparser.parse_string(text, parse_stack=[]).blocks
     strings = {one.key.lower(): one.value for one in blocks if isinstance(one, model.String)}
     for block in blocks:
         line = (block.start_line or 0) + 1

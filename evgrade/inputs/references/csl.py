@@ -81,6 +81,7 @@ def _records(content: Content) -> Iterator[ExportedRecord]:
         raise InputError(
             f"{problems.name} is over the limit for the nesting of JSON, or for a number's digits."
         ) from error
+    content.check_entries("CSL-JSON", len(items))
     problems.unit = "reference"
     for number, item in enumerate(items, 1):
         if isinstance(item, dict):

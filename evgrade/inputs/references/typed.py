@@ -19,7 +19,7 @@ from evgrade.inputs.references.likeness import (
 from evgrade.inputs.text import shortened
 
 _NUMBER = re.compile(
-    r"\[([0-9]{1,4})\]\.?\s*|\(?([0-9]{1,4})\s?[.):](?![0-9:;,])\s*"
+    r"\[([0-9]{1,5})\]\.?\s*|\(?([0-9]{1,5})\s?[.):](?![0-9:;,])\s*"
     r"|([0-9]{1,3})(?:\t\s*|\s+(?=[^\W\d_]))"
 )
 _AFTER_THE_LIST = re.compile(

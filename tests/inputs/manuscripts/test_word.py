@@ -220,6 +220,7 @@ def test_what_cannot_be_a_manuscript_is_refused(read, content, message):
         "MANUSCRIPT_LINES",
         "MANUSCRIPT_CELLS",
         "MANUSCRIPT_ROWS",
+        "MANUSCRIPT_TABLE_CHARACTERS",
         "MANUSCRIPT_CELL_CHARACTERS",
         "MANUSCRIPT_CITATIONS",
     ],
@@ -228,6 +229,13 @@ def test_each_limit_holds(read, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(InputError, match="over the limit"):
         read(docx(table(HEADER, *[("Offer it.^1^", "A", "")] * 3), LIST))
+
+
+def test_references_are_counted_past_four_digits(read, monkeypatch):
+    monkeypatch.setattr(limits, "REFERENCES", 2)
+    listed = (paragraph(f"{number}. {REFERENCES[0]}") for number in range(9_999, 10_002))
+    with pytest.raises(InputError, match="over the limit of 2 references"):
+        read(docx(paragraph("References"), *listed), each=True)
 
 
 @needs_shared

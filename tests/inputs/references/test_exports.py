@@ -194,9 +194,9 @@ def test_a_damaged_export_is_refused(read, content, message):
         read(content)
 
 
-@pytest.mark.parametrize("limit", ["WHOLE_TEXT_BYTES", "WHOLE_TEXT_MARKS"])
+@pytest.mark.parametrize("limit", ["WHOLE_TEXT_BYTES", "WHOLE_TEXT_MARKS", "WHOLE_TEXT_ENTRIES"])
 @pytest.mark.parametrize("name", ["BibTeX", "CSL-JSON"])
 def test_a_file_that_is_held_whole_has_its_limits(read, monkeypatch, name, limit):
-    monkeypatch.setattr(limits, limit, 10)
+    monkeypatch.setattr(limits, limit, 0)
     with pytest.raises(InputError, match=f"over the limit for {name}"):
         read(EXPORTS[name])

@@ -43,7 +43,7 @@ def word_document(data: IO[bytes], name: str) -> Document:
         ) from error
     formatting = Formatting(parts["styles"], parts["numbering"])
     links = {key: one.target_ref for key, one in package.part.rels.items() if one.is_external}
-    reader = _BodyReader(formatting, RunReader(formatting, links), name)
+    reader = _BodyReader(formatting, RunReader(formatting, links, name), name)
     reader.blocks(package.element)
     notes = {
         (kind, note.get(f"{W}id")): note

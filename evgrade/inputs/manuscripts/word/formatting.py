@@ -1,6 +1,7 @@
 """What a Word file's styles and list definitions say of a run or a paragraph."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from lxml.etree import _Element as Element
 
@@ -18,6 +19,11 @@ def value_of(element: Element | None, *path: str) -> str | None:
 
 def whole_number(text: str | None, default: int) -> int:
     return int(text) if text and text.isdecimal() and len(text) < 7 else default
+
+
+class Look(NamedTuple):
+    is_superscript: bool = False
+    is_hidden: bool = False
 
 
 class Formatting:
@@ -38,13 +44,13 @@ class Formatting:
         self._counts: dict[tuple[str | None, str], int] = {}
         self._inherited: dict[tuple[str | None, tuple[str, ...]], str | None] = {}
 
-    def is_superscript(self, run: Element) -> bool:
-        if alignment := self._setting(run, "rStyle", "rPr", "vertAlign"):
-            return alignment == "superscript"
-        return whole_number(value_of(run, "rPr", "position"), 0) >= 4  # raised by hand
-
-    def is_hidden(self, run: Element) -> bool:
-        return value_of(run, "rPr", "vanish") not in (None, *_OFF)
+    def look_of(self, properties: Element) -> Look:
+        """From a run's `w:rPr`."""
+        own = {child.tag: child.get(f"{W}val", "true") for child in properties}
+        style = own.get(f"{W}rStyle")
+        alignment = own.get(f"{W}vertAlign") or self._of_style(style, ("rPr", "vertAlign"))
+        by_hand = not alignment and whole_number(own.get(f"{W}position"), 0) >= 4
+        return Look(alignment == "superscript" or by_hand, own.get(f"{W}vanish", "0") not in _OFF)
 
     def is_bibliography(self, paragraph: Element) -> bool:
         style = (value_of(paragraph, "pPr", "pStyle") or "").lower()
@@ -73,7 +79,9 @@ class Formatting:
         """The element's own, or else that of its style or of those that the style is based on."""
         if (own := value_of(element, *path)) is not None:
             return own
-        name = value_of(element, path[0], style_tag)
+        return self._of_style(value_of(element, path[0], style_tag), path)
+
+    def _of_style(self, name: str | None, path: tuple[str, ...]) -> str | None:
         if (name, path) not in self._inherited:
             found, style = None, self._styles.get(name) if name else None
             for _ in range(_DEEPEST_STYLE):

@@ -8,9 +8,16 @@ from typing import NamedTuple
 from lxml.etree import _Element as Element
 
 from evgrade.domain.references import WrittenReference
-from evgrade.inputs.manuscripts.document import joined, pointer, superscript, unmarked
-from evgrade.inputs.manuscripts.word.fields import field_references, is_bibliography
-from evgrade.inputs.manuscripts.word.formatting import Formatting, W, value_of
+from evgrade.inputs import limits
+from evgrade.inputs.manuscripts.document import (
+    joined,
+    pointer,
+    superscript,
+    too_many_citations,
+    unmarked,
+)
+from evgrade.inputs.manuscripts.word.fields import held_in, is_bibliography, references_of
+from evgrade.inputs.manuscripts.word.formatting import Formatting, Look, W, value_of
 from evgrade.inputs.text import clean
 
 FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # a second copy
@@ -21,6 +28,7 @@ _NOTES = {f"{W}endnoteReference": "endnote", f"{W}footnoteReference": "footnote"
 _SYMBOLS = {"B3": "≥", "A3": "≤", "B1": "±", "6D": "µ", "61": "α", "62": "β", "2D": "–", "B4": "×"}
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 _LONGEST_LINK = 2_000
+_PLAIN = Look()
 
 
 class Passage(NamedTuple):
@@ -41,12 +49,13 @@ class _Field:
 class RunReader:
     """Reads paragraphs in order, as a field may run over several."""
 
-    def __init__(self, formatting: Formatting, links: Mapping[str, str]) -> None:
+    def __init__(self, formatting: Formatting, links: Mapping[str, str], name: str) -> None:
         self.pointed: list[tuple[WrittenReference, ...]] = []
         self.notes: dict[int, tuple[str, str | None]] = {}  # a pointer's kind of note, and its id
         self.links = links
         self._formatting = formatting
         self._fields: list[_Field] = []
+        self._name, self._cited = name, 0
 
     def read(self, paragraph: Element) -> Passage:
         self._parts: list[str] = []
@@ -74,37 +83,30 @@ class RunReader:
                     self._close(_Field(start, [value_of(child, "sdtPr", "tag") or ""]))
 
     def _run(self, run: Element) -> None:
-        texts: list[str] = []
-
-        def flush() -> None:
-            text = "".join(texts)
-            texts.clear()
-            shown = not self._fields or self._fields[-1].is_shown
-            if text and shown and not self._formatting.is_hidden(run):
-                text = unmarked(text)
-                self._parts.append(
-                    superscript(text) if self._formatting.is_superscript(run) else text
-                )
-
+        look = _PLAIN
         for child in run:
             if child.tag == f"{W}t":
-                texts.append(child.text or "")
+                self._show(child.text or "", look)
+            elif child.tag == f"{W}rPr":  # always the first
+                look = self._formatting.look_of(child)
             elif child.tag in _CHARACTERS:
-                texts.append(_CHARACTERS[child.tag])
+                self._show(_CHARACTERS[child.tag], look)
             elif child.tag == f"{W}sym":
-                texts.append(_SYMBOLS.get(child.get(f"{W}char", "")[-2:].upper(), ""))
+                self._show(_SYMBOLS.get(child.get(f"{W}char", "")[-2:].upper(), ""), look)
             elif child.tag == f"{W}instrText" and self._fields:
                 self._fields[-1].instruction.append(child.text or "")
             elif child.tag == f"{W}fldChar":
-                flush()
                 self._field_mark(child)
             elif child.tag in _NOTES:
-                flush()
                 self.notes[len(self.pointed)] = _NOTES[child.tag], child.get(f"{W}id")
                 self._point(())
             elif child.tag not in UNREAD:
                 self._boxes += _text_boxes(child)
-        flush()
+
+    def _show(self, text: str, look: Look) -> None:
+        if text and not look.is_hidden and (not self._fields or self._fields[-1].is_shown):
+            text = unmarked(text)
+            self._parts.append(superscript(text) if look.is_superscript else text)
 
     def _field_mark(self, mark: Element) -> None:
         kind = mark.get(f"{W}fldCharType")
@@ -127,11 +129,14 @@ class RunReader:
         elif instruction.lstrip().startswith("NOTEREF"):
             shown = unmarked("".join(self._parts[ended.start :])).strip()
             self._parts[ended.start :] = [superscript(f",{_arabic(shown)},")]
-        elif len(self._parts) > ended.start and (
-            cited := field_references(instruction, ended.data)
-        ):
-            del self._parts[ended.start :]
-            self._point(cited)
+        elif len(self._parts) > ended.start:
+            held = held_in(instruction, ended.data)
+            self._cited += len(held)
+            if self._cited > limits.MANUSCRIPT_CITATIONS:
+                raise too_many_citations(self._name)
+            if cited := references_of(held):
+                del self._parts[ended.start :]
+                self._point(cited)
 
     def _point(self, references: tuple[WrittenReference, ...]) -> None:
         self._parts.append(pointer(len(self.pointed)))
