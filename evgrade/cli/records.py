@@ -27,10 +27,11 @@ def import_(
     ],
 ) -> None:
     """Store PubMed records from files."""
+    from evgrade.pubmed.parsers import parsers
     from evgrade.services.records.importing import import_records
 
-    with workspace() as opened, progress_display() as progress:
-        counts = import_records(opened, paths, progress)
+    with workspace() as opened, progress_display() as progress, parsers() as spread:
+        counts = import_records(opened, paths, progress, spread)
     print(counts)
     if counts.unreadable:
         raise typer.Exit(1)

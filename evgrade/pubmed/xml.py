@@ -6,12 +6,14 @@ or entity ever reaches the parser, and the bulky parts that evgrade does not kee
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from lxml import etree
 
-from evgrade.domain.errors import InputError
+from evgrade.domain.errors import EvgradeError, InputError
+from evgrade.pubmed.parsers import Map
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
-from evgrade.pubmed.streams import MAX_RECORD_PARTS, CutOffFile, Window
+from evgrade.pubmed.streams import MAX_RECORD_PARTS, MEGABYTE, CutOffFile, Window
 from evgrade.pubmed.values import UnreadableRecord, clean
 from evgrade.pubmed.xml_record import read_article, read_book, read_identity
 
@@ -38,33 +40,61 @@ _NAMESPACES = (
 _TAG = re.compile(rb"<(?:!--|([/?!]?[\w:.-]++)[^<>]*+>)")
 _DECLARED_ENCODING = re.compile(rb"""encoding=["'](iso-8859-15?|windows-1252)["']""", re.I)
 _FIRST_PMID = re.compile(rb"<PMID[^<>]*>\s*([0-9]{1,9})\s*<")
+_BATCH_BYTES, _BATCH_RECORDS = MEGABYTE, 250
+
+Record = Publication | Deletion | BadRecord
+_Piece = tuple[int, bytes, bytearray]  # a record's number, name and markup
 
 
-def read_xml(window: Window) -> Iterator[Publication | Deletion | BadRecord]:
+def read_xml(window: Window, spread: Map = map) -> Iterator[Record]:
+    """`spread` may have other processes parse the batches."""
     declared = _DECLARED_ENCODING.search(window.data, 0, 100)
+    read = partial(_read_batch, window.name, declared[1].decode() if declared else "utf-8")
+    for records in spread(read, _batches(window)):
+        yield from records
+
+
+def _batches(window: Window) -> Iterator[list[_Piece]]:
+    batch: list[_Piece] = []
+    size = 0
+    try:
+        for number, (name, markup) in enumerate(_split(window), 1):
+            batch.append((number, name, kept := _without(_UNUSED, markup)))
+            if (size := size + len(kept)) > _BATCH_BYTES or len(batch) == _BATCH_RECORDS:
+                yield batch
+                batch, size = [], 0
+    except EvgradeError:  # the whole records before the fault are still read
+        yield batch
+        raise
+    yield batch
+
+
+def _read_batch(file_name: str, encoding: str, batch: Iterable[_Piece]) -> list[Record]:
     parser = etree.XMLParser(
-        encoding=declared[1].decode() if declared else "utf-8",
+        encoding=encoding,
         resolve_entities=False,
         remove_comments=True,
         remove_pis=True,
         collect_ids=False,
     )
-    for number, (name, markup) in enumerate(_split(window), 1):
+    records: list[Record] = []
+    for number, name, markup in batch:
         try:
             if name not in _RECORDS:
                 raise UnreadableRecord(f"<{name[:40].decode()}> is not a PubMed record")
             element = _parse(markup, parser)
             if element.tag in _READERS:
-                yield _READERS[element.tag](element)
+                records.append(_READERS[element.tag](element))
             elif element.tag in _DELETIONS:
-                yield from _deletions(element, f"{window.name}, record {number}")
+                records += _deletions(element, f"{file_name}, record {number}")
             else:
                 raise UnreadableRecord("it is in an XML namespace that PubMed does not use")
         except UnreadableRecord as error:
             pmid = _FIRST_PMID.search(markup)
             known_as = f" (PMID {pmid[1].decode()})" if pmid else ""
-            where = f"{window.name}, record {number}{known_as}"
-            yield BadRecord(where, str(error), int(pmid[1]) if pmid else None)
+            where = f"{file_name}, record {number}{known_as}"
+            records.append(BadRecord(where, str(error), int(pmid[1]) if pmid else None))
+    return records
 
 
 def _split(window: Window) -> Iterator[tuple[bytes, bytearray]]:
@@ -140,7 +170,6 @@ def _record_length(window: Window, name: bytes) -> int:
 
 
 def _parse(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
-    markup = _without(_UNUSED, markup)
     try:
         return _tree(markup, parser)
     except UnreadableRecord:

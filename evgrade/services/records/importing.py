@@ -9,6 +9,7 @@ from evgrade.domain.errors import EvgradeError
 from evgrade.domain.records import ImportCounts
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.files import read_records
+from evgrade.pubmed.parsers import Map
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
 from evgrade.services.workspace import Workspace
 from evgrade.store.records import publications
@@ -20,7 +21,7 @@ Choose = Callable[[Sequence[Change]], Sequence[Change]]
 
 
 def import_records(
-    workspace: Workspace, paths: Sequence[Path], progress: Progress = SILENT
+    workspace: Workspace, paths: Sequence[Path], progress: Progress = SILENT, spread: Map = map
 ) -> ImportCounts:
     """Count records by outcome. A bad file is an error, raised once the others are stored."""
     counts: Counter[str] = Counter()
@@ -29,7 +30,7 @@ def import_records(
     def changes() -> Iterator[Change]:
         for path in paths:
             try:
-                yield from _readable(path, counts, progress)
+                yield from _readable(path, counts, progress, spread)
             except EvgradeError as error:
                 errors.append(error)
 
@@ -52,17 +53,25 @@ def import_first(workspace: Workspace, paths: Sequence[Path], progress: Progress
 
 
 def apply_file(
-    workspace: Workspace, path: Path, source: MirrorFile, choose: Choose | None, progress: Progress
+    workspace: Workspace,
+    path: Path,
+    source: MirrorFile,
+    choose: Choose | None,
+    progress: Progress,
+    spread: Map,
 ) -> ImportCounts:
     """One of the mirror's files, or what `choose` keeps of each batch of it."""
     counts: Counter[str] = Counter()
-    for written in _store(workspace, _batches(_readable(path, counts, progress)), source, choose):
+    batches = _batches(_readable(path, counts, progress, spread))
+    for written in _store(workspace, batches, source, choose):
         counts.update(written)
     return ImportCounts(**counts)
 
 
-def _readable(path: Path, counts: Counter[str], progress: Progress) -> Iterator[Change]:
-    for record in read_records(path):
+def _readable(
+    path: Path, counts: Counter[str], progress: Progress, spread: Map
+) -> Iterator[Change]:
+    for record in read_records(path, spread):
         if isinstance(record, BadRecord):
             counts["unreadable"] += 1
             progress.note(f"Skipped {record.where}: {record.problem}")

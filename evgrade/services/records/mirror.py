@@ -14,6 +14,7 @@ from evgrade.domain.records import ImportCounts
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed import distribution
 from evgrade.pubmed.distribution import Plan, Serial
+from evgrade.pubmed.parsers import parsers
 from evgrade.pubmed.publication import Publication
 from evgrade.services.faults import DatabaseReplaced, Suspended
 from evgrade.services.records.importing import Change, Choose, apply_file
@@ -130,7 +131,8 @@ def _apply_due(
         progress.step("Applying files", done, len(plan.ready))
         distribution.check_md5(path := files[serial])
         source = MirrorFile(int(serial), distribution.is_baseline(path))
-        counts = apply_file(workspace, path, source, choose, progress)
+        with parsers() as spread:
+            counts = apply_file(workspace, path, source, choose, progress, spread)
         with workspace.transaction() as connection:
             mirror.note_applied(connection, serial, chosen.keep, counts)
         if last and serial.year > last.year:

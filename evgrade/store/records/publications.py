@@ -1,11 +1,11 @@
 """Stored PubMed records and each content that they have had."""
 
-import json
 from collections import Counter
 from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
+import orjson
 from sqlalchemy import Connection
 
 from evgrade.domain.records import RecordState
@@ -63,7 +63,7 @@ def save(
         f"""INSERT INTO publication_revisions ({_SAVED}) SELECT {_SAVED}
         FROM jsonb_populate_recordset(NULL::publication_revisions, CAST(:rows AS jsonb))
         ON CONFLICT (content_hash) DO NOTHING""",
-        rows=json.dumps(contents),
+        rows=orjson.dumps(contents, default=tuple).decode(),
     )
     after = run(
         connection,
@@ -89,10 +89,9 @@ def save(
             -- The dates do not tell, so the later file wins, or else the content seen last.
             ELSE file > p.mirror_file OR r.id > p.revision_id END
         RETURNING p.pmid, p.revision_id, p.state""",
-        rows=json.dumps(
-            [{"hash": h, "revised": r.revised} for h, r in zip(hashes, records, strict=True)],
-            default=str,
-        ),
+        rows=orjson.dumps(
+            [{"hash": h, "revised": r.revised} for h, r in zip(hashes, records, strict=True)]
+        ).decode(),
         live=live,
         file=source and source.key,
         baseline=bool(source and source.is_baseline),
