@@ -1,8 +1,9 @@
 """Taking up a folder of NLM's baseline and update files, in order and each once."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -17,7 +18,7 @@ from evgrade.pubmed.distribution import Plan, Serial
 from evgrade.pubmed.parsers import parsers
 from evgrade.pubmed.publication import Publication
 from evgrade.services.faults import DatabaseReplaced, Suspended
-from evgrade.services.records.importing import Change, Choose, apply_file
+from evgrade.services.records.importing import Change, apply_file
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import Lock, try_lock
 from evgrade.store.records import mirror
@@ -126,11 +127,12 @@ def _apply_due(
         plan = _plan(connection, files)
         if again and not plan.ready:  # and the list of applied files is kept
             raise EvgradeError(f"{plan.gap} is missing, so the files cannot be read again.")
-    choose = _wanted(workspace) if plan.ready and chosen.keep is Keep.CITED else None
+    chooser = _Chooser(workspace) if chosen.keep is Keep.CITED else None
     for done, serial in enumerate(plan.ready):
         progress.step("Applying files", done, len(plan.ready))
         distribution.check_md5(path := files[serial])
         source = MirrorFile(int(serial), distribution.is_baseline(path))
+        choose = chooser and (chooser.cited if source.is_baseline else chooser.cited_or_news)
         with parsers() as spread:
             counts = apply_file(workspace, path, source, choose, progress, spread)
         with workspace.transaction() as connection:
@@ -161,16 +163,30 @@ def _plan(connection: Connection, files: Mapping[Serial, Path]) -> Plan:
     return plan
 
 
-def _wanted(workspace: Workspace) -> Choose:
-    def choose(batch: Sequence[Change]) -> list[Change]:
+class _Chooser:
+    """Picks from a batch what is kept where not all is."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def cited(self, batch: Sequence[Change], besides: Iterable[int] = ()) -> list[Change]:
         records = [each for each in batch if isinstance(each, Publication)]
-        with workspace.transaction() as connection:
+        with self._workspace.transaction() as connection:
             pmids = mirror.stored_or_cited(connection, [each.pmid for each in batch])
             dois = mirror.cited_dois(connection, [each.doi for each in records if each.doi])
-        pmids.update(each.pmid for each in records if each.doi in dois)
+        pmids.update(besides, (each.pmid for each in records if each.doi in dois))
         return [each for each in batch if each.pmid in pmids]
 
-    return choose
+    def cited_or_news(self, batch: Sequence[Change]) -> list[Change]:
+        records = [each for each in batch if isinstance(each, Publication)]
+        return self.cited(batch, self._could_be_news(records) if records else ())
+
+    @cached_property
+    def _could_be_news(self) -> Callable[[Sequence[Publication]], set[int]]:
+        # Imported here, because the numerical libraries would slow every look at the state.
+        from evgrade.services.watching.looking import wanted_by_watches
+
+        return wanted_by_watches(self._workspace)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from tests.support.commands import write
 from tests.support.evidence import FIRST, records
 from tests.support.mirror import FOLDER, publish
 from tests.support.shared import ROOT
+from tests.support.watching import ANOTHER_CASE, CITED, TRIAL, UNRELATED
 
 ONE, TWO, THREE, FOUR = records(4)
 KILLED_AT_THE_THIRD_BATCH = """
@@ -157,6 +158,20 @@ def test_the_night_brings_a_retraction_without_ncbi(cli, mirrored, entrez, monke
     assert cli.sql("SELECT status FROM reporting.item_publications") == [("retracted",)]
     assert entrez.requests == []
     assert cli.sql("SELECT count(*) FROM analyses") == [(1,)]
+
+
+@pytest.mark.parametrize("keep", ["all", "cited"])
+def test_the_night_brings_news_from_updates_alone(cli, entrez, monkeypatch, keep):
+    monkeypatch.setenv("EVGRADE_REFRESH_REQUESTS", "0")
+    cli.store(CITED)
+    cli("grade", write("items.csv", f"id,pmids\ngout,{CITED.pmid}\n"))
+    cli("watch", "add", "gout")
+    publish(1, CITED, ANOTHER_CASE)
+    publish(2, TRIAL, UNRELATED)
+    cli("mirror", "set", FOLDER, "--keep", keep)
+    assert "1 alert, 0 quiet" in cli("nightly").out
+    assert [row["pmid"] for row in cli.rows("watch", "news")] == [TRIAL.pmid]
+    assert (UNRELATED.pmid - FIRST in stored(cli), entrez.requests) == (keep == "all", [])
 
 
 def test_a_lost_folder_fails_the_night_but_not_its_other_steps(cli, mirrored):
