@@ -22,7 +22,7 @@ class Tally:
             for outcome in result.citations:
                 self._citations[outcome.status] += 1
                 if outcome.warning:
-                    self._warnings[outcome.warning] += 1
+                    self._warnings.update(outcome.warnings)
             yield result
 
     def lines(self) -> Iterator[str]:

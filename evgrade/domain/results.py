@@ -52,6 +52,10 @@ class CitationOutcome(NamedTuple):
         return self.warning.split("; ") if self.warning else []
 
 
+def joined_warnings(warning: str | None, another: str) -> str:
+    return f"{warning}; {another}" if warning else another
+
+
 class Driver(NamedTuple):
     """One thing that moved a grade. A positive effect leans to A."""
 

@@ -13,11 +13,14 @@ from evgrade.domain.records import RecordState
 from evgrade.domain.results import (
     CORRECTION_IN_QUESTION,
     NO_ABSTRACT,
+    NOT_ENGLISH,
     NOT_LOOKED_UP,
+    PREPRINT,
     UNDER_CONCERN,
     UNREADABLE,
     CitationOutcome,
     CitationStatus,
+    joined_warnings,
 )
 from evgrade.services.matching.resuming import Unmatched
 from evgrade.store.records import lookups, misses, publications
@@ -115,7 +118,7 @@ class CitedRecords:
                 status, warning = CitationStatus.USED, _warning(study)
                 used[content_id] = None
             if pmid in self._in_question:
-                warning = warning or CORRECTION_IN_QUESTION
+                warning = joined_warnings(warning, CORRECTION_IN_QUESTION)
             outcomes.append(
                 CitationOutcome(
                     text, pmid, status, content_id, cause, warning, study.level, False,
@@ -142,6 +145,9 @@ class CitedRecords:
 
 
 def _warning(study: Appraisal) -> str | None:
-    if study.expression_of_concern:
-        return UNDER_CONCERN
-    return None if study.has_abstract else NO_ABSTRACT
+    warning = UNDER_CONCERN if study.expression_of_concern else None
+    if not study.has_abstract:
+        warning = joined_warnings(warning, NO_ABSTRACT)
+    if study.preprint:
+        warning = joined_warnings(warning, PREPRINT)
+    return joined_warnings(warning, NOT_ENGLISH) if study.not_english else warning

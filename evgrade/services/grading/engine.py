@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.findings import Appraisal
 from evgrade.domain.grades import GRADES
-from evgrade.domain.results import CitationOutcome, CitationStatus
+from evgrade.domain.results import CitationOutcome, CitationStatus, joined_warnings
 from evgrade.domain.review import ReviewCause
 from evgrade.graders.base import Grader
 from evgrade.graders.judging import Body, Reading, judge, read_studies
@@ -111,8 +111,9 @@ def _weighed(outcomes: list[CitationOutcome], verdict: Verdict) -> list[Citation
         if each.status is CitationStatus.USED:
             if each.pmid in deciding:
                 each = each._replace(deciding=True)
-            elif each.pmid in verdict.set_aside and not each.warning:
-                each = each._replace(warning=verdict.set_aside[each.pmid])
+            elif each.pmid in verdict.set_aside:
+                warning = joined_warnings(each.warning, verdict.set_aside[each.pmid])
+                each = each._replace(warning=warning)
         weighed.append(each)
     return weighed
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from evgrade.domain.results import (
     CORRECTION_IN_QUESTION,
     NO_ABSTRACT,
+    NOT_ENGLISH,
+    PREPRINT,
     UNDER_CONCERN,
     CitationOutcome,
     CitationStatus,
@@ -22,6 +24,8 @@ _CAUSE_OF_STATUS = {
 }
 _CAUSE_OF_WARNING = {
     NO_ABSTRACT: ReviewCause.NO_ABSTRACT,
+    NOT_ENGLISH: ReviewCause.NOT_ENGLISH,
+    PREPRINT: ReviewCause.PREPRINT,
     UNDER_CONCERN: ReviewCause.UNDER_CONCERN,
     CORRECTION_IN_QUESTION: ReviewCause.CORRECTION_IN_QUESTION,
 }
@@ -43,6 +47,8 @@ def citation_causes(outcomes: Sequence[CitationOutcome]) -> list[ReviewCause]:
     for outcome in outcomes:
         if outcome.status in _CAUSE_OF_STATUS:
             causes[_CAUSE_OF_STATUS[outcome.status]] = True
-        elif outcome.warning in _CAUSE_OF_WARNING:
-            causes[_CAUSE_OF_WARNING[outcome.warning]] = True
+        elif outcome.warning:
+            for warning in outcome.warnings:
+                if warning in _CAUSE_OF_WARNING:
+                    causes[_CAUSE_OF_WARNING[warning]] = True
     return list(causes)
