@@ -54,13 +54,13 @@ _PATTERNS = {
     "level": "level {}",
     "excluded": "left out: {}",
     "sample_size": "n = {:,}",
-    "follow_up_months": "follow-up in months: {:g}",
     "study_count": "studies included: {:,}",
     "question_type": "about {}",
     "timing": "{}",
     "certainty": "{} certainty (GRADE)",
     "effect": "{}",
 }
+_DAYS_IN_A_MONTH = 30.44
 _SUBJECTS = {"attrition": "follow-up", "registry_ids": "registry number"}
 _SENTENCES = ("population", "intervention", "main_outcome")  # their value is their source
 _SOURCES = {
@@ -113,10 +113,22 @@ def finding_words(name: str, value: Any) -> str:
         return f"{subject} not reported"
     if value is True or name in _SENTENCES:
         return subject
+    if name == "follow_up_months":
+        return f"followed for {_duration(value)}"
     if value is False:
         return f"{subject}: no"
     plain = value.replace("_", " ") if isinstance(value, str) else value
     return _PATTERNS.get(name, subject + ": {}").format(plain)
+
+
+def _duration(months: float) -> str:
+    if months < 0.45:
+        number, unit = round(months * _DAYS_IN_A_MONTH, 1), "day"
+    elif months < 12 and months % 1:
+        number, unit = round(months * _DAYS_IN_A_MONTH / 7), "week"
+    else:
+        number, unit = (round(months / 12, 1), "year") if months >= 24 else (round(months, 1), "month")
+    return f"{number:g} {unit}{'' if number == 1 else 's'}"
 
 
 def worded_findings(record: AppraisedRecord) -> list[Worded]:
