@@ -1,4 +1,8 @@
-"""A Word document in Word's own styles, with what python-docx lacks: links and header rows."""
+"""A Word document in Word's own styles.
+
+python-docx keeps the package and the styles. The body is written as plain elements, since its own
+tables have no links or header rows, and are too slow for thousands of rows.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,14 +14,14 @@ import docx
 from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
-from docx.text.paragraph import Paragraph
+from lxml.etree import SubElement
 
 from evgrade.reports.output import replacing
 
 STRONG, WARNING, QUIET, _LINK = "Strong", "Intense Emphasis", "Subtle Emphasis", "Hyperlink"
+_W, _KEEP_SPACES = qn("w:"), {qn("xml:space"): "preserve"}
 _PAGE, _MARGIN = (297, 210), 16  # mm: A4 on its side
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _BREAKS = re.compile("[\t-\r]+")
@@ -43,7 +47,11 @@ class WordDocument:
         properties.author = properties.last_modified_by = "evgrade"
         properties.created = properties.modified = made
         _set_styles(document.styles)
-        # python-docx searches all styles whenever one is named, which a long table cannot afford.
+        # Or else Word opens it in the compatibility mode of Word 2010.
+        for mode in document.settings.element.xpath(
+            "//w:compatSetting[@w:name='compatibilityMode']"
+        ):
+            mode.set(f"{_W}val", "15")
         self._style_ids = {style.name: style.style_id for style in document.styles}
         section = document.sections[0]
         section.orientation = WD_ORIENT.LANDSCAPE
@@ -52,62 +60,69 @@ class WordDocument:
         section.bottom_margin, section.footer_distance = Mm(_MARGIN + 2), Mm(9)
         foot = section.footer.paragraphs[0]
         foot.add_run(f"{_clean(footer)} · page ")
-        _add(foot._p, "w:fldSimple", instr="PAGE").append(foot.add_run("1")._r)
-        # Adding before a last paragraph takes constant time, and appending does not.
-        self._end = document.add_paragraph()
+        _add(foot._p, "fldSimple", instr="PAGE").append(foot.add_run("1")._r)
+        self._body = document.element.body
+        self._section = self._body.sectPr
 
     def paragraph(self, text: Text, style: str = "Normal", *, keep: bool = False) -> None:
         """With `keep`, it stays on the page of what follows."""
-        paragraph = self._end.insert_paragraph_before()
-        self._fill(paragraph, text, style)
-        if keep:
-            paragraph.paragraph_format.keep_with_next = True
+        self._paragraph(self._body, text, style, keep)
 
     def table(self, widths: Mapping[str, float], rows: Iterable[Sequence[Cell]]) -> None:
         """`widths` has each column's heading and its share of the page."""
-        table = self._document.add_table(0, len(widths))
-        self._end._p.addprevious(table._tbl)
-        table._tbl.tblStyle_val, table.autofit = self._style_ids["Table Grid"], False
-        scale = (_PAGE[0] - 2 * _MARGIN) / sum(widths.values())
-        for column, width in zip(table.columns, widths.values(), strict=True):
-            column.width = Mm(width * scale)
-        header = self._row(table, [[heading] for heading in widths], "Table Heading")
-        _add(header._tr.get_or_add_trPr(), "w:tblHeader")
-        for cell in header.cells:
-            _add(cell._tc.get_or_add_tcPr(), "w:shd", val="clear", color="auto", fill="E8EEF4")
+        table = _add(self._body, "tbl")
+        properties, grid = _add(table, "tblPr"), _add(table, "tblGrid")
+        _add(properties, "tblStyle", val=self._style_ids["Table Grid"])
+        _add(properties, "tblW", w="5000", type="pct")  # in fiftieths of a per cent
+        _add(properties, "tblLayout", type="fixed")
+        scale = Mm(_PAGE[0] - 2 * _MARGIN).twips / sum(widths.values())
+        twips = [str(round(width * scale)) for width in widths.values()]
+        for width in twips:
+            _add(grid, "gridCol", w=width)
+        self._row(table, twips, [[heading] for heading in widths], header=True)
         for cells in rows:
-            self._row(table, cells, "Table Text")
+            self._row(table, twips, cells, header=False)
 
     def save(self, out: Path) -> None:
+        self._body.append(self._section)  # it must come last
         with replacing(out) as path, path.open("wb") as stream:
             self._document.save(stream)
 
-    def _row(self, table: Any, cells: Sequence[Cell], style: str) -> Any:
-        row, longest = table.add_row(), 0
-        for cell, texts in zip(row.cells, cells, strict=True):
-            length = 0
-            for at, text in enumerate([each for each in texts if each] or [""]):
-                paragraph = cell.add_paragraph() if at else cell.paragraphs[0]
-                length += self._fill(paragraph, text, style)
-            longest = max(longest, length)
+    def _row(self, table: Any, twips: Sequence[str], cells: Sequence[Cell], header: bool) -> None:
+        row = _add(table, "tr")
+        properties, longest = _add(row, "trPr"), 0
+        style = "Table Heading" if header else "Table Text"
+        for width, texts in zip(twips, cells, strict=True):
+            cell = _add(row, "tc")
+            look = _add(cell, "tcPr")
+            _add(look, "tcW", w=width, type="dxa")
+            if header:
+                _add(look, "shd", val="clear", color="auto", fill="E8EEF4")
+            paragraphs = [text for text in texts if text] or [""]
+            longest = max(longest, sum(self._paragraph(cell, text, style) for text in paragraphs))
         if longest <= _LONGEST_UNBROKEN_ROW:
-            _add(row._tr.get_or_add_trPr(), "w:cantSplit")
-        return row
+            _add(properties, "cantSplit")
+        if header:
+            _add(properties, "tblHeader")
 
-    def _fill(self, paragraph: Paragraph, text: Text, style: str) -> int:
+    def _paragraph(self, parent: Any, text: Text, style: str, keep: bool = False) -> int:
         """Gives the number of characters."""
-        paragraph._p.style = self._style_ids[style]
+        paragraph = _add(parent, "p")
+        properties = _add(paragraph, "pPr")
+        _add(properties, "pStyle", val=self._style_ids[style])
+        if keep:
+            _add(properties, "keepNext")
         parts = text if isinstance(text, list) else [text]
         spans = [part if isinstance(part, Span) else Span(part) for part in parts]
         for words, emphasis, url in spans:
-            run = paragraph._p.add_r()
-            run.add_t(_clean(words))
-            if name := _LINK if url else emphasis:
-                run.style = self._style_ids[name]
+            holder = paragraph
             if url:
-                link = _add(paragraph._p, "w:hyperlink")
-                link.set(qn("r:id"), self._link_to(url))
-                link.append(run)
+                holder, emphasis = _add(paragraph, "hyperlink"), _LINK
+                holder.set(qn("r:id"), self._link_to(url))
+            run = _add(holder, "r")
+            if emphasis:
+                _add(_add(run, "rPr"), "rStyle", val=self._style_ids[emphasis])
+            SubElement(run, f"{_W}t", _KEEP_SPACES).text = _clean(words)
         return sum(len(span.text) for span in spans)
 
     def _link_to(self, url: str) -> str:
@@ -122,7 +137,7 @@ def _set_styles(styles: Any) -> None:
     normal = styles["Normal"]
     normal.font.name, normal.font.size = "Calibri", Pt(10.5)
     normal.paragraph_format.space_after, normal.paragraph_format.line_spacing = Pt(5), 1
-    _add(normal.element.get_or_add_rPr(), "w:lang", val="en-GB")
+    _add(normal.element.get_or_add_rPr(), "lang", val="en-GB")
     link = styles.add_style(_LINK, WD_STYLE_TYPE.CHARACTER, builtin=True)
     link.font.color.rgb, link.font.underline = RGBColor(0x14, 0x54, 0x9C), True
     for name, colour in ((WARNING, "A8211A"), (QUIET, "4C5968")):
@@ -145,9 +160,7 @@ def _set_styles(styles: Any) -> None:
 
 
 def _add(parent: Any, tag: str, **attributes: str) -> Any:
-    element = OxmlElement(tag, {qn(f"w:{name}"): value for name, value in attributes.items()})
-    parent.append(element)
-    return element
+    return SubElement(parent, _W + tag, {_W + name: value for name, value in attributes.items()})
 
 
 def _clean(text: str) -> str:

@@ -127,7 +127,9 @@ def _duration(months: float) -> str:
     elif months < 12 and months % 1:
         number, unit = round(months * _DAYS_IN_A_MONTH / 7), "week"
     else:
-        number, unit = (round(months / 12, 1), "year") if months >= 24 else (round(months, 1), "month")
+        number, unit = (
+            (round(months / 12, 1), "year") if months >= 24 else (round(months, 1), "month")
+        )
     return f"{number:g} {unit}{'' if number == 1 else 's'}"
 
 

@@ -10,20 +10,18 @@ from typing import NamedTuple
 from evgrade.domain.errors import InputError
 from evgrade.domain.jobs import Job
 from evgrade.domain.results import Result
-from evgrade.inputs.citations import citation_of_match
 from evgrade.reports import results as result_tables
 from evgrade.reports.digest import Cover, Digest, digest_results
 from evgrade.reports.html import report
 from evgrade.reports.studies import rows, writing
 from evgrade.services.browsing.collections import latest_jobs
 from evgrade.services.grading.results import stream_current, stream_results
-from evgrade.services.matching.accounting import gone_rows
+from evgrade.services.matching.accounting import gone_rows, matches_by_citation
 from evgrade.services.models import library
 from evgrade.services.records.reading import records_as_seen
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import current
 from evgrade.store.grading.items import find_collection
-from evgrade.store.matching import outcomes
 
 
 class AsItStands(NamedTuple):
@@ -71,12 +69,12 @@ def write_audit(workspace: Workspace, subject: Subject, out: Path) -> Cover:
     job = subject if isinstance(subject, Job) else subject.job
     with workspace.transaction() as connection:
         gone = gone_rows(connection, job) if job else []
-        own = [subject] if isinstance(subject, Job) else latest_jobs(connection, cover.collection)
-        references = {
-            citation_of_match(written, match.pmid).text if match.pmid else written.cited_as: match
-            for latest in own[:1]
-            for written, match, _ in outcomes.up_to_job(connection, latest.id)
-        }
+        jobs = (
+            [subject]
+            if isinstance(subject, Job)
+            else latest_jobs(connection, cover.collection, limit=1)
+        )
+        references = matches_by_citation(connection, jobs[0]) if jobs else {}
     audit.write_audit(out, cover, summary, references, gone)
     return cover
 
