@@ -31,9 +31,10 @@ def test_the_example_manuscript_goes_to_an_audit_in_two_commands(cli):
     assert "retracted citation: Ivermoor 2017 [13]" in rows[5]["Flags"]
     sections = sections_of(audit)
     assert "Ivermoor 2017 [13], in row 6: retracted." in sections["Retracted or deleted papers"]
-    assert "Reference 20, in row 8: no match. “Brackwell" in sections["Unmatched references"]
+    assert "20, in row 8: no match, but PubMed was not asked." in sections["Unmatched references"]
     assert "Reference 12, in row 5" in sections["Sources outside PubMed"]
     assert "Reference 12" not in sections["Unmatched references"]
+    assert "Row 9 (“Offer solvatide" in sections["Citations off topic, or against the advice"]
     assert "Row 6 (“Consider pelzomab" in sections["Disputed grades"]
     assert "always answering B" in sections["Method and accuracy"]
 

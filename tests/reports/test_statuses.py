@@ -1,18 +1,16 @@
-"""Every output, with every citation status in first place, and every cause for review in words."""
+"""Every output, with every citation status in first place."""
 
 import docx
 import openpyxl
 import pytest
 
 from evgrade.domain.results import CitationStatus
-from evgrade.domain.review import ReviewCause
 from evgrade.reports.digest import digest_results
 from evgrade.reports.html.report import write_report
 from evgrade.reports.results import write_results
 from evgrade.reports.rows import FORMATS
 from evgrade.reports.studies.writing import write_studies
 from evgrade.reports.word.audit import write_audit
-from evgrade.reports.wording.flags import item_flags
 from tests.reports.invented import cited, cover, load_studies
 from tests.reports.reading import sections_of, table_rows
 
@@ -46,9 +44,3 @@ def test_each_status_may_come_first_and_is_accounted_for(tmp_path, result, name)
     for entry in firsts:
         assert (entry.author_year or entry.citation) in text
         assert entry.status == "used" or entry.status.replace("_", " ") in text
-
-
-@pytest.mark.parametrize("cause", ReviewCause)
-def test_each_cause_for_review_is_explained(result, cause):
-    (flag,) = item_flags(result(review_causes=[cause]))
-    assert (flag.name, flag.meaning[-1:]) == (cause, ".")

@@ -34,7 +34,8 @@ def print_results(results: Iterable[Result], screen: Screen) -> None:
     total = screen.width or _WIDTH_OFF_A_TERMINAL
     columns = zip(_HEADINGS, *map(_cells, sample), strict=True)
     widths = [max(map(width_of, column)) for column in columns]
-    widths[0] = min(widths[0], total // 4)  # a longer id gets a line of its own
+    ids = (width_of(printable(result.id)) for result in sample)
+    widths[0] = max([2, *(width for width in ids if width <= total // 4)])  # others get a line
     indent = sum(widths) + 2 * len(widths)
     beside = total - indent >= _NARROWEST_REASON
     if not beside:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from evgrade.domain.matches import GoneRow, Match
-from evgrade.domain.results import CitationOutcome, CitationStatus
+from evgrade.domain.results import NOT_LOOKED_UP, CitationOutcome, CitationStatus
 from evgrade.domain.review import ReviewCause
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.digest import Listed
@@ -44,17 +44,15 @@ def actions(
 ) -> list[Action]:
     """Those that have any point, the gravest first."""
 
+    def outside(entry: CitationOutcome) -> bool:
+        match = references.get(entry.citation)
+        return bool(match and match.outside_pubmed)
+
     def unmatched(entry: CitationOutcome) -> bool:
         match = references.get(entry.citation)
-        return (
-            match.needs_person or bool(match.pmid and lacking(entry)) if match else lacking(entry)
+        return bool(match and match.needs_person) or (
+            entry.status in MISSING and not outside(entry)
         )
-
-    def lacking(entry: CitationOutcome) -> bool:
-        return entry.status in MISSING
-
-    def outside(entry: CitationOutcome) -> bool:
-        return lacking(entry) and not unmatched(entry)
 
     found = [
         Action(
@@ -112,7 +110,7 @@ def _citation(entry: CitationOutcome, rows: Sequence[Listed], references: Refere
     where = f", in row{'s' if len(rows) > 1 else ''} {numbers}{more}: "
     match, record = references.get(entry.citation), rows[0].studies.get(entry)
     if match and not match.pmid:
-        fate = match.fate
+        fate = f"{match.fate}{', but PubMed was not asked' * (entry.warning == NOT_LOOKED_UP)}"
     else:
         fate = "wrong identifier" if match and match.wrong_identifier else citation_cause(entry)
     point = [*cited_as(entry, references), where, Span(f"{fate}. ", STRONG)]

@@ -154,7 +154,7 @@ def _reason(result: Result) -> Cell:
 
 
 def _flag(flag: Flag, references: References) -> Text:
-    name = Span(flag.name, WARNING if flag.tone == "bad" else None)
+    name = Span(f"•\u00a0{flag.name}", WARNING if flag.tone == "bad" else None)
     more = f" and {flag.more:,} more" if flag.more else ""
     return [name, ": ", *all_cited_as(flag.studies, references), more] if flag.studies else name
 
@@ -210,10 +210,10 @@ def _study(entry: CitationOutcome, record: AppraisedRecord, references: Referenc
             f"{found.study_count:,} included" if found.study_count else None,
         ],
         [population],
-        [intervention],
+        [Span("(the same sentence)", QUIET) if intervention == population != "–" else intervention],
         [outcome],
         [
-            str(found.effect or "–"),
+            str(found.effect or "–").replace("-", "−"),  # a line may break after a hyphen
             found.direction and Span(finding_words("direction", found.direction), QUIET),
         ],
         [quality_of(record) or "–", *(Span(each, STRONG) for each in corrections_of(record))],

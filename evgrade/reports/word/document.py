@@ -147,6 +147,8 @@ def _set_styles(styles: Any) -> None:
     for name in ("Heading 1", "Heading 2"):
         styles[name].paragraph_format.space_after = Pt(4)
         styles[name].font.color.rgb = RGBColor(0x17, 0x36, 0x5D)
+    for close_together in styles["List Bullet"].element.xpath(".//w:contextualSpacing"):
+        close_together.set(f"{_W}val", "0")
     styles["Footer"].font.size = Pt(8.5)
     text = styles.add_style("Table Text", WD_STYLE_TYPE.PARAGRAPH)
     text.base_style, text.font.size = normal, Pt(9)
