@@ -109,6 +109,12 @@ def address_of(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
+def is_multipart(request: Request) -> bool:
+    """Only such a body goes to disk as it comes."""
+    kind = request.headers.get("content-type", "").partition(";")[0]
+    return kind.strip().lower() == "multipart/form-data"
+
+
 async def _text_only(request: Request) -> None:
     if request.method == "POST":
         limits.check_form(await request.form())
@@ -118,8 +124,7 @@ def _megabytes(request: Request, uploads: bool) -> int:
     if not uploads:
         return limits.BODY_MEGABYTES
     most = workspace_of(request).settings.upload_megabytes
-    streamed = request.headers.get("content-type", "").startswith("multipart/form-data")
-    return most if streamed else min(most, limits.JSON_MEGABYTES)
+    return most if is_multipart(request) else min(most, limits.JSON_MEGABYTES)
 
 
 def _calls(dependant: Dependant) -> Iterator[object]:

@@ -3,24 +3,26 @@
 from asyncio import Semaphore
 from importlib.metadata import version
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, FastAPI, Request
 from fastapi.routing import iter_route_contexts
 from fastapi.staticfiles import StaticFiles
 
 from evgrade.services.workspace import Workspace
-from evgrade.web import account, entrance, pages
+from evgrade.web import account, admin, api, entrance, pages
 from evgrade.web.access import PUBLIC, ApiRoute, GuardedRoute
-from evgrade.web.context import TRANSACTIONS_AT_ONCE, Space
+from evgrade.web.api import description
+from evgrade.web.context import TURNS, workspace_of
 from evgrade.web.errors import handle_errors
 from evgrade.web.safety import limits
 from evgrade.web.safety.headers import SafeHeaders
 
+_PAGES = (entrance.router, account.router, admin.router, pages.router)
 _health = APIRouter(route_class=ApiRoute, include_in_schema=False)
 
 
 @_health.api_route("/healthz", methods=["GET", "HEAD"], dependencies=[PUBLIC])
-def health(_: Space) -> dict[str, str]:
-    """Getting the workspace has asked the database."""
+def health(request: Request) -> dict[str, str]:
+    workspace_of(request).pinned()  # asks the database, without waiting for a turn
     return {"status": "ok"}
 
 
@@ -39,9 +41,9 @@ def create_app(workspace: Workspace, listening_as: str | None = None) -> FastAPI
         },
     )
     app.state.workspace = workspace
-    app.state.turns = Semaphore(TRANSACTIONS_AT_ONCE)
+    app.state.turns = Semaphore(TURNS)
     app.state.rate = limits.RateLimit(workspace.settings.requests_per_minute)
-    for router in (_health, entrance.router, account.router, pages.router):
+    for router in (_health, api.router, description.page, *_PAGES):
         app.include_router(router)
     for route in iter_route_contexts(app.routes):
         if not isinstance(route.original_route, GuardedRoute):

@@ -8,17 +8,13 @@ from sqlalchemy import Connection
 
 from evgrade.services.workspace import Workspace
 
-# Fewer than the engine's connections. Requests wait for their turn here, without a thread: if all
-# threads waited for a connection, those who hold one would have no thread to finish on.
-TRANSACTIONS_AT_ONCE = 8
+# Fewer than the engine's 15 connections, as some work needs two. Requests wait for their turn
+# without a thread: if all threads waited for a connection, none would be left to finish on.
+TURNS = 10
 
 
 def workspace_of(request: Request) -> Workspace:
     return request.app.state.workspace
-
-
-def _pinned(request: Request) -> Workspace:
-    return workspace_of(request).pinned()
 
 
 async def _turn(request: Request) -> AsyncIterator[None]:
@@ -26,9 +22,14 @@ async def _turn(request: Request) -> AsyncIterator[None]:
         yield
 
 
-def _transaction(
-    request: Request, _: Annotated[None, Depends(_turn, scope="function")]
-) -> Iterator[Connection]:
+_Turn = Annotated[None, Depends(_turn, scope="function")]
+
+
+def _pinned(request: Request, _: _Turn) -> Workspace:
+    return workspace_of(request).pinned()
+
+
+def _transaction(request: Request, _: _Turn) -> Iterator[Connection]:
     with workspace_of(request).transaction() as connection:
         yield connection
 

@@ -1,5 +1,6 @@
 """Every failure, as a page or in the API's one shape."""
 
+import json
 import logging
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
@@ -8,13 +9,14 @@ from urllib.parse import urlencode
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.routing import iter_route_contexts
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from evgrade.domain.accounts import TooManyAttempts
 from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
+from evgrade.domain.faults import FaultyFile
 from evgrade.services.faults import SystemFault, explained
 from evgrade.web.access import signed_in_person
 from evgrade.web.advice import ADVICE
@@ -58,7 +60,7 @@ def failure_of(request: Request, error: Exception) -> Failure:
         case HTTPException(status_code=status):
             stock = error.detail == HTTPStatus(status).phrase
             message = _STOCK_WORDS.get(status, error.detail) if stock else error.detail
-            return Failure(status, message, error.headers)
+            return Failure(status, message, _allowed(request) if status == 405 else error.headers)
         case RequestValidationError():
             # Pydantic's own account repeats the input, which may be a password.
             found = error.errors()[:_MOST_FAULTS]
@@ -69,7 +71,9 @@ def failure_of(request: Request, error: Exception) -> Failure:
         case InputError():
             status = {NotFound: 404, Conflict: 409}
             found_status = next((s for kind, s in status.items() if isinstance(error, kind)), 422)
-            return Failure(found_status, error.notice.worded(ADVICE))
+            places = error.faults if isinstance(error, FaultyFile) else ()
+            faults = [(place, cause) for place, cause in places if place]
+            return Failure(found_status, error.notice.worded(ADVICE), None, faults)
         case ClientDisconnect():
             return Failure(400, "The request was cut off.")
     plain = explained(error, workspace_of(request).settings.home)
@@ -82,6 +86,17 @@ def failure_of(request: Request, error: Exception) -> Failure:
     return Failure(500, "The fault is evgrade's, and the server's log describes it.")
 
 
+def _allowed(request: Request) -> dict[str, str]:
+    """Starlette names only the methods of the first route at an address."""
+    methods = {
+        method
+        for route in iter_route_contexts(request.app.routes)
+        if route.methods and route.path_regex.match(request.scope["path"])
+        for method in route.methods
+    }
+    return {"Allow": ", ".join(sorted(methods or {"GET"}))}
+
+
 def reply(request: Request, error: Exception) -> Response:
     failure = failure_of(request, error)
     code, heading = KINDS.get(failure.status, KINDS[400])
@@ -89,7 +104,8 @@ def reply(request: Request, error: Exception) -> Response:
     if path.startswith(API_PREFIX) or path == "/healthz":
         fields = [{"field": at, "message": what} for at, what in failure.faults]
         body = {"error": {"code": code, "message": failure.message, "fields": fields}}
-        return JSONResponse(body, failure.status, failure.headers)
+        # As ASCII, since a message may quote half a character.
+        return Response(json.dumps(body), failure.status, failure.headers, "application/json")
     if failure.status == 401 and request.method == "GET":
         wanted = request.scope["raw_path"] + b"?" + request.scope["query_string"]
         back = urlencode({"next": wanted.rstrip(b"?")})

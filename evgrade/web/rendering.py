@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evgrade.domain.accounts import Role
-from evgrade.reports.html import report
+from evgrade.reports.html.environment import add_shared_templates
 from evgrade.web.safety import cookies
 
 templates = Environment(
@@ -20,7 +20,7 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters.update(report._environment().filters)
+add_shared_templates(templates)
 templates.globals["Role"] = Role
 
 

@@ -72,6 +72,16 @@ def running(
         workspace.engine.dispose()
 
 
+def warning_about(settings: Settings, address: str) -> str | None:
+    behind_tls = settings.web_url and settings.web_url.scheme == "https"
+    if behind_tls or ipaddress.ip_address(address).is_loopback:
+        return None
+    return (
+        f"Warning: listening on {address} without TLS, so passwords and tokens cross the network "
+        "unencrypted. Put a proxy with TLS in front, and set EVGRADE_WEB_URL to its https address."
+    )
+
+
 def _greet(workspace: Workspace, listener: socket.socket, host: str, progress: Progress) -> None:
     number, port = listener.getsockname()[:2]
     bound = ipaddress.ip_address(number)
@@ -82,12 +92,8 @@ def _greet(workspace: Workspace, listener: socket.socket, host: str, progress: P
         links.note_site_address(connection, site)
         secret = links.offer_setup(connection)
         admins = people.administrators(connection)
-    if not bound.is_loopback and not site.startswith("https:"):
-        progress.note(
-            f"Warning: listening on {number} without TLS, so passwords and tokens cross the "
-            "network unencrypted. Put a proxy with TLS in front, and set EVGRADE_WEB_URL to its "
-            "https address."
-        )
+    if warning := warning_about(workspace.settings, number):
+        progress.note(warning)
     progress.note(f"The web app is at {site}" + (f" (here, {own})" if site != own else ""))
     if secret:
         progress.note("This link makes the first administrator. It works once, within a day:")

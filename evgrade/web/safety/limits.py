@@ -14,6 +14,8 @@ from starlette.types import Message
 MEGABYTE = 1024 * 1024
 BODY_MEGABYTES = 1
 JSON_MEGABYTES = 16  # of a submission. It is held in memory, as a file is not
+JSON_MARKS = 1_000_000  # its commas and opening brackets, each of which may cost 200 bytes
+RECORDS_MEGABYTES = 10  # they are stored while the caller waits
 FIELD_MEGABYTES = 4
 FORM_FIELDS = 5000
 FORM_FILES = 20

@@ -1,0 +1,31 @@
+"""Reading what the workers and the nightly run have noted."""
+
+from sqlalchemy import Connection
+
+from evgrade.domain.operations import Night, QueueLoad, Worker
+from evgrade.store.database import run
+
+
+def workers(connection: Connection) -> list[Worker]:
+    rows = run(
+        connection,
+        """SELECT name, queues, seen_at, seen_at > now() - interval '20 seconds' AS alive,
+            (SELECT count(*) FROM chunks WHERE worker = name AND leased_until >= now())
+        FROM workers ORDER BY alive DESC, name""",
+    )
+    return [Worker(*row) for row in rows]
+
+
+def queues(connection: Connection) -> list[QueueLoad]:
+    rows = run(
+        connection,
+        """SELECT queue, count(*) FILTER (WHERE leased_until IS NULL OR leased_until < now()),
+            count(*) FILTER (WHERE leased_until >= now()), array_agg(DISTINCT job_id)
+        FROM chunks JOIN jobs ON jobs.id = job_id WHERE NOT foreground GROUP BY 1 ORDER BY 1""",
+    )
+    return [QueueLoad(*row) for row in rows]
+
+
+def nights(connection: Connection, limit: int) -> list[Night]:
+    sql = f"SELECT {', '.join(Night._fields)} FROM nightly_runs ORDER BY night DESC LIMIT :limit"
+    return [Night(*row) for row in run(connection, sql, limit=limit)]

@@ -1,0 +1,61 @@
+"""Deleting collections."""
+
+from typing import Annotated
+
+from fastapi import Form, Request, Response
+from sqlalchemy import Connection
+
+from evgrade.domain.errors import Conflict, InputError, NotFound
+from evgrade.domain.items import CollectionSummary
+from evgrade.services.grading import collections
+from evgrade.web.access import Admin, page_router
+from evgrade.web.context import Space, Tx
+from evgrade.web.entrance import Typed
+from evgrade.web.errors import refused
+from evgrade.web.rendering import redirect, render
+from evgrade.wording import counted
+
+router = page_router(prefix="/admin/collections")
+_ASKING = "admin/delete.html"
+
+
+@router.get("")
+def collections_page(request: Request, _: Admin, connection: Tx) -> Response:
+    listed = collections.list_collections(connection)
+    return render(request, "admin/collections.html", collections=listed)
+
+
+@router.get("/delete")
+def deleting_page(request: Request, _: Admin, connection: Tx, name: str) -> Response:
+    return render(request, _ASKING, held=_summary(connection, name))
+
+
+@router.post("/delete")
+def delete(
+    request: Request,
+    _: Admin,
+    workspace: Space,
+    name: Typed,
+    labels: Annotated[int, Form()],
+    jobs: Annotated[int, Form()],
+    typed: Typed = "",
+) -> Response:
+    """`labels` and `jobs` are the numbers that the page showed."""
+    try:
+        if typed.split() != name.split():
+            raise InputError("That is not the collection's name. Nothing was deleted.")
+        with workspace.transaction() as connection:
+            held = collections.delete_collection(connection, name, with_labels=True)
+            if (held.labels, held.jobs) != (labels, jobs):  # leaving this way undoes it
+                raise Conflict("Someone has worked on it meanwhile. Nothing was deleted.")
+    except InputError as error:
+        with workspace.transaction() as connection:
+            return refused(request, error, _ASKING, held=_summary(connection, name))
+    return redirect("/admin/collections", f"Deleted {name}, with {counted(held.items, 'item')}.")
+
+
+def _summary(connection: Connection, name: str) -> CollectionSummary:
+    for held in collections.list_collections(connection):
+        if held.name == name:
+            return held
+    raise NotFound(f"There is no collection {name!r}.")

@@ -1,0 +1,21 @@
+"""Workers, the queue, the nightly runs and the mirror."""
+
+from fastapi import Request, Response
+
+from evgrade.services.queue.overview import overview
+from evgrade.web.access import Admin, page_router
+from evgrade.web.context import Tx, workspace_of
+from evgrade.web.rendering import render
+
+router = page_router(prefix="/admin")
+
+
+@router.get("/service")
+def service_page(request: Request, _: Admin, connection: Tx) -> Response:
+    settings = workspace_of(request).settings
+    return render(
+        request,
+        "admin/service.html",
+        service=overview(connection, settings),
+        nightly_time=f"{settings.nightly_time:%H:%M} ({settings.time_zone})",
+    )

@@ -1,0 +1,91 @@
+"""Following jobs, and reading their results."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from sqlalchemy import Connection
+
+from evgrade.domain.errors import Conflict
+from evgrade.domain.jobs import JobStatus
+from evgrade.reports.fields import job_fields, result_fields
+from evgrade.services.browsing import collections, paging
+from evgrade.services.queue import jobs
+from evgrade.services.queue.explaining import explain
+from evgrade.web.access import Editor, Viewer
+from evgrade.web.advice import ADVICE
+from evgrade.web.api.routing import (
+    AT_ONCE,
+    PAGE,
+    Cursor,
+    Fields,
+    InCollection,
+    Limit,
+    api_router,
+    number_in,
+    page,
+)
+from evgrade.web.api.shapes.grading import ExplainedJob, Jobs, Results
+from evgrade.web.context import Id, Space, Tx
+
+router = api_router("Jobs")
+
+
+def explained_job(connection: Connection, job_id: int, warnings: Sequence[str] = ()) -> Fields:
+    job = jobs.get(connection, job_id)
+    notices = (notice.worded(ADVICE) for notice in explain(connection, job, routine=False))
+    return job_fields(job) | {"explanation": [*warnings, *notices]}
+
+
+@router.get("/jobs", response_model=Jobs)
+def list_jobs(
+    _: Viewer,
+    connection: Tx,
+    collection: InCollection = None,
+    limit: Limit = PAGE,
+    cursor: Cursor = None,
+) -> Fields:
+    """Newest first."""
+    found = collections.latest_jobs(connection, collection, number_in(cursor), limit + 1)
+    return page("jobs", found, limit, job_fields, attrgetter("id"))
+
+
+@router.get("/jobs/{job_id}", response_model=ExplainedJob)
+def get_job(_: Viewer, connection: Tx, job_id: Id) -> Fields:
+    """Where a job stands and, if it is stuck, why."""
+    return explained_job(connection, job_id)
+
+
+@router.get("/jobs/{job_id}/results", response_model=Results, response_model_exclude_unset=True)
+def list_results(
+    _: Viewer, connection: Tx, job_id: Id, limit: Limit = PAGE, cursor: Cursor = None
+) -> Fields:
+    """In input order, as `evgrade results --format jsonl` gives them.
+
+    While the job runs, a page ends before the first item that has no result yet, and may be
+    empty. Following `next` until it is null therefore misses nothing.
+    """
+    job = jobs.get(connection, job_id)
+    results, following = paging.page_of_results(connection, job, number_in(cursor) or 0, limit)
+    return {
+        "results": list(map(result_fields, results)),
+        "next": None if following is None else str(following),
+    }
+
+
+@router.post("/jobs/{job_id}/cancel", response_model=ExplainedJob)
+def cancel_job(_: Editor, connection: Tx, job_id: Id) -> Fields:
+    """Stop a job. The results that it has are kept, and one that has ended stays as it is."""
+    return explained_job(connection, jobs.cancel(connection, job_id).id)
+
+
+@router.post("/jobs/{job_id}/retry", response_model=ExplainedJob)
+def retry_job(_: Editor, workspace: Space, job_id: Id) -> Fields:
+    """Do again what failed, was cancelled or was interrupted."""
+    with workspace.transaction() as connection:
+        job = jobs.get(connection, job_id)
+    if not job.status.is_open and job.status is not JobStatus.DONE:
+        if job.foreground and job.pending + job.failed > AT_ONCE:
+            raise Conflict(f"Job {job_id} ran in a terminal, and is too large to retry from here.")
+        jobs.retry(workspace, job_id)
+    with workspace.transaction() as connection:
+        return explained_job(connection, job_id)

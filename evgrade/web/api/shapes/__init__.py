@@ -1,0 +1,1 @@
+"""What requests and replies hold. The description is made of these, and replies pass them."""
