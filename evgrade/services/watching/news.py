@@ -23,6 +23,20 @@ def list_news(
     return news.listed(connection, choice, limit, offset)
 
 
+def news_after(
+    connection: Connection,
+    after: tuple[int, int],
+    limit: int,
+    collection: str | None = None,
+    *,
+    everything: bool = False,
+    only_alerts: bool = False,
+) -> list[News]:
+    """By item and PMID, an order that deciding does not disturb."""
+    choice = news.Choice(*_ids(connection, None, collection), everything, only_alerts)
+    return news.following(connection, choice, after, limit)
+
+
 def count_news(
     connection: Connection,
     item: str | None = None,

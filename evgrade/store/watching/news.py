@@ -105,6 +105,22 @@ def listed(connection: Connection, choice: Choice, limit: int | None, offset: in
     return _load(connection, _CHOSEN, **choice._asdict(), limit=limit, offset=offset)
 
 
+def following(
+    connection: Connection, choice: Choice, after: tuple[int, int], limit: int
+) -> list[News]:
+    rows = run(
+        connection,
+        f"""SELECT item_id, pmid FROM current_news n
+        WHERE {_CHOSEN} AND (item_id, pmid) > (:item, :pmid) ORDER BY 1, 2 LIMIT :limit""",
+        **choice._asdict(),
+        item=after[0],
+        pmid=after[1],
+        limit=limit,
+    )
+    found = of_pairs(connection, [(item_id, pmid) for item_id, pmid in rows])
+    return sorted(found, key=lambda each: (each.item_id, each.pmid))
+
+
 def of_pairs(connection: Connection, pairs: Collection[tuple[int, int]]) -> list[News]:
     return _load(
         connection,
