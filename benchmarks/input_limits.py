@@ -135,8 +135,8 @@ WITHIN: dict[str, Maker] = {
     "BibTeX: a million open braces": lambda: "@article{k, title=" + "{" * 1_000_000,
     "BibTeX: 50,000 broken entries": lambda: "@article{k, t={\n" * 50_000,
     "CSL-JSON: 50,000 entries": lambda: _csl(50_000),
-    "EndNote XML: 100,000 records": lambda: _endnote(
-        "".join(f"<record><notes>PMID: {900_000_001 + n}</notes></record>" for n in range(100_000))
+    "EndNote XML: 10 records of 2 MB": lambda: _endnote(
+        f"<record><notes>PMID: 900000001</notes>{'<a/>' * 450_000}</record>" * 10
     ),
     "Web of Science: a record of 2 million lines": lambda: (
         "FN x\nVR 1.0\nPT J\nPM 900000001\nAU x\n" + "   Quill, A\n" * 2_000_000 + "ER\n"

@@ -18,7 +18,8 @@ _GRADES = (
     re.compile(r"(?:evidence)?rating(?:sort|abc)?"),
 )
 _WORDING = re.compile(
-    r"(?:(?:key|clinical|practice|summary(?:of)?|graded){0,3}(?:recommendation|statement)s?(?:for\w{1,60}|text|wording)?"
+    r"(?:(?:key|clinical|practice|summary(?:of)?|graded|guideline|consensus|evidencebased|main"
+    r"|draft|final|treatment|management|sort){0,3}(?:recommendation|statement)s?(?:for\w{1,60}|text|wording)?"
     r"|(?:key|practice)points?)"
 )
 _REFERENCES = re.compile(

@@ -54,7 +54,7 @@ class Marks(NamedTuple):
 
 def numbers_in(text: str) -> tuple[int, ...] | None:
     """Those of a text that is only reference numbers and ranges: `1,3-5`."""
-    text = re.sub(rf"^\s*{_REF}|[\[\]()]|\band\b|\.\s*$", " ", text)
+    text = re.sub(rf"^\s*{_REF}|[\[\]()]|\band\b|\.\s*$", " ", text.replace(" to ", "-"))
     text = re.sub(rf"[\s,]*+[{_DASH}]+[\s,]*+", "-", re.sub(r"[\s,;]+", ",", text)).strip(",")
     if not re.fullmatch(r"[1-9][0-9]{0,3}(?:[,-][1-9][0-9]{0,3}){0,400}", text):
         return None

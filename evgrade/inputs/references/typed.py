@@ -46,13 +46,16 @@ class Line(NamedTuple):
 class _Draft:
     number: int | None
     lines: list[Line] = field(default_factory=list)
+    _joined: str = ""
+    _lines_joined: int = 0  # the text is asked for again after each line that is added
 
     @property
     def text(self) -> str:
-        text = ""
-        for line in self.lines:
-            text += _gap(text, line.text) + line.text
-        return shortened(" ".join(text.translate(_LIGATURES).split()), _LONGEST)
+        for line in self.lines[self._lines_joined :]:
+            self._joined += _gap(self._joined, line.text) + line.text
+        self._lines_joined = len(self.lines)
+
+        return shortened(" ".join(self._joined.translate(_LIGATURES).split()), _LONGEST)
 
 
 class TypedList(NamedTuple):

@@ -13,6 +13,7 @@ from tests.support.word import HEADER, docx, reference_list, table
         ("Offer it.^1,3–5^", "Offer it.", [1, 3, 4, 5]),
         ("Offer it^1^,^3^–^5^.", "Offer it.", [1, 3, 4, 5]),
         ("Offer it,^2^ or wait.^4, 5,a^", "Offer it, or wait.", [2, 4, 5]),
+        ("Offer it.^1 to 3^", "Offer it.", [1, 2, 3]),
         ("Offer it [1, 3-5].", "Offer it.", [1, 3, 4, 5]),
         ("Offer it [1]–[3], [5].", "Offer it.", [1, 2, 3, 5]),
         ("Offer it (1, 3).", "Offer it.", [1, 3]),
