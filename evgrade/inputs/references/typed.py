@@ -140,11 +140,10 @@ def _take(draft: _Draft, waiting: list[tuple[int, Line]], *, is_last: bool) -> i
         if not line.text:
             apart = True
             continue
-        if apart or is_last:
-            text = draft.text
+        if (apart or is_last) and YEAR.search(text := draft.text) and _is_whole(text):
             rest = takewhile(bool, (one.text for _, one in waiting[place : place + 6]))
             is_rest = _is_addition(line.text) or (not apart and _completes(" ".join(rest), text))
-            if _is_whole(text) and YEAR.search(text) and not is_rest:
+            if not is_rest:
                 if is_last:
                     break
                 continue
