@@ -1,5 +1,8 @@
 """What moved each grade, read off the model's own sums."""
 
+from functools import partial
+from itertools import pairwise
+
 import numpy as np
 
 from evgrade.domain.grades import GRADES
@@ -11,6 +14,7 @@ from evgrade.sort.reason import Departure
 MOST_DRIVERS = 4
 _LEAST_EFFECT = 0.05  # changes the odds by 5%
 _MOST_CAUSES = 3
+_driver = partial(tuple.__new__, Driver)  # three times as quick as Driver()
 
 
 def drivers_of(grading: Grading) -> list[tuple[Driver, ...]]:
@@ -22,13 +26,12 @@ def drivers_of(grading: Grading) -> list[tuple[Driver, ...]]:
     effects = (logits[:, :, 0] - logits[:, :, -1]).round(2)
     ranked = np.argsort(-abs(effects), axis=1, kind="stable")[:, :MOST_DRIVERS]
     effects = np.take_along_axis(effects, ranked, axis=1)
-    counts = (abs(effects) >= _LEAST_EFFECT).sum(axis=1).clip(1)
-    return [
-        tuple([Driver(texts[factors[at]], sizes[at]) for at in range(count)])
-        for factors, sizes, count in zip(
-            ranked.tolist(), effects.tolist(), counts.tolist(), strict=True
-        )
-    ]
+    kept = abs(effects) >= _LEAST_EFFECT
+    kept[:, 0] = True
+    pairs = zip(np.array(texts, object)[ranked[kept]], effects[kept].tolist(), strict=True)
+    drivers = tuple(map(_driver, pairs))
+    ends = kept.sum(axis=1).cumsum().tolist()
+    return [drivers[start:end] for start, end in pairwise([0, *ends])]
 
 
 def departures(grading: Grading, rules_grades: Array) -> dict[int, Departure]:

@@ -36,10 +36,14 @@ def assess(appraisals: Iterable[Appraisal], single_trial: str = "if-large") -> V
     usable = {study.pmid: study for study in appraisals if study.level is not None}
     if not usable:
         return Verdict(None, None, "unknown", (), (), (0, 0, 0), {})
-    set_aside = _superseded(usable)
-    current = sorted((s for s in usable.values() if s.pmid not in set_aside), key=_best_first)
-    set_aside |= _repeats(current)
-    counted = tuple(study for study in current if study.pmid not in set_aside)
+    counted = tuple(sorted(usable.values(), key=_best_first))
+    set_aside: dict[int, str] = {}
+    if [s for s in counted if s.updates or s.updated_by or s.review_id]:
+        set_aside = _superseded(usable)
+    if len(registered := [s for s in counted if s.registry_ids and s.pmid not in set_aside]) > 1:
+        set_aside |= _repeats(registered)
+    if set_aside:
+        counted = tuple(study for study in counted if study.pmid not in set_aside)
 
     levels = [study.level for study in counted]
     deciding = counted[: levels.count(levels[0])]
@@ -62,13 +66,15 @@ def _grade(deciding: Sequence[Appraisal], consistency: str, earns_a: SingleTrial
 
 def consistency_of(studies: Sequence[Appraisal]) -> str:
     """Whether findings agree. Reviews speak for the trials, which they may well include."""
+    if len(studies) == 1:
+        return studies[0].heterogeneity or "unknown"
     speakers = [study for study in studies if study.design == "systematic_review"] or studies
     reported = [study.heterogeneity for study in speakers]
     directions = [study.direction for study in speakers if study.direction]
     if reported.count("inconsistent") > (1 - AGREEING_SHARE) * len(speakers):
         return "inconsistent"
     if len(directions) > 1:
-        agreeing = max(directions.count(direction) for direction in DIRECTIONS)
+        agreeing = max(map(directions.count, DIRECTIONS))
         return "consistent" if agreeing >= AGREEING_SHARE * len(directions) else "inconsistent"
     return "consistent" if reported == ["consistent"] else "unknown"
 
@@ -106,8 +112,6 @@ def _repeats(best_first: Sequence[Appraisal]) -> dict[int, str]:
     counted_as: dict[str, int] = {}
     repeats = {}
     for study in best_first:
-        if not study.registry_ids:
-            continue
         # A review lists the numbers of other people's trials, and a trial may name a review's.
         is_review = study.design == "systematic_review"
         own = [n for n in study.registry_ids if n.startswith(_PROSPERO) == is_review]

@@ -103,9 +103,9 @@ class Attribution:
         belongs = np.array([[name in factor.traits for factor in FINDINGS] for name in columns])
         self._weights = belongs[:, :, None] * weights[:, None, :]
 
-    def scores(self, traits: Array) -> Array:
-        """(items, FINDINGS, scores), from the items' traits."""
-        shares = np.tensordot(traits, self._weights, axes=1)
+    def logits(self, traits: Array, slopes: Array) -> Array:
+        """(items, FINDINGS, grades), from the items' traits. `slopes` turns scores into logits."""
+        shares = np.tensordot(traits, np.tensordot(self._weights, slopes, axes=1), axes=1)
         values = {name: traits[:, column] for name, column in self._columns.items()}
         for at, factor in enumerate(FINDINGS):
             if factor.applies:

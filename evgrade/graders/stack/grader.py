@@ -7,6 +7,7 @@ how typical of B the evidence is.
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from evgrade.graders.rules.grader import rules_grade
 from evgrade.graders.stack.factors import FACTORS, FINDINGS, WORDING, Attribution
 from evgrade.graders.stack.floor import floored
 from evgrade.graders.stack.terms import Entries, Vocabulary
-from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
+from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS, Bodies
 from evgrade.graders.transformer.availability import require_torch
 from evgrade.learning.calibration import Array, Calibration
 from evgrade.learning.model_files import read_model, write_model
@@ -118,19 +119,24 @@ class Pooling:
 
         A study trait is pooled twice, as a plain mean and as a maximum.
         """
-        counted = [counted_rows(case) for case in cases]
-        sizes = np.array([len(rows) for rows in counted])
+        counted = list(map(counted_rows, cases))
+        sizes = np.array(list(map(len, counted)))
         starts = sizes.cumsum() - sizes
-        table = np.array([row for rows in counted for row in rows])
+        table = np.frombuffer(b"".join(chain.from_iterable(counted))).reshape(sizes.sum(), -1)
         # In order of PMID, so that sums round alike however the citations were listed.
-        table = table[np.lexsort((table[:, 0], np.repeat(starts, sizes)))]
-        _, weights, traits, read = np.hsplit(table, [1, 2, 2 + len(self.study_traits)])
-        means = np.add.reduceat(traits, starts) / sizes[:, None]
-        best = np.maximum.reduceat(traits, starts)
-        of_body = [BODY_TRAITS[name] for name in self.body_traits]
-        body = np.array([[trait(case.verdict) for trait in of_body] for case in cases], float)
-        read = np.add.reduceat(weights * read, starts) / np.add.reduceat(weights, starts)
-        return np.hstack([means, best, body]), read
+        order = np.lexsort((table[:, 0], np.repeat(starts, sizes)))
+        width = len(self.study_traits)
+        sums, best = np.empty((len(cases), table.shape[1] - 1)), np.empty((len(cases), width))
+        # Items of one size make a block, which is several times as quick as `reduceat`.
+        for size in np.unique(sizes):
+            items = np.flatnonzero(sizes == size)
+            block = table[order[starts[items] + np.arange(size)[:, None]], 1:]
+            block[:, :, 1 + width :] *= block[:, :, :1]
+            sums[items], best[items] = block.sum(axis=0), block[:, :, 1 : 1 + width].max(axis=0)
+        weights, traits, read = np.hsplit(sums, [1, 1 + width])
+        bodies = Bodies([case.verdict for case in cases])
+        of_body = [BODY_TRAITS[name](bodies) for name in self.body_traits]
+        return np.column_stack([traits / sizes[:, None], best, *of_body]), read / weights
 
 
 def counted_rows(case: Case) -> Sequence[Array]:
@@ -195,7 +201,7 @@ class StackGrader(Grader):
         traits, read = self.pooling.pool(cases)
         weights, centre, _ = self.linear["appraisal"]
         appraised = np.column_stack([(traits * each).sum(axis=1) for each in weights.T])
-        logits[:, : len(FINDINGS)] = self._attribution.scores(traits) @ slopes[:SCORES]
+        logits[:, : len(FINDINGS)] = self._attribution.logits(traits, slopes[:SCORES])
         logits[:, FACTORS.index(WORDING)] = read @ slopes[SCORES:]
         return np.hstack([appraised - centre, read]), logits
 

@@ -1,7 +1,9 @@
 """Appraisals as numbers. A saved stack names the traits that it reads, so add and never change."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from math import log10
+
+import numpy as np
 
 from evgrade.domain.findings import (
     DISEASE_ORIENTED,
@@ -10,6 +12,7 @@ from evgrade.domain.findings import (
     PATIENT_ORIENTED,
     Appraisal,
 )
+from evgrade.learning.calibration import Array
 from evgrade.sort.rules import Verdict
 
 _TRIALS = ("rct", "nonrandomised_trial")
@@ -33,12 +36,10 @@ def _criteria(study: Appraisal) -> float:
     return (found.count(MET) - found.count(NOT_MET)) / 2
 
 
-def _small_surrogate(verdict: Verdict) -> bool:
-    """Level 3 for want of patient-oriented outcomes, with no review and few participants."""
-    studies = verdict.counted
+def _small_surrogate(studies: Sequence[Appraisal]) -> bool:
+    """Of level 3 studies: they lack patient-oriented outcomes, a review and many participants."""
     return (
-        verdict.grade == "C"
-        and any(s.outcome_type == DISEASE_ORIENTED and s.sample_size for s in studies)
+        any(s.outcome_type == DISEASE_ORIENTED and s.sample_size for s in studies)
         and not any(map(_is_review, studies))
         and sum(s.sample_size or 0 for s in studies) < _FEW_PARTICIPANTS
     )
@@ -85,13 +86,30 @@ STUDY_TRAITS: Mapping[str, Callable[[Appraisal], float]] = {
     "cochrane": lambda s: s.cochrane,
 }
 
-BODY_TRAITS: Mapping[str, Callable[[Verdict], float]] = {
-    "rules say A": lambda v: v.grade == "A",
-    "rules say C": lambda v: v.grade == "C",
-    "small surrogate studies": _small_surrogate,
-    "consistent": lambda v: v.consistency == "consistent",
-    "inconsistent": lambda v: v.consistency == "inconsistent",
-    "single study": lambda v: len(v.counted) == 1,
-    "several good studies": lambda v: v.level_counts[0] > 1,
-    "studies": lambda v: min(log10(1 + len(v.counted)), 1),
+
+class Bodies:
+    """The rules' verdicts on some items, as an array for each aspect."""
+
+    def __init__(self, verdicts: Sequence[Verdict]) -> None:
+        grades, _, consistency, _, counted, level_counts, _ = zip(*verdicts, strict=True)
+        self.grades, self.consistency = np.array(grades, object), np.array(consistency, object)
+        self.studies = np.array(list(map(len, counted)))
+        self.good_studies = np.array([counts[0] for counts in level_counts])
+        self.small_surrogate = np.array(
+            [
+                grade == "C" and _small_surrogate(its)
+                for grade, its in zip(grades, counted, strict=True)
+            ]
+        )
+
+
+BODY_TRAITS: Mapping[str, Callable[[Bodies], Array]] = {
+    "rules say A": lambda b: b.grades == "A",
+    "rules say C": lambda b: b.grades == "C",
+    "small surrogate studies": lambda b: b.small_surrogate,
+    "consistent": lambda b: b.consistency == "consistent",
+    "inconsistent": lambda b: b.consistency == "inconsistent",
+    "single study": lambda b: b.studies == 1,
+    "several good studies": lambda b: b.good_studies > 1,
+    "studies": lambda b: np.minimum(np.log10(1 + b.studies), 1),
 }
