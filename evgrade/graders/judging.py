@@ -12,7 +12,7 @@ from evgrade.domain.results import Driver
 from evgrade.graders.base import Case, Grader, Study
 from evgrade.graders.drivers import departures, drivers_of
 from evgrade.graders.rules.grader import rules_grade
-from evgrade.sort.levels import with_level
+from evgrade.sort.levels import study_level, with_level
 from evgrade.sort.mentions import Mention, mention
 from evgrade.sort.reason import Alternative, Departure, explain
 from evgrade.sort.rules import Verdict, assess
@@ -80,12 +80,13 @@ def read_studies(
 
 def _other_readings(study: Appraisal) -> Iterator[tuple[str, Appraisal]]:
     """Those that would give the study another level."""
-    if study.support.get("level") == BY_PERSON:
+    if not study.level or study.support.get("level") == BY_PERSON:
         return
     for name, value in study.unsure.items():
-        other = with_level(study.corrected({name: value}))
-        if study.level and other.level and other.level != study.level:
-            yield name, other
+        if name != "direction":  # which has no bearing on the level
+            other = study.corrected({name: value})
+            if study_level(other) not in (None, study.level):
+                yield name, with_level(other)
 
 
 def judge(grader: Grader, items: Sequence[Body]) -> list[Judgement]:

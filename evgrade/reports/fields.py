@@ -1,6 +1,6 @@
 """Values as the plain dictionaries that programs get. Their keys are public: only add to them."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from evgrade.domain.grades import GRADES
@@ -38,7 +38,7 @@ def result_fields(result: Result) -> Fields:
         "question": result.question,
         "recommendation": result.recommendation,
         "extra": result.extra,
-        "publications": _citation_fields(result.citations),
+        "publications": list(map(dict.copy, map(_citation_fields, result.citations))),
         "error": result.error,
         "appraiser": result.appraiser,
         "rules_grade": result.rules_grade,
@@ -48,19 +48,18 @@ def result_fields(result: Result) -> Fields:
     }
 
 
-def _citation_fields(outcomes: Sequence[CitationOutcome]) -> list[Fields]:
-    entries = []
-    for outcome in outcomes:
-        entry = {"citation": outcome.citation, "pmid": outcome.pmid, "status": str(outcome.status)}
-        entry["author_year"] = outcome.author_year
-        entry["url"] = outcome.pmid and pubmed_url(outcome.pmid)
-        entry["level"], entry["deciding"] = outcome.level, outcome.deciding
-        if outcome.cause:
-            entry["cause"] = outcome.cause
-        if outcome.warning:
-            entry["warning"] = outcome.warning
-        entries.append(entry)
-    return entries
+@lru_cache(maxsize=50_000)
+def _citation_fields(outcome: CitationOutcome) -> Fields:
+    """Shared by the items that cite the study, so callers copy it."""
+    entry = {"citation": outcome.citation, "pmid": outcome.pmid, "status": str(outcome.status)}
+    entry["author_year"] = outcome.author_year
+    entry["url"] = outcome.pmid and pubmed_url(outcome.pmid)
+    entry["level"], entry["deciding"] = outcome.level, outcome.deciding
+    if outcome.cause:
+        entry["cause"] = outcome.cause
+    if outcome.warning:
+        entry["warning"] = outcome.warning
+    return entry
 
 
 def review_fields(entry: ReviewEntry) -> Fields:

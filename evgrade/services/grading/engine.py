@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from operator import attrgetter
 
 from sqlalchemy import Connection
 
 from evgrade.domain.findings import Appraisal
 from evgrade.domain.grades import GRADES
+from evgrade.domain.items import Citation
 from evgrade.domain.results import CitationOutcome, CitationStatus, joined_warnings
 from evgrade.domain.review import ReviewCause
 from evgrade.graders.base import Grader
@@ -22,6 +25,8 @@ from evgrade.store.records import details
 
 _REMEMBERED_STUDIES = 50_000
 _LOAD_BATCH = 1000
+_USED = CitationStatus.USED
+_CONTENT_ID = attrgetter("content_id")
 _VOTE_LETTERS = bytes.maketrans(bytes(range(len(GRADES))), "".join(GRADES).encode())
 
 
@@ -32,6 +37,8 @@ class GradingEngine:
         self.grader = grader
         self._appraisals: dict[int, Appraisal] = {}
         self._readings: dict[int, Reading] = {}
+        self._outcomes: dict[Citation, CitationOutcome] = {}  # of PMIDs that were used
+        self._standing: set[int] = set()  # the contents of the records that were last prepared
         self._wording = WordingChecker()
 
     def prepare(
@@ -41,9 +48,13 @@ class GradingEngine:
         if len(self._readings) > _REMEMBERED_STUDIES:
             self._appraisals.clear()
             self._readings.clear()
-        for content_id in records.corrected_since(self._appraisals):
+        corrected = records.corrected_since(self._appraisals)
+        for content_id in corrected:
             del self._appraisals[content_id], self._readings[content_id]
-        unmet = sorted(records.content_ids() - self._readings.keys())
+        if corrected or not self._readings or len(self._outcomes) > _REMEMBERED_STUDIES:
+            self._outcomes.clear()
+        self._standing = records.content_ids()
+        unmet = sorted(self._standing.difference(self._readings))
         feature_sets = self.grader.feature_sets
         if analysis.incomplete(connection, unmet, feature_sets):
             return False
@@ -65,7 +76,7 @@ class GradingEngine:
         """An item that lacks a record because of the `outage` fails: it is not graded on part."""
         predicted, failed, gradable = [], [], []
         for item in items:
-            evidence = records.resolve(item.citations, self._appraisals, offline=offline)
+            evidence = self._recall(item.citations) or self._resolve(item, records, offline)
             if not evidence.complete:
                 failed.append(Failed(item, outage, evidence.outcomes))
             elif evidence.used:
@@ -74,30 +85,49 @@ class GradingEngine:
                 predicted.append(_ungradable(item, evidence))
         return predicted + (self._predict(gradable) if gradable else []), failed
 
+    def _recall(self, citations: Sequence[Citation]) -> Evidence | None:
+        """If each was used before, its content still stands, and none is cited twice."""
+        try:
+            outcomes = list(map(self._outcomes.__getitem__, citations))
+        except KeyError:
+            return None
+        used = list(map(_CONTENT_ID, outcomes))
+        sound = len(self._standing.intersection(used)) == len(used)
+        return Evidence(outcomes, used, None, True) if sound else None
+
+    def _resolve(self, item: OpenItem, records: CitedRecords, offline: bool) -> Evidence:
+        evidence = records.resolve(item.citations, self._appraisals, offline=offline)
+        for citation, outcome in zip(item.citations, evidence.outcomes, strict=True):
+            if citation.pmid and outcome.status is _USED:
+                self._outcomes[citation] = outcome
+        return evidence
+
     def _predict(self, gradable: Sequence[tuple[OpenItem, Evidence]]) -> list[Predicted]:
+        reading_of = self._readings.__getitem__
         bodies = [
-            Body([self._readings[key] for key in evidence.used], item.question, item.recommendation)
+            Body(list(map(reading_of, evidence.used)), item.question, item.recommendation)
             for item, evidence in gradable
         ]
         predicted = []
         for (item, evidence), judged in zip(gradable, judge(self.grader, bodies), strict=True):
-            outcomes = _weighed(evidence.outcomes, judged.verdict)
+            grade, probabilities, votes, verdict, reason, drivers, doubt = judged
+            outcomes = _weighed(evidence.outcomes, verdict)
             causes = grade_causes(judged) + citation_causes(outcomes)
-            outcomes, flags = self._wording.flag(item, judged.verdict, outcomes)
+            outcomes, flags = self._wording.flag(item, verdict, outcomes)
             predicted.append(
                 Predicted(
                     item,
-                    judged.grade,
-                    judged.probabilities,
-                    bytes(judged.votes).translate(_VOTE_LETTERS).decode(),
-                    judged.reason,
+                    grade,
+                    probabilities,
+                    bytes(votes).translate(_VOTE_LETTERS).decode(),
+                    reason,
                     causes + flags,
                     outcomes,
                     evidence.withdrawn_at,
                     analysis.APPRAISER,
-                    judged.verdict.grade,
-                    judged.drivers,
-                    judged.doubt,
+                    verdict.grade,
+                    drivers,
+                    doubt,
                 )
             )
         return predicted
@@ -105,17 +135,21 @@ class GradingEngine:
 
 def _weighed(outcomes: list[CitationOutcome], verdict: Verdict) -> list[CitationOutcome]:
     """With the deciding studies marked, and a warning on those that the rules set aside."""
-    deciding = {study.pmid for study in verdict.deciding}
+    level, set_aside = verdict.best_level, verdict.set_aside
     weighed = []
     for each in outcomes:
-        if each.status is CitationStatus.USED:
-            if each.pmid in deciding:
-                each = each._replace(deciding=True)
-            elif each.pmid in verdict.set_aside:
-                warning = joined_warnings(each.warning, verdict.set_aside[each.pmid])
-                each = each._replace(warning=warning)
+        if each.status is _USED:
+            if set_aside and each.pmid in set_aside:
+                each = each._replace(warning=joined_warnings(each.warning, set_aside[each.pmid]))
+            elif each.level == level:
+                each = _deciding(each)
         weighed.append(each)
     return weighed
+
+
+@lru_cache(maxsize=_REMEMBERED_STUDIES)
+def _deciding(outcome: CitationOutcome) -> CitationOutcome:
+    return outcome._replace(deciding=True)
 
 
 def _ungradable(item: OpenItem, evidence: Evidence) -> Predicted:

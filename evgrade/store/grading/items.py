@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -67,7 +68,12 @@ def dump_citations(citations: Sequence[Citation]) -> str:
 
 
 def load_citations(stored: Sequence[Any]) -> list[Citation]:
-    return [Citation(str(c), c) if isinstance(c, int) else Citation(*c) for c in stored]
+    return [_by_pmid(c) if isinstance(c, int) else Citation(*c) for c in stored]
+
+
+@lru_cache(maxsize=50_000)
+def _by_pmid(pmid: int) -> Citation:
+    return Citation(str(pmid), pmid)
 
 
 def lock_collection(connection: Connection, name: str) -> int:

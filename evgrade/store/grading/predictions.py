@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import orjson
@@ -18,6 +19,12 @@ from evgrade.store.queue.jobs import OpenItem
 _STATUSES = {status.value: status for status in CitationStatus}
 _CAUSES = {cause.value: cause for cause in ReviewCause}
 _NO_PROBABILITIES = (None, None, None)
+# The stored names of CitationOutcome's first fields.
+_STORED = (
+    *("citation", "pmid", "status", "revision", "cause", "warning"),
+    *("level", "deciding", "correction"),
+)
+_REMEMBERED_OUTCOMES = 50_000  # many items cite the same studies
 
 
 class Predicted(NamedTuple):
@@ -121,7 +128,7 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
             name, model.name, appraiser, grade, (p_a, p_b, p_c) if grade else None,
             dict(zip(model.members, votes, strict=False)), reason, load_outcomes(cited),
             [_CAUSES[cause] for cause in causes], human, claimed, question, recommendation,
-            extra or {}, error, by_rules, [Driver(*each) for each in drivers or ()], by, why,
+            extra or {}, error, by_rules, list(map(Driver._make, drivers or ())), by, why,
         )
         for (
             name, appraiser, grade, p_a, p_b, p_c, votes, reason, cited, causes, human, claimed,
@@ -131,38 +138,22 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
 
 
 def _dump_outcomes(outcomes: Sequence[CitationOutcome]) -> str:
+    return f"[{','.join(map(_dump_outcome, outcomes))}]"
+
+
+@lru_cache(maxsize=_REMEMBERED_OUTCOMES)
+def _dump_outcome(outcome: CitationOutcome) -> str:
     """What is empty is left out, since there is a row for every item."""
-    entries = []
-    for citation, pmid, status, content_id, cause, warning, level, deciding, fix, _ in outcomes:
-        entry: dict[str, object] = {"citation": citation, "pmid": pmid, "status": status}
-        if content_id:
-            entry["revision"] = content_id
-        if cause:
-            entry["cause"] = cause
-        if warning:
-            entry["warning"] = warning
-        if level:
-            entry["level"] = level
-        if deciding:
-            entry["deciding"] = True
-        if fix:
-            entry["correction"] = fix
-        entries.append(entry)
-    return orjson.dumps(entries).decode()
+    entry: dict[str, object] = dict(zip(_STORED[:3], outcome, strict=False))
+    entry |= {name: value for name, value in zip(_STORED, outcome, strict=False) if value}
+    return orjson.dumps(entry).decode()
 
 
 def load_outcomes(entries: Sequence[Mapping[str, Any]]) -> list[CitationOutcome]:
-    return [
-        CitationOutcome(
-            entry["citation"],
-            entry["pmid"],
-            _STATUSES[entry["status"]],
-            entry.get("revision"),
-            entry.get("cause"),
-            entry.get("warning"),
-            entry.get("level"),
-            "deciding" in entry,
-            entry.get("correction"),
-        )
-        for entry in entries
-    ]
+    return [_load_outcome(**entry) for entry in entries]
+
+
+@lru_cache(maxsize=_REMEMBERED_OUTCOMES)
+def _load_outcome(status: str, deciding: bool = False, **entry: Any) -> CitationOutcome:
+    entry |= {"status": _STATUSES[status], "deciding": deciding}
+    return CitationOutcome(*map(entry.get, _STORED))
