@@ -1,9 +1,11 @@
 """What was found in one publication, and what each finding rests on."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from itertools import repeat
+from operator import attrgetter, call, itemgetter
 from typing import Any, NamedTuple
 
 from evgrade.domain.errors import InputError
@@ -210,17 +212,25 @@ class Appraisal:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Appraisal":
         """Only the first appraiser stored a level, which old results go on showing."""
-        values = dict(stored)
+        values = _DEFAULTS | {"support": {}, "unsure": {}, "corrected_by": {}}
+        values.update(stored)
         for name, members in _MEMBERS.items():
-            if value := values.get(name):
+            if value := values[name]:
                 values[name] = members[value]
         for name in _SEQUENCES:
-            values[name] = tuple(values.get(name, ()))
+            values[name] = tuple(values[name])
         if effect := values.get("effect"):
             values["effect"] = Effect(Measure(effect[0]), *effect[1:])
         if unsure := values.get("unsure"):
             values["unsure"] = _typed(unsure)
-        return cls(**values)
+        return _assembled(_FROM_NAMES(values))
+
+    def changed(self, **values: Any) -> "Appraisal":
+        """As dataclasses.replace, in a quarter of the time."""
+        changed = _assembled(_FROM_APPRAISAL(self))
+        for name, value in values.items():
+            object.__setattr__(changed, name, value)
+        return changed
 
     def corrected(self, corrections: Mapping[str, Any]) -> "Appraisal":
         """With a person's values in place of the appraiser's. The level is left to be derived."""
@@ -237,7 +247,7 @@ class Appraisal:
             values["excluded"] = "protocol" if unfinished else None
             support.pop("excluded", None)
         unsure = {name: value for name, value in self.unsure.items() if name not in values}
-        return replace(self, **values, support=support, unsure=unsure)
+        return self.changed(**values, support=support, unsure=unsure)
 
     def _judged_otherwise(self, values: Mapping[str, Any]) -> bool:
         """Whether the overall judgement was of a study that these values show to be another."""
@@ -245,6 +255,13 @@ class Appraisal:
         return max(old, new) > 2 * min(old, new) or any(
             values[name] != getattr(self, name) for name in _JUDGED_BY if name in values
         )
+
+
+def _assembled(values: Iterable[Any]) -> Appraisal:
+    """From all its fields in order. A frozen class's constructor takes three times as long."""
+    appraisal = object.__new__(Appraisal)
+    list(map(call, _SETTERS, repeat(appraisal), values))
+    return appraisal
 
 
 def finding_name(text: str) -> str:
@@ -322,4 +339,7 @@ _VALUES: Mapping[str, Mapping[str, Any]] = {
 }
 _DERIVED = ("level", "correction_id", "corrected_by")
 _FIELDS = tuple(each.name for each in fields(Appraisal))
+_DEFAULTS = {each.name: each.default for each in fields(Appraisal)}
+_SETTERS = tuple(getattr(Appraisal, name).__set__ for name in _FIELDS)
+_FROM_APPRAISAL, _FROM_NAMES = attrgetter(*_FIELDS), itemgetter(*_FIELDS)
 _SEQUENCES = tuple(each.name for each in fields(Appraisal) if each.default == ())

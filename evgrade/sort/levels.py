@@ -5,7 +5,6 @@ that the abstract leaves unshown, does so unless the study's overall quality is 
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from enum import StrEnum
 
 from evgrade.domain.findings import (
@@ -85,7 +84,7 @@ _FAILED = {
 
 def with_level(findings: Appraisal) -> Appraisal:
     """The findings with the level that follows from them."""
-    return replace(findings, level=study_level(findings))
+    return findings.changed(level=study_level(findings))
 
 
 def study_level(study: Appraisal) -> int | None:
