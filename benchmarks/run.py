@@ -17,9 +17,10 @@ ROWS = {
     "million": grading.tenfold,
     "mix": grading.grade_mix,
     "one": speed.one_item,
+    "match": speed.matching,
     "workers": grading.workers,
 }
-NOTES = {"database": scale.database, "limits": scale.limits}
+NOTES = {"database": scale.database, "limits": scale.limits, "files": scale.file_limits}
 
 
 def main() -> None:

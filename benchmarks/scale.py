@@ -1,10 +1,12 @@
 """The database with a million predictions in it, and input that is past the limits."""
 
 import gzip
+import sys
 from collections.abc import Iterator
 from typing import Any
 
 from benchmarks.bench import Bench
+from benchmarks.timing import measure
 
 _ALL_OF_PUBMED = 40_000_000
 
@@ -49,6 +51,11 @@ def limits(bench: Bench) -> Iterator[str]:
         message = tried.err.strip().replace(f"{bench.folder}/", "")
         fate = "refused" if tried.code == 2 and message.startswith("Error: ") else "NOT REFUSED"
         yield f"{name}: {fate} in {tried.seconds:.1f} s, {tried.megabytes:.0f} MB. {message}"
+
+
+def file_limits(bench: Bench) -> Iterator[str]:
+    rows = measure(sys.executable, "-m", "benchmarks.input_limits").out.splitlines()[2:]
+    return (row.strip("| ").replace(" | ", "; ") for row in rows)
 
 
 def _plan(bench: Bench, query: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Importing, appraising and starting up, beside the peers. Each function gives rows."""
 
+import re
 import statistics
 import sys
 from collections.abc import Iterator
@@ -38,6 +39,19 @@ def appraising(bench: Bench) -> Iterator[Row]:
         f"Entrez: {_ENTREZ_RECORDS_A_SECOND} records/s",
         f"{ratio:.2f}×",
         verdict("≥ 0.25×", ratio >= 0.25),
+    )
+
+
+def matching(bench: Bench) -> Iterator[Row]:
+    announce("Matching references among 50,000 records, and then among 500,000")
+    said = measure(sys.executable, "-m", "benchmarks.matching", "scale", bench.records.parent).out
+    few, many = map(float, re.findall(r"([0-9.]+) ms a reference", said))
+    yield (
+        "Match a reference among 500,000 records",
+        f"{many:.1f} ms",
+        f"Among 50,000: {few:.1f} ms",
+        f"{many / few:.1f}× the time",
+        verdict("≤ 3×", many / few <= 3),
     )
 
 
