@@ -3,7 +3,7 @@
 import argparse
 import csv
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -42,20 +42,22 @@ def watch(items: Sequence[Item], records: Iterable[Publication]) -> None:
 
 def alerts(items: Sequence[Item], records: Sequence[Publication], day: Path) -> None:
     """A real day's records, nearly all of them on other subjects."""
+    bare = [{"id": f"bare-{i['id']}", "pmids": i["pmids"], "group": i["group"]} for i in items]
     with new_database():
-        watch(items, records)
+        watch([*items, *bare], records)
         evgrade.import_records(day)
-        look = evgrade.run_watches(offline=True)
-        raised = evgrade.list_news(only_alerts=True)
-    alerted = {each["id"] for each in raised}
-    print(
-        f"{look['records']:,} records: {look['alerts']} alerts and "
-        f"{look['news'] - look['alerts']:,} pieces of quiet news. `new evidence` is raised on "
-        f"{share([item['id'] in alerted for item in items], items)} items.\n"
-    )
-    advice = {item["id"]: item["recommendation"] for item in items}
+        evgrade.run_watches(offline=True)
+        news = evgrade.list_news()
+    alerted = {each["id"] for each in news if each["alerts"]}
+    print("| Items | With `new evidence` | In the odd groups | Pieces of news |\n|---|---|---|---|")
+    for name, part in {"With their wording": items, "Without": bare}.items():
+        ids = {item["id"] for item in part}
+        pieces = sum(each["id"] in ids for each in news)
+        print(f"| {name} | {share(alerted, part)} | {share(alerted, _odd(part))} | {pieces:,} |")
+    advice = {item["id"]: f"{item['question']} {item['recommendation']}" for item in items}
+    raised = [each for each in news if each["alerts"] and each["id"] in advice]
     for each in random.Random(0).sample(raised, min(READ_ALERTS, len(raised))):
-        print(f"{each['id']}: {advice[each['id']]}\n  {each['pmid']} {each['title']}")
+        print(f"\n{each['id']}: {advice[each['id']]}\n  {each['pmid']} {each['title']}")
 
 
 def returning(items: Sequence[Item], records: Sequence[Publication]) -> None:
@@ -78,7 +80,7 @@ def returning(items: Sequence[Item], records: Sequence[Publication]) -> None:
         if result["grade"] != grade:
             changing.setdefault(item["id"], []).append((item, pmid))
     waiting = [chance.choice(each) for each in changing.values()]
-    chosen, announced = list(waiting), {}
+    chosen, listed, alerted = [item for item, _ in waiting], set(), set()
     while waiting:
         batch, waiting = _independent(waiting)
         announce(f"{len(batch)} items, with {len(waiting)} to follow")
@@ -89,16 +91,16 @@ def returning(items: Sequence[Item], records: Sequence[Publication]) -> None:
             with open_workspace() as workspace:
                 store(workspace, [by_pmid[pmid] for pmid in taken])
             evgrade.run_watches(offline=True)
-            news = {(each["id"], each["pmid"]): each for each in evgrade.list_news()}
-        announced |= {item["id"]: news.get((item["id"], pmid)) for item, pmid in batch}
-    print("| Items | With an alert | In the news at all |\n|---|---|---|")
+            news = {(each["id"], each["pmid"]): each["alerts"] for each in evgrade.list_news()}
+        listed |= {item["id"] for item, pmid in batch if (item["id"], pmid) in news}
+        alerted |= {item["id"] for item, pmid in batch if news.get((item["id"], pmid))}
+    print("| Items | With an alert | In the odd groups | In the news at all |\n|---|---|---|---|")
     for name, part in {
-        "All": [item for item, _ in chosen],
-        "That still cite a study": [item for item, _ in chosen if len(_cited([item])) > 1],
+        "All": chosen,
+        "That still cite a study": [item for item in chosen if len(item["pmids"]) > 1],
     }.items():
-        found = [announced[item["id"]] for item in part]
-        alerting = share([bool(each and each["alerts"]) for each in found], part)
-        print(f"| {name} | {alerting} | {share(list(map(bool, found)), part)} |")
+        shares = share(alerted, part), share(alerted, _odd(part)), share(listed, part)
+        print(f"| {name} |", *(f"{each} |" for each in shares))
 
 
 def night(items: Sequence[Item], records: Sequence[Publication], day: Path) -> None:
@@ -121,10 +123,16 @@ def night(items: Sequence[Item], records: Sequence[Publication], day: Path) -> N
     )
 
 
-def share(outcomes: Sequence[bool], items: Sequence[Item]) -> str:
+def share(ids: Collection[str], items: Sequence[Item]) -> str:
+    outcomes = [item["id"] in ids for item in items]
     flags = np.array(outcomes, dtype=float)
     low, high = bootstrap_interval(flags, [item["group"] for item in items])
     return f"{sum(outcomes)} of {len(items)}, {flags.mean():.1%} ({low:.1%} to {high:.1%})"
+
+
+def _odd(items: Iterable[Item]) -> list[Item]:
+    """The thresholds were set on the others."""
+    return [item for item in items if int(item["group"]) % 2]
 
 
 def _cited(items: Iterable[Item]) -> set[int]:

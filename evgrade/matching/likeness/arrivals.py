@@ -10,13 +10,15 @@ from scipy import sparse
 
 from evgrade.matching.likeness.matrices import log_counts, number_terms, unit_rows
 from evgrade.matching.likeness.subject import Subject
-from evgrade.matching.words.gist import record_terms
-from evgrade.matching.words.terms import METHOD_TERMS
+from evgrade.matching.words.gist import gist, record_terms
+from evgrade.matching.words.terms import METHOD_TERMS, terms
 from evgrade.matching.words.vocabulary import packaged
 from evgrade.pubmed.publication import Publication
 
-RELATED = 0.25  # worth listing
-ON_TOPIC = 0.32  # worth an alert
+RELATED = 0.28  # worth listing
+RELATED_TO_WORDING = 0.22  # a sentence or two shares less with any abstract
+ON_TOPIC = 0.58  # worth an alert
+_TITLE_WEIGHT = 0.3
 _BATCH = 2000
 _CELLS = 4_000_000  # the most pairs that are held at once
 
@@ -35,6 +37,7 @@ class Subjects:
 
     def __init__(self, subjects: Sequence[Subject]) -> None:
         self._count = len(subjects)
+        self._least = np.array([RELATED if s.cited else RELATED_TO_WORDING for s in subjects])
         cited = [counts for subject in subjects for counts in subject.records]
         wordings = [subject.wording for subject in subjects]
         self._columns = number_terms([*cited, *wordings])
@@ -46,13 +49,13 @@ class Subjects:
         centres = unit_rows(citing @ _vectors(cited, self._columns))
         self._by_term = unit_rows(centres + _vectors(wordings, self._columns)).T.tocsr()
 
-    def close_to(self, records: Sequence[Publication], least: float = RELATED) -> Iterator[Close]:
-        """The pairs whose TF-IDF cosine is at least this. No pair's depends on another."""
+    def close_to(self, records: Sequence[Publication]) -> Iterator[Close]:
+        """The pairs that are related, by their TF-IDF cosine. No pair's depends on another."""
         step = max(1, min(_BATCH, _CELLS // (self._count or 1)))
         for start in range(0, len(records), step):
             batch = records[start : start + step]
             cosines = self.closeness(batch)
-            for row, column in np.argwhere(cosines >= least).tolist():
+            for row, column in np.argwhere(cosines >= self._least).tolist():
                 yield Close(column, batch[row].pmid, float(cosines[row, column]))
 
     def closeness(self, records: Sequence[Publication]) -> NDArray[np.float32]:
@@ -65,7 +68,15 @@ class Subjects:
 
 
 def is_on_topic(subject: Subject, record: Publication, closeness: float) -> bool:
-    return closeness >= ON_TOPIC
+    """A title that brings in other things, such as another disease, needs more closeness.
+
+    An item that cites nothing is ungradable, and any related study is worth its editor's look.
+    """
+    if not subject.cited:
+        return closeness >= RELATED_TO_WORDING
+    title = gist(Counter(term for term in terms(record.title) if term not in METHOD_TERMS))
+    known = sum(weight**2 for term, weight in title.weights.items() if term in subject.terms)
+    return closeness + _TITLE_WEIGHT * known >= ON_TOPIC
 
 
 def _vectors(counted: Sequence[Counter[str]], columns: dict[str, int]) -> sparse.csr_array:

@@ -29,21 +29,22 @@ def reasons(ranked: Ranked, record: Publication, key_words: Iterable[str]) -> It
 def alerts(
     ranked: Ranked, deciding: Sequence[Appraisal], *, on_topic: bool, changes_grade: bool
 ) -> Iterator[Alert]:
-    if on_topic and changes_grade:
+    """A weaker study can tip a close call, but that is no new evidence."""
+    level = ranked.study.level
+    weighty = level is not None and all(level <= (each.level or 0) for each in deciding)
+    if on_topic and weighty and changes_grade:
         yield Alert.CHANGES_GRADE
     is_another_study = not (ranked.outdated or ranked.same_trial_as)
-    if on_topic and is_another_study and contradicts(ranked.study, deciding):
+    if on_topic and weighty and is_another_study and contradicts(ranked.study, deciding):
         yield Alert.CONTRADICTS
     if ranked.updates:
         yield Alert.UPDATES_REVIEW
 
 
 def contradicts(study: Appraisal, deciding: Sequence[Appraisal]) -> bool:
-    """At their level or better, it found a benefit where none of them did, or the reverse."""
+    """It found a benefit where none of them did, or the reverse."""
     found = {_helps(each) for each in deciding} - {None}
-    if not found or _helps(study) is None or study.level is None:
-        return False
-    return study.level <= (deciding[0].level or 0) and _helps(study) not in found
+    return bool(found) and _helps(study) not in {None, *found}
 
 
 def _helps(study: Appraisal) -> bool | None:

@@ -33,6 +33,10 @@ class Subject:
     def records(self) -> list[Counter[str]]:
         return [record_terms(each, headings=False) for each in self.cited]
 
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(self.wording).union(*self.records)
+
     def key_words(self, count: int) -> dict[str, float]:
         """The words of the titles and the wording that best name the subject, with their weights.
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from evgrade.matching.likeness.arrivals import RELATED, Subjects
+from evgrade.matching.likeness.arrivals import Subjects
 from evgrade.matching.likeness.kinship import version_keys
 from evgrade.progress import Progress
 from evgrade.pubmed.publication import Publication
@@ -39,7 +39,7 @@ class Watched:
 
     def concerned(self, records: Sequence[Publication]) -> set[Pair]:
         """Each record with the items that it is like, or of whose review it may be a version."""
-        close = self._subjects.close_to(records, RELATED)
+        close = self._subjects.close_to(records)
         return {(self._ids[each.subject], each.pmid) for each in close} | {
             (item_id, record.pmid)
             for record in records

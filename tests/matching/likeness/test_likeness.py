@@ -1,12 +1,15 @@
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.findings import Appraisal, Design
+from evgrade.domain.findings import Appraisal, Design, Direction, QuestionType
+from evgrade.domain.watching import Alert
 from evgrade.matching.likeness import kinship, ranking
-from evgrade.matching.likeness.arrivals import ON_TOPIC, Subjects
+from evgrade.matching.likeness.arrivals import Subjects, is_on_topic
+from evgrade.matching.likeness.reasons import alerts
 from evgrade.matching.likeness.subject import Subject
 from evgrade.pubmed.publication import Publication
 from tests.support.trials import trial
@@ -65,12 +68,31 @@ def test_a_review_that_lists_a_trials_number_is_no_report_of_it():
 
 def test_arrivals_meet_the_items_that_they_are_about():
     subjects = [Subject([GOUT]), Subject([]), Subject([], "Cryotherapy for warts?")]
-    found = list(Subjects(subjects).close_to([*NEW, Publication(900000015)], ON_TOPIC))
+    found = list(Subjects(subjects).close_to([*NEW, Publication(900000015)]))
     pairs = {(each.subject, each.pmid) for each in found}
     assert pairs - {(0, 900000012)} == {(0, 900000011), (2, 900000013)}
     [alone] = Subjects(subjects[:1]).close_to(NEW[:1])
     assert alone.closeness == pytest.approx(found[0].closeness)
     assert list(Subjects([]).close_to(NEW)) == []
+
+
+def test_a_title_that_brings_in_other_things_needs_more_closeness():
+    other = trial(900000016, "colchicine", "pericarditis after cardiac surgery")
+    assert is_on_topic(Subject([GOUT]), NEW[0], 0.4)
+    assert not is_on_topic(Subject([GOUT]), other, 0.4)
+    assert is_on_topic(Subject([GOUT]), other, 0.6)
+
+
+def test_a_study_below_the_deciding_ones_raises_no_alert():
+    def raised(level):
+        fields = {"question_type": QuestionType.TREATMENT, "direction": Direction.BENEFIT}
+        cited = Appraisal(1, Design.RCT, level=2, **fields)
+        new = replace(cited, pmid=2, level=level, direction=Direction.HARM)
+        ranked = ranking.Ranked(new, 1, None, False, None)
+        return list(alerts(ranked, [cited], on_topic=True, changes_grade=True))
+
+    assert raised(1) == raised(2) == [Alert.CHANGES_GRADE, Alert.CONTRADICTS]
+    assert raised(3) == raised(None) == []
 
 
 @given(st.text(), st.text())
