@@ -5,7 +5,7 @@ At a release, `pytest tests/released/test_interface.py --renew` takes them into 
 
 import pytest
 
-from tests.released import interface, snapshots
+from tests.released import interface, routes, snapshots
 
 
 @pytest.fixture
@@ -22,6 +22,10 @@ def check(pytestconfig):
 @pytest.mark.parametrize("part", ["commands", "settings", "python", "tasks"])
 def test_names_and_signatures_are_kept(check, part):
     check(part, getattr(interface, part)())
+
+
+def test_the_routes_of_the_api_are_kept(check):
+    check("routes", routes.routes())
 
 
 def test_reporting_columns_are_kept_in_a_new_database(check, cli):

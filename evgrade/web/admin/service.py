@@ -3,6 +3,7 @@
 from fastapi import Request, Response
 
 from evgrade.services.queue.overview import overview
+from evgrade.services.records import mirror
 from evgrade.web.access import Admin, page_router
 from evgrade.web.context import Tx, workspace_of
 from evgrade.web.rendering import render
@@ -17,5 +18,6 @@ def service_page(request: Request, _: Admin, connection: Tx) -> Response:
         request,
         "admin/service.html",
         service=overview(connection, settings),
+        mirror=mirror.state(connection),
         nightly_time=f"{settings.nightly_time:%H:%M} ({settings.time_zone})",
     )

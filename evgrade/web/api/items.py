@@ -74,7 +74,7 @@ def list_items(
     found = lists.list_items(connection, query, Place.parse(cursor) if cursor else None, limit)
     return {
         "items": list(map(_listed_fields, found.items)),
-        "next": found.next and str(found.next).replace("+", ""),  # safe in an address as it is
+        "next": found.next and str(found.next),
         "partial": found.partial,
     }
 

@@ -5,16 +5,15 @@ from operator import attrgetter
 
 from sqlalchemy import Connection
 
-from evgrade.domain.errors import Conflict
 from evgrade.domain.jobs import JobStatus
 from evgrade.reports.fields import job_fields, result_fields
 from evgrade.services.browsing import collections, paging
 from evgrade.services.queue import jobs
 from evgrade.services.queue.explaining import explain
+from evgrade.services.queue.handover import retry_on_workers
 from evgrade.web.access import Editor, Viewer
 from evgrade.web.advice import ADVICE
 from evgrade.web.api.routing import (
-    AT_ONCE,
     PAGE,
     Cursor,
     Fields,
@@ -80,12 +79,10 @@ def cancel_job(_: Editor, connection: Tx, job_id: Id) -> Fields:
 
 @router.post("/jobs/{job_id}/retry", response_model=ExplainedJob)
 def retry_job(_: Editor, workspace: Space, job_id: Id) -> Fields:
-    """Do again what failed, was cancelled or was interrupted."""
+    """Have the workers do again what failed, was cancelled or was interrupted."""
     with workspace.transaction() as connection:
         job = jobs.get(connection, job_id)
     if not job.status.is_open and job.status is not JobStatus.DONE:
-        if job.foreground and job.pending + job.failed > AT_ONCE:
-            raise Conflict(f"Job {job_id} ran in a terminal, and is too large to retry from here.")
-        jobs.retry(workspace, job_id)
+        retry_on_workers(workspace, job_id)
     with workspace.transaction() as connection:
         return explained_job(connection, job_id)

@@ -20,12 +20,13 @@ from evgrade.services.suggesting.suggestions import suggest
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, Viewer
 from evgrade.web.api.routing import (
-    AT_ONCE,
     JSON_BODY,
+    LAST_PMID,
     PAGE,
     Cursor,
     Fields,
     Limit,
+    Pmid,
     api_router,
     number_in,
     page,
@@ -33,11 +34,10 @@ from evgrade.web.api.routing import (
 from evgrade.web.api.shapes import studies as shapes
 from evgrade.web.api.shapes.common import Why
 from evgrade.web.context import Id, Space, Tx
+from evgrade.web.pages.items import REGRADED_AT_ONCE
 
 router = api_router("Studies and findings")
-LAST_PMID = 2**31 - 1
 MOST_SUGGESTIONS = 200
-Pmid = Annotated[int, Path(ge=1, le=LAST_PMID)]
 Name = Annotated[str, Path(json_schema_extra={"enum": list(CORRECTABLE)})]
 
 
@@ -114,7 +114,7 @@ def _seen(token: str) -> StudySeen:
 
 
 def _correct(workspace: Workspace, asked: Correcting) -> Fields:
-    done = correcting.correct(workspace, asked, at_once=AT_ONCE)
+    done = correcting.correct(workspace, asked, at_once=REGRADED_AT_ONCE)
     return {
         "level_before": done.levels[0],
         "level": done.levels[1],

@@ -1,5 +1,7 @@
 """The API does what its description says."""
 
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import answer, item
+from tests.support.shared import ROOT
 from tests.support.web import assert_accessible
 
 # Beside made-up values, Schemathesis is given some that exist, so that it also gets past 404.
@@ -67,3 +70,16 @@ def test_the_page_shows_every_route_without_a_token(site, signed_in):
     expect(page.locator("#ExplainedJob").get_by_text("explanation")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     assert_accessible(page)
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
+def test_the_manuals_example_runs(cli, site):
+    script = (ROOT / "docs/api.md").read_text(encoding="utf-8").split("```")[1].removeprefix("sh")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(
+        ["bash", "-ec", script.replace("http://127.0.0.1:8642", site.url)],
+        cwd=ROOT,
+        env=os.environ | {"PATH": path, "no_proxy": "*"},
+        check=True,
+    )
+    assert [job["collection"] for job in cli.rows("jobs", "list")] == ["drafts", "evidence"]

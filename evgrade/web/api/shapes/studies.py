@@ -98,6 +98,10 @@ class Suggestion(Reply):
     updates: int | None
     """The cited review of which it is a newer version."""
     same_trial_as: int | None
+    author_year: str | None
+    url: str
+    seen: str
+    """Send this back to accept or dismiss it."""
 
 
 class Suggestions(Reply):
