@@ -3,7 +3,6 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from evgrade.domain.grades import GRADES
 from evgrade.domain.jobs import Job
 from evgrade.domain.models import ModelCard
 from evgrade.domain.results import CitationOutcome, Result
@@ -29,7 +28,7 @@ def result_fields(result: Result) -> Fields:
         "model_grade": result.model_grade,
         "human_grade": result.human_grade,
         "claimed_grade": result.claimed_grade,
-        "probabilities": chances and dict(zip(GRADES, chances, strict=True)),
+        "probabilities": chances and {"A": chances[0], "B": chances[1], "C": chances[2]},
         "model": result.model,
         "votes": result.votes,
         "reason": result.reason,

@@ -49,6 +49,11 @@ class Children:
     def all_running(self) -> bool:
         return all(process.poll() is None for process in self._processes)
 
+    def wait(self) -> int:
+        """Until all have ended. Gives the first exit code that is not 0."""
+        codes = [process.wait() for process in self._processes]
+        return next(filter(None, codes), 0)
+
     def wait_until_one_ends(self) -> None:
         while self.all_running():
             time.sleep(0.2)

@@ -1,4 +1,4 @@
-"""Working off a job in this process. A second thread grades while the first awaits the database."""
+"""Working off a job in this process. While one thread grades, others await the database."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -9,24 +9,27 @@ from evgrade.services.queue.work import Runner
 from evgrade.services.workspace import Workspace
 from evgrade.store.queue import chunks
 
+_ASSISTANTS = 2  # one reads the next chunk, and one writes the last
+
 
 class Foreground:
     def __init__(self, workspace: Workspace, job: Job, progress: Progress) -> None:
         self._workspace, self._job, self._progress = workspace, job, progress
         self._runner = Runner(workspace, progress)
-        self._done = [job.total - job.pending]  # both threads append
+        self._done = [job.total - job.pending]  # every thread appends
         self._stopping = threading.Event()
 
     def run(self) -> None:
         if self._job.pending > self._workspace.settings.chunk_size:
-            with ThreadPoolExecutor(1) as pool:
-                assisting = pool.submit(self._assist)
+            with ThreadPoolExecutor(_ASSISTANTS) as pool:
+                assisting = [pool.submit(self._assist) for _ in range(_ASSISTANTS)]
                 try:
                     self._work_off()
                 finally:
                     self._stopping.set()
-            assisting.result()
-        self._work_off()  # the second thread's last chunk may have come back
+            for assistant in assisting:
+                assistant.result()
+        self._work_off()  # an assistant's last chunk may have come back
 
     def _work_off(self) -> None:
         while True:

@@ -3,8 +3,10 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from enum import Enum, auto
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import islice, starmap
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -17,6 +19,20 @@ from evgrade.store.database import copy_rows, numbers, run
 from evgrade.store.grading import states
 
 MAX_COLLECTION_NAME = 255
+_BATCH = 5000
+_OR_UPDATE = """ON CONFLICT (name, collection_id) DO UPDATE SET
+    revision = old.revision + (old.fingerprint <> excluded.fingerprint)::int,
+    fingerprint = excluded.fingerprint,
+    question = coalesce(excluded.question, old.question),
+    recommendation = coalesce(excluded.recommendation, old.recommendation),
+    wording = coalesce(excluded.wording, old.wording),
+    claimed_grade = CASE WHEN :claims THEN excluded.claimed_grade ELSE old.claimed_grade END,
+    extra = CASE WHEN :claims THEN excluded.extra ELSE old.extra END
+WHERE :may_change AND (old.fingerprint <> excluded.fingerprint
+    OR coalesce(excluded.question, old.question) IS DISTINCT FROM old.question
+    OR coalesce(excluded.recommendation, old.recommendation) IS DISTINCT FROM old.recommendation
+    OR :claims AND (old.claimed_grade, old.extra::text)
+        IS DISTINCT FROM (excluded.claimed_grade, excluded.extra::text))"""
 
 
 class Saved(NamedTuple):
@@ -41,8 +57,11 @@ class Named(NamedTuple):
 
 def fingerprint(citations: Sequence[Citation]) -> bytes:
     """The same for another order or spelling of the same citations."""
-    cited = "\n".join(sorted(str(pmid or doi or text) for text, pmid, doi in citations))
-    return hashlib.sha256(cited.encode()).digest()[:12]
+    return _digest([str(pmid or doi or text) for text, pmid, doi in citations])
+
+
+def _digest(cited: list[str]) -> bytes:
+    return hashlib.sha256("\n".join(sorted(cited)).encode()).digest()[:12]
 
 
 def fingerprint_at(connection: Connection, item_id: int, revision: int) -> bytes:
@@ -104,71 +123,91 @@ def save(
 
     A file without questions or recommendations does not erase stored ones.
     """
-    run(connection, "DROP TABLE IF EXISTS pg_temp.incoming")
+    run(connection, "DROP TABLE IF EXISTS pg_temp.incoming, pg_temp.batch")
     run(
         connection,
         """CREATE TEMPORARY TABLE incoming (position int, name text, fingerprint bytea,
-        citations json, question text, recommendation text, claimed_grade text, extra json,
-        wording bytea, pmids int[], dois text[]) ON COMMIT DROP""",
+        citations json, pmids int[], dois text[], question text, recommendation text,
+        wording bytea, claimed_grade text, extra json) ON COMMIT DROP""",
     )
-    total = copy_rows(connection, "incoming", (_row(*numbered) for numbered in enumerate(items)))
+    run(connection, "CREATE TEMPORARY TABLE batch (LIKE incoming) ON COMMIT DROP")
+    sql = "SELECT items = 0 FROM collections WHERE id = :id"  # then a plain insert is quicker
+    all_new = run(connection, sql, id=collection_id).scalar_one()
+    save_batch = partial(_save_batch, connection, collection_id, saving, all_new)
+    rows, saved = starmap(_row, enumerate(items)), []
+    batch = list(islice(rows, _BATCH))
+    with ThreadPoolExecutor(1) as pool:
+        while batch:
+            storing = pool.submit(save_batch, batch)  # while the next batch is read
+            batch = list(islice(rows, _BATCH))
+            saved.append(storing.result())
     run(connection, "ANALYZE incoming (name, position)")
+    total, new, changed = (sum(counts[at] for counts, _ in saved) for at in range(3))
+    sql = "UPDATE collections SET items = items + :new WHERE id = :id"
+    run(connection, sql, new=new, id=collection_id)
+    if updated := ",".join(ids for _, ids in saved if ids):
+        states.take_changed_items(connection, f"{{{updated}}}")
+    return Saved(total, new, changed)
+
+
+def _save_batch(
+    connection: Connection,
+    collection_id: int,
+    saving: Saving,
+    all_new: bool,
+    rows: Sequence[tuple[Any, ...]],
+) -> tuple[Saved, str | None]:
+    """Also gives the ids of the stored items that were updated, with commas between them."""
+    copy_rows(connection, "batch", rows)
     new, changed, updated = run(
         connection,
-        """WITH saved AS (
+        f"""WITH kept AS (INSERT INTO incoming TABLE batch), saved AS (
             INSERT INTO items AS old (collection_id, name, revision, fingerprint, question,
                                       recommendation, wording, claimed_grade, extra)
             SELECT :collection, name, 1, fingerprint, question, recommendation, wording,
                    CASE WHEN :claims THEN claimed_grade END, CASE WHEN :claims THEN extra END
-            FROM incoming ORDER BY position
-            ON CONFLICT (name, collection_id) DO UPDATE SET
-                revision = old.revision + (old.fingerprint <> excluded.fingerprint)::int,
-                fingerprint = excluded.fingerprint,
-                question = coalesce(excluded.question, old.question),
-                recommendation = coalesce(excluded.recommendation, old.recommendation),
-                wording = coalesce(excluded.wording, old.wording),
-                claimed_grade = CASE WHEN :claims THEN excluded.claimed_grade
-                                     ELSE old.claimed_grade END,
-                extra = CASE WHEN :claims THEN excluded.extra ELSE old.extra END
-            WHERE :may_change AND (old.fingerprint <> excluded.fingerprint
-                OR coalesce(excluded.question, old.question) IS DISTINCT FROM old.question
-                OR coalesce(excluded.recommendation, old.recommendation)
-                    IS DISTINCT FROM old.recommendation
-                OR :claims AND (old.claimed_grade, old.extra::text)
-                    IS DISTINCT FROM (excluded.claimed_grade, excluded.extra::text))
+            FROM batch ORDER BY position {"" if all_new else _OR_UPDATE}
             RETURNING id, name, revision, xmax <> 0 AS existed
         ), revised AS (
             INSERT INTO item_revisions (item_id, revision, citations, fingerprint, pmids, dois)
             SELECT id, revision, citations, fingerprint, pmids, dois
-            FROM saved JOIN incoming USING (name) ON CONFLICT DO NOTHING RETURNING revision
+            FROM saved JOIN batch USING (name) {"" if all_new else "ON CONFLICT DO NOTHING"}
+            RETURNING revision
         )
         SELECT count(*) FILTER (WHERE revision = 1), count(*) FILTER (WHERE revision > 1),
-            (SELECT array_agg(id)::text FROM saved WHERE existed)
+            (SELECT string_agg(id::text, ',') FROM saved WHERE existed)
         FROM revised""",
         collection=collection_id,
         claims=saving is not Saving.LABELLED,
         may_change=saving is not Saving.TRIED,
     ).one()
-    sql = "UPDATE collections SET items = items + :new WHERE id = :id"
-    run(connection, sql, new=new, id=collection_id)
-    if updated:
-        states.take_changed_items(connection, updated)
-    return Saved(total, new, changed)
+    run(connection, "TRUNCATE batch")
+    return Saved(len(rows), new, changed), updated
 
 
 def _row(position: int, item: EvidenceItem) -> tuple[Any, ...]:
+    citations, recommendation = item.citations, item.recommendation
+    cited: tuple[bytes, str, str, list[str] | None]
+    texts = [text for text, pmid, _ in citations if text == str(pmid) and pmid]
+    if len(texts) == len(citations):  # only plain PMIDs, as in nearly every row of a large file
+        listed = ",".join(texts)
+        cited = _digest(texts), f"[{listed}]", f"{{{listed}}}", None
+    else:
+        cited = (
+            fingerprint(citations),
+            dump_citations(citations),
+            numbers(pmid for _, pmid, _ in citations if pmid),
+            [doi for _, pmid, doi in citations if doi and not pmid] or None,
+        )
     return (
         position,
         item.id,
-        fingerprint(item.citations),
-        dump_citations(item.citations),
+        *cited,
         item.question,
-        item.recommendation,
+        recommendation,
+        wording_digest(recommendation) if recommendation else None,
         item.claimed_grade,
         json.dumps(dict(item.extra)) if item.extra else None,
-        wording_digest(item.recommendation) if item.recommendation else None,
-        numbers(pmid for _, pmid, _ in item.citations if pmid),
-        [doi for _, pmid, doi in item.citations if doi and not pmid] or None,
     )
 
 
@@ -187,10 +226,15 @@ def list_collections(connection: Connection) -> list[CollectionSummary]:
 
 
 def delete_collection(connection: Connection, collection_id: int) -> None:
+    """The collection is locked. Its jobs' items and predictions have no foreign keys to follow."""
+    sql = "SELECT id FROM jobs WHERE collection_id = :id"
+    jobs = numbers(run(connection, sql, id=collection_id).scalars())
+    of_jobs = "WHERE job_id = ANY(CAST(:jobs AS bigint[]))"
     for sql in (
-        "DELETE FROM chunks USING jobs WHERE jobs.id = job_id AND collection_id = :id",
-        "DELETE FROM predictions USING jobs WHERE jobs.id = job_id AND collection_id = :id",
+        f"DELETE FROM chunks {of_jobs}",  # waits for those who are writing results
         "DELETE FROM tallies WHERE collection_id = :id",
         "DELETE FROM collections WHERE id = :id",
+        f"DELETE FROM predictions {of_jobs}",
+        f"DELETE FROM job_items {of_jobs}",
     ):
-        run(connection, sql, id=collection_id)
+        run(connection, sql, id=collection_id, jobs=jobs)

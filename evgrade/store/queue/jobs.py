@@ -108,6 +108,10 @@ def open_items(connection: Connection, job_id: int, first: int, last: int) -> li
     ]
 
 
+def first_open_position(connection: Connection, job_id: int) -> int | None:
+    return run(connection, "SELECT min(first) FROM chunks WHERE job_id = :job", job=job_id).scalar()
+
+
 def cancel(connection: Connection, job_id: int) -> None:
     run(connection, "DELETE FROM chunks WHERE job_id = :job", job=job_id)
     sql = "UPDATE jobs SET cancelled_at = now() WHERE id = :job AND finished_at IS NULL"

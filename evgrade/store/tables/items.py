@@ -28,7 +28,7 @@ class Item(Base):
         one_of("claimed_grade", "A", "B", "C"),
     )
     id: Mapped[Id]
-    collection_id: Mapped[int] = part_of("collections.id", index=True)
+    collection_id: Mapped[int] = part_of("collections.id")
     name: Mapped[str]
     revision: Mapped[int]
     fingerprint: Mapped[bytes]  # of the current set of citations

@@ -1,4 +1,8 @@
-"""Jobs, their open work and their results."""
+"""Jobs, their open work and their results.
+
+Job items and predictions have no foreign keys, whose checks took most of the time of writing them.
+Only deleting a collection removes what they refer to, and it removes them too.
+"""
 
 from datetime import date, datetime
 
@@ -18,7 +22,6 @@ from evgrade.store.tables.base import (
     Id,
     Key,
     Stamp,
-    of_item_revision,
     of_job_item,
     one_of,
     part_of,
@@ -50,7 +53,7 @@ class JobItem(Base):
     """An item as this job was given it. A trial of other citations is of no revision."""
 
     __tablename__ = "job_items"
-    job_id: Mapped[int] = part_of("jobs.id", primary_key=True)
+    job_id: Mapped[Big] = mapped_column(primary_key=True)
     position: Mapped[Key]
     item_id: Mapped[Big]
     revision: Mapped[int | None]
@@ -86,8 +89,6 @@ class Prediction(Base):
 
     __tablename__ = "predictions"
     __table_args__ = (
-        of_job_item(),
-        of_item_revision(),
         Index(None, "item_id"),
         one_of("grade", "A", "B", "C"),
         CheckConstraint("num_nulls(grade, p_a, p_b, p_c) IN (0, 4)", name="probabilities"),
