@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from evgrade.domain.findings import QuestionType
 from evgrade.matching.topic.opposition import StudyText, opposed
 from evgrade.matching.topic.relevance import is_about
 from evgrade.matching.topic.stance import Stance, stance
@@ -28,7 +29,8 @@ def check_wording(
     if wording.weights.keys() <= METHOD_TERMS or not verdict.deciding:
         return WordingCheck()
     deciding = [each for each in verdict.deciding if is_about(wording, texts[each.pmid].gist)]
-    side = _stance(recommendation) if recommendation else None
+    treats = any(each.question_type == QuestionType.TREATMENT for each in deciding)
+    side = _stance(recommendation) if recommendation and treats else None
     if deciding and not side:
         return WordingCheck()
 

@@ -1,6 +1,6 @@
 """Whether studies found the opposite of what a recommendation advises."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ class StudyText:
 
     def __init__(self, publication: Publication, sentences: Sequence[Sentence]) -> None:
         self._publication = publication
-        self._sentences = sentences
+        self._telling = list(_telling(publication, sentences))
 
     @cached_property
     def gist(self) -> Gist:
@@ -43,20 +43,25 @@ class StudyText:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        headings = [section.heading.lower() for section in self._publication.sections]
-        closing = [i for i, name in enumerate(headings) if "conclu" in name or "interpret" in name]
-        conclusions = [each for each in self._sentences if each.section in closing]
-        conclusions = conclusions or list(self._sentences[-_CLOSING_SENTENCES:])
         found = []
-        for sentence in self._sentences:
-            concluding = sentence in conclusions
-            if not (concluding or "outcome" in sentence.labels):
-                continue
-            if sides := [1 if s is Stance.FOR else -1 for s in clause_stances(sentence.text)]:
+        for text, weight in self._telling:
+            if sides := [1 if s is Stance.FOR else -1 for s in clause_stances(text)]:
                 leaning = (sides[0] + sum(sides)) / (1 + len(sides))  # the first counts twice
-                weight = 1 if concluding else RESULT_WEIGHT
-                found.append(Statement(frozenset(terms(sentence.text)), leaning, weight))
+                found.append(Statement(frozenset(terms(text)), leaning, weight))
         return found
+
+
+def _telling(record: Publication, sentences: Sequence[Sentence]) -> Iterator[tuple[str, float]]:
+    """The conclusions and results, with their weights."""
+    headings = [section.heading.lower() for section in record.sections]
+    closing = [i for i, name in enumerate(headings) if "conclu" in name or "interpret" in name]
+    conclusions = [each for each in sentences if each.section in closing]
+    conclusions = conclusions or list(sentences[-_CLOSING_SENTENCES:])
+    for sentence in sentences:
+        if sentence in conclusions:
+            yield sentence.text, 1
+        elif "outcome" in sentence.labels:
+            yield sentence.text, RESULT_WEIGHT
 
 
 Study = tuple[Appraisal, StudyText]
@@ -64,8 +69,6 @@ Study = tuple[Appraisal, StudyText]
 
 def opposed(side: Stance, advice: Gist, deciding: Sequence[Study], lesser: Sequence[Study]) -> bool:
     """The deciding studies must lean the other way. Lesser ones can only add doubt."""
-    if not any(study.question_type == QuestionType.TREATMENT for study, _ in deciding):
-        return False
     away = -1 if side is Stance.FOR else 1
     lean, weight = _votes(advice, deciding)
     if away * lean < LEAST_LEANING[side] * (weight + DOUBT):

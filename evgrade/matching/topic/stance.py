@@ -94,12 +94,12 @@ def clause_stances(text: str) -> list[Stance]:
 
 def _side(clause: str) -> Stance | None:
     clause = _RELATIVE.sub("who", _CONDITION.sub("", clause)).replace("not only", "")
-    if _NO_SIDE.search(clause) or _SAFETY.search(clause):
-        return None
     # The first statement decides: "it reduces pain, with no effect on sleep".
     against = [m.start() for each in (_DENIED, _REJECTS) if (m := each.search(clause))]
     endorsed = _ENDORSES.search(clause)
+    if not (endorsed or against) or _NO_SIDE.search(clause) or _SAFETY.search(clause):
+        return None
     if not endorsed:
-        return Stance.AGAINST if against else None
+        return Stance.AGAINST
     reach = _AUXILIARY_REACH if endorsed[0] in ("should", "must", "best") else 0
     return Stance.AGAINST if against and min(against) <= endorsed.end() + reach else Stance.FOR

@@ -80,7 +80,8 @@ def terms(text: str) -> list[str]:
 
 def technical_terms(text: str) -> list[str]:
     """What the literature calls the things that the text names in everyday words."""
-    names = _LAY_NAME.findall(" ".join(words(text)))
+    plain = " ".join(words(text))
+    names = _LAY_NAME.findall(plain) if any(map(plain.__contains__, LAY_NAMES)) else ()
     return [term for name in names for term in stems(LAY_NAMES[name])]
 
 
