@@ -10,7 +10,7 @@ from evgrade.logs import log_as_json
 from evgrade.services.queue.broker import make_app
 from evgrade.settings import load_settings
 
-gc.set_threshold(50_000)  # as in the command, and for the same reason
+gc.set_threshold(200_000)  # as in the command, and for the same reason
 settings = load_settings()
 app = make_app(settings)
 app.set_default()

@@ -19,6 +19,7 @@ from evgrade.cli.common import (
 )
 from evgrade.cli.console import progress_display, say
 from evgrade.cli.jobs import finish, get_job
+from evgrade.cli.large_jobs import is_worth_a_writer, run_with_writer
 from evgrade.cli.tally import Tally
 from evgrade.domain.errors import InputError
 from evgrade.domain.jobs import Job
@@ -66,7 +67,10 @@ def grade(
     with workspace() as opened:
         with progress_display() as progress:
             job_id = submission.submit(opened, asked, foreground=True, progress=progress)
-            job = run_here(opened, job_id, progress)
+            if out and is_worth_a_writer(get_job(opened, job_id), out):
+                job = run_with_writer(opened, job_id, format, out, progress)
+            else:
+                job = run_here(opened, job_id, progress)
         _print_results(opened, job, format, out)
 
 
@@ -88,11 +92,22 @@ def submit(
         announce(opened, progress)
 
 
-def results(job: JobId, format: Format = None, out: Out = None) -> None:
+def results(
+    job: JobId,
+    format: Format = None,
+    out: Out = None,
+    follow: Annotated[
+        bool, typer.Option("--follow", hidden=True, help="Wait for the results that are to come.")
+    ] = False,
+) -> None:
     """Print a job's results in input order."""
+    from evgrade.runtime.children import interrupt_on_termination
+
     format = output_format(format, out)
+    if follow:
+        interrupt_on_termination()  # so that no half-written file is left
     with workspace() as opened:
-        _print_results(opened, get_job(opened, job), format, out)
+        _print_results(opened, get_job(opened, job), format, out, follow=follow)
 
 
 def regrade(
@@ -135,12 +150,14 @@ def _given(arguments: list[str] | None, out: Path | None = None) -> "Given":
     return given
 
 
-def _print_results(opened: "Workspace", job: Job, format: str, out: Path | None) -> None:
+def _print_results(
+    opened: "Workspace", job: Job, format: str, out: Path | None, *, follow: bool = False
+) -> None:
     from evgrade.reports.results import write_results
     from evgrade.services.grading.results import stream_results
 
     tally = Tally()
-    write_results(tally.watch(stream_results(opened, job)), format, out)
+    write_results(tally.watch(stream_results(opened, job, follow=follow)), format, out)
     sys.stdout.flush()
     say("\n".join(["", *tally.lines()] if out is None else tally.lines()))
-    finish(opened, job)
+    finish(opened, get_job(opened, job.id) if follow else job)

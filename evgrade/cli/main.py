@@ -112,7 +112,7 @@ def _options(
 
 def main() -> None:
     # Bulk work makes millions of short-lived objects; the default spends a quarter of it on this.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     try:
         app(prog_name="evgrade")
     except EvgradeError as error:

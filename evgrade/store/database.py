@@ -74,7 +74,7 @@ def run(connection: Connection, sql: str, **parameters: Any) -> CursorResult[*tu
 
 def numbers(values: Iterable[int | None]) -> str:
     """An array literal. The driver takes ten times as long to adapt a list."""
-    return "{" + ",".join("NULL" if value is None else str(value) for value in values) + "}"
+    return "{" + ",".join(map(str, values)).replace("None", "NULL") + "}"
 
 
 def driver(connection: Connection) -> psycopg.Connection:

@@ -1,6 +1,7 @@
 """Results in input order: a job's own, or those that its items or a collection have now."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from sqlalchemy import Connection
@@ -10,23 +11,39 @@ from evgrade.domain.results import CitationOutcome, Result
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import current, predictions
 from evgrade.store.models import library
+from evgrade.store.queue import jobs
 from evgrade.store.records import details
 
-_PAGE = 2000
+_PAGE = 1000
+_POLL_SECONDS = 0.1
+_REMEMBERED_OUTCOMES = 50_000
 
 
 def results_between(connection: Connection, job: Job, first: int, last: int) -> list[Result]:
     """Those that exist so far, at these positions."""
     page = predictions.page(connection, job.id, library.get(connection, job.model_id), first, last)
-    return _named(connection, page)
+    return _AuthorYears().added_to(connection, page)
 
 
-def stream_results(workspace: Workspace, job: Job) -> Iterator[Result]:
-    """No transaction stays open while the caller reads."""
+def stream_results(workspace: Workspace, job: Job, *, follow: bool = False) -> Iterator[Result]:
+    """No transaction stays open while the caller reads. `follow` waits for all open work."""
+    names = _AuthorYears()
     for first in range(0, job.total, _PAGE):
+        last = first + _PAGE - 1
+        while follow and _is_open_up_to(workspace, job, last):
+            time.sleep(_POLL_SECONDS)
         with workspace.transaction() as connection:
-            page = results_between(connection, job, first, first + _PAGE - 1)
+            model = library.get(connection, job.model_id)
+            page = names.added_to(
+                connection, predictions.page(connection, job.id, model, first, last)
+            )
         yield from page
+
+
+def _is_open_up_to(workspace: Workspace, job: Job, position: int) -> bool:
+    with workspace.transaction() as connection:
+        first = jobs.first_open_position(connection, job.id)
+    return first is not None and first <= position
 
 
 def stream_current(workspace: Workspace, item_ids: Sequence[int]) -> Iterator[Result]:
@@ -34,19 +51,24 @@ def stream_current(workspace: Workspace, item_ids: Sequence[int]) -> Iterator[Re
     for first in range(0, len(item_ids), _PAGE):
         with workspace.transaction() as connection:
             ids, model_of = item_ids[first : first + _PAGE], partial(library.get, connection)
-            page = _named(connection, current.results_of(connection, ids, model_of))
+            page = _AuthorYears().added_to(
+                connection, current.results_of(connection, ids, model_of)
+            )
         yield from page
 
 
-def _named(connection: Connection, page: list[Result]) -> list[Result]:
-    names = details.author_years(connection, {c.pmid for result in page for c in result.citations})
-    return [_with_names(result, names) for result in page] if names else page
+class _AuthorYears:
+    """Names the cited studies, and remembers those of late, since many items cite the same."""
 
+    def __init__(self) -> None:
+        self._named: dict[CitationOutcome, CitationOutcome] = {}
 
-def _with_names(result: Result, author_years: Mapping[int, str]) -> Result:
-    named = [
-        # `author_year` is the last field; _replace would take three times as long.
-        CitationOutcome._make((*outcome[:-1], author_years.get(outcome.pmid or 0)))
-        for outcome in result.citations
-    ]
-    return result._replace(citations=named)
+    def added_to(self, connection: Connection, page: list[Result]) -> list[Result]:
+        if len(named := self._named) > _REMEMBERED_OUTCOMES:
+            named.clear()
+        unnamed = set().union(*(result.citations for result in page)).difference(named)
+        names = details.author_years(connection, {outcome.pmid for outcome in unnamed})
+        named.update({each: each._replace(author_year=names.get(each.pmid)) for each in unnamed})
+        return [
+            each._replace(citations=list(map(named.__getitem__, each.citations))) for each in page
+        ]
