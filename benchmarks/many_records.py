@@ -7,7 +7,6 @@ like another, and real titles, journals, years and pages all gain close neighbou
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -45,8 +44,7 @@ def recombined(sources: Sequence[Publication], count: int, seed: int = 0) -> Ite
             journal_id=place.journal_id,
             publication_types=start.publication_types,
             mesh=tuple(dict.fromkeys(start.mesh[::2] + end.mesh[1::2])),
-            details=replace(
-                place.details,
+            details=place.details._replace(
                 authors=people.details.authors,
                 pages=f"{page}-{page + chance.randint(1, 12)}",
                 article_number="",

@@ -58,7 +58,8 @@ class Metrics:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        values = {field.name: stored[field.name] for field in fields(cls)} | {
+        values: dict[str, Any] = {field.name: stored[field.name] for field in fields(cls)}
+        values |= {
             "per_grade": {grade: GradeScores(**of) for grade, of in stored["per_grade"].items()},
             "confusion": tuple(map(tuple, stored["confusion"])),
             "calibration": tuple(CalibrationBin(**each) for each in stored["calibration"]),

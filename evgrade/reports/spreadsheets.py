@@ -57,7 +57,7 @@ def _cells(row: Sequence[Any], count: int, further: dict[tuple[int, int], None])
     if count >= _SHEET_ROWS:
         raise EvgradeError(f"A sheet holds {_SHEET_ROWS:,} rows. Use --format csv.")
     cells: list[Any] = []
-    rest = {}
+    rest: dict[tuple[int, int], str] = {}
     for at, value in enumerate(row):
         if is_number(value) and abs(value) < 10**15:
             cells.append(float(value))

@@ -72,7 +72,7 @@ class Archive:
     @contextmanager
     def _script(self, *options: str) -> Iterator[IO[bytes]]:
         with TemporaryFile() as complaints:
-            command = [self._program, *options, self._path]
+            command = [str(self._program), *options, str(self._path)]
             with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=complaints) as process:
                 assert process.stdout
                 yield process.stdout

@@ -133,9 +133,9 @@ def _flagged(
     for item in items:
         for flag in item.flags:
             if flag.name in causes:
-                see = [" See ", *all_cited_as(flag.studies, references), "."]
-                about = [Span(f"{flag.name}. ", STRONG), flag.meaning]
-                yield [_row(item), *about, *(see if flag.studies else ())]
+                see: Parts = [" See ", *all_cited_as(flag.studies, references), "."]
+                name = Span(f"{flag.name}. ", STRONG)
+                yield [_row(item), name, flag.meaning, *(see if flag.studies else ())]
 
 
 def _failed(items: Sequence[Listed]) -> list[Parts]:

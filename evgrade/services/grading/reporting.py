@@ -102,7 +102,8 @@ def _results(workspace: Workspace, subject: Subject) -> tuple[int, Iterator[Resu
         return subject.total, stream_results(workspace, subject)
     with workspace.transaction() as connection:
         collection_id = find_collection(connection, subject.collection)
-        item_ids = current.item_ids(connection, collection_id, subject.job and subject.job.id)
+        job_id = subject.job.id if subject.job else None
+        item_ids = current.item_ids(connection, collection_id, job_id)
     return len(item_ids), stream_current(workspace, item_ids)
 
 

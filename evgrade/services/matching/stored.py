@@ -89,5 +89,5 @@ def _as_settled(
         note=note,
         outside_pubmed=choice.pmid is None,
         settled_by=choice.by,
-        record=record and candidate(record),
+        record=candidate(record) if record else None,
     )

@@ -18,7 +18,7 @@ from evgrade.pubmed.distribution import Plan, Serial
 from evgrade.pubmed.parsers import parsers
 from evgrade.pubmed.publication import Publication
 from evgrade.services.faults import DatabaseReplaced, Suspended
-from evgrade.services.records.importing import Change, apply_file
+from evgrade.services.records.importing import Change, Choose, apply_file
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import Lock, try_lock
 from evgrade.store.records import mirror
@@ -132,7 +132,7 @@ def _apply_due(
         progress.step("Applying files", done, len(plan.ready))
         distribution.check_md5(path := files[serial])
         source = MirrorFile(int(serial), distribution.is_baseline(path))
-        choose = chooser and (chooser.cited if source.is_baseline else chooser.cited_or_news)
+        choose = None if chooser is None else chooser.of(source)
         with parsers() as spread:
             counts = apply_file(workspace, path, source, choose, progress, spread)
         with workspace.transaction() as connection:
@@ -168,6 +168,9 @@ class _Chooser:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+
+    def of(self, source: MirrorFile) -> Choose:
+        return self.cited if source.is_baseline else self.cited_or_news
 
     def cited(self, batch: Sequence[Change], besides: Iterable[int] = ()) -> list[Change]:
         records = [each for each in batch if isinstance(each, Publication)]

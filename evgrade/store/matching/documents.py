@@ -14,11 +14,12 @@ def dump(value: WrittenReference | Match) -> str:
 
 
 def load_reference(stored: dict[str, Any]) -> WrittenReference:
-    return WrittenReference(**stored | {"authors": tuple(stored["authors"])})
+    typed: dict[str, Any] = {"authors": tuple(stored["authors"])}
+    return WrittenReference(**stored | typed)
 
 
 def load_match(stored: dict[str, Any]) -> Match:
-    typed = {
+    typed: dict[str, Any] = {
         "status": MatchStatus(stored["status"]),
         "candidates": tuple(Candidate(*each) for each in stored["candidates"]),
         "record": stored["record"] and Candidate(*stored["record"]),

@@ -37,7 +37,7 @@ def delete_older(connection: Connection, days: int) -> None:
 def get(connection: Connection, upload_id: int) -> Upload:
     row = run(
         connection,
-        """SELECT u.id, name, each_reference, offline, uploaded_by, job_id, s.*
+        """SELECT u.id, name, each_reference AS each, offline, uploaded_by AS by, job_id, s.*
         FROM uploads u, LATERAL (
             SELECT count(*) AS asked, count(match) AS answered, max(problem) AS problem
             FROM upload_references WHERE upload_id = u.id) s
@@ -48,7 +48,7 @@ def get(connection: Connection, upload_id: int) -> Upload:
         raise NotFound(f"There is no upload {upload_id}, or it is no longer kept.")
     search = Search.RUNNING if row.answered < row.asked else Search.DONE
     search = Search.FAILED if row.problem else search if row.asked else Search.NONE
-    return Upload(*row[:6], search, *row[6:])
+    return Upload(**row._asdict(), search=search)
 
 
 def of_job(connection: Connection, job_id: int) -> int | None:

@@ -19,7 +19,7 @@ def save(connection: Connection, records: Sequence[Publication], hashes: Sequenc
 
     Pages can change with no change of content, so an older file fills a gap but replaces nothing.
     """
-    rows = [
+    rows: list[dict[str, object]] = [
         dict(zip(_WRITTEN, (*record.details, record.author_year, *keys_of(record)), strict=True))
         | {"pmid": record.pmid, "hash": content_hash, "revised": record.revised}
         for record, content_hash in zip(records, hashes, strict=True)
