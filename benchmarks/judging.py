@@ -4,16 +4,19 @@ DATA holds sort/ and, for the modern records, appraisal/ and pubmed/.
 """
 
 import argparse
-import gzip
-import json
 import random
+import tempfile
 from collections.abc import Sequence
-from importlib.resources import files
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.corpus import Corpus, load_corpus
+from benchmarks.corpus import Corpus
+from benchmarks.starter import PACKAGED, out_of_fold_corpus
+from evgrade.appraisal.linear import Models
+from evgrade.appraisal.training.corpora import SORT_RECORDS, Corpora
+from evgrade.appraisal.training.folds import appraise_unseen, load_folds
 from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Example, Grader, Study, TrainingOptions
 from evgrade.graders.judging import Body, Judgement, judge, read_studies
@@ -22,8 +25,6 @@ from evgrade.graders.studies import analyse
 from evgrade.learning.calibration import Array
 from evgrade.learning.folds import number_groups
 from evgrade.learning.metrics import RESAMPLES, bootstrap_interval, expected_calibration_error
-from evgrade.pubmed.files import read_records
-from evgrade.pubmed.publication import Publication
 from evgrade.services.grading.review_causes import grade_causes
 
 STACK = get_recipe("stack")
@@ -33,18 +34,24 @@ Judged = list[tuple[Example, Judgement]]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--cache", type=Path, help="keeps the folds' finders for the next run")
     parser.add_argument("--read", type=int, default=0, help="reasons to print with their abstracts")
     parser.add_argument("--seed", type=int, default=0, help="of that draw")
     arguments = parser.parse_args()
-    corpus = load_corpus(arguments.data / "sort", STACK.feature_sets)
-    judged = cross_judge(corpus)
-    report(judged)
-    _report_modern(arguments.data)
-    first_pass = judged[: len(corpus.examples)]
-    for example, found in random.Random(arguments.seed).sample(first_pass, arguments.read):
+    with tempfile.TemporaryDirectory() as scratch:
+        cache = arguments.cache or Path(scratch)
+        corpus = out_of_fold_corpus(arguments.data, cache)
+        judged = cross_judge(corpus)
+        report(judged)
+        report_modern(Corpora(arguments.data), load_folds(cache))
+    print_reasons(judged[: len(corpus.examples)], arguments.read, arguments.seed)
+
+
+def print_reasons(judged: Judged, count: int, seed: int) -> None:
+    for example, found in random.Random(seed).sample(judged, count):
         print(f"\n{example.id}: {found.grade}. {found.reason}")
         for record in filter(None, (study.publication for study in example.studies)):
-            print(f"  {record.pmid} {record.title} {record.abstract}")
+            print(f"  {record.author_year} [{record.pmid}] {record.title} {record.abstract}")
 
 
 def cross_judge(corpus: Corpus) -> Judged:
@@ -100,19 +107,17 @@ def _gap_interval(right: Array, flagged: Array, groups: Sequence[str]) -> Array:
     return np.quantile(gaps, (0.025, 0.975))
 
 
-def _report_modern(data: Path) -> None:
-    with gzip.open(data / "appraisal/model_labelled.jsonl.gz") as lines:
-        rows = [row for row in map(json.loads, lines) if not row["file"].startswith("sort/")]
-    levels = {row["pmid"]: row["level"] for row in rows}
-    records = {
-        record.pmid: record
-        for name in sorted({row["file"] for row in rows})
-        for record in read_records(data / name)
-        if isinstance(record, Publication) and record.pmid in levels
-    }
-    studies = [s for s in analyse(list(records.values()), STACK.feature_sets) if s.appraisal.level]
-    starter = load_grader(Path(str(files("evgrade.graders") / "packaged/starter")))
-    found = _judge(starter, [[study] for study in studies])
+def report_modern(corpora: Corpora, folds: Sequence[Models]) -> None:
+    """By the packaged starter, on findings by finders that never saw the record."""
+    records = [each for each in corpora.model_labelled if each.truth["file"] != SORT_RECORDS]
+    levels = {each.publication.pmid: each.truth["level"] for each in records}
+    analysed = analyse([each.publication for each in records], STACK.feature_sets)
+    studies = [
+        replace(study, appraisal=unseen)
+        for study, unseen in zip(analysed, appraise_unseen(records, folds), strict=True)
+        if unseen.level
+    ]
+    found = _judge(load_grader(PACKAGED / "starter"), [[study] for study in studies])
     given_a = [s.appraisal for s, each in zip(studies, found, strict=True) if each.grade == "A"]
     print(
         f"Of {len(studies):,} modern records graded singly, {len(given_a)} get an A: "
@@ -122,7 +127,9 @@ def _report_modern(data: Path) -> None:
 
 
 def _judge(grader: Grader, items: Sequence[Sequence[Study]]) -> list[Judgement]:
-    return judge(grader, [Body(read_studies(grader, studies, {})) for studies in items])
+    records = (study.publication for studies in items for study in studies)
+    names = {each.pmid: each.author_year for each in records if each and each.author_year}
+    return judge(grader, [Body(read_studies(grader, studies, names)) for studies in items])
 
 
 if __name__ == "__main__":
