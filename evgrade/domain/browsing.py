@@ -141,7 +141,23 @@ class Graded(NamedTuple):
     reason: str
 
 
-Event = Revised | Graded | Label
+class StudyDecided(NamedTuple):
+    created_at: datetime
+    pmid: int
+    accepted: bool
+    by: str
+    why: str | None
+
+
+Event = Revised | Graded | Label | StudyDecided
+
+
+class WatchOver(NamedTuple):
+    """A watch, as seen from an item that it covers."""
+
+    id: int
+    whole: bool  # it is on the item's collection
+    query: str | None
 
 
 class Regrading(NamedTuple):
@@ -149,6 +165,7 @@ class Regrading(NamedTuple):
 
     item_id: int
     name: str
+    recommendation: str | None
     collection: str
     before: str | None
     after: str | None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from evgrade.domain.browsing import LARGEST_ID, Event, ItemView, Regrading
+from evgrade.domain.browsing import LARGEST_ID, Event, ItemView, Regrading, WatchOver
 from evgrade.domain.errors import NotFound
 from evgrade.domain.results import Result
 from evgrade.services.grading.results import results_between
@@ -46,8 +46,13 @@ def history_of(connection: Connection, item: ItemView) -> list[Event]:
         *items.revisions(connection, item.id),
         *items.gradings(connection, item.id),
         *item.labels.history,
+        *items.study_decisions(connection, item.id),
     ]
     return sorted(events, key=lambda event: event.created_at, reverse=True)
+
+
+def watches_over(connection: Connection, item: ItemView) -> list[WatchOver]:
+    return items.watches_over(connection, item.id)
 
 
 def regraded_by(connection: Connection, job_ids: Sequence[int], limit: int) -> list[Regrading]:

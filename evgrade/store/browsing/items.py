@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.browsing import Graded, ListedItem, Place, Regrading, Revised
+from evgrade.domain.browsing import (
+    Graded,
+    ListedItem,
+    Place,
+    Regrading,
+    Revised,
+    StudyDecided,
+    WatchOver,
+)
 from evgrade.domain.items import Citation
 from evgrade.domain.review import ReviewCause
 from evgrade.store.database import numbers, run
@@ -81,9 +89,21 @@ def gradings(connection: Connection, item_id: int) -> list[Graded]:
     return [Graded(*row) for row in run(connection, sql, id=item_id)]
 
 
+def study_decisions(connection: Connection, item_id: int) -> list[StudyDecided]:
+    sql = """SELECT decided_at, pmid, accepted, decided_by, why FROM study_decisions
+        WHERE item_id = :id"""
+    return [StudyDecided(*row) for row in run(connection, sql, id=item_id)]
+
+
+def watches_over(connection: Connection, item_id: int) -> list[WatchOver]:
+    sql = """SELECT w.id, w.item_id IS NULL, query FROM items i JOIN watches w USING (collection_id)
+        WHERE i.id = :id AND coalesce(w.item_id, i.id) = i.id ORDER BY w.id"""
+    return [WatchOver(*row) for row in run(connection, sql, id=item_id)]
+
+
 def regraded_in(connection: Connection, job_id: int, limit: int) -> list[Regrading]:
     """The job's first items, as far as they are graded."""
-    sql = """SELECT c.item_id, name, collection, earlier.grade, p.grade, human_grade
+    sql = """SELECT c.item_id, name, recommendation, collection, earlier.grade, p.grade, human_grade
         FROM (SELECT item_id, grade, position FROM predictions WHERE job_id = :job
               ORDER BY position LIMIT :limit) p
         CROSS JOIN LATERAL (SELECT * FROM current_items WHERE item_id = p.item_id LIMIT 1) c

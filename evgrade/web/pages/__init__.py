@@ -6,6 +6,7 @@ from evgrade.web.pages import (
     downloads,
     items,
     jobs,
+    news,
     presenting,
     previewing,
     reviewing,
@@ -16,6 +17,6 @@ from evgrade.web.pages import (
 router = page_router()
 for part in (
     *(presenting, submitting, previewing, jobs, downloads),
-    *(collections, items, studies, reviewing),
+    *(collections, items, studies, reviewing, news),
 ):
     router.include_router(part.router)

@@ -1,9 +1,8 @@
-"""Fields of forms and of addresses. A browser sends one that was left alone as empty text."""
+"""Fields of forms and of addresses."""
 
 from typing import Annotated, Any
 
 from fastapi import Form, Path, Query
-from pydantic import BeforeValidator
 
 from evgrade.domain.advice import Notice
 from evgrade.domain.browsing import Place
@@ -11,7 +10,7 @@ from evgrade.progress import Progress
 from evgrade.web.advice import ADVICE
 
 LARGEST = 2**53 - 1
-BLANK_IS_NONE = BeforeValidator(lambda value: value or None)
+PASTED = "pasted.txt"  # the name under which pasted text is kept
 
 Text = Annotated[str, Form()]
 Switch = Annotated[bool, Form()]
@@ -25,17 +24,13 @@ def place_of(cursor: str) -> Place | None:
 
 
 class Remarks(Progress):
-    """Keeps what a service has to say, for the next page."""
+    """Keeps what a service has to say, for the page."""
 
     def __init__(self) -> None:
-        self._said: list[str] = []
+        self.said: list[str] = []
 
     def note(self, message: str) -> None:
-        self._said.append(message)
+        self.said.append(message)
 
     def advise(self, notice: Notice) -> None:
         self.note(notice.worded(ADVICE))
-
-    def __str__(self) -> str:
-        """The latest first, since a long message is cut."""
-        return " ".join(reversed(self._said))

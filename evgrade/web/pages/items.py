@@ -14,6 +14,7 @@ from evgrade.reports.wording.studies import deciding_first
 from evgrade.services.browsing import collections, items, lists, studies
 from evgrade.services.queue import jobs
 from evgrade.services.review import pairs
+from evgrade.services.watching import news
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Viewer, page_router
 from evgrade.web.context import Id, Space, Tx
@@ -24,6 +25,7 @@ router = page_router(prefix="/items")
 
 STUDIES_SHOWN = 20
 REGRADED_AT_ONCE = 500  # items that cite a corrected study. More are left to the workers
+_NEWS_SHOWN = 3
 _WITHDRAWN = (CitationStatus.RETRACTED, CitationStatus.DELETED)
 
 
@@ -91,6 +93,7 @@ def item_page(
         item = items.get_item(connection, item_id)
         shown = {
             "history": items.history_of(connection, item),
+            "watched": items.watches_over(connection, item),
             **about_own_decision(connection, person, item, decided),
             **about_regrading(connection, regrading),
         }
@@ -102,8 +105,11 @@ def about_evidence(workspace: Workspace, item: ItemView, skip: int) -> Context:
     result = item.result
     entries = deciding_first(result.citations)[skip : skip + STUDIES_SHOWN]
     told = {entry.pmid for entry in result.citations if entry.status in _WITHDRAWN}
+    with workspace.transaction() as connection:
+        found = news.list_news(connection, item.labels.name, item.collection, limit=_NEWS_SHOWN)
     return {
         "item": item,
+        "news": found,
         "studies": studies.as_graded(workspace, result, entries),
         "skip": skip,
         "step": STUDIES_SHOWN,

@@ -11,7 +11,7 @@ from fastapi import Response
 from evgrade.domain.browsing import Order
 from evgrade.domain.findings import CHOICES, CORRECTABLE, OPTIONAL, parse_finding
 from evgrade.domain.review import ReviewCause
-from evgrade.reports.html.environment import add_shared_templates, shared_style
+from evgrade.reports.html.environment import shared_style
 from evgrade.reports.wording.findings import finding_words
 from evgrade.web.access import Viewer, page_router
 from evgrade.web.advice import ADVICE
@@ -85,7 +85,6 @@ def _day(moment: datetime) -> str:
 
 
 _style = cache(shared_style)
-add_shared_templates(templates)
 templates.globals.update(
     address=address,
     choices_of=choices_of,

@@ -1,8 +1,10 @@
 """Showing what was read before it is graded, and settling the references that were not matched."""
 
 from fastapi import Request, Response
+from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
+from evgrade.domain.uploads import Preview
 from evgrade.inputs.citations import try_citations
 from evgrade.services.browsing import collections
 from evgrade.services.matching import settling
@@ -12,7 +14,7 @@ from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, page_router
 from evgrade.web.context import Id, Space, Tx
 from evgrade.web.errors import refused
-from evgrade.web.pages.forms import Context, Remarks, Switch, Text
+from evgrade.web.pages.forms import PASTED, Context, Switch, Text
 from evgrade.web.rendering import redirect, render
 
 router = page_router(prefix="/uploads/{upload_id}")
@@ -86,13 +88,12 @@ def settle(
 def grade(
     request: Request, upload_id: Id, _: Editor, workspace: Space, collection: Text = ""
 ) -> Response:
-    remarks = Remarks()
     try:
-        job_id = uploads.submit(workspace, upload_id, collection.strip() or None, progress=remarks)
+        job_id = uploads.submit(workspace, upload_id, collection.strip() or None)
     except InputError as error:
         return refused(request, error, _PAGE, **_preview(workspace, upload_id, collection))
     jobs.announce(workspace)
-    return redirect(f"/jobs/{job_id}", str(remarks))
+    return redirect(f"/jobs/{job_id}")
 
 
 def _pmid(text: str) -> int:
@@ -106,5 +107,13 @@ def _preview(workspace: Workspace, upload_id: int, collection: str = "") -> Cont
     preview = previewing.preview(workspace, upload_id)
     with workspace.transaction() as connection:
         names = [mix.name for mix in collections.list_mixes(connection, limit=_NAMES_OFFERED)]
-    chosen = collection or preview.collection
+        chosen = collection or _default_collection(connection, preview)
     return {"preview": preview, "collection": chosen, "existing": names, "again": None}
+
+
+def _default_collection(connection: Connection, preview: Preview) -> str:
+    """Pasted texts all have one name, and would otherwise count as each other's drafts."""
+    upload = preview.upload
+    if upload.job_id:
+        return jobs.get(connection, upload.job_id).collection
+    return f"{preview.collection} {upload.id}" if upload.name == PASTED else preview.collection

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from fastapi import Request, Response, UploadFile
 
-from evgrade.domain.errors import InputError
+from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.services.browsing import collections
 from evgrade.services.browsing.example import upload_example
 from evgrade.services.records.importing import import_records
@@ -15,14 +15,11 @@ from evgrade.services.workspace import Workspace
 from evgrade.web.access import UPLOAD, Editor, page_router
 from evgrade.web.context import Space
 from evgrade.web.errors import refused
-from evgrade.web.pages.forms import Context, Count, Switch, Text
+from evgrade.web.pages.forms import PASTED, Context, Count, Switch, Text
 from evgrade.web.rendering import redirect, render
-from evgrade.web.safety.limits import MEGABYTE
+from evgrade.web.safety.limits import MEGABYTE, RECORDS_MEGABYTES
 
 router = page_router()
-
-RECORDS_MEGABYTES = 10  # they are stored while the person waits
-_PASTED = "pasted.txt"
 
 
 @router.get("/submit")
@@ -76,7 +73,7 @@ def _form(
 def _as_typed(workspace: Workspace, upload_id: int) -> tuple[str, bool, bool]:
     with workspace.transaction() as connection:
         upload = uploads.get(connection, upload_id)
-        file = uploads.as_submission(connection, upload)[0] if upload.name == _PASTED else None
+        file = uploads.as_submission(connection, upload)[0] if upload.name == PASTED else None
     return file.stream.read().decode(errors="replace") if file else "", upload.each, upload.offline
 
 
@@ -84,7 +81,7 @@ def _given(file: UploadFile | None, pasted: str) -> tuple[str, bytes]:
     if not (file and file.filename):
         if not pasted.strip():
             raise InputError("Choose a file, or paste PMIDs or references.")
-        return _PASTED, pasted.encode()
+        return PASTED, pasted.encode()
     if pasted.strip():
         raise InputError("There is both a file and pasted text. Send one of them at a time.")
     return file.filename, file.file.read()
@@ -101,5 +98,5 @@ def _import(workspace: Workspace, records: UploadFile) -> str:
             shutil.copyfileobj(records.file, copy)
         try:
             return f"Stored {import_records(workspace, [path])}"
-        except InputError as error:
+        except EvgradeError as error:
             raise InputError(str(error).replace(str(path), records.filename or "")) from error

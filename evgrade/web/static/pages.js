@@ -56,6 +56,21 @@ document.querySelector(".filters")?.addEventListener("formdata", ({ formData }) 
   }
 });
 
+// The answer to a slow form takes the place of the part with the same id.
+addEventListener("submit", async (event) => {
+  const form = event.target;
+  const id = form.dataset.into;
+  if (!id) return;
+  event.preventDefault();
+  Object.assign(event.submitter, { disabled: true, textContent: "Looking…" });
+  const reply = await fetch(form.action, { method: form.method }).catch(() => null);
+  const page = new DOMParser().parseFromString((await reply?.text()) ?? "", "text/html");
+  const part = page.getElementById(id);
+  if (!part) return form.submit();
+  document.getElementById(id).replaceWith(part);
+  part.focus();
+});
+
 // A second press would make a second job, or be refused for the first.
 addEventListener("submit", (event) => {
   const form = event.target;
