@@ -1,0 +1,139 @@
+from dataclasses import replace
+
+from playwright.sync_api import expect
+
+from evgrade.domain.findings import CORRECTABLE
+from evgrade.web.pages import studies
+from tests.support.commands import write
+from tests.support.pages import assert_presentable, click, decide, heading, press, said
+from tests.web.pages.conftest import FIRST, ITEMS, SECOND, TRIALS
+
+GRADES = "SELECT item_id, human_grade FROM reporting.current_grades ORDER BY 1"
+
+
+def test_review_goes_wholly_by_keyboard_with_skip_and_undo(graded, signed_in):
+    page = signed_in("reviewer", "Ann")
+    page.goto("/review?collection=guide")
+    assert heading(page) == "Give zorvastin for gout."
+    decide(page, "B", "Both are short.")
+    assert "You gave gout B." in said(page)
+    assert "2 items await review" in said(page)
+    assert_presentable(page)
+    press(page, "u")
+    assert heading(page) == "Give zorvastin for gout."
+    assert graded.sql(GRADES) == [("flare", None), ("gout", None), ("pain", None)]
+    assert page.get_by_label("Reason").input_value() == "Both are short."
+    decide(page, "C")
+
+    press(page, "s")
+    decide(page, "A")
+    assert heading(page) == "You have reached the end"
+    assert_presentable(page)
+    expect(page.get_by_text("Start again")).to_be_focused()
+    press(page, "Enter")
+    assert heading(page) == "Give zorvastin for pain in gout."
+    page.get_by_label("Use these keys").uncheck()
+    page.keyboard.press("b")
+    assert page.locator("[name=grade]:checked").count() == 0
+    page.get_by_label("Use these keys").check()
+    decide(page, "B")
+    assert heading(page) == "Nothing is left for you to review"
+    assert graded.sql(GRADES) == [("flare", "A"), ("gout", "C"), ("pain", "B")]
+
+    page.goto("/items/1")
+    assert "Ann chose C: Both are short." in said(page)
+    assert "Ann undid a decision" in said(page)
+    click(page, "Decide its grade", "link")
+    click(page, "Withdraw the grade")
+    assert "You withdrew the grade of gout." in said(page)
+    assert dict(graded.sql(GRADES))["gout"] is None
+
+
+def test_a_finding_is_corrected_in_place_and_the_regraded_items_are_shown(graded, signed_in):
+    page = signed_in("reviewer", "Ann")
+    page.goto("/review?collection=guide")
+    page.keyboard.type("bHalf a thought")
+    for key in ("Escape", "j", "j", "k", "f", "Enter", "Tab", "Enter"):
+        page.keyboard.press(key)
+    field = page.locator(f"#study-{FIRST} .correction").get_by_label("Design")
+    expect(field).to_be_focused()
+    assert_presentable(page)
+    page.keyboard.type("Case r")
+    page.keyboard.press("Tab")
+    page.keyboard.type("See the full text.")
+    press(page, "Enter")
+    assert "It was level 1, and is now level 3." in said(page)
+    regraded = page.get_by_role("region", name="Regraded 2 items").get_by_role("listitem")
+    assert [line.split()[0] for line in regraded.all_inner_texts()] == ["gout", "pain"]
+    assert page.get_by_label("Reason").input_value() == "Half a thought"
+    assert "/review/1?collection=guide" in page.url
+    assert_presentable(page)
+
+    for value, outcome in (("3", "was A, is now C"), (None, "was C, is now A")):
+        study = page.locator(f"#study-{SECOND}")
+        study.get_by_label("Finding to correct").select_option("Level")
+        study.get_by_role("button", name="Correct it").click()
+        study.locator(".correction select").select_option(value or "3")
+        click(page, "Correct and regrade" if value else "Withdraw the correction")
+        assert f"gout in guide: {outcome}" in said(page)
+    study.get_by_label("Finding to correct").select_option("Level")
+    study.get_by_role("button", name="Correct it").click()
+    click(page, "Correct and regrade")
+    assert "It stays level 1." in said(page)
+    page.goto(f"/studies/{FIRST}")
+    assert "Ann corrected “randomised trial” to “case report or series”" in said(page)
+
+
+def test_a_stale_tab_is_refused_with_what_changed_and_keeps_its_reason(graded, signed_in):
+    ann, ben = signed_in("reviewer", "Ann"), signed_in("reviewer", "Ben")
+    for page in (ann, ben):
+        page.goto("/review/1")
+    decide(ben, "A", "Two large trials.")
+    decide(ann, "C", "I doubt <both>.")
+    expect(ann.get_by_role("alert")).to_contain_text("labelled A by Ben (Two large trials.)")
+    assert dict(graded.sql(GRADES))["gout"] == "A"
+    assert_presentable(ann)
+
+    graded.store(replace(TRIALS[0], publication_types=("Retracted Publication",)))
+    graded("grade", write("guide.csv", ITEMS.replace("for gout", "for all gout")), "--offline")
+    click(ann, "Save")
+    expect(ann.get_by_role("alert")).to_contain_text(f"PMID {FIRST}, retracted")
+    expect(ann.get_by_role("alert")).to_contain_text("its recommendation changed")
+    assert ann.get_by_label("Reason").input_value() == "I doubt <both>."
+    click(ann, "Save")
+    assert dict(graded.sql(GRADES))["gout"] == "C"
+
+    # Ben's page is from before Cy's correction, though its form is fetched after it.
+    graded("findings", "set", SECOND, "sample_size", "40", "--by", "Cy")
+    ben.goto(f"/studies/{SECOND}")
+    graded("findings", "set", SECOND, "sample_size", "50", "--by", "Cy")
+    ben.get_by_label("Finding to correct").select_option("Sample size")
+    ben.get_by_role("button", name="Correct it").click()
+    ben.get_by_label("Sample size").fill("60")
+    ben.get_by_label("Where it says so").fill("Table 1")
+    click(ben, "Correct and regrade")
+    expect(ben.get_by_role("alert")).to_contain_text("corrected to 50 (Cy")
+    assert ben.get_by_label("Where it says so").input_value() == "Table 1"
+    assert_presentable(ben)
+    click(ben, "Correct and regrade")
+    assert f"Corrected PMID {SECOND}: n = 60." in said(ben)
+
+
+def test_a_retraction_that_the_grade_has_not_caught_up_with_is_in_sight(graded, site):
+    graded.store(replace(TRIALS[0], publication_types=("Retracted Publication",)))
+    page = site.client("reviewer").get("/review/1").text
+    assert f"PMID {FIRST}</a>." in page.partition("Retracted or deleted, which")[2]
+
+
+def test_every_finding_has_its_form_and_a_wide_regrading_is_queued(graded, site, monkeypatch):
+    reviewer = site.client("reviewer")
+    for name in CORRECTABLE:
+        form = reviewer.get(f"/studies/{FIRST}/correction", params={"name": name})
+        assert form.status_code == 200
+        assert form.text.count("(now)") == form.text.count("<select"), name
+
+    monkeypatch.setattr(studies, "REGRADED_AT_ONCE", 1)
+    seen = form.text.partition('name="seen" value="')[2].partition('"')[0]
+    typed = {"name": "level", "value": "3", "seen": seen, "back": "/items/1"}
+    page = reviewer.post(f"/studies/{FIRST}/correction", data=typed, follow_redirects=True)
+    assert "2 items in guide will be regraded by" in page.text

@@ -1,0 +1,95 @@
+import io
+import re
+import zipfile
+
+from playwright.sync_api import expect
+
+from evgrade.services.grading.reporting import DOWNLOADS
+from tests.support.pages import assert_presentable, click, decide, heading, listed, press, said
+from tests.web.pages.conftest import FIRST, ITEMS
+
+GRADES = "SELECT item_id, human_grade FROM reporting.current_grades ORDER BY 1"
+SECRET = "Zebras outnumber it."
+
+
+def as_text(reply):
+    if not zipfile.is_zipfile(content := io.BytesIO(reply.content)):
+        return reply.text
+    with zipfile.ZipFile(content) as archive:
+        return "".join(archive.read(name).decode(errors="ignore") for name in archive.namelist())
+
+
+def test_two_reviewers_decide_blind_and_an_editor_settles(stored, service, signed_in):
+    service.worker()
+    edith = signed_in("editor", "Edith")
+    edith.goto("/submit")
+    edith.get_by_label("Or paste").fill(ITEMS)
+    click(edith, "Read it")
+    click(edith, "Grade 3 items")
+    expect(edith).to_have_title(re.compile("done"))
+    edith.goto("/collections/reviewers?collection=pasted+1")
+    click(edith, "Ask for two reviewers")
+
+    ann, ben = signed_in("reviewer", "Ann"), signed_in("reviewer", "Ben")
+    ann.goto("/review")
+    ben.goto("/review")
+    decide(ann, "B")
+    assert "Nobody else sees that" in said(ann)
+    press(ann, "u")
+    for grade in "ABC":
+        decide(ann, grade, SECRET)
+    assert "3 items await a second reviewer" in said(ann)
+    assert {grade for _, grade in stored.sql(GRADES)} == {None}
+
+    decide(ben, "A")
+    assert "You gave gout A. Ann gave it A too." in said(ben)
+    assert ben.get_by_role("button", name="Undo").count() == 0
+    assert SECRET not in ben.content()
+    decide(ben, "B")
+    decide(ben, "B", "Good enough.")
+    assert "Ann gave it C, so it goes to an editor." in said(ben)
+    assert heading(ben) == "Nothing is left for you to review"
+    ben.goto("/review/3")
+    assert "An editor settles this." in said(ben)
+
+    edith.reload()
+    # They agree on 2 of 3, where chance would give 3 of 9.
+    assert edith.locator(".figures dd").all_inner_texts() == ["3", "67%", "0.50"]
+    assert listed(edith) == ["Give zorvastin in a flare of gout."]
+    assert_presentable(edith)
+    click(edith, "Settle them", "link")
+    assert SECRET in said(edith)
+    assert "Good enough." in said(edith)
+    assert_presentable(edith)
+    decide(edith, "C", "Ann is right.")
+    assert "No disagreement waits for you." in said(edith)
+    assert stored.sql(GRADES) == [("flare", "C"), ("gout", "A"), ("pain", "B")]
+
+
+def test_no_page_or_download_tells_what_the_first_reviewer_decided(graded, site):
+    site.client("editor").post("/collections/reviewers", data={"collection": "guide", "two": 1})
+    ann, ben = site.client("reviewer", "Annabel"), site.client("editor", "Ben")
+    addresses = [
+        *("/", "/review", "/review/1?decided=1", "/items/1?decided=1&regraded=1", "/jobs/1"),
+        *(f"/items?{given}" for given in ("", "show=decided", "grade=B", "order=weakest")),
+        *("/collections/reviewers?collection=guide", f"/studies/{FIRST}", "/news"),
+        *(f"/jobs/1/downloads/{name}" for name in DOWNLOADS),
+    ]
+
+    def shown_to_ben(grade):
+        seen = re.search(r'name="seen" value="([^"]+)', ann.get("/review/1").text)[1]
+        assert ann.post("/review/1", data={"seen": seen, "grade": grade, "why": SECRET}).is_redirect
+        replies = [ben.get(address, follow_redirects=True) for address in addresses]
+        assert {reply.status_code for reply in replies} == {200}
+        return dict(zip(addresses, map(as_text, replies), strict=True))
+
+    if_b, if_c = shown_to_ben("B"), shown_to_ben("C")
+    for address, text in if_b.items():
+        assert SECRET not in text
+        assert "Annabel" not in text
+        if not address.endswith(("docx", "xlsx", "html")):  # these hold the time
+            assert text == if_c[address], address
+    assert SECRET in ann.get("/review/1").text
+
+    ben.post("/collections/reviewers", data={"collection": "guide"})
+    assert dict(graded.sql(GRADES))["gout"] == "C"
