@@ -1,17 +1,20 @@
 """What the manual shows is run."""
 
 import re
+import shlex
+import shutil
 import subprocess
 
 import psycopg
 import pytest
 
+import evgrade
 from evgrade.runtime.server_programs import find_programs
 from evgrade.settings import Settings
 from tests.support.commands import EXAMPLE, write
 from tests.support.shared import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def page(name):
@@ -40,9 +43,22 @@ def test_every_view_and_setting_is_documented(cli):
     assert [n for n in Settings.model_fields if f"{n.upper()}`" not in page("operations.md")] == []
 
 
+def test_every_python_name_is_documented():
+    assert [name for name in evgrade.__all__ if f"`{name}" not in page("python.md")] == []
+
+
+@pytest.mark.parametrize("reader", ["librarian", "analyst", "methodologist"])
+def test_a_guides_commands_run_in_order(cli, reader):
+    shutil.copytree(ROOT / "examples", "examples")
+    for line in "".join(blocks(f"guides/{reader}.md", "sh")).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        assert program == "evgrade"
+        cli(*arguments, code=0)
+
+
 def test_the_python_example_runs(database, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
-    exec(blocks("getting-started.md", "python")[0], {})
+    exec(blocks("guides/analyst.md", "python")[0], {})
     assert "stroke A " in capsys.readouterr().out
 
 
@@ -70,5 +86,13 @@ def test_a_dump_restores_grades_labels_and_models(
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", path.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", path.read_text(encoding="utf-8"))
+    for name, anchor in links:
+        target = path.parent / name if name else path
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.+)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
