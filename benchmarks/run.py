@@ -7,7 +7,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks import grading, scale, speed
+from benchmarks import grading, living, scale, speed
 from benchmarks.bench import Bench
 
 ROWS = {
@@ -18,6 +18,8 @@ ROWS = {
     "mix": grading.grade_mix,
     "one": speed.one_item,
     "match": speed.matching,
+    "suggest": living.suggesting,
+    "night": living.night,
     "workers": grading.workers,
 }
 NOTES = {"database": scale.database, "limits": scale.limits, "files": scale.file_limits}
@@ -31,9 +33,9 @@ def main() -> None:
     parts = arguments.parts or [*ROWS, *NOTES]
     if unknown := set(parts) - {*ROWS, *NOTES}:
         parser.error(f"there is no part {min(unknown)}")
-    if "grade" in parts and not arguments.corpus.is_dir():
+    if (needy := {"grade", "suggest", "night"} & set(parts)) and not arguments.corpus.is_dir():
         parser.error(
-            f"the part 'grade' trains its peer on the SORT corpus, and {arguments.corpus} is no "
+            f"the part {min(needy)!r} needs the SORT corpus, and {arguments.corpus} is no "
             "folder. Run `make benchmark CORPUS=FOLDER`, or name other parts in ROWS."
         )
 
