@@ -87,8 +87,9 @@ def test_accepting_regrades_and_a_draft_without_the_study_says_so(watched):
     ]
     assert "accepted by Bo" in cli("watch", "dismiss", "gout", TRIAL.pmid, code=2).err
 
-    said = cli("grade", "items.csv", "--offline").err
-    assert f"no longer cites PMID {TRIAL.pmid}, which Bo accepted" in said
+    draft = cli("grade", "items.csv", "--offline", "--format", "csv")
+    assert f"no longer cites PMID {TRIAL.pmid}, which Bo accepted" in draft.err
+    assert MISSING in draft.out
     assert (causes(cli), statuses(cli)) == ({MISSING}, {TRIAL.pmid: "missing"})
     assert "It had been accepted by Bo" in cli("watch", "dismiss", "gout", TRIAL.pmid).err
     assert causes(cli) == set()

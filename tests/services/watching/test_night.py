@@ -10,6 +10,7 @@ from evgrade.pubmed.links import Link
 from evgrade.services.records.fetching import entrez_client
 from evgrade.services.watching import looking, searching, weighing
 from evgrade.services.watching.run import run_watches
+from evgrade.store.database import run
 from tests.support.commands import write
 from tests.support.entrez import FAULTS, LINK_FAULTS, SEARCH_FAULTS
 from tests.support.processes import EVGRADE, until
@@ -79,16 +80,20 @@ def test_two_schedulers_make_one_look(watched, entrez, service):
     accept_and_check(watched)
 
 
-def test_a_run_that_is_killed_between_search_and_fetch_is_made_up(watched, entrez, service):
+@pytest.mark.parametrize("command", [("watch", "run"), ("nightly",)])
+def test_a_run_that_is_killed_half_way_is_made_up(watched, entrez, service, workspace, command):
     entrez.put(TRIAL)
     entrez.faults.extend([None, "stall"])
-    process = service.start(*EVGRADE, "watch", "run", EVGRADE_ENTREZ_PATIENCE_SECONDS="600")
+    process = service.start(*EVGRADE, *command, EVGRADE_ENTREZ_PATIENCE_SECONDS="600")
     until(lambda: len(entrez.requests) == 2)
+    assert entrez.requests[1].ids == [TRIAL.pmid]
     assert "another process" in watched("watch", "run", code=2).err
     service.kill(process)
     until(lambda: not watched.sql("SELECT 1 FROM pg_locks WHERE locktype = 'advisory'"))
     assert announced(watched) == []
-    watched("watch", "run")
+    with workspace.transaction() as connection:  # a night that died is tried again after a pause
+        run(connection, "UPDATE nightly_runs SET started_at = now() - interval '1 hour'")
+    watched(*command)
     accept_and_check(watched)
 
 
@@ -142,6 +147,23 @@ def test_a_search_past_the_cap_is_split_down_to_days(entrez, workspace, monkeypa
         parts = [found for _, found in search.search_days(client, "gout", day(0), day(4))]
     assert sorted(pmid for part in parts for pmid in part.pmids) == list(pmids)
     assert not any("retstart" in request.params for request in entrez.requests)
+
+
+def test_a_night_past_the_cap_is_split_and_loses_no_hit(watched, entrez, workspace, monkeypatch):
+    for module in (search, searching):
+        monkeypatch.setattr(module, "MOST_HITS", 1)
+    entrez.put(CITED, TRIAL)
+    entrez.dates["crdt"][TRIAL.pmid] = day(1)
+    look = run_watches(workspace, today=day(1))
+    assert (look.alerts, list(look.notes)) == (1, [])
+    accept_and_check(watched)
+
+
+def test_a_warning_beside_a_result_is_no_failure(watched, entrez):
+    entrez.put(CITED, TRIAL)
+    entrez.unknown_phrases.add("[tiab]")
+    assert "1 alert" in watched("nightly").out
+    accept_and_check(watched)
 
 
 def test_a_single_day_past_the_cap_is_told(watched, entrez, monkeypatch):
