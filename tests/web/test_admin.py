@@ -79,19 +79,20 @@ def test_a_model_is_promoted_regrades_on_the_queue_and_is_rolled_back_once(cli, 
     studies, labels = teachable(30)
     cli.store(*studies)
     cli("labels", "import", write("taught.txt", labels))
-    cli("train", "sort-rules", "--name", "mine", "--offline")
+    for _ in ("mine", "mine@2"):
+        cli("train", "sort-rules", "--name", "mine", "--offline")
     page, stale = signed_in("admin"), signed_in("admin")
     page.goto("/admin/models")
     check(page)
-    page.get_by_role("link", name="starter@1").click()
+    page.get_by_role("link", name="starter").click()
     accuracy = cli.rows("models", "show", "starter")[0]["metrics"]["accuracy"]
     expect(page.locator(".figures dd").first).to_have_text(f"{accuracy:.1%}")
     expect(page.get_by_role("img", name="Calibration")).to_be_visible()
     check(page)
 
     page.go_back()
-    press(page, "Promote mine@1")
-    expect(page.get_by_role("heading", name="mine@1 is active")).to_be_visible()
+    page.get_by_role("button", name="Promote mine", exact=True).click()
+    expect(page.get_by_role("heading", name="mine is active")).to_be_visible()
     page.get_by_label("Use only stored records").check()
     press(page, "Regrade")
     page.wait_for_url("**/jobs/1")
@@ -100,14 +101,14 @@ def test_a_model_is_promoted_regrades_on_the_queue_and_is_rolled_back_once(cli, 
     expect(page.get_by_text("has not begun")).to_be_visible()
     service.worker()
     until(lambda: cli.rows("jobs", "show", 1)[0]["status"] == "done")
-    assert {result["model"] for result in cli.rows("results", 1)} == {"mine@1"}
+    assert {result["model"] for result in cli.rows("results", 1)} == {"mine"}
 
     stale.goto("/admin/models")
     page.goto("/admin/models")
     press(page, "Go back")
-    expect(page.get_by_role("heading", name="starter@1 is active")).to_be_visible()
+    expect(page.get_by_role("heading", name="starter is active")).to_be_visible()
     press(stale, "Go back")
-    expect(stale.get_by_text("Meanwhile starter@1 became the active model")).to_be_visible()
+    expect(stale.get_by_text("Meanwhile starter became the active model")).to_be_visible()
 
     page.goto("/admin/service")
     expect(page.get_by_role("row", name="evgrade-")).to_contain_text("Ready")

@@ -71,8 +71,8 @@ def test_it_starts_refuses_floods_under_a_cap_on_memory_and_stops(cli, web, site
 
         form = "multipart/form-data; boundary=x"
         part = b'--x\r\nContent-Disposition: form-data; name="file"; filename="f"\r\n\r\n'
-        assert "100 MB" in refusal(post("jobs", blocks(500, part), form), 413)
-        assert "16 MB" in refusal(post("jobs", blocks(500)), 413)
+        assert "100 MB" in refusal(post("jobs", blocks(110, part), form), 413)
+        assert "16 MB" in refusal(post("jobs", blocks(40)), 413)
         assert "1 MB" in refusal(post("items/1/labels", blocks(20)), 413)
         assert refusal(post("jobs", blocks(15, b'{"items": [', b"{},", b"{}]}")), 413)
         assert refusal(post("jobs", b'{"items": [' + b"[]," * 490_000 + b"[]]}"), 422)

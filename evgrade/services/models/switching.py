@@ -2,15 +2,22 @@
 
 from sqlalchemy import Connection
 
-from evgrade.domain.errors import Conflict
+from evgrade.domain.errors import Conflict, NotFound
 from evgrade.domain.models import Model
 from evgrade.services.models import library
 from evgrade.store.models import library as stored
 
 
-def switch(connection: Connection, to: str | None, *, seen_active: int) -> Model:
-    """Promotes `to`, or without it rolls back."""
+def switch(connection: Connection, to: int | None, *, seen_active: int) -> Model:
+    """Promotes the model with the id `to`, or without it rolls back."""
     stored.lock(connection)
     if (active := library.active(connection)).id != seen_active:
         raise Conflict(f"Meanwhile {active.name} became the active model. Nothing was changed.")
-    return library.promote(connection, to) if to else library.roll_back(connection)
+    if to is None:
+        return library.roll_back(connection)
+    # Not by name: that of a first version also means the latest.
+    for model in stored.newest_first(connection):
+        if model.id == to:
+            stored.activate(connection, model.id, "promoted by hand")
+            return model
+    raise NotFound(f"There is no model {to}. Old candidates are deleted.")

@@ -41,9 +41,9 @@ def model_page(request: Request, _: Admin, connection: Tx, model_id: Id) -> Resp
     raise NotFound(f"There is no model {model_id}. Old candidates are deleted.")
 
 
-@router.post("/promote")
-def promote(_: Admin, connection: Tx, name: Typed, active: SeenActive) -> Response:
-    return _switched(switching.switch(connection, name, seen_active=active).name)
+@router.post("/{model_id}/promote")
+def promote(_: Admin, connection: Tx, model_id: Id, active: SeenActive) -> Response:
+    return _switched(switching.switch(connection, model_id, seen_active=active).name)
 
 
 @router.post("/rollback")
