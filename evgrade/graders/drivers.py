@@ -59,6 +59,6 @@ def departures(grading: Grading, rules_grades: Array) -> dict[int, Departure]:
     counts = np.minimum(np.maximum(needed, weighty), (pushes > 0).sum(axis=1)) * suffice
     rows = (each.tolist() for each in (items, given, ranked, counts, barred[items]))
     return {
-        item: Departure(GRADES[grade], [texts[factor] for factor in factors[:count]], floored)
+        item: Departure(GRADES[grade], [texts[at] for at in sorted(factors[:count])], floored)
         for item, grade, factors, count, floored in zip(*rows, strict=True)
     }

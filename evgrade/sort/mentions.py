@@ -10,7 +10,7 @@ from evgrade.domain.findings import (
     QuestionType,
     ReviewedDesign,
 )
-from evgrade.sort.levels import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, shortfalls
+from evgrade.sort.levels import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, Shortfall, shortfalls
 
 _DESIGNS = {
     Design.SYSTEMATIC_REVIEW: "systematic review",
@@ -58,6 +58,23 @@ _SUPPOSED = {
     ("attrition", "not_met"): "lost 20% or more to follow-up",
 }
 
+# The finding that a shortfall rests on, where the appraiser can be unsure of it.
+_GROUNDS = {
+    Shortfall.DISEASE_ORIENTED: "outcome_type",
+    Shortfall.NO_STUDIES: "study_count",
+    Shortfall.NOT_CLINICAL: "design",
+    Shortfall.CASE_SERIES: "design",
+    Shortfall.CASE_CONTROL: "design",
+    Shortfall.NOT_RANDOMISED: "design",
+    Shortfall.NOT_COHORT: "design",
+    Shortfall.CONFLICTING: "heterogeneity",
+    Shortfall.WEAK_STUDIES: "review_quality",
+    Shortfall.SINGLE_STUDY: "study_count",
+    Shortfall.NOT_ONLY_TRIALS: "reviewed_design",
+    Shortfall.SMALL: "sample_size",
+    Shortfall.HIGH_ATTRITION: "attrition",
+}
+
 
 class Mention(NamedTuple):
     name: str  # "Smith 2004", or "PMID 123 from 2004"
@@ -70,8 +87,7 @@ def mention(study: Appraisal, author_year: str | None) -> Mention:
     """An unsure design or outcome is said to be so, and an unsure number is left out."""
     name = author_year or f"PMID {study.pmid}" + (f" from {study.year}" if study.year else "")
     facts = ", ".join(filter(None, (_design(study), _size(study), _corrections(study))))
-    found = () if study.support.get("level") == BY_PERSON else shortfalls(study)
-    return Mention(name, facts, _outcomes(study), tuple(map(str, found)))
+    return Mention(name, facts, _outcomes(study), _shortfalls(study))
 
 
 def supposing(finding: str, value: Any) -> str:
@@ -83,6 +99,16 @@ def supposing(finding: str, value: Any) -> str:
         return f"has {value:,} participants"
     words = "not stated" if value is None else str(value).replace("_", " ")
     return _SUPPOSED.get((finding, value), f"has {words} as its {finding.replace('_', ' ')}")
+
+
+def _shortfalls(study: Appraisal) -> tuple[str, ...]:
+    """The sure ones come first."""
+    if study.support.get("level") == BY_PERSON:
+        return ()
+    found = shortfalls(study)
+    unsure = [each for each in found if _GROUNDS.get(each) in study.unsure]
+    sure = [str(each) for each in found if each not in unsure]
+    return (*sure, *(f"apparently {each}" for each in unsure))
 
 
 def _design(study: Appraisal) -> str:

@@ -7,14 +7,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evgrade.domain.findings import Design
+from evgrade.domain.findings import Design, Heterogeneity
 from evgrade.sort.mentions import Mention, supposing
-from evgrade.sort.rules import Verdict
+from evgrade.sort.rules import Verdict, speakers_of
 from evgrade.wording import counted
 
 _MOST_NAMED = 3
 _MOST_SHORTFALLS = 2
 _COULD_RAISE_C = "A trial or cohort study with patient-oriented outcomes could raise it."
+_STRONGEST_DESIGNS = {Design.SYSTEMATIC_REVIEW: "a systematic review", Design.RCT: "an RCT"}
 _NOT_COUNTED = {
     "same trial": ("further report", " of the same trial"),
     "same review": ("further report", " of the same review"),
@@ -58,7 +59,7 @@ def explain(
         sentences = [f"Rests on {evidence}. Earns A: {why}."]
     else:
         sentences = [f"Rests on {evidence}. Held at {verdict.grade}: {why}."]
-        if verdict.grade == "C":
+        if verdict.grade == "C" and not verdict.is_by_people:
             sentences.append(_COULD_RAISE_C)
     if alternative:
         pmid, finding, value, grade = alternative
@@ -107,7 +108,7 @@ def _why(verdict: Verdict, deciding: Sequence[Mention]) -> str:
         return f"level 2 evidence at best ({found})" if found else "level 2 evidence at best"
     best, *others = verdict.deciding
     if verdict.consistency == "inconsistent":
-        return "level 1 evidence, but its findings conflict"
+        return f"level 1 evidence, but its findings conflict ({_conflict(verdict, deciding)})"
     if others:
         agreeing = len({study.direction for study in verdict.deciding}) == 1 and best.direction
         return "level 1 studies whose findings agree" if agreeing else "several level 1 studies"
@@ -118,6 +119,20 @@ def _why(verdict: Verdict, deciding: Sequence[Mention]) -> str:
     if best.validated_rule:
         return "a validated decision rule"
     return "a level 1 trial that is enough on its own"
+
+
+def _conflict(verdict: Verdict, deciding: Sequence[Mention]) -> str:
+    """A study for each side, so that a reader can check the conflict."""
+    names = {study.pmid: each.name for study, each in zip(verdict.deciding, deciding, strict=True)}
+    sides: dict[str, str] = {}
+    for study in sorted(speakers_of(verdict.deciding), key=lambda s: "direction" in s.unsure):
+        if study.heterogeneity == Heterogeneity.INCONSISTENT:
+            return f"within {names[study.pmid]}"
+        if study.direction:
+            hedge = "apparently " if "direction" in study.unsure else ""
+            side = f"{hedge}{study.direction.replace('_', ' ')} in {names[study.pmid]}"
+            sides.setdefault(study.direction, side)
+    return "; ".join(sides.values())
 
 
 def _shortfalls(deciding: Sequence[Mention]) -> str:
@@ -150,7 +165,7 @@ def _departure(departure: Departure, rules_grade: str) -> str:
 def _remarks(verdict: Verdict, mentions: Mapping[int, Mention]) -> Iterator[str]:
     """What else a reader of the citations should know."""
     if weaker := len(verdict.counted) - len(verdict.deciding):
-        yield f"Also cited: {weaker:,} of a lower level."
+        yield f"Also cited: {weaker:,} of a lower level{_passed_over(verdict, mentions)}."
     if verdict.set_aside:
         for start, (noun, of_what) in _NOT_COUNTED.items():
             if count := sum(cause.startswith(start) for cause in verdict.set_aside.values()):
@@ -161,3 +176,15 @@ def _remarks(verdict: Verdict, mentions: Mapping[int, Mention]) -> Iterator[str]
         elif study.updated_by:
             newest = max(study.updated_by)
             yield f"{mentions[study.pmid].name} has since been updated by PMID {newest}."
+
+
+def _passed_over(verdict: Verdict, mentions: Mapping[int, Mention]) -> str:
+    """A reader expects a stronger design to decide, and the model weighs it though it does not."""
+    for design, words in _STRONGEST_DESIGNS.items():
+        if verdict.deciding[0].design == design:
+            break
+        for study in verdict.counted[len(verdict.deciding) :]:
+            if study.design == design:
+                cause, *_ = mentions[study.pmid].shortfalls or ("level set by a person",)
+                return f", including {words} ({cause})"
+    return ""

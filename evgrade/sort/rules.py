@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from evgrade.domain.findings import DIRECTIONS, Appraisal, Design
+from evgrade.domain.findings import BY_PERSON, DIRECTIONS, Appraisal, Design
 from evgrade.sort.levels import LARGE_TRIAL
 
 AGREEING_SHARE = 0.75
@@ -26,9 +26,15 @@ class Verdict(NamedTuple):
     deciding: tuple[Appraisal, ...]  # the counted studies of the best level, the best first
     counted: tuple[Appraisal, ...]  # all that are usable and not set aside
     level_counts: tuple[int, int, int]
-    set_aside: Mapping[
-        int, str
-    ]  # by PMID: "same trial as 12", "same review as 34", "updated by 56"
+    set_aside: Mapping[int, str]  # by PMID: "same trial as 12", "updated by 56"
+
+    @property
+    def is_by_people(self) -> bool:
+        """Whether a person set the level of every deciding study."""
+        for study in self.deciding:
+            if study.support.get("level") != BY_PERSON:
+                return False
+        return bool(self.deciding)
 
 
 def assess(appraisals: Iterable[Appraisal], single_trial: str = "if-large") -> Verdict:
@@ -65,10 +71,10 @@ def _grade(deciding: Sequence[Appraisal], consistency: str, earns_a: SingleTrial
 
 
 def consistency_of(studies: Sequence[Appraisal]) -> str:
-    """Whether findings agree. Reviews speak for the trials, which they may well include."""
+    """Whether findings agree."""
     if len(studies) == 1:
         return studies[0].heterogeneity or "unknown"
-    speakers = [study for study in studies if study.design == "systematic_review"] or studies
+    speakers = speakers_of(studies)
     reported = [study.heterogeneity for study in speakers]
     directions = [study.direction for study in speakers if study.direction]
     if reported.count("inconsistent") > (1 - AGREEING_SHARE) * len(speakers):
@@ -77,6 +83,11 @@ def consistency_of(studies: Sequence[Appraisal]) -> str:
         agreeing = max(map(directions.count, DIRECTIONS))
         return "consistent" if agreeing >= AGREEING_SHARE * len(directions) else "inconsistent"
     return "consistent" if reported == ["consistent"] else "unknown"
+
+
+def speakers_of(studies: Sequence[Appraisal]) -> Sequence[Appraisal]:
+    """Reviews speak for the trials, which they may well include."""
+    return [study for study in studies if study.design == "systematic_review"] or studies
 
 
 def _best_first(study: Appraisal) -> tuple[int | None, int, int, int]:

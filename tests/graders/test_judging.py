@@ -48,6 +48,32 @@ def test_the_floor_bars_an_a_that_the_model_would_give(grader):
         assert found.probabilities[0] == pytest.approx(found.probabilities[1], abs=0.003)
 
 
+@pytest.mark.parametrize(
+    ("design", "level", "grade"),
+    [
+        ("rct", 3, "C"),
+        ("systematic_review", 3, "C"),
+        ("systematic_review", 2, "B"),
+        ("systematic_review", 1, "A"),
+    ],
+)
+def test_the_rules_grade_stands_on_levels_that_people_set(grader, design, level, grade):
+    found = judged(grader, study(0, design, sample_size=5000).corrected({"level": level}))
+    assert found.grade == grade == "ABC"[np.argmax(found.probabilities)]
+    assert "level set by a person" in found.reason
+    assert "The model" not in found.reason
+    assert "could raise it" not in found.reason
+
+
+def test_a_level_that_a_person_set_binds_only_if_all_deciding_studies_have_one():
+    review = study(0, "systematic_review", meta_analysis=True, cochrane=True, **SURROGATE)
+    lowered = study(1).corrected({"level": 3})
+    assert judged(STARTER, review, lowered).reason.startswith("The model gives B")
+    found = judged(STARTER, review.corrected({"level": 3}), lowered)
+    assert found.grade == "C"
+    assert effect(found, factors.SET_LEVEL.text) < 0
+
+
 @given(bodies)
 def test_any_body_gets_its_likeliest_grade_a_driver_and_no_a_on_level_3(grader, studies):
     found = judged(grader, *studies)

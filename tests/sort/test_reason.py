@@ -71,6 +71,29 @@ def test_unsure_findings_are_hedged_or_left_out():
     assert found.endswith("If Aro 2001 has only disease-oriented outcomes, the grade is C.")
 
 
+def test_a_shortfall_that_rests_on_an_unsure_finding_is_hedged_and_comes_last():
+    found = reason(study(sample_size=40, attrition="not_met", unsure={"sample_size": 140}))
+    assert "(high loss to follow-up; apparently small sample)" in found
+
+
+def test_a_conflict_is_named_so_that_it_can_be_checked():
+    unsure = {"direction": "no_difference", "unsure": {"direction": "benefit"}}
+    assert "conflict (benefit in Aro 2001; apparently no difference in Bel 2002)" in reason(
+        study(0), study(1, **unsure)
+    )
+    assert "conflict (benefit in Aro 2001; no difference in Cor 2003)" in reason(
+        study(0), study(1, **unsure), study(2, direction="no_difference")
+    )
+
+
+def test_the_reason_says_why_a_stronger_design_does_not_decide():
+    review = study(1, "systematic_review", outcome_type="disease_oriented")
+    assert reason(study(0), review).endswith(
+        "1 of a lower level, including a systematic review (only disease-oriented outcomes)."
+    )
+    assert "including" not in reason(study(0), study(1, sample_size=40))
+
+
 def test_a_correction_shows_as_a_persons():
     corrected = with_level(study().corrected({"sample_size": 40}))
     assert "40 participants, sample size set by a person" in reason(corrected)

@@ -8,8 +8,8 @@ import numpy as np
 
 from evgrade.graders.base import Case, Grader, Grading, Study
 from evgrade.graders.registry import load_grader
-from evgrade.graders.stack.factors import BASE_MODEL, FACTORS, FLOOR, TEXTS
-from evgrade.graders.stack.floor import floored
+from evgrade.graders.stack.factors import BASE_MODEL, FACTORS, TEXTS
+from evgrade.graders.stack.floor import BOUNDS, floored
 from evgrade.graders.stack.grader import SCORES, StackGrader
 from evgrade.learning.calibration import Array, Calibration
 from evgrade.learning.model_files import read_model, write_model
@@ -24,11 +24,11 @@ _TO_SCORES = np.array([[0.5, -0.5], [0, 1], [-0.5, -0.5]])
 def base_scores(base: Grading) -> Array:
     """The base's answer as a strength and a middle score, from which it can be rebuilt exactly.
 
-    Its floor is taken back, since the adapted grader applies its own.
+    Its bounds are taken back, since the adapted grader applies its own.
     """
     logits = np.log(base.probabilities.clip(1e-6))
     if base.effects and base.effects.texts == TEXTS:
-        logits -= base.effects.logits[:, FACTORS.index(FLOOR)]
+        logits -= base.effects.logits[:, BOUNDS].sum(axis=1)
     a, b, c = logits.T
     return np.column_stack([(a - c) / 2, b - (a + c) / 2])
 
@@ -38,7 +38,7 @@ def _base_effects(base: Grading) -> Array:
     shares = np.zeros((len(base.grades), len(FACTORS), SCORES))
     if base.effects and base.effects.texts == TEXTS:
         shares[:] = base.effects.logits @ _TO_SCORES
-        shares[:, FACTORS.index(FLOOR)] = 0
+        shares[:, BOUNDS] = 0
     else:
         shares[:, FACTORS.index(BASE_MODEL)] = base_scores(base)
     return shares

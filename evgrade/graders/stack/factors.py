@@ -90,7 +90,8 @@ FINDINGS = (
 WORDING = Factor("the abstracts' overall wording (no nameable finding)")
 BASE_MODEL = Factor("the base model's own score (no nameable finding)")
 FLOOR = Factor("SORT's floor: no A on level 3 evidence alone", is_finding=False)
-FACTORS = (*FINDINGS, WORDING, BASE_MODEL, FLOOR)
+SET_LEVEL = Factor("the level that a person set", is_finding=False)
+FACTORS = (*FINDINGS, WORDING, BASE_MODEL, FLOOR, SET_LEVEL)
 TEXTS = tuple(factor.text for factor in FACTORS)
 
 
