@@ -10,7 +10,7 @@ from evgrade.services.faults import DatabaseReplaced
 from evgrade.store.operations import restoring
 from tests.released import stored
 from tests.support.commands import write
-from tests.support.evidence import FIRST, evidence_file, outcomes, records
+from tests.support.evidence import FIRST, evidence_file, outcomes, records, teachable
 from tests.support.processes import until
 from tests.support.records import invented
 
@@ -72,18 +72,24 @@ def test_a_backup_taken_during_a_job_restores_into_a_new_home_and_over_an_old_on
 
 
 def test_a_running_worker_uses_nothing_from_before_a_restore(cli, service):
-    def grade_by_worker(record):
-        cli.store(record)
-        evgrade.wait(job := evgrade.submit([record.pmid], offline=True), timeout=90)
-        return outcomes(evgrade.results(job)), cli.sql("SELECT revision_id FROM publications")
+    def grade_by_worker(model):
+        evgrade.wait(job := evgrade.submit([FIRST], model=model, offline=True), timeout=90)
+        ids = cli.sql(f"SELECT revision_id, model_id FROM publications, jobs WHERE pmid = {FIRST}")
+        return outcomes(evgrade.results(job)), ids
 
+    cli("models", "promote", "starter")
     cli("db", "backup", "empty.dump")
     service.worker("--concurrency", 1)
-    before, ids = grade_by_worker(invented(FIRST, "case_report"))
+    cli.store(invented(FIRST, "systematic_review"))
+    before, ids = grade_by_worker("sort-rules")
     cli("db", "restore", "empty.dump", "--yes")
-    after, ids_again = grade_by_worker(invented(FIRST, "systematic_review"))
+    cited, labels = teachable(30)
+    cli.store(*cited)
+    cli("labels", "import", write("labels.txt", labels))
+    cli("train", "sort-rules", "--name", "mine", "--offline")
+    after, ids_again = grade_by_worker("mine")
     assert ids == ids_again
-    assert after == outcomes(cli.rows("grade", FIRST, "--offline")) != before
+    assert after == outcomes(cli.rows("grade", FIRST, "--model", "mine", "--offline")) != before
 
 
 def test_work_that_began_before_a_restore_cannot_go_on(cli, changed, workspace):
