@@ -12,16 +12,17 @@ from benchmarks.installations import PEERS, Installation
 from benchmarks.timing import Measured, announce
 
 Row = tuple[str, str, str, str, str]  # work, ours, theirs, ratio, target
-ITEMS = 100_000
 _RUNS = 3
 
 
 class Bench:
     """Each part is made when a row first needs it. `cleanup` stops the databases."""
 
-    def __init__(self, folder: Path, corpus: Path, cleanup: ExitStack) -> None:
-        self.folder, self.corpus, self._cleanup = folder, corpus, cleanup
-        self.records = next(PEERS.glob("lib/*/site-packages/data/pubmed21n1298.xml.gz"))
+    def __init__(
+        self, folder: Path, corpus: Path, cleanup: ExitStack, size: int, records: Path | None
+    ) -> None:
+        self.folder, self.corpus, self.size, self._cleanup = folder, corpus, size, cleanup
+        self.records = records or next(PEERS.glob("lib/*/site-packages/data/pubmed21n1298.xml.gz"))
         self.ours = self._started(installations.checkout(folder))
         self._jobs = 0
 
@@ -49,13 +50,13 @@ class Bench:
     def graded(self) -> tuple[Measured, Measured]:
         """The median runs of ours and of the release, which take turns."""
         both = self.ours, self.release
-        runs = [[self.grade(each, ITEMS) for each in both] for _ in range(_RUNS)]
+        runs = [[self.grade(each, self.size) for each in both] for _ in range(_RUNS)]
         ours, released = (sorted(each)[_RUNS // 2] for each in zip(*runs, strict=True))
         return ours, released
 
     @cached_property
     def graded_tenfold(self) -> Measured:
-        return self.grade(self.ours, 10 * ITEMS)
+        return self.grade(self.ours, 10 * self.size)
 
     def grade(self, installation: Installation, count: int) -> Measured:
         items, out = self.items(count), self.folder / "results.jsonl"

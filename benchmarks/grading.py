@@ -6,13 +6,13 @@ import statistics
 import subprocess
 import time
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from benchmarks.bench import ITEMS, Bench, Row, cost, verdict
+from benchmarks.bench import Bench, Row, cost, verdict
 from benchmarks.installations import Installation
 from benchmarks.timing import EVGRADE, announce, busy_seconds
 
-_MIXED_ITEMS = 13 * ITEMS
+_JOBS_IN_THE_MIX = 13
 _RUNS = 3
 
 
@@ -27,7 +27,7 @@ class Served(NamedTuple):
 
 def in_foreground(bench: Bench) -> Iterator[Row]:
     ours, released = bench.graded
-    work, ratio = f"Grade {ITEMS:,} items", released.seconds / ours.seconds
+    work, ratio = f"Grade {bench.size:,} items", released.seconds / ours.seconds
     yield (
         work,
         f"{cost(ours)}, {ours.cores:.1f} cores",
@@ -36,8 +36,8 @@ def in_foreground(bench: Bench) -> Iterator[Row]:
         verdict("≥ 1.5×, under 1 GB", ratio >= 1.5 and ours.megabytes < 1024),
     )
     announce("Training and timing the plain SVM")
-    peer, found = bench.ours.step("plain_svm", bench.corpus, bench.records, bench.items(ITEMS))
-    rate = ITEMS / ours.seconds
+    peer, found = bench.ours.step("plain_svm", bench.corpus, bench.records, bench.items(bench.size))
+    rate = bench.size / ours.seconds
     yield (
         work,
         f"{rate:,.0f} items/s",
@@ -51,9 +51,9 @@ def tenfold(bench: Bench) -> Iterator[Row]:
     small, large = bench.graded[0], bench.graded_tenfold
     ratio = large.seconds / small.seconds
     yield (
-        f"Grade {10 * ITEMS:,} items",
+        f"Grade {10 * bench.size:,} items",
         cost(large),
-        f"{ITEMS:,} items: {cost(small)}",
+        f"{bench.size:,} items: {cost(small)}",
         f"{ratio:.1f}× the time",
         verdict("≤ 12×, flat memory", ratio <= 12 and large.megabytes < 1.25 * small.megabytes),
     )
@@ -61,7 +61,7 @@ def tenfold(bench: Bench) -> Iterator[Row]:
 
 def grade_mix(bench: Bench) -> Iterator[Row]:
     both = bench.ours, bench.release
-    size = max(_MIXED_ITEMS, *(each.count("items") for each in both))
+    size = max(_JOBS_IN_THE_MIX * bench.size, *(each.count("items") for each in both))
     for each in both:
         if lacking := size - each.count("items"):
             bench.grade(each, lacking)
@@ -83,7 +83,7 @@ def workers(bench: Bench) -> Iterator[Row]:
     for name, other, least in (("the release's", released, 1.8), ("our", one, 1)):
         ratio = other.seconds / two.seconds
         yield (
-            f"{ITEMS:,} items on two workers",
+            f"{bench.size:,} items on two workers",
             str(two),
             f"{name} one: {other}",
             f"{ratio:.2f}×",
@@ -101,9 +101,11 @@ def _seconds_for_mix(installation: Installation, items: int) -> float:
 
 def _through_celery(bench: Bench, installation: Installation, processes: int) -> Served:
     """From the job's being queued to its last result, on a worker that has just started."""
-    items = bench.items(ITEMS)
-    announce(f"Grading {ITEMS:,} items with {installation.name}, at a concurrency of {processes}")
-    quietly = {"env": installation.environment, "stderr": subprocess.DEVNULL}
+    items = bench.items(bench.size)
+    announce(
+        f"Grading {bench.size:,} items with {installation.name}, at a concurrency of {processes}"
+    )
+    quietly: dict[str, Any] = {"env": installation.environment, "stderr": subprocess.DEVNULL}
     service = subprocess.Popen(
         [*EVGRADE, "serve", "--concurrency", str(processes)], stdout=subprocess.DEVNULL, **quietly
     )

@@ -29,6 +29,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join([*ROWS, *NOTES])}")
     parser.add_argument("--corpus", type=Path, default=Path("../shared/data/sort"))
+    parser.add_argument("--items", type=int, default=100_000, help="fewer, for a quick trial")
+    parser.add_argument("--records", type=Path, help="a PubMed XML file to use in place of NLM's")
     arguments = parser.parse_args()
     parts = arguments.parts or [*ROWS, *NOTES]
     if unknown := set(parts) - {*ROWS, *NOTES}:
@@ -41,7 +43,8 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
         Path(folder).chmod(0o711)  # under root, PostgreSQL runs as another account
-        _report(Bench(Path(folder), arguments.corpus, cleanup), parts)
+        bench = Bench(Path(folder), arguments.corpus, cleanup, arguments.items, arguments.records)
+        _report(bench, parts)
 
 
 def _report(bench: Bench, parts: list[str]) -> None:

@@ -8,25 +8,44 @@ from typing import Any
 from benchmarks.bench import Bench
 from benchmarks.timing import measure
 
-_ALL_OF_PUBMED = 40_000_000
+_ALL_OF_PUBMED, _MANY_ITEMS = 40_000_000, 100_000_000
+# What is stored, how many there could be, and its tables, of which the first has a row for each.
+_STORED = {
+    "A record": (_ALL_OF_PUBMED, "publications", "publication_revisions", "publication_details"),
+    "Its appraisal": (_ALL_OF_PUBMED, "analyses", "feature_vectors"),
+    "An item": (_MANY_ITEMS, "items", "item_revisions", "item_states"),
+    "Each grading of it": (_MANY_ITEMS, "predictions", "job_items"),
+}
 
 
 def database(bench: Bench) -> Iterator[str]:
     _ = bench.graded_tenfold
-    lookup = _plan(bench, "SELECT * FROM reporting.current_grades WHERE item_id = 'item-765432'")
+    where = f"item_id = 'item-{7 * bench.size}'"
+    lookup = _plan(bench, f"SELECT * FROM reporting.current_grades WHERE {where}")
     scanned = _scanned(lookup["Plan"]) & {"items", "predictions", "job_items", "item_revisions"}
     how = f"SCANNING {', '.join(sorted(scanned))}" if scanned else "by index"
     yield f"One item in reporting.current_grades: {lookup['Execution Time']:.2f} ms, {how}"
-    record = _bytes_each(bench, "publications", "publication_revisions", "publication_details")
-    analysis = _bytes_each(bench, "analyses", "feature_vectors")
-    yield f"A publication: {record:,.0f} bytes, and {analysis:,.0f} more once appraised"
+    yield from _sizes(bench)
+
+
+def _sizes(bench: Bench) -> Iterator[str]:
+    """With indexes, and with the dead rows that autovacuum has left."""
+    query = """SELECT relname, pg_total_relation_size(relid) AS total,
+        pg_indexes_size(relid) AS indexes FROM pg_stat_user_tables"""
+    tables = {row["relname"]: row for row in bench.ours.sql(query)}
+    for name, (many, *its) in _STORED.items():
+        count, own = bench.ours.count(its[0]), [tables.pop(table) for table in its]
+        total, indexes = (sum(row[part] for row in own) / count for part in ("total", "indexes"))
+        each = ", ".join(f"{row['relname']} {row['total'] / count:,.0f}" for row in own)
+        yield (
+            f"{name}, measured on {count:,}: {total:,.0f} bytes ({each}), {indexes:,.0f} of them "
+            f"in indexes. {many:,} would take {total * many / 1e9:,.0f} GB"
+        )
+    largest = max(tables.values(), key=lambda row: row["total"])
     yield (
-        f"All of PubMed: {record * _ALL_OF_PUBMED / 1e9:.0f} GB, "
-        f"and {analysis * _ALL_OF_PUBMED / 1e9:.0f} GB more if all were appraised"
+        f"All other tables: {sum(row['total'] for row in tables.values()) / 1e6:,.1f} MB, "
+        f"of which {largest['relname']} has {largest['total'] / 1e6:,.1f}"
     )
-    prediction = _bytes_each(bench, "predictions", "job_items")
-    item = _bytes_each(bench, "items", "item_revisions", "item_states")
-    yield f"A prediction: {prediction:,.0f} bytes with its job's input; an item: {item:,.0f}"
 
 
 def limits(bench: Bench) -> Iterator[str]:
@@ -66,8 +85,3 @@ def _plan(bench: Bench, query: str) -> dict[str, Any]:
 def _scanned(node: dict[str, Any]) -> set[str]:
     own = {node["Relation Name"]} if node["Node Type"] == "Seq Scan" else set()
     return own.union(*map(_scanned, node.get("Plans", ())))
-
-
-def _bytes_each(bench: Bench, counted: str, *beside: str) -> float:
-    size = " + ".join(f"pg_total_relation_size('{table}')" for table in (counted, *beside))
-    return bench.ours.sql(f"SELECT {size} AS size")[0]["size"] / bench.ours.count(counted)
