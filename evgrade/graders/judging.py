@@ -152,10 +152,13 @@ def _alternatives(
     """The items that one unsure finding, read the other way, would give another grade."""
     tried, varied = [], []
     for at, (item, case) in enumerate(zip(items, cases, strict=True)):
-        best = case.verdict.best_level
+        could_decide = range(1, (case.verdict.best_level or 0) + 1)
         for place, reading in enumerate(item.readings):
             for variant in reading.variants:
-                if min(reading.appraisal.level, variant.appraisal.level) <= best:
+                if (
+                    reading.appraisal.level in could_decide
+                    or variant.appraisal.level in could_decide
+                ):
                     appraisals = [each.appraisal for each in item.readings]
                     encoded = list(case.encoded)
                     appraisals[place], encoded[place] = variant.appraisal, variant.encoded

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from evgrade.domain.findings import BY_PERSON, DIRECTIONS, Appraisal, Design
+from evgrade.domain.findings import BY_PERSON, DIRECTIONS, Appraisal, Design, Heterogeneity
 from evgrade.sort.levels import LARGE_TRIAL
 
 AGREEING_SHARE = 0.75
@@ -77,7 +77,7 @@ def consistency_of(studies: Sequence[Appraisal]) -> str:
     speakers = speakers_of(studies)
     reported = [study.heterogeneity for study in speakers]
     directions = [study.direction for study in speakers if study.direction]
-    if reported.count("inconsistent") > (1 - AGREEING_SHARE) * len(speakers):
+    if reported.count(Heterogeneity.INCONSISTENT) > (1 - AGREEING_SHARE) * len(speakers):
         return "inconsistent"
     if len(directions) > 1:
         agreeing = max(map(directions.count, DIRECTIONS))

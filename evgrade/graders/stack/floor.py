@@ -28,7 +28,7 @@ def floored(cases: Sequence[Case], probabilities: Array, votes: Array, logits: A
     level_3 = np.array([case.verdict.grade == "C" for case in cases], dtype=bool)
     barred = (grades == 0) & level_3 & ~settled
     grades[barred] = 1 + probabilities[barred, 1:].argmax(axis=1)
-    grades[settled] = [rules_grade(cases[at].verdict) for at in np.flatnonzero(settled)]
+    grades[settled] = [rules_grade(cases[at].verdict) for at in np.flatnonzero(settled).tolist()]
     allowed = with_grade_on_top(grades, probabilities)
     for factor, bound in zip(BOUNDS, (barred, settled), strict=True):
         logits[bound, factor] = np.log(allowed[bound] / probabilities[bound])

@@ -5,7 +5,7 @@ how typical of B the evidence is.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -122,7 +122,8 @@ class Pooling:
         counted = list(map(counted_rows, cases))
         sizes = np.array(list(map(len, counted)))
         starts = sizes.cumsum() - sizes
-        table = np.frombuffer(b"".join(chain.from_iterable(counted))).reshape(sizes.sum(), -1)
+        rows: Iterable[Any] = chain.from_iterable(counted)
+        table = np.frombuffer(b"".join(rows)).reshape(sizes.sum(), -1)
         # In order of PMID, so that sums round alike however the citations were listed.
         order = np.lexsort((table[:, 0], np.repeat(starts, sizes)))
         width = len(self.study_traits)

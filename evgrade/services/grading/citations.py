@@ -85,7 +85,8 @@ class CitedRecords:
         return {
             content_id
             for pmid, (_, content_id, _) in self._known.items()
-            if content_id in appraisals
+            if content_id
+            and content_id in appraisals
             and appraisals[content_id].correction_id != self._correction_ids.get(pmid)
         }
 

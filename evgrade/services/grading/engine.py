@@ -139,8 +139,8 @@ def _weighed(outcomes: list[CitationOutcome], verdict: Verdict) -> list[Citation
     weighed = []
     for each in outcomes:
         if each.status is _USED:
-            if set_aside and each.pmid in set_aside:
-                each = each._replace(warning=joined_warnings(each.warning, set_aside[each.pmid]))
+            if set_aside and (cause := set_aside.get(each.pmid or 0)):
+                each = each._replace(warning=joined_warnings(each.warning, cause))
             elif each.level == level:
                 each = _deciding(each)
         weighed.append(each)

@@ -68,7 +68,8 @@ class _AuthorYears:
             named.clear()
         unnamed = set().union(*(result.citations for result in page)).difference(named)
         names = details.author_years(connection, {outcome.pmid for outcome in unnamed})
-        named.update({each: each._replace(author_year=names.get(each.pmid)) for each in unnamed})
+        for each in unnamed:
+            named[each] = each._replace(author_year=names.get(each.pmid or 0))
         return [
             each._replace(citations=list(map(named.__getitem__, each.citations))) for each in page
         ]

@@ -1,9 +1,9 @@
 """Writing a job's results, and reading them back in input order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import orjson
 from sqlalchemy import Connection
@@ -157,4 +157,4 @@ def load_outcomes(entries: Sequence[Mapping[str, Any]]) -> list[CitationOutcome]
 @lru_cache(maxsize=_REMEMBERED_OUTCOMES)
 def _load_outcome(status: str, deciding: bool = False, **entry: Any) -> CitationOutcome:
     entry |= {"status": _STATUSES[status], "deciding": deciding}
-    return CitationOutcome(*map(entry.get, _STORED))
+    return CitationOutcome(*cast(Iterator[Any], map(entry.get, _STORED)))
