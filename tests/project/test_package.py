@@ -1,8 +1,11 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import httpx
 
 from tests.support.commands import EXAMPLE
 from tests.support.shared import ROOT
@@ -29,7 +32,7 @@ def files_in(folder):
     return {path.relative_to(folder) for path in paths if path.is_file()}
 
 
-def test_the_wheel_holds_everything_and_grades_outside_the_checkout(tmp_path, home):
+def test_the_wheel_holds_everything_and_grades_and_serves_outside_the_checkout(tmp_path, home):
     source, site = tmp_path / "source", tmp_path / "site"
     for name in SOURCES:
         shutil.copytree(ROOT / name, source / name)
@@ -48,6 +51,27 @@ def test_the_wheel_holds_everything_and_grades_outside_the_checkout(tmp_path, ho
     assert where.startswith(str(site))
     graded = python(site / "bin/evgrade", "grade", *EXAMPLE, **outside)
     assert "9 items: 8 graded, 1 ungradable, 0 failed" in graded.stderr
+
+    command = [sys.executable, site / "bin/evgrade", "web", "--port", "0"]
+    environment = os.environ | {"PYTHONPATH": str(site)}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE) as web:
+        try:
+            said = b"".join(web.stderr.readline() for _ in range(3)).decode()
+            browse(*re.findall(r"http://\S+", said))
+        finally:
+            web.kill()
+
+
+def browse(address, setup_link):
+    """Becomes the administrator, and opens the example, with all that its page loads."""
+    options = {"follow_redirects": True, "timeout": 60, "trust_env": False}
+    with httpx.Client(base_url=address, headers={"Origin": address}, **options) as client:
+        password = "a long invented phrase"
+        client.post(setup_link, data={"name": "Robin", "password": password, "again": password})
+        page = client.post("/submit/example").text
+        assert "Check what was read" in page
+        assets = re.findall(r'<(?:link|script)[^>]* (?:href|src)="(.*?)"', page)
+        assert {client.get(asset).status_code for asset in assets} == {200}
 
 
 def test_the_packaged_models_stay_under_15_mb():
