@@ -42,6 +42,7 @@ KINDS = {
     500: ("internal", "Something went wrong"),
     503: ("unavailable", "evgrade is not available"),
 }
+_STATUSES = {NotFound: 404, Conflict: 409}
 _STOCK_WORDS = {
     404: "There is nothing at this address.",
     405: "This address does not take that method.",
@@ -69,11 +70,10 @@ def failure_of(request: Request, error: Exception) -> Failure:
         case TooManyAttempts():
             return Failure(429, str(error), {"Retry-After": str(error.seconds)})
         case InputError():
-            status = {NotFound: 404, Conflict: 409}
-            found_status = next((s for kind, s in status.items() if isinstance(error, kind)), 422)
+            status = next((s for kind, s in _STATUSES.items() if isinstance(error, kind)), 422)
             places = error.faults if isinstance(error, FaultyFile) else ()
             faults = [(place, cause) for place, cause in places if place]
-            return Failure(found_status, error.notice.worded(ADVICE), None, faults)
+            return Failure(status, error.notice.worded(ADVICE), None, faults)
         case ClientDisconnect():
             return Failure(400, "The request was cut off.")
     plain = explained(error, workspace_of(request).settings.home)

@@ -33,7 +33,10 @@ from evgrade.web.safety import limits
 
 router = api_router("Jobs")
 Shape = TypeVar("Shape", bound=BaseModel)
-_BODIES = {"application/json": JobOfItems, "multipart/form-data": JobOfFile}
+_BODIES: dict[str, type[BaseModel]] = {
+    "application/json": JobOfItems,
+    "multipart/form-data": JobOfFile,
+}
 _KEY = "Any text of yours. The same request under the same key gives the first job again."
 
 
@@ -171,6 +174,6 @@ def _digest(value: Any) -> bytes:
 
 
 def _file_digest(upload: UploadFile) -> str:
-    digest = hashlib.file_digest(upload.file, "sha256")  # type: ignore[arg-type]
+    digest = hashlib.file_digest(upload.file, "sha256")  # type: ignore[call-overload]
     upload.file.seek(0)
     return digest.hexdigest()
