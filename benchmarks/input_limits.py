@@ -1,4 +1,4 @@
-"""Try the limits of manuscripts and exports: `python -m benchmarks.input_limits [WORD...]`.
+"""Try the limits of files and requests: `python -m benchmarks.input_limits [WORD...]`.
 
 Each file is read in a process of its own, with 1 GB of memory and 20 s of processor time. Those
 past a limit must be refused. Those just within one, in its costliest shape, must come to an end.
@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.timing import measure
@@ -149,8 +149,8 @@ WITHIN: dict[str, Maker] = {
 }
 
 
-def trials(words: Iterable[str] = ()) -> Iterator[str]:
-    yield "| File | Limit | Outcome | Processor time | Memory |\n|---|---|---|---|---|"
+def trials(words: Sequence[str] = ()) -> Iterator[str]:
+    yield "| Input | Limit | Outcome | Processor time | Memory |\n|---|---|---|---|---|"
     module = (sys.executable, "-m", __spec__.name)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "file")
@@ -162,6 +162,9 @@ def trials(words: Iterable[str] = ()) -> Iterator[str]:
                 if tried.code or (side == "past" and not outcome.startswith("refused")):
                     outcome = f"FAILED ({tried.code}) {outcome} {tried.err.strip()[-200:]}"
                 yield f"| {name} | {side} | {outcome} | {seconds} s | {tried.megabytes:.0f} MB |"
+    from benchmarks import request_limits  # last, since a child's peak starts at its parent's
+
+    yield from request_limits.trials(words)
 
 
 def _make(side: str, name: str, path: Path) -> None:
