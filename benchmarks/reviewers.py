@@ -7,15 +7,11 @@ decisions that the API acknowledged are compared with those that are stored.
 
 import argparse
 import random
-import re
 import statistics
-import subprocess
-import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
@@ -23,14 +19,13 @@ from threading import Event
 import httpx
 
 from benchmarks.bench import verdict
-from benchmarks.installations import Installation, checkout
-from benchmarks.timing import EVGRADE, announce
+from benchmarks.installations import Installation
+from benchmarks.timing import announce
+from benchmarks.web_process import running, site_of, throw_away
 from evgrade.services.review import pairs
 from evgrade.services.workspace import Workspace
-from evgrade.settings import Settings
 from tests.support.evidence import records
 from tests.support.records import to_xml
-from tests.support.web import Site
 
 REVIEWERS = 20
 _CONTESTED, _PAIRED = 200, 300
@@ -48,19 +43,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=200_000, help="in the bulk job")
     size = parser.parse_args().items
-    with tempfile.TemporaryDirectory() as name, ExitStack() as cleanup:
-        (folder := Path(name)).chmod(0o711)  # under root, PostgreSQL runs as another account
-        installation = checkout(folder)
-        cleanup.callback(installation.evgrade, "db", "stop")
+    with throw_away() as (installation, folder), ExitStack() as cleanup:
         _fill(installation, folder)
-        site = cleanup.enter_context(Site(Settings(home=installation.environment["EVGRADE_HOME"])))
+        site = cleanup.enter_context(site_of(installation))
         with site.workspace.transaction() as connection:
             pairs.set_two_reviewers(connection, "paired", True)
-        started = [cleanup.enter_context(_running(installation, c)) for c in ("serve", "web")]
+        started = [cleanup.enter_context(running(installation, c)) for c in ("serve", "web")]
 
         def client(role: str, number: int) -> httpx.Client:
             api = site.api(role, f"{role} {number}")
-            api.base_url = f"{started[number % 2]}/api/v1/"
+            api.base_url = f"{started[number % 2].address}/api/v1/"
             return api
 
         reviewers = [client("reviewer", number) for number in range(REVIEWERS)]
@@ -72,16 +64,17 @@ def main() -> None:
     replies = Counter(tally.statuses)
     failed = replies.total() - replies[200] - replies[409]
     slow = statistics.quantiles(tally.seconds, n=20)[-1]
+    sound = sent and job == "done" and not (lost or invented or overwritten or failed)
     print(
-        f"{REVIEWERS} reviewers, during a job of {size:,} items ({job}).\n"
+        f"{REVIEWERS} people review during a job of {size:,} items ({job})",
         f"{sent.total():,} decisions acknowledged, {replies[409]:,} refused as out of date or "
-        f"disputed, {failed} failed.\n"
-        f"Lost: {lost}. Stored but not acknowledged: {invented}. Replaced unseen: {overwritten}.\n"
-        f"A decision took {statistics.median(tally.seconds):.2f} s (median), and {slow:.2f} s at "
-        "the 95th percentile."
+        f"disputed, {failed} failed; median {statistics.median(tally.seconds):.2f} s, 95th "
+        f"percentile {slow:.2f} s",
+        f"{stored.total():,} stored",
+        f"{lost} lost, {invented} unacknowledged, {overwritten} replaced unseen",
+        verdict("none lost", bool(sound)),
+        sep=" | ",
     )
-    sound = job == "done" and not (lost or invented or overwritten or failed)
-    print(verdict("No decision lost", sound))
 
 
 def _items(count: int) -> bytes:
@@ -98,24 +91,6 @@ def _fill(installation: Installation, folder: Path) -> None:
         installation.evgrade(
             "grade", items, "--records", cited, "--offline", "-o", folder / "o.csv"
         )
-
-
-@contextmanager
-def _running(installation: Installation, command: str) -> Iterator[str]:
-    """Gives its address."""
-    with tempfile.NamedTemporaryFile("w") as log:
-        arguments = [*EVGRADE, command, "--port", "0"]
-        with subprocess.Popen(arguments, env=installation.environment, stderr=log) as process:
-            try:
-                while not (
-                    found := re.search(r"is at (\S+)\n", said := Path(log.name).read_text())
-                ):
-                    if process.poll() is not None:
-                        raise SystemExit(said)
-                    time.sleep(0.2)
-                yield found[1]
-            finally:
-                process.terminate()
 
 
 def _review_during_a_job(
