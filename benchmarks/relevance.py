@@ -13,7 +13,8 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.corpus import Corpus, load_corpus
+from benchmarks.corpus import Corpus
+from benchmarks.starter import out_of_fold_corpus
 from evgrade.graders.base import Example
 from evgrade.learning.metrics import bootstrap_interval
 from evgrade.matching.topic.check import check_wording
@@ -145,10 +146,11 @@ def share(outcomes: Sequence[tuple[bool, str]]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", type=Path, default=Path("../shared/data/sort"))
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--cache", type=Path, help="keeps the folds' finders for the next run")
     parser.add_argument("--reversed", type=Path, help="lines of an item's id, a tab, and advice")
     arguments = parser.parse_args()
-    corpus = load_corpus(arguments.corpus, ())
+    corpus = out_of_fold_corpus(arguments.data, arguments.cache)
     items = items_of(corpus)
     off_topic(items, corpus.assignments)
     opposition(items, arguments.reversed)
