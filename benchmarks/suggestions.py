@@ -29,7 +29,9 @@ from evgrade.pubmed.publication import Publication
 from evgrade.services.workspace import open_workspace
 from evgrade.store.records import publications
 
-GRID = np.array(list(product((0, 0.1, 0.2, 0.4), repeat=len(ranking.Merits._fields))))
+NEAREST_SHARES = (0, 1 / 3, 2 / 3, 1)
+WEIGHTS = np.array(list(product((0, 0.1, 0.2, 0.4), repeat=len(ranking.Merits._fields))))
+GRID = np.array([(share, *weights) for share in NEAREST_SHARES for weights in WEIGHTS])
 BEST_SHARE = 0.2  # of the grid, whose weights are averaged: the very best would be luck
 FIRST = 20
 SIZES = (50_000, 500_000)
@@ -68,15 +70,20 @@ def over_grid(review: Review) -> list[float]:
     """The average precision with each of the grid's weights."""
     cited = [study.appraisal for study in analyse(review.cited, ())]
     merits = np.array([ranking.merits(s.appraisal, cited) for s in analyse(review.later, ())])
-    likeness = ranking.likeness(Subject(review.cited), review.later)
-    pmids, like = np.array(list(likeness)), np.array(list(likeness.values()))
-    orders = (np.argsort(-like * (1 + merits @ weights)) for weights in GRID)
-    return [average_precision(pmids[order], review.wanted) for order in orders]
+    precisions = []
+    for share in NEAREST_SHARES:
+        ranking.NEAREST_SHARE = share
+        likeness = ranking.likeness(Subject(review.cited), review.later)
+        pmids, like = np.array(list(likeness)), np.array(list(likeness.values()))
+        orders = (np.argsort(-like * (1 + merits @ weights)) for weights in WEIGHTS)
+        precisions += [average_precision(pmids[order], review.wanted) for order in orders]
+    return precisions
 
 
-def fit(precisions: NDArray[np.float64]) -> ranking.Merits:
+def fit(precisions: NDArray[np.float64]) -> tuple[float, ranking.Merits]:
     best = np.argsort(-precisions.mean(axis=0))[: int(BEST_SHARE * len(GRID))]
-    return ranking.Merits(*GRID[best].mean(axis=0).round(2).tolist())
+    share, *weights = GRID[best].mean(axis=0).round(2).tolist()
+    return share, ranking.Merits(*weights)
 
 
 @contextmanager
@@ -111,7 +118,7 @@ def accuracy(reviews: Sequence[Review]) -> None:
     print(f"| Review | Average precision | Recall in the first {FIRST} | By chance |")
     print("|---|---|---|---|")
     for index, review in enumerate(reviews):
-        ranking.WEIGHTS = fit(np.delete(precisions, index, axis=0))
+        ranking.NEAREST_SHARE, ranking.WEIGHTS = fit(np.delete(precisions, index, axis=0))
         with new_database() as folder:
             store(review)
             ranked = suggested(review, folder)
@@ -124,7 +131,7 @@ def accuracy(reviews: Sequence[Review]) -> None:
         low, high = bootstrap_interval(column, range(len(column)))
         means.append(f"{column.mean():.3f} ({low:.2f} to {high:.2f}) |")
     print("| Mean |", *means)
-    print(f"\nFitted on all reviews: {fit(precisions)}")
+    print(f"\nFitted on all reviews, NEAREST_SHARE and WEIGHTS: {fit(precisions)}")
 
 
 def scale(reviews: Sequence[Review], nlm: Path) -> None:

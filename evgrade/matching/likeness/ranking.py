@@ -15,7 +15,6 @@ from evgrade.matching.words.vocabulary import packaged
 from evgrade.pubmed.publication import Publication
 
 _NEAREST = 3
-_NEAREST_SHARE = 1 / 3
 _WORDING_SHARE = 0.3
 _PRIOR_RECORDS = 20  # how many candidates the packaged vocabulary counts for
 _LARGE_SAMPLE = 2000
@@ -41,6 +40,7 @@ class Merits(NamedTuple):
 
 # `python -m benchmarks.suggestions` fits these.
 WEIGHTS = Merits(level=0.04, size=0.23, same_design=0.25, same_outcomes=0.24)
+NEAREST_SHARE = 0.33
 
 
 def likeness(subject: Subject, candidates: Sequence[Publication]) -> dict[int, float]:
@@ -64,7 +64,7 @@ def likeness(subject: Subject, candidates: Sequence[Publication]) -> dict[int, f
         centre = known.sum(axis=0)
         to_centre = unknown @ centre / (np.linalg.norm(centre) or 1)
         to_nearest = np.sort((unknown @ known.T).toarray(), axis=1)[:, -_NEAREST:].mean(axis=1)
-        to_cited = (1 - _NEAREST_SHARE) * to_centre + _NEAREST_SHARE * to_nearest
+        to_cited = (1 - NEAREST_SHARE) * to_centre + NEAREST_SHARE * to_nearest
         share = _WORDING_SHARE if subject.wording else 0
         cosines = (1 - share) * to_cited + share * cosines
     return dict(zip((each.pmid for each in candidates), cosines.tolist(), strict=True))
