@@ -1,13 +1,13 @@
 """An item's wording against its studies. The outcome is a flag, and never part of a grade."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from evgrade.domain.findings import QuestionType
+from evgrade.domain.findings import Appraisal, Heterogeneity, QuestionType
 from evgrade.matching.topic.opposition import StudyText, opposed
 from evgrade.matching.topic.relevance import is_about
-from evgrade.matching.topic.stance import Stance, stance
+from evgrade.matching.topic.stance import Stance, is_hedged, stance
 from evgrade.matching.words.gist import Gist, gist, wording_terms
 from evgrade.matching.words.terms import METHOD_TERMS
 from evgrade.sort.rules import Verdict
@@ -29,8 +29,7 @@ def check_wording(
     if wording.weights.keys() <= METHOD_TERMS or not verdict.deciding:
         return WordingCheck()
     deciding = [each for each in verdict.deciding if is_about(wording, texts[each.pmid].gist)]
-    treats = any(each.question_type == QuestionType.TREATMENT for each in deciding)
-    side = _stance(recommendation) if recommendation and treats else None
+    side = _contestable_side(recommendation, deciding) if recommendation else None
     if deciding and not side:
         return WordingCheck()
 
@@ -43,6 +42,13 @@ def check_wording(
         return WordingCheck()
     groups = ([(each, texts[each.pmid]) for each in group] for group in (deciding, lesser))
     return WordingCheck(opposed=opposed(side, advice, *groups))
+
+
+def _contestable_side(recommendation: str, deciding: Sequence[Appraisal]) -> Stance | None:
+    """None unless studies of treatment could oppose it. "May help" is fair if trials conflict."""
+    treats = any(each.question_type == QuestionType.TREATMENT for each in deciding)
+    mixed = any(each.heterogeneity == Heterogeneity.INCONSISTENT for each in deciding)
+    return _stance(recommendation) if treats and not (mixed and is_hedged(recommendation)) else None
 
 
 @lru_cache(maxsize=4096)

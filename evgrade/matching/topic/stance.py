@@ -75,6 +75,7 @@ _SAFETY = re.compile(
     r"|avoid\w*|withh[eo]ld|stop\w*|discontinu\w+|associated with (?!\w* ?(?:improv|reduc|benef))"
     r"|increased? (?:\w+ ){0,2}risks?)"
 )
+_HEDGE = re.compile(r"\b(?:may|might|could|possibly|perhaps|consider(?:ed)?|some patients)\b", re.I)
 
 
 def stance(text: str) -> Stance | None:
@@ -84,6 +85,10 @@ def stance(text: str) -> Stance | None:
     if sides and opening:
         sides += clause_stances(text[opening.end() :])
     return sides[0] if len(set(sides)) == 1 else None
+
+
+def is_hedged(text: str) -> bool:
+    return bool(_HEDGE.search(text[:LONGEST_TEXT]))
 
 
 def clause_stances(text: str) -> list[Stance]:

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.findings import Direction
+from evgrade.domain.findings import Direction, Heterogeneity
 from evgrade.graders.studies import analyse
 from evgrade.matching.topic.check import WordingCheck, check_wording
 from evgrade.matching.topic.opposition import StudyText
@@ -75,6 +77,23 @@ def test_advice_against_what_was_found(advice, found, opposed):
 @pytest.mark.parametrize("advice", ["Give colchicine for gout.", "Avoid colchicine in gout."])
 def test_studies_that_disagree_oppose_nothing(advice):
     assert not check(advice, GOUT, trial(900000002, "colchicine", "gout", "no_difference")).opposed
+
+
+@pytest.mark.parametrize(
+    ("advice", "heterogeneity", "opposed"),
+    [
+        ("Colchicine may help some patients with gout.", Heterogeneity.INCONSISTENT, False),
+        ("Consider colchicine for gout.", Heterogeneity.INCONSISTENT, False),
+        ("Colchicine may help some patients with gout.", Heterogeneity.CONSISTENT, True),
+        ("Give colchicine for gout.", Heterogeneity.INCONSISTENT, True),
+    ],
+)
+def test_hedged_advice_is_let_be_where_the_trials_conflict(advice, heterogeneity, opposed):
+    def pooled(appraisal):
+        return replace(appraisal, heterogeneity=heterogeneity)
+
+    useless = trial(900000002, "colchicine", "gout", "no_difference")
+    assert check(advice, useless, change=pooled).opposed is opposed
 
 
 def test_a_study_of_something_else_opposes_nothing():
