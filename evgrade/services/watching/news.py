@@ -37,18 +37,6 @@ def news_after(
     return news.following(connection, choice, after, limit)
 
 
-def count_news(
-    connection: Connection,
-    item: str | None = None,
-    collection: str | None = None,
-    *,
-    everything: bool = False,
-    only_alerts: bool = False,
-) -> int:
-    choice = news.Choice(*_ids(connection, item, collection), everything, only_alerts)
-    return news.count(connection, choice)
-
-
 def _ids(
     connection: Connection, item: str | None, collection: str | None
 ) -> tuple[int | None, int | None]:

@@ -95,11 +95,6 @@ def outdated(connection: Connection, item_id: int | None = None) -> list[tuple[i
     return [(row[0], row[1]) for row in rows]
 
 
-def count(connection: Connection, choice: Choice) -> int:
-    sql = f"SELECT count(*) FROM current_news n WHERE {_CHOSEN}"
-    return run(connection, sql, **choice._asdict()).scalar_one()
-
-
 def listed(connection: Connection, choice: Choice, limit: int | None, offset: int) -> list[News]:
     """Alerts first, and then the latest."""
     return _load(connection, _CHOSEN, **choice._asdict(), limit=limit, offset=offset)
