@@ -117,7 +117,7 @@ def news(
     format = output_format(format, out)
     with transaction() as connection:
         found = list_news(connection, item, collection, everything=everything, only_alerts=alerts)
-    columns = NEWS_COLUMNS
+    columns: tuple[str, ...] = NEWS_COLUMNS
     if format == "table":
         several = len({each.collection for each in found}) > 1
         columns = ("collection",) * several + NEWS_TABLE_COLUMNS

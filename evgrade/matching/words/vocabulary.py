@@ -46,7 +46,7 @@ class Vocabulary:
         return cls(
             {term: row for row, term in enumerate(_unpacked(arrays["terms"]))},
             arrays["idf"].astype(np.float32),
-            arrays["vectors"].astype(np.float32) / _STEPS,
+            np.divide(arrays["vectors"], _STEPS, dtype=np.float32),
             dict(zip(short, long, strict=True)),
         )
 
