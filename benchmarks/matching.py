@@ -30,7 +30,7 @@ from evgrade.services.workspace import Workspace, open_workspace
 from evgrade.settings import Settings
 
 RECORD_FILES = ("sort/pubmed.xml.gz", "pubmed/mixed.xml.gz", "pubmed/clinical.nbib.gz")
-SIZES = (50_000, 500_000)
+RECORDS = 50_000
 REFERENCES = 3_000
 
 
@@ -40,11 +40,13 @@ def main() -> None:
     folders = parts.add_parser("accuracy")
     folders.add_argument("data", type=Path)
     folders.add_argument("nlm", type=Path)
-    parts.add_parser("scale").add_argument("nlm", type=Path)
+    growing = parts.add_parser("scale")
+    growing.add_argument("nlm", type=Path)
+    growing.add_argument("--records", type=int, default=RECORDS, help="before they grow tenfold")
     arguments = parser.parse_args()
     with _empty_store() as workspace:
         if arguments.part == "scale":
-            lines = scale(workspace, arguments.nlm)
+            lines = scale(workspace, arguments.nlm, arguments.records)
         else:
             lines = accuracy(workspace, arguments.data, arguments.nlm)
         for line in lines:
@@ -78,14 +80,15 @@ def accuracy(workspace: Workspace, data: Path, nlm: Path) -> Iterator[str]:
         yield f"| {name} | {' | '.join(map(_share, cells))} |"
 
 
-def scale(workspace: Workspace, nlm: Path) -> Iterator[str]:
+def scale(workspace: Workspace, nlm: Path, records: int) -> Iterator[str]:
     """The same references to real records each time: a third have no pages, a third no title."""
-    real = real_records(nlm / name for name in NLM_FILES)[: SIZES[0]]
+    real = real_records(nlm / name for name in NLM_FILES)[:records]
+    sizes = len(real), 10 * len(real)
     citable = [one for one in real if one.details.authors and one.details.pages]
-    cited = random.Random(0).sample(citable, REFERENCES)
+    cited = random.Random(0).sample(citable, min(REFERENCES, len(citable) // 5))
     texts = [_cite(record, number % 3) for number, record in enumerate(cited)]
     times = []
-    for size, added in zip(SIZES, (real, recombined(real, SIZES[1] - SIZES[0])), strict=True):
+    for size, added in zip(sizes, (real, recombined(real, sizes[1] - sizes[0])), strict=True):
         print(f"Storing records up to {size:,}", file=sys.stderr, flush=True)
         store(workspace, added)
         runs = [_match(workspace, texts) for _ in range(3)]
@@ -97,7 +100,7 @@ def scale(workspace: Workspace, nlm: Path) -> Iterator[str]:
             f"{size:,} records: {1000 * times[-1] / len(cited):.2f} ms a reference. "
             f"Of {len(cited):,}, {right:,} are found and {wrong:,} get a wrong PMID"
         )
-    yield f"{SIZES[1] // SIZES[0]} times the records take {times[1] / times[0]:.2f} times as long"
+    yield f"10 times the records take {times[1] / times[0]:.2f} times as long"
 
 
 @contextmanager
