@@ -21,8 +21,8 @@ def load_corpus(
     folder: Path, feature_sets: Sequence[str], adjust: Callable[[Study], Study] = lambda same: same
 ) -> Corpus:
     """`folder` holds evidence.csv, rationales.csv and pubmed.xml.gz."""
-    rows = _read_rows(folder / "evidence.csv")
-    rationales = {row["id"]: row["rationale"] for row in _read_rows(folder / "rationales.csv")}
+    rows = read_rows(folder / "evidence.csv")
+    rationales = {row["id"]: row["rationale"] for row in read_rows(folder / "rationales.csv")}
     cited = {int(pmid) for row in rows for pmid in row["pmids"].split()}
     publications = [
         record
@@ -53,6 +53,6 @@ def load_corpus(
     return Corpus(examples, [list(assignment) for assignment in zip(*folds, strict=True)])
 
 
-def _read_rows(path: Path) -> list[dict[str, str]]:
+def read_rows(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))

@@ -7,16 +7,23 @@ finders that never saw it, or they would trust findings more than they can in us
 import argparse
 import json
 import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.corpus import Corpus, load_corpus
+import numpy as np
+
+from benchmarks.corpus import Corpus, load_corpus, read_rows
+from benchmarks.fold_grades import fold_grades
 from evgrade import graders
 from evgrade.appraisal.training.corpora import Corpora
 from evgrade.appraisal.training.folds import appraise_unseen, trained_folds
+from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Study, TrainingOptions
 from evgrade.graders.evaluation import cross_validate
 from evgrade.graders.registry import get_recipe
+from evgrade.learning.metrics import bootstrap_interval
+from evgrade.reports.evaluation import measure_lines
 from evgrade.services.models.library import CARD, STARTER
 from evgrade.services.records.analysis import APPRAISER
 
@@ -37,6 +44,20 @@ def out_of_fold_corpus(data: Path, cache: Path | None = None) -> Corpus:
     return load_corpus(data / "sort", get_recipe("stack").feature_sets, as_unseen)
 
 
+def compare(corpus: Corpus, rows: Sequence[Mapping[str, str]], earlier: Path) -> None:
+    """Paired, on every item. One that a version finds ungradable counts as a miss for it."""
+    truth = np.array([[GRADES.index(row["grade"])] for row in rows])
+    ungraded = [-1] * len(corpus.assignments)
+    new, old = (
+        np.array([grades.get(row["id"], ungraded) for row in rows]) == truth
+        for grades in (fold_grades(corpus), json.loads(earlier.read_text(encoding="utf-8")))
+    )
+    gains = new.mean(axis=1) - old.mean(axis=1)
+    low, high = bootstrap_interval(gains, [row["group"] for row in rows])
+    print(f"{new.mean():.3f} against {old.mean():.3f} on {len(rows)} items")
+    print(f"Paired difference {gains.mean():+.3f} ({low:+.3f} to {high:+.3f})")
+
+
 def package(corpus: Corpus) -> None:
     recipes = [get_recipe(name) for name in RECIPES.values()]
     evaluation = cross_validate(recipes, *corpus, TrainingOptions())
@@ -52,16 +73,25 @@ def package(corpus: Corpus) -> None:
             "metrics": metrics.to_json(),
         }
         (PACKAGED / name / CARD).write_text(json.dumps(card, indent=1) + "\n", encoding="utf-8")
-        interval = f"{metrics.accuracy_low:.3f} to {metrics.accuracy_high:.3f}"
-        print(f"{name}: accuracy {metrics.accuracy:.3f} ({interval}), B {metrics.always_b:.3f}")
+    print(*measure_lines(evaluation.recipes), sep="\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds appraisal/, pubmed/, sort/")
     parser.add_argument("--cache", type=Path, help="keeps the folds' finders for the next run")
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--against", type=Path, help="only compare: see benchmarks.fold_grades")
+    instead.add_argument("--hide-tags", action="store_true", help="only measure, without tags")
     arguments = parser.parse_args()
-    package(out_of_fold_corpus(arguments.data, arguments.cache))
+    corpus = out_of_fold_corpus(arguments.data, arguments.cache)
+    if arguments.against:
+        compare(corpus, read_rows(arguments.data / "sort" / "evidence.csv"), arguments.against)
+    elif arguments.hide_tags:
+        hidden = cross_validate([get_recipe("stack")], *corpus, TrainingOptions(), hide_tags=True)
+        print(*measure_lines(hidden.recipes), sep="\n")
+    else:
+        package(corpus)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """evgrade models"""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,12 +13,29 @@ from evgrade.cli.common import (
     print_rows,
     text_argument,
     transaction,
+    workspace,
 )
+from evgrade.cli.console import say
 from evgrade.domain.models import ModelCard
+
+if TYPE_CHECKING:
+    from evgrade.services.workspace import Workspace
 
 app = typer.Typer(help="List stored models, and choose the active one.")
 _COLUMNS = ("model", "active", "recipe", "trained_on", "accuracy", "always_b", "created_at")
 _NEXT = "Stored grades are unchanged; `evgrade regrade` grades the items again."
+_NEWER_STARTER = (
+    "The active model dates from an earlier appraiser, and there is a newer starter. To take it "
+    "up: `evgrade models promote starter`, `evgrade retrain` if you have labels, `evgrade regrade`."
+)
+
+
+def tell_of_newer_starter(opened: "Workspace") -> None:
+    from evgrade.services.models import library
+
+    with opened.transaction() as connection:
+        if library.has_newer_starter(connection):
+            say(_NEWER_STARTER)
 
 
 @app.command("list")
@@ -27,10 +44,12 @@ def list_(format: Format = None, out: Out = None) -> None:
     from evgrade.reports.fields import model_summary_fields
     from evgrade.services.models import library
 
-    with transaction() as connection:
-        rows = list(map(model_summary_fields, library.list_models(connection)))
-    table = output_format(format, out) == "table"
-    print_rows(rows, _COLUMNS if table else list(rows[0]), format, out)
+    with workspace() as opened:
+        with opened.transaction() as connection:
+            rows = list(map(model_summary_fields, library.list_models(connection)))
+        table = output_format(format, out) == "table"
+        print_rows(rows, _COLUMNS if table else list(rows[0]), format, out)
+        tell_of_newer_starter(opened)
 
 
 @app.command()
@@ -43,14 +62,16 @@ def show(
     from evgrade.reports.fields import model_fields
     from evgrade.services.models import library
 
-    with transaction() as connection:
-        model = library.active(connection)
-        card = library.card_of(connection, library.find(connection, name) if name else model)
-    if output_format(format, out) == "table":
-        print_lines(_lines(card), out)
-    else:
-        row = model_fields(card)
-        print_rows([row], list(row), format, out)
+    with workspace() as opened:
+        with opened.transaction() as connection:
+            model = library.active(connection)
+            card = library.card_of(connection, library.find(connection, name) if name else model)
+        if output_format(format, out) == "table":
+            print_lines(_lines(card), out)
+        else:
+            row = model_fields(card)
+            print_rows([row], list(row), format, out)
+        tell_of_newer_starter(opened)
 
 
 @app.command()

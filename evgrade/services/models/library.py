@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -109,6 +110,16 @@ def card_of(connection: Connection, model: Model) -> ModelCard:
     )
 
 
+def has_newer_starter(connection: Connection) -> bool:
+    """Whether the active model rests on a starter that was made for an earlier appraiser."""
+    if not (model := stored.active(connection)):
+        return False
+    while model.made.base_id:
+        model = stored.get(connection, model.made.base_id)
+    is_starter = model.made.origin == Origin.PACKAGED and model.name.partition("@")[0] == STARTER
+    return is_starter and model.made.appraiser != APPRAISER == _card(STARTER).get("appraiser")
+
+
 def promote(connection: Connection, name: str) -> Model:
     active(connection)
     model = find(connection, name)
@@ -129,7 +140,7 @@ def _install(connection: Connection, name: str) -> Model:
     stored.lock(connection)
     if model := stored.with_digest(connection, name, digest):
         return model
-    card = json.loads((folder / CARD).read_text(encoding="utf-8"))
+    card = _card(name)
     made = Provenance(
         Origin.PACKAGED,
         card["recipe"],
@@ -141,6 +152,10 @@ def _install(connection: Connection, name: str) -> Model:
     return stored.add(
         connection, name, made, _contents(load_grader(folder), folder), stored.Learnt()
     )
+
+
+def _card(name: str) -> Any:
+    return json.loads((_PACKAGED / name / CARD).read_text(encoding="utf-8"))
 
 
 def _contents(grader: Grader, folder: Path) -> stored.Contents:
