@@ -151,7 +151,7 @@ def direction(corpora: Corpora, folds: Sequence[Models]) -> None:
             margins = folds[fold_of(record)]["direction"].margins(terms)
             right.append(DIRECTIONS[margins[: len(DIRECTIONS)].argmax()] in allowed[record.truth])
         score = accuracy(right, [record.group for record in records])
-        baseline = _commonest([record.truth for record in records])
+        baseline = _commonest([allowed[record.truth] for record in records])
         print(f"Direction, {corpus}: {score}, n={len(records)}, commonest {baseline}")
 
 

@@ -1,31 +1,33 @@
-"""Print the stack's out-of-fold grades as JSON, for `benchmarks.starter --against`.
+"""A recipe's out-of-fold grades, using only what release 0.1.0 has too.
 
-It uses only what the first release has too. In any checkout: `python - DATA/sort < THIS_FILE`.
+In a checkout of that release, `python - DATA/sort < THIS_FILE` prints its stack's as JSON, for
+`python -m benchmarks.starter DATA --against FILE`.
 """
 
 import json
 import sys
 from collections import defaultdict
+from importlib import import_module
 from pathlib import Path
 
 from benchmarks.corpus import Corpus, load_corpus
-from evgrade.graders.base import TrainingOptions
-from evgrade.graders.registry import get_recipe
+from evgrade.graders.base import Recipe, TrainingOptions
 from evgrade.graders.studies import grade_examples
 
 
-def fold_grades(corpus: Corpus) -> dict[str, list[int]]:
+def fold_grades(recipe: Recipe, corpus: Corpus) -> dict[str, list[int]]:
     """By item, a grade for each of the given assignments."""
     grades = defaultdict(list)
     for folds in corpus.assignments:
         for fold in sorted(set(folds)):
             train = [each for each, at in zip(corpus.examples, folds, strict=True) if at != fold]
             test = [each for each, at in zip(corpus.examples, folds, strict=True) if at == fold]
-            grading = grade_examples(get_recipe("stack").fit(train, TrainingOptions()), test)
+            grading = grade_examples(recipe.fit(train, TrainingOptions()), test)
             for example, grade in zip(test, grading.grades, strict=True):
                 grades[example.id].append(int(grade))
     return grades
 
 
 if __name__ == "__main__":
-    print(json.dumps(fold_grades(load_corpus(Path(sys.argv[1]), get_recipe("stack").feature_sets))))
+    stack = import_module("evgrade.graders.recipes").get_recipe("stack")
+    print(json.dumps(fold_grades(stack, load_corpus(Path(sys.argv[1]), stack.feature_sets))))

@@ -48,9 +48,10 @@ def compare(corpus: Corpus, rows: Sequence[Mapping[str, str]], earlier: Path) ->
     """Paired, on every item. One that a version finds ungradable counts as a miss for it."""
     truth = np.array([[GRADES.index(row["grade"])] for row in rows])
     ungraded = [-1] * len(corpus.assignments)
+    ours = fold_grades(get_recipe("stack"), corpus)
     new, old = (
         np.array([grades.get(row["id"], ungraded) for row in rows]) == truth
-        for grades in (fold_grades(corpus), json.loads(earlier.read_text(encoding="utf-8")))
+        for grades in (ours, json.loads(earlier.read_text(encoding="utf-8")))
     )
     gains = new.mean(axis=1) - old.mean(axis=1)
     low, high = bootstrap_interval(gains, [row["group"] for row in rows])

@@ -29,6 +29,7 @@ from evgrade.sort.levels import STUDIES_OF_PEOPLE, with_level
 APPRAISAL_VERSION = 2
 
 FOLLOWED_UP = (Design.RCT, Design.NONRANDOMISED_TRIAL, Design.COHORT)
+_LETTERS_A_COMMON_WORD = 200
 _REGISTRY_ID = re.compile(r"(NCT|ISRCTN|ACTRN) ?([0-9]{8,14})\b")
 _COCHRANE_DOI = re.compile(r"10\.1002/14651858\.([a-z]{2}[0-9]+)", re.IGNORECASE)
 
@@ -48,7 +49,7 @@ def appraise(
 def appraise_passages(
     publication: Publication, passages: Sequence[Passage], models: Models
 ) -> Appraisal:
-    has_abstract, not_english = len(passages) > 1, is_foreign(publication.abstract)
+    has_abstract, not_english = len(passages) > 1, _is_foreign(publication.abstract)
     if not_english:
         passages = passages[:1]  # PubMed translates titles
     counts = find_counts(passages)
@@ -134,7 +135,13 @@ def _read_study(
         found["attrition"] = choose(options, models["attrition"])
     study = with_findings(study, found)
     judged = find_study_quality(own, study, models["study_quality"])
-    return with_findings(study, {"study_quality": judged})
+    return with_findings(study, {"study_quality": judged}) if judged else study
+
+
+def _is_foreign(abstract: str) -> bool:
+    """Most abstracts have so many of the commonest English words that no closer look is needed."""
+    common = abstract.count(" the ") + abstract.count(" and ") + abstract.count(" with ")
+    return _LETTERS_A_COMMON_WORD * common < len(abstract) and is_foreign(abstract)
 
 
 def _value(found: Findings, name: str) -> Any:
@@ -143,9 +150,11 @@ def _value(found: Findings, name: str) -> Any:
 
 
 def _registry_ids(publication: Publication) -> tuple[str, ...]:
-    in_text = map("".join, _REGISTRY_ID.findall(publication.abstract.upper()))
+    text = publication.abstract.upper()
+    in_text = map("".join, _REGISTRY_ID.findall(text))
+    of_reviews = standing.review_numbers(publication) if "CRD" in text else ()
     listed = map(str.upper, publication.registry_ids)
-    return tuple(sorted({*listed, *in_text, *standing.review_numbers(publication)}))
+    return tuple(sorted({*listed, *in_text, *of_reviews}))
 
 
 def _linked(publication: Publication, kind: str) -> tuple[int, ...]:

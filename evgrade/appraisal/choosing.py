@@ -5,30 +5,28 @@ such as the numbers in the text, which a model ranks.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evgrade.appraisal.linear import FACT, LinearModel, Terms, softmax
+from evgrade.appraisal.linear import FACT, LinearModel, Terms, Weighing, softmax
 from evgrade.appraisal.text.passages import Finding, Passage
 from evgrade.domain.findings import Support
 
 SURE = 0.7  # a finding that is less probable than this is unsure
 
 
-class Description(NamedTuple):
+class Description:
     """What a classifier reads. Only the passages can be quoted."""
 
-    passages: Sequence[tuple[Passage, Terms]]
-    overall: Terms
+    def __init__(self, passages: Sequence[tuple[Passage, Terms]], overall: Terms) -> None:
+        self.passages = passages
+        overall.update(*(terms for _, terms in passages))
+        self.terms = overall
 
-    @property
-    def terms(self) -> Terms:
-        return self.overall.union(*(terms for _, terms in self.passages))
-
-    def quotation(self, model: LinearModel, target: int) -> Support:
+    def quotation(self, weighing: Weighing, target: int) -> Support:
         if not self.passages:
             return {}
-        strongest = model.strongest([terms for _, terms in self.passages], target)
+        strongest = weighing.strongest([terms for _, terms in self.passages], target)
         return self.passages[strongest][0].support
 
 
@@ -45,11 +43,12 @@ def classify(
     leaning: Mapping[Any, float] | None = None,
 ) -> Finding:
     """`leaning` multiplies the odds of some classes, where missing them costs more."""
-    chances = dict(zip(classes, softmax(model.margins(description.terms)).tolist(), strict=True))
+    weighing = model.weigh(description.terms)
+    chances = dict(zip(classes, softmax(weighing.margins).tolist(), strict=True))
     for value, factor in (leaning or {}).items():
         chances[value] *= factor
     value, runner_up = decide(chances)
-    support = {} if value is None else description.quotation(model, classes.index(value))
+    support = {} if value is None else description.quotation(weighing, classes.index(value))
     return Finding(value, support, runner_up)
 
 
@@ -68,6 +67,10 @@ def decide(chances: Mapping[Any, float]) -> tuple[Any, tuple[Any, ...]]:
     """The likeliest value, and the runner-up if it is unsure."""
     best, *others = sorted(chances, key=chances.__getitem__, reverse=True)
     return best, () if chances[best] >= SURE * sum(chances.values()) else tuple(others[:1])
+
+
+def marked(mark: str, words: Iterable[str]) -> Iterator[str]:
+    return map(mark.__add__, words)
 
 
 def steps(tallies: Counter[str], mark: str = FACT) -> Terms:

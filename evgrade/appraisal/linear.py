@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, repeat
+from itertools import chain
+from math import fsum, sqrt
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,33 +15,66 @@ from evgrade.learning.model_files import Arrays, read_model, write_model
 
 PACKAGED = Path(__file__).parent / "packaged"
 FACT = "#"  # marks a term that counts in full, however long the text is
+_TELLING_TERMS = 30
 
 Terms = set[str]
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 
-@dataclass(frozen=True)
 class Vocabulary:
     """Turns terms into sparse vectors: facts as they are, words as unit-length IDF weights."""
 
-    columns: dict[str, int]
-    idf: Floats  # 0 for a fact
-    facts: Floats  # 0 for a word
+    def __init__(self, terms: Sequence[str], idf: Floats, facts: Floats) -> None:
+        self.terms = terms
+        self.idf, self.facts = idf, facts  # each is 0 where the other applies
+        # A term in a set has its hash already, and an array finds many faster than a dict does.
+        hashes = np.fromiter(map(hash, terms), np.int64, len(terms))
+        order = hashes.argsort()
+        self._hashes = np.append(hashes[order], np.iinfo(np.int64).max)
+        self._columns = np.append(order, 0)
 
-    def look_up(self, rows: Sequence[Terms]) -> tuple[Indices, Indices]:
-        """The row and column of each known term, in an order that no hash seed changes."""
-        terms = chain.from_iterable(rows)
-        columns = np.fromiter(map(self.columns.get, terms, repeat(-1)), np.intp)
-        owners = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-        keys = np.sort((owners << 32 | columns)[columns >= 0])
-        return keys >> 32, keys & 0xFFFFFFFF
+    def vector(self, terms: Terms) -> tuple[Indices, Floats]:
+        """The known terms' columns and values, in an order that no hash seed changes."""
+        hashes = np.fromiter(map(hash, terms), np.int64, len(terms))
+        hashes.sort()
+        at = self._hashes.searchsorted(hashes)
+        columns = self._columns[at[self._hashes[at] == hashes]]
+        columns.sort()
+        idf = self.idf[columns]
+        return columns, idf / max(sqrt(idf @ idf), 1e-9) + self.facts[columns]
 
     def entries(self, rows: Sequence[Terms]) -> tuple[Indices, Indices, Floats]:
-        owners, columns = self.look_up(rows)
+        """The same for many rows, with the row of each entry first."""
+        sizes = list(map(len, rows))
+        hashes = np.fromiter(map(hash, chain.from_iterable(rows)), np.int64, sum(sizes))
+        at = self._hashes.searchsorted(hashes)
+        keys = np.arange(len(rows)).repeat(sizes) << 32 | self._columns[at]
+        keys = np.sort(keys[self._hashes[at] == hashes])
+        owners, columns = keys >> 32, keys & 0xFFFFFFFF
         idf = self.idf[columns]
         lengths = np.sqrt(np.bincount(owners, idf * idf))[owners]
         return owners, columns, idf / np.maximum(lengths, 1e-9) + self.facts[columns]
+
+
+class Weighing(NamedTuple):
+    """A record's margin for each class, and the terms that they came from."""
+
+    margins: Floats
+    vocabulary: Vocabulary
+    columns: Indices
+    values: Floats
+    weights: NDArray[np.float32]
+
+    def strongest(self, rows: Sequence[Terms], target: int) -> int:
+        """Which of the rows has most of the terms that spoke for one class."""
+        shares = self.values * self.weights[:, target]
+        best = shares.argsort(kind="stable")[-_TELLING_TERMS:]
+        terms = map(self.vocabulary.terms.__getitem__, self.columns[best].tolist())
+        telling = dict(zip(terms, shares[best].tolist(), strict=True))
+        names = set(telling)
+        sums = [fsum(map(telling.__getitem__, names & row)) for row in rows]
+        return sums.index(max(sums))
 
 
 @dataclass(frozen=True)
@@ -50,23 +85,22 @@ class LinearModel:
     weights: NDArray[np.float32]  # (terms, classes)
     bias: Floats
 
+    def weigh(self, terms: Terms) -> "Weighing":
+        columns, values = self.vocabulary.vector(terms)
+        weights = self.weights.take(columns, axis=0)
+        return Weighing(values @ weights + self.bias, self.vocabulary, columns, values, weights)
+
     def margins(self, terms: Terms) -> Floats:
-        _, columns, values = self.vocabulary.entries([terms])
-        return values @ self.weights[columns] + self.bias
+        return self.weigh(terms).margins
 
     def rank(self, options: Sequence[Terms]) -> Floats:
         """The probability that each option is the right one."""
         owners, columns, values = self.vocabulary.entries(options)
         return softmax(np.bincount(owners, values * self.weights[columns, 0], len(options)))
 
-    def strongest(self, rows: Sequence[Terms], target: int) -> int:
-        """Which of the rows speaks most for one class."""
-        owners, columns, values = self.vocabulary.entries(rows)
-        return int(np.bincount(owners, values * self.weights[columns, target], len(rows)).argmax())
-
     def save(self, folder: Path) -> None:
         arrays: Arrays = {
-            "terms": np.frombuffer("\n".join(self.vocabulary.columns).encode(), dtype=np.uint8),
+            "terms": np.frombuffer("\n".join(self.vocabulary.terms).encode(), dtype=np.uint8),
             "idf": self.vocabulary.idf.astype(np.float16),
             "facts": self.vocabulary.facts,
             "weights": self.weights.astype(np.float16),
@@ -78,8 +112,7 @@ class LinearModel:
     def load(cls, folder: Path) -> "LinearModel":
         _, arrays = read_model(folder)
         terms = arrays["terms"].tobytes().decode().split("\n")
-        columns = {term: column for column, term in enumerate(terms)}
-        vocabulary = Vocabulary(columns, arrays["idf"].astype(float), arrays["facts"])
+        vocabulary = Vocabulary(terms, arrays["idf"].astype(float), arrays["facts"])
         return cls(vocabulary, arrays["weights"].astype(np.float32), arrays["bias"])
 
 

@@ -100,6 +100,7 @@ class Measure(StrEnum):
     MEAN_DIFFERENCE = "MD"
     STANDARDISED_MEAN_DIFFERENCE = "SMD"
     RISK_DIFFERENCE = "RD"
+    DIFFERENCE = "difference"  # the authors do not say whether of means or of risks
 
 
 class Effect(NamedTuple):

@@ -21,7 +21,7 @@ def test_a_model_learns_from_partial_labels_and_keeps_no_rare_term(tmp_path):
     ]
     fit(samples, SETTINGS).save(tmp_path)
     model = LinearModel.load(tmp_path)
-    assert set(model.vocabulary.columns) == {"up", "flat", "down", "moved"}
+    assert set(model.vocabulary.terms) == {"up", "flat", "down", "moved"}
     assert softmax(model.margins({"down"}))[2] > 0.9
     assert softmax(model.margins({"moved"}))[1] < 0.2
 

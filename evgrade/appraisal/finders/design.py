@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evgrade.appraisal.choosing import decide, steps
 from evgrade.appraisal.finders.tags import design_tag, is_cochrane_review
-from evgrade.appraisal.linear import LinearModel, Terms, softmax
+from evgrade.appraisal.linear import LinearModel, Terms, Weighing, softmax
 from evgrade.appraisal.text.counts import Count
 from evgrade.appraisal.text.passages import Finding, Passage, first_with, stated
 from evgrade.domain.findings import DESIGNS, Design, Support
@@ -44,6 +44,8 @@ _NAMES = {
     *("systematic", "meta", "randomised", "no_randomised", "nonrandomised", "named_cohort"),
     *("case_control", "named_cross_sectional", "series", "retrospective", "simulated", "accuracy"),
 }
+# Records that are known only to be observational teach the model to see cohorts too readily.
+_COHORT_ODDS = 0.45
 _SHARES = ("past", "present", "figures", "background", "outcome")
 _METHOD_HEADINGS = ("studies", "method", "as topic", "specificity", "surveys", "humans", "animals")
 
@@ -101,12 +103,14 @@ def find_design(
     counts: Sequence[Count],
     model: LinearModel,
 ) -> Designed:
-    margins = model.margins(design_terms(passages, counts))
-    scores = softmax(margins).tolist()
-    by_text, _ = decide(_possible(scores, passages, counts))
+    weighing = model.weigh(design_terms(passages, counts))
+    scores = softmax(weighing.margins).tolist()
+    chances = _possible(scores, passages, counts)
+    by_text, _ = decide(chances)
     # Tags are facts, which leave the weights of words as they are, so their margins just add.
-    margins = margins + model.margins(tag_terms(publication)) - model.bias
-    chances = _possible(softmax(margins).tolist(), passages, counts)
+    if tags := tag_terms(publication):
+        margins = weighing.margins + model.margins(tags) - model.bias
+        chances = _possible(softmax(margins).tolist(), passages, counts)
     if settled := _settled_by_tags(publication, len(passages) > 1, by_text):
         chances = {design: chances.get(design, 0) + 1e-9 for design in settled}
     design, runner_up = decide(chances)
@@ -117,7 +121,7 @@ def find_design(
     unread = len(passages) == 1 and publication.abstract
     if unread and not settled and not first_with(passages, *_CUES.get(design, ())):
         return Designed(Finding(Design.OTHER, {}, (design,)), by_text, scores)
-    support = _quotation(design, publication, passages, model)
+    support = _quotation(design, publication, passages, weighing)
     return Designed(Finding(design, support, runner_up), by_text, scores)
 
 
@@ -126,6 +130,7 @@ def _possible(
 ) -> dict[Design, float]:
     """Less the designs that the authors' own words rule out."""
     chances = dict(zip(DESIGNS, scores, strict=True))
+    chances[Design.COHORT] *= _COHORT_ODDS
     own = [each for each in passages if each.own]
     if not _reads_as_protocol(passages):
         del chances[Design.PROTOCOL]
@@ -181,7 +186,7 @@ def _settled_by_tags(publication: Publication, has_text: bool, by_text: Design) 
 
 
 def _quotation(
-    design: Design, publication: Publication, passages: Sequence[Passage], model: LinearModel
+    design: Design, publication: Publication, passages: Sequence[Passage], weighing: Weighing
 ) -> Support:
     tag = design_tag(publication)
     if tag and design == tag.designs[0] != Design.OTHER:
@@ -190,7 +195,7 @@ def _quotation(
     for cue in _CUES.get(design, ()):
         if found := stated(design, own, cue):
             return found.support
-    return own[model.strongest([set(each.stems) for each in own], DESIGNS.index(design))].support
+    return own[weighing.strongest([set(each.stems) for each in own], DESIGNS.index(design))].support
 
 
 def _reads_as_protocol(passages: Sequence[Passage]) -> bool:

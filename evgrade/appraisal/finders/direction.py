@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
-from evgrade.appraisal.choosing import Description, decide, steps
+from evgrade.appraisal.choosing import Description, decide, marked, steps
 from evgrade.appraisal.linear import FACT, LinearModel, Terms, softmax
 from evgrade.appraisal.text.cues import NEGATORS
 from evgrade.appraisal.text.lexicon import word_set
@@ -47,20 +47,23 @@ def _is_on_safety(passage: Passage) -> bool:
 def describe_direction(own: Sequence[Passage], design: Design) -> Description:
     """The main finding, with what the other conclusions and the results add to it."""
     main = main_finding(own)
-    overall = {f"#{design}", *(direction_terms(main) if main else ())}
-    overall.update([f"#{term}" for term in overall if term.startswith("#first:")])
     conclusions = [each for each in own if each.part == "conclusion"]
+    results = [each for each in own if each.part == "results"]
+    nearest = [main] if main else conclusions[:1] or results[:1]
+    leading = set(chain.from_iterable(map(direction_terms, nearest)))
+    overall = {f"#{design}", *leading}
+    overall.update([f"#{term}" for term in overall if term.startswith("#first:")])
     for passage in conclusions:
-        terms = direction_terms(passage)
+        terms = leading if passage is nearest[0] else direction_terms(passage)
         overall.update(f"#ends {t}" if t[0] == FACT else f"ends:{t}" for t in terms)
         overall.update(f"#concludes:{cue}" for cue in passage.cues)
         if passage is conclusions[0]:
             overall.update(f"#opens {term}" for term in _broad_facts(terms))
-    results = [each for each in own if each.part == "results"]
-    claims = [_broad_facts(direction_terms(p)) for p in results if not _CLAIMS.isdisjoint(p.cues)]
+    claiming = [each for each in results if not _CLAIMS.isdisjoint(each.cues)]
+    claims = [_broad_facts(_facts(each, range(len(each.tokens)))) for each in claiming]
     overall.update(steps(Counter(chain.from_iterable(claims)), "#results "))
     overall.update(f"#first result {term}" for terms in claims[:1] for term in terms)
-    overall.update(f"result:{stem}" for passage in results for stem in passage.stems)
+    overall.update(marked("result:", set().union(*(each.stems for each in results))))
     for title in (each for each in own if each.part == "title"):
         overall.update(f"title:{stem}" for stem in title.stems)
         overall.update(f"#title:{cue}" for cue in title.cues)
@@ -76,20 +79,26 @@ def _broad_facts(terms: Terms) -> list[str]:
 def direction_terms(passage: Passage) -> Terms:
     clause = _main_clause(passage)
     words = ["0" if t[0].isdigit() else t for t in passage.tokens[clause.start : clause.stop]]
-    terms = {*words, *map(" ".join, pairwise(words))}
+    terms = {*words, *map(" ".join, pairwise(words)), *_facts(passage, clause)}
+    negated = False
+    for word in words if "#negation" in terms else ():
+        negated = word in NEGATORS or (negated and word not in _CONTRASTS and word != ",")
+        if negated:
+            terms.add(f"not:{word}")
+    return terms
+
+
+def _facts(passage: Passage, clause: range) -> Terms:
     claims = _claims(passage, clause)
-    terms.update(f"#{cue}" for _, cue in claims)
+    terms = {f"#{cue}" for _, cue in claims}
     terms.update(f"#first:{cue}" for _, cue in claims[:1])
     for start, cue in claims:
         if cue in ("more", "less"):
             terms.update(f"#{cue} {word}" for word in passage.tokens[start + 1 : start + 4])
-    negated = False
-    for word in words:
-        negated = word in NEGATORS or (negated and word not in _CONTRASTS and word != ",")
-        if negated:
-            terms.update((f"not:{word}", "#negation"))
+    if not NEGATORS.isdisjoint(passage.tokens[clause.start : clause.stop]):
+        terms.add("#negation")
     terms.update(f"##good:{good}" for good in _valences(passage, claims))
-    for number in passage.numbers:
+    for number in passage.numbers if "p" in passage.tokens else ():
         match passage.words_before(number.start, 2):
             case ["p", "=" | "<" | ">" as sign]:
                 terms.add(f"#significant:{sign != '>' and number.value <= 0.05}")
@@ -103,6 +112,8 @@ def _claims(passage: Passage, clause: range) -> list[tuple[int, str]]:
 
 def _valences(passage: Passage, claims: Sequence[tuple[int, str]]) -> Iterator[bool]:
     """Whether each change is good news. Most outcomes are ills, of which less is better."""
+    if not claims:
+        return
     welcome = set(passage.cues.get("welcome", ()))
     ills = {*passage.cues.get("patient", ()), *passage.cues.get("disease", ())}
     ills.update(at for at, word in enumerate(passage.tokens) if word in ("risk", "incidence"))

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
-from evgrade.appraisal.choosing import Description, classify, steps
+from evgrade.appraisal.choosing import Description, classify, marked, steps
 from evgrade.appraisal.linear import LinearModel, Terms
 from evgrade.appraisal.text.outcome_phrases import OUTCOMES as OUTCOME_CUES
 from evgrade.appraisal.text.passages import Finding, Passage, first_with
@@ -12,22 +13,22 @@ from evgrade.domain.findings import DISEASE_ORIENTED, PATIENT_ORIENTED, Design, 
 QUESTIONS = tuple(QuestionType)
 OUTCOMES = (PATIENT_ORIENTED, DISEASE_ORIENTED, None)
 # A missed surrogate can earn an A, which is the worse mistake.
-_SURROGATE_ODDS = 1.5
+_SURROGATE_ODDS = 1.7
 # A test's accuracy is neither kind of outcome, and SORT ranks such studies by their methods.
 _ACCURACY_ODDS = 0.5
+_KINDS = frozenset({"patient", "disease", "no_patient", "no_disease"})
 _KEY_ZONES = ("title", "aim", "primary", "conclusion")
 
 
 def describe_topic(passages: Sequence[Passage], design: Design) -> Description:
     """The declared primary outcome, the aim and the conclusion count apart from the rest."""
     described = []
-    words: Counter[str] = Counter()
+    words = Counter(chain.from_iterable(each.stems for each in passages))
     cues: Counter[str] = Counter()
     for passage in passages:
         zone, terms = zone_of(passage), set(passage.stems)
-        words.update(passage.stems)
         if zone in _KEY_ZONES:
-            terms.update([f"key:{stem}" for stem in terms])
+            terms.update(list(marked("key:", terms)))
         if passage.own:
             for cue, starts in passage.cues.items():
                 cues[cue] += len(starts)
@@ -35,8 +36,8 @@ def describe_topic(passages: Sequence[Passage], design: Design) -> Description:
                 terms.add(f"#{cue}:0")
             described.append((passage, terms))
     overall = {*words, *steps(cues), f"##{design}", *_balance(passages)}
-    overall.update(f"twice:{word}" for word, count in words.items() if count > 1)
-    overall.update(f"often:{word}" for word, count in words.items() if count > 3)
+    repeated = [word for word, count in words.items() if count > 1]
+    overall.update(marked("twice:", repeated), [f"often:{w}" for w in repeated if words[w] > 3])
     return Description(described, overall)
 
 
@@ -51,7 +52,8 @@ def _balance(passages: Sequence[Passage]) -> Terms:
     """Which kind of outcome each zone names, and how they weigh up in all."""
     tallies: Counter[tuple[str, str]] = Counter()
     for passage in passages:
-        if passage.own and "unmeasured" not in passage.cues:
+        names_outcome = not _KINDS.isdisjoint(passage.cues)
+        if passage.own and names_outcome and "unmeasured" not in passage.cues:
             zone = zone_of(passage)
             for kind in ("patient", "disease"):
                 mentions = _mentions(passage, kind)

@@ -17,12 +17,14 @@ from evgrade.domain.findings import Design
 _NOT_PEOPLE = ("STUDIES", "PAPERS", "PLACES", "READERS")
 _APIECE = word_set("each per pairs couples dyads matched groups")
 _PLAINLY = "##times plainly:True"
+_LEAST_SHARE = 0.3
 _MOST_GROUPS = 6
 _MOST_STUDIES = 3000
 _FOUND = word_set(
     "found identified included met meet fulfilled satisfied eligible located find identify"
 )
 _CRITERIA = word_set("criteria eligible inclusion")
+_EFFECTS = word_set("better less more differs no_better no_differs same p_value odds")
 _LINKS = word_set("was were is are in between among across from for on")
 
 
@@ -35,14 +37,26 @@ def size_options(counts: Sequence[Count], design: Design) -> list[Option]:
     ]
     tally = Tally(people, ("PEOPLE", "n="))
     options, contexts = [], {}
+    # Describing options is most of the work, and a small share of the results is never the total.
+    least = _LEAST_SHARE * max((each.value for each in people if _is_sample(each)), default=0)
+    groups = [each for each in tally.groups if total(each) >= least or _is_sample(each[0])]
+    openers = {each[0] for each in groups}
     for count in people:
+        is_option = count.value >= least or count.stage or count.passage.part != "results"
+        if not is_option and count not in openers:
+            continue
         context = contexts[count] = context_terms(count)
         context.update((f"#{family} {count.kind} {count.passage.part}", f"#{family} {count.stage}"))
         if design == Design.SYSTEMATIC_REVIEW:
             context.update(_beside_studies(count, counts))
+        if not is_option:
+            continue
         standing = tally.standing(count.value, count)
         terms = context | standing | tally.count_terms(count)
         terms.update(f"{term} {family}" for term in standing)
+        terms.update([f"{term[1:]} in {family}" for term in terms if term.startswith("##")])
+        if count.kind == "PEOPLE" and len({each.value for each in tally.named}) == 1:
+            terms.add(f"##alone {count.passage.part}")
         if design == Design.SYSTEMATIC_REVIEW:
             is_part = _of_some_studies(count, counts)
         else:
@@ -51,11 +65,17 @@ def size_options(counts: Sequence[Count], design: Design) -> list[Option]:
             is_part = any(_PLAINLY in each.terms for each in multiples) and count.kind == "PEOPLE"
         if not (is_part or _is_source(count, people) or tally.is_one_of_two_splits(count)):
             options.append(Option(count.value, count.passage.support, terms))
-    for group in tally.groups:
-        terms = contexts[group[0]] | tally.sum_terms(group) | {f"#sum in {design}"}
+    for group in groups:
+        own = tally.sum_terms(group)
+        terms = contexts[group[0]] | own | {f"#sum in {design}"}
+        terms.update(f"{term[1:]} {family}" for term in own if term.startswith("##"))
         options.append(Option(total(group), group[0].passage.support, terms))
     silence = {"##none", f"#none in {design}", f"##none {family} {min(len(tally.named), 3)}"}
     return [*options, Option(None, {}, silence)]
+
+
+def _is_sample(count: Count) -> bool:
+    return count.kind in ("PEOPLE", "n=") and count.stage not in ("SCREENED", "PLANNED", "POOL")
 
 
 def _counts_groups(count: Count) -> bool:
@@ -131,6 +151,8 @@ def study_count_options(passages: Sequence[Passage], counts: Sequence[Count]) ->
             f"#with most people:{most_people is not None and most_people.place == count.place}",
             f"#earlier sentences:{min(len(earlier), 3)}",
             f"#opens the results:{part == 'results' != previous}",
+            f"##on effects:{not _EFFECTS.isdisjoint(count.passage.cues)}",
+            f"#short:{len(count.passage.tokens) < 14} {count.stage}",
         }
         terms = context | tally.standing(count.value, count) | tally.count_terms(count)
         if any(each.place == count.place and each.value > count.value for each in people):
@@ -140,12 +162,10 @@ def study_count_options(passages: Sequence[Passage], counts: Sequence[Count]) ->
         if any(count.kind in tally.kinds for count in group):
             terms = contexts[group[0]] | tally.sum_terms(group)
             options.append(Option(total(group), group[0].passage.support, terms))
-    if empty := _found_nothing(passages):
+    admitted = any(count.stage in ("INCLUDED", "MET") for count in tally.named)
+    if (empty := _found_nothing(passages)) and not admitted:
         nothing = Option(0, empty.support, {"###nothing", f"##nothing:{bool(tally.named)}"})
-        if not any(
-            count.stage in ("INCLUDED", "MET") or count.place > passages.index(empty)
-            for count in tally.named
-        ):
+        if not any(count.place > passages.index(empty) for count in tally.named):
             return [nothing]
         options.append(nothing)
     return [*options, Option(None, {}, {"##none", f"##none {min(len(tally.named), 4)}"})]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from evgrade.appraisal.finders.outcomes import zone_of
+from evgrade.appraisal.text.lexicon import word_set
 from evgrade.appraisal.text.passages import Finding, Findings, Passage, first_with
 from evgrade.domain.findings import Certainty, Effect, Measure
 
@@ -18,8 +19,10 @@ _NAMES = {
     Measure.STANDARDISED_MEAN_DIFFERENCE: r"(?i:standardi[sz]ed mean differences?)|SMDs?",
     Measure.RISK_DIFFERENCE: r"(?i:risk differences?|absolute risk reduction)|a?RDs?",
     Measure.MEAN_DIFFERENCE: r"(?i:mean differences?|difference in means?)|[Wa]?MDs?",
+    Measure.DIFFERENCE: r"(?i:difference)|ETD",
 }
 _MEASURE = re.compile("|".join(rf"\b(?P<{m.value}>{names})\b" for m, names in _NAMES.items()))
+_MEASURE_WORDS = word_set("ratio ratios relative difference differences absolute")
 _RATIOS = (Measure.HAZARD_RATIO, Measure.ODDS_RATIO, Measure.RISK_RATIO)
 _FIGURE = r"-?(?:[0-9]{1,6}(?:\.[0-9]{1,6})?|\.[0-9]{1,6})(?![0-9]|\.[0-9])"
 _CONFIDENCE = r"(?:9[0-9](?:\.[0-9]{1,2})?|80) ?(?:%|per ?cent)"
@@ -74,7 +77,7 @@ def _main_effect(own: Sequence[Passage]) -> Finding | None:
     found = [
         (passage, effect)
         for passage in own[1:]
-        if passage.numbers and passage.part != "aim"
+        if passage.numbers and passage.part != "aim" and _may_name_measure(passage)
         for effect in effects_in(passage.text)
         if effect.low is not None or passage.part != "methods"  # "powered for a ratio of 0.8"
     ]
@@ -82,6 +85,13 @@ def _main_effect(own: Sequence[Passage]) -> Finding | None:
         return None
     passage, effect = min(found, key=lambda f: ("primary" not in f[0].cues, f[1].low is None))
     return Finding(effect, passage.support)
+
+
+def _may_name_measure(passage: Passage) -> bool:
+    """A glance, which spares most sentences the search."""
+    return not _MEASURE_WORDS.isdisjoint(passage.tokens) or any(
+        map(passage.text.__contains__, ("OR", "HR", "RR", "MD", "RD", "ETD"))
+    )
 
 
 def effects_in(sentence: str) -> Iterator[Effect]:
@@ -97,7 +107,9 @@ def effects_in(sentence: str) -> Iterator[Effect]:
                 continue
             effect = _with_interval(Effect(measure, estimate), rest[figure.end() :])
             is_ratio = estimate > 0 and not rest[figure.end() :].lstrip().startswith("%")
-            plain = effect.low is not None or "." in figure[1]
+            # "No difference" is everywhere, so the bare word counts only with an interval.
+            is_vague = measure == Measure.DIFFERENCE
+            plain = effect.confidence if is_vague else effect.low is not None or "." in figure[1]
             if plain and (is_ratio or measure not in _RATIOS):
                 yield effect
                 break
@@ -120,10 +132,16 @@ def find_certainty(own: Sequence[Passage], abstract: str) -> Finding | None:
         return None
     findings = [each for each in own if each.part in ("results", "conclusion")]
     for passage in sorted(findings, key=lambda each: each.part != "conclusion"):
-        text = passage.text[:_LONGEST_SENTENCE].lower().replace("‐", "-")
-        ratings = [found for pattern in _CERTAINTIES if (found := pattern.search(text))]
-        if ratings and "no_good_quality" not in passage.cues:
-            first = min(ratings, key=re.Match.start)
-            named = [Certainty(re.sub("[ -]", "_", word)) for word in first.groups() if word]
-            return Finding(max(named, key=list(Certainty).index), passage.support)
+        if certainty := certainty_in(passage):
+            return Finding(certainty, passage.support)
     return None
+
+
+def certainty_in(passage: Passage) -> Certainty | None:
+    text = passage.text[:_LONGEST_SENTENCE].lower().replace("‐", "-")
+    ratings = [found for pattern in _CERTAINTIES if (found := pattern.search(text))]
+    if not ratings or "no_good_quality" in passage.cues:
+        return None
+    first = min(ratings, key=re.Match.start)
+    named = [Certainty(re.sub("[ -]", "_", word)) for word in first.groups() if word]
+    return max(named, key=list(Certainty).index)

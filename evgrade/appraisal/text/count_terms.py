@@ -13,8 +13,11 @@ _MOST_ARMS = 6
 _MOST_UNEVEN = 30
 _CUES = ("randomised", "earlier", "lost", "completed", "p_value", "searched", "odds")
 _OPENINGS = ("of", "from", "among", "out", "a", "in", "overall", "after", "finally", "we")
+_GOING_ON = [[word] for word in ("to", "were", "received", "ARM", "with", "in", "after")]
 _JOINS = ("and", "or", "versus", "vs", "with", "to")
 _SUBJECTS = ("PEOPLE", "STUDIES", "PAPERS", "ARM")
+_ENTERED = ("SCREENED", "ENROLLED", "INCLUDED", "ALLOTTED")
+_NARROWED = ("eligible", "INCLUDED", "ANALYSED", "completed")
 _FILLERS = {"PEOPLE", "STUDIES", "(", ")", ","}
 
 
@@ -50,12 +53,18 @@ def context_terms(count: Count) -> set[str]:
     if kind in ("bare", "n="):
         subject = (CLASSES.get(word) for word in reversed(passage.tokens[: count.number.start]))
         terms.add(f"#subject:{kind} {next((s for s in subject if s in _SUBJECTS), None)}")
-    if before[-2:] == ["total", "of"]:
+    if before[-2:] == ["total", "of"] or before[-1] == "totaled":
         terms.add("##total of")
     elif before[-1] in ("among", "/") or (
         before[-1] in ("of", "from") and before[-2] in ("0", "^", "out", ")", "STUDIES", "PEOPLE")
     ):
         terms.add(f"##pool:{before[-2] == '^'}")
+    if not {"PLANNED", "SCREENED"}.isdisjoint(before[-4:] + after[:2]):
+        terms.add("##hoped for")
+    if kind == "bare" and after[0].isalpha() and after[0].islower() and after[0][-1] == "s":
+        terms.add("##of other things")
+    if before[-1] == "(" and before[-2] in ("PEOPLE", "0") and kind != "n=":
+        terms.add("##in brackets")
     if before[-1] in ("least", "than", ">", "per", "every"):
         terms.add("##bound")
     return terms
@@ -202,7 +211,8 @@ def total(group: Group) -> int:
 def _counts_twice(group: Group) -> bool:
     """As in "86 were enrolled and 80 analysed", or the same people by sex and then by arm."""
     first, last = group[0], group[-1]
-    if first.stage == "ENROLLED" and not {"ANALYSED", "completed"}.isdisjoint(last.after[:3]):
+    verbs = [next((word for word in c.after[:12] if word in STAGES), "") for c in (first, last)]
+    if verbs[0] in _ENTERED and verbs[1] in _NARROWED and verbs[0] != verbs[1]:
         return len(group) == 2 and first.value >= last.value
     uneven = max(c.value for c in group) > 2 * min(c.value for c in group)
     return len(group) == 4 and uneven and total(group[:2]) == total(group[2:])
@@ -232,6 +242,14 @@ def _likeness(group: Group) -> Iterator[str]:
     joins = [word for word in group[-2].after[-6 if last.kind == "n=" else -2 :] if word in _JOINS]
     if joins and first.place == last.place:
         yield f"##joined by {joins[-1]}" if joins[-1] in ("and", "or") else "#compared"
+    if last.before[-1] == "and" and first.place == last.place and last.kind == "STUDIES":
+        yield "##and studies"
+        yield f"#and studies {first.kind} {first.after[:1] == last.after[:1]}"
+    elliptical = last.kind == "bare" and not last.has_share and first.place == last.place
+    if elliptical and last.before[-1] == "and" and last.after[:1] in _GOING_ON:
+        yield "##and the rest"
+    if first.stage == last.stage and first.stage in ("ALLOTTED", "received"):
+        yield f"##all {first.stage}"
     if set(first.after[:4]).intersection(last.after[:4]) - _FILLERS:
         yield "##echo"
     if any(count.is_part or _opens_subset(count.after) for count in group[:-1]):

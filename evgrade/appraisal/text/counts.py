@@ -35,7 +35,8 @@ _OTHER_WORDS = {
     "ALLOTTED": "randomized randomly assigned allocated divided randomization",
     "ENROLLED": "enrolled recruited entered participated studied registered accrued consented",
     "INCLUDED": "included include includes including inclusion comprising comprised involving "
-    "involved totaling totalling enrolling representing encompassing covering consisted",
+    "involved totaling totalling enrolling representing encompassing covering consisted "
+    "retained contributed",
     "MET": "met meeting fulfilled fulfilling satisfied meet qualified",
     "ANALYSED": "analyzed analysed evaluable evaluated assessed analysis analyses pooled examined",
     "SCREENED": "screened screening potentially retrieved invited approached initially potential "
@@ -165,9 +166,16 @@ def _kind(before: Sequence[str], after: Sequence[str]) -> str:
     return "PEOPLE" if "CONTROLS" in after[:4] else "bare"
 
 
+def _is_sifted(after: Sequence[str]) -> bool:
+    """As in "assessed for eligibility" and "selected for full-text review"."""
+    return not {("for", "eligibility"), ("full", "text")}.isdisjoint(pairwise(after))
+
+
 def _stage(before: Sequence[str], after: Sequence[str]) -> str:
     following = [word for word in after[:14] if word in STAGES]
     if following[:1] in (["SCREENED"], ["DROPPED"]):
         return following[0]
+    if _is_sifted(after[:12]) and not {"INCLUDED", "MET"}.intersection(following):
+        return "SCREENED"
     nearest = next((word for word in reversed(before[-4:]) if word in STAGES or word == "0"), "0")
     return max([*following, *([] if nearest == "0" else [nearest])], key=STAGES.index, default="")

@@ -124,7 +124,11 @@ def _announces_protocol(title: list[str]) -> bool:
 
 
 def first_with(passages: Iterable[Passage], *cues: str) -> Passage | None:
-    return next((each for each in passages if not each.cues.keys().isdisjoint(cues)), None)
+    for each in passages:
+        for cue in cues:
+            if cue in each.cues:
+                return each
+    return None
 
 
 def stated(value: Any, passages: Iterable[Passage], *cues: str) -> Finding | None:

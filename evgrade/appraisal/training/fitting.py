@@ -38,7 +38,7 @@ def fit(samples: Sequence[Sample], settings: Settings) -> LinearModel:
     vocabulary = _vocabulary(samples, settings)
     rows = [row for sample in samples for row in sample.rows]
     at, columns, values = vocabulary.entries(rows)
-    shape = len(rows), len(vocabulary.columns)
+    shape = len(rows), len(vocabulary.terms)
     features = csr_matrix((values.astype(np.float32), (at, columns)), shape=shape)
     right = np.array([flags for sample in samples for flags in sample.right])
     owners = np.repeat(np.arange(len(samples)), [len(sample.rows) for sample in samples])
@@ -91,4 +91,4 @@ def _vocabulary(samples: Sequence[Sample], settings: Settings) -> Vocabulary:
     idf = 1 + np.log(len(by_record) / np.array([counts[term] for term in terms]))
     # More marks, more weight: "##" is for the few facts that nearly settle the matter.
     facts = settings.fact_value * marks**2
-    return Vocabulary({term: at for at, term in enumerate(terms)}, idf * (marks == 0), facts)
+    return Vocabulary(terms, idf * (marks == 0), facts)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from evgrade.appraisal.appraise import FOLLOWED_UP, with_findings
 from evgrade.appraisal.choosing import Description, Option
-from evgrade.appraisal.finders import reviews
+from evgrade.appraisal.finders import reviews, verdicts
 from evgrade.appraisal.finders.attrition import attrition_options
 from evgrade.appraisal.finders.direction import VERDICTS, describe_direction
 from evgrade.appraisal.finders.methods import find_methods
@@ -40,7 +40,6 @@ HUMAN_DIRECTIONS: Mapping[str, Mapping[str, tuple[str, ...]]] = {
     },
     "trial_results": {"positive": ("benefit",), "negative": ("no_difference", "harm")},
 }
-_SENTENCE_WEIGHT = 0.5  # beside a whole abstract
 
 
 class Course(NamedTuple):
@@ -53,18 +52,15 @@ def _classed(
     description: Description,
     classes: Sequence[Any],
     right: Collection[Any],
-    weight: float = 1,
 ) -> Iterator[Sample]:
     if any(flags := [each in right for each in classes]):
-        yield Sample(record.publication.pmid, [description.terms], [flags], weight)
+        yield Sample(record.publication.pmid, [description.terms], [flags])
 
 
-def _ranked(
-    record: Record, options: Sequence[Option], right: Collection[Any], weight: float = 1
-) -> Iterator[Sample]:
+def _ranked(record: Record, options: Sequence[Option], right: Collection[Any]) -> Iterator[Sample]:
     if any(flags := [option.value in right for option in options]):
         rows = [option.terms for option in options]
-        yield Sample(record.publication.pmid, rows, [[flag] for flag in flags], weight)
+        yield Sample(record.publication.pmid, rows, [[flag] for flag in flags])
 
 
 def _of_designs(corpora: Corpora, designs: Collection[Design]) -> Iterator[tuple[Record, Design]]:
@@ -105,8 +101,7 @@ def _directions(corpora: Corpora) -> Iterator[Sample]:
         whole = corpus == "trial_results"
         for record in getattr(corpora, corpus):
             description = describe_direction(record.own, Design.RCT if whole else Design.OTHER)
-            weight = 1 if whole else _SENTENCE_WEIGHT
-            yield from _classed(record, description, VERDICTS, directions[record.truth], weight)
+            yield from _classed(record, description, VERDICTS, directions[record.truth])
 
 
 def _sizes(corpora: Corpora) -> Iterator[Sample]:
@@ -140,8 +135,8 @@ def _reviewed_designs(corpora: Corpora) -> Iterator[Sample]:
 def _verdicts(name: str, classes: Sequence[Any]) -> Callable[[Corpora], Iterator[Sample]]:
     def samples(corpora: Corpora) -> Iterator[Sample]:
         for record, _ in _of_designs(corpora, [Design.SYSTEMATIC_REVIEW]):
-            verdicts = reviews.describe_verdicts(record.passages)
-            yield from _classed(record, verdicts, classes, [record.truth[name]])
+            said = verdicts.describe_verdicts(record.passages, record.truth["study_count"])
+            yield from _classed(record, said, classes, [record.truth[name]])
 
     return samples
 
@@ -174,8 +169,8 @@ COURSES: Mapping[str, Course] = {
     "attrition": Course(_attritions, Settings(6, 0.3)),
     "reviewed_design": Course(_reviewed_designs, Settings(6, 0.1)),
     "heterogeneity": Course(
-        _verdicts("heterogeneity", reviews.HETEROGENEITIES), Settings(10, 0.05)
+        _verdicts("heterogeneity", verdicts.HETEROGENEITIES), Settings(10, 0.05)
     ),
-    "review_quality": Course(_verdicts("review_quality", reviews.QUALITIES), Settings(10, 0.05)),
+    "review_quality": Course(_verdicts("review_quality", verdicts.QUALITIES), Settings(10, 0.05)),
     "study_quality": Course(_qualities, Settings(5, 0.05)),
 }

@@ -22,6 +22,8 @@ from tests.appraisal.abstracts import RCT, appraised, record, review, trial
         ("risk difference 4.2% (95% CI 1.1% to 7.3%)", ["RD 4.2 (95% CI 1.1 to 7.3)"]),
         ("The odds ratio was 1.8 (P = 0.03).", ["OR 1.8"]),
         ("RR 0.8 for stroke and HR 0.9 for death", ["RR 0.8", "HR 0.9"]),
+        ("(difference, 2.4 points; 95% CI, 0.3 to 4.5)", ["difference 2.4 (95% CI 0.3 to 4.5)"]),
+        ("There was no difference at 12 weeks (3.1 vs 3.2).", []),
         ("They took 0.5 or 1.5 mg.", []),
         ("Odds ratios (OR) with 95% CI were pooled from 12 trials.", []),
         ("The relative risk reduction was 25.5%.", []),
