@@ -159,7 +159,8 @@ def numbered_trials(corpora: Corpora) -> list[Record]:
     """The trials of `trial_numbers`, less the citation and authors that their text opens with."""
     rows, found = corpora.rows("trial_numbers"), []
     for row in rows:
-        title = next((span for span in row["spans"] if span["label"] == "Title"), {"end": 0})
+        titles = (span for span in row["spans"] if span["label"] == "Title")
+        title: Truth = next(titles, {"end": 0})
         text = row["text"][title["end"] :]
         opening = re.search(r"\b(BACKGROUND|OBJECTIVE|AIM|PURPOSE|CONTEXT|INTRODUCTION)", text)
         abstract = split_sections(text[opening.start() if opening else 0 :])
@@ -210,20 +211,19 @@ def effect(corpora: Corpora, folds: Sequence[Models]) -> None:
     print(f"Main effect is a marked ratio: {accuracy(right, groups)}, n={len(right)}")
     print(f"  an effect is given for {given} of {len(rows)}")
 
-    right, groups = [], []
+
+def interval(corpora: Corpora, folds: Sequence[Models]) -> None:
+    right, groups, given = [], [], 0
     for trial in numbered_trials(corpora):
         spans = (s for s in trial.truth["spans"] if s["label"].startswith("ConfInterval"))
-        marked = [{abs(each) for each in _figures(span["text"])} for span in spans]
-        main = appraise_passages(trial.publication, trial.passages, packaged_models()).effect
-        if marked:
-            ends = {abs(main.low), abs(main.high)} if main and main.low is not None else None
-            right.append(ends and any(ends <= each for each in marked))
+        if marked := [set(_figures(span["text"])) for span in spans]:
+            main = appraise_passages(trial.publication, trial.passages, packaged_models()).effect
+            ends = {abs(end) for end in (main.low, main.high) if end is not None} if main else set()
+            right.append(bool(ends) and any(ends <= each for each in marked))
             groups.append(trial.group)
-    given_intervals = [bool(each) for each in right if each is not None]
-    print(
-        f"Main interval is a marked one: {accuracy(list(map(bool, right)), groups)}, n={len(right)}"
-    )
-    print(f"  of the {len(given_intervals)} that are given, {sum(given_intervals)}")
+            given += bool(ends)
+    print(f"Main interval is a marked one: {accuracy(right, groups)}, n={len(right)}")
+    print(f"  of the {given} that are given, {sum(right)}")
 
 
 def _figures(text: str) -> list[float]:
@@ -239,7 +239,8 @@ def speed(corpora: Corpora, folds: Sequence[Models]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (findings, design, direction, size, effect, speed)}
+    measures = findings, design, direction, size, effect, interval, speed
+    parts = {part.__name__: part for part in measures}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds appraisal/, pubmed/, sort/")
     parser.add_argument("--cache", type=Path, help="keeps the folds' finders for the next run")

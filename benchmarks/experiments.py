@@ -1,10 +1,10 @@
-"""Compare the stack with its variants and rivals: `python -m benchmarks.experiments CORPUS`."""
+"""Compare the stack with its variants and rivals: `python -m benchmarks.experiments DATA`."""
 
 import argparse
 from pathlib import Path
 
-from benchmarks.corpus import load_corpus
 from benchmarks.rivals import RIVALS
+from benchmarks.starter import out_of_fold_corpus
 from benchmarks.variants import FEATURE_SETS, VARIANTS, with_category_vectors
 from evgrade.graders.base import Recipe, TrainingOptions
 from evgrade.graders.evaluation import cross_validate
@@ -22,8 +22,10 @@ MEASURES = (
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    corpus = load_corpus(parser.parse_args().corpus, FEATURE_SETS)
+    parser.add_argument("data", type=Path, help="the folder that holds appraisal/, pubmed/, sort/")
+    parser.add_argument("--cache", type=Path, help="keeps the folds' finders for the next run")
+    arguments = parser.parse_args()
+    corpus = out_of_fold_corpus(arguments.data, arguments.cache, FEATURE_SETS)
     recipes = [get_recipe("stack")]
     recipes += [Recipe(name, 1, name, (), fit) for name, fit in (VARIANTS | RIVALS).items()]
     examples = with_category_vectors(corpus.examples)

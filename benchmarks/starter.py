@@ -23,15 +23,19 @@ from evgrade.graders.base import Study, TrainingOptions
 from evgrade.graders.evaluation import cross_validate
 from evgrade.graders.registry import get_recipe
 from evgrade.learning.metrics import bootstrap_interval
-from evgrade.reports.evaluation import measure_lines
+from evgrade.reports.evaluation import evaluation_lines, measure_lines
 from evgrade.services.models.library import CARD, STARTER
 from evgrade.services.records.analysis import APPRAISER
 
 PACKAGED = Path(graders.__file__).with_name("packaged")
 RECIPES = {STARTER: "stack", "sort-rules": "sort-rules"}
+RIVAL = "guo2021-svm"
 
 
-def out_of_fold_corpus(data: Path, cache: Path | None = None) -> Corpus:
+def out_of_fold_corpus(
+    data: Path, cache: Path | None = None, feature_sets: Sequence[str] = ()
+) -> Corpus:
+    """With the stack's feature sets, unless others are named."""
     corpora = Corpora(data)
     records, folds = corpora.model_labelled, trained_folds(corpora, cache)
     both = appraise_unseen(records, folds), appraise_unseen(records, folds, tags=False)
@@ -41,7 +45,7 @@ def out_of_fold_corpus(data: Path, cache: Path | None = None) -> Corpus:
         tagged, untagged = unseen[study.appraisal.pmid]
         return replace(study, appraisal=tagged, untagged=untagged)
 
-    return load_corpus(data / "sort", get_recipe("stack").feature_sets, as_unseen)
+    return load_corpus(data / "sort", feature_sets or get_recipe("stack").feature_sets, as_unseen)
 
 
 def compare(corpus: Corpus, rows: Sequence[Mapping[str, str]], earlier: Path) -> None:
@@ -57,6 +61,15 @@ def compare(corpus: Corpus, rows: Sequence[Mapping[str, str]], earlier: Path) ->
     low, high = bootstrap_interval(gains, [row["group"] for row in rows])
     print(f"{new.mean():.3f} against {old.mean():.3f} on {len(rows)} items")
     print(f"Paired difference {gains.mean():+.3f} ({low:+.3f} to {high:+.3f})")
+
+
+def measure(data: Path, cache: Path | None) -> None:
+    recipes = [get_recipe(name) for name in (*RECIPES.values(), RIVAL)]
+    feature_sets = sorted({name for recipe in recipes for name in recipe.feature_sets})
+    corpus = out_of_fold_corpus(data, cache, feature_sets)
+    for hidden in (False, True):
+        evaluation = cross_validate(recipes, *corpus, TrainingOptions(), hide_tags=hidden)
+        print(*evaluation_lines(1 + hidden, evaluation), "", sep="\n")
 
 
 def package(corpus: Corpus) -> None:
@@ -83,16 +96,16 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="keeps the folds' finders for the next run")
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--against", type=Path, help="only compare: see benchmarks.fold_grades")
-    instead.add_argument("--hide-tags", action="store_true", help="only measure, without tags")
+    instead.add_argument("--measure", action="store_true", help="only measure, also without tags")
     arguments = parser.parse_args()
-    corpus = out_of_fold_corpus(arguments.data, arguments.cache)
-    if arguments.against:
-        compare(corpus, read_rows(arguments.data / "sort" / "evidence.csv"), arguments.against)
-    elif arguments.hide_tags:
-        hidden = cross_validate([get_recipe("stack")], *corpus, TrainingOptions(), hide_tags=True)
-        print(*measure_lines(hidden.recipes), sep="\n")
+    data, cache = arguments.data, arguments.cache
+    if arguments.measure:
+        measure(data, cache)
+    elif arguments.against:
+        rows = read_rows(data / "sort" / "evidence.csv")
+        compare(out_of_fold_corpus(data, cache), rows, arguments.against)
     else:
-        package(corpus)
+        package(out_of_fold_corpus(data, cache))
 
 
 if __name__ == "__main__":
