@@ -9,6 +9,7 @@ import typer
 from evgrade.cli import backups
 from evgrade.cli.common import Format, Out, print_rows, text_argument, transaction, workspace
 from evgrade.cli.console import say
+from evgrade.cli.models import tell_of_newer_starter
 from evgrade.wording import counted
 
 app = typer.Typer(help="Look after the database.")
@@ -36,11 +37,13 @@ def upgrade() -> None:
     from evgrade.services import admin
     from evgrade.services.workspace import open_workspace
 
-    with open_workspace(migrate=True) as opened, opened.transaction() as connection:
-        problem = admin.confine_readers(connection)
-    say("The schema is up to date.")
-    if problem:
-        say(problem)
+    with open_workspace(migrate=True) as opened:
+        with opened.transaction() as connection:
+            problem = admin.confine_readers(connection)
+        say("The schema is up to date.")
+        if problem:
+            say(problem)
+        tell_of_newer_starter(opened)
 
 
 @app.command()

@@ -20,6 +20,7 @@ from evgrade.cli.common import (
 from evgrade.cli.console import progress_display, say
 from evgrade.cli.jobs import finish, get_job
 from evgrade.cli.large_jobs import is_worth_a_writer, run_with_writer
+from evgrade.cli.models import tell_of_newer_starter
 from evgrade.cli.tally import Tally
 from evgrade.domain.errors import InputError
 from evgrade.domain.jobs import Job
@@ -130,6 +131,7 @@ def regrade(
             print(job_id, flush=True)
         if not job_ids:
             say("There is nothing to regrade.")
+        tell_of_newer_starter(opened)
         with progress_display() as progress:
             if queue:
                 return announce(opened, progress)

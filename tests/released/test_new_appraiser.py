@@ -5,6 +5,12 @@ import pytest
 from evgrade.services.records.analysis import APPRAISER
 
 ADVICE = "`evgrade models promote starter`"
+TELLING = (
+    ("db", "upgrade"),
+    ("models", "show"),
+    ("models", "list"),
+    ("regrade", "--changed", "--offline"),
+)
 FINDINGS = """SELECT collection, item_id, citation_number, design, level, sample_size, outcome_type,
     appraiser FROM reporting.item_publications WHERE design IS NOT NULL ORDER BY 1, 2, 3"""
 
@@ -54,5 +60,5 @@ def test_a_new_model_is_the_cause_where_both_changed(released):
 )
 def test_those_who_build_on_the_old_starter_are_told_of_the_new(released, model, told):
     released("models", "promote", model)
-    for command in (("models", "show"), ("models", "list")):
+    for command in TELLING:
         assert (ADVICE in released(*command).err) == told, command
