@@ -213,7 +213,7 @@ class Appraisal:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Appraisal":
         """Only the first appraiser stored a level, which old results go on showing."""
-        values = _DEFAULTS | {"support": {}, "unsure": {}, "corrected_by": {}}
+        values: dict[str, Any] = {**_DEFAULTS, "support": {}, "unsure": {}, "corrected_by": {}}
         values.update(stored)
         for name, members in _MEMBERS.items():
             if value := values[name]:

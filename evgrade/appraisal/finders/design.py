@@ -146,13 +146,18 @@ def _self_described(
 ) -> Iterator[tuple[Design, tuple[Design, ...]]]:
     """A design that the authors name, with those that read like it."""
     title = own[0].cues
-    methods = [each for each in own if each.part not in ("results", "conclusion")]
+    done = [each for each in own if each.part != "conclusion"]
+    methods = [each for each in done if each.part != "results"]
     denial = first_with(methods, "no_randomised")
     if first_with(methods, "host_trial") and "randomised" not in title:
         yield Design.COHORT, (Design.RCT,)
     elif denial and not first_with(own, "randomised"):
         alike = (Design.RCT, Design.COHORT) if "trial" in denial.tokens else (Design.RCT,)
         yield Design.NONRANDOMISED_TRIAL, alike
+    elif first_with(methods, "retrospective") and not first_with(
+        done, "randomised", "double_blind"
+    ):
+        yield Design.COHORT, (Design.RCT,)
     elif not first_with(own, "no_randomised", "nonrandomised") and any(
         count.kind == "PEOPLE" and count.stage == "ALLOTTED" and "randomised" in count.passage.cues
         for count in counts

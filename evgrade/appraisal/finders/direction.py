@@ -159,15 +159,19 @@ def find_direction(
     if value == Direction.BENEFIT and claims:
         if any(at < claims[0][0] for at in main.cues.get("insufficient", ())):
             return None, scores  # "there is insufficient evidence that it helps"
-        if _costs_lives(main, claims):
+        if _states_harm(main, claims):
             return Finding(Direction.HARM, main.support, (value,)), scores
     if runner_up and design not in CLINICAL_STUDIES:
         return None, scores
     return Finding(value, main.support, runner_up), scores
 
 
-def _costs_lives(main: Passage, claims: Sequence[tuple[int, str]]) -> bool:
+def _states_harm(main: Passage, claims: Sequence[tuple[int, str]]) -> bool:
     """Harm is too rare for the model to learn that less is worse here, and more is worse there."""
-    at, cue = claims[0]
-    harms = {"less": ("survival",), "more": ("mortality", "deaths")}.get(cue, ())
-    return len(claims) == 1 and main.token(at + 1) in harms
+    changes = [each for each in claims if each[1] != "differs"]  # "associated with" has no sign
+    if len(changes) != 1:
+        return False
+    at, cue = changes[0]
+    harms = {"less": ("survival",), "more": ("mortality", "deaths", "risk")}.get(cue, ())
+    describes_people = "at" in main.words_before(at, 2)  # "those at increased risk"
+    return main.token(at + 1) in harms and not describes_people

@@ -53,6 +53,8 @@ def _shows_enough(study: Appraisal) -> bool:
     """What a study states outright is not overruled by how its abstract reads."""
     if any(gaps(study)):
         return False
+    if study.reference_standard and study.blinding == MET:
+        return True
     verdicts = study.review_quality, study.heterogeneity
     praised = verdicts == (ReviewQuality.GOOD, Heterogeneity.CONSISTENT)
     return praised or sum(getattr(study, name) == MET for name in TRIAL_CRITERIA) >= 3

@@ -104,7 +104,13 @@ def _reports(passage: Passage) -> bool:
 
 def _remarks(passage: Passage) -> Iterator[str]:
     """A subject and a judgement close together, in whatever words and order."""
-    found = [(at, _REMARKS[stem]) for at, stem in enumerate(passage.stems) if stem in _REMARKS]
+    if "no_poor_quality" in passage.cues:
+        return
+    found = [
+        (at, _REMARKS[stem])
+        for at, stem in enumerate(passage.stems)
+        if stem in _REMARKS and passage.tokens[at : at + 3] != ["quality", "of", "life"]
+    ]
     for (at, one), (later, other) in combinations(found, 2):
         if later - at <= _REMARK_REACH and one.isupper() != other.isupper():
             yield " ".join(sorted((one, other)))

@@ -230,11 +230,22 @@ def test_the_question_type_is_found(title, results, question):
         ("We describe our experience.", None),
         ("Veltrazine did not improve pain.", "no_difference"),
         ("Veltrazine increased the risk of death.", "harm"),
+        ("Veltrazine was associated with an increased risk (odds ratio 2.4).", "harm"),
         ("There is insufficient evidence that veltrazine improves pain.", None),
     ],
 )
 def test_the_direction_comes_from_the_conclusion(conclusion, direction):
     assert trial(methods=ENROLLED, conclusions=conclusion).direction == direction
+
+
+def test_a_blind_prospective_study_against_a_reference_standard_is_level_1():
+    found = record(
+        "Accuracy of the heel-tap sign for ankle fracture",
+        methods="We prospectively examined 530 consecutive patients with ankle injury. All had "
+        "radiography as the reference standard, read blind to the sign.",
+        results="Sensitivity was 94% and specificity 58%.",
+    )
+    assert appraised(found).level == 1
 
 
 def test_each_finding_quotes_what_it_rests_on():
