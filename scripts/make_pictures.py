@@ -1,4 +1,4 @@
-"""Take the pictures of docs/editors.md: `python scripts/make_pictures.py`.
+"""Take the pictures of the README and the editor's guide: `python scripts/make_pictures.py`.
 
 It starts a throw-away service that cannot reach NCBI, and goes through the example in Chromium.
 """
