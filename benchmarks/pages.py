@@ -5,6 +5,7 @@ grading. The two are asked for each page in turn, over HTTP, so that other load 
 """
 
 import argparse
+import json
 import random
 import re
 import statistics
@@ -19,14 +20,13 @@ import httpx
 
 from benchmarks.bench import verdict
 from benchmarks.installations import Installation, checkout
+from benchmarks.page_rows import LARGE, MOST_RATIO, SMALL, Timing
 from benchmarks.timing import announce
 from evgrade.settings import Settings
 from tests.support.evidence import records
 from tests.support.records import invented, to_xml
 from tests.support.web import Site
 
-SMALL, LARGE = 1000, 1_000_000
-MOST_RATIO = 3
 _RUNS = 15
 _STUDIES = records(2000)
 _RARE_STUDY, _RARE_WORD, _RARE_ITEMS = invented(900_100_001), "zorvastin", 30
@@ -39,7 +39,7 @@ _CONDITIONS = ("migraine", "heart failure", "asthma", "back pain", "gout", "depr
 
 # One collection holds nearly all, so that a list within it is as long as can be.
 _MAIN = "collection=main"
-PAGES = {
+_LISTS = {
     "Collections": "/",
     "All items": "/items",
     "A collection's items": f"/items?{_MAIN}",
@@ -53,6 +53,12 @@ PAGES = {
     "Decided by a person (rare)": f"/items?{_MAIN}&show=decided",
     "A common cause for review": f"/items?{_MAIN}&show=claimed+grade+disputed",
     "A rare cause": f"/items?{_MAIN}&show=missing+citation",
+    "Reviewers": f"/collections/reviewers?{_MAIN}",
+    "News": f"/news?{_MAIN}",
+    "Jobs": "/jobs",
+    "A job": "/jobs/1",
+}
+_SEARCHES = {
     "Search for a common word": f"/items?{_MAIN}&q=asthma",
     "Search for two common words": "/items?q=velmarin+asthma",
     "Search for two that never meet": "/items?q=gout+asthma",
@@ -60,41 +66,49 @@ PAGES = {
     "Search for a word that none has": "/items?q=unheard",
     "Search for an id": "/items?q=item-{middle:07}",
     "Search for a PMID": f"/items?q={_RARE_STUDY.pmid}",
+}
+_DETAILS = {
     "An item": "/items/{middle}",
     "A study that few cite": f"/studies/{_RARE_STUDY.pmid}",
     "A study that many cite": f"/studies/{_COMMON_STUDY}",
+}
+_REVIEW = {
     "The next item to review": f"/review?{_MAIN}",
     "The next of all collections": "/review",
     "Reviewing one item": f"/review/{{middle}}?{_MAIN}",
-    "Reviewers": f"/collections/reviewers?{_MAIN}",
-    "News": f"/news?{_MAIN}",
-    "Jobs": "/jobs",
-    "A job": "/jobs/1",
 }
+PAGES = {"list": _LISTS, "search": _SEARCHES, "item or study": _DETAILS, "review": _REVIEW}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=LARGE, help="in the larger installation")
-    sizes = (SMALL, parser.parse_args().items)
+    parser.add_argument("--json", action="store_true", help="in place of the table")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
         Path(folder).chmod(0o711)  # under root, PostgreSQL runs as another account
+        sizes = (SMALL, arguments.items)
         clients = {size: _opened(Path(folder, str(size)), size, cleanup) for size in sizes}
-        print(*table(clients), sep="\n")
+        timings = list(timed(clients))
+    print(json.dumps(timings) if arguments.json else "\n".join(table(timings, arguments.items)))
 
 
-def table(clients: dict[int, httpx.Client]) -> Iterator[str]:
-    small, large = clients
-    yield f"| Page | {small:,} items | {large:,} items | Ratio |\n|---|---|---|---|"
-    ratios = []
-    for name, pattern in PAGES.items():
-        asked = [(client, _address(client, pattern, size)) for size, client in clients.items()]
-        runs = [[_milliseconds(*each) for each in asked] for _ in range(_RUNS)]
-        quick, slow = map(statistics.median, zip(*runs, strict=True))
-        ratios.append(slow / quick)
-        yield f"| {name} | {quick:.0f} ms | {slow:.0f} ms | {ratios[-1]:.1f}× |"
-    met = verdict(f"At most {MOST_RATIO}×", max(ratios) <= MOST_RATIO)
-    yield f"\n{met}. The highest is {max(ratios):.1f}×. Each is the median of {_RUNS} requests."
+def timed(clients: dict[int, httpx.Client]) -> Iterator[Timing]:
+    announce("Asking for the pages")
+    for kind, pages in PAGES.items():
+        for name, pattern in pages.items():
+            asked = [(client, _address(client, pattern, size)) for size, client in clients.items()]
+            runs = [[_milliseconds(*each) for each in asked] for _ in range(_RUNS)]
+            yield Timing(kind, name, *map(statistics.median, zip(*runs, strict=True)))
+
+
+def table(timings: list[Timing], large: int) -> Iterator[str]:
+    yield f"| Page | {SMALL:,} items | {large:,} items | Ratio |\n|---|---|---|---|"
+    for each in timings:
+        yield f"| {each.page} | {each.small:.0f} ms | {each.large:.0f} ms | {each.ratio:.1f}× |"
+    highest = max(each.ratio for each in timings)
+    met = verdict(f"At most {MOST_RATIO}×", highest <= MOST_RATIO)
+    yield f"\n{met}. The highest is {highest:.1f}×. Each is the median of {_RUNS} requests."
 
 
 def client_of(installation: Installation, cleanup: ExitStack) -> httpx.Client:

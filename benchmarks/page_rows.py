@@ -1,0 +1,39 @@
+"""The rows for benchmarks/pages.py, which runs apart since the web app makes a process large."""
+
+import json
+import sys
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from benchmarks.bench import Bench, Row, verdict
+from benchmarks.timing import announce, measure
+
+SMALL, LARGE = 1000, 1_000_000
+MOST_RATIO = 3
+
+
+class Timing(NamedTuple):
+    kind: str
+    page: str
+    small: float  # milliseconds
+    large: float
+
+    @property
+    def ratio(self) -> float:
+        return self.large / self.small
+
+
+def slowest_pages(_: Bench, items: int = LARGE) -> Iterator[Row]:
+    announce(f"Timing the pages at {SMALL:,} and at {items:,} items")
+    found = measure(sys.executable, "-m", "benchmarks.pages", "--json", "--items", items).out
+    for kind, group in groupby(map(Timing._make, json.loads(found)), lambda each: each.kind):
+        timings = list(group)
+        worst = max(timings, key=lambda each: each.ratio)
+        yield (
+            f"The worst of {len(timings)} {kind} pages: {worst.page[0].lower()}{worst.page[1:]}",
+            f"{items:,} items: {worst.large:.0f} ms",
+            f"{SMALL:,} items: {worst.small:.0f} ms",
+            f"{worst.ratio:.1f}× the time",
+            verdict(f"≤ {MOST_RATIO}×", worst.ratio <= MOST_RATIO),
+        )
