@@ -7,6 +7,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from evgrade.domain.corrections import FindingCorrection
 from evgrade.domain.decisions import ItemLabels, Label
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import Citation
@@ -149,7 +150,7 @@ class StudyDecided(NamedTuple):
     why: str | None
 
 
-Event = Revised | Graded | Label | StudyDecided
+Event = Revised | Graded | Label | StudyDecided | FindingCorrection
 
 
 class WatchOver(NamedTuple):

@@ -1,16 +1,17 @@
 """One item, as it is now and as it came to be."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from sqlalchemy import Connection
 
-from evgrade.domain.browsing import LARGEST_ID, Event, ItemView, Regrading, WatchOver
+from evgrade.domain.browsing import LARGEST_ID, Event, ItemView, Place, Regrading, WatchOver
 from evgrade.domain.errors import NotFound
 from evgrade.domain.results import Result
 from evgrade.services.grading.results import results_between
 from evgrade.store.browsing import items
 from evgrade.store.queue import jobs
-from evgrade.store.review import labels
+from evgrade.store.review import corrections, labels
 
 
 def get_item(connection: Connection, item_id: int) -> ItemView:
@@ -41,14 +42,22 @@ def get_item(connection: Connection, item_id: int) -> ItemView:
 
 
 def history_of(connection: Connection, item: ItemView) -> list[Event]:
-    """Newest first."""
+    """Newest first, with the corrections of the studies that it cites now."""
+    cited = [entry.pmid for entry in item.result.citations if entry.pmid]
     events: list[Event] = [
         *items.revisions(connection, item.id),
         *items.gradings(connection, item.id),
         *item.labels.history,
         *items.study_decisions(connection, item.id),
+        *chain.from_iterable(corrections.histories(connection, cited).values()),
     ]
     return sorted(events, key=lambda event: event.created_at, reverse=True)
+
+
+def wordings_of(connection: Connection, item_ids: Iterable[int]) -> dict[int, str]:
+    """Leaves out the items that have none."""
+    listed = items.at_places(connection, [Place(0, item_id) for item_id in set(item_ids)])
+    return {each.id: words for each in listed if (words := each.recommendation or each.question)}
 
 
 def watches_over(connection: Connection, item: ItemView) -> list[WatchOver]:

@@ -53,6 +53,7 @@ def news_page(
         chosen={"collection": collection, "item": item, "show": show},
         skip=skip,
         news=found[:_PAGE_SIZE],
+        wordings=items.wordings_of(connection, (each.item_id for each in found)),
         following=skip + _PAGE_SIZE if found[_PAGE_SIZE:] else None,
         watches=watches.list_watches(connection, collection),
         mixes=[] if collection else collections.list_mixes(connection, limit=_NAMES_OFFERED),

@@ -9,6 +9,7 @@ from evgrade.domain.accounts import Person
 from evgrade.domain.browsing import ReviewScope
 from evgrade.domain.decisions import Channel, Decision, Seen
 from evgrade.domain.errors import InputError
+from evgrade.domain.review import ReviewCause
 from evgrade.services.browsing import collections, items
 from evgrade.services.browsing.reviewing import next_to_review
 from evgrade.services.review import deciding, undoing
@@ -56,13 +57,19 @@ def next_item(
     decided: Count = 0,
 ) -> Response:
     asked = (connection, person.decider, round_.scope or ReviewScope.DOUBTFUL, round_.collection)
-    if item := next_to_review(*asked, place_of(after)):
+    item = next_to_review(*asked, place_of(after))
+    behind = next_to_review(*asked, None) if after and not item else None
+    # The other reviewer's decisions move items up, past this one's place.
+    if decided and behind and ReviewCause.AWAITS_SECOND in behind.review_causes:
+        item = behind
+    if item:
         return redirect(round_.address(f"/review/{item.id}", decided=decided))
     return render(
         request,
         "review/end.html",
         round=round_,
-        skipped=bool(after and next_to_review(*asked, None)),
+        mix=collections.mix_of(connection, round_.collection) if round_.collection else None,
+        skipped=bool(behind),
         waiting=collections.count_to_review(connection, round_.collection),
         **about_own_decision(connection, person, None, decided),
     )

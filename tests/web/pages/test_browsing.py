@@ -22,7 +22,7 @@ def test_a_viewer_goes_from_a_collection_to_the_words_behind_a_finding(cli, sign
     assert len(listed(page)) == 9
     assert_presentable(page)
 
-    page.get_by_label("Grade", exact=False).and_(page.locator("select")).select_option("C")
+    page.get_by_role("combobox", name="Grade", exact=True).select_option("C")
     page.get_by_label("Order").select_option("Newest first")
     page.get_by_label("Search").fill("consider")
     press(page, "Enter")
@@ -100,7 +100,7 @@ def test_long_lists_come_a_page_at_a_time(cli, site):
 def test_an_item_that_is_not_graded_yet_has_its_pages(stored, site):
     stored("submit", write("later.txt", f"later {FIRST}\n"), "--offline")
     reviewer = site.client("reviewer")
-    for address in ("/", "/items", "/items/1", "/review/1"):
+    for address in ("/", "/items", "/items/1", "/review/1", "/review?collection=later"):
         assert "not graded yet" in reviewer.get(address).text.lower()
 
 

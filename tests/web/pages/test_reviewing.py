@@ -80,8 +80,11 @@ def test_a_finding_is_corrected_in_place_and_the_regraded_items_are_shown(graded
     study.get_by_role("button", name="Correct it").click()
     click(page, "Correct and regrade")
     assert "It stays level 1." in said(page)
-    page.goto(f"/studies/{FIRST}")
-    assert "Ann corrected “randomised trial” to “case report or series”" in said(page)
+    for address in (f"/studies/{FIRST}", "/items/2"):
+        page.goto(address)
+        assert "Ann corrected “randomised trial” to “case report or series”" in said(page)
+    page.goto("/items/3")
+    assert "case report" not in page.locator(".history").inner_text()
 
 
 def test_a_stale_tab_is_refused_with_what_changed_and_keeps_its_reason(graded, signed_in):

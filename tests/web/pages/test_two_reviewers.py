@@ -64,6 +64,8 @@ def test_two_reviewers_decide_blind_and_an_editor_settles(stored, service, signe
     decide(edith, "C", "Ann is right.")
     assert "No disagreement waits for you." in said(edith)
     assert stored.sql(GRADES) == [("flare", "C"), ("gout", "A"), ("pain", "B")]
+    edith.goto("/items/1")
+    assert "Decided by Ann and Ben" in said(edith)
 
 
 def test_no_page_or_download_tells_what_the_first_reviewer_decided(graded, site):
