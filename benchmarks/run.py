@@ -7,7 +7,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks import grading, living, scale, speed
+from benchmarks import grading, living, page_rows, scale, speed
 from benchmarks.bench import Bench
 
 ROWS = {
@@ -21,6 +21,7 @@ ROWS = {
     "suggest": living.suggesting,
     "night": living.night,
     "workers": grading.workers,
+    "pages": page_rows.slowest_pages,
 }
 NOTES = {"database": scale.database, "limits": scale.limits, "files": scale.file_limits}
 
