@@ -1,7 +1,7 @@
 """Finding a manuscript's reference lists, and what its citation fields add to them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
@@ -83,12 +83,34 @@ def lists_under_headings(lines: Sequence[Line]) -> list[ReferenceList]:
             lists[-1] = lists[-1]._replace(end=end)
         else:
             lists.append(ReferenceList(references, at - 1, end))
-        at = end
+        lists += _restarted(lines, end)
+        at = lists[-1].end
     return lists
 
 
+def _restarted(lines: Sequence[Line], at: int) -> Iterator[ReferenceList]:
+    """The lists that follow one and start again at 1, each with no more than a title above it."""
+    while True:
+        ahead = (one for one in range(at, min(at + 12, len(lines))) if lines[one].text.strip())
+        start = next(
+            (one for one in ahead if number_of(lines[one])[0] or not _is_subtitle(lines[one].text)),
+            None,
+        )
+        if start is None or number_of(lines[start])[0] != 1:
+            return
+        references, end = split_list(lines, start)
+        if not _mostly_references(references, 0.6):
+            return
+        yield ReferenceList(references, at, end)
+        at = end
+
+
+def _is_subtitle(text: str) -> bool:
+    return is_title(text) and not is_heading(text)
+
+
 def typed_lists(lines: Sequence[Line]) -> list[ReferenceList]:
-    """Those under a heading; or else the longest numbered one; or else the text, if it is one."""
+    """Those under a heading; or else the longest numbered run; or else the text, if it is one."""
     if lists := lists_under_headings(lines):
         return lists
     at = 0
@@ -111,7 +133,11 @@ def typed_lists(lines: Sequence[Line]) -> list[ReferenceList]:
                 if end - start > len(filled) / 2:
                     lists.append(ReferenceList(references, start, end))
                 break
-    return [max(lists, key=lambda one: len(one.references))] if lists else []
+    runs: list[list[ReferenceList]] = []
+    for one in lists:
+        if not runs or not runs[-1][0].start < one.start < runs[-1][-1].end:
+            runs.append([one, *_restarted(lines, one.end)])
+    return max(runs, key=lambda run: sum(len(one.references) for one in run), default=[])
 
 
 def _mostly_references(references: Sequence[WrittenReference], share: float) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
@@ -117,9 +117,10 @@ def _entries(
 
 
 def _is_only_a_list(document: Document, bibliography: Bibliography) -> bool:
-    if document.grids or len(bibliography.lists) != 1:
+    lists = bibliography.lists
+    if document.grids or not lists or any(a.end != b.start for a, b in pairwise(lists)):
         return False
-    _, start, end = bibliography.lists[0]
+    start, end = lists[0].start, lists[-1].end
     outside = [line for line in document.lines[:start] + document.lines[end:] if line.text.strip()]
     return len(outside) <= _MOST_TITLES and all(is_title(line.text) for line in outside)
 

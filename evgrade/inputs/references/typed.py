@@ -20,7 +20,7 @@ from evgrade.inputs.text import shortened
 
 _NUMBER = re.compile(
     r"\[([0-9]{1,5})\]\.?\s*|\(?([0-9]{1,5})\s?[.):](?![0-9:;,])\s*"
-    r"|([0-9]{1,3})(?:\t\s*|\s+(?=[^\W\d_]))"
+    r"|([0-9]{1,3})(?:\t\s*|\s+(?=[^\W\d_])|(?=[^\W\d_a-z](?:[^\W\d_A-Z]|['’.])|(?:van|von|de) ))"
 )
 _AFTER_THE_LIST = re.compile(
     r"\W{0,4}(?:(?:supplement\w* )?(?:e?tables?|fig(?:ure)?s?\.?|box|appendi\w+)\s*"
@@ -93,17 +93,21 @@ def split_list(lines: Sequence[Line], start: int = 0) -> TypedList:
 def _numbered(lines: Sequence[Line], start: int) -> tuple[list[_Draft], int]:
     drafts: list[_Draft] = []
     waiting: list[tuple[int, Line]] = []  # unnumbered lines, until it is clear whose they are
-    end = start
+    end, is_lazy = start, False  # Markdown counts for itself if every number is 1
     for at in range(start, len(lines)):
         line = lines[at]
         number, text = number_of(line)
+        if number == 1 and drafts and line.text.startswith("1. ") and may_be_reference(text):
+            is_next = not any(one.text for _, one in waiting)
+            is_lazy = is_lazy or (is_next and len(drafts) == 1 == drafts[0].number)
+            number = len(drafts) + 1 if is_lazy else number
         before = waiting[-1][1].text if waiting else drafts[-1].lines[-1].text if drafts else ""
         if number is not None and (not drafts or _follows(drafts[-1], before, number, text, line)):
             if drafts:
                 _take(drafts[-1], waiting, is_last=False)
             drafts += _run_together(_Draft(number, [line._replace(text=text)]))
             waiting, end = [], at + 1
-        elif number == 1 and STARTS_WITH_AUTHOR.match(text):
+        elif number == 1 and (STARTS_WITH_AUTHOR.match(text) or _is_unsigned(text)):
             break  # another list
         elif len(waiting) > _MOST_LINES or (
             _AFTER_THE_LIST.match(line.text) and _is_whole(before or ".")
@@ -152,6 +156,11 @@ def _take(draft: _Draft, waiting: list[tuple[int, Line]], *, is_last: bool) -> i
     return end
 
 
+def _is_unsigned(text: str) -> bool:
+    """Whether it starts as a reference does that names no person: a group's, or a short one."""
+    return text[:1].isupper() and not _is_addition(text) and looks_like_reference(text[:500])
+
+
 def _is_addition(text: str) -> bool:
     """Whether a line starts with what may follow a whole reference."""
     start = r"doi|Epub|PMID|PMCID|https?:|www\.|10\.[0-9]{4}|Available|Accessed|Erratum"
@@ -161,17 +170,19 @@ def _is_addition(text: str) -> bool:
 def _completes(rest: str, before: str) -> bool:
     if re.match(r"[a-z0-9]", rest):
         return True
-    return not PLACE.search(before) and bool(PLACE.search(rest) or IDENTIFIER.search(rest))
+    return not PLACE.search(before) and _has_ended(rest)
 
 
 def _run_together(draft: _Draft) -> Iterator[_Draft]:
     """Text from a PDF may have several references on a line."""
     line, number, start = draft.lines[0], draft.number or 0, 0
     for found in re.finditer(r"(?<=[.0-9])\s(?:\[([0-9]{1,4})\]|([0-9]{1,4})\.)\s?", line.text):
-        if (
-            int(found[1] or found[2]) == number + 1
-            and STARTS_WITH_AUTHOR.match(line.text, found.end())
-            and YEAR.search(line.text, start, found.start())
+        if int(found[1] or found[2]) != number + 1:
+            continue
+        before = line.text[max(start, found.start() - _LONGEST) : found.start()]
+        after = line.text[found.end() : found.end() + 500]
+        if YEAR.search(before) and (
+            STARTS_WITH_AUTHOR.match(after) or (_is_unsigned(after) and _has_ended(before))
         ):
             yield _Draft(number, [Line(line.text[start : found.start()])])
             number, start = number + 1, found.end()
@@ -218,15 +229,22 @@ def _unnumbered(lines: Sequence[Line], start: int) -> tuple[list[_Draft], int]:
 def _starts(text: str, before: str, *, apart: bool, one_a_line: bool) -> bool:
     if _is_addition(text) and not (one_a_line and IDENTIFIER.search(before)):
         return False
+    if not apart and text[0].isdigit() and not _has_ended(before):
+        return False
     if one_a_line or apart:
         return True
     if not YEAR.search(before):
         return False
-    ended = PLACE.search(before) or IDENTIFIER.search(before)
+    ended = _has_ended(before)
     if STARTS_WITH_AUTHOR.match(text.lstrip('"')):
         names_another = re.search(r"\bin\b[^.]*$", before[-80:])  # "Erratum in: Br Med J. 2020"
         return bool(ended and not names_another) or _is_whole(before)
     return bool(ended and _is_whole(before) and re.match(r"[A-Z]\S* \S", text))
+
+
+def _has_ended(text: str) -> bool:
+    """Whether a reference has got as far as its pages or an identifier."""
+    return bool(PLACE.search(text) or IDENTIFIER.search(text))
 
 
 def _is_whole(text: str) -> bool:

@@ -80,3 +80,36 @@ def test_a_file_of_identifiers_gives_references_too(written):
         (2, "10.5555/a"),
         (3, "PMC7"),
     ]
+
+
+@pytest.mark.parametrize("mark", ["{}", "1. "], ids=["fused", "Markdown's"])
+@pytest.mark.parametrize("heading", ["", "References\n"])
+def test_numbers_that_are_fused_or_all_one(written, heading, mark):
+    listed = "".join(f"{mark.format(at)}{text}\n" for at, text in enumerate(TYPED, 1))
+    found = written(heading + listed)
+    assert [(one.number, one.text) for one in found] == list(enumerate(TYPED, 1))
+
+
+@pytest.mark.parametrize("heading", ["", "References\n"])
+@pytest.mark.parametrize("between", ["", "\n", "\nChapter two\n\n"])
+def test_a_list_that_starts_again_loses_nothing(written, cited, heading, between):
+    first, second = (
+        "".join(f"{at}. {text}\n" for at, text in enumerate(some, 1))
+        for some in (TYPED[:3], TYPED[3:])
+    )
+    content = heading + first + between + second
+    assert [(one.number, one.text) for one in written(content)] == list(
+        zip([1, 2, 3, 1, 2], TYPED, strict=True)
+    )
+    assert cited(content, "a.txt") == {"a": TYPED}
+
+
+def test_a_list_on_one_line_runs_on_past_a_reference_without_authors(written):
+    found = written(" ".join(f"{at}. {text}" for at, text in enumerate(TYPED, 1)))
+    assert [one.text for one in found] == TYPED
+
+
+def test_a_short_reference_may_wrap_among_others_that_do_not(written):
+    long = "Garth I. Invented Journal of Long Names\n2011;4:1-9."
+    found = written(f"{TYPED[0]}\n" * 9 + long)
+    assert [one.text for one in found] == [*[TYPED[0]] * 9, long.replace("\n", " ")]
