@@ -13,11 +13,23 @@ _BINARY = {
     "or copy its table and its references into a text file",
     b"{\\rtf": "rich text. Open it in Word, and save it as .docx",
 }
+_NAMED_WITHIN = {
+    (b"PK", "mimetypeapplication/vnd.oasis.opendocument"): "an OpenDocument file (.odt, .ods). "
+    "Open it, and save it as .docx, or as .xlsx or CSV",
+    (
+        b"<?xml",
+        'progid="Word.Document"',
+    ): "Word's XML format. Open it in Word, and save it as .docx",
+}
+_NAMED_BY = 200  # characters
 
 
 def refuse_other_binaries(content: Content) -> None:
     for signature, what in _BINARY.items():
         if content.starts_with(signature):
+            raise InputError(f"{content.problems.name} is {what}.")
+    for (signature, name), what in _NAMED_WITHIN.items():
+        if content.starts_with(signature) and name in content.sniffed[:_NAMED_BY]:
             raise InputError(f"{content.problems.name} is {what}.")
 
 

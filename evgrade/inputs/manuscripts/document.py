@@ -41,7 +41,7 @@ def too_many_citations(name: str) -> InputError:
 class Cell(NamedTuple):
     text: str = ""
     continued: bool = False  # merged with the cell above, whose text it repeats
-    spans: bool = False  # merged with the cells to its right
+    width: int = 1  # in columns: more if it is merged with the cells to its right
 
 
 class Grid(NamedTuple):

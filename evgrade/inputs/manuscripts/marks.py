@@ -14,12 +14,13 @@ _BRACKETS = re.compile(rf"\s?(?:\[{_REF}?\s?({_LIST})\s?\]|\({_REF}({_LIST})\))"
 _BRACKETED_RANGE = re.compile(rf"(?<=[0-9])\]\s?([,{_DASH.replace('-', '')}-])\s?\[(?=[0-9])")
 _PARENTHESES = re.compile(rf"\s?\(({_LIST})\)(?=\s?(?:[.;,]|$))")
 _MEASURE = re.compile(
-    r"\b(?:ages?d?|years?|scores?|range|stages?|grades?|class|days?|weeks?|doses?)\s?$", re.I
+    r"(?<![0-9] )\b(?:ages?d?|years?|scores?|range|stages?|grades?|class|days?|weeks?|doses?)\s?$",
+    re.I,
 )
 _END = r"(?=\.?\s*$|\s+[A-Z(])"
 # After a sentence's end or a comma, or straight after a word.
 _FUSED = re.compile(
-    rf"""(?<=[^\W\d][.]|[%)”’"][.]|[.][)”’"])(?:\s(?=[0-9][^a-zA-Z]{{0,600}}$))?(?P<end>{_LIST}){_END}
+    rf"""(?<=[^\W\d][.?!]|[%)”’"][.]|[.][)”’"])(?:\s(?=[0-9][^a-zA-Z]{{0,600}}$))?(?P<end>{_LIST}){_END}
     | (?<=[a-z)][,;:])(?P<comma>{_TIGHT_LIST})(?=\s[a-z]|\s*$)
     | (?:(?<=[a-z]{{3}})|(?<=[^0-9H]\)))(?P<word>{_TIGHT_LIST})(?=[.,;]?(?:\s|$))
     | (?<=[0-9][.])(?P<digit>{_LIST}){_END}""",
@@ -54,7 +55,8 @@ class Marks(NamedTuple):
 
 def numbers_in(text: str) -> tuple[int, ...] | None:
     """Those of a text that is only reference numbers and ranges: `1,3-5`."""
-    text = re.sub(rf"^\s*{_REF}|[\[\]()]|\band\b|\.\s*$", " ", text.replace(" to ", "-"))
+    text = text.replace(" to ", "-").replace(" through ", "-")
+    text = re.sub(rf"^\s*{_REF}|[\[\]()&#*†‡§]|\band\b|\.\s*$", " ", text)
     text = re.sub(rf"[\s,]*+[{_DASH}]+[\s,]*+", "-", re.sub(r"[\s,;]+", ",", text)).strip(",")
     if not re.fullmatch(r"[1-9][0-9]{0,3}(?:[,-][1-9][0-9]{0,3}){0,400}", text):
         return None
@@ -91,6 +93,8 @@ def explicit_marks(text: str) -> Marks:
             text[max(found.start() - 12, 0) : found.start()],
             text[found.end() :][:2],
         )
+        if inner in ("6", "12") and before.lower().endswith("vitamin b"):  # raised for lowered
+            return found[1]
         power = re.match(r"[23](?![0-9])", inner) if _SQUARED.search(before) else None
         kept = power[0].translate(_RAISED) if power else ""
         space = " " if found[1].endswith(" ") else ""
@@ -122,7 +126,7 @@ def explicit_marks(text: str) -> Marks:
 def inferred_marks(wording: str, *, decimals: bool) -> Marks:
     """Numbers in parentheses or fused to the words, and authors with their years.
 
-    With `decimals`, the end of "at age 75.4" is a reference number too.
+    With `decimals`, the end of "at age 75.4" is a reference number too, as is that of "aspirin4".
     """
     numbers: dict[int, None] = {}
     names: list[tuple[str, str]] = []
@@ -134,7 +138,8 @@ def inferred_marks(wording: str, *, decimals: bool) -> Marks:
             wording[max(found.start() - 30, 0) : found.start()],
         )
         is_one, is_last = listed.isdigit(), not wording[found.end() :].strip(". ")
-        if _TAKES_A_NUMBER.search(before) or (found["word"] and is_one and not is_last):
+        may_be_a_name = found["word"] and is_one and not is_last and not decimals
+        if _TAKES_A_NUMBER.search(before) or may_be_a_name:
             return found[0]
         if found["digit"] and (whole := re.search(r"(?<![\w.])(?<![^\W\d]-)([0-9]+)\.$", before)):
             if (

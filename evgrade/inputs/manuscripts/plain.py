@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from evgrade.inputs.manuscripts.bibliography import is_heading
 from evgrade.inputs.manuscripts.document import Cell, Document, Grid, superscript, unmarked
 from evgrade.inputs.manuscripts.flowing import flowing_rows, rejoined
-from evgrade.inputs.manuscripts.headers import Columns, columns_of
-from evgrade.inputs.manuscripts.recommendations import LEGEND, grade_in
+from evgrade.inputs.manuscripts.headers import Columns, columns_of, grade_in
+from evgrade.inputs.manuscripts.recommendations import LEGEND
 from evgrade.inputs.references.likeness import looks_like_reference
 from evgrade.inputs.references.typed import Line, number_of
 
@@ -23,7 +23,7 @@ _SUPERSCRIPT = re.compile(
 _RULE = re.compile(r"[\s|:+=_─-]*")
 _CAPTION = re.compile(r"#{1,6} |\W{0,3}(?:e?table|figure|box) [0-9A-Z]{1,3}\b", re.IGNORECASE)
 _CHUNK = re.compile(r"\S+(?: \S+)*")
-_WORDS_OF_A_HEADER = re.compile(r"recommendation|statement|point", re.IGNORECASE)
+_WORDS_OF_A_HEADER = re.compile(r"recommendation|statement|point|guidance|advice", re.IGNORECASE)
 
 
 def text_document(texts: Iterable[str]) -> Document:

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.columns import NO_VALUE
 from evgrade.inputs.manuscripts.document import POINTER, Cell, Grid, unmarked
-from evgrade.inputs.manuscripts.headers import Columns, column_name, columns_of
+from evgrade.inputs.manuscripts.headers import Columns, columns_of, grade_in
+from evgrade.inputs.manuscripts.layout import plain_rows
 from evgrade.inputs.manuscripts.marks import Marks, explicit_marks, inferred_marks, numbers_in
 
 _HEADER_SEARCH_ROWS = 8
-_GRADE = re.compile(
-    r"(?:(?:grade|sort?|level)\W{0,3})?\W{0,2}([A-C])\W{0,4}(?:\([^()]*\))?", re.IGNORECASE
-)
+_FEWEST_LEADING_WORDS = 4  # "Treatment:" is only a heading
+_LONGEST_LEAD = 500
 LEGEND = re.compile(
     r"\W{0,3}(?:(?:(?:SORT|Note|Key)\W{1,3})?A\s?[=:—–-]\s?(?:consistent|good|recommendation based)"
     r"|(?:Notes?|Abbreviations?):|[A-Z]{2,6}s? = )",
@@ -44,11 +44,6 @@ class RecommendationTable(NamedTuple):
     place: int
 
 
-def grade_in(text: str) -> str:
-    found = _GRADE.fullmatch(column_name(text))
-    return found[1].upper() if found else ""
-
-
 def recommendation_tables(grids: Sequence[Grid]) -> list[RecommendationTable]:
     """Those with grades or a column of references; or else any whose recommendations cite."""
     tables: list[RecommendationTable] = []
@@ -60,18 +55,21 @@ def recommendation_tables(grids: Sequence[Grid]) -> list[RecommendationTable]:
         before = columns
         if columns is None:
             continue
-        count += len(grid.rows) - start
-        if count > limits.MANUSCRIPT_ROWS:
-            raise InputError(
-                f"its tables are over the limit of {limits.MANUSCRIPT_ROWS:,} recommendations."
-            )
         size += sum(map(len, {cell.text for cells in grid.rows[start:] for cell in cells}))
         if size > limits.MANUSCRIPT_TABLE_CHARACTERS:
             raise InputError(
                 f"its tables are over the limit of {limits.MANUSCRIPT_TABLE_CHARACTERS:,} "
                 "characters."
             )
-        tables.append(RecommendationTable(columns, _rows(grid.rows[start:], columns), grid.place))
+        laid_out = plain_rows(grid.rows[start:], grid.rows[start - 1] if start else None, columns)
+        rows = list(islice(laid_out, limits.MANUSCRIPT_ROWS + 1))
+        count += len(rows)
+        if count > limits.MANUSCRIPT_ROWS:
+            raise InputError(
+                f"its tables are over the limit of {limits.MANUSCRIPT_ROWS:,} recommendations."
+            )
+        columns = before = _with_references(columns, rows)
+        tables.append(RecommendationTable(columns, _rows(rows, columns), grid.place))
     citing = [table for table in tables if any(row.cites for row in table.rows)]
     chosen = [
         table
@@ -127,9 +125,18 @@ def _continues(grid: Grid, columns: Columns) -> bool:
     )
 
 
+def _with_references(columns: Columns, rows: list[list[Cell]]) -> Columns:
+    """Under a name such as "Studies", a lone 3 or 1,200 is a count, but `1, 3-5` is not."""
+    if columns.references is not None or columns.studies is None:
+        return columns
+    texts = {unmarked(cells[columns.studies].text) for cells in rows} - {""}
+    listed = [text for text in texts if numbers_in(text)]
+    is_list = any(not re.fullmatch(r"[0-9]+(?:,[0-9]{3})*", text) for text in listed)
+    cites = is_list and len(listed) > len(texts) / 2
+    return columns._replace(references=columns.studies) if cites else columns
+
+
 def _rows(rows: list[list[Cell]], columns: Columns) -> list[Recommendation]:
-    width = len(columns.names)
-    rows = [(cells + [Cell()] * width)[:width] for cells in rows]
     rows = [cells for cells in rows if not columns_of([cell.text for cell in cells])]
     texts = {cell.text for cells in rows for cell in cells}
     if max(map(len, texts), default=0) > limits.MANUSCRIPT_CELL_CHARACTERS:
@@ -140,6 +147,7 @@ def _rows(rows: list[list[Cell]], columns: Columns) -> list[Recommendation]:
     marks = {text: explicit_marks(text) for text in texts}
     _infer(rows, columns, marks)
     found: list[Recommendation] = []
+    lead = None  # "These drugs help:", above a row for each drug
     for cells in rows:
         row = _row(cells, columns, marks)
         is_rest = cells[columns.wording].continued or not row.wording
@@ -148,7 +156,17 @@ def _rows(rows: list[list[Cell]], columns: Columns) -> list[Recommendation]:
         elif is_rest and found and row.grade:
             row.wording = found[-1].wording
             found.append(row)
-        elif row.wording and not _is_heading(row, cells, columns):
+        elif row.wording and _is_heading(row, cells, columns):
+            leads_in = (
+                row.wording.endswith(":") and len(row.wording.split()) >= _FEWEST_LEADING_WORDS
+            )
+            lead = row if leads_in else None
+        elif row.wording:
+            if row.wording.endswith(".") and row.wording[0].isupper():
+                lead = None
+            elif lead:
+                row.wording = f"{lead.wording[-_LONGEST_LEAD:]} {row.wording}"
+                row.marks += [one for one in lead.marks if one.cites]
             found.append(row)
     return found
 
@@ -195,7 +213,8 @@ def _row(cells: list[Cell], columns: Columns, marks: dict[str, Marks]) -> Recomm
 def _cite_column(row: Recommendation, text: str, words: str) -> None:
     if words.lower() in NO_VALUE:
         return
-    if numbers := numbers_in(words) or numbers_in(unmarked(text)):
+    without_remarks = re.sub(r"\([^()0-9]*\)", " ", words)
+    if numbers := numbers_in(without_remarks) or numbers_in(unmarked(text)):
         row.marks.append(Marks("", numbers))
     elif not POINTER.search(text) and not explicit_marks(text).numbers:
         named = inferred_marks(f"({words.strip('()')})", decimals=False)
@@ -221,7 +240,9 @@ def _is_heading(row: Recommendation, cells: list[Cell], columns: Columns) -> boo
     filled = {cell.text for cell in cells if cell.text and not cell.continued}
     if len(filled) > 1:
         return False
-    is_sentence = row.wording.endswith(".") and not cells[columns.wording].spans
-    return bool(LEGEND.match(row.wording)) or not (
-        is_sentence or (row.cites and columns.grade is None)
-    )
+    if LEGEND.match(row.wording):
+        return True
+    if row.cites and columns.grade is None:
+        return False
+    is_advice = row.wording.endswith(".") or (row.cites and not row.wording.endswith(":"))
+    return cells[columns.wording].width > 1 or not is_advice

@@ -202,6 +202,11 @@ def test_without_a_table_only_the_references_can_be_used(read, cited):
         (docx(LIST, prologue='<!DOCTYPE a [<!ENTITY b SYSTEM "b.txt">]>'), "XML entities"),
         (docx("<w:sdt>" * 300 + "</w:sdt>" * 300), "not a readable Word file"),
         (b"\xd0\xcf\x11\xe0", r"old \(\.doc.* as \.docx"),
+        (
+            b"PK\x03\x04" + bytes(26) + b"mimetypeapplication/vnd.oasis.opendocument.text",
+            r"OpenDocument.* as \.docx",
+        ),
+        (b'<?xml version="1.0"?><?mso-application progid="Word.Document"?>', r"as \.docx"),
         (b"%PDF-1.7", r"PDF.* as \.docx"),
     ],
 )

@@ -20,6 +20,7 @@ from evgrade.inputs.manuscripts.document import (
     superscript,
     unmarked,
 )
+from evgrade.inputs.manuscripts.headers import columns_of
 from evgrade.inputs.manuscripts.word.fields import is_bibliography
 from evgrade.inputs.manuscripts.word.formatting import Formatting, W, value_of, whole_number
 from evgrade.inputs.manuscripts.word.package import open_word
@@ -29,6 +30,7 @@ from evgrade.inputs.references.likeness import looks_like_reference
 from evgrade.inputs.references.typed import Line
 
 _WIDEST = 63  # columns: Word's own limit
+_LONGEST_HEADER = 200
 
 
 def word_document(data: IO[bytes], name: str) -> Document:
@@ -73,6 +75,7 @@ class _BodyReader:
         self._formatting, self._name = formatting, name
         self._in_bibliography = False
         self._cells = 0
+        self._tabbed_rows: list[list[Cell]] | None = None
 
     def blocks(self, parent: Element, *, in_table: bool = False) -> list[Line]:
         """Its own paragraphs. Those outside tables are also added to `lines`."""
@@ -90,6 +93,7 @@ class _BodyReader:
                 number = self._formatting.next_number(block)
                 found.append(Line(joined("".join(texts)), number, " ".join(links)))
                 if not in_table:
+                    self._tabbed(found[-1].text)
                     self._add(found[-1], self._opens_list(block) or passage.starts_bibliography)
             for box in passage.boxes:
                 self.blocks(box, in_table=True)
@@ -114,6 +118,18 @@ class _BodyReader:
                 f"{self._name} is over the limit of {limits.MANUSCRIPT_LINES:,} paragraphs."
             )
 
+    def _tabbed(self, text: str) -> None:
+        """A table may be typed as paragraphs, with tabs between its cells."""
+        texts = [one.strip() for one in text.split("\t", _WIDEST) if one.strip()]
+        may_be_header = len(texts) > 1 and len(text) < _LONGEST_HEADER
+        if self._tabbed_rows is None and may_be_header and columns_of(texts):
+            self._tabbed_rows = []
+            self.grids.append(Grid(self._tabbed_rows, len(self.lines)))
+        if self._tabbed_rows is not None and len(texts) > 1:
+            self._tabbed_rows.append([Cell(one) for one in texts])
+        elif text.strip():
+            self._tabbed_rows = None
+
     def _table(self, table: Element) -> None:
         rows: list[list[Cell]] = []
         self.grids.append(Grid(rows, len(self.lines)))
@@ -128,12 +144,12 @@ class _BodyReader:
                 text = "\n".join(
                     f"{one.number}." if one.number and not one.text else one.text for one in lines
                 ).strip()
-                span = min(whole_number(value_of(cell, "tcPr", "gridSpan"), 1), _WIDEST)
+                span = min(whole_number(value_of(cell, "tcPr", "gridSpan"), 1) or 1, _WIDEST)
                 above = rows[-1][len(cells) : len(cells) + 1] if rows else []
                 if above and not text and value_of(cell, "tcPr", "vMerge") in ("true", "continue"):
-                    cells.append(Cell(above[0].text, continued=True))
+                    cells.append(Cell(above[0].text, continued=True, width=span))
                 else:
-                    cells.append(Cell(text, spans=span > 1))
+                    cells.append(Cell(text, width=span))
                 cells += [Cell()] * (span - 1)
             rows.append(cells)
             self._cells += len(cells)
