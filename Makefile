@@ -37,9 +37,10 @@ benchmark: $(VENV)/.installed .venv-peers/.installed
 	@scripts/require postgresql redis
 	$(BIN)/python -m benchmarks.run --corpus "$(CORPUS)" $(ROWS)
 
+# The finders first, since the graders learn from their findings.
 starter: $(VENV)/.installed
-	@scripts/require postgresql
-	PATH="$(abspath $(BIN)):$$PATH" scripts/train-starter "$(CORPUS)"
+	$(BIN)/python -m evgrade.appraisal.training "$(CORPUS)/.."
+	$(BIN)/python -m benchmarks.starter "$(CORPUS)/.."
 
 # Without local suffixes, so that torch's CPU build is taken where it is offered, and not required.
 constraints:
