@@ -1,10 +1,8 @@
 """What the public functions share: the workspace, and advice in Python's terms."""
 
 import logging
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evgrade.domain.advice import Notice, Remedy
@@ -13,8 +11,6 @@ from evgrade.progress import Progress
 
 if TYPE_CHECKING:
     from evgrade.services.workspace import Workspace
-
-PathLike = str | os.PathLike[str]
 
 ADVICE = {
     Remedy.LIST_JOBS: "The view reporting.jobs lists them.",
@@ -53,7 +49,3 @@ def opened_workspace() -> Iterator["Workspace"]:
     except EvgradeError as error:
         error.args = (error.notice.worded(ADVICE),)
         raise
-
-
-def as_paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
-    return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(p) for p in given]

@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evgrade.api.common import PathLike, Warnings, as_paths, opened_workspace
+from evgrade.api.arguments import PathLike, as_paths
+from evgrade.api.common import Warnings, opened_workspace
 
 
 def import_records(*paths: PathLike) -> dict[str, int]:
     """Store PubMed records from files or folders, and count them by outcome."""
     from evgrade.services.records import importing
 
+    files = [path for given in paths for path in as_paths(given)]
     with opened_workspace() as workspace:
-        return importing.import_records(workspace, as_paths(paths), Warnings())._asdict()
+        return importing.import_records(workspace, files, Warnings())._asdict()
 
 
 def query(

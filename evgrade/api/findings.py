@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evgrade.api.arguments import as_text
 from evgrade.api.common import opened_workspace
 from evgrade.domain.errors import InputError
 
@@ -36,6 +37,7 @@ def _correct(
     from evgrade.services.review.correcting import Correcting, correct
     from evgrade.services.review.people import named_or_logged_in
 
+    by, why = as_text(by), as_text(why)
     with opened_workspace() as workspace:
         asked = Correcting(_pmid(pmid), str(name), value, named_or_logged_in(by).name, why)
         return [item._asdict() for item in correct(workspace, asked).regraded]

@@ -4,13 +4,15 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from pathlib import Path
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from evgrade.api.common import PathLike, Warnings, as_paths, opened_workspace
+from evgrade.api.arguments import PathLike, as_job_id, as_path, as_paths, as_text, with_home
+from evgrade.api.common import Warnings, opened_workspace
+from evgrade.domain.errors import InputError
 
 if TYPE_CHECKING:
-    from evgrade.services.grading.submission import Given
+    from evgrade.services.grading.submission import Given, Submission
 
 Item = Mapping[str, Any]
 Evidence = PathLike | int | Iterable[int | str] | Item | Iterable[Item]
@@ -31,9 +33,7 @@ def grade(
     from evgrade.services.grading.results import stream_results
     from evgrade.services.queue.jobs import run_here
 
-    asked = submission.Submission(
-        _given(evidence), as_paths(records), offline, each, collection, model
-    )
+    asked = _submission(evidence, records, offline, each, collection, model)
     with opened_workspace() as workspace:
         job_id = submission.submit(workspace, asked, foreground=True, progress=Warnings())
         job = run_here(workspace, job_id, Warnings())
@@ -53,9 +53,7 @@ def submit(
     from evgrade.services.grading import submission
     from evgrade.services.queue.jobs import announce
 
-    asked = submission.Submission(
-        _given(evidence), as_paths(records), offline, each, collection, model
-    )
+    asked = _submission(evidence, records, offline, each, collection, model)
     with opened_workspace() as workspace:
         job_id = submission.submit(workspace, asked, foreground=False, progress=Warnings())
         announce(workspace, Warnings())
@@ -67,8 +65,9 @@ def wait(job: int, *, timeout: float = math.inf) -> dict[str, Any]:
     from evgrade.reports.fields import job_fields
     from evgrade.services.queue import jobs
 
+    job_id = as_job_id(job)
     with opened_workspace() as workspace:
-        return job_fields(jobs.wait(workspace, job, Warnings(), timeout))
+        return job_fields(jobs.wait(workspace, job_id, Warnings(), timeout))
 
 
 def results(job: int) -> Iterator[dict[str, Any]]:
@@ -77,22 +76,52 @@ def results(job: int) -> Iterator[dict[str, Any]]:
     from evgrade.services.grading.results import stream_results
     from evgrade.services.queue import jobs
 
+    job_id = as_job_id(job)
     with opened_workspace() as workspace:
         with workspace.transaction() as connection:
-            found = jobs.get(connection, job)
+            found = jobs.get(connection, job_id)
         yield from map(result_fields, stream_results(workspace, found))
+
+
+def _submission(
+    evidence: Evidence,
+    records: PathLike | Iterable[PathLike],
+    offline: bool,
+    each: bool,
+    collection: str | None,
+    model: str | None,
+) -> "Submission":
+    from evgrade.services.grading.submission import Submission
+
+    return Submission(
+        _given(evidence), as_paths(records), offline, each, as_text(collection), as_text(model)
+    )
 
 
 def _given(evidence: Evidence) -> "Given":
     from evgrade.services.grading.submission import ItemObjects, file_or_citations
 
     if isinstance(evidence, os.PathLike):
-        return Path(evidence)
-    parts: Iterator[Any] = iter(
-        [evidence] if isinstance(evidence, str | int | Mapping) else evidence
-    )
+        return as_path(evidence)
+    parts = _parts(evidence)
     for first in parts:
         if isinstance(first, Mapping):
             return ItemObjects(chain([first], parts))
-        return file_or_citations([str(first), *map(str, parts)])
+        if isinstance(first, list | tuple | set):
+            raise InputError(
+                'For several items, give a dictionary for each: {"id": "q1", "pmids": [123]}.'
+            )
+        return file_or_citations([with_home(str(one)) for one in (first, *parts)])
     return file_or_citations([])
+
+
+def _parts(evidence: Evidence) -> Iterator[Any]:
+    """Bytes and a data frame can be iterated too, and would give numbers that pass for PMIDs."""
+    if isinstance(evidence, str | Real | Mapping):
+        return iter([evidence])
+    if hasattr(evidence, "columns"):
+        raise InputError('Give a data frame as its rows: frame.to_dict("records").')
+    if isinstance(evidence, bytes | bytearray) or not isinstance(evidence, Iterable):
+        kind = type(evidence).__name__
+        raise InputError(f"Give a file's path, dictionaries, or PMIDs and DOIs, not {kind}.")
+    return iter(evidence)

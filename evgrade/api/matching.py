@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
-from evgrade.api.common import PathLike, Warnings, opened_workspace
+from evgrade.api.arguments import PathLike, as_path, as_text
+from evgrade.api.common import Warnings, opened_workspace
 
 
 def match(references: PathLike | Iterable[str], *, offline: bool = False) -> list[dict[str, Any]]:
@@ -16,7 +16,7 @@ def match(references: PathLike | Iterable[str], *, offline: bool = False) -> lis
 
     with opened_workspace() as workspace:
         if isinstance(references, str | os.PathLike):
-            written = read_reference_list(Path(references), Warnings())
+            written = read_reference_list(as_path(references), Warnings())
         else:
             written = references_from_texts(references)
         found = match_references(workspace, written, offline=offline, progress=Warnings())
@@ -35,6 +35,7 @@ def settle_reference(
     from evgrade.services.matching import settling
     from evgrade.services.review.people import named_or_logged_in
 
+    by, why = as_text(by), as_text(why)
     with opened_workspace() as workspace, workspace.transaction() as connection:
         name = named_or_logged_in(by).name
         settling.settle(connection, reference, pmid, by=name, why=why, replace=replace)
@@ -47,6 +48,7 @@ def unsettle_reference(
     from evgrade.services.matching import settling
     from evgrade.services.review.people import named_or_logged_in
 
+    by, why = as_text(by), as_text(why)
     with opened_workspace() as workspace, workspace.transaction() as connection:
         name = named_or_logged_in(by).name
         settling.withdraw(connection, reference, by=name, why=why, replace=replace)

@@ -1,10 +1,10 @@
 """Documents and the evidence table."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evgrade.api.common import PathLike, opened_workspace
+from evgrade.api.arguments import PathLike, as_job_id, as_path
+from evgrade.api.common import opened_workspace
 
 if TYPE_CHECKING:
     from evgrade.services.grading.reporting import Subject
@@ -18,16 +18,18 @@ def report(job: int, out: PathLike, *, current: bool = False) -> None:
     """
     from evgrade.services.grading.reporting import write_document
 
+    job_id = as_job_id(job)
     with opened_workspace() as workspace:
-        write_document(workspace, _subject(workspace, job, current), Path(out))
+        write_document(workspace, _subject(workspace, job_id, current), as_path(out))
 
 
 def studies(job: int, *, current: bool = False) -> Iterator[dict[str, Any]]:
     """Stream a job's evidence table, one row for each item and study. `current` is as in report."""
     from evgrade.services.grading.reporting import study_rows
 
+    job_id = as_job_id(job)
     with opened_workspace() as workspace:
-        yield from study_rows(workspace, _subject(workspace, job, current))
+        yield from study_rows(workspace, _subject(workspace, job_id, current))
 
 
 def _subject(workspace: "Workspace", job_id: int, current: bool) -> "Subject":

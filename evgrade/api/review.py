@@ -1,5 +1,6 @@
 """People's decisions."""
 
+from evgrade.api.arguments import as_text
 from evgrade.api.common import opened_workspace
 from evgrade.domain.errors import InputError
 
@@ -31,9 +32,10 @@ def _label(
     from evgrade.services.review import deciding
     from evgrade.services.review.people import named_or_logged_in
 
+    name, collection, by, why = map(as_text, (item, collection, by, why))
     with opened_workspace() as workspace, workspace.transaction() as connection:
         who = named_or_logged_in(by)
         _, ruling = deciding.set_label(
-            connection, str(item), grade, collection=collection, by=who, why=why
+            connection, name or "", grade, collection=collection, by=who, why=why
         )
     return ruling.replaced[-1].grade if ruling.replaced else None

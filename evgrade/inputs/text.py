@@ -3,7 +3,7 @@
 import io
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from itertools import chain
 from typing import IO
 
@@ -12,6 +12,7 @@ from evgrade.inputs import limits
 from evgrade.inputs.problems import Problems
 
 _BLOCK = limits.MEGABYTE
+_MISSING = frozenset({"nan", "NaT", "<NA>"})  # as numpy and pandas print them
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]{0,20}m|[\x00\ufeff]")
 # In short runs, as the time to compose a pile of accents grows with its square.
 _ACCENTED = re.compile(r".?[^\x00-\x7f]{1,200}")
@@ -92,3 +93,8 @@ def shortened(reference: str, length: int) -> str:
         return reference
     start = length // 5
     return f"{reference[:start]}…{reference[start + 1 - length :]}"
+
+
+def is_missing(value: object) -> bool:
+    """None, or what a data frame has in an empty cell. The text "NaT" is somebody's word."""
+    return value is None or (not isinstance(value, str | Sized) and str(value) in _MISSING)

@@ -49,3 +49,25 @@ def test_an_upload_is_named_like_a_file():
     assert item.id == "my search"
     with pytest.raises(InputError, match=r"^my\.csv, line 1"):
         list(read_evidence(NamedStream(io.BytesIO(b"a oops"), "my.csv")))
+
+
+class Missing:
+    """As pandas.NA and NaT, which are no numbers and print as these."""
+
+    def __init__(self, shown):
+        self.shown = shown
+
+    def __str__(self):
+        return self.shown
+
+
+@pytest.mark.parametrize(
+    "blank", [float("nan"), np.float32("nan"), np.datetime64("NaT"), Missing("<NA>")]
+)
+def test_a_data_frames_missing_value_is_an_empty_cell(blank):
+    def read(value):
+        row = dict.fromkeys(("recommendation", "question", "grade", "ward"), value)
+        return list(items_from_mappings([{"id": "NaT", "pmids": [ONE], **row}]))
+
+    assert read(blank) == read(None)
+    assert read(blank)[0].id == "NaT"

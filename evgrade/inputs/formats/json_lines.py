@@ -15,7 +15,7 @@ from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats.base import Content, Format
 from evgrade.inputs.problems import Problems, quoted
 from evgrade.inputs.tables.exports import exported_entry
-from evgrade.inputs.text import clean
+from evgrade.inputs.text import clean, is_missing
 
 _OPENING = re.compile(r'\{\s*["}]|\[\s*(?:\{|\[\s*\[)')
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {limits.JSON_DEPTH} levels."
@@ -126,7 +126,7 @@ def _text(value: Any, depth: int) -> str:
     if isinstance(value, str):
         return clean(value).strip()
     if not isinstance(value, list | dict):
-        return _text(_as_in_json(value), depth) if value is not None else ""
+        return "" if is_missing(value) else _text(_as_in_json(value), depth)
     if depth >= limits.JSON_DEPTH:
         raise InputError(_TOO_DEEP)
     members = value.values() if isinstance(value, dict) else value
