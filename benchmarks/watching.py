@@ -10,16 +10,30 @@ from typing import Any
 import numpy as np
 
 import evgrade
-from benchmarks.many_records import NLM_FILES, real_records, store
+from benchmarks.many_records import FIRST_PMID, NLM_FILES, real_records, store
 from benchmarks.suggestions import new_database
 from benchmarks.timing import EVGRADE, announce, measure
+from evgrade.domain.findings import Direction, QuestionType
+from evgrade.graders.studies import analyse
 from evgrade.learning.metrics import bootstrap_interval
-from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.publication import Publication, Section
 from evgrade.services.workspace import open_workspace
 
 WATCHED_ITEMS = 1000
 READ_ALERTS = 20
 _NOWHERE = 999_999_999  # an item must cite something
+_METHODS = (
+    "In this double-blind trial with concealed allocation, we randomly assigned 1200 patients to "
+    "treatment or placebo. The primary outcome was relief of symptoms, by intention to treat."
+)
+_BENEFIT = (
+    "Treatment significantly reduced symptoms compared with placebo (p < 0.001).",
+    "The treatment is effective.",
+)
+_NO_BENEFIT = (
+    "There was no significant difference in symptoms between the groups (p = 0.71).",
+    "The treatment was no better than placebo.",
+)
 Item = dict[str, Any]
 Taken = tuple[Item, int]
 
@@ -48,16 +62,45 @@ def alerts(items: Sequence[Item], records: Sequence[Publication], day: Path) -> 
         evgrade.import_records(day)
         evgrade.run_watches(offline=True)
         news = evgrade.list_news()
+        contradicted = contradict(items, records)
     alerted = {each["id"] for each in news if each["alerts"]}
     print("| Items | With `new evidence` | In the odd groups | Pieces of news |\n|---|---|---|---|")
     for name, part in {"With their wording": items, "Without": bare}.items():
         ids = {item["id"] for item in part}
         pieces = sum(each["id"] in ids for each in news)
         print(f"| {name} | {share(alerted, part)} | {share(alerted, _odd(part))} | {pieces:,} |")
+    print(f"\nAlerted by an invented trial that contradicts their only one: {contradicted}")
     advice = {item["id"]: f"{item['question']} {item['recommendation']}" for item in items}
     raised = [each for each in news if each["alerts"] and each["id"] in advice]
     for each in random.Random(0).sample(raised, min(READ_ALERTS, len(raised))):
         print(f"\n{each['id']}: {advice[each['id']]}\n  {each['pmid']} {each['title']}")
+
+
+def contradict(items: Sequence[Item], records: Sequence[Publication]) -> str:
+    """Each watched item that cites one trial of treatment and no more meets its opposite."""
+    alone = {item["pmids"][0] for item in items if len(item["pmids"]) == 1}
+    trials = {
+        study.appraisal.pmid: _opposite(study.publication, study.appraisal.direction)
+        for study in analyse([record for record in records if record.pmid in alone], ())
+        if study.publication and study.appraisal.direction and study.appraisal.design == "rct"
+        if study.appraisal.question_type == QuestionType.TREATMENT
+    }
+    with open_workspace() as workspace:
+        store(workspace, trials.values())
+    evgrade.run_watches(offline=True)
+    raised = {(each["id"], each["pmid"]) for each in evgrade.list_news(only_alerts=True)}
+    met = [item for item in items if len(item["pmids"]) == 1 and item["pmids"][0] in trials]
+    return share({i["id"] for i in met if (i["id"], trials[i["pmids"][0]].pmid) in raised}, met)
+
+
+def _opposite(trial: Publication, found: Direction) -> Publication:
+    """A large, sound trial that shares only the title's words, as its aim and its own title."""
+    subject = trial.title.rstrip(".")
+    outcome = _NO_BENEFIT if found == Direction.BENEFIT else _BENEFIT
+    texts = (f"To test again: {subject}.", _METHODS, *outcome)
+    headings = ("OBJECTIVE", "METHODS", "RESULTS", "CONCLUSIONS")
+    sections = tuple(Section(name, "", text) for name, text in zip(headings, texts, strict=True))
+    return Publication(FIRST_PMID + trial.pmid, f"{subject}: a new trial.", sections, 2026)
 
 
 def returning(items: Sequence[Item], records: Sequence[Publication]) -> None:
