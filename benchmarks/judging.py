@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from evgrade.appraisal.linear import Models
 from evgrade.appraisal.training.corpora import SORT_RECORDS, Corpora
 from evgrade.appraisal.training.folds import appraise_unseen, load_folds
 from evgrade.domain.grades import GRADES
-from evgrade.graders.base import Example, Grader, Study, TrainingOptions
+from evgrade.graders.base import Case, Example, Grader, Study, TrainingOptions
 from evgrade.graders.judging import Body, Judgement, judge, read_studies
 from evgrade.graders.registry import get_recipe, load_grader
 from evgrade.graders.studies import analyse
@@ -26,9 +27,15 @@ from evgrade.learning.calibration import Array
 from evgrade.learning.folds import number_groups
 from evgrade.learning.metrics import RESAMPLES, bootstrap_interval, expected_calibration_error
 from evgrade.services.grading.review_causes import grade_causes
+from evgrade.sort.rules import assess
 
 STACK = get_recipe("stack")
-Judged = list[tuple[Example, Judgement]]
+
+
+class Judged(NamedTuple):
+    example: Example
+    found: Judgement
+    barred: bool  # without the floor, it would have had an A
 
 
 def main() -> None:
@@ -47,32 +54,32 @@ def main() -> None:
     print_reasons(judged[: len(corpus.examples)], arguments.read, arguments.seed)
 
 
-def print_reasons(judged: Judged, count: int, seed: int) -> None:
-    for example, found in random.Random(seed).sample(judged, count):
+def print_reasons(judged: list[Judged], count: int, seed: int) -> None:
+    for example, found, _ in random.Random(seed).sample(judged, count):
         print(f"\n{example.id}: {found.grade}. {found.reason}")
         for record in filter(None, (study.publication for study in example.studies)):
             print(f"  {record.author_year} [{record.pmid}] {record.title} {record.abstract}")
 
 
-def cross_judge(corpus: Corpus) -> Judged:
+def cross_judge(corpus: Corpus) -> list[Judged]:
     """Each item once for each assignment, judged by a model that has not seen its group."""
-    judged: Judged = []
+    judged: list[Judged] = []
     for folds in corpus.assignments:
         for fold in sorted(set(folds)):
             train = [each for each, at in zip(corpus.examples, folds, strict=True) if at != fold]
             test = [each for each, at in zip(corpus.examples, folds, strict=True) if at == fold]
-            found = _judge(STACK.fit(train, TrainingOptions()), [each.studies for each in test])
-            judged += zip(test, found, strict=True)
+            grader, items = STACK.fit(train, TrainingOptions()), [each.studies for each in test]
+            judged += map(Judged, test, _judge(grader, items), _barred(grader, items))
     return judged
 
 
-def report(judged: Judged) -> None:
-    groups = [example.group for example, _ in judged]
-    truth = np.array([GRADES[example.grade] for example, _ in judged])
-    found = [judgement for _, judgement in judged]
+def report(judged: list[Judged]) -> None:
+    groups = [each.example.group for each in judged]
+    truth = np.array([GRADES[each.example.grade] for each in judged])
+    found = [each.found for each in judged]
     grades = np.array([each.grade for each in found])
     rules = np.array([each.verdict.grade for each in found])
-    barred = np.array(["SORT's floor" in each.reason for each in found])
+    barred = np.array([each.barred for each in judged])
     flagged = np.array([bool(grade_causes(each)) for each in found])
     confidence = np.array([max(each.probabilities) for each in found])
     right = grades == truth
@@ -130,6 +137,13 @@ def _judge(grader: Grader, items: Sequence[Sequence[Study]]) -> list[Judgement]:
     records = (study.publication for studies in items for study in studies)
     names = {each.pmid: each.author_year for each in records if each and each.author_year}
     return judge(grader, [Body(read_studies(grader, studies, names)) for studies in items])
+
+
+def _barred(grader: Grader, items: Sequence[Sequence[Study]]) -> list[bool]:
+    cases = [Case(grader.encode(each), assess(s.appraisal for s in each)) for each in items]
+    effects = grader.predict(cases).effects
+    assert effects, "the stack accounts for its grades"
+    return effects.barred.tolist()
 
 
 if __name__ == "__main__":
