@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from evgrade.domain.findings import Design, Heterogeneity
 from evgrade.sort.mentions import Mention, supposing
-from evgrade.sort.rules import Verdict, speakers_of
+from evgrade.sort.rules import Verdict, comparable_direction, speakers_of
 from evgrade.wording import counted
 
 _MOST_NAMED = 3
@@ -110,7 +110,8 @@ def _why(verdict: Verdict, deciding: Sequence[Mention]) -> str:
     if verdict.consistency == "inconsistent":
         return f"level 1 evidence, but its findings conflict ({_conflict(verdict, deciding)})"
     if others:
-        agreeing = len({study.direction for study in verdict.deciding}) == 1 and best.direction
+        directions = set(map(comparable_direction, verdict.deciding))
+        agreeing = len(directions) == 1 and None not in directions
         return "level 1 studies whose findings agree" if agreeing else "several level 1 studies"
     if verdict.grade == "B":
         return "one level 1 study, which a second would have to confirm"
@@ -128,10 +129,10 @@ def _conflict(verdict: Verdict, deciding: Sequence[Mention]) -> str:
     for study in sorted(speakers_of(verdict.deciding), key=lambda s: "direction" in s.unsure):
         if study.heterogeneity == Heterogeneity.INCONSISTENT:
             return f"within {names[study.pmid]}"
-        if study.direction:
+        if direction := comparable_direction(study):
             hedge = "apparently " if "direction" in study.unsure else ""
-            side = f"{hedge}{study.direction.replace('_', ' ')} in {names[study.pmid]}"
-            sides.setdefault(study.direction, side)
+            side = f"{hedge}{direction.replace('_', ' ')} in {names[study.pmid]}"
+            sides.setdefault(direction, side)
     return "; ".join(sides.values())
 
 

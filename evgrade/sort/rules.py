@@ -3,11 +3,19 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from evgrade.domain.findings import BY_PERSON, DIRECTIONS, Appraisal, Design, Heterogeneity
+from evgrade.domain.findings import (
+    BY_PERSON,
+    DIRECTIONS,
+    Appraisal,
+    Design,
+    Heterogeneity,
+    QuestionType,
+)
 from evgrade.sort.levels import LARGE_TRIAL
 
 AGREEING_SHARE = 0.75
 _PROSPERO = "CRD"  # how the numbers of the register of reviews begin
+_TREATMENT = QuestionType.TREATMENT
 _RANKS = {design: rank for rank, design in enumerate(Design)}
 
 SingleTrialPolicy = Callable[[Appraisal], bool]
@@ -76,13 +84,18 @@ def consistency_of(studies: Sequence[Appraisal]) -> str:
         return studies[0].heterogeneity or "unknown"
     speakers = speakers_of(studies)
     reported = [study.heterogeneity for study in speakers]
-    directions = [study.direction for study in speakers if study.direction]
+    directions = list(filter(None, map(comparable_direction, speakers)))
     if reported.count(Heterogeneity.INCONSISTENT) > (1 - AGREEING_SHARE) * len(speakers):
         return "inconsistent"
     if len(directions) > 1:
         agreeing = max(map(directions.count, DIRECTIONS))
         return "consistent" if agreeing >= AGREEING_SHARE * len(directions) else "inconsistent"
     return "consistent" if reported == ["consistent"] else "unknown"
+
+
+def comparable_direction(study: Appraisal) -> str | None:
+    """Only a treatment's: "fitness protects" and "unfitness harms" are the same prognosis."""
+    return study.direction if study.question_type == _TREATMENT else None
 
 
 def speakers_of(studies: Sequence[Appraisal]) -> Sequence[Appraisal]:

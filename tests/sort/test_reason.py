@@ -86,6 +86,13 @@ def test_a_conflict_is_named_so_that_it_can_be_checked():
     )
 
 
+@pytest.mark.parametrize("second", ["benefit", "harm"])
+def test_prognostic_studies_are_not_said_to_agree_or_conflict_by_their_direction(second):
+    cohort = GOOD_COHORT | {"question_type": "prognosis"}
+    found = reason(study(0, **cohort), study(1, **cohort | {"direction": second}))
+    assert "Earns A: several level 1 studies." in found
+
+
 def test_the_reason_says_why_a_stronger_design_does_not_decide():
     review = study(1, "systematic_review", outcome_type="disease_oriented")
     assert reason(study(0), review).endswith(
