@@ -1,6 +1,5 @@
 """Keeping an uploaded file, and making a job of it."""
 
-import io
 from dataclasses import replace
 from pathlib import PureWindowsPath
 
@@ -43,7 +42,7 @@ def set_each(connection: Connection, upload_id: int, each: bool) -> None:
 
 
 def as_submission(connection: Connection, upload: Upload) -> tuple[NamedStream, Submission]:
-    file = NamedStream(io.BytesIO(uploads.content(connection, upload.id)), upload.name)
+    file = NamedStream(uploads.content(connection, upload.id), upload.name)
     return file, Submission(
         file,
         offline=upload.offline,

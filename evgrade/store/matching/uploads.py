@@ -1,6 +1,7 @@
 """Uploaded files, and the search at NCBI for their references."""
 
 from collections.abc import Mapping, Sequence
+from io import BytesIO
 
 from sqlalchemy import Connection
 
@@ -11,22 +12,26 @@ from evgrade.domain.uploads import Search, Upload
 from evgrade.store.database import copy_rows, run
 from evgrade.store.matching.documents import dump, load_match, load_reference
 
+PART_BYTES = 2**20
 _IS_OPEN = "match IS NULL AND problem IS NULL"
 
 
 def add(
     connection: Connection, name: str, content: bytes, each: bool, offline: bool, by: str
 ) -> int:
-    return run(
+    upload_id = run(
         connection,
-        """INSERT INTO uploads (name, content, each_reference, offline, uploaded_by)
-        VALUES (:name, :content, :each, :offline, :by) RETURNING id""",
+        """INSERT INTO uploads (name, each_reference, offline, uploaded_by)
+        VALUES (:name, :each, :offline, :by) RETURNING id""",
         name=name,
-        content=content,
         each=each,
         offline=offline,
         by=by,
     ).scalar_one()
+    sql = "INSERT INTO upload_parts (upload_id, start, content) VALUES (:id, :start, :part)"
+    for start in range(0, len(content), PART_BYTES):
+        run(connection, sql, id=upload_id, start=start, part=content[start : start + PART_BYTES])
+    return upload_id
 
 
 def delete_older(connection: Connection, days: int) -> None:
@@ -55,8 +60,14 @@ def of_job(connection: Connection, job_id: int) -> int | None:
     return run(connection, "SELECT max(id) FROM uploads WHERE job_id = :job", job=job_id).scalar()
 
 
-def content(connection: Connection, upload_id: int) -> bytes:
-    return run(connection, "SELECT content FROM uploads WHERE id = :id", id=upload_id).scalar_one()
+def content(connection: Connection, upload_id: int) -> BytesIO:
+    whole = BytesIO()
+    sql = "SELECT content FROM upload_parts WHERE upload_id = :id AND start = :start"
+    while part := run(connection, sql, id=upload_id, start=whole.tell()).scalar():
+        whole.write(part)
+    get(connection, upload_id)  # if it was deleted meanwhile, parts are missing
+    whole.seek(0)
+    return whole
 
 
 def set_each(connection: Connection, upload_id: int, each: bool) -> None:

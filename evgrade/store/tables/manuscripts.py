@@ -34,7 +34,6 @@ class Upload(Base):
     __tablename__ = "uploads"
     id: Mapped[Id]
     name: Mapped[str]
-    content: Mapped[bytes]
     each_reference: Mapped[bool]
     offline: Mapped[bool]
     uploaded_by: Mapped[str]
@@ -42,6 +41,15 @@ class Upload(Base):
         BigInteger, ForeignKey("jobs.id", ondelete="CASCADE")
     )
     created_at: Mapped[Stamp]
+
+
+class UploadPart(Base):
+    """One value takes several times its size in memory on its way to or from the database."""
+
+    __tablename__ = "upload_parts"
+    upload_id: Mapped[int] = part_of("uploads.id", primary_key=True)
+    start: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    content: Mapped[bytes]
 
 
 class UploadReference(Base):

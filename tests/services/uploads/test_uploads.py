@@ -1,3 +1,4 @@
+import random
 import time
 
 import pytest
@@ -9,6 +10,7 @@ from evgrade.services.matching import settling
 from evgrade.services.queue import jobs
 from evgrade.services.uploads import previewing, searching, uploads
 from evgrade.services.workspace import open_workspace
+from evgrade.store.matching.uploads import PART_BYTES
 from tests.support.papers import CITED, OTHER, OTHER_CITED, PAPER
 from tests.support.word import HEADER, docx, reference_list, table
 
@@ -30,6 +32,13 @@ def state(workspace, upload_id):
 
 def fates(preview):
     return [match.fate for match in preview.references]
+
+
+@pytest.mark.parametrize("size", [0, 1, PART_BYTES, 2 * PART_BYTES + 1])
+def test_a_file_comes_back_as_it_was_sent(workspace, size):
+    upload = state(workspace, receive(workspace, "a", sent := random.Random(0).randbytes(size)))
+    with workspace.transaction() as connection:
+        assert uploads.as_submission(connection, upload)[0].stream.read() == sent
 
 
 def test_faults_come_with_their_places_and_nothing_is_stored(cli, workspace):
