@@ -56,6 +56,7 @@ def restore(
     """In one transaction, upgrade included, so that a failure leaves everything as it was."""
     made_with = _schema_of(archive)
     with _transaction(settings) as connection:
+        schema.require_access(connection)
         if not replace:
             _require_empty(connection)  # asked before the long wait, and again under the lock
     archive.check_whole()

@@ -20,7 +20,23 @@ LATEST_MIGRATION = max(
 VERSION_TABLE = "evgrade_schema"
 
 
+def require_access(connection: Connection) -> None:
+    """A reader's search path hides the tables, and the database would pass for an empty one."""
+    stranger = run(
+        connection,
+        """SELECT current_user FROM pg_class WHERE relname = :table
+        HAVING NOT bool_or(has_table_privilege(oid, 'SELECT'))""",
+        table=VERSION_TABLE,
+    ).scalar()
+    if stranger:
+        raise EvgradeError(
+            f"The user {stranger} may not read evgrade's tables. A reader's address is for psql, "
+            "pandas or a BI tool; EVGRADE_DATABASE_URL needs the owner's."
+        )
+
+
 def applied_migration(connection: Connection) -> str | None:
+    require_access(connection)
     if run(connection, "SELECT to_regclass(:table)", table=VERSION_TABLE).scalar() is None:
         return None
     applied = run(connection, f"SELECT version_num FROM {VERSION_TABLE}").scalar()

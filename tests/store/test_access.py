@@ -53,6 +53,14 @@ def test_a_reader_reads_every_view_and_changes_nothing(cli):
                 reader.execute(statement)
 
 
+def test_a_readers_address_is_not_taken_for_an_empty_database(cli, monkeypatch):
+    cli("db", "backup", "whole.dump")
+    monkeypatch.setenv("EVGRADE_DATABASE_URL", cli("db", "add-reader", "looker").out.strip())
+    for command in ("jobs list", "db upgrade", "db backup part.dump", "db restore whole.dump -y"):
+        said = cli(*command.split(), code=1).err
+        assert said.startswith("Error: The user looker may not read evgrade's tables"), command
+
+
 def test_add_reader_leaves_other_roles_alone(cli):
     assert "not an evgrade reader" in cli("db", "add-reader", "evgrade", code=2).err
     cli("db", "add-reader", 'x"; DROP ROLE evgrade', code=2)
