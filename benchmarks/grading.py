@@ -105,7 +105,11 @@ def _through_celery(bench: Bench, installation: Installation, processes: int) ->
     announce(
         f"Grading {bench.size:,} items with {installation.name}, at a concurrency of {processes}"
     )
-    quietly: dict[str, Any] = {"env": installation.environment, "stderr": subprocess.DEVNULL}
+    quietly: dict[str, Any] = {
+        "env": installation.environment,
+        "stderr": subprocess.DEVNULL,
+        "cwd": bench.folder,  # the release's worker would import the checkout that it starts in
+    }
     service = subprocess.Popen(
         [*EVGRADE, "serve", "--concurrency", str(processes)], stdout=subprocess.DEVNULL, **quietly
     )

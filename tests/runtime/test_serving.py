@@ -46,6 +46,13 @@ def test_the_children_of_serve_end_with_it_and_it_starts_again(cli, service, hom
         assert "evgrade serve" in cli("worker", code=2).err
 
 
+def test_a_worker_does_not_import_a_script_named_evgrade_from_its_folder(cli, service, tmp_path):
+    (tmp_path / "evgrade.py").write_text("raise SystemExit('The script ran.')")
+    worker = service.start(sys.executable, "-P", "-m", "evgrade", "worker", "--concurrency", 1)
+    until(lambda: " ready." in service.logs() or worker.poll() is not None)
+    assert " ready." in service.logs()
+
+
 def test_a_worker_whose_processes_are_spawned_fetches_and_grades(cli, service, entrez):
     entrez.put(*records(1))
     celery = (sys.executable, "-m", "celery", "--quiet", "-A", "tests.support.spawning_app")

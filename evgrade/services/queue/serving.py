@@ -17,7 +17,7 @@ from evgrade.services.queue.broker import QUEUES, check_login, make_app, servabl
 from evgrade.services.workspace import open_workspace
 from evgrade.settings import Settings
 
-_CELERY = (sys.executable, "-P", "-m", "celery", "--quiet", "-A", "evgrade.workers")
+_CELERY = (sys.executable, "-P", "-m", "evgrade.workers", "--quiet", "-A", "evgrade.workers")
 
 
 def become_worker(settings: Settings, concurrency: int | None, queues: Sequence[str]) -> NoReturn:
