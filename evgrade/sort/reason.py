@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evgrade.domain.findings import Design, Heterogeneity
+from evgrade.domain.findings import Appraisal, Design, Heterogeneity
 from evgrade.sort.mentions import Mention, supposing
 from evgrade.sort.rules import Verdict, comparable_direction, speakers_of
 from evgrade.wording import counted
 
 _MOST_NAMED = 3
 _MOST_SHORTFALLS = 2
+_TELLING_SIZE = 50  # smaller studies often share a size by chance
 _COULD_RAISE_C = "A trial or cohort study with patient-oriented outcomes could raise it."
 _STRONGEST_DESIGNS = {Design.SYSTEMATIC_REVIEW: "a systematic review", Design.RCT: "an RCT"}
 _NOT_COUNTED = {
@@ -165,6 +166,8 @@ def _departure(departure: Departure, rules_grade: str) -> str:
 
 def _remarks(verdict: Verdict, mentions: Mapping[int, Mention]) -> Iterator[str]:
     """What else a reader of the citations should know."""
+    if len(verdict.deciding) > 1:
+        yield from _same_participants(verdict.deciding, mentions)
     if weaker := len(verdict.counted) - len(verdict.deciding):
         yield f"Also cited: {weaker:,} of a lower level{_passed_over(verdict, mentions)}."
     if verdict.set_aside:
@@ -177,6 +180,19 @@ def _remarks(verdict: Verdict, mentions: Mapping[int, Mention]) -> Iterator[str]
         elif study.updated_by:
             newest = max(study.updated_by)
             yield f"{mentions[study.pmid].name} has since been updated by PMID {newest}."
+
+
+def _same_participants(
+    deciding: Sequence[Appraisal], mentions: Mapping[int, Mention]
+) -> Iterator[str]:
+    """Older trials have no registry number, so only their size gives a further report away."""
+    having: dict[int, list[str]] = {}
+    for study in deciding[:_MOST_NAMED]:
+        if study.sample_size and study.sample_size >= _TELLING_SIZE:
+            having.setdefault(study.sample_size, []).append(mentions[study.pmid].name)
+    for names in having.values():
+        if len(names) > 1:
+            yield f"{_join(names)} may report the same participants."
 
 
 def _passed_over(verdict: Verdict, mentions: Mapping[int, Mention]) -> str:

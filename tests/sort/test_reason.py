@@ -34,6 +34,14 @@ def test_a_long_list_is_cut_short_and_agreement_is_claimed_only_where_it_was_fou
     assert "agree" not in found
 
 
+@pytest.mark.parametrize(
+    ("sizes", "warned"), [((4444, 4444), True), ((4444, 4445), False), ((30, 30), False)]
+)
+def test_studies_of_one_size_may_be_one_study(sizes, warned):
+    found = reason(*(study(number, sample_size=size) for number, size in enumerate(sizes)))
+    assert ("Aro 2001 and Bel 2002 may report the same participants." in found) == warned
+
+
 def test_a_study_without_authors_goes_by_its_pmid_and_namesakes_are_told_apart():
     assert "Rests on PMID 900000001 from 1999 (" in reason(study(year=1999), names={})
     twins = dict.fromkeys(NAMES, "Aro 2001")
