@@ -7,7 +7,8 @@ STARTS_WITH_AUTHOR = re.compile(
     (?: [ ]?[A-Z][A-Z-]{0,3}(?:[ ]Jr)?(?:[,.:;]|[ ]\(?[12]|[ ]et[ ]al|[ ]and\b|[ ]&)  # Smith AB,
       | ,[ ]?[A-Z](?:\.|[A-Z]{0,2}[,;])                                     # Smith, A.
       | ,[ ][A-Z][a-z]+(?:[ ][A-Z]\.)?(?:,[ ](?:and[ ])?[A-Z]|\.[ ])        # Smith, Anna, and
-    ) | (?:[A-Z]\.[ -]?){1,3}[A-Z][\w'’-]+(?:,|[ ]and\b|[ ]et[ ]al)         # A. B. Smith,
+    ) | (?:[A-Z]\.[ -]?){1,3}(?:(?i:van|von|de[lnr]?|d[aiu]|l[ae]|al|el)[ ]){0,2}
+      [A-Z][\w'’-]+(?:,|[ ]and\b|[ ]et[ ]al)                                # A. B. de Wit,
     """,
     re.VERBOSE,
 )

@@ -30,6 +30,8 @@ _AFTER_THE_LIST = re.compile(
     r"|author (?:information|contributions)|the authors?|supplement\w+(?: \w+)?)\W*$)",
     re.IGNORECASE,
 )
+_PAGES = re.compile(r"\bpp?\. ?[A-Za-z]?[0-9]")
+_ONLY_AUTHORS = re.compile(r"[^0-9]*[A-Z.l] \((?:19|20)[0-9]{2}[a-z]?\)\.?")
 _LIGATURES = str.maketrans({"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": None})
 _LARGEST_GAP = 20  # in the numbers, where references were deleted
 _MOST_LINES = 60  # of one reference
@@ -233,7 +235,9 @@ def _starts(text: str, before: str, *, apart: bool, one_a_line: bool) -> bool:
         return False
     if one_a_line or apart:
         return True
-    if not YEAR.search(before):
+    if not YEAR.search(before) or (
+        _ONLY_AUTHORS.fullmatch(before) and STARTS_WITH_AUTHOR.match(before)
+    ):
         return False
     ended = _has_ended(before)
     if STARTS_WITH_AUTHOR.match(text.lstrip('"')):
@@ -244,7 +248,7 @@ def _starts(text: str, before: str, *, apart: bool, one_a_line: bool) -> bool:
 
 def _has_ended(text: str) -> bool:
     """Whether a reference has got as far as its pages or an identifier."""
-    return bool(PLACE.search(text) or IDENTIFIER.search(text))
+    return bool(PLACE.search(text) or IDENTIFIER.search(text) or _PAGES.search(text))
 
 
 def _is_whole(text: str) -> bool:

@@ -113,3 +113,16 @@ def test_a_short_reference_may_wrap_among_others_that_do_not(written):
     long = "Garth I. Invented Journal of Long Names\n2011;4:1-9."
     found = written(f"{TYPED[0]}\n" * 9 + long)
     assert [one.text for one in found] == [*[TYPED[0]] * 9, long.replace("\n", " ")]
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        "Corvo, D. E., & Dunmow, F. (2020).\nCOVID 19 and gout. Invented\nLetters, 4(1), 5–9.",
+        "Elstree G, Farrow H et al (2018)\nLevels of LDL and falls.\nInvented Ageing 7:1–8",
+        "F. De Brask, “Gout,”\nInvented J, vol. 76, no. 5,\npp. 947-9, 1984.",
+    ],
+)
+def test_an_unnumbered_list_is_not_split_where_a_title_starts_a_line(written, wrapped):
+    found = written("References\n" + f"{wrapped}\n" * 3)
+    assert [one.text for one in found] == [wrapped.replace("\n", " ")] * 3
