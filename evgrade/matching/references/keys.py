@@ -8,7 +8,11 @@ The keys are stored: after a change to them, records must be imported again to b
 """
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Prefix
 
 from evgrade.matching.references import places
 from evgrade.matching.references.parts import parts_of
@@ -19,6 +23,8 @@ from evgrade.pubmed.publication import Publication
 _TITLE_LETTERS = 60
 _SHARED_LETTERS = 12
 _JOURNAL_LETTERS = 8
+_CHANCE_LETTERS = 8  # by which a key may run on into what follows a shortened title
+_ALIKE = 80  # out of 100
 _MOST_BEGINNINGS = 24
 _ARTICLES = ("a", "an", "the")
 _BEGINNING = re.compile(r"""^|[.,:;?!)\]"]+\s*|\b(?:[A-Z]{1,3}|[0-9]{4}[a-z]?|al)\s+(?=[A-Z])""")
@@ -69,6 +75,26 @@ def place_probes(text: str) -> set[Probe]:
         return set()
     prefixes = (_place(place, place.year + shift) for shift in (-1, 0, 1))
     return {Probe(prefix, prefix + letters(journal)[:_JOURNAL_LETTERS]) for prefix in prefixes}
+
+
+def worth_comparing(probe: Probe, found: Sequence[tuple[str, int]]) -> list[tuple[int, int]]:
+    """Of these keys and PMIDs, how many letters each shares with the probe, and its PMID.
+
+    The more records are stored, the more start as the reference does and then go another way. Those
+    are left out if another follows it clearly further, as each would cost a full comparison.
+    """
+    shared = [Prefix.similarity(key, probe.near) for key, _ in found]
+    least = max(shared, default=0) - _CHANCE_LETTERS
+    return [
+        (count, pmid)
+        for count, (key, pmid) in zip(shared, found, strict=True)
+        if count >= least or _is_alike(key.partition(" ")[0], probe.near)
+    ]
+
+
+def _is_alike(title: str, written: str) -> bool:
+    """But for a slip or a word."""
+    return fuzz.ratio(title, written[: len(title)]) >= _ALIKE
 
 
 def _title(text: str) -> str:

@@ -3,10 +3,9 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
-from rapidfuzz.distance import Prefix
 from sqlalchemy import Connection
 
-from evgrade.matching.references.keys import Probe
+from evgrade.matching.references.keys import Probe, worth_comparing
 from evgrade.pubmed.publication import Publication
 from evgrade.store.database import numbers, run
 from evgrade.store.records import publications
@@ -36,10 +35,10 @@ def nearest(
         nears=[probe.near for probe in asked],
         most=_NEIGHBOURS,
     )
-    neighbours: dict[Probe, list[tuple[int, int]]] = {probe: [] for probe in asked}
+    found: dict[Probe, list[tuple[str, int]]] = {probe: [] for probe in asked}
     for number, stored, pmid in rows:
-        probe = asked[number - 1]
-        neighbours[probe].append((Prefix.similarity(stored, probe.near), pmid))
+        found[asked[number - 1]].append((stored, pmid))
+    neighbours = {probe: worth_comparing(probe, keys) for probe, keys in found.items()}
     ranked = (
         sorted((each for probe in own for each in neighbours[probe]), reverse=True)
         for own in probes
