@@ -4,6 +4,7 @@ import subprocess
 import docx
 import pytest
 
+from evgrade.domain.errors import InputError
 from evgrade.domain.matches import Candidate, GoneRow, Match, MatchStatus
 from evgrade.domain.results import Driver
 from evgrade.domain.review import ReviewCause
@@ -21,6 +22,18 @@ def audit(tmp_path):
         return docx.Document(tmp_path / "audit.docx")
 
     return written
+
+
+def test_it_replaces_an_earlier_audit_but_no_ones_document(audit, result, tmp_path):
+    audit([result()])
+    edited = audit([result()])
+    edited.core_properties.last_modified_by = "An editor"
+    for document in (edited, docx.Document()):
+        document.save(path := tmp_path / "audit.docx")
+        before = path.read_bytes()
+        with pytest.raises(InputError, match="Choose another name"):
+            audit([result()])
+        assert path.read_bytes() == before
 
 
 def test_it_has_its_parts_in_order_in_words_own_styles_with_links(audit, result):

@@ -5,6 +5,8 @@ tables have no links or header rows, and are too slow for thousands of rows.
 """
 
 import re
+import zipfile
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -18,10 +20,13 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 from lxml.etree import SubElement
 
+from evgrade.domain.errors import InputError
 from evgrade.reports.output import replacing
 
 STRONG, WARNING, QUIET, _LINK = "Strong", "Intense Emphasis", "Subtle Emphasis", "Hyperlink"
 _W, _KEEP_SPACES = qn("w:"), {qn("xml:space"): "preserve"}
+_MAKER = "evgrade"
+_MOST_PROPERTIES = 100_000  # bytes
 _PAGE, _MARGIN = (297, 210), 16  # mm: A4 on its side
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _BREAKS = re.compile("[\t-\r]+")
@@ -44,7 +49,7 @@ class WordDocument:
         self._links: dict[str, str] = {}
         properties = document.core_properties
         properties.title, properties.comments = _clean(title)[:255], ""
-        properties.author = properties.last_modified_by = "evgrade"
+        properties.author = properties.last_modified_by = _MAKER
         properties.created = properties.modified = made
         _set_styles(document.styles)
         # Or else Word opens it in the compatibility mode of Word 2010.
@@ -84,6 +89,11 @@ class WordDocument:
             self._row(table, twips, cells, header=False)
 
     def save(self, out: Path) -> None:
+        if _was_saved_by_another(out):
+            raise InputError(
+                f"{out} is a Word file that someone wrote or edited, and the audit would replace "
+                "it. Choose another name."
+            )
         self._body.append(self._section)  # it must come last
         with replacing(out) as path, path.open("wb") as stream:
             self._document.save(stream)
@@ -131,6 +141,17 @@ class WordDocument:
             self._links[url] = name = f"rIdLink{len(self._links)}"
             self._document.part.load_rel(RELATIONSHIP_TYPE.HYPERLINK, url, name, is_external=True)
         return self._links[url]
+
+
+def _was_saved_by_another(path: Path) -> bool:
+    """A manuscript and its audit have the same ending, and often lie in the same folder."""
+    if not (path.is_file() and zipfile.is_zipfile(path)):
+        return False
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("docProps/core.xml") as properties:
+            return f"lastModifiedBy>{_MAKER}<".encode() not in properties.read(_MOST_PROPERTIES)
+    except (KeyError, zipfile.BadZipFile, zlib.error, RuntimeError):
+        return True
 
 
 def _set_styles(styles: Any) -> None:
