@@ -10,6 +10,8 @@ from evgrade.inputs.entry import Entry, Purpose, entry_of
 from evgrade.inputs.formats.base import Content, Format, head_of
 from evgrade.inputs.formats.unreadable import refuse_other_texts
 from evgrade.inputs.problems import Problems, quoted
+from evgrade.inputs.references.likeness import looks_like_reference
+from evgrade.inputs.references.typed import Line, number_of
 
 _ITEM = re.compile(
     r"""(?:"([^"]+)"|([^\s,;]+))[\s,;]*+(?:"?([A-Za-z?-])"?(?:[\s,;]++|$))?(.*)""", re.DOTALL
@@ -21,10 +23,17 @@ _SHORTEST_LIKELY_PMID = 7
 _LONGEST_YEAR = 4
 
 
-def headerless_entries(lines: Iterator[str], problems: Problems) -> Iterator[Entry]:
+def headerless_entries(
+    lines: Iterator[str], purpose: Purpose, problems: Problems
+) -> Iterator[Entry]:
     """The first lines decide whether they are items or one list of references."""
     head = head_of(lines)
     sample = [text for _, text in _content(head)]
+    if purpose.references and any(
+        not _is_clean(one) and looks_like_reference(one) for one in sample
+    ):
+        listed = _content(chain(head, lines))
+        return (Entry(line, None, _unnumbered(text)) for line, text in listed)
     references = sum(map(_is_reference, sample))
     items = sum(not _is_reference(text) and bool(re.search(r"[\s,;]", text)) for text in sample)
     read = _reference_entries if references >= items else _item_entries
@@ -34,13 +43,20 @@ def headerless_entries(lines: Iterator[str], problems: Problems) -> Iterator[Ent
 def reads_cleanly(head: list[str]) -> bool:
     """Whether most of these lines are citations, with or without an id and a grade."""
     sample = [text for _, text in _content(head)]
-    parts = (_ITEM.match(text) for text in sample if not try_citations(text))
-    return sum(not found or not try_citations(found[4]) for found in parts) <= len(sample) / 2
+    return sum(not _is_clean(text) for text in sample) <= len(sample) / 2
 
 
-def _entries(content: Content, _: Purpose) -> Iterator[Entry]:
+def _is_clean(text: str) -> bool:
+    return bool(try_citations(text) or ((found := _ITEM.match(text)) and try_citations(found[4])))
+
+
+def _unnumbered(text: str) -> str:
+    return number_of(Line(text))[1]
+
+
+def _entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
     refuse_other_texts(content)
-    return headerless_entries(content.lines(), content.problems)
+    return headerless_entries(content.lines(), purpose, content.problems)
 
 
 def _content(lines: Iterable[str]) -> Iterator[tuple[int, str]]:

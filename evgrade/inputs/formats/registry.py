@@ -6,7 +6,15 @@ from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats import json_lines, lines, unreadable
 from evgrade.inputs.formats.base import Content, Format
 from evgrade.inputs.manuscripts import reading as manuscripts
-from evgrade.inputs.references import bibtex, csl, endnote, pubmed_summary, ris, web_of_science
+from evgrade.inputs.references import (
+    bibtex,
+    csl,
+    endnote,
+    pubmed_abstract,
+    pubmed_summary,
+    ris,
+    web_of_science,
+)
 from evgrade.inputs.tables import reading as tables
 
 # The first to recognise a file reads it. Binary formats come before any that asks for text.
@@ -21,6 +29,7 @@ FORMATS = [
     web_of_science.FORMAT,
     bibtex.FORMAT,
     pubmed_summary.FORMAT,
+    pubmed_abstract.FORMAT,
     manuscripts.TEXT,
     tables.DELIMITED,
     lines.FORMAT,

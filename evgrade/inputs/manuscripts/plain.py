@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 from evgrade.inputs.manuscripts.bibliography import is_heading
 from evgrade.inputs.manuscripts.document import Cell, Document, Grid, superscript, unmarked
@@ -22,12 +23,17 @@ _SUPERSCRIPT = re.compile(
 )
 _RULE = re.compile(r"[\s|:+=_─-]*")
 _CAPTION = re.compile(r"#{1,6} |\W{0,3}(?:e?table|figure|box) [0-9A-Z]{1,3}\b", re.IGNORECASE)
+_LINE_NUMBERS = (
+    re.compile(r"^ {0,8}[0-9]{1,5}(?:[ \t]+|$)"),
+    re.compile(r"(?:^|[ \t])[0-9]{1,5}$"),
+)
 _CHUNK = re.compile(r"\S+(?: \S+)*")
 _WORDS_OF_A_HEADER = re.compile(r"recommendation|statement|point|guidance|advice", re.IGNORECASE)
 
 
 def text_document(texts: Iterable[str]) -> Document:
     lines = ["" if text.startswith("```") else unmarked(text).rstrip() for text in texts]
+    lines = _without_line_numbers(lines)
     grids, at = [], 0
     hyphenated = set(re.findall(r"\b[a-z]{2,20}-[a-z]{2,20}\b", "\n".join(lines).lower()))
     while at < len(lines):
@@ -39,6 +45,23 @@ def text_document(texts: Iterable[str]) -> Document:
             lines[at:end] = [""] * (end - at)
         at = max(end, at + 1)
     return Document([Line(_without_quotes(text)) for text in lines], grids)
+
+
+def _without_line_numbers(lines: list[str]) -> list[str]:
+    """Journals number a submission's lines. Unlike a list's numbers, these count its heading."""
+    for pattern in _LINE_NUMBERS:
+        numbered = {at: found for at, text in enumerate(lines) if (found := pattern.search(text))}
+        numbers = [int(found[0]) for found in numbered.values()]
+        if sum(b == a + 1 for a, b in pairwise(numbers)) < sum(map(bool, lines)) / 2:
+            continue
+        bare, last = list(lines), -1
+        for (at, found), after in zip(numbered.items(), [*numbers[1:], -1], strict=True):
+            number = int(found[0])
+            if number in (last + 1, after - 1):  # a table's lines are often left out
+                bare[at], last = lines[at][: found.start()] + lines[at][found.end() :], number
+        if any(is_heading(bare[at]) for at in numbered):
+            return bare
+    return lines
 
 
 def _table_at(lines: list[str], at: int, hyphenated: set[str]) -> tuple[Rows, int]:

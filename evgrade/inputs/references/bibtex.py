@@ -10,6 +10,7 @@ from evgrade.inputs.formats.base import Content
 from evgrade.inputs.references.exported import ExportedRecord, export_format, leading_pmid
 
 _ENTRY = re.compile(r"^\s*@[a-z]{3,20}\s*[{(](?:[^\n]{0,300},|\s*\w+\s*=)", re.I | re.MULTILINE)
+_BLOCK = re.compile(r"^[ \t]*@(?:comment|preamble)\s*[{(]", re.I | re.MULTILINE)
 _MARKS = '{}",=@\\'
 _ACCENT = re.compile(
     r"""\\[`'^"~=.](?:\{\\?[a-zA-Z]\}|\\?[a-zA-Z])|\\[cuvHkr](?:\{[a-zA-Z]\}|[ ][a-zA-Z])
@@ -23,7 +24,10 @@ _NOTES = ("note", "annote", "annotation", "extra", "addendum", "pmcid", "pmc", "
 def _recognises(content: Content) -> bool:
     """Scopus writes its name and the date above the entries, and JabRef a comment."""
     found = _ENTRY.search(content.opening)
-    return bool(found and not re.search(r"^[^%\n]*[,;\t]", content.opening[: found.start()], re.M))
+    if not found:
+        return False
+    above = _BLOCK.split(content.opening[: found.start()], maxsplit=1)[0]
+    return not re.search(r"^[^%\n]*[,;\t]", above, re.MULTILINE)
 
 
 def _records(content: Content) -> Iterator[ExportedRecord]:
@@ -80,6 +84,7 @@ def _record(line: int, key: str, fields: Mapping[str, str]) -> ExportedRecord:
         journal=text("journal", "journaltitle", "shortjournal", "booktitle"),
         volume=raw("volume"),
         pages=re.sub(r"\s*-+\s*", "-", raw("pages", "eid", "article-number")),
+        likely_pmid=leading_pmid(eprint) if eprint.isdigit() and not archive else None,
     )
 
 

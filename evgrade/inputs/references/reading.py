@@ -6,12 +6,14 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.assembly import citations_of
+from evgrade.inputs.citations import try_citations
 from evgrade.inputs.entry import Purpose
 from evgrade.inputs.files import InputFile, name_of, opened
 from evgrade.inputs.formats.base import Content
 from evgrade.inputs.formats.registry import format_of
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.references.identifiers import pmcid_of, written_reference
+from evgrade.inputs.references.likeness import may_be_reference
 from evgrade.progress import SILENT, Progress
 
 
@@ -24,6 +26,8 @@ def read_reference_list(file: InputFile, progress: Progress = SILENT) -> list[Wr
         for entry in format_of(content).entries(content, Purpose(each=True, references=True)):
             if entry.written:
                 references += entry.written.values()
+            elif may_be_reference(entry.cited) and not try_citations(entry.cited):
+                references.append(written_reference(len(references) + 1, entry.cited))
             else:
                 for text, pmid, doi in citations_of(entry, problems, warn=False):
                     number = len(references) + 1

@@ -235,9 +235,10 @@ def _starts(text: str, before: str, *, apart: bool, one_a_line: bool) -> bool:
         return False
     if one_a_line or apart:
         return True
-    if not YEAR.search(before) or (
-        _ONLY_AUTHORS.fullmatch(before) and STARTS_WITH_AUTHOR.match(before)
-    ):
+    if not YEAR.search(before):  # an undated source, if a whole reference follows its title
+        is_titled = before.endswith(".") and re.search(r"\b[a-z]{4,} [a-z]{2}", before)
+        return bool(is_titled and STARTS_WITH_AUTHOR.match(text) and _has_ended(text))
+    if _ONLY_AUTHORS.fullmatch(before) and STARTS_WITH_AUTHOR.match(before):
         return False
     ended = _has_ended(before)
     if STARTS_WITH_AUTHOR.match(text.lstrip('"')):

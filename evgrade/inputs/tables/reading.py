@@ -42,7 +42,7 @@ def _entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
     found = table_or_lines(content, evidence_header_score)
     if isinstance(found, Table):
         return _rows_as_entries(found, purpose, content.problems)
-    return headerless_entries(found, content.problems)
+    return headerless_entries(found, purpose, content.problems)
 
 
 def _rows_as_entries(table: Table, purpose: Purpose, problems: Problems) -> Iterator[Entry]:

@@ -102,6 +102,7 @@ def endnote(fields):
         bibtex(f"PMID = {ONE}, keywords = {{a}}, keywords = {{b}}") * 2,
         bibtex(f"note = {{PMID: {ONE}}}, doi = {{10.5555/a}}"),
         bibtex(f"eprint = {{{ONE}}}, eprinttype = {{pubmed}}"),
+        "@Comment{jabref-meta: databaseType:bibtex;}\n" + bibtex(f"pmid = {ONE}"),
         "Scopus\nEXPORT DATE: 01 May 2020\n\n" + bibtex(f"url = {{https://pubmed.gov/{ONE}}}"),
         f'[{{"type": "article-journal", "title": "A", "note": "Place: Nowhere\\nPMID: {ONE}"}}]',
         endnote(f"<accession-num>{ONE}</accession-num>"),
@@ -200,3 +201,23 @@ def test_a_file_that_is_held_whole_has_its_limits(read, monkeypatch, name, limit
     monkeypatch.setattr(limits, limit, 0)
     with pytest.raises(InputError, match=f"over the limit for {name}"):
         read(EXPORTS[name])
+
+
+def test_a_bare_eprint_is_a_pmid_to_be_checked(written):
+    found = written(bibtex(f"eprint = {{{ONE}}}") + bibtex("eprint = {2001.01234}"))
+    assert [one.pmid for one in found] == [ONE, None]
+
+
+def test_pubmeds_abstracts_as_text(cited, written):
+    content = (
+        "1. Invented J. 2019 Mar;12(3):101-109. doi:\n10.5555/a.\n\nGout.\n\nAbend AB(1).\n\n"
+        f"Erratum in\n    PMID: 900000009\n\n1. We tried.\n2. It worked.\n\nPMID: {ONE} [Indexed]"
+        f"\n\n\n2. Invented J. 2020;1:2-3.\n\nTospiride.\n\nCorvo D.\n\nPMID: {TWO}\n"
+    )
+    assert cited(content) == {"evidence": [ONE, TWO]}
+    assert [(one.number, one.pmid, one.doi) for one in written(content)] == [
+        (1, ONE, "10.5555/a"),
+        (2, TWO, None),
+    ]
+    with pytest.raises(InputError, match="cut off"):
+        cited(content[:-17])

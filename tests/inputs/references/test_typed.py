@@ -1,6 +1,7 @@
 import io
 import textwrap
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -126,3 +127,42 @@ def test_a_short_reference_may_wrap_among_others_that_do_not(written):
 def test_an_unnumbered_list_is_not_split_where_a_title_starts_a_line(written, wrapped):
     found = written("References\n" + f"{wrapped}\n" * 3)
     assert [one.text for one in found] == [wrapped.replace("\n", " ")] * 3
+
+
+@pytest.mark.parametrize("header", [[], ["Reference"], ["No.", "Citation"]])
+def test_a_list_in_a_workbook(written, header):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    rows = [[at, text][-len(header) or -1 :] for at, text in enumerate(TYPED, 1)]
+    for row in filter(None, [header, *rows]):
+        book.active.append(row)
+    book.save(content)
+    found = written(content.getvalue())
+    assert [(one.number, one.text) for one in found] == list(enumerate(TYPED, 1))
+
+
+@pytest.mark.parametrize("mark", ["", "{}. "])
+def test_a_typed_reference_among_identifiers(written, mark):
+    texts = [f"PMID: {ONE}", "doi:10.5555/a", TYPED[0], "PMC12"]
+    found = written("".join(f"{mark.format(at)}{text}\n" for at, text in enumerate(texts, 1)))
+    assert [one.pmid or one.doi or one.pmcid or one.text for one in found] == [
+        *(ONE, "10.5555/a", TYPED[0]),
+        written_reference(1, "PMC12").pmcid,
+    ]
+
+
+def test_an_undated_source_does_not_swallow_the_next(written):
+    texts = [
+        TYPED[1],
+        "Invented Society. Gout: diagnosis and management.",
+        TYPED[0],
+        "Gout. Online.",
+    ]
+    assert [one.text for one in written("\n".join([*texts, TYPED[2]]))][:2] == texts[:2]
+
+
+@pytest.mark.parametrize("form", ["{at}  {line}", "{line} {at}"])
+def test_a_submissions_line_numbers_are_no_part_of_it(written, form):
+    wrapped = (textwrap.wrap(f"{at}. {text}", 50) for at, text in enumerate(TYPED, 1))
+    lines = ["The end.", "", "References", *(line for some in wrapped for line in some)]
+    found = written("\n".join(form.format(at=at, line=one) for at, one in enumerate(lines, 98)))
+    assert [(one.number, one.text) for one in found] == list(enumerate(TYPED, 1))
