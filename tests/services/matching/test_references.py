@@ -7,7 +7,6 @@ from evgrade.domain.references import WrittenReference
 from evgrade.services.matching import settling
 from evgrade.services.matching.references import match_references
 from evgrade.services.records import fetching
-from evgrade.services.workspace import Workspace
 from evgrade.settings import Settings
 from evgrade.store.records import publications
 from tests.support.ncbi import NcbiStandIn
@@ -28,7 +27,7 @@ def match(workspace, ncbi):
     def run(*references, offline=False, **settings):
         given = [WrittenReference(1, r) if isinstance(r, str) else r for r in references]
         chosen = Settings(entrez_url=ncbi.url, entrez_patience_seconds=0.5, **settings)
-        return match_references(Workspace(chosen, workspace.engine), given, offline=offline)
+        return match_references(replace(workspace, settings=chosen), given, offline=offline)
 
     return run
 
