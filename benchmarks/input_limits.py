@@ -95,6 +95,9 @@ PAST: dict[str, Maker] = {
         "<w:tbl><w:tr><w:tc>" * 5_000 + "</w:tc></w:tr></w:tbl>" * 5_000
     ),
     "Word: 3,000 recommendations": lambda: _word(_rows(3_000, "^1^")),
+    "Word: 90,000 recommendations, as paragraphs": lambda: _word(
+        table(HEADER, *[("Offer it.\n" * 90, "A\n" * 90, "")] * 1_000)
+    ),
     "Word: a cell of 1 MB": lambda: _word(_rows(1, "[1" * 500_000)),
     "Word: 20 MB of recommendations": lambda: _word(_rows(2_000, "word.1,(2 " * 990)),
     "Word: fields with 600,000 citations": lambda: _word(TABLE, _fields(30, 20_000)),
@@ -121,6 +124,9 @@ WITHIN: dict[str, Maker] = {
         TABLE, f"<w:p>{'<w:r><w:t>Some words of a text.</w:t></w:r>' * 900}</w:p>" * 1_000
     ),
     "Word: 99,000 paragraphs": lambda: _word(TABLE, paragraph("1. Not a reference.") * 99_000),
+    "Word: 99,000 paragraphs with tabs": lambda: _word(
+        TABLE, paragraph("Dose\tDrug\t" * 9) * 99_000
+    ),
     "Word: 490,000 cells": lambda: _word(TABLE, table(*[row(*["<w:tc></w:tc>"] * 49)] * 10_000)),
     "Word: 20,000 references": lambda: _word(_rows(2_000, "^1-25^"), references=20_000),
     "Word: 200 cells of 10,000 characters": lambda: _word(_rows(200, "word.1,(2 " * 990)),
@@ -129,6 +135,10 @@ WITHIN: dict[str, Maker] = {
     "Text: 99,000 headers": lambda: (
         "Clinical recommendation Evidence rating\n" * 99_000 + _typed(1)
     ),
+    "Text: 10,000 lists": lambda: (
+        TEXT_TABLE + "References\n" + _typed(2).removeprefix("References\n") * 10_000
+    ),
+    "Text: 10,000 lists without a heading": lambda: _typed(2).removeprefix("References\n") * 10_000,
     "Text: 49,000 headings": lambda: "References\n1. x\n" * 49_000 + _typed(1),
     "Text: a reference of 3 MB": lambda: _typed(3) + "4. " + "Quill AB, 10.5555/" * 170_000,
     "BibTeX: 50,000 entries": lambda: _bibtex(50_000),
