@@ -9,11 +9,15 @@ from evgrade.api.common import Warnings, opened_workspace
 
 def import_records(*paths: PathLike) -> dict[str, int]:
     """Store PubMed records from files or folders, and count them by outcome."""
-    from evgrade.services.records import importing
+    from evgrade.services.records import importing, withdrawals
 
     files = [path for given in paths for path in as_paths(given)]
     with opened_workspace() as workspace:
-        return importing.import_records(workspace, files, Warnings())._asdict()
+        counts = importing.import_records(workspace, files, Warnings())
+        with workspace.transaction() as connection:
+            if warning := withdrawals.still_counted(connection):
+                Warnings().note(f"{warning} Grade such items again.")
+    return counts._asdict()
 
 
 def query(

@@ -17,6 +17,7 @@ from evgrade.cli.common import (
     transaction,
 )
 from evgrade.cli.console import progress_display, say
+from evgrade.cli.records import warn_of_withdrawn_records
 from evgrade.domain.decisions import Decider, Outcome, Ruling
 from evgrade.wording import counted
 
@@ -50,6 +51,7 @@ def review(
         print_rows(rows, _TABLE if format == "table" else _SHEET, format, out)
     if out and format != "table":
         say(f"Put A, B or C in the column `decision`, then run `evgrade labels import {out}`.")
+    warn_of_withdrawn_records(collection)
 
 
 @app.command("import")

@@ -8,8 +8,16 @@ from typing import Annotated, Any
 
 import typer
 
-from evgrade.cli.common import Format, Out, output_format, print_lines, print_rows, workspace
-from evgrade.cli.console import progress_display
+from evgrade.cli.common import (
+    Format,
+    Out,
+    output_format,
+    print_lines,
+    print_rows,
+    transaction,
+    workspace,
+)
+from evgrade.cli.console import progress_display, say
 from evgrade.domain.errors import EvgradeError
 
 _COLUMNS = (
@@ -33,8 +41,18 @@ def import_(
     with workspace() as opened, progress_display() as progress, parsers() as spread:
         counts = import_records(opened, paths, progress, spread)
     print(counts)
+    warn_of_withdrawn_records()
     if counts.unreadable:
         raise typer.Exit(1)
+
+
+def warn_of_withdrawn_records(collection: str | None = None) -> None:
+    from evgrade.services.records.withdrawals import still_counted
+
+    with transaction() as connection:
+        warning = still_counted(connection, collection)
+    if warning:
+        say(f"Warning: {warning} Run `evgrade regrade --changed --offline`.")
 
 
 def show(

@@ -46,6 +46,26 @@ def gather_these(connection: Connection, item_ids: Collection[int]) -> int:
     return _gather(connection, "SELECT unnest(CAST(:ids AS bigint[]))", ids=numbers(item_ids))
 
 
+def count_behind_withdrawals(connection: Connection, collection: str | None) -> int:
+    """The items whose current grade used a record that has been retracted or deleted since."""
+    # One record at a time: given all of PubMed's retractions at once, the index is 20 times slower.
+    counting = run(
+        connection,
+        """SELECT count(DISTINCT c.item_id) FROM current_citations c
+        WHERE c.item_id = ANY(ARRAY(
+                SELECT citing.item_id FROM publications p
+                JOIN publication_revisions record ON record.id = p.revision_id,
+                LATERAL (SELECT item_id FROM item_revisions WHERE pmids && ARRAY[p.pmid]
+                         UNION SELECT item_id FROM item_revisions
+                         WHERE dois IS NOT NULL AND dois && ARRAY[lower(record.doi)]) citing
+                WHERE p.withdrawn_at IS NOT NULL))
+            AND c.collection = coalesce(:collection, c.collection) AND c.status = 'used'
+            AND (SELECT withdrawn_at FROM publications WHERE pmid = c.pmid) IS NOT NULL""",
+        collection=collection,
+    )
+    return int(counting.scalar_one())
+
+
 def lock_citing(connection: Connection, pmid: int) -> dict[int, list[int]]:
     """The items that cite a record, by their collections, which are locked.
 

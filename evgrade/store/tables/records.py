@@ -72,6 +72,7 @@ class PublicationState(Base):
         CheckConstraint(
             "state NOT IN ('present', 'retracted') OR revision_id IS NOT NULL", name="content"
         ),
+        Index("publications_withdrawn_idx", "pmid", postgresql_where="withdrawn_at IS NOT NULL"),
     )
     pmid: Mapped[Key]
     state: Mapped[str]
