@@ -47,6 +47,8 @@ def test_the_first_administrator_is_made_in_the_browser_and_signs_out_and_in(sit
     page.goto("/account")
     expect(page.get_by_text("Nobody has an account yet")).to_be_visible()
     assert_accessible(page)
+    referrers = []  # a proxy logs them
+    page.on("request", lambda request: referrers.append(request.headers.get("referer")))
     page.goto(link := setup_link(site))
     page.get_by_label("Name").fill("Robin")
     page.get_by_label("Password").fill(PASSWORD)
@@ -60,6 +62,8 @@ def test_the_first_administrator_is_made_in_the_browser_and_signs_out_and_in(sit
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("status")).to_have_text("You are signed out.")
     assert page.goto(link).status == 404
+    assert any(referrers)
+    assert not any("/setup/" in referrer for referrer in filter(None, referrers))
     assert_accessible(page)
     page.goto("/account")
     page.get_by_label("Name").fill(" robin ")
