@@ -84,6 +84,7 @@ def test_a_model_is_promoted_regrades_on_the_queue_and_is_rolled_back_once(cli, 
     page, stale = signed_in("admin"), signed_in("admin")
     page.goto("/admin/models")
     check(page)
+    expect(page.get_by_role("button", name="Go back")).to_have_count(0)
     page.get_by_role("link", name="starter").click()
     accuracy = cli.rows("models", "show", "starter")[0]["metrics"]["accuracy"]
     expect(page.locator(".figures dd").first).to_have_text(f"{accuracy:.1%}")
@@ -105,7 +106,7 @@ def test_a_model_is_promoted_regrades_on_the_queue_and_is_rolled_back_once(cli, 
 
     stale.goto("/admin/models")
     page.goto("/admin/models")
-    press(page, "Go back")
+    press(page, "Go back to starter")
     expect(page.get_by_role("heading", name="starter is active")).to_be_visible()
     press(stale, "Go back")
     expect(stale.get_by_text("Meanwhile starter became the active model")).to_be_visible()

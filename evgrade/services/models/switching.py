@@ -8,6 +8,11 @@ from evgrade.services.models import library
 from evgrade.store.models import library as stored
 
 
+def before_active(connection: Connection) -> Model | None:
+    """The model that a rollback would make active."""
+    return stored.before_active(connection)
+
+
 def switch(connection: Connection, to: int | None, *, seen_active: int) -> Model:
     """Promotes the model with the id `to`, or without it rolls back."""
     stored.lock(connection)

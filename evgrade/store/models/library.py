@@ -134,6 +134,15 @@ def activate(connection: Connection, model_id: int, reason: str) -> None:
     )
 
 
+def before_active(connection: Connection) -> Model | None:
+    model_id = run(
+        connection,
+        """SELECT model_id FROM activations
+        WHERE id = (SELECT previous_id FROM activations ORDER BY id DESC LIMIT 1)""",
+    ).scalar()
+    return model_id and get(connection, model_id)
+
+
 def roll_back(connection: Connection) -> Model:
     """Undo the promotion in force. Repeated, it walks back through the earlier ones."""
     lock(connection)

@@ -28,6 +28,7 @@ def models_page(request: Request, _: Admin, connection: Tx) -> Response:
         "admin/models.html",
         cards=library.list_models(connection),
         active=library.active(connection),
+        before=switching.before_active(connection),
         collections=list_mixes(connection, limit=_COLLECTIONS_OFFERED),
     )
 
