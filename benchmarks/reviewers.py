@@ -41,7 +41,7 @@ class Tally:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--items", type=int, default=200_000, help="in the bulk job")
+    parser.add_argument("--items", type=int, default=100_000, help="in the bulk job")
     size = parser.parse_args().items
     with throw_away() as (installation, folder), ExitStack() as cleanup:
         _fill(installation, folder)
