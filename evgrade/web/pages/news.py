@@ -8,6 +8,7 @@ from evgrade.domain.accounts import Person
 from evgrade.domain.errors import InputError
 from evgrade.domain.watching import Decided, SeenStudy
 from evgrade.services.browsing import collections, items
+from evgrade.services.browsing.suggestions import by_relatedness
 from evgrade.services.suggesting.suggestions import suggest
 from evgrade.services.watching import deciding, news, watches
 from evgrade.services.workspace import Workspace
@@ -140,7 +141,15 @@ def _suggested(workspace: Workspace, item_id: int, *, offline: bool) -> Context:
     except InputError as error:
         found = []
         remarks.advise(error.notice)
-    return {"item": item, "suggestions": found, "remarks": remarks.said, "offline": offline}
+    with workspace.transaction() as connection:
+        related, distant = by_relatedness(connection, item_id, found)
+    return {
+        "item": item,
+        "related": related,
+        "distant": distant,
+        "remarks": remarks.said,
+        "offline": offline,
+    }
 
 
 def _decide(

@@ -63,14 +63,16 @@ def test_an_items_page_suggests_studies_and_puts_it_under_watch(
     gout, entrez, signed_in, monkeypatch
 ):
     monkeypatch.setattr(fetching, "_GAP_SECONDS", 0.001)
-    gout.store(ANOTHER_CASE)
+    gout.store(ANOTHER_CASE, UNRELATED)
     entrez.put(TRIAL)
     entrez.links = {"pubmed_pubmed": {CITED.pmid: [TRIAL.pmid]}}
     page = signed_in()
     page.goto("/items/1")
     page.get_by_role("button", name="Suggest studies").click()
-    suggested = page.locator("#suggestions .wording")
+    suggested = page.locator("#suggestions .wording:visible")
     expect(suggested).to_have_text([ANOTHER_CASE.title])
+    page.get_by_text("1 study with little in common").click()
+    expect(suggested).to_have_text([ANOTHER_CASE.title, UNRELATED.title])
     assert entrez.requests == []
     page.get_by_role("button", name="Search PubMed too").click()
     expect(suggested).to_have_count(2)
