@@ -69,9 +69,9 @@ class Shortfall(StrEnum):
     NO_SAFEGUARDS = "no quality safeguards reported"
     REVIEWED_DESIGN_UNKNOWN = "design of the included studies not found"
     REVIEWED_QUALITY_UNKNOWN = "quality of the included studies not reported"
-    NO_REFERENCE_STANDARD = "no reference standard reported"
+    NO_REFERENCE_STANDARD = "no reference standard named as such"
     NOT_PROSPECTIVE = "not reported as prospective"
-    LIMITED_OVERALL = "judged to be of limited quality overall"
+    LIMITED_OVERALL = "overall quality estimated as limited"
 
 
 _FAILED = {

@@ -56,7 +56,7 @@ def test_a_study_without_authors_goes_by_its_pmid_and_namesakes_are_told_apart()
         ({"blinding": "not_met"}, "not blinded"),
         ({"design": "systematic_review", "reviewed_design": "mixed"}, "not limited to randomised"),
         ({"design": "systematic_review", "question_type": "diagnosis"}, "studies not reported"),
-        (GOOD_COHORT | {"question_type": "diagnosis"}, "no reference standard reported"),
+        (GOOD_COHORT | {"question_type": "diagnosis"}, "standard named as such"),
         (GOOD_COHORT | {"question_type": "prognosis", "timing": None}, "reported as prospective"),
         ({"outcome_type": "disease_oriented"}, "disease-oriented outcomes). Held at C"),
         ({"design": "guideline"}, "patient-oriented outcomes could raise it"),
