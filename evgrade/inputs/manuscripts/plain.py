@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
 from evgrade.inputs.manuscripts.bibliography import is_heading
 from evgrade.inputs.manuscripts.document import Cell, Document, Grid, superscript, unmarked
@@ -28,6 +28,14 @@ _LINE_NUMBERS = (
     re.compile(r"(?:^|[ \t])[0-9]{1,5}$"),
 )
 _CHUNK = re.compile(r"\S+(?: \S+)*")
+# In narrow columns, one space may be all that parts a name or a grade from its neighbour.
+_NAME = re.compile(r"\S+(?: (?!Comments|References|Evidence\b)\S+)*")
+_LAST_GRADE = re.compile(r"(?<= )[ABC]$")
+_TAKES_A_LETTER = re.compile(
+    r"\b(?:vitamins?|hepatitis|influenza|group|type|class|stage|grade|protein|factor|and|or) $",
+    re.I,
+)
+_MOST_DRIFT = 8  # characters by which a grade may stand left of its column
 _WORDS_OF_A_HEADER = re.compile(r"recommendation|statement|point|guidance|advice", re.IGNORECASE)
 
 
@@ -74,8 +82,9 @@ def _table_at(lines: list[str], at: int, hyphenated: set[str]) -> tuple[Rows, in
             if separator in ",;" and columns.grade is None:
                 continue
             return _separated(lines, at, split, columns)
-    for start, stop in ((at, at + 1), (at - 1, at + 1), (at, at + 2)):
-        places = _column_places(lines[max(start, 0) : stop])
+    extents = ((at, at + 1), (at - 1, at + 1), (at, at + 2))
+    for name, (start, stop) in product((_CHUNK, _NAME), extents):
+        places = _column_places(lines[max(start, 0) : stop], name)
         columns = columns_of([name for _, _, name in places])
         if columns and columns.grade is not None and len(_CHUNK.findall(lines[at])) > 1:
             end = _end(lines, stop)
@@ -130,11 +139,11 @@ def _separated(
     return rows, end
 
 
-def _column_places(lines: Sequence[str]) -> list[tuple[int, int, str]]:
+def _column_places(lines: Sequence[str], pattern: re.Pattern[str]) -> list[tuple[int, int, str]]:
     """Where each column's name starts and ends, in a header that is aligned with spaces."""
     places: list[tuple[int, int, str]] = []
     for text in lines:
-        for chunk in _CHUNK.finditer(text[:400]):
+        for chunk in pattern.finditer(text[:400]):
             start, end, name = chunk.start(), chunk.end(), chunk[0]
             for above in [one for one in places if one[0] < end and start < one[1]]:
                 places.remove(above)
@@ -148,7 +157,7 @@ def _aligned(
 ) -> Rows:
     """A row starts on the line that holds its grade."""
     rows: list[list[list[str]]] = []
-    apart = True
+    apart, grade = True, columns.grade or 0
     for text in lines:
         if _RULE.fullmatch(text):
             apart = True
@@ -157,13 +166,19 @@ def _aligned(
         for chunk in _CHUNK.finditer(text):
             nearest = (at for at, place in enumerate(places) if place[0] <= chunk.start() + 3)
             cells[max(nearest, default=0)].append(chunk[0])
-        has_grade = bool(cells[columns.grade or 0])
-        if apart or (has_grade and rows[-1][columns.grade or 0]):
+        if grade and cells[grade - 1] and not cells[grade]:
+            last = cells[grade - 1][-1]
+            found = _LAST_GRADE.search(last)
+            is_near = text.rfind(last) + len(last) > places[grade][0] - _MOST_DRIFT
+            if found and is_near and not _TAKES_A_LETTER.search(last[-20:-1]):
+                cells[grade - 1][-1], cells[grade] = last[:-2], [found[0]]
+        has_grade = bool(cells[grade])
+        if apart or (has_grade and rows[-1][grade]):
             rows.append([[] for _ in places])
         for cell, chunks in zip(rows[-1], cells, strict=True):
             cell += chunks
         apart = False
-    return [[rejoined(cell, hyphenated) for cell in row] for row in rows if row[columns.grade or 0]]
+    return [[rejoined(cell, hyphenated) for cell in row] for row in rows if row[grade]]
 
 
 def _marked(text: str) -> str:

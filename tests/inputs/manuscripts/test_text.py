@@ -103,3 +103,18 @@ def test_any_lines_give_sound_items_or_an_input_error(lines):
         return
     assert all(ids)
     assert len(set(ids)) == len(ids) > 0
+
+
+def test_columns_that_one_space_parts(read):
+    content = (
+        "Clinical recommendation        Evidence Comments\n"
+        "                               rating\n"
+        "Offer velmarin to all adults.1 A        Trials\n"
+        "Give all of the young ones B            Two small\n"
+        "a large daily dose of vitamin C         trials\n"
+        "with food.  2,3\n\n"
+    )
+    assert rows_of(read(content + LIST)) == [
+        ("Offer velmarin to all adults.", "A", [1]),
+        ("Give all of the young ones a large daily dose of vitamin C with food.", "B", [2, 3]),
+    ]
