@@ -16,7 +16,10 @@ _MOST_NAMED = 3
 _MOST_SHORTFALLS = 2
 _TELLING_SIZE = 50  # smaller studies often share a size by chance
 _COULD_RAISE_C = "A trial or cohort study with patient-oriented outcomes could raise it."
-_STRONGEST_DESIGNS = {Design.SYSTEMATIC_REVIEW: "a systematic review", Design.RCT: "an RCT"}
+_STRONGEST_DESIGNS = {
+    Design.SYSTEMATIC_REVIEW: ("a systematic review", "a probable systematic review"),
+    Design.RCT: ("an RCT", "a probable RCT"),
+}
 _NOT_COUNTED = {
     "same trial": ("further report", " of the same trial"),
     "same review": ("further report", " of the same review"),
@@ -109,7 +112,7 @@ def _why(verdict: Verdict, deciding: Sequence[Mention]) -> str:
         return f"level 2 evidence at best ({found})" if found else "level 2 evidence at best"
     best, *others = verdict.deciding
     if verdict.consistency == "inconsistent":
-        return f"level 1 evidence, but its findings conflict ({_conflict(verdict, deciding)})"
+        return f"level 1 evidence, but its findings {_conflict(verdict, deciding)}"
     if others:
         directions = set(map(comparable_direction, verdict.deciding))
         agreeing = len(directions) == 1 and None not in directions
@@ -124,17 +127,18 @@ def _why(verdict: Verdict, deciding: Sequence[Mention]) -> str:
 
 
 def _conflict(verdict: Verdict, deciding: Sequence[Mention]) -> str:
-    """A study for each side, so that a reader can check the conflict."""
+    """A study for each side, so that a reader can check it. An unsure direction is left out."""
     names = {study.pmid: each.name for study, each in zip(verdict.deciding, deciding, strict=True)}
-    sides: dict[str, str] = {}
+    sides: dict[str, Appraisal] = {}
     for study in sorted(speakers_of(verdict.deciding), key=lambda s: "direction" in s.unsure):
         if study.heterogeneity == Heterogeneity.INCONSISTENT:
-            return f"within {names[study.pmid]}"
+            return f"conflict (within {names[study.pmid]})"
         if direction := comparable_direction(study):
-            hedge = "apparently " if "direction" in study.unsure else ""
-            side = f"{hedge}{direction.replace('_', ' ')} in {names[study.pmid]}"
-            sides.setdefault(direction, side)
-    return "; ".join(sides.values())
+            sides.setdefault(direction.replace("_", " "), study)
+    sure = [f"{way} in {names[s.pmid]}" for way, s in sides.items() if "direction" not in s.unsure]
+    if len(sure) > 1:
+        return f"conflict ({'; '.join(sure)})"
+    return f"may conflict (compare {_join([names[study.pmid] for study in sides.values()])})"
 
 
 def _shortfalls(deciding: Sequence[Mention]) -> str:
@@ -197,11 +201,12 @@ def _same_participants(
 
 def _passed_over(verdict: Verdict, mentions: Mapping[int, Mention]) -> str:
     """A reader expects a stronger design to decide, and the model weighs it though it does not."""
-    for design, words in _STRONGEST_DESIGNS.items():
+    for design, (sure, unsure) in _STRONGEST_DESIGNS.items():
         if verdict.deciding[0].design == design:
             break
         for study in verdict.counted[len(verdict.deciding) :]:
             if study.design == design:
                 cause, *_ = mentions[study.pmid].shortfalls or ("level set by a person",)
+                words = unsure if "design" in study.unsure else sure
                 return f", including {words} ({cause})"
     return ""

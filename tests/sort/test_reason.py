@@ -86,7 +86,7 @@ def test_a_shortfall_that_rests_on_an_unsure_finding_is_hedged_and_comes_last():
 
 def test_a_conflict_is_named_so_that_it_can_be_checked():
     unsure = {"direction": "no_difference", "unsure": {"direction": "benefit"}}
-    assert "conflict (benefit in Aro 2001; apparently no difference in Bel 2002)" in reason(
+    assert "findings may conflict (compare Aro 2001 and Bel 2002)" in reason(
         study(0), study(1, **unsure)
     )
     assert "conflict (benefit in Aro 2001; no difference in Cor 2003)" in reason(
@@ -106,6 +106,8 @@ def test_the_reason_says_why_a_stronger_design_does_not_decide():
     assert reason(study(0), review).endswith(
         "1 of a lower level, including a systematic review (only disease-oriented outcomes)."
     )
+    unsure = replace(review, unsure={"design": "narrative_review"})
+    assert "including a probable systematic review" in reason(study(0), unsure)
     assert "including" not in reason(study(0), study(1, sample_size=40))
 
 
