@@ -5,8 +5,8 @@ import math
 from evgrade.matching.words.gist import Gist
 
 # A logistic regression on `signs`, and its cut-off. `python -m benchmarks.relevance` fits both.
-WEIGHTS = (17.04, 8.78, -1.25)
-LEAST_RELEVANCE = 5.04
+WEIGHTS = (17.55, 9.82, -1.36)
+LEAST_RELEVANCE = 5.44
 
 
 def signs(wording: Gist, study: Gist) -> tuple[float, float, float]:
