@@ -17,8 +17,8 @@ from evgrade.pubmed.publication import Publication
 
 RELATED = 0.28  # worth listing
 RELATED_TO_WORDING = 0.22  # a sentence or two shares less with any abstract
-ON_TOPIC = 0.58  # worth an alert
-_TITLE_WEIGHT = 0.3
+ON_TOPIC = 1.45  # worth an alert
+_TITLE_WEIGHT = 0.35
 _BATCH = 2000
 _CELLS = 4_000_000  # the most pairs that are held at once
 
@@ -68,7 +68,8 @@ class Subjects:
 
 
 def is_on_topic(subject: Subject, record: Publication, closeness: float) -> bool:
-    """A title that brings in other things, such as another disease, needs more closeness.
+    """A title that brings in other things, such as another disease, needs more closeness. So does
+    a record from another field, which shares a few rare words and none of their neighbours.
 
     An item that cites nothing is ungradable, and any related study is worth its editor's look.
     """
@@ -76,7 +77,8 @@ def is_on_topic(subject: Subject, record: Publication, closeness: float) -> bool
         return closeness >= RELATED_TO_WORDING
     title = gist(Counter(term for term in terms(record.title) if term not in METHOD_TERMS))
     known = sum(weight**2 for term, weight in title.weights.items() if term in subject.terms)
-    return closeness + _TITLE_WEIGHT * known >= ON_TOPIC
+    akin = float(subject.meaning @ gist(record_terms(record, headings=False)).meaning)
+    return closeness + _TITLE_WEIGHT * known + akin >= ON_TOPIC
 
 
 def _vectors(counted: Sequence[Counter[str]], columns: dict[str, int]) -> sparse.csr_array:

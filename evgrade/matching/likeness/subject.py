@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from evgrade.matching.words.gist import LONGEST_WORDING, record_terms, wording_terms
+import numpy as np
+from numpy.typing import NDArray
+
+from evgrade.matching.words.gist import LONGEST_WORDING, gist, record_terms, wording_terms
 from evgrade.matching.words.terms import METHOD_TERMS, stem, words
 from evgrade.matching.words.vocabulary import packaged
 from evgrade.pubmed.publication import Publication
@@ -36,6 +39,12 @@ class Subject:
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(self.wording).union(*self.records)
+
+    @cached_property
+    def meaning(self) -> NDArray[np.float32]:
+        """The cited records' mean meaning, of unit length."""
+        summed = np.sum([gist(counts).meaning for counts in self.records], axis=0)
+        return summed / (np.linalg.norm(summed) or 1)
 
     def key_words(self, count: int) -> dict[str, float]:
         """The words of the titles and the wording that best name the subject, with their weights.

@@ -11,7 +11,7 @@ from evgrade.matching.likeness import kinship, ranking
 from evgrade.matching.likeness.arrivals import Subjects, is_on_topic
 from evgrade.matching.likeness.reasons import alerts
 from evgrade.matching.likeness.subject import Subject
-from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.publication import Publication, Section
 from tests.support.trials import trial
 
 GOUT = trial(900000001, "colchicine", "gout")
@@ -81,6 +81,13 @@ def test_a_title_that_brings_in_other_things_needs_more_closeness():
     assert is_on_topic(Subject([GOUT]), NEW[0], 0.4)
     assert not is_on_topic(Subject([GOUT]), other, 0.4)
     assert is_on_topic(Subject([GOUT]), other, 0.6)
+
+
+def test_a_record_from_another_field_needs_more_closeness():
+    text = "Seedlings were soaked, and the chromosomes of leaf and root cells were counted."
+    botany = replace(NEW[0], title="Colchicine.", sections=(Section("", "", text),))
+    assert is_on_topic(Subject([GOUT]), replace(NEW[0], title="Colchicine."), 0.4)
+    assert not is_on_topic(Subject([GOUT]), botany, 0.4)
 
 
 def test_a_study_below_the_deciding_ones_raises_no_alert():
