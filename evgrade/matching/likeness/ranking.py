@@ -39,8 +39,8 @@ class Merits(NamedTuple):
 
 
 # `python -m benchmarks.suggestions` fits these.
-WEIGHTS = Merits(level=0.04, size=0.23, same_design=0.25, same_outcomes=0.24)
-NEAREST_SHARE = 0.33
+WEIGHTS = Merits(level=0.11, size=0.16, same_design=0.3, same_outcomes=0.13)
+NEAREST_SHARE = 0.3
 
 
 def likeness(subject: Subject, candidates: Sequence[Publication]) -> dict[int, float]:
