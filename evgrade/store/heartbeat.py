@@ -96,7 +96,8 @@ def end_suspended(connection: psycopg.Connection) -> None:
         if holds_locks and session.process and session.silent_for(0.5):
             watched = now - _first_noticed(session.name, session.heard_at)
             if session.silent_for(1) and watched > session.process.limit / 2:
-                log.warning("Taking the locks of a suspended process: %s", session.name)
+                pid, host, _ = session.process
+                log.warning("Taking the locks of process %s on %s, which is suspended.", pid, host)
                 sessions.end(connection, session)
 
 

@@ -120,12 +120,13 @@ def test_a_submission_suspended_in_mid_copy_gives_way_and_stores_nothing(cli, su
     assert len(cli.rows("jobs", "list")) == 1
 
 
-def test_a_suspended_import_gives_way(cli, suspended, threads):
+def test_a_suspended_import_gives_way(cli, suspended, threads, caplog):
     Path("cited.xml").write_bytes(to_xml(CITED))
     holder = suspended("evgrade.store.records.details:save", "import", "cited.xml")
     assert all(
         each["grade"] for each in threads.submit(evgrade.grade, "items.txt").result(PATIENCE)
     )
+    assert f"the locks of process {holder.pid} on" in caplog.text
     code, _, err = woken(holder)
     assert code == 1
     assert "was suspended" in err
