@@ -113,7 +113,7 @@ def table(timings: list[Timing], large: int) -> Iterator[str]:
 
 def client_of(installation: Installation, cleanup: ExitStack) -> httpx.Client:
     given = installation.environment
-    settings = Settings(
+    settings = Settings(  # type: ignore[call-arg]
         home=Path(given["EVGRADE_HOME"]),
         entrez_url=given["EVGRADE_ENTREZ_URL"],
         requests_per_minute=100_000,

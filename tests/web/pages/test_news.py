@@ -75,7 +75,8 @@ def test_an_items_page_suggests_studies_and_puts_it_under_watch(
     expect(suggested).to_have_text([ANOTHER_CASE.title, UNRELATED.title])
     assert entrez.requests == []
     page.get_by_role("button", name="Search PubMed too").click()
-    expect(suggested).to_have_count(2)
+    expect(suggested.filter(has_text=TRIAL.title)).to_have_count(1)
+    assert UNRELATED.title not in suggested.all_inner_texts()
     assert_presentable(page)
     click(page, f"Accept PMID {TRIAL.pmid}")
     assert "2 citations" in said(page)
