@@ -3,7 +3,6 @@
 It starts a throw-away service that cannot reach NCBI, and goes through the example in Chromium.
 """
 
-import io
 import os
 import re
 import secrets
@@ -16,7 +15,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"
@@ -43,7 +41,7 @@ def _go_through(page: Page) -> None:
     page.get_by_role("button", name="Try the example").click()
     page.wait_for_url("**/uploads/*")
     page.reload()
-    _take(page, "preview", 860)
+    _take(page, "preview", 850)
     page.get_by_role("button", name="Grade 9 items").click()
     page.get_by_role("link", name="See the items").click()
     page.wait_for_url("**/items?*")
@@ -53,14 +51,12 @@ def _go_through(page: Page) -> None:
     item = page.get_by_role("link", name="Consider pelzomab").get_attribute("href") or ""
     page.goto(items.replace("/items", item.replace("/items", "/review")))
     page.keyboard.type("bThe only trial is retracted, which leaves one cohort study.")
-    _take(page, "review", 860)
+    _take(page, "review", 900)
 
 
 def _take(page: Page, name: str, height: int) -> None:
     page.set_viewport_size({"width": WIDTH, "height": height})
-    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    few_colours = picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    few_colours.save(PICTURES / f"{name}.png", optimize=True)
+    page.screenshot(path=PICTURES / f"{name}.png")
 
 
 @contextmanager
