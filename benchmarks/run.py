@@ -7,7 +7,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks import grading, living, page_rows, scale, speed
+from benchmarks import grading, living, page_rows, scale, speed, web
 from benchmarks.bench import Bench
 
 ROWS = {
@@ -22,6 +22,7 @@ ROWS = {
     "night": living.night,
     "workers": grading.workers,
     "pages": page_rows.slowest_pages,
+    "reviewers": web.reviewers,
 }
 NOTES = {"database": scale.database, "limits": scale.limits, "files": scale.file_limits}
 
