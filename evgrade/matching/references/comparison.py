@@ -109,7 +109,7 @@ def compare(text: str, record: Publication) -> Comparison:
         other_kind=bool(
             likeness and (written - actual - tagged - shared or (is_notice and not page))
         ),
-        may_be_about_it=bool(unnamed or (found and _SEQUEL.search(found.left_out))),
+        may_be_about_it=bool(unnamed or (found and _is_sequel(found.left_out, text, record))),
         author=author,
         journal=journal,
         years_apart=_years_apart(cited, f"{before} {after}", record),
@@ -118,6 +118,12 @@ def compare(text: str, record: Publication) -> Comparison:
         page=page,
         volume=places.same_volume(cited, printed),
     )
+
+
+def _is_sequel(left_out: str, text: str, record: Publication) -> bool:
+    """By what the reference leaves out of the title, which for a yearly edition is its year."""
+    is_another_edition = record.year in places.years_in(left_out) - places.years_in(text)
+    return is_another_edition or bool(_SEQUEL.search(left_out))
 
 
 def _tags(record: Publication) -> tuple[str, ...]:

@@ -192,3 +192,10 @@ def test_any_text_and_any_title_can_be_compared(noise, title, at):
     for text in (noise, title, CITED[:at] + noise):
         keys.title_probes(description(text)), keys.place_probes(description(text))
         assert matched(text, [record, OTHER]).pmid != OTHER.pmid
+
+
+@pytest.mark.parametrize(("year", "status"), [(2018, "ambiguous"), (2019, "matched")])
+def test_a_yearly_edition_is_not_last_years_in_press(year, status):
+    title = "Standards of medical care in the treatment of gout"
+    cited = WrittenReference(1, f"Quill AB. {title}. Invent Fam Pract. {year}.")
+    assert identify(cited, [variant(900000010, title=f"{title}--2019.")]).status == status
