@@ -8,8 +8,8 @@ from typing import NamedTuple
 from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Example, Study
 from evgrade.graders.studies import analyse
-from evgrade.pubmed.files import read_records
 from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.readers.files import read_records
 
 
 class Corpus(NamedTuple):

@@ -20,8 +20,8 @@ from typing import Any
 
 from scipy.stats import binomtest
 
-from benchmarks.many_records import NLM_FILES, real_records, recombined, store
-from evgrade.domain.references import WrittenReference
+from benchmarks.harness.many_records import NLM_FILES, real_records, recombined, store
+from evgrade.domain.studies.references import WrittenReference
 from evgrade.pubmed.publication import Publication
 from evgrade.runtime.cluster import Cluster
 from evgrade.services.matching.references import match_references

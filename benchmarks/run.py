@@ -7,8 +7,8 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks import grading, living, page_rows, scale, speed, web
-from benchmarks.bench import Bench
+from benchmarks.rows import grading, living, scale, speed, web
+from benchmarks.rows.bench import Bench
 
 ROWS = {
     "import": speed.importing,
@@ -21,7 +21,7 @@ ROWS = {
     "suggest": living.suggesting,
     "night": living.night,
     "workers": grading.workers,
-    "pages": page_rows.slowest_pages,
+    "pages": web.slowest_pages,
     "reviewers": web.reviewers,
 }
 NOTES = {"database": scale.database, "limits": scale.limits, "files": scale.file_limits}

@@ -17,15 +17,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 import evgrade
-from benchmarks import many_records
-from benchmarks.timing import EVGRADE, announce, measure
+from benchmarks.harness import many_records
+from benchmarks.harness.timing import EVGRADE, announce, measure
 from evgrade.cli.main import app
 from evgrade.graders.studies import analyse
 from evgrade.learning.metrics import bootstrap_interval
 from evgrade.matching.likeness import ranking
 from evgrade.matching.likeness.subject import Subject
-from evgrade.pubmed.headings import split_sections
 from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.readers.headings import split_sections
 from evgrade.services.workspace import open_workspace
 from evgrade.store.records import publications
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 import evgrade
-from benchmarks.many_records import FIRST_PMID, NLM_FILES, real_records, store
+from benchmarks.harness.many_records import FIRST_PMID, NLM_FILES, real_records, store
+from benchmarks.harness.timing import EVGRADE, announce, measure
 from benchmarks.suggestions import new_database
-from benchmarks.timing import EVGRADE, announce, measure
-from evgrade.domain.findings import Direction, QuestionType
+from evgrade.domain.studies.findings import Direction, QuestionType
 from evgrade.graders.studies import analyse
 from evgrade.learning.metrics import bootstrap_interval
 from evgrade.pubmed.publication import Publication, Section

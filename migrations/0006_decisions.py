@@ -3,7 +3,7 @@
 from alembic import op
 from sqlalchemy import text
 
-from evgrade.domain.decisions import wording_digest
+from evgrade.domain.people.decisions import wording_digest
 
 revision = "0006"
 down_revision = "0005"

@@ -6,8 +6,8 @@ import pytest
 
 import evgrade
 from tests.support.commands import write
-from tests.support.evidence import FIRST, records
-from tests.support.records import to_xml
+from tests.support.invented.evidence import FIRST, records
+from tests.support.invented.records import to_xml
 
 
 def test_scripts_grade_dictionaries_label_them_and_query_with_parameters(cli):

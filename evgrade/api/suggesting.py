@@ -3,7 +3,7 @@
 from typing import Any
 
 from evgrade.api.common import Warnings, opened_workspace
-from evgrade.domain.suggestions import DEFAULT_LIMIT
+from evgrade.domain.studies.suggestions import DEFAULT_LIMIT
 
 
 def suggest(

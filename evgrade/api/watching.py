@@ -4,7 +4,7 @@ from typing import Any
 
 from evgrade.api.common import Warnings, opened_workspace
 from evgrade.domain.errors import InputError
-from evgrade.domain.watching import SeenStudy
+from evgrade.domain.studies.watching import SeenStudy
 
 
 def add_watch(

@@ -19,7 +19,7 @@ from evgrade.appraisal.finders.summary import find_certainty, find_summary
 from evgrade.appraisal.linear import Models, packaged_models
 from evgrade.appraisal.text.counts import Count, find_counts
 from evgrade.appraisal.text.passages import Finding, Findings, Passage, first_with, read
-from evgrade.domain.findings import NOT_REPORTED, Appraisal, Design, QuestionType
+from evgrade.domain.studies.findings import NOT_REPORTED, Appraisal, Design, QuestionType
 from evgrade.pubmed import standing
 from evgrade.pubmed.language import is_foreign
 from evgrade.pubmed.publication import Publication

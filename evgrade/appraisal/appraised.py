@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evgrade.appraisal.quoting import quote_findings
-from evgrade.domain.findings import Appraisal, QuotedFinding
+from evgrade.domain.studies.findings import Appraisal, QuotedFinding
 from evgrade.pubmed.publication import Publication
 from evgrade.sentences.sentence import Sentence
 

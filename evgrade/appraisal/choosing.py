@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from evgrade.appraisal.linear import FACT, LinearModel, Terms, Weighing, softmax
 from evgrade.appraisal.text.passages import Finding, Passage
-from evgrade.domain.findings import Support
+from evgrade.domain.studies.findings import Support
 
 SURE = 0.7  # a finding that is less probable than this is unsure
 

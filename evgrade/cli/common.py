@@ -64,7 +64,7 @@ def transaction() -> Iterator[Any]:
 
 def output_format(chosen: str | None, out: Path | None) -> str:
     """Checks the destination too, so that a mistake shows before long work and not after."""
-    from evgrade.reports.rows import format_for
+    from evgrade.reports.tables.rows import format_for
 
     if out is not None:
         check_writable(out)
@@ -83,7 +83,7 @@ def check_writable(out: Path) -> None:
 def print_rows(
     rows: Iterable[Mapping[str, Any]], columns: Sequence[str], chosen: str | None, out: Path | None
 ) -> None:
-    from evgrade.reports.rows import write_rows
+    from evgrade.reports.tables.rows import write_rows
 
     write_rows(rows, columns, output_format(chosen, out), out)
 
@@ -91,7 +91,7 @@ def print_rows(
 def print_lines(lines: Iterable[str], out: Path | None = None) -> None:
     """Text for people. Users' own words in it cannot steer the terminal."""
     from evgrade.reports.output import text_output
-    from evgrade.reports.terminal import printable
+    from evgrade.reports.tables.terminal import printable
 
     with text_output(out) as stream:
         stream.writelines(printable(line) + "\n" for line in lines)

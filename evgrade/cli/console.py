@@ -10,7 +10,7 @@ from typing import Any
 from evgrade.cli.advice import ADVICE
 from evgrade.domain.advice import Notice
 from evgrade.progress import Progress
-from evgrade.reports.terminal import printable
+from evgrade.reports.tables.terminal import printable
 
 _QUIET_SECONDS = 0.5  # quicker work shows no bar
 _SECONDS_BETWEEN_LINES = 5

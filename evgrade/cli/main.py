@@ -7,27 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from evgrade.cli import (
-    accounts,
-    database,
-    findings,
-    grading,
-    jobs,
-    labels,
-    learning,
-    matching,
-    mirror,
-    models,
-    records,
-    reports,
-    service,
-    suggesting,
-    tagging,
-    watching,
-)
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
+from evgrade.cli.grade import grading, jobs, matching, reports, suggesting, watching
 from evgrade.cli.help.pages import use_prose
+from evgrade.cli.operate import accounts, database, service
+from evgrade.cli.pubmed import mirror, records, tagging
+from evgrade.cli.review import findings, labels, learning, models
 from evgrade.domain.errors import EvgradeError
 
 app = typer.Typer(

@@ -7,12 +7,12 @@ from datetime import datetime
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from evgrade.domain.corrections import FindingCorrection
-from evgrade.domain.decisions import ItemLabels, Label
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import Citation
+from evgrade.domain.people.corrections import FindingCorrection
+from evgrade.domain.people.decisions import ItemLabels, Label
+from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import Result
-from evgrade.domain.review import ReviewCause
 
 LARGEST_ID = 2**63 - 1
 

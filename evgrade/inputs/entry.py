@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from evgrade.domain.references import WrittenReference
+from evgrade.domain.studies.references import WrittenReference
 
 
 class Entry(NamedTuple):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from evgrade.domain.decisions import Seen
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import EvidenceItem
+from evgrade.domain.people.decisions import Seen
 from evgrade.inputs.assembly import agreed, assemble, parse_grade
 from evgrade.inputs.columns import LABEL_COLUMNS, plain_name
 from evgrade.inputs.entry import Entry, Purpose

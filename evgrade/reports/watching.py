@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from evgrade.domain.watching import News, Watch, Withdrawal
+from evgrade.domain.studies.watching import News, Watch, Withdrawal
 from evgrade.wording import counted
 
 WATCH_COLUMNS = tuple(field.name for field in fields(Watch))

@@ -7,7 +7,7 @@ that the abstract leaves unshown, does so unless the study's overall quality is 
 from collections.abc import Iterator
 from enum import StrEnum
 
-from evgrade.domain.findings import (
+from evgrade.domain.studies.findings import (
     BY_PERSON,
     DISEASE_ORIENTED,
     MET,

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from evgrade.domain.findings import (
+from evgrade.domain.studies.findings import (
     BY_PERSON,
     Appraisal,
     Design,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from evgrade.domain.findings import (
+from evgrade.domain.studies.findings import (
     BY_PERSON,
     DIRECTIONS,
     Appraisal,

@@ -10,7 +10,7 @@ from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
 from fastapi.security.utils import get_authorization_scheme_param
 
-from evgrade.domain.accounts import Person, Role
+from evgrade.domain.people.accounts import Person, Role
 from evgrade.services.accounts import signing_in, tokens
 from evgrade.web.context import workspace_of
 from evgrade.web.safety import cookies, limits

@@ -5,8 +5,8 @@ from typing import Any
 from fastapi import Request, Response
 from sqlalchemy import Connection
 
-from evgrade.domain.accounts import Person, TooManyAttempts
 from evgrade.domain.errors import InputError
+from evgrade.domain.people.accounts import Person, TooManyAttempts
 from evgrade.services.accounts import signing_in, tokens
 from evgrade.web.access import Viewer, address_of, page_router
 from evgrade.web.context import Id, Space, Tx

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import Form, Request, Response
 
-from evgrade.domain.accounts import TooManyAttempts
 from evgrade.domain.errors import InputError, NotFound
+from evgrade.domain.people.accounts import TooManyAttempts
 from evgrade.services.accounts import links, passwords, people, signing_in
 from evgrade.web.access import PUBLIC, address_of, page_router
 from evgrade.web.context import Space, Tx

@@ -7,8 +7,8 @@ from evgrade.pubmed.publication import Deletion
 from evgrade.services.grading.engine import GradingEngine
 from tests.support.commands import EXAMPLE, write
 from tests.support.entrez import FAULTS
-from tests.support.evidence import FIRST, evidence_file, outcomes, records
-from tests.support.records import invented
+from tests.support.invented.evidence import FIRST, evidence_file, outcomes, records
+from tests.support.invented.records import invented
 from tests.support.shared import DATA, needs_shared
 
 CURRENT = "SELECT item_id, status, grade, model FROM reporting.current_grades ORDER BY item_id"
@@ -197,7 +197,7 @@ def test_the_python_interface_gives_what_the_command_gives(cli):
 def test_the_corpus_gets_the_same_grades_from_files_and_through_a_faulty_entrez(
     cli, entrez, new_database, monkeypatch
 ):
-    from evgrade.pubmed.files import read_records
+    from evgrade.pubmed.readers.files import read_records
 
     evidence, cited = DATA / "sort/evidence.txt", DATA / "sort/pubmed.xml.gz"
     offline = cli.rows("grade", evidence, "--records", cited, "--offline")

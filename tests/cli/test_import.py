@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from evgrade.pubmed.publication import Deletion, Publication, Section
 from evgrade.store.records import publications
-from tests.support.evidence import FIRST, records
-from tests.support.records import invented, to_xml
+from tests.support.invented.evidence import FIRST, records
+from tests.support.invented.records import invented, to_xml
 from tests.support.shared import DATA, needs_shared
 
 STATE = "SELECT p::text FROM publications p ORDER BY pmid"

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from evgrade.cli import large_jobs
+from evgrade.cli.grade import large_jobs
 from evgrade.services.grading.engine import GradingEngine
-from tests.support.evidence import evidence_file, records
+from tests.support.invented.evidence import evidence_file, records
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from evgrade.services.models import retraining
 from evgrade.store.models import library as stored_models
 from tests.support.commands import write
-from tests.support.evidence import FIRST, teachable
+from tests.support.invented.evidence import FIRST, teachable
 
 ACTIVE = "SELECT model FROM reporting.model_metrics WHERE active"
 

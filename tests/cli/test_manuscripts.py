@@ -11,9 +11,17 @@ from evgrade.inputs.evidence import read_evidence
 from evgrade.services.matching import accounting
 from evgrade.services.queue import jobs
 from tests.support.commands import write
-from tests.support.papers import CITED, ERRATUM, LOOK_ALIKES, OTHER, OTHER_CITED, PAPER, VERSIONS
+from tests.support.invented.papers import (
+    CITED,
+    ERRATUM,
+    LOOK_ALIKES,
+    OTHER,
+    OTHER_CITED,
+    PAPER,
+    VERSIONS,
+)
+from tests.support.invented.word import HEADER, docx, reference_list, table
 from tests.support.shared import ROOT
-from tests.support.word import HEADER, docx, reference_list, table
 
 BOOK = "Marsh D. Gout in Practice. 3rd ed. Invented Press; 2018."
 UNKNOWN = "Corvo A. Dorlaxetine for hiccups in winter. Invent Fam Pract. 2011;4(2):11-9."

@@ -9,9 +9,9 @@ import evgrade
 from evgrade.services.grading.reporting import DOWNLOADS, AsItStands, write_download
 from tests.reports.reading import sections_of, table_rows
 from tests.support.commands import EXAMPLE, write
-from tests.support.records import invented
+from tests.support.invented.records import invented
+from tests.support.invented.trials import trial
 from tests.support.shared import ROOT
-from tests.support.trials import trial
 
 MANUSCRIPT = (ROOT / "examples/manuscript.docx", *EXAMPLE[1:])
 SOUND, RETRACTED, PROTOCOL, DELETED, ABSENT = range(990_000_001, 990_000_006)

@@ -6,8 +6,8 @@ import pytest
 
 from evgrade.pubmed.publication import Correction
 from tests.support.commands import EXAMPLE, write
-from tests.support.evidence import FIRST, records
-from tests.support.records import invented
+from tests.support.invented.evidence import FIRST, records
+from tests.support.invented.records import invented
 
 STROKE = """SELECT grade, model_grade, human_grade, label_is_stale FROM reporting.current_grades
     WHERE item_id = 'stroke'"""

@@ -11,7 +11,7 @@ from evgrade.sentences.sentence import LABELS
 from evgrade.sentences.tagger import Tagger
 from tests.sentences.corpus import as_json_lines, as_task_table, documents
 from tests.support.commands import Command, write
-from tests.support.records import to_xml
+from tests.support.invented.records import to_xml
 
 TWO = documents(2, 900000101)
 QUICK = ("--recipe", "lui2012", "--feature-set", "words", "--feature-set", "heading:prior-1")

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.findings import Appraisal, Design, Effect, Measure, parse_finding
+from evgrade.domain.studies.findings import Appraisal, Design, Effect, Measure, parse_finding
 from evgrade.sort.levels import Shortfall, shortfalls, with_level
 
 TRIAL = Appraisal(

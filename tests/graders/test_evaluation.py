@@ -19,7 +19,7 @@ from evgrade.graders.evaluation import (
 from evgrade.graders.registry import get_recipe
 from evgrade.learning.folds import grouped_folds
 from evgrade.reports.plots import plot_evaluation
-from tests.support.examples import invented_examples
+from tests.support.invented.examples import invented_examples
 
 STACK, RULES = get_recipe("stack"), get_recipe("sort-rules")
 OPTIONS = TrainingOptions()

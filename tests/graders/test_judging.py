@@ -13,8 +13,8 @@ from evgrade.graders.stack import factors
 from evgrade.graders.stack.training.adapt import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
 from evgrade.sort.rules import assess
-from tests.support.examples import invented_examples
-from tests.support.studies import as_studies, bodies, judged, study
+from tests.support.invented.examples import invented_examples
+from tests.support.invented.studies import as_studies, bodies, judged, study
 
 STARTER, RULES = (
     load_grader(files("evgrade.graders") / "packaged" / name) for name in ("starter", "sort-rules")

@@ -5,7 +5,7 @@ import evgrade.graders
 from evgrade.graders import registry
 from evgrade.graders.base import TrainingOptions
 from evgrade.graders.studies import grade_examples
-from tests.support.examples import invented_examples
+from tests.support.invented.examples import invented_examples
 
 NEW_FILE = """
 import numpy as np

@@ -17,9 +17,9 @@ import openpyxl
 
 from tests.released import stored
 from tests.support.commands import EXAMPLE, write
-from tests.support.evidence import FIRST, records, teachable
+from tests.support.invented.evidence import FIRST, records, teachable
+from tests.support.invented.records import invented
 from tests.support.processes import EVGRADE, until
-from tests.support.records import invented
 
 DESK = f"""id,pmids,grade,question,recommendation,ward
 00004,{FIRST + 3},A,Does it help?,Consider it.,Zoë's

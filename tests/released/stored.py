@@ -14,7 +14,7 @@ DUMP, READINGS = FILES / "database.sql.xz", FILES / "readings.json.xz"
 # Job ids. The last four are unfinished, each in its own way.
 FIRST_JOB, TRIAL = 1, 2
 FAILED, INTERRUPTED, CANCELLED, QUEUED = 7, 8, 9, 10
-# The first of 90 records whose labels follow a house style: see tests.support.evidence.teachable.
+# The first of 90 records whose labels follow a house style: see the tests' `teachable`.
 HOUSE = 900_001_001
 # Cited by the failed and the interrupted job, and never fetched.
 UNFETCHED = 900_002_001

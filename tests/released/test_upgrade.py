@@ -8,8 +8,8 @@ import json
 import pytest
 
 from tests.released import interface, snapshots, stored
-from tests.support.evidence import teachable
-from tests.support.records import invented
+from tests.support.invented.evidence import teachable
+from tests.support.invented.records import invented
 
 # A later release may bring packaged models of its own.
 MAY_GAIN_ROWS = ("models list", "sql SELECT * FROM reporting.model_metrics")

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 from evgrade.appraisal.appraised import AppraisedRecord
 from evgrade.domain.evaluation import Metrics
-from evgrade.domain.findings import BY_PERSON, Appraisal, Effect, Measure
 from evgrade.domain.models import Model, ModelCard, Origin, Provenance
 from evgrade.domain.results import CitationOutcome, CitationStatus
+from evgrade.domain.studies.findings import BY_PERSON, Appraisal, Effect, Measure
 from evgrade.pubmed.publication import Details, Publication, Section
 from evgrade.reports.digest import Cover
 from evgrade.sentences.sentence import Sentence

@@ -5,9 +5,9 @@ import docx
 import pytest
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.matches import Candidate, GoneRow, Match, MatchStatus
+from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import Driver
-from evgrade.domain.review import ReviewCause
+from evgrade.domain.studies.matches import Candidate, GoneRow, Match, MatchStatus
 from evgrade.reports import digest
 from evgrade.reports.word.audit import write_audit
 from tests.reports.invented import MARKUP, SIGNATURE, cited, cover, load_studies

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.reports.rows import format_for, write_rows
-from evgrade.reports.terminal import width_of, wrapped
+from evgrade.reports.tables.rows import format_for, write_rows
+from evgrade.reports.tables.terminal import width_of, wrapped
 
 ROW = {
     "day": date(2026, 1, 2),

@@ -8,8 +8,8 @@ from evgrade.domain.results import CitationStatus
 from evgrade.reports.digest import digest_results
 from evgrade.reports.html.report import write_report
 from evgrade.reports.results import write_results
-from evgrade.reports.rows import FORMATS
 from evgrade.reports.studies.writing import write_studies
+from evgrade.reports.tables.rows import FORMATS
 from evgrade.reports.word.audit import write_audit
 from tests.reports.invented import cited, cover, load_studies
 from tests.reports.reading import sections_of, table_rows

@@ -10,9 +10,9 @@ from evgrade.services.faults import DatabaseReplaced
 from evgrade.store.operations import restoring
 from tests.released import stored
 from tests.support.commands import write
-from tests.support.evidence import FIRST, evidence_file, outcomes, records, teachable
+from tests.support.invented.evidence import FIRST, evidence_file, outcomes, records, teachable
+from tests.support.invented.records import invented
 from tests.support.processes import until
-from tests.support.records import invented
 
 
 def reporting(cli):

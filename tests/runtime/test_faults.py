@@ -14,7 +14,7 @@ import evgrade
 from evgrade.domain.jobs import Queue
 from evgrade.services.queue import leases
 from evgrade.services.queue.work import Runner
-from tests.support.evidence import FIRST, records
+from tests.support.invented.evidence import FIRST, records
 
 
 def fail_writes(database, table, condition):

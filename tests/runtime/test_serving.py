@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import evgrade
-from tests.support.evidence import FIRST, records
+from tests.support.invented.evidence import FIRST, records
 from tests.support.processes import EVGRADE, until
 
 
@@ -55,7 +55,7 @@ def test_a_worker_does_not_import_a_script_named_evgrade_from_its_folder(cli, se
 
 def test_a_worker_whose_processes_are_spawned_fetches_and_grades(cli, service, entrez):
     entrez.put(*records(1))
-    celery = (sys.executable, "-m", "celery", "--quiet", "-A", "tests.support.spawning_app")
+    celery = (sys.executable, "-m", "celery", "--quiet", "-A", "tests.support.faults.spawning_app")
     worker = service.start(*celery, "worker", "-c", 1, "--without-mingle", "--loglevel", "INFO")
     job = evgrade.submit([FIRST])
     until(lambda: '"items": 1' in service.logs() or "Traceback" in service.logs())

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.sort.rules import assess
-from tests.support.studies import FIRST, GOOD_COHORT, bodies, study
+from tests.support.invented.studies import FIRST, GOOD_COHORT, bodies, study
 
 
 @pytest.mark.parametrize(

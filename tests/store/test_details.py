@@ -2,7 +2,7 @@ from dataclasses import replace
 from datetime import date
 
 from evgrade.pubmed.publication import Details
-from tests.support.records import invented
+from tests.support.invented.records import invented
 
 IN_PRESS = Details(("Quill AB", "Ng K"), ("Invent Med",), languages=("eng",))
 PRINTED = IN_PRESS._replace(volume="12", issue="3", pages="101-9", pmcid="PMC90000001")

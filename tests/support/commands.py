@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.support.records import to_xml
+from tests.support.invented.records import to_xml
 from tests.support.shared import ROOT
 
 EXAMPLE = (ROOT / "examples/evidence.csv", "--records", ROOT / "examples/records.xml", "--offline")

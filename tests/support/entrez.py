@@ -13,7 +13,7 @@ from datetime import UTC, date, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.support.records import invented, to_xml
+from tests.support.invented.records import invented, to_xml
 
 _CANNED = {
     "too_many_requests": (429, b'{"error":"API rate limit exceeded"}'),

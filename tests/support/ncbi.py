@@ -7,7 +7,7 @@ import pytest
 
 from evgrade.services.records import fetching
 from tests.support.entrez import EntrezStandIn
-from tests.support.papers import LOOK_ALIKES, OTHER, PAPER
+from tests.support.invented.papers import LOOK_ALIKES, OTHER, PAPER
 
 
 def _words(text):
@@ -89,7 +89,7 @@ class NcbiStandIn(EntrezStandIn):
 
 @pytest.fixture
 def ncbi(entrez, monkeypatch):
-    """Takes the place of `entrez`, and holds the papers of tests.support.papers."""
+    """Takes the place of `entrez`, and holds the papers of tests.support.invented.papers."""
     monkeypatch.setattr(fetching, "_GAP_SECONDS", 0.01)
     with NcbiStandIn([*LOOK_ALIKES, PAPER, OTHER]) as stand_in:
         monkeypatch.setenv("EVGRADE_ENTREZ_URL", stand_in.url)

@@ -81,8 +81,8 @@ class Service:
         return self.start(*EVGRADE, "worker", "--concurrency", 2, *options, **environment)
 
     def faulty_worker(self, **faults):
-        """See tests.support.faulty_app."""
-        celery = (sys.executable, "-m", "celery", "-A", "tests.support.faulty_app")
+        """See tests.support.faults.faulty_app."""
+        celery = (sys.executable, "-m", "celery", "-A", "tests.support.faults.faulty_app")
         name = f"faulty-{len(self._processes)}@%h"
         options = ("--concurrency", 2, "--hostname", name, "--without-mingle", "--loglevel", "INFO")
         return self.start(*celery, "worker", *options, **faults)

@@ -6,8 +6,8 @@ import socketserver
 import threading
 
 from evgrade.pubmed.publication import Section
-from tests.support.records import invented
-from tests.support.trials import trial
+from tests.support.invented.records import invented
+from tests.support.invented.trials import trial
 
 _CASE = (
     "We report the case of a man of 61 with gout. He took colchicine, and his pain eased. "

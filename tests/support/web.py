@@ -8,8 +8,8 @@ from functools import cached_property
 import httpx
 import uvicorn
 
-from evgrade.domain.accounts import Role
 from evgrade.domain.errors import NotFound
+from evgrade.domain.people.accounts import Role
 from evgrade.services.accounts import people, signing_in, tokens
 from evgrade.services.workspace import connect
 from evgrade.settings import load_settings

@@ -8,7 +8,7 @@ import pytest
 from fastapi import APIRouter
 from fastapi.routing import iter_route_contexts
 
-from evgrade.domain.accounts import Role
+from evgrade.domain.people.accounts import Role
 from evgrade.services.grading.reporting import DOWNLOADS
 from evgrade.services.review import pairs
 from evgrade.web import app as web_app

@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 
 from tests.support.api import answer, decide, item
 from tests.support.commands import EXAMPLE, write
-from tests.support.evidence import teachable
+from tests.support.invented.evidence import teachable
+from tests.support.invented.records import invented, to_xml
 from tests.support.processes import until
-from tests.support.records import invented, to_xml
 from tests.support.web import assert_accessible
 
 ODD = "Zoë <b>O'Neil</b> & co/?"

@@ -8,7 +8,7 @@ from evgrade.appraisal.choosing import Option
 from evgrade.appraisal.text.counts import MOST_COUNTS, Count, word_class
 from evgrade.appraisal.text.lexicon import word_set
 from evgrade.appraisal.text.passages import Passage
-from evgrade.domain.findings import MET, NOT_MET, NOT_REPORTED, Design
+from evgrade.domain.studies.findings import MET, NOT_MET, NOT_REPORTED, Design
 
 FEWEST_FOLLOWED = 0.8
 _LEAST_KEPT = 0.35  # a smaller share is of something else

@@ -10,7 +10,7 @@ from evgrade.appraisal.finders.tags import design_tag, is_cochrane_review
 from evgrade.appraisal.linear import LinearModel, Terms, Weighing, softmax
 from evgrade.appraisal.text.counts import Count
 from evgrade.appraisal.text.passages import Finding, Passage, first_with, stated
-from evgrade.domain.findings import DESIGNS, Design, Support
+from evgrade.domain.studies.findings import DESIGNS, Design, Support
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.standing import is_cochrane_protocol
 

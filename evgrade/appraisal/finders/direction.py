@@ -9,7 +9,7 @@ from evgrade.appraisal.linear import FACT, LinearModel, Terms, softmax
 from evgrade.appraisal.text.cues import NEGATORS
 from evgrade.appraisal.text.lexicon import word_set
 from evgrade.appraisal.text.passages import Finding, Passage
-from evgrade.domain.findings import DIRECTIONS, Design, Direction
+from evgrade.domain.studies.findings import DIRECTIONS, Design, Direction
 from evgrade.sort.levels import CLINICAL_STUDIES
 
 VERDICTS = (*DIRECTIONS, "mixed")  # the model's classes

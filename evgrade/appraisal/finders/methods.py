@@ -6,7 +6,7 @@ from evgrade.appraisal.finders.tags import tagged
 from evgrade.appraisal.text.lexicon import word_set
 from evgrade.appraisal.text.numbers import Number
 from evgrade.appraisal.text.passages import Finding, Findings, Passage, first_with, stated
-from evgrade.domain.findings import MET, NOT_MET, Timing
+from evgrade.domain.studies.findings import MET, NOT_MET, Timing
 from evgrade.pubmed.publication import Publication
 
 _MONTHS = {

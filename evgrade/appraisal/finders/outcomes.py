@@ -8,7 +8,7 @@ from evgrade.appraisal.choosing import Description, classify, marked, steps
 from evgrade.appraisal.linear import LinearModel, Terms
 from evgrade.appraisal.text.outcome_phrases import OUTCOMES as OUTCOME_CUES
 from evgrade.appraisal.text.passages import Finding, Passage, first_with
-from evgrade.domain.findings import DISEASE_ORIENTED, PATIENT_ORIENTED, Design, QuestionType
+from evgrade.domain.studies.findings import DISEASE_ORIENTED, PATIENT_ORIENTED, Design, QuestionType
 
 QUESTIONS = tuple(QuestionType)
 OUTCOMES = (PATIENT_ORIENTED, DISEASE_ORIENTED, None)

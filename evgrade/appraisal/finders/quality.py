@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evgrade.appraisal.choosing import Description, classify
 from evgrade.appraisal.linear import LinearModel
 from evgrade.appraisal.text.passages import Finding, Passage
-from evgrade.domain.findings import (
+from evgrade.domain.studies.findings import (
     MET,
     TRIAL_CRITERIA,
     Appraisal,

@@ -9,7 +9,7 @@ from evgrade.appraisal.finders.verdicts import STUDIES, find_verdicts
 from evgrade.appraisal.linear import Models
 from evgrade.appraisal.text.lexicon import word_set
 from evgrade.appraisal.text.passages import Finding, Findings, Passage, first_with, stated
-from evgrade.domain.findings import QuestionType, ReviewedDesign
+from evgrade.domain.studies.findings import QuestionType, ReviewedDesign
 from evgrade.pubmed.publication import Publication
 
 REVIEWED = (*ReviewedDesign, None)

@@ -12,7 +12,7 @@ from evgrade.appraisal.text.counts import CLASSES, Count
 from evgrade.appraisal.text.lexicon import word_set
 from evgrade.appraisal.text.numbers import LARGEST
 from evgrade.appraisal.text.passages import Passage
-from evgrade.domain.findings import Design
+from evgrade.domain.studies.findings import Design
 
 _NOT_PEOPLE = ("STUDIES", "PAPERS", "PLACES", "READERS")
 _APIECE = word_set("each per pairs couples dyads matched groups")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from evgrade.appraisal.finders.outcomes import zone_of
 from evgrade.appraisal.text.lexicon import word_set
 from evgrade.appraisal.text.passages import Finding, Findings, Passage, first_with
-from evgrade.domain.findings import Certainty, Effect, Measure
+from evgrade.domain.studies.findings import Certainty, Effect, Measure
 
 _LEAST_LIKELY = 0.2
 _LONGEST_SENTENCE = 3000  # characters

@@ -9,7 +9,7 @@ from evgrade.appraisal.finders.summary import certainty_in
 from evgrade.appraisal.linear import Models, Terms
 from evgrade.appraisal.text.lexicon import word_set
 from evgrade.appraisal.text.passages import Finding, Findings, Passage
-from evgrade.domain.findings import Certainty, Heterogeneity, ReviewQuality
+from evgrade.domain.studies.findings import Certainty, Heterogeneity, ReviewQuality
 
 HETEROGENEITIES = (*Heterogeneity, None)
 QUALITIES = (*ReviewQuality, None)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from evgrade.appraisal.text.cues import Cues, find_cues
 from evgrade.appraisal.text.numbers import Number, find_numbers
-from evgrade.domain.findings import Support
+from evgrade.domain.studies.findings import Support
 from evgrade.pubmed.publication import Publication
 from evgrade.sentences.sentence import LABELS, Sentence
 

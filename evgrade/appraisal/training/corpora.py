@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from evgrade.appraisal.text.counts import Count, find_counts
 from evgrade.appraisal.text.passages import Passage, passage, read
-from evgrade.pubmed.files import read_records
-from evgrade.pubmed.headings import split_sections
 from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.readers.files import read_records
+from evgrade.pubmed.readers.headings import split_sections
 from evgrade.sentences.tagging import tag_publications
 
 SORT_RECORDS = "sort/pubmed.xml.gz"

@@ -8,7 +8,7 @@ from evgrade.appraisal.linear import Terms
 from evgrade.appraisal.text.passages import first_with
 from evgrade.appraisal.training.corpora import Corpora, Record
 from evgrade.appraisal.training.fitting import Sample
-from evgrade.domain.findings import DESIGNS
+from evgrade.domain.studies.findings import DESIGNS
 
 # By the start of StudyTypeTeller's class.
 HUMAN_DESIGNS = {

@@ -10,7 +10,7 @@ from evgrade.appraisal.linear import Models, load_models
 from evgrade.appraisal.training.corpora import Corpora, Record
 from evgrade.appraisal.training.fitting import fit
 from evgrade.appraisal.training.samples import COURSES
-from evgrade.domain.findings import Appraisal
+from evgrade.domain.studies.findings import Appraisal
 
 FOLDS = 5
 

@@ -15,7 +15,7 @@ from evgrade.appraisal.finders.size import size_options, study_count_options
 from evgrade.appraisal.training.corpora import Corpora, Record
 from evgrade.appraisal.training.designs import design_samples
 from evgrade.appraisal.training.fitting import Sample, Settings
-from evgrade.domain.findings import (
+from evgrade.domain.studies.findings import (
     DESIGNS,
     DISEASE_ORIENTED,
     NOT_REPORTED,

@@ -5,7 +5,7 @@ from math import log10
 
 import numpy as np
 
-from evgrade.domain.findings import (
+from evgrade.domain.studies.findings import (
     DISEASE_ORIENTED,
     MET,
     NOT_MET,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from evgrade.domain.items import Citation
-from evgrade.domain.references import WrittenReference
+from evgrade.domain.studies.references import WrittenReference
 from evgrade.inputs.citations import cell_of_reference, spelled, try_citations
 from evgrade.inputs.entry import Entry
 from evgrade.inputs.references.identifiers import pmcid_of

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from evgrade.domain.findings import Appraisal, Direction, QuestionType
-from evgrade.domain.watching import Alert
+from evgrade.domain.studies.findings import Appraisal, Direction, QuestionType
+from evgrade.domain.studies.watching import Alert
 from evgrade.matching.likeness.ranking import Ranked
 from evgrade.matching.words.gist import record_terms
 from evgrade.matching.words.terms import stem

@@ -4,7 +4,7 @@ import math
 
 from evgrade.matching.words.gist import Gist
 
-# A logistic regression on `signs`, and its cut-off. `python -m benchmarks.relevance` fits both.
+# A logistic regression on `signs`, and its cut-off. `benchmarks.accuracy.relevance` fits both.
 WEIGHTS = (17.55, 9.82, -1.36)
 LEAST_RELEVANCE = 5.44
 

@@ -15,8 +15,8 @@ from sklearn.utils.extmath import randomized_svd
 from evgrade.matching.words.gist import record_terms
 from evgrade.matching.words.terms import stem, stems, words
 from evgrade.matching.words.vocabulary import Vocabulary
-from evgrade.pubmed.files import read_records
 from evgrade.pubmed.publication import Publication, Section
+from evgrade.pubmed.readers.files import read_records
 
 LEAST_RECORDS = 3
 _TERMS_WITH_VECTORS = 14_000

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 
 from evgrade.domain.results import CitationStatus, Result
-from evgrade.reports.terminal import (
+from evgrade.reports.tables.terminal import (
     BOLD,
     DIM,
     SAMPLE_ROWS,

@@ -11,9 +11,9 @@ from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.fields import result_fields
 from evgrade.reports.output import text_output
 from evgrade.reports.results.table import print_results
-from evgrade.reports.rows import format_for, write_cells, write_json_lines
-from evgrade.reports.spooling import spooled
-from evgrade.reports.terminal import Screen
+from evgrade.reports.tables.rows import format_for, write_cells, write_json_lines
+from evgrade.reports.tables.spooling import spooled
+from evgrade.reports.tables.terminal import Screen
 from evgrade.reports.wording.flags import citation_flags
 from evgrade.reports.wording.studies import study_levels
 

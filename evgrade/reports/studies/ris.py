@@ -11,7 +11,7 @@ from evgrade.pubmed.publication import Publication, pubmed_url, surname
 from evgrade.reports.digest import StudyLoader
 from evgrade.reports.output import text_output
 from evgrade.reports.studies.rows import Cited, with_records
-from evgrade.reports.terminal import printable
+from evgrade.reports.tables.terminal import printable
 from evgrade.reports.wording.findings import design_name
 from evgrade.reports.wording.studies import corrections_of, is_appraised, quality_of, standing
 from evgrade.wording import counted

@@ -6,9 +6,9 @@ from typing import Any
 
 from evgrade.domain.results import Result
 from evgrade.reports.digest import StudyLoader
-from evgrade.reports.rows import format_for, write_rows
 from evgrade.reports.studies.ris import write_ris
 from evgrade.reports.studies.rows import COLUMNS, study_rows
+from evgrade.reports.tables.rows import format_for, write_rows
 from evgrade.reports.wording.findings import design_name
 
 RIS = "ris"

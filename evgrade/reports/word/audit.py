@@ -5,8 +5,8 @@ from pathlib import Path
 
 from evgrade.appraisal.appraised import AppraisedRecord
 from evgrade.domain.grades import GRADES
-from evgrade.domain.matches import GoneRow
 from evgrade.domain.results import CitationOutcome, CitationStatus, Result
+from evgrade.domain.studies.matches import GoneRow
 from evgrade.inputs.manuscripts.reading import NUMBERS
 from evgrade.reports.digest import Cover, Digest, Listed
 from evgrade.reports.word.actions import actions

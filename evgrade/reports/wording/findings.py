@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from evgrade.appraisal.appraised import AppraisedRecord
-from evgrade.domain.findings import EXCLUDED_BY_PERSON, NOT_REPORTED, QuotedFinding
+from evgrade.domain.studies.findings import EXCLUDED_BY_PERSON, NOT_REPORTED, QuotedFinding
 
 _DESIGNS = {
     "rct": "randomised trial",

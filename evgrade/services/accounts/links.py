@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from evgrade.domain.accounts import Credential, Person, Role, SecretKind
 from evgrade.domain.errors import NotFound
+from evgrade.domain.people.accounts import Credential, Person, Role, SecretKind
 from evgrade.services.accounts import passwords, people, signing_in
 from evgrade.store.accounts import people as stored_people
 from evgrade.store.accounts import secrets

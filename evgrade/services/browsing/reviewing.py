@@ -5,8 +5,8 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from evgrade.domain.browsing import ItemQuery, ListedItem, Order, Place, ReviewScope
-from evgrade.domain.decisions import Decider
-from evgrade.domain.review import ReviewCause
+from evgrade.domain.people.decisions import Decider
+from evgrade.domain.people.review import ReviewCause
 from evgrade.services.browsing.lists import list_items
 from evgrade.services.review.pairs import own_decisions
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from evgrade.domain.suggestions import Suggestion
+from evgrade.domain.studies.suggestions import Suggestion
 from evgrade.matching.likeness.arrivals import Subjects
 from evgrade.services.suggesting.subjects import standing_records, subjects_of
 from evgrade.store.suggesting import items

@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.corrections import in_force
-from evgrade.domain.findings import Appraisal
 from evgrade.domain.items import Citation
-from evgrade.domain.records import RecordState
+from evgrade.domain.people.corrections import in_force
 from evgrade.domain.results import (
     CORRECTION_IN_QUESTION,
     NO_ABSTRACT,
@@ -22,6 +20,8 @@ from evgrade.domain.results import (
     CitationStatus,
     joined_warnings,
 )
+from evgrade.domain.studies.findings import Appraisal
+from evgrade.domain.studies.records import RecordState
 from evgrade.services.matching.resuming import Unmatched
 from evgrade.store.records import lookups, misses, publications
 from evgrade.store.review import corrections

@@ -7,11 +7,11 @@ from operator import attrgetter
 
 from sqlalchemy import Connection
 
-from evgrade.domain.findings import Appraisal
 from evgrade.domain.grades import GRADES
 from evgrade.domain.items import Citation
+from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import CitationOutcome, CitationStatus, joined_warnings
-from evgrade.domain.review import ReviewCause
+from evgrade.domain.studies.findings import Appraisal
 from evgrade.graders.base import Grader
 from evgrade.graders.judging import Body, Reading, judge, read_studies
 from evgrade.services.grading.citations import CitedRecords, Evidence

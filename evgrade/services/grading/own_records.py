@@ -9,7 +9,7 @@ from evgrade.services.workspace import Workspace
 from evgrade.store.records import publications
 
 if TYPE_CHECKING:
-    from evgrade.pubmed.files import Record
+    from evgrade.pubmed.readers.files import Record
 
 _BATCH = 1000
 

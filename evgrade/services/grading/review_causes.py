@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import (
     CORRECTION_IN_QUESTION,
     NO_ABSTRACT,
@@ -11,7 +12,6 @@ from evgrade.domain.results import (
     CitationOutcome,
     CitationStatus,
 )
-from evgrade.domain.review import ReviewCause
 from evgrade.graders.judging import Judgement
 
 DOUBT_LIMIT = 0.51

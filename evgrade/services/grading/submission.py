@@ -11,8 +11,8 @@ from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import EvidenceItem
-from evgrade.domain.matches import Match
 from evgrade.domain.models import Model
+from evgrade.domain.studies.matches import Match
 from evgrade.inputs.arguments import is_citation, items_from_arguments
 from evgrade.inputs.evidence import items_from_mappings, open_evidence, stem_of
 from evgrade.inputs.files import InputFile, NamedStream

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from evgrade.domain.jobs import Job
-from evgrade.domain.matches import CitedReference, GoneRow, Match
+from evgrade.domain.studies.matches import CitedReference, GoneRow, Match
 from evgrade.inputs.citations import citation_of_match
 from evgrade.store.matching import drafts, outcomes
 

@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.errors import EvgradeError
-from evgrade.domain.matches import Match, MatchStatus
-from evgrade.domain.references import WrittenReference
+from evgrade.domain.studies.matches import Match, MatchStatus
+from evgrade.domain.studies.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.problems import quoted
 from evgrade.progress import Progress

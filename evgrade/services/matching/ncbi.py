@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 
 from evgrade.matching.references.parts import Parts, parts_of
 from evgrade.matching.references.text import description
-from evgrade.pubmed import locating
-from evgrade.pubmed.entrez import BATCH_SIZE, EntrezClient
+from evgrade.pubmed.ncbi import locating
+from evgrade.pubmed.ncbi.entrez import BATCH_SIZE, EntrezClient
 from evgrade.services.matching import stored
 from evgrade.services.matching.stored import Inquiry
 from evgrade.services.records.fetching import fetch_and_save

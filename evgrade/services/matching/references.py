@@ -5,10 +5,10 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.domain.matches import Match, MatchStatus
-from evgrade.domain.references import WrittenReference
+from evgrade.domain.studies.matches import Match, MatchStatus
+from evgrade.domain.studies.references import WrittenReference
 from evgrade.progress import SILENT, Progress
-from evgrade.pubmed.entrez import EntrezRefused, EntrezUnavailable
+from evgrade.pubmed.ncbi.entrez import EntrezRefused, EntrezUnavailable
 from evgrade.services.matching import ncbi, stored
 from evgrade.services.matching.stored import Inquiry
 from evgrade.services.records.fetching import entrez_client

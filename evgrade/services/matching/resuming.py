@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection
 
 from evgrade.domain.items import Citation
-from evgrade.domain.matches import MatchStatus
 from evgrade.domain.results import NOT_LOOKED_UP, CitationOutcome, CitationStatus
+from evgrade.domain.studies.matches import MatchStatus
 from evgrade.inputs.citations import citation_of_match, distinct
 from evgrade.progress import Progress
 from evgrade.services.matching.matcher import Matcher

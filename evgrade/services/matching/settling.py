@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import Conflict, InputError, NotFound
-from evgrade.domain.matches import Settlement
+from evgrade.domain.studies.matches import Settlement
 from evgrade.store.matching import settlements
 
 _LARGEST_PMID = 999_999_999

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
 
-from evgrade.domain.matches import Match, MatchStatus, Settlement
-from evgrade.domain.records import RecordState
-from evgrade.domain.references import WrittenReference
+from evgrade.domain.studies.matches import Match, MatchStatus, Settlement
+from evgrade.domain.studies.records import RecordState
+from evgrade.domain.studies.references import WrittenReference
 from evgrade.matching.references import keys
 from evgrade.matching.references.identifying import candidate, identify
 from evgrade.matching.references.text import description

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from evgrade.domain.errors import EvgradeError
 from evgrade.progress import SILENT, Progress
-from evgrade.pubmed.entrez import EntrezRefused, EntrezUnavailable
+from evgrade.pubmed.ncbi.entrez import EntrezRefused, EntrezUnavailable
 from evgrade.services.grading.submission import create_regrading_jobs
 from evgrade.services.models.retraining import NOTHING_NEW, retrain
 from evgrade.services.nightly.schedule import due_night

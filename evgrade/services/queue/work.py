@@ -120,7 +120,7 @@ class Runner:
 
     def _fetch(self, lease: Lease, items: Sequence[OpenItem]) -> None:
         # Imported here, because the HTTP client would slow the start of every offline run.
-        from evgrade.pubmed.entrez import EntrezRefused, EntrezUnavailable
+        from evgrade.pubmed.ncbi.entrez import EntrezRefused, EntrezUnavailable
         from evgrade.services.records.fetching import fetch_missing
 
         failures, problem = lease.fetch_failures, lease.fetch_error

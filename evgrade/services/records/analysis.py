@@ -8,8 +8,8 @@ import numpy as np
 from sqlalchemy import Connection
 
 from evgrade.appraisal.appraise import APPRAISAL_VERSION, appraise
-from evgrade.domain.corrections import laid_over
-from evgrade.domain.findings import Appraisal
+from evgrade.domain.people.corrections import laid_over
+from evgrade.domain.studies.findings import Appraisal
 from evgrade.graders.base import Counts, Study
 from evgrade.graders.features.sets import FEATURE_SETS
 from evgrade.progress import SILENT, Progress

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.items import Citation
 from evgrade.progress import SILENT, Progress
-from evgrade.pubmed.entrez import BATCH_SIZE, DOI_BATCH_SIZE, EntrezClient
+from evgrade.pubmed.ncbi.entrez import BATCH_SIZE, DOI_BATCH_SIZE, EntrezClient
 from evgrade.pubmed.publication import BadRecord, Publication
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.workspace import Workspace

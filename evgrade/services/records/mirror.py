@@ -10,13 +10,13 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
-from evgrade.domain.mirror import AppliedFile, Keep, MirrorState
-from evgrade.domain.records import ImportCounts
+from evgrade.domain.studies.mirror import AppliedFile, Keep, MirrorState
+from evgrade.domain.studies.records import ImportCounts
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed import distribution
 from evgrade.pubmed.distribution import Plan, Serial
-from evgrade.pubmed.parsers import parsers
 from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.readers.parsers import parsers
 from evgrade.services.faults import DatabaseReplaced, Suspended
 from evgrade.services.records.importing import Change, Choose, apply_file
 from evgrade.services.workspace import Workspace

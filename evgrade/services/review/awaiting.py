@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection
 
-from evgrade.domain.review import ReviewEntry
+from evgrade.domain.people.review import ReviewEntry
 from evgrade.store.grading import items
 from evgrade.store.review import awaiting
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from evgrade.domain.decisions import Decision, ItemLabels, Outcome, Ruling
-from evgrade.domain.pairs import HeldDecision
+from evgrade.domain.people.decisions import Decision, ItemLabels, Outcome, Ruling
+from evgrade.domain.people.pairs import HeldDecision
 from evgrade.services.review.ruling import changes, evidence_changes
 from evgrade.store.review import labels, pairs
 

@@ -8,7 +8,8 @@ from typing import Any
 from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
-from evgrade.domain.corrections import (
+from evgrade.domain.errors import Conflict, NotFound
+from evgrade.domain.people.corrections import (
     Corrected,
     FindingCorrection,
     StudySeen,
@@ -16,8 +17,7 @@ from evgrade.domain.corrections import (
     laid_over,
     values_of,
 )
-from evgrade.domain.errors import Conflict, NotFound
-from evgrade.domain.findings import finding_name, parse_finding
+from evgrade.domain.studies.findings import finding_name, parse_finding
 from evgrade.services.grading.regrading import queue_these
 from evgrade.services.queue import jobs
 from evgrade.services.records import analysis

@@ -5,9 +5,17 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
-from evgrade.domain.decisions import Channel, Decider, Decision, ItemLabels, Outcome, Ruling, Seen
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.domain.grades import GRADES
+from evgrade.domain.people.decisions import (
+    Channel,
+    Decider,
+    Decision,
+    ItemLabels,
+    Outcome,
+    Ruling,
+    Seen,
+)
 from evgrade.services.review.blinding import hold_or_pair, needs_a_second
 from evgrade.services.review.ruling import rule
 from evgrade.store.grading.items import Named, find_named

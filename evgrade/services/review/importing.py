@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection
 
-from evgrade.domain.decisions import (
+from evgrade.domain.errors import InputError, NotFound
+from evgrade.domain.people.decisions import (
     Channel,
     Decider,
     Decision,
@@ -16,7 +17,6 @@ from evgrade.domain.decisions import (
     Seen,
     wording_digest,
 )
-from evgrade.domain.errors import InputError, NotFound
 from evgrade.inputs.files import InputFile
 from evgrade.inputs.labels import LabelRow, read_labels
 from evgrade.progress import SILENT, Progress

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from evgrade.domain.decisions import Channel
-from evgrade.domain.pairs import Agreement, OwnDecision
+from evgrade.domain.people.decisions import Channel
+from evgrade.domain.people.pairs import Agreement, OwnDecision
 from evgrade.services.review.blinding import is_current
 from evgrade.services.review.deciding import decide
 from evgrade.store.grading import items

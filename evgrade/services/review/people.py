@@ -3,8 +3,8 @@
 import getpass
 
 from evgrade.domain.advice import Remedy
-from evgrade.domain.decisions import Decider
 from evgrade.domain.errors import InputError
+from evgrade.domain.people.decisions import Decider
 
 
 def named_or_logged_in(name: str | None) -> Decider:

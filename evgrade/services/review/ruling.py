@@ -2,8 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from evgrade.domain.decisions import Channel, Decision, ItemLabels, Label, Outcome, Ruling, Seen
 from evgrade.domain.errors import Conflict
+from evgrade.domain.people.decisions import (
+    Channel,
+    Decision,
+    ItemLabels,
+    Label,
+    Outcome,
+    Ruling,
+    Seen,
+)
 
 
 def rule(item: ItemLabels, decision: Decision) -> Ruling:

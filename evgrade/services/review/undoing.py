@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from evgrade.domain.decisions import Channel, Decider, Decision, Outcome, Ruling
 from evgrade.domain.errors import Conflict, NotFound
+from evgrade.domain.people.decisions import Channel, Decider, Decision, Outcome, Ruling
 from evgrade.store.review import labels, pairs
 
 

@@ -8,9 +8,9 @@ from itertools import islice, zip_longest
 from evgrade.domain.items import Citation
 from evgrade.matching.likeness.subject import Subject, among_evidence
 from evgrade.progress import Progress
-from evgrade.pubmed.entrez import EntrezUnavailable
-from evgrade.pubmed.links import Link, linked
-from evgrade.pubmed.search import search
+from evgrade.pubmed.ncbi.entrez import EntrezUnavailable
+from evgrade.pubmed.ncbi.links import Link, linked
+from evgrade.pubmed.ncbi.search import search
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.records.fetching import entrez_client, fetch_missing
 from evgrade.services.workspace import Workspace

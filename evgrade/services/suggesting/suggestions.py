@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError, NotFound
-from evgrade.domain.suggestions import DEFAULT_LIMIT, MAX_LIMIT, Suggestion
-from evgrade.domain.watching import SeenStudy
+from evgrade.domain.studies.suggestions import DEFAULT_LIMIT, MAX_LIMIT, Suggestion
+from evgrade.domain.studies.watching import SeenStudy
 from evgrade.matching.likeness import kinship, ranking
 from evgrade.matching.likeness.reasons import KEY_WORDS, reasons
 from evgrade.progress import SILENT, Progress

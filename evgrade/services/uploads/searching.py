@@ -3,7 +3,7 @@
 import logging
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.domain.matches import MatchStatus
+from evgrade.domain.studies.matches import MatchStatus
 from evgrade.progress import SILENT, Progress
 from evgrade.services.matching.references import match_references
 from evgrade.services.queue.jobs import announce

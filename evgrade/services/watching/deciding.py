@@ -2,10 +2,10 @@
 
 from sqlalchemy import Connection
 
-from evgrade.domain.decisions import Decider, ItemLabels
 from evgrade.domain.errors import Conflict, NotFound
 from evgrade.domain.items import Citation, EvidenceItem
-from evgrade.domain.watching import Decided, SeenStudy, StudyDecision
+from evgrade.domain.people.decisions import Decider, ItemLabels
+from evgrade.domain.studies.watching import Decided, SeenStudy, StudyDecision
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading.regrading import queue_these
 from evgrade.services.models import library

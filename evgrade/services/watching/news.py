@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from evgrade.domain.watching import News
+from evgrade.domain.studies.watching import News
 from evgrade.services.watching.watches import find_item
 from evgrade.store.grading.items import find_collection
 from evgrade.store.watching import news

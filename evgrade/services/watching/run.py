@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime
 
 from evgrade.domain.errors import Conflict, EvgradeError
-from evgrade.domain.watching import Look
+from evgrade.domain.studies.watching import Look
 from evgrade.progress import SILENT, Progress
 from evgrade.services.watching.digest import send_digest
 from evgrade.services.watching.looking import look_at_arrivals, look_at_hits

@@ -10,9 +10,9 @@ from itertools import chain, groupby
 
 from evgrade.matching.likeness.subject import Subject, among_evidence
 from evgrade.progress import Progress
-from evgrade.pubmed.entrez import BATCH_SIZE, EntrezClient, EntrezRefused, EntrezUnavailable
-from evgrade.pubmed.links import Link, linked
-from evgrade.pubmed.search import MOST_HITS, Dated, SearchResult, search, search_days
+from evgrade.pubmed.ncbi.entrez import BATCH_SIZE, EntrezClient, EntrezRefused, EntrezUnavailable
+from evgrade.pubmed.ncbi.links import Link, linked
+from evgrade.pubmed.ncbi.search import MOST_HITS, Dated, SearchResult, search, search_days
 from evgrade.services.records.fetching import BudgetSpent, entrez_client, fetch_and_save
 from evgrade.services.suggesting.subjects import subjects_of
 from evgrade.services.workspace import Workspace

@@ -15,7 +15,7 @@ from evgrade.domain.browsing import (
     WatchOver,
 )
 from evgrade.domain.items import Citation
-from evgrade.domain.review import ReviewCause
+from evgrade.domain.people.review import ReviewCause
 from evgrade.store.database import numbers, run
 from evgrade.store.grading.items import load_citations
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from evgrade.domain.review import ReviewCause
+from evgrade.domain.people.review import ReviewCause
 from evgrade.store.database import numbers, run
 from evgrade.store.tables.browsing import CAUSES, IS_WORDED, WORDS
 

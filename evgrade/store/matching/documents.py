@@ -5,8 +5,8 @@ from typing import Any
 
 import orjson
 
-from evgrade.domain.matches import Candidate, Match, MatchStatus
-from evgrade.domain.references import WrittenReference
+from evgrade.domain.studies.matches import Candidate, Match, MatchStatus
+from evgrade.domain.studies.references import WrittenReference
 
 
 def dump(value: WrittenReference | Match) -> str:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from evgrade.domain.items import Citation, EvidenceItem
-from evgrade.domain.matches import Match
-from evgrade.domain.references import WrittenReference
+from evgrade.domain.studies.matches import Match
+from evgrade.domain.studies.references import WrittenReference
 from evgrade.store.database import copy_rows, run
 from evgrade.store.grading import items
 from evgrade.store.matching.documents import dump, load_match, load_reference

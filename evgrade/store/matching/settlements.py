@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection
 
-from evgrade.domain.matches import Settlement
+from evgrade.domain.studies.matches import Settlement
 from evgrade.store.database import Lock, lock_until_commit, run
 
 # Between digits a separator matters: volume 1, page 23 is not volume 12, page 3.

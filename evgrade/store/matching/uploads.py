@@ -6,8 +6,8 @@ from io import BytesIO
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import NotFound
-from evgrade.domain.matches import Match
-from evgrade.domain.references import WrittenReference
+from evgrade.domain.studies.matches import Match
+from evgrade.domain.studies.references import WrittenReference
 from evgrade.domain.uploads import Search, Upload
 from evgrade.store.database import copy_rows, run
 from evgrade.store.matching.documents import dump, load_match, load_reference

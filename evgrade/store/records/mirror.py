@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.mirror import AppliedFile, Keep, MirrorState
-from evgrade.domain.records import ImportCounts
+from evgrade.domain.studies.mirror import AppliedFile, Keep, MirrorState
+from evgrade.domain.studies.records import ImportCounts
 from evgrade.pubmed.distribution import Serial
 from evgrade.store.database import numbers, run
 

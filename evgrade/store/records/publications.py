@@ -8,7 +8,7 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import Connection
 
-from evgrade.domain.records import RecordState
+from evgrade.domain.studies.records import RecordState
 from evgrade.pubmed.publication import NO_DETAILS, Correction, Deletion, Publication, Section
 from evgrade.store.database import numbers, run
 from evgrade.store.records import details

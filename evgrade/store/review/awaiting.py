@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection, text
 
-from evgrade.domain.review import ReviewCause, ReviewEntry
+from evgrade.domain.people.review import ReviewCause, ReviewEntry
 from evgrade.store.grading.items import load_citations
 from evgrade.store.review import labels
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.corrections import FindingCorrection, Regraded
+from evgrade.domain.people.corrections import FindingCorrection, Regraded
 from evgrade.store.database import numbers, run
 
 _ENTRIES = """SELECT id, pmid, name, value, withdraws, found, corrected_by, why, created_at,

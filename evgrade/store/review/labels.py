@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from evgrade.domain.decisions import Channel, Decision, ItemLabels, Label, Ruling, Seen
-from evgrade.domain.review import LabelledItem, ReviewCause
+from evgrade.domain.people.decisions import Channel, Decision, ItemLabels, Label, Ruling, Seen
+from evgrade.domain.people.review import LabelledItem, ReviewCause
 from evgrade.store.database import copy_rows, numbers, run
 from evgrade.store.grading.items import load_citations
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection
 
-from evgrade.domain.decisions import Channel, Decider, Decision, Label
-from evgrade.domain.pairs import HeldDecision
-from evgrade.domain.review import ReviewCause
+from evgrade.domain.people.decisions import Channel, Decider, Decision, Label
+from evgrade.domain.people.pairs import HeldDecision
+from evgrade.domain.people.review import ReviewCause
 from evgrade.store.database import numbers, run
 from evgrade.store.review.labels import seen_in
 

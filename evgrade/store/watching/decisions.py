@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from evgrade.domain.watching import SeenStudy, StudyDecision
+from evgrade.domain.studies.watching import SeenStudy, StudyDecision
 from evgrade.store.database import run
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.watching import Withdrawal
+from evgrade.domain.studies.watching import Withdrawal
 from evgrade.store.database import numbers, run
 
 _UNTOLD = """NOT EXISTS (SELECT FROM digest_entries

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.watching import Watch
+from evgrade.domain.studies.watching import Watch
 from evgrade.store.database import numbers, run
 
 _NEWEST_CONTENT = "(SELECT coalesce(max(id), 0) FROM publication_revisions)"

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from fastapi import Form, Request, Response
 from sqlalchemy import Connection
 
-from evgrade.domain.accounts import Role
 from evgrade.domain.errors import InputError
+from evgrade.domain.people.accounts import Role
 from evgrade.services.accounts import links, people, tokens
 from evgrade.web.access import Admin, page_router
 from evgrade.web.addresses import invitation_link, site_address

@@ -6,11 +6,11 @@ from typing import Annotated
 from fastapi import Query
 from sqlalchemy import Connection
 
-from evgrade.domain.accounts import Person
 from evgrade.domain.browsing import CollectionMix, ItemQuery, ListedItem, Order, Place, Standing
-from evgrade.domain.decisions import Label, Seen
 from evgrade.domain.errors import InputError
-from evgrade.domain.review import ReviewCause
+from evgrade.domain.people.accounts import Person
+from evgrade.domain.people.decisions import Label, Seen
+from evgrade.domain.people.review import ReviewCause
 from evgrade.reports.fields import result_fields
 from evgrade.services.browsing import collections, items, lists, paging
 from evgrade.services.review import deciding, pairs, undoing

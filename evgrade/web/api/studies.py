@@ -6,9 +6,9 @@ from typing import Annotated
 
 from fastapi import Path, Query
 
-from evgrade.domain.corrections import StudySeen
-from evgrade.domain.findings import CORRECTABLE
-from evgrade.domain.suggestions import DEFAULT_LIMIT
+from evgrade.domain.people.corrections import StudySeen
+from evgrade.domain.studies.findings import CORRECTABLE
+from evgrade.domain.studies.suggestions import DEFAULT_LIMIT
 from evgrade.reports.corrections import correction_fields
 from evgrade.reports.fields import record_fields
 from evgrade.reports.suggestions import suggestion_fields

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import Query
 
-from evgrade.domain.accounts import Person
-from evgrade.domain.watching import SeenStudy
+from evgrade.domain.people.accounts import Person
+from evgrade.domain.studies.watching import SeenStudy
 from evgrade.reports.watching import news_fields, watch_fields
 from evgrade.services.browsing import items
 from evgrade.services.watching import deciding, news, watches

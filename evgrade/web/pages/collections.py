@@ -3,7 +3,7 @@
 from fastapi import Request, Response
 
 from evgrade.domain.browsing import ItemQuery
-from evgrade.domain.review import ReviewCause
+from evgrade.domain.people.review import ReviewCause
 from evgrade.services.browsing import collections, lists
 from evgrade.services.review import pairs
 from evgrade.web.access import Editor, Viewer, page_router

@@ -6,10 +6,10 @@ from fastapi import Depends, Query, Request, Response
 from pydantic import BaseModel, Field, model_validator
 from sqlalchemy import Connection
 
-from evgrade.domain.accounts import Person
 from evgrade.domain.browsing import ItemQuery, ItemView, Order, Standing
+from evgrade.domain.people.accounts import Person
+from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import CitationStatus
-from evgrade.domain.review import ReviewCause
 from evgrade.reports.wording.studies import deciding_first
 from evgrade.services.browsing import collections, items, lists, studies
 from evgrade.services.queue import jobs

@@ -4,9 +4,9 @@ from typing import Literal
 
 from fastapi import Request, Response
 
-from evgrade.domain.accounts import Person
 from evgrade.domain.errors import InputError
-from evgrade.domain.watching import Decided, SeenStudy
+from evgrade.domain.people.accounts import Person
+from evgrade.domain.studies.watching import Decided, SeenStudy
 from evgrade.services.browsing import collections, items
 from evgrade.services.browsing.suggestions import by_relatedness
 from evgrade.services.suggesting.suggestions import suggest

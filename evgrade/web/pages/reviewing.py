@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from fastapi import Depends, Form, Request, Response
 
-from evgrade.domain.accounts import Person
 from evgrade.domain.browsing import ReviewScope
-from evgrade.domain.decisions import Channel, Decision, Seen
 from evgrade.domain.errors import InputError
-from evgrade.domain.review import ReviewCause
+from evgrade.domain.people.accounts import Person
+from evgrade.domain.people.decisions import Channel, Decision, Seen
+from evgrade.domain.people.review import ReviewCause
 from evgrade.services.browsing import collections, items
 from evgrade.services.browsing.reviewing import next_to_review
 from evgrade.services.review import deciding, undoing

@@ -8,7 +8,7 @@ from evgrade.appraisal.appraise import appraise
 from evgrade.appraisal.quoting import quote_findings
 from evgrade.appraisal.text.numbers import find_numbers
 from evgrade.appraisal.text.passages import LONGEST_PASSAGE, passage, tokenise
-from evgrade.domain.findings import DESIGNS, Appraisal
+from evgrade.domain.studies.findings import DESIGNS, Appraisal
 from evgrade.pubmed.publication import Correction
 from evgrade.sentences.tagging import tag_publications
 from evgrade.sort.levels import with_level

@@ -12,7 +12,7 @@ from evgrade.graders.guo.training.sweep import DESIGNS, FEATURE_GROUPS, Sweep
 from evgrade.graders.registry import get_recipe, load_grader
 from evgrade.graders.studies import grade_examples
 from evgrade.learning.calibration import with_grade_on_top
-from tests.support.examples import invented_examples
+from tests.support.invented.examples import invented_examples
 
 TRAIN, TEST = invented_examples(60, FEATURE_GROUPS), invented_examples(12, FEATURE_GROUPS, 1)
 

@@ -12,7 +12,7 @@ from evgrade.graders.registry import RECIPE_NAMES, get_recipe, load_grader
 from evgrade.graders.studies import analyse, grade_examples
 from evgrade.learning.model_files import write_model
 from evgrade.pubmed.publication import Publication
-from tests.support.examples import invented_examples
+from tests.support.invented.examples import invented_examples
 
 fit = get_recipe("guo2021-svm").fit
 TRAIN, TEST = invented_examples(60, FEATURE_GROUPS), invented_examples(12, FEATURE_GROUPS, 1)

@@ -16,7 +16,7 @@ from evgrade.graders.guo.training.sweep import (
     Split,
     Sweep,
 )
-from tests.support.examples import invented_examples
+from tests.support.invented.examples import invented_examples
 
 SPLIT = Split(np.arange(40), np.arange(40, 60))
 

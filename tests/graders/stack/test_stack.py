@@ -17,7 +17,7 @@ from evgrade.graders.stack.training.adapt import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.stack.training.fitting import fit_vocabulary
 from evgrade.graders.studies import grade_examples
 from evgrade.pubmed.publication import Publication, Section
-from tests.support.examples import invented_examples
+from tests.support.invented.examples import invented_examples
 
 STACK = get_recipe("stack")
 OPTIONS = TrainingOptions()

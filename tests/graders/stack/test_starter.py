@@ -10,7 +10,7 @@ from evgrade.graders.base import Example
 from evgrade.graders.registry import get_recipe, load_grader
 from evgrade.graders.studies import analyse, grade_examples
 from evgrade.pubmed.publication import Publication
-from tests.support.records import invented
+from tests.support.invented.records import invented
 
 FOLDER = Path(evgrade.graders.__file__).parent / "packaged" / "starter"
 STARTER = load_grader(FOLDER)

@@ -15,9 +15,9 @@ from evgrade.graders.transformer.training.duration import cpu_estimate
 from evgrade.graders.transformer.training.settings import PAPER
 from evgrade.progress import Progress
 from tests.support.commands import write
-from tests.support.evidence import teachable
-from tests.support.examples import invented_examples
-from tests.support.transformers import tiny_transformer
+from tests.support.invented.evidence import teachable
+from tests.support.invented.examples import invented_examples
+from tests.support.invented.transformers import tiny_transformer
 
 pytestmark = pytest.mark.slow
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from evgrade.inputs.manuscripts.marks import numbers_in, spelled_numbers
 from tests.inputs.manuscripts.invented import REFERENCES, rows_of
-from tests.support.word import HEADER, docx, reference_list, table
+from tests.support.invented.word import HEADER, docx, reference_list, table
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.inputs.manuscripts.invented import REFERENCES, rows_of
-from tests.support.word import HEADER, cell, docx, paragraph, reference_list, table
+from tests.support.invented.word import HEADER, cell, docx, paragraph, reference_list, table
 
 LIST = reference_list(REFERENCES)
 CITING = (*HEADER[:2], "References")

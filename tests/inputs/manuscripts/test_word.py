@@ -7,8 +7,7 @@ from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from tests.inputs.manuscripts.invented import BASE, REFERENCES, rows_of
-from tests.support.shared import DATA, needs_shared
-from tests.support.word import (
+from tests.support.invented.word import (
     HEADER,
     cell,
     docx,
@@ -21,6 +20,7 @@ from tests.support.word import (
     table,
     zotero,
 )
+from tests.support.shared import DATA, needs_shared
 
 LIST = reference_list(REFERENCES)
 WIDE = '<w:gridSpan w:val="3"/>'

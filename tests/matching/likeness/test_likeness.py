@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.findings import Appraisal, Design, Direction, QuestionType
-from evgrade.domain.watching import Alert
+from evgrade.domain.studies.findings import Appraisal, Design, Direction, QuestionType
+from evgrade.domain.studies.watching import Alert
 from evgrade.matching.likeness import kinship, ranking
 from evgrade.matching.likeness.arrivals import Subjects, is_on_topic
 from evgrade.matching.likeness.reasons import alerts
 from evgrade.matching.likeness.subject import Subject
 from evgrade.pubmed.publication import Publication, Section
-from tests.support.trials import trial
+from tests.support.invented.trials import trial
 
 GOUT = trial(900000001, "colchicine", "gout")
 WARTS = trial(900000002, "cryotherapy", "plantar warts", outcome="clearance")

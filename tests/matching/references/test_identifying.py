@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.references import WrittenReference
+from evgrade.domain.studies.references import WrittenReference
 from evgrade.matching.references import keys
 from evgrade.matching.references.identifying import identify
 from evgrade.matching.references.parts import parts_of
 from evgrade.matching.references.text import description
 from evgrade.pubmed.publication import NO_DETAILS
-from tests.support.papers import (
+from tests.support.invented.papers import (
     CITED,
     ERRATUM,
     LETTER,

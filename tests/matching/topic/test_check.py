@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.findings import Direction, Heterogeneity
+from evgrade.domain.studies.findings import Direction, Heterogeneity
 from evgrade.graders.studies import analyse
 from evgrade.matching.topic.check import WordingCheck, check_wording
 from evgrade.matching.topic.opposition import StudyText
 from evgrade.sort.rules import assess
-from tests.support.records import invented
-from tests.support.trials import trial
+from tests.support.invented.records import invented
+from tests.support.invented.trials import trial
 
 GOUT = trial(900000001, "colchicine", "gout")
 

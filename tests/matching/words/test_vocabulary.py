@@ -4,7 +4,7 @@ import pytest
 from evgrade.matching.words.terms import stems, terms
 from evgrade.matching.words.training import learn
 from evgrade.matching.words.vocabulary import PACKAGED, Vocabulary, packaged
-from tests.support.trials import trial
+from tests.support.invented.trials import trial
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ import pytest
 
 from evgrade.domain.browsing import ItemQuery, Order, Place, Standing
 from evgrade.domain.errors import InputError, NotFound
-from evgrade.domain.review import ReviewCause
+from evgrade.domain.people.review import ReviewCause
 from evgrade.services.browsing import collections, items, lists
 from tests.support.commands import EXAMPLE, write
-from tests.support.records import invented
+from tests.support.invented.records import invented
 
 FIRST = 900_000_001
 KINDS = ("rct", "systematic_review", "cohort", "case_report")

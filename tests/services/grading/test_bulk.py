@@ -17,7 +17,7 @@ from evgrade.store.database import numbers
 from evgrade.store.grading import items, predictions
 from evgrade.store.queue.jobs import OpenItem
 from tests.support.commands import write
-from tests.support.evidence import FIRST, evidence_file, records
+from tests.support.invented.evidence import FIRST, evidence_file, records
 
 REVISIONS = "SELECT item_id, revision FROM reporting.current_grades ORDER BY 1"
 

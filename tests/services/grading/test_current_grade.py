@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support.commands import write
-from tests.support.racing import race
-from tests.support.records import invented
+from tests.support.faults.racing import race
+from tests.support.invented.records import invented
 
 TRIAL, OPINION = invented(990_000_001), invented(990_000_002, "narrative_review")
 RETRACTED = invented(TRIAL.pmid, publication_types=("Retracted Publication",))

@@ -6,8 +6,8 @@ import pytest
 from evgrade.services.models import library, retraining
 from evgrade.services.records import analysis
 from tests.support.commands import write
-from tests.support.evidence import FIRST
-from tests.support.records import invented
+from tests.support.invented.evidence import FIRST
+from tests.support.invented.records import invented
 
 SEEN = "SELECT design, level, appraiser FROM reporting.item_publications"
 

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from tests.support.commands import write
-from tests.support.trials import trial
+from tests.support.invented.trials import trial
 
 ITEMS = """id,pmids,recommendation
 plain,900000001,

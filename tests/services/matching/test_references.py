@@ -3,14 +3,22 @@ from dataclasses import replace
 import pytest
 
 from evgrade.domain.errors import Conflict, InputError, NotFound
-from evgrade.domain.references import WrittenReference
+from evgrade.domain.studies.references import WrittenReference
 from evgrade.services.matching import settling
 from evgrade.services.matching.references import match_references
 from evgrade.services.records import fetching
 from evgrade.settings import Settings
 from evgrade.store.records import publications
+from tests.support.invented.papers import (
+    CITED,
+    LOOK_ALIKES,
+    OTHER,
+    OTHER_CITED,
+    PAPER,
+    TITLE,
+    variant,
+)
 from tests.support.ncbi import NcbiStandIn
-from tests.support.papers import CITED, LOOK_ALIKES, OTHER, OTHER_CITED, PAPER, TITLE, variant
 
 IN_PRESS = f"Quill AB, Ng K. {TITLE}. Invent Fam Pract. 2018. Epub ahead of print."
 

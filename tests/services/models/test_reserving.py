@@ -6,7 +6,7 @@ from evgrade.learning.folds import connected_groups
 from evgrade.services.models.examples import Sample
 from evgrade.services.models.retraining import divide, reserve
 from tests.support.commands import write
-from tests.support.evidence import teachable
+from tests.support.invented.evidence import teachable
 
 CITED = st.lists(st.frozensets(st.sampled_from("abcdefghijklmnop"), min_size=1, max_size=2))
 

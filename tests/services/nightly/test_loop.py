@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import evgrade
 from tests.support.commands import write
-from tests.support.evidence import FIRST, teachable
+from tests.support.invented.evidence import FIRST, teachable
+from tests.support.invented.records import invented
 from tests.support.processes import until
-from tests.support.records import invented
 
 
 def test_new_labels_lead_to_a_promotion_that_running_workers_use(cli, service, entrez):

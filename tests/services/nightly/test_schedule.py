@@ -13,8 +13,8 @@ from evgrade.settings import Settings
 from evgrade.store.database import Lock, run, try_lock
 from evgrade.store.queue import nights
 from tests.support.commands import write
-from tests.support.evidence import FIRST, records
-from tests.support.records import invented
+from tests.support.invented.evidence import FIRST, records
+from tests.support.invented.records import invented
 
 RUNS = "SELECT night::text, status, attempts FROM reporting.nightly_runs ORDER BY 1"
 

@@ -5,9 +5,9 @@ import pytest
 
 import evgrade
 from tests.support.commands import write
-from tests.support.evidence import FIRST, evidence_file, records, teachable
+from tests.support.invented.evidence import FIRST, evidence_file, records, teachable
+from tests.support.invented.transformers import tiny_transformer
 from tests.support.processes import until
-from tests.support.transformers import tiny_transformer
 
 
 @pytest.mark.parametrize(("key", "most", "items"), [("", 3, 12), ("a-secret-key", 10, 30)])

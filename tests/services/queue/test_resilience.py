@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.evidence import evidence_file, outcomes, records
+from tests.support.invented.evidence import evidence_file, outcomes, records
 from tests.support.processes import until
 
 ITEMS = 60

@@ -19,9 +19,9 @@ from evgrade.services.queue.work import Runner
 from evgrade.services.workspace import open_workspace
 from evgrade.store import sessions
 from tests.support.commands import write
-from tests.support.evidence import records
+from tests.support.invented.evidence import records
+from tests.support.invented.records import to_xml
 from tests.support.processes import EVGRADE, until
-from tests.support.records import to_xml
 from tests.support.shared import ROOT
 
 CITED = records(3)
@@ -58,7 +58,9 @@ def start(cli, entrez, threads, monkeypatch):
 @pytest.fixture
 def suspended(start):
     def run(function, *arguments):
-        process = start(sys.executable, "-m", "tests.support.suspending", function, *arguments)
+        process = start(
+            sys.executable, "-m", "tests.support.faults.suspending", function, *arguments
+        )
         assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1]), process.stderr.read()
         return process
 

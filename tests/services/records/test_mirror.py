@@ -10,8 +10,8 @@ import pytest
 
 from evgrade.store.database import Lock, try_lock
 from tests.support.commands import write
-from tests.support.evidence import FIRST, records
-from tests.support.mirror import FOLDER, publish
+from tests.support.invented.evidence import FIRST, records
+from tests.support.invented.mirror import FOLDER, publish
 from tests.support.shared import ROOT
 from tests.support.watching import ANOTHER_CASE, CITED, TRIAL, UNRELATED
 

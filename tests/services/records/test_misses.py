@@ -3,7 +3,7 @@
 import pytest
 
 from evgrade.pubmed.publication import Deletion
-from tests.support.evidence import FIRST, records
+from tests.support.invented.evidence import FIRST, records
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ import evgrade
 from evgrade.pubmed.publication import Deletion
 from tests.pubmed.titles import MARKED, SOUND
 from tests.released import stored
-from tests.support.evidence import FIRST, records
-from tests.support.records import invented, to_xml
+from tests.support.invented.evidence import FIRST, records
+from tests.support.invented.records import invented, to_xml
 
 
 def graded(cli, *cited):

@@ -1,8 +1,8 @@
 """Records that count once, or with a warning, or not at all."""
 
 from evgrade.pubmed.publication import Correction, Section
-from tests.support.evidence import FIRST
-from tests.support.records import invented
+from tests.support.invented.evidence import FIRST
+from tests.support.invented.records import invented
 
 GERMAN = "Wir teilten 900 Erwachsene mit Gicht zufällig ein. Unter Velmarin sank der Schmerz."
 REGISTERED = Section("REGISTRATION", "", "PROSPERO CRD42099123456.")

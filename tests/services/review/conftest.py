@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.commands import write
-from tests.support.trials import trial
+from tests.support.invented.trials import trial
 
 FIRST, SECOND, OTHER = 990_000_001, 990_000_002, 990_000_003
 TRIALS = [trial(pmid, "zorvastin", "migraine") for pmid in (FIRST, SECOND, OTHER)]

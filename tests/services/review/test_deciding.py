@@ -4,8 +4,8 @@ import pytest
 
 import evgrade
 from tests.support.commands import write
-from tests.support.racing import race
-from tests.support.records import invented
+from tests.support.faults.racing import race
+from tests.support.invented.records import invented
 from tests.support.sheets import filled
 
 FIRST, SECOND, THIRD = 990_000_001, 990_000_002, 990_000_003

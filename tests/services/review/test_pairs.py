@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
-from evgrade.domain.decisions import Decider, Outcome
 from evgrade.domain.errors import Conflict
-from evgrade.domain.pairs import Agreement
+from evgrade.domain.people.decisions import Decider, Outcome
+from evgrade.domain.people.pairs import Agreement
 from evgrade.services.review import pairs
 from evgrade.services.review.deciding import set_label
 from evgrade.services.review.undoing import undo

@@ -14,8 +14,8 @@ from datetime import date, timedelta
 import pytest
 from sqlalchemy import text
 
-from evgrade.domain.decisions import Decider
 from evgrade.domain.errors import Conflict
+from evgrade.domain.people.decisions import Decider
 from evgrade.inputs.files import NamedStream
 from evgrade.services.grading import collections, submission
 from evgrade.services.models import library
@@ -26,8 +26,8 @@ from evgrade.services.review.deciding import set_label
 from evgrade.services.review.importing import import_labels
 from evgrade.store.grading.items import find_named
 from evgrade.store.review import labels
+from tests.support.invented.records import invented, to_xml
 from tests.support.principles import PlainItem
-from tests.support.records import invented, to_xml
 
 STEPS = 60
 KINDS = {990_000_001: "rct", 990_000_002: "cohort", 990_000_003: "narrative_review"}

@@ -4,12 +4,12 @@ import pytest
 from sqlalchemy import text
 
 import evgrade
-from evgrade.pubmed.links import Link
+from evgrade.pubmed.ncbi.links import Link
 from evgrade.pubmed.publication import Correction
 from evgrade.services.suggesting import suggestions
 from tests.support.commands import write
-from tests.support.records import invented
-from tests.support.trials import trial
+from tests.support.invented.records import invented
+from tests.support.invented.trials import trial
 
 CITED = invented(900000001, "case_report", title="Colchicine for gout: a case report.", year=2001)
 LIKE = trial(900000011, "colchicine", "gout", year=2020)

@@ -11,8 +11,8 @@ from evgrade.services.queue import jobs
 from evgrade.services.uploads import previewing, searching, uploads
 from evgrade.services.workspace import open_workspace
 from evgrade.store.matching.uploads import PART_BYTES
-from tests.support.papers import CITED, OTHER, OTHER_CITED, PAPER
-from tests.support.word import HEADER, docx, reference_list, table
+from tests.support.invented.papers import CITED, OTHER, OTHER_CITED, PAPER
+from tests.support.invented.word import HEADER, docx, reference_list, table
 
 UNKNOWN = "Corvo A. Dorlaxetine for hiccups in winter. Invent Fam Pract. 2011;4(2):11-9."
 DRAFT = docx(

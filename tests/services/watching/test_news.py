@@ -8,8 +8,8 @@ import evgrade
 from evgrade.pubmed.publication import Correction
 from evgrade.services.watching.looking import wanted_by_watches
 from tests.support.commands import write
-from tests.support.records import invented
-from tests.support.trials import trial
+from tests.support.invented.records import invented
+from tests.support.invented.trials import trial
 from tests.support.watching import ANOTHER_CASE, CITED, TRIAL, UNRELATED
 
 NEW_EVIDENCE, MISSING = "new evidence", "accepted study missing"

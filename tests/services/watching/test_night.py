@@ -5,16 +5,16 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from evgrade.pubmed import search
-from evgrade.pubmed.links import Link
+from evgrade.pubmed.ncbi import search
+from evgrade.pubmed.ncbi.links import Link
 from evgrade.services.records.fetching import entrez_client
 from evgrade.services.watching import looking, searching, weighing
 from evgrade.services.watching.run import run_watches
 from evgrade.store.database import run
 from tests.support.commands import write
 from tests.support.entrez import FAULTS, LINK_FAULTS, SEARCH_FAULTS
+from tests.support.invented.trials import trial
 from tests.support.processes import EVGRADE, until
-from tests.support.trials import trial
 from tests.support.watching import CITED, TRIAL, UNRELATED
 
 

@@ -9,7 +9,7 @@ import pytest
 from evgrade.web.api.shapes import grading
 from tests.support.api import answer, everything, refusal
 from tests.support.commands import EXAMPLE, write
-from tests.support.evidence import FIRST, evidence_file, records
+from tests.support.invented.evidence import FIRST, evidence_file, records
 from tests.support.processes import until
 
 ITEMS = [

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.commands import write
-from tests.support.trials import trial
+from tests.support.invented.trials import trial
 
 FIRST, SECOND, THIRD = 990_000_001, 990_000_002, 990_000_003
 # Two trials that agree make an A by the rules, so each of these claims is disputed.

@@ -3,8 +3,8 @@ from dataclasses import replace
 from html import unescape
 
 from tests.support.commands import EXAMPLE, write
+from tests.support.invented.records import invented
 from tests.support.pages import assert_presentable, click, heading, listed, press, said
-from tests.support.records import invented
 from tests.web.pages.conftest import FIRST, TRIALS
 
 YELLOW = "rgb(255, 233, 77)"

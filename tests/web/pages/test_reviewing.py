@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from evgrade.domain.findings import CORRECTABLE
+from evgrade.domain.studies.findings import CORRECTABLE
 from evgrade.web.pages import studies
 from tests.support.commands import write
 from tests.support.pages import assert_presentable, click, decide, heading, press, said

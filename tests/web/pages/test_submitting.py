@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 from evgrade.services.grading.reporting import DOWNLOADS
 from evgrade.web.pages import downloads
 from tests.support.commands import write
+from tests.support.invented.papers import CITED, OTHER, OTHER_CITED, PAPER, TITLE, VERSIONS
+from tests.support.invented.records import to_xml
 from tests.support.pages import assert_presentable, click, decide, heading, said
-from tests.support.papers import CITED, OTHER, OTHER_CITED, PAPER, TITLE, VERSIONS
-from tests.support.records import to_xml
 from tests.web.pages.conftest import FIRST, ITEMS, TRIALS
 
 DROP = """([name, text]) => {

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from evgrade.appraisal.appraise import appraise
 from evgrade.domain.errors import InputError
-from evgrade.domain.findings import Appraisal
+from evgrade.domain.studies.findings import Appraisal
 from evgrade.graders.base import Case, Example, Study, TrainingOptions
 from evgrade.graders.stack.grader import SCORES, Member, Pooling, Reader, StackGrader, TermReader
 from evgrade.graders.stack.training.fitting import (

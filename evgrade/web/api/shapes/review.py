@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from evgrade.domain.decisions import Outcome
+from evgrade.domain.people.decisions import Outcome
 from evgrade.web.api.shapes.common import Asked, Grade, Next, Reply, Why
 from evgrade.web.api.shapes.grading import Detailed, Graded
 

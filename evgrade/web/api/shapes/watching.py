@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from pydantic import Field
 
-from evgrade.domain.watching import MAX_QUERY, NewsStatus
+from evgrade.domain.studies.watching import MAX_QUERY, NewsStatus
 from evgrade.web.api.shapes.common import STORABLE, Asked, Grade, Next, Reply, Why
 
 

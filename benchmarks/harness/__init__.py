@@ -1,0 +1,1 @@
+"""Processes, databases and records to measure with."""

@@ -1,0 +1,71 @@
+"""Importing, appraising and starting up, beside the peers. Each function gives rows."""
+
+import re
+import statistics
+import sys
+from collections.abc import Iterator
+
+from benchmarks.harness.installations import PEERS
+from benchmarks.harness.timing import announce, measure
+from benchmarks.rows.bench import Bench, Row, cost, verdict
+
+_ENTREZ_RECORDS_A_SECOND = 600
+
+
+def importing(bench: Bench) -> Iterator[Row]:
+    parse = (
+        "import sys, pubmed_parser; sum(1 for _ in pubmed_parser.parse_medline_xml(sys.argv[1]))"
+    )
+    ours = bench.imported
+    announce("Parsing the records with pubmed_parser")
+    peer = measure(PEERS / "bin/python", "-c", parse, bench.records)
+    ratio = peer.seconds / ours.seconds
+    yield (
+        "Import, with writes",
+        cost(ours),
+        f"pubmed_parser: {cost(peer)}",
+        f"{ratio:.1f}×",
+        verdict("≥ 1.5×, under 300 MB", ratio >= 1.5 and ours.megabytes < 300),
+    )
+
+
+def appraising(bench: Bench) -> Iterator[Row]:
+    ours, found = bench.appraised
+    rate = len(found["pmids"]) / found["seconds"]
+    ratio = rate / _ENTREZ_RECORDS_A_SECOND
+    yield (
+        f"Appraise {len(found['pmids']):,} abstracts, one core",
+        f"{rate:.0f} records/s, {ours.megabytes:.0f} MB",
+        f"Entrez: {_ENTREZ_RECORDS_A_SECOND} records/s",
+        f"{ratio:.2f}×",
+        verdict("≥ 0.25×", ratio >= 0.25),
+    )
+
+
+def matching(bench: Bench) -> Iterator[Row]:
+    announce("Matching references among 50,000 records, and then among 500,000")
+    said = measure(sys.executable, "-m", "benchmarks.matching", "scale", bench.records.parent).out
+    few, many = map(float, re.findall(r"([0-9.]+) ms a reference", said))
+    yield (
+        "Match a reference among 500,000 records",
+        f"{many:.1f} ms",
+        f"Among 50,000: {few:.1f} ms",
+        f"{many / few:.1f}× the time",
+        verdict("≤ 3×", many / few <= 3),
+    )
+
+
+def one_item(bench: Bench) -> Iterator[Row]:
+    grade = ("grade", *bench.appraised[1]["pmids"][:3], "--offline")
+    libraries = (sys.executable, "-c", "import sklearn.svm, sqlalchemy, psycopg")
+    announce("Grading one item")
+    runs = [(bench.ours.evgrade(*grade), measure(*libraries)) for _ in range(7)]
+    ours, peer = (statistics.median_low(each) for each in zip(*runs, strict=True))
+    ratio = ours.seconds / peer.seconds
+    yield (
+        "Grade one stored item, whole process",
+        cost(ours, digits=2),
+        f"importing three libraries: {cost(peer, digits=2)}",
+        f"{ratio:.2f}× the time",
+        verdict("≤ 1.5×", ratio <= 1.5),
+    )

@@ -1,0 +1,47 @@
+"""The web app's rows. They are measured apart, since the app makes a process large."""
+
+import json
+import sys
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from benchmarks.harness.timing import announce, measure
+from benchmarks.rows.bench import Bench, Row, verdict
+
+SMALL, LARGE = 1000, 1_000_000
+MOST_RATIO = 3
+
+
+class Timing(NamedTuple):
+    kind: str
+    page: str
+    small: float  # milliseconds
+    large: float
+
+    @property
+    def ratio(self) -> float:
+        return self.large / self.small
+
+
+def slowest_pages(bench: Bench) -> Iterator[Row]:
+    items = 10 * bench.size
+    announce(f"Timing the pages at {SMALL:,} and at {items:,} items")
+    found = measure(sys.executable, "-m", "benchmarks.load.pages", "--json", "--items", items).out
+    for kind, group in groupby(map(Timing._make, json.loads(found)), lambda each: each.kind):
+        timings = list(group)
+        worst = max(timings, key=lambda each: each.ratio)
+        yield (
+            f"The worst of {len(timings)} {kind} pages: {worst.page[0].lower()}{worst.page[1:]}",
+            f"{items:,} items: {worst.large:.0f} ms",
+            f"{SMALL:,} items: {worst.small:.0f} ms",
+            f"{worst.ratio:.1f}× the time",
+            verdict(f"≤ {MOST_RATIO}×", worst.ratio <= MOST_RATIO),
+        )
+
+
+def reviewers(bench: Bench) -> Iterator[Row]:
+    announce("Twenty people review during a bulk job")
+    printed = measure(sys.executable, "-m", "benchmarks.load.reviewers", "--items", bench.size).out
+    work, ours, stored, difference, target = printed.strip().split(" | ")
+    yield work, ours, stored, difference, target

@@ -1,0 +1,126 @@
+"""evgrade sql, evgrade db and evgrade collections"""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from evgrade.cli.common import Format, Out, print_rows, text_argument, transaction, workspace
+from evgrade.cli.console import say
+from evgrade.cli.operate import backups
+from evgrade.cli.review.models import tell_of_newer_starter
+from evgrade.wording import counted
+
+app = typer.Typer(help="Look after the database.")
+collections_app = typer.Typer(help="List collections of items, or delete one.")
+app.command()(backups.backup)
+app.command()(backups.restore)
+
+
+def sql(
+    query: Annotated[str, text_argument(help="One read-only query, or - for standard input.")],
+    format: Format = None,
+    out: Out = None,
+) -> None:
+    """Run a read-only query. The views are in the schema `reporting`."""
+    from evgrade.services import admin
+
+    query = sys.stdin.read() if query == "-" else query
+    with workspace() as opened, admin.query(opened, query) as (columns, rows):
+        print_rows(rows, columns, format, out)
+
+
+@app.command()
+def upgrade() -> None:
+    """Create the schema, or bring it up to date."""
+    from evgrade.services import admin
+    from evgrade.services.workspace import open_workspace
+
+    with open_workspace(migrate=True) as opened:
+        with opened.transaction() as connection:
+            problem = admin.confine_readers(connection)
+        say("The schema is up to date.")
+        if problem:
+            say(problem)
+        tell_of_newer_starter(opened)
+
+
+@app.command()
+def url() -> None:
+    """Print the database's address, without a password: psql "$(evgrade db url)"."""
+    from evgrade.services import admin
+    from evgrade.settings import load_settings
+
+    settings = load_settings()
+    if not settings.database_url:
+        with workspace():  # so that psql finds a server, and the views
+            pass
+    print(admin.address(settings))
+
+
+@app.command()
+def start() -> None:
+    """Start the private cluster. Any command that needs it does so too."""
+    from evgrade.services import admin
+    from evgrade.settings import load_settings
+
+    cluster = admin.private_cluster(load_settings())
+    with workspace():
+        say(f"The private cluster in {cluster.home} is running.")
+
+
+@app.command()
+def stop() -> None:
+    """Stop the private cluster."""
+    from evgrade.services import admin
+    from evgrade.settings import load_settings
+
+    stopped = admin.private_cluster(load_settings()).stop()
+    say("Stopped the private cluster." if stopped else "The private cluster was not running.")
+
+
+@app.command("add-reader")
+def add_reader(
+    name: Annotated[str, typer.Argument(help="The role's name.")] = "evgrade_reader",
+) -> None:
+    """Create a role that can read the reporting views and nothing else, and print its address.
+
+    Its password is EVGRADE_READER_PASSWORD, or else a new one, which the address then holds.
+    """
+    from evgrade.services import admin
+
+    chosen = os.environ.get("EVGRADE_READER_PASSWORD")
+    with workspace() as opened, opened.transaction() as connection:
+        password = admin.add_reader(connection, name, chosen)
+        print(admin.address(opened.settings, name, None if chosen else password))
+    say(f"The role {name} can read the schema reporting.")
+
+
+@collections_app.command("list")
+def list_(format: Format = None, out: Out = None) -> None:
+    """List the collections."""
+    from evgrade.services.grading.collections import list_collections
+
+    with transaction() as connection:
+        rows = [each._asdict() for each in list_collections(connection)]
+    print_rows(rows, ("name", "items", "jobs", "labels", "created_at"), format, out)
+
+
+@collections_app.command()
+def delete(
+    name: Annotated[str, text_argument()],
+    with_labels: Annotated[
+        bool, typer.Option("--with-labels", help="Delete it even if it holds people's labels.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at the terminal.")] = False,
+) -> None:
+    """Delete a collection with its items, jobs and grades. Records and models stay."""
+    from evgrade.services.grading.collections import delete_collection
+
+    if not yes and sys.stdin.isatty():
+        typer.confirm(f"Delete {name!r} with all its items and grades?", abort=True, err=True)
+    with transaction() as connection:
+        held = delete_collection(connection, name, with_labels=with_labels)
+    counts = counted(held.items, "item"), counted(held.jobs, "job"), counted(held.labels, "label")
+    say(f"Deleted {name}: {', '.join(counts)}.")

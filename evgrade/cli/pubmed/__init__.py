@@ -1,0 +1,1 @@
+"""The commands that store and read PubMed records."""

@@ -1,0 +1,1 @@
+"""The commands with which people decide, and models learn from them."""

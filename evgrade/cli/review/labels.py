@@ -1,0 +1,153 @@
+"""evgrade review and evgrade labels"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evgrade.cli.common import (
+    Format,
+    InCollection,
+    Out,
+    output_format,
+    print_rows,
+    text_argument,
+    text_option,
+    transaction,
+)
+from evgrade.cli.console import progress_display, say
+from evgrade.cli.pubmed.records import warn_of_withdrawn_records
+from evgrade.domain.people.decisions import Decider, Outcome, Ruling
+from evgrade.wording import counted
+
+app = typer.Typer(help="Record people's grades. A label outranks the model's grade.")
+_GRADES = ("model_grade", "claimed_grade", "human_grade", "confidence", "review_causes")
+_SHEET = (
+    "collection", "id", "revision", "pmids", "question", "recommendation", *_GRADES, "reason",
+    "decision", "by", "why", "labels", "withdrawn", "seen",
+)  # fmt: skip
+_TABLE = ("collection", "id", *_GRADES)
+
+ItemId = Annotated[str, text_argument(metavar="ID", help="The item's id.")]
+Collection = Annotated[str | None, text_option("--collection", help="The items' collection.")]
+By = Annotated[str | None, text_option("--by", help="Who decided. By default your login name.")]
+Why = Annotated[str | None, text_option("--why", help="The reason, kept with the label.")]
+
+
+def review(
+    collection: InCollection = None,
+    limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="At most this many.")] = None,
+    format: Format = None,
+    out: Out = None,
+) -> None:
+    """List what needs a person, most doubtful first. -o review.xlsx is a sheet to fill in."""
+    from evgrade.reports.fields import review_fields
+    from evgrade.services.review.awaiting import awaiting_review
+
+    format = output_format(format, out)
+    with transaction() as connection:
+        rows = map(review_fields, awaiting_review(connection, collection, limit))
+        print_rows(rows, _TABLE if format == "table" else _SHEET, format, out)
+    if out and format != "table":
+        say(f"Put A, B or C in the column `decision`, then run `evgrade labels import {out}`.")
+    warn_of_withdrawn_records(collection)
+
+
+@app.command("import")
+def import_(
+    file: Annotated[
+        str, typer.Argument(help="An evidence file with grades, a filled-in review sheet, or -.")
+    ],
+    collection: Collection = None,
+    by: By = None,
+    why: Why = None,
+) -> None:
+    """Record the grades in a file as labels."""
+    from evgrade.services.review.importing import import_labels
+
+    source = sys.stdin.buffer if file == "-" else Path(file)
+    with transaction() as connection, progress_display() as progress:
+        counts = import_labels(
+            connection, source, collection=collection, by=_who(by), why=why, progress=progress
+        )
+    outcomes = ", ".join(f"{count:,} {name}" for name, count in counts._asdict().items())
+    print(f"{counted(sum(counts), 'row')}: {outcomes.replace('_', ' ')}.")
+    if counts.outdated:
+        raise typer.Exit(1)
+
+
+@app.command("set")
+def set_(
+    item: ItemId,
+    grade: Annotated[str, typer.Argument(help="A, B or C.")],
+    collection: Collection = None,
+    by: By = None,
+    why: Why = None,
+) -> None:
+    """Confirm or override an item's grade."""
+    from evgrade.services.review.deciding import set_label
+
+    with transaction() as connection:
+        before, ruling = set_label(
+            connection, item, grade, collection=collection, by=_who(by), why=why
+        )
+    replaced = f", in place of {_listed(ruling)}" if ruling.replaced else ""
+    if ruling.outcome is Outcome.RECORDED:
+        say(f"Labelled {item} in {before.collection} as {grade.strip().upper()}{replaced}.")
+    else:
+        say(f"Kept until a second reviewer, named with --by, has decided about {item} too.")
+    for remark in ruling.remarks:
+        say(f"It stays in review: {remark}.")
+    if withdrawn := ", ".join(map(str, sorted(before.now.withdrawn))):
+        say(f"Note that it cites PMID {withdrawn}, retracted or deleted.")
+
+
+@app.command()
+def withdraw(item: ItemId, collection: Collection = None, by: By = None, why: Why = None) -> None:
+    """Take an item's label back, so that the model's grade counts again."""
+    from evgrade.services.review.deciding import set_label
+
+    with transaction() as connection:
+        before, ruling = set_label(
+            connection, item, None, collection=collection, by=_who(by), why=why
+        )
+    say(f"Withdrew the label of {item} in {before.collection}: {_listed(ruling)}.")
+
+
+@app.command()
+def reviewers(
+    collection: Annotated[str, text_argument(metavar="COLLECTION")],
+    number: Annotated[int | None, typer.Argument(metavar="[1|2]", min=1, max=2)] = None,
+    format: Format = None,
+    out: Out = None,
+) -> None:
+    """Ask for one decision about each item or two independent ones, and show their agreement."""
+    from evgrade.services.review import pairs
+
+    with transaction() as connection:
+        if number and (released := pairs.set_two_reviewers(connection, collection, number == 2)):
+            say(f"{counted(released, 'decision')} no longer wait for a second.")
+        two = pairs.has_two_reviewers(connection, collection)
+        measured = pairs.agreement(connection, collection)
+    say(f"{collection} asks for {'two independent decisions' if two else 'one decision'}.")
+    rows = [
+        {
+            "reviewers": " and ".join(each.reviewers or ["all"]),
+            "items": each.items,
+            "agreement": each.share,
+            "kappa": each.kappa,
+        }
+        for each in measured
+    ]
+    print_rows(rows, tuple(rows[0]), format, out)
+
+
+def _listed(ruling: Ruling) -> str:
+    return "; ".join(map(str, ruling.replaced))
+
+
+def _who(by: str | None) -> Decider:
+    from evgrade.services.review.people import named_or_logged_in
+
+    return named_or_logged_in(by)

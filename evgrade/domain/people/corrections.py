@@ -1,0 +1,76 @@
+"""People's corrections of what the appraiser found."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from evgrade.domain.studies.findings import Appraisal
+
+
+@dataclass(frozen=True, slots=True)
+class FindingCorrection:
+    """One entry in a record's history of corrections."""
+
+    id: int
+    pmid: int
+    name: str
+    value: Any
+    withdraws: bool
+    found: Any  # the appraiser's value at the time
+    by: str
+    why: str | None
+    created_at: datetime
+    text_changed: bool  # the title or the abstract is no longer the one that was read
+    author_year: str | None = None  # looked up for a list, and not stored with it
+
+    @property
+    def signature(self) -> str:
+        return f"{self.by}, {self.created_at:%Y-%m-%d}" + (f": {self.why}" if self.why else "")
+
+
+class StudySeen(NamedTuple):
+    """A study as a person saw it: its record's content, and its latest correction."""
+
+    content_id: int
+    correction_id: int = 0
+
+
+class Regraded(NamedTuple):
+    collection: str
+    id: str
+    before: str | None  # the model's grades
+    after: str | None
+    human_grade: str | None
+
+
+class Corrected(NamedTuple):
+    """What a correction, or its withdrawal, did."""
+
+    entry: FindingCorrection
+    replaced: FindingCorrection | None
+    levels: tuple[int | None, int | None]  # before and after
+    job_ids: Sequence[int]
+    citing: int  # the items in those jobs
+    regraded: Sequence[Regraded]  # empty if they are left to the workers
+
+
+def in_force(history: Iterable[FindingCorrection]) -> dict[str, FindingCorrection]:
+    """By finding, after these entries of one record, the oldest first."""
+    latest = {entry.name: entry for entry in history}
+    return {name: entry for name, entry in latest.items() if not entry.withdraws}
+
+
+def values_of(standing: Mapping[str, FindingCorrection]) -> dict[str, Any]:
+    return {name: entry.value for name, entry in standing.items()}
+
+
+def laid_over(findings: Appraisal, history: Sequence[FindingCorrection]) -> Appraisal:
+    """The level is left to be derived."""
+    if not (standing := in_force(history)):
+        return findings
+    return replace(
+        findings.corrected(values_of(standing)),
+        correction_id=history[-1].id,
+        corrected_by={name: entry.signature for name, entry in standing.items()},
+    )

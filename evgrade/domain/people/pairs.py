@@ -1,0 +1,53 @@
+"""Review by two people, neither of whom sees the other's decision before their own is in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from evgrade.domain.people.decisions import Decision
+
+
+class HeldDecision(NamedTuple):
+    """A first decision, which is no label until the second is in."""
+
+    id: int
+    decision: Decision
+    created_at: datetime
+
+
+class OwnDecision(NamedTuple):
+    grade: str
+    why: str | None
+    created_at: datetime
+    outdated: bool  # the item has changed since, so it must be decided again
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    counts: Mapping[tuple[str, str], int]  # of items, by the two grades
+    reviewers: tuple[str, str] | None = None  # None for all of them
+
+    @property
+    def items(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def agreed(self) -> int:
+        return sum(count for (one, other), count in self.counts.items() if one == other)
+
+    @property
+    def share(self) -> float | None:
+        return self.agreed / self.items if self.items else None
+
+    @property
+    def kappa(self) -> float | None:
+        """Cohen's. It is undefined while both have only ever given the same one grade."""
+        by_chance = sum(
+            one * other
+            for (first, _), one in self.counts.items()
+            for (_, second), other in self.counts.items()
+            if first == second
+        )
+        room = self.items**2 - by_chance
+        return (self.agreed * self.items - by_chance) / room if room else None

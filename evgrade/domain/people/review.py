@@ -1,0 +1,64 @@
+"""Why a person should look at an item, and the labels that people give."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from evgrade.domain.items import Citation
+from evgrade.domain.people.decisions import Label, Seen
+
+
+class ReviewCause(StrEnum):
+    CLOSE_CALL = "close call"
+    MODEL_AND_RULES_DISAGREE = "model and rules disagree"
+    CLAIM_DISPUTED = "claimed grade disputed"
+
+    NO_EVIDENCE = "no usable evidence"
+    RETRACTED_CITATION = "retracted citation"
+    MISSING_CITATION = "missing citation"
+    UNDER_CONCERN = "citation under an expression of concern"
+    NO_ABSTRACT = "evidence without an abstract"
+    PREPRINT = "preprint cited"
+    NOT_ENGLISH = "abstract not in English"
+    OFF_TOPIC = "citations off topic"
+    FINDINGS_OPPOSE = "findings oppose the recommendation"
+    CORRECTION_IN_QUESTION = "study changed since its correction"
+    NEW_EVIDENCE = "new evidence"
+    ACCEPTED_STUDY_MISSING = "accepted study missing"
+
+    CITATIONS_CHANGED = "citations changed since the label"
+    WITHDRAWN_SINCE_LABEL = "citation retracted or deleted since the label"
+    RECOMMENDATION_CHANGED = "recommendation changed since the label"
+    REVIEWERS_DISAGREE = "reviewers disagree"
+    AWAITS_SECOND = "awaits a second reviewer"
+
+
+class ReviewEntry(NamedTuple):
+    """An item that awaits a person."""
+
+    collection: str
+    id: str
+    revision: int
+    citations: Sequence[Citation]
+    question: str | None
+    recommendation: str | None
+    model_grade: str | None
+    claimed_grade: str | None
+    human_grade: str | None
+    confidence: float | None
+    review_causes: Sequence[ReviewCause]
+    reason: str | None
+    labels: Sequence[Label]  # what people have decided so far
+    seen: Seen
+
+
+class LabelledItem(NamedTuple):
+    """An item with the label that stands. One from a file has no ids."""
+
+    label_id: int
+    item_id: int
+    name: str
+    grade: str
+    citations: Sequence[Citation]
+    question: str | None
+    recommendation: str | None

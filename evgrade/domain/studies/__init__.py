@@ -1,0 +1,1 @@
+"""Studies: how they are cited, stored and found, and what they say."""

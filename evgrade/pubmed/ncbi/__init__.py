@@ -1,0 +1,1 @@
+"""Asking NCBI's Entrez services for records, searches and links."""

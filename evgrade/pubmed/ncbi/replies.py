@@ -1,0 +1,63 @@
+"""What an Entrez reply means. Only a sound reply may say that a record does not exist."""
+
+import io
+import time
+from collections.abc import Collection
+from dataclasses import replace
+from email.utils import mktime_tz, parsedate_tz
+
+from lxml import etree
+
+from evgrade.domain.errors import EvgradeError
+from evgrade.pubmed.publication import BadRecord, Publication
+from evgrade.pubmed.readers import values
+from evgrade.pubmed.readers.streams import Window
+from evgrade.pubmed.readers.xml import read_xml
+
+
+class PassingFault(Exception):
+    """This attempt failed, and another may not."""
+
+
+def fetched_records(body: bytes, pmids: Collection[int]) -> list[Publication | BadRecord]:
+    """The newest version of each record that was asked for, in the order of `pmids`.
+
+    A bad record that does not tell its PMID stands for each of the missing, as it may be any.
+    """
+    try:
+        records = list(read_xml(Window(io.BytesIO(body), "the reply")))
+    except EvgradeError:
+        raise PassingFault("a reply that was cut off or was not PubMed XML") from None
+    publications = (record for record in records if isinstance(record, Publication))
+    found = {record.pmid: record for record in sorted(publications, key=lambda p: p.version)}
+    bad = {record.pmid: record for record in records if isinstance(record, BadRecord)}
+    nameless = next((record for pmid, record in bad.items() if pmid not in pmids), None)
+    if nameless and not found:  # such as an error in place of the records
+        raise PassingFault(f"{nameless.where}: {nameless.problem}")
+    answers = (
+        found.get(pmid) or bad.get(pmid) or (nameless and replace(nameless, pmid=pmid))
+        for pmid in pmids
+    )
+    return [answer for answer in answers if answer]
+
+
+def search_hits(body: bytes, limit: int) -> list[int] | None:
+    """The PMIDs that a search found, or None if there are more than `limit`."""
+    try:
+        result = etree.fromstring(body, etree.XMLParser(resolve_entities=False))
+        count = int(result.findtext("Count", ""))
+        pmids = [values.pmid(hit.text) for hit in result.iterfind("IdList/Id")]
+    except (etree.XMLSyntaxError, ValueError):
+        raise PassingFault("a reply that was cut off or was not a search result") from None
+    if result.find("ERROR") is not None or len(pmids) < min(count, limit):
+        raise PassingFault("a search result with an error or with hits missing")
+    return pmids if count <= limit else None
+
+
+def retry_after(header: str) -> float:
+    """The seconds that a Retry-After header asks for; it holds a number or a date."""
+    try:
+        moment = parsedate_tz(header)
+        return max(0.0, mktime_tz(moment) - time.time() if moment else float(header))
+    except (ValueError, OverflowError):
+        return 0.0

@@ -1,0 +1,1 @@
+"""Reading PubMed's XML and MEDLINE text as publications."""

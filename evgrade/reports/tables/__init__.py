@@ -1,0 +1,1 @@
+"""Any list of rows as a terminal's table, CSV, JSON lines or a workbook."""
