@@ -17,7 +17,7 @@ def test_findings_survive_storage_with_their_types():
     loaded = Appraisal.from_json(json.loads(json.dumps(found.to_json())))
     assert loaded == found
     assert loaded.unsure["design"] is Design.COHORT
-    assert str(loaded.effect) == "RR 0.8 (95% CI 0.7 to 0.91)"
+    assert str(loaded.effect) == "RR 0.80 (95% CI 0.70 to 0.91)"
 
 
 def test_a_released_row_keeps_its_stored_level():

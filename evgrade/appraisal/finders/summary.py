@@ -30,8 +30,19 @@ _INTERVAL_NAME = r"(?:C\.?r?[IL]\.?s?|(?i:(?:confidence|credible) (?:interval|li
 _ESTIMATE = re.compile(rf"(?<![\w.-])(?!{_CONFIDENCE} ?{_INTERVAL_NAME})({_FIGURE})(?!-?[a-zA-Z])")
 _INTERVAL = re.compile(
     rf"[^0-9]{{0,35}}?(?:({_CONFIDENCE})[^0-9]{{0,40}}?)?"
-    rf"({_FIGURE})%? ?(?:to|-|,|;|and|~) ?\+?({_FIGURE})"
+    rf"({_FIGURE})%? ?(?:to|-|,|;|and|[~∼]) ?\+?({_FIGURE})"
 )
+_UNITS = (
+    r"%|(?:percentage[ -])?points?|(?:year|month|week|day|hour|minute|second)s?|min|mm ?Hg"
+    r"|kg/m[2²]|k?g|[cm]m|m?[Ll]|(?:[mµμnp]?(?:g|mol)|I?U)/[dm]?[Ll]"
+)
+_UNIT = re.compile(rf" ?({_UNITS})(?![\w/]| per\b)")
+_OWN_INTERVAL = re.compile(rf" ?(?:{_UNITS})?[ ,;(\[]+{_CONFIDENCE}")
+_RANGED = re.compile(r"\b(?:rang|var)(?:ed|ied|y?ing) (?:from|between) $")
+_IN_AN_INTERVAL = re.compile(
+    rf"\b{_INTERVAL_NAME}[ \]),:=(\[]*(?:{_FIGURE}%? ?(?:to|[-,;]|and) ?)?$"
+)
+_SPLIT_FIGURE = re.compile(r"(?<![\w.])0\. (?=[0-9])")  # "0. 60", as older records have it
 _LEADS_ON = re.compile(r"(?:[=:,;(\[\])]|\b(?:was|were|of|is|to|at))\s*$|^\s*$")
 _NOT_AN_ESTIMATE = re.compile(r"\s*(?:year|month|week|day|hour|mg\b(?!/)|trial|stud|patient)")
 _P_VALUE = re.compile(r"\b[PpNn] ?[=<>]")
@@ -56,12 +67,16 @@ def find_summary(own: Sequence[Passage]) -> Findings:
     framing = [each for each in own if each.part != "conclusion"]
     declared = [each for each in framing if zone_of(each) == "primary"]
     results = [each for each in own if each.part == "results"]
-    main = next(iter(declared), None) or first_with(results, "p_value", "differs", "less", "more")
+    effect = _main_effect(own)
+    # A table prints the two side by side, so they must not tell of different outcomes.
+    measured = [each for each in own if effect and each.support == effect.support]
+    main = next(iter(declared + measured), None)
+    main = main or first_with(results, "p_value", "differs", "less", "more")
     return {
         "population": _likeliest(framing, "population"),
         "intervention": _likeliest(framing, "intervention"),
         "main_outcome": Finding(main.text, main.support) if main else None,
-        "effect": _main_effect(own),
+        "effect": effect,
     }
 
 
@@ -95,31 +110,43 @@ def _may_name_measure(passage: Passage) -> bool:
 
 
 def effects_in(sentence: str) -> Iterator[Effect]:
-    text = sentence[:_LONGEST_SENTENCE].translate(_SIGNS)
+    text = _SPLIT_FIGURE.sub("0.", sentence[:_LONGEST_SENTENCE].translate(_SIGNS))
     names = list(_MEASURE.finditer(text))
     for name, end in zip(names, [*(each.start() for each in names[1:]), len(text)], strict=False):
-        measure, rest = Measure(name.lastgroup or ""), text[name.end() : end]
-        for figure in _ESTIMATE.finditer(rest):
-            lead, estimate = rest[: figure.start()], float(figure[1])
-            if figure.start() > _NAME_REACH or _P_VALUE.search(lead):
-                break
-            if not _LEADS_ON.search(lead) or _NOT_AN_ESTIMATE.match(rest, figure.end()):
-                continue
-            effect = _with_interval(Effect(measure, estimate), rest[figure.end() :])
-            is_ratio = estimate > 0 and not rest[figure.end() :].lstrip().startswith("%")
-            # "No difference" is everywhere, so the bare word counts only with an interval.
-            is_vague = measure == Measure.DIFFERENCE
-            plain = effect.confidence if is_vague else effect.low is not None or "." in figure[1]
-            if plain and (is_ratio or measure not in _RATIOS):
-                yield effect
-                break
+        if effect := _effect_after(Measure(name.lastgroup or ""), text[name.end() : end]):
+            yield effect
+
+
+def _effect_after(measure: Measure, text: str) -> Effect | None:
+    """The first figure that its own interval follows, or that the words lead up to."""
+    for figure in _ESTIMATE.finditer(text):
+        lead, rest, estimate = text[: figure.start()], text[figure.end() :], float(figure[1])
+        if figure.start() > _NAME_REACH or _P_VALUE.search(lead) or _RANGED.search(lead):
+            break
+        effect = _with_interval(Effect(measure, estimate), rest)
+        if effect.low is None and _IN_AN_INTERVAL.search(lead):
+            continue
+        vouched_for = effect.confidence and _OWN_INTERVAL.match(rest)
+        if not vouched_for and (not _LEADS_ON.search(lead) or _NOT_AN_ESTIMATE.match(rest)):
+            continue
+        # "No difference" is everywhere, so the bare word counts only with an interval.
+        is_vague = measure == Measure.DIFFERENCE
+        if not (effect.confidence if is_vague else effect.low is not None or "." in figure[1]):
+            continue
+        if measure not in _RATIOS:
+            unit = _UNIT.match(rest)
+            return effect._replace(unit=unit[1] if unit else None)
+        if estimate > 0 and not rest.lstrip().startswith("%"):
+            return effect
+    return None
 
 
 def _with_interval(effect: Effect, rest: str) -> Effect:
     found = _INTERVAL.match(rest)
     if not found or _P_VALUE.search(rest, 0, found.start(2)):
         return effect
-    low, high = sorted((float(found[2]), float(found[3])))
+    low, high = float(found[2]), float(found[3])
+    low, high = sorted((low, abs(high) if effect.measure in _RATIOS else high))  # "2.1--5.2"
     if low == high or not low <= effect.estimate <= high:
         return effect
     confidence = float(found[1].rstrip("% percnt")) if found[1] else None

@@ -109,13 +109,17 @@ class Effect(NamedTuple):
     low: float | None = None
     high: float | None = None
     confidence: float | None = None  # of the interval, in per cent
+    unit: str | None = None  # of a difference
 
     def __str__(self) -> str:
-        estimate = f"{self.measure} {self.estimate:g}"
+        figures = (self.estimate, self.low or 0, self.high or 0)
+        places = max(len(f"{each:f}".rstrip("0").partition(".")[2]) for each in figures)
+        unit = f" {self.unit}".replace(" %", "%") if self.unit else ""
+        estimate = f"{self.measure} {self.estimate:.{places}f}{unit}"
         if self.low is None:
             return estimate
         confidence = f"{self.confidence:g}% " if self.confidence else ""
-        return f"{estimate} ({confidence}CI {self.low:g} to {self.high:g})"
+        return f"{estimate} ({confidence}CI {self.low:.{places}f} to {self.high:.{places}f})"
 
 
 DESIGNS = tuple(Design)

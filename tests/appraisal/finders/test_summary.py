@@ -14,15 +14,25 @@ from tests.appraisal.abstracts import RCT, appraised, record, review, trial
 @pytest.mark.parametrize(
     ("text", "effects"),
     [
-        ("(hazard ratio, 0.74; 95% CI, 0.61 to 0.90; P=0.002)", ["HR 0.74 (95% CI 0.61 to 0.9)"]),
+        ("(hazard ratio, 0.74; 95% CI, 0.61 to 0.90; P=0.002)", ["HR 0.74 (95% CI 0.61 to 0.90)"]),
         ("(RR 0·62 [95% CI 0·45–0·85])", ["RR 0.62 (95% CI 0.45 to 0.85)"]),
         ("adjusted OR = 2.1 (1.3-3.4)", ["OR 2.1 (CI 1.3 to 3.4)"]),
         ("(MD −1.5, 95% CI −2.4 to −0.6)", ["MD -1.5 (95% CI -2.4 to -0.6)"]),
-        ("SMD -0.31 (99% CI -0.52, 0.10)", ["SMD -0.31 (99% CI -0.52 to 0.1)"]),
-        ("risk difference 4.2% (95% CI 1.1% to 7.3%)", ["RD 4.2 (95% CI 1.1 to 7.3)"]),
+        ("SMD -0.31 (99% CI -0.52, 0.10)", ["SMD -0.31 (99% CI -0.52 to 0.10)"]),
+        ("risk difference 4.2% (95% CI 1.1% to 7.3%)", ["RD 4.2% (95% CI 1.1 to 7.3)"]),
         ("The odds ratio was 1.8 (P = 0.03).", ["OR 1.8"]),
         ("RR 0.8 for stroke and HR 0.9 for death", ["RR 0.8", "HR 0.9"]),
-        ("(difference, 2.4 points; 95% CI, 0.3 to 4.5)", ["difference 2.4 (95% CI 0.3 to 4.5)"]),
+        ("(difference, 2 points; 95% CI, 1 to 4)", ["difference 2 points (95% CI 1 to 4)"]),
+        ("(mean difference -0.1 days, 95% CI -0.5 to 0.3)", ["MD -0.1 days (95% CI -0.5 to 0.3)"]),
+        ("WMD was -3 mm Hg (95% CI, -5 to -1)", ["MD -3 mm Hg (95% CI -5 to -1)"]),
+        ("(RR for relapse 0.35; 95% CI 0.26 to 0.49)", ["RR 0.35 (95% CI 0.26 to 0.49)"]),
+        ("RR at 2 years 0.7 (95% CI 0.5 to 0.9)", ["RR 0.7 (95% CI 0.5 to 0.9)"]),
+        ("OR for gout 1.00 (95%CI: 0.85; 1.17)", ["OR 1.00 (95% CI 0.85 to 1.17)"]),
+        ("(OR, 3.3; 95% CI, 2.1--5.2)", ["OR 3.3 (95% CI 2.1 to 5.2)"]),
+        ("(HR 0.55; 95% CI 0. 41-0.76)", ["HR 0.55 (95% CI 0.41 to 0.76)"]),
+        ("OR (95% CI) = 1.4 (1.1, 1.8)", ["OR 1.4 (CI 1.1 to 1.8)"]),
+        ("The risk ratio favoured it (95% CI, 0.5 to 0.9).", []),
+        ("Odds ratios ranged from 1.4 to 3.8.", []),
         ("There was no difference at 12 weeks (3.1 vs 3.2).", []),
         ("They took 0.5 or 1.5 mg.", []),
         ("Odds ratios (OR) with 95% CI were pooled from 12 trials.", []),
@@ -49,9 +59,15 @@ def test_the_main_effect_is_that_on_the_primary_outcome():
         "(HR 0.81, 95% CI 0.70 to 0.94).",
     )
     assert (str(found.effect), found.support["effect"]) == (
-        "HR 0.81 (95% CI 0.7 to 0.94)",
+        "HR 0.81 (95% CI 0.70 to 0.94)",
         {"sentence": 3},
     )
+
+
+def test_without_a_declared_primary_outcome_the_main_one_is_that_of_the_effect():
+    pain = "It left pain unchanged (RR 0.97, 95% CI 0.90 to 1.05)."
+    found = review(results=f"Eight trials were included. {pain} It increased nausea (P = 0.01).")
+    assert (found.main_outcome, found.effect.estimate) == (pain, 0.97)
 
 
 def test_who_was_studied_what_was_done_and_what_was_measured_are_quoted():
