@@ -50,8 +50,20 @@ def test_each_item_and_citation_has_a_row_with_the_deciding_first(written):
     }
     assert {name: rows[0][name] for name in expected} == expected
     assert "Limits: not blinded." in rows[0]["quality"]
-    assert rows[1]["quality"].endswith("Not reported: concealment.")
+    assert rows[1]["quality"].endswith("Not reported: concealment. Unsure: over 80% followed up.")
     assert (rows[2]["title"], rows[2]["effect"]) == (MARKUP, None)
+
+
+@pytest.mark.parametrize("design", ["opinion", "narrative_review", "animal", "case_report"])
+def test_an_outcome_is_no_strength_where_it_cannot_raise_the_level(written, design):
+    def load(sightings):
+        found = {"design": design, "level": 3, "support": {"outcome_type": {"title": True}}}
+        return {
+            key: replace(study, appraisal=study.appraisal.changed(**found, unsure={}))
+            for key, study in load_studies(sightings).items()
+        }
+
+    assert "Strengths" not in written("jsonl", load).read_text()
 
 
 def test_spreadsheets_hold_the_same_rows_and_the_workbook_links_them(written):

@@ -97,6 +97,8 @@ def refresh(
 
 
 def _lines(record: Mapping[str, Any]) -> Iterator[str]:
+    from evgrade.reports.wording.findings import as_typed
+
     width = max(60, min(shutil.get_terminal_size().columns, 120))
 
     def entry(name: str, text: str) -> list[str]:
@@ -114,14 +116,14 @@ def _lines(record: Mapping[str, Any]) -> Iterator[str]:
     yield from entry("MeSH", "; ".join(record["mesh"]))
     yield from ("", "Appraisal")
     for finding in record["appraisal"]:
-        value = {True: "yes", False: "no"}[v] if isinstance(v := finding["value"], bool) else v
-        if isinstance(value, list | tuple):
-            value = ", ".join(map(str, value))
-        yield from entry(finding["name"].replace("_", " "), str(value).replace("_", " "))
-        if finding["source"] == "person":
-            yield from entry("", f"corrected by {finding['text']}")
-        elif finding["source"]:
-            yield from entry("", f"{finding['source']}: “{finding['text']}”")
+        name, source, text = finding["name"], finding["source"], finding["text"]
+        value = as_typed(name, finding["value"]).replace("_", " ")
+        if finding["unsure"]:
+            value += f" (unsure; or else {as_typed(name, finding['runner_up']).replace('_', ' ')})"
+        quote = f"corrected by {text}" if source == "person" else source and f"{source}: “{text}”"
+        first, second = (quote, "") if text and text == finding["value"] else (value, quote)
+        yield from entry(name.replace("_", " "), first)
+        yield from entry("", second or "")
     yield from ("", "Sentences" if record["sentences"] else "No abstract.")
     for sentence in record["sentences"]:
         first, *others = (

@@ -7,6 +7,7 @@ import typer
 from evgrade.cli.common import (
     Format,
     Out,
+    output_format,
     print_lines,
     print_rows,
     text_argument,
@@ -16,6 +17,7 @@ from evgrade.cli.common import (
 )
 from evgrade.cli.console import say
 from evgrade.cli.review.labels import By
+from evgrade.domain.errors import InputError
 from evgrade.domain.people.corrections import Corrected, Regraded
 from evgrade.domain.studies.findings import CORRECTABLE
 from evgrade.wording import counted
@@ -27,7 +29,7 @@ _COLUMNS = (
 )  # fmt: skip
 _MOST_LISTED = 50
 
-Pmid = Annotated[int, typer.Argument(metavar="PMID", min=1, max=2**31 - 1)]
+Pmid = Annotated[str, text_argument(metavar="PMID")]
 Name = Annotated[str, text_argument(metavar="NAME", help=f"One of: {', '.join(CORRECTABLE)}.")]
 Why = Annotated[str | None, text_option("--why", help="The reason, kept with the correction.")]
 
@@ -52,24 +54,41 @@ def withdraw(pmid: Pmid, name: Name, by: By = None, why: Why = None) -> None:
 
 @app.command("list")
 def list_(
-    pmid: Annotated[int | None, typer.Argument(metavar="[PMID]", min=1, max=2**31 - 1)] = None,
+    pmid: Annotated[str | None, text_argument(metavar="[PMID]")] = None,
     format: Format = None,
     out: Out = None,
 ) -> None:
     """List the corrections that stand. reporting.corrections has their history."""
     from evgrade.reports.corrections import correction_fields
+    from evgrade.reports.wording.findings import as_typed
     from evgrade.services.review.correcting import list_corrections
 
+    format, wanted = output_format(format, out), None if pmid is None else _pmid_of(pmid)
     with transaction() as connection:
-        print_rows(
-            map(correction_fields, list_corrections(connection, pmid)), _COLUMNS, format, out
-        )
+        rows = list(map(correction_fields, list_corrections(connection, wanted)))
+    if format == "table":
+        values = ("value", "appraiser_value")
+        rows = [row | {key: as_typed(row["name"], row[key]) for key in values} for row in rows]
+    print_rows(rows, _COLUMNS, format, out)
 
 
-def _correct(pmid: int, name: str, value: str | None, by: str | None, why: str | None) -> None:
+def _pmid_of(text: str) -> int:
+    """Of a study named as `evgrade show` takes it: by PMID, link or DOI."""
+    from evgrade.inputs.citations import try_citations
+    from evgrade.services.records.reading import pmids_of
+
+    citations = try_citations(text) or ()
+    if len(citations) != 1:
+        raise InputError(f"{text[:80]!r} is not the PMID or DOI of one study.")
+    with transaction() as connection:
+        return pmids_of(connection, citations)[0]
+
+
+def _correct(study: str, name: str, value: str | None, by: str | None, why: str | None) -> None:
     from evgrade.services.review.correcting import Correcting, correct
     from evgrade.services.review.people import named_or_logged_in
 
+    pmid = _pmid_of(study)
     with workspace() as opened:
         done = correct(opened, Correcting(pmid, name, value, named_or_logged_in(by).name, why))
     say(_summary(done))
@@ -81,9 +100,12 @@ def _correct(pmid: int, name: str, value: str | None, by: str | None, why: str |
 
 
 def _summary(done: Corrected) -> str:
+    from evgrade.reports.wording.findings import as_typed
+
     entry, replaced = done.entry, done.replaced
-    was = f"{replaced.value} ({replaced.signature})" if replaced else f"{entry.found}"
-    now = f"the appraiser's {entry.found}" if entry.withdraws else entry.value
+    found = as_typed(entry.name, entry.found)
+    was = f"{as_typed(entry.name, replaced.value)} ({replaced.signature})" if replaced else found
+    now = f"the appraiser's {found}" if entry.withdraws else as_typed(entry.name, entry.value)
     before, after = (f"level {level}" if level else "excluded" for level in done.levels)
     level = f"It stays {after}." if before == after else f"It was {before}, and is now {after}."
     return f"PMID {entry.pmid}: {entry.name} is {now}, in place of {was}. {level}"

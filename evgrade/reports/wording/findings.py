@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from evgrade.appraisal.appraised import AppraisedRecord
 from evgrade.domain.studies.findings import EXCLUDED_BY_PERSON, NOT_REPORTED, QuotedFinding
+from evgrade.sort.levels import CLINICAL_STUDIES
 
 _DESIGNS = {
     "rct": "randomised trial",
@@ -99,6 +100,17 @@ def design_name(design: str) -> str:
     return _DESIGNS.get(design, design.replace("_", " "))
 
 
+def as_typed(name: str, value: Any) -> str:
+    """A value as a person would give it in a correction."""
+    if name == "excluded" and value in (None, EXCLUDED_BY_PERSON):
+        value = bool(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(str, value))
+    return "none" if value is None else str(value)
+
+
 def finding_words(name: str, value: Any) -> str:
     subject = _SUBJECTS.get(name, name.replace("_", " "))
     if isinstance(value, list | tuple):
@@ -140,6 +152,11 @@ def worded_findings(record: AppraisedRecord) -> list[Worded]:
         for finding in record.findings
         if finding.source == "person" or finding.name not in ("level", "text_design")
     ]
+    if record.appraisal.design not in CLINICAL_STUDIES and record.appraisal.level != 1:
+        # An editorial is no better for being about what matters to patients.
+        worded = [
+            each._replace(tone="plain") if each.name == "outcome_type" else each for each in worded
+        ]
     return sorted(worded, key=lambda each: (not each.by_person, each.tone == "unknown"))
 
 

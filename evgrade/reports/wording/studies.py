@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterable
 
 from evgrade.appraisal.appraised import AppraisedRecord
 from evgrade.domain.results import CitationOutcome, CitationStatus, Result
+from evgrade.domain.studies.findings import NOT_REPORTED
 from evgrade.reports.wording.findings import worded_findings
 from evgrade.sort.levels import shortfalls, study_level
+
+_UNSTATED = (None, NOT_REPORTED)
 
 
 def study_name(entry: CitationOutcome) -> str:
@@ -84,7 +87,8 @@ def quality_of(record: AppraisedRecord) -> str:
     unreported = [
         each.words.removesuffix(" not reported") for each in findings if each.tone == "unknown"
     ]
-    parts = {"Strengths": strengths, "Limits": limits, "Not reported": unreported}
+    unsure = [each.words for each in findings if each.doubt and each.value not in _UNSTATED]
+    parts = {"Strengths": strengths, "Limits": limits, "Not reported": unreported, "Unsure": unsure}
     return " ".join(f"{label}: {', '.join(words)}." for label, words in parts.items() if words)
 
 
