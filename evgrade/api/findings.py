@@ -4,7 +4,6 @@ from typing import Any
 
 from evgrade.api.arguments import as_text
 from evgrade.api.common import opened_workspace
-from evgrade.domain.errors import InputError
 
 
 def set_finding(
@@ -23,10 +22,11 @@ def withdraw_finding(
 
 def list_findings(pmid: int | str | None = None) -> list[dict[str, Any]]:
     """The corrections that stand, of one study or of all."""
+    from evgrade.inputs.citations import parse_pmid
     from evgrade.reports.corrections import correction_fields
     from evgrade.services.review.correcting import list_corrections
 
-    wanted = None if pmid is None else _pmid(pmid)
+    wanted = None if pmid is None else parse_pmid(pmid)
     with opened_workspace() as workspace, workspace.transaction() as connection:
         return list(map(correction_fields, list_corrections(connection, wanted)))
 
@@ -34,16 +34,11 @@ def list_findings(pmid: int | str | None = None) -> list[dict[str, Any]]:
 def _correct(
     pmid: int | str, name: str, value: str | None, by: str | None, why: str | None
 ) -> list[dict[str, Any]]:
+    from evgrade.inputs.citations import parse_pmid
     from evgrade.services.review.correcting import Correcting, correct
     from evgrade.services.review.people import named_or_logged_in
 
     by, why = as_text(by), as_text(why)
     with opened_workspace() as workspace:
-        asked = Correcting(_pmid(pmid), str(name), value, named_or_logged_in(by).name, why)
+        asked = Correcting(parse_pmid(pmid), str(name), value, named_or_logged_in(by).name, why)
         return [item._asdict() for item in correct(workspace, asked).regraded]
-
-
-def _pmid(given: int | str) -> int:
-    if not (text := str(given).strip()).isdecimal() or len(text) > 9:
-        raise InputError(f"{text[:40]!r} is not a PMID.")
-    return int(text)

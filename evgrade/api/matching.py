@@ -25,17 +25,19 @@ def match(references: PathLike | Iterable[str], *, offline: bool = False) -> lis
 
 def settle_reference(
     reference: str,
-    pmid: int | None,
+    pmid: int | str | None,
     *,
     by: str | None = None,
     why: str | None = None,
     replace: bool = False,
 ) -> None:
     """Say which record a reference means, or with None that it is a source outside PubMed."""
+    from evgrade.inputs.citations import parse_pmid
     from evgrade.services.matching import settling
     from evgrade.services.review.people import named_or_logged_in
 
     by, why = as_text(by), as_text(why)
+    pmid = None if pmid is None else parse_pmid(pmid)
     with opened_workspace() as workspace, workspace.transaction() as connection:
         name = named_or_logged_in(by).name
         settling.settle(connection, reference, pmid, by=name, why=why, replace=replace)

@@ -37,7 +37,7 @@ def remove_watch(watch: int) -> None:
     from evgrade.services.watching import watches
 
     with opened_workspace() as workspace, workspace.transaction() as connection:
-        watches.remove(connection, _number(watch, "a watch's id"))
+        watches.remove(connection, _watch_id(watch))
 
 
 def run_watches(*, offline: bool = False) -> dict[str, Any]:
@@ -80,6 +80,7 @@ def decide_study(
 
     With the `seen` of a listing, it raises Conflict if anything has changed since.
     """
+    from evgrade.inputs.citations import parse_pmid
     from evgrade.services.review.people import named_or_logged_in
     from evgrade.services.watching import deciding
 
@@ -89,7 +90,7 @@ def decide_study(
         decided = deciding.decide_study(
             workspace,
             str(item),
-            _number(pmid, "a PMID"),
+            parse_pmid(pmid),
             accept=accept,
             collection=collection,
             by=named_or_logged_in(by),
@@ -104,7 +105,7 @@ def _text(item: object) -> str | None:
     return None if item is None else str(item)
 
 
-def _number(given: int | str, what: str) -> int:
+def _watch_id(given: int | str) -> int:
     if not (text := str(given).strip()).isdecimal() or len(text) > 18:
-        raise InputError(f"{text[:40]!r} is not {what}.")
+        raise InputError(f"{text[:40]!r} is not a watch's id.")
     return int(text)

@@ -91,6 +91,14 @@ def try_citations(text: str) -> tuple[Citation, ...] | None:
         return None
 
 
+def parse_pmid(given: object) -> int:
+    """One study's PMID, in any spelling that a cell may have."""
+    match try_citations(text := str(given)):
+        case [Citation(pmid=int(pmid))]:
+            return pmid
+    raise InputError(f"{quoted(text)} is not a PMID.")
+
+
 def outside_source(description: str) -> str:
     """How a cell names a source that has neither a PMID nor a DOI."""
     return f"source:{{{_plain(description)}}}"

@@ -10,14 +10,12 @@ import typer
 
 from evgrade.cli.common import Format, Offline, Out, Records, output_format, text_option, workspace
 from evgrade.cli.console import progress_display, say
+from evgrade.cli.decisions import By, Why
 from evgrade.domain.errors import InputError
 from evgrade.domain.studies.matches import MatchStatus
 from evgrade.domain.studies.references import WrittenReference
 
-_CHOICE = re.compile(
-    r"\s*([0-9]{1,9})\s*=\s*(?:(?:pmid:?\s*)?([1-9][0-9]{0,8})|(outside|withdraw))\s*",
-    re.IGNORECASE,
-)
+_CHOICE = re.compile(r"\s*([0-9]{1,9})\s*=\s*(?:(outside|withdraw)\s*|(.*[0-9].*))", re.IGNORECASE)
 
 
 def match(
@@ -36,10 +34,8 @@ def match(
             "May be repeated.",
         ),
     ] = None,
-    by: Annotated[
-        str | None, text_option("--by", help="Who settled it. By default your login name.")
-    ] = None,
-    why: Annotated[str | None, text_option("--why", help="The reason, kept with it.")] = None,
+    by: By = None,
+    why: Why = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Overrule another person's choice.")
     ] = False,
@@ -76,6 +72,8 @@ def match(
 
 
 def _choice(text: str, references: Sequence[WrittenReference]) -> tuple[str, int | str]:
+    from evgrade.inputs.citations import parse_pmid
+
     if not (parts := _CHOICE.fullmatch(text)):
         raise InputError(f"--settle takes N=PMID, N=outside or N=withdraw, not {text[:60]!r}.")
     named = {each.text for each in references if each.number == int(parts[1])}
@@ -86,7 +84,7 @@ def _choice(text: str, references: Sequence[WrittenReference]) -> tuple[str, int
             f"{len(named)} references have the number {parts[1]}. "
             "Put the one that you mean in a file of its own, and settle it there."
         )
-    return named.pop(), int(parts[2]) if parts[2] else parts[3].lower()
+    return named.pop(), parts[2].lower() if parts[2] else parse_pmid(parts[3])
 
 
 def _settle(

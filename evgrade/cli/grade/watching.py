@@ -16,21 +16,13 @@ from evgrade.cli.common import (
     workspace,
 )
 from evgrade.cli.console import progress_display, say
+from evgrade.cli.decisions import By, ItemId, ItsCollection, Pmid, Why
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.studies.watching import Decided, SeenStudy, Watch
 
 app = typer.Typer(help="Watch items for new studies, and decide about those.")
 
-Item = Annotated[str, text_argument(metavar="ID", help="An item's id.")]
 AnyItem = Annotated[str | None, text_argument(metavar="[ID]", help="An item's id.")]
-Pmid = Annotated[int, typer.Argument(metavar="PMID", help="The study's.")]
-Collection = Annotated[
-    str | None, text_option("--collection", metavar="NAME", help="Its collection.")
-]
-By = Annotated[
-    str | None, text_option("--by", metavar="WHO", help="Who decided. By default your login name.")
-]
-Why = Annotated[str | None, text_option("--why", metavar="TEXT", help="The reason, which is kept.")]
 Seen = Annotated[
     str | None,
     text_option(
@@ -128,18 +120,21 @@ def news(
 
 @app.command()
 def accept(
-    item: Item,
+    item: ItemId,
     pmid: Pmid,
-    collection: Collection = None,
+    collection: ItsCollection = None,
     by: By = None,
     why: Why = None,
     seen: Seen = None,
 ) -> None:
     """Add a study to an item's citations, and regrade the item."""
-    decided = _decide(item, pmid, collection, by, why, seen, accept=True)
+    from evgrade.inputs.citations import parse_pmid
+
+    study = parse_pmid(pmid)
+    decided = _decide(item, study, collection, by, why, seen, accept=True)
     before, after = (grade or "ungradable" for grade in (decided.previous_grade, decided.grade))
     change = f"stays {after}" if before == after else f"goes from {before} to {after}"
-    say(f"Added PMID {pmid} to {item} in {decided.collection}. Its grade {change}.")
+    say(f"Added PMID {study} to {item} in {decided.collection}. Its grade {change}.")
     if decided.label_set_aside:
         say(
             f"The label {decided.label_set_aside} was for the earlier citations, and awaits review."
@@ -148,16 +143,19 @@ def accept(
 
 @app.command()
 def dismiss(
-    item: Item,
+    item: ItemId,
     pmid: Pmid,
-    collection: Collection = None,
+    collection: ItsCollection = None,
     by: By = None,
     why: Why = None,
     seen: Seen = None,
 ) -> None:
     """Keep a study out of an item's news and suggestions for good."""
-    decided = _decide(item, pmid, collection, by, why, seen, accept=False)
-    say(f"Dismissed PMID {pmid} for {item} in {decided.collection}.")
+    from evgrade.inputs.citations import parse_pmid
+
+    study = parse_pmid(pmid)
+    decided = _decide(item, study, collection, by, why, seen, accept=False)
+    say(f"Dismissed PMID {study} for {item} in {decided.collection}.")
 
 
 def _decide(

@@ -17,6 +17,7 @@ from evgrade.cli.common import (
     transaction,
 )
 from evgrade.cli.console import progress_display, say
+from evgrade.cli.decisions import By, ItemId, ItsCollection, Why
 from evgrade.cli.pubmed.records import warn_of_withdrawn_records
 from evgrade.domain.people.decisions import Decider, Outcome, Ruling
 from evgrade.wording import counted
@@ -28,11 +29,6 @@ _SHEET = (
     "decision", "by", "why", "labels", "withdrawn", "seen",
 )  # fmt: skip
 _TABLE = ("collection", "id", *_GRADES)
-
-ItemId = Annotated[str, text_argument(metavar="ID", help="The item's id.")]
-Collection = Annotated[str | None, text_option("--collection", help="The items' collection.")]
-By = Annotated[str | None, text_option("--by", help="Who decided. By default your login name.")]
-Why = Annotated[str | None, text_option("--why", help="The reason, kept with the label.")]
 
 
 def review(
@@ -59,7 +55,9 @@ def import_(
     file: Annotated[
         str, typer.Argument(help="An evidence file with grades, a filled-in review sheet, or -.")
     ],
-    collection: Collection = None,
+    collection: Annotated[
+        str | None, text_option("--collection", help="The items' collection.")
+    ] = None,
     by: By = None,
     why: Why = None,
 ) -> None:
@@ -81,7 +79,7 @@ def import_(
 def set_(
     item: ItemId,
     grade: Annotated[str, typer.Argument(help="A, B or C.")],
-    collection: Collection = None,
+    collection: ItsCollection = None,
     by: By = None,
     why: Why = None,
 ) -> None:
@@ -104,7 +102,9 @@ def set_(
 
 
 @app.command()
-def withdraw(item: ItemId, collection: Collection = None, by: By = None, why: Why = None) -> None:
+def withdraw(
+    item: ItemId, collection: ItsCollection = None, by: By = None, why: Why = None
+) -> None:
     """Take an item's label back, so that the model's grade counts again."""
     from evgrade.services.review.deciding import set_label
 
