@@ -22,7 +22,8 @@ def reasons(ranked: Ranked, record: Publication, key_words: Iterable[str]) -> It
         yield f"a further report of the trial in PMID {ranked.same_trial_as}"
     terms = record_terms(record, headings=False)
     shared = [word for word in key_words if stem(word) in terms][:_NAMED_WORDS]
-    yield f"shares the words {', '.join(shared)}" if shared else "shares no key word"
+    words = "word" if len(shared) == 1 else "words"
+    yield f"shares the {words} {', '.join(shared)}" if shared else "shares no key word"
     yield _strength(ranked.study)
 
 
