@@ -39,7 +39,9 @@ def news_fields(news: News) -> dict[str, Any]:
     }
 
 
-def digest_text(news: Sequence[News], withdrawals: Sequence[Withdrawal]) -> tuple[str, str]:
+def digest_text(
+    news: Sequence[News], withdrawals: Sequence[Withdrawal], web_url: str | None
+) -> tuple[str, str]:
     """The subject, which holds none of users' words, and the body."""
     alerts, quiet = [each for each in news if each.alerts], [n for n in news if not n.alerts]
     lines: list[str] = []
@@ -52,7 +54,8 @@ def digest_text(news: Sequence[News], withdrawals: Sequence[Withdrawal]) -> tupl
     if len(quiet) > _LISTED:
         lines += [f"And {len(quiet) - _LISTED:,} more, in evgrade's list of news.", ""]
     if news:
-        lines.append("No study is added to an item until a person accepts it.")
+        where = f"at {web_url.rstrip('/')}/news" if web_url else "in evgrade, under News."
+        lines += ["No study is added to an item until a person accepts it.", f"Decide {where}"]
     counts = [counted(len(alerts), "alert")] * bool(alerts)
     counts += [counted(len(withdrawals), "withdrawn citation")] * bool(withdrawals)
     counts += [counted(len(quiet), "related record")] * bool(quiet)

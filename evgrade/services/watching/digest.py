@@ -21,7 +21,8 @@ def send_digest(workspace: Workspace) -> bool:
         found = news.of_pairs(connection, [(each.item_id, each.pmid) for each in untold])
     if not (entries := [*untold, *withdrawals]):
         return False
-    subject, body = digest_text(found, list(withdrawals.values()))
+    web_url = str(settings.web_url) if settings.web_url else None
+    subject, body = digest_text(found, list(withdrawals.values()), web_url)
     with mailer.connected() as send:
         # Marked first, and as late as can be: a process that dies here must not mail it twice.
         with workspace.transaction() as connection:

@@ -43,6 +43,17 @@ def test_news_and_retractions_are_mailed_once_and_nothing_else(watched, mail):
     assert "gout (items): retracted" in message.get_content()
 
 
+def test_it_says_where_to_decide(watched, mail, monkeypatch):
+    watched.store(TRIAL)
+    watched(*RUN)
+    monkeypatch.setenv("EVGRADE_WEB_URL", "https://evgrade.example.org/")
+    watched.store(ANOTHER_CASE)
+    watched(*RUN)
+    without, with_address = (message.get_content() for message in mail.messages)
+    assert "under News" in without
+    assert "https://evgrade.example.org/news" in with_address.split()
+
+
 def test_a_password_is_neither_sent_in_the_clear_nor_shown(watched, mail, monkeypatch):
     monkeypatch.setenv("EVGRADE_SMTP_URL", mail.url.replace("//", "//ann:hunter2@"))
     watched.store(TRIAL)
