@@ -32,9 +32,11 @@ def test_every_cookbook_query_finds_something_as_a_reader(cli):
     cli("labels", "set", "stroke", "A")
     changed = write("evidence.csv", "id,pmids,grade\nbronchitis,900000112,A\n")
     cli("grade", changed, "--offline")
+    cli("grade", *EXAMPLE, "--collection", "same-ids")
     with psycopg.connect(cli("db", "add-reader").out.strip()) as reader:
         for query in blocks("reporting.md", "sql"):
-            assert reader.execute(query).fetchall(), query
+            rows = reader.execute(query).fetchall()
+            assert 0 < len(rows) == len(set(rows)), query
 
 
 def test_every_view_and_setting_is_documented(cli):
