@@ -31,17 +31,21 @@ def text_argument(**options: Any) -> Any:
     return typer.Argument(callback=valid_text, **options)
 
 
-Format = Annotated[
-    str | None,
-    typer.Option(
+def format_option(*further: str) -> Any:
+    *most, last = formats = ["table", "csv", "jsonl", "xlsx", *further]
+    return typer.Option(
         "--format",
-        help="table, csv, jsonl or xlsx. By default table, or what -o's name implies.",
-        autocompletion=lambda: ["table", "csv", "jsonl", "xlsx"],
-    ),
-]
+        help=f"{', '.join(most)} or {last}. By default table, or what -o's name implies.",
+        autocompletion=lambda: formats,
+    )
+
+
+Format = Annotated[str | None, format_option()]
 Out = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
 JobId = Annotated[int, typer.Argument(metavar="JOB", min=1, max=2**31 - 1, help="A job's id.")]
-Offline = Annotated[bool, typer.Option("--offline", help="Never ask Entrez for records.")]
+Offline = Annotated[
+    bool, typer.Option("--offline", help="Use only stored records, and never ask PubMed.")
+]
 Records = Annotated[
     list[Path] | None,
     typer.Option("--records", help="Import these PubMed records first. May be repeated."),

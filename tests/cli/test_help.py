@@ -21,13 +21,15 @@ def run(monkeypatch, capsys):
     return Command(monkeypatch, capsys)
 
 
-def test_help_names_no_python_type_and_explains_every_option(run):
+def test_help_names_no_python_type_and_explains_every_parameter(run):
     for path, command in commands():
         page = run(*path, "--help").out
         assert page.startswith(" ".join(("Usage: evgrade", *path)))
         assert not set("<>{}") & set(page), page
-        for option in command.params:
-            assert option.param_type_name == "argument" or option.help, (path, option.opts)
+        for parameter in command.params:
+            assert parameter.help, (path, parameter.opts)
+            if parameter.param_type_name == "option" and parameter.multiple:
+                assert parameter.help.endswith("May be repeated."), (path, parameter.opts)
         assert ("Example" in page) == (" ".join(path) in EXAMPLES)
 
 
@@ -45,6 +47,15 @@ def test_each_example_is_a_command_line_that_its_command_takes(name):
         ("evgrade reg", "regrade"),
         ("evgrade results 1 --format x", "xlsx"),
         ("evgrade train so", "sort-rules"),
+        ("evgrade evaluate stack so", "sort-rules"),
+        ("evgrade studies 1 --format r", "ris"),
+        ("evgrade findings set 900000101 outc", "outcome_type"),
+        ("evgrade findings withdraw 900000101 lev", "level"),
+        ("evgrade labels set stroke B", "B"),
+        ("evgrade users add desk --role ed", "editor"),
+        ("evgrade users role desk ad", "admin"),
+        ("evgrade mirror set pubmed --keep c", "cited"),
+        ("evgrade worker --queue gr", "grade"),
     ],
 )
 def test_a_shell_completes_commands_and_choices(run, monkeypatch, typed, offered):

@@ -23,7 +23,7 @@ from evgrade.wording import counted
 if TYPE_CHECKING:
     from evgrade.services.workspace import Workspace
 
-app = typer.Typer(help="Watch, cancel and retry jobs.")
+app = typer.Typer(help="Follow, cancel and retry jobs.")
 _COUNTS = ("graded", "ungradable", "failed", "pending")
 _COLUMNS = ("id", "status", "total", *_COUNTS, "collection", "model", "created_at", "finished_at")
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evgrade.cli.common import Out, check_writable, text_option, workspace
+from evgrade.cli.common import Out, check_writable, format_option, text_option, workspace
 from evgrade.cli.console import say
 from evgrade.cli.grade.jobs import get_job
 from evgrade.domain.errors import InputError
@@ -49,13 +49,7 @@ def studies(
     job: JobId = None,
     current: Current = False,
     collection: Collection = None,
-    format: Annotated[
-        str | None,
-        typer.Option(
-            "--format",
-            help="table, csv, jsonl, xlsx or ris. By default table, or what -o's name implies.",
-        ),
-    ] = None,
+    format: Annotated[str | None, format_option("ris")] = None,
     out: Out = None,
 ) -> None:
     """Print a job's evidence table: one row for each item and study."""

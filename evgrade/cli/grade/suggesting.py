@@ -6,27 +6,27 @@ import typer
 
 from evgrade.cli.common import (
     Format,
-    InCollection,
+    Offline,
     Out,
     output_format,
     print_rows,
-    text_argument,
     workspace,
 )
 from evgrade.cli.console import progress_display, say
+from evgrade.cli.decisions import ItemId, ItsCollection
 from evgrade.domain.studies.suggestions import DEFAULT_LIMIT, MAX_LIMIT
 
 
 def suggest(
-    item: Annotated[str, text_argument(metavar="ID", help="An item's id.")],
-    collection: InCollection = None,
+    item: ItemId,
+    collection: ItsCollection = None,
     since: Annotated[
         int | None, typer.Option(metavar="YEAR", help="Only studies of this year or later.")
     ] = None,
     limit: Annotated[
         int, typer.Option(min=1, max=MAX_LIMIT, metavar="N", help="How many to list.")
     ] = DEFAULT_LIMIT,
-    offline: Annotated[bool, typer.Option("--offline", help="Only stored records.")] = False,
+    offline: Offline = False,
     format: Format = None,
     out: Out = None,
 ) -> None:

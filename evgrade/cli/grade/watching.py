@@ -7,6 +7,7 @@ import typer
 from evgrade.cli.common import (
     Format,
     InCollection,
+    Offline,
     Out,
     output_format,
     print_rows,
@@ -20,16 +21,17 @@ from evgrade.cli.decisions import By, ItemId, ItsCollection, Pmid, Why
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.studies.watching import Decided, SeenStudy, Watch
 
-app = typer.Typer(help="Watch items for new studies, and decide about those.")
+app = typer.Typer(help="Watch items for new studies, and accept or dismiss them.")
 
 AnyItem = Annotated[str | None, text_argument(metavar="[ID]", help="An item's id.")]
 Seen = Annotated[
     str | None,
     text_option(
-        "--seen", metavar="TOKEN", help="The listing's `seen`: refuse if that has changed."
+        "--seen",
+        metavar="TOKEN",
+        help="The listing's `seen`. Refuse if anything has changed since.",
     ),
 ]
-Offline = Annotated[bool, typer.Option("--offline", help="Do not ask PubMed.")]
 
 
 @app.command()
@@ -37,7 +39,7 @@ def add(
     item: AnyItem = None,
     collection: Annotated[
         str | None,
-        text_option("--collection", metavar="NAME", help="The item's, or without one all of it."),
+        text_option("--collection", help="The collection to watch, or else the one that has ID."),
     ] = None,
     query: Annotated[
         str | None, text_option("--query", metavar="TEXT", help="A PubMed query of your own.")
@@ -98,7 +100,7 @@ def news(
     item: AnyItem = None,
     collection: InCollection = None,
     alerts: Annotated[bool, typer.Option("--alerts", help="Leave out the quiet news.")] = False,
-    everything: Annotated[bool, typer.Option("--all", help="Also what is settled.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Also those that are decided.")] = False,
     format: Format = None,
     out: Out = None,
 ) -> None:

@@ -24,7 +24,10 @@ EXAMPLES = {
     "studies": ("evgrade studies 1 -o studies.xlsx",),
     "regrade": ("evgrade regrade --collection asthma --changed",),
     "suggest": ("evgrade suggest stroke --since 2020 --limit 10",),
-    "watch add": ('evgrade watch add stroke --query "stroke AND rehabilitation"',),
+    "watch add": (
+        "evgrade watch add --collection guideline",
+        'evgrade watch add stroke --query "stroke AND rehabilitation"',
+    ),
     "watch news": ("evgrade watch news --alerts",),
     "watch accept": ('evgrade watch accept stroke 900000101 --why "A large new trial"',),
     "jobs wait": ("evgrade jobs wait 1 --timeout 600",),
@@ -50,6 +53,6 @@ EXAMPLES = {
     "web": ("evgrade web --port 8000",),
     "worker": ("evgrade worker --queue grade --concurrency 4",),
     "sql": ('evgrade sql "SELECT * FROM reporting.grade_mix" -o mix.csv',),
-    "db backup": ("evgrade db backup evgrade.backup",),
-    "db restore": ("evgrade db restore evgrade.backup",),
+    "db backup": ("evgrade db backup evgrade.dump",),
+    "db restore": ("evgrade db restore evgrade.dump",),
 }

@@ -109,7 +109,7 @@ def list_(format: Format = None, out: Out = None) -> None:
 
 @collections_app.command()
 def delete(
-    name: Annotated[str, text_argument()],
+    name: Annotated[str, text_argument(help="The collection's name.")],
     with_labels: Annotated[
         bool, typer.Option("--with-labels", help="Delete it even if it holds people's labels.")
     ] = False,

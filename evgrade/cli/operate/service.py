@@ -10,6 +10,7 @@ import typer
 from evgrade.cli.common import text_option, workspace
 from evgrade.cli.console import progress_display
 from evgrade.domain.errors import EvgradeError
+from evgrade.domain.jobs import Queue
 from evgrade.progress import SILENT, Progress
 
 Concurrency = Annotated[
@@ -67,7 +68,9 @@ def worker(
     queues: Annotated[
         list[str] | None,
         typer.Option(
-            "--queue", help="grade, features, fetch, train or torch. By default all that it can."
+            "--queue",
+            help=f"One of: {', '.join(Queue)}. By default all that it can serve. May be repeated.",
+            autocompletion=lambda: list(map(str, Queue)),
         ),
     ] = None,
 ) -> None:
@@ -87,9 +90,11 @@ def scheduler() -> None:
 
 
 def nightly(
-    log_json: Annotated[bool, typer.Option("--log-json", help="Report as a worker does.")] = False,
+    log_json: Annotated[
+        bool, typer.Option("--log-json", help="Log lines of JSON, as a worker does.")
+    ] = False,
 ) -> None:
-    """Do tonight's refresh and retraining, unless that is done. Cron can call this."""
+    """Do the nightly run if it is due: mirror, refresh, watches and retraining. For cron."""
     if not log_json:
         with progress_display() as progress:
             summary = _run_nightly(progress)

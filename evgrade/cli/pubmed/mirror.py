@@ -19,15 +19,19 @@ _KEPT = {Keep.ALL: "all records", Keep.CITED: "cited records"}
 @app.command("set")
 def set_(
     folder: Annotated[
-        Path, typer.Argument(metavar="FOLDER", help="It holds NLM's baseline and updatefiles.")
+        Path,
+        typer.Argument(metavar="FOLDER", help="The one with NLM's baseline/ and updatefiles/."),
     ],
     keep: Annotated[
         Keep | None,
-        typer.Option(case_sensitive=False, help="all, or only the cited records. At first, all."),
+        typer.Option(
+            case_sensitive=False,
+            help="Which records to store: all or cited. A new mirror keeps all.",
+        ),
     ] = None,
     start: Annotated[
         int | None,
-        typer.Option(min=1, max=9999, metavar="NUMBER", help="Do without the files before this."),
+        typer.Option(min=1, max=9999, metavar="NUMBER", help="Begin at the file with this number."),
     ] = None,
 ) -> None:
     """Name the folder. The nightly run then takes up its new files."""

@@ -33,15 +33,19 @@ RecipeName = Annotated[
 ]
 FeatureSets = Annotated[
     list[str] | None,
-    typer.Option("--feature-set", help="Replaces the recipe's, as in pos:prior-2. Repeatable."),
+    typer.Option(
+        "--feature-set", help="Replaces the recipe's, as in pos:prior-2. May be repeated."
+    ),
 ]
 PlainRecords = Annotated[
     list[Path] | None,
-    typer.Option("--records", help="Learn headings and word vectors from these. Repeatable."),
+    typer.Option("--records", help="Learn headings and word vectors from these. May be repeated."),
 ]
 Excluded = Annotated[
     list[Path] | None,
-    typer.Option("--exclude", help="Keep this labelled file's PMIDs out of --records. Repeatable."),
+    typer.Option(
+        "--exclude", help="Keep this labelled file's PMIDs out of --records. May be repeated."
+    ),
 ]
 
 

@@ -19,6 +19,7 @@ from evgrade.cli.common import (
 from evgrade.cli.console import progress_display, say
 from evgrade.cli.decisions import By, ItemId, ItsCollection, Why
 from evgrade.cli.pubmed.records import warn_of_withdrawn_records
+from evgrade.domain.grades import GRADES
 from evgrade.domain.people.decisions import Decider, Outcome, Ruling
 from evgrade.wording import counted
 
@@ -78,7 +79,7 @@ def import_(
 @app.command("set")
 def set_(
     item: ItemId,
-    grade: Annotated[str, typer.Argument(help="A, B or C.")],
+    grade: Annotated[str, typer.Argument(help="A, B or C.", autocompletion=lambda: GRADES)],
     collection: ItsCollection = None,
     by: By = None,
     why: Why = None,
@@ -117,8 +118,16 @@ def withdraw(
 
 @app.command()
 def reviewers(
-    collection: Annotated[str, text_argument(metavar="COLLECTION")],
-    number: Annotated[int | None, typer.Argument(metavar="[1|2]", min=1, max=2)] = None,
+    collection: Annotated[str, text_argument(metavar="COLLECTION", help="A collection's name.")],
+    number: Annotated[
+        int | None,
+        typer.Argument(
+            metavar="[1|2]",
+            min=1,
+            max=2,
+            help="Reviewers for each item. Without it, nothing changes.",
+        ),
+    ] = None,
     format: Format = None,
     out: Out = None,
 ) -> None:

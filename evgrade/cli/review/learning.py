@@ -70,7 +70,10 @@ def train(
 
 
 def evaluate(
-    recipes: Annotated[list[str] | None, typer.Argument(metavar="RECIPE...", help=_RECIPES)] = None,
+    recipes: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="RECIPE...", help=_RECIPES, autocompletion=lambda: RECIPE_NAMES),
+    ] = None,
     folds: Annotated[
         Path | None, typer.Option(help="A table of `id` and fold_1, fold_2…: the folds to use.")
     ] = None,
