@@ -2,12 +2,25 @@
 
 from typing import Annotated
 
-from evgrade.cli.common import text_argument, text_option
+from evgrade.cli.common import text_argument, text_option, transaction
+from evgrade.domain.errors import InputError
 
 ItemId = Annotated[str, text_argument(metavar="ID", help="An item's id.")]
-Pmid = Annotated[str, text_argument(metavar="PMID", help="A study's PMID or PubMed link.")]
+Pmid = Annotated[str, text_argument(metavar="PMID", help="A study's PMID, PubMed link or DOI.")]
 ItsCollection = Annotated[
     str | None, text_option("--collection", help="The item's collection, if its id is in several.")
 ]
 By = Annotated[str | None, text_option("--by", help="Who you are. By default your login name.")]
 Why = Annotated[str | None, text_option("--why", help="Your reason, which is kept with it.")]
+
+
+def pmid_of(text: str) -> int:
+    """Of a study named as `evgrade show` takes it: by PMID, link or DOI."""
+    from evgrade.inputs.citations import try_citations
+    from evgrade.services.records.reading import pmids_of
+
+    citations = try_citations(text) or ()
+    if len(citations) != 1:
+        raise InputError(f"{text[:80]!r} is not the PMID or DOI of one study.")
+    with transaction() as connection:
+        return pmids_of(connection, citations)[0]

@@ -41,9 +41,15 @@ def test_a_reference_is_settled_by_a_pasted_link(cli):
         assert row["pmid"] == PMID
 
 
-@pytest.mark.parametrize("wrong", ["", "0", "stroke", "10.5555/x.1", "1 2", "PMC123", "9" * 300])
+def test_a_study_is_accepted_by_its_doi(cli):
+    cli("grade", *EXAMPLE)
+    assert "PMID 900000104 " in cli("watch", "accept", "falls", "10.5555/example.104", code=0).err
+
+
+@pytest.mark.parametrize("wrong", ["", "0", "stroke", "1 2", "9" * 300], ids=lambda text: text[:9])
 def test_anything_else_is_refused_in_plain_words(cli, wrong):
-    for command in (("findings", "list"), ("watch", "accept", "falls")):
-        said = cli(*command, wrong, code=2).err
-        assert "is not a PMID" in said
-        assert len(said) < 200
+    said = cli("watch", "accept", "falls", wrong, code=2).err
+    assert "is not the PMID" in said
+    assert len(said) < 200
+    with pytest.raises(evgrade.InputError, match="is not a PMID"):
+        evgrade.list_findings(wrong)

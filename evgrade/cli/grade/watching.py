@@ -17,7 +17,7 @@ from evgrade.cli.common import (
     workspace,
 )
 from evgrade.cli.console import progress_display, say
-from evgrade.cli.decisions import By, ItemId, ItsCollection, Pmid, Why
+from evgrade.cli.decisions import By, ItemId, ItsCollection, Pmid, Why, pmid_of
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.studies.watching import Decided, SeenStudy, Watch
 
@@ -130,9 +130,7 @@ def accept(
     seen: Seen = None,
 ) -> None:
     """Add a study to an item's citations, and regrade the item."""
-    from evgrade.inputs.citations import parse_pmid
-
-    study = parse_pmid(pmid)
+    study = pmid_of(pmid)
     decided = _decide(item, study, collection, by, why, seen, accept=True)
     before, after = (grade or "ungradable" for grade in (decided.previous_grade, decided.grade))
     change = f"stays {after}" if before == after else f"goes from {before} to {after}"
@@ -153,9 +151,7 @@ def dismiss(
     seen: Seen = None,
 ) -> None:
     """Keep a study out of an item's news and suggestions for good."""
-    from evgrade.inputs.citations import parse_pmid
-
-    study = parse_pmid(pmid)
+    study = pmid_of(pmid)
     decided = _decide(item, study, collection, by, why, seen, accept=False)
     say(f"Dismissed PMID {study} for {item} in {decided.collection}.")
 

@@ -177,7 +177,7 @@ def test_watches_are_listed_and_removed_and_wrong_requests_are_explained(watched
         ("add", "gout", "--query", "gout " * 500): "at most 2,000",
         ("remove", 10**30): "no watch",
         ("accept", "gout", 900000999): "not stored",
-        ("accept", "gout", 10**12): "not a PMID",
+        ("accept", "gout", 10**12): "not the PMID",
         ("accept", "gout", CITED.pmid): "cites PMID",
     }.items():
         assert cause in cli("watch", *arguments, code=2).err
