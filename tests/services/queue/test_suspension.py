@@ -110,10 +110,10 @@ def test_a_job_gets_past_a_suspended_one_which_then_carries_on(
     assert cli.sql("SELECT count(*) FROM reporting.grade_history") == [(2 * len(CITED),)]
 
 
-def test_a_submission_suspended_in_mid_copy_gives_way_and_stores_nothing(cli, suspended, threads):
+def test_a_submission_suspended_while_storing_gives_way_and_stores_nothing(cli, suspended, threads):
     write("other.txt", f"other {CITED[0].pmid}\n")
     arguments = ("grade", "other.txt", "--collection", "items")
-    holder = suspended("evgrade.store.grading.items:dump_citations", *arguments)
+    holder = suspended("evgrade.store.grading.items:copy_rows", *arguments)
     assert len(threads.submit(evgrade.grade, "items.txt").result(PATIENCE)) == len(CITED)
     code, _, err = woken(holder)
     assert code == 1
