@@ -1,4 +1,4 @@
-"""Take the pictures of the README and the editor's guide: `python scripts/make_pictures.py`.
+"""Take the pictures of the README and the manual: `python scripts/make_pictures.py`.
 
 It starts a throw-away service that cannot reach NCBI, and goes through the example in Chromium.
 """
@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urljoin
 
 from playwright.sync_api import Page, sync_playwright
 
@@ -35,6 +36,7 @@ def main() -> None:
             field.fill(password)
         page.get_by_role("button", name="Make the account").click()
         _go_through(page)
+        _read_report(page)
 
 
 def _go_through(page: Page) -> None:
@@ -52,6 +54,17 @@ def _go_through(page: Page) -> None:
     page.goto(items.replace("/items", item.replace("/items", "/review")))
     page.keyboard.type("bThe only trial is retracted, which leaves one cohort study.")
     _take(page, "review", 900)
+
+
+def _read_report(page: Page) -> None:
+    download = page.request.get(urljoin(page.url, "/jobs/1/downloads/report.html"))
+    page.goto("about:blank")  # out of reach of the web app's own content policy
+    page.set_content(download.text())
+    page.get_by_label("Kind of item").select_option("retracted")
+    page.get_by_role("button", name="Unfold all").click()
+    page.locator("[data-finding=sample_size] summary:visible").first.click()
+    page.evaluate("scrollTo(0, 0)")
+    _take(page, "report", 1400)
 
 
 def _take(page: Page, name: str, height: int) -> None:
