@@ -12,7 +12,7 @@ from evgrade.domain.items import Citation
 from evgrade.domain.people.corrections import FindingCorrection
 from evgrade.domain.people.decisions import ItemLabels, Label
 from evgrade.domain.people.review import ReviewCause
-from evgrade.domain.results import Result
+from evgrade.domain.results import CitationStatus, Result
 
 LARGEST_ID = 2**63 - 1
 
@@ -78,6 +78,7 @@ class ListedItem(NamedTuple):
     claimed_grade: str | None
     confidence: float | None
     reason: str | None
+    withdrawn_since: Sequence[int]  # retracted or deleted, which its result does not know
     review_causes: Sequence[ReviewCause]
     place: Place
 
@@ -123,6 +124,13 @@ class ItemView:
     @property
     def collection(self) -> str:
         return self.labels.collection
+
+    @property
+    def withdrawn_since(self) -> list[int]:
+        """The cited PMIDs that are retracted or deleted, which its result does not know."""
+        gone = (CitationStatus.RETRACTED, CitationStatus.DELETED)
+        known = {entry.pmid for entry in self.result.citations if entry.status in gone}
+        return sorted(self.labels.now.withdrawn - known)
 
 
 class Revised(NamedTuple):

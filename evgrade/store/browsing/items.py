@@ -32,6 +32,11 @@ class Source(NamedTuple):
 _FAILURE = """SELECT f.job_id, f.position FROM failures f JOIN jobs j ON j.id = f.job_id
     WHERE (f.item_id, f.revision) = (c.item_id, c.revision) AND NOT j.trial AND c.job_id IS NULL
     ORDER BY f.job_id DESC LIMIT 1"""
+_WITHDRAWN_SINCE = """SELECT ARRAY(
+        SELECT unnest(withdrawn_among(r.pmids, r.dois))
+        EXCEPT SELECT pmid FROM json_to_recordset(c.publications) AS e(pmid int, status text)
+        WHERE status IN ('retracted', 'deleted') ORDER BY 1)
+    FROM item_revisions r WHERE (r.item_id, r.revision) = (c.item_id, c.revision)"""
 
 
 def at_places(connection: Connection, places: Sequence[Place]) -> list[ListedItem]:
@@ -41,7 +46,8 @@ def at_places(connection: Connection, places: Sequence[Place]) -> list[ListedIte
             CASE WHEN model_grade IS NOT NULL THEN 'graded'
                  WHEN job_id IS NOT NULL THEN 'ungradable'
                  WHEN EXISTS ({_FAILURE}) THEN 'failed' ELSE 'pending' END,
-            model_grade, human_grade, claimed_grade, greatest(p_a, p_b, p_c), reason, review_causes
+            model_grade, human_grade, claimed_grade, greatest(p_a, p_b, p_c), reason,
+            ({_WITHDRAWN_SINCE}), review_causes
         FROM unnest(CAST(:ids AS bigint[])) AS given,
             LATERAL (SELECT * FROM current_items WHERE item_id = given LIMIT 1) c""",
         ids=numbers(place.item_id for place in places),

@@ -170,6 +170,7 @@ def _item_fields(connection: Connection, item_id: int, person: Person) -> Fields
         "job_id": item.job_id,
         "two_reviewers": item.labels.two_reviewers,
         "disputed": item.labels.disputed,
+        "withdrawn_since": item.withdrawn_since,
         "own_decision": own and own._asdict(),
         "seen": item.labels.now.token,
     }

@@ -1,13 +1,15 @@
-"""Collections: the first page, and how one is reviewed."""
+"""Collections: the first page, how one is reviewed, and catching up with changed records."""
 
 from fastapi import Request, Response
 
 from evgrade.domain.browsing import ItemQuery
 from evgrade.domain.people.review import ReviewCause
 from evgrade.services.browsing import collections, lists
+from evgrade.services.grading.submission import create_regrading_jobs
+from evgrade.services.queue import jobs
 from evgrade.services.review import pairs
 from evgrade.web.access import Editor, Viewer, page_router
-from evgrade.web.context import Tx
+from evgrade.web.context import Space, Tx
 from evgrade.web.pages.forms import Switch, Text
 from evgrade.web.pages.presenting import address
 from evgrade.web.rendering import redirect, render
@@ -45,3 +47,15 @@ def set_reviewers(_: Editor, connection: Tx, collection: Text, two: Switch = Fal
     if released:
         done += f" Recorded {counted(released, 'decision')} that awaited a second."
     return redirect(address("/collections/reviewers", collection=collection), done)
+
+
+@router.post("/collections/regrade")
+def regrade_changed(_: Editor, workspace: Space, collection: Text = "") -> Response:
+    job_ids = create_regrading_jobs(
+        workspace, collection or None, only_changed=True, offline=True, foreground=False
+    )
+    if not job_ids:
+        return redirect(address("/items", collection=collection), "No grade is behind its records.")
+    jobs.announce(workspace)
+    said = "Regrading the items whose records have changed. People's decisions stand."
+    return redirect(f"/jobs/{job_ids[0]}" if len(job_ids) == 1 else "/jobs", said)

@@ -11,6 +11,7 @@ from evgrade.domain.errors import InputError, NotFound
 from evgrade.services.browsing import collections
 from evgrade.services.grading.reporting import DOWNLOADS, AsItStands, Subject, write_download
 from evgrade.services.queue import jobs
+from evgrade.services.records.withdrawals import still_counted
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Viewer, page_router
 from evgrade.web.context import Id, Space, Tx
@@ -28,6 +29,7 @@ def downloads_page(request: Request, _: Viewer, connection: Tx, collection: str)
         "browse/downloads.html",
         mix=collections.mix_of(connection, collection),
         draft=collections.latest_draft(connection, collection),
+        still_counted=still_counted(connection, collection),
         downloads=DOWNLOADS,
     )
 

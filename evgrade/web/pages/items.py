@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 from evgrade.domain.browsing import ItemQuery, ItemView, Order, Standing
 from evgrade.domain.people.accounts import Person
 from evgrade.domain.people.review import ReviewCause
-from evgrade.domain.results import CitationStatus
 from evgrade.reports.wording.studies import deciding_first
 from evgrade.services.browsing import collections, items, lists, studies
 from evgrade.services.queue import jobs
@@ -26,7 +25,6 @@ router = page_router(prefix="/items")
 STUDIES_SHOWN = 20
 REGRADED_AT_ONCE = 500  # items that cite a corrected study. More are left to the workers
 _NEWS_SHOWN = 3
-_WITHDRAWN = (CitationStatus.RETRACTED, CitationStatus.DELETED)
 
 
 class Filters(BaseModel):
@@ -101,10 +99,8 @@ def item_page(
 
 
 def about_evidence(workspace: Workspace, item: ItemView, skip: int) -> Context:
-    """A decision says that its maker saw every withdrawal, so the page names those since."""
     result = item.result
     entries = deciding_first(result.citations)[skip : skip + STUDIES_SHOWN]
-    told = {entry.pmid for entry in result.citations if entry.status in _WITHDRAWN}
     with workspace.transaction() as connection:
         found = news.list_news(connection, item.labels.name, item.collection, limit=_NEWS_SHOWN)
     return {
@@ -113,7 +109,6 @@ def about_evidence(workspace: Workspace, item: ItemView, skip: int) -> Context:
         "studies": studies.as_graded(workspace, result, entries),
         "skip": skip,
         "step": STUDIES_SHOWN,
-        "withdrawn_since": sorted(item.labels.now.withdrawn - told),
     }
 
 

@@ -8,6 +8,7 @@ from evgrade.services.matching import accounting
 from evgrade.services.queue import jobs
 from evgrade.services.queue.explaining import explain
 from evgrade.services.queue.handover import retry_on_workers
+from evgrade.services.records.withdrawals import still_counted
 from evgrade.services.uploads import uploads
 from evgrade.web.access import Editor, Viewer, page_router
 from evgrade.web.context import Id, Space, Tx
@@ -46,6 +47,7 @@ def job_page(request: Request, job_id: Id, _: Viewer, connection: Tx) -> Respons
         unmatched=[each for each in references if each.match.needs_person],
         gone=accounting.gone_rows(connection, job),
         upload_id=uploads.of_job(connection, job_id),
+        still_counted=None if job.status.is_open else still_counted(connection, job.collection),
         downloads=DOWNLOADS,
     )
 

@@ -12,6 +12,7 @@ from evgrade.domain.people.decisions import Channel, Decision, Seen
 from evgrade.domain.people.review import ReviewCause
 from evgrade.services.browsing import collections, items
 from evgrade.services.browsing.reviewing import next_to_review
+from evgrade.services.records.withdrawals import still_counted
 from evgrade.services.review import deciding, undoing
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, page_router
@@ -70,6 +71,7 @@ def next_item(
         round=round_,
         mix=collections.mix_of(connection, round_.collection) if round_.collection else None,
         skipped=bool(behind),
+        still_counted=still_counted(connection, round_.collection or None),
         waiting=collections.count_to_review(connection, round_.collection),
         **about_own_decision(connection, person, None, decided),
     )

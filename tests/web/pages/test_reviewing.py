@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from evgrade.domain.studies.findings import CORRECTABLE
 from evgrade.web.pages import studies
+from tests.support.api import answer
 from tests.support.commands import write
 from tests.support.pages import assert_presentable, click, decide, heading, press, said
 from tests.web.pages.conftest import FIRST, ITEMS, SECOND, TRIALS
@@ -124,8 +125,37 @@ def test_a_stale_tab_is_refused_with_what_changed_and_keeps_its_reason(graded, s
 
 def test_a_retraction_that_the_grade_has_not_caught_up_with_is_in_sight(graded, site):
     graded.store(replace(TRIALS[0], publication_types=("Retracted Publication",)))
-    page = site.client("reviewer").get("/review/1").text
-    assert f"PMID {FIRST}</a>." in page.partition("Retracted or deleted, which")[2]
+    reviewer, editor, api = site.client("reviewer"), site.client("editor"), site.api("viewer")
+    counted = "2 items still count a retracted or deleted record"
+    warnings = {
+        "/items/1": "Retracted or deleted, which",
+        "/review/1": "Retracted or deleted, which",
+        "/items": "retracted or deleted since its grade",
+        f"/studies/{FIRST}": "retracted or deleted since its grade",
+        "/review?after=9_9": counted,
+        "/collections/downloads?collection=guide": counted,
+        "/jobs/1": counted,
+    }
+    for path, warning in warnings.items():
+        assert warning in reviewer.get(path).text, path
+    card = reviewer.get("/review/1").text.partition('aria-label="The grade"')[2]
+    assert f"PMID {FIRST}</a>." in card.partition("</section>")[0]
+    assert "/collections/regrade" not in card
+    assert 'action="/collections/regrade"' in editor.get("/items/1").text
+    listed = answer(api.get("items"))["items"]
+    assert [each["withdrawn_since"] for each in listed] == [[FIRST], [FIRST], []]
+    assert answer(api.get("items/1"))["withdrawn_since"] == [FIRST]
+
+    asked = editor.post("/collections/regrade", data={"collection": "guide"})
+    assert asked.headers["location"] == "/jobs/2"
+    assert answer(api.get("jobs/2"))["total"] == 2
+    graded("jobs", "cancel", 2)
+    graded("regrade", "--changed", "--offline")
+    for path, warning in warnings.items():
+        assert warning not in reviewer.get(path).text, path
+    assert answer(api.get("items/1"))["withdrawn_since"] == []
+    again = editor.post("/collections/regrade", data={"collection": "guide"}, follow_redirects=True)
+    assert "No grade is behind its records." in again.text
 
 
 def test_every_finding_has_its_form_and_a_wide_regrading_is_queued(graded, site, monkeypatch):

@@ -1,7 +1,7 @@
 """Collections, items and people's decisions."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -10,6 +10,10 @@ from evgrade.web.api.shapes.common import Asked, Grade, Next, Reply, Why
 from evgrade.web.api.shapes.grading import Detailed, Graded
 
 ItemStatus = Literal["graded", "ungradable", "failed", "pending"]
+WithdrawnSince = Annotated[
+    list[int],
+    Field(description="Cited PMIDs that are retracted or deleted, which its grade does not know."),
+]
 
 
 class Collection(Reply):
@@ -34,6 +38,7 @@ class ListedItem(Graded):
     collection: str
     status: ItemStatus
     confidence: float | None
+    withdrawn_since: WithdrawnSince
 
 
 class Items(Reply):
@@ -60,6 +65,7 @@ class Item(Detailed):
     job_id: int | None
     two_reviewers: bool
     disputed: bool
+    withdrawn_since: WithdrawnSince
     own_decision: OwnDecision | None
     """Yours, while it awaits a second reviewer. Nobody is shown another's."""
     seen: str
