@@ -46,6 +46,13 @@ def test_old_findings_and_the_active_model_stay_until_a_regrading(released):
     assert found <= {("appraiser changed", False), ("model changed", True)}
 
 
+def test_a_correction_is_the_cause_though_it_brings_the_new_appraiser_too(released):
+    before = last_job(released)
+    for pmid in (900000104, 900000105):
+        released("findings", "set", pmid, "excluded", "yes")
+    assert changes(released, before) - {("model changed", True)} == {("findings corrected", False)}
+
+
 def test_a_new_model_is_the_cause_where_both_changed(released):
     before = last_job(released)
     released("models", "promote", "starter")

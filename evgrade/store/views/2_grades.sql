@@ -47,8 +47,8 @@ SELECT collection, item_id, graded_at AS changed_at, job_id, previous_grade, mod
     previous_model, model,
     CASE WHEN revision <> previous_revision THEN 'citations changed'
          WHEN model <> previous_model THEN 'model changed'
-         WHEN appraiser <> previous_appraiser THEN 'appraiser changed'
          WHEN correction_ids <> previous_corrections THEN 'findings corrected'
+         WHEN appraiser <> previous_appraiser THEN 'appraiser changed'
          ELSE 'records changed' END AS cause,
     reason
 FROM (
