@@ -84,3 +84,8 @@ def test_the_appraisers_overall_judgement_lapses_with_what_it_rested_on():
     assert judged.corrected({"concealment": "met"}).study_quality is None
     by_person = TRIAL.corrected({"study_quality": "limited"})
     assert by_person.corrected({"sample_size": 4000}).study_quality == "limited"
+
+
+@pytest.mark.parametrize(("name", "value"), [("sample_size", 300), ("level", 2)])
+def test_a_whole_number_may_come_from_a_data_frame_as_a_float(name, value):
+    assert repr(parse_finding(name, str(float(value)))) == repr(value)

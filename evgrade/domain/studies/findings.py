@@ -277,7 +277,7 @@ def finding_name(text: str) -> str:
 
 def parse_finding(name: str, text: str) -> Any:
     """The value that a person means by `text`, written as findings are shown."""
-    name, word = finding_name(name), _as_word(text)
+    name, word = finding_name(name), re.sub(r"(?<=[0-9])\.0+$", "", _as_word(text))
     if name in OPTIONAL and word in ("none", "null", "_"):
         return None
     kind = CORRECTABLE[name]
