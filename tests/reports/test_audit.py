@@ -74,7 +74,7 @@ def test_each_point_for_action_names_its_rows_and_references(audit, result):
     references = {
         doubtful.citation: Match(7, "As typed.", None, MatchStatus.AMBIGUOUS, perhaps),
         mistaken.citation: Match(
-            8, "Too.", mistaken.pmid, MatchStatus.MATCHED, wrong_identifier=True
+            8, "Too.", mistaken.pmid, MatchStatus.MATCHED, perhaps, wrong_identifier=True
         ),
     }
     label = {"human_grade": "C", "labelled_by": "Reviewer 1", "why": "too short"}
@@ -98,6 +98,7 @@ def test_each_point_for_action_names_its_rows_and_references(audit, result):
         "Rows that this draft lacks": ["Advise rest. (Reviewer 2 chose A.)"],
     }.items():
         assert all(point in sections[heading] for point in points), sections[heading]
+    assert sections["Unmatched references"].count("Perhaps") == 1
 
 
 def test_any_text_stays_text(audit, result):

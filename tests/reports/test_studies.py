@@ -54,6 +54,19 @@ def test_each_item_and_citation_has_a_row_with_the_deciding_first(written):
     assert (rows[2]["title"], rows[2]["effect"]) == (MARKUP, None)
 
 
+def test_quality_tells_of_a_stated_certainty_and_of_unreported_losses(written):
+    def load(sightings):
+        found = {"certainty": "very_low", "attrition": "not_reported"}
+        found["support"] = {"certainty": {"sentence": 2}}
+        return {
+            key: replace(study, appraisal=study.appraisal.changed(**found))
+            for key, study in load_studies(sightings).items()
+        }
+
+    quality = json.loads(written("jsonl", load).read_text().splitlines()[0])["quality"]
+    assert quality.endswith("loss to follow-up. GRADE certainty: very low.")
+
+
 @pytest.mark.parametrize("design", ["opinion", "narrative_review", "animal", "case_report"])
 def test_an_outcome_is_no_strength_where_it_cannot_raise_the_level(written, design):
     def load(sightings):

@@ -121,7 +121,7 @@ def _citation(entry: CitationOutcome, rows: Sequence[Listed], references: Refere
 
 def _as_written(match: Match) -> Iterator[str | Span]:
     yield f"“{clipped(match.reference, 400)}” {match.note or ''}".rstrip()
-    for candidate in match.candidates if match.needs_person else ():
+    for candidate in match.candidates if match.needs_person and not match.pmid else ():
         name = candidate.author_year or f"PMID {candidate.pmid}"
         yield from (" Perhaps ", Span(name, url=pubmed_url(candidate.pmid)))
         yield f", {candidate.source}."

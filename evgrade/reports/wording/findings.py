@@ -62,7 +62,7 @@ _PATTERNS = {
     "effect": "{}",
 }
 _DAYS_IN_A_MONTH = 30.44
-_SUBJECTS = {"attrition": "follow-up", "registry_ids": "registry number"}
+_SUBJECTS = {"attrition": "loss to follow-up", "registry_ids": "registry number"}
 _SENTENCES = ("population", "intervention", "main_outcome")  # their value is their source
 _SOURCES = {
     "sentence": "From the abstract",

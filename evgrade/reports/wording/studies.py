@@ -88,7 +88,12 @@ def quality_of(record: AppraisedRecord) -> str:
         each.words.removesuffix(" not reported") for each in findings if each.tone == "unknown"
     ]
     unsure = [each.words for each in findings if each.doubt and each.value not in _UNSTATED]
-    parts = {"Strengths": strengths, "Limits": limits, "Not reported": unreported, "Unsure": unsure}
+    parts = {"Strengths": strengths, "Limits": limits, "Not reported": unreported}
+    certainty = record.appraisal.certainty
+    parts |= {
+        "GRADE certainty": [certainty.replace("_", " ")] if certainty else [],
+        "Unsure": unsure,
+    }
     return " ".join(f"{label}: {', '.join(words)}." for label, words in parts.items() if words)
 
 
