@@ -2,7 +2,6 @@
 
 import shutil
 import socket
-import sys
 import time
 from pathlib import Path
 
@@ -15,6 +14,10 @@ _LONGEST_SOCKET_PATH = 100
 
 def address(home: Path) -> Path:
     return home / "redis" / "redis.sock"
+
+
+def log_file(home: Path) -> Path:
+    return home / "redis" / "redis.log"
 
 
 def is_running(home: Path) -> bool:
@@ -45,6 +48,8 @@ def start(home: Path, children: Children) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
     options = ("--port", "0", "--save", "", "--loglevel", "warning", "--unixsocket", path)
-    children.start([program, *options], stdout=sys.stderr)
+    # In the terminal, its warnings about saves that it never makes would bury the set-up link.
+    with log_file(home).open("wb") as log:
+        children.start([program, *options], stdout=log)
     while not is_running(home) and children.all_running():
         time.sleep(0.05)

@@ -9,8 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import redis
 
 import evgrade
+from evgrade.runtime import private_redis
 from tests.support.invented.evidence import FIRST, records
 from tests.support.processes import EVGRADE, until
 
@@ -44,6 +46,21 @@ def test_the_children_of_serve_end_with_it_and_it_starts_again(cli, service, hom
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
         assert "evgrade serve" in cli("worker", code=2).err
+
+
+def test_redis_keeps_out_of_the_terminal_and_its_log_is_named_if_it_stops(
+    cli, service, home, monkeypatch
+):
+    monkeypatch.delenv("EVGRADE_BROKER_URL")
+    command = (*EVGRADE, "serve", "--concurrency", 1, "--port", 0)
+    serving = service.start(*command, EVGRADE_HOME=str(home), EVGRADE_REFRESH_REQUESTS="0")
+    until(lambda: "Serving." in service.logs())
+    redis.Redis(unix_socket_path=str(private_redis.address(home))).shutdown()
+    assert serving.wait() == 1
+    log = home / "redis" / "redis.log"
+    assert "User requested shutdown" not in service.logs()
+    assert "User requested shutdown" in log.read_text()
+    assert str(log) in service.logs()
 
 
 def test_a_worker_does_not_import_a_script_named_evgrade_from_its_folder(cli, service, tmp_path):

@@ -64,7 +64,9 @@ def serve(settings: Settings, concurrency: int | None, progress: Progress) -> No
                 children.start([*EVGRADE, *command])
             progress.note("Serving. Ctrl-C stops the service.")
             children.wait_until_one_ends()
-            raise EvgradeError("A part of the service stopped. Its last words are above.")
+            log = private_redis.log_file(settings.home)
+            where = "above" if settings.broker_url else f"above, or if it was Redis in {log}"
+            raise EvgradeError(f"A part of the service stopped. Its last words are {where}.")
         except KeyboardInterrupt:
             with suppress(OSError):  # the terminal may be gone
                 progress.note("Stopping.")
