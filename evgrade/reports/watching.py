@@ -5,6 +5,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from evgrade.domain.studies.watching import News, Watch, Withdrawal
+from evgrade.pubmed.publication import pubmed_url
 from evgrade.wording import counted
 
 WATCH_COLUMNS = tuple(field.name for field in fields(Watch))
@@ -71,4 +72,4 @@ def _news(news: News) -> Iterator[str]:
 
 
 def _study(pmid: int, title: str) -> list[str]:
-    return [f"  {title}", f"  https://pubmed.ncbi.nlm.nih.gov/{pmid}/", ""]
+    return [f"  {title}", f"  {pubmed_url(pmid)}", ""]

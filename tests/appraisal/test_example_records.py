@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from evgrade.appraisal.appraise import appraise
-from evgrade.appraisal.training import corpora
+from evgrade.pubmed.readers.files import read_publications
 from evgrade.sentences.tagging import tag_publications
 from evgrade.sort.rules import assess
 
@@ -30,9 +30,7 @@ EXPECTED = {
 
 @pytest.fixture(scope="module")
 def appraisals():
-    records = [
-        each for each in corpora.publications(EXAMPLES / "records.xml") if not each.retracted
-    ]
+    records = [each for each in read_publications(EXAMPLES / "records.xml") if not each.retracted]
     return {each.pmid: each for each in appraise(records, tag_publications(records))}
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from evgrade.appraisal.text.counts import Count, find_counts
 from evgrade.appraisal.text.passages import Passage, passage, read
 from evgrade.pubmed.publication import Publication
-from evgrade.pubmed.readers.files import read_records
+from evgrade.pubmed.readers.files import read_publications
 from evgrade.pubmed.readers.headings import split_sections
 from evgrade.sentences.tagging import tag_publications
 
@@ -54,7 +54,7 @@ class Corpora:
             return [json.loads(line) for line in lines]
 
     def _usable(self, file: str) -> dict[int, Publication]:
-        found = publications(self.folder / file)
+        found = read_publications(self.folder / file)
         return {each.pmid: each for each in found if not is_withheld(file, each.pmid)}
 
     @cached_property
@@ -131,10 +131,6 @@ class Corpora:
             )
             for row in self.rows("findings")
         ]
-
-
-def publications(path: Path) -> list[Publication]:
-    return [record for record in read_records(path) if isinstance(record, Publication)]
 
 
 def as_records(found: Sequence[Publication], truths: Sequence[Any] = ()) -> list[Record]:

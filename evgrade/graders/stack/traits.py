@@ -15,7 +15,6 @@ from evgrade.domain.studies.findings import (
 from evgrade.learning.calibration import Array
 from evgrade.sort.rules import Verdict
 
-_TRIALS = ("rct", "nonrandomised_trial")
 _OBSERVATIONAL = ("cohort", "case_control", "cross_sectional")
 _OPINION = ("guideline", "narrative_review", "opinion")
 _BENCH = ("animal", "in_vitro")

@@ -16,7 +16,7 @@ from evgrade.matching.words.gist import record_terms
 from evgrade.matching.words.terms import stem, stems, words
 from evgrade.matching.words.vocabulary import Vocabulary
 from evgrade.pubmed.publication import Publication, Section
-from evgrade.pubmed.readers.files import read_records
+from evgrade.pubmed.readers.files import read_publications
 
 LEAST_RECORDS = 3
 _TERMS_WITH_VECTORS = 14_000
@@ -28,11 +28,11 @@ _DEFINITION = re.compile(r"\(([A-Z]{2,6})s?\)")
 def training_records(data: Path, nlm_file: Path) -> list[Publication]:
     """Records with an abstract, less all on which topic, suggestions or findings are scored."""
     files = (data / "pubmed" / "mixed.xml.gz", data / "pubmed" / "clinical.nbib.gz", nlm_file)
-    found = {each.pmid: each for path in files for each in _publications(path) if each.pmid % 4}
+    found = {each.pmid: each for path in files for each in read_publications(path) if each.pmid % 4}
     for row in _rows(data / "appraisal" / "study_type.jsonl.gz"):
         abstract = (Section("", "", row["abstract"]),)
         found.setdefault(row["pmid"], Publication(row["pmid"], row["title"], abstract))
-    scored = {each.pmid for each in _publications(data / "sort" / "pubmed.xml.gz")}
+    scored = {each.pmid for each in read_publications(data / "sort" / "pubmed.xml.gz")}
     scored.update(row["pmid"] for row in _rows(data / "living" / "reviews.jsonl.gz"))
     return [each for pmid, each in found.items() if each.sections and pmid not in scored]
 
@@ -76,10 +76,6 @@ def _spelling_out(short: str, before: Sequence[str]) -> Sequence[str]:
     in_order = re.compile(".*".join(short))
     runs = (before[-length:] for length in range(len(short), 0, -1))
     return next((run for run in runs if in_order.match(" ".join(run))), ())
-
-
-def _publications(path: Path) -> list[Publication]:
-    return [record for record in read_records(path) if isinstance(record, Publication)]
 
 
 def _rows(path: Path) -> list[dict]:

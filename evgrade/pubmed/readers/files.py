@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.pubmed.publication import BadRecord
+from evgrade.pubmed.publication import BadRecord, Publication
 from evgrade.pubmed.readers.medline import RECORD_START, read_medline
 from evgrade.pubmed.readers.parsers import Map
 from evgrade.pubmed.readers.streams import CutOffFile, Window
@@ -29,6 +29,11 @@ def read_records(path: Path, spread: Map = map) -> Iterator[Record]:
                 yield from read_stream(stream, str(path), spread)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+
+
+def read_publications(path: Path) -> list[Publication]:
+    """The readable records alone, and all at once: for training, not for users' files."""
+    return [record for record in read_records(path) if isinstance(record, Publication)]
 
 
 def read_stream(stream: BinaryIO, name: str, spread: Map = map) -> Iterator[Record]:

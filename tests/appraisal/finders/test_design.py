@@ -1,7 +1,7 @@
 import pytest
 
 from evgrade.appraisal.appraise import appraise
-from evgrade.appraisal.training import corpora
+from evgrade.pubmed.readers.files import read_publications
 from evgrade.sentences.tagging import tag_publications
 from tests.appraisal.abstracts import RCT, appraised, record
 from tests.support.shared import DATA, needs_shared
@@ -196,7 +196,7 @@ def test_a_trial_with_results_is_no_protocol():
 
 @needs_shared
 def test_unusual_records_are_appraised_and_their_notices_excluded():
-    records = corpora.publications(DATA / "pubmed" / "odd")
+    records = read_publications(DATA / "pubmed" / "odd")
     found = appraise(records, tag_publications(records))
     assert {"retraction notice", "erratum"} <= {each.excluded for each in found}
     assert all(each.level in (1, 2, 3) for each in found if not each.excluded)
