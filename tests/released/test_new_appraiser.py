@@ -48,8 +48,7 @@ def test_old_findings_and_the_active_model_stay_until_a_regrading(released):
 
 def test_a_correction_is_the_cause_though_it_brings_the_new_appraiser_too(released):
     before = last_job(released)
-    for pmid in (900000104, 900000105):
-        released("findings", "set", pmid, "excluded", "yes")
+    released("findings", "set", 900000003, "excluded", "yes")  # the only study of some items
     assert changes(released, before) - {("model changed", True)} == {("findings corrected", False)}
 
 
