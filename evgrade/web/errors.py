@@ -4,8 +4,9 @@ import json
 import logging
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -88,13 +89,21 @@ def failure_of(request: Request, error: Exception) -> Failure:
 
 def _allowed(request: Request) -> dict[str, str]:
     """Starlette names only the methods of the first route at an address."""
-    methods = {
+    return {"Allow": ", ".join(sorted(_methods_at(request, request.scope["path"]) or {"GET"}))}
+
+
+def _methods_at(request: Request, path: str) -> set[str]:
+    return {
         method
         for route in iter_route_contexts(request.app.routes)
-        if route.methods and route.path_regex.match(request.scope["path"])
+        if route.methods and route.path_regex.match(path)
         for method in route.methods
     }
-    return {"Allow": ", ".join(sorted(methods or {"GET"}))}
+
+
+def _page_above(request: Request) -> str:
+    above = map(str, PurePosixPath(request.scope["path"]).parents)
+    return quote(next(path for path in above if "GET" in _methods_at(request, path)))
 
 
 def reply(request: Request, error: Exception) -> Response:
@@ -110,6 +119,8 @@ def reply(request: Request, error: Exception) -> Response:
         wanted = request.scope["raw_path"] + b"?" + request.scope["query_string"]
         back = urlencode({"next": wanted.rstrip(b"?")})
         return redirect("/sign-in" if path == "/" else f"/sign-in?{back}")
+    if failure.status == 405 and request.method == "GET":  # a form's address, opened again
+        return redirect(_page_above(request))
     if failure.status in (404, 405) and not hasattr(request.state, "person"):  # no route was met
         request.state.person = signed_in_person(request)
     page = render(

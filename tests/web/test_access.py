@@ -143,3 +143,17 @@ def test_no_route_tells_a_reviewer_anything_of_the_others_decision(cli, site):
     answer(decide(second[True], seen, "B"))
     labels = f"/api/v1/items/{seen['item_id']}/labels"
     assert "Wrenfield" in send(site, second[True], "GET", labels).text
+
+
+def test_the_address_that_a_form_left_in_the_browser_leads_to_its_page(site):
+    admin = site.client("admin")
+    pages = {
+        "/admin/people/invite": "/admin",
+        "/account/password": "/account",
+        "/uploads/1/settle": "/uploads/1",
+        "/items/1/studies/2/dismiss": "/items/1",
+        "/watches": "/",
+    }
+    assert {path: admin.get(path).headers.get("location") for path in pages} == pages
+    assert admin.put("/admin/people").status_code == 405
+    assert site.api("admin").get("jobs/1/cancel").status_code == 405
