@@ -75,6 +75,8 @@ def test_a_correction_regrades_and_is_not_overwritten_unseen(cli, site):
     seen = study["seen"]
     assert study.items() >= cli.rows("show", pmid)[0].items()
 
+    assert "not in its place" not in refusal(api.get("studies/990000009"), 404)
+
     finding = f"{address}/findings/excluded"
     done = answer(api.put(finding, json={"value": True, "seen": seen, "why": "Another question"}))
     assert (done["level_before"], done["level"]) == (study["level"], None)
