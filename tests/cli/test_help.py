@@ -27,7 +27,7 @@ def test_help_names_no_python_type_and_explains_every_parameter(run):
         assert page.startswith(" ".join(("Usage: evgrade", *path)))
         assert not set("<>{}") & set(page), page
         for parameter in command.params:
-            assert parameter.param_type_name == "argument" or parameter.help, (path, parameter.opts)
+            assert parameter.help, (path, parameter.opts)
             if parameter.param_type_name == "option" and parameter.multiple:
                 assert parameter.help.endswith("May be repeated."), (path, parameter.opts)
         assert ("Example" in page) == (" ".join(path) in EXAMPLES)
@@ -49,6 +49,8 @@ def test_each_example_is_a_command_line_that_its_command_takes(name):
         ("evgrade train so", "sort-rules"),
         ("evgrade evaluate stack so", "sort-rules"),
         ("evgrade studies 1 --format r", "ris"),
+        ("evgrade findings set 900000101 outc", "outcome_type"),
+        ("evgrade findings withdraw 900000101 lev", "level"),
         ("evgrade labels set stroke B", "B"),
         ("evgrade users add desk --role ed", "editor"),
         ("evgrade users role desk ad", "admin"),

@@ -56,7 +56,9 @@ def warn_of_withdrawn_records(collection: str | None = None) -> None:
 
 
 def show(
-    pmids: Annotated[list[str], typer.Argument(metavar="PMID|DOI...")],
+    pmids: Annotated[
+        list[str], typer.Argument(metavar="PMID|DOI...", help="One or more stored records.")
+    ],
     format: Format = None,
     out: Out = None,
 ) -> None:
@@ -85,7 +87,12 @@ def show(
 def refresh(
     older_than: Annotated[
         float | None,
-        typer.Option(min=0, max=36_500, metavar="DAYS", help="By default EVGRADE_REFRESH_DAYS."),
+        typer.Option(
+            min=0,
+            max=36_500,
+            metavar="DAYS",
+            help="When a record is stale. By default EVGRADE_REFRESH_DAYS.",
+        ),
     ] = None,
 ) -> None:
     """Fetch stale cited records again, and regrade the items whose evidence changed."""

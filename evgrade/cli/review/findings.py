@@ -11,13 +11,11 @@ from evgrade.cli.common import (
     print_lines,
     print_rows,
     text_argument,
-    text_option,
     transaction,
     workspace,
 )
 from evgrade.cli.console import say
-from evgrade.cli.review.labels import By
-from evgrade.domain.errors import InputError
+from evgrade.cli.decisions import By, Pmid, Why, pmid_of
 from evgrade.domain.people.corrections import Corrected, Regraded
 from evgrade.domain.studies.findings import CORRECTABLE
 from evgrade.wording import counted
@@ -29,9 +27,14 @@ _COLUMNS = (
 )  # fmt: skip
 _MOST_LISTED = 50
 
-Pmid = Annotated[str, text_argument(metavar="PMID")]
-Name = Annotated[str, text_argument(metavar="NAME", help=f"One of: {', '.join(CORRECTABLE)}.")]
-Why = Annotated[str | None, text_option("--why", help="The reason, kept with the correction.")]
+Name = Annotated[
+    str,
+    text_argument(
+        metavar="NAME",
+        help=f"One of: {', '.join(CORRECTABLE)}.",
+        autocompletion=lambda: list(CORRECTABLE),
+    ),
+]
 
 
 @app.command("set")
@@ -54,7 +57,7 @@ def withdraw(pmid: Pmid, name: Name, by: By = None, why: Why = None) -> None:
 
 @app.command("list")
 def list_(
-    pmid: Annotated[str | None, text_argument(metavar="[PMID]")] = None,
+    pmid: Annotated[str | None, text_argument(metavar="[PMID]", help="Only this study's.")] = None,
     format: Format = None,
     out: Out = None,
 ) -> None:
@@ -63,7 +66,7 @@ def list_(
     from evgrade.reports.wording.findings import as_typed
     from evgrade.services.review.correcting import list_corrections
 
-    format, wanted = output_format(format, out), None if pmid is None else _pmid_of(pmid)
+    format, wanted = output_format(format, out), None if pmid is None else pmid_of(pmid)
     with transaction() as connection:
         rows = list(map(correction_fields, list_corrections(connection, wanted)))
     if format == "table":
@@ -72,23 +75,11 @@ def list_(
     print_rows(rows, _COLUMNS, format, out)
 
 
-def _pmid_of(text: str) -> int:
-    """Of a study named as `evgrade show` takes it: by PMID, link or DOI."""
-    from evgrade.inputs.citations import try_citations
-    from evgrade.services.records.reading import pmids_of
-
-    citations = try_citations(text) or ()
-    if len(citations) != 1:
-        raise InputError(f"{text[:80]!r} is not the PMID or DOI of one study.")
-    with transaction() as connection:
-        return pmids_of(connection, citations)[0]
-
-
 def _correct(study: str, name: str, value: str | None, by: str | None, why: str | None) -> None:
     from evgrade.services.review.correcting import Correcting, correct
     from evgrade.services.review.people import named_or_logged_in
 
-    pmid = _pmid_of(study)
+    pmid = pmid_of(study)
     with workspace() as opened:
         done = correct(opened, Correcting(pmid, name, value, named_or_logged_in(by).name, why))
     say(_summary(done))
