@@ -17,6 +17,7 @@ from evgrade.inputs.references.identifiers import (
     pmid_of_link,
     trimmed,
 )
+from evgrade.inputs.references.likeness import looks_like_reference
 from evgrade.inputs.text import shortened
 
 _GAP = r"""[\s,;|"'“”‘’\u200b]"""
@@ -49,6 +50,7 @@ _EXPONENT = re.compile(r"([1-9])\.([0-9]{6,8})[eE]\+?(0?[6-8])")
 # How a written reference keeps both its words and the identifier that it is cited by.
 _FOUND = re.compile(rf" \[(?:matched to PMID ({PMID})|looked up by DOI (10\.\S+))\]$")
 _LONGEST_DESCRIPTION = 1_000
+_WORDS = re.compile(r"[^\W\d_] [^\W\d_]{1,30} [^\W\d_]")  # three in a row, as in a title
 _HINTS = (
     (r"[0-9.]+e\+?[0-9]+", "a spreadsheet has rounded it. Format the column as text and retype it"),
     (r"pmc(id)?:?[0-9]*", "write a PubMed Central id with its letters, as PMC1234567"),
@@ -166,15 +168,20 @@ def _scan(text: str) -> Iterator[Citation]:
                 "several. Remove the separators, or put semicolons between PMIDs."
             )
         elif token["other"]:
-            yield _from_exponent(token["other"])
+            yield _from_exponent(token["other"], text)
 
 
-def _from_exponent(text: str) -> Citation:
+def _from_exponent(text: str, cell: str) -> Citation:
     """A PMID in scientific notation is taken only if every digit is there. Nothing else is."""
     found = _EXPONENT.fullmatch(text)
     if found and len(found[2]) == int(found[3]):
         return Citation(text, int(found[1] + found[2]))
     hint = next(hint for pattern, hint in _HINTS if re.fullmatch(pattern, text, re.IGNORECASE))
+    if _WORDS.search(cell := cell[:1_000]) and looks_like_reference(cell):
+        hint += (
+            ". Typed references are looked up only in a manuscript, or in a list of their own "
+            "under the heading 'References'"
+        )
     raise InputError(f"{quoted(text)} is not a citation: {hint}.")
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.evidence import read_evidence
+from tests.support.invented.papers import CITED
 from tests.support.shared import DATA, needs_shared
 
 ONE, TWO, THREE = 900000001, 900000002, 900000003
@@ -103,6 +104,10 @@ def test_a_repeated_id_is_one_item_with_a_warning(cited, notes):
         (f"a {ONE}\nb oops\nc 1.2E+07\n", "(?s)line 2: 'oops' is not.*line 3: '1.2E.07' is not"),
         (f'id,question,pmids\na,"two\nlines",{ONE}\nb,,oops\n', "line 4: 'oops'"),
         (f"a A {ONE}\nb B {ONE}\na C {TWO}\n", "line 3: .* grade 'C' here, but 'A' on line 1"),
+        (f"{ONE}\n{TWO}\n{CITED}\n", "line 3: 'Quill' is not .* a list of their own"),
+        (f'id,pmids\na,"{CITED}"\n', "line 2: 'Quill' is not .* a list of their own"),
+        (f"1. {CITED}\n2. Ng K. Velmarin for gout.\n", "line 1: .* the heading 'References'"),
+        ('id,pmids\na,"10.5555/2019.x, oops"\n', "'oops' is not a citation: give .* or a DOI.$"),
         (f"a D {ONE}\n", "line 1: 'D' is not a grade"),
         (f"a {ONE}\nb {TWO}\n{THREE}\n", "line 3: .* has no id"),
         (f"{ONE}\n{TWO}\n7 {THREE}\n", "line 3: .* starts with an id"),
