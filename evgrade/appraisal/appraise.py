@@ -26,7 +26,7 @@ from evgrade.pubmed.publication import Publication
 from evgrade.sentences.sentence import Sentence
 from evgrade.sort.levels import STUDIES_OF_PEOPLE, with_level
 
-APPRAISAL_VERSION = 4
+APPRAISAL_VERSION = 5
 
 FOLLOWED_UP = (Design.RCT, Design.NONRANDOMISED_TRIAL, Design.COHORT)
 _LETTERS_A_COMMON_WORD = 200

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from evgrade.appraisal.text.lexicon import word_set
 from evgrade.appraisal.text.numbers import Number
@@ -64,6 +64,7 @@ UNITS = word_set(
 _NAMING = word_set(
     "- / < > ± per type phase grade stage aged age group day days week weeks month months"
 )
+_AGED = word_set("man woman boy girl age")
 _BREAKS = word_set("of in with were was had to for from who ) ; : = at on by that which 0 %")
 _NOUN_REACH = 9
 # Options are compared in pairs, so this bounds the work. Abstracts give their totals early.
@@ -142,7 +143,7 @@ def _is_count(passage: Passage, number: Number) -> bool:
         return True
     if following == "/":
         return passage.token(number.end + 1).isdigit() and preceding != "/"
-    if following in UNITS:
+    if following in UNITS or (preceding == "of" and passage.token(number.start - 2) in _AGED):
         return False
     if 1900 < number.value < 2030 and len(written) == 4:
         return preceding == "=" or passage.token(number.start - 2) == "total"
@@ -171,8 +172,15 @@ def _is_sifted(after: Sequence[str]) -> bool:
     return not {("for", "eligibility"), ("full", "text")}.isdisjoint(pairwise(after))
 
 
+def _own_clause(after: Sequence[str]) -> Sequence[str]:
+    """In "screened 900 adults and enrolled 312", the second verb is the next count's."""
+    verbs = len(list(takewhile(lambda word: word in STAGES, reversed(after))))
+    rest = after[: len(after) - verbs]
+    return rest if rest and rest[-1] in ("and", "then", ",") else after
+
+
 def _stage(before: Sequence[str], after: Sequence[str]) -> str:
-    following = [word for word in after[:14] if word in STAGES]
+    following = [word for word in _own_clause(after)[:14] if word in STAGES]
     if following[:1] in (["SCREENED"], ["DROPPED"]):
         return following[0]
     if _is_sifted(after[:12]) and not {"INCLUDED", "MET"}.intersection(following):

@@ -41,6 +41,9 @@ def test_numbers_are_read_in_digits_and_words(text, values):
     [
         ("Two hundred and forty-one adults were randomised.", 241),
         ("Of 900 patients screened, 312 were randomly assigned to veltrazine or placebo.", 312),
+        ("We screened 2,412 adults and randomly assigned 305 to it and 301 to placebo.", 606),
+        ("We screened 1,800 women and enrolled 420.", 420),
+        ("We describe a man of 61 with gout.", None),
         ("Between 1998 and 2003, 1,204 smokers were enrolled at 14 centres.", 1204),
         ("Children (N = 88) were randomised to 250 mg of veltrazine for 12 weeks.", 88),
         ("Patients were randomised to veltrazine (n = 61) or placebo (n = 59).", 120),
