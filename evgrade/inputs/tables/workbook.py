@@ -48,8 +48,8 @@ def workbook_table(
             ]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
-            f"{problems.name} is not a readable xlsx workbook ({error}). "
-            "Save it again as xlsx or CSV."
+            f"{problems.name} is not a readable xlsx workbook or Word file ({error}). "
+            "Save it again as xlsx, CSV or docx."
         ) from error
     sheets = [sheet for sheet in sheets if sheet.start is not None]
     if not sheets:

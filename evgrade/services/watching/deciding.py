@@ -51,7 +51,10 @@ def decide_study(
         [item] = items.load(connection, [named.id])
         earlier = decisions.latest(connection, named.id).get(pmid)
         if pmid in item.pmids:
-            raise Conflict(f"Item {name!r} cites PMID {pmid}{f', {earlier}' if earlier else ''}.")
+            raise Conflict(
+                f"Item {name!r} cites PMID {pmid}{f', {earlier}' if earlier else ''}. "
+                "To take a citation out, submit a draft without it."
+            )
         now = _as_seen_now(connection, labelled, pmid, earlier)
         _require_unchanged(seen or now, now, earlier)
         if not weighed or weighed[0].revision != item.revision:
