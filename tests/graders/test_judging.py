@@ -119,13 +119,10 @@ def test_every_trait_has_words():
 
 
 def test_a_departure_names_what_the_model_weighed():
-    trials = [
-        study(n, sample_size=2000 + n, placebo_controlled=True, attrition="not_met")
-        for n in range(4)
-    ]
-    review = study(
-        4, "systematic_review", reviewed_design=None, meta_analysis=True, sample_size=30_000
-    )
+    flawed = {"placebo_controlled": True, "multicentre": True, "attrition": "not_met"}
+    trials = [study(n, sample_size=2000 + n, **flawed) for n in (0, 1)]
+    pooled = {"meta_analysis": True, "cochrane": True, "sample_size": 30_000}
+    review = study(2, "systematic_review", reviewed_design=None, **pooled)
     departure = judged(STARTER, *trials, review).reason.partition(". ")[0]
     assert departure.startswith("The model gives A, above the SORT rules' B, because of")
     assert "systematic-review plus randomised-trial evidence" in departure
