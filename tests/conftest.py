@@ -45,10 +45,10 @@ def pytest_addoption(parser):
 
 @pytest.fixture(scope="session", autouse=True)
 def own_settings():
-    """No test sees the developer's database or key, or NCBI's address."""
+    """No test sees the developer's database, key or terminal width, or NCBI's address."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("EVGRADE_", "NCBI_", "PG")):
+            if name.startswith(("EVGRADE_", "NCBI_", "PG", "COLUMNS")):
                 patch.delenv(name)
         patch.setenv("EVGRADE_ENTREZ_URL", "http://127.0.0.1:9/closed")
         patch.setenv("EVGRADE_ENTREZ_PATIENCE_SECONDS", "2")

@@ -64,7 +64,7 @@ def test_it_gets_past_every_passing_fault_and_does_without_links(watched, entrez
     entrez.put(TRIAL)
     entrez.retry_after, entrez.links_down = "0", True
     entrez.faults.extend(fault for fault in FAULTS if fault != "stall")
-    monkeypatch.setattr("tenacity.wait_exponential.__call__", lambda *_: 0)
+    monkeypatch.setattr("tenacity.wait_exponential.__call__", lambda *_, **__: 0)
     assert "left to the next run" in watched("watch", "run").out
     assert watched.sql("SELECT linked_on FROM item_searches") == [(None,)]
     accept_and_check(watched)
