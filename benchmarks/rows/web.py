@@ -43,5 +43,6 @@ def slowest_pages(bench: Bench) -> Iterator[Row]:
 def reviewers(bench: Bench) -> Iterator[Row]:
     announce("Twenty people review during a bulk job")
     printed = measure(sys.executable, "-m", "benchmarks.load.reviewers", "--items", bench.size).out
-    work, ours, stored, difference, target = printed.strip().split(" | ")
+    *_, row = printed.splitlines()  # the worker prints too
+    work, ours, stored, difference, target = row.split(" | ")
     yield work, ours, stored, difference, target
