@@ -45,7 +45,7 @@ def test_a_backup_taken_during_a_job_restores_into_a_new_home_and_over_an_old_on
     cli.store(*(cited := records(5)))
     monkeypatch.setenv("EVGRADE_CHUNK_SIZE", "5")
     cli("db", "add-reader", "auditor")
-    service.faulty_worker(HOLD_AT="12")
+    worker = service.faulty_worker(HOLD_AT="12")
     job = evgrade.submit(evidence_file("items.txt", 20, cited))
     until(lambda: Path("held").exists() and cli.rows("jobs", "show", job)[0]["graded"] == 15)
     cli("labels", "set", "00000", "C")
@@ -64,11 +64,10 @@ def test_a_backup_taken_during_a_job_restores_into_a_new_home_and_over_an_old_on
         assert cli.sql("SELECT count(*) FROM predictions") == [(15,)]
 
     cli("labels", "set", "00001", "A")
+    service.kill(worker)  # or it would grade on while the views are compared
     cli("db", "restore", "job.dump", "--yes")
-    restored = reporting(cli)  # the worker's other process may be grading again already
-    assert restored["label_history"] == expected["label_history"]
-    assert set(restored["grade_history"]) >= set(expected["grade_history"])
-    Path("released").touch()
+    assert reporting(cli) == expected
+    service.worker()
     assert evgrade.wait(job, timeout=90)["graded"] == 20
     assert cli.sql("SELECT count(*) FROM reporting.grade_history") == [(20,)]
 
