@@ -82,7 +82,8 @@ def test_an_outage_fails_only_the_items_that_it_touches_and_can_be_retried(
     assert [entry["status"] for entry in part["publications"]] == ["used", "failed"]
     assert "Could not get records" in part["error"]
     assert "--offline" in cli("jobs", "show", 1).out
-    assert {tuple(request.ids) for request in entrez.requests} == {(FIRST + 1,)}
+    [asked] = {tuple(request.ids) for request in entrez.requests}  # whichever chunk came first
+    assert asked in ((FIRST + 1,), (FIRST + 2,))
     assert [row[1] for row in cli.sql(CURRENT)] == ["failed", "failed", "graded"]
     entrez.down = False
     assert "3 graded" in cli("jobs", "retry", 1).err
