@@ -56,6 +56,10 @@ _SUPPOSED = {
     ("review_quality", None): "does not call its evidence weak",
     ("attrition", "met"): "followed up over 80%",
     ("attrition", "not_met"): "lost 20% or more to follow-up",
+    ("attrition", "not_reported"): "does not report its loss to follow-up",
+    ("reviewed_design", None): "does not say what designs it reviews",
+    ("sample_size", None): "does not state its size",
+    ("study_count", None): "does not say how many studies it reviews",
 }
 
 # The finding that a shortfall rests on, where the appraiser can be unsure of it.
@@ -97,6 +101,8 @@ def supposing(finding: str, value: Any) -> str:
         return f"is {'an' if words[0] in 'aoR' else 'a'} {words}"
     if finding == "sample_size" and value:
         return f"has {value:,} participants"
+    if finding == "study_count" and value is not None:
+        return f"reviews {value:,} {_STUDIES[value != 1]}"
     words = "not stated" if value is None else str(value).replace("_", " ")
     return _SUPPOSED.get((finding, value), f"has {words} as its {finding.replace('_', ' ')}")
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evgrade.domain.studies.findings import BY_PERSON
 from evgrade.sort.levels import with_level
-from evgrade.sort.mentions import mention
+from evgrade.sort.mentions import mention, supposing
 from evgrade.sort.reason import Alternative, Departure, explain
 from evgrade.sort.rules import assess
 from tests.support.invented.studies import FIRST, GOOD_COHORT, bodies, study
@@ -155,3 +155,18 @@ def test_the_reason_says_what_was_not_counted():
         "Not counted: 1 further report of the same trial. "
         "Not counted: 2 further reports of the same review."
     )
+
+
+@pytest.mark.parametrize(
+    ("finding", "value", "words"),
+    [
+        ("attrition", "not_reported", "does not report its loss to follow-up"),
+        ("reviewed_design", None, "does not say what designs it reviews"),
+        ("sample_size", None, "does not state its size"),
+        ("study_count", None, "does not say how many studies it reviews"),
+        ("study_count", 1, "reviews 1 study"),
+        ("study_count", 0, "reviews 0 studies"),
+    ],
+)
+def test_another_reading_is_put_in_plain_words(finding, value, words):
+    assert supposing(finding, value) == words
