@@ -27,9 +27,9 @@ _BARE_HOST = (
     r"\.[a-z]{2,9}/"
 )
 # DOIs may hold commas and semicolons, so these end one only where another citation follows.
-_REST = rf"""(?:[^\s,;|"“”\u200b]|(?<=&[lg]t);|[,;](?!{_GAP}|$|10\.[0-9]{{4}}|[0-9]{{5}}|
-    https?:|www\.|doi|pmid|pmc|pubmed|source:))++"""
-_THOUSANDS = r"""[0-9]{1,3}(?:[,'’\u00a0\u2009\u202f][0-9]{3}(?![0-9]))++
+_REST = rf"""(?>(?:[^\s,;|"“”\u200b]|(?<=&[lg]t);|[,;](?!{_GAP}|$|10\.[0-9]{{4}}|[0-9]{{5}}|
+    https?:|www\.|doi|pmid|pmc|pubmed|source:))+)"""
+_THOUSANDS = r"""[0-9]{1,3}(?>(?:[,'’\u00a0\u2009\u202f][0-9]{3}(?![0-9]))+)
     | [0-9]{1,2}[ ][0-9]{3}[ ][0-9]{3}(?![0-9])"""
 _TOKEN = re.compile(
     rf"""{_GAP}*+(?:
@@ -45,7 +45,7 @@ _TOKEN = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PLAIN_PMIDS = re.compile(r"[1-9][0-9]{3,8}(?:[,;]? [1-9][0-9]{3,8})*+").fullmatch
+_PLAIN_PMIDS = re.compile(r"[1-9][0-9]{3,8}(?>(?:[,;]? [1-9][0-9]{3,8})*)").fullmatch
 _EXPONENT = re.compile(r"([1-9])\.([0-9]{6,8})[eE]\+?(0?[6-8])")
 # How a written reference keeps both its words and the identifier that it is cited by.
 _FOUND = re.compile(rf" \[(?:matched to PMID ({PMID})|looked up by DOI (10\.\S+))\]$")

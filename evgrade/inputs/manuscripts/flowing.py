@@ -17,7 +17,7 @@ _GRADE = re.compile(
     r"(?:^|(?<=[.0-9\])⁰¹²³⁴-⁹^*†])[ \t]+)([ABC])[*†]?(?=[ \t]*$|[ \t]+(?:[A-Z0-9(—–-]))",
     re.MULTILINE,
 )
-_NUMBERS = re.compile(r"\s*((?:[0-9]{1,3}(?:[,–-]\s*[0-9]{1,3})*+(?![\w-])|[—–-](?!\S))?)")
+_NUMBERS = re.compile(r"\s*((?:[0-9]{1,3}(?>(?:[,–-]\s*[0-9]{1,3})*)(?![\w-])|[—–-](?!\S))?)")
 _RUNS_ON = re.compile(
     r"(?:[,;:(/-]|\b(?:a|an|and|or|of|the|with|in|on|from|for|to|by|one|two|three|than|as|at))$"
 )

@@ -19,7 +19,7 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻˒"
 _LOWERED = str.maketrans(_RAISED, "0123456789-,")
 _SUPERSCRIPT = re.compile(
     rf"<sup>([^<]{{0,600}})</sup>|\^([0-9][0-9,–-]{{0,600}})\^?|\^\{{([^{{}}]{{1,600}})\}}"
-    rf"|([{_RAISED}]++(?:[,·–-][{_RAISED}]++)*+)(?!⁺)"
+    rf"|([{_RAISED}]++(?>(?:[,·–-][{_RAISED}]++)*))(?!⁺)"
 )
 _RULE = re.compile(r"[\s|:+=_─-]*")
 _CAPTION = re.compile(r"#{1,6} |\W{0,3}(?:e?table|figure|box) [0-9A-Z]{1,3}\b", re.IGNORECASE)
@@ -194,5 +194,5 @@ def _marked(text: str) -> str:
 
 def _without_quotes(text: str) -> str:
     """A spreadsheet quotes a cell that holds a comma."""
-    found = re.fullmatch(r'"((?:[^"]|"")*+)"[,;]*', text)
+    found = re.fullmatch(r'"((?>(?:[^"]|"")*))"[,;]*', text)
     return found[1].replace('""', '"') if found else text

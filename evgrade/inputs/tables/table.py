@@ -11,7 +11,9 @@ from evgrade.inputs.problems import Problems
 HeaderScore = Callable[[Sequence[str]], int]  # 0 for a row that cannot be the header
 
 HEADER_SEARCH_ROWS = 50
-_DATA = re.compile(r"(?:\S++\s++[ABC]\s++)?(?:(?:[0-9]{5,9}|10\.[0-9]{4,9}/\S++)(?:[\s,;]++|$))++")
+_DATA = re.compile(
+    r"(?:\S++\s++[ABC]\s++)?(?>(?:(?:[0-9]{5,9}|10\.[0-9]{4,9}/\S++)(?:[\s,;]++|$))+)"
+)
 _DECORATION = re.compile(r"```\w*|# .*")
 
 

@@ -9,9 +9,9 @@ from evgrade.matching.references.text import without_remarks, words
 _SURNAME = r"(?:(?:[a-z]{2,3}\s){0,2}[A-Z][\w'-]++\s?){1,3}"
 _INITIALS = r"(?:[A-Z](?![a-z])\.?[\s-]?){1,4}"
 _AUTHORS = re.compile(
-    rf"""(?:(?:{_SURNAME},?\s?{_INITIALS}(?:Jr|[23][nr]d)?
+    rf"""(?>(?:(?:{_SURNAME},?\s?{_INITIALS}(?:Jr|[23][nr]d)?
             (?:(?<=\.)|(?<=\.\s)|(?=[,.;&(]|and\b|et\s?al))
-          | et\s?al\b)[\s,.;&]*+(?:and\s)?)*+""",
+          | et\s?al\b)[\s,.;&]*+(?:and\s)?)*)""",
     re.VERBOSE,
 )
 _QUOTED = re.compile(r"""(?:^|\s)["'](.{20,}?)[,.]?["'](?=[\s,.]|$)""")

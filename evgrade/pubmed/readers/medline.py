@@ -15,7 +15,7 @@ from evgrade.pubmed.readers.streams import MAX_RECORD_PARTS, CutOffFile, Window
 
 RECORD_START = re.compile(rb"(?<![^\r\n])PMID-")
 _TAG = r"[A-Z]{2,4}(?: *[-–—](?!\S)|(?<=PMID)-|  -)"
-_FIELD = re.compile(rf"^({_TAG})(.*(?:\n++ .*|\n(?!{_TAG}).+)*+)", re.MULTILINE)
+_FIELD = re.compile(rf"^({_TAG})(.*(?>(?:\n++ .*|\n(?!{_TAG}).+)*))", re.MULTILINE)
 _TITLE = re.compile(r"^TI +-", re.MULTILINE)
 _DOI = re.compile(r"(?<!\S)(\S++) \[doi\]")
 _LOCATION = re.compile(r"(?<!\S)(\S++) \[pii\]")
