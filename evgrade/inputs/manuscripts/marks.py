@@ -7,8 +7,8 @@ from evgrade.inputs.manuscripts.document import POINTER, SUPERSCRIPT, unmarked
 
 _DASH = "-‐‑‒–—−"
 _NUMBER = r"[1-9][0-9]{0,2}(?![0-9])"
-_LIST = rf"{_NUMBER}(?:\s?(?:[,;{_DASH.replace('-', '')}-]|,?\sand\s)\s?{_NUMBER}){{0,200}}+"
-_TIGHT_LIST = rf"{_NUMBER}(?:[,{_DASH.replace('-', '')}-]{_NUMBER}){{0,200}}+"
+_LIST = rf"{_NUMBER}(?>(?:\s?(?:[,;{_DASH.replace('-', '')}-]|,?\sand\s)\s?{_NUMBER}){{0,200}})"
+_TIGHT_LIST = rf"{_NUMBER}(?>(?:[,{_DASH.replace('-', '')}-]{_NUMBER}){{0,200}})"
 _REF = r"(?:[Rr]ef(?:erence)?s?\.?:?\s?)"
 _BRACKETS = re.compile(rf"\s?(?:\[{_REF}?\s?({_LIST})\s?\]|\({_REF}({_LIST})\))")
 _BRACKETED_RANGE = re.compile(rf"(?<=[0-9])\]\s?([,{_DASH.replace('-', '')}-])\s?\[(?=[0-9])")
