@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from evgrade.pubmed.publication import Publication, Section
-from evgrade.pubmed.readers.files import read_records
+from evgrade.pubmed.readers.files import read_publications
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import run
 from evgrade.store.records import publications
@@ -22,8 +22,7 @@ _BATCH = 1000
 
 
 def real_records(files: Iterable[Path]) -> list[Publication]:
-    read = (record for path in files for record in read_records(path))
-    return list({one.pmid: one for one in read if isinstance(one, Publication)}.values())
+    return list({one.pmid: one for path in files for one in read_publications(path)}.values())
 
 
 def recombined(sources: Sequence[Publication], count: int, seed: int = 0) -> Iterator[Publication]:
