@@ -39,7 +39,7 @@ benchmark: $(VENV)/.installed .venv-peers/.installed
 
 # The finders first, since the graders learn from their findings.
 starter: $(VENV)/.installed
-	$(BIN)/python -m evgrade.appraisal.training "$(CORPUS)/.."
+	$(BIN)/python -m evgrade.readers.builtin.training "$(CORPUS)/.."
 	$(BIN)/python -m benchmarks.starter "$(CORPUS)/.."
 
 # Without local suffixes, so that torch's CPU build is taken where it is offered, and not required.

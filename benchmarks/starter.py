@@ -16,13 +16,13 @@ import numpy as np
 from benchmarks.corpus import Corpus, load_corpus, read_rows
 from benchmarks.fold_grades import fold_grades
 from evgrade import graders
-from evgrade.appraisal.training.corpora import Corpora
-from evgrade.appraisal.training.folds import appraise_unseen, trained_folds
 from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Study, TrainingOptions
 from evgrade.graders.evaluation import cross_validate
 from evgrade.graders.registry import get_recipe
 from evgrade.learning.metrics import bootstrap_interval
+from evgrade.readers.builtin.training.corpora import Corpora
+from evgrade.readers.builtin.training.folds import appraise_unseen, trained_folds
 from evgrade.reports.evaluation import evaluation_lines, measure_lines
 from evgrade.services.models.library import CARD, STARTER
 from evgrade.services.records.analysis import APPRAISER

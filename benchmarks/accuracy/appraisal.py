@@ -12,22 +12,22 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import f1_score
 
-from evgrade.appraisal.appraise import appraise, appraise_passages
-from evgrade.appraisal.finders.direction import describe_direction
-from evgrade.appraisal.linear import Models, packaged_models
-from evgrade.appraisal.training.corpora import (
+from evgrade.domain.studies.findings import DIRECTIONS, NOT_REPORTED, Appraisal, Design
+from evgrade.learning.metrics import bootstrap_interval
+from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.readers.headings import split_sections
+from evgrade.readers.builtin.appraise import appraise, appraise_passages
+from evgrade.readers.builtin.finders.direction import describe_direction
+from evgrade.readers.builtin.linear import Models, packaged_models
+from evgrade.readers.builtin.training.corpora import (
     Corpora,
     Record,
     as_records,
     marked_numbers,
 )
-from evgrade.appraisal.training.designs import human_designs
-from evgrade.appraisal.training.folds import appraise_unseen, fold_of, trained_folds
-from evgrade.appraisal.training.samples import HUMAN_DIRECTIONS
-from evgrade.domain.studies.findings import DIRECTIONS, NOT_REPORTED, Appraisal, Design
-from evgrade.learning.metrics import bootstrap_interval
-from evgrade.pubmed.publication import Publication
-from evgrade.pubmed.readers.headings import split_sections
+from evgrade.readers.builtin.training.designs import human_designs
+from evgrade.readers.builtin.training.folds import appraise_unseen, fold_of, trained_folds
+from evgrade.readers.builtin.training.samples import HUMAN_DIRECTIONS
 from evgrade.sentences.tagging import tag_publications
 from evgrade.sort.levels import CLINICAL_STUDIES
 

@@ -15,9 +15,6 @@ import numpy as np
 
 from benchmarks.corpus import Corpus
 from benchmarks.starter import PACKAGED, out_of_fold_corpus
-from evgrade.appraisal.linear import Models
-from evgrade.appraisal.training.corpora import SORT_RECORDS, Corpora
-from evgrade.appraisal.training.folds import appraise_unseen, load_folds
 from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Case, Example, Grader, Study, TrainingOptions
 from evgrade.graders.judging import Body, Judgement, judge, read_studies
@@ -26,6 +23,9 @@ from evgrade.graders.studies import analyse
 from evgrade.learning.calibration import Array
 from evgrade.learning.folds import number_groups
 from evgrade.learning.metrics import RESAMPLES, bootstrap_interval, expected_calibration_error
+from evgrade.readers.builtin.linear import Models
+from evgrade.readers.builtin.training.corpora import SORT_RECORDS, Corpora
+from evgrade.readers.builtin.training.folds import appraise_unseen, load_folds
 from evgrade.services.grading.review_causes import grade_causes
 from evgrade.sort.rules import assess
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from evgrade.appraisal.appraise import appraise
 from evgrade.graders.base import Case, Example, Grader, Grading, Study
 from evgrade.graders.features.sets import FEATURE_SETS
 from evgrade.pubmed.publication import Publication
+from evgrade.readers.builtin.appraise import appraise
 from evgrade.sentences.tagging import tag_publications
 from evgrade.sort.rules import assess
 

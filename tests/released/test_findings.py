@@ -5,7 +5,7 @@ After raising the version, run `pytest tests/released/test_findings.py --renew`,
 
 import re
 
-from evgrade.appraisal.appraise import APPRAISAL_VERSION
+from evgrade.readers.builtin.appraise import APPRAISAL_VERSION
 from evgrade.sentences.tagging import TAGGER_VERSION
 from tests.released import snapshots
 from tests.released.stored import FILES

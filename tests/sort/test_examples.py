@@ -4,7 +4,7 @@ from evgrade.graders.base import Example, TrainingOptions
 from evgrade.graders.judging import Body, judge, read_studies
 from evgrade.graders.registry import get_recipe
 from evgrade.graders.studies import analyse
-from tests.appraisal.abstracts import record
+from tests.readers.builtin.abstracts import record
 
 
 def graded(*publications):

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evgrade.appraisal.appraised import AppraisedRecord
 from evgrade.domain.results import CitationOutcome, CitationStatus, Result
 from evgrade.pubmed.publication import Publication, pubmed_url, surname
+from evgrade.readers.builtin.appraised import AppraisedRecord
 from evgrade.reports.digest import StudyLoader
 from evgrade.reports.output import text_output
 from evgrade.reports.studies.rows import Cited, with_records

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from evgrade.appraisal.appraised import AppraisedRecord
 from evgrade.domain.results import CitationOutcome, Result
 from evgrade.pubmed.publication import pubmed_url
+from evgrade.readers.builtin.appraised import AppraisedRecord
 from evgrade.reports.digest import StudyLoader
 from evgrade.reports.wording.studies import (
     corrections_of,

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from evgrade.appraisal.appraised import AppraisedRecord
 from evgrade.domain.studies.findings import EXCLUDED_BY_PERSON, NOT_REPORTED, QuotedFinding
+from evgrade.readers.builtin.appraised import AppraisedRecord
 from evgrade.sort.levels import CLINICAL_STUDIES
 
 _DESIGNS = {

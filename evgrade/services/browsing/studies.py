@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evgrade.appraisal.appraised import AppraisedRecord
 from evgrade.domain.people.corrections import FindingCorrection, StudySeen, in_force
 from evgrade.domain.results import CitationOutcome, Result
+from evgrade.readers.builtin.appraised import AppraisedRecord
 from evgrade.services.records.reading import current_records, records_as_seen
 from evgrade.services.review.correcting import study_seen
 from evgrade.services.workspace import Workspace

@@ -7,12 +7,12 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from sqlalchemy import Connection
 
-from evgrade.appraisal.appraise import APPRAISAL_VERSION, appraise
 from evgrade.domain.people.corrections import laid_over
 from evgrade.domain.studies.findings import Appraisal
 from evgrade.graders.base import Counts, Study
 from evgrade.graders.features.sets import FEATURE_SETS
 from evgrade.progress import SILENT, Progress
+from evgrade.readers.builtin.appraise import APPRAISAL_VERSION, appraise
 from evgrade.sentences.tagging import TAGGER_VERSION, tag_publications
 from evgrade.services.workspace import Workspace
 from evgrade.sort.levels import with_level

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from evgrade.appraisal.appraised import AppraisedRecord
 from evgrade.domain.errors import NotFound
 from evgrade.domain.items import Citation
 from evgrade.domain.people.corrections import laid_over
 from evgrade.domain.results import Sighting
 from evgrade.domain.studies.records import RecordState
+from evgrade.readers.builtin.appraised import AppraisedRecord
 from evgrade.services.records import analysis
 from evgrade.services.workspace import Workspace
 from evgrade.store.records import analyses, lookups, publications

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from evgrade.appraisal.appraise import appraise
 from evgrade.domain.errors import InputError
 from evgrade.domain.studies.findings import Appraisal
 from evgrade.graders.base import Case, Example, Study, TrainingOptions
@@ -27,6 +26,7 @@ from evgrade.graders.stack.training.priors import fit_traits
 from evgrade.learning.calibration import Array
 from evgrade.learning.folds import grouped_folds, number_groups
 from evgrade.pubmed.publication import Publication
+from evgrade.readers.builtin.appraise import appraise
 from evgrade.sentences.sentence import Sentence
 from evgrade.sort.rules import assess
 

@@ -1,3 +1,0 @@
-from evgrade.appraisal.training.rebuild import main
-
-main()

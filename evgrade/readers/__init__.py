@@ -1,0 +1,1 @@
+"""Study readers, which turn a PubMed record into findings."""

@@ -1,0 +1,161 @@
+"""Appraising publications, each on its own."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from evgrade.domain.studies.findings import NOT_REPORTED, Appraisal, Design, QuestionType
+from evgrade.pubmed import standing
+from evgrade.pubmed.language import is_foreign
+from evgrade.pubmed.publication import Publication
+from evgrade.readers.builtin.choosing import choose, classify
+from evgrade.readers.builtin.finders.attrition import attrition_options
+from evgrade.readers.builtin.finders.design import find_design
+from evgrade.readers.builtin.finders.direction import find_direction
+from evgrade.readers.builtin.finders.methods import find_follow_up, find_methods
+from evgrade.readers.builtin.finders.notices import find_notice
+from evgrade.readers.builtin.finders.outcomes import QUESTIONS, describe_topic, find_outcome_type
+from evgrade.readers.builtin.finders.quality import find_study_quality
+from evgrade.readers.builtin.finders.reviews import find_review
+from evgrade.readers.builtin.finders.size import size_options, study_count_options
+from evgrade.readers.builtin.finders.summary import find_certainty, find_summary
+from evgrade.readers.builtin.linear import Models, packaged_models
+from evgrade.readers.builtin.text.counts import Count, find_counts
+from evgrade.readers.builtin.text.passages import Finding, Findings, Passage, first_with, read
+from evgrade.sentences.sentence import Sentence
+from evgrade.sort.levels import STUDIES_OF_PEOPLE, with_level
+
+APPRAISAL_VERSION = 5
+
+FOLLOWED_UP = (Design.RCT, Design.NONRANDOMISED_TRIAL, Design.COHORT)
+_LETTERS_A_COMMON_WORD = 200
+_REGISTRY_ID = re.compile(r"(NCT|ISRCTN|ACTRN) ?([0-9]{8,14})\b")
+_COCHRANE_DOI = re.compile(r"10\.1002/14651858\.([a-z]{2}[0-9]+)", re.IGNORECASE)
+
+
+def appraise(
+    publications: Sequence[Publication],
+    sentences: Sequence[Sequence[Sentence]],
+    models: Models | None = None,
+) -> list[Appraisal]:
+    """By the packaged models, unless others are given."""
+    pairs = zip(publications, sentences, strict=True)
+    return [
+        appraise_passages(one, read(one, own), models or packaged_models()) for one, own in pairs
+    ]
+
+
+def appraise_passages(
+    publication: Publication, passages: Sequence[Passage], models: Models
+) -> Appraisal:
+    has_abstract, not_english = len(passages) > 1, _is_foreign(publication.abstract)
+    if not_english:
+        passages = passages[:1]  # PubMed translates titles
+    counts = find_counts(passages)
+    design = find_design(publication, passages, counts, models["design"])
+    cochrane_doi = _COCHRANE_DOI.match(publication.doi or "")
+    study = Appraisal(
+        pmid=publication.pmid,
+        has_abstract=has_abstract,
+        not_english=not_english,
+        preprint=standing.is_preprint(publication),
+        year=publication.year,
+        text_design=design.by_text,
+        design_scores=tuple(round(score, 3) for score in design.scores),
+        registry_ids=_registry_ids(publication),
+        review_id=cochrane_doi[1].upper() if cochrane_doi else None,
+        updates=_linked(publication, "UpdateOf") + standing.republication_of(publication),
+        updated_by=_linked(publication, "UpdateIn") + standing.republished_in(publication),
+    )
+    study = with_findings(study, {"design": design.finding} | _status(publication, design.finding))
+    if not study.excluded:
+        study = _read_study(study, publication, passages, counts, models)
+    return with_level(study)
+
+
+def with_findings(study: Appraisal, findings: Findings) -> Appraisal:
+    found = {name: each for name, each in findings.items() if each}
+    stated = {name: each for name, each in found.items() if each.value not in (None, NOT_REPORTED)}
+    runners_up = {name: each.runner_up[0] for name, each in found.items() if each.runner_up}
+    return replace(
+        study,
+        **{name: each.value for name, each in stated.items()},
+        support={**study.support, **{name: each.support for name, each in stated.items()}},
+        unsure={**study.unsure, **runners_up},
+    )
+
+
+def _status(publication: Publication, design: Finding) -> Findings:
+    protocol = Finding("protocol", design.support) if design.value == Design.PROTOCOL else None
+    found: Findings = {"excluded": find_notice(publication) or protocol}
+    if publication.title.startswith("WITHDRAWN"):
+        found["withdrawn"] = Finding(True, {"title": True})
+    if any(link.kind == "ExpressionOfConcernIn" for link in publication.corrections):
+        found["expression_of_concern"] = Finding(True, {"tag": "ExpressionOfConcernIn"})
+    return found
+
+
+def _read_study(
+    study: Appraisal,
+    publication: Publication,
+    passages: Sequence[Passage],
+    counts: Sequence[Count],
+    models: Models,
+) -> Appraisal:
+    design, own = study.design, [each for each in passages if each.own]
+    topic = describe_topic(passages, design)
+    question = classify(topic, models["question_type"], QUESTIONS)
+    found: Findings = {
+        "question_type": question,
+        "outcome_type": find_outcome_type(topic, question.value, models["outcome_type"]),
+    }
+    if question.value != QuestionType.DIAGNOSIS or design == Design.RCT:
+        found["direction"], scores = find_direction(own, design, models["direction"])
+        study = replace(study, direction_scores=tuple(round(score, 3) for score in scores))
+    if design not in STUDIES_OF_PEOPLE:
+        return with_findings(study, found)
+
+    found |= {"follow_up_months": find_follow_up(own)} | find_summary(own)
+    # A decision analysis has a "cohort of 1,000 patients" who never lived.
+    if design != Design.OTHER or not first_with(own, "simulated"):
+        found["sample_size"] = choose(size_options(counts, design), models["sample_size"])
+    if design == Design.SYSTEMATIC_REVIEW:
+        found["study_count"] = choose(study_count_options(passages, counts), models["study_count"])
+        found |= find_review(
+            publication, passages, question.value, _value(found, "study_count"), models
+        )
+        found["certainty"] = find_certainty(own, publication.abstract)
+        if _value(found, "study_count") == 0:
+            del found["sample_size"]
+    else:
+        found |= find_methods(publication, own)
+    if design in FOLLOWED_UP:
+        options = attrition_options(own, counts, _value(found, "sample_size"), design)
+        found["attrition"] = choose(options, models["attrition"])
+    study = with_findings(study, found)
+    judged = find_study_quality(own, study, models["study_quality"])
+    return with_findings(study, {"study_quality": judged}) if judged else study
+
+
+def _is_foreign(abstract: str) -> bool:
+    """Most abstracts have so many of the commonest English words that no closer look is needed."""
+    common = abstract.count(" the ") + abstract.count(" and ") + abstract.count(" with ")
+    return _LETTERS_A_COMMON_WORD * common < len(abstract) and is_foreign(abstract)
+
+
+def _value(found: Findings, name: str) -> Any:
+    finding = found.get(name)
+    return finding.value if finding else None
+
+
+def _registry_ids(publication: Publication) -> tuple[str, ...]:
+    text = publication.abstract.upper()
+    in_text = map("".join, _REGISTRY_ID.findall(text))
+    of_reviews = standing.review_numbers(publication) if "CRD" in text else ()
+    listed = map(str.upper, publication.registry_ids)
+    return tuple(sorted({*listed, *in_text, *of_reviews}))
+
+
+def _linked(publication: Publication, kind: str) -> tuple[int, ...]:
+    return tuple(link.pmid for link in publication.corrections if link.kind == kind and link.pmid)

@@ -1,0 +1,214 @@
+"""A study's design, by a model that reads the text and, where a record has them, NLM's tags."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from evgrade.domain.studies.findings import DESIGNS, Design, Support
+from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.standing import is_cochrane_protocol
+from evgrade.readers.builtin.choosing import decide, steps
+from evgrade.readers.builtin.finders.tags import design_tag, is_cochrane_review
+from evgrade.readers.builtin.linear import LinearModel, Terms, Weighing, softmax
+from evgrade.readers.builtin.text.counts import Count
+from evgrade.readers.builtin.text.passages import Finding, Passage, first_with, stated
+
+# The words to quote for each design.
+_CUES = {
+    "systematic_review": ("systematic", "meta", "searched"),
+    "rct": ("randomised", "double_blind"),
+    "nonrandomised_trial": ("no_randomised", "nonrandomised", "exploratory", "open_label"),
+    "cohort": ("host_trial", "cohort", "prospective", "retrospective"),
+    "case_control": ("case_control", "controls"),
+    "cross_sectional": ("cross_sectional",),
+    "case_report": ("case",),
+    "guideline": ("guideline",),
+    "narrative_review": ("review",),
+    "opinion": ("opinion",),
+    "protocol": ("protocol", "planned"),
+    "animal": ("animal",),
+    "in_vitro": ("in_vitro",),
+}
+_STYLE = {
+    word: style
+    for style, words in {
+        "past": "was were had showed did",
+        "present": "is are has have can may should",
+        "statistics": "p ci ± %",
+        "people": "patients participants subjects women men children",
+    }.items()
+    for word in words.split()
+}
+_NAMES = {
+    *("systematic", "meta", "randomised", "no_randomised", "nonrandomised", "named_cohort"),
+    *("case_control", "named_cross_sectional", "series", "retrospective", "simulated", "accuracy"),
+}
+# Records that are known only to be observational teach the model to see cohorts too readily.
+_COHORT_ODDS = 0.45
+_SHARES = ("past", "present", "figures", "background", "outcome")
+_METHOD_HEADINGS = ("studies", "method", "as topic", "specificity", "surveys", "humans", "animals")
+
+
+class Designed(NamedTuple):
+    finding: Finding
+    by_text: Design
+    scores: list[float]  # by the text alone, in the order of DESIGNS, adding up to 1
+
+
+def design_terms(passages: Sequence[Passage], counts: Sequence[Count]) -> Terms:
+    title, *sentences = passages
+    terms = {f"title:{word}" for word in title.stems}
+    terms.update(f"##title:{cue}" for cue in title.cues)
+    words = Counter(chain.from_iterable(each.stems for each in passages))
+    terms.update(words, [f"often:{word}" for word, count in words.items() if count > 1])
+    for each in passages:
+        if each.part != "results":  # long, and little but figures
+            terms.update(map(" ".join, pairwise(each.stems)))
+    for each in sentences:
+        terms.update((f"opens:{' '.join(each.stems[:2])}", f"heading:{each.heading}"))
+        if each.own and each.part != "conclusion":
+            terms.update(f"##says:{cue}" for cue in _NAMES.intersection(each.cues))
+    tallies = Counter(chain.from_iterable(map(_traits, sentences)))
+    tallies.update(f"counts {count.kind}" for count in counts)
+    most = max((count.value for count in counts if count.kind in ("PEOPLE", "n=")), default=0)
+    terms.update(steps(tallies), steps(Counter(people=most)))
+    terms.add(f"#sentences:{len(sentences).bit_length()}")
+    if sentences:
+        terms.update(f"last:{word}" for word in sentences[-1].stems)
+        terms.update(f"#{name} share:{4 * tallies[name] // len(sentences)}" for name in _SHARES)
+    return terms
+
+
+def _traits(sentence: Passage) -> list[str]:
+    traits = [cue if sentence.own else f"other {cue}" for cue in sentence.cues]
+    traits += sentence.roles
+    traits += [_STYLE[word] for word in _STYLE.keys() & sentence.tokens]
+    return [*traits, "figures"] if sentence.numbers else traits
+
+
+def tag_terms(publication: Publication) -> Terms:
+    terms = {f"#type:{name.casefold()}" for name in publication.publication_types}
+    terms = {term for term in terms if "journal" not in term and "support" not in term}
+    headings = map(str.casefold, publication.mesh)
+    terms.update(f"#mesh:{name}" for name in headings if name.endswith(_METHOD_HEADINGS))
+    if tag := design_tag(publication):
+        terms.add(f"##tag:{tag.designs[0]} of {len(tag.designs)}")
+    return terms
+
+
+def find_design(
+    publication: Publication,
+    passages: Sequence[Passage],
+    counts: Sequence[Count],
+    model: LinearModel,
+) -> Designed:
+    weighing = model.weigh(design_terms(passages, counts))
+    scores = softmax(weighing.margins).tolist()
+    chances = _possible(scores, passages, counts)
+    by_text, _ = decide(chances)
+    # Tags are facts, which leave the weights of words as they are, so their margins just add.
+    if tags := tag_terms(publication):
+        margins = weighing.margins + model.margins(tags) - model.bias
+        chances = _possible(softmax(margins).tolist(), passages, counts)
+    if settled := _settled_by_tags(publication, len(passages) > 1, by_text):
+        chances = {design: chances.get(design, 0) + 1e-9 for design in settled}
+    design, runner_up = decide(chances)
+    if is_cochrane_protocol(publication):
+        opening = first_with(passages, "planned") or passages[:2][-1]
+        return Designed(Finding(Design.PROTOCOL, opening.support), Design.PROTOCOL, scores)
+    # A bare title reads like a review's, which is no ground to say so of an unread abstract.
+    unread = len(passages) == 1 and publication.abstract
+    if unread and not settled and not first_with(passages, *_CUES.get(design, ())):
+        return Designed(Finding(Design.OTHER, {}, (design,)), by_text, scores)
+    support = _quotation(design, publication, passages, weighing)
+    return Designed(Finding(design, support, runner_up), by_text, scores)
+
+
+def _possible(
+    scores: Sequence[float], passages: Sequence[Passage], counts: Sequence[Count]
+) -> dict[Design, float]:
+    """Less the designs that the authors' own words rule out."""
+    chances = dict(zip(DESIGNS, scores, strict=True))
+    chances[Design.COHORT] *= _COHORT_ODDS
+    own = [each for each in passages if each.own]
+    if not _reads_as_protocol(passages):
+        del chances[Design.PROTOCOL]
+    elif first_with(own, "unstarted"):
+        return {Design.PROTOCOL: 1}
+    for named, mistaken in _self_described(own, counts):
+        chances[named] = sum(chances.pop(each, 0) for each in (named, *mistaken))
+    return chances
+
+
+def _self_described(
+    own: Sequence[Passage], counts: Sequence[Count]
+) -> Iterator[tuple[Design, tuple[Design, ...]]]:
+    """A design that the authors name, with those that read like it."""
+    title = own[0].cues
+    done = [each for each in own if each.part != "conclusion"]
+    methods = [each for each in done if each.part != "results"]
+    denial = first_with(methods, "no_randomised")
+    if first_with(methods, "host_trial") and "randomised" not in title:
+        yield Design.COHORT, (Design.RCT,)
+    elif denial and not first_with(own, "randomised"):
+        alike = (Design.RCT, Design.COHORT) if "trial" in denial.tokens else (Design.RCT,)
+        yield Design.NONRANDOMISED_TRIAL, alike
+    elif first_with(methods, "retrospective") and not first_with(
+        done, "randomised", "double_blind"
+    ):
+        yield Design.COHORT, (Design.RCT,)
+    elif not first_with(own, "no_randomised", "nonrandomised") and any(
+        count.kind == "PEOPLE" and count.stage == "ALLOTTED" and "randomised" in count.passage.cues
+        for count in counts
+    ):
+        yield Design.RCT, (Design.NONRANDOMISED_TRIAL,)
+    if "case_control" in title:
+        yield Design.CASE_CONTROL, (Design.COHORT, Design.CROSS_SECTIONAL)
+    elif "follow_up" in title and not first_with(own, "named_cross_sectional"):
+        yield Design.COHORT, (Design.CROSS_SECTIONAL,)
+    if any(map(_counts_animals, methods)) and all(count.kind != "PEOPLE" for count in counts):
+        yield Design.ANIMAL, (Design.RCT, Design.NONRANDOMISED_TRIAL)
+
+
+def _counts_animals(passage: Passage) -> bool:
+    animals = passage.cues.get("animal", ())
+    return any(0 <= at - number.end < 3 for at in animals for number in passage.numbers)
+
+
+def _settled_by_tags(publication: Publication, has_text: bool, by_text: Design) -> list[Design]:
+    """The designs to which tags confine the choice. Others are hints, and at times wrong."""
+    tag = design_tag(publication)
+    # Before 2019 a protocol was tagged as the study that it plans.
+    if tag is None or by_text == Design.PROTOCOL:
+        return []
+    certain = is_cochrane_review(publication) or tag.designs[0] in ("protocol", "animal")
+    if certain or (not has_text and tag.designs[0] != "other"):
+        return list(map(Design, tag.designs))
+    if tag.designs[0] in ("guideline", "systematic_review") and by_text == Design.NARRATIVE_REVIEW:
+        return [Design(tag.designs[0])]
+    return []
+
+
+def _quotation(
+    design: Design, publication: Publication, passages: Sequence[Passage], weighing: Weighing
+) -> Support:
+    tag = design_tag(publication)
+    if tag and design == tag.designs[0] != Design.OTHER:
+        return {"tag": tag.name}
+    own = [each for each in passages if each.own]
+    for cue in _CUES.get(design, ()):
+        if found := stated(design, own, cue):
+            return found.support
+    return own[weighing.strongest([set(each.stems) for each in own], DESIGNS.index(design))].support
+
+
+def _reads_as_protocol(passages: Sequence[Passage]) -> bool:
+    """A protocol is dropped from the evidence, so the model's word alone is not enough."""
+    announced = first_with(passages[:1], "protocol") or first_with(passages, "planned")
+    own = [each for each in passages if each.own]
+    has_results = first_with(own, "p_value") or any(
+        "result" in each.heading and "%" in each.tokens and "planned" not in each.cues
+        for each in own
+    )
+    return bool(announced) and not has_results

@@ -1,0 +1,60 @@
+"""An overall judgement of a study's methods, for the many abstracts that leave criteria unsaid."""
+
+from collections.abc import Sequence
+
+from evgrade.domain.studies.findings import (
+    MET,
+    TRIAL_CRITERIA,
+    Appraisal,
+    Heterogeneity,
+    ReviewQuality,
+    StudyQuality,
+)
+from evgrade.readers.builtin.choosing import Description, classify
+from evgrade.readers.builtin.linear import LinearModel
+from evgrade.readers.builtin.text.passages import Finding, Passage
+from evgrade.sort.levels import CLINICAL_STUDIES, flaws, gaps
+
+JUDGEMENTS = tuple(StudyQuality)
+_SIZES = (100, 150, 200, 300, 500, 1000, 2000, 5000, 20_000)
+_STUDY_COUNTS = (3, 5, 8, 15, 30)
+_READ = (
+    *("blinding", "concealment", "intention_to_treat"),
+    *("double_blind", "placebo_controlled", "multicentre", "timing", "reference_standard"),
+    *("validated_rule", "reviewed_design", "meta_analysis", "cochrane"),
+)
+
+
+def describe_quality(own: Sequence[Passage], study: Appraisal) -> Description:
+    described = [(each, {*each.stems, *(f"#{cue}" for cue in each.cues)}) for each in own]
+    facts = {f"{name}:{getattr(study, name)}" for name in _READ}
+    facts.update(f"over {size}" for size in _SIZES if (study.sample_size or 0) >= size)
+    facts.update(f"{count} studies" for count in _STUDY_COUNTS if (study.study_count or 0) >= count)
+    facts.update((f"{study.question_type}", f"sized:{study.sample_size is not None}"))
+    overall = {f"##{fact}{design}" for fact in facts for design in ("", f" in {study.design}")}
+    overall.update(f"#{cue} in {each.part}" for each in own for cue in each.cues)
+    return Description(described, overall)
+
+
+def find_study_quality(
+    own: Sequence[Passage], study: Appraisal, model: LinearModel
+) -> Finding | None:
+    """Given only where it overrules the criteria, which elsewhere decide alone."""
+    if study.design not in CLINICAL_STUDIES or not study.abstract_read or any(flaws(study)):
+        return None
+    if _shows_enough(study):
+        return None
+    judged = classify(describe_quality(own, study), model, JUDGEMENTS)
+    by_criteria = StudyQuality.LIMITED if any(gaps(study)) else StudyQuality.GOOD
+    return judged._replace(value=None, support={}) if judged.value == by_criteria else judged
+
+
+def _shows_enough(study: Appraisal) -> bool:
+    """What a study states outright is not overruled by how its abstract reads."""
+    if any(gaps(study)):
+        return False
+    if study.reference_standard and study.blinding == MET:
+        return True
+    verdicts = study.review_quality, study.heterogeneity
+    praised = verdicts == (ReviewQuality.GOOD, Heterogeneity.CONSISTENT)
+    return praised or sum(getattr(study, name) == MET for name in TRIAL_CRITERIA) >= 3

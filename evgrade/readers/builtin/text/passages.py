@@ -1,0 +1,154 @@
+"""A record read once into passages, which every finder then shares."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from evgrade.domain.studies.findings import Support
+from evgrade.pubmed.publication import Publication
+from evgrade.readers.builtin.text.cues import Cues, find_cues
+from evgrade.readers.builtin.text.numbers import Number, find_numbers
+from evgrade.sentences.sentence import LABELS, Sentence
+
+# Tokens. No real sentence is longer, and finders may scan a passage once for each number in it.
+LONGEST_PASSAGE = 400
+_STEM = 7  # letters
+_TOKEN = re.compile(
+    r"[a-z][a-z0-9]*"
+    r"|[0-9]{1,3}(?:(?:,[0-9]{3})+|(?:[\s?][0-9]{3})+)(?![0-9])"  # "?" was a thin space
+    r"|[0-9]+(?:\.[0-9]+)?"
+    r"|[%=(),;:/<>±?]"
+    r"|-(?:(?<=[0-9]-)|(?=[0-9]))"  # a hyphen matters only beside a figure: "12-week", "18-65"
+)
+_RESPELLINGS = (
+    ("mised", "mized"),
+    ("lised", "lized"),
+    ("dised", "dized"),
+    ("isation", "ization"),
+    ("aem", "em"),
+    ("rhoea", "rhea"),
+    ("pnoea", "pnea"),
+    ("+/-", "±"),
+    ("·", "."),
+    ("–", "-"),
+    ("²", "2"),
+    ("[", "("),
+    ("]", ")"),
+)
+# The first part whose word is in the heading, so that "Main outcome measures" is no result.
+_HEADINGS = (
+    ("conclusion", ("conclusion", "interpretation", "implication", "discussion")),
+    ("results", ("result", "finding", "synthesis")),
+    ("aim", ("objective", "aim", "purpose", "question")),
+    ("background", ("background", "introduction", "context", "rationale", "importance")),
+    ("notes", ("funding", "registration", "copyright")),
+)
+
+
+class Passage(NamedTuple):
+    """The title or a sentence."""
+
+    support: Support
+    part: str  # title, background, aim, methods, results, conclusion or notes
+    heading: str
+    roles: tuple[str, ...]  # the PIBOSO classes that the tagger gave it
+    chances: Mapping[str, float]  # of each of them
+    text: str
+    tokens: list[str]
+    stems: list[str]  # of each token: its first letters, or "0" for a figure
+    cues: Cues
+    numbers: list[Number]
+    own: bool  # about this study, not about earlier or wished-for ones
+
+    def words_before(self, index: int, count: int) -> list[str]:
+        return self.tokens[max(index - count, 0) : index]
+
+    def token(self, index: int) -> str:
+        return self.tokens[index] if 0 <= index < len(self.tokens) else ""
+
+
+class Finding(NamedTuple):
+    value: Any
+    support: Support
+    runner_up: tuple[Any, ...] = ()  # holds one value if the finder is unsure
+
+
+Findings = dict[str, Finding | None]
+
+
+def tokenise(text: str) -> list[str]:
+    text = text.lower()
+    for written, standard in _RESPELLINGS:
+        text = text.replace(written, standard)
+    return _TOKEN.findall(text)
+
+
+def read(publication: Publication, sentences: Sequence[Sentence]) -> list[Passage]:
+    """The title, then each sentence."""
+    passages = [passage(publication.title, "title", {"title": True})]
+    parts = [_part_by_heading(heading, category) for heading, category, _ in publication.sections]
+    for index, sentence in enumerate(sentences):
+        part = parts[sentence.section] or _part_by_roles(sentence, index, len(sentences))
+        heading = publication.sections[sentence.section].heading.lower()
+        passages.append(passage(sentence.text, part, {"sentence": index}, heading, sentence))
+    return passages
+
+
+def passage(
+    text: str, part: str, support: Support, heading: str = "", tagged: Sentence | None = None
+) -> Passage:
+    tokens = tokenise(text)[:LONGEST_PASSAGE]
+    cues = find_cues(tokens)
+    if part == "title" and _announces_protocol(tokens):
+        cues.setdefault("protocol", [tokens.index("protocol")])
+    if part == "background" and ("own" in cues or tokens[:1] == ["to"]):
+        part = "aim"
+    if part in ("aim", "conclusion"):
+        own = "wished" not in cues and ("own" in cues or "earlier" not in cues)
+    else:
+        own = part not in ("background", "notes")
+    roles = tagged.labels if tagged else ()
+    chances = dict(zip(LABELS, tagged.probabilities, strict=True)) if tagged else {}
+    stems = ["0" if "0" <= token[0] <= "9" else token[:_STEM] for token in tokens]
+    numbers = find_numbers(tokens)
+    return Passage(support, part, heading, roles, chances, text, tokens, stems, cues, numbers, own)
+
+
+def _announces_protocol(title: list[str]) -> bool:
+    """As in "...: a trial protocol" or "...: a protocol of", unlike "a weaning protocol"."""
+    if ":" not in title:
+        return False
+    subtitle = [word for word in title[title.index(":") + 1 :] if word not in ("a", "the")]
+    return title[-1] == "protocol" or subtitle[:2] in (["protocol", "for"], ["protocol", "of"])
+
+
+def first_with(passages: Iterable[Passage], *cues: str) -> Passage | None:
+    for each in passages:
+        for cue in cues:
+            if cue in each.cues:
+                return each
+    return None
+
+
+def stated(value: Any, passages: Iterable[Passage], *cues: str) -> Finding | None:
+    """`value`, resting on the first passage that has one of the cues."""
+    found = first_with(passages, *cues)
+    return Finding(value, found.support) if found else None
+
+
+@lru_cache(maxsize=1024)
+def _part_by_heading(label: str, category: str) -> str | None:
+    for heading in (label.lower(), category.lower()):
+        for part, words in _HEADINGS:
+            if any(word in heading for word in words):
+                return part
+    return "methods" if label else None
+
+
+def _part_by_roles(sentence: Sentence, index: int, count: int) -> str:
+    if index >= max(count - 2, 2) and "study design" not in sentence.labels:
+        return "conclusion"
+    if "outcome" in sentence.labels:
+        return "results"
+    return "background" if sentence.labels == ("background",) else "methods"

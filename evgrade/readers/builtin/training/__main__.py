@@ -1,0 +1,3 @@
+from evgrade.readers.builtin.training.rebuild import main
+
+main()

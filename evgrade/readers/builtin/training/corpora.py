@@ -1,0 +1,156 @@
+"""The annotated corpora, read into passages."""
+
+import csv
+import gzip
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from evgrade.pubmed.publication import Publication
+from evgrade.pubmed.readers.files import read_publications
+from evgrade.pubmed.readers.headings import split_sections
+from evgrade.readers.builtin.text.counts import Count, find_counts
+from evgrade.readers.builtin.text.passages import Passage, passage, read
+from evgrade.sentences.tagging import tag_publications
+
+SORT_RECORDS = "sort/pubmed.xml.gz"
+
+
+class Record(NamedTuple):
+    publication: Publication
+    passages: list[Passage]
+    counts: list[Count]
+    truth: Any = None
+    group: str = ""  # records of one group are never split between training and scoring
+
+    @property
+    def own(self) -> list[Passage]:
+        return [each for each in self.passages if each.own]
+
+
+class Trial(NamedTuple):
+    """The sizes that people marked in an abstract."""
+
+    totals: frozenset[int]
+    arms: tuple[int, ...]
+
+
+def is_withheld(file: str, pmid: int) -> bool:
+    """These records are the independent test of the findings. No finder may learn from them."""
+    return file != SORT_RECORDS and pmid % 4 == 0
+
+
+class Corpora:
+    """`folder` holds appraisal/, pubmed/ and sort/. Each corpus is read when first needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def rows(self, name: str) -> list[dict[str, Any]]:
+        path = self.folder / "appraisal" / f"{name}.jsonl.gz"
+        with gzip.open(path, "rt", encoding="utf-8") as lines:
+            return [json.loads(line) for line in lines]
+
+    def _usable(self, file: str) -> dict[int, Publication]:
+        found = read_publications(self.folder / file)
+        return {each.pmid: each for each in found if not is_withheld(file, each.pmid)}
+
+    @cached_property
+    def model_labelled(self) -> list[Record]:
+        """Records that are cited for one question share their topic, and so a group."""
+        with (self.folder / "sort" / "evidence.csv").open(encoding="utf-8", newline="") as file:
+            items = list(csv.DictReader(file))
+        groups = {int(pmid): item["group"] for item in items for pmid in item["pmids"].split()}
+        rows = self.rows("model_labelled")
+        files = {file: self._usable(file) for file in {row["file"] for row in rows}}
+        found = [files[row["file"]][row["pmid"]] for row in rows]
+        return [
+            each._replace(group=groups.get(each.publication.pmid, each.group))
+            for each in as_records(found, rows)
+        ]
+
+    @cached_property
+    def indexed(self) -> list[Record]:
+        """Records with no other annotation than NLM's tags."""
+        taken = {
+            row["pmid"] for name in ("study_type", "model_labelled") for row in self.rows(name)
+        }
+        found = self._usable("pubmed/mixed.xml.gz") | self._usable("pubmed/clinical.nbib.gz")
+        return as_records([each for pmid, each in found.items() if pmid not in taken])
+
+    @cached_property
+    def study_types(self) -> list[Record]:
+        return self._abstracts("study_type")
+
+    @cached_property
+    def trial_results(self) -> list[Record]:
+        return self._abstracts("trial_result")
+
+    def _abstracts(self, name: str) -> list[Record]:
+        rows = self.rows(name)
+        found = [
+            Publication(row.get("pmid", -number), row["title"], split_sections(row["abstract"]))
+            for number, row in enumerate(rows, 1)
+        ]
+        return as_records(found, [row["label"] for row in rows])
+
+    @cached_property
+    def sized_trials(self) -> list[Record]:
+        rows = self.rows("trial_spans")
+        found = []
+        for row in rows:
+            title, _, abstract = row["text"].partition(". ")
+            found.append(Publication(int(row["pmid"]), title, split_sections(abstract.strip())))
+        trials = [
+            Trial(
+                frozenset(marked_numbers(row, "total-participants")),
+                tuple(marked_numbers(row, "intervention-participants", "control-participants")),
+            )
+            for row in rows
+        ]
+        return as_records(found, trials)
+
+    @cached_property
+    def review_claims(self) -> list[Record]:
+        """A sentence of each study behind a review's claim."""
+        return [
+            _sentence(int(study["pmid"]), study["text"], "conclusion", study["direction"], review)
+            for row in self.rows("agreement")
+            for review in row["id"].split("_")[:1]
+            for study in row["studies"]
+            if study["direction"] != "n/a"
+        ]
+
+    @cached_property
+    def result_sentences(self) -> list[Record]:
+        return [
+            _sentence(
+                -int(row["pmcid"]), row["text"], "results", row["label"], f"PMC{row['pmcid']}"
+            )
+            for row in self.rows("findings")
+        ]
+
+
+def as_records(found: Sequence[Publication], truths: Sequence[Any] = ()) -> list[Record]:
+    passages = map(read, found, tag_publications(found))
+    return [
+        Record(publication, own, find_counts(own), truth, str(publication.pmid))
+        for publication, own, truth in zip(
+            found, passages, truths or [None] * len(found), strict=True
+        )
+    ]
+
+
+def marked_numbers(row: dict[str, Any], *kinds: str) -> Iterator[int]:
+    for span in row["spans"]:
+        if span["label"] in kinds:
+            numbers = passage(span["text"], "methods", {}).numbers
+            yield from (int(number.value) for number in numbers[:1])
+
+
+def _sentence(number: int, text: str, part: str, truth: str, group: str) -> Record:
+    return Record(
+        Publication(number), [passage(text, part, {})._replace(own=True)], [], truth, group
+    )

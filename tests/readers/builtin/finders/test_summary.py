@@ -1,0 +1,106 @@
+"""The findings for evidence tables, and doubt."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evgrade.readers.builtin.choosing import decide
+from evgrade.readers.builtin.finders.summary import effects_in
+from evgrade.readers.builtin.quoting import quote_findings
+from evgrade.sentences.tagging import tag_publications
+from tests.readers.builtin.abstracts import RCT, appraised, record, review, trial
+
+
+@pytest.mark.parametrize(
+    ("text", "effects"),
+    [
+        ("(hazard ratio, 0.74; 95% CI, 0.61 to 0.90; P=0.002)", ["HR 0.74 (95% CI 0.61 to 0.90)"]),
+        ("(RR 0·62 [95% CI 0·45–0·85])", ["RR 0.62 (95% CI 0.45 to 0.85)"]),
+        ("adjusted OR = 2.1 (1.3-3.4)", ["OR 2.1 (CI 1.3 to 3.4)"]),
+        ("(MD −1.5, 95% CI −2.4 to −0.6)", ["MD -1.5 (95% CI -2.4 to -0.6)"]),
+        ("SMD -0.31 (99% CI -0.52, 0.10)", ["SMD -0.31 (99% CI -0.52 to 0.10)"]),
+        ("risk difference 4.2% (95% CI 1.1% to 7.3%)", ["RD 4.2% (95% CI 1.1 to 7.3)"]),
+        ("The odds ratio was 1.8 (P = 0.03).", ["OR 1.8"]),
+        ("RR 0.8 for stroke and HR 0.9 for death", ["RR 0.8", "HR 0.9"]),
+        ("(difference, 2 points; 95% CI, 1 to 4)", ["difference 2 points (95% CI 1 to 4)"]),
+        ("(mean difference -0.1 days, 95% CI -0.5 to 0.3)", ["MD -0.1 days (95% CI -0.5 to 0.3)"]),
+        ("WMD was -3 mm Hg (95% CI, -5 to -1)", ["MD -3 mm Hg (95% CI -5 to -1)"]),
+        ("(RR for relapse 0.35; 95% CI 0.26 to 0.49)", ["RR 0.35 (95% CI 0.26 to 0.49)"]),
+        ("RR at 2 years 0.7 (95% CI 0.5 to 0.9)", ["RR 0.7 (95% CI 0.5 to 0.9)"]),
+        ("OR for gout 1.00 (95%CI: 0.85; 1.17)", ["OR 1.00 (95% CI 0.85 to 1.17)"]),
+        ("(OR, 3.3; 95% CI, 2.1--5.2)", ["OR 3.3 (95% CI 2.1 to 5.2)"]),
+        ("(HR 0.55; 95% CI 0. 41-0.76)", ["HR 0.55 (95% CI 0.41 to 0.76)"]),
+        ("OR (95% CI) = 1.4 (1.1, 1.8)", ["OR 1.4 (CI 1.1 to 1.8)"]),
+        ("The risk ratio favoured it (95% CI, 0.5 to 0.9).", []),
+        ("Odds ratios ranged from 1.4 to 3.8.", []),
+        ("There was no difference at 12 weeks (3.1 vs 3.2).", []),
+        ("They took 0.5 or 1.5 mg.", []),
+        ("Odds ratios (OR) with 95% CI were pooled from 12 trials.", []),
+        ("The relative risk reduction was 25.5%.", []),
+    ],
+)
+def test_effects_are_read_with_their_intervals(text, effects):
+    assert list(map(str, effects_in(text))) == effects
+
+
+PIECES = "RR OR HR MD 95% CI to - , ; ( ) = 0.5 1.2 -3 12 . P was"
+
+
+@given(st.lists(st.sampled_from(PIECES.split()), max_size=25).map(" ".join))
+def test_an_interval_always_holds_its_estimate(text):
+    for effect in effects_in(text):
+        assert effect.low is None or effect.low <= effect.estimate <= effect.high
+
+
+def test_the_main_effect_is_that_on_the_primary_outcome():
+    found = trial(
+        methods="We randomised 900 adults. The trial was powered for a hazard ratio of 0.7.",
+        results="Nausea was commoner (RR 1.9, 95% CI 1.2 to 3.0). The primary outcome was rarer "
+        "(HR 0.81, 95% CI 0.70 to 0.94).",
+    )
+    assert (str(found.effect), found.support["effect"]) == (
+        "HR 0.81 (95% CI 0.70 to 0.94)",
+        {"sentence": 3},
+    )
+
+
+def test_without_a_declared_primary_outcome_the_main_one_is_that_of_the_effect():
+    pain = "It left pain unchanged (RR 0.97, 95% CI 0.90 to 1.05)."
+    found = review(results=f"Eight trials were included. {pain} It increased nausea (P = 0.01).")
+    assert (found.main_outcome, found.effect.estimate) == (pain, 0.97)
+
+
+def test_who_was_studied_what_was_done_and_what_was_measured_are_quoted():
+    sentences = {
+        "participants": "A total of 412 adults aged 18 to 65 years with chronic migraine.",
+        "interventions": "Veltrazine 20 mg daily or matching placebo for 12 weeks.",
+        "methods": "The primary outcome was the number of days with headache.",
+    }
+    publication = record(types=RCT, **sentences, results="Headaches were fewer (P = 0.01).")
+    quoted = quote_findings(appraised(publication), publication, tag_publications([publication])[0])
+    found = {each.name: (each.value, each.text) for each in quoted}
+    assert [found[name] for name in ("population", "intervention", "main_outcome")] == [
+        (text, text) for text in sentences.values()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("results", "certainty"),
+    [
+        ("Pain fell (6 trials; moderate-certainty evidence).", "moderate"),
+        ("By GRADE, the quality of the evidence was very low.", "very_low"),
+        ("The certainty of the evidence ranged from low to moderate.", "low"),
+        ("The trials were of high quality.", None),
+        ("By GRADE, most trials were at high risk of bias.", None),
+    ],
+)
+def test_certainty_is_only_what_a_review_states_by_grade(results, certainty):
+    assert review(results=f"Eight trials were included. {results}").certainty == certainty
+
+
+@pytest.mark.parametrize(
+    ("chances", "decided"),
+    [({"a": 0.9, "b": 0.1}, ("a", ())), ({"a": 0.1, "b": 0.5, "c": 0.4}, ("b", ("c",)))],
+)
+def test_an_unsure_finding_names_its_runner_up(chances, decided):
+    assert decide(chances) == decided
