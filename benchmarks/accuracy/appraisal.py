@@ -19,17 +19,12 @@ from evgrade.pubmed.readers.headings import split_sections
 from evgrade.readers.builtin.appraise import appraise, appraise_passages
 from evgrade.readers.builtin.finders.direction import describe_direction
 from evgrade.readers.builtin.linear import Models, packaged_models
-from evgrade.readers.builtin.training.corpora import (
-    Corpora,
-    Record,
-    as_records,
-    marked_numbers,
-)
+from evgrade.readers.builtin.training.corpora import Corpora, Record, as_records, marked_numbers
 from evgrade.readers.builtin.training.designs import human_designs
 from evgrade.readers.builtin.training.folds import appraise_unseen, fold_of, trained_folds
 from evgrade.readers.builtin.training.samples import HUMAN_DIRECTIONS
+from evgrade.scales.sort.levels import CLINICAL_STUDIES
 from evgrade.sentences.tagging import tag_publications
-from evgrade.sort.levels import CLINICAL_STUDIES
 
 Truth = Mapping[str, Any]
 NOISY_CLASS = "Human-RCT-non-intervention"

@@ -26,8 +26,8 @@ from evgrade.learning.metrics import RESAMPLES, bootstrap_interval, expected_cal
 from evgrade.readers.builtin.linear import Models
 from evgrade.readers.builtin.training.corpora import SORT_RECORDS, Corpora
 from evgrade.readers.builtin.training.folds import appraise_unseen, load_folds
+from evgrade.scales.sort.rules import assess
 from evgrade.services.grading.review_causes import grade_causes
-from evgrade.sort.rules import assess
 
 STACK = get_recipe("stack")
 

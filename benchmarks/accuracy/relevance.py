@@ -21,7 +21,7 @@ from evgrade.matching.topic.check import check_wording
 from evgrade.matching.topic.opposition import StudyText
 from evgrade.matching.topic.relevance import signs
 from evgrade.matching.words.gist import gist, wording_terms
-from evgrade.sort.rules import Verdict, assess
+from evgrade.scales.sort.rules import Verdict, assess
 
 SWAPS = 5  # for each item, of each kind
 FIELDS = 20

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from evgrade.domain.studies.findings import Appraisal
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
+from evgrade.scales.sort.rules import Verdict
 from evgrade.sentences.sentence import Sentence
-from evgrade.sort.rules import Verdict
 
 
 class Counts(NamedTuple):

@@ -9,7 +9,7 @@ from evgrade.domain.grades import GRADES
 from evgrade.domain.results import Driver
 from evgrade.graders.base import Grading
 from evgrade.learning.calibration import Array
-from evgrade.sort.reason import Departure
+from evgrade.scales.sort.reason import Departure
 
 MOST_DRIVERS = 4
 _LEAST_EFFECT = 0.05  # changes the odds by 5%

@@ -12,10 +12,10 @@ from evgrade.domain.studies.findings import BY_PERSON, Appraisal
 from evgrade.graders.base import Case, Grader, Study
 from evgrade.graders.drivers import departures, drivers_of
 from evgrade.graders.rules.grader import rules_grade
-from evgrade.sort.levels import study_level, with_level
-from evgrade.sort.mentions import Mention, mention
-from evgrade.sort.reason import Alternative, Departure, explain
-from evgrade.sort.rules import Verdict, assess
+from evgrade.scales.sort.levels import study_level, with_level
+from evgrade.scales.sort.mentions import Mention, mention
+from evgrade.scales.sort.reason import Alternative, Departure, explain
+from evgrade.scales.sort.rules import Verdict, assess
 
 UNSURE_WEIGHT = 0.3
 _WEAKER_STUDIES = "the lower-level studies cited beside the best"

@@ -6,8 +6,8 @@ from evgrade.graders.base import Case, Example, Grader, Grading, Study
 from evgrade.graders.features.sets import FEATURE_SETS
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.appraise import appraise
+from evgrade.scales.sort.rules import assess
 from evgrade.sentences.tagging import tag_publications
-from evgrade.sort.rules import assess
 
 
 def analyse(publications: Sequence[Publication], feature_sets: Sequence[str]) -> list[Study]:

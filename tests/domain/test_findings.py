@@ -4,7 +4,7 @@ import pytest
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.studies.findings import Appraisal, Design, Effect, Measure, parse_finding
-from evgrade.sort.levels import Shortfall, shortfalls, with_level
+from evgrade.scales.sort.levels import Shortfall, shortfalls, with_level
 
 TRIAL = Appraisal(
     900000001, Design.RCT, sample_size=400, outcome_type="patient_oriented", blinding="met"

@@ -12,7 +12,7 @@ from evgrade.graders.registry import load_grader
 from evgrade.graders.stack import factors
 from evgrade.graders.stack.training.adapt import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
-from evgrade.sort.rules import assess
+from evgrade.scales.sort.rules import assess
 from tests.support.invented.examples import invented_examples
 from tests.support.invented.studies import as_studies, bodies, judged, study
 

@@ -11,7 +11,7 @@ from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Case, Grader, Grading, Study
 from evgrade.learning.calibration import Array
 from evgrade.learning.model_files import read_model, write_model
-from evgrade.sort.rules import Verdict
+from evgrade.scales.sort.rules import Verdict
 
 KIND = "sort-rules"
 

@@ -9,7 +9,7 @@ from evgrade.graders.base import Example, Recipe, TrainingOptions
 from evgrade.graders.rules.grader import RulesGrader, rules_grade
 from evgrade.graders.settings import Settings, parse_settings
 from evgrade.learning.calibration import Array
-from evgrade.sort.rules import assess
+from evgrade.scales.sort.rules import assess
 
 _LEAD = 0.01
 

@@ -13,7 +13,7 @@ from evgrade.domain.studies.findings import (
     Appraisal,
 )
 from evgrade.learning.calibration import Array
-from evgrade.sort.rules import Verdict
+from evgrade.scales.sort.rules import Verdict
 
 _OBSERVATIONAL = ("cohort", "case_control", "cross_sectional")
 _OPINION = ("guideline", "narrative_review", "opinion")

@@ -10,7 +10,7 @@ from evgrade.matching.topic.relevance import is_about
 from evgrade.matching.topic.stance import Stance, is_hedged, stance
 from evgrade.matching.words.gist import Gist, gist, wording_terms
 from evgrade.matching.words.terms import METHOD_TERMS
-from evgrade.sort.rules import Verdict
+from evgrade.scales.sort.rules import Verdict
 
 
 class WordingCheck(NamedTuple):

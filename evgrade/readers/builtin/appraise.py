@@ -23,8 +23,8 @@ from evgrade.readers.builtin.finders.summary import find_certainty, find_summary
 from evgrade.readers.builtin.linear import Models, packaged_models
 from evgrade.readers.builtin.text.counts import Count, find_counts
 from evgrade.readers.builtin.text.passages import Finding, Findings, Passage, first_with, read
+from evgrade.scales.sort.levels import STUDIES_OF_PEOPLE, with_level
 from evgrade.sentences.sentence import Sentence
-from evgrade.sort.levels import STUDIES_OF_PEOPLE, with_level
 
 APPRAISAL_VERSION = 5
 

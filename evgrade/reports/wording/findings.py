@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from evgrade.domain.studies.findings import EXCLUDED_BY_PERSON, NOT_REPORTED, QuotedFinding
 from evgrade.readers.builtin.appraised import AppraisedRecord
-from evgrade.sort.levels import CLINICAL_STUDIES
+from evgrade.scales.sort.levels import CLINICAL_STUDIES
 
 _DESIGNS = {
     "rct": "randomised trial",

@@ -6,7 +6,7 @@ from evgrade.domain.results import CitationOutcome, CitationStatus, Result
 from evgrade.domain.studies.findings import NOT_REPORTED
 from evgrade.readers.builtin.appraised import AppraisedRecord
 from evgrade.reports.wording.findings import worded_findings
-from evgrade.sort.levels import shortfalls, study_level
+from evgrade.scales.sort.levels import shortfalls, study_level
 
 _UNSTATED = (None, NOT_REPORTED)
 

@@ -14,11 +14,11 @@ from evgrade.domain.results import CitationOutcome, CitationStatus, joined_warni
 from evgrade.domain.studies.findings import Appraisal
 from evgrade.graders.base import Grader
 from evgrade.graders.judging import Body, Reading, judge, read_studies
+from evgrade.scales.sort.rules import Verdict
 from evgrade.services.grading.citations import CitedRecords, Evidence
 from evgrade.services.grading.review_causes import citation_causes, grade_causes
 from evgrade.services.grading.wording import WordingChecker
 from evgrade.services.records import analysis
-from evgrade.sort.rules import Verdict
 from evgrade.store.grading.predictions import Failed, Predicted
 from evgrade.store.queue.jobs import OpenItem
 from evgrade.store.records import details

@@ -8,9 +8,9 @@ from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import CitationOutcome, CitationStatus
 from evgrade.matching.topic.check import check_wording
 from evgrade.matching.topic.opposition import StudyText
+from evgrade.scales.sort.rules import Verdict
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.records.analysis import APPRAISER
-from evgrade.sort.rules import Verdict
 from evgrade.store.queue.jobs import OpenItem
 from evgrade.store.records import analyses, publications
 

@@ -13,9 +13,9 @@ from evgrade.graders.base import Counts, Study
 from evgrade.graders.features.sets import FEATURE_SETS
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.builtin.appraise import APPRAISAL_VERSION, appraise
+from evgrade.scales.sort.levels import with_level
 from evgrade.sentences.tagging import TAGGER_VERSION, tag_publications
 from evgrade.services.workspace import Workspace
-from evgrade.sort.levels import with_level
 from evgrade.store.records import analyses, publications
 from evgrade.store.review import corrections
 

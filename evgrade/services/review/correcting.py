@@ -18,11 +18,11 @@ from evgrade.domain.people.corrections import (
     values_of,
 )
 from evgrade.domain.studies.findings import finding_name, parse_finding
+from evgrade.scales.sort.levels import with_level
 from evgrade.services.grading.regrading import queue_these
 from evgrade.services.queue import jobs
 from evgrade.services.records import analysis
 from evgrade.services.workspace import Workspace
-from evgrade.sort.levels import with_level
 from evgrade.store.grading import regrading
 from evgrade.store.records import analyses, details, publications
 from evgrade.store.review import corrections

@@ -8,7 +8,7 @@ from evgrade.domain.studies.findings import Direction, Heterogeneity
 from evgrade.graders.studies import analyse
 from evgrade.matching.topic.check import WordingCheck, check_wording
 from evgrade.matching.topic.opposition import StudyText
-from evgrade.sort.rules import assess
+from evgrade.scales.sort.rules import assess
 from tests.support.invented.records import invented
 from tests.support.invented.trials import trial
 

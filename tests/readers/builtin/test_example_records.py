@@ -7,8 +7,8 @@ import pytest
 
 from evgrade.pubmed.readers.files import read_publications
 from evgrade.readers.builtin.appraise import appraise
+from evgrade.scales.sort.rules import assess
 from evgrade.sentences.tagging import tag_publications
-from evgrade.sort.rules import assess
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 EXPECTED = {

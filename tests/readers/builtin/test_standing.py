@@ -3,8 +3,8 @@
 import pytest
 
 from evgrade.pubmed.publication import Correction
-from evgrade.sort.levels import Shortfall, shortfalls
-from evgrade.sort.rules import assess
+from evgrade.scales.sort.levels import Shortfall, shortfalls
+from evgrade.scales.sort.rules import assess
 from tests.readers.builtin.abstracts import RCT, REVIEW, appraised, record, review
 
 ENROLLED = "We randomly assigned 200 patients to veltrazine or placebo."

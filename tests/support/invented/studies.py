@@ -6,7 +6,7 @@ from evgrade.domain.studies.findings import DESIGNS, DIRECTIONS, Appraisal
 from evgrade.graders.base import Study
 from evgrade.graders.features.counts import count_terms
 from evgrade.graders.judging import Body, judge, read_studies
-from evgrade.sort.levels import with_level
+from evgrade.scales.sort.levels import with_level
 
 FIRST = 900000001
 GOOD_COHORT = {"design": "cohort", "timing": "prospective", "sample_size": 400}

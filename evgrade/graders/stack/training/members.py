@@ -27,8 +27,8 @@ from evgrade.learning.calibration import Array
 from evgrade.learning.folds import grouped_folds, number_groups
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.appraise import appraise
+from evgrade.scales.sort.rules import assess
 from evgrade.sentences.sentence import Sentence
-from evgrade.sort.rules import assess
 
 FEWEST_EXAMPLES = 15
 FEWEST_GROUPS = 3

@@ -10,7 +10,7 @@ from evgrade.readers.builtin.linear import FACT, LinearModel, Terms, softmax
 from evgrade.readers.builtin.text.cues import NEGATORS
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import Finding, Passage
-from evgrade.sort.levels import CLINICAL_STUDIES
+from evgrade.scales.sort.levels import CLINICAL_STUDIES
 
 VERDICTS = (*DIRECTIONS, "mixed")  # the model's classes
 _AFFIRMED = word_set("better worse more less differs same")

@@ -13,7 +13,7 @@ from evgrade.domain.studies.findings import (
 from evgrade.readers.builtin.choosing import Description, classify
 from evgrade.readers.builtin.linear import LinearModel
 from evgrade.readers.builtin.text.passages import Finding, Passage
-from evgrade.sort.levels import CLINICAL_STUDIES, flaws, gaps
+from evgrade.scales.sort.levels import CLINICAL_STUDIES, flaws, gaps
 
 JUDGEMENTS = tuple(StudyQuality)
 _SIZES = (100, 150, 200, 300, 500, 1000, 2000, 5000, 20_000)

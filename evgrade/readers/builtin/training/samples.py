@@ -24,7 +24,7 @@ from evgrade.readers.builtin.finders.size import size_options, study_count_optio
 from evgrade.readers.builtin.training.corpora import Corpora, Record
 from evgrade.readers.builtin.training.designs import design_samples
 from evgrade.readers.builtin.training.fitting import Sample, Settings
-from evgrade.sort.levels import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, flaws
+from evgrade.scales.sort.levels import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, flaws
 
 # The classes that people gave in three corpora, as the directions that each allows.
 HUMAN_DIRECTIONS: Mapping[str, Mapping[str, tuple[str, ...]]] = {

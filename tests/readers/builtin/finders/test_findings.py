@@ -10,8 +10,8 @@ from evgrade.readers.builtin.appraise import appraise
 from evgrade.readers.builtin.quoting import quote_findings
 from evgrade.readers.builtin.text.numbers import find_numbers
 from evgrade.readers.builtin.text.passages import LONGEST_PASSAGE, passage, tokenise
+from evgrade.scales.sort.levels import with_level
 from evgrade.sentences.tagging import tag_publications
-from evgrade.sort.levels import with_level
 from tests.readers.builtin.abstracts import RCT, REVIEW, appraised, record, review, trial
 
 ENROLLED = "We randomly assigned 200 patients to veltrazine or placebo."

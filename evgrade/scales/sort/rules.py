@@ -11,7 +11,7 @@ from evgrade.domain.studies.findings import (
     Heterogeneity,
     QuestionType,
 )
-from evgrade.sort.levels import LARGE_TRIAL
+from evgrade.scales.sort.levels import LARGE_TRIAL
 
 AGREEING_SHARE = 0.75
 _PROSPERO = "CRD"  # how the numbers of the register of reviews begin

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.sort.rules import assess
+from evgrade.scales.sort.rules import assess
 from tests.support.invented.studies import FIRST, GOOD_COHORT, bodies, study
 
 

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.domain.studies.findings import BY_PERSON
-from evgrade.sort.levels import with_level
-from evgrade.sort.mentions import mention, supposing
-from evgrade.sort.reason import Alternative, Departure, explain
-from evgrade.sort.rules import assess
+from evgrade.scales.sort.levels import with_level
+from evgrade.scales.sort.mentions import mention, supposing
+from evgrade.scales.sort.reason import Alternative, Departure, explain
+from evgrade.scales.sort.rules import assess
 from tests.support.invented.studies import FIRST, GOOD_COHORT, bodies, study
 
 NAMES = dict(enumerate(("Aro 2001", "Bel 2002", "Cor 2003", "Dun 2004", "Eck 2005"), FIRST))

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from evgrade.domain.studies.findings import Appraisal, Design, Heterogeneity
-from evgrade.sort.mentions import Mention, supposing
-from evgrade.sort.rules import Verdict, comparable_direction, speakers_of
+from evgrade.scales.sort.mentions import Mention, supposing
+from evgrade.scales.sort.rules import Verdict, comparable_direction, speakers_of
 from evgrade.wording import counted
 
 _MOST_NAMED = 3

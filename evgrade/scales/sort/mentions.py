@@ -10,7 +10,7 @@ from evgrade.domain.studies.findings import (
     QuestionType,
     ReviewedDesign,
 )
-from evgrade.sort.levels import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, Shortfall, shortfalls
+from evgrade.scales.sort.levels import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, Shortfall, shortfalls
 
 _DESIGNS = {
     Design.SYSTEMATIC_REVIEW: "systematic review",
