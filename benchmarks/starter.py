@@ -24,8 +24,8 @@ from evgrade.learning.metrics import bootstrap_interval
 from evgrade.readers.builtin.training.corpora import Corpora
 from evgrade.readers.builtin.training.folds import appraise_unseen, trained_folds
 from evgrade.reports.evaluation import evaluation_lines, measure_lines
+from evgrade.services.findings.analysis import APPRAISER
 from evgrade.services.models.library import CARD, STARTER
-from evgrade.services.records.analysis import APPRAISER
 
 PACKAGED = Path(graders.__file__).with_name("packaged")
 RECIPES = {STARTER: "stack", "sort-rules": "sort-rules"}

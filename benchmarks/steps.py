@@ -12,8 +12,8 @@ _PEER_SAMPLE = 400
 
 def appraise() -> dict[str, Any]:
     """Sentences, appraisal and the default model's features for every stored abstract."""
+    from evgrade.services.findings import analysis
     from evgrade.services.models import library
-    from evgrade.services.records import analysis
     from evgrade.services.workspace import open_workspace
     from evgrade.store.database import run
 

@@ -13,7 +13,7 @@ import evgrade
 from benchmarks.harness.many_records import FIRST_PMID, NLM_FILES, real_records, store
 from benchmarks.harness.timing import EVGRADE, announce, measure
 from benchmarks.suggestions import new_database
-from evgrade.domain.studies.findings import Direction, QuestionType
+from evgrade.domain.findings.appraisal import Direction, QuestionType
 from evgrade.graders.studies import analyse
 from evgrade.learning.metrics import bootstrap_interval
 from evgrade.pubmed.publication import Publication, Section

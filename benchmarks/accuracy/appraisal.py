@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import f1_score
 
-from evgrade.domain.studies.findings import DIRECTIONS, NOT_REPORTED, Appraisal, Design
+from evgrade.domain.findings.appraisal import DIRECTIONS, NOT_REPORTED, Appraisal, Design
+from evgrade.domain.findings.limitations import CLINICAL_STUDIES
 from evgrade.learning.metrics import bootstrap_interval
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.readers.headings import split_sections
@@ -23,7 +24,6 @@ from evgrade.readers.builtin.training.corpora import Corpora, Record, as_records
 from evgrade.readers.builtin.training.designs import human_designs
 from evgrade.readers.builtin.training.folds import appraise_unseen, fold_of, trained_folds
 from evgrade.readers.builtin.training.samples import HUMAN_DIRECTIONS
-from evgrade.scales.sort.levels import CLINICAL_STUDIES
 from evgrade.sentences.tagging import tag_publications
 
 Truth = Mapping[str, Any]

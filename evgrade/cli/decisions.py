@@ -17,7 +17,7 @@ Why = Annotated[str | None, text_option("--why", help="Your reason, which is kep
 def pmid_of(text: str) -> int:
     """Of a study named as `evgrade show` takes it: by PMID, link or DOI."""
     from evgrade.inputs.citations import try_citations
-    from evgrade.services.records.reading import pmids_of
+    from evgrade.services.findings.appraised_records import pmids_of
 
     citations = try_citations(text) or ()
     if len(citations) != 1:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evgrade.domain.studies.findings import Appraisal
+from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
 from evgrade.scales.sort.rules import Verdict

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from evgrade.domain.grades import GRADES
 from evgrade.domain.models import ModelCard
 from evgrade.domain.results import CitationOutcome, CitationStatus, Result, ResultStatus, Sighting
-from evgrade.readers.builtin.appraised import AppraisedRecord
+from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.wording.flags import Flag, item_flags
 from evgrade.reports.wording.grades import is_disputed, moment
 from evgrade.reports.wording.studies import deciding_first, is_used

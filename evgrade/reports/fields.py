@@ -12,7 +12,7 @@ from evgrade.pubmed.publication import pubmed_url
 from evgrade.sentences.sentence import LABELS
 
 if TYPE_CHECKING:
-    from evgrade.readers.builtin.appraised import AppraisedRecord
+    from evgrade.readers.appraised_record import AppraisedRecord
 
 Fields = dict[str, Any]
 _JOB = ("collection", "model", "trial", "total", "graded", "ungradable", "failed", "pending")

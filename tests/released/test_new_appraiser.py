@@ -2,7 +2,7 @@
 
 import pytest
 
-from evgrade.services.records.analysis import APPRAISER
+from evgrade.services.findings.analysis import APPRAISER
 
 ADVICE = "`evgrade models promote starter`"
 TELLING = (

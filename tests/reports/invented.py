@@ -4,11 +4,11 @@ from dataclasses import fields
 from datetime import UTC, datetime
 
 from evgrade.domain.evaluation import Metrics
+from evgrade.domain.findings.appraisal import BY_PERSON, Appraisal, Effect, Measure
 from evgrade.domain.models import Model, ModelCard, Origin, Provenance
 from evgrade.domain.results import CitationOutcome, CitationStatus
-from evgrade.domain.studies.findings import BY_PERSON, Appraisal, Effect, Measure
 from evgrade.pubmed.publication import Details, Publication, Section
-from evgrade.readers.builtin.appraised import AppraisedRecord
+from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.digest import Cover
 from evgrade.sentences.sentence import Sentence
 

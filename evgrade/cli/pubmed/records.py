@@ -65,14 +65,14 @@ def show(
     """Show stored records with their appraisal and tagged sentences."""
     from evgrade.inputs.arguments import items_from_arguments
     from evgrade.reports.fields import record_fields
-    from evgrade.services.records import reading
+    from evgrade.services.findings import appraised_records
 
     format = output_format(format, out)
     citations = items_from_arguments(pmids)[0].citations
     with workspace() as opened:
         with opened.transaction() as connection:
-            wanted = reading.pmids_of(connection, citations)
-        records = list(map(record_fields, reading.current_records(opened, wanted)))
+            wanted = appraised_records.pmids_of(connection, citations)
+        records = list(map(record_fields, appraised_records.current_records(opened, wanted)))
     if format == "table":
         print_lines((line for record in records for line in _lines(record)), out)
     else:

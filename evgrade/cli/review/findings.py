@@ -16,8 +16,8 @@ from evgrade.cli.common import (
 )
 from evgrade.cli.console import say
 from evgrade.cli.decisions import By, Pmid, Why, pmid_of
+from evgrade.domain.findings.appraisal import CORRECTABLE
 from evgrade.domain.people.corrections import Corrected, Regraded
-from evgrade.domain.studies.findings import CORRECTABLE
 from evgrade.wording import counted
 
 app = typer.Typer(help="Correct what was found in a study. Items that cite it are regraded.")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evgrade.domain.studies.findings import Design
+from evgrade.domain.findings.appraisal import Design
 from evgrade.domain.studies.watching import SeenStudy
 
 DEFAULT_LIMIT = 20

@@ -8,8 +8,8 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from evgrade.domain.errors import InputError
+from evgrade.domain.findings.appraisal import Design
 from evgrade.domain.people.decisions import Seen
-from evgrade.domain.studies.findings import Design
 
 MAX_QUERY = 2000  # characters
 _TOKEN = re.compile(r"(.*)\.([0-9]{1,18})\.([0-9]{1,18})")

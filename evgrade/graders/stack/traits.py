@@ -5,7 +5,7 @@ from math import log10
 
 import numpy as np
 
-from evgrade.domain.studies.findings import (
+from evgrade.domain.findings.appraisal import (
     DISEASE_ORIENTED,
     MET,
     NOT_MET,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evgrade.domain.studies.findings import Appraisal, Design
+from evgrade.domain.findings.appraisal import Appraisal, Design
 from evgrade.pubmed.publication import Publication
 
 COCHRANE_DOI = "10.1002/14651858."

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evgrade.domain.studies.findings import Appraisal
+from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.matching.likeness.kinship import is_outdated, same_trial
 from evgrade.matching.likeness.matrices import log_counts, number_terms, unit_rows
 from evgrade.matching.likeness.subject import Subject

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from evgrade.domain.studies.findings import Appraisal, Direction, QuestionType
+from evgrade.domain.findings.appraisal import Appraisal, Direction, QuestionType
 from evgrade.domain.studies.watching import Alert
 from evgrade.matching.likeness.ranking import Ranked
 from evgrade.matching.words.gist import record_terms

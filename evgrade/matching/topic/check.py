@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from evgrade.domain.studies.findings import Appraisal, Heterogeneity, QuestionType
+from evgrade.domain.findings.appraisal import Appraisal, Heterogeneity, QuestionType
 from evgrade.matching.topic.opposition import StudyText, opposed
 from evgrade.matching.topic.relevance import is_about
 from evgrade.matching.topic.stance import Stance, is_hedged, stance

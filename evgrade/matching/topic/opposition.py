@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from evgrade.domain.studies.findings import BY_PERSON, Appraisal, Direction, QuestionType
+from evgrade.domain.findings.appraisal import BY_PERSON, Appraisal, Direction, QuestionType
 from evgrade.matching.topic.stance import Stance, clause_stances
 from evgrade.matching.words.gist import Gist, gist, record_terms
 from evgrade.matching.words.terms import terms

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from evgrade.domain.studies.findings import NOT_REPORTED, Appraisal, Design, QuestionType
+from evgrade.domain.findings.appraisal import NOT_REPORTED, Appraisal, Design, QuestionType
+from evgrade.domain.findings.limitations import STUDIES_OF_PEOPLE
 from evgrade.pubmed import standing
 from evgrade.pubmed.language import is_foreign
 from evgrade.pubmed.publication import Publication
@@ -23,7 +24,7 @@ from evgrade.readers.builtin.finders.summary import find_certainty, find_summary
 from evgrade.readers.builtin.linear import Models, packaged_models
 from evgrade.readers.builtin.text.counts import Count, find_counts
 from evgrade.readers.builtin.text.passages import Finding, Findings, Passage, first_with, read
-from evgrade.scales.sort.levels import STUDIES_OF_PEOPLE, with_level
+from evgrade.scales.sort.levels import with_level
 from evgrade.sentences.sentence import Sentence
 
 APPRAISAL_VERSION = 5

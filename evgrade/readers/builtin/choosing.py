@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evgrade.domain.studies.findings import Support
+from evgrade.domain.findings.appraisal import Support
 from evgrade.readers.builtin.linear import FACT, LinearModel, Terms, Weighing, softmax
 from evgrade.readers.builtin.text.passages import Finding, Passage
 

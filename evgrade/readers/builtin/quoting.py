@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 from enum import StrEnum
 
-from evgrade.domain.studies.findings import (
+from evgrade.domain.findings.appraisal import (
     TRIAL_CRITERIA,
     Appraisal,
     Design,

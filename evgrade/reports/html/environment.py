@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader
 
-from evgrade.domain.studies.findings import Appraisal
+from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.wording import findings, flags, grades, studies
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evgrade.domain.results import CitationOutcome, CitationStatus, Result
 from evgrade.pubmed.publication import Publication, pubmed_url, surname
-from evgrade.readers.builtin.appraised import AppraisedRecord
+from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.digest import StudyLoader
 from evgrade.reports.output import text_output
 from evgrade.reports.studies.rows import Cited, with_records

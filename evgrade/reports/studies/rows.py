@@ -6,7 +6,7 @@ from typing import Any
 
 from evgrade.domain.results import CitationOutcome, Result
 from evgrade.pubmed.publication import pubmed_url
-from evgrade.readers.builtin.appraised import AppraisedRecord
+from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.digest import StudyLoader
 from evgrade.reports.wording.studies import (
     corrections_of,

@@ -7,7 +7,7 @@ from evgrade.domain.grades import GRADES
 from evgrade.domain.results import CitationOutcome, CitationStatus, Result
 from evgrade.domain.studies.matches import GoneRow
 from evgrade.inputs.manuscripts.reading import NUMBERS
-from evgrade.readers.builtin.appraised import AppraisedRecord
+from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.digest import Cover, Digest, Listed
 from evgrade.reports.word.actions import actions
 from evgrade.reports.word.document import QUIET, STRONG, WARNING, Cell, Span, Text, WordDocument

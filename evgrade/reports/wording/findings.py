@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from evgrade.domain.studies.findings import EXCLUDED_BY_PERSON, NOT_REPORTED, QuotedFinding
-from evgrade.readers.builtin.appraised import AppraisedRecord
-from evgrade.scales.sort.levels import CLINICAL_STUDIES
+from evgrade.domain.findings.appraisal import EXCLUDED_BY_PERSON, NOT_REPORTED, QuotedFinding
+from evgrade.domain.findings.limitations import CLINICAL_STUDIES
+from evgrade.readers.appraised_record import AppraisedRecord
 
 _DESIGNS = {
     "rct": "randomised trial",

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
+from evgrade.domain.findings.appraisal import NOT_REPORTED
 from evgrade.domain.results import CitationOutcome, CitationStatus, Result
-from evgrade.domain.studies.findings import NOT_REPORTED
-from evgrade.readers.builtin.appraised import AppraisedRecord
+from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.wording.findings import worded_findings
 from evgrade.scales.sort.levels import shortfalls, study_level
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from evgrade.domain.studies.findings import (
+from evgrade.domain.findings.appraisal import (
     BY_PERSON,
     Appraisal,
     Design,
@@ -10,7 +10,8 @@ from evgrade.domain.studies.findings import (
     QuestionType,
     ReviewedDesign,
 )
-from evgrade.scales.sort.levels import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, Shortfall, shortfalls
+from evgrade.domain.findings.limitations import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, Shortfall
+from evgrade.scales.sort.levels import shortfalls
 
 _DESIGNS = {
     Design.SYSTEMATIC_REVIEW: "systematic review",

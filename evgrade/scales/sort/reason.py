@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evgrade.domain.studies.findings import Appraisal, Design, Heterogeneity
+from evgrade.domain.findings.appraisal import Appraisal, Design, Heterogeneity
 from evgrade.scales.sort.mentions import Mention, supposing
 from evgrade.scales.sort.rules import Verdict, comparable_direction, speakers_of
 from evgrade.wording import counted

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from evgrade.domain.studies.findings import (
+from evgrade.domain.findings.appraisal import (
     BY_PERSON,
     DIRECTIONS,
     Appraisal,
@@ -11,7 +11,7 @@ from evgrade.domain.studies.findings import (
     Heterogeneity,
     QuestionType,
 )
-from evgrade.scales.sort.levels import LARGE_TRIAL
+from evgrade.domain.findings.limitations import LARGE_TRIAL
 
 AGREEING_SHARE = 0.75
 _PROSPERO = "CRD"  # how the numbers of the register of reviews begin

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from evgrade.domain.people.corrections import FindingCorrection, StudySeen, in_force
 from evgrade.domain.results import CitationOutcome, Result
-from evgrade.readers.builtin.appraised import AppraisedRecord
-from evgrade.services.records.reading import current_records, records_as_seen
+from evgrade.readers.appraised_record import AppraisedRecord
+from evgrade.services.findings.appraised_records import current_records, records_as_seen
 from evgrade.services.review.correcting import study_seen
 from evgrade.services.workspace import Workspace
 from evgrade.store.review import corrections

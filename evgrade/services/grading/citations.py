@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.domain.items import Citation
 from evgrade.domain.people.corrections import in_force
 from evgrade.domain.results import (
@@ -20,7 +21,6 @@ from evgrade.domain.results import (
     CitationStatus,
     joined_warnings,
 )
-from evgrade.domain.studies.findings import Appraisal
 from evgrade.domain.studies.records import RecordState
 from evgrade.services.matching.resuming import Unmatched
 from evgrade.store.records import lookups, misses, publications

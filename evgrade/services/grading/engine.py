@@ -7,18 +7,18 @@ from operator import attrgetter
 
 from sqlalchemy import Connection
 
+from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.domain.grades import GRADES
 from evgrade.domain.items import Citation
 from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import CitationOutcome, CitationStatus, joined_warnings
-from evgrade.domain.studies.findings import Appraisal
 from evgrade.graders.base import Grader
 from evgrade.graders.judging import Body, Reading, judge, read_studies
 from evgrade.scales.sort.rules import Verdict
+from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords, Evidence
 from evgrade.services.grading.review_causes import citation_causes, grade_causes
 from evgrade.services.grading.wording import WordingChecker
-from evgrade.services.records import analysis
 from evgrade.store.grading.predictions import Failed, Predicted
 from evgrade.store.queue.jobs import OpenItem
 from evgrade.store.records import details

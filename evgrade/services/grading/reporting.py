@@ -15,10 +15,10 @@ from evgrade.reports.digest import Cover, Digest, digest_results
 from evgrade.reports.html import report
 from evgrade.reports.studies import rows, writing
 from evgrade.services.browsing.collections import latest_jobs
+from evgrade.services.findings.appraised_records import records_as_seen
 from evgrade.services.grading.results import stream_current, stream_results
 from evgrade.services.matching.accounting import gone_rows, matches_by_citation
 from evgrade.services.models import library
-from evgrade.services.records.reading import records_as_seen
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import current
 from evgrade.store.grading.items import find_collection

@@ -9,10 +9,11 @@ from evgrade.domain.results import CitationOutcome, CitationStatus
 from evgrade.matching.topic.check import check_wording
 from evgrade.matching.topic.opposition import StudyText
 from evgrade.scales.sort.rules import Verdict
+from evgrade.services.findings.analysis import APPRAISER
 from evgrade.services.grading.citations import CitedRecords
-from evgrade.services.records.analysis import APPRAISER
+from evgrade.store.findings import analyses
 from evgrade.store.queue.jobs import OpenItem
-from evgrade.store.records import analyses, publications
+from evgrade.store.records import publications
 
 OFF_TOPIC = "off topic"
 _REMEMBERED_STUDIES = 20_000

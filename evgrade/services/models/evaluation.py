@@ -16,9 +16,9 @@ from evgrade.graders.registry import get_recipe
 from evgrade.inputs.labels import read_columns
 from evgrade.learning.folds import grouped_folds
 from evgrade.progress import SILENT, Progress
+from evgrade.services.findings.analysis import APPRAISER
 from evgrade.services.models.examples import labels_in_file
 from evgrade.services.models.training import TrainingPlan
-from evgrade.services.records.analysis import APPRAISER
 from evgrade.services.records.importing import import_first
 from evgrade.services.workspace import Workspace
 from evgrade.store.models import evaluations

@@ -15,7 +15,7 @@ from evgrade.domain.evaluation import Metrics
 from evgrade.domain.models import Model, ModelCard, Origin, Provenance
 from evgrade.graders.base import Grader
 from evgrade.graders.registry import load_grader
-from evgrade.services.records.analysis import APPRAISER
+from evgrade.services.findings.analysis import APPRAISER
 from evgrade.services.workspace import Workspace
 from evgrade.store.models import library as stored
 from evgrade.store.models import retrainings

@@ -13,9 +13,9 @@ from evgrade.graders.stack.training.adapt import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.studies import grade_examples
 from evgrade.learning import gate
 from evgrade.progress import SILENT, Progress
+from evgrade.services.findings.analysis import APPRAISER
 from evgrade.services.models import examples, library, training
 from evgrade.services.models.examples import Sample
-from evgrade.services.records.analysis import APPRAISER
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import Lock, try_lock
 from evgrade.store.models import library as stored

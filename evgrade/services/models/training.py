@@ -12,9 +12,9 @@ from evgrade.domain.people.review import LabelledItem
 from evgrade.graders.base import Recipe, TrainingOptions
 from evgrade.graders.registry import get_recipe
 from evgrade.progress import SILENT, Progress
+from evgrade.services.findings.analysis import APPRAISER
 from evgrade.services.models import examples, library
 from evgrade.services.models.examples import Sample
-from evgrade.services.records.analysis import APPRAISER
 from evgrade.services.records.importing import import_first
 from evgrade.services.workspace import Workspace
 from evgrade.store.models import evaluations

@@ -18,12 +18,12 @@ from evgrade.domain.jobs import Queue
 from evgrade.domain.models import Model
 from evgrade.progress import SILENT, Progress
 from evgrade.services.faults import DatabaseUnavailable, Suspended, SystemFault, explained
+from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.matching.resuming import match_what_is_open
 from evgrade.services.models import library
 from evgrade.services.queue.leases import MAX_FETCH_FAILURES, record_failure
-from evgrade.services.records import analysis
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import DATABASE_ERRORS, describe
 from evgrade.store.grading import predictions

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import Conflict, NotFound
+from evgrade.domain.findings.appraisal import finding_name, parse_finding
 from evgrade.domain.people.corrections import (
     Corrected,
     FindingCorrection,
@@ -17,14 +18,14 @@ from evgrade.domain.people.corrections import (
     laid_over,
     values_of,
 )
-from evgrade.domain.studies.findings import finding_name, parse_finding
 from evgrade.scales.sort.levels import with_level
+from evgrade.services.findings import analysis
 from evgrade.services.grading.regrading import queue_these
 from evgrade.services.queue import jobs
-from evgrade.services.records import analysis
 from evgrade.services.workspace import Workspace
+from evgrade.store.findings import analyses
 from evgrade.store.grading import regrading
-from evgrade.store.records import analyses, details, publications
+from evgrade.store.records import details, publications
 from evgrade.store.review import corrections
 
 

@@ -11,7 +11,7 @@ from evgrade.matching.likeness import kinship, ranking
 from evgrade.matching.likeness.reasons import KEY_WORDS, reasons
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
-from evgrade.services.records import analysis
+from evgrade.services.findings import analysis
 from evgrade.services.review.deciding import choose
 from evgrade.services.suggesting.subjects import subjects_of
 from evgrade.services.suggesting.what_if import grades_if_added

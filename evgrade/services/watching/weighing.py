@@ -7,7 +7,7 @@ from evgrade.matching.likeness.arrivals import Subjects, is_on_topic
 from evgrade.matching.likeness.reasons import KEY_WORDS, alerts, reasons
 from evgrade.progress import SILENT, Progress
 from evgrade.scales.sort.rules import assess
-from evgrade.services.records import analysis
+from evgrade.services.findings import analysis
 from evgrade.services.suggesting.subjects import standing_records, subjects_of
 from evgrade.services.suggesting.what_if import grades_if_added
 from evgrade.services.workspace import Workspace

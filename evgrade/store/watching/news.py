@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import Connection
 
-from evgrade.domain.studies.findings import Design
+from evgrade.domain.findings.appraisal import Design
 from evgrade.domain.studies.watching import Alert, News, NewsStatus, SeenStudy, StudyDecision
 from evgrade.store.database import numbers, run
 from evgrade.store.review import labels

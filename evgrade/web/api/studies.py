@@ -6,14 +6,14 @@ from typing import Annotated
 
 from fastapi import Path, Query
 
+from evgrade.domain.findings.appraisal import CORRECTABLE
 from evgrade.domain.people.corrections import StudySeen
-from evgrade.domain.studies.findings import CORRECTABLE
 from evgrade.domain.studies.suggestions import DEFAULT_LIMIT
 from evgrade.reports.corrections import correction_fields
 from evgrade.reports.fields import record_fields
 from evgrade.reports.suggestions import suggestion_fields
 from evgrade.services.browsing import items
-from evgrade.services.records.reading import current_records
+from evgrade.services.findings.appraised_records import current_records
 from evgrade.services.review import correcting
 from evgrade.services.review.correcting import Correcting
 from evgrade.services.suggesting.suggestions import suggest

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 from fastapi import Response
 
 from evgrade.domain.browsing import Order
+from evgrade.domain.findings.appraisal import CHOICES, CORRECTABLE, OPTIONAL, parse_finding
 from evgrade.domain.people.review import ReviewCause
-from evgrade.domain.studies.findings import CHOICES, CORRECTABLE, OPTIONAL, parse_finding
 from evgrade.reports.html.environment import shared_style
 from evgrade.reports.wording.findings import finding_words
 from evgrade.web.access import Viewer, page_router

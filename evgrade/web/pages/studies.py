@@ -6,8 +6,8 @@ from fastapi import Form, Request, Response
 
 from evgrade.domain.browsing import ItemQuery
 from evgrade.domain.errors import InputError
+from evgrade.domain.findings.appraisal import finding_name
 from evgrade.domain.people.corrections import Corrected, StudySeen
-from evgrade.domain.studies.findings import finding_name
 from evgrade.reports.wording.findings import finding_words
 from evgrade.services.browsing import lists, studies
 from evgrade.services.review import correcting

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.studies.findings import Appraisal, Design, Direction, QuestionType
+from evgrade.domain.findings.appraisal import Appraisal, Design, Direction, QuestionType
 from evgrade.domain.studies.watching import Alert
 from evgrade.matching.likeness import kinship, ranking
 from evgrade.matching.likeness.arrivals import Subjects, is_on_topic

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.studies.findings import Direction, Heterogeneity
+from evgrade.domain.findings.appraisal import Direction, Heterogeneity
 from evgrade.graders.studies import analyse
 from evgrade.matching.topic.check import WordingCheck, check_wording
 from evgrade.matching.topic.opposition import StudyText

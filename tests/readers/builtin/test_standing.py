@@ -2,8 +2,9 @@
 
 import pytest
 
+from evgrade.domain.findings.limitations import Shortfall
 from evgrade.pubmed.publication import Correction
-from evgrade.scales.sort.levels import Shortfall, shortfalls
+from evgrade.scales.sort.levels import shortfalls
 from evgrade.scales.sort.rules import assess
 from tests.readers.builtin.abstracts import RCT, REVIEW, appraised, record, review
 

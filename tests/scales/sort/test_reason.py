@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.studies.findings import BY_PERSON
+from evgrade.domain.findings.appraisal import BY_PERSON
 from evgrade.scales.sort.levels import with_level
 from evgrade.scales.sort.mentions import mention, supposing
 from evgrade.scales.sort.reason import Alternative, Departure, explain

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from evgrade.domain.items import Citation, EvidenceItem
 from evgrade.domain.results import CitationOutcome, CitationStatus
+from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.models import library
-from evgrade.services.records import analysis
 from evgrade.store.database import numbers
 from evgrade.store.grading import items, predictions
 from evgrade.store.queue.jobs import OpenItem

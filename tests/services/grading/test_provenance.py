@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from evgrade.services.findings import analysis
 from evgrade.services.models import library, retraining
-from evgrade.services.records import analysis
 from tests.support.commands import write
 from tests.support.invented.evidence import FIRST
 from tests.support.invented.records import invented

@@ -82,7 +82,7 @@ def grades(results):
     "function",
     [
         "evgrade.services.records.fetching.EntrezClient:fetch",
-        "evgrade.services.records.analysis.analyses:save_vectors",
+        "evgrade.services.findings.analysis.analyses:save_vectors",
     ],
 )
 def test_a_job_gets_past_a_suspended_one_which_then_carries_on(

@@ -4,9 +4,9 @@ import pytest
 
 import evgrade
 from evgrade.domain.errors import Conflict
+from evgrade.services.findings.appraised_records import records_as_seen
 from evgrade.services.grading.results import stream_results
 from evgrade.services.queue import jobs
-from evgrade.services.records.reading import records_as_seen
 from evgrade.services.review import correcting
 from evgrade.services.review.correcting import Correcting, correct
 from tests.services.review.conftest import FIRST, TRIALS

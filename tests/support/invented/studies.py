@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from evgrade.domain.studies.findings import DESIGNS, DIRECTIONS, Appraisal
+from evgrade.domain.findings.appraisal import DESIGNS, DIRECTIONS, Appraisal
 from evgrade.graders.base import Study
 from evgrade.graders.features.counts import count_terms
 from evgrade.graders.judging import Body, judge, read_studies

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from evgrade.domain.studies.findings import CORRECTABLE
+from evgrade.domain.findings.appraisal import CORRECTABLE
 from evgrade.web.pages import studies
 from tests.support.api import answer
 from tests.support.commands import write

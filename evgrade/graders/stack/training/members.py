@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.studies.findings import Appraisal
+from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.graders.base import Case, Example, Study, TrainingOptions
 from evgrade.graders.stack.grader import SCORES, Member, Pooling, Reader, StackGrader, TermReader
 from evgrade.graders.stack.training.fitting import (

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from evgrade.domain.studies.findings import MET, NOT_MET, NOT_REPORTED, Design
+from evgrade.domain.findings.appraisal import MET, NOT_MET, NOT_REPORTED, Design
 from evgrade.readers.builtin.choosing import Option
 from evgrade.readers.builtin.text.counts import MOST_COUNTS, Count, word_class
 from evgrade.readers.builtin.text.lexicon import word_set

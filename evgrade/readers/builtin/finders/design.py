@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from evgrade.domain.studies.findings import DESIGNS, Design, Support
+from evgrade.domain.findings.appraisal import DESIGNS, Design, Support
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.standing import is_cochrane_protocol
 from evgrade.readers.builtin.choosing import decide, steps

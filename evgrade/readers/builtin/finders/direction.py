@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
-from evgrade.domain.studies.findings import DIRECTIONS, Design, Direction
+from evgrade.domain.findings.appraisal import DIRECTIONS, Design, Direction
+from evgrade.domain.findings.limitations import CLINICAL_STUDIES
 from evgrade.readers.builtin.choosing import Description, decide, marked, steps
 from evgrade.readers.builtin.linear import FACT, LinearModel, Terms, softmax
 from evgrade.readers.builtin.text.cues import NEGATORS
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import Finding, Passage
-from evgrade.scales.sort.levels import CLINICAL_STUDIES
 
 VERDICTS = (*DIRECTIONS, "mixed")  # the model's classes
 _AFFIRMED = word_set("better worse more less differs same")

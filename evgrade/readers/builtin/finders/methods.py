@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evgrade.domain.studies.findings import MET, NOT_MET, Timing
+from evgrade.domain.findings.appraisal import MET, NOT_MET, Timing
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.finders.tags import tagged
 from evgrade.readers.builtin.text.lexicon import word_set

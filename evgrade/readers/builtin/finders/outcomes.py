@@ -4,7 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from evgrade.domain.studies.findings import DISEASE_ORIENTED, PATIENT_ORIENTED, Design, QuestionType
+from evgrade.domain.findings.appraisal import (
+    DISEASE_ORIENTED,
+    PATIENT_ORIENTED,
+    Design,
+    QuestionType,
+)
 from evgrade.readers.builtin.choosing import Description, classify, marked, steps
 from evgrade.readers.builtin.linear import LinearModel, Terms
 from evgrade.readers.builtin.text.outcome_phrases import OUTCOMES as OUTCOME_CUES

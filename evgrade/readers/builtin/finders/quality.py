@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evgrade.domain.studies.findings import (
+from evgrade.domain.findings.appraisal import (
     MET,
     TRIAL_CRITERIA,
     Appraisal,
@@ -10,10 +10,10 @@ from evgrade.domain.studies.findings import (
     ReviewQuality,
     StudyQuality,
 )
+from evgrade.domain.findings.limitations import CLINICAL_STUDIES, flaws, gaps
 from evgrade.readers.builtin.choosing import Description, classify
 from evgrade.readers.builtin.linear import LinearModel
 from evgrade.readers.builtin.text.passages import Finding, Passage
-from evgrade.scales.sort.levels import CLINICAL_STUDIES, flaws, gaps
 
 JUDGEMENTS = tuple(StudyQuality)
 _SIZES = (100, 150, 200, 300, 500, 1000, 2000, 5000, 20_000)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from evgrade.domain.studies.findings import QuestionType, ReviewedDesign
+from evgrade.domain.findings.appraisal import QuestionType, ReviewedDesign
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.choosing import Description, classify, steps
 from evgrade.readers.builtin.finders.tags import is_cochrane_review, tagged

@@ -6,7 +6,7 @@ Each count in the text is an option, and so is each likely sum of counts, and sa
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from evgrade.domain.studies.findings import Design
+from evgrade.domain.findings.appraisal import Design
 from evgrade.readers.builtin.choosing import Option
 from evgrade.readers.builtin.text.count_terms import Tally, context_terms, total
 from evgrade.readers.builtin.text.counts import CLASSES, Count

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from evgrade.domain.studies.findings import Certainty, Effect, Measure
+from evgrade.domain.findings.appraisal import Certainty, Effect, Measure
 from evgrade.readers.builtin.finders.outcomes import zone_of
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import Finding, Findings, Passage, first_with

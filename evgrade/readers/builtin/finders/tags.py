@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evgrade.domain.studies.findings import DESIGNS
+from evgrade.domain.findings.appraisal import DESIGNS
 from evgrade.pubmed.publication import Publication
 
 COCHRANE_JOURNAL = "100909747"

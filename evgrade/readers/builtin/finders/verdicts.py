@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
-from evgrade.domain.studies.findings import Certainty, Heterogeneity, ReviewQuality
+from evgrade.domain.findings.appraisal import Certainty, Heterogeneity, ReviewQuality
 from evgrade.readers.builtin.choosing import Description, classify, steps
 from evgrade.readers.builtin.finders.summary import certainty_in
 from evgrade.readers.builtin.linear import Models, Terms

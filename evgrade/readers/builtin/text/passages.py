@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from evgrade.domain.studies.findings import Support
+from evgrade.domain.findings.appraisal import Support
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.text.cues import Cues, find_cues
 from evgrade.readers.builtin.text.numbers import Number, find_numbers

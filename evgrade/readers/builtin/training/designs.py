@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from evgrade.domain.studies.findings import DESIGNS
+from evgrade.domain.findings.appraisal import DESIGNS
 from evgrade.readers.builtin.finders.design import design_terms, tag_terms
 from evgrade.readers.builtin.finders.tags import OBSERVATIONAL, design_tag, tagged
 from evgrade.readers.builtin.linear import Terms

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from evgrade.domain.studies.findings import Appraisal
+from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.readers.builtin.appraise import appraise_passages
 from evgrade.readers.builtin.linear import Models, load_models
 from evgrade.readers.builtin.training.corpora import Corpora, Record

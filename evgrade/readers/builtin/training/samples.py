@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evgrade.domain.studies.findings import (
+from evgrade.domain.findings.appraisal import (
     DESIGNS,
     DISEASE_ORIENTED,
     NOT_REPORTED,
@@ -12,6 +12,7 @@ from evgrade.domain.studies.findings import (
     QuestionType,
     StudyQuality,
 )
+from evgrade.domain.findings.limitations import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, flaws
 from evgrade.readers.builtin.appraise import FOLLOWED_UP, with_findings
 from evgrade.readers.builtin.choosing import Description, Option
 from evgrade.readers.builtin.finders import reviews, verdicts
@@ -24,7 +25,6 @@ from evgrade.readers.builtin.finders.size import size_options, study_count_optio
 from evgrade.readers.builtin.training.corpora import Corpora, Record
 from evgrade.readers.builtin.training.designs import design_samples
 from evgrade.readers.builtin.training.fitting import Sample, Settings
-from evgrade.scales.sort.levels import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, flaws
 
 # The classes that people gave in three corpora, as the directions that each allows.
 HUMAN_DIRECTIONS: Mapping[str, Mapping[str, tuple[str, ...]]] = {

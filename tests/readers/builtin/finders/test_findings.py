@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.studies.findings import DESIGNS, Appraisal
+from evgrade.domain.findings.appraisal import DESIGNS, Appraisal
 from evgrade.pubmed.publication import Correction
 from evgrade.readers.builtin.appraise import appraise
 from evgrade.readers.builtin.quoting import quote_findings

@@ -11,10 +11,11 @@ from evgrade.domain.items import Citation
 from evgrade.domain.people.corrections import laid_over
 from evgrade.domain.results import Sighting
 from evgrade.domain.studies.records import RecordState
-from evgrade.readers.builtin.appraised import AppraisedRecord
-from evgrade.services.records import analysis
+from evgrade.readers.appraised_record import AppraisedRecord
+from evgrade.services.findings import analysis
 from evgrade.services.workspace import Workspace
-from evgrade.store.records import analyses, lookups, publications
+from evgrade.store.findings import analyses
+from evgrade.store.records import lookups, publications
 from evgrade.store.review import corrections
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from evgrade.domain.studies.findings import Appraisal
+from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.sentences.sentence import Sentence
 from evgrade.store.database import await_row, copy_rows, driver, numbers, run
 

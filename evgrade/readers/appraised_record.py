@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evgrade.domain.studies.findings import Appraisal, QuotedFinding
+from evgrade.domain.findings.appraisal import Appraisal, QuotedFinding
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.quoting import quote_findings
 from evgrade.sentences.sentence import Sentence

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.studies.findings import Appraisal, Design, Effect, Measure, parse_finding
-from evgrade.scales.sort.levels import Shortfall, shortfalls, with_level
+from evgrade.domain.findings.appraisal import Appraisal, Design, Effect, Measure, parse_finding
+from evgrade.domain.findings.limitations import Shortfall
+from evgrade.scales.sort.levels import shortfalls, with_level
 
 TRIAL = Appraisal(
     900000001, Design.RCT, sample_size=400, outcome_type="patient_oriented", blinding="met"

@@ -1,0 +1,1 @@
+"""Reading stored records into findings, and correcting those."""

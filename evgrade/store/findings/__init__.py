@@ -1,0 +1,1 @@
+"""Queries on findings, sentences, feature vectors and corrections."""
