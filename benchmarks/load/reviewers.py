@@ -22,7 +22,7 @@ from benchmarks.harness.installations import Installation
 from benchmarks.harness.timing import announce
 from benchmarks.harness.web_process import running, site_of, throw_away
 from benchmarks.rows.bench import verdict
-from evgrade.services.review import pairs
+from evgrade.services.review import two_reviewers
 from evgrade.services.workspace import Workspace
 from tests.support.invented.evidence import records
 from tests.support.invented.records import to_xml
@@ -47,7 +47,7 @@ def main() -> None:
         _fill(installation, folder)
         site = cleanup.enter_context(site_of(installation))
         with site.workspace.transaction() as connection:
-            pairs.set_two_reviewers(connection, "paired", True)
+            two_reviewers.set_two_reviewers(connection, "paired", True)
         started = [cleanup.enter_context(running(installation, c)) for c in ("serve", "web")]
 
         def client(role: str, number: int) -> httpx.Client:

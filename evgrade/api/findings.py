@@ -24,7 +24,7 @@ def list_findings(pmid: int | str | None = None) -> list[dict[str, Any]]:
     """The corrections that stand, of one study or of all."""
     from evgrade.inputs.citations import parse_pmid
     from evgrade.reports.corrections import correction_fields
-    from evgrade.services.review.correcting import list_corrections
+    from evgrade.services.findings.corrections import list_corrections
 
     wanted = None if pmid is None else parse_pmid(pmid)
     with opened_workspace() as workspace, workspace.transaction() as connection:
@@ -35,7 +35,7 @@ def _correct(
     pmid: int | str, name: str, value: str | None, by: str | None, why: str | None
 ) -> list[dict[str, Any]]:
     from evgrade.inputs.citations import parse_pmid
-    from evgrade.services.review.correcting import Correcting, correct
+    from evgrade.services.findings.corrections import Correcting, correct
     from evgrade.services.review.people import named_or_logged_in
 
     by, why = as_text(by), as_text(why)

@@ -29,13 +29,13 @@ def withdraw_label(
 def _label(
     item: str, grade: str | None, collection: str | None, by: str | None, why: str | None
 ) -> str | None:
-    from evgrade.services.review import deciding
+    from evgrade.services.review import decisions
     from evgrade.services.review.people import named_or_logged_in
 
     name, collection, by, why = map(as_text, (item, collection, by, why))
     with opened_workspace() as workspace, workspace.transaction() as connection:
         who = named_or_logged_in(by)
-        _, ruling = deciding.set_label(
+        _, ruling = decisions.set_label(
             connection, name or "", grade, collection=collection, by=who, why=why
         )
     return ruling.replaced[-1].grade if ruling.replaced else None

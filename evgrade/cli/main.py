@@ -7,13 +7,14 @@ from typing import Annotated, Any
 
 import typer
 
+from evgrade.cli import findings
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
 from evgrade.cli.grade import grading, jobs, matching, reports, suggesting, watching
 from evgrade.cli.help.pages import use_prose
 from evgrade.cli.operate import accounts, database, service
 from evgrade.cli.pubmed import mirror, records, tagging
-from evgrade.cli.review import findings, labels, learning, models
+from evgrade.cli.review import labels, learning, models
 from evgrade.domain.errors import EvgradeError
 
 app = typer.Typer(

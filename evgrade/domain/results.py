@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from evgrade.domain.grades import GRADES
-from evgrade.domain.people.review import ReviewCause
+from evgrade.domain.review.causes import ReviewCause
 
 
 class ResultStatus(StrEnum):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evgrade.domain.people.corrections import FindingCorrection
+from evgrade.domain.findings.corrections import FindingCorrection
 from evgrade.pubmed.publication import pubmed_url
 
 

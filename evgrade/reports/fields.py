@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from evgrade.domain.jobs import Job
 from evgrade.domain.models import ModelCard
-from evgrade.domain.people.review import ReviewEntry
 from evgrade.domain.results import CitationOutcome, Result
+from evgrade.domain.review.causes import ReviewEntry
 from evgrade.inputs.citations import citations_cell
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.sentences.sentence import LABELS

@@ -5,8 +5,8 @@ import docx
 import pytest
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import Driver
+from evgrade.domain.review.causes import ReviewCause
 from evgrade.domain.studies.matches import Candidate, GoneRow, Match, MatchStatus
 from evgrade.reports import digest
 from evgrade.reports.word.audit import write_audit

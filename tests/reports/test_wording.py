@@ -1,7 +1,7 @@
 import pytest
 
 from evgrade.domain.findings.appraisal import CHOICES
-from evgrade.domain.people.review import ReviewCause
+from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.wording.findings import finding_words
 from evgrade.reports.wording.flags import item_flags
 

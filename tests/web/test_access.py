@@ -10,7 +10,7 @@ from fastapi.routing import iter_route_contexts
 
 from evgrade.domain.people.accounts import Role
 from evgrade.services.grading.reporting import DOWNLOADS
-from evgrade.services.review import pairs
+from evgrade.services.review import two_reviewers
 from evgrade.web import app as web_app
 from evgrade.web.access import page_router
 from evgrade.web.safety.headers import REPLY_HEADERS
@@ -105,7 +105,7 @@ def test_a_route_that_does_not_say_who_may_use_it_cannot_be_served(workspace, mo
 def test_no_route_tells_a_reviewer_anything_of_the_others_decision(cli, site):
     cli("grade", *EXAMPLE)
     with site.workspace.transaction() as connection:
-        pairs.set_two_reviewers(connection, "evidence", True)
+        two_reviewers.set_two_reviewers(connection, "evidence", True)
     first = site.api("reviewer", "Wrenfield")
     second = {True: site.api("editor"), False: site.client("editor")}
     seen = item(first)

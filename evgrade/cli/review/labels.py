@@ -63,7 +63,7 @@ def import_(
     why: Why = None,
 ) -> None:
     """Record the grades in a file as labels."""
-    from evgrade.services.review.importing import import_labels
+    from evgrade.services.review.label_import import import_labels
 
     source = sys.stdin.buffer if file == "-" else Path(file)
     with transaction() as connection, progress_display() as progress:
@@ -85,7 +85,7 @@ def set_(
     why: Why = None,
 ) -> None:
     """Confirm or override an item's grade."""
-    from evgrade.services.review.deciding import set_label
+    from evgrade.services.review.decisions import set_label
 
     with transaction() as connection:
         before, ruling = set_label(
@@ -107,7 +107,7 @@ def withdraw(
     item: ItemId, collection: ItsCollection = None, by: By = None, why: Why = None
 ) -> None:
     """Take an item's label back, so that the model's grade counts again."""
-    from evgrade.services.review.deciding import set_label
+    from evgrade.services.review.decisions import set_label
 
     with transaction() as connection:
         before, ruling = set_label(
@@ -132,13 +132,15 @@ def reviewers(
     out: Out = None,
 ) -> None:
     """Ask for one decision about each item or two independent ones, and show their agreement."""
-    from evgrade.services.review import pairs
+    from evgrade.services.review import two_reviewers
 
     with transaction() as connection:
-        if number and (released := pairs.set_two_reviewers(connection, collection, number == 2)):
+        if number and (
+            released := two_reviewers.set_two_reviewers(connection, collection, number == 2)
+        ):
             say(f"{counted(released, 'decision')} no longer wait for a second.")
-        two = pairs.has_two_reviewers(connection, collection)
-        measured = pairs.agreement(connection, collection)
+        two = two_reviewers.has_two_reviewers(connection, collection)
+        measured = two_reviewers.agreement(connection, collection)
     say(f"{collection} asks for {'two independent decisions' if two else 'one decision'}.")
     rows = [
         {

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import NOT_LOOKED_UP, CitationOutcome, CitationStatus
+from evgrade.domain.review.causes import ReviewCause
 from evgrade.domain.studies.matches import GoneRow, Match
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.digest import Listed

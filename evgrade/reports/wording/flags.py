@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import (
     CORRECTION_IN_QUESTION,
     NO_ABSTRACT,
@@ -12,6 +11,7 @@ from evgrade.domain.results import (
     CitationStatus,
     Result,
 )
+from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.wording.studies import citation_cause, is_used
 
 MOST_NAMED = 5

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from evgrade.domain.jobs import Job
 from evgrade.domain.results import Result
 from evgrade.services.grading.results import results_between
-from evgrade.services.review.deciding import choose
+from evgrade.services.review.decisions import choose
 from evgrade.store.browsing import positions
 from evgrade.store.grading.items import find_named
 

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from evgrade.domain.findings.appraisal import Appraisal
-from evgrade.domain.people.corrections import laid_over
+from evgrade.domain.findings.corrections import laid_over
 from evgrade.graders.base import Counts, Study
 from evgrade.graders.features.sets import FEATURE_SETS
 from evgrade.progress import SILENT, Progress
@@ -16,9 +16,8 @@ from evgrade.readers.builtin.appraise import APPRAISAL_VERSION, appraise
 from evgrade.scales.sort.levels import with_level
 from evgrade.sentences.tagging import TAGGER_VERSION, tag_publications
 from evgrade.services.workspace import Workspace
-from evgrade.store.findings import analyses
+from evgrade.store.findings import analyses, corrections
 from evgrade.store.records import publications
-from evgrade.store.review import corrections
 
 # The one appraiser that runs. Predictions and models name theirs.
 APPRAISER = f"{TAGGER_VERSION}.{APPRAISAL_VERSION}"

@@ -7,16 +7,15 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import NotFound
+from evgrade.domain.findings.corrections import laid_over
 from evgrade.domain.items import Citation
-from evgrade.domain.people.corrections import laid_over
 from evgrade.domain.results import Sighting
 from evgrade.domain.studies.records import RecordState
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.services.findings import analysis
 from evgrade.services.workspace import Workspace
-from evgrade.store.findings import analyses
+from evgrade.store.findings import analyses, corrections
 from evgrade.store.records import lookups, publications
-from evgrade.store.review import corrections
 
 
 def pmids_of(connection: Connection, citations: Sequence[Citation]) -> list[int]:

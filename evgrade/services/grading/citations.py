@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from evgrade.domain.findings.appraisal import Appraisal
+from evgrade.domain.findings.corrections import in_force
 from evgrade.domain.items import Citation
-from evgrade.domain.people.corrections import in_force
 from evgrade.domain.results import (
     CORRECTION_IN_QUESTION,
     NO_ABSTRACT,
@@ -23,8 +23,8 @@ from evgrade.domain.results import (
 )
 from evgrade.domain.studies.records import RecordState
 from evgrade.services.matching.resuming import Unmatched
+from evgrade.store.findings import corrections
 from evgrade.store.records import lookups, misses, publications
-from evgrade.store.review import corrections
 
 _STATUS_OF_STATE = {
     RecordState.ABSENT: CitationStatus.NOT_FOUND,

@@ -10,8 +10,8 @@ from sqlalchemy import Connection
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.domain.grades import GRADES
 from evgrade.domain.items import Citation
-from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import CitationOutcome, CitationStatus, joined_warnings
+from evgrade.domain.review.causes import ReviewCause
 from evgrade.graders.base import Grader
 from evgrade.graders.judging import Body, Reading, judge, read_studies
 from evgrade.scales.sort.rules import Verdict

@@ -14,8 +14,8 @@ from evgrade.reports import results as result_tables
 from evgrade.reports.digest import Cover, Digest, digest_results
 from evgrade.reports.html import report
 from evgrade.reports.studies import rows, writing
-from evgrade.services.browsing.collections import latest_jobs
 from evgrade.services.findings.appraised_records import records_as_seen
+from evgrade.services.grading.collection_counts import latest_jobs
 from evgrade.services.grading.results import stream_current, stream_results
 from evgrade.services.matching.accounting import gone_rows, matches_by_citation
 from evgrade.services.models import library

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import (
     CORRECTION_IN_QUESTION,
     NO_ABSTRACT,
@@ -12,6 +11,7 @@ from evgrade.domain.results import (
     CitationOutcome,
     CitationStatus,
 )
+from evgrade.domain.review.causes import ReviewCause
 from evgrade.graders.judging import Judgement
 
 DOUBT_LIMIT = 0.51

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import CitationOutcome, CitationStatus
+from evgrade.domain.review.causes import ReviewCause
 from evgrade.matching.topic.check import check_wording
 from evgrade.matching.topic.opposition import StudyText
 from evgrade.scales.sort.rules import Verdict

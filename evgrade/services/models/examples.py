@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.grades import GRADES
-from evgrade.domain.people.review import LabelledItem
+from evgrade.domain.review.causes import LabelledItem
 from evgrade.graders.base import Example
 from evgrade.inputs.evidence import read_evidence
 from evgrade.learning.folds import connected_groups

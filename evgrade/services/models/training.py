@@ -8,7 +8,7 @@ from pathlib import Path
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.domain.models import Model, Origin, Provenance
-from evgrade.domain.people.review import LabelledItem
+from evgrade.domain.review.causes import LabelledItem
 from evgrade.graders.base import Recipe, TrainingOptions
 from evgrade.graders.registry import get_recipe
 from evgrade.progress import SILENT, Progress

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from evgrade.domain.people.decisions import Decision, ItemLabels, Outcome, Ruling
-from evgrade.domain.people.pairs import HeldDecision
-from evgrade.services.review.ruling import changes, evidence_changes
-from evgrade.store.review import labels, pairs
+from evgrade.domain.review.two_reviewers import HeldDecision
+from evgrade.services.review.label_conflicts import changes, evidence_changes
+from evgrade.store.review import held_decisions, labels
 
 
 def needs_a_second(item: ItemLabels, decision: Decision) -> bool:
@@ -37,12 +37,12 @@ def hold_or_pair(
         said = decision.grade, decision.why
         if any((e.decision.grade, e.decision.why) == said for e in own if e in current):
             return Ruling(Outcome.UNCHANGED)
-        pairs.close(connection, own)
-        pairs.hold(connection, decision, item.revision)
+        held_decisions.close(connection, own)
+        held_decisions.hold(connection, decision, item.revision)
         return Ruling(Outcome.HELD)
 
-    pairs.close(connection, [entry for entry in held if entry is not first])
-    pairs.close(connection, [first], second=decision)
+    held_decisions.close(connection, [entry for entry in held if entry is not first])
+    held_decisions.close(connection, [first], second=decision)
     alone = Ruling(Outcome.RECORDED, replaced=item.shown)
     ruling = alone._replace(paired_with=first.decision)
     if first.decision.grade != decision.grade:

@@ -12,7 +12,7 @@ from evgrade.matching.likeness.reasons import KEY_WORDS, reasons
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
 from evgrade.services.findings import analysis
-from evgrade.services.review.deciding import choose
+from evgrade.services.review.decisions import choose
 from evgrade.services.suggesting.subjects import subjects_of
 from evgrade.services.suggesting.what_if import grades_if_added
 from evgrade.services.workspace import Workspace

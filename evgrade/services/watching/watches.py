@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.domain.studies.watching import MAX_QUERY, Watch
-from evgrade.services.review.deciding import choose
+from evgrade.services.review.decisions import choose
 from evgrade.store.grading.items import Named, find_collection, find_named
 from evgrade.store.watching import watches
 

@@ -9,8 +9,8 @@ import orjson
 from sqlalchemy import Connection
 
 from evgrade.domain.models import Model
-from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import CitationOutcome, CitationStatus, Driver, Result
+from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import copy_rows, run
 from evgrade.store.grading import states
 from evgrade.store.queue.jobs import OpenItem

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from evgrade.domain.people.decisions import Channel, Decision, ItemLabels, Label, Ruling, Seen
-from evgrade.domain.people.review import LabelledItem, ReviewCause
+from evgrade.domain.review.causes import LabelledItem, ReviewCause
 from evgrade.store.database import copy_rows, numbers, run
 from evgrade.store.grading.items import load_citations
 

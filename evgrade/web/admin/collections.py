@@ -16,13 +16,13 @@ from evgrade.web.rendering import redirect, render
 from evgrade.wording import counted
 
 router = page_router(prefix="/admin/collections")
-_ASKING = "admin/delete.html"
+_ASKING = "grading/delete_collection.html"
 
 
 @router.get("")
 def collections_page(request: Request, _: Admin, connection: Tx) -> Response:
     listed = collections.list_collections(connection)
-    return render(request, "admin/collections.html", collections=listed)
+    return render(request, "grading/manage_collections.html", collections=listed)
 
 
 @router.get("/delete")

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from evgrade.web.access import PUBLIC, ApiRoute, Viewer, page_router
 from evgrade.web.api.routing import ERRORS, Fields, api_router
-from evgrade.web.api.shapes.common import Caller
+from evgrade.web.api.schemas.common import Caller
 from evgrade.web.rendering import render
 
 router = api_router("Tokens")
@@ -47,7 +47,7 @@ def description_page(request: Request) -> Response:
         about=_ABOUT,
         operations=operations,
         topics=list(dict.fromkeys(operation["tags"][0] for operation in operations)),
-        shapes=described["components"]["schemas"],
+        schemas=described["components"]["schemas"],
         errors=ERRORS,
         prose=_with_code,
     )

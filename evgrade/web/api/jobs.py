@@ -7,7 +7,8 @@ from sqlalchemy import Connection
 
 from evgrade.domain.jobs import JobStatus
 from evgrade.reports.fields import job_fields, result_fields
-from evgrade.services.browsing import collections, paging
+from evgrade.services.browsing import paging
+from evgrade.services.grading import collection_counts
 from evgrade.services.queue import jobs
 from evgrade.services.queue.explaining import explain
 from evgrade.services.queue.handover import retry_on_workers
@@ -23,7 +24,7 @@ from evgrade.web.api.routing import (
     number_in,
     page,
 )
-from evgrade.web.api.shapes.grading import ExplainedJob, Jobs, Results
+from evgrade.web.api.schemas.grading import ExplainedJob, Jobs, Results
 from evgrade.web.context import Id, Space, Tx
 
 router = api_router("Jobs")
@@ -44,7 +45,7 @@ def list_jobs(
     cursor: Cursor = None,
 ) -> Fields:
     """Newest first."""
-    found = collections.latest_jobs(connection, collection, number_in(cursor), limit + 1)
+    found = collection_counts.latest_jobs(connection, collection, number_in(cursor), limit + 1)
     return page("jobs", found, limit, job_fields, attrgetter("id"))
 
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 
 from evgrade.domain.errors import InputError
 from evgrade.web.access import ApiRoute
-from evgrade.web.api.shapes.common import Error
+from evgrade.web.api.schemas.common import Error
 
 Row = TypeVar("Row")
 Fields = dict[str, Any]

@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from evgrade.services.browsing import collections
+from evgrade.services.grading import collection_counts
 from evgrade.services.grading.reporting import DOWNLOADS
 from evgrade.services.matching import accounting
 from evgrade.services.queue import jobs
@@ -24,11 +24,11 @@ _PAGE_SIZE = 25
 def jobs_page(
     request: Request, _: Viewer, connection: Tx, collection: str = "", before: Count = 0
 ) -> Response:
-    found = collections.latest_jobs(connection, collection, before, _PAGE_SIZE + 1)
+    found = collection_counts.latest_jobs(connection, collection, before, _PAGE_SIZE + 1)
     return render(
         request,
         "jobs/list.html",
-        mix=collections.mix_of(connection, collection) if collection else None,
+        mix=collection_counts.mix_of(connection, collection) if collection else None,
         jobs=found[:_PAGE_SIZE],
         following=found[-2].id if len(found) > _PAGE_SIZE else None,
     )
@@ -43,7 +43,7 @@ def job_page(request: Request, job_id: Id, _: Viewer, connection: Tx) -> Respons
         "jobs/job.html",
         job=job,
         notices=explain(connection, job, routine=False),
-        mix=collections.mix_of(connection, job.collection),
+        mix=collection_counts.mix_of(connection, job.collection),
         unmatched=[each for each in references if each.match.needs_person],
         gone=accounting.gone_rows(connection, job),
         upload_id=uploads.of_job(connection, job_id),

@@ -4,8 +4,8 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from evgrade.domain.people.review import ReviewCause
 from evgrade.domain.results import Driver
+from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports import digest
 from tests.reports.invented import MARKUP, SIGNATURE, cited
 from tests.support.web import assert_accessible

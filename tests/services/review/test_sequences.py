@@ -17,13 +17,13 @@ from sqlalchemy import text
 from evgrade.domain.errors import Conflict
 from evgrade.domain.people.decisions import Decider
 from evgrade.inputs.files import NamedStream
+from evgrade.services.findings import corrections
 from evgrade.services.grading import collections, submission
 from evgrade.services.models import library
 from evgrade.services.queue.jobs import run_here
 from evgrade.services.records.importing import import_records
-from evgrade.services.review import correcting
-from evgrade.services.review.deciding import set_label
-from evgrade.services.review.importing import import_labels
+from evgrade.services.review.decisions import set_label
+from evgrade.services.review.label_import import import_labels
 from evgrade.store.grading.items import find_named
 from evgrade.store.review import labels
 from tests.support.invented.records import invented, to_xml
@@ -97,8 +97,8 @@ class World:
 
     def correct(self, chance):
         pmid = chance.choice(list(KINDS))
-        asked = correcting.Correcting(pmid, "level", chance.choice("123"), next(self.people), None)
-        for job in correcting.correct(self.workspace, asked).job_ids:
+        asked = corrections.Correcting(pmid, "level", chance.choice("123"), next(self.people), None)
+        for job in corrections.correct(self.workspace, asked).job_ids:
             self.jobs[job] = self.active
             self.finished.add(job)
             for item in self.items.values():

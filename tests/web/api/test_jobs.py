@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from evgrade.web.api.shapes import grading
+from evgrade.web.api.schemas import grading
 from tests.support.api import answer, everything, refusal
 from tests.support.commands import EXAMPLE, write
 from tests.support.invented.evidence import FIRST, evidence_file, records

@@ -2,7 +2,7 @@
 
 import pytest
 
-from evgrade.services.review import pairs
+from evgrade.services.review import two_reviewers
 from tests.support.api import answer, decide, everything, item, refusal
 from tests.support.commands import write
 
@@ -50,7 +50,7 @@ def test_a_decision_is_the_token_owners_and_a_stale_one_is_refused(cli, site):
 @pytest.mark.usefixtures("example")
 def test_two_reviewers_decide_alone_and_only_an_editor_settles(site):
     with site.workspace.transaction() as connection:
-        pairs.set_two_reviewers(connection, "evidence", True)
+        two_reviewers.set_two_reviewers(connection, "evidence", True)
     ann, bo, editor = site.api("reviewer", "Ann"), site.api("reviewer", "Bo"), site.api("editor")
     seen = item(bo)
     first = answer(decide(ann, seen, "C"))

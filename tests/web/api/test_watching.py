@@ -1,6 +1,6 @@
 """From a watch to a changed grade, through the API."""
 
-from evgrade.web.api.shapes import watching
+from evgrade.web.api.schemas import watches
 from tests.support.api import answer, everything, item, refusal
 from tests.support.commands import write
 from tests.support.watching import ANOTHER_CASE, CITED, TRIAL
@@ -16,7 +16,7 @@ def test_news_is_paged_while_it_is_decided_and_accepting_regrades(cli, site):
     cli("watch", "run", "--offline")
     (alert,) = everything(api, "news", "news", alerts=True)
     assert (alert["pmid"], alert["grade"]) == (TRIAL.pmid, "C")
-    assert set(alert) >= set(watching.NewStudy.model_fields)
+    assert set(alert) >= set(watches.NewStudy.model_fields)
 
     def decide(study, how):
         address = f"items/{alert['item_id']}/studies/{study['pmid']}/{how}"

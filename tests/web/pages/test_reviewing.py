@@ -3,7 +3,7 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 from evgrade.domain.findings.appraisal import CORRECTABLE
-from evgrade.web.pages import studies
+from evgrade.web.pages import findings
 from tests.support.api import answer
 from tests.support.commands import write
 from tests.support.pages import assert_presentable, click, decide, heading, press, said
@@ -165,7 +165,7 @@ def test_every_finding_has_its_form_and_a_wide_regrading_is_queued(graded, site,
         assert form.status_code == 200
         assert form.text.count("(now)") == form.text.count("<select"), name
 
-    monkeypatch.setattr(studies, "REGRADED_AT_ONCE", 1)
+    monkeypatch.setattr(findings, "REGRADED_AT_ONCE", 1)
     seen = form.text.partition('name="seen" value="')[2].partition('"')[0]
     typed = {"name": "level", "value": "3", "seen": seen, "back": "/items/1"}
     page = reviewer.post(f"/studies/{FIRST}/correction", data=typed, follow_redirects=True)

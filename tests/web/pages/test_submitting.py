@@ -6,7 +6,7 @@ import docx
 from playwright.sync_api import expect
 
 from evgrade.services.grading.reporting import DOWNLOADS
-from evgrade.web.pages import downloads
+from evgrade.web.pages.grading import downloads
 from tests.support.commands import write
 from tests.support.invented.papers import CITED, OTHER, OTHER_CITED, PAPER, TITLE, VERSIONS
 from tests.support.invented.records import to_xml

@@ -1,0 +1,119 @@
+"""Correcting a study's findings, and regrading what cites it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import Connection
+
+from evgrade.domain.advice import Remedy
+from evgrade.domain.errors import Conflict, NotFound
+from evgrade.domain.findings.appraisal import finding_name, parse_finding
+from evgrade.domain.findings.corrections import (
+    Corrected,
+    FindingCorrection,
+    StudySeen,
+    in_force,
+    laid_over,
+    values_of,
+)
+from evgrade.scales.sort.levels import with_level
+from evgrade.services.findings import analysis
+from evgrade.services.grading.regrading import queue_these
+from evgrade.services.queue import jobs
+from evgrade.services.workspace import Workspace
+from evgrade.store.findings import analyses, corrections
+from evgrade.store.grading import regrading
+from evgrade.store.records import details, publications
+
+
+@dataclass(frozen=True, slots=True)
+class Correcting:
+    pmid: int
+    name: str
+    value: str | None  # as findings are shown. None withdraws
+    by: str
+    why: str | None = None
+    seen: StudySeen | None = None  # without it, the face must show what was replaced
+
+
+def correct(workspace: Workspace, asked: Correcting, *, at_once: float = math.inf) -> Corrected:
+    """Regrades from stored records: here, or on the workers if over `at_once` items cite it."""
+    name = finding_name(asked.name)
+    value = None if asked.value is None else parse_finding(name, asked.value)
+    with workspace.transaction() as connection:
+        content_id = study_seen(connection, asked.pmid).content_id
+    analysis.complete(workspace, [content_id], ())
+    # The jobs are stored with the correction, so that a crash leaves work that can be retried.
+    with workspace.transaction() as connection:
+        citing = regrading.lock_citing(connection, asked.pmid)
+        entry, replaced, levels = _record(connection, asked, name, value, content_id)
+        item_ids = [item_id for ids in citing.values() for item_id in ids]
+        here = len(item_ids) <= at_once
+        before = corrections.model_grades(connection, item_ids if here else ())
+        job_ids = [
+            queue_these(workspace, connection, collection_id, ids, foreground=here)
+            for collection_id, ids in citing.items()
+        ]
+    if here:
+        for job_id in job_ids:
+            jobs.run_here(workspace, job_id)
+    else:
+        jobs.announce(workspace)
+    with workspace.transaction() as connection:
+        regraded = corrections.regraded(connection, item_ids if here else (), before)
+    return Corrected(entry, replaced, levels, job_ids, len(item_ids), regraded)
+
+
+def study_seen(connection: Connection, pmid: int) -> StudySeen:
+    """For a page to bring back with a correction. Read it before the findings that it shows."""
+    known = publications.look_up(connection, [pmid]).get(pmid)
+    if not (known and known.content_id):
+        raise NotFound(f"PMID {pmid} is not stored.", remedy=Remedy.IMPORT_RECORDS)
+    history = corrections.histories(connection, [pmid]).get(pmid)
+    return StudySeen(known.content_id, history[-1].id if history else 0)
+
+
+def list_corrections(
+    connection: Connection, pmid: int | None = None, *, past: bool = False
+) -> list[FindingCorrection]:
+    """Those that stand. With `past`, also the replaced and the withdrawn, and the withdrawals."""
+    entries = corrections.listed(connection, pmid, past=past)
+    names = details.author_years(connection, {entry.pmid for entry in entries})
+    return [replace(entry, author_year=names.get(entry.pmid)) for entry in entries]
+
+
+def _record(
+    connection: Connection, asked: Correcting, name: str, value: Any, content_id: int
+) -> tuple[FindingCorrection, FindingCorrection | None, tuple[int | None, int | None]]:
+    pmid = asked.pmid
+    seen = asked.seen or StudySeen(content_id)
+    if not corrections.lock_record(connection, pmid) == content_id == seen.content_id:
+        raise Conflict(f"The record of PMID {pmid} has changed since you saw it.")
+    history = corrections.histories(connection, [pmid]).get(pmid, [])
+    if asked.seen:
+        _refuse_unseen(history, name, asked.seen)
+    standing = in_force(history)
+    replaced = standing.pop(name, None)
+    withdraws = asked.value is None
+    if withdraws and not replaced:
+        raise Conflict(f"PMID {pmid} has no correction of {name} to withdraw.")
+
+    findings = analyses.load_findings(connection, [content_id], analysis.APPRAISER)[content_id]
+    found = getattr(with_level(findings), name)
+    corrections.append(
+        connection,
+        corrections.NewEntry(pmid, content_id, name, value, withdraws, found, asked.by, asked.why),
+        values_of(standing) | ({} if withdraws else {name: value}),
+    )
+    now = corrections.histories(connection, [pmid])[pmid]
+    before, after = (with_level(laid_over(findings, each)).level for each in (history, now))
+    return now[-1], replaced, (before, after)
+
+
+def _refuse_unseen(history: Sequence[FindingCorrection], name: str, seen: StudySeen) -> None:
+    for entry in reversed(history):
+        if entry.name == name and entry.id > seen.correction_id:
+            done = "withdrawn" if entry.withdraws else f"corrected to {entry.value}"
+            raise Conflict(f"Since you saw it, {name} was {done} ({entry.signature}).")

@@ -1,0 +1,73 @@
+"""One item, as it is now and as it came to be."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from sqlalchemy import Connection
+
+from evgrade.domain.browsing import LARGEST_ID, Event, ItemView, Place, Regrading, WatchOver
+from evgrade.domain.errors import NotFound
+from evgrade.domain.results import Result
+from evgrade.services.grading.results import results_between
+from evgrade.store.findings import corrections
+from evgrade.store.grading import item_details
+from evgrade.store.queue import jobs
+from evgrade.store.review import labels
+
+
+def get_item(connection: Connection, item_id: int) -> ItemView:
+    # Read first: if the item changes meanwhile, a decision from this view is refused.
+    decided = labels.of_items(connection, [item_id]) if 0 < item_id <= LARGEST_ID else {}
+    source = item_details.source_of(connection, item_id) if decided else None
+    if not source or not (listed := item_details.at_places(connection, [source.place])):
+        raise NotFound(f"There is no item {item_id}. Its collection may have been deleted.")
+    (now,), result = listed, Result(listed[0].name, "")
+    if source.job_id and source.position is not None:
+        job = jobs.get(connection, source.job_id)
+        result = next(
+            iter(results_between(connection, job, source.position, source.position)), result
+        )
+    standing = decided[item_id].open_labels() if now.human_grade else []
+    result = result._replace(
+        question=now.question,
+        recommendation=now.recommendation,
+        claimed_grade=now.claimed_grade,
+        human_grade=now.human_grade,
+        review_causes=now.review_causes,
+        labelled_by=standing[-1].by if standing else None,
+        why=standing[-1].why if standing else None,
+    )
+    return ItemView(
+        decided[item_id], now.status, source.citations, result, source.job_id, source.place
+    )
+
+
+def history_of(connection: Connection, item: ItemView) -> list[Event]:
+    """Newest first, with the corrections of the studies that it cites now."""
+    cited = [entry.pmid for entry in item.result.citations if entry.pmid]
+    events: list[Event] = [
+        *item_details.revisions(connection, item.id),
+        *item_details.gradings(connection, item.id),
+        *item.labels.history,
+        *item_details.study_decisions(connection, item.id),
+        *chain.from_iterable(corrections.histories(connection, cited).values()),
+    ]
+    return sorted(events, key=lambda event: event.created_at, reverse=True)
+
+
+def wordings_of(connection: Connection, item_ids: Iterable[int]) -> dict[int, str]:
+    """Leaves out the items that have none."""
+    listed = item_details.at_places(connection, [Place(0, item_id) for item_id in set(item_ids)])
+    return {each.id: words for each in listed if (words := each.recommendation or each.question)}
+
+
+def watches_over(connection: Connection, item: ItemView) -> list[WatchOver]:
+    return item_details.watches_over(connection, item.id)
+
+
+def regraded_by(connection: Connection, job_ids: Sequence[int], limit: int) -> list[Regrading]:
+    """What these jobs have made of their first items so far. Changed grades come first."""
+    found: list[Regrading] = []
+    for job_id in job_ids:
+        found += item_details.regraded_in(connection, job_id, limit - len(found))
+    return sorted(found, key=lambda each: each.before == each.after)

@@ -1,0 +1,121 @@
+"""Items as they are now, and what has happened to one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from evgrade.domain.browsing import (
+    Graded,
+    ListedItem,
+    Place,
+    Regrading,
+    Revised,
+    StudyDecided,
+    WatchOver,
+)
+from evgrade.domain.items import Citation
+from evgrade.domain.review.causes import ReviewCause
+from evgrade.store.database import numbers, run
+from evgrade.store.grading.items import load_citations
+
+
+class Source(NamedTuple):
+    """Where the rest of an item is kept."""
+
+    citations: Sequence[Citation]
+    job_id: int | None  # of its result, or else of its failure
+    position: int | None
+    place: Place
+
+
+_FAILURE = """SELECT f.job_id, f.position FROM failures f JOIN jobs j ON j.id = f.job_id
+    WHERE (f.item_id, f.revision) = (c.item_id, c.revision) AND NOT j.trial AND c.job_id IS NULL
+    ORDER BY f.job_id DESC LIMIT 1"""
+_WITHDRAWN_SINCE = """SELECT ARRAY(
+        SELECT unnest(withdrawn_among(r.pmids, r.dois))
+        EXCEPT SELECT pmid FROM json_to_recordset(c.publications) AS e(pmid int, status text)
+        WHERE status IN ('retracted', 'deleted') ORDER BY 1)
+    FROM item_revisions r WHERE (r.item_id, r.revision) = (c.item_id, c.revision)"""
+
+
+def at_places(connection: Connection, places: Sequence[Place]) -> list[ListedItem]:
+    rows = run(
+        connection,
+        f"""SELECT item_id, name, collection, question, recommendation,
+            CASE WHEN model_grade IS NOT NULL THEN 'graded'
+                 WHEN job_id IS NOT NULL THEN 'ungradable'
+                 WHEN EXISTS ({_FAILURE}) THEN 'failed' ELSE 'pending' END,
+            model_grade, human_grade, claimed_grade, greatest(p_a, p_b, p_c), reason,
+            ({_WITHDRAWN_SINCE}), review_causes
+        FROM unnest(CAST(:ids AS bigint[])) AS given,
+            LATERAL (SELECT * FROM current_items WHERE item_id = given LIMIT 1) c""",
+        ids=numbers(place.item_id for place in places),
+    )
+    found = {row[0]: row for row in rows.all()}
+    return [
+        ListedItem._make((*row[:-1], [ReviewCause(cause) for cause in row[-1] or ()], place))
+        for place in places
+        if (row := found.get(place.item_id))
+    ]
+
+
+def source_of(connection: Connection, item_id: int) -> Source | None:
+    row = run(
+        connection,
+        f"""SELECT r.citations, coalesce(c.job_id, failed.job_id),
+            coalesce(c.position, failed.position), coalesce(-c.urgency, 0)
+        FROM (SELECT id AS item_id, i.revision, job_id, position, urgency
+              FROM items i LEFT JOIN item_states s ON s.item_id = id WHERE id = :id) c
+        JOIN item_revisions r USING (item_id, revision)
+        LEFT JOIN LATERAL ({_FAILURE}) failed ON true""",
+        id=item_id,
+    ).first()
+    return Source(load_citations(row[0]), row[1], row[2], Place(row[3], item_id)) if row else None
+
+
+def revisions(connection: Connection, item_id: int) -> list[Revised]:
+    sql = """SELECT created_at, revision, citations FROM item_revisions WHERE item_id = :id
+        ORDER BY revision"""
+    found = []
+    before: dict[object, Citation] = {}
+    for created_at, revision, stored in run(connection, sql, id=item_id):
+        now: dict[object, Citation] = {c.pmid or c.doi or c.text: c for c in load_citations(stored)}
+        added = [citation for key, citation in now.items() if key not in before]
+        removed = [citation for key, citation in before.items() if key not in now]
+        found.append(Revised(created_at, revision, added, removed))
+        before = now
+    return found
+
+
+def gradings(connection: Connection, item_id: int) -> list[Graded]:
+    sql = """SELECT p.created_at, job_id, model, trial, grade, greatest(p_a, p_b, p_c), reason
+        FROM predictions p JOIN jobs j ON j.id = job_id JOIN named_models m ON m.id = model_id
+        WHERE item_id = :id"""
+    return [Graded(*row) for row in run(connection, sql, id=item_id)]
+
+
+def study_decisions(connection: Connection, item_id: int) -> list[StudyDecided]:
+    sql = """SELECT decided_at, pmid, accepted, decided_by, why FROM study_decisions
+        WHERE item_id = :id"""
+    return [StudyDecided(*row) for row in run(connection, sql, id=item_id)]
+
+
+def watches_over(connection: Connection, item_id: int) -> list[WatchOver]:
+    sql = """SELECT w.id, w.item_id IS NULL, query FROM items i JOIN watches w USING (collection_id)
+        WHERE i.id = :id AND coalesce(w.item_id, i.id) = i.id ORDER BY w.id"""
+    return [WatchOver(*row) for row in run(connection, sql, id=item_id)]
+
+
+def regraded_in(connection: Connection, job_id: int, limit: int) -> list[Regrading]:
+    """The job's first items, as far as they are graded."""
+    sql = """SELECT c.item_id, name, recommendation, collection, earlier.grade, p.grade, human_grade
+        FROM (SELECT item_id, grade, position FROM predictions WHERE job_id = :job
+              ORDER BY position LIMIT :limit) p
+        CROSS JOIN LATERAL (SELECT * FROM current_items WHERE item_id = p.item_id LIMIT 1) c
+        LEFT JOIN LATERAL (
+            SELECT grade FROM predictions JOIN jobs j ON j.id = job_id
+            WHERE item_id = p.item_id AND job_id + 0 < :job AND NOT trial
+            ORDER BY job_id + 0 DESC LIMIT 1) earlier ON true
+        ORDER BY p.position"""
+    return [Regrading(*row) for row in run(connection, sql, job=job_id, limit=limit)]

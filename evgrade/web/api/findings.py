@@ -1,0 +1,124 @@
+"""What was found in a study, people's corrections of it, and the studies that an item lacks."""
+
+import json
+from operator import attrgetter
+from typing import Annotated
+
+from fastapi import Path, Query
+
+from evgrade.domain.findings.appraisal import CORRECTABLE
+from evgrade.domain.findings.corrections import StudySeen
+from evgrade.domain.studies.suggestions import DEFAULT_LIMIT
+from evgrade.reports.corrections import correction_fields
+from evgrade.reports.fields import record_fields
+from evgrade.reports.suggestions import suggestion_fields
+from evgrade.services.findings import corrections
+from evgrade.services.findings.appraised_records import current_records
+from evgrade.services.findings.corrections import Correcting
+from evgrade.services.grading import item_details
+from evgrade.services.suggesting.suggestions import suggest
+from evgrade.services.workspace import Workspace
+from evgrade.web.access import Reviewer, Viewer
+from evgrade.web.api.routing import (
+    JSON_BODY,
+    LAST_PMID,
+    PAGE,
+    Cursor,
+    Fields,
+    Limit,
+    Pmid,
+    api_router,
+    number_in,
+    page,
+)
+from evgrade.web.api.schemas import findings as schemas
+from evgrade.web.api.schemas.common import Why
+from evgrade.web.context import Id, Space, Tx
+from evgrade.web.pages.grading.items import REGRADED_AT_ONCE
+
+router = api_router("Studies and findings")
+MOST_SUGGESTIONS = 200
+Name = Annotated[str, Path(json_schema_extra={"enum": list(CORRECTABLE)})]
+
+
+@router.get("/studies/{pmid}", response_model=schemas.Study)
+def get_study(_: Viewer, workspace: Space, pmid: Pmid) -> Fields:
+    """A stored record, with each finding and the words behind it."""
+    with workspace.transaction() as connection:
+        seen = corrections.study_seen(connection, pmid)
+    [record] = current_records(workspace, [pmid])
+    return record_fields(record) | {"seen": "-".join(map(str, seen))}
+
+
+@router.get("/findings", response_model=schemas.Corrections)
+def list_corrections(
+    _: Viewer,
+    connection: Tx,
+    pmid: Annotated[int | None, Query(ge=1, le=LAST_PMID)] = None,
+    limit: Limit = PAGE,
+    cursor: Cursor = None,
+) -> Fields:
+    """The findings that people have corrected, oldest first."""
+    after, by_age = number_in(cursor) or 0, attrgetter("id")
+    later = [each for each in corrections.list_corrections(connection, pmid) if each.id > after]
+    return page("findings", sorted(later, key=by_age), limit, correction_fields, by_age)
+
+
+@router.put(
+    "/studies/{pmid}/findings/{name}", response_model=schemas.Corrected, dependencies=[JSON_BODY]
+)
+def correct_finding(
+    person: Reviewer, workspace: Space, pmid: Pmid, name: Name, new: schemas.NewValue
+) -> Fields:
+    """Correct a finding, set the level, or exclude the study.
+
+    Up to 500 items that cite it are regraded before the reply, and more by the workers. If the
+    record or this finding has changed since `seen`, the reply is 409.
+    """
+    value = new.value if isinstance(new.value, str) else json.dumps(new.value)
+    return _correct(workspace, Correcting(pmid, name, value, person.name, new.why, _seen(new.seen)))
+
+
+@router.delete("/studies/{pmid}/findings/{name}", response_model=schemas.Corrected)
+def withdraw_correction(
+    person: Reviewer,
+    workspace: Space,
+    pmid: Pmid,
+    name: Name,
+    seen: Annotated[str, Query(pattern=schemas.STUDY_SEEN, description="From the study.")],
+    why: Why = None,
+) -> Fields:
+    """Let the appraiser's finding count again, and regrade."""
+    return _correct(workspace, Correcting(pmid, name, None, person.name, why, _seen(seen)))
+
+
+@router.get("/items/{item_id}/suggestions", response_model=schemas.Suggestions)
+def list_suggestions(
+    _: Viewer,
+    workspace: Space,
+    item_id: Id,
+    since: Annotated[int | None, Query(ge=1000, le=9999, description="The first year.")] = None,
+    limit: Annotated[int, Query(ge=1, le=MOST_SUGGESTIONS)] = DEFAULT_LIMIT,
+) -> Fields:
+    """Stored studies that an item does not cite, best first. NCBI is not asked."""
+    with workspace.transaction() as connection:
+        item = item_details.get_item(connection, item_id).labels
+    found = suggest(
+        workspace, item.name, collection=item.collection, since=since, limit=limit, offline=True
+    )
+    return {"suggestions": list(map(suggestion_fields, found))}
+
+
+def _seen(token: str) -> StudySeen:
+    return StudySeen(*map(int, token.split("-")))
+
+
+def _correct(workspace: Workspace, asked: Correcting) -> Fields:
+    done = corrections.correct(workspace, asked, at_once=REGRADED_AT_ONCE)
+    return {
+        "level_before": done.levels[0],
+        "level": done.levels[1],
+        "citing": done.citing,
+        "job_ids": done.job_ids,
+        "regraded": [item._asdict() for item in done.regraded],
+    }

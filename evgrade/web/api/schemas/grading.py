@@ -1,0 +1,128 @@
+"""Jobs and their results."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import Field, StrictBool
+
+from evgrade.domain.jobs import JobStatus
+from evgrade.domain.results import CitationStatus, ResultStatus
+from evgrade.web.api.schemas.common import STORABLE, Asked, Grade, Next, Reply
+
+CollectionName = Annotated[str | None, Field(max_length=255, pattern=STORABLE)]
+_ITEM = {"id": "stroke", "pmids": [900000101, 900000102], "recommendation": "Offer the drug."}
+
+
+class JobOfItems(Asked):
+    items: list[dict[str, Any]] = Field(min_length=1, fail_fast=True, examples=[[_ITEM]])
+    """As in JSON lines: `id` and `pmids`, and perhaps `grade`, `question`, `recommendation` and
+    keys of your own, which come back in `extra`."""
+    collection: CollectionName = None
+    """It is made if it is new. By default `adhoc`."""
+    offline: StrictBool = False
+    """Use only stored records, and ask NCBI nothing."""
+
+
+class JobOfFile(Asked):
+    file: Any = Field(json_schema_extra={"type": "string", "format": "binary"})
+    """A table, a reference list or a manuscript: any file that `evgrade grade` takes."""
+    records: Any = Field(None, json_schema_extra={"type": "string", "format": "binary"})
+    """PubMed records, as XML or MEDLINE, to store first."""
+    collection: CollectionName = None
+    """It is made if it is new. By default the file's name."""
+    offline: bool = False
+    """Use only stored records, and ask NCBI nothing."""
+    each: bool = False
+    """Grade a list's references one by one."""
+
+
+class Job(Reply):
+    id: int
+    job_id: int
+    """The same as `id`."""
+    status: JobStatus
+    """It has ended unless this is `queued` or `running`."""
+    collection: str
+    model: str
+    trial: bool
+    """Its model was not the active one."""
+    total: int
+    graded: int
+    ungradable: int
+    failed: int
+    pending: int
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class ExplainedJob(Job):
+    explanation: list[str]
+    """Warnings about the input, what the job waits for, and what went wrong."""
+
+
+class Jobs(Reply):
+    jobs: list[Job]
+    next: Next
+
+
+class Driver(Reply):
+    text: str
+    effect: float
+    """A positive one leans to A."""
+
+
+class Publication(Reply):
+    citation: str
+    """As it was given."""
+    pmid: int | None
+    status: CitationStatus
+    author_year: str | None
+    url: str | None
+    level: int | None
+    """From 1, the best, to 3."""
+    deciding: bool
+    """It is among the best studies, which decide by the rules."""
+    cause: str | None = None
+    """Why it was not used."""
+    warning: str | None = None
+
+
+class Graded(Reply):
+    id: str
+    """The item's own id, unique in its collection."""
+    grade: Grade | None
+    """The one to use: a person's, or else the model's."""
+    model_grade: Grade | None
+    human_grade: Grade | None
+    claimed_grade: str | None
+    reason: str | None
+    needs_review: bool
+    review_causes: list[str]
+    question: str | None
+    recommendation: str | None
+
+
+class Detailed(Graded):
+    probabilities: dict[str, float] | None
+    """Of A, B and C."""
+    model: str
+    votes: dict[str, str]
+    extra: dict[str, str]
+    publications: list[Publication]
+    """What became of each citation."""
+    error: str | None
+    appraiser: str | None
+    rules_grade: Grade | None
+    drivers: list[Driver]
+    labelled_by: str | None
+    why: str | None
+    """The reason for the human grade."""
+
+
+class Result(Detailed):
+    status: ResultStatus
+
+
+class Results(Reply):
+    results: list[Result]
+    next: Next

@@ -1,0 +1,80 @@
+"""Watches, their news, and people's decisions about a study."""
+
+from datetime import date, datetime
+
+from pydantic import Field
+
+from evgrade.domain.studies.watching import MAX_QUERY, NewsStatus
+from evgrade.web.api.schemas.common import STORABLE, Asked, Grade, Next, Reply, Why
+
+
+class NewWatch(Asked):
+    collection: str = Field(min_length=1, max_length=255, pattern=STORABLE)
+    item: str | None = Field(None, min_length=1, max_length=200)
+    """An item's own id. By default all that the collection has, now or later."""
+    query: str | None = Field(None, max_length=MAX_QUERY)
+    """A PubMed query of your own."""
+
+
+class Watch(Reply):
+    id: int
+    collection: str
+    item: str | None
+    query: str | None
+    added_by: str
+    added_at: datetime
+    looked_at: datetime | None
+    searched_on: date | None
+    problem: str | None
+    """With the query, when it was last run."""
+
+
+class Watches(Reply):
+    watches: list[Watch]
+    next: Next
+
+
+class NewStudy(Reply):
+    item_id: int
+    collection: str
+    id: str
+    pmid: int
+    title: str
+    year: int | None
+    design: str
+    level: int | None
+    status: NewsStatus
+    alerts: list[str]
+    """Why it matters. Empty for quiet news."""
+    grade: Grade | None
+    """The model's, without the study."""
+    grade_if_added: Grade | None
+    why: str
+    outdated: bool
+    """The item or the record has changed since this was worked out."""
+    found_at: datetime
+    decided_by: str | None
+    decided_at: datetime | None
+    decided_why: str | None
+    seen: str
+    """Send this back to accept or dismiss it."""
+
+
+class News(Reply):
+    news: list[NewStudy]
+    next: Next
+
+
+class StudyDecision(Asked):
+    seen: str = Field(max_length=300_000)
+    """From the news or the suggestion, as you saw it."""
+    why: Why = None
+
+
+class Decided(Reply):
+    job_id: int | None
+    """It regraded the item. This and the grades are null after a dismissal."""
+    previous_grade: Grade | None
+    grade: Grade | None
+    label_set_aside: Grade | None
+    """A person's grade, which was for the earlier citations."""

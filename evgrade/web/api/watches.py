@@ -1,0 +1,123 @@
+"""Watches and their news. Only a person's request adds a study to an item."""
+
+from operator import attrgetter
+from typing import Annotated
+
+from fastapi import Query
+
+from evgrade.domain.people.accounts import Person
+from evgrade.domain.studies.watching import SeenStudy
+from evgrade.reports.watching import news_fields, watch_fields
+from evgrade.services.grading import item_details
+from evgrade.services.watching import deciding, news, watches
+from evgrade.services.workspace import Workspace
+from evgrade.web.access import Editor, Reviewer, Viewer
+from evgrade.web.api.routing import (
+    JSON_BODY,
+    PAGE,
+    Cursor,
+    Fields,
+    InCollection,
+    Limit,
+    Pmid,
+    api_router,
+    number_in,
+    page,
+)
+from evgrade.web.api.schemas import watches as schemas
+from evgrade.web.context import Id, Space, Tx
+
+router = api_router("Watches and news")
+_STUDY = "/items/{item_id}/studies/{pmid}"
+
+
+@router.get("/watches", response_model=schemas.Watches)
+def list_watches(
+    _: Viewer,
+    connection: Tx,
+    collection: InCollection = None,
+    limit: Limit = PAGE,
+    cursor: Cursor = None,
+) -> Fields:
+    """Oldest first."""
+    after, by_age = number_in(cursor) or 0, attrgetter("id")
+    later = [each for each in watches.list_watches(connection, collection) if each.id > after]
+    return page("watches", sorted(later, key=by_age), limit, watch_fields, by_age)
+
+
+@router.post("/watches", response_model=schemas.Watch, dependencies=[JSON_BODY])
+def add_watch(person: Editor, connection: Tx, new: schemas.NewWatch) -> Fields:
+    """The nightly run then looks for new studies. A watch that exists is given as it is."""
+    added = watches.add(connection, new.item, new.collection, query=new.query, by=person.name)
+    return watch_fields(added)
+
+
+@router.delete("/watches/{watch_id}", response_model=schemas.Watch)
+def remove_watch(_: Editor, connection: Tx, watch_id: Id) -> Fields:
+    """Its news and the decisions stay."""
+    return watch_fields(watches.remove(connection, watch_id))
+
+
+@router.get("/news", response_model=schemas.News)
+def list_news(
+    _: Viewer,
+    connection: Tx,
+    collection: InCollection = None,
+    alerts: Annotated[bool, Query(description="Leave out the quiet news.")] = False,
+    all: Annotated[bool, Query(description="Also what no longer awaits a person.")] = False,
+    limit: Limit = PAGE,
+    cursor: Cursor = None,
+) -> Fields:
+    """The studies that watches have found, item by item."""
+    item_id, _mark, pmid = (cursor or "").partition("_")
+    after = number_in(item_id) or 0, number_in(pmid) or 0
+    found = news.news_after(
+        connection, after, limit + 1, collection, everything=all, only_alerts=alerts
+    )
+    return page(
+        "news",
+        found,
+        limit,
+        lambda each: news_fields(each) | {"item_id": each.item_id},
+        lambda each: f"{each.item_id}_{each.pmid}",
+    )
+
+
+@router.post(f"{_STUDY}/accept", response_model=schemas.Decided, dependencies=[JSON_BODY])
+def accept_study(
+    person: Editor, workspace: Space, item_id: Id, pmid: Pmid, decision: schemas.StudyDecision
+) -> Fields:
+    """Add a study of the news or the suggestions to an item's citations, and regrade it."""
+    return _decide(workspace, person, item_id, pmid, decision, accept=True)
+
+
+@router.post(f"{_STUDY}/dismiss", response_model=schemas.Decided, dependencies=[JSON_BODY])
+def dismiss_study(
+    person: Reviewer, workspace: Space, item_id: Id, pmid: Pmid, decision: schemas.StudyDecision
+) -> Fields:
+    """It is not offered for this item again."""
+    return _decide(workspace, person, item_id, pmid, decision, accept=False)
+
+
+def _decide(
+    workspace: Workspace,
+    person: Person,
+    item_id: int,
+    pmid: int,
+    decision: schemas.StudyDecision,
+    *,
+    accept: bool,
+) -> Fields:
+    with workspace.transaction() as connection:
+        item = item_details.get_item(connection, item_id).labels
+    decided = deciding.decide_study(
+        workspace,
+        item.name,
+        pmid,
+        accept=accept,
+        collection=item.collection,
+        by=person.decider,
+        why=decision.why or None,
+        seen=SeenStudy.from_token(decision.seen),
+    )
+    return {name: getattr(decided, name) for name in schemas.Decided.model_fields}

@@ -1,0 +1,99 @@
+"""One study, and correcting its findings."""
+
+from typing import Annotated
+
+from fastapi import Form, Request, Response
+
+from evgrade.domain.browsing import ItemQuery
+from evgrade.domain.errors import InputError
+from evgrade.domain.findings.appraisal import finding_name
+from evgrade.domain.findings.corrections import Corrected, StudySeen
+from evgrade.reports.wording.findings import finding_words
+from evgrade.services.findings import corrections, study_cards
+from evgrade.services.grading import item_lists
+from evgrade.services.workspace import Workspace
+from evgrade.web.access import Reviewer, Viewer, page_router
+from evgrade.web.context import Space
+from evgrade.web.errors import refused
+from evgrade.web.pages.forms import Context, Pmid, Switch, Text, place_of
+from evgrade.web.pages.grading.items import REGRADED_AT_ONCE, RegradingJobs, about_regrading
+from evgrade.web.pages.template_helpers import FINDINGS, address
+from evgrade.web.rendering import redirect, render
+
+router = page_router(prefix="/studies/{pmid}")
+
+_FORM = "findings/correct.html"
+
+
+@router.get("")
+def study_page(
+    request: Request,
+    pmid: Pmid,
+    _: Viewer,
+    workspace: Space,
+    regrading: RegradingJobs,
+    after: str = "",
+) -> Response:
+    study = study_cards.as_it_is(workspace, pmid)
+    with workspace.transaction() as connection:
+        shown = {
+            "citing": item_lists.list_items(
+                connection, ItemQuery(text=f"PMID {pmid}"), place_of(after)
+            ),
+            "corrections": corrections.list_corrections(connection, pmid, past=True),
+            **about_regrading(connection, regrading),
+        }
+    return render(request, "findings/study.html", study=study, **shown)
+
+
+@router.get("/correction")
+def correction_page(
+    request: Request, pmid: Pmid, _: Reviewer, workspace: Space, name: str, back: str = ""
+) -> Response:
+    """A script puts its form in place, under what the other page showed. See reviewing.js."""
+    return render(request, _FORM, problem=None, **_form(workspace, pmid, name, back))
+
+
+@router.post("/correction")
+def correct(
+    request: Request,
+    pmid: Pmid,
+    person: Reviewer,
+    workspace: Space,
+    name: Text,
+    seen: Annotated[str, Form(pattern=r"^[0-9]{1,18}-[0-9]{1,18}$")],
+    value: Text = "",
+    why: Text = "",
+    withdraw: Switch = False,
+    back: Text = "",
+) -> Response:
+    asked = corrections.Correcting(
+        pmid,
+        name,
+        None if withdraw else value.strip() or "none",
+        person.name,
+        why.strip() or None,
+        StudySeen(*map(int, seen.split("-"))),
+    )
+    try:
+        done = corrections.correct(workspace, asked, at_once=REGRADED_AT_ONCE)
+    except InputError as error:
+        typed = {"value": value, "why": why}
+        return refused(request, error, _FORM, **_form(workspace, pmid, name, back) | typed)
+    jobs = done.job_ids[:REGRADED_AT_ONCE]
+    return redirect(address(back or f"/studies/{pmid}", regraded=jobs), _told(done))
+
+
+def _form(workspace: Workspace, pmid: int, name: str, back: str) -> Context:
+    study = study_cards.as_it_is(workspace, pmid)
+    return {"study": study, "name": finding_name(name), "back": back, "value": None, "why": ""}
+
+
+def _told(done: Corrected) -> str:
+    entry = done.entry
+    said = f"Corrected PMID {entry.pmid}: {finding_words(entry.name, entry.value)}."
+    if entry.withdraws:
+        said = f"Withdrew the correction to PMID {entry.pmid} ({FINDINGS[entry.name].lower()})."
+    before, after = (f"level {level}" if level else "left out" for level in done.levels)
+    moved = f"It stays {after}." if before == after else f"It was {before}, and is now {after}."
+    return f"{said} {moved}" + ("" if done.citing else " No item cites it.")

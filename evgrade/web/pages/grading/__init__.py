@@ -1,0 +1,1 @@
+"""The pages for uploads, collections and items."""

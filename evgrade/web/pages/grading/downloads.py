@@ -1,0 +1,71 @@
+"""Reports and tables to take away."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fastapi import Request, Response
+from fastapi.responses import FileResponse
+from starlette.background import BackgroundTask
+
+from evgrade.domain.errors import InputError, NotFound
+from evgrade.services.grading import collection_counts
+from evgrade.services.grading.reporting import DOWNLOADS, AsItStands, Subject, write_download
+from evgrade.services.queue import jobs
+from evgrade.services.records.withdrawals import still_counted
+from evgrade.services.workspace import Workspace
+from evgrade.web.access import Viewer, page_router
+from evgrade.web.context import Id, Space, Tx
+from evgrade.web.rendering import download_headers, render
+
+router = page_router()
+
+MOST_ITEMS = 200_000  # a download is written while the person waits
+
+
+@router.get("/collections/downloads")
+def downloads_page(request: Request, _: Viewer, connection: Tx, collection: str) -> Response:
+    return render(
+        request,
+        "grading/downloads.html",
+        mix=collection_counts.mix_of(connection, collection),
+        draft=collection_counts.latest_draft(connection, collection),
+        still_counted=still_counted(connection, collection),
+        downloads=DOWNLOADS,
+    )
+
+
+@router.get("/collections/downloads/{name}")
+def of_collection(name: str, _: Viewer, workspace: Space, collection: str) -> Response:
+    with workspace.transaction() as connection:
+        mix = collection_counts.mix_of(connection, collection)
+    return _send(workspace, AsItStands(mix.name), mix.items, name, mix.name)
+
+
+@router.get("/jobs/{job_id}/downloads/{name}")
+def of_job(job_id: Id, name: str, _: Viewer, workspace: Space, original: bool = False) -> Response:
+    with workspace.transaction() as connection:
+        job = jobs.get(connection, job_id)
+    if original:
+        return _send(workspace, job, job.total, name, f"{job.collection} job {job.id}")
+    return _send(workspace, AsItStands(job.collection, job), job.total, name, job.collection)
+
+
+def _send(workspace: Workspace, subject: Subject, items: int, name: str, title: str) -> Response:
+    if not (download := DOWNLOADS.get(name)):
+        raise NotFound("There is no such download.")
+    if items > MOST_ITEMS:
+        raise InputError(
+            f"A download holds at most {MOST_ITEMS:,} items. The API and the command give more."
+        )
+    folder = TemporaryDirectory(prefix="evgrade-")
+    try:
+        write_download(workspace, subject, download, out := Path(folder.name, download.name))
+    except BaseException:
+        folder.cleanup()
+        raise
+    return FileResponse(
+        out,
+        media_type=download.media_type,
+        headers=download_headers(f"{title} {download.name}"),
+        background=BackgroundTask(folder.cleanup),
+    )

@@ -1,0 +1,134 @@
+"""Lists of items, and one item with its studies and its history."""
+
+from typing import Annotated, Literal
+
+from fastapi import Depends, Query, Request, Response
+from pydantic import BaseModel, Field, model_validator
+from sqlalchemy import Connection
+
+from evgrade.domain.browsing import ItemQuery, ItemView, Order, Standing
+from evgrade.domain.people.accounts import Person
+from evgrade.domain.review.causes import ReviewCause
+from evgrade.reports.wording.studies import deciding_first
+from evgrade.services.findings import study_cards
+from evgrade.services.grading import collection_counts, item_details, item_lists
+from evgrade.services.queue import jobs
+from evgrade.services.review import two_reviewers
+from evgrade.services.watching import news
+from evgrade.services.workspace import Workspace
+from evgrade.web.access import Viewer, page_router
+from evgrade.web.context import Id, Space, Tx
+from evgrade.web.pages.forms import LARGEST, Context, Count, place_of
+from evgrade.web.rendering import render
+
+router = page_router(prefix="/items")
+
+STUDIES_SHOWN = 20
+REGRADED_AT_ONCE = 500  # items that cite a corrected study. More are left to the workers
+_NEWS_SHOWN = 3
+
+
+class Filters(BaseModel):
+    collection: str = ""
+    q: str = ""
+    grade: Standing | None = None
+    show: Literal["review", "clear", "decided", "undecided"] | ReviewCause | None = None
+    order: Order | None = None
+    after: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, object]) -> dict[str, object]:
+        return {name: value for name, value in given.items() if value}
+
+    @property
+    def query(self) -> ItemQuery:
+        return ItemQuery(
+            self.collection or None,
+            self.q,
+            self.grade,
+            needs_review={"review": True, "clear": False}.get(self.show or ""),
+            labelled={"decided": True, "undecided": False}.get(self.show or ""),
+            cause=self.show if isinstance(self.show, ReviewCause) else None,
+            order=self.order or Order.SUBMITTED,
+        )
+
+
+def _regrading_jobs(
+    regraded: Annotated[
+        list[Annotated[int, Field(ge=1, le=LARGEST)]] | None, Query(max_length=REGRADED_AT_ONCE)
+    ] = None,
+) -> list[int]:
+    return regraded or []
+
+
+RegradingJobs = Annotated[list[int], Depends(_regrading_jobs)]
+
+
+@router.get("")
+def items_page(
+    request: Request, _: Viewer, connection: Tx, filters: Annotated[Filters, Query()]
+) -> Response:
+    return render(
+        request,
+        "grading/items.html",
+        filters=filters,
+        mix=collection_counts.mix_of(connection, filters.collection)
+        if filters.collection
+        else None,
+        found=item_lists.list_items(connection, filters.query, place_of(filters.after)),
+    )
+
+
+@router.get("/{item_id}")
+def item_page(
+    request: Request,
+    item_id: Id,
+    person: Viewer,
+    workspace: Space,
+    regrading: RegradingJobs,
+    skip: Count = 0,
+    decided: Count = 0,
+) -> Response:
+    with workspace.transaction() as connection:
+        item = item_details.get_item(connection, item_id)
+        shown = {
+            "history": item_details.history_of(connection, item),
+            "watched": item_details.watches_over(connection, item),
+            **about_own_decision(connection, person, item, decided),
+            **about_regrading(connection, regrading),
+        }
+    return render(request, "grading/item.html", **shown, **about_evidence(workspace, item, skip))
+
+
+def about_evidence(workspace: Workspace, item: ItemView, skip: int) -> Context:
+    result = item.result
+    entries = deciding_first(result.citations)[skip : skip + STUDIES_SHOWN]
+    with workspace.transaction() as connection:
+        found = news.list_news(connection, item.labels.name, item.collection, limit=_NEWS_SHOWN)
+    return {
+        "item": item,
+        "news": found,
+        "studies": study_cards.as_graded(workspace, result, entries),
+        "skip": skip,
+        "step": STUDIES_SHOWN,
+    }
+
+
+def about_own_decision(
+    connection: Connection, person: Person, item: ItemView | None, decided: int
+) -> Context:
+    """`decided` is the item of the decision that was just made, which can be undone."""
+    last = item_details.get_item(connection, decided) if decided else None
+    own = two_reviewers.own_decisions(
+        connection, [each.id for each in (item, last) if each], person.name
+    )
+    return {"own": item and own.get(item.id), "last": last, "last_held": own.get(decided)}
+
+
+def about_regrading(connection: Connection, job_ids: list[int]) -> Context:
+    waiting = [job for job_id in job_ids if (job := jobs.get(connection, job_id)).pending]
+    return {
+        "regraded": item_details.regraded_by(connection, job_ids, REGRADED_AT_ONCE),
+        "regrading": waiting,
+    }

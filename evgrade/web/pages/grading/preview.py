@@ -1,0 +1,119 @@
+"""Showing what was read before it is graded, and settling the references that were not matched."""
+
+from fastapi import Request, Response
+from sqlalchemy import Connection
+
+from evgrade.domain.errors import InputError
+from evgrade.domain.uploads import Preview
+from evgrade.inputs.citations import try_citations
+from evgrade.services.grading import collection_counts
+from evgrade.services.matching import settling
+from evgrade.services.queue import jobs
+from evgrade.services.uploads import previewing, searching, uploads
+from evgrade.services.workspace import Workspace
+from evgrade.web.access import Editor, page_router
+from evgrade.web.context import Id, Space, Tx
+from evgrade.web.errors import refused
+from evgrade.web.pages.forms import PASTED, Context, Switch, Text
+from evgrade.web.rendering import redirect, render
+
+router = page_router(prefix="/uploads/{upload_id}")
+
+_PAGE = "grading/preview.html"
+_NAMES_OFFERED = 500
+
+
+@router.get("")
+def preview_page(request: Request, upload_id: Id, _: Editor, workspace: Space) -> Response:
+    return render(request, _PAGE, problem=None, **_preview(workspace, upload_id))
+
+
+@router.get("/progress")
+def search_progress(request: Request, upload_id: Id, _: Editor, connection: Tx) -> Response:
+    upload = uploads.get(connection, upload_id)
+    if not upload.search.is_open:
+        return Response(status_code=204)
+    return render(request, "grading/preview_progress.html", upload=upload)
+
+
+@router.post("/search")
+def search_again(upload_id: Id, _: Editor, workspace: Space) -> Response:
+    searching.start(workspace, upload_id)
+    return redirect(f"/uploads/{upload_id}")
+
+
+@router.post("/each")
+def read_otherwise(upload_id: Id, _: Editor, workspace: Space, each: Switch = False) -> Response:
+    with workspace.transaction() as connection:
+        uploads.set_each(connection, upload_id, each)
+    searching.start(workspace, upload_id)
+    return redirect(f"/uploads/{upload_id}")
+
+
+@router.post("/settle")
+def settle(
+    request: Request,
+    upload_id: Id,
+    person: Editor,
+    workspace: Space,
+    reference: Text = "",
+    choice: Text = "",
+    typed: Text = "",
+    why: Text = "",
+    replace: Switch = False,
+) -> Response:
+    """`replace` says that the page showed another person's choice."""
+    try:
+        with workspace.transaction() as connection:
+            uploads.get(connection, upload_id)
+            if choice == "withdraw":
+                settling.withdraw(connection, reference, by=person.name, replace=replace)
+                done = "The choice was withdrawn."
+            else:
+                pmid = (
+                    None if choice == "outside" else _pmid(typed if choice == "typed" else choice)
+                )
+                settled = settling.settle(
+                    connection, reference, pmid, by=person.name, why=why or None, replace=replace
+                )
+                done = f"The reference now counts as {settled}, in later drafts too."
+    except InputError as error:
+        again = {"reference": reference, "choice": choice, "typed": typed, "why": why}
+        shown = _preview(workspace, upload_id) | {"again": again}
+        return refused(request, error, _PAGE, **shown)
+    return redirect(f"/uploads/{upload_id}", done)
+
+
+@router.post("/grade")
+def grade(
+    request: Request, upload_id: Id, _: Editor, workspace: Space, collection: Text = ""
+) -> Response:
+    try:
+        job_id = uploads.submit(workspace, upload_id, collection.strip() or None)
+    except InputError as error:
+        return refused(request, error, _PAGE, **_preview(workspace, upload_id, collection))
+    jobs.announce(workspace)
+    return redirect(f"/jobs/{job_id}")
+
+
+def _pmid(text: str) -> int:
+    cited = try_citations(text) or ()
+    if len(cited) != 1 or not cited[0].pmid:
+        raise InputError("Choose a record, or give one PMID or PubMed link.")
+    return cited[0].pmid
+
+
+def _preview(workspace: Workspace, upload_id: int, collection: str = "") -> Context:
+    preview = previewing.preview(workspace, upload_id)
+    with workspace.transaction() as connection:
+        names = [mix.name for mix in collection_counts.list_mixes(connection, limit=_NAMES_OFFERED)]
+        chosen = collection or _default_collection(connection, preview)
+    return {"preview": preview, "collection": chosen, "existing": names, "again": None}
+
+
+def _default_collection(connection: Connection, preview: Preview) -> str:
+    """Pasted texts all have one name, and would otherwise count as each other's drafts."""
+    upload = preview.upload
+    if upload.job_id:
+        return jobs.get(connection, upload.job_id).collection
+    return f"{preview.collection} {upload.id}" if upload.name == PASTED else preview.collection

@@ -1,0 +1,102 @@
+"""Taking a file or pasted text."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fastapi import Request, Response, UploadFile
+
+from evgrade.domain.errors import EvgradeError, InputError
+from evgrade.services.grading import collection_counts
+from evgrade.services.grading.example import upload_example
+from evgrade.services.records.importing import import_records
+from evgrade.services.uploads import searching, uploads
+from evgrade.services.workspace import Workspace
+from evgrade.web.access import UPLOAD, Editor, page_router
+from evgrade.web.context import Space
+from evgrade.web.errors import refused
+from evgrade.web.pages.forms import PASTED, Context, Count, Switch, Text
+from evgrade.web.rendering import redirect, render
+from evgrade.web.safety.limits import MEGABYTE, RECORDS_MEGABYTES
+
+router = page_router()
+
+
+@router.get("/submit")
+def submit_page(request: Request, _: Editor, workspace: Space, again: Count = 0) -> Response:
+    """`again` is an upload to mend: its choices come back, and its text if it was pasted."""
+    typed = _as_typed(workspace, again) if again else ()
+    return render(request, "grading/upload.html", problem=None, **_form(workspace, *typed))
+
+
+@router.post("/submit", dependencies=[UPLOAD])
+def receive(
+    request: Request,
+    person: Editor,
+    workspace: Space,
+    file: UploadFile | None = None,
+    records: UploadFile | None = None,
+    pasted: Text = "",
+    each: Switch = False,
+    offline: Switch = False,
+) -> Response:
+    try:
+        name, content = _given(file, pasted)
+        imported = _import(workspace, records) if records and records.filename else ""
+        with workspace.transaction() as connection:
+            upload_id = uploads.receive(
+                connection, name, content, each=each, offline=offline, by=person.name
+            )
+    except InputError as error:
+        typed = _form(workspace, pasted, each, offline)
+        return refused(request, error, "grading/upload.html", **typed)
+    if not offline:
+        searching.start(workspace, upload_id)
+    return redirect(f"/uploads/{upload_id}", imported)
+
+
+@router.post("/submit/example")
+def receive_example(person: Editor, workspace: Space) -> Response:
+    upload_id = upload_example(workspace, person.name)
+    return redirect(f"/uploads/{upload_id}", "This manuscript and its studies are invented.")
+
+
+def _form(
+    workspace: Workspace, pasted: str = "", each: bool = False, offline: bool = False
+) -> Context:
+    with workspace.transaction() as connection:
+        empty = not collection_counts.list_mixes(connection, limit=1)
+    megabytes = {"file": workspace.settings.upload_megabytes, "records": RECORDS_MEGABYTES}
+    return {"empty": empty, "most": megabytes, "pasted": pasted, "each": each, "offline": offline}
+
+
+def _as_typed(workspace: Workspace, upload_id: int) -> tuple[str, bool, bool]:
+    with workspace.transaction() as connection:
+        upload = uploads.get(connection, upload_id)
+        file = uploads.as_submission(connection, upload)[0] if upload.name == PASTED else None
+    return file.stream.read().decode(errors="replace") if file else "", upload.each, upload.offline
+
+
+def _given(file: UploadFile | None, pasted: str) -> tuple[str, bytes]:
+    if not (file and file.filename):
+        if not pasted.strip():
+            raise InputError("Choose a file, or paste PMIDs or references.")
+        return PASTED, pasted.encode()
+    if pasted.strip():
+        raise InputError("There is both a file and pasted text. Send one of them at a time.")
+    return file.filename, file.file.read()
+
+
+def _import(workspace: Workspace, records: UploadFile) -> str:
+    if (records.size or 0) > RECORDS_MEGABYTES * MEGABYTE:
+        raise InputError(
+            f"The records are over the limit of {RECORDS_MEGABYTES} MB. Send them in parts, or "
+            "ask an administrator to import them."
+        )
+    with TemporaryDirectory() as folder:
+        with (path := Path(folder, "records")).open("wb") as copy:
+            shutil.copyfileobj(records.file, copy)
+        try:
+            return f"Stored {import_records(workspace, [path])}"
+        except EvgradeError as error:
+            raise InputError(str(error).replace(str(path), records.filename or "")) from error

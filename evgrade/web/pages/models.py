@@ -1,0 +1,71 @@
+"""Models with their figures; choosing the active one, and regrading with it."""
+
+from typing import Annotated
+
+from fastapi import Form, Request, Response
+
+from evgrade.domain.errors import NotFound
+from evgrade.domain.grades import GRADES
+from evgrade.services.grading.collection_counts import list_mixes
+from evgrade.services.grading.submission import create_regrading_jobs
+from evgrade.services.models import library, switching
+from evgrade.services.queue import jobs
+from evgrade.web.access import Admin, page_router
+from evgrade.web.context import Id, Space, Tx
+from evgrade.web.entrance import Typed
+from evgrade.web.rendering import redirect, render
+from evgrade.wording import counted
+
+router = page_router(prefix="/admin/models")
+SeenActive = Annotated[int, Form()]
+_COLLECTIONS_OFFERED = 1000
+
+
+@router.get("")
+def models_page(request: Request, _: Admin, connection: Tx) -> Response:
+    return render(
+        request,
+        "models/list.html",
+        cards=library.list_models(connection),
+        active=library.active(connection),
+        before=switching.before_active(connection),
+        collections=list_mixes(connection, limit=_COLLECTIONS_OFFERED),
+    )
+
+
+@router.get("/{model_id}")
+def model_page(request: Request, _: Admin, connection: Tx, model_id: Id) -> Response:
+    for card in library.list_models(connection):
+        if card.model.id == model_id:
+            active = library.active(connection)
+            return render(request, "models/model.html", card=card, active=active, grades=GRADES)
+    raise NotFound(f"There is no model {model_id}. Old candidates are deleted.")
+
+
+@router.post("/{model_id}/promote")
+def promote(_: Admin, connection: Tx, model_id: Id, active: SeenActive) -> Response:
+    return _switched(switching.switch(connection, model_id, seen_active=active).name)
+
+
+@router.post("/rollback")
+def roll_back(_: Admin, connection: Tx, active: SeenActive) -> Response:
+    return _switched(switching.switch(connection, None, seen_active=active).name)
+
+
+@router.post("/regrade")
+def regrade(
+    _: Admin, workspace: Space, collection: Typed = "", offline: Annotated[bool, Form()] = False
+) -> Response:
+    job_ids = create_regrading_jobs(
+        workspace, collection or None, only_changed=False, offline=offline, foreground=False
+    )
+    if not job_ids:
+        return redirect("/admin/models", "There is nothing to regrade.")
+    jobs.announce(workspace)
+    said = f"Regrading {counted(len(job_ids), 'collection')}."
+    return redirect(f"/jobs/{job_ids[0]}" if len(job_ids) == 1 else "/jobs", said)
+
+
+def _switched(name: str) -> Response:
+    said = f"The active model is {name}. Stored grades stay as they are until you regrade."
+    return redirect("/admin/models", said)

@@ -1,0 +1,199 @@
+"""Watches and their news, suggested studies, and accepting or dismissing either."""
+
+from typing import Literal
+
+from fastapi import Request, Response
+
+from evgrade.domain.errors import InputError
+from evgrade.domain.people.accounts import Person
+from evgrade.domain.studies.watching import Decided, SeenStudy
+from evgrade.services.browsing.suggestions import by_relatedness
+from evgrade.services.grading import collection_counts, item_details
+from evgrade.services.suggesting.suggestions import suggest
+from evgrade.services.watching import deciding, news, watches
+from evgrade.services.workspace import Workspace
+from evgrade.web.access import Editor, Reviewer, Viewer, page_router
+from evgrade.web.context import Id, Space, Tx
+from evgrade.web.errors import refused
+from evgrade.web.pages.forms import Context, Count, Pmid, Remarks, Text
+from evgrade.web.pages.grading.items import RegradingJobs, about_regrading
+from evgrade.web.pages.template_helpers import address
+from evgrade.web.rendering import redirect, render
+
+router = page_router()
+
+_PAGE_SIZE = 25
+_SUGGESTIONS = 10
+_NAMES_OFFERED = 500
+
+
+@router.get("/news")
+def news_page(
+    request: Request,
+    _: Viewer,
+    connection: Tx,
+    regrading: RegradingJobs,
+    collection: str = "",
+    item: str = "",
+    show: Literal["", "alerts", "everything"] = "",
+    skip: Count = 0,
+) -> Response:
+    found = news.list_news(
+        connection,
+        item or None,
+        collection or None,
+        everything=show == "everything",
+        only_alerts=show == "alerts",
+        limit=_PAGE_SIZE + 1,
+        offset=skip,
+    )
+    return render(
+        request,
+        "watches/news.html",
+        mix=collection_counts.mix_of(connection, collection) if collection else None,
+        chosen={"collection": collection, "item": item, "show": show},
+        skip=skip,
+        news=found[:_PAGE_SIZE],
+        wordings=item_details.wordings_of(connection, (each.item_id for each in found)),
+        following=skip + _PAGE_SIZE if found[_PAGE_SIZE:] else None,
+        watches=watches.list_watches(connection, collection),
+        mixes=[] if collection else collection_counts.list_mixes(connection, limit=_NAMES_OFFERED),
+        **about_regrading(connection, regrading),
+    )
+
+
+@router.post("/watches")
+def add_watch(
+    request: Request,
+    person: Editor,
+    workspace: Space,
+    collection: Text,
+    item: Text = "",
+    query: Text = "",
+    back: Text = "/news",
+) -> Response:
+    try:
+        with workspace.transaction() as connection:
+            watches.add(connection, item or None, collection, query=query, by=person.name)
+    except InputError as error:
+        typed = {"collection": collection, "item": item, "query": query, "back": back}
+        return refused(request, error, "watches/watch.html", **typed)
+    return redirect(back, "It is under watch. Each night, evgrade looks for new studies.")
+
+
+@router.post("/watches/{watch_id}/remove")
+def remove_watch(watch_id: Id, _: Editor, connection: Tx, back: Text = "/news") -> Response:
+    watches.remove(connection, watch_id)
+    return redirect(back, "The watch has ended. Its news and the decisions stay.")
+
+
+@router.get("/items/{item_id}/suggestions")
+def stored_suggestions(request: Request, item_id: Id, _: Viewer, workspace: Space) -> Response:
+    return render(
+        request, "watches/suggestions.html", **_suggested(workspace, item_id, offline=True)
+    )
+
+
+@router.post("/items/{item_id}/suggestions")
+def ask_pubmed(request: Request, item_id: Id, _: Reviewer, workspace: Space) -> Response:
+    return render(
+        request, "watches/suggestions.html", **_suggested(workspace, item_id, offline=False)
+    )
+
+
+@router.post("/items/{item_id}/studies/{pmid}/accept")
+def accept(
+    request: Request,
+    item_id: Id,
+    pmid: Pmid,
+    person: Editor,
+    workspace: Space,
+    seen: Text,
+    why: Text = "",
+    back: Text = "/news",
+) -> Response:
+    return _decide(request, workspace, person, (item_id, pmid), seen, why, back, accept=True)
+
+
+@router.post("/items/{item_id}/studies/{pmid}/dismiss")
+def dismiss(
+    request: Request,
+    item_id: Id,
+    pmid: Pmid,
+    person: Reviewer,
+    workspace: Space,
+    seen: Text,
+    why: Text = "",
+    back: Text = "/news",
+) -> Response:
+    return _decide(request, workspace, person, (item_id, pmid), seen, why, back, accept=False)
+
+
+def _suggested(workspace: Workspace, item_id: int, *, offline: bool) -> Context:
+    with workspace.transaction() as connection:
+        item = item_details.get_item(connection, item_id)
+    remarks = Remarks()
+    try:
+        found = suggest(
+            workspace,
+            item.labels.name,
+            collection=item.collection,
+            limit=_SUGGESTIONS,
+            offline=offline,
+            progress=remarks,
+        )
+    except InputError as error:
+        found = []
+        remarks.advise(error.notice)
+    with workspace.transaction() as connection:
+        related, distant = by_relatedness(connection, item_id, found)
+    return {
+        "item": item,
+        "related": related,
+        "distant": distant,
+        "remarks": remarks.said,
+        "offline": offline,
+    }
+
+
+def _decide(
+    request: Request,
+    workspace: Workspace,
+    person: Person,
+    pair: tuple[int, int],
+    seen: str,
+    why: str,
+    back: str,
+    *,
+    accept: bool,
+) -> Response:
+    item_id, pmid = pair
+    with workspace.transaction() as connection:
+        item = item_details.get_item(connection, item_id).labels
+    try:
+        decided = deciding.decide_study(
+            workspace,
+            item.name,
+            pmid,
+            accept=accept,
+            collection=item.collection,
+            by=person.decider,
+            why=why.strip() or None,
+            seen=SeenStudy.from_token(seen),
+        )
+    except InputError as error:
+        with workspace.transaction() as connection:
+            known = news.list_news(connection, item.name, item.collection, everything=True)
+        now = [each for each in known if each.pmid == pmid]
+        typed = {"item_id": item_id, "news": now, "why": why, "back": back}
+        return refused(request, error, "watches/refused.html", **typed)
+    if not accept:
+        return redirect(back, f"PMID {pmid} is dismissed, and will not be offered for it again.")
+    return redirect(address(back, regraded=decided.job_id), _told(pmid, decided))
+
+
+def _told(pmid: int, decided: Decided) -> str:
+    cited = f"The item now cites PMID {pmid}."
+    if not decided.label_set_aside:
+        return cited
+    return f"{cited} A person's {decided.label_set_aside} was for other citations: review it again."

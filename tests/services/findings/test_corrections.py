@@ -1,0 +1,159 @@
+from dataclasses import replace
+
+import pytest
+
+import evgrade
+from evgrade.domain.errors import Conflict
+from evgrade.services.findings import corrections
+from evgrade.services.findings.appraised_records import records_as_seen
+from evgrade.services.findings.corrections import Correcting, correct
+from evgrade.services.grading.results import stream_results
+from evgrade.services.queue import jobs
+from tests.services.conftest import FIRST, TRIALS
+from tests.support.commands import write
+
+CURRENT = (
+    "SELECT item_id, model_grade, reason, probability_a FROM reporting.current_grades ORDER BY 1"
+)
+
+
+def finding(cli, name):
+    (record,) = cli.rows("show", FIRST)
+    return next(each for each in record["appraisal"] if each["name"] == name)
+
+
+def test_a_correction_regrades_what_cites_the_study_and_withdrawing_restores(graded, entrez):
+    before, results = graded.sql(CURRENT), graded.rows("results", 1)
+    done = graded("findings", "set", FIRST, "Outcome type", "disease-oriented", "--by", "Ann")
+    assert "Regraded 2 items" in done.err
+    assert "items/one:" in done.out
+    assert graded.sql("SELECT rules_grade FROM reporting.current_grades WHERE item_id = 'one'") == [
+        ("C",)
+    ]
+    assert ("one", "findings corrected") in graded.sql(
+        "SELECT item_id, cause FROM reporting.grade_changes"
+    )
+    assert graded.rows("results", 1) == results
+
+    graded("findings", "withdraw", FIRST, "outcome_type")
+    assert graded.sql(CURRENT) == before
+    assert graded.rows("findings", "list") == []
+    assert graded.sql("SELECT DISTINCT cause FROM reporting.grade_changes") == [
+        ("findings corrected",)
+    ]
+    assert graded.sql("SELECT withdraws, stands FROM reporting.corrections ORDER BY 1") == [
+        (False, False),
+        (True, False),
+    ]
+    assert entrez.requests == []
+
+
+def test_it_shows_as_a_persons_and_old_results_keep_what_they_saw(graded, workspace):
+    graded("findings", "set", FIRST, "sample_size", "1,100", "--by", "Ann", "--why", "Table 1")
+    shown = finding(graded, "sample_size")
+    assert (shown["value"], shown["source"]) == (1100, "person")
+    assert shown["text"].startswith("Ann, ") and shown["text"].endswith(": Table 1")
+    assert "corrected by Ann" in graded("show", FIRST).out
+    assert graded.sql(
+        "SELECT sample_size, corrected_findings FROM reporting.item_publications "
+        "WHERE item_id = 'one'"
+    ) == [(1100, ["sample_size"])]
+
+    graded("findings", "set", FIRST, "sample_size", "900")
+    sizes = []
+    for job_id in (1, 2, 3):
+        with workspace.transaction() as connection:
+            job = jobs.get(connection, job_id)
+        result = next(stream_results(workspace, job))
+        (seen,) = records_as_seen(workspace, [result.sighting(result.citations[0])]).values()
+        sizes.append(seen.appraisal.sample_size)
+    assert sizes == [1200, 1100, 900]
+
+
+def test_a_level_and_an_exclusion_can_be_set_and_a_label_stays_on_top(graded):
+    graded("labels", "set", "one", "A")
+    regraded = evgrade.set_finding(FIRST, "level", 3, by="Ann")
+    assert {each["id"]: each["human_grade"] for each in regraded} == {"one": "A", "both": None}
+    assert finding(graded, "level")["value"] == 3
+
+    evgrade.set_finding(FIRST, "excluded", True, by="Ann")
+    assert graded.sql(
+        "SELECT status, cause, level FROM reporting.item_publications WHERE item_id = 'one'"
+    ) == [("excluded", "excluded by a person", None)]
+    assert graded.sql(
+        "SELECT grade, model_grade FROM reporting.current_grades WHERE item_id = 'one'"
+    ) == [("A", None)]
+    assert [each["name"] for each in evgrade.list_findings(FIRST)] == ["level", "excluded"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("set", FIRST, "colour", "red"), "outcome_type"),
+        (("set", FIRST, "design", "big"), "systematic_review"),
+        (("set", FIRST, "level", "4"), "1, 2, 3"),
+        (("set", 990_000_009, "level", "1"), "not stored"),
+        (("withdraw", FIRST, "level"), "no correction"),
+    ],
+)
+def test_a_wrong_name_or_value_is_refused_with_the_choices(cli, arguments, message):
+    cli.store(TRIALS[0])
+    assert message in cli("findings", *arguments, code=2).err
+    assert cli.sql("SELECT count(*) FROM reporting.corrections") == [(0,)]
+
+
+def test_it_stands_when_the_text_changes_and_is_flagged_until_confirmed(graded):
+    def flags():
+        (listed,) = graded.rows("findings", "list")
+        ((causes,),) = graded.sql(
+            "SELECT review_causes FROM reporting.current_grades WHERE item_id = 'one'"
+        )
+        return listed["needs_another_look"], "study changed since its correction" in causes
+
+    graded("findings", "set", FIRST, "blinding", "not met")
+    graded.store(replace(TRIALS[0], mesh=("Humans",)))
+    graded("regrade", "--offline")
+    assert flags() == (False, False)
+    graded.store(replace(TRIALS[0], title="Zorvastin for migraine, reanalysed."))
+    graded("regrade", "--offline")
+    assert finding(graded, "blinding")["value"] == "not_met"
+    assert flags() == (True, True)
+    graded("findings", "set", FIRST, "blinding", "not met")
+    assert flags() == (False, False)
+
+
+def test_a_page_that_is_out_of_date_is_refused(graded, workspace):
+    with workspace.transaction() as connection:
+        seen = corrections.study_seen(connection, FIRST)
+    correct(workspace, Correcting(FIRST, "design", "cohort", "Ann", seen=seen))
+    correct(workspace, Correcting(FIRST, "blinding", "not met", "Bo", seen=seen))
+    with pytest.raises(Conflict, match=r"design was corrected to cohort \(Ann"):
+        correct(workspace, Correcting(FIRST, "design", "rct", "Bo", seen=seen))
+    graded.store(replace(TRIALS[0], title="Another title."))
+    with pytest.raises(Conflict, match="has changed"):
+        correct(workspace, Correcting(FIRST, "level", "1", "Bo", seen=seen))
+
+
+def test_a_worker_that_remembers_the_study_takes_up_the_correction(graded, workspace):
+    from evgrade.services.queue.work import Runner
+    from evgrade.store.queue import chunks
+
+    runner = Runner(workspace)
+    for level in (3, 2):
+        done = correct(workspace, Correcting(FIRST, "level", str(level), "Ann"), at_once=1)
+        assert (done.citing, done.regraded) == (2, [])
+        with workspace.transaction() as connection:
+            lease = chunks.claim_from_job(connection, done.job_ids[0], 60, None)
+        assert runner.step(lease) == 2
+        assert graded.sql(
+            f"SELECT DISTINCT level FROM reporting.item_publications WHERE pmid = {FIRST}"
+        ) == [(level,)]
+
+
+def test_an_item_that_awaits_its_records_is_not_graded_on_a_part(graded):
+    write("later.csv", f"id,pmids\nwaiting,{FIRST} 990000008\n")
+    graded("submit", "later.csv")
+    graded("findings", "set", FIRST, "level", "3")
+    assert graded.sql("SELECT status FROM reporting.current_grades WHERE item_id = 'waiting'") == [
+        ("pending",)
+    ]
