@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import Citation, EvidenceItem
-from evgrade.inputs.citations import identity, parse_citations, try_citations
+from evgrade.inputs.citations import citation_key, parse_citations, try_citations
 from evgrade.inputs.entry import Entry
 from evgrade.inputs.references.matching import Match, as_written, matched_entries
 from evgrade.inputs.text import clean
@@ -22,6 +22,7 @@ def is_citation(text: str) -> bool:
 def items_from_arguments(
     arguments: Sequence[str], *, each: bool = False, match: Match = as_written
 ) -> list[EvidenceItem]:
+    """Make one item of the citations in the arguments or, with `each`, one item of each."""
     spaced = [text if text.endswith(":") else f"{text};" for text in arguments]
     (entry,) = matched_entries([Entry(1, None, clean(" ".join(spaced)))], match)
     citations = parse_citations(entry.cited)
@@ -32,8 +33,8 @@ def items_from_arguments(
 
 
 def id_from_citations(citations: Sequence[Citation]) -> str:
-    """The same for the same sources, in any order or spelling; different for others."""
-    names = sorted(str(identity(citation)) for citation in citations)
+    """Make an id that is the same for the same sources, in any order or spelling."""
+    names = sorted(str(citation_key(citation)) for citation in citations)
     whole = "+".join(names)
     if len(whole) <= _LONGEST_PLAIN_ID:
         return whole

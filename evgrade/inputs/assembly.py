@@ -1,4 +1,4 @@
-"""From the entries of one id to a checked evidence item."""
+"""Building a checked evidence item from the entries that share an id."""
 
 import re
 from collections.abc import Iterable
@@ -16,6 +16,7 @@ _GRADE = re.compile(r"(?:(?:grade|sort?)\W{0,3})?([abc])", re.IGNORECASE)
 
 
 def parse_grade(text: str, line: int, problems: Problems) -> str | None:
+    """Read a cell as A, B or C. An empty cell gives None; any other value is reported."""
     if text in GRADES:
         return text
     if text.lower() in NO_VALUE:
@@ -27,6 +28,7 @@ def parse_grade(text: str, line: int, problems: Problems) -> str | None:
 
 
 def citations_of(entry: Entry, problems: Problems, *, warn: bool = True) -> tuple[Citation, ...]:
+    """Parse an entry's citations, and report any fault with its line."""
     line, cited = entry.line, entry.cited
     try:
         citations = parse_citations(cited)
@@ -45,9 +47,10 @@ def citations_of(entry: Entry, problems: Problems, *, warn: bool = True) -> tupl
     return citations
 
 
-def assemble(entries: list[Entry], problems: Problems) -> EvidenceItem:
+def build_item(entries: list[Entry], problems: Problems) -> EvidenceItem:
+    """Build one item from the entries of one id, reporting what is wrong with them."""
     if len(entries) > 1:
-        return _merged(entries, [assemble([entry], problems) for entry in entries], problems)
+        return _merge_rows(entries, [build_item([entry], problems) for entry in entries], problems)
     entry = entries[0]
     line, item_id = entry.line, entry.id
     if not item_id:
@@ -57,17 +60,17 @@ def assemble(entries: list[Entry], problems: Problems) -> EvidenceItem:
     return EvidenceItem(
         item_id or "",
         citations_of(entry, problems),
-        parse_grade(entry.grade, line, problems) or entry.rating or None,
+        parse_grade(entry.grade, line, problems) or entry.evidence_rating or None,
         entry.question or None,
         entry.recommendation or None,
         entry.extra or {},
     )
 
 
-def agreed(
+def agreed_value(
     what: str, entries: list[Entry], values: Iterable[str | None], problems: Problems
 ) -> str | None:
-    """The one value that an item's rows give, though some may leave it empty."""
+    """Return the one value that an item's rows give, and report rows that disagree."""
     first, first_line = None, 0
     for entry, value in zip(entries, values, strict=True):
         line, item_id = entry.line, entry.id
@@ -83,14 +86,20 @@ def agreed(
     return first
 
 
-def _claimed(entries: list[Entry], parts: list[EvidenceItem], problems: Problems) -> str | None:
+def _claimed_grade(
+    entries: list[Entry], parts: list[EvidenceItem], problems: Problems
+) -> str | None:
+    """Return the grade that an item's rows claim, from a grade or an evidence rating column."""
     if any(entry.grade for entry in entries):
-        return agreed("grade", entries, (part.claimed_grade for part in parts), problems)
-    ratings = {entry.rating for entry in entries if entry.rating}
+        return agreed_value("grade", entries, (part.claimed_grade for part in parts), problems)
+    ratings = {entry.evidence_rating for entry in entries if entry.evidence_rating}
     return ratings.pop() if len(ratings) == 1 else None  # several rate the studies, not the item
 
 
-def _merged(entries: list[Entry], parts: list[EvidenceItem], problems: Problems) -> EvidenceItem:
+def _merge_rows(
+    entries: list[Entry], parts: list[EvidenceItem], problems: Problems
+) -> EvidenceItem:
+    """Merge the items made from several rows of one id."""
     line, item_id = entries[1].line, parts[0].id
     try:
         citations = distinct(citation for part in parts for citation in part.citations)
@@ -113,8 +122,8 @@ def _merged(entries: list[Entry], parts: list[EvidenceItem], problems: Problems)
     return EvidenceItem(
         item_id,
         citations,
-        _claimed(entries, parts, problems),
-        agreed("question", entries, (part.question for part in parts), problems),
-        agreed("recommendation", entries, (part.recommendation for part in parts), problems),
+        _claimed_grade(entries, parts, problems),
+        agreed_value("question", entries, (part.question for part in parts), problems),
+        agreed_value("recommendation", entries, (part.recommendation for part in parts), problems),
         {name: "; ".join(filter(None, values)) for name, values in extra.items()},
     )

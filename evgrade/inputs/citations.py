@@ -15,10 +15,10 @@ from evgrade.inputs.references.identifiers import (
     doi_of_link,
     plain_doi,
     pmid_of_link,
-    trimmed,
+    strip_end_punctuation,
 )
-from evgrade.inputs.references.likeness import looks_like_reference
-from evgrade.inputs.text import shortened
+from evgrade.inputs.references.patterns import looks_like_reference
+from evgrade.inputs.text import shorten_middle
 
 _GAP = r"""[\s,;|"'“”‘’\u200b]"""
 _LABEL = r"(?:pmids?|pubmed(?:[ _-]?id)?)\s{0,9}[:#=-]?\s{0,9}"
@@ -60,19 +60,19 @@ _HINTS = (
 
 
 def parse_citations(text: str) -> tuple[Citation, ...]:
-    """The distinct citations in a cell, in order. Anything else in it is an InputError."""
+    """Parse a cell's distinct citations, in order. Anything else in it is an InputError."""
     if len(text) < 10_000 and _PLAIN_PMIDS(text):
-        # Nearly every cell of a large file; tuple.__new__ is twice as quick as Citation().
+        # Nearly every cell of a large file.
         pmids = dict.fromkeys(text.replace(",", "").replace(";", "").split())
-        return tuple([tuple.__new__(Citation, (pmid, int(pmid), None)) for pmid in pmids])
-    return distinct(_scan(text))
+        return tuple([Citation(pmid, int(pmid)) for pmid in pmids])
+    return distinct(_scan_citations(text))
 
 
 def distinct(citations: Iterable[Citation]) -> tuple[Citation, ...]:
-    """The first spelling of each source, up to the limit for one item."""
+    """Keep the first spelling of each source, refusing more than the limit for one item."""
     found: dict[int | str, Citation] = {}
     for citation in citations:
-        found.setdefault(identity(citation), citation)
+        found.setdefault(citation_key(citation), citation)
         if len(found) > limits.CITATIONS_PER_ITEM:
             raise InputError(
                 f"an item is over the limit of {limits.CITATIONS_PER_ITEM:,} citations. Split it.",
@@ -81,12 +81,13 @@ def distinct(citations: Iterable[Citation]) -> tuple[Citation, ...]:
     return tuple(found.values())
 
 
-def identity(citation: Citation) -> int | str:
+def citation_key(citation: Citation) -> int | str:
+    """Return what identifies a cited source: its PMID, else its DOI, else its text."""
     return citation.pmid or citation.doi or citation.text
 
 
 def try_citations(text: str) -> tuple[Citation, ...] | None:
-    """As parse_citations, with None for a text that is not only citations."""
+    """Parse a cell's citations, or return None if it holds anything else."""
     try:
         return parse_citations(text)
     except InputError:
@@ -94,7 +95,7 @@ def try_citations(text: str) -> tuple[Citation, ...] | None:
 
 
 def parse_pmid(given: object) -> int:
-    """One study's PMID, in any spelling that a cell may have."""
+    """Parse one PMID, in any spelling that a cell may have."""
     match try_citations(text := str(given)):
         case [Citation(pmid=int(pmid))]:
             return pmid
@@ -102,12 +103,12 @@ def parse_pmid(given: object) -> int:
 
 
 def outside_source(description: str) -> str:
-    """How a cell names a source that has neither a PMID nor a DOI."""
+    """Write the cell for a source that has neither a PMID nor a DOI."""
     return f"source:{{{_plain(description)}}}"
 
 
 def cell_of_reference(reference: WrittenReference) -> str:
-    """A cell that cites a written reference by its PMID or else its DOI, in its own words."""
+    """Write a cell that cites a reference by its PMID or else its DOI, and keeps its words."""
     if reference.pmid:
         return f"source:{{{_plain(reference.text)} [matched to PMID {reference.pmid}]}}"
     if reference.doi and re.fullmatch(r"[^\s{}]{1,500}", reference.doi):
@@ -116,35 +117,39 @@ def cell_of_reference(reference: WrittenReference) -> str:
 
 
 def citation_of_match(reference: WrittenReference, pmid: int) -> Citation:
+    """Make the citation of a written reference that was matched to this PMID."""
     (citation,) = parse_citations(cell_of_reference(replace(reference, pmid=pmid)))
     return citation
 
 
 def _plain(description: str) -> str:
+    """Shorten a description, and replace the braces that would end it in a cell."""
     words = description.replace("{", "(").replace("}", ")").split()
-    return shortened(" ".join(words), _LONGEST_DESCRIPTION)
+    return shorten_middle(" ".join(words), _LONGEST_DESCRIPTION)
 
 
 def citations_cell(texts: Iterable[str]) -> str:
-    """A cell from which parse_citations gives these citations back."""
-    return "; ".join([text if text.isdigit() else _spelling(text) for text in texts])
+    """Write a cell from which parse_citations gives these citations back."""
+    return "; ".join([text if text.isdigit() else _cell_text(text) for text in texts])
 
 
-def spelled(citation: Citation) -> str:
-    """As a cell that holds only this citation, with all its words."""
+def citation_to_cell(citation: Citation) -> str:
+    """Write a cell that holds only this citation, with all its words."""
     return (
-        f"source:{{{citation.text}}}" if _FOUND.search(citation.text) else _spelling(citation.text)
+        f"source:{{{citation.text}}}" if _FOUND.search(citation.text) else _cell_text(citation.text)
     )
 
 
-def _spelling(text: str) -> str:
+def _cell_text(text: str) -> str:
+    """Write a citation's text so that it parses back, by its identifier if it was matched."""
     if found := _FOUND.search(text):
         text = found[1] or found[2]
     read_back = [citation.text for citation in try_citations(text) or ()]
     return text if read_back == [text] else outside_source(text)
 
 
-def _scan(text: str) -> Iterator[Citation]:
+def _scan_citations(text: str) -> Iterator[Citation]:
+    """Yield each citation in a cell, raising InputError at anything else."""
     text = text.strip()
     if not text.endswith(("pmid]", "PMID]", "uid]", "UID]")):
         text = text.strip("[]")  # a list as Python or JSON prints it
@@ -157,7 +162,9 @@ def _scan(text: str) -> Iterator[Citation]:
         if token["pmid"]:
             yield Citation(token["number"], int(token["pmid"]))
         elif token["link"]:
-            yield _from_link(trimmed(token["named"]), trimmed(token["link"]))
+            yield _from_link(
+                strip_end_punctuation(token["named"]), strip_end_punctuation(token["link"])
+            )
         elif token["outside"]:
             yield _from_description(token["outside"])
         elif token["pmcid"]:
@@ -172,7 +179,7 @@ def _scan(text: str) -> Iterator[Citation]:
 
 
 def _from_exponent(text: str, cell: str) -> Citation:
-    """A PMID in scientific notation is taken only if every digit is there. Nothing else is."""
+    """Read a PMID in scientific notation if every digit is there, and refuse any other word."""
     found = _EXPONENT.fullmatch(text)
     if found and len(found[2]) == int(found[3]):
         return Citation(text, int(found[1] + found[2]))
@@ -186,6 +193,7 @@ def _from_exponent(text: str, cell: str) -> Citation:
 
 
 def _from_link(text: str, link: str) -> Citation:
+    """Make the citation of a DOI or a link."""
     if link.startswith("10."):
         return Citation(text, doi=plain_doi(link))
     if pmid := pmid_of_link(link):
@@ -194,6 +202,7 @@ def _from_link(text: str, link: str) -> Citation:
 
 
 def _from_description(text: str) -> Citation:
+    """Make the citation of a `source:{...}` cell, with any identifier that it was matched to."""
     found = _FOUND.search(text)
     return (
         Citation(text, int(found[1]) if found[1] else None, found[2]) if found else Citation(text)

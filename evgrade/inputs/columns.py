@@ -60,7 +60,7 @@ _GENERATED = {
 
 
 def plain_name(name: str) -> str:
-    """`PubMed ID(s)` and `pubmed_ids` are one name."""
+    """Normalise a column's name, so that `PubMed ID(s)` and `pubmed_ids` are equal."""
     return re.sub(r"[\W_]", "", name.lower())
 
 
@@ -71,7 +71,7 @@ def is_reserved(name: str) -> bool:
 
 
 def evidence_header_score(cells: Sequence[str]) -> int:
-    """How many kinds of known column a row names; 0 if it cannot be a header."""
+    """Count the kinds of known column that a row names; 0 if it cannot be a header."""
     names = {plain_name(cell) for cell in cells}
     kinds = (_IDS, (*_GRADES, "decision"), _QUESTIONS, _RECOMMENDATIONS)
     score = sum(not names.isdisjoint(kind) for kind in kinds)
@@ -97,25 +97,28 @@ def names_identifiers(cells: Sequence[str]) -> bool:
 
 
 def is_grade_column(name: str) -> bool:
+    """Whether a column of this name holds grades or decisions."""
     return plain_name(name) in (*_GRADES, _RATING, "decision")
 
 
 def citation_columns(header: Sequence[str]) -> list[int]:
+    """Return the indexes of the columns that hold citations."""
     return _citation_columns([plain_name(cell) for cell in header])
 
 
 def _citation_columns(names: Sequence[str]) -> list[int]:
+    """As citation_columns, for names that are already normalised."""
     found = [at for at, name in enumerate(names) if _PMIDS.fullmatch(name) or _DOIS.fullmatch(name)]
     return found or [names.index(name) for name in _OTHER_CITATIONS if name in names][:1]
 
 
 def rating_of(cell: str) -> str:
-    """A, B or C, perhaps with a footnote's mark; or else nothing."""
+    """Read a cell as A, B or C, ignoring a footnote's mark. Anything else gives ""."""
     letter = cell.rstrip("*†‡ ").upper()
     return letter if letter in GRADES else ""
 
 
-class Layout:
+class ColumnLayout:
     """Where a header puts each part of an entry."""
 
     def __init__(self, header: Sequence[str], purpose: Purpose, problems: Problems) -> None:
@@ -156,7 +159,7 @@ class Layout:
         self._unnamed = [label for label, at in self._extra.items() if not header[at]]
 
     def entry(self, line: int, cells: list[str]) -> Entry:
-        """`cells` are stripped, and as many as the header's."""
+        """Make the entry of one row. `cells` are stripped, and as many as the header's."""
         cells.append("")  # what a missing column's index of -1 finds
         for at in self._dois:
             cells[at] = _NEXT_RIS_FIELD.sub("", cells[at])
@@ -176,7 +179,7 @@ class Layout:
             cited = "" if self.is_export else outside_source(f"Reference (line {line})")
         if self._may_be_numbers and _REFERENCE_NUMBERS(cited):
             self._warn_of_numbers(line, cited)
-        parts = (
+        return Entry(
             line,
             cells[self._id] if self._id >= 0 else None,
             cited,
@@ -185,11 +188,10 @@ class Layout:
             cells[self._recommendation],
             extra,
             rating_of(cells[self.rating]) if self.rating >= 0 else "",
-            None,
         )
-        return entry_of(parts)
 
     def _warn_of_numbers(self, line: int, cited: str) -> None:
+        """Report a cell that seems to hold reference numbers instead of PMIDs."""
         advice = (
             f"the values {quoted(cited)} look like reference numbers{{}}. Put the PMIDs or DOIs in "
             "the cell, or give the manuscript itself, with its reference list."
@@ -201,6 +203,7 @@ class Layout:
             self._problems.error(line, advice.format(""))
 
     def _find(self, synonyms: Sequence[str]) -> int:
+        """Return the index of the first of these names in the header, or -1."""
         for name in synonyms:
             if self.names.count(name) > 1:
                 raise InputError(f"two columns are named {name!r}. Rename or remove one.")
@@ -209,7 +212,9 @@ class Layout:
         return -1
 
     def _check(self, purpose: Purpose, exported: bool) -> None:
+        """Refuse a header that lacks a column which the purpose needs."""
         def missing(what: str, advice: str = "", remedy: Remedy | None = None) -> InputError:
+            """Make the error for a missing column."""
             found = ", ".join(cell[:40] for cell in self._header[:20] if cell)
             return InputError(f"there is no {what} column (found: {found}).{advice}", remedy=remedy)
 

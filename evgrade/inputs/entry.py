@@ -1,28 +1,26 @@
 """One row of any format, still as text."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import msgspec
 
 from evgrade.domain.studies.references import WrittenReference
 
 
-class Entry(NamedTuple):
+class Entry(msgspec.Struct, array_like=True, gc=False):
+    """A row's cells by meaning. A Struct, which is quick to make, as there may be millions."""
+
     line: int
     id: str | None  # None in a list of references
     cited: str
     grade: str = ""
     question: str = ""
     recommendation: str = ""
-    extra: dict[str, str] = {}  # noqa: RUF012 (never changed)
+    extra: dict[str, str] = msgspec.field(default_factory=dict)
     # A, B or C from a column that is the claimed grade only if it agrees with itself.
-    rating: str = ""
+    evidence_rating: str = ""
     # To be matched, by their spelling in `cited`. Empty once a matcher has reported on them all.
     written: dict[str, WrittenReference] | None = None
-
-
-# Takes all the fields as one tuple. Three times as quick as Entry(), and there may be millions.
-entry_of: Callable[[tuple[Any, ...]], Entry] = partial(tuple.__new__, Entry)
 
 
 class Purpose(NamedTuple):

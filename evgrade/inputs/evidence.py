@@ -7,19 +7,21 @@ from operator import attrgetter
 from pathlib import Path, PurePath
 from typing import BinaryIO, cast
 
+from msgspec import structs
+
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import Citation, EvidenceItem
 from evgrade.inputs import limits
 from evgrade.inputs.arguments import id_from_citations
-from evgrade.inputs.assembly import assemble, citations_of
-from evgrade.inputs.citations import distinct, identity, spelled, try_citations
+from evgrade.inputs.assembly import build_item, citations_of
+from evgrade.inputs.citations import citation_key, citation_to_cell, distinct, try_citations
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.files import InputFile, NamedStream, name_of, opened
 from evgrade.inputs.formats.base import Content
 from evgrade.inputs.formats.json_lines import object_entries
 from evgrade.inputs.formats.registry import format_of
-from evgrade.inputs.grouping import grouped
+from evgrade.inputs.grouping import group_entries
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.references.matching import Match, as_written, matched_entries
 from evgrade.inputs.text import clean
@@ -35,7 +37,7 @@ class EvidenceFile:
         self._content, self._stem = content, stem
 
     def items(self, *, each: bool = False, match: Match = as_written) -> Iterator[EvidenceItem]:
-        """In order. A reference list is one item or, with `each`, one a reference.
+        """Yield the file's items. A reference list is one item or, with `each`, one a reference.
 
         The whole file is read, and `match` has had its last call, before the first item comes.
         Faults are raised together as an InputError, possibly after some items have been yielded.
@@ -44,13 +46,14 @@ class EvidenceFile:
         return _items(entries, self._content.problems, match, each=each, list_id=self._stem)
 
     def records(self) -> Iterator[Record]:
-        """PubMed's own, if the format holds them."""
+        """Yield the PubMed records in the file, if its format holds them."""
         self._content.data.seek(0)
         return read_stream(cast(BinaryIO, self._content.data), self._content.problems.name)
 
 
 @contextmanager
 def open_evidence(file: InputFile, progress: Progress = SILENT) -> Iterator[EvidenceFile]:
+    """Open an evidence file and detect its format."""
     stem = stem_of(file) if isinstance(file, Path | NamedStream) else None
     with opened(file) as data:
         yield EvidenceFile(Content(data, Problems(name_of(file), progress)), stem)
@@ -59,6 +62,7 @@ def open_evidence(file: InputFile, progress: Progress = SILENT) -> Iterator[Evid
 def read_evidence(
     file: InputFile, *, each: bool = False, progress: Progress = SILENT, match: Match = as_written
 ) -> Iterator[EvidenceItem]:
+    """Yield the items of an evidence file of any format."""
     with open_evidence(file, progress) as evidence:
         yield from evidence.items(each=each, match=match)
 
@@ -69,7 +73,7 @@ def items_from_mappings(
     progress: Progress = SILENT,
     match: Match = as_written,
 ) -> Iterator[EvidenceItem]:
-    """Items given as dictionaries, which are read as the objects of JSON lines are."""
+    """Yield the items of dictionaries, which are read as the objects of JSON lines are."""
     problems = Problems("The input", progress, unit="item")
     entries = object_entries(enumerate(objects, 1), Purpose(), problems)
     yield from _items(entries, problems, match, each=False, list_id=None)
@@ -78,9 +82,10 @@ def items_from_mappings(
 def _items(
     entries: Iterator[Entry], problems: Problems, match: Match, *, each: bool, list_id: str | None
 ) -> Iterator[EvidenceItem]:
-    first, entries = peeked(matched_entries(entries, match), problems)
+    """Match, group and check entries into items."""
+    first, entries = peek_entries(matched_entries(entries, match), problems)
     if first.id is None and not each:
-        citations = _whole_list(entries, problems)
+        citations = _list_citations(entries, problems)
         problems.finish()
         yield EvidenceItem(list_id or id_from_citations(citations), citations)
         return
@@ -88,22 +93,22 @@ def _items(
         entries = _one_per_reference(entries)
     elif each:
         problems.note("this file's own ids are used.", Remedy.EACH_IS_FOR_LISTS)
-    for group in grouped(entries, attrgetter("id"), problems):
-        item = assemble(group, problems)
+    for group in group_entries(entries, attrgetter("id"), problems):
+        item = build_item(group, problems)
         if not problems.errors:
             yield item
     problems.finish()
 
 
 def stem_of(path: Path | NamedStream) -> str:
-    """A file's name without its extension, or without both of `.csv.gz`."""
+    """Return a file's name without its extension, or without both of `.csv.gz`."""
     name = PurePath(path.name)
     plain = name.with_suffix("") if name.suffix.lower() == ".gz" else name
     return clean(plain.stem).strip()[: limits.ID_CHARACTERS] or "references"
 
 
-def peeked(entries: Iterator[Entry], problems: Problems) -> tuple[Entry, Iterator[Entry]]:
-    """The first entry, and all of them. A file with none is refused."""
+def peek_entries(entries: Iterator[Entry], problems: Problems) -> tuple[Entry, Iterator[Entry]]:
+    """Return the first entry and an iterator over all of them. Refuse a file with none."""
     first = next(entries, None)
     if first is None:
         problems.finish()
@@ -111,7 +116,8 @@ def peeked(entries: Iterator[Entry], problems: Problems) -> tuple[Entry, Iterato
     return first, chain([first], entries)
 
 
-def _whole_list(entries: Iterator[Entry], problems: Problems) -> tuple[Citation, ...]:
+def _list_citations(entries: Iterator[Entry], problems: Problems) -> tuple[Citation, ...]:
+    """Gather the distinct citations of a reference list that is read as one item."""
     found: dict[int | str, Citation] = {}
     count = 0
     for entry in entries:
@@ -119,7 +125,7 @@ def _whole_list(entries: Iterator[Entry], problems: Problems) -> tuple[Citation,
             problems.error(entry.line, "this item has an id, but the first has none.")
         for citation in citations_of(entry, problems):
             count += 1
-            found.setdefault(identity(citation), citation)
+            found.setdefault(citation_key(citation), citation)
         if len(found) > limits.CITATIONS_PER_ITEM:
             break
     try:
@@ -133,11 +139,12 @@ def _whole_list(entries: Iterator[Entry], problems: Problems) -> tuple[Citation,
 
 
 def _one_per_reference(entries: Iterator[Entry]) -> Iterator[Entry]:
+    """Give each cited source of a reference list an entry and an id of its own."""
     for entry in entries:
         citations = try_citations(entry.cited)
         if citations is None or entry.id is not None:
-            yield entry._replace(id=entry.id or f"line {entry.line}")  # checked like any item
+            yield structs.replace(entry, id=entry.id or f"line {entry.line}")  # checked like any item
             continue
         for citation in citations:
-            cited = spelled(citation)
-            yield entry._replace(id=id_from_citations([citation]), cited=cited)
+            cited = citation_to_cell(citation)
+            yield structs.replace(entry, id=id_from_citations([citation]), cited=cited)

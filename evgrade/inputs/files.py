@@ -20,7 +20,7 @@ _BLOCK = limits.MEGABYTE
 
 @dataclass(frozen=True, slots=True)
 class NamedStream:
-    """An upload, for example. The name is for messages and ids, and is never opened."""
+    """A stream with a file name, such as an upload. The name is only for messages and ids."""
 
     stream: BinaryIO
     name: str
@@ -30,6 +30,7 @@ InputFile = Path | NamedStream | BinaryIO  # a stream without a name is standard
 
 
 def name_of(file: InputFile) -> str:
+    """Return what messages call the file."""
     if isinstance(file, NamedStream):
         return clean(file.name)
     return clean(str(file)) if isinstance(file, Path) else "standard input"
@@ -37,7 +38,7 @@ def name_of(file: InputFile) -> str:
 
 @contextmanager
 def opened(file: InputFile) -> Iterator[IO[bytes]]:
-    """The file's bytes, seekable, gunzipped if need be, and within the size limits."""
+    """Open a file as seekable bytes, gunzipped if need be, and within the size limits."""
     name = name_of(file)
     source = file.stream if isinstance(file, NamedStream) else file
     with ExitStack() as stack:
@@ -58,6 +59,7 @@ def opened(file: InputFile) -> Iterator[IO[bytes]]:
 
 
 def starts_with(data: IO[bytes], signature: bytes) -> bool:
+    """Whether the file begins with these bytes."""
     data.seek(0)
     found = data.read(len(signature)) == signature
     data.seek(0)
@@ -68,7 +70,7 @@ def _unpacked(data: IO[bytes], name: str) -> Iterator[bytes]:
     """The ratio is checked as it goes, so that a bomb is refused in its first megabytes."""
     with gzip.open(data) as stream:
         while block := stream.read(_BLOCK):
-            if stream.tell() > limits.most_unpacked(data.tell(), limits.FILE_BYTES):
+            if stream.tell() > limits.max_unpacked_bytes(data.tell(), limits.FILE_BYTES):
                 raise InputError(
                     f"{name} unpacks to more than the limit (2 GB, and {limits.PACKING_RATIO} "
                     "times its packed size). If it is sound, unpack or split it first."
@@ -78,6 +80,7 @@ def _unpacked(data: IO[bytes], name: str) -> Iterator[bytes]:
 
 @contextmanager
 def _spooled(blocks: Iterator[bytes], name: str) -> Iterator[IO[bytes]]:
+    """Copy blocks into a temporary file, up to the size limit."""
     with tempfile.TemporaryFile() as copy:
         for block in blocks:
             copy.write(block)

@@ -6,16 +6,19 @@ from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 import numpy as np
+from msgspec import msgpack
 
 from evgrade.inputs import limits
 from evgrade.inputs.entry import Entry, entry_of
 from evgrade.inputs.problems import Problems, quoted
 
+_encode, _decode = msgpack.encode, msgpack.Decoder(Entry).decode
 
-def grouped(
+
+def group_entries(
     entries: Iterable[Entry], key: Callable[[Entry], Hashable], problems: Problems
 ) -> Iterator[list[Entry]]:
-    """The entries of each key, in order of first appearance.
+    """Yield the entries of each key together, in order of first appearance.
 
     The entries wait in a temporary file. Memory holds only a hash and an offset for each.
     """
@@ -28,17 +31,17 @@ def grouped(
             if run > limits.CITATIONS_PER_ITEM:
                 raise _too_many_rows(entry, problems)
             previous = code
-            plain = (*entry[:-1], None if entry.written else entry.written)  # all that it takes
-            end += spool.write(marshal.dumps(plain))
+            end += spool.write(_encode(entry))
             hashes.append(code)
             offsets.append(end)
-        following, is_first = _chains(hashes)
+        following, is_first = _link_equal_hashes(hashes)
         del hashes
         spool.flush()
 
         def load(at: int) -> Entry:
+            """Read one entry back from the temporary file."""
             spool.seek(offsets[at])
-            return entry_of(marshal.loads(spool.read(offsets[at + 1] - offsets[at])))
+            return _decode(spool.read(offsets[at + 1] - offsets[at]))
 
         for at, first in enumerate(is_first):
             if not first:
@@ -57,8 +60,8 @@ def grouped(
             yield from groups.values()
 
 
-def _chains(hashes: "array[int]") -> tuple[memoryview, memoryview]:
-    """For each entry, the next one with its hash (0 for none), and whether it is the first."""
+def _link_equal_hashes(hashes: "array[int]") -> tuple[memoryview, memoryview]:
+    """For each entry, find the next with its hash (0 for none), and whether it is the first."""
     codes = np.frombuffer(hashes, dtype=np.int64)
     order = np.argsort(codes, kind="stable")
     codes.sort()

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from evgrade.domain.errors import InputError
 from evgrade.domain.items import EvidenceItem
 from evgrade.domain.people.decisions import Seen
-from evgrade.inputs.assembly import agreed, assemble, parse_grade
+from evgrade.inputs.assembly import agreed_value, build_item, parse_grade
 from evgrade.inputs.columns import LABEL_COLUMNS, plain_name
 from evgrade.inputs.entry import Entry, Purpose
-from evgrade.inputs.evidence import peeked
+from evgrade.inputs.evidence import peek_entries
 from evgrade.inputs.files import InputFile, name_of, opened
 from evgrade.inputs.formats.base import Content
 from evgrade.inputs.formats.registry import read_entries
-from evgrade.inputs.grouping import grouped
+from evgrade.inputs.grouping import group_entries
 from evgrade.inputs.problems import Problems, quoted
 from evgrade.inputs.tables.reading import table_or_lines
 from evgrade.inputs.tables.table import Table
@@ -23,7 +23,10 @@ from evgrade.progress import SILENT, Progress
 
 @dataclass(frozen=True, slots=True)
 class LabelRow:
-    """`grade` is None where nobody has decided yet. The rest is None where the file is silent."""
+    """One item's label, as a file gives it.
+
+    `grade` is None where nobody has decided yet. The rest is None where the file is silent.
+    """
 
     item: EvidenceItem
     grade: str | None
@@ -36,20 +39,20 @@ class LabelRow:
 
     @property
     def brings_item(self) -> bool:
-        """A review sheet's citations only show those of a stored item."""
+        """Whether the row defines an item. A review sheet only shows a stored item's citations."""
         return bool(self.item.citations) and self.revision is None and self.seen is None
 
 
 def read_labels(file: InputFile, progress: Progress = SILENT) -> Iterator[LabelRow]:
-    """The label is the `decision` column if there is one, and otherwise the grade."""
+    """Yield a file's labels: the `decision` column if there is one, and otherwise the grade."""
     problems = Problems(name_of(file), progress)
     with opened(file) as data:
-        first, entries = peeked(
+        first, entries = peek_entries(
             read_entries(Content(data, problems), Purpose(labels=True)), problems
         )
         if first.id is None:
             raise InputError(f"{problems.name} is a list of references, without ids or grades.")
-        for group in grouped(entries, _collection_and_id, problems):
+        for group in group_entries(entries, _collection_and_id, problems):
             row = _label(group, problems)
             if not problems.errors:
                 yield row
@@ -57,11 +60,12 @@ def read_labels(file: InputFile, progress: Progress = SILENT) -> Iterator[LabelR
 
 
 def read_columns(file: InputFile, required: Sequence[str]) -> Iterator[dict[str, str]]:
-    """A table's rows by column name. `required` names are spelled as asked, others lower-cased."""
+    """Yield a table's rows by column name: `required` ones as spelled, others in lower case."""
     problems = Problems(name_of(file), SILENT)
     wanted = {plain_name(name): name for name in required}
 
     def score(cells: Sequence[str]) -> int:
+        """Count the required columns that a row names."""
         return len(wanted.keys() & map(plain_name, cells))
 
     with opened(file) as data:
@@ -79,13 +83,14 @@ def _collection_and_id(entry: Entry) -> tuple[str, str | None]:
 
 
 def _label(entries: list[Entry], problems: Problems) -> LabelRow:
-    item = assemble(entries, problems)
+    """Build the label of one item's entries."""
+    item = build_item(entries, problems)
     grade = item.claimed_grade
     if "decision" in item.extra:
         decisions = (
             parse_grade(one.extra.get("decision", ""), one.line, problems) for one in entries
         )
-        grade = agreed("decision", entries, decisions, problems)
+        grade = agreed_value("decision", entries, decisions, problems)
     revision = item.extra.get("revision", "")
     number = re.fullmatch(r"([0-9]{1,9})(?:\.0+)?", revision)
     if revision and not number:

@@ -32,6 +32,6 @@ MANUSCRIPT_CELL_CHARACTERS = 10_000
 MANUSCRIPT_CITATIONS = 50_000
 
 
-def most_unpacked(packed: int, ceiling: int) -> int:
-    """How many bytes a gzip or xlsx file of this size may unpack to."""
+def max_unpacked_bytes(packed: int, ceiling: int) -> int:
+    """Return how many bytes a gzip or xlsx file of this size may unpack to."""
     return min(max(packed * PACKING_RATIO, PACKING_FREE_BYTES), ceiling)

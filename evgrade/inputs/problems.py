@@ -7,13 +7,13 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.faults import Fault, FaultyFile
 from evgrade.progress import Progress
 
-MOST_ERRORS = 10
-MOST_WARNINGS_OF_A_KIND = 3
+MAX_ERRORS = 10
+MAX_WARNINGS_PER_KIND = 3
 
 
 class Problems:
+    """Collects one file's errors and warnings. `unit` is what its place numbers count."""
     def __init__(self, name: str, progress: Progress, unit: str = "line") -> None:
-        """`unit` is what the numbers of places count."""
         self.name = name
         self.unit = unit
         self.errors: list[tuple[int, str]] = []
@@ -22,37 +22,44 @@ class Problems:
         self._warned: Counter[str] = Counter()
 
     def error(self, line: int, message: str, remedy: Remedy | None = None) -> None:
+        """Record an error, and stop reading once there are too many."""
         self._remedy = remedy or self._remedy
         self.errors.append((line, message))
-        if len(self.errors) == MOST_ERRORS:
-            raise self._refusal(f"Stopped after {MOST_ERRORS} problems; there may be more.")
+        if len(self.errors) == MAX_ERRORS:
+            raise self._error(f"Stopped after {MAX_ERRORS} problems; there may be more.")
 
     def fatal(self, line: int, message: str, remedy: Remedy | None = None) -> InputError:
-        """The error to raise for a fault that nothing can be read past."""
+        """Return the error to raise for a fault that nothing can be read past."""
         self._remedy = remedy or self._remedy
         self.errors.append((line, message))
-        return self._refusal()
+        return self._error()
 
     def warn(self, kind: str, line: int, message: str) -> None:
-        """`kind` is a plural, such as "repeated ids": only the first few of each are shown."""
+        """Warn about one place. Only the first few of a `kind`, such as "repeated ids", are shown.
+        """
         self._warned[kind] += 1
-        if self._warned[kind] <= MOST_WARNINGS_OF_A_KIND:
+        if self._warned[kind] <= MAX_WARNINGS_PER_KIND:
             self.note(f"{self.unit} {line}: {message}")
 
     def at(self, line: int) -> str:
+        """Name a place for a message, such as "on line 3"."""
         return f"on line {line}" if self.unit == "line" else f"in {self.unit} {line}"
 
     def note(self, message: str, remedy: Remedy | None = None) -> None:
+        """Tell the user something about the whole file."""
         self._progress.advise(Notice(f"{self.name}: {message}", remedy))
 
     def finish(self) -> None:
+        """Raise the recorded errors, or else give the totals of the warnings that were cut short.
+        """
         if self.errors:
-            raise self._refusal()
+            raise self._error()
         for kind, count in self._warned.items():
-            if count > MOST_WARNINGS_OF_A_KIND:
+            if count > MAX_WARNINGS_PER_KIND:
                 self.note(f"{count:,} {kind} in all.")
 
-    def _refusal(self, ending: str = "") -> InputError:
+    def _error(self, ending: str = "") -> InputError:
+        """Make one exception of all the recorded errors."""
         faults = [Fault(f"{self.unit} {line}", text) for line, text in sorted(self.errors)]
         lines = [f"{self.name}, {place}: {cause}" for place, cause in faults]
         if ending:
@@ -64,5 +71,5 @@ class Problems:
 
 
 def quoted(text: str) -> str:
-    """A user's value, short and without control characters, for a message."""
+    """Quote a user's value for a message, short and without control characters."""
     return repr(text if len(text) <= 60 else text[:57] + "...")

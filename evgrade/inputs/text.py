@@ -87,7 +87,7 @@ def _telling_block(data: IO[bytes]) -> bytes:
     return block[:end]
 
 
-def shortened(reference: str, length: int) -> str:
+def shorten_middle(reference: str, length: int) -> str:
     """Both ends of it, as what makes a reference long is its list of authors."""
     if len(reference) <= length:
         return reference

@@ -1,3 +1,5 @@
+"""Fixtures that read text or bytes as a user's file."""
+
 import io
 
 import pytest

@@ -1,3 +1,5 @@
+"""The spellings of a citation, in a cell and on the command line."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st

@@ -1,3 +1,5 @@
+"""Evidence files in every encoding and layout, their faults and their limits."""
+
 import csv
 import gzip
 import io

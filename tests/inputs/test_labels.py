@@ -1,3 +1,5 @@
+"""Reading people's grades from files and review sheets."""
+
 import io
 
 import pytest

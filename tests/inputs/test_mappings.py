@@ -1,3 +1,5 @@
+"""Items given as Python dictionaries."""
+
 import io
 import json
 from types import MappingProxyType

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import IO, NamedTuple
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.entry import Entry, Purpose
@@ -16,9 +17,26 @@ from evgrade.inputs.text import text_lines
 _HEAD_LINES = 200
 _SNIFFED_BYTES = 64 * 1024
 _PREAMBLE = re.compile(r"\s*(?:```|//|#|$)")
+_BINARY = {
+    b"\xd0\xcf\x11\xe0": "an old (.doc, .xls) or password-protected Office file. "
+    "Open it, and save it without a password as .docx, or as .xlsx or CSV",
+    b"%PDF": "a PDF. Open it in Word and save it as .docx, "
+    "or copy its table and its references into a text file",
+    b"{\\rtf": "rich text. Open it in Word, and save it as .docx",
+}
+_NAMED_WITHIN = {
+    (b"PK", "mimetypeapplication/vnd.oasis.opendocument"): "an OpenDocument file (.odt, .ods). "
+    "Open it, and save it as .docx, or as .xlsx or CSV",
+    (
+        b"<?xml",
+        'progid="Word.Document"',
+    ): "Word's XML format. Open it in Word, and save it as .docx",
+}
+_NAMED_BY = 200  # characters
 
 
-def head_of(lines: Iterator[str]) -> list[str]:
+def first_lines(lines: Iterator[str]) -> list[str]:
+    """Take the first lines of a text, enough to tell its format by."""
     head, size = [], 0
     for text in lines:
         head.append(text)
@@ -36,12 +54,13 @@ class Content:
         self.problems = problems
 
     def starts_with(self, signature: bytes) -> bool:
+        """Whether the file begins with these bytes."""
         return starts_with(self.data, signature)
 
     @cached_property
     def head(self) -> list[str]:
         """The first lines."""
-        return head_of(self.lines())
+        return first_lines(self.lines())
 
     @cached_property
     def opening(self) -> str:
@@ -56,10 +75,11 @@ class Content:
 
     @property
     def size(self) -> int:
+        """The file's size in bytes."""
         return self.data.seek(0, io.SEEK_END)
 
     def whole_text(self, kind: str, marks: str) -> str:
-        """For a parser that needs it all. Its time and memory go by the count of its `marks`."""
+        """Return the whole text, for a parser whose cost goes by the count of these `marks`."""
         fits = self.size <= limits.WHOLE_TEXT_BYTES
         text = (
             "".join(text_lines(self.data, self.problems, longest=limits.WHOLE_TEXT_BYTES))
@@ -75,6 +95,7 @@ class Content:
         return text
 
     def check_entries(self, kind: str, count: int) -> None:
+        """Refuse a file that is parsed whole if it has too many entries."""
         if count > limits.WHOLE_TEXT_ENTRIES:
             raise InputError(
                 f"{self.problems.name} is over the limit for {kind} "
@@ -82,13 +103,34 @@ class Content:
             )
 
     def lines(self) -> Iterator[str]:
-        """Every line from the first. Only the iterator that was asked for last may be used."""
+        """Yield every line from the first. Only the iterator that was asked for last may be used.
+        """
         return text_lines(self.data, self.problems)
 
 
 class Format(NamedTuple):
+    """An input format: how to recognise a file, and how to read its entries."""
     name: str
     recognises: Callable[[Content], bool]
     entries: Callable[[Content, Purpose], Iterator[Entry]]
     holds_records: bool = False  # PubMed's own, which are stored before its items are graded
     is_manuscript: bool = False  # its items have no ids of their own
+
+
+def refuse_other_binaries(content: Content) -> None:
+    """Refuse a binary format that cannot be read, saying what to save it as."""
+    for signature, what in _BINARY.items():
+        if content.starts_with(signature):
+            raise InputError(f"{content.problems.name} is {what}.")
+    for (signature, name), what in _NAMED_WITHIN.items():
+        if content.starts_with(signature) and name in content.sniffed[:_NAMED_BY]:
+            raise InputError(f"{content.problems.name} is {what}.")
+
+
+def refuse_other_texts(content: Content) -> None:
+    """Refuse XML or HTML that is not an evidence file."""
+    if re.match(r"<(?:\?xml|!DOCTYPE|html|Pubmed|Medline)", content.opening, re.IGNORECASE):
+        raise InputError(
+            f"{content.problems.name} is XML or HTML, not an evidence file.",
+            remedy=Remedy.IMPORT_RECORDS,
+        )

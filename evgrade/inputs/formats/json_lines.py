@@ -10,7 +10,7 @@ from typing import Any
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.citations import citations_cell
-from evgrade.inputs.columns import Layout, plain_name
+from evgrade.inputs.columns import ColumnLayout, plain_name
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats.base import Content, Format
 from evgrade.inputs.problems import Problems, quoted
@@ -28,11 +28,12 @@ def _entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
 def object_entries(
     values: Iterable[tuple[int, object]], purpose: Purpose, problems: Problems
 ) -> Iterator[Entry]:
-    """Numbered values, decoded from JSON or given by a program."""
+    """Yield the entries of numbered objects, decoded from JSON or given by a program."""
     all_keys: set[str] = set()
 
     @lru_cache(maxsize=256)
-    def layout_for(keys: tuple[str, ...]) -> Layout:
+    def layout_for(keys: tuple[str, ...]) -> ColumnLayout:
+        """Treat an object's keys as a table's header."""
         all_keys.update(keys)
         if len(all_keys) > limits.COLUMNS:
             raise InputError(f"the file is over the limit of {limits.COLUMNS:,} different keys.")
@@ -43,7 +44,7 @@ def object_entries(
             header.append("grade")
         elif "id" in names and names <= {"id", "grade", "question", "recommendation"}:
             header.append("pmids")
-        return Layout(header, purpose, problems)
+        return ColumnLayout(header, purpose, problems)
 
     for line, value in values:
         try:
@@ -63,7 +64,7 @@ def object_entries(
 
 
 def json_values(lines: Iterator[str], problems: Problems) -> Iterator[tuple[int, Any]]:
-    """Each line's value, or each member of one array, with its line number."""
+    """Yield each line's value, or each member of one array, with its line number."""
     decode = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
     first = True
     for line, text in enumerate(lines, 1):
@@ -91,7 +92,7 @@ def json_values(lines: Iterator[str], problems: Problems) -> Iterator[tuple[int,
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON readers keep the last of two equal keys, which could drop citations unseen."""
+    """Build an object, refusing a repeated key, which could drop citations unseen."""
     if len(value := dict(pairs)) < len(pairs):
         key, _ = Counter(key for key, _ in pairs).most_common(1)[0]
         raise InputError(f"the key {quoted(key)} is given twice in one object.")
@@ -99,6 +100,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _whole_document(start: str, lines: Iterator[str], line: int, problems: Problems) -> str:
+    """Join the remaining lines of JSON that spans several."""
     parts, size = [start, "\n"], len(start)
     for text in lines:
         size += len(text)
@@ -114,7 +116,7 @@ def _whole_document(start: str, lines: Iterator[str], line: int, problems: Probl
 
 
 def _from_result(result: Mapping[str, Any]) -> Mapping[str, Any]:
-    """evgrade's own JSON output, as the flat row that its CSV would be."""
+    """Flatten evgrade's own JSON output into the row that its CSV would be."""
     match result:
         case {"publications": list(publications), "extra": dict(extra), **rest}:
             cited = (str(one.get("citation")) for one in publications if isinstance(one, dict))
@@ -123,6 +125,7 @@ def _from_result(result: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _text(value: Any, depth: int) -> str:
+    """Write a JSON value as the text of a cell."""
     if isinstance(value, str):
         return clean(value).strip()
     if not isinstance(value, list | dict):
@@ -139,7 +142,7 @@ def _text(value: Any, depth: int) -> str:
 
 
 def _as_in_json(value: object) -> str | list[Any] | dict[Any, Any]:
-    """A number as its text, or a program's own value: a tuple, a date, an array."""
+    """Convert a number to its text, and a tuple, date or array to what JSON would hold."""
     if isinstance(value, int | float):
         return json.dumps(value)
     if isinstance(value, Mapping):

@@ -7,10 +7,9 @@ from itertools import chain
 from evgrade.inputs.citations import try_citations
 from evgrade.inputs.columns import plain_name
 from evgrade.inputs.entry import Entry, Purpose, entry_of
-from evgrade.inputs.formats.base import Content, Format, head_of
-from evgrade.inputs.formats.unreadable import refuse_other_texts
+from evgrade.inputs.formats.base import Content, Format, first_lines, refuse_other_texts
 from evgrade.inputs.problems import Problems, quoted
-from evgrade.inputs.references.likeness import looks_like_reference
+from evgrade.inputs.references.patterns import looks_like_reference
 from evgrade.inputs.references.typed import Line, number_of
 
 _ITEM = re.compile(
@@ -26,27 +25,28 @@ _LONGEST_YEAR = 4
 def headerless_entries(
     lines: Iterator[str], purpose: Purpose, problems: Problems
 ) -> Iterator[Entry]:
-    """The first lines decide whether they are items or one list of references."""
-    head = head_of(lines)
-    sample = [text for _, text in _content(head)]
+    """Read lines as items or as one list of references, as the first lines suggest."""
+    head = first_lines(lines)
+    sample = [text for _, text in _data_lines(head)]
     if purpose.references and any(
-        not _is_clean(one) and looks_like_reference(one) for one in sample
+        not _is_citation_line(one) and looks_like_reference(one) for one in sample
     ):
-        listed = _content(chain(head, lines))
+        listed = _data_lines(chain(head, lines))
         return (Entry(line, None, _unnumbered(text)) for line, text in listed)
     references = sum(map(_is_reference, sample))
     items = sum(not _is_reference(text) and bool(re.search(r"[\s,;]", text)) for text in sample)
     read = _reference_entries if references >= items else _item_entries
-    return read(_content(chain(head, lines)), problems)
+    return read(_data_lines(chain(head, lines)), problems)
 
 
-def reads_cleanly(head: list[str]) -> bool:
+def is_citation_lines(head: list[str]) -> bool:
     """Whether most of these lines are citations, with or without an id and a grade."""
-    sample = [text for _, text in _content(head)]
-    return sum(not _is_clean(text) for text in sample) <= len(sample) / 2
+    sample = [text for _, text in _data_lines(head)]
+    return sum(not _is_citation_line(text) for text in sample) <= len(sample) / 2
 
 
-def _is_clean(text: str) -> bool:
+def _is_citation_line(text: str) -> bool:
+    """Whether a line is citations, with or without an id and a grade."""
     return bool(try_citations(text) or ((found := _ITEM.match(text)) and try_citations(found[4])))
 
 
@@ -59,7 +59,8 @@ def _entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
     return headerless_entries(content.lines(), purpose, content.problems)
 
 
-def _content(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+def _data_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Yield the numbered lines that are neither blank nor comments."""
     for line, text in enumerate(lines, 1):
         text = text.strip().strip(",;")
         if text and not (text[0] in "`/#" and _COMMENT.match(text)):
@@ -76,6 +77,7 @@ def _is_reference(text: str) -> bool:
 
 
 def _reference_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> Iterator[Entry]:
+    """Yield an entry without an id for each line of citations."""
     for line, text in lines:
         if _LEADING_NUMBER.match(text) and try_citations(text) and not _is_reference(text):
             problems.error(
@@ -92,6 +94,7 @@ def _reference_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> 
 
 
 def _item_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> Iterator[Entry]:
+    """Yield an entry for each `id [grade] citation...` line."""
     for line, text in lines:
         parts = _ITEM.match(text)
         if parts is None:
@@ -128,7 +131,7 @@ def _item_entries(lines: Iterator[tuple[int, str]], problems: Problems) -> Itera
                     f"{quoted(text)} is read as an item that cites PMID {cited}. "
                     "If it is a title, start it with #.",
                 )
-        yield entry_of((line, item_id, cited, grade, "", "", {}, "", None))
+        yield Entry(line, item_id, cited, grade)
 
 
 FORMAT = Format("lines of text", lambda _: True, _entries)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from evgrade.domain.studies.references import WrittenReference
 from evgrade.inputs.manuscripts.document import Document
-from evgrade.inputs.references.likeness import (
+from evgrade.inputs.references.patterns import (
     STARTS_WITH_AUTHOR,
     looks_like_reference,
     may_be_reference,
@@ -29,26 +29,29 @@ _HEADING = re.compile(
 )
 _KEY_LETTERS = 16  # of a title: enough to look it up by
 _LONGEST_INTRODUCTION = 3  # lines between a heading and its list
-_MOST_FALSE_HEADINGS = 200  # each costs a look at the lines below it
+_MAX_FALSE_HEADINGS = 200  # each costs a look at the lines below it
 
 
 class ReferenceList(NamedTuple):
+    """One list of references, and the lines that it covers."""
     references: list[WrittenReference]
     start: int  # among the document's lines
     end: int
 
 
 class Bibliography(NamedTuple):
+    """All of a document's reference lists, and the references of its citation fields."""
     lists: list[ReferenceList]
-    pointed: list[tuple[WrittenReference, ...]]  # as the lists have them, where they do
+    field_citations: list[tuple[WrittenReference, ...]]  # as the lists have them, where they do
 
     def list_for(self, place: int) -> list[WrittenReference]:
-        """A chapter's table cites the list at the chapter's end."""
+        """Return the list that a table at this place cites: the next one, as in a chapter."""
         after = (one for one in self.lists if one.start >= place)
         return next(after, self.lists[-1]).references if self.lists else []
 
 
 def is_heading(text: str) -> bool:
+    """Whether a line is the heading of a reference list."""
     return len(text) < 120 and bool(_HEADING.fullmatch(text.strip()))
 
 
@@ -59,9 +62,10 @@ def is_title(text: str) -> bool:
 
 
 def lists_under_headings(lines: Sequence[Line]) -> list[ReferenceList]:
+    """Find the reference lists that stand under a heading such as "References"."""
     lists: list[ReferenceList] = []
     at = misses = 0
-    while at < len(lines) and misses < _MOST_FALSE_HEADINGS:
+    while at < len(lines) and misses < _MAX_FALSE_HEADINGS:
         at += 1
         if not is_heading(lines[at - 1].text):
             continue
@@ -83,13 +87,13 @@ def lists_under_headings(lines: Sequence[Line]) -> list[ReferenceList]:
             lists[-1] = lists[-1]._replace(end=end)
         else:
             lists.append(ReferenceList(references, at - 1, end))
-        lists += _restarted(lines, end)
+        lists += _restarted_lists(lines, end)
         at = lists[-1].end
     return lists
 
 
-def _restarted(lines: Sequence[Line], at: int) -> Iterator[ReferenceList]:
-    """The lists that follow one and start again at 1, each with no more than a title above it."""
+def _restarted_lists(lines: Sequence[Line], at: int) -> Iterator[ReferenceList]:
+    """Yield the lists that follow one and start again at 1, with at most a title between."""
     while True:
         ahead = (one for one in range(at, min(at + 12, len(lines))) if lines[one].text.strip())
         start = next(
@@ -110,7 +114,7 @@ def _is_subtitle(text: str) -> bool:
 
 
 def typed_lists(lines: Sequence[Line]) -> list[ReferenceList]:
-    """Those under a heading; or else the longest numbered run; or else the text, if it is one."""
+    """Find the lists under a heading; or else the longest numbered run, or the whole text."""
     if lists := lists_under_headings(lines):
         return lists
     at = 0
@@ -136,36 +140,40 @@ def typed_lists(lines: Sequence[Line]) -> list[ReferenceList]:
     runs: list[list[ReferenceList]] = []
     for one in lists:
         if not runs or not runs[-1][0].start < one.start < runs[-1][-1].end:
-            runs.append([one, *_restarted(lines, one.end)])
+            runs.append([one, *_restarted_lists(lines, one.end)])
     return max(runs, key=lambda run: sum(len(one.references) for one in run), default=[])
 
 
 def _mostly_references(references: Sequence[WrittenReference], share: float) -> bool:
+    """Whether at least this share of the texts look like references."""
     likely = sum(looks_like_reference(one.text) for one in references)
     return likely > 0 and likely >= share * len(references)
 
 
 def bibliography_of(document: Document) -> Bibliography:
+    """Find a document's reference lists, and add what its citation fields know."""
     last = len(document.lines)
     lists = (
         [ReferenceList(document.notes, last, last)]
         if document.notes
         else typed_lists(document.lines)
     )
-    held = list(dict.fromkeys(one for some in document.pointed for one in some))
+    held = list(dict.fromkeys(one for some in document.field_citations for one in some))
     if not lists:  # the list is not formatted yet, so the fields are all that there is
         distinct = {_identity(one): one for one in reversed(held)}
         numbers = {key: at for at, key in enumerate(dict.fromkeys(map(_identity, held)), 1)}
         listed = {key: replace(distinct[key], number=number) for key, number in numbers.items()}
-        pointed = [tuple(listed[_identity(one)] for one in some) for some in document.pointed]
+        field_citations = [
+            tuple(listed[_identity(one)] for one in some) for some in document.field_citations
+        ]
         return Bibliography(
-            [ReferenceList(list(listed.values()), last, last)] if held else [], pointed
+            [ReferenceList(list(listed.values()), last, last)] if held else [], field_citations
         )
     found: dict[WrittenReference, WrittenReference] = {}
     for one in lists:
         found |= _add_fields(one.references, held)
     return Bibliography(
-        lists, [tuple(found.get(one, one) for one in some) for some in document.pointed]
+        lists, [tuple(found.get(one, one) for one in some) for some in document.field_citations]
     )
 
 
@@ -210,12 +218,13 @@ def _add_fields(
 
 
 def _agreement(held: WrittenReference, typed: WrittenReference) -> int:
-    """A letter and its article, or two versions of a review, share a title but not these."""
+    """Count which of a field's year, volume and page a typed reference has too."""
     numbers = set(re.findall(r"\w+", typed.text))
     return sum(str(part) in numbers for part in (held.year, held.volume, held.page) if part)
 
 
 def _contradicts(held: WrittenReference, typed: WrittenReference) -> bool:
+    """Whether a field and a typed reference differ in year, PMID or first author."""
     years = re.findall(r"\b(?:19|20)[0-9]{2}(?![0-9])", typed.text)
     family = _letters(held.authors[0].rsplit(" ", 1)[0]) if held.authors else ""
     return (

@@ -12,33 +12,40 @@ from evgrade.inputs.references.typed import Line
 # Characters for private use keep, in a plain string, the two things that formatting says.
 _MARK = re.compile("\ue002[0-9]+\ue003|[\ue000-\ue003]")
 SUPERSCRIPT = re.compile("\ue000([^\ue000\ue001]*)\ue001")
-POINTER = re.compile("\ue002([0-9]+)\ue003")  # a citation field or a note, in `Document.pointed`
+FIELD_MARKER = re.compile(
+    "\ue002([0-9]+)\ue003"
+)  # a key into `Document.field_citations`
 
 
 def superscript(text: str) -> str:
+    """Mark a text as raised."""
     return f"\ue000{text}\ue001"
 
 
-def joined(text: str) -> str:
-    """With neighbouring superscripts as one, as Word splits them at will."""
+def merge_superscripts(text: str) -> str:
+    """Join neighbouring superscripts, which Word splits at will."""
     return text.replace("\ue001\ue000", "")
 
 
-def pointer(key: int) -> str:
+def field_marker(key: int) -> str:
+    """Write the marker that stands for a citation field or a note."""
     return f"\ue002{key}\ue003"
 
 
-def unmarked(text: str) -> str:
+def strip_markup(text: str) -> str:
+    """Remove the markers of superscripts and citation fields from a text."""
     return text if text.isascii() else _MARK.sub("", text)
 
 
 def too_many_citations(name: str) -> InputError:
+    """Make the error for a manuscript over the limit of citations."""
     return InputError(
         f"{name} is over the limit of {limits.MANUSCRIPT_CITATIONS:,} citations. Split it."
     )
 
 
 class Cell(NamedTuple):
+    """A table's cell."""
     text: str = ""
     continued: bool = False  # merged with the cell above, whose text it repeats
     width: int = 1  # in columns: more if it is merged with the cells to its right
@@ -53,7 +60,8 @@ class Grid(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """A manuscript's lines and tables, and the references in its citation fields."""
     lines: list[Line]
     grids: list[Grid]
-    pointed: list[tuple[WrittenReference, ...]] = field(default_factory=list)
+    field_citations: list[tuple[WrittenReference, ...]] = field(default_factory=list)
     notes: list[WrittenReference] = field(default_factory=list)  # if they are the reference list

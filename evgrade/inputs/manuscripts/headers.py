@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evgrade.inputs.columns import plain_name
-from evgrade.inputs.manuscripts.document import SUPERSCRIPT, unmarked
+from evgrade.inputs.manuscripts.document import SUPERSCRIPT, strip_markup
 
 # Names as `plain_name` spells them. A table with two kinds of grade means the earlier.
 _GRADES = (
@@ -40,6 +40,7 @@ _GRADE = re.compile(
 
 
 class Columns(NamedTuple):
+    """The names in a table's header, and the index of each column that is understood."""
     names: list[str]
     wording: int
     grade: int | None
@@ -49,17 +50,18 @@ class Columns(NamedTuple):
 
 
 def column_name(text: str) -> str:
-    """Without the mark of a footnote."""
-    return " ".join(unmarked(SUPERSCRIPT.sub("", text[:300])).split()).strip("*†‡_ ")
+    """Return a header cell's text without the mark of a footnote."""
+    return " ".join(strip_markup(SUPERSCRIPT.sub("", text[:300])).split()).strip("*†‡_ ")
 
 
 def grade_in(text: str) -> str:
+    """Read a cell as A, B or C, perhaps with an explanation. Anything else gives ""."""
     found = _GRADE.fullmatch(unicodedata.normalize("NFKC", column_name(text)))
     return found[1].upper() if found else ""
 
 
 def columns_of(header: Sequence[str]) -> Columns | None:
-    """None unless it names a recommendation, and something else."""
+    """Read a row as a header, if it names a column of recommendations and another."""
     names = [column_name(text) for text in header]
     plain = [plain_name(re.sub(r"\([^()]*\)", "", name)) for name in names]
 

@@ -16,7 +16,7 @@ _CANDIDATES = 10
 
 
 def unused_id(wording: str, taken: Container[str]) -> str:
-    """Its first words, and a number if need be."""
+    """Make an id of a wording's first words, with a number if that id is taken."""
     plain = unicodedata.normalize("NFKD", wording[:200].lower())
     words = "-".join(
         re.findall(r"[^\W_]+", "".join(c for c in plain if not unicodedata.combining(c)))
@@ -30,7 +30,7 @@ def unused_id(wording: str, taken: Container[str]) -> str:
 def with_earlier_ids(
     draft: Sequence[EvidenceItem], earlier: Sequence[EvidenceItem]
 ) -> list[EvidenceItem]:
-    """The draft's rows, each under the id of the earlier item that it is, or else a new one."""
+    """Give each of a draft's rows the id of the earlier item that it is, or else a new one."""
     from rapidfuzz import fuzz, process
 
     wordings = [_words(item) for item in earlier]
@@ -44,13 +44,13 @@ def with_earlier_ids(
             limit=_CANDIDATES,
         )
         for wording, in_order, at in alike:
-            likeness = max(in_order, fuzz.token_sort_ratio(_words(item), wording) - 1)
-            shared = _shared(item, earlier[at])
-            if likeness >= _needed(shared):
+            similarity = max(in_order, fuzz.token_sort_ratio(_words(item), wording) - 1)
+            shared = _shared_citations(item, earlier[at])
+            if similarity >= _similarity_needed(shared):
                 pairs.append(
                     (
-                        likeness < 100,
-                        -likeness - 40 * (shared or 0),
+                        similarity < 100,
+                        -similarity - 40 * (shared or 0),
                         earlier[at].id != item.id,
                         row,
                         at,
@@ -71,11 +71,12 @@ def with_earlier_ids(
 
 
 def _words(item: EvidenceItem) -> str:
+    """Return an item's wording in lower case, without punctuation."""
     return " ".join(re.findall(r"\w+", (item.recommendation or "")[:_COMPARED].casefold()))
 
 
-def _shared(one: EvidenceItem, other: EvidenceItem) -> float | None:
-    """The share of their citations that both have. None where that cannot be told."""
+def _shared_citations(one: EvidenceItem, other: EvidenceItem) -> float | None:
+    """Return the share of their citations that both items have, or None if that is unknown."""
     ours, theirs = (
         {cited.pmid or cited.doi or cited.text for cited in item.citations} for item in (one, other)
     )
@@ -84,7 +85,8 @@ def _shared(one: EvidenceItem, other: EvidenceItem) -> float | None:
     return 0 if all(any(cited.pmid for cited in item.citations) for item in (one, other)) else None
 
 
-def _needed(shared: float | None) -> int:
+def _similarity_needed(shared: float | None) -> int:
+    """Return how alike two wordings must be, given the share of citations in common."""
     if shared is None:
         return _UNKNOWN_EVIDENCE
     return _SAME_EVIDENCE if shared >= 0.5 else _SOME_EVIDENCE if shared else _OTHER_EVIDENCE

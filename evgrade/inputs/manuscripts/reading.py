@@ -8,11 +8,11 @@ from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.domain.studies.references import WrittenReference
 from evgrade.inputs import limits
-from evgrade.inputs.citations import outside_source, spelled, try_citations
+from evgrade.inputs.citations import citation_to_cell, outside_source, try_citations
 from evgrade.inputs.columns import evidence_header_score, names_identifiers
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats.base import Content, Format
-from evgrade.inputs.formats.lines import reads_cleanly
+from evgrade.inputs.formats.lines import is_citation_lines
 from evgrade.inputs.manuscripts.bibliography import (
     Bibliography,
     bibliography_of,
@@ -21,17 +21,17 @@ from evgrade.inputs.manuscripts.bibliography import (
     lists_under_headings,
     typed_lists,
 )
+from evgrade.inputs.manuscripts.citation_marks import format_ranges
 from evgrade.inputs.manuscripts.document import Document, too_many_citations
 from evgrade.inputs.manuscripts.ids import unused_id
-from evgrade.inputs.manuscripts.marks import spelled_numbers
-from evgrade.inputs.manuscripts.plain import text_document
+from evgrade.inputs.manuscripts.plain_text import text_document
 from evgrade.inputs.manuscripts.recommendations import Recommendation, recommendation_tables
 from evgrade.inputs.problems import Problems, quoted
 from evgrade.inputs.references.identifiers import written_reference
 from evgrade.inputs.tables.delimited import find_header
 
 NUMBERS = "Reference numbers"  # the extra column that keeps a row's own
-_MOST_TITLES = 3  # lines around a list that do not make it a manuscript
+_MAX_TITLES = 3  # lines around a list that do not make it a manuscript
 
 
 def _is_word(content: Content) -> bool:
@@ -52,7 +52,7 @@ def _word_entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
 def _is_text(content: Content) -> bool:
     """Whether it has a typed reference list, and is not a table or lines of identifiers."""
     head = content.head
-    if content.opening.startswith("<") or reads_cleanly(head):
+    if content.opening.startswith("<") or is_citation_lines(head):
         return False
     header = find_header(head, evidence_header_score)
     if (
@@ -73,6 +73,7 @@ def _is_text(content: Content) -> bool:
 
 
 def _text_document(content: Content) -> Document:
+    """Read a text file as a document, within the limits."""
     lines = list(islice(content.lines(), limits.MANUSCRIPT_LINES + 1))
     if content.size > limits.MANUSCRIPT_BYTES or len(lines) > limits.MANUSCRIPT_LINES:
         raise InputError(
@@ -90,12 +91,13 @@ def _text_entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
 def _entries(
     document: Document, purpose: Purpose, problems: Problems, *, may_be_a_list: bool
 ) -> Iterator[Entry]:
+    """Yield a document's recommendations or, if only they are wanted, its references."""
     name = problems.name
     if purpose.labels:
         raise InputError(
             f"{name} is a manuscript, whose grades are claims. Labels come from a table with ids."
         )
-    if sum(map(len, document.pointed)) > limits.MANUSCRIPT_CITATIONS:
+    if sum(map(len, document.field_citations)) > limits.MANUSCRIPT_CITATIONS:
         raise too_many_citations(name)
     bibliography = bibliography_of(document)
     references = [one for listed in bibliography.lists for one in listed.references]
@@ -117,17 +119,19 @@ def _entries(
 
 
 def _is_only_a_list(document: Document, bibliography: Bibliography) -> bool:
+    """Whether a document is a reference list, with no more than titles around it."""
     lists = bibliography.lists
     if document.grids or not lists or any(a.end != b.start for a, b in pairwise(lists)):
         return False
     start, end = lists[0].start, lists[-1].end
     outside = [line for line in document.lines[:start] + document.lines[end:] if line.text.strip()]
-    return len(outside) <= _MOST_TITLES and all(is_title(line.text) for line in outside)
+    return len(outside) <= _MAX_TITLES and all(is_title(line.text) for line in outside)
 
 
 def _row_entries(
     document: Document, bibliography: Bibliography, problems: Problems
 ) -> Iterator[Entry]:
+    """Yield an entry for each row of a document's tables of recommendations."""
     try:
         tables = recommendation_tables(document.grids)
     except InputError as error:
@@ -141,7 +145,7 @@ def _row_entries(
     ids: set[str] = set()
     count = 0
     for table in tables:
-        listed = _Listed(bibliography.list_for(table.place), problems)
+        listed = _CitationResolver(bibliography.list_for(table.place), problems)
         for row in table.rows:
             line = len(ids) + 1
             cited = listed.cited_by(row, bibliography, line)
@@ -155,7 +159,7 @@ def _row_entries(
                     line,
                     f"{quoted(other)} is not A, B or C, so the row claims no grade.",
                 )
-            numbers = spelled_numbers([one.number for one in cited.values() if one and one.number])
+            numbers = format_ranges([one.number for one in cited.values() if one and one.number])
             item_id = unused_id(row.wording, ids)
             ids.add(item_id)
             yield Entry(
@@ -170,8 +174,8 @@ def _row_entries(
             )
 
 
-class _Listed:
-    """The reference list that a table cites."""
+class _CitationResolver:
+    """Finds the references that a row cites in one reference list."""
 
     def __init__(self, references: Sequence[WrittenReference], problems: Problems) -> None:
         self._references, self._problems = references, problems
@@ -182,7 +186,8 @@ class _Listed:
     def cited_by(
         self, row: Recommendation, bibliography: Bibliography, line: int
     ) -> dict[str, WrittenReference | None]:
-        """Each citation as a cell spells it, with the reference to match if there is one."""
+        """Return each of a row's citations as a cell, with the reference to match if there is one.
+        """
         found: list[WrittenReference] = []
         others: list[str] = []
         for number in dict.fromkeys(number for one in row.marks for number in one.numbers):
@@ -194,8 +199,8 @@ class _Listed:
             found += self._numbered.get(number, ())
             if number not in self._numbered:
                 others.append(outside_source(f"Reference {number}, which is not in the list"))
-        for key in dict.fromkeys(key for one in row.marks for key in one.pointers):
-            found += bibliography.pointed[key]
+        for key in dict.fromkeys(key for one in row.marks for key in one.field_keys):
+            found += bibliography.field_citations[key]
         for author, year in dict.fromkeys(name for one in row.marks for name in one.names):
             named = self._named(author, year)
             found += named if len(named) == 1 else ()
@@ -204,7 +209,7 @@ class _Listed:
                 others.append(outside_source(f"{author} {year}, which {which}"))
         for text in row.identifiers:
             if citations := try_citations(text):
-                others += map(spelled, citations)
+                others += map(citation_to_cell, citations)
             else:
                 found.append(written_reference(0, text))
         for doubtful in filter(None, (one.doubtful for one in row.marks)):
@@ -216,6 +221,7 @@ class _Listed:
         return {outside_source(one.text): one for one in found} | dict.fromkeys(others)
 
     def _named(self, author: str, year: str) -> list[WrittenReference]:
+        """Find the references with this first author and year."""
         start = re.compile(rf"(?:[A-Z]\.[ -]?)*{re.escape(author)}\b", re.IGNORECASE)
         return [one for one in self._references if year in one.text and start.match(one.text)]
 

@@ -9,13 +9,18 @@ from typing import NamedTuple
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.columns import NO_VALUE
-from evgrade.inputs.manuscripts.document import POINTER, Cell, Grid, unmarked
+from evgrade.inputs.manuscripts.citation_marks import (
+    CitationMarks,
+    explicit_marks,
+    inferred_marks,
+    numbers_in,
+)
+from evgrade.inputs.manuscripts.document import FIELD_MARKER, Cell, Grid, strip_markup
 from evgrade.inputs.manuscripts.headers import Columns, columns_of, grade_in
-from evgrade.inputs.manuscripts.layout import plain_rows
-from evgrade.inputs.manuscripts.marks import Marks, explicit_marks, inferred_marks, numbers_in
+from evgrade.inputs.manuscripts.table_layout import align_rows
 
 _HEADER_SEARCH_ROWS = 8
-_FEWEST_LEADING_WORDS = 4  # "Treatment:" is only a heading
+_MIN_LEADING_WORDS = 4  # "Treatment:" is only a heading
 _LONGEST_LEAD = 500
 LEGEND = re.compile(
     r"\W{0,3}(?:(?:(?:SORT|Note|Key)\W{1,3})?A\s?[=:—–-]\s?(?:consistent|good|recommendation based)"
@@ -26,11 +31,12 @@ LEGEND = re.compile(
 
 @dataclass
 class Recommendation:
+    """One row of a table of recommendations."""
     wording: str
     grade: str  # A, B or C; or else nothing, and the cell is in `extra`
     question: str
     extra: dict[str, str]
-    marks: list[Marks] = field(default_factory=list)
+    marks: list[CitationMarks] = field(default_factory=list)
     identifiers: list[str] = field(default_factory=list)  # references that are not numbers
 
     @property
@@ -39,13 +45,14 @@ class Recommendation:
 
 
 class RecommendationTable(NamedTuple):
+    """A table's columns and rows, and its place among the document's lines."""
     columns: Columns
     rows: list[Recommendation]
     place: int
 
 
 def recommendation_tables(grids: Sequence[Grid]) -> list[RecommendationTable]:
-    """Those with grades or a column of references; or else any whose recommendations cite."""
+    """Read the tables with grades or references, or else any whose recommendations cite."""
     tables: list[RecommendationTable] = []
     before, count, size = None, 0, 0
     for grid in grids:
@@ -61,7 +68,7 @@ def recommendation_tables(grids: Sequence[Grid]) -> list[RecommendationTable]:
                 f"its tables are over the limit of {limits.MANUSCRIPT_TABLE_CHARACTERS:,} "
                 "characters."
             )
-        laid_out = plain_rows(grid.rows[start:], grid.rows[start - 1] if start else None, columns)
+        laid_out = align_rows(grid.rows[start:], grid.rows[start - 1] if start else None, columns)
         rows = list(islice(laid_out, limits.MANUSCRIPT_ROWS + 1))
         count += len(rows)
         if count > limits.MANUSCRIPT_ROWS:
@@ -81,7 +88,7 @@ def recommendation_tables(grids: Sequence[Grid]) -> list[RecommendationTable]:
 
 
 def _is_graded(table: RecommendationTable) -> bool:
-    """A table that only lists what others recommend, on their scales, cites nothing."""
+    """Whether a table has SORT grades. One that lists others' scales and cites nothing has not."""
     if table.columns.grade is None or not any(row.grade for row in table.rows):
         return False
     name = table.columns.names[table.columns.grade]
@@ -90,7 +97,7 @@ def _is_graded(table: RecommendationTable) -> bool:
 
 
 def _header(grid: Grid) -> tuple[Columns | None, int]:
-    """Its columns, and the place of the row below them."""
+    """Find a table's header: its columns, and the index of the row below it."""
     for at, cells in enumerate(grid.rows[:_HEADER_SEARCH_ROWS]):
         if (columns := columns_of([cell.text for cell in cells])) is None:
             continue
@@ -126,10 +133,10 @@ def _continues(grid: Grid, columns: Columns) -> bool:
 
 
 def _with_references(columns: Columns, rows: list[list[Cell]]) -> Columns:
-    """Under a name such as "Studies", a lone 3 or 1,200 is a count, but `1, 3-5` is not."""
+    """Take a "Studies" column for references if it holds lists like `1, 3-5`, and not counts."""
     if columns.references is not None or columns.studies is None:
         return columns
-    texts = {unmarked(cells[columns.studies].text) for cells in rows} - {""}
+    texts = {strip_markup(cells[columns.studies].text) for cells in rows} - {""}
     listed = [text for text in texts if numbers_in(text)]
     is_list = any(not re.fullmatch(r"[0-9]+(?:,[0-9]{3})*", text) for text in listed)
     cites = is_list and len(listed) > len(texts) / 2
@@ -137,6 +144,7 @@ def _with_references(columns: Columns, rows: list[list[Cell]]) -> Columns:
 
 
 def _rows(rows: list[list[Cell]], columns: Columns) -> list[Recommendation]:
+    """Read a table's rows as recommendations, joining continued rows and dropping headings."""
     rows = [cells for cells in rows if not columns_of([cell.text for cell in cells])]
     texts = {cell.text for cells in rows for cell in cells}
     if max(map(len, texts), default=0) > limits.MANUSCRIPT_CELL_CHARACTERS:
@@ -145,7 +153,7 @@ def _rows(rows: list[list[Cell]], columns: Columns) -> list[Recommendation]:
             f"{limits.MANUSCRIPT_CELL_CHARACTERS:,} characters."
         )
     marks = {text: explicit_marks(text) for text in texts}
-    _infer(rows, columns, marks)
+    _infer_marks(rows, columns, marks)
     found: list[Recommendation] = []
     lead = None  # "These drugs help:", above a row for each drug
     for cells in rows:
@@ -157,9 +165,7 @@ def _rows(rows: list[list[Cell]], columns: Columns) -> list[Recommendation]:
             row.wording = found[-1].wording
             found.append(row)
         elif row.wording and _is_heading(row, cells, columns):
-            leads_in = (
-                row.wording.endswith(":") and len(row.wording.split()) >= _FEWEST_LEADING_WORDS
-            )
+            leads_in = row.wording.endswith(":") and len(row.wording.split()) >= _MIN_LEADING_WORDS
             lead = row if leads_in else None
         elif row.wording:
             if row.wording.endswith(".") and row.wording[0].isupper():
@@ -171,8 +177,8 @@ def _rows(rows: list[list[Cell]], columns: Columns) -> list[Recommendation]:
     return found
 
 
-def _infer(rows: list[list[Cell]], columns: Columns, marks: dict[str, Marks]) -> None:
-    """Only where a row cites in no surer way may its plain digits be reference numbers."""
+def _infer_marks(rows: list[list[Cell]], columns: Columns, marks: dict[str, CitationMarks]) -> None:
+    """Read plain digits as reference numbers, in the rows that cite in no surer way."""
     prose = [
         at for at in range(len(columns.names)) if at not in (columns.grade, columns.references)
     ]
@@ -181,7 +187,7 @@ def _infer(rows: list[list[Cell]], columns: Columns, marks: dict[str, Marks]) ->
     unmarked_rows = [
         cells
         for cells in rows
-        if not any(marks[cell.text].numbers or marks[cell.text].pointers for cell in cells)
+        if not any(marks[cell.text].numbers or marks[cell.text].field_keys for cell in cells)
     ]
     wordings = {cells[columns.wording].text for cells in unmarked_rows}
     is_fused = any(inferred_marks(marks[text].wording, decimals=False).numbers for text in wordings)
@@ -190,7 +196,8 @@ def _infer(rows: list[list[Cell]], columns: Columns, marks: dict[str, Marks]) ->
         marks[text] = inferred_marks(marks[text].wording, decimals=decimals and text in wordings)
 
 
-def _row(cells: list[Cell], columns: Columns, marks: dict[str, Marks]) -> Recommendation:
+def _row(cells: list[Cell], columns: Columns, marks: dict[str, CitationMarks]) -> Recommendation:
+    """Read one row's cells as a recommendation."""
     def words(at: int | None) -> str:
         return "" if at is None else marks[cells[at].text].wording
 
@@ -211,12 +218,13 @@ def _row(cells: list[Cell], columns: Columns, marks: dict[str, Marks]) -> Recomm
 
 
 def _cite_column(row: Recommendation, text: str, words: str) -> None:
+    """Add what a row's cell of references cites."""
     if words.lower() in NO_VALUE:
         return
     without_remarks = re.sub(r"\([^()0-9]*\)", " ", words)
-    if numbers := numbers_in(without_remarks) or numbers_in(unmarked(text)):
-        row.marks.append(Marks("", numbers))
-    elif not POINTER.search(text) and not explicit_marks(text).numbers:
+    if numbers := numbers_in(without_remarks) or numbers_in(strip_markup(text)):
+        row.marks.append(CitationMarks("", numbers))
+    elif not FIELD_MARKER.search(text) and not explicit_marks(text).numbers:
         named = inferred_marks(f"({words.strip('()')})", decimals=False)
         if named.cites:
             row.marks.append(named)
@@ -225,6 +233,7 @@ def _cite_column(row: Recommendation, text: str, words: str) -> None:
 
 
 def _extend(row: Recommendation, rest: Recommendation) -> None:
+    """Add a continuation row's citations and other cells to the row above."""
     row.marks += [one for one in rest.marks if one.cites]
     row.identifiers += rest.identifiers
     for name, text in rest.extra.items():
@@ -236,7 +245,7 @@ def _extend(row: Recommendation, rest: Recommendation) -> None:
 
 
 def _is_heading(row: Recommendation, cells: list[Cell], columns: Columns) -> bool:
-    """A heading between the rows, or the legend below them, fills one cell and cites nothing."""
+    """Whether a row is a heading or the legend: it fills one cell and cites nothing."""
     filled = {cell.text for cell in cells if cell.text and not cell.continued}
     if len(filled) > 1:
         return False

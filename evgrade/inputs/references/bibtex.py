@@ -22,7 +22,7 @@ _NOTES = ("note", "annote", "annotation", "extra", "addendum", "pmcid", "pmc", "
 
 
 def _recognises(content: Content) -> bool:
-    """Scopus writes its name and the date above the entries, and JabRef a comment."""
+    """Whether a file has an entry with only comments or titles above it."""
     found = _ENTRY.search(content.opening)
     if not found:
         return False
@@ -31,6 +31,7 @@ def _recognises(content: Content) -> bool:
 
 
 def _records(content: Content) -> Iterator[ExportedRecord]:
+    """Yield the record of each entry, reporting those that cannot be parsed."""
     import bibtexparser  # slow to import
     from bibtexparser import model
 
@@ -57,6 +58,7 @@ def _records(content: Content) -> Iterator[ExportedRecord]:
 
 
 def _record(line: int, key: str, fields: Mapping[str, str]) -> ExportedRecord:
+    """Make a record of one entry's fields."""
     def raw(*names: str) -> str:
         value = next((fields[name] for name in names if name in fields), "")
         return re.sub(r"[{}]", "", value[:_LONGEST_FIELD]).strip('" \n')
@@ -89,6 +91,7 @@ def _record(line: int, key: str, fields: Mapping[str, str]) -> ExportedRecord:
 
 
 def _decoded(value: str) -> str:
+    """Convert a field's LaTeX to plain text."""
     value = value[:_LONGEST_FIELD].strip().removeprefix('"').removesuffix('"')
     value = _ACCENT.sub(lambda found: _symbol(found[0]), value)
     return re.sub(r"\\[a-zA-Z]+ ?|[\\{}$]", "", value).replace("~", " ")
@@ -96,13 +99,14 @@ def _decoded(value: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _symbol(command: str) -> str:
-    """The converter is slow, and fails on broken LaTeX, so it gets one symbol at a time."""
+    """Convert one LaTeX symbol. The converter is slow, and fails on broken LaTeX."""
     from pylatexenc.latex2text import LatexNodes2Text
 
     return str(LatexNodes2Text().latex_to_text(command))
 
 
 def _family_first(name: str) -> str:
+    """Write `Anna Smith` as `Smith, Anna`."""
     given, _, family = name.strip().rpartition(" ")
     return (
         name

@@ -17,6 +17,7 @@ _ITEM_KEY = re.compile(r'"(?:pmids|grade|question|recommendation)"\s*:', re.IGNO
 
 
 def csl_record(line: int, item: Mapping[str, Any]) -> ExportedRecord:
+    """Make a record of one CSL item."""
     fields = {name.lower(): value for name, value in item.items()}
 
     def text(*names: str) -> str:
@@ -46,6 +47,7 @@ def _text(value: object) -> str:
 
 
 def _name(author: object) -> str:
+    """Write a CSL author as `family, given`."""
     if not isinstance(author, dict):
         return _text(author)
     family = f"{_text(author.get('non-dropping-particle'))} {_text(author.get('family'))}".strip()
@@ -53,6 +55,7 @@ def _name(author: object) -> str:
 
 
 def _date(issued: object) -> str:
+    """Return the text of a CSL date that holds its year."""
     match issued:
         case {"date-parts": [[year, *_], *_]}:
             return _text(year)
@@ -62,7 +65,7 @@ def _date(issued: object) -> str:
 
 
 def _recognises(content: Content) -> bool:
-    """By its bytes, as the whole file may be one long line."""
+    """Whether a file is an array of CSL items, told by its bytes as it may be one long line."""
     start = content.sniffed
     return bool(
         re.match(r"\[\s*\{", start) and _CSL_KEY.search(start) and not _ITEM_KEY.search(start)
@@ -70,6 +73,7 @@ def _recognises(content: Content) -> bool:
 
 
 def _records(content: Content) -> Iterator[ExportedRecord]:
+    """Yield the record of each item in the array."""
     problems = content.problems
     try:
         items = json.loads(content.whole_text("CSL-JSON", "{[,"))

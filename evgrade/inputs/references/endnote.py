@@ -18,6 +18,7 @@ _BLOCK = 64 * 1024
 
 
 def endnote_record(line: int, record: etree._Element) -> ExportedRecord:
+    """Make a record of one `<record>` element."""
     def every(*paths: str) -> list[str]:
         found = (element for path in paths for element in record.iterfind(path))
         texts = ("".join(map(str, element.itertext())).replace("\r", "\n") for element in found)
@@ -54,11 +55,12 @@ def endnote_record(line: int, record: etree._Element) -> ExportedRecord:
 
 
 def _recognises(content: Content) -> bool:
-    """By its bytes, as the whole file is one long line."""
+    """Whether a file is XML with `<records>`, told by its bytes as it is one long line."""
     return content.sniffed.startswith("<") and bool(re.search(r"<records[\s/>]", content.sniffed))
 
 
 def _records(content: Content) -> Iterator[ExportedRecord]:
+    """Yield the file's records, parsing it a block at a time."""
     problems = content.problems
     if "<!ENTITY" in content.sniffed:
         raise InputError(f"{problems.name} defines XML entities, which no export does.")
@@ -76,7 +78,7 @@ def _records(content: Content) -> Iterator[ExportedRecord]:
                 record = cast(etree._Element, found)
                 number, pending = number + 1, 0
                 yield endnote_record(number, record)
-                _forget(record)
+                _free_record(record)
             if pending > limits.XML_RECORD_BYTES:
                 raise problems.fatal(
                     number + 1,
@@ -89,7 +91,7 @@ def _records(content: Content) -> Iterator[ExportedRecord]:
         ) from error
 
 
-def _forget(record: etree._Element) -> None:
+def _free_record(record: etree._Element) -> None:
     """Drop all that has been read, so that memory stays flat."""
     record.clear()
     for element in (record, *record.iterancestors()):

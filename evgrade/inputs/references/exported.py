@@ -9,7 +9,13 @@ from evgrade.domain.studies.references import WrittenReference
 from evgrade.inputs.citations import outside_source, try_citations
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats.base import Content, Format
-from evgrade.inputs.references.identifiers import PMID, find_doi, find_pmcid, find_pmid, own_part
+from evgrade.inputs.references.identifiers import (
+    PMID,
+    find_doi,
+    find_pmcid,
+    find_pmid,
+    without_notices,
+)
 
 _LEADING_PMID = re.compile(rf"(?:NLM|MEDLINE:|PMID:? ?)?({PMID})(?:\.0)?(?:$|\s)", re.IGNORECASE)
 _YEAR = re.compile(r"(?<![0-9])(?:1[6-9]|2[01])[0-9]{2}(?![0-9])")
@@ -21,7 +27,7 @@ _AUTHORS_KEPT = 100
 
 
 class ExportedRecord(NamedTuple):
-    """The formats fill in what they have, as they have it."""
+    """One reference of an export, with whichever fields its format has."""
 
     line: int
     pmid: int | None = None  # where the format's own rules find one
@@ -37,10 +43,12 @@ class ExportedRecord(NamedTuple):
     likely_pmid: int | None = None  # a number that has to be checked against the rest
 
     def found_pmid(self) -> int | None:
-        texts = [*map(own_part, self.notes), *self.links]
+        """Return the PMID in its own field, or else in its notes or links."""
+        texts = [*map(without_notices, self.notes), *self.links]
         return self.pmid or next(filter(None, map(find_pmid, texts)), None)
 
     def found_doi(self) -> Citation | None:
+        """Return the DOI in its own field, or else in its links, as a citation."""
         for text in (*self.dois, *self.links):
             # Cochrane's register of trials links to its records by what only looks like a DOI.
             if (doi := find_doi(text)) and not doi.startswith("10.1002/central/"):
@@ -49,13 +57,14 @@ class ExportedRecord(NamedTuple):
         return None
 
     def reference(self, number: int) -> WrittenReference:
+        """Write the record as a reference in Vancouver style, keeping its fields."""
         title, journal, volume, pages = map(
             _plain, (self.title, self.journal, self.volume, self.pages)
         )
         authors = tuple(filter(None, map(short_name, self.authors[:_AUTHORS_KEPT])))
         year = found[0] if (found := _YEAR.search(self.date)) else ""
         pmid, doi = self.found_pmid() or self.likely_pmid, self.found_doi()
-        pmcid = find_pmcid(" ".join([*map(own_part, self.notes), *self.links]))
+        pmcid = find_pmcid(" ".join([*map(without_notices, self.notes), *self.links]))
         names = (
             [*authors[:_AUTHORS_WRITTEN], "et al"] if len(authors) > _AUTHORS_WRITTEN else authors
         )
@@ -77,7 +86,8 @@ class ExportedRecord(NamedTuple):
         )
 
     def entry(self, number: int, purpose: Purpose) -> Entry:
-        """An export's identifiers are trusted, so only a record with none is left for matching."""
+        """Make the record's entry. Only a record without a trusted identifier is left for matching.
+        """
         if purpose.references:
             return Entry(self.line, None, "", written={"": self.reference(number)})
         if pmid := self.found_pmid():
@@ -96,6 +106,7 @@ def export_format(
     recognises: Callable[[Content], bool],
     records: Callable[[Content], Iterable[ExportedRecord]],
 ) -> Format:
+    """Make a Format from a function that yields an export's records."""
     def entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
         return (one.entry(number, purpose) for number, one in enumerate(records(content), 1))
 
@@ -103,13 +114,13 @@ def export_format(
 
 
 def leading_pmid(*values: str) -> int | None:
-    """From fields that are known to hold a PMID, though more may follow it."""
+    """Return the PMID that starts the first of these values to have one."""
     found = next(filter(None, (_LEADING_PMID.match(value.strip()) for value in values)), None)
     return int(found[1]) if found else None
 
 
 def short_name(name: str) -> str:
-    """`Smith, Anna B.`, `Smith A.B.` and `Smith AB` are all `Smith AB`. A group keeps its name."""
+    """Write an author as `Smith AB`, from `Smith, Anna B.` or `Smith A.B.`. A group stays."""
     family, comma, given = _plain(name).partition(",")
     if not comma:
         family, _, given = family.rpartition(" ")
@@ -121,4 +132,5 @@ def short_name(name: str) -> str:
 
 
 def _plain(text: str) -> str:
+    """Strip a field of HTML tags and extra spaces."""
     return " ".join(_MARKUP.sub("", text[:_LONGEST_FIELD]).split())

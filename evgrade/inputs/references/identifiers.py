@@ -56,38 +56,40 @@ _OWN_LINE = re.compile(r"^(?:PMID|PMCID|DOI):.*", re.IGNORECASE | re.MULTILINE)
 
 
 def plain_doi(written: str) -> str:
-    """In lower case, without the escapes of a link, a web page, LaTeX or a word processor."""
+    """Normalise a DOI: lower case, without the escapes of a link, HTML, LaTeX or Word."""
     doi = _ENTITY.sub(lambda entity: html.unescape(entity[0]), unquote(written))
     doi = re.sub(r"\{?\\+([_&%#])\}?", r"\1", doi).translate(_DASHES)
     return _PAGE_OF_A_SITE.sub("", clean(doi).lower(), count=1)
 
 
 def pmid_of_link(link: str) -> int | None:
+    """Return the PMID in a link to PubMed or Europe PMC."""
     found = _PUBMED_LINK.search(unquote(link))
     return int(found[1]) if found else None
 
 
 def doi_of_link(link: str) -> str | None:
+    """Return the DOI in a link to doi.org or to a publisher."""
     # `%23` and `%3F` belong to the DOI, so they stay encoded until its end is known.
     found = _DOI_LINK.search(re.sub(r"%(?:2F|3A)", lambda code: unquote(code[0]), link, flags=re.I))
     return plain_doi(found[1] or found[2]) if found else None
 
 
 def pmcid_of(citation: str) -> str | None:
-    """Of a citation that is a PMCID, or a link to an article in PubMed Central."""
+    """Return the PMCID of a citation that is one, or that links to PubMed Central."""
     named = re.sub(r"^pmcid\W{0,3}", "", citation, flags=re.IGNORECASE)
     found = _PMCID.fullmatch(named) or (_LINK.fullmatch(citation) and _PMC_LINK.search(citation))
     return f"PMC{found[1]}" if found else None
 
 
-def trimmed(link: str) -> str:
-    """Without the punctuation of the sentence or list around it."""
+def strip_end_punctuation(link: str) -> str:
+    """Strip a link of the punctuation of the sentence or list around it."""
     link = link.rstrip(".'’")
     return link[:-1] if link.endswith(")") and link.count(")") > link.count("(") else link
 
 
-def own_part(text: str) -> str:
-    """Of a reference or a note, without what it says of a comment, an erratum or an update."""
+def without_notices(text: str) -> str:
+    """Cut from a reference what it says of a comment, an erratum or an update."""
     other = _ANOTHER_ARTICLE.search(text, 1)
     if _ANOTHER_ARTICLE.match(text) or other:
         end = other.start() if other and not _ANOTHER_ARTICLE.match(text) else 0
@@ -96,35 +98,40 @@ def own_part(text: str) -> str:
 
 
 def find_pmid(text: str) -> int | None:
+    """Find a labelled PMID or a PubMed link in running text."""
     if named := _NAMED_PMID.search(text):
         return int(named[1] or named[2])
     return next(filter(None, map(pmid_of_link, _links(text))), None)
 
 
 def find_doi(text: str) -> str | None:
+    """Find a DOI in running text, bare or in a link."""
     if bare := _BARE_DOI.search(text):
         return plain_doi(_without_punctuation(bare[0]))
     return next(filter(None, map(doi_of_link, _links(text))), None)
 
 
 def find_pmcid(text: str) -> str | None:
+    """Find a PMCID in running text."""
     found = _PMCID.search(text)
     return f"PMC{found[1]}" if found else None
 
 
 def written_reference(number: int, text: str, links: str = "") -> WrittenReference:
-    """A typed reference, with the identifiers in its text or else in the `links` behind it."""
-    own = f"{own_part(text) or text} {links}"
+    """Make a reference of typed text, with the identifiers in it or in the `links` behind it."""
+    own = f"{without_notices(text) or text} {links}"
     return WrittenReference(number, text, find_pmid(own), find_doi(own), find_pmcid(own))
 
 
 def _links(text: str) -> list[str]:
+    """Find the links in running text."""
     return [_without_punctuation(link) for link in _LINK.findall(text)]
 
 
 def _without_punctuation(token: str) -> str:
+    """Strip a link or DOI of whatever was typed straight after it."""
     token = re.split(r"[.;,](?=PMID|PMCID|Epub|Accessed)|</\w+>", token)[0]
-    token = trimmed(token.rstrip('.,;"”'))
+    token = strip_end_punctuation(token.rstrip('.,;"”'))
     for opening, closing in ("[]", "<>", "{}"):
         if token.endswith(closing) and token.count(closing) > token.count(opening):
             token = token[:-1]

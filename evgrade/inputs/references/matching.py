@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
 from evgrade.domain.items import Citation
 from evgrade.domain.studies.references import WrittenReference
-from evgrade.inputs.citations import cell_of_reference, spelled, try_citations
+from evgrade.inputs.citations import cell_of_reference, citation_to_cell, try_citations
 from evgrade.inputs.entry import Entry
 from evgrade.inputs.references.identifiers import pmcid_of
 
@@ -16,12 +18,12 @@ _BATCH = 2_000  # entries that wait for one call
 
 
 def as_written(references: Sequence[WrittenReference]) -> Sequence[WrittenReference]:
-    """Looks nothing up."""
+    """Return the references unchanged: the Match that looks nothing up."""
     return references
 
 
 def matched_entries(entries: Iterable[Entry], match: Match) -> Iterator[Entry]:
-    """The same entries, citing what their written references and PMCIDs were matched to."""
+    """Yield the entries, citing what their written references and PMCIDs were matched to."""
     waiting: list[Entry] = []
     for entry in entries:
         if "MC" in entry.cited or "mc" in entry.cited:
@@ -37,17 +39,19 @@ def matched_entries(entries: Iterable[Entry], match: Match) -> Iterator[Entry]:
 
 
 def _with_pmcids(entry: Entry) -> Entry:
+    """Mark an entry's PMCIDs as references to look up."""
     if entry.written or "pmc" not in entry.cited.lower():
         return entry
     written = {
-        spelled(citation): WrittenReference(entry.line, pmcid, pmcid=pmcid)
+        citation_to_cell(citation): WrittenReference(entry.line, pmcid, pmcid=pmcid)
         for citation in try_citations(entry.cited) or ()
         if not citation.pmid and (pmcid := pmcid_of(citation.text))
     }
-    return entry._replace(written=written or None)
+    return structs.replace(entry, written=written or None)
 
 
 def _matched(entries: Sequence[Entry], match: Match) -> Iterator[Entry]:
+    """Match a batch of entries' references in one call, and rewrite their cells."""
     asked = {
         (cell, one): replace(one, cited_as=citations[0].text)
         for entry in entries
@@ -57,7 +61,8 @@ def _matched(entries: Sequence[Entry], match: Match) -> Iterator[Entry]:
     answers = dict(zip(asked, match(list(asked.values())), strict=True)) if asked else {}
 
     def spelling(citation: Citation, entry: Entry) -> str:
-        cell = spelled(citation)
+        """Write a citation's cell, with the identifier that it was matched to."""
+        cell = citation_to_cell(citation)
         if not entry.written or cell not in entry.written:
             return cell
         answer = answers[cell, entry.written[cell]]
@@ -67,7 +72,7 @@ def _matched(entries: Sequence[Entry], match: Match) -> Iterator[Entry]:
         reported = False
         if entry.written and (citations := try_citations(entry.cited)):
             reported = match is not as_written and all(
-                one.pmid or one.doi or spelled(one) in entry.written for one in citations
+                one.pmid or one.doi or citation_to_cell(one) in entry.written for one in citations
             )
-            entry = entry._replace(cited="; ".join(spelling(one, entry) for one in citations))
-        yield entry._replace(written={} if reported else None)
+            entry = structs.replace(entry, cited="; ".join(spelling(one, entry) for one in citations))
+        yield structs.replace(entry, written={} if reported else None)

@@ -13,12 +13,12 @@ from evgrade.inputs.formats.base import Content
 from evgrade.inputs.formats.registry import format_of
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.references.identifiers import pmcid_of, written_reference
-from evgrade.inputs.references.likeness import may_be_reference
+from evgrade.inputs.references.patterns import may_be_reference
 from evgrade.progress import SILENT, Progress
 
 
 def read_reference_list(file: InputFile, progress: Progress = SILENT) -> list[WrittenReference]:
-    """Those of a manuscript, a typed list or an export, or what an evidence file cites."""
+    """Read the references of a manuscript, a typed list or an export, or what a table cites."""
     problems = Problems(name_of(file), progress)
     references: list[WrittenReference] = []
     with opened(file) as data:
@@ -43,6 +43,7 @@ def read_reference_list(file: InputFile, progress: Progress = SILENT) -> list[Wr
 
 
 def references_from_texts(texts: Iterable[str]) -> list[WrittenReference]:
+    """Make a numbered reference of each text."""
     references = []
     for number, text in enumerate(texts, 1):
         if not isinstance(text, str) or not text.strip():

@@ -25,25 +25,29 @@ _NOTES = ("AN", "N1", "M2", "U1", "U2", "C2", "C3", "ID", "PMC", "PMCID")
 _OWN = {"TY", "PMID", "PM", "DO", "AN", *_TITLES, *_AUTHORS}  # a stray line has none of these
 _WANTED = {"DB", "DP", "C5", "C7", "PY", "Y1", "DA", "VL", "VI", "SP", "EP", "PG"}
 _WANTED.update(_OWN, _JOURNALS, _DOIS, _LINKS, _NOTES)
-_MOST_VALUES = 200  # lines of one field; more are a consortium's authors
+_MAX_VALUES = 200  # lines of one field; more are a consortium's authors
 _SHORTEST_OVID_ID = 7  # EndNote writes its own, shorter, record numbers under the same tag
 
 
 class _Fields(dict[str, list[str]]):
+    """One record's values, by tag."""
     def every(self, *tags: str) -> list[str]:
+        """Return all the values of these tags."""
         return [value for tag in tags for value in self.get(tag, ())]
 
     def first(self, *tags: str) -> str:
+        """Return the first value of these tags, or ""."""
         return next(iter(self.every(*tags)), "")
 
 
 def _tagged(content: Content, start: re.Pattern[str]) -> bool:
-    """A table's cell may hold a pasted record, so a file that starts with a header is not one."""
+    """Whether a file has such a line, and is not a table with a record pasted into a cell."""
     head = content.head
     return any(map(start.match, head)) and not evidence_header_score(re.split("[,;\t]", head[0]))
 
 
 def _records(content: Content) -> Iterator[ExportedRecord]:
+    """Yield the records of RIS or MEDLINE text."""
     is_ris = _tagged(content, _RIS_LINE)
     for line, fields in _split(content.lines(), content.problems, is_ris=is_ris):
         yield ExportedRecord(
@@ -64,7 +68,7 @@ def _records(content: Content) -> Iterator[ExportedRecord]:
 def _split(
     lines: Iterable[str], problems: Problems, *, is_ris: bool
 ) -> Iterator[tuple[int, _Fields]]:
-    """A RIS record ends at ER, and either kind where its first tag, TY or PMID, comes again."""
+    """Yield each record's line and fields. A record ends at ER, or where TY or PMID comes again."""
     # Not rispy: it gives no line numbers, and silently drops a reference that lacks its TY or ER
     # line (as in a cut-off export) or has one space before each dash.
     start, tag, fields = 0, "", _Fields()
@@ -88,7 +92,7 @@ def _split(
             tag = ""
         if tag in _WANTED and (text.strip() or tag == "TY"):
             values = fields.setdefault(tag, [])
-            if len(values) < _MOST_VALUES:
+            if len(values) < _MAX_VALUES:
                 values.append(text.strip())
     if not _OWN.isdisjoint(fields):
         if is_ris:
@@ -99,7 +103,7 @@ def _split(
 
 
 def _pmid(fields: _Fields) -> int | None:
-    """Accession numbers look like PMIDs, so a bare number counts only where its maker says so."""
+    """Find a record's PMID. Accession numbers look alike, so one counts only from some makers."""
     databases = " ".join(fields.every("DB", "DP")).lower()
     links = " ".join(fields.every(*_LINKS))
     candidates = [*fields.every("PMID", "PM"), *_OVID_MEDLINE_LINK.findall(links)]

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from evgrade.domain.studies.references import WrittenReference
 from evgrade.inputs.references.identifiers import written_reference
-from evgrade.inputs.references.likeness import (
+from evgrade.inputs.references.patterns import (
     IDENTIFIER,
-    PLACE,
     STARTS_WITH_AUTHOR,
+    VOLUME_PAGES,
     YEAR,
     looks_like_reference,
     may_be_reference,
 )
-from evgrade.inputs.text import shortened
+from evgrade.inputs.text import shorten_middle
 
 _NUMBER = re.compile(
     r"\[([0-9]{1,5})\]\.?\s*|\(?([0-9]{1,5})\s?[.):](?![0-9:;,])\s*"
@@ -34,18 +34,20 @@ _PAGES = re.compile(r"\bpp?\. ?[A-Za-z]?[0-9]")
 _ONLY_AUTHORS = re.compile(r"[^0-9]*[A-Z.l] \((?:19|20)[0-9]{2}[a-z]?\)\.?")
 _LIGATURES = str.maketrans({"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": None})
 _LARGEST_GAP = 20  # in the numbers, where references were deleted
-_MOST_LINES = 60  # of one reference
+_MAX_LINES = 60  # of one reference
 _LONGEST = 5_000
 
 
 class Line(NamedTuple):
+    """A line of text or a paragraph, with what its formatting says."""
     text: str
     number: int | None = None  # given by a word processor, and not in the text
     links: str = ""  # hidden behind the text
 
 
 @dataclass
-class _Draft:
+class _PartialReference:
+    """The lines gathered so far for one reference."""
     number: int | None
     lines: list[Line] = field(default_factory=list)
     _joined: str = ""
@@ -53,20 +55,22 @@ class _Draft:
 
     @property
     def text(self) -> str:
+        """The lines joined, with broken words and links mended."""
         for line in self.lines[self._lines_joined :]:
-            self._joined += _gap(self._joined, line.text) + line.text
+            self._joined += _line_separator(self._joined, line.text) + line.text
         self._lines_joined = len(self.lines)
 
-        return shortened(" ".join(self._joined.translate(_LIGATURES).split()), _LONGEST)
+        return shorten_middle(" ".join(self._joined.translate(_LIGATURES).split()), _LONGEST)
 
 
 class TypedList(NamedTuple):
+    """The references of a typed list, and where it ends."""
     references: list[WrittenReference]
     end: int  # the place of the first line after it
 
 
 def number_of(line: Line) -> tuple[int | None, str]:
-    """A line's number in a list, and its text without it."""
+    """Split a line into its number in a list, if any, and its text."""
     text = line.text.strip().lstrip("•·▪*-– \t")
     if line.number is not None:
         return line.number, text
@@ -75,7 +79,7 @@ def number_of(line: Line) -> tuple[int | None, str]:
 
 
 def split_list(lines: Sequence[Line], start: int = 0) -> TypedList:
-    """The list that starts at this line, as far as it goes."""
+    """Split the list that starts at this line into references, as far as it goes."""
     while start < len(lines) and not lines[start].text.strip():
         start += 1
     numbered = start < len(lines) and number_of(lines[start])[0] is not None
@@ -92,8 +96,9 @@ def split_list(lines: Sequence[Line], start: int = 0) -> TypedList:
     return TypedList(references, end)
 
 
-def _numbered(lines: Sequence[Line], start: int) -> tuple[list[_Draft], int]:
-    drafts: list[_Draft] = []
+def _numbered(lines: Sequence[Line], start: int) -> tuple[list[_PartialReference], int]:
+    """Gather a numbered list's references, and the index of the line after it."""
+    drafts: list[_PartialReference] = []
     waiting: list[tuple[int, Line]] = []  # unnumbered lines, until it is clear whose they are
     end, is_lazy = start, False  # Markdown counts for itself if every number is 1
     for at in range(start, len(lines)):
@@ -104,32 +109,34 @@ def _numbered(lines: Sequence[Line], start: int) -> tuple[list[_Draft], int]:
             is_lazy = is_lazy or (is_next and len(drafts) == 1 == drafts[0].number)
             number = len(drafts) + 1 if is_lazy else number
         before = waiting[-1][1].text if waiting else drafts[-1].lines[-1].text if drafts else ""
-        if number is not None and (not drafts or _follows(drafts[-1], before, number, text, line)):
+        if number is not None and (
+            not drafts or _starts_next(drafts[-1], before, number, text, line)
+        ):
             if drafts:
-                _take(drafts[-1], waiting, is_last=False)
-            drafts += _run_together(_Draft(number, [line._replace(text=text)]))
+                _attach_lines(drafts[-1], waiting, is_last=False)
+            drafts += _split_run_together(_PartialReference(number, [line._replace(text=text)]))
             waiting, end = [], at + 1
-        elif number == 1 and (STARTS_WITH_AUTHOR.match(text) or _is_unsigned(text)):
+        elif number == 1 and (STARTS_WITH_AUTHOR.match(text) or _starts_without_author(text)):
             break  # another list
-        elif len(waiting) > _MOST_LINES or (
-            _AFTER_THE_LIST.match(line.text) and _is_whole(before or ".")
+        elif len(waiting) > _MAX_LINES or (
+            _AFTER_THE_LIST.match(line.text) and _ends_cleanly(before or ".")
         ):
             break
         elif line.text.strip() or (waiting and waiting[-1][1].text) or not waiting:
             waiting.append((at, line._replace(text=line.text.strip())))
-    return drafts, _take(drafts[-1], waiting, is_last=True) or end
+    return drafts, _attach_lines(drafts[-1], waiting, is_last=True) or end
 
 
-def _follows(draft: _Draft, before: str, number: int, text: str, line: Line) -> bool:
+def _starts_next(draft: _PartialReference, before: str, number: int, text: str, line: Line) -> bool:
     """Whether a number starts the next reference, and is not a page at the start of a line."""
     step = number - (draft.number or 0)
     if line.number is not None:
         return step > 0 or looks_like_reference(text)
     if step == 1 and (
         not before.endswith(("-", "–", ":"))
-        or (re.match(r"[A-Z][a-z ]", text) and not _is_addition(text))
+        or (re.match(r"[A-Z][a-z ]", text) and not _is_trailer(text))
     ):
-        return not re.match(r"doi|Epub|PMID|https?:", text, re.IGNORECASE) or _is_whole(
+        return not re.match(r"doi|Epub|PMID|https?:", text, re.IGNORECASE) or _ends_cleanly(
             before or "."
         )
     return (
@@ -139,16 +146,20 @@ def _follows(draft: _Draft, before: str, number: int, text: str, line: Line) -> 
     )
 
 
-def _take(draft: _Draft, waiting: list[tuple[int, Line]], *, is_last: bool) -> int | None:
-    """Give a reference the lines that continue it, but not a page's heading or the next section."""
+def _attach_lines(
+    draft: _PartialReference, waiting: list[tuple[int, Line]], *, is_last: bool
+) -> int | None:
+    """Give a reference the lines that continue it, but not a running head or the next section."""
     end, apart = None, False
     for place, (at, line) in enumerate(waiting):
         if not line.text:
             apart = True
             continue
-        if (apart or is_last) and YEAR.search(text := draft.text) and _is_whole(text):
+        if (apart or is_last) and YEAR.search(text := draft.text) and _ends_cleanly(text):
             rest = takewhile(bool, (one.text for _, one in waiting[place : place + 6]))
-            is_rest = _is_addition(line.text) or (not apart and _completes(" ".join(rest), text))
+            is_rest = _is_trailer(line.text) or (
+                not apart and _continues_reference(" ".join(rest), text)
+            )
             if not is_rest:
                 if is_last:
                     break
@@ -158,25 +169,26 @@ def _take(draft: _Draft, waiting: list[tuple[int, Line]], *, is_last: bool) -> i
     return end
 
 
-def _is_unsigned(text: str) -> bool:
+def _starts_without_author(text: str) -> bool:
     """Whether it starts as a reference does that names no person: a group's, or a short one."""
-    return text[:1].isupper() and not _is_addition(text) and looks_like_reference(text[:500])
+    return text[:1].isupper() and not _is_trailer(text) and looks_like_reference(text[:500])
 
 
-def _is_addition(text: str) -> bool:
+def _is_trailer(text: str) -> bool:
     """Whether a line starts with what may follow a whole reference."""
     start = r"doi|Epub|PMID|PMCID|https?:|www\.|10\.[0-9]{4}|Available|Accessed|Erratum"
     return bool(re.match(start, text, re.IGNORECASE))
 
 
-def _completes(rest: str, before: str) -> bool:
+def _continues_reference(rest: str, before: str) -> bool:
+    """Whether the following lines complete a reference that already looks whole."""
     if re.match(r"[a-z0-9]", rest):
         return True
-    return not PLACE.search(before) and _has_ended(rest)
+    return not VOLUME_PAGES.search(before) and _has_pages_or_id(rest)
 
 
-def _run_together(draft: _Draft) -> Iterator[_Draft]:
-    """Text from a PDF may have several references on a line."""
+def _split_run_together(draft: _PartialReference) -> Iterator[_PartialReference]:
+    """Split a line that holds several numbered references, as text from a PDF may."""
     line, number, start = draft.lines[0], draft.number or 0, 0
     for found in re.finditer(r"(?<=[.0-9])\s(?:\[([0-9]{1,4})\]|([0-9]{1,4})\.)\s?", line.text):
         if int(found[1] or found[2]) != number + 1:
@@ -184,23 +196,25 @@ def _run_together(draft: _Draft) -> Iterator[_Draft]:
         before = line.text[max(start, found.start() - _LONGEST) : found.start()]
         after = line.text[found.end() : found.end() + 500]
         if YEAR.search(before) and (
-            STARTS_WITH_AUTHOR.match(after) or (_is_unsigned(after) and _has_ended(before))
+            STARTS_WITH_AUTHOR.match(after)
+            or (_starts_without_author(after) and _has_pages_or_id(before))
         ):
-            yield _Draft(number, [Line(line.text[start : found.start()])])
+            yield _PartialReference(number, [Line(line.text[start : found.start()])])
             number, start = number + 1, found.end()
-    yield _Draft(number, [Line(line.text[start:])]) if start else draft
+    yield _PartialReference(number, [Line(line.text[start:])]) if start else draft
 
 
-def _unnumbered(lines: Sequence[Line], start: int) -> tuple[list[_Draft], int]:
+def _unnumbered(lines: Sequence[Line], start: int) -> tuple[list[_PartialReference], int]:
+    """Gather an unnumbered list's references, and the index of the line after it."""
     sample = [line.text for line in lines[start : start + 40] if line.text.strip()][:20]
     sample = sample[
         : next((at for at, text in enumerate(sample) if _AFTER_THE_LIST.match(text)), 20)
     ]
-    whole_lines = sum(looks_like_reference(text) and _is_whole(text) for text in sample)
+    whole_lines = sum(looks_like_reference(text) and _ends_cleanly(text) for text in sample)
     one_a_line = whole_lines >= 0.7 * len(sample)
     gaps = sum(not line.text.strip() for line in lines[start : start + 2 * len(sample)])
     by_gaps = not one_a_line and gaps > max(len(sample) / 6, 1)
-    drafts: list[_Draft] = []
+    drafts: list[_PartialReference] = []
     kept, end, apart, misses = 0, start, False, 0
     for at in range(start, len(lines)):
         line = lines[at]._replace(text=lines[at].text.strip().lstrip("•·▪*-– \t"))
@@ -208,15 +222,15 @@ def _unnumbered(lines: Sequence[Line], start: int) -> tuple[list[_Draft], int]:
             apart = True
             continue
         before = drafts[-1].text if drafts else ""
-        if _AFTER_THE_LIST.match(line.text) and (not before or _is_whole(before)):
+        if _AFTER_THE_LIST.match(line.text) and (not before or _ends_cleanly(before)):
             break
         if not drafts or (
             (apart or not by_gaps)
-            and _starts(line.text, before, apart=apart, one_a_line=one_a_line)
+            and _starts_reference(line.text, before, apart=apart, one_a_line=one_a_line)
         ):
-            drafts.append(_Draft(None))
+            drafts.append(_PartialReference(None))
             misses += 1
-        elif len(drafts[-1].lines) > _MOST_LINES:
+        elif len(drafts[-1].lines) > _MAX_LINES:
             break
         drafts[-1].lines.append(line)
         text = drafts[-1].text
@@ -228,36 +242,38 @@ def _unnumbered(lines: Sequence[Line], start: int) -> tuple[list[_Draft], int]:
     return drafts[:kept], end
 
 
-def _starts(text: str, before: str, *, apart: bool, one_a_line: bool) -> bool:
-    if _is_addition(text) and not (one_a_line and IDENTIFIER.search(before)):
+def _starts_reference(text: str, before: str, *, apart: bool, one_a_line: bool) -> bool:
+    """Whether a line of an unnumbered list starts a new reference."""
+    if _is_trailer(text) and not (one_a_line and IDENTIFIER.search(before)):
         return False
-    if not apart and text[0].isdigit() and not _has_ended(before):
+    if not apart and text[0].isdigit() and not _has_pages_or_id(before):
         return False
     if one_a_line or apart:
         return True
     if not YEAR.search(before):  # an undated source, if a whole reference follows its title
         is_titled = before.endswith(".") and re.search(r"\b[a-z]{4,} [a-z]{2}", before)
-        return bool(is_titled and STARTS_WITH_AUTHOR.match(text) and _has_ended(text))
+        return bool(is_titled and STARTS_WITH_AUTHOR.match(text) and _has_pages_or_id(text))
     if _ONLY_AUTHORS.fullmatch(before) and STARTS_WITH_AUTHOR.match(before):
         return False
-    ended = _has_ended(before)
+    ended = _has_pages_or_id(before)
     if STARTS_WITH_AUTHOR.match(text.lstrip('"')):
         names_another = re.search(r"\bin\b[^.]*$", before[-80:])  # "Erratum in: Br Med J. 2020"
-        return bool(ended and not names_another) or _is_whole(before)
-    return bool(ended and _is_whole(before) and re.match(r"[A-Z]\S* \S", text))
+        return bool(ended and not names_another) or _ends_cleanly(before)
+    return bool(ended and _ends_cleanly(before) and re.match(r"[A-Z]\S* \S", text))
 
 
-def _has_ended(text: str) -> bool:
+def _has_pages_or_id(text: str) -> bool:
     """Whether a reference has got as far as its pages or an identifier."""
-    return bool(PLACE.search(text) or IDENTIFIER.search(text) or _PAGES.search(text))
+    return bool(VOLUME_PAGES.search(text) or IDENTIFIER.search(text) or _PAGES.search(text))
 
 
-def _is_whole(text: str) -> bool:
+def _ends_cleanly(text: str) -> bool:
+    """Whether a text ends as a reference may: with a stop, a number, a bracket or a link."""
     return bool(re.search(r"[.0-9)\]]$|(?:://|\b10\.[0-9]{4,9}/)\S*[^\s-]$", text.rstrip()[-600:]))
 
 
-def _gap(before: str, after: str) -> str:
-    """A word or link that was broken at a line's end is joined, and keeps any hyphen."""
+def _line_separator(before: str, after: str) -> str:
+    """Return what joins two lines: nothing inside a broken word or link, or else a space."""
     last = before[-600:].rpartition(" ")[2]
     if not last or (len(last) > 1 and last.endswith(("-", "–", "\xad"))):
         return ""

@@ -9,7 +9,7 @@ from evgrade.inputs.references.exported import ExportedRecord, export_format, le
 _OPENING = re.compile(r"FN .*\n\s*VR |PT [A-Z]\s*\n\s*[A-Z][A-Z0-9] |PT\t[A-Z][A-Z0-9]\t")
 _FIELD = re.compile(r"([A-Z][A-Z0-9])(?: (.*))?$")
 _WANTED = {"PT", "PM", "UT", "DI", "TI", "AU", "PY", "SO", "JI", "VL", "BP", "EP", "AR"}
-_MOST_VALUES = 200
+_MAX_VALUES = 200
 
 
 def _records(content: Content) -> Iterator[ExportedRecord]:
@@ -17,6 +17,7 @@ def _records(content: Content) -> Iterator[ExportedRecord]:
 
 
 def _tagged(content: Content) -> Iterator[ExportedRecord]:
+    """Yield the records of the `TAG value` form."""
     start, tag = 0, ""
     fields: dict[str, list[str]] = {}
     for line, text in enumerate(content.lines(), 1):
@@ -25,7 +26,7 @@ def _tagged(content: Content) -> Iterator[ExportedRecord]:
             if fields and tag in ("ER", "PT"):
                 yield _record(start, fields)
                 fields = {}
-        if tag in _WANTED and text.strip() and len(fields.get(tag, ())) < _MOST_VALUES:
+        if tag in _WANTED and text.strip() and len(fields.get(tag, ())) < _MAX_VALUES:
             start = start if fields else line
             fields.setdefault(tag, []).append(text.strip())
     if fields:
@@ -35,7 +36,7 @@ def _tagged(content: Content) -> Iterator[ExportedRecord]:
 
 
 def _rows(content: Content) -> Iterator[ExportedRecord]:
-    """Not through the CSV reader, as these cells hold quotes and are never quoted."""
+    """Yield the records of the tab-delimited form, which holds quotes and so is not CSV."""
     tags: list[str] = []
     for line, text in enumerate(content.lines(), 1):
         cells = [cell.strip() for cell in text.split("\t")]
@@ -47,6 +48,7 @@ def _rows(content: Content) -> Iterator[ExportedRecord]:
 
 
 def _record(line: int, fields: Mapping[str, Sequence[str]]) -> ExportedRecord:
+    """Make a record of one reference's fields."""
     def value(*tags: str) -> str:
         return next((" ".join(fields[tag]) for tag in tags if tag in fields), "")
 

@@ -23,41 +23,45 @@ _IDENTIFIER = re.compile(r'"*(?:[0-9]{5,9}\b|10\.[0-9]{4}|https?:|doi|pmid|pmc)'
 
 
 class Header(NamedTuple):
+    """The line of a text's header, and the separator between its cells."""
     line: int
     separator: str
 
 
 def find_header(head: list[str], score: HeaderScore) -> Header | None:
-    """Where the first lines of a text have a header that `score` accepts."""
+    """Find the header that `score` likes best among the first lines of a text."""
     csv.field_size_limit(limits.LINE_CHARACTERS)
     declared = re.match(r'"?sep=([^\n"])', head[0], re.IGNORECASE) if head else None
     candidates = [
-        (*best_header(_loose_rows(head, separator), score), separator)
+        (*best_header(_lenient_rows(head, separator), score), separator)
         for separator in (declared[1] if declared else ",\t;|")
     ]
-    points, row, separator = max(candidates, key=lambda found: (found[0], len(found[1].cells)))
-    return Header(row.line, separator) if points else None
+    points, (line, _), separator = max(candidates, key=lambda found: (found[0], len(found[1][1])))
+    return Header(line, separator) if points else None
 
 
 def delimited_table(lines: Iterator[str], header: Header, problems: Problems) -> Table:
+    """Read the lines from the header on as a table."""
     from_header = islice(lines, header.line - 1, None)
     rows = _strict_rows(from_header, header.separator, header.line, problems)
     return table_from(next(rows), rows, problems)
 
 
-def _loose_rows(head: list[str], separator: str) -> Iterator[Row]:
+def _lenient_rows(head: list[str], separator: str) -> Iterator[Row]:
+    """Split the first lines into cells, ignoring faults of quoting."""
     lines = (text[:20_000] for text in islice(head, HEADER_SEARCH_ROWS))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     for cells in reader:
         if cells and not cells[0].startswith("# "):
-            yield Row(line, cells)
+            yield line, cells
         line = reader.line_num + 1
 
 
 def _strict_rows(
     lines: Iterator[str], separator: str, first: int, problems: Problems
 ) -> Iterator[Row]:
+    """Split lines into cells, refusing faults of quoting."""
     # Without `strict`, one stray quote would silently swallow the rows after it.
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line, header = first, None
@@ -70,8 +74,10 @@ def _strict_rows(
                     f"a stray quote opens a cell that runs to line {first + reader.line_num - 1} "
                     "and swallows the rows between. Remove the quote, or close it on its own line.",
                 )
-            cells = [_unguarded(cell) if cell[:1] == "'" else cell.strip() for cell in cells]
-            yield tuple.__new__(Row, (line, cells))  # twice as quick as Row()
+            cells = [
+                _without_formula_guard(cell) if cell[:1] == "'" else cell.strip() for cell in cells
+            ]
+            yield line, cells
             line = first + reader.line_num
     except csv.Error as error:
         if "field limit" in str(error):
@@ -112,5 +118,6 @@ def _swallows_rows(cells: list[str], header: list[str], separator: str) -> bool:
     return False
 
 
-def _unguarded(cell: str) -> str:
+def _without_formula_guard(cell: str) -> str:
+    """Remove the apostrophe that keeps a spreadsheet from running a cell."""
     return (cell[1:] if FORMULA_START.match(cell) else cell).strip()

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from evgrade.inputs.citations import spelled, try_citations
+from msgspec import structs
+
+from evgrade.inputs.citations import citation_to_cell, try_citations
 from evgrade.inputs.columns import NO_VALUE, TITLES
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.problems import Problems, quoted
@@ -37,7 +39,7 @@ def exported_entry(
     purpose: Purpose,
     problems: Problems,
 ) -> Entry:
-    """A row's entry, with what the rest of the row gives where it has no PMID of its own."""
+    """Complete a row's entry from its title, authors and links, where it has no PMID."""
     citations = try_citations(entry.cited)
     if citations and (len(citations) > 1 or (citations[0].pmid and not purpose.references)):
         return entry
@@ -46,6 +48,7 @@ def exported_entry(
     }
 
     def first(part: str) -> str:
+        """Return the first filled cell among a part's columns."""
         return next((row[name] for name in _COLUMNS[part] if name in row), "")
 
     authors = first("authors")
@@ -72,5 +75,5 @@ def exported_entry(
         )
     found = record.entry(number, purpose)
     if citations and found.written and not purpose.references:  # a link to another site, say
-        return entry._replace(written={spelled(citations[0]): record.reference(number)})
-    return entry._replace(cited=found.cited, written=found.written)
+        return structs.replace(entry, written={citation_to_cell(citations[0]): record.reference(number)})
+    return structs.replace(entry, cited=found.cited, written=found.written)

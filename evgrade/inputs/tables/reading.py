@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from itertools import chain, islice, starmap
 
 from evgrade.domain.errors import InputError
-from evgrade.inputs.columns import NO_VALUE, Layout, evidence_header_score, rating_of
+from evgrade.inputs.columns import NO_VALUE, ColumnLayout, evidence_header_score, rating_of
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats import json_lines
-from evgrade.inputs.formats.base import Content, Format
+from evgrade.inputs.formats.base import Content, Format, refuse_other_binaries
 from evgrade.inputs.formats.lines import headerless_entries
-from evgrade.inputs.formats.unreadable import refuse_other_binaries
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.tables.delimited import delimited_table, find_header
 from evgrade.inputs.tables.exports import exported_entry
@@ -19,7 +18,7 @@ _RATINGS_SAMPLED = 1_000  # rows that decide whether the ratings are on the SORT
 
 
 def table_or_lines(content: Content, score: HeaderScore) -> Table | Iterator[str]:
-    """A table if the file has a header that `score` accepts, and otherwise its lines."""
+    """Read a file as a table if `score` accepts a header in it, and otherwise as lines."""
     refuse_other_binaries(content)
     if _is_zip(content):
         from evgrade.inputs.tables.workbook import workbook_table  # its library is slow to import
@@ -46,14 +45,15 @@ def _entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
 
 
 def _rows_as_entries(table: Table, purpose: Purpose, problems: Problems) -> Iterator[Entry]:
+    """Yield an entry for each filled row of a table."""
     try:
-        layout = Layout(table.header, purpose, problems)
+        layout = ColumnLayout(table.header, purpose, problems)
     except InputError as error:
         raise problems.fatal(table.line, str(error), error.remedy) from error
     rows = table.filled_rows(problems, runs_on=layout.runs_on)
     if layout.rating >= 0:
         sample = list(islice(rows, _RATINGS_SAMPLED))
-        ratings = (row.cells[layout.rating] for row in sample)
+        ratings = (cells[layout.rating] for _, cells in sample)
         if not all(rating_of(cell) or cell.lower() in NO_VALUE for cell in ratings):
             layout.rating = -1
         rows = chain(sample, rows)

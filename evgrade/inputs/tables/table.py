@@ -17,18 +17,17 @@ _DATA = re.compile(
 _DECORATION = re.compile(r"```\w*|# .*")
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]  # stripped
+Row = tuple[int, list[str]]  # its line, and its stripped cells
 
 
 class Table(NamedTuple):
+    """A header with its line number, and the rows below it."""
     line: int
     header: list[str]
     rows: Iterator[Row]
 
     def filled_rows(self, problems: Problems, *, runs_on: bool = False) -> Iterator[Row]:
-        """The rows with data, as wide as the header. If `runs_on`, the last cell takes the rest."""
+        """Yield the rows with data, padded to the header. `runs_on` puts the rest in the last."""
         header, width = self.header, len(self.header)
         for row in self.rows:
             line, cells = row
@@ -45,19 +44,20 @@ class Table(NamedTuple):
                         continue
                     cells[width - 1] = ",".join(cells[width - 1 :])
                 cells = cells[:width] + [""] * (width - len(cells))
-                row = Row(line, cells)
+                row = line, cells
             if any(cells) and cells != header:
                 yield row
 
 
 def best_header(rows: Iterable[Row], score: HeaderScore) -> tuple[int, Row]:
-    """The score and row of the likeliest header, which titles and notes may stand above."""
-    above_data = takewhile(lambda row: not _DATA.fullmatch(" ".join(row.cells).strip()), rows)
-    scored = [(score(row.cells[: limits.COLUMNS]), row) for row in above_data]
-    return max(scored, key=lambda pair: (pair[0], -pair[1].line), default=(0, Row(0, [])))
+    """Return the score and row of the likeliest header, which titles may stand above."""
+    above_data = takewhile(lambda row: not _DATA.fullmatch(" ".join(row[1]).strip()), rows)
+    scored = [(score(row[1][: limits.COLUMNS]), row) for row in above_data]
+    return max(scored, key=lambda pair: (pair[0], -pair[1][0]), default=(0, (0, [])))
 
 
 def table_from(header: Row, rows: Iterator[Row], problems: Problems) -> Table:
+    """Make a table, noting any lines above its header."""
     line, names = header
     if line > 1:
         problems.note(f"the header is on line {line}; what stands above it is not read.")

@@ -38,9 +38,9 @@ _SHARED_TEXT_USE = re.compile(rb"""t=["']s["'][^<>]{0,200}+>\s*+<(?:\w{1,20}:)?v
 def workbook_table(
     data: IO[bytes], score: HeaderScore, problems: Problems
 ) -> Table | Iterator[str]:
-    """The first visible sheet with a header or, failing that, the first one's rows as lines."""
+    """Read the visible sheet with the best header or, failing that, the first one as lines."""
     try:
-        with CalamineWorkbook.from_filelike(_vetted(data, problems.name)) as book:
+        with CalamineWorkbook.from_filelike(_checked_copy(data, problems.name)) as book:
             sheets = [
                 book.get_sheet_by_name(sheet.name)
                 for sheet in book.sheets_metadata
@@ -61,11 +61,11 @@ def workbook_table(
     points, header = headers[chosen]
     if not points:
         return (_as_line(cells) for _, cells in _rows(sheets[chosen]))
-    return table_from(header, islice(_rows(sheets[chosen]), header.line, None), problems)
+    return table_from(header, islice(_rows(sheets[chosen]), header[0], None), problems)
 
 
-def _vetted(data: IO[bytes], name: str) -> io.BytesIO:
-    """A copy that is safe to load, in which error cells such as #N/A are text and not blanks.
+def _checked_copy(data: IO[bytes], name: str) -> io.BytesIO:
+    """Copy a workbook within its limits, turning error cells such as #N/A into text.
 
     The library holds a sheet whole, as a full rectangle with a copy of each cell's text.
     """
@@ -80,7 +80,7 @@ def _vetted(data: IO[bytes], name: str) -> io.BytesIO:
         if "xl/workbook.xml" not in parts:
             raise zipfile.BadZipFile("it is another kind of zip file")
         size, cells = sum(part.file_size for part in parts.values()), 0
-        if size > limits.most_unpacked(data.seek(0, io.SEEK_END), limits.WORKBOOK_BYTES):
+        if size > limits.max_unpacked_bytes(data.seek(0, io.SEEK_END), limits.WORKBOOK_BYTES):
             raise too_large
 
         def read(path: str) -> bytes:
@@ -92,7 +92,7 @@ def _vetted(data: IO[bytes], name: str) -> io.BytesIO:
         lengths = dict(enumerate(map(len, texts)))
         for path in parts:
             xml = read(path)
-            cells += _area(xml)
+            cells += _cell_count(xml)
             size += sum(lengths.get(int(use[1]), 0) for use in _SHARED_TEXT_USE.finditer(xml))
             if size > limits.WORKBOOK_BYTES or cells > limits.WORKBOOK_CELLS:
                 raise too_large
@@ -101,8 +101,8 @@ def _vetted(data: IO[bytes], name: str) -> io.BytesIO:
     return copy
 
 
-def _area(xml: bytes) -> int:
-    """Cells up to the last one filled. A row or cell that names no place follows the one before."""
+def _cell_count(xml: bytes) -> int:
+    """Count a sheet's cells up to the last one filled, as the library would hold them."""
     row = column = height = width = 0
     for tag in _ROW_OR_CELL.finditer(xml):
         kind, letters, number = tag.groups()
@@ -120,6 +120,7 @@ def _area(xml: bytes) -> int:
 
 @lru_cache(maxsize=limits.COLUMNS)
 def _column_number(letters: bytes) -> int:
+    """Convert a column's letters to its number: AA is 27."""
     number = 0
     for letter in letters.upper():
         number = number * 26 + letter - ord("A") + 1
@@ -127,7 +128,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
-    """Every row from the first. Cells merged down a column all get the value that they show."""
+    """Yield a sheet's rows. Cells merged down a column all get the value that they show."""
     left = sheet.start[1] if sheet.start else 0
     merged_until: dict[int, dict[int, int]] = {}
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
@@ -141,15 +142,17 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
         for column, (bottom, text) in carried.items():
             if index <= bottom:
                 cells[column] = text
-        yield Row(index + 1, cells)
+        yield index + 1, cells
 
 
 def _as_line(cells: list[str]) -> str:
+    """Write a row as a line of the headerless format."""
     first, *rest = [cell for cell in cells if cell] or [""]
     return "\t".join([f'"{first}"' if rest else first, *rest])
 
 
 def _text(value: object) -> str:
+    """Write a cell's value as text."""
     if isinstance(value, float):
         return f"{value:.15g}"  # Excel's own precision; 123.0 becomes 123
     if isinstance(value, date | time):

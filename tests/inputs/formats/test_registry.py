@@ -1,3 +1,5 @@
+"""Adding an input format."""
+
 import gzip
 
 import pytest

@@ -1,3 +1,5 @@
+"""Keeping a row's id from one draft to the next."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st

@@ -1,3 +1,5 @@
+"""Word manuscripts: tables, numbering, notes, citation fields and limits."""
+
 import base64
 import json
 

@@ -1,3 +1,5 @@
+"""Exports of databases and reference managers."""
+
 import io
 import json
 from dataclasses import replace

@@ -1,3 +1,5 @@
+"""Lists of identifiers, and RIS exports."""
+
 import gzip
 import io
 

@@ -1,3 +1,5 @@
+"""Splitting typed reference lists."""
+
 import io
 import textwrap
 

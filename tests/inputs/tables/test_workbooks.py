@@ -1,3 +1,5 @@
+"""Excel workbooks, and their limits."""
+
 import io
 import zipfile
 

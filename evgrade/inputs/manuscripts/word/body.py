@@ -12,13 +12,13 @@ from evgrade.domain.studies.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.manuscripts.bibliography import HEADING, typed_lists
 from evgrade.inputs.manuscripts.document import (
-    POINTER,
+    FIELD_MARKER,
     Cell,
     Document,
     Grid,
-    joined,
+    merge_superscripts,
+    strip_markup,
     superscript,
-    unmarked,
 )
 from evgrade.inputs.manuscripts.headers import columns_of
 from evgrade.inputs.manuscripts.word.fields import is_bibliography
@@ -26,7 +26,7 @@ from evgrade.inputs.manuscripts.word.formatting import Formatting, W, value_of, 
 from evgrade.inputs.manuscripts.word.package import open_word
 from evgrade.inputs.manuscripts.word.runs import UNREAD, RunReader
 from evgrade.inputs.references.identifiers import written_reference
-from evgrade.inputs.references.likeness import looks_like_reference
+from evgrade.inputs.references.patterns import looks_like_reference
 from evgrade.inputs.references.typed import Line
 
 _WIDEST = 63  # columns: Word's own limit
@@ -34,6 +34,7 @@ _LONGEST_HEADER = 200
 
 
 def word_document(data: IO[bytes], name: str) -> Document:
+    """Read a Word file as a document."""
     package = open_word(data, name)
     try:
         parts = {
@@ -54,11 +55,12 @@ def word_document(data: IO[bytes], name: str) -> Document:
         for note in part
     }
     return _with_notes(
-        Document(reader.lines, reader.grids, reader.runs.pointed), reader.runs, notes
+        Document(reader.lines, reader.grids, reader.runs.field_citations), reader.runs, notes
     )
 
 
 def _part(package: Any, kind: str) -> Element | None:
+    """Return the XML of the styles, the numbering or the notes, if the file has that part."""
     for link in package.part.rels.values():
         if not link.is_external and link.reltype.endswith(f"/{kind}"):
             part = link.target_part
@@ -68,6 +70,7 @@ def _part(package: Any, kind: str) -> Element | None:
 
 
 class _BodyReader:
+    """Gathers a Word file's paragraphs as lines, and its tables as grids."""
     def __init__(self, formatting: Formatting, runs: RunReader, name: str) -> None:
         self.lines: list[Line] = []
         self.grids: list[Grid] = []
@@ -78,10 +81,10 @@ class _BodyReader:
         self._tabbed_rows: list[list[Cell]] | None = None
 
     def blocks(self, parent: Element, *, in_table: bool = False) -> list[Line]:
-        """Its own paragraphs. Those outside tables are also added to `lines`."""
+        """Read an element's own paragraphs. Those outside tables are also added to `lines`."""
         found: list[Line] = []
         carried: list[tuple[str, str]] = []  # paragraphs whose marks are deleted join the next
-        for block in _within(parent, "p", "tbl"):
+        for block in _children_named(parent, "p", "tbl"):
             if block.tag == f"{W}tbl":
                 self._table(block)
                 continue
@@ -91,15 +94,16 @@ class _BodyReader:
                 texts, links = zip(*carried, strict=True)
                 carried = []
                 number = self._formatting.next_number(block)
-                found.append(Line(joined("".join(texts)), number, " ".join(links)))
+                found.append(Line(merge_superscripts("".join(texts)), number, " ".join(links)))
                 if not in_table:
-                    self._tabbed(found[-1].text)
+                    self._add_tabbed_row(found[-1].text)
                     self._add(found[-1], self._opens_list(block) or passage.starts_bibliography)
             for box in passage.boxes:
                 self.blocks(box, in_table=True)
         return found + [Line(text, None, links) for text, links in carried]
 
     def _opens_list(self, paragraph: Element) -> bool:
+        """Whether this paragraph is the first of a reference manager's bibliography."""
         was_in = self._in_bibliography
         self._in_bibliography = self._formatting.is_bibliography(paragraph)
         control = paragraph.getparent()
@@ -109,17 +113,18 @@ class _BodyReader:
         return self._in_bibliography and not was_in
 
     def _add(self, line: Line, opens_list: bool) -> None:
+        """Add a paragraph to the document's lines."""
         if opens_list:
             self.lines.append(Line(HEADING))
-        first, *rest = unmarked(line.text).split("\n")  # a list may be typed with line breaks
+        first, *rest = strip_markup(line.text).split("\n")  # a list may be typed with line breaks
         self.lines += [line._replace(text=first), *map(Line, rest)]
         if len(self.lines) > limits.MANUSCRIPT_LINES:
             raise InputError(
                 f"{self._name} is over the limit of {limits.MANUSCRIPT_LINES:,} paragraphs."
             )
 
-    def _tabbed(self, text: str) -> None:
-        """A table may be typed as paragraphs, with tabs between its cells."""
+    def _add_tabbed_row(self, text: str) -> None:
+        """Add a paragraph to a table that is typed with tabs between its cells, if it is one."""
         texts = [one.strip() for one in text.split("\t", _WIDEST) if one.strip()]
         may_be_header = len(texts) > 1 and len(text) < _LONGEST_HEADER
         if self._tabbed_rows is None and may_be_header and columns_of(texts):
@@ -131,13 +136,14 @@ class _BodyReader:
             self._tabbed_rows = None
 
     def _table(self, table: Element) -> None:
+        """Add a table to the grids, and to the lines too if it is a reference list."""
         rows: list[list[Cell]] = []
         self.grids.append(Grid(rows, len(self.lines)))
-        for row in _within(table, "tr"):
+        for row in _children_named(table, "tr"):
             if value_of(row, "trPr", "del"):
                 continue
             cells = [Cell()] * min(whole_number(value_of(row, "trPr", "gridBefore"), 0), _WIDEST)
-            for cell in _within(row, "tc"):
+            for cell in _children_named(row, "tc"):
                 if value_of(cell, "tcPr", "cellDel") or len(cells) >= _WIDEST:
                     continue
                 lines = self.blocks(cell, in_table=True)
@@ -159,7 +165,7 @@ class _BodyReader:
                 )
         # Some authors, and Mendeley Cite, lay the reference list out as a table.
         texts = [
-            " ".join(unmarked(cell.text) for cell in cells[:2])
+            " ".join(strip_markup(cell.text) for cell in cells[:2])
             for cells in rows
             if len(cells) <= 2 and not any(cell.continued for cell in cells)
         ]
@@ -168,40 +174,40 @@ class _BodyReader:
                 self._add(Line(text), opens_list=False)
 
 
-def _within(parent: Element, *names: str) -> Iterator[Element]:
-    """Children of these kinds, also where a content control or a tracked insertion wraps them."""
+def _children_named(parent: Element, *names: str) -> Iterator[Element]:
+    """Yield the children of these kinds, also inside a content control or tracked insertion."""
     tags = [W + name for name in names]
     for child in parent:
         if child.tag in tags:
             yield child
         elif child.tag not in UNREAD:
-            yield from _within(child, *names)
+            yield from _children_named(child, *names)
 
 
 def _with_notes(
     document: Document, runs: RunReader, notes: dict[tuple[str, str | None], Element]
 ) -> Document:
-    """Notes that are references are the list, unless one is typed. Other notes are left out."""
-    pointed, runs.links = document.pointed, {}
+    """Make the notes that are references the reference list, unless one is typed."""
+    field_citations, runs.links = document.field_citations, {}
     keys: dict[str, list[int]] = {"endnote": [], "footnote": []}
     texts: dict[int, str] = {}
     for key, (kind, note_id) in list(runs.notes.items()):
         if (note := notes.pop((kind, note_id), None)) is not None:
             keys[kind].append(key)
-            passages = [runs.read(paragraph) for paragraph in _within(note, "p")]
+            passages = [runs.read(paragraph) for paragraph in _children_named(note, "p")]
             marked = " ".join(passage.text for passage in passages)
-            texts[key] = text = " ".join(unmarked(marked).split()).lstrip(". ")[:5_000]
-            pointed[key] = tuple(
-                one for found in POINTER.findall(marked) for one in pointed[int(found)]
+            texts[key] = text = " ".join(strip_markup(marked).split()).lstrip(". ")[:5_000]
+            field_citations[key] = tuple(
+                one for found in FIELD_MARKER.findall(marked) for one in field_citations[int(found)]
             )
-            if not pointed[key] and looks_like_reference(text):
+            if not field_citations[key] and looks_like_reference(text):
                 links = " ".join(passage.links for passage in passages)
-                pointed[key] = (written_reference(0, text, links),)
+                field_citations[key] = (written_reference(0, text, links),)
     listed = next(
         (
             some
             for some in keys.values()
-            if 2 * sum(bool(pointed[key]) for key in some) >= len(some) > 0
+            if 2 * sum(bool(field_citations[key]) for key in some) >= len(some) > 0
         ),
         [],
     )
@@ -209,7 +215,7 @@ def _with_notes(
         return document
     references: list[WrittenReference] = []
     for number, key in enumerate(listed, 1):
-        cited = pointed[key] or (written_reference(0, texts[key] or f"Note {number}"),)
+        cited = field_citations[key] or (written_reference(0, texts[key] or f"Note {number}"),)
         references += [replace(one, number=number) for one in cited]
     numbers = {str(key): superscript(f",{number},") for number, key in enumerate(listed, 1)}
     numbered: dict[str, str] = {}  # once for each text, which merged cells repeat
@@ -217,8 +223,8 @@ def _with_notes(
         for cells in grid.rows:
             for at, cell in enumerate(cells):
                 if cell.text not in numbered:
-                    numbered[cell.text] = joined(
-                        POINTER.sub(lambda one: numbers.get(one[1], one[0]), cell.text)
+                    numbered[cell.text] = merge_superscripts(
+                        FIELD_MARKER.sub(lambda one: numbers.get(one[1], one[0]), cell.text)
                     )
                 cells[at] = cell._replace(text=numbered[cell.text])
     return replace(document, notes=references)

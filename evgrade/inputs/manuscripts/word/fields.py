@@ -14,7 +14,7 @@ from evgrade.inputs import limits
 from evgrade.inputs.references.csl import csl_record
 from evgrade.inputs.references.endnote import endnote_record
 
-Held = dict[str, Any] | etree._Element  # an item of CSL-JSON, or a record of EndNote's XML
+FieldRecord = dict[str, Any] | etree._Element  # an item of CSL-JSON, or a record of EndNote's XML
 
 _BIBLIOGRAPHY = re.compile(
     r"\s*(?:ADDIN (?:EN\.REFLIST|ZOTERO_BIBL|Mendeley Bibliography)"
@@ -25,11 +25,12 @@ _DAMAGE = (ValueError, SyntaxError, RecursionError, LookupError, TypeError, Attr
 
 
 def is_bibliography(instruction: str) -> bool:
+    """Whether a field's instruction makes a reference list."""
     return bool(_BIBLIOGRAPHY.match(instruction))
 
 
-def held_in(instruction: str, data: str = "") -> list[Held]:
-    """What a field cites. `data` is base64, in which EndNote keeps a long citation."""
+def field_records(instruction: str, data: str = "") -> list[FieldRecord]:
+    """Return the records that a field cites. `data` is EndNote's base64 for a long citation."""
     if len(instruction) + len(data) > limits.FIELD_CHARACTERS:
         return []
     with suppress(*_DAMAGE):
@@ -42,8 +43,8 @@ def held_in(instruction: str, data: str = "") -> list[Held]:
     return []
 
 
-def references_of(held: Sequence[Held]) -> tuple[WrittenReference, ...]:
-    """None at all unless the field holds every one that it cites; what it shows is read instead."""
+def references_of(held: Sequence[FieldRecord]) -> tuple[WrittenReference, ...]:
+    """Make references of a field's records, or none unless every record is whole."""
     try:
         references = tuple(
             (csl_record(0, one) if isinstance(one, dict) else endnote_record(0, one)).reference(0)
@@ -58,12 +59,14 @@ def _decoded(data: str) -> str:
     return base64.b64decode(data + "==").decode(errors="replace")
 
 
-def _endnote(text: str) -> list[Held]:
+def _endnote(text: str) -> list[FieldRecord]:
+    """Parse the records in an EndNote field."""
     xml = text[text.index("<EndNote>") : text.rindex("</EndNote>") + len("</EndNote>")]
     root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False, no_network=True))
     return [next(cite.iterchildren("record"), {}) for cite in root.iterchildren("Cite")]
 
 
-def _csl(text: str) -> list[Held]:
+def _csl(text: str) -> list[FieldRecord]:
+    """Parse the items in a Zotero or Mendeley field."""
     citation, _ = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))
     return [item["itemData"] for item in citation["citationItems"]]

@@ -11,22 +11,25 @@ _DEEPEST_STYLE = 10
 
 
 def value_of(element: Element | None, *path: str) -> str | None:
-    """The `w:val` at this path of children. An element that has none is switched on."""
+    """Return the `w:val` at this path of children. An element without one is switched on."""
     for name in path:
         element = None if element is None else next(element.iterchildren(W + name), None)
     return None if element is None else element.get(f"{W}val", "true")
 
 
 def whole_number(text: str | None, default: int) -> int:
+    """Parse an attribute as a small whole number, or return the default."""
     return int(text) if text and text.isdecimal() and len(text) < 7 else default
 
 
-class Look(NamedTuple):
+class RunStyle(NamedTuple):
+    """What a run's formatting means for its text."""
     is_superscript: bool = False
     is_hidden: bool = False
 
 
 class Formatting:
+    """A Word file's styles and list definitions."""
     def __init__(self, styles: Element | None, numbering: Element | None) -> None:
         self._styles = {one.get(f"{W}styleId"): one for one in _children(styles, "style")}
         self._levels = {
@@ -44,20 +47,23 @@ class Formatting:
         self._counts: dict[tuple[str | None, str], int] = {}
         self._inherited: dict[tuple[str | None, tuple[str, ...]], str | None] = {}
 
-    def look_of(self, properties: Element) -> Look:
-        """From a run's `w:rPr`."""
+    def run_style(self, properties: Element) -> RunStyle:
+        """Read a run's `w:rPr`, with what its style adds."""
         own = {child.tag: child.get(f"{W}val", "true") for child in properties}
         style = own.get(f"{W}rStyle")
         alignment = own.get(f"{W}vertAlign") or self._of_style(style, ("rPr", "vertAlign"))
         by_hand = not alignment and whole_number(own.get(f"{W}position"), 0) >= 4
-        return Look(alignment == "superscript" or by_hand, own.get(f"{W}vanish", "0") not in _OFF)
+        return RunStyle(
+            alignment == "superscript" or by_hand, own.get(f"{W}vanish", "0") not in _OFF
+        )
 
     def is_bibliography(self, paragraph: Element) -> bool:
+        """Whether a paragraph has a bibliography style."""
         style = (value_of(paragraph, "pPr", "pStyle") or "").lower()
         return style.endswith("bibliography")
 
     def next_number(self, paragraph: Element) -> int | None:
-        """The number that Word shows before it. To be asked once of each paragraph, in order."""
+        """Return the number that Word shows before a paragraph. Ask once of each, in order."""
         list_id = self._setting(paragraph, "pStyle", "pPr", "numPr", "numId")
         if list_id not in self._kinds:
             return None
@@ -76,12 +82,13 @@ class Formatting:
         return self._counts[key]
 
     def _setting(self, element: Element, style_tag: str, *path: str) -> str | None:
-        """The element's own, or else that of its style or of those that the style is based on."""
+        """Return an element's own setting, or else its style's."""
         if (own := value_of(element, *path)) is not None:
             return own
         return self._of_style(value_of(element, path[0], style_tag), path)
 
     def _of_style(self, name: str | None, path: tuple[str, ...]) -> str | None:
+        """Return a style's setting, or else that of the styles that it is based on."""
         if (name, path) not in self._inherited:
             found, style = None, self._styles.get(name) if name else None
             for _ in range(_DEEPEST_STYLE):

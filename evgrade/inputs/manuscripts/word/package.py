@@ -14,6 +14,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplemente
 
 
 def is_word(data: IO[bytes]) -> bool:
+    """Whether a zip file is a Word file, even a cut-off one."""
     try:
         with zipfile.ZipFile(data) as archive:
             return any(map(_MAIN_PART.fullmatch, archive.namelist()))
@@ -23,12 +24,12 @@ def is_word(data: IO[bytes]) -> bool:
 
 
 def open_word(data: IO[bytes], name: str) -> Any:
-    """python-docx's document. Its parser expands no entity, and nothing here follows a link."""
+    """Open a Word file with python-docx, which expands no entity and follows no link."""
     import docx  # slow to import
     from docx.opc.exceptions import OpcError
 
     try:
-        return docx.Document(_vetted(data, name))
+        return docx.Document(_checked_copy(data, name))
     except (*_DAMAGE, OpcError, SyntaxError, KeyError, ValueError, AttributeError) as error:
         raise InputError(
             f"{name} is not a readable Word file: it is damaged, or of another kind. "
@@ -36,8 +37,8 @@ def open_word(data: IO[bytes], name: str) -> Any:
         ) from error
 
 
-def _vetted(data: IO[bytes], name: str) -> io.BytesIO:
-    """A copy without its pictures and attachments, whose XML is safe to hold in memory."""
+def _checked_copy(data: IO[bytes], name: str) -> io.BytesIO:
+    """Copy a Word file within its limits, without its pictures and attachments."""
     too_large = InputError(
         f"{name} is over the limit for a Word file ({limits.WORD_BYTES // limits.MEGABYTE} MB of "
         f"XML, {limits.WORD_NODES:,} elements and attributes, {limits.WORD_PARTS:,} parts). "

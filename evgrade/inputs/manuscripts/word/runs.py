@@ -10,14 +10,14 @@ from lxml.etree import _Element as Element
 from evgrade.domain.studies.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.manuscripts.document import (
-    joined,
-    pointer,
+    field_marker,
+    merge_superscripts,
+    strip_markup,
     superscript,
     too_many_citations,
-    unmarked,
 )
-from evgrade.inputs.manuscripts.word.fields import held_in, is_bibliography, references_of
-from evgrade.inputs.manuscripts.word.formatting import Formatting, Look, W, value_of
+from evgrade.inputs.manuscripts.word.fields import field_records, is_bibliography, references_of
+from evgrade.inputs.manuscripts.word.formatting import Formatting, RunStyle, W, value_of
 from evgrade.inputs.text import clean
 
 FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # a second copy
@@ -28,10 +28,11 @@ _NOTES = {f"{W}endnoteReference": "endnote", f"{W}footnoteReference": "footnote"
 _SYMBOLS = {"B3": "≥", "A3": "≤", "B1": "±", "6D": "µ", "61": "α", "62": "β", "2D": "–", "B4": "×"}
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 _LONGEST_LINK = 2_000
-_PLAIN = Look()
+_PLAIN = RunStyle()
 
 
 class Passage(NamedTuple):
+    """A paragraph's text, with the links and text boxes in it."""
     text: str
     links: str
     starts_bibliography: bool
@@ -40,6 +41,7 @@ class Passage(NamedTuple):
 
 @dataclass
 class _Field:
+    """A field that is being read."""
     start: int  # among the parts of the paragraph
     instruction: list[str] = field(default_factory=list)
     data: str = ""
@@ -50,7 +52,7 @@ class RunReader:
     """Reads paragraphs in order, as a field may run over several."""
 
     def __init__(self, formatting: Formatting, links: Mapping[str, str], name: str) -> None:
-        self.pointed: list[tuple[WrittenReference, ...]] = []
+        self.field_citations: list[tuple[WrittenReference, ...]] = []
         self.notes: dict[int, tuple[str, str | None]] = {}  # a pointer's kind of note, and its id
         self.links = links
         self._formatting = formatting
@@ -58,6 +60,7 @@ class RunReader:
         self._name, self._cited = name, 0
 
     def read(self, paragraph: Element) -> Passage:
+        """Read one paragraph."""
         self._parts: list[str] = []
         self._links: list[str] = []
         self._boxes: list[Element] = []
@@ -65,10 +68,11 @@ class RunReader:
         self._inline(paragraph)
         # A citation never crosses a paragraph's end, so an open field has no more to give.
         self._fields.clear()
-        text = joined(clean("".join(self._parts)))
+        text = merge_superscripts(clean("".join(self._parts)))
         return Passage(text, " ".join(self._links), self._bibliography, self._boxes)
 
     def _inline(self, element: Element) -> None:
+        """Read the runs, links and simple fields inside an element."""
         for child in element:
             if child.tag == f"{W}r":
                 self._run(child)
@@ -83,12 +87,13 @@ class RunReader:
                     self._close(_Field(start, [value_of(child, "sdtPr", "tag") or ""]))
 
     def _run(self, run: Element) -> None:
+        """Read one run's text, symbols, field marks and notes."""
         look = _PLAIN
         for child in run:
             if child.tag == f"{W}t":
                 self._show(child.text or "", look)
             elif child.tag == f"{W}rPr":  # always the first
-                look = self._formatting.look_of(child)
+                look = self._formatting.run_style(child)
             elif child.tag in _CHARACTERS:
                 self._show(_CHARACTERS[child.tag], look)
             elif child.tag == f"{W}sym":
@@ -98,17 +103,19 @@ class RunReader:
             elif child.tag == f"{W}fldChar":
                 self._field_mark(child)
             elif child.tag in _NOTES:
-                self.notes[len(self.pointed)] = _NOTES[child.tag], child.get(f"{W}id")
-                self._point(())
+                self.notes[len(self.field_citations)] = _NOTES[child.tag], child.get(f"{W}id")
+                self._add_citation(())
             elif child.tag not in UNREAD:
                 self._boxes += _text_boxes(child)
 
-    def _show(self, text: str, look: Look) -> None:
+    def _show(self, text: str, look: RunStyle) -> None:
+        """Add text to the paragraph, unless it is hidden or a field's instruction."""
         if text and not look.is_hidden and (not self._fields or self._fields[-1].is_shown):
-            text = unmarked(text)
+            text = strip_markup(text)
             self._parts.append(superscript(text) if look.is_superscript else text)
 
     def _field_mark(self, mark: Element) -> None:
+        """Begin, separate or end a field."""
         kind = mark.get(f"{W}fldCharType")
         if kind == "begin":
             self._fields.append(_Field(len(self._parts), data=mark.findtext(f"{W}fldData") or ""))
@@ -123,27 +130,30 @@ class RunReader:
                 self._close(ended)
 
     def _close(self, ended: _Field) -> None:
+        """Replace a finished field's text with what it cites, or keep its link."""
         instruction = "".join(ended.instruction)
         if link := re.match(r'\s*HYPERLINK\s+"([^"]{1,2000})"', instruction):
             self._links.append(link[1])
         elif instruction.lstrip().startswith("NOTEREF"):
-            shown = unmarked("".join(self._parts[ended.start :])).strip()
+            shown = strip_markup("".join(self._parts[ended.start :])).strip()
             self._parts[ended.start :] = [superscript(f",{_arabic(shown)},")]
         elif len(self._parts) > ended.start:
-            held = held_in(instruction, ended.data)
+            held = field_records(instruction, ended.data)
             self._cited += len(held)
             if self._cited > limits.MANUSCRIPT_CITATIONS:
                 raise too_many_citations(self._name)
             if cited := references_of(held):
                 del self._parts[ended.start :]
-                self._point(cited)
+                self._add_citation(cited)
 
-    def _point(self, references: tuple[WrittenReference, ...]) -> None:
-        self._parts.append(pointer(len(self.pointed)))
-        self.pointed.append(references)
+    def _add_citation(self, references: tuple[WrittenReference, ...]) -> None:
+        """Add the marker of a citation field or a note."""
+        self._parts.append(field_marker(len(self.field_citations)))
+        self.field_citations.append(references)
 
 
 def _text_boxes(element: Element) -> Iterator[Element]:
+    """Yield the text boxes inside a drawing."""
     for child in element:
         if child.tag == f"{W}txbxContent":
             yield child
@@ -152,7 +162,7 @@ def _text_boxes(element: Element) -> Iterator[Element]:
 
 
 def _arabic(number: str) -> str:
-    """Word numbers endnotes i, ii, iii unless it is told otherwise."""
+    """Convert a Roman numeral, as Word numbers endnotes, to digits."""
     if not re.fullmatch("[ivxlc]{1,12}", number):
         return number
     values = [_ROMAN[letter] for letter in number]

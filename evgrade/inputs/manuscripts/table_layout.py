@@ -3,26 +3,26 @@
 from collections.abc import Iterator, Sequence
 
 from evgrade.inputs import limits
+from evgrade.inputs.manuscripts.citation_marks import explicit_marks
 from evgrade.inputs.manuscripts.document import Cell
 from evgrade.inputs.manuscripts.headers import Columns, grade_in
-from evgrade.inputs.manuscripts.marks import explicit_marks
 
-_MOST_LINES = 100  # in a cell of grades
+_MAX_LINES = 100  # in a cell of grades
 
 
-def plain_rows(
+def align_rows(
     rows: Sequence[list[Cell]], header: list[Cell] | None, columns: Columns
 ) -> Iterator[list[Cell]]:
-    """`header` is the row just above them, if they have one."""
+    """Yield rows with one cell for each column. `header` is the row just above, if any."""
     width = len(columns.names)
     headings = _extents(header or [])
     for cells in rows:
-        placed = _under(headings, cells) if headings else cells
+        placed = _under_headings(headings, cells) if headings else cells
         yield from _split((placed + [Cell()] * width)[:width], columns)
 
 
 def _extents(cells: Sequence[Cell]) -> list[range]:
-    """The columns that each cell covers."""
+    """Return the range of columns that each cell covers."""
     extents, at = [], 0
     while at < len(cells):
         extents.append(range(at, at + cells[at].width))
@@ -30,8 +30,8 @@ def _extents(cells: Sequence[Cell]) -> list[range]:
     return extents
 
 
-def _under(headings: list[range], cells: list[Cell]) -> list[Cell]:
-    """Word adds a column to a table's grid wherever one row's border is dragged out of line."""
+def _under_headings(headings: list[range], cells: list[Cell]) -> list[Cell]:
+    """Move cells under their headings: Word adds a column wherever a border is out of line."""
     extents = _extents(cells)
     placed = [Cell()] * headings[-1].stop
     if len(extents) == len(headings):
@@ -52,8 +52,8 @@ def _under(headings: list[range], cells: list[Cell]) -> list[Cell]:
 
 
 def _split(cells: list[Cell], columns: Columns) -> list[list[Cell]]:
-    """A row with a grade for each paragraph of its wording, if its references can be shared out."""
-    if columns.grade is None or not 0 < cells[columns.grade].text.count("\n") < _MOST_LINES:
+    """Split a row that has a grade for each paragraph, if its references can be shared out."""
+    if columns.grade is None or not 0 < cells[columns.grade].text.count("\n") < _MAX_LINES:
         return [cells]
     if any(len(cell.text) > limits.MANUSCRIPT_CELL_CHARACTERS for cell in cells):
         return [cells]  # to be refused

@@ -1,8 +1,10 @@
+"""Telling reference numbers from a recommendation's own digits."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.inputs.manuscripts.marks import numbers_in, spelled_numbers
+from evgrade.inputs.manuscripts.citation_marks import format_ranges, numbers_in
 from tests.inputs.manuscripts.invented import REFERENCES, rows_of
 from tests.support.invented.word import HEADER, docx, reference_list, table
 
@@ -69,4 +71,4 @@ def test_a_last_decimal_is_a_reference_where_other_rows_are_fused_too(read, note
 
 @given(st.sets(st.integers(1, 250), min_size=1))
 def test_any_numbers_are_read_back_from_their_ranges(numbers):
-    assert numbers_in(spelled_numbers(list(numbers))) == tuple(sorted(numbers))
+    assert numbers_in(format_ranges(list(numbers))) == tuple(sorted(numbers))

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from evgrade.inputs.manuscripts.document import POINTER, SUPERSCRIPT, unmarked
+from evgrade.inputs.manuscripts.document import FIELD_MARKER, SUPERSCRIPT, strip_markup
 
 _DASH = "-‐‑‒–—−"
 _NUMBER = r"[1-9][0-9]{0,2}(?![0-9])"
@@ -33,7 +33,7 @@ _TAKES_A_NUMBER = re.compile(
 )
 _SQUARED = re.compile(r"(?:(?<![^\W\d])[cdkmµμ]?m|\b(?:I|R|r|χ|chi|tau|ft))$")
 _POWER_OF_TEN = re.compile(r"(?<![0-9.])10$")
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_SUPERSCRIPT_DIGITS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _FOOTNOTE_SIGN = r"[a-z*†‡§¶#‖|]{1}"
 _AUTHOR_YEAR = re.compile(
     r"(?:see |e\.g\.,? )?([^\W\d_][\w'’ -]{1,40}?)"
@@ -41,20 +41,21 @@ _AUTHOR_YEAR = re.compile(
 )
 
 
-class Marks(NamedTuple):
+class CitationMarks(NamedTuple):
+    """A text's wording, and the citations that were taken out of it."""
     wording: str
     numbers: tuple[int, ...] = ()
-    pointers: tuple[int, ...] = ()
+    field_keys: tuple[int, ...] = ()
     names: tuple[tuple[str, str], ...] = ()  # a first author, and a year such as "2019a"
     doubtful: str = ""  # what was taken for reference numbers, but could be a decimal
 
     @property
     def cites(self) -> bool:
-        return bool(self.numbers or self.pointers or self.names)
+        return bool(self.numbers or self.field_keys or self.names)
 
 
 def numbers_in(text: str) -> tuple[int, ...] | None:
-    """Those of a text that is only reference numbers and ranges: `1,3-5`."""
+    """Parse a text that is only reference numbers and ranges, such as `1,3-5`, or return None."""
     text = text.replace(" to ", "-").replace(" through ", "-")
     text = re.sub(rf"^\s*{_REF}|[\[\]()&#*†‡§]|\band\b|\.\s*$", " ", text)
     text = re.sub(rf"[\s,]*+[{_DASH}]+[\s,]*+", "-", re.sub(r"[\s,;]+", ",", text)).strip(",")
@@ -71,7 +72,8 @@ def numbers_in(text: str) -> tuple[int, ...] | None:
     return tuple(numbers)
 
 
-def spelled_numbers(numbers: list[int]) -> str:
+def format_ranges(numbers: list[int]) -> str:
+    """Write numbers with runs as ranges: `1, 3–5`."""
     runs: list[list[int]] = []
     for number in sorted(set(numbers)):
         if runs and runs[-1][-1] == number - 1:
@@ -83,8 +85,8 @@ def spelled_numbers(numbers: list[int]) -> str:
     )
 
 
-def explicit_marks(text: str) -> Marks:
-    """Fields, notes, superscripts and square brackets, which are seldom anything else."""
+def explicit_marks(text: str) -> CitationMarks:
+    """Take from a text the citations in fields, notes, superscripts and square brackets."""
     numbers: dict[int, None] = {}
 
     def raised(found: re.Match[str]) -> str:
@@ -96,7 +98,7 @@ def explicit_marks(text: str) -> Marks:
         if inner in ("6", "12") and before.lower().endswith("vitamin b"):  # raised for lowered
             return found[1]
         power = re.match(r"[23](?![0-9])", inner) if _SQUARED.search(before) else None
-        kept = power[0].translate(_RAISED) if power else ""
+        kept = power[0].translate(_SUPERSCRIPT_DIGITS) if power else ""
         space = " " if found[1].endswith(" ") else ""
         is_power = _POWER_OF_TEN.search(before) and (
             after[:1] == "/" or re.search(r"[×x*] ?10$", before)
@@ -105,7 +107,7 @@ def explicit_marks(text: str) -> Marks:
         signless = re.sub(rf"(?<![a-z]){_FOOTNOTE_SIGN}(?![a-z])", " ", inner[len(kept) :])
         cited = None if is_power or is_isotope else numbers_in(signless)
         if cited is None and (is_power or is_isotope or signless.strip(" ,;")):
-            return inner.translate(_RAISED) + space
+            return inner.translate(_SUPERSCRIPT_DIGITS) + space
         numbers.update(dict.fromkeys(cited or ()))
         return kept + ("." if inner.endswith(".") else "") + space
 
@@ -117,14 +119,14 @@ def explicit_marks(text: str) -> Marks:
     text = re.sub(
         f"(?<=[0-9,])\ue001( ?[,{_DASH.replace('-', '')}-] ?)\ue000(?=[0-9,])", r"\1", text
     )
-    pointers = tuple(map(int, POINTER.findall(text)))
-    plain = " ".join(unmarked(SUPERSCRIPT.sub(raised, text)).split())
+    field_keys = tuple(map(int, FIELD_MARKER.findall(text)))
+    plain = " ".join(strip_markup(SUPERSCRIPT.sub(raised, text)).split())
     plain = _BRACKETS.sub(bracketed, _BRACKETED_RANGE.sub(r"\1", plain))
-    return Marks(_tidied(plain), tuple(numbers), pointers)
+    return CitationMarks(_tidy(plain), tuple(numbers), field_keys)
 
 
-def inferred_marks(wording: str, *, decimals: bool) -> Marks:
-    """Numbers in parentheses or fused to the words, and authors with their years.
+def inferred_marks(wording: str, *, decimals: bool) -> CitationMarks:
+    """Take from a text the numbers in parentheses or fused to words, and authors with years.
 
     With `decimals`, the end of "at age 75.4" is a reference number too, as is that of "aspirin4".
     """
@@ -176,10 +178,10 @@ def inferred_marks(wording: str, *, decimals: bool) -> Marks:
         plain = _PARENTHESES.sub(in_parentheses, plain)
     if not numbers:
         plain = re.sub(r"\s?[(\[]([^()\[\]]{6,600})[)\]]", by_name, plain)
-    return Marks(_tidied(plain), tuple(numbers), (), tuple(names), ", ".join(doubtful))
+    return CitationMarks(_tidy(plain), tuple(numbers), (), tuple(names), ", ".join(doubtful))
 
 
-def _tidied(text: str) -> str:
-    """Without what removing the marks left behind."""
+def _tidy(text: str) -> str:
+    """Remove the spaces and empty brackets that citations leave behind."""
     text = re.sub(r" ?(?:\([ ,;]*\)|\[[ ,;]*\])", "", text)
     return re.sub(r" (?=[.,;](?: |$))|(?<=\.)[.,]$", "", text).strip(" ,")

@@ -1,3 +1,5 @@
+"""Tables as people type them: stray quotes, empty marks and reference numbers."""
+
 import pytest
 
 from evgrade.domain.errors import InputError

@@ -1,4 +1,4 @@
-"""What tells a typed reference from other text."""
+"""Patterns that tell a typed reference from other text."""
 
 import re
 
@@ -13,7 +13,7 @@ STARTS_WITH_AUTHOR = re.compile(
     re.VERBOSE,
 )
 YEAR = re.compile(r"(?<![0-9])(?:1[89]|20)[0-9]{2}(?![0-9])")
-PLACE = re.compile(
+VOLUME_PAGES = re.compile(
     r"""[0-9]{4}[^;:]{0,12};\s?\(?[0-9]                        # 2019 Mar;12
     | [0-9]\s?\([0-9][^()]{0,12}\)\s?[:,]                      # 12(3):
     | [0-9]:\s?[A-Za-z]{0,2}[0-9]{1,9}(?:[-–]|\.?$)            # 12:345-
@@ -26,15 +26,16 @@ IDENTIFIER = re.compile(r"https?://|www\.|\b10\.[0-9]{4,9}/|\bPMID|\bPMC[0-9]", 
 
 
 def looks_like_reference(text: str) -> bool:
+    """Whether a text has an author and a year, or else an identifier or a volume and pages."""
     text = text[:5_000]
     if STARTS_WITH_AUTHOR.match(text) and YEAR.search(text):
         return True
-    found = IDENTIFIER.search(text) or (PLACE.search(text) and YEAR.search(text))
+    found = IDENTIFIER.search(text) or (VOLUME_PAGES.search(text) and YEAR.search(text))
     return bool(found) and len(text) < 1_000 and bool(re.search(r"(?:[^\W\d_]|\))[.,] ?\w", text))
 
 
 def may_be_reference(text: str) -> bool:
-    """Enough among others that look like one: a book or a report has less to tell it by."""
+    """Whether a text could be a reference: a looser test, which books and reports pass."""
     return looks_like_reference(text) or (
         len(text) < 300 and ". " in text and bool(YEAR.search(text))
     )

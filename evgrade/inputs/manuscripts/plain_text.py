@@ -6,20 +6,20 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise, product
 
 from evgrade.inputs.manuscripts.bibliography import is_heading
-from evgrade.inputs.manuscripts.document import Cell, Document, Grid, superscript, unmarked
-from evgrade.inputs.manuscripts.flowing import flowing_rows, rejoined
+from evgrade.inputs.manuscripts.document import Cell, Document, Grid, strip_markup, superscript
 from evgrade.inputs.manuscripts.headers import Columns, columns_of, grade_in
 from evgrade.inputs.manuscripts.recommendations import LEGEND
-from evgrade.inputs.references.likeness import looks_like_reference
+from evgrade.inputs.manuscripts.unstructured_tables import join_wrapped_lines, unstructured_rows
+from evgrade.inputs.references.patterns import looks_like_reference
 from evgrade.inputs.references.typed import Line, number_of
 
 Rows = list[list[str]]
 
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻˒"
-_LOWERED = str.maketrans(_RAISED, "0123456789-,")
+_SUPERSCRIPT_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻˒"
+_PLAIN_DIGITS = str.maketrans(_SUPERSCRIPT_DIGITS, "0123456789-,")
 _SUPERSCRIPT = re.compile(
     rf"<sup>([^<]{{0,600}})</sup>|\^([0-9][0-9,–-]{{0,600}})\^?|\^\{{([^{{}}]{{1,600}})\}}"
-    rf"|([{_RAISED}]++(?>(?:[,·–-][{_RAISED}]++)*))(?!⁺)"
+    rf"|([{_SUPERSCRIPT_DIGITS}]++(?>(?:[,·–-][{_SUPERSCRIPT_DIGITS}]++)*))(?!⁺)"
 )
 _RULE = re.compile(r"[\s|:+=_─-]*")
 _CAPTION = re.compile(r"#{1,6} |\W{0,3}(?:e?table|figure|box) [0-9A-Z]{1,3}\b", re.IGNORECASE)
@@ -35,12 +35,13 @@ _TAKES_A_LETTER = re.compile(
     r"\b(?:vitamins?|hepatitis|influenza|group|type|class|stage|grade|protein|factor|and|or) $",
     re.I,
 )
-_MOST_DRIFT = 8  # characters by which a grade may stand left of its column
+_MAX_DRIFT = 8  # characters by which a grade may stand left of its column
 _WORDS_OF_A_HEADER = re.compile(r"recommendation|statement|point|guidance|advice", re.IGNORECASE)
 
 
 def text_document(texts: Iterable[str]) -> Document:
-    lines = ["" if text.startswith("```") else unmarked(text).rstrip() for text in texts]
+    """Read lines of text as a document, finding its tables of recommendations."""
+    lines = ["" if text.startswith("```") else strip_markup(text).rstrip() for text in texts]
     lines = _without_line_numbers(lines)
     grids, at = [], 0
     hyphenated = set(re.findall(r"\b[a-z]{2,20}-[a-z]{2,20}\b", "\n".join(lines).lower()))
@@ -49,14 +50,16 @@ def text_document(texts: Iterable[str]) -> Document:
             _table_at(lines, at, hyphenated) if _WORDS_OF_A_HEADER.search(lines[at]) else ([], at)
         )
         if len(rows) > 1:
-            grids.append(Grid([[Cell(_marked(text)) for text in row] for row in rows], at))
+            grids.append(
+                Grid([[Cell(_with_superscripts(text)) for text in row] for row in rows], at)
+            )
             lines[at:end] = [""] * (end - at)
         at = max(end, at + 1)
     return Document([Line(_without_quotes(text)) for text in lines], grids)
 
 
 def _without_line_numbers(lines: list[str]) -> list[str]:
-    """Journals number a submission's lines. Unlike a list's numbers, these count its heading."""
+    """Remove a submission's line numbers. Unlike a list's numbers, these count its heading."""
     for pattern in _LINE_NUMBERS:
         numbered = {at: found for at, text in enumerate(lines) if (found := pattern.search(text))}
         numbers = [int(found[0]) for found in numbered.values()]
@@ -73,7 +76,7 @@ def _without_line_numbers(lines: list[str]) -> list[str]:
 
 
 def _table_at(lines: list[str], at: int, hyphenated: set[str]) -> tuple[Rows, int]:
-    """The rows of a table whose header is on this line, and the place of the line after them."""
+    """Read the table whose header is on this line: its rows, and the index of the next line."""
     if len(lines[at]) > 400:
         return [], at
     for separator in "|\t,;":
@@ -81,20 +84,21 @@ def _table_at(lines: list[str], at: int, hyphenated: set[str]) -> tuple[Rows, in
         if columns := columns_of(split(lines[at])):
             if separator in ",;" and columns.grade is None:
                 continue
-            return _separated(lines, at, split, columns)
+            return _delimited_rows(lines, at, split, columns)
     extents = ((at, at + 1), (at - 1, at + 1), (at, at + 2))
     for name, (start, stop) in product((_CHUNK, _NAME), extents):
         places = _column_places(lines[max(start, 0) : stop], name)
         columns = columns_of([name for _, _, name in places])
         if columns and columns.grade is not None and len(_CHUNK.findall(lines[at])) > 1:
             end = _end(lines, stop)
-            rows = _aligned(lines[stop:end], places, columns, hyphenated)
+            rows = _aligned_rows(lines[stop:end], places, columns, hyphenated)
             if sum(bool(grade_in(row[columns.grade])) for row in rows) > len(rows) / 2:
                 return [columns.names, *rows], end
-    return flowing_rows(lines, at, lambda start: _end(lines, start), hyphenated)
+    return unstructured_rows(lines, at, lambda start: _end(lines, start), hyphenated)
 
 
 def _splitter(separator: str) -> Callable[[str], list[str]]:
+    """Make the function that splits a line into cells at this separator."""
     def split(text: str) -> list[str]:
         if separator == "|":
             text = text.strip().removeprefix("|").removesuffix("|")
@@ -107,18 +111,21 @@ def _splitter(separator: str) -> Callable[[str], list[str]]:
 
 
 def _ends_table(text: str) -> bool:
+    """Whether a line is a heading, a caption, a legend or the start of the references."""
     number, rest = number_of(Line(text))
     starts_list = number == 1 and looks_like_reference(rest) and not re.search(r"[|\t]", rest)
     return is_heading(text) or starts_list or bool(LEGEND.match(text) or _CAPTION.match(text))
 
 
 def _end(lines: list[str], start: int) -> int:
+    """Return the index of the first line from `start` that ends a table."""
     return next((at for at in range(start, len(lines)) if _ends_table(lines[at])), len(lines))
 
 
-def _separated(
+def _delimited_rows(
     lines: list[str], start: int, split: Callable[[str], list[str]], columns: Columns
 ) -> tuple[Rows, int]:
+    """Read a table whose cells have separators: its rows, and the index of the next line."""
     rows, end, apart = [columns.names], start + 1, False
     for at in range(start + 1, len(lines)):
         if _RULE.fullmatch(lines[at]):
@@ -140,7 +147,7 @@ def _separated(
 
 
 def _column_places(lines: Sequence[str], pattern: re.Pattern[str]) -> list[tuple[int, int, str]]:
-    """Where each column's name starts and ends, in a header that is aligned with spaces."""
+    """Find where each column's name starts and ends, in a header aligned with spaces."""
     places: list[tuple[int, int, str]] = []
     for text in lines:
         for chunk in pattern.finditer(text[:400]):
@@ -152,10 +159,10 @@ def _column_places(lines: Sequence[str], pattern: re.Pattern[str]) -> list[tuple
     return sorted(places)
 
 
-def _aligned(
+def _aligned_rows(
     lines: Sequence[str], places: list[tuple[int, int, str]], columns: Columns, hyphenated: set[str]
 ) -> Rows:
-    """A row starts on the line that holds its grade."""
+    """Read the rows of a table aligned with spaces. A row starts on the line of its grade."""
     rows: list[list[list[str]]] = []
     apart, grade = True, columns.grade or 0
     for text in lines:
@@ -169,7 +176,7 @@ def _aligned(
         if grade and cells[grade - 1] and not cells[grade]:
             last = cells[grade - 1][-1]
             found = _LAST_GRADE.search(last)
-            is_near = text.rfind(last) + len(last) > places[grade][0] - _MOST_DRIFT
+            is_near = text.rfind(last) + len(last) > places[grade][0] - _MAX_DRIFT
             if found and is_near and not _TAKES_A_LETTER.search(last[-20:-1]):
                 cells[grade - 1][-1], cells[grade] = last[:-2], [found[0]]
         has_grade = bool(cells[grade])
@@ -178,21 +185,22 @@ def _aligned(
         for cell, chunks in zip(rows[-1], cells, strict=True):
             cell += chunks
         apart = False
-    return [[rejoined(cell, hyphenated) for cell in row] for row in rows if row[grade]]
+    return [[join_wrapped_lines(cell, hyphenated) for cell in row] for row in rows if row[grade]]
 
 
-def _marked(text: str) -> str:
+def _with_superscripts(text: str) -> str:
+    """Mark what Markdown, HTML or Unicode raises in a cell, and drop other markup."""
     text = re.sub(r"\*\*|<br ?/?>", lambda found: "" if found[0] == "**" else " ", text)
     text = re.sub(r"\\([\[\]])|\[\^(?=[0-9])", lambda found: found[1] or "[", text)
     return _SUPERSCRIPT.sub(
         lambda found: superscript(
-            found[found.lastindex or 0].translate(_LOWERED).replace("·", ",")
+            found[found.lastindex or 0].translate(_PLAIN_DIGITS).replace("·", ",")
         ),
         text,
     )
 
 
 def _without_quotes(text: str) -> str:
-    """A spreadsheet quotes a cell that holds a comma."""
+    """Remove the quotes that a spreadsheet puts around a cell with a comma."""
     found = re.fullmatch(r'"((?>(?:[^"]|"")*))"[,;]*', text)
     return found[1].replace('""', '"') if found else text

@@ -26,12 +26,12 @@ _KEEPS_HYPHEN = re.compile(
     r"|evidence|patient|disease|placebo|case|cross|weight|over|year|day|week|month)-$",
     re.IGNORECASE,
 )
-_MOST_HEADER_LINES = 8
-_MOST_LINES = 12  # of the last row's comment, which nothing else may end
+_MAX_HEADER_LINES = 8
+_MAX_LINES = 12  # of the last row's comment, which nothing else may end
 
 
-def rejoined(lines: Sequence[str], hyphenated: set[str]) -> str:
-    """A word that was broken loses its hyphen, unless the document has it with one elsewhere."""
+def join_wrapped_lines(lines: Sequence[str], hyphenated: set[str]) -> str:
+    """Join lines. A broken word loses its hyphen, unless it is among the `hyphenated`."""
     parts: list[str] = []
     for line in filter(None, map(str.strip, lines)):
         before = parts[-1] if parts else ""
@@ -49,11 +49,11 @@ def rejoined(lines: Sequence[str], hyphenated: set[str]) -> str:
     return "".join(parts).replace("\xad", "")
 
 
-def flowing_rows(
+def unstructured_rows(
     lines: list[str], at: int, end_after: Callable[[int], int], hyphenated: set[str]
 ) -> tuple[list[list[str]], int]:
-    """The header and rows of a table that starts on this line, and the place where it ends."""
-    for start in range(at + _MOST_HEADER_LINES, at, -1):
+    """Read the table that starts on this line: its rows, and the index of the next line."""
+    for start in range(at + _MAX_HEADER_LINES, at, -1):
         if header := _HEADER.fullmatch(
             " ".join(" ".join(line[:200] for line in lines[at:start]).split())
         ):
@@ -71,16 +71,16 @@ def flowing_rows(
     for grade, following in pairwise([*grades, None]):
         assert grade is not None
         rest = text[grade.end() : following.start() if following else len(text)]
-        row = [rejoined(wording, hyphenated), grade[1]]
+        row = [join_wrapped_lines(wording, hyphenated), grade[1]]
         numbers = ""
         if columns.references == 2 and (found := _NUMBERS.match(rest)):
             numbers, rest = found[1], rest[found.end() :]
-        comment, wording = _parted(
+        comment, wording = _split_comment(
             rest.split("\n"),
             has_comment=len(names) > 2 + (columns.references is not None),
             is_last=not following,
         )
-        said = rejoined(comment, hyphenated)
+        said = join_wrapped_lines(comment, hyphenated)
         if columns.references == 3 and (
             found := re.search(r"(?:^| )([0-9][0-9,– -]{0,200})$", said)
         ):
@@ -91,8 +91,10 @@ def flowing_rows(
     return rows, end - len(wording)
 
 
-def _parted(lines: list[str], *, has_comment: bool, is_last: bool) -> tuple[list[str], list[str]]:
-    """What follows a grade is its row's comment, and then the next row's wording."""
+def _split_comment(
+    lines: list[str], *, has_comment: bool, is_last: bool
+) -> tuple[list[str], list[str]]:
+    """Split the lines after a grade into its row's comment and the next row's wording."""
     if not has_comment:
         return [], lines[1:] if is_last else lines
     filled = [at for at, line in enumerate(lines) if line.strip()]
@@ -100,7 +102,7 @@ def _parted(lines: list[str], *, has_comment: bool, is_last: bool) -> tuple[list
     after_gaps = [at for before, at in steps if at > before + 1]
     if is_last:
         ended = (at for before, at in steps if lines[before].endswith("."))
-        cut = min([*after_gaps, next(ended, _MOST_LINES), len(lines)])
+        cut = min([*after_gaps, next(ended, _MAX_LINES), len(lines)])
         return lines[:cut], lines[cut:]
     starts = [
         at
