@@ -8,7 +8,7 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.grades import GRADES
 from evgrade.inputs import limits
 from evgrade.inputs.citations import outside_source, try_citations
-from evgrade.inputs.entry import Entry, Purpose, entry_of
+from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.problems import Problems, quoted
 
 # Names as `plain_name` spells them, the preferred ones first.
@@ -213,6 +213,7 @@ class ColumnLayout:
 
     def _check(self, purpose: Purpose, exported: bool) -> None:
         """Refuse a header that lacks a column which the purpose needs."""
+
         def missing(what: str, advice: str = "", remedy: Remedy | None = None) -> InputError:
             """Make the error for a missing column."""
             found = ", ".join(cell[:40] for cell in self._header[:20] if cell)

@@ -143,7 +143,9 @@ def _one_per_reference(entries: Iterator[Entry]) -> Iterator[Entry]:
     for entry in entries:
         citations = try_citations(entry.cited)
         if citations is None or entry.id is not None:
-            yield structs.replace(entry, id=entry.id or f"line {entry.line}")  # checked like any item
+            yield structs.replace(
+                entry, id=entry.id or f"line {entry.line}"
+            )  # checked like any item
             continue
         for citation in citations:
             cited = citation_to_cell(citation)

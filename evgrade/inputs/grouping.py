@@ -1,6 +1,5 @@
 """Bringing together the rows of one item, however far apart, without holding the file."""
 
-import marshal
 import tempfile
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -9,7 +8,7 @@ import numpy as np
 from msgspec import msgpack
 
 from evgrade.inputs import limits
-from evgrade.inputs.entry import Entry, entry_of
+from evgrade.inputs.entry import Entry
 from evgrade.inputs.problems import Problems, quoted
 
 _encode, _decode = msgpack.encode, msgpack.Decoder(Entry).decode

@@ -13,6 +13,7 @@ MAX_WARNINGS_PER_KIND = 3
 
 class Problems:
     """Collects one file's errors and warnings. `unit` is what its place numbers count."""
+
     def __init__(self, name: str, progress: Progress, unit: str = "line") -> None:
         self.name = name
         self.unit = unit
@@ -35,8 +36,7 @@ class Problems:
         return self._error()
 
     def warn(self, kind: str, line: int, message: str) -> None:
-        """Warn about one place. Only the first few of a `kind`, such as "repeated ids", are shown.
-        """
+        """Warn about one place. Only a few of a `kind`, such as "repeated ids", are shown."""
         self._warned[kind] += 1
         if self._warned[kind] <= MAX_WARNINGS_PER_KIND:
             self.note(f"{self.unit} {line}: {message}")
@@ -50,8 +50,7 @@ class Problems:
         self._progress.advise(Notice(f"{self.name}: {message}", remedy))
 
     def finish(self) -> None:
-        """Raise the recorded errors, or else give the totals of the warnings that were cut short.
-        """
+        """Raise the recorded errors, or else total the warnings that were cut short."""
         if self.errors:
             raise self._error()
         for kind, count in self._warned.items():

@@ -103,13 +103,13 @@ class Content:
             )
 
     def lines(self) -> Iterator[str]:
-        """Yield every line from the first. Only the iterator that was asked for last may be used.
-        """
+        """Yield every line from the first. Only the newest iterator may be used."""
         return text_lines(self.data, self.problems)
 
 
 class Format(NamedTuple):
     """An input format: how to recognise a file, and how to read its entries."""
+
     name: str
     recognises: Callable[[Content], bool]
     entries: Callable[[Content, Purpose], Iterator[Entry]]

@@ -6,7 +6,7 @@ from itertools import chain
 
 from evgrade.inputs.citations import try_citations
 from evgrade.inputs.columns import plain_name
-from evgrade.inputs.entry import Entry, Purpose, entry_of
+from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats.base import Content, Format, first_lines, refuse_other_texts
 from evgrade.inputs.problems import Problems, quoted
 from evgrade.inputs.references.patterns import looks_like_reference

@@ -34,6 +34,7 @@ _MAX_FALSE_HEADINGS = 200  # each costs a look at the lines below it
 
 class ReferenceList(NamedTuple):
     """One list of references, and the lines that it covers."""
+
     references: list[WrittenReference]
     start: int  # among the document's lines
     end: int
@@ -41,6 +42,7 @@ class ReferenceList(NamedTuple):
 
 class Bibliography(NamedTuple):
     """All of a document's reference lists, and the references of its citation fields."""
+
     lists: list[ReferenceList]
     field_citations: list[tuple[WrittenReference, ...]]  # as the lists have them, where they do
 

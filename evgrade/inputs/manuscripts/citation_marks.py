@@ -43,6 +43,7 @@ _AUTHOR_YEAR = re.compile(
 
 class CitationMarks(NamedTuple):
     """A text's wording, and the citations that were taken out of it."""
+
     wording: str
     numbers: tuple[int, ...] = ()
     field_keys: tuple[int, ...] = ()
@@ -73,7 +74,7 @@ def numbers_in(text: str) -> tuple[int, ...] | None:
 
 
 def format_ranges(numbers: list[int]) -> str:
-    """Write numbers with runs as ranges: `1, 3–5`."""
+    """Write numbers in order, with each run of three or more as a range."""
     runs: list[list[int]] = []
     for number in sorted(set(numbers)):
         if runs and runs[-1][-1] == number - 1:

@@ -12,9 +12,7 @@ from evgrade.inputs.references.typed import Line
 # Characters for private use keep, in a plain string, the two things that formatting says.
 _MARK = re.compile("\ue002[0-9]+\ue003|[\ue000-\ue003]")
 SUPERSCRIPT = re.compile("\ue000([^\ue000\ue001]*)\ue001")
-FIELD_MARKER = re.compile(
-    "\ue002([0-9]+)\ue003"
-)  # a key into `Document.field_citations`
+FIELD_MARKER = re.compile("\ue002([0-9]+)\ue003")  # a key into `Document.field_citations`
 
 
 def superscript(text: str) -> str:
@@ -46,6 +44,7 @@ def too_many_citations(name: str) -> InputError:
 
 class Cell(NamedTuple):
     """A table's cell."""
+
     text: str = ""
     continued: bool = False  # merged with the cell above, whose text it repeats
     width: int = 1  # in columns: more if it is merged with the cells to its right
@@ -61,6 +60,7 @@ class Grid(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Document:
     """A manuscript's lines and tables, and the references in its citation fields."""
+
     lines: list[Line]
     grids: list[Grid]
     field_citations: list[tuple[WrittenReference, ...]] = field(default_factory=list)

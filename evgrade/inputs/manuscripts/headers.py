@@ -41,6 +41,7 @@ _GRADE = re.compile(
 
 class Columns(NamedTuple):
     """The names in a table's header, and the index of each column that is understood."""
+
     names: list[str]
     wording: int
     grade: int | None

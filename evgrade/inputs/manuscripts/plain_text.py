@@ -99,6 +99,7 @@ def _table_at(lines: list[str], at: int, hyphenated: set[str]) -> tuple[Rows, in
 
 def _splitter(separator: str) -> Callable[[str], list[str]]:
     """Make the function that splits a line into cells at this separator."""
+
     def split(text: str) -> list[str]:
         if separator == "|":
             text = text.strip().removeprefix("|").removesuffix("|")

@@ -186,8 +186,7 @@ class _CitationResolver:
     def cited_by(
         self, row: Recommendation, bibliography: Bibliography, line: int
     ) -> dict[str, WrittenReference | None]:
-        """Return each of a row's citations as a cell, with the reference to match if there is one.
-        """
+        """Return each of a row's citations as a cell, with any reference to match."""
         found: list[WrittenReference] = []
         others: list[str] = []
         for number in dict.fromkeys(number for one in row.marks for number in one.numbers):

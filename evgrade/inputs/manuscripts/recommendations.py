@@ -32,6 +32,7 @@ LEGEND = re.compile(
 @dataclass
 class Recommendation:
     """One row of a table of recommendations."""
+
     wording: str
     grade: str  # A, B or C; or else nothing, and the cell is in `extra`
     question: str
@@ -46,6 +47,7 @@ class Recommendation:
 
 class RecommendationTable(NamedTuple):
     """A table's columns and rows, and its place among the document's lines."""
+
     columns: Columns
     rows: list[Recommendation]
     place: int
@@ -198,6 +200,7 @@ def _infer_marks(rows: list[list[Cell]], columns: Columns, marks: dict[str, Cita
 
 def _row(cells: list[Cell], columns: Columns, marks: dict[str, CitationMarks]) -> Recommendation:
     """Read one row's cells as a recommendation."""
+
     def words(at: int | None) -> str:
         return "" if at is None else marks[cells[at].text].wording
 

@@ -59,6 +59,7 @@ def _records(content: Content) -> Iterator[ExportedRecord]:
 
 def _record(line: int, key: str, fields: Mapping[str, str]) -> ExportedRecord:
     """Make a record of one entry's fields."""
+
     def raw(*names: str) -> str:
         value = next((fields[name] for name in names if name in fields), "")
         return re.sub(r"[{}]", "", value[:_LONGEST_FIELD]).strip('" \n')

@@ -19,6 +19,7 @@ _BLOCK = 64 * 1024
 
 def endnote_record(line: int, record: etree._Element) -> ExportedRecord:
     """Make a record of one `<record>` element."""
+
     def every(*paths: str) -> list[str]:
         found = (element for path in paths for element in record.iterfind(path))
         texts = ("".join(map(str, element.itertext())).replace("\r", "\n") for element in found)

@@ -86,8 +86,7 @@ class ExportedRecord(NamedTuple):
         )
 
     def entry(self, number: int, purpose: Purpose) -> Entry:
-        """Make the record's entry. Only a record without a trusted identifier is left for matching.
-        """
+        """Make the record's entry. Only one without an identifier is left for matching."""
         if purpose.references:
             return Entry(self.line, None, "", written={"": self.reference(number)})
         if pmid := self.found_pmid():
@@ -107,6 +106,7 @@ def export_format(
     records: Callable[[Content], Iterable[ExportedRecord]],
 ) -> Format:
     """Make a Format from a function that yields an export's records."""
+
     def entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
         return (one.entry(number, purpose) for number, one in enumerate(records(content), 1))
 

@@ -74,5 +74,7 @@ def _matched(entries: Sequence[Entry], match: Match) -> Iterator[Entry]:
             reported = match is not as_written and all(
                 one.pmid or one.doi or citation_to_cell(one) in entry.written for one in citations
             )
-            entry = structs.replace(entry, cited="; ".join(spelling(one, entry) for one in citations))
+            entry = structs.replace(
+                entry, cited="; ".join(spelling(one, entry) for one in citations)
+            )
         yield structs.replace(entry, written={} if reported else None)

@@ -31,6 +31,7 @@ _SHORTEST_OVID_ID = 7  # EndNote writes its own, shorter, record numbers under t
 
 class _Fields(dict[str, list[str]]):
     """One record's values, by tag."""
+
     def every(self, *tags: str) -> list[str]:
         """Return all the values of these tags."""
         return [value for tag in tags for value in self.get(tag, ())]

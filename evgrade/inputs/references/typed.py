@@ -40,6 +40,7 @@ _LONGEST = 5_000
 
 class Line(NamedTuple):
     """A line of text or a paragraph, with what its formatting says."""
+
     text: str
     number: int | None = None  # given by a word processor, and not in the text
     links: str = ""  # hidden behind the text
@@ -48,6 +49,7 @@ class Line(NamedTuple):
 @dataclass
 class _PartialReference:
     """The lines gathered so far for one reference."""
+
     number: int | None
     lines: list[Line] = field(default_factory=list)
     _joined: str = ""
@@ -65,6 +67,7 @@ class _PartialReference:
 
 class TypedList(NamedTuple):
     """The references of a typed list, and where it ends."""
+
     references: list[WrittenReference]
     end: int  # the place of the first line after it
 

@@ -49,6 +49,7 @@ def _rows(content: Content) -> Iterator[ExportedRecord]:
 
 def _record(line: int, fields: Mapping[str, Sequence[str]]) -> ExportedRecord:
     """Make a record of one reference's fields."""
+
     def value(*tags: str) -> str:
         return next((" ".join(fields[tag]) for tag in tags if tag in fields), "")
 

@@ -24,6 +24,7 @@ _IDENTIFIER = re.compile(r'"*(?:[0-9]{5,9}\b|10\.[0-9]{4}|https?:|doi|pmid|pmc)'
 
 class Header(NamedTuple):
     """The line of a text's header, and the separator between its cells."""
+
     line: int
     separator: str
 

@@ -75,5 +75,7 @@ def exported_entry(
         )
     found = record.entry(number, purpose)
     if citations and found.written and not purpose.references:  # a link to another site, say
-        return structs.replace(entry, written={citation_to_cell(citations[0]): record.reference(number)})
+        return structs.replace(
+            entry, written={citation_to_cell(citations[0]): record.reference(number)}
+        )
     return structs.replace(entry, cited=found.cited, written=found.written)

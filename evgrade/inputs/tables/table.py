@@ -22,6 +22,7 @@ Row = tuple[int, list[str]]  # its line, and its stripped cells
 
 class Table(NamedTuple):
     """A header with its line number, and the rows below it."""
+
     line: int
     header: list[str]
     rows: Iterator[Row]

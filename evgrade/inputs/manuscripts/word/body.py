@@ -71,6 +71,7 @@ def _part(package: Any, kind: str) -> Element | None:
 
 class _BodyReader:
     """Gathers a Word file's paragraphs as lines, and its tables as grids."""
+
     def __init__(self, formatting: Formatting, runs: RunReader, name: str) -> None:
         self.lines: list[Line] = []
         self.grids: list[Grid] = []

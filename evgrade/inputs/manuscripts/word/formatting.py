@@ -24,12 +24,14 @@ def whole_number(text: str | None, default: int) -> int:
 
 class RunStyle(NamedTuple):
     """What a run's formatting means for its text."""
+
     is_superscript: bool = False
     is_hidden: bool = False
 
 
 class Formatting:
     """A Word file's styles and list definitions."""
+
     def __init__(self, styles: Element | None, numbering: Element | None) -> None:
         self._styles = {one.get(f"{W}styleId"): one for one in _children(styles, "style")}
         self._levels = {

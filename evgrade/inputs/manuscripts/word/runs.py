@@ -33,6 +33,7 @@ _PLAIN = RunStyle()
 
 class Passage(NamedTuple):
     """A paragraph's text, with the links and text boxes in it."""
+
     text: str
     links: str
     starts_bibliography: bool
@@ -42,6 +43,7 @@ class Passage(NamedTuple):
 @dataclass
 class _Field:
     """A field that is being read."""
+
     start: int  # among the parts of the paragraph
     instruction: list[str] = field(default_factory=list)
     data: str = ""
