@@ -7,7 +7,7 @@ from typing import Any
 from celery import signals
 
 from evgrade.logs import log_as_json
-from evgrade.services.queue.broker import make_app
+from evgrade.services.jobs.broker import make_app
 from evgrade.settings import load_settings
 
 gc.set_threshold(200_000)  # as in the command, and for the same reason

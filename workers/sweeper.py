@@ -5,8 +5,8 @@ from typing import Any
 
 from celery import bootsteps, signals
 
-from evgrade.services.queue import leases
-from evgrade.services.queue.broker import wake_workers
+from evgrade.services.jobs import leases
+from evgrade.services.jobs.broker import wake_workers
 from evgrade.services.workspace import open_workspace
 
 from .application import app, settings

@@ -15,11 +15,10 @@ from evgrade.domain.jobs import Queue
 from evgrade.logs import log_context
 from evgrade.runtime.children import EVGRADE
 from evgrade.services.faults import plain_errors
-from evgrade.services.nightly.schedule import due_night
-from evgrade.services.queue import leases
-from evgrade.services.queue.broker import wake_workers
-from evgrade.services.queue.work import Runner
-from evgrade.services.uploads import searching
+from evgrade.services.grading.runner import Runner
+from evgrade.services.jobs import leases, upload_search
+from evgrade.services.jobs.broker import wake_workers
+from evgrade.services.jobs.schedule import due_night
 from evgrade.services.workspace import Workspace, connect
 
 from .application import app, settings
@@ -71,7 +70,7 @@ def _step(task: Task, queue: Queue) -> dict[str, Any] | None:
 @app.task(name="evgrade.fetch", bind=True)
 def fetch(task: Task) -> dict[str, Any] | None:
     with log_context(task_id=task.request.id, queue=Queue.FETCH), until_next_sweep():
-        if searching.step(workspace := _workspace().pinned()):  # first, as a person is waiting
+        if upload_search.step(workspace := _workspace().pinned()):  # first, as a person is waiting
             wake_workers(workspace, app)
     return _step(task, Queue.FETCH)
 

@@ -30,8 +30,8 @@ def grade(
     """Grade a file, items as dictionaries, or PMIDs and DOIs as one item, and store the grades."""
     from evgrade.reports.fields import result_fields
     from evgrade.services.grading import submission
+    from evgrade.services.grading.foreground import run_here
     from evgrade.services.grading.results import stream_results
-    from evgrade.services.queue.jobs import run_here
 
     asked = _submission(evidence, records, offline, each, collection, model)
     with opened_workspace() as workspace:
@@ -51,7 +51,7 @@ def submit(
 ) -> int:
     """Queue what `grade` would grade, and give the job's id."""
     from evgrade.services.grading import submission
-    from evgrade.services.queue.jobs import announce
+    from evgrade.services.jobs.jobs import announce
 
     asked = _submission(evidence, records, offline, each, collection, model)
     with opened_workspace() as workspace:
@@ -63,7 +63,7 @@ def submit(
 def wait(job: int, *, timeout: float = math.inf) -> dict[str, Any]:
     """Wait for a job to end, and give its `status` and counts."""
     from evgrade.reports.fields import job_fields
-    from evgrade.services.queue import jobs
+    from evgrade.services.jobs import jobs
 
     job_id = as_job_id(job)
     with opened_workspace() as workspace:
@@ -74,7 +74,7 @@ def results(job: int) -> Iterator[dict[str, Any]]:
     """Stream the results that a job has so far, in input order."""
     from evgrade.reports.fields import result_fields
     from evgrade.services.grading.results import stream_results
-    from evgrade.services.queue import jobs
+    from evgrade.services.jobs import jobs
 
     job_id = as_job_id(job)
     with opened_workspace() as workspace:

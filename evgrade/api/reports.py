@@ -34,7 +34,7 @@ def studies(job: int, *, current: bool = False) -> Iterator[dict[str, Any]]:
 
 def _subject(workspace: "Workspace", job_id: int, current: bool) -> "Subject":
     from evgrade.services.grading.reporting import AsItStands
-    from evgrade.services.queue import jobs
+    from evgrade.services.jobs import jobs
 
     with workspace.transaction() as connection:
         job = jobs.get(connection, job_id)

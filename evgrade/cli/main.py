@@ -7,10 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from evgrade.cli import findings
+from evgrade.cli import findings, jobs
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
-from evgrade.cli.grade import grading, jobs, matching, reports, suggesting, watching
+from evgrade.cli.grade import matching, suggesting, watching
+from evgrade.cli.grading import grade, reports
 from evgrade.cli.help.pages import use_prose
 from evgrade.cli.operate import accounts, database, service
 from evgrade.cli.pubmed import mirror, records, tagging
@@ -28,13 +29,13 @@ app = typer.Typer(
 
 _PANELS: dict[str, dict[str, Any]] = {
     "Grade": {
-        "grade": grading.grade,
-        "submit": grading.submit,
+        "grade": grade.grade,
+        "submit": grade.submit,
         "match": matching.match,
-        "results": grading.results,
+        "results": grade.results,
         "report": reports.report,
         "studies": reports.studies,
-        "regrade": grading.regrade,
+        "regrade": grade.regrade,
         "suggest": suggesting.suggest,
         "watch": watching.app,
         "jobs": jobs.app,

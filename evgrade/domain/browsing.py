@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.corrections import FindingCorrection
-from evgrade.domain.items import Citation
+from evgrade.domain.grading.items import Citation
+from evgrade.domain.grading.results import CitationStatus, Result
 from evgrade.domain.people.decisions import ItemLabels, Label
-from evgrade.domain.results import CitationStatus, Result
 from evgrade.domain.review.causes import ReviewCause
 
 LARGEST_ID = 2**63 - 1

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum, auto
 
+MAX_ATTEMPTS = 3  # of one item
+MAX_FETCH_FAILURES = 20  # in a row, after which a job stops asking Entrez
+
 
 class Queue(StrEnum):
     GRADE = auto()

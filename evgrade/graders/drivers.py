@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from evgrade.domain.grades import GRADES
-from evgrade.domain.results import Driver
+from evgrade.domain.grading.results import Driver
 from evgrade.graders.base import Grading
 from evgrade.learning.calibration import Array
 from evgrade.scales.sort.reason import Departure

@@ -8,7 +8,7 @@ import numpy as np
 
 from evgrade.domain.findings.appraisal import BY_PERSON, Appraisal
 from evgrade.domain.grades import GRADES
-from evgrade.domain.results import Driver
+from evgrade.domain.grading.results import Driver
 from evgrade.graders.base import Case, Grader, Study
 from evgrade.graders.drivers import departures, drivers_of
 from evgrade.graders.rules.grader import rules_grade

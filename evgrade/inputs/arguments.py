@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.items import Citation, EvidenceItem
+from evgrade.domain.grading.items import Citation, EvidenceItem
 from evgrade.inputs.citations import citation_key, parse_citations, try_citations
 from evgrade.inputs.entry import Entry
 from evgrade.inputs.references.matching import Match, as_written, matched_entries

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.grades import GRADES
-from evgrade.domain.items import Citation, EvidenceItem
+from evgrade.domain.grading.items import Citation, EvidenceItem
 from evgrade.inputs import limits
 from evgrade.inputs.citations import distinct, parse_citations
 from evgrade.inputs.columns import NO_VALUE

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
-from evgrade.domain.items import Citation, EvidenceItem
+from evgrade.domain.grading.items import Citation, EvidenceItem
 from evgrade.inputs import limits
 from evgrade.inputs.arguments import id_from_citations
 from evgrade.inputs.assembly import build_item, citations_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.items import EvidenceItem
+from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.people.decisions import Seen
 from evgrade.inputs.assembly import agreed_value, build_item, parse_grade
 from evgrade.inputs.columns import LABEL_COLUMNS, plain_name

@@ -8,8 +8,14 @@ from datetime import datetime
 from typing import NamedTuple
 
 from evgrade.domain.grades import GRADES
+from evgrade.domain.grading.results import (
+    CitationOutcome,
+    CitationStatus,
+    Result,
+    ResultStatus,
+    Sighting,
+)
 from evgrade.domain.models import ModelCard
-from evgrade.domain.results import CitationOutcome, CitationStatus, Result, ResultStatus, Sighting
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.wording.flags import Flag, item_flags
 from evgrade.reports.wording.grades import is_disputed, moment

@@ -3,9 +3,9 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from evgrade.domain.grading.results import CitationOutcome, Result
 from evgrade.domain.jobs import Job
 from evgrade.domain.models import ModelCard
-from evgrade.domain.results import CitationOutcome, Result
 from evgrade.domain.review.causes import ReviewEntry
 from evgrade.inputs.citations import citations_cell
 from evgrade.pubmed.publication import pubmed_url

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from evgrade.cli.grade import large_jobs
+from evgrade.cli.grading import large_jobs
 from evgrade.services.grading.engine import GradingEngine
 from tests.support.invented.evidence import evidence_file, records
 

@@ -8,8 +8,8 @@ import pytest
 
 import evgrade
 from evgrade.inputs.evidence import read_evidence
+from evgrade.services.jobs import jobs
 from evgrade.services.matching import accounting
-from evgrade.services.queue import jobs
 from tests.support.commands import write
 from tests.support.invented.papers import (
     CITED,

@@ -1,6 +1,6 @@
 import pytest
 
-from evgrade.domain.results import CitationOutcome, CitationStatus, Result
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Result
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from evgrade.domain.evaluation import Metrics
 from evgrade.domain.findings.appraisal import BY_PERSON, Appraisal, Effect, Measure
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus
 from evgrade.domain.models import Model, ModelCard, Origin, Provenance
-from evgrade.domain.results import CitationOutcome, CitationStatus
 from evgrade.pubmed.publication import Details, Publication, Section
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.digest import Cover

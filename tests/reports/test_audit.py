@@ -5,7 +5,7 @@ import docx
 import pytest
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.results import Driver
+from evgrade.domain.grading.results import Driver
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.domain.studies.matches import Candidate, GoneRow, Match, MatchStatus
 from evgrade.reports import digest

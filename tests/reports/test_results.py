@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.results import CitationOutcome, CitationStatus
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus
 from evgrade.inputs.evidence import read_evidence
 from evgrade.reports.results import write_results
 

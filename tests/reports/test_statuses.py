@@ -4,7 +4,7 @@ import docx
 import openpyxl
 import pytest
 
-from evgrade.domain.results import CitationStatus
+from evgrade.domain.grading.results import CitationStatus
 from evgrade.reports.digest import digest_results
 from evgrade.reports.html.report import write_report
 from evgrade.reports.results import write_results

@@ -12,8 +12,8 @@ import pytest
 
 import evgrade
 from evgrade.domain.jobs import Queue
-from evgrade.services.queue import leases
-from evgrade.services.queue.work import Runner
+from evgrade.services.grading.runner import Runner
+from evgrade.services.jobs import leases
 from tests.support.invented.evidence import FIRST, records
 
 

@@ -28,7 +28,7 @@ Port = Annotated[
 def serve(concurrency: Concurrency = None, host: Host = "127.0.0.1", port: Port = None) -> None:
     """Run the whole service here: the web app, PostgreSQL, Redis, a worker and the scheduler."""
     from evgrade.logs import log_as_json
-    from evgrade.services.queue import serving as processes
+    from evgrade.services.jobs import serving as processes
     from evgrade.settings import load_settings
     from evgrade.web import server
 
@@ -75,7 +75,7 @@ def worker(
     ] = None,
 ) -> None:
     """Run a Celery worker."""
-    from evgrade.services.queue import serving as processes
+    from evgrade.services.jobs import serving as processes
     from evgrade.settings import load_settings
 
     processes.become_worker(load_settings(), concurrency, queues or ())
@@ -83,7 +83,7 @@ def worker(
 
 def scheduler() -> None:
     """Run Celery beat, which has workers sweep up lost work and do the nightly run."""
-    from evgrade.services.queue import serving as processes
+    from evgrade.services.jobs import serving as processes
     from evgrade.settings import load_settings
 
     processes.become_scheduler(load_settings())
@@ -113,7 +113,7 @@ def nightly(
 
 
 def _run_nightly(progress: Progress) -> str:
-    from evgrade.services.nightly.run import run_if_due
+    from evgrade.services.jobs.nightly import run_if_due
 
     with workspace() as opened:
         return run_if_due(opened, progress) or "No nightly run is due."

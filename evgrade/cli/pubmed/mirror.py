@@ -51,7 +51,7 @@ def sync(
     ] = False,
 ) -> None:
     """Apply the new files now, and regrade the items whose evidence changed."""
-    from evgrade.services.nightly import run as nightly
+    from evgrade.services.jobs import nightly
 
     with workspace() as opened, progress_display() as progress:
         summary = nightly.sync_mirror(opened, progress, again=again)

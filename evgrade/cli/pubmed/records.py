@@ -96,7 +96,7 @@ def refresh(
     ] = None,
 ) -> None:
     """Fetch stale cited records again, and regrade the items whose evidence changed."""
-    from evgrade.services.nightly import run as nightly
+    from evgrade.services.jobs import nightly
 
     with workspace() as opened, progress_display() as progress:
         summary = nightly.refresh(opened, older_than, progress)

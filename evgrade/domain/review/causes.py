@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from evgrade.domain.items import Citation
+from evgrade.domain.grading.items import Citation
 from evgrade.domain.people.decisions import Label, Seen
 
 

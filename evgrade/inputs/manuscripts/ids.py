@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 from itertools import count
 
-from evgrade.domain.items import EvidenceItem
+from evgrade.domain.grading.items import EvidenceItem
 
 _ID_CHARACTERS = 40
 # How alike two wordings must be, out of 100, for the rows to be one. Shared evidence says the rest.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from evgrade.domain.items import Citation
+from evgrade.domain.grading.items import Citation
 from evgrade.domain.studies.references import WrittenReference
 from evgrade.inputs.citations import outside_source, try_citations
 from evgrade.inputs.entry import Entry, Purpose

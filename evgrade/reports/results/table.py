@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import chain, islice
 
-from evgrade.domain.results import CitationStatus, Result
+from evgrade.domain.grading.results import CitationStatus, Result
 from evgrade.reports.tables.terminal import (
     BOLD,
     DIM,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from evgrade.domain.results import Result
+from evgrade.domain.grading.results import Result
 from evgrade.inputs.citations import citations_cell
 from evgrade.inputs.columns import RESULT_COLUMNS, is_reserved
 from evgrade.pubmed.publication import pubmed_url

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evgrade.domain.results import CitationOutcome, CitationStatus, Result
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Result
 from evgrade.pubmed.publication import Publication, pubmed_url, surname
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.digest import StudyLoader

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from evgrade.domain.results import CitationOutcome, Result
+from evgrade.domain.grading.results import CitationOutcome, Result
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.digest import StudyLoader

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from evgrade.domain.results import Result
+from evgrade.domain.grading.results import Result
 from evgrade.reports.digest import StudyLoader
 from evgrade.reports.studies.ris import write_ris
 from evgrade.reports.studies.rows import COLUMNS, study_rows

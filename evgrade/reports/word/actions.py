@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from evgrade.domain.results import NOT_LOOKED_UP, CitationOutcome, CitationStatus
+from evgrade.domain.grading.results import NOT_LOOKED_UP, CitationOutcome, CitationStatus
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.domain.studies.matches import GoneRow, Match
 from evgrade.pubmed.publication import pubmed_url

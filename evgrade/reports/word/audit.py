@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evgrade.domain.grades import GRADES
-from evgrade.domain.results import CitationOutcome, CitationStatus, Result
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Result
 from evgrade.domain.studies.matches import GoneRow
 from evgrade.inputs.manuscripts.reading import NUMBERS
 from evgrade.readers.appraised_record import AppraisedRecord

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from evgrade.domain.results import CitationOutcome
+from evgrade.domain.grading.results import CitationOutcome
 from evgrade.domain.studies.matches import Match
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.digest import Listed

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from evgrade.domain.results import (
+from evgrade.domain.grading.results import (
     CORRECTION_IN_QUESTION,
     NO_ABSTRACT,
     UNDER_CONCERN,

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
+from evgrade.domain.grading.results import Driver, Result
 from evgrade.domain.models import ModelCard
-from evgrade.domain.results import Driver, Result
 from evgrade.wording import counted
 
 MEANINGS = {

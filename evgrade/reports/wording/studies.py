@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from evgrade.domain.findings.appraisal import NOT_REPORTED
-from evgrade.domain.results import CitationOutcome, CitationStatus, Result
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Result
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.wording.findings import worded_findings
 from evgrade.scales.sort.levels import shortfalls, study_level

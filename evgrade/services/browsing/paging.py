@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
-from evgrade.domain.results import Result
 from evgrade.services.grading.results import results_between
 from evgrade.services.review.decisions import choose
 from evgrade.store.browsing import positions

@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 
 from evgrade.domain.errors import NotFound
 from evgrade.domain.findings.corrections import laid_over
-from evgrade.domain.items import Citation
-from evgrade.domain.results import Sighting
+from evgrade.domain.grading.items import Citation
+from evgrade.domain.grading.results import Sighting
 from evgrade.domain.studies.records import RecordState
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.services.findings import analysis

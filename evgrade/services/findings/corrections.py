@@ -20,8 +20,9 @@ from evgrade.domain.findings.corrections import (
 )
 from evgrade.scales.sort.levels import with_level
 from evgrade.services.findings import analysis
+from evgrade.services.grading.foreground import run_here
 from evgrade.services.grading.regrading import queue_these
-from evgrade.services.queue import jobs
+from evgrade.services.jobs import jobs
 from evgrade.services.workspace import Workspace
 from evgrade.store.findings import analyses, corrections
 from evgrade.store.grading import regrading
@@ -58,7 +59,7 @@ def correct(workspace: Workspace, asked: Correcting, *, at_once: float = math.in
         ]
     if here:
         for job_id in job_ids:
-            jobs.run_here(workspace, job_id)
+            run_here(workspace, job_id)
     else:
         jobs.announce(workspace)
     with workspace.transaction() as connection:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evgrade.domain.findings.corrections import FindingCorrection, StudySeen, in_force
-from evgrade.domain.results import CitationOutcome, Result
+from evgrade.domain.grading.results import CitationOutcome, Result
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.services.findings.appraised_records import current_records, records_as_seen
 from evgrade.services.findings.corrections import study_seen

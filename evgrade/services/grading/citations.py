@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.domain.findings.corrections import in_force
-from evgrade.domain.items import Citation
-from evgrade.domain.results import (
+from evgrade.domain.grading.items import Citation
+from evgrade.domain.grading.results import (
     CORRECTION_IN_QUESTION,
     NO_ABSTRACT,
     NOT_ENGLISH,

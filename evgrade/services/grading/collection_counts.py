@@ -8,7 +8,7 @@ from evgrade.domain.errors import NotFound
 from evgrade.domain.jobs import Job
 from evgrade.store.grading import collection_counts
 from evgrade.store.grading.items import find_collection
-from evgrade.store.queue import jobs
+from evgrade.store.jobs import jobs
 
 
 def list_mixes(connection: Connection, after: str = "", limit: int = 50) -> list[CollectionMix]:

@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import Conflict
-from evgrade.domain.items import CollectionSummary
+from evgrade.domain.grading.items import CollectionSummary
 from evgrade.store.grading import items
 from evgrade.wording import counted
 

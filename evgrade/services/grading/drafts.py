@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from evgrade.domain.items import EvidenceItem
+from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.studies.matches import GoneRow
 from evgrade.inputs import limits
 from evgrade.inputs.manuscripts.ids import with_earlier_ids
 from evgrade.inputs.problems import quoted
 from evgrade.progress import Progress
-from evgrade.store.matching import drafts
+from evgrade.store.grading import drafts
 
 _MOST_COMPARED = 5 * limits.MANUSCRIPT_ROWS
 

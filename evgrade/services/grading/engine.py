@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.domain.grades import GRADES
-from evgrade.domain.items import Citation
-from evgrade.domain.results import CitationOutcome, CitationStatus, joined_warnings
+from evgrade.domain.grading.items import Citation
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus, joined_warnings
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.graders.base import Grader
 from evgrade.graders.judging import Body, Reading, judge, read_studies
@@ -20,7 +20,7 @@ from evgrade.services.grading.citations import CitedRecords, Evidence
 from evgrade.services.grading.review_causes import citation_causes, grade_causes
 from evgrade.services.grading.wording import WordingChecker
 from evgrade.store.grading.predictions import Failed, Predicted
-from evgrade.store.queue.jobs import OpenItem
+from evgrade.store.jobs.jobs import OpenItem
 from evgrade.store.records import details
 
 _REMEMBERED_STUDIES = 50_000

@@ -3,8 +3,8 @@
 from importlib.resources import files
 from pathlib import Path
 
+from evgrade.services.grading import uploads
 from evgrade.services.records.importing import import_records
-from evgrade.services.uploads import uploads
 from evgrade.services.workspace import Workspace
 
 

@@ -7,11 +7,11 @@ from sqlalchemy import Connection
 
 from evgrade.domain.browsing import LARGEST_ID, Event, ItemView, Place, Regrading, WatchOver
 from evgrade.domain.errors import NotFound
-from evgrade.domain.results import Result
+from evgrade.domain.grading.results import Result
 from evgrade.services.grading.results import results_between
 from evgrade.store.findings import corrections
 from evgrade.store.grading import item_details
-from evgrade.store.queue import jobs
+from evgrade.store.jobs import jobs
 from evgrade.store.review import labels
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from evgrade.services.models import library
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import regrading
-from evgrade.store.queue import jobs
+from evgrade.store.jobs import jobs
 
 
 def queue_these(

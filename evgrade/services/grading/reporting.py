@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evgrade.domain.errors import InputError
+from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
-from evgrade.domain.results import Result
 from evgrade.reports import results as result_tables
 from evgrade.reports.digest import Cover, Digest, digest_results
 from evgrade.reports.html import report

@@ -6,12 +6,12 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from evgrade.domain.grading.results import CitationOutcome, Result
 from evgrade.domain.jobs import Job
-from evgrade.domain.results import CitationOutcome, Result
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import current, predictions
+from evgrade.store.jobs import jobs
 from evgrade.store.models import library
-from evgrade.store.queue import jobs
 from evgrade.store.records import details
 
 _PAGE = 1000

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evgrade.domain.results import (
+from evgrade.domain.grading.results import (
     CORRECTION_IN_QUESTION,
     NO_ABSTRACT,
     NOT_ENGLISH,

@@ -4,29 +4,30 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.items import EvidenceItem
+from evgrade.domain.grading.items import EvidenceItem
+from evgrade.domain.jobs import MAX_FETCH_FAILURES
 from evgrade.domain.models import Model
 from evgrade.domain.studies.matches import Match
 from evgrade.inputs.arguments import is_citation, items_from_arguments
 from evgrade.inputs.evidence import items_from_mappings, open_evidence, stem_of
 from evgrade.inputs.files import InputFile, NamedStream
 from evgrade.progress import SILENT, Progress
+from evgrade.pubmed.publication import Publication
 from evgrade.services.grading import drafts
-from evgrade.services.grading.own_records import store_own_records
 from evgrade.services.matching.matcher import Matcher
 from evgrade.services.models import library
-from evgrade.services.queue.leases import MAX_FETCH_FAILURES
 from evgrade.services.watching.drafts import note_missing_studies
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import items as stored_items
 from evgrade.store.grading import regrading
-from evgrade.store.queue import jobs
+from evgrade.store.jobs import jobs
+from evgrade.store.records import publications
 from evgrade.wording import counted
 
 ADHOC = "adhoc"
@@ -193,3 +194,18 @@ def _counted(items: Iterable[EvidenceItem], progress: Progress) -> Iterator[Evid
         if number % 10_000 == 0:
             progress.step("Reading items", number)
         yield item
+
+
+_RECORD_BATCH = 1000
+
+
+def store_own_records(workspace: Workspace, records: Iterator[object]) -> None:
+    """Only whole ones: a list cut down to PMIDs and titles must not displace PubMed's record."""
+    whole = (
+        record
+        for record in records
+        if isinstance(record, Publication) and record.title and record.publication_types
+    )
+    while batch := {record.pmid: record for record in islice(whole, _RECORD_BATCH)}:
+        with workspace.transaction() as connection:
+            publications.save(connection, batch.values())

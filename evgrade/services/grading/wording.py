@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from evgrade.domain.results import CitationOutcome, CitationStatus
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.matching.topic.check import check_wording
 from evgrade.matching.topic.opposition import StudyText
@@ -12,7 +12,7 @@ from evgrade.scales.sort.rules import Verdict
 from evgrade.services.findings.analysis import APPRAISER
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.store.findings import analyses
-from evgrade.store.queue.jobs import OpenItem
+from evgrade.store.jobs.jobs import OpenItem
 from evgrade.store.records import publications
 
 OFF_TOPIC = "off topic"

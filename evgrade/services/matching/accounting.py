@@ -5,7 +5,8 @@ from sqlalchemy import Connection
 from evgrade.domain.jobs import Job
 from evgrade.domain.studies.matches import CitedReference, GoneRow, Match
 from evgrade.inputs.citations import citation_of_match
-from evgrade.store.matching import drafts, outcomes
+from evgrade.store.grading import drafts
+from evgrade.store.matching import outcomes
 
 
 def matches_by_citation(connection: Connection, job: Job) -> dict[str, Match]:

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection
 
-from evgrade.domain.items import Citation
-from evgrade.domain.results import NOT_LOOKED_UP, CitationOutcome, CitationStatus
+from evgrade.domain.grading.items import Citation
+from evgrade.domain.grading.results import NOT_LOOKED_UP, CitationOutcome, CitationStatus
 from evgrade.domain.studies.matches import MatchStatus
 from evgrade.inputs.citations import citation_of_match, distinct
 from evgrade.progress import Progress
 from evgrade.services.matching.matcher import Matcher
 from evgrade.services.workspace import Workspace
+from evgrade.store.jobs.jobs import OpenItem
 from evgrade.store.matching import outcomes
-from evgrade.store.queue.jobs import OpenItem
 
 
 class Unmatched:

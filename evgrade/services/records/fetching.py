@@ -9,7 +9,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from evgrade.domain.items import Citation
+from evgrade.domain.grading.items import Citation
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.ncbi.entrez import BATCH_SIZE, DOI_BATCH_SIZE, EntrezClient
 from evgrade.pubmed.publication import BadRecord, Publication

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import date
 from itertools import islice, zip_longest
 
-from evgrade.domain.items import Citation
+from evgrade.domain.grading.items import Citation
 from evgrade.matching.likeness.subject import Subject, among_evidence
 from evgrade.progress import Progress
 from evgrade.pubmed.ncbi.entrez import EntrezUnavailable

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from evgrade.domain.items import Citation
+from evgrade.domain.grading.items import Citation
 from evgrade.progress import SILENT, Progress
 from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.models import library
 from evgrade.services.workspace import Workspace
-from evgrade.store.queue.jobs import OpenItem
+from evgrade.store.jobs.jobs import OpenItem
 
 Addition = tuple[Sequence[Citation], int | None]
 _BATCH = 1000

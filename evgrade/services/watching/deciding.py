@@ -3,13 +3,13 @@
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import Conflict, NotFound
-from evgrade.domain.items import Citation, EvidenceItem
+from evgrade.domain.grading.items import Citation, EvidenceItem
 from evgrade.domain.people.decisions import Decider, ItemLabels
 from evgrade.domain.studies.watching import Decided, SeenStudy, StudyDecision
 from evgrade.progress import SILENT, Progress
+from evgrade.services.grading.foreground import run_here
 from evgrade.services.grading.regrading import queue_these
 from evgrade.services.models import library
-from evgrade.services.queue.jobs import run_here
 from evgrade.services.watching.watches import find_item
 from evgrade.services.watching.weighing import weigh, weigh_again
 from evgrade.services.workspace import Workspace

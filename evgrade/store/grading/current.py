@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection
 
+from evgrade.domain.grading.results import Driver, Result
 from evgrade.domain.models import Model
-from evgrade.domain.results import Driver, Result
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
 from evgrade.store.grading.predictions import load_outcomes

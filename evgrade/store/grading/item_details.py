@@ -14,7 +14,7 @@ from evgrade.domain.browsing import (
     StudyDecided,
     WatchOver,
 )
-from evgrade.domain.items import Citation
+from evgrade.domain.grading.items import Citation
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
 from evgrade.store.grading.items import load_citations

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError, NotFound
-from evgrade.domain.items import Citation, CollectionSummary, EvidenceItem
+from evgrade.domain.grading.items import Citation, CollectionSummary, EvidenceItem
 from evgrade.domain.people.decisions import wording_digest
 from evgrade.store.database import copy_rows, numbers, run
 from evgrade.store.grading import states

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple, cast
 import orjson
 from sqlalchemy import Connection
 
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Driver, Result
 from evgrade.domain.models import Model
-from evgrade.domain.results import CitationOutcome, CitationStatus, Driver, Result
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import copy_rows, run
 from evgrade.store.grading import states
-from evgrade.store.queue.jobs import OpenItem
+from evgrade.store.jobs.jobs import OpenItem
 
 # Looked up here, since calling an enum takes ten times as long.
 _STATUSES = {status.value: status for status in CitationStatus}

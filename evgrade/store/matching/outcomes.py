@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.items import Citation, EvidenceItem
+from evgrade.domain.grading.items import Citation, EvidenceItem
 from evgrade.domain.studies.matches import Match
 from evgrade.domain.studies.references import WrittenReference
 from evgrade.store.database import copy_rows, run

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.items import Citation
+from evgrade.domain.grading.items import Citation
 from evgrade.store.database import numbers, run
 from evgrade.store.grading.items import load_citations
 

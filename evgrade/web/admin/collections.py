@@ -6,7 +6,7 @@ from fastapi import Form, Request, Response
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import Conflict, InputError, NotFound
-from evgrade.domain.items import CollectionSummary
+from evgrade.domain.grading.items import CollectionSummary
 from evgrade.services.grading import collections
 from evgrade.web.access import Admin, page_router
 from evgrade.web.context import Space, Tx

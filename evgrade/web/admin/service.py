@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from evgrade.services.queue.overview import overview
+from evgrade.services.jobs.overview import overview
 from evgrade.services.records import mirror
 from evgrade.web.access import Admin, page_router
 from evgrade.web.context import Tx, workspace_of

@@ -9,9 +9,9 @@ from evgrade.domain.jobs import JobStatus
 from evgrade.reports.fields import job_fields, result_fields
 from evgrade.services.browsing import paging
 from evgrade.services.grading import collection_counts
-from evgrade.services.queue import jobs
-from evgrade.services.queue.explaining import explain
-from evgrade.services.queue.handover import retry_on_workers
+from evgrade.services.jobs import jobs
+from evgrade.services.jobs.diagnostics import explain
+from evgrade.services.jobs.jobs import retry_on_workers
 from evgrade.web.access import Editor, Viewer
 from evgrade.web.advice import ADVICE
 from evgrade.web.api.routing import (

@@ -2,14 +2,13 @@
 
 from fastapi import Request, Response
 
-from evgrade.services.grading import collection_counts
+from evgrade.services.grading import collection_counts, uploads
 from evgrade.services.grading.reporting import DOWNLOADS
+from evgrade.services.jobs import jobs
+from evgrade.services.jobs.diagnostics import explain
+from evgrade.services.jobs.jobs import retry_on_workers
 from evgrade.services.matching import accounting
-from evgrade.services.queue import jobs
-from evgrade.services.queue.explaining import explain
-from evgrade.services.queue.handover import retry_on_workers
 from evgrade.services.records.withdrawals import still_counted
-from evgrade.services.uploads import uploads
 from evgrade.web.access import Editor, Viewer, page_router
 from evgrade.web.context import Id, Space, Tx
 from evgrade.web.pages.forms import Count

@@ -8,8 +8,8 @@ from evgrade.domain.errors import NotFound
 from evgrade.domain.grades import GRADES
 from evgrade.services.grading.collection_counts import list_mixes
 from evgrade.services.grading.submission import create_regrading_jobs
+from evgrade.services.jobs import jobs
 from evgrade.services.models import library, switching
-from evgrade.services.queue import jobs
 from evgrade.web.access import Admin, page_router
 from evgrade.web.context import Id, Space, Tx
 from evgrade.web.entrance import Typed

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.items import Citation, EvidenceItem
+from evgrade.domain.grading.items import Citation, EvidenceItem
 from evgrade.inputs.manuscripts.ids import with_earlier_ids
 
 

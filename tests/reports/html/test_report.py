@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from evgrade.domain.results import Driver
+from evgrade.domain.grading.results import Driver
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports import digest
 from tests.reports.invented import MARKUP, SIGNATURE, cited

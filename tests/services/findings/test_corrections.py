@@ -8,7 +8,7 @@ from evgrade.services.findings import corrections
 from evgrade.services.findings.appraised_records import records_as_seen
 from evgrade.services.findings.corrections import Correcting, correct
 from evgrade.services.grading.results import stream_results
-from evgrade.services.queue import jobs
+from evgrade.services.jobs import jobs
 from tests.services.conftest import FIRST, TRIALS
 from tests.support.commands import write
 
@@ -135,8 +135,8 @@ def test_a_page_that_is_out_of_date_is_refused(graded, workspace):
 
 
 def test_a_worker_that_remembers_the_study_takes_up_the_correction(graded, workspace):
-    from evgrade.services.queue.work import Runner
-    from evgrade.store.queue import chunks
+    from evgrade.services.grading.runner import Runner
+    from evgrade.store.jobs import chunks
 
     runner = Runner(workspace)
     for level in (3, 2):

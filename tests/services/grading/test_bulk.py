@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.items import Citation, EvidenceItem
-from evgrade.domain.results import CitationOutcome, CitationStatus
+from evgrade.domain.grading.items import Citation, EvidenceItem
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus
 from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.models import library
 from evgrade.store.database import numbers
 from evgrade.store.grading import items, predictions
-from evgrade.store.queue.jobs import OpenItem
+from evgrade.store.jobs.jobs import OpenItem
 from tests.support.commands import write
 from tests.support.invented.evidence import FIRST, evidence_file, records
 

@@ -19,8 +19,8 @@ from evgrade.domain.people.decisions import Decider
 from evgrade.inputs.files import NamedStream
 from evgrade.services.findings import corrections
 from evgrade.services.grading import collections, submission
+from evgrade.services.grading.foreground import run_here
 from evgrade.services.models import library
-from evgrade.services.queue.jobs import run_here
 from evgrade.services.records.importing import import_records
 from evgrade.services.review.decisions import set_label
 from evgrade.services.review.label_import import import_labels

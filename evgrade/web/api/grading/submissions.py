@@ -21,7 +21,7 @@ from evgrade.inputs.files import NamedStream
 from evgrade.progress import Progress
 from evgrade.services.accounts.submission_keys import Key, submit_once
 from evgrade.services.grading.submission import ItemObjects, Submission, submit
-from evgrade.services.queue import jobs
+from evgrade.services.jobs import jobs
 from evgrade.web.access import UPLOAD, Editor, is_multipart
 from evgrade.web.advice import ADVICE
 from evgrade.web.api.jobs import explained_job

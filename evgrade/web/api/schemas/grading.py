@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field, StrictBool
 
+from evgrade.domain.grading.results import CitationStatus, ResultStatus
 from evgrade.domain.jobs import JobStatus
-from evgrade.domain.results import CitationStatus, ResultStatus
 from evgrade.web.api.schemas.common import STORABLE, Asked, Grade, Next, Reply
 
 CollectionName = Annotated[str | None, Field(max_length=255, pattern=STORABLE)]

@@ -6,7 +6,7 @@ from evgrade.domain.browsing import ItemQuery
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.services.grading import collection_counts, item_lists
 from evgrade.services.grading.submission import create_regrading_jobs
-from evgrade.services.queue import jobs
+from evgrade.services.jobs import jobs
 from evgrade.services.review import two_reviewers
 from evgrade.web.access import Editor, Viewer, page_router
 from evgrade.web.context import Space, Tx

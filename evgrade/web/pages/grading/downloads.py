@@ -10,7 +10,7 @@ from starlette.background import BackgroundTask
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.services.grading import collection_counts
 from evgrade.services.grading.reporting import DOWNLOADS, AsItStands, Subject, write_download
-from evgrade.services.queue import jobs
+from evgrade.services.jobs import jobs
 from evgrade.services.records.withdrawals import still_counted
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Viewer, page_router

@@ -12,7 +12,7 @@ from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.wording.studies import deciding_first
 from evgrade.services.findings import study_cards
 from evgrade.services.grading import collection_counts, item_details, item_lists
-from evgrade.services.queue import jobs
+from evgrade.services.jobs import jobs
 from evgrade.services.review import two_reviewers
 from evgrade.services.watching import news
 from evgrade.services.workspace import Workspace

@@ -4,12 +4,11 @@ from fastapi import Request, Response
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.uploads import Preview
+from evgrade.domain.grading.uploads import Preview
 from evgrade.inputs.citations import try_citations
-from evgrade.services.grading import collection_counts
+from evgrade.services.grading import collection_counts, uploads
+from evgrade.services.jobs import jobs, upload_search
 from evgrade.services.matching import settling
-from evgrade.services.queue import jobs
-from evgrade.services.uploads import previewing, searching, uploads
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, page_router
 from evgrade.web.context import Id, Space, Tx
@@ -38,7 +37,7 @@ def search_progress(request: Request, upload_id: Id, _: Editor, connection: Tx) 
 
 @router.post("/search")
 def search_again(upload_id: Id, _: Editor, workspace: Space) -> Response:
-    searching.start(workspace, upload_id)
+    upload_search.start(workspace, upload_id)
     return redirect(f"/uploads/{upload_id}")
 
 
@@ -46,7 +45,7 @@ def search_again(upload_id: Id, _: Editor, workspace: Space) -> Response:
 def read_otherwise(upload_id: Id, _: Editor, workspace: Space, each: Switch = False) -> Response:
     with workspace.transaction() as connection:
         uploads.set_each(connection, upload_id, each)
-    searching.start(workspace, upload_id)
+    upload_search.start(workspace, upload_id)
     return redirect(f"/uploads/{upload_id}")
 
 
@@ -104,7 +103,7 @@ def _pmid(text: str) -> int:
 
 
 def _preview(workspace: Workspace, upload_id: int, collection: str = "") -> Context:
-    preview = previewing.preview(workspace, upload_id)
+    preview = uploads.preview(workspace, upload_id)
     with workspace.transaction() as connection:
         names = [mix.name for mix in collection_counts.list_mixes(connection, limit=_NAMES_OFFERED)]
         chosen = collection or _default_collection(connection, preview)

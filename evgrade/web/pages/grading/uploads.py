@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 from fastapi import Request, Response, UploadFile
 
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.services.grading import collection_counts
+from evgrade.services.grading import collection_counts, uploads
 from evgrade.services.grading.example import upload_example
+from evgrade.services.jobs import upload_search
 from evgrade.services.records.importing import import_records
-from evgrade.services.uploads import searching, uploads
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import UPLOAD, Editor, page_router
 from evgrade.web.context import Space
@@ -51,7 +51,7 @@ def receive(
         typed = _form(workspace, pasted, each, offline)
         return refused(request, error, "grading/upload.html", **typed)
     if not offline:
-        searching.start(workspace, upload_id)
+        upload_search.start(workspace, upload_id)
     return redirect(f"/uploads/{upload_id}", imported)
 
 

@@ -1,0 +1,1 @@
+"""The commands that grade evidence and write its results."""

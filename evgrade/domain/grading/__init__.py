@@ -1,0 +1,1 @@
+"""Items, collections, uploads and results."""

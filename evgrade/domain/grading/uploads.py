@@ -1,0 +1,65 @@
+"""A file that is kept while a person checks how it is read, before anything is graded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from evgrade.domain.advice import Notice, Remedy
+from evgrade.domain.faults import Fault
+from evgrade.domain.grading.items import EvidenceItem
+from evgrade.domain.studies.matches import Match, MatchStatus
+
+
+class Search(StrEnum):
+    """How far the workers have come in asking NCBI about an upload's references."""
+
+    NONE = auto()
+    RUNNING = auto()
+    DONE = auto()
+    FAILED = auto()
+
+    @property
+    def is_open(self) -> bool:
+        return self is Search.RUNNING
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    id: int
+    name: str
+    each: bool
+    offline: bool
+    by: str
+    job_id: int | None  # the latest that was made of it
+    search: Search
+    asked: int  # references in the search
+    answered: int
+    problem: str | None  # why the search failed
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """What would be graded. With faults, nothing would."""
+
+    upload: Upload
+    collection: str  # the default
+    format: str | None = None
+    total: int = 0
+    citations: int = 0
+    items: Sequence[EvidenceItem] = ()  # the first few
+    faults: Sequence[Fault] = ()
+    remedy: Remedy | None = None  # for the faults
+    notices: Sequence[Notice] = ()
+    references: Sequence[Match] = ()  # those that had to be matched
+
+    @property
+    def unasked(self) -> list[Match]:
+        return [each for each in self.references if each.status is MatchStatus.FAILED]
+
+    @property
+    def unmatched(self) -> list[Match]:
+        return [each for each in self.references if each.needs_person]
+
+    @property
+    def outside(self) -> list[Match]:
+        return [each for each in self.references if each.outside_pubmed]

@@ -1,0 +1,87 @@
+"""Working off a job in this process. While one thread grades, others await the database."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from evgrade.domain.advice import Notice, Remedy
+from evgrade.domain.errors import EvgradeError
+from evgrade.domain.jobs import Job, Queue
+from evgrade.progress import SILENT, Progress
+from evgrade.services.faults import SystemFault
+from evgrade.services.grading.runner import Runner
+from evgrade.services.workspace import Workspace
+from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock
+from evgrade.store.jobs import chunks, jobs
+from evgrade.store.models import library
+from evgrade.store.records import misses
+
+_ASSISTANTS = 2  # one reads the next chunk, and one writes the last
+
+
+class _Foreground:
+    def __init__(self, workspace: Workspace, job: Job, progress: Progress) -> None:
+        self._workspace, self._job, self._progress = workspace, job, progress
+        self._runner = Runner(workspace, progress)
+        self._done = [job.total - job.pending]  # every thread appends
+        self._stopping = threading.Event()
+
+    def run(self) -> None:
+        if self._job.pending > self._workspace.settings.chunk_size:
+            with ThreadPoolExecutor(_ASSISTANTS) as pool:
+                assisting = [pool.submit(self._assist) for _ in range(_ASSISTANTS)]
+                try:
+                    self._work_off()
+                finally:
+                    self._stopping.set()
+            for assistant in assisting:
+                assistant.result()
+        self._work_off()  # an assistant's last chunk may have come back
+
+    def _work_off(self) -> None:
+        while True:
+            self._progress.step("Grading", sum(self._done), self._job.total)
+            if not self._step():
+                return
+
+    def _assist(self) -> None:
+        """Only grading, which is quick, so that an interruption never waits for Entrez."""
+        while not self._stopping.is_set() and self._step(only_queue=Queue.GRADE):
+            pass
+
+    def _step(self, only_queue: Queue | None = None) -> bool:
+        with self._workspace.transaction() as connection:
+            seconds = self._workspace.settings.lease_seconds
+            lease = chunks.claim_from_job(connection, self._job.id, seconds, only_queue)
+        if lease:
+            self._done.append(self._runner.step(lease))
+        return lease is not None
+
+
+def run_here(
+    workspace: Workspace, job_id: int, progress: Progress = SILENT, *, again: bool = False
+) -> Job:
+    """Do a foreground job's open work in this process. Gives the job as it then is."""
+    with try_lock(workspace.engine, Lock.FOREGROUND_JOB, job_id) as ours:
+        if not ours:
+            raise EvgradeError(f"Job {job_id} is still running in another process.")
+        if again:
+            reopen_job(workspace, job_id)
+        try:
+            _Foreground(workspace, load_job(workspace, job_id), progress).run()
+        except (KeyboardInterrupt, SystemFault, *CONNECTION_ERRORS):
+            progress.advise(Notice(f"Job {job_id} was interrupted.", Remedy.RETRY_JOB, job_id))
+            raise
+    return load_job(workspace, job_id)
+
+
+def load_job(workspace: Workspace, job_id: int) -> Job:
+    with workspace.transaction() as connection:
+        return jobs.get(connection, job_id)
+
+
+def reopen_job(workspace: Workspace, job_id: int) -> None:
+    with workspace.transaction() as connection:
+        queue = library.get(connection, jobs.get(connection, job_id).model_id).queue
+        misses.forget_unreadable(connection, job_id)
+        jobs.reopen(connection, job_id)
+        jobs.cut_into_chunks(connection, job_id, queue, workspace.settings.chunk_size)

@@ -1,0 +1,204 @@
+"""One step on one chunk. The foreground and the workers both come here.
+
+A chunk starts on its model's grading queue. If records or features are missing it visits the
+`fetch` or `features` queue and comes back, so stored evidence takes a single step.
+"""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from sqlalchemy import Connection
+
+from evgrade.domain.errors import EvgradeError
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus
+from evgrade.domain.jobs import MAX_ATTEMPTS, MAX_FETCH_FAILURES, Queue
+from evgrade.domain.models import Model
+from evgrade.progress import SILENT, Progress
+from evgrade.services.faults import DatabaseUnavailable, Suspended, SystemFault, explained
+from evgrade.services.findings import analysis
+from evgrade.services.grading.citations import CitedRecords
+from evgrade.services.grading.engine import GradingEngine
+from evgrade.services.matching.resuming import match_what_is_open
+from evgrade.services.models import library
+from evgrade.services.workspace import Workspace
+from evgrade.store.database import DATABASE_ERRORS, describe
+from evgrade.store.grading import predictions
+from evgrade.store.grading.predictions import Failed
+from evgrade.store.jobs import chunks, jobs
+from evgrade.store.jobs.chunks import Lease
+from evgrade.store.jobs.jobs import OpenItem
+
+log = logging.getLogger(__name__)
+
+# A worker hands a chunk back after this long, so that other jobs get their turn.
+_SLICE_SECONDS = 3
+_LOADED_MODELS = 2
+_SPLIT_INTO = 10
+_UNREADABLE = "PubMed sends a cited record in a form that cannot be read."
+
+
+class Runner:
+    def __init__(self, workspace: Workspace, progress: Progress = SILENT) -> None:
+        self.workspace = workspace
+        self._progress = progress
+        self._engines: dict[str, GradingEngine] = {}
+        self._grading = threading.Lock()  # threads share the engines and what they remember
+
+    def _engine(self, model: Model) -> GradingEngine:
+        """Kept by the digest of the model's files, since ids come again after a restore."""
+        found = self._engines.pop(model.digest, None)
+        self._engines[model.digest] = found or GradingEngine(library.load(self.workspace, model))
+        if len(self._engines) > _LOADED_MODELS:
+            del self._engines[next(iter(self._engines))]
+        return self._engines[model.digest]
+
+    def step(self, lease: Lease) -> int:
+        """Gives the number of items that got their result."""
+        try:
+            with self._keeping(lease):
+                with self.workspace.transaction() as connection:
+                    items = jobs.open_items(connection, lease.job_id, lease.first, lease.last)
+                if lease.queue is Queue.FETCH:
+                    self._fetch(lease, items)
+                elif lease.queue is Queue.FEATURES:
+                    self._featurise(lease, items)
+                else:
+                    return self._grade(lease, items)
+        except Suspended:
+            with self.workspace.transaction() as connection:
+                chunks.release(connection, lease, lease.queue)
+        except Exception as error:
+            plain = explained(error, self.workspace.settings.home)
+            if isinstance(plain, SystemFault if lease.foreground else DatabaseUnavailable):
+                raise plain from None  # the command stops, or the lease runs out and is swept
+            # Our own errors are about the set-up; any other may be one item's fault.
+            ours = isinstance(error, EvgradeError) or isinstance(plain, SystemFault)
+            message = str(plain) if plain else f"{type(error).__name__}: {describe(error)}"
+            log.warning("A step failed: %s", message, exc_info=not ours)
+            with self.workspace.transaction() as connection:
+                return record_failure(connection, lease, message, isolate=not ours)
+        return 0
+
+    def _grade(self, lease: Lease, items: Sequence[OpenItem]) -> int:
+        with self.workspace.transaction() as connection:
+            records = CitedRecords(connection, (item.citations for item in items), lease.job_id)
+            may_fetch = not lease.offline and lease.fetch_failures < MAX_FETCH_FAILURES
+            if records.needs_entrez and may_fetch:
+                chunks.release(connection, lease, Queue.FETCH)
+                return 0
+            model = library.get(connection, lease.model_id)
+        with self._grading:
+            engine = self._engine(model)
+            with self.workspace.transaction() as connection:
+                if not engine.prepare(connection, records, items):
+                    chunks.release(connection, lease, Queue.FEATURES)
+                    return 0
+            predicted, failed = engine.grade(
+                items, records, offline=lease.offline, outage=lease.fetch_error or _UNREADABLE
+            )
+        with self.workspace.transaction() as connection:
+            if not chunks.close(connection, lease):
+                return 0
+            predictions.save(connection, lease.job_id, predicted, failed)
+        return len(items)
+
+    def _featurise(self, lease: Lease, items: Sequence[OpenItem]) -> None:
+        with self.workspace.transaction() as connection:
+            content_ids = CitedRecords(connection, (i.citations for i in items)).content_ids()
+            model = library.get(connection, lease.model_id)
+        done = analysis.complete(
+            self.workspace,
+            content_ids,
+            model.feature_sets,
+            deadline=_deadline(lease),
+            progress=self._progress,
+        )
+        with self.workspace.transaction() as connection:
+            chunks.release(connection, lease, model.queue if done else Queue.FEATURES)
+
+    def _fetch(self, lease: Lease, items: Sequence[OpenItem]) -> None:
+        # Imported here, because the HTTP client would slow the start of every offline run.
+        from evgrade.pubmed.ncbi.entrez import EntrezRefused, EntrezUnavailable
+        from evgrade.services.records.fetching import fetch_missing
+
+        failures, problem = lease.fetch_failures, lease.fetch_error
+        done = False
+        if failures < MAX_FETCH_FAILURES:
+            try:
+                match_what_is_open(self.workspace, lease.job_id, items, self._progress)
+                done = fetch_missing(
+                    self.workspace,
+                    [item.citations for item in items],
+                    deadline=_deadline(lease),
+                    progress=self._progress,
+                )
+                failures, problem = 0, None
+            except (EntrezUnavailable, EntrezRefused) as error:
+                final = lease.foreground or isinstance(error, EntrezRefused)
+                failures, problem = MAX_FETCH_FAILURES if final else failures + 1, str(error)
+                log.warning("Entrez failed: %s", problem)
+        with self.workspace.transaction() as connection:
+            self._after_fetch(connection, lease, failures, problem, done=done)
+
+    def _after_fetch(
+        self, connection: Connection, lease: Lease, failures: int, problem: str | None, done: bool
+    ) -> None:
+        given_up = failures >= MAX_FETCH_FAILURES
+        chunks.release(connection, lease, Queue.FEATURES if done or given_up else Queue.FETCH)
+        if failures != lease.fetch_failures:
+            longest = 5 * self.workspace.settings.lease_seconds
+            pause = min(2**failures, longest) if failures and not given_up else 0
+            jobs.record_fetch(connection, lease.job_id, failures, problem, pause)
+
+    @contextmanager
+    def _keeping(self, lease: Lease) -> Iterator[None]:
+        """Extend the lease while this process lives, so that slow work is not taken for dead."""
+        seconds = self.workspace.settings.lease_seconds
+        finished = threading.Event()
+
+        def extend() -> None:
+            while not finished.wait(seconds / 3):
+                with (
+                    suppress(DatabaseUnavailable, *DATABASE_ERRORS),
+                    self.workspace.transaction() as connection,
+                ):
+                    chunks.extend(connection, lease, seconds)
+
+        keeper = threading.Thread(target=extend, daemon=True)
+        keeper.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            keeper.join()
+
+
+def _deadline(lease: Lease) -> float:
+    return math.inf if lease.foreground else time.monotonic() + _SLICE_SECONDS
+
+
+def record_failure(connection: Connection, lease: Lease, error: str, *, isolate: bool) -> int:
+    """Try again, or set the items aside and give their number.
+
+    With `isolate`, a chunk of several items is split instead, until the culprit stands alone.
+    """
+    if isolate and lease.first < lease.last:
+        chunks.split(connection, lease, _SPLIT_INTO, error)
+    elif lease.attempts < MAX_ATTEMPTS:
+        chunks.release(connection, lease, lease.queue, error)
+    elif chunks.close(connection, lease):
+        failed = [
+            Failed(
+                item,
+                error,
+                [CitationOutcome(c.text, c.pmid, CitationStatus.FAILED) for c in item.citations],
+            )
+            for item in jobs.open_items(connection, lease.job_id, lease.first, lease.last)
+        ]
+        predictions.save(connection, lease.job_id, [], failed)
+        return len(failed)
+    return 0

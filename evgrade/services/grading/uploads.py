@@ -1,0 +1,121 @@
+"""Keeping an uploaded file, and making a job of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PureWindowsPath
+
+from sqlalchemy import Connection
+
+from evgrade.domain.advice import Notice
+from evgrade.domain.errors import InputError
+from evgrade.domain.faults import Fault, FaultyFile
+from evgrade.domain.grading.items import EvidenceItem
+from evgrade.domain.grading.uploads import Preview, Upload
+from evgrade.inputs.evidence import open_evidence, stem_of
+from evgrade.inputs.files import NamedStream
+from evgrade.inputs.text import clean
+from evgrade.progress import SILENT, Progress
+from evgrade.services.grading import submission
+from evgrade.services.grading.submission import Submission, matcher_for
+from evgrade.services.workspace import Workspace
+from evgrade.store.grading import uploads
+from evgrade.store.matching.outcomes import Outcome
+
+KEPT_DAYS = 30
+_NAME_CHARACTERS = 200
+
+
+def receive(
+    connection: Connection, name: str, content: bytes, *, each: bool, offline: bool, by: str
+) -> int:
+    """Gives the upload's id. It is not read yet."""
+    uploads.delete_older(connection, KEPT_DAYS)
+    printable = "".join(filter(str.isprintable, clean(name)))
+    plain = PureWindowsPath(printable).name.strip()[-_NAME_CHARACTERS:]  # a browser may send a path
+    return uploads.add(connection, plain or "upload", content, each, offline, by)
+
+
+def get(connection: Connection, upload_id: int) -> Upload:
+    return uploads.get(connection, upload_id)
+
+
+def of_job(connection: Connection, job_id: int) -> int | None:
+    """The upload that a job was made of, while it is kept."""
+    return uploads.of_job(connection, job_id)
+
+
+def set_each(connection: Connection, upload_id: int, each: bool) -> None:
+    uploads.set_each(connection, get(connection, upload_id).id, each)
+
+
+def as_submission(connection: Connection, upload: Upload) -> tuple[NamedStream, Submission]:
+    file = NamedStream(uploads.content(connection, upload.id), upload.name)
+    return file, Submission(
+        file,
+        offline=upload.offline,
+        each=upload.each,
+        leave_ncbi_to_workers=True,
+        answers=uploads.answers(connection, upload.id),
+    )
+
+
+def submit(
+    workspace: Workspace,
+    upload_id: int,
+    collection: str | None = None,
+    *,
+    progress: Progress = SILENT,
+) -> int:
+    """Gives the id of a job for the workers, who ask NCBI about any reference that is left."""
+    with workspace.transaction() as connection:
+        _, asked = as_submission(connection, get(connection, upload_id))
+    job_id = submission.submit(
+        workspace, replace(asked, collection=collection), foreground=False, progress=progress
+    )
+    with workspace.transaction() as connection:
+        uploads.set_job(connection, upload_id, job_id)
+    return job_id
+
+
+_ITEMS_SHOWN = 200
+
+
+class _Notices(Progress):
+    def __init__(self) -> None:
+        self.given: list[Notice] = []
+
+    def note(self, message: str) -> None:
+        self.advise(Notice(message))
+
+    def advise(self, notice: Notice) -> None:
+        self.given.append(notice)
+
+
+def preview(workspace: Workspace, upload_id: int) -> Preview:
+    """A bad file raises nothing: the preview has its faults."""
+    return preview_with_matches(workspace, upload_id)[0]
+
+
+def preview_with_matches(workspace: Workspace, upload_id: int) -> tuple[Preview, Sequence[Outcome]]:
+    with workspace.transaction() as connection:
+        upload = uploads.get(connection, upload_id)
+        file, submission = as_submission(connection, upload)
+    notices = _Notices()
+    matcher = matcher_for(workspace, submission, notices)
+    found = Preview(upload, stem_of(file), notices=notices.given)
+    shown: list[EvidenceItem] = []
+    total = citations = 0
+    try:
+        with open_evidence(file, notices) as evidence:
+            found = replace(found, format=evidence.format.name)
+            for item in evidence.items(each=upload.each, match=matcher):
+                total += 1
+                citations += len(item.citations)
+                if total <= _ITEMS_SHOWN:
+                    shown.append(item)
+    except InputError as error:
+        faults = error.faults if isinstance(error, FaultyFile) else [Fault(None, str(error))]
+        return replace(found, faults=faults, remedy=error.remedy), ()
+    matches = sorted((each.match for each in matcher.outcomes), key=lambda each: each.number)
+    found = replace(found, total=total, citations=citations, items=shown, references=matches)
+    return found, matcher.outcomes

@@ -1,0 +1,88 @@
+"""What a job is waiting for, and what went wrong."""
+
+from collections.abc import Iterator, Mapping
+
+from sqlalchemy import Connection
+
+from evgrade.domain.advice import Notice, Remedy
+from evgrade.domain.jobs import MAX_ATTEMPTS, MAX_FETCH_FAILURES, Job, JobStatus, Queue
+from evgrade.store import sessions
+from evgrade.store.database import driver
+from evgrade.store.jobs import chunks, jobs
+from evgrade.store.sessions import Session
+from evgrade.wording import counted
+
+_SILENT = "has gone silent and may be suspended"
+
+
+def explain(connection: Connection, job: Job, *, routine: bool = True) -> list[Notice]:
+    """`routine` adds what is going well."""
+    open_work = chunks.outline(connection, job.id) if job.status.is_open else []
+    notices = [notice for work in open_work for notice in _about(work, job, routine)]
+    if open_work:
+        notices += _waits(connection, job, routine)
+    if open_work and job.fetch_error:
+        left = MAX_FETCH_FAILURES - job.fetch_failures
+        failing = f"Entrez is failing, with {left} retries left: {job.fetch_error}"
+        notices.append(Notice(failing, Remedy.WORK_OFFLINE))
+    for error, count in jobs.commonest_errors(connection, job.id):
+        remedy = Remedy.WORK_OFFLINE if error == job.fetch_error else None
+        notices.append(Notice(f"{count:,} failed: {error}", remedy))
+    if not job.status.is_open and job.status is not JobStatus.DONE:
+        notices.append(Notice("", Remedy.RETRY_JOB, job.id))
+    return notices
+
+
+def _about(work: chunks.OpenWork, job: Job, routine: bool) -> Iterator[Notice]:
+    if routine:
+        waiting = counted(work.waiting, "chunk")
+        yield Notice(f"Queue {work.queue}: {waiting} waiting, {work.running} running.")
+    if not work.served and not job.foreground:
+        needs = ", which needs the extra `transformer`" if work.queue == Queue.TORCH else ""
+        yield Notice(f"No worker is serving the queue {work.queue}{needs}.", Remedy.START_WORKER)
+    if work.expired and not job.foreground:
+        lost = counted(work.expired, "chunk")
+        yield Notice(f"The next sweep sends {lost} of lost workers again.")
+    if work.error:
+        left = max(MAX_ATTEMPTS - work.attempts, 0)
+        yield Notice(f"A step failed, with {left} retries left for an item: {work.error}")
+
+
+def _waits(connection: Connection, job: Job, routine: bool) -> list[Notice]:
+    """Which of the processes that work on the job stand still, and whose locks they wait for."""
+    everyone = {session.backend: session for session in sessions.read(driver(connection))}
+    own = chunks.holders(connection, job.id)
+    own.update(session.name for session in everyone.values() if job.id in session.foreground_jobs)
+    lines = []
+    for session in everyone.values():
+        if session.name not in own or not session.process:
+            continue
+        if session.silent_for(0.5):
+            lines.append(f"It is being run by {_who(session)}, which {_SILENT}.")
+            continue
+        for holder in _lock_holders(session, everyone):
+            wait = f"It waits for rows that {_who(holder)} has locked"
+            if holder.process is None:
+                lines.append(f"{wait}, until that program ends its transaction.")
+            elif holder.silent_for(0.5):
+                limit = f"{holder.process.limit:g} seconds"
+                lines.append(f"{wait}. That process {_SILENT}; it loses them after {limit}.")
+            elif routine and holder.name != session.name:
+                lines.append(f"{wait} and is working on.")
+    return [Notice(line) for line in dict.fromkeys(lines)]
+
+
+def _lock_holders(waiter: Session, everyone: Mapping[int, Session]) -> Iterator[Session]:
+    """Those at the head of the queue: a session may wait behind another that only waits too."""
+    chain = list(waiter.blockers)
+    for backend in chain:
+        if session := everyone.get(backend):
+            chain += [each for each in session.blockers if each not in chain]
+            if not session.blockers or session.silent_for(0.5):
+                yield session
+
+
+def _who(session: Session) -> str:
+    if process := session.process:
+        return f"process {process.pid} on {process.host}"
+    return f"PostgreSQL session {session.backend} ({session.name or 'unnamed'})"

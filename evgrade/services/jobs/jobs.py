@@ -1,0 +1,102 @@
+"""Running, watching, cancelling and retrying jobs."""
+
+import math
+import time
+
+from sqlalchemy import Connection
+
+from evgrade.domain.advice import Notice, Remedy
+from evgrade.domain.errors import Conflict, EvgradeError
+from evgrade.domain.jobs import Job
+from evgrade.progress import SILENT, Progress
+from evgrade.services.grading.foreground import load_job, reopen_job, run_here
+from evgrade.services.jobs.diagnostics import explain
+from evgrade.services.workspace import Workspace
+from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock
+from evgrade.store.faults import diagnose
+from evgrade.store.jobs import jobs
+
+_POLL_SECONDS = 0.25
+_EXPLAIN_AFTER_SECONDS = 15
+_DATABASE_PATIENCE_SECONDS = 120
+
+
+def get(connection: Connection, job_id: int) -> Job:
+    return jobs.get(connection, job_id)
+
+
+def list_jobs(connection: Connection) -> list[Job]:
+    return jobs.newest_first(connection)
+
+
+def cancel(connection: Connection, job_id: int) -> Job:
+    jobs.cancel(connection, job_id)
+    return jobs.get(connection, job_id)
+
+
+def announce(workspace: Workspace, progress: Progress = SILENT) -> None:
+    """Tell the workers about new work. If that fails, their next sweep finds it."""
+    from evgrade.services.jobs.broker import BrokerUnavailable, make_app, wake_workers
+
+    try:
+        with make_app(workspace.settings) as app:
+            wake_workers(workspace, app)
+    except BrokerUnavailable as error:
+        kept = f"{error} The job is kept, and runs when Redis and a worker are there."
+        remedy = None if workspace.settings.broker_url else Remedy.START_SERVICE
+        progress.advise(Notice(kept, remedy))
+    except EvgradeError as error:
+        progress.note(f"{error} The job is kept, and runs when a worker finds it.")
+
+
+def retry(workspace: Workspace, job_id: int, progress: Progress = SILENT) -> Job:
+    """Do again what failed or never ran, as the job first ran: here, or on the workers."""
+    if load_job(workspace, job_id).foreground:
+        return run_here(workspace, job_id, progress, again=True)
+    reopen_job(workspace, job_id)
+    announce(workspace, progress)
+    return load_job(workspace, job_id)
+
+
+def wait(
+    workspace: Workspace, job_id: int, progress: Progress = SILENT, timeout: float = math.inf
+) -> Job:
+    """The job once it has stopped. A restart of PostgreSQL is sat out."""
+    started = moved = answered = time.monotonic()
+    pending = None
+    told: set[Notice] = set()
+    while True:
+        now = time.monotonic()
+        try:
+            job = load_job(workspace, job_id)
+            answered = now
+            progress.step("Grading", job.total - job.pending, job.total)
+            if not job.status.is_open:
+                return job
+            if job.pending != pending:
+                pending, moved = job.pending, now
+            elif now - moved > _EXPLAIN_AFTER_SECONDS:
+                with workspace.transaction() as connection:
+                    notices = set(explain(connection, job, routine=False))
+                for notice in notices - told:
+                    progress.advise(notice)
+                told |= notices
+                moved = now
+        except CONNECTION_ERRORS as error:
+            if not diagnose(error).passing or now - answered > _DATABASE_PATIENCE_SECONDS:
+                raise
+        if now - started >= timeout:
+            raise EvgradeError(
+                f"Job {job_id} has not ended.", remedy=Remedy.EXPLAIN_JOB, subject=job_id
+            )
+        time.sleep(_POLL_SECONDS)
+
+
+def retry_on_workers(workspace: Workspace, job_id: int, progress: Progress = SILENT) -> Job:
+    """Also one that first ran in the process that made it."""
+    with try_lock(workspace.engine, Lock.FOREGROUND_JOB, job_id) as free:
+        if not free:
+            raise Conflict(f"Job {job_id} is still running in another process.")
+        with workspace.transaction() as connection:
+            jobs.leave_to_workers(connection, job_id)
+    return retry(workspace, job_id, progress)

@@ -1,0 +1,41 @@
+"""Handing out chunks, and what becomes of one whose step failed or whose worker died."""
+
+import logging
+
+from sqlalchemy import Connection
+
+from evgrade.domain.jobs import Queue
+from evgrade.services.grading.runner import record_failure
+from evgrade.services.workspace import Workspace
+from evgrade.store.database import driver
+from evgrade.store.heartbeat import end_suspended
+from evgrade.store.jobs import chunks
+from evgrade.store.jobs.chunks import Lease
+
+log = logging.getLogger(__name__)
+
+
+def claim(
+    connection: Connection, queue: Queue, worker: str, fetch_slots: int, seconds: float
+) -> Lease | None:
+    """None if the queue has no ready chunk, or this worker has no slot left for fetching."""
+    if queue is Queue.FETCH and chunks.count_fetching(connection, worker) >= fetch_slots:
+        return None
+    return chunks.claim_from_queue(connection, queue, worker, seconds)
+
+
+def sweep_expired(workspace: Workspace) -> None:
+    with workspace.transaction() as connection:
+        end_suspended(driver(connection))  # one of them may have a chunk's row locked
+    while True:
+        with workspace.transaction() as connection:
+            lease = chunks.claim_expired(connection, workspace.settings.lease_seconds)
+            if lease is None:
+                return
+            log.warning("A lease expired", extra={"job_id": lease.job_id, "chunk": lease.first})
+            error = "The worker died, or lost the database, while it worked on this item."
+            record_failure(connection, lease, error, isolate=True)
+
+
+def record_worker(connection: Connection, name: str, queues: list[str]) -> None:
+    chunks.record_worker(connection, name, queues)

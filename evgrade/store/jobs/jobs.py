@@ -1,0 +1,180 @@
+"""Jobs, and the items that each was given."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from evgrade.domain.advice import Remedy
+from evgrade.domain.errors import NotFound
+from evgrade.domain.grading.items import Citation
+from evgrade.domain.jobs import Job, JobStatus, Queue
+from evgrade.store.database import run
+from evgrade.store.grading.items import load_citations
+
+_HAS_NO_RESULT = """NOT EXISTS (SELECT FROM {table} r WHERE r.job_id = :job
+    AND r.position = j.position AND r.position BETWEEN :first AND :last)"""
+_IS_OPEN = " AND ".join(_HAS_NO_RESULT.format(table=t) for t in ("predictions", "failures"))
+# A chunk also ends at this many citations for each item that it may hold.
+_CITATIONS_PER_ITEM = 10
+_LAST_POSITION = 2**31 - 1
+
+
+class Mode(NamedTuple):
+    offline: bool
+    foreground: bool
+    trial: bool = False
+
+
+class OpenItem(NamedTuple):
+    position: int
+    item_id: int
+    revision: int | None  # None for a trial of citations that are not the item's
+    citations: Sequence[Citation]
+    question: str | None
+    recommendation: str | None
+
+
+def create_from_incoming(
+    connection: Connection, collection_id: int, model_id: int, mode: Mode
+) -> int:
+    """Make a job of the stored items that the temporary table `incoming` lists."""
+    job_id = run(
+        connection,
+        """INSERT INTO jobs (collection_id, model_id, trial, offline, foreground)
+        VALUES (:collection, :model, :trial, :offline, :foreground) RETURNING id""",
+        collection=collection_id,
+        model=model_id,
+        **mode._asdict(),
+    ).scalar_one()
+    total = run(
+        connection,
+        """INSERT INTO job_items (job_id, position, item_id, revision, citations, question,
+                                  recommendation, claimed_grade, extra)
+        SELECT :job, position, items.id,
+            CASE WHEN items.fingerprint = incoming.fingerprint THEN revision END, citations,
+            incoming.question, incoming.recommendation, incoming.claimed_grade, incoming.extra
+        FROM incoming JOIN items USING (name)
+        WHERE collection_id = :collection ORDER BY position""",
+        job=job_id,
+        collection=collection_id,
+    ).rowcount
+    run(
+        connection,
+        """UPDATE jobs SET total = :total, finished_at = CASE WHEN :total = 0 THEN now() END
+        WHERE id = :job""",
+        total=total,
+        job=job_id,
+    )
+    if total >= 5000:
+        # Autovacuum would come too late for the job's own queries.
+        run(connection, "ANALYZE (SKIP_LOCKED) job_items (job_id, position)")
+    return job_id
+
+
+def cut_into_chunks(connection: Connection, job_id: int, queue: Queue, size: int) -> None:
+    """Make open work of every item that has no result."""
+    run(
+        connection,
+        f"""INSERT INTO chunks (job_id, first, last, queue)
+        SELECT :job, min(position), max(position), :queue FROM (
+            SELECT position, (row_number() OVER running - 1) / :size AS by_items,
+                   sum(json_array_length(citations)) OVER running / :citations AS by_citations
+            FROM job_items j WHERE job_id = :job AND {_IS_OPEN}
+            WINDOW running AS (ORDER BY position ROWS UNBOUNDED PRECEDING)
+        ) AS open GROUP BY by_items, by_citations""",
+        job=job_id,
+        queue=queue,
+        size=size,
+        citations=size * _CITATIONS_PER_ITEM,
+        first=0,
+        last=_LAST_POSITION,
+    )
+
+
+def open_items(connection: Connection, job_id: int, first: int, last: int) -> list[OpenItem]:
+    rows = run(
+        connection,
+        f"""SELECT position, item_id, revision, citations, question, recommendation FROM job_items j
+        WHERE job_id = :job AND position BETWEEN :first AND :last AND {_IS_OPEN}
+        ORDER BY position""",
+        job=job_id,
+        first=first,
+        last=last,
+    ).all()
+    return [
+        OpenItem(position, item_id, revision, load_citations(cited), question, recommendation)
+        for position, item_id, revision, cited, question, recommendation in rows
+    ]
+
+
+def first_open_position(connection: Connection, job_id: int) -> int | None:
+    return run(connection, "SELECT min(first) FROM chunks WHERE job_id = :job", job=job_id).scalar()
+
+
+def cancel(connection: Connection, job_id: int) -> None:
+    run(connection, "DELETE FROM chunks WHERE job_id = :job", job=job_id)
+    sql = "UPDATE jobs SET cancelled_at = now() WHERE id = :job AND finished_at IS NULL"
+    run(connection, sql, job=job_id)
+
+
+def reopen(connection: Connection, job_id: int) -> None:
+    """Forget the job's chunks, failures and cancellation. Its predictions stay."""
+    run(connection, "DELETE FROM chunks WHERE job_id = :job", job=job_id)
+    run(connection, "SELECT FROM jobs WHERE id = :job FOR NO KEY UPDATE", job=job_id)
+    run(connection, "DELETE FROM chunks WHERE job_id = :job", job=job_id)  # split meanwhile
+    run(connection, "DELETE FROM failures WHERE job_id = :job", job=job_id)
+    run(
+        connection,
+        """UPDATE jobs SET failed = 0, fetch_failures = 0, fetch_error = NULL, fetch_after = NULL,
+            cancelled_at = NULL,
+            finished_at = CASE WHEN graded + ungradable = total THEN finished_at END
+        WHERE id = :job""",
+        job=job_id,
+    )
+
+
+def record_fetch(
+    connection: Connection, job_id: int, failures: int, error: str | None, pause: float
+) -> None:
+    run(
+        connection,
+        """UPDATE jobs SET fetch_failures = :failures, fetch_error = :error,
+            fetch_after = now() + :pause * interval '1 second' WHERE id = :job""",
+        job=job_id,
+        failures=failures,
+        error=error,
+        pause=pause,
+    )
+
+
+def newest_first(connection: Connection, job_id: int | None = None) -> list[Job]:
+    rows = run(
+        connection,
+        """SELECT id, collection, model, r.trial, status, r.total, r.graded, r.ungradable, r.failed,
+            pending, r.created_at, r.finished_at, model_id, foreground, fetch_failures, fetch_error
+        FROM reporting.jobs r JOIN jobs ON id = job_id
+        WHERE id = coalesce(CAST(:job AS numeric), id) ORDER BY id DESC""",
+        job=job_id,
+    )
+    return [Job(**{**row, "status": JobStatus(row["status"])}) for row in rows.mappings()]
+
+
+def get(connection: Connection, job_id: int) -> Job:
+    if found := newest_first(connection, job_id):
+        return found[0]
+    raise NotFound(f"There is no job {job_id}.", remedy=Remedy.LIST_JOBS)
+
+
+def commonest_errors(connection: Connection, job_id: int) -> list[tuple[str, int]]:
+    rows = run(
+        connection,
+        """SELECT error, count(*) FROM failures WHERE job_id = :job
+        GROUP BY error ORDER BY 2 DESC, 1 LIMIT 3""",
+        job=job_id,
+    )
+    return [(error, count) for error, count in rows]
+
+
+def leave_to_workers(connection: Connection, job_id: int) -> None:
+    run(connection, "UPDATE jobs SET foreground = false WHERE id = :job AND foreground", job=job_id)
