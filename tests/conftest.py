@@ -4,6 +4,7 @@ import shutil
 import socket
 import tempfile
 import uuid
+from functools import cache
 from pathlib import Path
 
 import psycopg
@@ -153,17 +154,29 @@ def service(cli, monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session")
 def upgraded_template(server):
-    """The name of the database that the release stored, restored and upgraded."""
-    with psycopg.connect(server.url.replace("/evgrade?", "/postgres?"), autocommit=True) as admin:
-        admin.execute("CREATE DATABASE upgraded TEMPLATE template0")
-    stored.restore(url := server.url.replace("/evgrade?", "/upgraded?"))
-    with open_workspace(Settings(home=server.home, database_url=url), migrate=True):
-        pass
-    return "upgraded"
+    """Gives the name of the database that a release stored, restored and upgraded once."""
+
+    @cache
+    def upgrade(release):
+        name = f"upgraded_{release.replace('.', '_')}"
+        with psycopg.connect(server.url.replace("/evgrade?", "/postgres?"), autocommit=True) as db:
+            db.execute(f"CREATE DATABASE {name} TEMPLATE template0")
+        stored.restore(url := server.url.replace("/evgrade?", f"/{name}?"), release)
+        with open_workspace(Settings(home=server.home, database_url=url), migrate=True):
+            pass
+        return name
+
+    return upgrade
 
 
 @pytest.fixture
-def released(cli, upgraded_template, new_database, monkeypatch):
+def release():
+    """The release whose database `released` opens. Parametrize it to choose another."""
+    return stored.RELEASES[0]
+
+
+@pytest.fixture
+def released(cli, release, upgraded_template, new_database, monkeypatch):
     """The command, on its own copy of that database. See tests/released/make_database.py."""
-    monkeypatch.setenv("EVGRADE_DATABASE_URL", new_database(upgraded_template))
+    monkeypatch.setenv("EVGRADE_DATABASE_URL", new_database(upgraded_template(release)))
     return cli

@@ -76,7 +76,6 @@ def review_fields(entry: ReviewEntry) -> Fields:
 def job_fields(job: Job) -> Fields:
     return {
         "id": job.id,
-        "job_id": job.id,
         "status": str(job.status),
         **{name: getattr(job, name) for name in (*_JOB, "created_at", "finished_at")},
     }

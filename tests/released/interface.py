@@ -13,6 +13,7 @@ import evgrade
 from evgrade.settings import Settings
 from tests.released.stored import FAILED, FIRST_JOB
 from tests.support.commands import EXAMPLE, write
+from tests.support.invented.papers import CITED
 
 # Objects whose keys are the user's or a model's own.
 _OPEN_ENDED = ("extra", "votes", "settings")
@@ -137,16 +138,6 @@ def _type_names(annotation):
     return sorted({*own, *inner})
 
 
-def tasks():
-    from evgrade.workers import app
-
-    facts = {}
-    for name in sorted(name for name in app.tasks if name.startswith("evgrade.")):
-        facts.update(_signature(name, inspect.signature(app.tasks[name].run)))
-    # Waiting messages name a task and give its arguments. Nothing reads what it returns.
-    return {name: value for name, value in facts.items() if not name.endswith(" returns")}
-
-
 def views(cli):
     columns = cli.sql(
         """SELECT relname, attname, attnum, format_type(atttypid, atttypmod)
@@ -171,6 +162,16 @@ def outputs(cli):
         "show": ("show", 900000101, 900000103),
         "tag": ("tag", EXAMPLE[2]),
         "tagger evaluate": ("tagger", "evaluate", write("tagged.jsonl", tagged)),
+        "studies": ("studies", FIRST_JOB),
+        "users list": ("users", "list"),
+        "tokens list": ("tokens", "list"),
+        "findings list": ("findings", "list"),
+        "labels reviewers": ("labels", "reviewers", "pairs"),
+        "watch list": ("watch", "list"),
+        "watch news": ("watch", "news", "--all"),
+        "mirror files": ("mirror", "files"),
+        "suggest": ("suggest", "gout", "--offline"),
+        "match": ("match", write("references.txt", CITED), "--offline"),
         "grade": ("grade", *EXAMPLE, "--model", "starter"),
     }
     facts = {}

@@ -1,7 +1,7 @@
-"""Makes the stored database, its review sheets and its readings. It is not part of the suite.
+"""Makes a release's database, review sheets and readings. It is not part of the suite.
 
-Only the release may write them. Copy this folder into a checkout of 7497f47, run
-`pytest tests/released/make_database.py` there, and copy `files/` back.
+Only that release may write them. Copy this folder into a checkout of it (0.1.0 is 7497f47, 0.2.0 is
+eb983ce), run `pytest tests/released/make_database.py` there, and copy `files/` back.
 """
 
 import csv
@@ -11,6 +11,7 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 import openpyxl
@@ -21,6 +22,8 @@ from tests.support.invented.evidence import FIRST, records, teachable
 from tests.support.invented.records import invented
 from tests.support.processes import EVGRADE, until
 
+RELEASE = version("evgrade")
+FOLDER = stored.FILES / RELEASE
 DESK = f"""id,pmids,grade,question,recommendation,ward
 00004,{FIRST + 3},A,Does it help?,Consider it.,Zoë's
 =1+1,{FIRST + 4} 900009999,A,,,"north, upper"
@@ -32,12 +35,18 @@ retracted-later,{FIRST + 5} {FIRST + 1},,,,
 
 
 def test_make(cli, entrez, monkeypatch):
-    assert cli.sql("SELECT version_num FROM evgrade_schema") == [("0002",)], "not the release"
+    ((schema,),) = cli.sql("SELECT version_num FROM evgrade_schema")
+    assert (RELEASE, schema) in {("0.1.0", "0002"), ("0.2.0", "0018")}, "not a release"
     grade_and_label(cli)
     train(cli)
     change_records_and_citations(cli)
     leave_jobs_unfinished(cli, entrez, monkeypatch)
-    save_readings(cli)
+    commands = []
+    if schema == "0018":
+        from tests.released.make_database_0_2_0 import use_later_features
+
+        commands = use_later_features(cli, entrez, FOLDER)
+    save_readings(cli, commands)
     save_dump(cli("db", "url").out.strip())
 
 
@@ -64,13 +73,13 @@ def fill_in_sheets(cli):
     header, *rows = csv.reader(Path("review.csv").read_text("utf-8-sig").splitlines())
     for row in rows:
         row[header.index("decision")] = stored.DECISIONS.get(row[1].lstrip("'"), "")
-    with (stored.FILES / "review.csv").open("w", newline="", encoding="utf-8-sig") as file:
+    with (FOLDER / "review.csv").open("w", newline="", encoding="utf-8-sig") as file:
         csv.writer(file).writerows([header, *rows])
     cli("review", "--collection", "desk", "-o", "review.xlsx")
     book = openpyxl.load_workbook("review.xlsx")
     for cells in list(book.active)[1:]:
         cells[header.index("decision")].value = stored.DECISIONS.get(cells[1].value)
-    book.save(stored.FILES / "review.xlsx")
+    book.save(FOLDER / "review.xlsx")
 
 
 def train(cli):
@@ -116,8 +125,8 @@ def leave_jobs_unfinished(cli, entrez, monkeypatch):
     assert unfinished == [stored.FAILED, stored.INTERRUPTED, stored.CANCELLED, stored.QUEUED]
 
 
-def save_readings(cli):
-    commands = [(["results", job], int(job >= stored.FAILED)) for job in range(1, stored.QUEUED)]
+def save_readings(cli, commands):
+    commands += [(["results", job], int(job >= stored.FAILED)) for job in range(1, stored.QUEUED)]
     commands += [([noun, "list"], 0) for noun in ("jobs", "models", "collections")]
     commands += [(["review"], 0), (["evaluate", "--stored", 1], 0)]
     commands += [(["models", "show", name], 0) for name in ("mine", "svm", "retrained@1")]
@@ -128,11 +137,12 @@ def save_readings(cli):
         for arguments, code in commands
     ]
     assert all(each["rows"] for each in readings if each["arguments"][0] == "sql")
-    stored.READINGS.write_bytes(lzma.compress(json.dumps(readings).encode()))
+    (FOLDER / stored.READINGS).write_bytes(lzma.compress(json.dumps(readings).encode()))
 
 
 def save_dump(url):
     """As plain statements, which need no psql to restore."""
     options = ("--no-owner", "--no-acl", "--rows-per-insert=500", "--encoding=UTF8")
     dump = subprocess.check_output([shutil.which("pg_dump"), *options, url])
-    stored.DUMP.write_bytes(lzma.compress(re.sub(rb"(?m)^\\(un)?restrict .*\n", b"", dump)))
+    plain = re.sub(rb"(?m)^\\(un)?restrict .*\n", b"", dump)
+    (FOLDER / stored.DUMP).write_bytes(lzma.compress(plain))

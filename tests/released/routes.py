@@ -23,17 +23,24 @@ def routes():
                 facts.update(_taken(f"{route} {media}", body["schema"], shapes))
             status = min(operation["responses"])
             reply = operation["responses"][status]["content"]["application/json"]["schema"]
-            facts[f"{route} gives"] = f"{status} {_kinds(reply)}"
-    for name, shape in shapes.items():
-        for field, schema in (
-            shape["properties"].items() if shape.get("additionalProperties") else ()
-        ):
-            facts[f"{name}.{field}"] = _kinds(schema)
+            facts[f"{route} answers"] = status
+            facts.update(_given(f"{route} gives", reply, shapes))
     return facts
 
 
+def _given(name, schema, shapes):
+    """Each field of a reply by its path, since the names of the classes are ours to change."""
+    choices = [shapes.get(_shape_name(each), each) for each in schema.get("anyOf", [schema])]
+    yield name, " or ".join(each.get("type", "any") for each in choices)
+    for each in choices:
+        if "items" in each:
+            yield from _given(f"{name}[]", each["items"], shapes)
+        for field, inner in each.get("properties", {}).items():
+            yield from _given(f"{name}.{field}", inner, shapes)
+
+
 def _taken(name, schema, shapes):
-    choices = [shapes.get(_kinds(each), each) for each in schema.get("anyOf", [schema])]
+    choices = [shapes.get(_shape_name(each), each) for each in schema.get("anyOf", [schema])]
     yield name, [kind for each in choices for kind in each.get("enum", [each.get("type")])]
     if "default" in schema:
         yield f"{name} by default", repr(schema["default"])
@@ -45,9 +52,5 @@ def _taken(name, schema, shapes):
             yield from _taken(f"{name} {key}", inner, shapes)
 
 
-def _kinds(schema):
-    if "anyOf" in schema:
-        return " or ".join(map(_kinds, schema["anyOf"]))
-    if "items" in schema:
-        return f"list of {_kinds(schema['items'])}"
-    return schema.get("$ref", "").rpartition("/")[2] or schema.get("type", "any")
+def _shape_name(schema):
+    return schema.get("$ref", "").rpartition("/")[2]

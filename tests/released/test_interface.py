@@ -1,11 +1,11 @@
-"""What the last release offered is still offered. Additions pass.
+"""What the last release's manual and `--help` showed is still offered. Additions pass.
 
 At a release, `pytest tests/released/test_interface.py --renew` takes them into the snapshot.
 """
 
 import pytest
 
-from tests.released import interface, routes, snapshots
+from tests.released import interface, routes, snapshots, stored
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def check(pytestconfig):
     return check
 
 
-@pytest.mark.parametrize("part", ["commands", "settings", "python", "tasks"])
+@pytest.mark.parametrize("part", ["commands", "settings", "python"])
 def test_names_and_signatures_are_kept(check, part):
     check(part, getattr(interface, part)())
 
@@ -32,6 +32,7 @@ def test_reporting_columns_are_kept_in_a_new_database(check, cli):
     check("views", interface.views(cli))
 
 
+@pytest.mark.parametrize("release", stored.RELEASES[-1:])
 def test_output_fields_are_kept(check, released):
     check("outputs", interface.outputs(released))
 

@@ -1,4 +1,4 @@
-"""What the release stored opens whole after an upgrade, and goes on working.
+"""What each release stored opens whole after an upgrade, and goes on working.
 
 Stored values are held exactly. New grades are held only to what no later appraiser may change.
 """
@@ -7,12 +7,25 @@ import json
 
 import pytest
 
+from evgrade.graders.judging import Body, judge, read_studies
+from evgrade.graders.registry import load_grader
 from tests.released import interface, snapshots, stored
 from tests.support.invented.evidence import teachable
+from tests.support.invented.examples import invented_examples
 from tests.support.invented.records import invented
+from tests.support.web import Site
 
 # A later release may bring packaged models of its own.
 MAY_GAIN_ROWS = ("models list", "sql SELECT * FROM reporting.model_metrics")
+# An upgrade may restore these records' withdrawals.
+MAY_CHANGE = (stored.LOST_RETRACTION, stored.LOST_DELETION)
+LATEST = stored.FILES / stored.RELEASES[-1]
+only_latest = pytest.mark.parametrize("release", stored.RELEASES[-1:])
+
+
+@pytest.fixture(params=stored.RELEASES)
+def release(request):
+    return request.param
 
 
 def as_released(now, was):
@@ -25,11 +38,12 @@ def as_released(now, was):
 
 
 def unordered(rows, columns):
-    return sorted(json.dumps([row.get(name, "gone") for name in columns]) for row in rows)
+    kept = (row for row in rows if row.get("pmid") not in MAY_CHANGE)
+    return sorted(json.dumps([row.get(name, "gone") for name in columns]) for row in kept)
 
 
-def test_every_result_label_and_view_row_is_as_it_was(released):
-    for reading in stored.readings():
+def test_every_result_label_and_view_row_is_as_it_was(released, release):
+    for reading in stored.readings(release):
         command, was = " ".join(map(str, reading["arguments"])), reading["rows"]
         now = stored.read(released, reading["arguments"], reading["code"])
         if command in MAY_GAIN_ROWS:
@@ -52,10 +66,14 @@ def assert_graded(result, model):
     assert result["model_grade"] in chances and result["reason"]
 
 
-@pytest.mark.parametrize("model", ["mine", "svm", "retrained@1"])
-def test_a_model_trained_by_the_release_still_knows_its_house_style(released, model):
+def test_a_model_trained_by_the_release_still_knows_its_house_style(released):
     unseen, lines = teachable(12, first=900_004_001)
     released.store(*unseen)
+    for model in ("mine", "svm", "retrained@1"):
+        assert_knows_house_style(released, model, lines)
+
+
+def assert_knows_house_style(released, model, lines):
     results = released.rows("grade", "--model", model, stdin=lines.encode())
     assert len(results) == 12
     for result in results:
@@ -65,12 +83,15 @@ def test_a_model_trained_by_the_release_still_knows_its_house_style(released, mo
         assert bool(result["drivers"]) == (model != "svm")
 
 
-@pytest.mark.parametrize("model", ["starter", "sort-rules"])
+@pytest.mark.parametrize(
+    ("release", "model"),
+    [("0.1.0", "starter@1"), ("0.1.0", "sort-rules@1"), ("0.2.0", "starter@1")],
+)
 def test_a_model_packaged_with_the_release_still_gives_the_obvious_grades(released, model):
     lines = b"trials 900000101 900000102 900000103\ncases 900000112 900000113 900000114\n"
-    results = released.rows("grade", "--model", f"{model}@1", "--offline", stdin=lines)
+    results = released.rows("grade", "--model", model, "--offline", stdin=lines)
     for result in results:
-        assert_graded(result, model)
+        assert_graded(result, model.removesuffix("@1"))
     assert [result["model_grade"] for result in results] == ["A", "C"]
 
 
@@ -104,10 +125,43 @@ def test_workers_finish_the_jobs_that_were_queued_and_cancelled(released, servic
 
 
 @pytest.mark.parametrize("sheet", ["review.csv", "review.xlsx"])
-def test_an_old_review_sheet_becomes_labels_unless_its_row_is_outdated(released, sheet):
-    finished = released("labels", "import", stored.FILES / sheet, "--by", "the chief", code=1)
+def test_an_old_review_sheet_becomes_labels_unless_its_row_is_outdated(released, release, sheet):
+    sheet = stored.FILES / release / sheet
+    finished = released("labels", "import", sheet, "--by", "the chief", code=1)
     assert "2 recorded" in finished.out and "1 outdated" in finished.out
     labels = released.sql(
         "SELECT item_id, human_grade FROM reporting.label_history WHERE labelled_by = 'the chief'"
     )
     assert dict(labels) == {name: stored.DECISIONS[name] for name in ("00004", "=1+1")}
+
+
+@only_latest
+def test_passwords_and_tokens_still_work(released):
+    token = (LATEST / stored.TOKEN).read_text().strip()
+    with Site() as site:
+        me = site.api().get("me", headers={"Authorization": f"Bearer {token}"})
+        signed = site.client().post("/sign-in", data={"name": "Ann", "password": stored.PASSWORD})
+    assert (me.json()["name"], signed.status_code) == ("Ann", 303)
+
+
+@only_latest
+def test_a_held_decision_still_pairs_with_a_second_one(released):
+    released("labels", "set", "held", "C", "--by", "Bo")
+    history = "SELECT labelled_by, why FROM reporting.label_history WHERE item_id = 'held'"
+    assert dict(released.sql(history)) == {"Ann": "Ann on held", "Bo": None}
+
+
+@only_latest
+def test_a_backup_is_restored_and_upgraded(released, new_database, monkeypatch):
+    grades = "SELECT * FROM reporting.current_grades ORDER BY collection, item_id"
+    expected = released.sql(grades)
+    monkeypatch.setenv("EVGRADE_DATABASE_URL", new_database())
+    released("db", "restore", LATEST / "backup.dump", "--yes")
+    assert released.sql(grades) == expected
+
+
+def test_an_exported_model_still_loads_and_knows_its_house_style():
+    grader = load_grader(LATEST / "model")
+    _, _, case_reports = invented_examples(3, grader.feature_sets)
+    (judgement,) = judge(grader, [Body(read_studies(grader, case_reports.studies, {}))])
+    assert judgement.grade == "B"  # its A, under SORT's floor; the starter gives C

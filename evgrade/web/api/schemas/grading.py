@@ -38,8 +38,6 @@ class JobOfFile(Asked):
 
 class Job(Reply):
     id: int
-    job_id: int
-    """The same as `id`."""
     status: JobStatus
     """It has ended unless this is `queued` or `running`."""
     collection: str
