@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.accuracy.finder_folds import appraise_unseen, trained_folds
 from benchmarks.corpus import Corpus, load_corpus, read_rows
 from benchmarks.fold_grades import fold_grades
 from evgrade import graders
@@ -22,9 +23,8 @@ from evgrade.graders.evaluation import cross_validate
 from evgrade.graders.registry import get_recipe
 from evgrade.learning.metrics import bootstrap_interval
 from evgrade.readers.builtin.training.corpora import Corpora
-from evgrade.readers.builtin.training.folds import appraise_unseen, trained_folds
+from evgrade.readers.registry import get_reader
 from evgrade.reports.evaluation import evaluation_lines, measure_lines
-from evgrade.services.findings.analysis import APPRAISER
 from evgrade.services.models.library import CARD, STARTER
 
 PACKAGED = Path(graders.__file__).with_name("packaged")
@@ -82,7 +82,7 @@ def package(corpus: Corpus) -> None:
         card = {
             "recipe": recipe.name,
             "recipe_version": recipe.version,
-            "appraiser": APPRAISER,
+            "appraiser": get_reader().version,
             "trained_on": len(corpus.examples),
             "metrics": metrics.to_json(),
         }

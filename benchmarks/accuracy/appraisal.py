@@ -12,19 +12,19 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import f1_score
 
+from benchmarks.accuracy.finder_folds import appraise_unseen, fold_of, trained_folds
 from evgrade.domain.findings.appraisal import DIRECTIONS, NOT_REPORTED, Appraisal, Design
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES
+from evgrade.graders.studies import analyse
 from evgrade.learning.metrics import bootstrap_interval
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.readers.headings import split_sections
-from evgrade.readers.builtin.appraise import appraise, appraise_passages
 from evgrade.readers.builtin.finders.direction import describe_direction
 from evgrade.readers.builtin.linear import Models, packaged_models
+from evgrade.readers.builtin.reader import appraise_passages
 from evgrade.readers.builtin.training.corpora import Corpora, Record, as_records, marked_numbers
 from evgrade.readers.builtin.training.designs import human_designs
-from evgrade.readers.builtin.training.folds import appraise_unseen, fold_of, trained_folds
 from evgrade.readers.builtin.training.samples import HUMAN_DIRECTIONS
-from evgrade.sentences.tagging import tag_publications
 
 Truth = Mapping[str, Any]
 NOISY_CLASS = "Human-RCT-non-intervention"
@@ -201,7 +201,7 @@ def effect(corpora: Corpora, folds: Sequence[Models]) -> None:
         main = appraise_passages(record.publication, record.passages, packaged_models()).effect
         given += main is not None
         if marked:
-            right.append(main is not None and main[:2] in marked)
+            right.append(main is not None and (main.measure, main.estimate) in marked)
             groups.append(row["pmid"])
     print(f"Main effect is a marked ratio: {accuracy(right, groups)}, n={len(right)}")
     print(f"  an effect is given for {given} of {len(rows)}")
@@ -227,9 +227,9 @@ def _figures(text: str) -> list[float]:
 
 def speed(corpora: Corpora, folds: Sequence[Models]) -> None:
     records = [each.publication for each in corpora.model_labelled]
-    appraise(records[:1], tag_publications(records[:1]))
+    analyse(records[:1], ())
     started = time.process_time()
-    appraise(records, tag_publications(records))
+    analyse(records, ())
     print(f"Tagged and appraised: {len(records) / (time.process_time() - started):.0f} a second")
 
 

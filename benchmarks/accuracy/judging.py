@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.accuracy.finder_folds import appraise_unseen, load_folds
 from benchmarks.corpus import Corpus
 from benchmarks.starter import PACKAGED, out_of_fold_corpus
 from evgrade.domain.grades import GRADES
@@ -25,7 +26,6 @@ from evgrade.learning.folds import number_groups
 from evgrade.learning.metrics import RESAMPLES, bootstrap_interval, expected_calibration_error
 from evgrade.readers.builtin.linear import Models
 from evgrade.readers.builtin.training.corpora import SORT_RECORDS, Corpora
-from evgrade.readers.builtin.training.folds import appraise_unseen, load_folds
 from evgrade.scales.sort.rules import assess
 from evgrade.services.grading.review_causes import grade_causes
 

@@ -12,7 +12,7 @@ _ALL_OF_PUBMED, _MANY_ITEMS = 40_000_000, 100_000_000
 # What is stored, how many there could be, and its tables, of which the first has a row for each.
 _STORED = {
     "A record": (_ALL_OF_PUBMED, ["publications", "publication_revisions", "publication_details"]),
-    "Its appraisal": (_ALL_OF_PUBMED, ["analyses", "feature_vectors"]),
+    "Its appraisal": (_ALL_OF_PUBMED, ["sentences", "findings", "feature_vectors"]),
     "An item": (_MANY_ITEMS, ["items", "item_revisions", "item_states"]),
     "Each grading of it": (_MANY_ITEMS, ["predictions", "job_items"]),
 }

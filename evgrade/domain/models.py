@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 
 from evgrade.domain.evaluation import Metrics
+from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.jobs import Queue
 
 
@@ -22,10 +23,11 @@ class Provenance:
     origin: Origin
     recipe: str
     recipe_version: int
-    appraiser: str  # whose findings it was trained and measured with
+    appraiser: str  # the version of `reader`
     trained_on: int
     metrics: Metrics | None = None
     base_id: int | None = None
+    reader: str = DEFAULT_READER  # whose findings it was trained and measured with
 
 
 @dataclass(frozen=True, slots=True)

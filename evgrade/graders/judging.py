@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evgrade.domain.findings.appraisal import BY_PERSON, Appraisal
+from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.domain.grades import GRADES
 from evgrade.domain.grading.results import Driver
 from evgrade.graders.base import Case, Grader, Study
@@ -80,7 +80,7 @@ def read_studies(
 
 def _other_readings(study: Appraisal) -> Iterator[tuple[str, Appraisal]]:
     """Those that would give the study another level."""
-    if not study.level or study.support.get("level") == BY_PERSON:
+    if not study.level or study.by_person("level"):
         return
     for name, value in study.unsure.items():
         if name != "direction":  # which has no bearing on the level

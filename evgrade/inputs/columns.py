@@ -44,7 +44,7 @@ RESULT_COLUMNS = (
     "id", "status", "grade", "model_grade", "human_grade", "claimed_grade",
     "probability_a", "probability_b", "probability_c", "needs_review", "review_causes", "reason",
     "pmids", "flags", "question", "recommendation", "model", "votes", "error", "appraiser",
-    "rules_grade", "drivers", "studies", "labelled_by", "why",
+    "rules_grade", "drivers", "studies", "labelled_by", "why", "reader",
 )  # fmt: skip
 _GENERATED = {
     name.replace("_", "")

@@ -44,6 +44,7 @@ def result_fields(result: Result) -> Fields:
         "drivers": [{"text": text, "effect": effect} for text, effect in result.drivers],
         "labelled_by": result.labelled_by,
         "why": result.why,
+        "reader": result.reader,
     }
 
 
@@ -96,6 +97,7 @@ def model_summary_fields(card: ModelCard) -> Fields:
         "measured_on": made.metrics and made.metrics.items,
         **{name: made.metrics and getattr(made.metrics, name) for name in _MEASURES},
         "appraiser": made.appraiser,
+        "reader": made.reader,
     }
 
 
@@ -116,6 +118,7 @@ def model_fields(card: ModelCard) -> Fields:
         "decision": card.gate_reason,
         "metrics": made.metrics and made.metrics.to_json(),
         "appraiser": made.appraiser,
+        "reader": made.reader,
         "caution": card.dated_figures,
     }
 

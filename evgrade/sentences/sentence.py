@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+TAGGER_VERSION = 1  # stored sentences are reused until this changes
 LABELS = ("background", "population", "intervention", "outcome", "study design", "other")
 
 

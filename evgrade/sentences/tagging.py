@@ -13,7 +13,6 @@ from evgrade.sentences.batch import Array
 from evgrade.sentences.sentence import LABELS, Sentence
 from evgrade.sentences.tagger import Tagger, choose_categories
 
-TAGGER_VERSION = 1
 PACKAGED = Path(__file__).parent / "packaged" / "tagger"
 
 Tagged = tuple[tuple[str, ...], tuple[float, ...]]  # a sentence's categories and probabilities

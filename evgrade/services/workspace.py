@@ -1,17 +1,18 @@
 """The one wiring point: settings, and the database that they name."""
 
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from sqlalchemy import URL, Connection, Engine
 
 from evgrade.runtime.cluster import Cluster
-from evgrade.services.faults import DatabaseReplaced, Suspended, plain_errors
+from evgrade.services.faults import DatabaseReplaced, DatabaseUnavailable, Suspended, plain_errors
 from evgrade.settings import Settings, load_settings
 from evgrade.store import schema
-from evgrade.store.database import CONNECTION_ERRORS, make_engine, parse_url
+from evgrade.store.database import CONNECTION_ERRORS, DATABASE_ERRORS, make_engine, parse_url
 from evgrade.store.generation import current_generation
 from evgrade.store.heartbeat import Heartbeat
 
@@ -43,6 +44,24 @@ class Workspace:
                 f"This process was suspended for over {self.heartbeat.limit:g} seconds and lost "
                 "its hold on the database, so its last step was undone. Run it again."
             ) from None
+
+    @contextmanager
+    def renewing(self, extend_lease: Callable[[Connection], None]) -> Iterator[None]:
+        """Keep extending a lease during the block, so that slow work is not taken for dead."""
+        finished = threading.Event()
+
+        def renew() -> None:
+            while not finished.wait(self.settings.lease_seconds / 3):
+                with suppress(DatabaseUnavailable, *DATABASE_ERRORS), self.transaction() as held:
+                    extend_lease(held)
+
+        renewer = threading.Thread(target=renew, daemon=True)
+        renewer.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            renewer.join()
 
     def pinned(self) -> "Workspace":
         """One that refuses to go on after a restore, when the ids in hand may name other things."""

@@ -86,7 +86,7 @@ def test_a_partial_run_says_so(examples):
 
 def test_hiding_tags_appraises_the_records_anew(examples):
     def rests_on_tags(items):
-        return any("tag" in s.appraisal.support.get("design", {}) for e in items for s in e.studies)
+        return any(s.appraisal.sources["design"].tag for e in items for s in e.studies)
 
     hidden = without_tags(examples[:9])
     assert rests_on_tags(examples[:9])

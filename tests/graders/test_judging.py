@@ -1,4 +1,3 @@
-from dataclasses import replace
 from importlib.resources import files
 
 import numpy as np
@@ -130,7 +129,7 @@ def test_a_departure_names_what_the_model_weighed():
 
 def test_an_unsure_finding_adds_doubt_only_if_it_would_change_the_grade():
     large, unsure = study(sample_size=5000), {"outcome_type": "disease_oriented"}
-    sure, doubted = (judged(RULES, each) for each in (large, replace(large, unsure=unsure)))
+    sure, doubted = (judged(RULES, each) for each in (large, large.changed(unsure=unsure)))
     assert doubted.probabilities == sure.probabilities
     assert doubted.doubt > sure.doubt == pytest.approx(1 - max(sure.probabilities), abs=1e-4)
     assert doubted.reason.endswith("only disease-oriented outcomes, the grade is C.")

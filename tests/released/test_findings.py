@@ -5,8 +5,7 @@ After raising the version, run `pytest tests/released/test_findings.py --renew`,
 
 import re
 
-from evgrade.readers.builtin.appraise import APPRAISAL_VERSION
-from evgrade.sentences.tagging import TAGGER_VERSION
+from evgrade.readers.builtin.reader import BuiltinReader
 from tests.released import snapshots
 from tests.released.stored import FILES
 
@@ -30,11 +29,11 @@ def findings_of(cli):
 
 
 def test_the_same_appraiser_gives_the_same_findings(cli, pytestconfig):
-    version, found = f"{TAGGER_VERSION}.{APPRAISAL_VERSION}", findings_of(cli)
+    version, found = BuiltinReader.version, findings_of(cli)
     if pytestconfig.getoption("renew"):
         unchanged = snapshots.load("findings")["appraiser"] == version
-        assert not unchanged, "Not renewed: raise APPRAISAL_VERSION or TAGGER_VERSION first."
+        assert not unchanged, "Not renewed: raise FINDERS_VERSION or TAGGER_VERSION first."
         snapshots.save("findings", {"appraiser": version} | found)
     golden = snapshots.load("findings")
     assert golden.pop("appraiser") == version, "The appraiser is new: run this file with --renew."
-    assert found == golden, "The findings changed: raise APPRAISAL_VERSION or TAGGER_VERSION."
+    assert found == golden, "The findings changed: raise FINDERS_VERSION or TAGGER_VERSION."

@@ -2,7 +2,7 @@
 
 import pytest
 
-from evgrade.services.findings.analysis import APPRAISER
+from evgrade.readers.registry import get_reader
 
 ADVICE = "`evgrade models promote starter`"
 TELLING = (
@@ -39,7 +39,7 @@ def test_old_findings_and_the_active_model_stay_until_a_regrading(released):
     before = last_job(released)
     released("regrade", "--offline")
     new = released.sql(FINDINGS)
-    assert ({row[-1] for row in new}, active(released)) == ({APPRAISER}, "retrained@1")
+    assert ({row[-1] for row in new}, active(released)) == ({get_reader().version}, "retrained@1")
     assert [row[:-1] for row in new] != [row[:-1] for row in old]
     found = changes(released, before)
     assert ("appraiser changed", False) in found

@@ -4,7 +4,7 @@ from dataclasses import fields
 from datetime import UTC, datetime
 
 from evgrade.domain.evaluation import Metrics
-from evgrade.domain.findings.appraisal import BY_PERSON, Appraisal, Effect, Measure
+from evgrade.domain.findings.appraisal import BY_PERSON, TITLE, Appraisal, Effect, Measure, Source
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus
 from evgrade.domain.models import Model, ModelCard, Origin, Provenance
 from evgrade.pubmed.publication import Details, Publication, Section
@@ -44,7 +44,8 @@ def load_studies(sightings):
 
 def _study(sighting):
     pmid = 900000000 + sighting.content_id
-    sections = (Section("METHODS", "", ""), Section("RESULTS", "", ""))
+    methods = f"We enrolled adults. {MARKUP}"
+    sections = (Section("METHODS", "", methods), Section("RESULTS", "", "Pain fell."))
     sentences = [
         Sentence("We enrolled adults.", 0, ("outcome", "population"), ()),
         Sentence(MARKUP, 0, ("other",), ()),
@@ -54,14 +55,15 @@ def _study(sighting):
     found |= {"attrition": "met", "intention_to_treat": "met", "outcome_type": "patient_oriented"}
     found |= {"population": "We enrolled adults.", "intervention": "We gave a tablet."}
     found |= {"main_outcome": "Pain fell.", "effect": Effect(Measure.RISK_RATIO, 0.5, 0.4, 0.7, 95)}
-    support = {"design": {"title": True}, "blinding": {"sentence": 1}, "attrition": {"sentence": 2}}
-    support["intention_to_treat"] = {"tag": "Intention to Treat Analysis"}
+    sources = {"design": TITLE, "blinding": Source("sentence", 0, 20, len(methods))}
+    sources["attrition"] = Source("sentence", 1, 0, 10)
+    sources["intention_to_treat"] = Source("tag", tag="Intention to Treat Analysis")
     if sighting.correction_id:
-        support["concealment"] = BY_PERSON
+        sources["concealment"] = BY_PERSON
         found |= {"concealment": "met", "corrected_by": {"concealment": SIGNATURE}}
     details = Details((f"Author{sighting.content_id} AB", "Other C"), volume="3", pages="10-19")
     return AppraisedRecord(
         Publication(pmid, MARKUP, sections, 2020, journal="Invented J", details=details),
         sentences,
-        Appraisal(pmid, **found, support=support, unsure={"attrition": "not_met"}),
+        Appraisal(pmid, **found, sources=sources, unsure={"attrition": "not_met"}),
     )

@@ -1,14 +1,15 @@
-"""What was found in one publication, and what each finding rests on."""
+"""A study's findings, such as its design and size, and the source of each in its record."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping
 from enum import StrEnum
-from itertools import repeat
-from operator import attrgetter, call, itemgetter
 from typing import Any, NamedTuple
 
+import msgspec
+
 from evgrade.domain.errors import InputError
+
+DEFAULT_READER = "builtin"
 
 
 class Design(StrEnum):
@@ -29,7 +30,7 @@ class Design(StrEnum):
 
 
 class QuestionType(StrEnum):
-    """Prevention, screening and harm count as treatment."""
+    """The kind of clinical question. Prevention, screening and harm count as treatment."""
 
     TREATMENT = "treatment"
     DIAGNOSIS = "diagnosis"
@@ -103,7 +104,9 @@ class Measure(StrEnum):
     DIFFERENCE = "difference"  # the authors do not say whether of means or of risks
 
 
-class Effect(NamedTuple):
+class Effect(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """An effect estimate with its confidence interval."""
+
     measure: Measure
     estimate: float
     low: float | None = None
@@ -128,9 +131,19 @@ PATIENT_ORIENTED, DISEASE_ORIENTED = OutcomeType.PATIENT_ORIENTED, OutcomeType.D
 MET, NOT_MET, NOT_REPORTED = Criterion.MET, Criterion.NOT_MET, Criterion.NOT_REPORTED
 TRIAL_CRITERIA = ("blinding", "concealment", "intention_to_treat", "attrition")
 
-# {"sentence": index}, {"title": True}, {"tag": name} or {"person": True}
-Support = Mapping[str, Any]
-BY_PERSON: Support = {"person": True}
+
+class Source(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """Where a finding comes from. Without a kind, it was judged from the record as a whole."""
+
+    kind: str | None = None  # "title", "sentence", "tag" or "person"
+    # A sentence is Publication.sections[section].text[start:end], however abstracts are split.
+    section: int = 0
+    start: int = 0
+    end: int = 0
+    tag: str | None = None  # the publication type, MeSH heading or journal
+
+
+WHOLE_RECORD, TITLE, BY_PERSON = Source(), Source("title"), Source("person")
 EXCLUDED_BY_PERSON = "excluded by a person"
 
 
@@ -145,13 +158,15 @@ class QuotedFinding(NamedTuple):
     runner_up: Any = None  # if it is unsure
 
 
-@dataclass(frozen=True, slots=True)
-class Appraisal:
-    """None, False and "not_reported" all mean that the record does not say."""
+class Appraisal(msgspec.Struct, frozen=True, gc=False):
+    """All the findings on one study.
+
+    None, False and "not_reported" all mean that the record does not say.
+    """
 
     pmid: int
     design: Design = Design.OTHER
-    level: int | None = None  # SORT's 1 to 3, or None if excluded. Derived, and not stored
+    level: int | None = None  # 1 to 3. SORT derives it: no reader gives it, and it is not stored
     excluded: str | None = None  # why this is not evidence
     has_abstract: bool = True
     not_english: bool = False  # the abstract, so only the title and tags were read
@@ -199,84 +214,71 @@ class Appraisal:
     updates: tuple[int, ...] = ()
     updated_by: tuple[int, ...] = ()
 
-    support: Mapping[str, Support] = field(default_factory=dict, hash=False)
-    unsure: Mapping[str, Any] = field(default_factory=dict, hash=False)  # each one's runner-up
+    sources: dict[str, Source] = {}  # by finding
+    unsure: dict[str, Any] = {}  # each one's runner-up
 
-    # People's corrections are laid over the stored findings, and are not stored with them.
+    # People's corrections are applied to the stored findings, and are not stored with them.
     correction_id: int | None = None  # the latest
-    corrected_by: Mapping[str, str] = field(default_factory=dict, hash=False)  # who, when and why
+    corrected_by: dict[str, str] = {}  # who, when and why
 
     @property
     def abstract_read(self) -> bool:
         return self.has_abstract and not self.not_english
 
-    def to_json(self) -> dict[str, Any]:
-        stored = {name: getattr(self, name) for name in _FIELDS if name not in _DERIVED}
-        return stored | {name: list(stored[name]) for name in _SEQUENCES}
+    def by_person(self, name: str) -> bool:
+        """Whether this finding is a person's correction."""
+        return self.sources.get(name) == BY_PERSON
 
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Appraisal":
-        """Only the first appraiser stored a level, which old results go on showing."""
-        values: dict[str, Any] = {**_DEFAULTS, "support": {}, "unsure": {}, "corrected_by": {}}
-        values.update(stored)
-        for name, members in _MEMBERS.items():
-            if value := values[name]:
-                values[name] = members[value]
-        for name in _SEQUENCES:
-            values[name] = tuple(values[name])
-        if effect := values.get("effect"):
-            values["effect"] = Effect(Measure(effect[0]), *effect[1:])
-        if unsure := values.get("unsure"):
-            values["unsure"] = _typed(unsure)
-        return _assembled(_FROM_NAMES(values))
+    def to_json(self) -> bytes:
+        """Encode what a reader found, without the fields that are derived later."""
+        found = msgspec.structs.asdict(self)
+        return msgspec.json.encode({name: found[name] for name in found if name not in _DERIVED})
+
+    @staticmethod
+    def from_json(stored: str | bytes) -> "Appraisal":
+        return _DECODER.decode(stored)
 
     def changed(self, **values: Any) -> "Appraisal":
-        """As dataclasses.replace, in a quarter of the time."""
-        changed = _assembled(_FROM_APPRAISAL(self))
-        for name, value in values.items():
-            object.__setattr__(changed, name, value)
-        return changed
+        """Return a copy with these fields replaced."""
+        return msgspec.structs.replace(self, **values)
 
     def corrected(self, corrections: Mapping[str, Any]) -> "Appraisal":
-        """With a person's values in place of the appraiser's. The level is left to be derived."""
+        """Return a copy with a person's values in place of the reader's, and a stale level."""
         if not corrections:
             return self
-        values = _typed(corrections)
-        support = {**self.support, **dict.fromkeys(values, BY_PERSON)}
-        if support.get("study_quality") != BY_PERSON and self._judged_otherwise(values):
+        values = {
+            name: _MEMBERS[name][value] if value and name in _MEMBERS else value
+            for name, value in corrections.items()
+        }
+        sources = self.sources | dict.fromkeys(values, BY_PERSON)
+        if sources.get("study_quality") != BY_PERSON and self._outdates_quality(values):
             values["study_quality"] = None
-            support.pop("study_quality", None)
+            sources.pop("study_quality", None)
         redesigned = "design" in values and self.excluded in (None, Design.PROTOCOL)
         if "excluded" not in values and ("level" in values or redesigned):
             unfinished = values.get("design") == Design.PROTOCOL and "level" not in values
             values["excluded"] = "protocol" if unfinished else None
-            support.pop("excluded", None)
+            sources.pop("excluded", None)
         unsure = {name: value for name, value in self.unsure.items() if name not in values}
-        return self.changed(**values, support=support, unsure=unsure)
+        return self.changed(**values, sources=sources, unsure=unsure)
 
-    def _judged_otherwise(self, values: Mapping[str, Any]) -> bool:
-        """Whether the overall judgement was of a study that these values show to be another."""
+    def _outdates_quality(self, values: Mapping[str, Any]) -> bool:
+        """Whether these corrections change what the overall judgement of quality rested on."""
         old, new = self.sample_size or 0, values.get("sample_size", self.sample_size) or 0
         return max(old, new) > 2 * min(old, new) or any(
             values[name] != getattr(self, name) for name in _JUDGED_BY if name in values
         )
 
 
-def _assembled(values: Iterable[Any]) -> Appraisal:
-    """From all its fields in order. A frozen class's constructor takes three times as long."""
-    appraisal = object.__new__(Appraisal)
-    list(map(call, _SETTERS, repeat(appraisal), values))
-    return appraisal
-
-
 def finding_name(text: str) -> str:
+    """Parse the name of a finding that people may correct."""
     if (name := _as_word(text)) not in CORRECTABLE:
         raise InputError(f"{text[:80]!r} cannot be corrected. These can: {', '.join(CORRECTABLE)}.")
     return name
 
 
 def parse_finding(name: str, text: str) -> Any:
-    """The value that a person means by `text`, written as findings are shown."""
+    """Parse a finding's value as a person typed it, or raise InputError with the choices."""
     name, word = finding_name(name), re.sub(r"(?<=[0-9])\.0+$", "", _as_word(text))
     if name in OPTIONAL and word in ("none", "null", "_"):
         return None
@@ -297,13 +299,6 @@ def parse_finding(name: str, text: str) -> Any:
 
 def _as_word(text: str) -> str:
     return re.sub(r"[\s-]+", "_", text.strip().lower())
-
-
-def _typed(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: _MEMBERS[name][value] if value and name in _MEMBERS else value
-        for name, value in values.items()
-    }
 
 
 CHOICES: Mapping[str, type[StrEnum]] = {
@@ -329,13 +324,14 @@ CORRECTABLE: Mapping[str, type] = {
     **dict.fromkeys(("double_blind", "placebo_controlled", "multicentre", "meta_analysis"), bool),
     **dict.fromkeys(("reference_standard", "validated_rule"), bool),
 }
-OPTIONAL = frozenset(each.name for each in fields(Appraisal) if each.default is None) - {"level"}
+OPTIONAL = frozenset(
+    each.name for each in msgspec.structs.fields(Appraisal) if each.default is None
+) - {"level"}
 _JUDGED_BY = (
     *("design", "question_type", "reviewed_design", "review_quality", "timing"),
     *("reference_standard", "validated_rule", *TRIAL_CRITERIA),
 )
 _TRUTHS = {"true": True, "false": False, "yes": True, "no": False}
-# A look-up is ten times quicker than calling the enum, and a job loads many thousands of these.
 _MEMBERS = {name: {each.value: each for each in kind} for name, kind in CHOICES.items()}
 _VALUES: Mapping[str, Mapping[str, Any]] = {
     **_MEMBERS,
@@ -343,8 +339,5 @@ _VALUES: Mapping[str, Mapping[str, Any]] = {
     "excluded": {word: EXCLUDED_BY_PERSON if truth else None for word, truth in _TRUTHS.items()},
 }
 _DERIVED = ("level", "correction_id", "corrected_by")
-_FIELDS = tuple(each.name for each in fields(Appraisal))
-_DEFAULTS = {each.name: each.default for each in fields(Appraisal)}
-_SETTERS = tuple(getattr(Appraisal, name).__set__ for name in _FIELDS)
-_FROM_APPRAISAL, _FROM_NAMES = attrgetter(*_FIELDS), itemgetter(*_FIELDS)
-_SEQUENCES = tuple(each.name for each in fields(Appraisal) if each.default == ())
+FINDING_NAMES = Appraisal.__struct_fields__
+_DECODER = msgspec.json.Decoder(Appraisal)

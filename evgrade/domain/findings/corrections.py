@@ -1,7 +1,7 @@
 """People's corrections of what the appraiser found."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -69,8 +69,7 @@ def laid_over(findings: Appraisal, history: Sequence[FindingCorrection]) -> Appr
     """The level is left to be derived."""
     if not (standing := in_force(history)):
         return findings
-    return replace(
-        findings.corrected(values_of(standing)),
+    return findings.corrected(values_of(standing)).changed(
         correction_id=history[-1].id,
         corrected_by={name: entry.signature for name, entry in standing.items()},
     )

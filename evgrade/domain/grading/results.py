@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grades import GRADES
 from evgrade.domain.review.causes import ReviewCause
 
@@ -70,6 +71,7 @@ class Sighting(NamedTuple):
     appraiser: str
     level: int | None
     correction_id: int | None = None
+    reader: str = DEFAULT_READER
 
 
 class Result(NamedTuple):
@@ -92,6 +94,7 @@ class Result(NamedTuple):
     drivers: Sequence[Driver] = ()
     labelled_by: str | None = None
     why: str | None = None  # the reason for the human grade
+    reader: str = DEFAULT_READER  # `appraiser` is its version
 
     @property
     def status(self) -> ResultStatus:
@@ -118,5 +121,9 @@ class Result(NamedTuple):
         if outcome.content_id is None:
             return None
         return Sighting(
-            outcome.content_id, self.appraiser or "", outcome.level, outcome.correction_id
+            outcome.content_id,
+            self.appraiser or "",
+            outcome.level,
+            outcome.correction_id,
+            self.reader,
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from evgrade.domain.findings.appraisal import BY_PERSON, Appraisal, Direction, QuestionType
+from evgrade.domain.findings.appraisal import Appraisal, Direction, QuestionType
 from evgrade.matching.topic.stance import Stance, clause_stances
 from evgrade.matching.words.gist import Gist, gist, record_terms
 from evgrade.matching.words.terms import terms
@@ -86,7 +86,7 @@ def _votes(advice: Gist, studies: Sequence[Study]) -> tuple[float, float]:
     whole = sum(advice.weights.values())
     for study, text in studies:
         found = 1 if study.direction == Direction.BENEFIT else -1
-        if study.support.get("direction") == BY_PERSON:
+        if study.by_person("direction"):
             votes += [(found, _CORRECTED_WEIGHT)] if study.direction else []
             continue
         if study.direction and study.question_type == QuestionType.TREATMENT:

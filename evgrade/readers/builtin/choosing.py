@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evgrade.domain.findings.appraisal import Support
+from evgrade.domain.findings.appraisal import WHOLE_RECORD, Source
 from evgrade.readers.builtin.linear import FACT, LinearModel, Terms, Weighing, softmax
 from evgrade.readers.builtin.text.passages import Finding, Passage
 
@@ -23,16 +23,16 @@ class Description:
         overall.update(*(terms for _, terms in passages))
         self.terms = overall
 
-    def quotation(self, weighing: Weighing, target: int) -> Support:
+    def quotation(self, weighing: Weighing, target: int) -> Source:
         if not self.passages:
-            return {}
+            return WHOLE_RECORD
         strongest = weighing.strongest([terms for _, terms in self.passages], target)
-        return self.passages[strongest][0].support
+        return self.passages[strongest][0].source
 
 
 class Option(NamedTuple):
     value: Any
-    support: Support
+    source: Source
     terms: Terms
 
 
@@ -48,8 +48,10 @@ def classify(
     for value, factor in (leaning or {}).items():
         chances[value] *= factor
     value, runner_up = decide(chances)
-    support = {} if value is None else description.quotation(weighing, classes.index(value))
-    return Finding(value, support, runner_up)
+    source = (
+        WHOLE_RECORD if value is None else description.quotation(weighing, classes.index(value))
+    )
+    return Finding(value, source, runner_up)
 
 
 def choose(options: Sequence[Option], model: LinearModel) -> Finding:
@@ -60,7 +62,7 @@ def choose(options: Sequence[Option], model: LinearModel) -> Finding:
         chances[option.value] += chance
     value, runner_up = decide(chances)
     _, best = max((pair for pair in ranked if pair[1].value == value), key=lambda pair: pair[0])
-    return Finding(value, best.support, runner_up)
+    return Finding(value, best.source, runner_up)
 
 
 def decide(chances: Mapping[Any, float]) -> tuple[Any, tuple[Any, ...]]:

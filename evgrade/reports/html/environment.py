@@ -1,11 +1,10 @@
 """The macros and the style that the report and the web app share."""
 
-from dataclasses import fields
 from importlib.resources import files
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader
 
-from evgrade.domain.findings.appraisal import Appraisal
+from evgrade.domain.findings.appraisal import FINDING_NAMES
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.wording import findings, flags, grades, studies
 
@@ -53,7 +52,7 @@ def shared_style() -> str:
     """CSS cannot compare two attributes, so each finding needs a selector to mark its source."""
     chosen = ",\n".join(
         f".study:has([data-finding={name}]:is([open], :focus-within)) [data-supports~={name}]"
-        for name in (each.name for each in fields(Appraisal))
+        for name in FINDING_NAMES
     )
     return read_asset("shared/shared.css").replace(".chosen-source", chosen)
 

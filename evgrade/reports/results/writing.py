@@ -68,6 +68,7 @@ def _flat(result: Result, own: dict[str, None]) -> list[Any]:
         "; ".join(study_levels(result, _MOST_STUDIES, pubmed_url)),
         result.labelled_by,
         result.why,
+        result.reader,
     ]
     if extra := result.extra:
         own.update(dict.fromkeys(extra))

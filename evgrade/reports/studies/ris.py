@@ -33,7 +33,9 @@ def write_ris(results: Iterable[Result], load_studies: StudyLoader, out: Path | 
     for result in results:
         for entry in result.citations:
             if (study := studies.get(key := entry.pmid or entry.citation)) is None:
-                study = studies[key] = _Study((Result("", "", result.appraiser), entry))
+                study = studies[key] = _Study(
+                    (Result("", "", result.appraiser, reader=result.reader), entry)
+                )
             study.items += 1
             if study.items <= MOST_NOTES:
                 study.notes.append(f"Cited by {result.id}: {standing(entry)}.")

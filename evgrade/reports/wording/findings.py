@@ -147,8 +147,9 @@ def _duration(months: float) -> str:
 
 def worded_findings(record: AppraisedRecord) -> list[Worded]:
     """People's corrections come first, and what is not reported last."""
+    sentences = record.quoted_sentences()
     worded = [
-        _worded(finding, record.appraisal.support.get(finding.name, {}).get("sentence"))
+        _worded(finding, sentences.get(finding.name))
         for finding in record.findings
         if finding.source == "person" or finding.name not in ("level", "text_design")
     ]

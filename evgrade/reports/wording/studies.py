@@ -74,7 +74,7 @@ def study_levels(result: Result, most: int, link: Callable[[int], str]) -> list[
 def limits_of(record: AppraisedRecord) -> list[str]:
     """Why it is not level 1. Nothing if its level was given by a person or by earlier rules."""
     appraisal = record.appraisal
-    if "person" in appraisal.support.get("level", {}) or study_level(appraisal) != appraisal.level:
+    if appraisal.by_person("level") or study_level(appraisal) != appraisal.level:
         return []
     return list(map(str, shortfalls(appraisal)))
 

@@ -5,7 +5,6 @@ that the abstract leaves unshown, does so unless the study's overall quality is 
 """
 
 from evgrade.domain.findings.appraisal import (
-    BY_PERSON,
     DISEASE_ORIENTED,
     Appraisal,
     Design,
@@ -31,7 +30,7 @@ def with_level(findings: Appraisal) -> Appraisal:
 def study_level(study: Appraisal) -> int | None:
     if study.excluded:
         return None
-    if study.support.get("level") == BY_PERSON:
+    if study.by_person("level"):
         return study.level
     if _level_3_cause(study):
         return 3

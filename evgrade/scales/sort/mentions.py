@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 from evgrade.domain.findings.appraisal import (
-    BY_PERSON,
     Appraisal,
     Design,
     OutcomeType,
@@ -110,7 +109,7 @@ def supposing(finding: str, value: Any) -> str:
 
 def _shortfalls(study: Appraisal) -> tuple[str, ...]:
     """The sure ones come first."""
-    if study.support.get("level") == BY_PERSON:
+    if study.by_person("level"):
         return ()
     found = shortfalls(study)
     unsure = [each for each in found if _GROUNDS.get(each) in study.unsure]
@@ -166,5 +165,5 @@ def _outcomes(study: Appraisal) -> str:
 
 
 def _corrections(study: Appraisal) -> str:
-    names = [name for name, support in study.support.items() if support == BY_PERSON]
+    names = [name for name in study.sources if study.by_person(name)]
     return f"{' and '.join(names).replace('_', ' ')} set by a person" if names else ""

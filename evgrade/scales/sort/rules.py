@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from evgrade.domain.findings.appraisal import (
-    BY_PERSON,
     DIRECTIONS,
     Appraisal,
     Design,
@@ -40,7 +39,7 @@ class Verdict(NamedTuple):
     def is_by_people(self) -> bool:
         """Whether a person set the level of every deciding study."""
         for study in self.deciding:
-            if study.support.get("level") != BY_PERSON:
+            if not study.by_person("level"):
                 return False
         return bool(self.deciding)
 

@@ -1,8 +1,10 @@
-"""Sentences, appraisal and feature vectors: computed once, when first needed, and then read."""
+"""Reading stored records into sentences, findings and feature vectors, once, when first needed."""
 
 import math
 import time
+import uuid
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import numpy as np
 from sqlalchemy import Connection
@@ -10,25 +12,28 @@ from sqlalchemy import Connection
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.domain.findings.corrections import laid_over
 from evgrade.graders.base import Counts, Study
-from evgrade.graders.features.sets import FEATURE_SETS
+from evgrade.graders.studies import StoredAnalysis, analyse
 from evgrade.progress import SILENT, Progress
-from evgrade.readers.builtin.appraise import APPRAISAL_VERSION, appraise
+from evgrade.readers.registry import StudyReader, get_reader
 from evgrade.scales.sort.levels import with_level
-from evgrade.sentences.tagging import TAGGER_VERSION, tag_publications
+from evgrade.services.faults import DatabaseUnavailable
 from evgrade.services.workspace import Workspace
+from evgrade.store.database import DATABASE_ERRORS
 from evgrade.store.findings import analyses, corrections
 from evgrade.store.records import publications
 
-# The one appraiser that runs. Predictions and models name theirs.
-APPRAISER = f"{TAGGER_VERSION}.{APPRAISAL_VERSION}"
-_BATCH = 200
+_POLL_SECONDS = 0.1
 _KEY, _COUNT = np.dtype("<u4"), np.dtype("<u2")
 
 
 def incomplete(
-    connection: Connection, content_ids: Collection[int], feature_sets: Sequence[str]
+    connection: Connection,
+    content_ids: Collection[int],
+    feature_sets: Sequence[str],
+    reader: StudyReader,
 ) -> list[int]:
-    return analyses.incomplete(connection, content_ids, APPRAISER, feature_sets)
+    """List the contents that `complete` would have to work on."""
+    return analyses.incomplete(connection, content_ids, reader.name, reader.version, feature_sets)
 
 
 def complete(
@@ -36,32 +41,86 @@ def complete(
     content_ids: Collection[int],
     feature_sets: Sequence[str],
     *,
+    reader: StudyReader | None = None,
     deadline: float = math.inf,
     progress: Progress = SILENT,
 ) -> bool:
-    """Compute what is missing. Gives whether all is there by the monotonic `deadline`."""
+    """Analyse and store what these contents lack. Return whether all is there by the `deadline`.
+
+    Each batch is leased, so that two processes do not read one record, and no transaction or
+    lock is held while the reader works. The deadline is by `time.monotonic`.
+    """
+    reader = reader or get_reader()
     with workspace.transaction() as connection:
-        left = set(incomplete(connection, content_ids, feature_sets))
+        left = set(incomplete(connection, content_ids, feature_sets, reader))
     total = len(left)
     while left:
+        lease = analyses.ReadingLease(
+            reader.name, uuid.uuid4().hex, workspace.settings.lease_seconds
+        )
         with workspace.transaction() as connection:
-            claimed = analyses.claim(connection, left, _BATCH)
-            # Asked again under the lock, since another process may have finished them.
-            if todo := incomplete(connection, claimed, feature_sets):
-                _compute(connection, todo, feature_sets)
-        if not claimed:
-            with workspace.transaction() as connection:
-                analyses.await_holder(connection, min(left))
-        left.difference_update(claimed)
+            leased = analyses.take_lease(connection, lease, left, reader.batch_size)
+        if leased:
+            _analyse_batch(workspace, lease, leased, feature_sets, reader)
+        else:
+            time.sleep(_POLL_SECONDS)
+        left.difference_update(leased)
         progress.step("Appraising records", total - len(left), total)
         if time.monotonic() > deadline:
             break
     return not left
 
 
-def load_appraisals(connection: Connection, content_ids: Collection[int]) -> dict[int, Appraisal]:
-    """Today's findings with people's corrections, and the level that follows from them."""
-    stored = analyses.load_findings(connection, content_ids, APPRAISER)
+def _analyse_batch(
+    workspace: Workspace,
+    lease: analyses.ReadingLease,
+    leased: Sequence[int],
+    feature_sets: Sequence[str],
+    reader: StudyReader,
+) -> None:
+    try:
+        with workspace.transaction() as connection:
+            # Asked again under the lease, since another process may have finished them.
+            ids = incomplete(connection, leased, feature_sets, reader)
+            records = publications.load(connection, ids)
+            sentences = analyses.load_sentences(connection, ids)
+            findings = analyses.load_findings(connection, ids, reader.name, reader.version)
+            vectors = analyses.load_vectors(connection, ids, feature_sets)
+        stored = [StoredAnalysis(sentences.get(at), findings.get(at), vectors[at]) for at in ids]
+        with workspace.renewing(lambda connection: analyses.extend_lease(connection, lease)):
+            analysed = analyse([records[at] for at in ids], feature_sets, reader, stored)
+    except BaseException:
+        with suppress(DatabaseUnavailable, *DATABASE_ERRORS), workspace.transaction() as connection:
+            analyses.end_lease(connection, lease)
+        raise
+    studies = dict(zip(ids, analysed, strict=True))
+    new_sentences = {at: studies[at].sentences for at in ids if at not in sentences}
+    new_findings = {at: studies[at].appraisal for at in ids if at not in findings}
+    new_vectors = [
+        (at, name, keys.astype(_KEY).tobytes(), counts.astype(_COUNT).tobytes())
+        for at, study in studies.items()
+        for name, (keys, counts) in study.vectors.items()
+    ]
+    with workspace.transaction() as connection:
+        analyses.end_lease(connection, lease)
+        analyses.save_sentences(connection, new_sentences)
+        analyses.save_findings(connection, reader.name, reader.version, new_findings)
+        analyses.save_vectors(connection, new_vectors)
+
+
+def load_findings(
+    connection: Connection, content_ids: Collection[int], reader: StudyReader | None = None
+) -> dict[int, Appraisal]:
+    """Load a reader's own findings by content, with no corrections and no level."""
+    reader = reader or get_reader()
+    return analyses.load_findings(connection, content_ids, reader.name, reader.version)
+
+
+def load_appraisals(
+    connection: Connection, content_ids: Collection[int], reader: StudyReader | None = None
+) -> dict[int, Appraisal]:
+    """Load findings by content, with people's corrections and the level that follows."""
+    stored = load_findings(connection, content_ids, reader)
     histories = corrections.histories(connection, {each.pmid for each in stored.values()})
     return {
         content_id: with_level(laid_over(findings, histories.get(findings.pmid, ())))
@@ -70,11 +129,17 @@ def load_appraisals(connection: Connection, content_ids: Collection[int]) -> dic
 
 
 def load_studies(
-    connection: Connection, content_ids: Collection[int], feature_sets: Sequence[str], *, text: bool
+    connection: Connection,
+    content_ids: Collection[int],
+    feature_sets: Sequence[str],
+    *,
+    text: bool,
+    reader: StudyReader | None = None,
 ) -> dict[int, Study]:
+    """Load studies as graders take them. With `text`, each has its record and sentences too."""
     vectors = analyses.load_vectors(connection, content_ids, feature_sets)
     records = publications.load(connection, content_ids) if text else {}
-    sentences = analyses.load_sentences(connection, content_ids, APPRAISER) if text else {}
+    sentences = analyses.load_sentences(connection, content_ids) if text else {}
     return {
         content_id: Study(
             appraisal,
@@ -85,27 +150,5 @@ def load_studies(
             records.get(content_id),
             sentences.get(content_id, ()),
         )
-        for content_id, appraisal in load_appraisals(connection, content_ids).items()
+        for content_id, appraisal in load_appraisals(connection, content_ids, reader).items()
     }
-
-
-def _compute(
-    connection: Connection, content_ids: Sequence[int], feature_sets: Sequence[str]
-) -> None:
-    records = publications.load(connection, content_ids)
-    sentences = analyses.load_sentences(connection, content_ids, APPRAISER)
-    if new := [content_id for content_id in content_ids if content_id not in sentences]:
-        unread = [records[content_id] for content_id in new]
-        tagged = tag_publications(unread)
-        appraisals = appraise(unread, tagged)
-        analyses.save_analyses(connection, APPRAISER, zip(new, tagged, appraisals, strict=True))
-        sentences.update(zip(new, tagged, strict=True))
-    stored = analyses.load_vectors(connection, content_ids, feature_sets)
-    rows = []
-    for content_id in content_ids:
-        for name in set(feature_sets) - stored[content_id].keys():
-            keys, counts = FEATURE_SETS[name](records[content_id], sentences[content_id])
-            rows.append(
-                (content_id, name, keys.astype(_KEY).tobytes(), counts.astype(_COUNT).tobytes())
-            )
-    analyses.save_vectors(connection, rows)

@@ -19,6 +19,7 @@ from evgrade.store.records import lookups, publications
 
 
 def pmids_of(connection: Connection, citations: Sequence[Citation]) -> list[int]:
+    """Resolve citations to PMIDs, a DOI by the stored records."""
     by_doi = lookups.look_up_dois(connection, {each.doi for each in citations if each.doi})
     pmids = []
     for text, pmid, doi in citations:
@@ -29,7 +30,7 @@ def pmids_of(connection: Connection, citations: Sequence[Citation]) -> list[int]
 
 
 def current_records(workspace: Workspace, pmids: Sequence[int]) -> list[AppraisedRecord]:
-    """Those that are stored, in the order given. Any that were not yet appraised are now."""
+    """Load the stored records among these PMIDs, in order, appraising any that need it."""
     with workspace.transaction() as connection:
         known = publications.look_up(connection, pmids)
     records = _appraised(workspace, [each.content_id for each in known.values() if each.content_id])
@@ -43,35 +44,42 @@ def current_records(workspace: Workspace, pmids: Sequence[int]) -> list[Appraise
 def records_as_seen(
     workspace: Workspace, sightings: Collection[Sighting]
 ) -> dict[Sighting, AppraisedRecord]:
-    """With the findings and levels of then. One that was never appraised then gets today's."""
-    by_appraiser = defaultdict(list)
+    """Load each study with the findings, corrections and level that a prediction saw.
+
+    One that was not appraised then gets today's findings.
+    """
+    by_reader = defaultdict(list)
     for sighting in sightings:
-        by_appraiser[sighting.appraiser].append(sighting)
+        by_reader[sighting.reader, sighting.appraiser].append(sighting)
+    content_ids = {sighting.content_id for sighting in sightings}
     seen = {}
     with workspace.transaction() as connection:
-        for appraiser, group in by_appraiser.items():
-            content_ids = {sighting.content_id for sighting in group}
-            records = publications.load(connection, content_ids)
-            sentences = analyses.load_sentences(connection, content_ids, appraiser)
-            findings = analyses.load_findings(connection, content_ids, appraiser)
-            histories = corrections.histories(connection, {r.pmid for r in records.values()})
+        records = publications.load(connection, content_ids)
+        sentences = analyses.load_sentences(connection, content_ids)
+        histories = corrections.histories(connection, {r.pmid for r in records.values()})
+        for (reader, version), group in by_reader.items():
+            ids = {sighting.content_id for sighting in group}
+            findings = analyses.load_findings(connection, ids, reader, version)
             for sighting in group:
-                if found := findings.get(at := sighting.content_id):
+                if found := findings.get(sighting.content_id):
                     latest = sighting.correction_id or 0
                     then = [each for each in histories.get(found.pmid, ()) if each.id <= latest]
-                    found = laid_over(found, then)
-                    # The first release kept the level with the findings, not with the prediction.
-                    found = replace(found, level=sighting.level or found.level)
-                    seen[sighting] = AppraisedRecord(records[at], sentences[at], found)
-    unread = [sighting for sighting in sightings if sighting not in seen]
-    today = _appraised(workspace, [sighting.content_id for sighting in unread])
-    return seen | {sighting: today[sighting.content_id] for sighting in unread}
+                    seen[sighting] = laid_over(found, then).changed(level=sighting.level)
+    # Sentences are missing too once the tagger has a new version.
+    lacking = {s.content_id for s in sightings if s not in seen or s.content_id not in sentences}
+    today = _appraised(workspace, sorted(lacking))
+    sentences |= {at: tuple(record.sentences) for at, record in today.items()}
+    return {
+        each: AppraisedRecord(records[at], sentences[at], seen.get(each) or today[at].appraisal)
+        for each in sightings
+        for at in [each.content_id]
+    }
 
 
 def _appraised(workspace: Workspace, content_ids: Sequence[int]) -> dict[int, AppraisedRecord]:
     analysis.complete(workspace, content_ids, ())
     with workspace.transaction() as connection:
         records = publications.load(connection, content_ids)
-        sentences = analyses.load_sentences(connection, content_ids, analysis.APPRAISER)
+        sentences = analyses.load_sentences(connection, content_ids)
         appraisals = analysis.load_appraisals(connection, content_ids)
     return {at: AppraisedRecord(records[at], sentences[at], appraisals[at]) for at in records}

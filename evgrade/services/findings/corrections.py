@@ -24,7 +24,7 @@ from evgrade.services.grading.foreground import run_here
 from evgrade.services.grading.regrading import queue_these
 from evgrade.services.jobs import jobs
 from evgrade.services.workspace import Workspace
-from evgrade.store.findings import analyses, corrections
+from evgrade.store.findings import corrections
 from evgrade.store.grading import regrading
 from evgrade.store.records import details, publications
 
@@ -101,7 +101,7 @@ def _record(
     if withdraws and not replaced:
         raise Conflict(f"PMID {pmid} has no correction of {name} to withdraw.")
 
-    findings = analyses.load_findings(connection, [content_id], analysis.APPRAISER)[content_id]
+    findings = analysis.load_findings(connection, [content_id])[content_id]
     found = getattr(with_level(findings), name)
     corrections.append(
         connection,

@@ -14,6 +14,7 @@ from evgrade.domain.grading.results import CitationOutcome, CitationStatus, join
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.graders.base import Grader
 from evgrade.graders.judging import Body, Reading, judge, read_studies
+from evgrade.readers.registry import StudyReader
 from evgrade.scales.sort.rules import Verdict
 from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords, Evidence
@@ -33,8 +34,8 @@ _VOTE_LETTERS = bytes.maketrans(bytes(range(len(GRADES))), "".join(GRADES).encod
 class GradingEngine:
     """A grader, with its reading of the publications that it has met of late."""
 
-    def __init__(self, grader: Grader) -> None:
-        self.grader = grader
+    def __init__(self, grader: Grader, reader: StudyReader) -> None:
+        self.grader, self.reader = grader, reader
         self._appraisals: dict[int, Appraisal] = {}
         self._readings: dict[int, Reading] = {}
         self._outcomes: dict[Citation, CitationOutcome] = {}  # of PMIDs that were used
@@ -56,12 +57,12 @@ class GradingEngine:
         self._standing = records.content_ids()
         unmet = sorted(self._standing.difference(self._readings))
         feature_sets = self.grader.feature_sets
-        if analysis.incomplete(connection, unmet, feature_sets):
+        if analysis.incomplete(connection, unmet, feature_sets, self.reader):
             return False
         for start in range(0, len(unmet), _LOAD_BATCH):
             batch = unmet[start : start + _LOAD_BATCH]
             studies = analysis.load_studies(
-                connection, batch, feature_sets, text=self.grader.needs_text
+                connection, batch, feature_sets, text=self.grader.needs_text, reader=self.reader
             )
             names = details.author_years(connection, (s.appraisal.pmid for s in studies.values()))
             readings = read_studies(self.grader, list(studies.values()), names)
@@ -82,7 +83,7 @@ class GradingEngine:
             elif evidence.used:
                 gradable.append((item, evidence))
             else:
-                predicted.append(_ungradable(item, evidence))
+                predicted.append(_ungradable(item, evidence, self.reader.version))
         return predicted + (self._predict(gradable) if gradable else []), failed
 
     def _recall(self, citations: Sequence[Citation]) -> Evidence | None:
@@ -124,7 +125,7 @@ class GradingEngine:
                     causes + flags,
                     outcomes,
                     evidence.withdrawn_at,
-                    analysis.APPRAISER,
+                    self.reader.version,
                     verdict.grade,
                     drivers,
                     doubt,
@@ -152,12 +153,12 @@ def _deciding(outcome: CitationOutcome) -> CitationOutcome:
     return outcome._replace(deciding=True)
 
 
-def _ungradable(item: OpenItem, evidence: Evidence) -> Predicted:
+def _ungradable(item: OpenItem, evidence: Evidence, appraiser: str) -> Predicted:
     outcomes = evidence.outcomes
     fates = Counter(each.cause or each.status.replace("_", " ") for each in outcomes)
     listed = ", ".join(f"{count} {fate}" for fate, count in fates.items()) or "no citations"
     causes = [ReviewCause.NO_EVIDENCE, *citation_causes(outcomes)]
     reason = f"No usable evidence ({listed})"
     return Predicted(
-        item, None, None, "", reason, causes, outcomes, evidence.withdrawn_at, analysis.APPRAISER
+        item, None, None, "", reason, causes, outcomes, evidence.withdrawn_at, appraiser
     )

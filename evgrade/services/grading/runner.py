@@ -8,8 +8,7 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
@@ -18,6 +17,7 @@ from evgrade.domain.grading.results import CitationOutcome, CitationStatus
 from evgrade.domain.jobs import MAX_ATTEMPTS, MAX_FETCH_FAILURES, Queue
 from evgrade.domain.models import Model
 from evgrade.progress import SILENT, Progress
+from evgrade.readers.registry import StudyReader, get_reader
 from evgrade.services.faults import DatabaseUnavailable, Suspended, SystemFault, explained
 from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords
@@ -25,7 +25,7 @@ from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.matching.resuming import match_what_is_open
 from evgrade.services.models import library
 from evgrade.services.workspace import Workspace
-from evgrade.store.database import DATABASE_ERRORS, describe
+from evgrade.store.database import describe
 from evgrade.store.grading import predictions
 from evgrade.store.grading.predictions import Failed
 from evgrade.store.jobs import chunks, jobs
@@ -45,21 +45,23 @@ class Runner:
     def __init__(self, workspace: Workspace, progress: Progress = SILENT) -> None:
         self.workspace = workspace
         self._progress = progress
-        self._engines: dict[str, GradingEngine] = {}
+        self._engines: dict[tuple[str, str, str], GradingEngine] = {}
         self._grading = threading.Lock()  # threads share the engines and what they remember
 
-    def _engine(self, model: Model) -> GradingEngine:
+    def _engine(self, model: Model, reader: StudyReader) -> GradingEngine:
         """Kept by the digest of the model's files, since ids come again after a restore."""
-        found = self._engines.pop(model.digest, None)
-        self._engines[model.digest] = found or GradingEngine(library.load(self.workspace, model))
+        key = model.digest, reader.name, reader.version
+        found = self._engines.pop(key, None)
+        self._engines[key] = found or GradingEngine(library.load(self.workspace, model), reader)
         if len(self._engines) > _LOADED_MODELS:
             del self._engines[next(iter(self._engines))]
-        return self._engines[model.digest]
+        return self._engines[key]
 
     def step(self, lease: Lease) -> int:
         """Gives the number of items that got their result."""
+        seconds = self.workspace.settings.lease_seconds
         try:
-            with self._keeping(lease):
+            with self.workspace.renewing(lambda held: chunks.extend(held, lease, seconds)):
                 with self.workspace.transaction() as connection:
                     items = jobs.open_items(connection, lease.job_id, lease.first, lease.last)
                 if lease.queue is Queue.FETCH:
@@ -92,7 +94,7 @@ class Runner:
                 return 0
             model = library.get(connection, lease.model_id)
         with self._grading:
-            engine = self._engine(model)
+            engine = self._engine(model, get_reader(lease.reader))
             with self.workspace.transaction() as connection:
                 if not engine.prepare(connection, records, items):
                     chunks.release(connection, lease, Queue.FEATURES)
@@ -114,6 +116,7 @@ class Runner:
             self.workspace,
             content_ids,
             model.feature_sets,
+            reader=get_reader(lease.reader),
             deadline=_deadline(lease),
             progress=self._progress,
         )
@@ -153,28 +156,6 @@ class Runner:
             longest = 5 * self.workspace.settings.lease_seconds
             pause = min(2**failures, longest) if failures and not given_up else 0
             jobs.record_fetch(connection, lease.job_id, failures, problem, pause)
-
-    @contextmanager
-    def _keeping(self, lease: Lease) -> Iterator[None]:
-        """Extend the lease while this process lives, so that slow work is not taken for dead."""
-        seconds = self.workspace.settings.lease_seconds
-        finished = threading.Event()
-
-        def extend() -> None:
-            while not finished.wait(seconds / 3):
-                with (
-                    suppress(DatabaseUnavailable, *DATABASE_ERRORS),
-                    self.workspace.transaction() as connection,
-                ):
-                    chunks.extend(connection, lease, seconds)
-
-        keeper = threading.Thread(target=extend, daemon=True)
-        keeper.start()
-        try:
-            yield
-        finally:
-            finished.set()
-            keeper.join()
 
 
 def _deadline(lease: Lease) -> float:

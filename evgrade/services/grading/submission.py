@@ -10,6 +10,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
+from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.jobs import MAX_FETCH_FAILURES
 from evgrade.domain.models import Model
@@ -19,6 +20,7 @@ from evgrade.inputs.evidence import items_from_mappings, open_evidence, stem_of
 from evgrade.inputs.files import InputFile, NamedStream
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
+from evgrade.readers.registry import get_reader
 from evgrade.services.grading import drafts
 from evgrade.services.matching.matcher import Matcher
 from evgrade.services.models import library
@@ -56,6 +58,7 @@ class Submission:
     each: bool = False
     collection: str | None = None
     model: str | None = None
+    reader: str = DEFAULT_READER
     leave_ncbi_to_workers: bool = False  # for a caller who cannot wait while references are matched
     answers: Mapping[str, Match] = field(default_factory=dict)  # NCBI's, by the reference's text
     with_job: Callable[[Connection, int], None] | None = None  # stores more in its transaction
@@ -98,7 +101,12 @@ def submit(
         # Chosen under the lock, so that a collection's later job never has an earlier model.
         active = library.active(connection)
         model = asked_for or active
-        mode = jobs.Mode(submission.offline, foreground, trial=model.id != active.id)
+        mode = jobs.Mode(
+            submission.offline,
+            foreground,
+            model.id != active.id,
+            get_reader(submission.reader).name,
+        )
         saving = stored_items.Saving.TRIED if mode.trial else stored_items.Saving.SUBMITTED
         saved = stored_items.save(connection, collection_id, _counted(items, progress), saving)
         job_id = _job_of_incoming(workspace, connection, collection_id, model, mode)

@@ -9,7 +9,6 @@ from evgrade.domain.review.causes import ReviewCause
 from evgrade.matching.topic.check import check_wording
 from evgrade.matching.topic.opposition import StudyText
 from evgrade.scales.sort.rules import Verdict
-from evgrade.services.findings.analysis import APPRAISER
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.store.findings import analyses
 from evgrade.store.jobs.jobs import OpenItem
@@ -34,7 +33,7 @@ class WordingChecker:
         if len(self._texts) > _REMEMBERED_STUDIES:
             self._texts.clear()
         if unmet := records.content_ids() - self._texts.keys():
-            sentences = analyses.load_sentences(connection, unmet, APPRAISER)
+            sentences = analyses.load_sentences(connection, unmet)
             for content_id, publication in publications.load(connection, unmet).items():
                 self._texts[content_id] = StudyText(publication, sentences[content_id])
 

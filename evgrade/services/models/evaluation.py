@@ -16,7 +16,7 @@ from evgrade.graders.registry import get_recipe
 from evgrade.inputs.labels import read_columns
 from evgrade.learning.folds import grouped_folds
 from evgrade.progress import SILENT, Progress
-from evgrade.services.findings.analysis import APPRAISER
+from evgrade.readers.registry import get_reader
 from evgrade.services.models.examples import labels_in_file
 from evgrade.services.models.training import TrainingPlan
 from evgrade.services.records.importing import import_first
@@ -114,4 +114,4 @@ def _keep(
     workspace: Workspace, result: Evaluation, fingerprints: Mapping[str, str]
 ) -> tuple[int, Evaluation]:
     with workspace.transaction() as connection:
-        return evaluations.add(connection, result, APPRAISER, fingerprints), result
+        return evaluations.add(connection, result, get_reader().version, fingerprints), result

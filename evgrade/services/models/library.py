@@ -15,7 +15,7 @@ from evgrade.domain.evaluation import Metrics
 from evgrade.domain.models import Model, ModelCard, Origin, Provenance
 from evgrade.graders.base import Grader
 from evgrade.graders.registry import load_grader
-from evgrade.services.findings.analysis import APPRAISER
+from evgrade.readers.registry import get_reader
 from evgrade.services.workspace import Workspace
 from evgrade.store.models import library as stored
 from evgrade.store.models import retrainings
@@ -23,7 +23,6 @@ from evgrade.store.models import retrainings
 STARTER = "starter"
 CARD = "card.json"
 _PACKAGED = Path(graders.__file__).with_name("packaged")
-_FIRST_APPRAISER = "1.1"  # of the cards that name none
 
 
 def packaged_names() -> list[str]:
@@ -106,7 +105,7 @@ def card_of(connection: Connection, model: Model) -> ModelCard:
         model.id == active(connection).id,
         stored.get(connection, base_id).name if base_id else None,
         retrainings.gate_reasons(connection).get(model.name),
-        APPRAISER,
+        get_reader(model.made.reader).version,
     )
 
 
@@ -117,7 +116,9 @@ def has_newer_starter(connection: Connection) -> bool:
     while model.made.base_id:
         model = stored.get(connection, model.made.base_id)
     is_starter = model.made.origin == Origin.PACKAGED and model.name.partition("@")[0] == STARTER
-    return is_starter and model.made.appraiser != APPRAISER == _card(STARTER).get("appraiser")
+    return (
+        is_starter and model.made.appraiser != get_reader().version == _card(STARTER)["appraiser"]
+    )
 
 
 def promote(connection: Connection, name: str) -> Model:
@@ -145,7 +146,7 @@ def _install(connection: Connection, name: str) -> Model:
         Origin.PACKAGED,
         card["recipe"],
         card["recipe_version"],
-        card.get("appraiser", _FIRST_APPRAISER),
+        card["appraiser"],
         card["trained_on"],
         card["metrics"] and Metrics.from_json(card["metrics"]),
     )

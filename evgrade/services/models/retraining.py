@@ -13,7 +13,7 @@ from evgrade.graders.stack.training.adapt import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.studies import grade_examples
 from evgrade.learning import gate
 from evgrade.progress import SILENT, Progress
-from evgrade.services.findings.analysis import APPRAISER
+from evgrade.readers.registry import get_reader
 from evgrade.services.models import examples, library, training
 from evgrade.services.models.examples import Sample
 from evgrade.services.workspace import Workspace
@@ -42,7 +42,7 @@ def retrain(
             seen |= stored.evidence_keys(connection, base.id)
             last = retrainings.latest_grounds(connection)
         labels_digest = examples.digest([each.label_id for each in labelled])
-        grounds = retrainings.Grounds(labels_digest, base.name, APPRAISER)
+        grounds = retrainings.Grounds(labels_digest, base.name, get_reader().version)
         if not force and not _is_due(grounds, last, any_labels=bool(labelled)):
             return None
         feature_sets = [*ADAPT_FEATURE_SETS, *active.feature_sets, *base.feature_sets]
@@ -126,7 +126,7 @@ def _try_candidate(
         Origin.RETRAINED,
         base.made.recipe,
         base.made.recipe_version,
-        APPRAISER,
+        get_reader().version,
         len(learnable),
         metrics,
         base.id,

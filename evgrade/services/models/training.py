@@ -12,7 +12,7 @@ from evgrade.domain.review.causes import LabelledItem
 from evgrade.graders.base import Recipe, TrainingOptions
 from evgrade.graders.registry import get_recipe
 from evgrade.progress import SILENT, Progress
-from evgrade.services.findings.analysis import APPRAISER
+from evgrade.readers.registry import get_reader
 from evgrade.services.models import examples, library
 from evgrade.services.models.examples import Sample
 from evgrade.services.records.importing import import_first
@@ -82,11 +82,13 @@ def train(
     grader = recipe.fit([each.example for each in samples], plan.options(workspace, progress))
     fingerprint = plan.fingerprint(recipe, samples)
     with workspace.transaction() as connection:
-        metrics = evaluations.latest_metrics(connection, recipe.name, fingerprint, APPRAISER)
+        metrics = evaluations.latest_metrics(
+            connection, recipe.name, fingerprint, get_reader().version
+        )
         if name in library.packaged_names():
             library.find(connection, name)  # the packaged one stays the earlier version
         made = Provenance(
-            Origin.TRAINED, recipe.name, recipe.version, APPRAISER, len(samples), metrics
+            Origin.TRAINED, recipe.name, recipe.version, get_reader().version, len(samples), metrics
         )
         learnt = examples.learnt_from(samples, fingerprint)
         return library.register(connection, name, grader, made, learnt)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evgrade.domain.grading.items import Citation
 from evgrade.progress import SILENT, Progress
+from evgrade.readers.registry import get_reader
 from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
@@ -25,7 +26,7 @@ def grades_if_added(
     cited = [[*old, Citation(str(new), new)] if new else old for old, new in additions]
     with workspace.transaction() as connection:
         model = library.active(connection)
-    engine = GradingEngine(library.load(workspace, model))
+    engine = GradingEngine(library.load(workspace, model), get_reader())
     grades: dict[int, str | None] = {}
     for start in range(0, len(cited), _BATCH):
         batch = cited[start : start + _BATCH]

@@ -29,13 +29,15 @@ def results_of(
         """SELECT coalesce(c.model_id, failed.model_id) AS model_id, c.name, c.appraiser,
             c.model_grade, c.p_a, c.p_b, c.p_c, c.reason, c.review_causes, c.human_grade,
             c.claimed_grade, c.question, c.recommendation, c.rules_grade, c.drivers, c.labelled_by,
-            c.why, failed.error, coalesce(c.publications, failed.publications) AS publications,
+            c.why, coalesce(c.reader, failed.reader) AS reader,
+            failed.error, coalesce(c.publications, failed.publications) AS publications,
             (SELECT extra FROM items WHERE id = c.item_id),
             (SELECT votes FROM predictions WHERE (job_id, position) = (c.job_id, c.position))
         FROM unnest(CAST(:ids AS bigint[])) WITH ORDINALITY AS given(id, place)
         CROSS JOIN LATERAL (SELECT * FROM current_items WHERE item_id = given.id LIMIT 1) c
         LEFT JOIN LATERAL (
-            SELECT model_id, error, f.publications FROM failures f JOIN jobs j ON j.id = f.job_id
+            SELECT model_id, reader, error, f.publications
+            FROM failures f JOIN jobs j ON j.id = f.job_id
             WHERE (f.item_id, f.revision) = (c.item_id, c.revision) AND NOT j.trial
                 AND c.job_id IS NULL
             ORDER BY f.job_id DESC LIMIT 1) failed ON true
@@ -64,6 +66,7 @@ def results_of(
             [Driver(*each) for each in row.drivers or ()],
             row.human_grade and row.labelled_by,
             row.human_grade and row.why,
+            row.reader,
         )
         for row in rows
     ]

@@ -106,7 +106,8 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
             r.p_c, r.votes, r.reason, r.publications,
             causes_for_review(r.review_causes, r.grade, j.claimed_grade, l.grade, l.causes),
             l.grade, j.claimed_grade, j.question, j.recommendation, j.extra, r.error,
-            r.rules_grade, r.drivers, l.labelled_by, l.why
+            r.rules_grade, r.drivers, l.labelled_by, l.why,
+            (SELECT reader FROM jobs WHERE id = :job)
         FROM (
             SELECT position, grade, p_a, p_b, p_c, votes, reason, review_causes, publications,
                    withdrawn_at, appraiser, rules_grade, drivers, NULL AS error
@@ -129,11 +130,11 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
             name, model.name, appraiser, grade, (p_a, p_b, p_c) if grade else None,
             dict(zip(model.members, votes, strict=False)), reason, load_outcomes(cited),
             [_CAUSES[cause] for cause in causes], human, claimed, question, recommendation,
-            extra or {}, error, by_rules, list(map(_driver, drivers or ())), by, why,
+            extra or {}, error, by_rules, list(map(_driver, drivers or ())), by, why, reader,
         )
         for (
             name, appraiser, grade, p_a, p_b, p_c, votes, reason, cited, causes, human, claimed,
-            question, recommendation, extra, error, by_rules, drivers, by, why,
+            question, recommendation, extra, error, by_rules, drivers, by, why, reader,
         ) in rows
     ]  # fmt: skip
 

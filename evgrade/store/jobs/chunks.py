@@ -16,7 +16,7 @@ _IS_READY = """c.lease IS NULL AND j.cancelled_at IS NULL
 _NEW_LEASE = """lease = gen_random_uuid() || current_setting('application_name'), worker = :worker,
     leased_until = clock_timestamp() + :seconds * interval '1 second'"""
 _LEASE_COLUMNS = """c.job_id, c.first, c.last, c.queue, c.attempts, c.lease,
-    j.model_id, j.offline, j.foreground, j.fetch_failures, j.fetch_error"""
+    j.model_id, j.offline, j.foreground, j.fetch_failures, j.fetch_error, j.reader"""
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Lease:
     foreground: bool
     fetch_failures: int
     fetch_error: str | None
+    reader: str
 
     @property
     def key(self) -> dict[str, Any]:

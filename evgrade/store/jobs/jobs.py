@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import NotFound
+from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.jobs import Job, JobStatus, Queue
 from evgrade.store.database import run
@@ -24,6 +25,7 @@ class Mode(NamedTuple):
     offline: bool
     foreground: bool
     trial: bool = False
+    reader: str = DEFAULT_READER
 
 
 class OpenItem(NamedTuple):
@@ -41,8 +43,8 @@ def create_from_incoming(
     """Make a job of the stored items that the temporary table `incoming` lists."""
     job_id = run(
         connection,
-        """INSERT INTO jobs (collection_id, model_id, trial, offline, foreground)
-        VALUES (:collection, :model, :trial, :offline, :foreground) RETURNING id""",
+        """INSERT INTO jobs (collection_id, model_id, trial, offline, foreground, reader)
+        VALUES (:collection, :model, :trial, :offline, :foreground, :reader) RETURNING id""",
         collection=collection_id,
         model=model_id,
         **mode._asdict(),

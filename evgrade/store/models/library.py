@@ -53,6 +53,7 @@ def add(
         recipe=made.recipe,
         recipe_version=made.recipe_version,
         appraiser=made.appraiser,
+        reader=made.reader,
         trained_on=made.trained_on,
         metrics=made.metrics and made.metrics.to_json(),
         base_id=made.base_id,
@@ -175,7 +176,7 @@ def _select(connection: Connection, where: str, **parameters: Any) -> list[Model
     rows = run(
         connection,
         f"""SELECT id, model, digest, members, feature_sets, needs_torch, created_at, origin,
-            recipe, recipe_version, appraiser, trained_on, metrics, base_id
+            recipe, recipe_version, appraiser, trained_on, metrics, base_id, reader
         FROM models JOIN named_models USING (id) WHERE {where} ORDER BY id DESC""",
         **parameters,
     )
@@ -196,6 +197,7 @@ def _select(connection: Connection, where: str, **parameters: Any) -> list[Model
                 row.trained_on,
                 Metrics.from_json(row.metrics) if row.metrics else None,
                 row.base_id,
+                row.reader,
             ),
         )
         for row in rows

@@ -47,6 +47,7 @@ class Job(Base):
     created_at: Mapped[Stamp]
     finished_at: Mapped[datetime | None]
     cancelled_at: Mapped[datetime | None]
+    reader: Mapped[str] = mapped_column(server_default="builtin")
 
 
 class JobItem(Base):
@@ -85,7 +86,7 @@ class Chunk(Base):
 
 
 class Prediction(Base):
-    """Append-only. The job names the model."""
+    """Append-only. The job names the model and the reader."""
 
     __tablename__ = "predictions"
     __table_args__ = (
@@ -107,7 +108,7 @@ class Prediction(Base):
     publications: Mapped[Bulk]  # each citation, its status, its level and the content read
     withdrawn_at: Mapped[datetime | None]  # the latest retraction or deletion among them
     created_at: Mapped[Stamp]
-    appraiser: Mapped[str]  # the version of the analyses that it read
+    appraiser: Mapped[str]  # the version of its job's reader
     rules_grade: Mapped[str | None]
     drivers: Mapped[Bulk | None] = mapped_column(nullable=True)
     doubt: Mapped[float | None] = mapped_column(REAL)

@@ -33,6 +33,7 @@ class Model(Base):
     metrics: Mapped[Document | None] = mapped_column(nullable=True)
     created_at: Mapped[Stamp]
     appraiser: Mapped[str]
+    reader: Mapped[str] = mapped_column(server_default="builtin")
 
 
 class ModelFile(Base):

@@ -19,7 +19,6 @@ from evgrade.store.tables.base import (
     Key,
     Stamp,
     one_of,
-    part_of,
 )
 
 
@@ -103,20 +102,3 @@ class EntrezTurn(Base):
     __tablename__ = "entrez_turns"
     id: Mapped[Key]
     taken_at: Mapped[Stamp]
-
-
-class Analysis(Base):
-    __tablename__ = "analyses"
-    revision_id: Mapped[int] = part_of("publication_revisions.id", primary_key=True)
-    version: Mapped[str] = mapped_column(primary_key=True)
-    sentences: Mapped[Document]
-    appraisal: Mapped[Document]
-    created_at: Mapped[Stamp]
-
-
-class FeatureVector(Base):
-    __tablename__ = "feature_vectors"
-    revision_id: Mapped[int] = part_of("publication_revisions.id", primary_key=True)
-    feature_set: Mapped[str] = mapped_column(primary_key=True)
-    keys: Mapped[bytes]  # little-endian uint32 term hashes
-    counts: Mapped[bytes]  # little-endian uint16

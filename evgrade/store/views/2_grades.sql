@@ -17,7 +17,7 @@ SELECT collection, name AS item_id, revision, question, recommendation,
     label_grade IS NOT NULL AND human_grade IS NULL AS label_is_stale, appraiser,
     rules_grade, drivers_of(drivers) AS drivers, doubt,
     CASE WHEN human_grade IS NOT NULL THEN labelled_by END AS labelled_by,
-    CASE WHEN human_grade IS NOT NULL THEN why END AS why
+    CASE WHEN human_grade IS NOT NULL THEN why END AS why, reader
 FROM current_items i LEFT JOIN named_models m ON m.id = i.model_id;
 COMMENT ON VIEW reporting.current_grades IS
     'One row per item: the result of its latest job that was no trial, and its standing label.';
@@ -33,7 +33,7 @@ SELECT c.name AS collection, i.name AS item_id, p.revision, p.job_id, m.model, j
     CASE WHEN p.grade IS NULL THEN 'ungradable' ELSE 'graded' END AS status,
     p.grade AS model_grade, p.p_a AS probability_a, p.p_b AS probability_b, p.p_c AS probability_c,
     p.reason, p.created_at AS graded_at, p.appraiser, p.rules_grade,
-    drivers_of(p.drivers) AS drivers, corrections_used(p.publications) AS correction_ids
+    drivers_of(p.drivers) AS drivers, corrections_used(p.publications) AS correction_ids, j.reader
 FROM predictions p
 JOIN items i ON i.id = p.item_id
 JOIN collections c ON c.id = i.collection_id
@@ -48,12 +48,13 @@ SELECT collection, item_id, graded_at AS changed_at, job_id, previous_grade, mod
     CASE WHEN revision <> previous_revision THEN 'citations changed'
          WHEN model <> previous_model THEN 'model changed'
          WHEN correction_ids <> previous_corrections THEN 'findings corrected'
-         WHEN appraiser <> previous_appraiser THEN 'appraiser changed'
+         WHEN (reader, appraiser) <> (previous_reader, previous_appraiser) THEN 'appraiser changed'
          ELSE 'records changed' END AS cause,
     reason
 FROM (
     SELECT *, lag(model_grade) OVER earlier AS previous_grade,
         lag(model) OVER earlier AS previous_model, lag(revision) OVER earlier AS previous_revision,
+        lag(reader) OVER earlier AS previous_reader,
         lag(appraiser) OVER earlier AS previous_appraiser,
         lag(correction_ids) OVER earlier AS previous_corrections
     FROM reporting.grade_history WHERE NOT trial

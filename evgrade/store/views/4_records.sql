@@ -1,20 +1,19 @@
--- A prediction keeps its levels. The first release kept them with the findings.
 CREATE OR REPLACE VIEW reporting.item_publications AS
 SELECT c.collection, c.name AS item_id, c.number AS citation_number, c.citation, c.pmid,
     c.status, c.cause, c.warning, r.title, r.journal, r.year, r.doi,
-    a.design, CASE WHEN fix.id IS NULL THEN coalesce(c.level, a.level) ELSE c.level END AS level,
-    a.sample_size, a.study_count, a.follow_up_months,
+    a.design, c.level, a.sample_size, a.study_count, a.follow_up_months,
     a.outcome_type, a.question_type, a.direction,
     a.blinding, a.concealment, a.intention_to_treat, a.attrition, c.appraiser,
     d.author_year, 'https://pubmed.ncbi.nlm.nih.gov/' || c.pmid || '/' AS url,
-    c.deciding, ARRAY(SELECT jsonb_object_keys(fix.in_force)) AS corrected_findings
+    c.deciding, ARRAY(SELECT jsonb_object_keys(fix.in_force)) AS corrected_findings, c.reader
 FROM current_citations c
 LEFT JOIN publication_revisions r ON r.id = c.revision_id
 LEFT JOIN publication_details d ON d.pmid = c.pmid
-LEFT JOIN analyses stored ON (stored.revision_id, stored.version) = (c.revision_id, c.appraiser)
+LEFT JOIN findings stored
+    ON (stored.revision_id, stored.reader, stored.version) = (c.revision_id, c.reader, c.appraiser)
 LEFT JOIN finding_corrections fix ON fix.id = c.correction_id
 LEFT JOIN LATERAL jsonb_to_record(stored.appraisal || coalesce(fix.in_force, '{}')) AS a(
-    design text, level int, sample_size bigint, study_count bigint,
+    design text, sample_size bigint, study_count bigint,
     follow_up_months double precision, outcome_type text, question_type text, direction text,
     blinding text, concealment text, intention_to_treat text, attrition text) ON true;
 COMMENT ON VIEW reporting.item_publications IS
@@ -22,11 +21,6 @@ COMMENT ON VIEW reporting.item_publications IS
 COMMENT ON COLUMN reporting.item_publications.level IS 'SORT level of evidence; 1 is the best';
 COMMENT ON COLUMN reporting.item_publications.corrected_findings IS
     'The names of the findings that are a person''s';
-
-CREATE OR REPLACE VIEW latest_analyses AS
-SELECT * FROM analyses a WHERE NOT EXISTS (
-    SELECT FROM analyses later
-    WHERE later.revision_id = a.revision_id AND later.created_at > a.created_at);
 
 CREATE OR REPLACE VIEW reporting.sentences AS
 SELECT p.pmid, s.number::int AS sentence_number,
@@ -40,8 +34,9 @@ SELECT p.pmid, s.number::int AS sentence_number,
     (s.value -> 3 -> 5)::double precision AS probability_other
 FROM publications p
 JOIN publication_revisions r ON r.id = p.revision_id
-JOIN latest_analyses a ON a.revision_id = p.revision_id,
-    jsonb_array_elements(a.sentences) WITH ORDINALITY AS s(value, number);
+JOIN sentences t ON t.revision_id = p.revision_id AND NOT EXISTS (
+    SELECT FROM sentences later WHERE later.revision_id = t.revision_id AND later.tagger > t.tagger),
+    jsonb_array_elements(t.tagged) WITH ORDINALITY AS s(value, number);
 COMMENT ON VIEW reporting.sentences IS
     'One row per sentence of a record''s current abstract, once it has been graded or shown.';
 

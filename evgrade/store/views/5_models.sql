@@ -2,7 +2,7 @@ CREATE OR REPLACE VIEW reporting.model_metrics AS
 SELECT n.model, m.recipe, m.recipe_version, m.origin,
     coalesce(m.id = (SELECT model_id FROM activations ORDER BY id DESC LIMIT 1), false) AS active,
     m.trained_on, m.created_at, f.protocol, f.items AS measured_on, f.accuracy, f.accuracy_low,
-    f.accuracy_high, f.always_b, f.macro_f1, f.kappa, f.ece, m.appraiser
+    f.accuracy_high, f.always_b, f.macro_f1, f.kappa, f.ece, m.appraiser, m.reader
 FROM models m JOIN named_models n USING (id)
 LEFT JOIN LATERAL jsonb_to_record(m.metrics) AS f(
     protocol text, items int, accuracy double precision, accuracy_low double precision,

@@ -15,14 +15,14 @@ TRIAL = Appraisal(
 def test_findings_survive_storage_with_their_types():
     effect = Effect(Measure.RISK_RATIO, 0.8, 0.7, 0.91, 95)
     found = Appraisal(900000001, effect=effect, unsure={"design": "cohort", "sample_size": None})
-    loaded = Appraisal.from_json(json.loads(json.dumps(found.to_json())))
+    loaded = Appraisal.from_json(found.to_json())
     assert loaded == found
-    assert loaded.unsure["design"] is Design.COHORT
+    assert loaded.design is Design.OTHER
     assert str(loaded.effect) == "RR 0.80 (95% CI 0.70 to 0.91)"
 
 
-def test_a_released_row_keeps_its_stored_level():
-    assert Appraisal.from_json({"pmid": 900000001, "design": "opinion", "level": 2}).level == 2
+def test_the_level_is_not_stored_with_the_findings():
+    assert "level" not in json.loads(with_level(TRIAL).to_json())
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_a_protocol_that_a_person_calls_a_trial_counts_again():
 
 
 def test_the_appraisers_overall_judgement_lapses_with_what_it_rested_on():
-    judged = Appraisal.from_json(TRIAL.to_json() | {"study_quality": "limited"})
+    judged = TRIAL.changed(study_quality="limited")
     assert judged.corrected({"sample_size": 410}).study_quality == "limited"
     assert judged.corrected({"sample_size": 4000}).study_quality is None
     assert judged.corrected({"concealment": "met"}).study_quality is None

@@ -89,9 +89,9 @@ def test_loading_imports_no_training_library(stack, tmp_path):
 def test_a_second_report_of_a_trial_adds_nothing(stack):
     item = examples(30, 2)[1]
     first = item.studies[0]
-    first = replace(first, appraisal=replace(first.appraisal, registry_ids=("NCT99999999",)))
+    first = replace(first, appraisal=first.appraisal.changed(registry_ids=("NCT99999999",)))
     again = replace(
-        examples(30, 2)[0].studies[0], appraisal=replace(first.appraisal, pmid=999_999_999)
+        examples(30, 2)[0].studies[0], appraisal=first.appraisal.changed(pmid=999_999_999)
     )
     items = [replace(item, studies=studies) for studies in ((first,), (again, first))]
     alone, repeated = grade_examples(stack, items).probabilities

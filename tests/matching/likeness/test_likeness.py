@@ -94,7 +94,7 @@ def test_a_study_below_the_deciding_ones_raises_no_alert():
     def raised(level):
         fields = {"question_type": QuestionType.TREATMENT, "direction": Direction.BENEFIT}
         cited = Appraisal(1, Design.RCT, level=2, **fields)
-        new = replace(cited, pmid=2, level=level, direction=Direction.HARM)
+        new = cited.changed(pmid=2, level=level, direction=Direction.HARM)
         ranked = ranking.Ranked(new, 1, None, False, None)
         return list(alerts(ranked, [cited], on_topic=True, changes_grade=True))
 

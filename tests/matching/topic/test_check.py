@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -90,7 +88,7 @@ def test_studies_that_disagree_oppose_nothing(advice):
 )
 def test_hedged_advice_is_let_be_where_the_trials_conflict(advice, heterogeneity, opposed):
     def pooled(appraisal):
-        return replace(appraisal, heterogeneity=heterogeneity)
+        return appraisal.changed(heterogeneity=heterogeneity)
 
     useless = trial(900000002, "colchicine", "gout", "no_difference")
     assert check(advice, useless, change=pooled).opposed is opposed

@@ -1,8 +1,7 @@
 """Invented abstracts. No real article has these PMIDs, drugs or results."""
 
+from evgrade.graders.studies import analyse
 from evgrade.pubmed.publication import Publication, Section
-from evgrade.readers.builtin.appraise import appraise
-from evgrade.sentences.tagging import tag_publications
 
 RCT = ("Randomized Controlled Trial",)
 REVIEW = ("Systematic Review",)
@@ -14,7 +13,7 @@ def record(title="Veltrazine for migraine", pmid=900000001, types=(), fields=Non
 
 
 def appraised(publication):
-    return appraise([publication], tag_publications([publication]))[0]
+    return analyse([publication], ())[0].appraisal
 
 
 def trial(**sections):

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from evgrade.graders.studies import analyse
 from evgrade.pubmed.readers.files import read_publications
-from evgrade.readers.builtin.appraise import appraise
 from evgrade.scales.sort.rules import assess
-from evgrade.sentences.tagging import tag_publications
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 EXPECTED = {
@@ -31,7 +30,7 @@ EXPECTED = {
 @pytest.fixture(scope="module")
 def appraisals():
     records = [each for each in read_publications(EXAMPLES / "records.xml") if not each.retracted]
-    return {each.pmid: each for each in appraise(records, tag_publications(records))}
+    return {each.pmid: each for each in [study.appraisal for study in analyse(records, ())]}
 
 
 @pytest.mark.parametrize("pmid", EXPECTED)

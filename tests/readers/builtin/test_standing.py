@@ -26,7 +26,7 @@ def test_a_cochrane_protocol_is_no_review(types):
         )
     )
     assert (found.design, found.excluded, found.level) == ("protocol", "protocol", None)
-    assert found.support["excluded"] == {"sentence": 0}
+    assert (found.sources["excluded"].kind, found.sources["excluded"].start) == ("sentence", 0)
 
 
 @pytest.mark.parametrize(("journal", "preprint"), [("medRxiv", True), ("Invented Journal", False)])
@@ -46,7 +46,7 @@ def test_a_preprint_is_read_and_marked(journal, preprint):
 def test_a_foreign_abstract_leaves_the_title_and_tags_to_speak(title, types, design):
     found = appraised(record(title, types=types, **{"": GERMAN}))
     assert (found.not_english, found.has_abstract, found.design) == (True, True, design)
-    assert not any("sentence" in each for each in found.support.values())
+    assert not any(each.kind == "sentence" for each in found.sources.values())
     if design == "rct":
         assert (found.level, shortfalls(found)[0]) == (2, Shortfall.NOT_ENGLISH)
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -106,7 +104,7 @@ def test_the_reason_says_why_a_stronger_design_does_not_decide():
     assert reason(study(0), review).endswith(
         "1 of a lower level, including a systematic review (only disease-oriented outcomes)."
     )
-    unsure = replace(review, unsure={"design": "narrative_review"})
+    unsure = review.changed(unsure={"design": "narrative_review"})
     assert "including a probable systematic review" in reason(study(0), unsure)
     assert "including" not in reason(study(0), study(1, sample_size=40))
 
@@ -114,7 +112,7 @@ def test_the_reason_says_why_a_stronger_design_does_not_decide():
 def test_a_correction_shows_as_a_persons():
     corrected = with_level(study().corrected({"sample_size": 40}))
     assert "40 participants, sample size set by a person" in reason(corrected)
-    found = reason(replace(study(sample_size=40), level=2, support={"level": BY_PERSON}))
+    found = reason(study(sample_size=40).changed(level=2, sources={"level": BY_PERSON}))
     assert "level set by a person" in found
     assert "small sample" not in found
 

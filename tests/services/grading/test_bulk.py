@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from evgrade.domain.grading.items import Citation, EvidenceItem
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus
+from evgrade.readers.registry import get_reader
 from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
@@ -70,7 +71,7 @@ def test_an_engine_that_remembers_a_study_grades_as_a_new_one_does(cli, workspac
             assert engine.prepare(connection, found)
         return engine.grade(chunk, found, offline=True, outage="")[0]
 
-    old, new = (GradingEngine(library.load(workspace, model)) for _ in range(2))
+    old, new = (GradingEngine(library.load(workspace, model), get_reader()) for _ in range(2))
     before = grade(old)
     assert [each.cause for each in before[2].citations] == [None, "cited twice"]
     if change == "corrected":

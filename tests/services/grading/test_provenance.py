@@ -1,10 +1,8 @@
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from evgrade.services.findings import analysis
-from evgrade.services.models import library, retraining
+from evgrade.readers.builtin.reader import BuiltinReader
 from tests.support.commands import write
 from tests.support.invented.evidence import FIRST
 from tests.support.invented.records import invented
@@ -17,14 +15,13 @@ def new_appraiser(monkeypatch):
     """Switches to an appraiser that takes every study for an opinion."""
 
     def switch():
-        appraise = analysis.appraise
+        read = BuiltinReader.read
+        monkeypatch.setattr(BuiltinReader, "version", "9.9")
         monkeypatch.setattr(
-            analysis,
-            "appraise",
-            lambda *read: [replace(a, design="opinion") for a in appraise(*read)],
+            BuiltinReader,
+            "read",
+            lambda *given: [a.changed(design="opinion") for a in read(*given)],
         )
-        for module in (analysis, library, retraining):
-            monkeypatch.setattr(module, "APPRAISER", "9.9")
 
     return switch
 

@@ -157,7 +157,7 @@ def test_the_night_brings_a_retraction_without_ncbi(cli, mirrored, entrez, monke
     assert "Regraded 1 item" in said
     assert cli.sql("SELECT status FROM reporting.item_publications") == [("retracted",)]
     assert entrez.requests == []
-    assert cli.sql("SELECT count(*) FROM analyses") == [(1,)]
+    assert cli.sql("SELECT count(*) FROM findings") == [(1,)]
 
 
 @pytest.mark.parametrize("keep", ["all", "cited"])

@@ -94,7 +94,7 @@ def test_among_many_records_the_titles_lead_to_the_right_ones(cli, workspace, mo
     monkeypatch.setattr(suggestions, "_APPRAISED", 1)
     assert pmids(cli, "--limit", 2) == [LIKE.pmid, LESS_LIKE.pmid]
     with workspace.transaction() as connection:
-        assert connection.scalar(text("SELECT count(*) FROM analyses")) == 3
+        assert connection.scalar(text("SELECT count(*) FROM findings")) == 3
     assert len(set(pmids(cli, "--limit", 20))) == 20
 
 

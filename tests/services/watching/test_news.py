@@ -47,7 +47,7 @@ def test_only_a_study_that_matters_raises_an_alert_and_nothing_is_added(watched,
     assert causes(cli) == {NEW_EVIDENCE}
     assert [row["id"] for row in cli.rows("review")] == ["gout"]
     assert (cli.sql(kept), entrez.requests) == (before, [])
-    appraised = "SELECT pmid FROM analyses a JOIN publication_revisions r ON r.id = a.revision_id"
+    appraised = "SELECT pmid FROM findings a JOIN publication_revisions r ON r.id = a.revision_id"
     assert (UNRELATED.pmid,) not in cli.sql(appraised)
 
 

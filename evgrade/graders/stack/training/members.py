@@ -23,10 +23,10 @@ from evgrade.graders.stack.training.fitting import (
     fit_vocabulary,
 )
 from evgrade.graders.stack.training.priors import fit_traits
+from evgrade.graders.studies import StoredAnalysis, analyse
 from evgrade.learning.calibration import Array
 from evgrade.learning.folds import grouped_folds, number_groups
 from evgrade.pubmed.publication import Publication
-from evgrade.readers.builtin.appraise import appraise
 from evgrade.scales.sort.rules import assess
 from evgrade.sentences.sentence import Sentence
 
@@ -180,4 +180,6 @@ def _hide_tags_at_random(studies: Sequence[Study], seed: int) -> list[Study]:
 
 @lru_cache(maxsize=4096)  # every fold of an evaluation asks again
 def _appraise_without_tags(publication: Publication, sentences: tuple[Sentence, ...]) -> Appraisal:
-    return appraise([publication.without_tags()], [sentences])[0]
+    return analyse([publication.without_tags()], (), stored=[StoredAnalysis(sentences)])[
+        0
+    ].appraisal

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from evgrade.domain.findings.appraisal import MET, NOT_MET, NOT_REPORTED, Design
+from evgrade.domain.findings.appraisal import MET, NOT_MET, NOT_REPORTED, WHOLE_RECORD, Design
 from evgrade.readers.builtin.choosing import Option
 from evgrade.readers.builtin.text.counts import MOST_COUNTS, Count, word_class
 from evgrade.readers.builtin.text.lexicon import word_set
@@ -46,11 +46,11 @@ def attrition_options(
         shares += (*_of_the_sample(people, size), *_sums(people, size))
     first_result = next((each for each in own if each.part == "results"), None)
     options = [o for share in shares if (o := _option(share, share.passage is first_result))]
-    options += (Option(MET, each.support, {"###nobody lost"}) for each in own if _nobody_lost(each))
+    options += (Option(MET, each.source, {"###nobody lost"}) for each in own if _nobody_lost(each))
     if stated := [each for each in options if each.terms >= _STATED_LOSS]:
         return stated
     silence = {"#none", f"#none in {design}", f"#none of {(size or 0).bit_length() // 2}"}
-    return [*options, Option(NOT_REPORTED, {}, silence)]
+    return [*options, Option(NOT_REPORTED, WHOLE_RECORD, silence)]
 
 
 def _option(share: _Share, opens_results: bool) -> Option | None:
@@ -80,7 +80,7 @@ def _option(share: _Share, opens_results: bool) -> Option | None:
     reach = range(share.start - 7, share.end + 7)
     if any(at in reach for at in passage.cues.get("lost" if is_loss else "completed", ())):
         terms.add("##beside its cue")
-    return Option(MET if met else NOT_MET, passage.support, terms)
+    return Option(MET if met else NOT_MET, passage.source, terms)
 
 
 def _fractions(people: Sequence[Count]) -> Iterator[_Share]:

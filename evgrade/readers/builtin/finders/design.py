@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from evgrade.domain.findings.appraisal import DESIGNS, Design, Support
+from evgrade.domain.findings.appraisal import DESIGNS, WHOLE_RECORD, Design, Source
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.standing import is_cochrane_protocol
 from evgrade.readers.builtin.choosing import decide, steps
@@ -116,13 +116,13 @@ def find_design(
     design, runner_up = decide(chances)
     if is_cochrane_protocol(publication):
         opening = first_with(passages, "planned") or passages[:2][-1]
-        return Designed(Finding(Design.PROTOCOL, opening.support), Design.PROTOCOL, scores)
+        return Designed(Finding(Design.PROTOCOL, opening.source), Design.PROTOCOL, scores)
     # A bare title reads like a review's, which is no ground to say so of an unread abstract.
     unread = len(passages) == 1 and publication.abstract
     if unread and not settled and not first_with(passages, *_CUES.get(design, ())):
-        return Designed(Finding(Design.OTHER, {}, (design,)), by_text, scores)
-    support = _quotation(design, publication, passages, weighing)
-    return Designed(Finding(design, support, runner_up), by_text, scores)
+        return Designed(Finding(Design.OTHER, WHOLE_RECORD, (design,)), by_text, scores)
+    source = _quotation(design, publication, passages, weighing)
+    return Designed(Finding(design, source, runner_up), by_text, scores)
 
 
 def _possible(
@@ -192,15 +192,15 @@ def _settled_by_tags(publication: Publication, has_text: bool, by_text: Design) 
 
 def _quotation(
     design: Design, publication: Publication, passages: Sequence[Passage], weighing: Weighing
-) -> Support:
+) -> Source:
     tag = design_tag(publication)
     if tag and design == tag.designs[0] != Design.OTHER:
-        return {"tag": tag.name}
+        return Source("tag", tag=tag.name)
     own = [each for each in passages if each.own]
     for cue in _CUES.get(design, ()):
         if found := stated(design, own, cue):
-            return found.support
-    return own[weighing.strongest([set(each.stems) for each in own], DESIGNS.index(design))].support
+            return found.source
+    return own[weighing.strongest([set(each.stems) for each in own], DESIGNS.index(design))].source
 
 
 def _reads_as_protocol(passages: Sequence[Passage]) -> bool:

@@ -160,10 +160,10 @@ def find_direction(
         if any(at < claims[0][0] for at in main.cues.get("insufficient", ())):
             return None, scores  # "there is insufficient evidence that it helps"
         if _states_harm(main, claims):
-            return Finding(Direction.HARM, main.support, (value,)), scores
+            return Finding(Direction.HARM, main.source, (value,)), scores
     if runner_up and design not in CLINICAL_STUDIES:
         return None, scores
-    return Finding(value, main.support, runner_up), scores
+    return Finding(value, main.source, runner_up), scores
 
 
 def _states_harm(main: Passage, claims: Sequence[tuple[int, str]]) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evgrade.domain.findings.appraisal import MET, NOT_MET, Timing
+from evgrade.domain.findings.appraisal import MET, NOT_MET, Source, Timing
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.finders.tags import tagged
 from evgrade.readers.builtin.text.lexicon import word_set
@@ -27,7 +27,7 @@ _FREQUENCY_WORDS = frozenset({"every", "per", "within", "previous", "past", "las
 def find_methods(publication: Publication, own: Sequence[Passage]) -> Findings:
     def tag(value: object, *names: str) -> Finding | None:
         name = tagged(publication, *names)
-        return Finding(value, {"tag": name}) if name else None
+        return Finding(value, Source("tag", tag=name)) if name else None
 
     # The design is described before the results, where "open-label" is mostly an extension.
     methods = [each for each in own if each.part not in ("results", "conclusion")]
@@ -72,7 +72,7 @@ def find_follow_up(own: Sequence[Passage]) -> Finding | None:
     if not durations:
         return None
     _, months, index = max(durations, key=lambda each: each[:2])
-    return Finding(round(months, 2), own[index].support)
+    return Finding(round(months, 2), own[index].source)
 
 
 def _durations(passage: Passage) -> Iterator[tuple[int, float]]:

@@ -2,6 +2,7 @@
 
 import re
 
+from evgrade.domain.findings.appraisal import TITLE, Source
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.finders.tags import tagged
 from evgrade.readers.builtin.text.passages import Finding
@@ -25,7 +26,7 @@ def find_notice(publication: Publication) -> Finding | None:
     """What the record is, if it is a notice about another article."""
     for cause, names in _NOTICE_TYPES.items():
         if tag := tagged(publication, *names):
-            return Finding(cause, {"tag": tag})
+            return Finding(cause, Source("tag", tag=tag))
     title = publication.title.lower()
     causes = (cause for cause, pattern in _NOTICE_TITLES.items() if pattern.match(title))
-    return next((Finding(cause, {"title": True}) for cause in causes), None)
+    return next((Finding(cause, TITLE) for cause in causes), None)

@@ -7,6 +7,7 @@ from itertools import chain
 from evgrade.domain.findings.appraisal import (
     DISEASE_ORIENTED,
     PATIENT_ORIENTED,
+    WHOLE_RECORD,
     Design,
     QuestionType,
 )
@@ -87,5 +88,5 @@ def find_outcome_type(topic: Description, question: QuestionType, model: LinearM
     # A guess from a title or a line that names no outcome would make a study level 3 for nothing.
     passages = [passage for passage, _ in topic.passages]
     if found.runner_up and len(passages) < 3 and not first_with(passages, *OUTCOME_CUES):
-        return Finding(None, {}, (found.value,))
+        return Finding(None, WHOLE_RECORD, (found.value,))
     return found

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from evgrade.domain.findings.appraisal import (
     MET,
     TRIAL_CRITERIA,
+    WHOLE_RECORD,
     Appraisal,
     Heterogeneity,
     ReviewQuality,
@@ -46,7 +47,9 @@ def find_study_quality(
         return None
     judged = classify(describe_quality(own, study), model, JUDGEMENTS)
     by_criteria = StudyQuality.LIMITED if any(gaps(study)) else StudyQuality.GOOD
-    return judged._replace(value=None, support={}) if judged.value == by_criteria else judged
+    return (
+        judged._replace(value=None, source=WHOLE_RECORD) if judged.value == by_criteria else judged
+    )
 
 
 def _shows_enough(study: Appraisal) -> bool:

@@ -3,7 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from evgrade.domain.findings.appraisal import QuestionType, ReviewedDesign
+from evgrade.domain.findings.appraisal import (
+    QuestionType,
+    ReviewedDesign,
+    Source,
+)
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.choosing import Description, classify, steps
 from evgrade.readers.builtin.finders.tags import is_cochrane_review, tagged
@@ -34,9 +38,9 @@ def find_review(
 def find_review_kind(publication: Publication, own: Sequence[Passage]) -> Findings:
     found: Findings = {"meta_analysis": stated(True, own, "meta")}
     if tag := tagged(publication, "meta-analysis", "network meta-analysis"):
-        found["meta_analysis"] = Finding(True, {"tag": tag})
+        found["meta_analysis"] = Finding(True, Source("tag", tag=tag))
     if is_cochrane_review(publication):
-        found["cochrane"] = Finding(True, {"tag": publication.journal})
+        found["cochrane"] = Finding(True, Source("tag", tag=publication.journal))
     return found
 
 

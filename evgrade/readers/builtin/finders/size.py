@@ -6,7 +6,7 @@ Each count in the text is an option, and so is each likely sum of counts, and sa
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from evgrade.domain.findings.appraisal import Design
+from evgrade.domain.findings.appraisal import WHOLE_RECORD, Design
 from evgrade.readers.builtin.choosing import Option
 from evgrade.readers.builtin.text.count_terms import Tally, context_terms, total
 from evgrade.readers.builtin.text.counts import CLASSES, Count
@@ -64,14 +64,14 @@ def size_options(counts: Sequence[Count], design: Design) -> list[Option]:
             options += multiples
             is_part = any(_PLAINLY in each.terms for each in multiples) and count.kind == "PEOPLE"
         if not (is_part or _is_source(count, people) or tally.is_one_of_two_splits(count)):
-            options.append(Option(count.value, count.passage.support, terms))
+            options.append(Option(count.value, count.passage.source, terms))
     for group in groups:
         own = tally.sum_terms(group)
         terms = contexts[group[0]] | own | {f"#sum in {design}"}
         terms.update(f"{term[1:]} {family}" for term in own if term.startswith("##"))
-        options.append(Option(total(group), group[0].passage.support, terms))
+        options.append(Option(total(group), group[0].passage.source, terms))
     silence = {"##none", f"#none in {design}", f"##none {family} {min(len(tally.named), 3)}"}
-    return [*options, Option(None, {}, silence)]
+    return [*options, Option(None, WHOLE_RECORD, silence)]
 
 
 def _is_sample(count: Count) -> bool:
@@ -131,9 +131,7 @@ def _multiples(
     terms = {"#times", f"#times {count.kind}", f"#times stated:{value in tally.stated}"}
     terms.update((f"##times plainly:{plain}", *(f"#times by {sign}" for sign in signs)))
     if value <= LARGEST:
-        yield Option(
-            value, passage.support, context | terms | tally.standing(value, count, "times")
-        )
+        yield Option(value, passage.source, context | terms | tally.standing(value, count, "times"))
 
 
 def study_count_options(passages: Sequence[Passage], counts: Sequence[Count]) -> list[Option]:
@@ -157,18 +155,18 @@ def study_count_options(passages: Sequence[Passage], counts: Sequence[Count]) ->
         terms = context | tally.standing(count.value, count) | tally.count_terms(count)
         if any(each.place == count.place and each.value > count.value for each in people):
             terms.add("#with people")
-        options.append(Option(count.value, count.passage.support, terms))
+        options.append(Option(count.value, count.passage.source, terms))
     for group in tally.groups:
         if any(count.kind in tally.kinds for count in group):
             terms = contexts[group[0]] | tally.sum_terms(group)
-            options.append(Option(total(group), group[0].passage.support, terms))
+            options.append(Option(total(group), group[0].passage.source, terms))
     admitted = any(count.stage in ("INCLUDED", "MET") for count in tally.named)
     if (empty := _found_nothing(passages)) and not admitted:
-        nothing = Option(0, empty.support, {"###nothing", f"##nothing:{bool(tally.named)}"})
+        nothing = Option(0, empty.source, {"###nothing", f"##nothing:{bool(tally.named)}"})
         if not any(count.place > passages.index(empty) for count in tally.named):
             return [nothing]
         options.append(nothing)
-    return [*options, Option(None, {}, {"##none", f"##none {min(len(tally.named), 4)}"})]
+    return [*options, Option(None, WHOLE_RECORD, {"##none", f"##none {min(len(tally.named), 4)}"})]
 
 
 def _found_nothing(passages: Sequence[Passage]) -> Passage | None:

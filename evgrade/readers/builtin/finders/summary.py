@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from evgrade.domain.findings.appraisal import Certainty, Effect, Measure
+from msgspec.structs import replace
+
+from evgrade.domain.findings.appraisal import (
+    Certainty,
+    Effect,
+    Measure,
+)
 from evgrade.readers.builtin.finders.outcomes import zone_of
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import Finding, Findings, Passage, first_with
@@ -69,13 +75,13 @@ def find_summary(own: Sequence[Passage]) -> Findings:
     results = [each for each in own if each.part == "results"]
     effect = _main_effect(own)
     # A table prints the two side by side, so they must not tell of different outcomes.
-    measured = [each for each in own if effect and each.support == effect.support]
+    measured = [each for each in own if effect and each.source == effect.source]
     main = next(iter(declared + measured), None)
     main = main or first_with(results, "p_value", "differs", "less", "more")
     return {
         "population": _likeliest(framing, "population"),
         "intervention": _likeliest(framing, "intervention"),
-        "main_outcome": Finding(main.text, main.support) if main else None,
+        "main_outcome": Finding(main.text, main.source) if main else None,
         "effect": effect,
     }
 
@@ -84,7 +90,7 @@ def _likeliest(passages: Sequence[Passage], role: str) -> Finding | None:
     best = max(passages, key=lambda each: each.chances.get(role, 0), default=None)
     if best is None or best.chances.get(role, 0) < _LEAST_LIKELY:
         return None
-    return Finding(best.text, best.support)
+    return Finding(best.text, best.source)
 
 
 def _main_effect(own: Sequence[Passage]) -> Finding | None:
@@ -99,7 +105,7 @@ def _main_effect(own: Sequence[Passage]) -> Finding | None:
     if not found:
         return None
     passage, effect = min(found, key=lambda f: ("primary" not in f[0].cues, f[1].low is None))
-    return Finding(effect, passage.support)
+    return Finding(effect, passage.source)
 
 
 def _may_name_measure(passage: Passage) -> bool:
@@ -135,7 +141,7 @@ def _effect_after(measure: Measure, text: str) -> Effect | None:
             continue
         if measure not in _RATIOS:
             unit = _UNIT.match(rest)
-            return effect._replace(unit=unit[1] if unit else None)
+            return replace(effect, unit=unit[1] if unit else None)
         if estimate > 0 and not rest.lstrip().startswith("%"):
             return effect
     return None
@@ -150,7 +156,7 @@ def _with_interval(effect: Effect, rest: str) -> Effect:
     if low == high or not low <= effect.estimate <= high:
         return effect
     confidence = float(found[1].rstrip("% percnt")) if found[1] else None
-    return effect._replace(low=low, high=high, confidence=confidence)
+    return replace(effect, low=low, high=high, confidence=confidence)
 
 
 def find_certainty(own: Sequence[Passage], abstract: str) -> Finding | None:
@@ -160,7 +166,7 @@ def find_certainty(own: Sequence[Passage], abstract: str) -> Finding | None:
     findings = [each for each in own if each.part in ("results", "conclusion")]
     for passage in sorted(findings, key=lambda each: each.part != "conclusion"):
         if certainty := certainty_in(passage):
-            return Finding(certainty, passage.support)
+            return Finding(certainty, passage.source)
     return None
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
-from evgrade.domain.findings.appraisal import Certainty, Heterogeneity, ReviewQuality
+from evgrade.domain.findings.appraisal import WHOLE_RECORD, Certainty, Heterogeneity, ReviewQuality
 from evgrade.readers.builtin.choosing import Description, classify, steps
 from evgrade.readers.builtin.finders.summary import certainty_in
 from evgrade.readers.builtin.linear import Models, Terms
@@ -60,14 +60,14 @@ def find_verdicts(passages: Sequence[Passage], study_count: int | None, models: 
     quality = classify(verdicts, models["review_quality"], QUALITIES, _SILENCE_ODDS)
     praise = [each for each in reporting if "good_quality" in each.cues]
     if quality.value == ReviewQuality.GOOD and praise and all(map(_praises_some, praise)):
-        quality = Finding(None, {}, (ReviewQuality.GOOD,))
+        quality = Finding(None, WHOLE_RECORD, (ReviewQuality.GOOD,))
     if study_count == 1:
         return {"review_quality": quality}
     agreement = classify(verdicts, models["heterogeneity"], HETEROGENEITIES, _SILENCE_ODDS)
     # The first I² is on the main outcome. Where most of the others bear it out, that settles it.
     highs = [(value >= _HIGH_I2, each) for each in reporting for value in _i_squared(each)]
     if highs and 2 * sum(high == highs[0][0] for high, _ in highs) > len(highs):
-        agreement = Finding(_agreement(highs[0][1]), highs[0][1].support)
+        agreement = Finding(_agreement(highs[0][1]), highs[0][1].source)
     return {"review_quality": quality, "heterogeneity": agreement}
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from evgrade.domain.findings.appraisal import Support
+from evgrade.domain.findings.appraisal import TITLE, Source
 from evgrade.pubmed.publication import Publication
+from evgrade.readers.appraised_record import sentence_sources
 from evgrade.readers.builtin.text.cues import Cues, find_cues
 from evgrade.readers.builtin.text.numbers import Number, find_numbers
 from evgrade.sentences.sentence import LABELS, Sentence
@@ -49,7 +50,7 @@ _HEADINGS = (
 class Passage(NamedTuple):
     """The title or a sentence."""
 
-    support: Support
+    source: Source
     part: str  # title, background, aim, methods, results, conclusion or notes
     heading: str
     roles: tuple[str, ...]  # the PIBOSO classes that the tagger gave it
@@ -70,7 +71,7 @@ class Passage(NamedTuple):
 
 class Finding(NamedTuple):
     value: Any
-    support: Support
+    source: Source
     runner_up: tuple[Any, ...] = ()  # holds one value if the finder is unsure
 
 
@@ -86,17 +87,18 @@ def tokenise(text: str) -> list[str]:
 
 def read(publication: Publication, sentences: Sequence[Sentence]) -> list[Passage]:
     """The title, then each sentence."""
-    passages = [passage(publication.title, "title", {"title": True})]
+    passages = [passage(publication.title, "title", TITLE)]
     parts = [_part_by_heading(heading, category) for heading, category, _ in publication.sections]
-    for index, sentence in enumerate(sentences):
+    sources = sentence_sources(publication, sentences)
+    for index, (sentence, source) in enumerate(zip(sentences, sources, strict=True)):
         part = parts[sentence.section] or _part_by_roles(sentence, index, len(sentences))
         heading = publication.sections[sentence.section].heading.lower()
-        passages.append(passage(sentence.text, part, {"sentence": index}, heading, sentence))
+        passages.append(passage(sentence.text, part, source, heading, sentence))
     return passages
 
 
 def passage(
-    text: str, part: str, support: Support, heading: str = "", tagged: Sentence | None = None
+    text: str, part: str, source: Source, heading: str = "", tagged: Sentence | None = None
 ) -> Passage:
     tokens = tokenise(text)[:LONGEST_PASSAGE]
     cues = find_cues(tokens)
@@ -112,7 +114,7 @@ def passage(
     chances = dict(zip(LABELS, tagged.probabilities, strict=True)) if tagged else {}
     stems = ["0" if "0" <= token[0] <= "9" else token[:_STEM] for token in tokens]
     numbers = find_numbers(tokens)
-    return Passage(support, part, heading, roles, chances, text, tokens, stems, cues, numbers, own)
+    return Passage(source, part, heading, roles, chances, text, tokens, stems, cues, numbers, own)
 
 
 def _announces_protocol(title: list[str]) -> bool:
@@ -134,7 +136,7 @@ def first_with(passages: Iterable[Passage], *cues: str) -> Passage | None:
 def stated(value: Any, passages: Iterable[Passage], *cues: str) -> Finding | None:
     """`value`, resting on the first passage that has one of the cues."""
     found = first_with(passages, *cues)
-    return Finding(value, found.support) if found else None
+    return Finding(value, found.source) if found else None
 
 
 @lru_cache(maxsize=1024)

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from evgrade.domain.findings.appraisal import WHOLE_RECORD
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.readers.files import read_publications
 from evgrade.pubmed.readers.headings import split_sections
@@ -146,11 +147,15 @@ def as_records(found: Sequence[Publication], truths: Sequence[Any] = ()) -> list
 def marked_numbers(row: dict[str, Any], *kinds: str) -> Iterator[int]:
     for span in row["spans"]:
         if span["label"] in kinds:
-            numbers = passage(span["text"], "methods", {}).numbers
+            numbers = passage(span["text"], "methods", WHOLE_RECORD).numbers
             yield from (int(number.value) for number in numbers[:1])
 
 
 def _sentence(number: int, text: str, part: str, truth: str, group: str) -> Record:
     return Record(
-        Publication(number), [passage(text, part, {})._replace(own=True)], [], truth, group
+        Publication(number),
+        [passage(text, part, WHOLE_RECORD)._replace(own=True)],
+        [],
+        truth,
+        group,
     )

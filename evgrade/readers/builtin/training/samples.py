@@ -13,7 +13,6 @@ from evgrade.domain.findings.appraisal import (
     StudyQuality,
 )
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, flaws
-from evgrade.readers.builtin.appraise import FOLLOWED_UP, with_findings
 from evgrade.readers.builtin.choosing import Description, Option
 from evgrade.readers.builtin.finders import reviews, verdicts
 from evgrade.readers.builtin.finders.attrition import attrition_options
@@ -22,6 +21,7 @@ from evgrade.readers.builtin.finders.methods import find_methods
 from evgrade.readers.builtin.finders.outcomes import OUTCOMES, QUESTIONS, describe_topic
 from evgrade.readers.builtin.finders.quality import JUDGEMENTS, describe_quality
 from evgrade.readers.builtin.finders.size import size_options, study_count_options
+from evgrade.readers.builtin.reader import FOLLOWED_UP, with_findings
 from evgrade.readers.builtin.training.corpora import Corpora, Record
 from evgrade.readers.builtin.training.designs import design_samples
 from evgrade.readers.builtin.training.fitting import Sample, Settings

@@ -110,6 +110,7 @@ class Detailed(Graded):
     """What became of each citation."""
     error: str | None
     appraiser: str | None
+    reader: str
     rules_grade: Grade | None
     drivers: list[Driver]
     labelled_by: str | None

@@ -1,8 +1,7 @@
 import pytest
 
+from evgrade.graders.studies import analyse
 from evgrade.pubmed.readers.files import read_publications
-from evgrade.readers.builtin.appraise import appraise
-from evgrade.sentences.tagging import tag_publications
 from tests.readers.builtin.abstracts import RCT, appraised, record
 from tests.support.shared import DATA, needs_shared
 
@@ -197,7 +196,7 @@ def test_a_trial_with_results_is_no_protocol():
 @needs_shared
 def test_unusual_records_are_appraised_and_their_notices_excluded():
     records = read_publications(DATA / "pubmed" / "odd")
-    found = appraise(records, tag_publications(records))
+    found = [study.appraisal for study in analyse(records, ())]
     assert {"retraction notice", "erratum"} <= {each.excluded for each in found}
     assert all(each.level in (1, 2, 3) for each in found if not each.excluded)
 

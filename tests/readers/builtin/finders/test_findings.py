@@ -1,13 +1,11 @@
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.domain.findings.appraisal import DESIGNS, Appraisal
 from evgrade.pubmed.publication import Correction
-from evgrade.readers.builtin.appraise import appraise
-from evgrade.readers.builtin.quoting import quote_findings
+from evgrade.readers.appraised_record import AppraisedRecord
+from evgrade.readers.builtin.reader import BuiltinReader
 from evgrade.readers.builtin.text.numbers import find_numbers
 from evgrade.readers.builtin.text.passages import LONGEST_PASSAGE, passage, tokenise
 from evgrade.scales.sort.levels import with_level
@@ -286,10 +284,8 @@ def test_any_text_gives_an_appraisal_that_survives_storage(title, methods, resul
     publication = record(title, types=types, methods=methods, results=results)
     other = record(methods=ENROLLED)
     sentences = tag_publications([other, publication])
-    found = appraise([other, publication], sentences)[1]
-    assert found == appraised(publication)
+    found = BuiltinReader().read([other, publication], sentences)[1]
+    assert with_level(found) == appraised(publication)
     assert found.design in DESIGNS
-    stored = json.loads(json.dumps(found.to_json(), allow_nan=False))
-    assert "level" not in stored
-    assert with_level(Appraisal.from_json(stored)) == found
-    assert quote_findings(found, publication, sentences[1])[0].name == "design"
+    assert Appraisal.from_json(found.to_json()) == found
+    assert AppraisedRecord(publication, sentences[1], found).findings[0].name == "design"

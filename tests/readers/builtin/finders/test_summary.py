@@ -58,9 +58,9 @@ def test_the_main_effect_is_that_on_the_primary_outcome():
         results="Nausea was commoner (RR 1.9, 95% CI 1.2 to 3.0). The primary outcome was rarer "
         "(HR 0.81, 95% CI 0.70 to 0.94).",
     )
-    assert (str(found.effect), found.support["effect"]) == (
+    assert (str(found.effect), found.sources["effect"].start) == (
         "HR 0.81 (95% CI 0.70 to 0.94)",
-        {"sentence": 3},
+        len("Nausea was commoner (RR 1.9, 95% CI 1.2 to 3.0). "),
     )
 
 

@@ -2,10 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from evgrade.domain.findings.appraisal import NOT_REPORTED, Appraisal, Design, QuestionType
+from evgrade.domain.findings.appraisal import (
+    NOT_REPORTED,
+    TITLE,
+    Appraisal,
+    Design,
+    QuestionType,
+    Source,
+)
 from evgrade.domain.findings.limitations import STUDIES_OF_PEOPLE
 from evgrade.pubmed import standing
 from evgrade.pubmed.language import is_foreign
@@ -24,10 +30,9 @@ from evgrade.readers.builtin.finders.summary import find_certainty, find_summary
 from evgrade.readers.builtin.linear import Models, packaged_models
 from evgrade.readers.builtin.text.counts import Count, find_counts
 from evgrade.readers.builtin.text.passages import Finding, Findings, Passage, first_with, read
-from evgrade.scales.sort.levels import with_level
-from evgrade.sentences.sentence import Sentence
+from evgrade.sentences.sentence import TAGGER_VERSION, Sentence
 
-APPRAISAL_VERSION = 5
+FINDERS_VERSION = 5
 
 FOLLOWED_UP = (Design.RCT, Design.NONRANDOMISED_TRIAL, Design.COHORT)
 _LETTERS_A_COMMON_WORD = 200
@@ -35,16 +40,18 @@ _REGISTRY_ID = re.compile(r"(NCT|ISRCTN|ACTRN) ?([0-9]{8,14})\b")
 _COCHRANE_DOI = re.compile(r"10\.1002/14651858\.([a-z]{2}[0-9]+)", re.IGNORECASE)
 
 
-def appraise(
-    publications: Sequence[Publication],
-    sentences: Sequence[Sequence[Sentence]],
-    models: Models | None = None,
-) -> list[Appraisal]:
-    """By the packaged models, unless others are given."""
-    pairs = zip(publications, sentences, strict=True)
-    return [
-        appraise_passages(one, read(one, own), models or packaged_models()) for one, own in pairs
-    ]
+class BuiltinReader:
+    """Reads with the packaged linear models and phrase lists, and needs no network."""
+
+    name = "builtin"
+    version = f"{TAGGER_VERSION}.{FINDERS_VERSION}"
+    batch_size = 200
+
+    def read(
+        self, publications: Sequence[Publication], sentences: Sequence[Sequence[Sentence]]
+    ) -> list[Appraisal]:
+        pairs = zip(publications, sentences, strict=True)
+        return [appraise_passages(one, read(one, own), packaged_models()) for one, own in pairs]
 
 
 def appraise_passages(
@@ -72,28 +79,27 @@ def appraise_passages(
     study = with_findings(study, {"design": design.finding} | _status(publication, design.finding))
     if not study.excluded:
         study = _read_study(study, publication, passages, counts, models)
-    return with_level(study)
+    return study
 
 
 def with_findings(study: Appraisal, findings: Findings) -> Appraisal:
     found = {name: each for name, each in findings.items() if each}
     stated = {name: each for name, each in found.items() if each.value not in (None, NOT_REPORTED)}
     runners_up = {name: each.runner_up[0] for name, each in found.items() if each.runner_up}
-    return replace(
-        study,
+    return study.changed(
         **{name: each.value for name, each in stated.items()},
-        support={**study.support, **{name: each.support for name, each in stated.items()}},
+        sources={**study.sources, **{name: each.source for name, each in stated.items()}},
         unsure={**study.unsure, **runners_up},
     )
 
 
 def _status(publication: Publication, design: Finding) -> Findings:
-    protocol = Finding("protocol", design.support) if design.value == Design.PROTOCOL else None
+    protocol = Finding("protocol", design.source) if design.value == Design.PROTOCOL else None
     found: Findings = {"excluded": find_notice(publication) or protocol}
     if publication.title.startswith("WITHDRAWN"):
-        found["withdrawn"] = Finding(True, {"title": True})
+        found["withdrawn"] = Finding(True, TITLE)
     if any(link.kind == "ExpressionOfConcernIn" for link in publication.corrections):
-        found["expression_of_concern"] = Finding(True, {"tag": "ExpressionOfConcernIn"})
+        found["expression_of_concern"] = Finding(True, Source("tag", tag="ExpressionOfConcernIn"))
     return found
 
 
@@ -113,7 +119,7 @@ def _read_study(
     }
     if question.value != QuestionType.DIAGNOSIS or design == Design.RCT:
         found["direction"], scores = find_direction(own, design, models["direction"])
-        study = replace(study, direction_scores=tuple(round(score, 3) for score in scores))
+        study = study.changed(direction_scores=tuple(round(score, 3) for score in scores))
     if design not in STUDIES_OF_PEOPLE:
         return with_findings(study, found)
 

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from evgrade.domain.findings.appraisal import Appraisal
-from evgrade.readers.builtin.appraise import appraise_passages
 from evgrade.readers.builtin.linear import Models, load_models
+from evgrade.readers.builtin.reader import appraise_passages
 from evgrade.readers.builtin.training.corpora import Corpora, Record
 from evgrade.readers.builtin.training.fitting import fit
 from evgrade.readers.builtin.training.samples import COURSES
+from evgrade.scales.sort.levels import with_level
 
 FOLDS = 5
 
@@ -54,10 +55,12 @@ def appraise_unseen(
     records: Iterable[Record], folds: Sequence[Models], *, tags: bool = True
 ) -> list[Appraisal]:
     return [
-        appraise_passages(
-            record.publication if tags else record.publication.without_tags(),
-            record.passages,
-            folds[fold_of(record)],
+        with_level(
+            appraise_passages(
+                record.publication if tags else record.publication.without_tags(),
+                record.passages,
+                folds[fold_of(record)],
+            )
         )
         for record in records
     ]

@@ -1,0 +1,35 @@
+"""The protocol of a study reader, and the readers that there are."""
+
+from collections.abc import Sequence
+from pkgutil import resolve_name
+from typing import Protocol
+
+from evgrade.domain.errors import InputError
+from evgrade.domain.findings.appraisal import DEFAULT_READER, Appraisal
+from evgrade.pubmed.publication import Publication
+from evgrade.sentences.sentence import Sentence
+
+# Each is imported when first asked for, so that nobody pays for a reader that they do not use.
+READERS = {
+    "builtin": "evgrade.readers.builtin.reader:BuiltinReader",
+}
+
+
+class StudyReader(Protocol):
+    """Turns records into findings. It gives no level or grade, which are the scales' to derive."""
+
+    name: str
+    version: str  # stored findings are reused until this changes. Results call it `appraiser`
+    batch_size: int  # how many records it reads under one lease, before they are stored
+
+    def read(
+        self, publications: Sequence[Publication], sentences: Sequence[Sequence[Sentence]]
+    ) -> list[Appraisal]:
+        """Give each record's findings, which must not depend on the others in the batch."""
+
+
+def get_reader(name: str = DEFAULT_READER) -> StudyReader:
+    if name not in READERS:
+        raise InputError(f"There is no reader {name[:80]!r}. Choose from: {', '.join(READERS)}.")
+    reader: StudyReader = resolve_name(READERS[name])()
+    return reader
