@@ -5,7 +5,7 @@ import pytest
 from evgrade.domain.errors import InputError
 from evgrade.readers.registry import READERS, get_reader
 from evgrade.services.grading import submission
-from evgrade.services.queue import jobs
+from evgrade.services.jobs import jobs
 from evgrade.services.workspace import open_workspace
 from tests.support.invented.evidence import FIRST
 from tests.support.invented.records import invented

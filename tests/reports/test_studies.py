@@ -5,6 +5,7 @@ from dataclasses import replace
 import openpyxl
 import pytest
 
+from evgrade.domain.findings.appraisal import TITLE, Source
 from evgrade.inputs.evidence import read_evidence
 from evgrade.reports.studies.writing import write_studies
 from tests.reports.invented import MARKUP, SIGNATURE, cited, load_studies
@@ -57,7 +58,7 @@ def test_each_item_and_citation_has_a_row_with_the_deciding_first(written):
 def test_quality_tells_of_a_stated_certainty_and_of_unreported_losses(written):
     def load(sightings):
         found = {"certainty": "very_low", "attrition": "not_reported"}
-        found["support"] = {"certainty": {"sentence": 2}}
+        found["sources"] = {"certainty": Source("sentence", 1, 0, 10)}
         return {
             key: replace(study, appraisal=study.appraisal.changed(**found))
             for key, study in load_studies(sightings).items()
@@ -70,7 +71,7 @@ def test_quality_tells_of_a_stated_certainty_and_of_unreported_losses(written):
 @pytest.mark.parametrize("design", ["opinion", "narrative_review", "animal", "case_report"])
 def test_an_outcome_is_no_strength_where_it_cannot_raise_the_level(written, design):
     def load(sightings):
-        found = {"design": design, "level": 3, "support": {"outcome_type": {"title": True}}}
+        found = {"design": design, "level": 3, "sources": {"outcome_type": TITLE}}
         return {
             key: replace(study, appraisal=study.appraisal.changed(**found, unsure={}))
             for key, study in load_studies(sightings).items()

@@ -253,7 +253,8 @@ def test_each_finding_quotes_what_it_rests_on():
     publication = record("A double-blind trial of veltrazine", types=RCT, methods=ENROLLED)
     [sentences] = tag_publications([publication])
     findings = {
-        each.name: each for each in quote_findings(appraised(publication), publication, sentences)
+        each.name: each
+        for each in AppraisedRecord(publication, sentences, appraised(publication)).findings
     }
     assert findings["design"][1:4] == ("rct", "tag", RCT[0])
     assert findings["blinding"][1:4] == ("met", "title", publication.title)

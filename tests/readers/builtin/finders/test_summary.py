@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.readers.builtin.choosing import decide
 from evgrade.readers.builtin.finders.summary import effects_in
-from evgrade.readers.builtin.quoting import quote_findings
 from evgrade.sentences.tagging import tag_publications
 from tests.readers.builtin.abstracts import RCT, appraised, record, review, trial
 
@@ -77,7 +77,9 @@ def test_who_was_studied_what_was_done_and_what_was_measured_are_quoted():
         "methods": "The primary outcome was the number of days with headache.",
     }
     publication = record(types=RCT, **sentences, results="Headaches were fewer (P = 0.01).")
-    quoted = quote_findings(appraised(publication), publication, tag_publications([publication])[0])
+    quoted = AppraisedRecord(
+        publication, tag_publications([publication])[0], appraised(publication)
+    ).findings
     found = {each.name: (each.value, each.text) for each in quoted}
     assert [found[name] for name in ("population", "intervention", "main_outcome")] == [
         (text, text) for text in sentences.values()
