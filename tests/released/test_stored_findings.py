@@ -12,7 +12,7 @@ from tests.released import stored
 
 @pytest.mark.parametrize("release", stored.RELEASES)
 def test_every_quotation_survives_the_upgrade(released, release, new_database):
-    stored.restore(url := new_database(), release)
+    stored.restore(url := new_database("template0"), release)
     with psycopg.connect(url) as connection:
         sql = "SELECT revision_id, version, sentences, appraisal -> 'support' FROM analyses"
         old = connection.execute(sql).fetchall()
