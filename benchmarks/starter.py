@@ -25,7 +25,7 @@ from evgrade.learning.metrics import bootstrap_interval
 from evgrade.readers.builtin.training.corpora import Corpora
 from evgrade.readers.registry import get_reader
 from evgrade.reports.evaluation import evaluation_lines, measure_lines
-from evgrade.services.models.library import CARD, STARTER
+from evgrade.services.models.registry import CARD, STARTER
 
 PACKAGED = Path(graders.__file__).with_name("packaged")
 RECIPES = {STARTER: "stack", "sort-rules": "sort-rules"}

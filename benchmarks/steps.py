@@ -13,13 +13,13 @@ _PEER_SAMPLE = 400
 def appraise() -> dict[str, Any]:
     """Sentences, appraisal and the default model's features for every stored abstract."""
     from evgrade.services.findings import analysis
-    from evgrade.services.models import library
+    from evgrade.services.models import registry
     from evgrade.services.workspace import open_workspace
     from evgrade.store.database import run
 
     with open_workspace() as workspace:
         with workspace.transaction() as connection:
-            feature_sets = library.active(connection).feature_sets
+            feature_sets = registry.active(connection).feature_sets
             stored = run(
                 connection,
                 """SELECT p.pmid, r.id FROM publications p JOIN publication_revisions r

@@ -24,7 +24,7 @@ def query(
     sql: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None
 ) -> list[dict[str, Any]]:
     """Run one read-only query. `parameters` fill its %s or %(name)s, and stay data."""
-    from evgrade.services import admin
+    from evgrade.services.operations import database
 
-    with opened_workspace() as workspace, admin.query(workspace, sql, parameters) as (_, rows):
+    with opened_workspace() as workspace, database.query(workspace, sql, parameters) as (_, rows):
         return list(rows)

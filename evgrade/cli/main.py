@@ -7,15 +7,16 @@ from typing import Annotated, Any
 
 import typer
 
-from evgrade.cli import findings, jobs
+from evgrade.cli import accounts, findings, jobs
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
 from evgrade.cli.grade import matching, suggesting, watching
 from evgrade.cli.grading import grade, reports
 from evgrade.cli.help.pages import use_prose
-from evgrade.cli.operate import accounts, database, service
+from evgrade.cli.models import registry, training
+from evgrade.cli.operations import database, service
 from evgrade.cli.pubmed import mirror, records, tagging
-from evgrade.cli.review import labels, learning, models
+from evgrade.cli.review import labels
 from evgrade.domain.errors import EvgradeError
 
 app = typer.Typer(
@@ -49,12 +50,12 @@ _PANELS: dict[str, dict[str, Any]] = {
     },
     "Review and learn": {
         "review": labels.review,
-        "train": learning.train,
-        "evaluate": learning.evaluate,
-        "retrain": learning.retrain,
+        "train": training.train,
+        "evaluate": training.evaluate,
+        "retrain": training.retrain,
         "labels": labels.app,
         "findings": findings.app,
-        "models": models.app,
+        "models": registry.app,
         "tagger": tagging.tagger_app,
     },
     "People": {

@@ -10,8 +10,8 @@ from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
 from fastapi.security.utils import get_authorization_scheme_param
 
-from evgrade.domain.people.accounts import Person, Role
-from evgrade.services.accounts import signing_in, tokens
+from evgrade.domain.accounts import Person, Role
+from evgrade.services.accounts import login, tokens
 from evgrade.web.context import workspace_of
 from evgrade.web.safety import cookies, limits
 from evgrade.web.safety.headers import refuse_cross_site
@@ -102,7 +102,7 @@ def signed_in_person(request: Request) -> Person | None:
     if not (secret := cookies.sign_in_secret(request)):
         return None
     with workspace_of(request).transaction() as connection:
-        return signing_in.signed_in(connection, secret)
+        return login.signed_in(connection, secret)
 
 
 def address_of(request: Request) -> str:

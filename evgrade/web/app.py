@@ -8,7 +8,7 @@ from fastapi.routing import iter_route_contexts
 from fastapi.staticfiles import StaticFiles
 
 from evgrade.services.workspace import Workspace
-from evgrade.web import account, admin, api, entrance, pages
+from evgrade.web import api, pages
 from evgrade.web.access import PUBLIC, ApiRoute, GuardedRoute
 from evgrade.web.api import description
 from evgrade.web.context import TURNS, workspace_of
@@ -16,7 +16,6 @@ from evgrade.web.errors import handle_errors
 from evgrade.web.safety import limits
 from evgrade.web.safety.headers import SafeHeaders
 
-_PAGES = (entrance.router, account.router, admin.router, pages.router)
 _health = APIRouter(route_class=ApiRoute, include_in_schema=False)
 
 
@@ -43,7 +42,7 @@ def create_app(workspace: Workspace, listening_as: str | None = None) -> FastAPI
     app.state.workspace = workspace
     app.state.turns = Semaphore(TURNS)
     app.state.rate = limits.RateLimit(workspace.settings.requests_per_minute)
-    for router in (_health, api.router, description.page, *_PAGES):
+    for router in (_health, api.router, description.page, pages.router):
         app.include_router(router)
     for route in iter_route_contexts(app.routes):
         if not isinstance(route.original_route, GuardedRoute):

@@ -15,9 +15,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from evgrade.domain.accounts import TooManyAttempts
 from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
 from evgrade.domain.faults import FaultyFile
-from evgrade.domain.people.accounts import TooManyAttempts
 from evgrade.services.faults import SystemFault, explained
 from evgrade.web.access import signed_in_person
 from evgrade.web.advice import ADVICE

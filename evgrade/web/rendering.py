@@ -8,7 +8,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evgrade.domain.people.accounts import Role
+from evgrade.domain.accounts import Role
 from evgrade.reports.html.environment import add_shared_templates
 from evgrade.web.safety import cookies
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from evgrade.services.models import retraining
-from evgrade.store.models import library as stored_models
+from evgrade.store.models import registry as stored_models
 from tests.support.commands import write
 from tests.support.invented.evidence import FIRST, teachable
 

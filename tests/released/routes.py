@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from evgrade.domain.people.accounts import Role
+from evgrade.domain.accounts import Role
 from evgrade.settings import Settings
 from evgrade.web.api.description import describe
 from evgrade.web.app import create_app

@@ -119,7 +119,7 @@ def test_a_full_home_stops_grading_and_fails_no_item(cli, monkeypatch):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     cli.store(*records(1))
-    monkeypatch.setattr("evgrade.store.models.library.copy_files", no_space)
+    monkeypatch.setattr("evgrade.store.models.registry.copy_files", no_space)
     usage = shutil.disk_usage(Path())._replace(free=0)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
     assert "Error: The disk of evgrade's home" in cli("grade", FIRST, "--offline", code=1).err

@@ -8,9 +8,9 @@ from functools import cached_property
 import httpx
 import uvicorn
 
+from evgrade.domain.accounts import Role
 from evgrade.domain.errors import NotFound
-from evgrade.domain.people.accounts import Role
-from evgrade.services.accounts import people, signing_in, tokens
+from evgrade.services.accounts import login, people, tokens
 from evgrade.services.workspace import connect
 from evgrade.settings import load_settings
 from evgrade.web.app import create_app
@@ -66,7 +66,7 @@ class Site:
     def cookie(self, role, name=None):
         person = self.person(role, name)
         with self.workspace.transaction() as connection:
-            return signing_in.begin(connection, person)
+            return login.begin(connection, person)
 
     def token(self, role, name=None):
         person = self.person(role, name)

@@ -8,7 +8,7 @@ import pytest
 from fastapi import APIRouter
 from fastapi.routing import iter_route_contexts
 
-from evgrade.domain.people.accounts import Role
+from evgrade.domain.accounts import Role
 from evgrade.services.grading.reporting import DOWNLOADS
 from evgrade.services.review import two_reviewers
 from evgrade.web import app as web_app
@@ -97,7 +97,7 @@ def test_a_route_that_does_not_say_who_may_use_it_cannot_be_served(workspace, mo
     with pytest.raises(TypeError, match="does not say who"):
         page_router().get("/forgotten")(lambda: None)
     (bare := APIRouter()).get("/bare")(lambda: None)
-    monkeypatch.setattr(web_app, "_PAGES", [bare])
+    monkeypatch.setattr(web_app.pages, "router", bare)
     with pytest.raises(TypeError, match="not guarded"):
         web_app.create_app(workspace)
 

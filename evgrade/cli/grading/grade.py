@@ -21,7 +21,7 @@ from evgrade.cli.console import progress_display, say
 from evgrade.cli.grading.large_jobs import is_worth_a_writer, run_with_writer
 from evgrade.cli.grading.summary import Tally
 from evgrade.cli.jobs import finish, get_job
-from evgrade.cli.review.models import tell_of_newer_starter
+from evgrade.cli.models.registry import tell_of_newer_starter
 from evgrade.domain.errors import InputError
 from evgrade.domain.jobs import Job
 

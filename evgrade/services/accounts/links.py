@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from evgrade.domain.accounts import Credential, Person, Role, SecretKind
 from evgrade.domain.errors import NotFound
-from evgrade.domain.people.accounts import Credential, Person, Role, SecretKind
-from evgrade.services.accounts import passwords, people, signing_in
+from evgrade.services.accounts import login, passwords, people
 from evgrade.store.accounts import people as stored_people
 from evgrade.store.accounts import secrets
 
@@ -40,7 +40,7 @@ def accept(connection: Connection, secret: str, password: str) -> str:
     """Gives the secret of a sign-in."""
     hashed = passwords.hashed(password, invited(connection, secret).name)
     stored_people.lock(connection)
-    return signing_in.replace_password(connection, invited(connection, secret), hashed)
+    return login.replace_password(connection, invited(connection, secret), hashed)
 
 
 def offer_setup(connection: Connection) -> str | None:
@@ -66,7 +66,7 @@ def set_up(connection: Connection, secret: str, name: str, password: str) -> str
     check_setup(connection, secret)
     person = people.add(connection, name, Role.ADMIN)
     secrets.delete_all(connection, None, SecretKind.SETUP)
-    return signing_in.replace_password(connection, person, hashed)
+    return login.replace_password(connection, person, hashed)
 
 
 def site_address(connection: Connection) -> str | None:

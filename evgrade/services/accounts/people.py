@@ -4,8 +4,8 @@ import unicodedata
 
 from sqlalchemy import Connection
 
+from evgrade.domain.accounts import Person, Role, SecretKind
 from evgrade.domain.errors import Conflict, InputError, NotFound
-from evgrade.domain.people.accounts import Person, Role, SecretKind
 from evgrade.store.accounts import people, secrets
 
 NAME_CHARACTERS = 100

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from evgrade.domain.accounts import Credential, Person, SecretKind
 from evgrade.domain.errors import Conflict, InputError, NotFound
-from evgrade.domain.people.accounts import Credential, Person, SecretKind
 from evgrade.services.accounts import people
 from evgrade.store.accounts import secrets
 

@@ -12,7 +12,7 @@ from evgrade.services.grading.runner import Runner
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock
 from evgrade.store.jobs import chunks, jobs
-from evgrade.store.models import library
+from evgrade.store.models import registry
 from evgrade.store.records import misses
 
 _ASSISTANTS = 2  # one reads the next chunk, and one writes the last
@@ -81,7 +81,7 @@ def load_job(workspace: Workspace, job_id: int) -> Job:
 
 def reopen_job(workspace: Workspace, job_id: int) -> None:
     with workspace.transaction() as connection:
-        queue = library.get(connection, jobs.get(connection, job_id).model_id).queue
+        queue = registry.get(connection, jobs.get(connection, job_id).model_id).queue
         misses.forget_unreadable(connection, job_id)
         jobs.reopen(connection, job_id)
         jobs.cut_into_chunks(connection, job_id, queue, workspace.settings.chunk_size)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection
 
-from evgrade.services.models import library
+from evgrade.services.models import registry
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import regrading
 from evgrade.store.jobs import jobs
@@ -20,7 +20,7 @@ def queue_these(
 ) -> int:
     """A job on stored records, with the active model. The caller has locked the collection."""
     regrading.gather_these(connection, item_ids)
-    model = library.active(connection)
+    model = registry.active(connection)
     mode = jobs.Mode(offline=True, foreground=foreground)
     job_id = jobs.create_from_incoming(connection, collection_id, model.id, mode)
     jobs.cut_into_chunks(connection, job_id, model.queue, workspace.settings.chunk_size)

@@ -18,7 +18,7 @@ from evgrade.services.findings.appraised_records import records_as_seen
 from evgrade.services.grading.collection_counts import latest_jobs
 from evgrade.services.grading.results import stream_current, stream_results
 from evgrade.services.matching.accounting import gone_rows, matches_by_citation
-from evgrade.services.models import library
+from evgrade.services.models import registry
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import current
 from evgrade.store.grading.items import find_collection
@@ -113,12 +113,12 @@ def _digested(workspace: Workspace, subject: Subject) -> tuple[Cover, Digest]:
     with workspace.transaction() as connection:
         if isinstance(subject, Job):
             job_id, at = subject.id, subject.created_at
-            model = library.get(connection, subject.model_id)
+            model = registry.get(connection, subject.model_id)
         else:
             job_id, at = None, datetime.now(UTC)
             most = summary.models.most_common(1)
-            model = library.find(connection, most[0][0]) if most else library.active(connection)
-        card = library.card_of(connection, model)
+            model = registry.find(connection, most[0][0]) if most else registry.active(connection)
+        card = registry.card_of(connection, model)
     return Cover(subject.collection, job_id, at, card, total - summary.total), summary
 
 

@@ -11,7 +11,7 @@ from evgrade.domain.jobs import Job
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import current, predictions
 from evgrade.store.jobs import jobs
-from evgrade.store.models import library
+from evgrade.store.models import registry
 from evgrade.store.records import details
 
 _PAGE = 1000
@@ -21,7 +21,7 @@ _REMEMBERED_OUTCOMES = 50_000
 
 def results_between(connection: Connection, job: Job, first: int, last: int) -> list[Result]:
     """Those that exist so far, at these positions."""
-    page = predictions.page(connection, job.id, library.get(connection, job.model_id), first, last)
+    page = predictions.page(connection, job.id, registry.get(connection, job.model_id), first, last)
     return _AuthorYears().added_to(connection, page)
 
 
@@ -33,7 +33,7 @@ def stream_results(workspace: Workspace, job: Job, *, follow: bool = False) -> I
         while follow and _is_open_up_to(workspace, job, last):
             time.sleep(_POLL_SECONDS)
         with workspace.transaction() as connection:
-            model = library.get(connection, job.model_id)
+            model = registry.get(connection, job.model_id)
             page = names.added_to(
                 connection, predictions.page(connection, job.id, model, first, last)
             )
@@ -50,7 +50,7 @@ def stream_current(workspace: Workspace, item_ids: Sequence[int]) -> Iterator[Re
     """Whichever job made each. An item that awaits grading is left out."""
     for first in range(0, len(item_ids), _PAGE):
         with workspace.transaction() as connection:
-            ids, model_of = item_ids[first : first + _PAGE], partial(library.get, connection)
+            ids, model_of = item_ids[first : first + _PAGE], partial(registry.get, connection)
             page = _AuthorYears().added_to(
                 connection, current.results_of(connection, ids, model_of)
             )

@@ -23,7 +23,7 @@ from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.matching.resuming import match_what_is_open
-from evgrade.services.models import library
+from evgrade.services.models import registry
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import describe
 from evgrade.store.grading import predictions
@@ -52,7 +52,7 @@ class Runner:
         """Kept by the digest of the model's files, since ids come again after a restore."""
         key = model.digest, reader.name, reader.version
         found = self._engines.pop(key, None)
-        self._engines[key] = found or GradingEngine(library.load(self.workspace, model), reader)
+        self._engines[key] = found or GradingEngine(registry.load(self.workspace, model), reader)
         if len(self._engines) > _LOADED_MODELS:
             del self._engines[next(iter(self._engines))]
         return self._engines[key]
@@ -92,7 +92,7 @@ class Runner:
             if records.needs_entrez and may_fetch:
                 chunks.release(connection, lease, Queue.FETCH)
                 return 0
-            model = library.get(connection, lease.model_id)
+            model = registry.get(connection, lease.model_id)
         with self._grading:
             engine = self._engine(model, get_reader(lease.reader))
             with self.workspace.transaction() as connection:
@@ -111,7 +111,7 @@ class Runner:
     def _featurise(self, lease: Lease, items: Sequence[OpenItem]) -> None:
         with self.workspace.transaction() as connection:
             content_ids = CitedRecords(connection, (i.citations for i in items)).content_ids()
-            model = library.get(connection, lease.model_id)
+            model = registry.get(connection, lease.model_id)
         done = analysis.complete(
             self.workspace,
             content_ids,

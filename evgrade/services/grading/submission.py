@@ -23,7 +23,7 @@ from evgrade.pubmed.publication import Publication
 from evgrade.readers.registry import get_reader
 from evgrade.services.grading import drafts
 from evgrade.services.matching.matcher import Matcher
-from evgrade.services.models import library
+from evgrade.services.models import registry
 from evgrade.services.watching.drafts import note_missing_studies
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import items as stored_items
@@ -83,8 +83,8 @@ def submit(
 ) -> int:
     """Gives the job's id. Items and job are stored together: bad input leaves neither behind."""
     with workspace.transaction() as connection:
-        library.active(connection)
-        asked_for = library.find(connection, submission.model) if submission.model else None
+        registry.active(connection)
+        asked_for = registry.find(connection, submission.model) if submission.model else None
     if submission.records:
         from evgrade.services.records.importing import import_first  # its parsers are slow to load
 
@@ -99,7 +99,7 @@ def submit(
         if is_draft:
             items = drafts.under_earlier_ids(connection, collection_id, list(items))
         # Chosen under the lock, so that a collection's later job never has an earlier model.
-        active = library.active(connection)
+        active = registry.active(connection)
         model = asked_for or active
         mode = jobs.Mode(
             submission.offline,
@@ -151,7 +151,7 @@ def create_regrading_jobs(
 ) -> list[int]:
     """A job with the active model for each collection that has something to regrade."""
     with workspace.transaction() as connection:
-        library.active(connection)
+        registry.active(connection)
         listed = stored_items.list_collections(connection)
     created = []
     mode = jobs.Mode(offline, foreground)
@@ -159,7 +159,7 @@ def create_regrading_jobs(
         with workspace.transaction() as connection:
             collection_id = stored_items.find_collection(connection, name, lock=True)
             if regrading.gather(connection, collection_id, only_changed=only_changed):
-                model = library.active(connection)
+                model = registry.active(connection)
                 created.append(_job_of_incoming(workspace, connection, collection_id, model, mode))
     return created
 

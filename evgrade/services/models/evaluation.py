@@ -17,8 +17,8 @@ from evgrade.inputs.labels import read_columns
 from evgrade.learning.folds import grouped_folds
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import get_reader
-from evgrade.services.models.examples import labels_in_file
 from evgrade.services.models.training import TrainingPlan
+from evgrade.services.models.training_data import labels_in_file
 from evgrade.services.records.importing import import_first
 from evgrade.services.workspace import Workspace
 from evgrade.store.models import evaluations

@@ -14,11 +14,11 @@ from evgrade.graders.studies import grade_examples
 from evgrade.learning import gate
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import get_reader
-from evgrade.services.models import examples, library, training
-from evgrade.services.models.examples import Sample
+from evgrade.services.models import registry, training, training_data
+from evgrade.services.models.training_data import Sample
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import Lock, try_lock
-from evgrade.store.models import library as stored
+from evgrade.store.models import registry as stored
 from evgrade.store.models import retrainings
 
 KEPT_CANDIDATES = 5
@@ -35,18 +35,18 @@ def retrain(
         if not ours:
             raise EvgradeError("Another retraining is under way.")
         with workspace.transaction() as connection:
-            labelled = examples.stored_labels(connection)
-            active = library.active(connection)
+            labelled = training_data.stored_labels(connection)
+            active = registry.active(connection)
             base = stored.get(connection, active.made.base_id or active.id)
             seen = stored.evidence_keys(connection, active.id)
             seen |= stored.evidence_keys(connection, base.id)
             last = retrainings.latest_grounds(connection)
-        labels_digest = examples.digest([each.label_id for each in labelled])
+        labels_digest = training_data.digest([each.label_id for each in labelled])
         grounds = retrainings.Grounds(labels_digest, base.name, get_reader().version)
         if not force and not _is_due(grounds, last, any_labels=bool(labelled)):
             return None
         feature_sets = [*ADAPT_FEATURE_SETS, *active.feature_sets, *base.feature_sets]
-        samples = examples.load_samples(
+        samples = training_data.load_samples(
             workspace, labelled, feature_sets, offline=offline, progress=progress
         )
         with workspace.transaction() as connection:
@@ -104,7 +104,7 @@ def _try_candidate(
 ) -> tuple[Model | None, gate.Ruling]:
     try:
         grader = adapt(
-            library.load(workspace, base),
+            registry.load(workspace, base),
             [sample.example for sample in learnable],
             TrainingOptions(progress=progress),
         )
@@ -115,7 +115,7 @@ def _try_candidate(
     metrics = None
     if (ruling := gate.too_little_evidence(groups)) is None:
         grading = grade_examples(grader, held_out)
-        before = grade_examples(library.load(workspace, active), held_out)
+        before = grade_examples(registry.load(workspace, active), held_out)
         ruling = gate.compare(truth, grading.grades, before.grades, groups)
         protocol = "the reserved labels"
         if caveat := _caveat(workspace, base, held_out):
@@ -132,15 +132,15 @@ def _try_candidate(
         base.id,
     )
     with workspace.transaction() as connection:
-        learnt = examples.learnt_from(learnable)
-        return library.register(connection, training.RETRAINED, grader, made, learnt), ruling
+        learnt = training_data.learnt_from(learnable)
+        return registry.register(connection, training.RETRAINED, grader, made, learnt), ruling
 
 
 def _caveat(workspace: Workspace, base: Model, held_out: Sequence[Example]) -> str | None:
     """A packaged model carries no list of its training items, so only its score can tell."""
     if base.made.origin is not Origin.PACKAGED or not base.made.metrics:
         return None
-    given = grade_examples(library.load(workspace, base), held_out).grades
+    given = grade_examples(registry.load(workspace, base), held_out).grades
     right, measured = given == [each.grade for each in held_out], base.made.metrics.accuracy
     if not gate.looks_familiar(right, measured):
         return None
@@ -159,7 +159,7 @@ def _decide(
     grounds: retrainings.Grounds,
 ) -> Retraining:
     stored.lock(connection)
-    if library.active(connection).id != active.id:
+    if registry.active(connection).id != active.id:
         raise EvgradeError("The active model changed during retraining. Run it again.")
     if candidate and ruling.promote:
         stored.activate(connection, candidate.id, ruling.reason)

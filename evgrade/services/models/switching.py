@@ -4,8 +4,8 @@ from sqlalchemy import Connection
 
 from evgrade.domain.errors import Conflict, NotFound
 from evgrade.domain.models import Model
-from evgrade.services.models import library
-from evgrade.store.models import library as stored
+from evgrade.services.models import registry
+from evgrade.store.models import registry as stored
 
 
 def before_active(connection: Connection) -> Model | None:
@@ -16,10 +16,10 @@ def before_active(connection: Connection) -> Model | None:
 def switch(connection: Connection, to: int | None, *, seen_active: int) -> Model:
     """Promotes the model with the id `to`, or without it rolls back."""
     stored.lock(connection)
-    if (active := library.active(connection)).id != seen_active:
+    if (active := registry.active(connection)).id != seen_active:
         raise Conflict(f"Meanwhile {active.name} became the active model. Nothing was changed.")
     if to is None:
-        return library.roll_back(connection)
+        return registry.roll_back(connection)
     # Not by name: that of a first version also means the latest.
     for model in stored.newest_first(connection):
         if model.id == to:

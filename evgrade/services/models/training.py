@@ -13,8 +13,8 @@ from evgrade.graders.base import Recipe, TrainingOptions
 from evgrade.graders.registry import get_recipe
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import get_reader
-from evgrade.services.models import examples, library
-from evgrade.services.models.examples import Sample
+from evgrade.services.models import registry, training_data
+from evgrade.services.models.training_data import Sample
 from evgrade.services.records.importing import import_first
 from evgrade.services.workspace import Workspace
 from evgrade.store.models import evaluations
@@ -42,11 +42,11 @@ class TrainingPlan:
         """Of the stored labels, unless others are given."""
         if labelled is None:
             with workspace.transaction() as connection:
-                labelled = examples.stored_labels(connection, self.collections)
+                labelled = training_data.stored_labels(connection, self.collections)
         if not labelled:
             raise InputError("There are no labels.", remedy=Remedy.ADD_LABELS)
         feature_sets = [name for recipe in recipes for name in recipe.feature_sets]
-        samples = examples.load_samples(
+        samples = training_data.load_samples(
             workspace, labelled, feature_sets, offline=self.offline, progress=progress
         )
         if not samples:
@@ -60,7 +60,7 @@ class TrainingPlan:
     def fingerprint(self, recipe: Recipe, samples: Sequence[Sample]) -> str:
         """The same for an evaluation and for the model that it describes."""
         learnt = [each.label_id for each in samples]
-        return examples.digest(recipe.name, recipe.version, dict(self.settings), learnt)
+        return training_data.digest(recipe.name, recipe.version, dict(self.settings), learnt)
 
 
 def train(
@@ -72,10 +72,10 @@ def train(
 ) -> Model:
     recipe = get_recipe(recipe_name)
     name = name or recipe.name
-    if not re.fullmatch(r"\w[\w.+-]{0,99}", name) or name in (library.STARTER, RETRAINED):
+    if not re.fullmatch(r"\w[\w.+-]{0,99}", name) or name in (registry.STARTER, RETRAINED):
         raise InputError(
             "A model's name has up to 100 letters, digits and the signs _ . + -, "
-            f"and is neither {library.STARTER} nor {RETRAINED}."
+            f"and is neither {registry.STARTER} nor {RETRAINED}."
         )
     import_first(workspace, plan.records, progress)
     samples = plan.samples(workspace, [recipe], progress)
@@ -85,10 +85,10 @@ def train(
         metrics = evaluations.latest_metrics(
             connection, recipe.name, fingerprint, get_reader().version
         )
-        if name in library.packaged_names():
-            library.find(connection, name)  # the packaged one stays the earlier version
+        if name in registry.packaged_names():
+            registry.find(connection, name)  # the packaged one stays the earlier version
         made = Provenance(
             Origin.TRAINED, recipe.name, recipe.version, get_reader().version, len(samples), metrics
         )
-        learnt = examples.learnt_from(samples, fingerprint)
-        return library.register(connection, name, grader, made, learnt)
+        learnt = training_data.learnt_from(samples, fingerprint)
+        return registry.register(connection, name, grader, made, learnt)

@@ -8,7 +8,7 @@ from evgrade.readers.registry import get_reader
 from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
-from evgrade.services.models import library
+from evgrade.services.models import registry
 from evgrade.services.workspace import Workspace
 from evgrade.store.jobs.jobs import OpenItem
 
@@ -25,8 +25,8 @@ def grades_if_added(
     """
     cited = [[*old, Citation(str(new), new)] if new else old for old, new in additions]
     with workspace.transaction() as connection:
-        model = library.active(connection)
-    engine = GradingEngine(library.load(workspace, model), get_reader())
+        model = registry.active(connection)
+    engine = GradingEngine(registry.load(workspace, model), get_reader())
     grades: dict[int, str | None] = {}
     for start in range(0, len(cited), _BATCH):
         batch = cited[start : start + _BATCH]

@@ -9,7 +9,7 @@ from evgrade.domain.studies.watching import Decided, SeenStudy, StudyDecision
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading.foreground import run_here
 from evgrade.services.grading.regrading import queue_these
-from evgrade.services.models import library
+from evgrade.services.models import registry
 from evgrade.services.watching.watches import find_item
 from evgrade.services.watching.weighing import weigh, weigh_again
 from evgrade.services.workspace import Workspace
@@ -72,7 +72,9 @@ def decide_study(
     job = run_here(workspace, job_id, progress)
     weigh_again(workspace, named.id, progress)
     with workspace.transaction() as connection:
-        [result] = predictions.page(connection, job_id, library.get(connection, job.model_id), 0, 0)
+        [result] = predictions.page(
+            connection, job_id, registry.get(connection, job.model_id), 0, 0
+        )
     label = next((each.grade for each in reversed(labelled.open_labels())), None)
     return Decided(named.collection, earlier, job_id, weighed[0].grade, result.model_grade, label)
 

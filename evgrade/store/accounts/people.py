@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from evgrade.domain.people.accounts import Person, Role
+from evgrade.domain.accounts import Person, Role
 from evgrade.store.database import run
 
 COLUMNS = (

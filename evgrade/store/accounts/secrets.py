@@ -6,7 +6,7 @@ from secrets import token_urlsafe
 
 from sqlalchemy import Connection
 
-from evgrade.domain.people.accounts import Credential, Person, SecretKind
+from evgrade.domain.accounts import Credential, Person, SecretKind
 from evgrade.store.accounts import people
 from evgrade.store.database import run
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Query
 
-from evgrade.domain.people.accounts import Person
+from evgrade.domain.accounts import Person
 from evgrade.domain.studies.watching import SeenStudy
 from evgrade.reports.watching import news_fields, watch_fields
 from evgrade.services.grading import item_details

@@ -9,10 +9,10 @@ from evgrade.domain.grades import GRADES
 from evgrade.services.grading.collection_counts import list_mixes
 from evgrade.services.grading.submission import create_regrading_jobs
 from evgrade.services.jobs import jobs
-from evgrade.services.models import library, switching
+from evgrade.services.models import registry, switching
 from evgrade.web.access import Admin, page_router
 from evgrade.web.context import Id, Space, Tx
-from evgrade.web.entrance import Typed
+from evgrade.web.pages.accounts.login import Typed
 from evgrade.web.rendering import redirect, render
 from evgrade.wording import counted
 
@@ -26,8 +26,8 @@ def models_page(request: Request, _: Admin, connection: Tx) -> Response:
     return render(
         request,
         "models/list.html",
-        cards=library.list_models(connection),
-        active=library.active(connection),
+        cards=registry.list_models(connection),
+        active=registry.active(connection),
         before=switching.before_active(connection),
         collections=list_mixes(connection, limit=_COLLECTIONS_OFFERED),
     )
@@ -35,9 +35,9 @@ def models_page(request: Request, _: Admin, connection: Tx) -> Response:
 
 @router.get("/{model_id}")
 def model_page(request: Request, _: Admin, connection: Tx, model_id: Id) -> Response:
-    for card in library.list_models(connection):
+    for card in registry.list_models(connection):
         if card.model.id == model_id:
-            active = library.active(connection)
+            active = registry.active(connection)
             return render(request, "models/model.html", card=card, active=active, grades=GRADES)
     raise NotFound(f"There is no model {model_id}. Old candidates are deleted.")
 

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from fastapi import Depends, Form, Request, Response
 
+from evgrade.domain.accounts import Person
 from evgrade.domain.browsing import ReviewScope
 from evgrade.domain.errors import InputError
-from evgrade.domain.people.accounts import Person
 from evgrade.domain.people.decisions import Channel, Decision, Seen
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.services.grading import collection_counts, item_details

@@ -4,8 +4,8 @@ from typing import Literal
 
 from fastapi import Request, Response
 
+from evgrade.domain.accounts import Person
 from evgrade.domain.errors import InputError
-from evgrade.domain.people.accounts import Person
 from evgrade.domain.studies.watching import Decided, SeenStudy
 from evgrade.services.browsing.suggestions import by_relatedness
 from evgrade.services.grading import collection_counts, item_details

@@ -5,7 +5,7 @@ from urllib.parse import quote, unquote
 from starlette.requests import Request
 from starlette.responses import Response
 
-from evgrade.services.accounts.signing_in import LIFETIME
+from evgrade.services.accounts.login import LIFETIME
 from evgrade.web.safety.headers import is_secure
 
 SIGN_IN = "evgrade"

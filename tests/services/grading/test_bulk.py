@@ -13,7 +13,7 @@ from evgrade.readers.registry import get_reader
 from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
-from evgrade.services.models import library
+from evgrade.services.models import registry
 from evgrade.store.database import numbers
 from evgrade.store.grading import items, predictions
 from evgrade.store.jobs.jobs import OpenItem
@@ -61,7 +61,7 @@ def test_an_engine_that_remembers_a_study_grades_as_a_new_one_does(cli, workspac
     cases = [plain, plain[:1], [plain[0], plain[0]]]
     chunk = [OpenItem(at, at, 1, citations, None, None) for at, citations in enumerate(cases)]
     with workspace.transaction() as connection:
-        model = library.active(connection)
+        model = registry.active(connection)
 
     def grade(engine):
         with workspace.transaction() as connection:
@@ -71,7 +71,7 @@ def test_an_engine_that_remembers_a_study_grades_as_a_new_one_does(cli, workspac
             assert engine.prepare(connection, found)
         return engine.grade(chunk, found, offline=True, outage="")[0]
 
-    old, new = (GradingEngine(library.load(workspace, model), get_reader()) for _ in range(2))
+    old, new = (GradingEngine(registry.load(workspace, model), get_reader()) for _ in range(2))
     before = grade(old)
     assert [each.cause for each in before[2].citations] == [None, "cited twice"]
     if change == "corrected":

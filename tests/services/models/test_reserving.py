@@ -3,8 +3,8 @@ from hypothesis import strategies as st
 
 from evgrade.graders.base import Example
 from evgrade.learning.folds import connected_groups
-from evgrade.services.models.examples import Sample
 from evgrade.services.models.retraining import divide, reserve
+from evgrade.services.models.training_data import Sample
 from tests.support.commands import write
 from tests.support.invented.evidence import teachable
 

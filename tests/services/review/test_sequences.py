@@ -20,7 +20,7 @@ from evgrade.inputs.files import NamedStream
 from evgrade.services.findings import corrections
 from evgrade.services.grading import collections, submission
 from evgrade.services.grading.foreground import run_here
-from evgrade.services.models import library
+from evgrade.services.models import registry
 from evgrade.services.records.importing import import_records
 from evgrade.services.review.decisions import set_label
 from evgrade.services.review.label_import import import_labels
@@ -57,7 +57,7 @@ class World:
         self.people = (f"reviewer {number}" for number in itertools.count(1))
         self.today = date(2024, 1, 1)
         self._store(*KINDS)
-        self._do(library.promote, self.active)
+        self._do(registry.promote, self.active)
 
     def submit(self, chance):
         given, job = self._submit(chance, None)
@@ -86,7 +86,7 @@ class World:
 
     def promote(self, chance):
         self.active = chance.choice(MODELS)
-        self._do(library.promote, self.active)
+        self._do(registry.promote, self.active)
         return "promoted"
 
     def retract_or_reinstate(self, chance):

@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import Query
 from sqlalchemy import Connection
 
+from evgrade.domain.accounts import Person
 from evgrade.domain.browsing import CollectionMix, ItemQuery, ListedItem, Order, Place, Standing
 from evgrade.domain.errors import InputError
-from evgrade.domain.people.accounts import Person
 from evgrade.domain.people.decisions import Label, Seen
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.fields import result_fields

@@ -19,7 +19,7 @@ from evgrade.domain.advice import Notice
 from evgrade.domain.errors import InputError
 from evgrade.inputs.files import NamedStream
 from evgrade.progress import Progress
-from evgrade.services.accounts.submission_keys import Key, submit_once
+from evgrade.services.grading.idempotency import Key, submit_once
 from evgrade.services.grading.submission import ItemObjects, Submission, submit
 from evgrade.services.jobs import jobs
 from evgrade.web.access import UPLOAD, Editor, is_multipart

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from evgrade.domain.people.accounts import Role
+from evgrade.domain.accounts import Role
 
 Grade = Literal["A", "B", "C"]
 STORABLE = r"^[^\x00]*$"

@@ -6,8 +6,8 @@ from fastapi import Depends, Query, Request, Response
 from pydantic import BaseModel, Field, model_validator
 from sqlalchemy import Connection
 
+from evgrade.domain.accounts import Person
 from evgrade.domain.browsing import ItemQuery, ItemView, Order, Standing
-from evgrade.domain.people.accounts import Person
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.wording.studies import deciding_first
 from evgrade.services.findings import study_cards

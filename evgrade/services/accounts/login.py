@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from evgrade.domain.accounts import Person, SecretKind, TooManyAttempts
 from evgrade.domain.errors import InputError
-from evgrade.domain.people.accounts import Person, SecretKind, TooManyAttempts
 from evgrade.services.accounts import passwords
 from evgrade.services.accounts.people import NAME_CHARACTERS, name_key
 from evgrade.services.workspace import Workspace

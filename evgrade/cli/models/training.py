@@ -52,7 +52,7 @@ def train(
     ] = None,
 ) -> None:
     """Train a model on the stored labels, and print its name."""
-    from evgrade.services.models import library, training
+    from evgrade.services.models import registry, training
 
     plan = _plan(collections, records, offline, seed, overrides)
     with workspace() as opened:
@@ -61,7 +61,7 @@ def train(
         print(model.name, flush=True)
         if export:
             with opened.transaction() as connection:
-                library.export(connection, model, export)
+                registry.export(connection, model, export)
     say(
         f"Trained on {counted(model.made.trained_on, 'label')}. "
         f"Try it with `--model {model.name}`; "

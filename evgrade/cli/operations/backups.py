@@ -22,7 +22,7 @@ def backup(
 ) -> None:
     """Write everything that is stored, models included, to one file. Jobs may run meanwhile."""
     from evgrade.reports.output import replacing
-    from evgrade.services.backups import back_up
+    from evgrade.services.operations.backups import back_up
     from evgrade.settings import load_settings
 
     if str(file) == "-":
@@ -50,7 +50,7 @@ def restore(
 ) -> None:
     """Replace everything that is stored with a backup. If that fails, nothing changes."""
     from evgrade.runtime.dumps import Archive
-    from evgrade.services import backups
+    from evgrade.services.operations import backups
     from evgrade.settings import load_settings
 
     with _seekable(file) as path:

@@ -21,7 +21,7 @@ from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.records.fetching import fetch_missing
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import items
-from evgrade.store.models.library import Learnt
+from evgrade.store.models.registry import Learnt
 from evgrade.store.review import labels
 
 

@@ -10,8 +10,8 @@ from evgrade.domain.grading.items import CollectionSummary
 from evgrade.services.grading import collections
 from evgrade.web.access import Admin, page_router
 from evgrade.web.context import Space, Tx
-from evgrade.web.entrance import Typed
 from evgrade.web.errors import refused
+from evgrade.web.pages.accounts.login import Typed
 from evgrade.web.rendering import redirect, render
 from evgrade.wording import counted
 

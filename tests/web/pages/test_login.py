@@ -6,7 +6,7 @@ import psycopg
 import pytest
 from playwright.sync_api import expect
 
-from evgrade.services.accounts import links, signing_in
+from evgrade.services.accounts import links, login
 from tests.support.web import assert_accessible
 
 PASSWORD = "tidy otter lamp é"
@@ -122,7 +122,7 @@ def test_a_new_password_ends_other_sign_ins_and_signing_out_ends_this_one(site, 
 
 
 def test_failed_sign_ins_are_slowed_alike_for_known_and_unknown_names(site, robin, database):
-    free, said = signing_in.FREE_FAILURES_OF_NAME, {}
+    free, said = login.FREE_FAILURES_OF_NAME, {}
     for name in ("Robin", "Nobody"):
         clients, guess = [site.client() for _ in range(free + 2)], {"name": name, "password": "x"}
         with ThreadPoolExecutor(len(clients)) as pool:
@@ -137,7 +137,7 @@ def test_failed_sign_ins_are_slowed_alike_for_known_and_unknown_names(site, robi
 
 
 def test_one_address_cannot_try_name_after_name(site, monkeypatch):
-    monkeypatch.setattr(signing_in, "FREE_FAILURES_OF_ADDRESS", 2)
+    monkeypatch.setattr(login, "FREE_FAILURES_OF_ADDRESS", 2)
     assert [sign_in(site, name).status_code for name in "abc"] == [422, 422, 429]
 
 

@@ -11,9 +11,8 @@ from evgrade.domain.errors import InputError
 from evgrade.runtime.cluster import Cluster
 from evgrade.services.workspace import Workspace, database_url
 from evgrade.settings import Settings
-from evgrade.store import access
 from evgrade.store.database import make_engine
-from evgrade.store.operations import roles
+from evgrade.store.operations import roles, user_queries
 
 
 def private_cluster(settings: Settings) -> Cluster:
@@ -44,11 +43,11 @@ def confine_readers(connection: Connection) -> str | None:
 
 @contextmanager
 def query(
-    workspace: Workspace, sql: str, parameters: access.Parameters = None
+    workspace: Workspace, sql: str, parameters: user_queries.Parameters = None
 ) -> Iterator[tuple[list[str], Iterator[dict[str, Any]]]]:
     with (
         _for_queries(workspace) as engine,
-        access.read_only_query(engine, sql, parameters) as (names, rows),
+        user_queries.read_only_query(engine, sql, parameters) as (names, rows),
     ):
         columns: list[str] = []
         for name in names:

@@ -15,8 +15,8 @@ from evgrade.domain.errors import Conflict, EvgradeError, InputError
 from evgrade.progress import SILENT, Progress
 from evgrade.runtime import dumps
 from evgrade.runtime.dumps import Archive
-from evgrade.services import admin
 from evgrade.services.faults import plain_errors
+from evgrade.services.operations import database
 from evgrade.services.workspace import database_url
 from evgrade.settings import Settings
 from evgrade.store import schema
@@ -42,7 +42,7 @@ def back_up(settings: Settings, out: IO[bytes]) -> None:
             raise InputError("The database has no evgrade schema yet, so there is nothing to keep.")
         info = driver(connection).info
         password, major = info.password, info.server_version // 10_000
-    dumps.dump(admin.address(settings), password, major, out)
+    dumps.dump(database.address(settings), password, major, out)
 
 
 def restore(

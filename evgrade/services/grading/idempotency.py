@@ -9,7 +9,7 @@ from evgrade.domain.errors import Conflict
 from evgrade.progress import Progress
 from evgrade.services.grading.submission import Submission, submit
 from evgrade.services.workspace import Workspace
-from evgrade.store.accounts import submission_keys
+from evgrade.store.grading import idempotency
 
 
 class Key(NamedTuple):
@@ -26,12 +26,12 @@ def submit_once(workspace: Workspace, submission: Submission, key: Key, progress
     """Gives the id of the job that the key first made. The two are stored together."""
 
     def claim(connection: Connection, job_id: int) -> None:
-        if not submission_keys.claim(connection, *key, job_id):
+        if not idempotency.claim(connection, *key, job_id):
             raise _Overtaken
 
     while True:
         with workspace.transaction() as connection:
-            earlier = submission_keys.find(connection, key.person_id, key.text)
+            earlier = idempotency.find(connection, key.person_id, key.text)
         if earlier and earlier.request_digest != key.request_digest:
             raise Conflict(f"This key made job {earlier.job_id}, which was another request.")
         if earlier:

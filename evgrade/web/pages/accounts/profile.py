@@ -5,13 +5,13 @@ from typing import Any
 from fastapi import Request, Response
 from sqlalchemy import Connection
 
+from evgrade.domain.accounts import Person, TooManyAttempts
 from evgrade.domain.errors import InputError
-from evgrade.domain.people.accounts import Person, TooManyAttempts
-from evgrade.services.accounts import signing_in, tokens
+from evgrade.services.accounts import login, tokens
 from evgrade.web.access import Viewer, address_of, page_router
 from evgrade.web.context import Id, Space, Tx
-from evgrade.web.entrance import Typed, admit, check_repeated
 from evgrade.web.errors import refused
+from evgrade.web.pages.accounts.login import Typed, admit, check_repeated
 from evgrade.web.rendering import redirect, render
 
 router = page_router(prefix="/account")
@@ -39,9 +39,9 @@ def change_password(
     try:
         check_repeated(password, again)
         address = address_of(request)
-        secret = signing_in.change_password(workspace, person, current, password, address)
+        secret = login.change_password(workspace, person, current, password, address)
     except (InputError, TooManyAttempts) as error:
-        wrong = isinstance(error, signing_in.WrongPassword)
+        wrong = isinstance(error, login.WrongPassword)
         said = InputError("That is not your current password.") if wrong else error
         with workspace.transaction() as connection:
             return refused(request, said, _PAGE, **_shown(connection, person))

@@ -31,10 +31,10 @@ _NEWER_STARTER = (
 
 
 def tell_of_newer_starter(opened: "Workspace") -> None:
-    from evgrade.services.models import library
+    from evgrade.services.models import registry
 
     with opened.transaction() as connection:
-        if library.has_newer_starter(connection):
+        if registry.has_newer_starter(connection):
             say(_NEWER_STARTER)
 
 
@@ -42,11 +42,11 @@ def tell_of_newer_starter(opened: "Workspace") -> None:
 def list_(format: Format = None, out: Out = None) -> None:
     """List models, newest first."""
     from evgrade.reports.fields import model_summary_fields
-    from evgrade.services.models import library
+    from evgrade.services.models import registry
 
     with workspace() as opened:
         with opened.transaction() as connection:
-            rows = list(map(model_summary_fields, library.list_models(connection)))
+            rows = list(map(model_summary_fields, registry.list_models(connection)))
         table = output_format(format, out) == "table"
         print_rows(rows, _COLUMNS if table else list(rows[0]), format, out)
         tell_of_newer_starter(opened)
@@ -60,12 +60,12 @@ def show(
 ) -> None:
     """Show what a model is, and its measured accuracy."""
     from evgrade.reports.fields import model_fields
-    from evgrade.services.models import library
+    from evgrade.services.models import registry
 
     with workspace() as opened:
         with opened.transaction() as connection:
-            model = library.active(connection)
-            card = library.card_of(connection, library.find(connection, name) if name else model)
+            model = registry.active(connection)
+            card = registry.card_of(connection, registry.find(connection, name) if name else model)
         if output_format(format, out) == "table":
             print_lines(_lines(card), out)
         else:
@@ -77,20 +77,20 @@ def show(
 @app.command()
 def promote(name: Annotated[str, text_argument(help="NAME, or NAME@VERSION.")]) -> None:
     """Make a model the one that new jobs use."""
-    from evgrade.services.models import library
+    from evgrade.services.models import registry
 
     with transaction() as connection:
-        model = library.promote(connection, name)
+        model = registry.promote(connection, name)
     print(f"The active model is {model.name}. {_NEXT}")
 
 
 @app.command()
 def rollback() -> None:
     """Go back to the model that was active before the last promotion."""
-    from evgrade.services.models import library
+    from evgrade.services.models import registry
 
     with transaction() as connection:
-        model = library.roll_back(connection)
+        model = registry.roll_back(connection)
     print(f"The active model is {model.name}. {_NEXT}")
 
 

@@ -15,7 +15,7 @@ from evgrade.cli.common import (
     workspace,
 )
 from evgrade.cli.console import say
-from evgrade.domain.people.accounts import Role
+from evgrade.domain.accounts import Role
 
 users_app = typer.Typer(help="Manage the people who use the web app and the API.")
 tokens_app = typer.Typer(help="Manage the tokens with which programs use the API.")

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Form, Request, Response
 
+from evgrade.domain.accounts import TooManyAttempts
 from evgrade.domain.errors import InputError, NotFound
-from evgrade.domain.people.accounts import TooManyAttempts
-from evgrade.services.accounts import links, passwords, people, signing_in
+from evgrade.services.accounts import links, login, passwords, people
 from evgrade.web.access import PUBLIC, address_of, page_router
 from evgrade.web.context import Space, Tx
 from evgrade.web.errors import refused
@@ -42,7 +42,7 @@ def sign_in(
     request: Request, workspace: Space, name: Typed = "", password: Typed = "", next: Typed = "/"
 ) -> Response:
     try:
-        secret = signing_in.sign_in(workspace, name, password, address_of(request))
+        secret = login.sign_in(workspace, name, password, address_of(request))
     except (InputError, TooManyAttempts) as error:
         return refused(request, error, "accounts/sign_in.html", next=next, name=name, nobody=False)
     return admit(request, secret, next)
@@ -50,7 +50,7 @@ def sign_in(
 
 @router.post("/sign-out")
 def sign_out(request: Request, connection: Tx) -> Response:
-    signing_in.sign_out(connection, cookies.sign_in_secret(request) or "")
+    login.sign_out(connection, cookies.sign_in_secret(request) or "")
     response = redirect("/sign-in", "You are signed out.")
     cookies.set_sign_in(request, response, None)
     return response

@@ -8,8 +8,8 @@ import typer
 
 from evgrade.cli.common import Format, Out, print_rows, text_argument, transaction, workspace
 from evgrade.cli.console import say
-from evgrade.cli.operate import backups
-from evgrade.cli.review.models import tell_of_newer_starter
+from evgrade.cli.models.registry import tell_of_newer_starter
+from evgrade.cli.operations import backups
 from evgrade.wording import counted
 
 app = typer.Typer(help="Look after the database.")
@@ -24,22 +24,22 @@ def sql(
     out: Out = None,
 ) -> None:
     """Run a read-only query. The views are in the schema `reporting`."""
-    from evgrade.services import admin
+    from evgrade.services.operations import database
 
     query = sys.stdin.read() if query == "-" else query
-    with workspace() as opened, admin.query(opened, query) as (columns, rows):
+    with workspace() as opened, database.query(opened, query) as (columns, rows):
         print_rows(rows, columns, format, out)
 
 
 @app.command()
 def upgrade() -> None:
     """Create the schema, or bring it up to date."""
-    from evgrade.services import admin
+    from evgrade.services.operations import database
     from evgrade.services.workspace import open_workspace
 
     with open_workspace(migrate=True) as opened:
         with opened.transaction() as connection:
-            problem = admin.confine_readers(connection)
+            problem = database.confine_readers(connection)
         say("The schema is up to date.")
         if problem:
             say(problem)
@@ -49,23 +49,23 @@ def upgrade() -> None:
 @app.command()
 def url() -> None:
     """Print the database's address, without a password: psql "$(evgrade db url)"."""
-    from evgrade.services import admin
+    from evgrade.services.operations import database
     from evgrade.settings import load_settings
 
     settings = load_settings()
     if not settings.database_url:
         with workspace():  # so that psql finds a server, and the views
             pass
-    print(admin.address(settings))
+    print(database.address(settings))
 
 
 @app.command()
 def start() -> None:
     """Start the private cluster. Any command that needs it does so too."""
-    from evgrade.services import admin
+    from evgrade.services.operations import database
     from evgrade.settings import load_settings
 
-    cluster = admin.private_cluster(load_settings())
+    cluster = database.private_cluster(load_settings())
     with workspace():
         say(f"The private cluster in {cluster.home} is running.")
 
@@ -73,10 +73,10 @@ def start() -> None:
 @app.command()
 def stop() -> None:
     """Stop the private cluster."""
-    from evgrade.services import admin
+    from evgrade.services.operations import database
     from evgrade.settings import load_settings
 
-    stopped = admin.private_cluster(load_settings()).stop()
+    stopped = database.private_cluster(load_settings()).stop()
     say("Stopped the private cluster." if stopped else "The private cluster was not running.")
 
 
@@ -88,12 +88,12 @@ def add_reader(
 
     Its password is EVGRADE_READER_PASSWORD, or else a new one, which the address then holds.
     """
-    from evgrade.services import admin
+    from evgrade.services.operations import database
 
     chosen = os.environ.get("EVGRADE_READER_PASSWORD")
     with workspace() as opened, opened.transaction() as connection:
-        password = admin.add_reader(connection, name, chosen)
-        print(admin.address(opened.settings, name, None if chosen else password))
+        password = database.add_reader(connection, name, chosen)
+        print(database.address(opened.settings, name, None if chosen else password))
     say(f"The role {name} can read the schema reporting.")
 
 

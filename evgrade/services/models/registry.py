@@ -17,7 +17,7 @@ from evgrade.graders.base import Grader
 from evgrade.graders.registry import load_grader
 from evgrade.readers.registry import get_reader
 from evgrade.services.workspace import Workspace
-from evgrade.store.models import library as stored
+from evgrade.store.models import registry as stored
 from evgrade.store.models import retrainings
 
 STARTER = "starter"

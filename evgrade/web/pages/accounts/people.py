@@ -5,14 +5,14 @@ from typing import Annotated, Any
 from fastapi import Form, Request, Response
 from sqlalchemy import Connection
 
+from evgrade.domain.accounts import Role
 from evgrade.domain.errors import InputError
-from evgrade.domain.people.accounts import Role
 from evgrade.services.accounts import links, people, tokens
 from evgrade.web.access import Admin, page_router
 from evgrade.web.addresses import invitation_link, site_address
 from evgrade.web.context import Id, Tx, workspace_of
-from evgrade.web.entrance import Typed
 from evgrade.web.errors import refused
+from evgrade.web.pages.accounts.login import Typed
 from evgrade.web.rendering import redirect, render
 
 router = page_router(prefix="/admin")
