@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +13,17 @@ from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.readers.files import read_records
 
 
+@dataclass(frozen=True, slots=True)
+class CorpusItem(Example):
+    """An example with the journal's wording, which no grader reads."""
+
+    question: str | None
+    recommendation: str | None
+    rationale: str | None
+
+
 class Corpus(NamedTuple):
-    examples: list[Example]  # in file order; an item with no usable study is left out
+    examples: list[CorpusItem]  # in file order; an item with no usable study is left out
     assignments: list[list[int]]  # the given ones: each has a fold per example
 
 
@@ -39,7 +49,7 @@ def load_corpus(
         pmids = dict.fromkeys(map(int, row["pmids"].split()))
         if studies := tuple(usable[pmid] for pmid in pmids if pmid in usable):
             examples.append(
-                Example(
+                CorpusItem(
                     id=row["id"],
                     studies=studies,
                     grade=GRADES.index(row["grade"]),

@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.svm import SVC
 
 from benchmarks.corpus import load_corpus
-from evgrade.graders.guo.svm_bank import winners
+from evgrade.graders.guo.svm_bank import winning_grades
 from evgrade.graders.guo.training.sweep import (
     CLASS_WEIGHTS,
     DESIGNS,
@@ -37,7 +37,7 @@ def main() -> None:
 
     start = time.process_time()
     sweep = Sweep(corpus.examples, FEATURE_GROUPS)
-    swept = [winners(sweep.try_grid(design, split)) for design in DESIGNS]
+    swept = [winning_grades(sweep.try_grid(design, split)) for design in DESIGNS]
     ours = time.process_time() - start
 
     fits = len(DESIGNS) * len(GRID)

@@ -17,8 +17,8 @@ from benchmarks.accuracy.finder_folds import appraise_unseen, load_folds
 from benchmarks.corpus import Corpus
 from benchmarks.starter import PACKAGED, out_of_fold_corpus
 from evgrade.domain.grades import GRADES
-from evgrade.graders.base import Case, Example, Grader, Study, TrainingOptions
-from evgrade.graders.judging import Body, Judgement, judge, read_studies
+from evgrade.graders.base import EncodedItem, Example, Grader, Study, TrainingOptions
+from evgrade.graders.explanations import GradedItem, grade_items, prepare_studies
 from evgrade.graders.registry import get_recipe, load_grader
 from evgrade.graders.studies import analyse
 from evgrade.learning.calibration import Array
@@ -34,7 +34,7 @@ STACK = get_recipe("stack")
 
 class Judged(NamedTuple):
     example: Example
-    found: Judgement
+    found: GradedItem
     barred: bool  # without the floor, it would have had an A
 
 
@@ -133,14 +133,14 @@ def report_modern(corpora: Corpora, folds: Sequence[Models]) -> None:
     )
 
 
-def _judge(grader: Grader, items: Sequence[Sequence[Study]]) -> list[Judgement]:
+def _judge(grader: Grader, items: Sequence[Sequence[Study]]) -> list[GradedItem]:
     records = (study.publication for studies in items for study in studies)
     names = {each.pmid: each.author_year for each in records if each and each.author_year}
-    return judge(grader, [Body(read_studies(grader, studies, names)) for studies in items])
+    return grade_items(grader, [(prepare_studies(grader, studies, names)) for studies in items])
 
 
 def _barred(grader: Grader, items: Sequence[Sequence[Study]]) -> list[bool]:
-    cases = [Case(grader.encode(each), assess(s.appraisal for s in each)) for each in items]
+    cases = [EncodedItem(grader.encode(each), assess(s.appraisal for s in each)) for each in items]
     effects = grader.predict(cases).effects
     assert effects, "the stack accounts for its grades"
     return effects.barred.tolist()

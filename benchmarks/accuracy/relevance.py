@@ -13,9 +13,8 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.corpus import Corpus
+from benchmarks.corpus import Corpus, CorpusItem
 from benchmarks.starter import out_of_fold_corpus
-from evgrade.graders.base import Example
 from evgrade.learning.metrics import bootstrap_interval
 from evgrade.matching.topic.check import check_wording
 from evgrade.matching.topic.opposition import StudyText
@@ -30,7 +29,7 @@ CITATIONS = ("true", "swapped between groups", "swapped within a field")
 
 
 class Item(NamedTuple):
-    example: Example
+    example: CorpusItem
     verdict: Verdict
     texts: dict[int, StudyText]
 

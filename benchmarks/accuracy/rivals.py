@@ -10,9 +10,9 @@ from sklearn.svm import SVC, LinearSVC
 
 from benchmarks.accuracy.trial_grader import Fit, TrialGrader
 from evgrade.domain.grades import GRADES
-from evgrade.graders.base import Case, Example, Grader, Study, TrainingOptions
+from evgrade.graders.base import EncodedItem, Example, Grader, Study, TrainingOptions
 from evgrade.graders.features.indexing import mesh_headings, publication_types
-from evgrade.graders.features.stack import split_stems
+from evgrade.graders.features.sets import split_stems
 from evgrade.learning.calibration import Array
 from evgrade.pubmed.publication import Publication
 
@@ -41,7 +41,7 @@ def _cascade(examples: Sequence[Example], options: TrainingOptions) -> Grader:
         vectoriser = _vectoriser(field)
         stages.append((vectoriser, SVC().fit(vectoriser.fit_transform(items), grades)))
 
-    def probabilities(cases: Sequence[Case]) -> Array:
+    def probabilities(cases: Sequence[EncodedItem]) -> Array:
         given = np.full(len(cases), _B)
         for vectoriser, svm in stages:
             said = svm.predict(vectoriser.transform([case.encoded for case in cases]))
@@ -63,7 +63,7 @@ def _field_stack(examples: Sequence[Example], options: TrainingOptions) -> Grade
         members.append((vectoriser, svm.fit(rows, grades)))
     second_level = SVC(kernel="linear").fit(np.hstack(held_out), grades)
 
-    def probabilities(cases: Sequence[Case]) -> Array:
+    def probabilities(cases: Sequence[EncodedItem]) -> Array:
         items = [case.encoded for case in cases]
         outputs = [svm.decision_function(each.transform(items)) for each, svm in members]
         return _ONE_HOT[second_level.predict(np.hstack(outputs))]

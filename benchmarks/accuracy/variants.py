@@ -3,19 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.accuracy.trial_grader import Fit, TrialGrader
-from evgrade.graders.base import Case, Example, Grader, Study, TrainingOptions
+from evgrade.graders.base import EncodedItem, Example, Grader, Study, TrainingOptions
 from evgrade.graders.features.counts import count_ngrams
-from evgrade.graders.features.stack import split_stems
+from evgrade.graders.features.sets import split_stems
 from evgrade.graders.stack.grader import Pooling, StackGrader
-from evgrade.graders.stack.training.fitting import fit_second_level, fit_svms
 from evgrade.graders.stack.training.members import (
-    APPRAISAL_SHARE,
     MemberTrainer,
     TrainingSet,
     fit_stack,
@@ -57,7 +54,7 @@ def _stack(trainers: Mapping[str, MemberTrainer], pooling: Pooling | None = None
     return lambda examples, options: fit_stack(TrainingSet(examples, options, pooling), trainers)[0]
 
 
-def _scores(stack: StackGrader, cases: Sequence[Case]) -> Array:
+def _scores(stack: StackGrader, cases: Sequence[EncodedItem]) -> Array:
     encoded = [case._replace(encoded=stack.encode(case.encoded)) for case in cases]
     return stack.scores_and_logits(encoded, stack.second_level.weights)[0]
 
@@ -69,7 +66,7 @@ def _unordered(examples: Sequence[Example], options: TrainingOptions) -> Grader:
     return TrialGrader(lambda cases: second_level.probabilities(_scores(stack, cases)))
 
 
-def _with_rationales(examples: Sequence[Example], options: TrainingOptions) -> Grader:
+def _with_rationales(examples: Sequence[Any], options: TrainingOptions) -> Grader:
     """The members aim halfway between an item's grade and what its rationale's words imply."""
     data = TrainingSet(examples, options)
     cues = np.array(
@@ -85,28 +82,6 @@ def _with_rationales(examples: Sequence[Example], options: TrainingOptions) -> G
     return fit_stack(data, TRAINERS)[0]
 
 
-def _with_question(examples: Sequence[Example], options: TrainingOptions) -> Grader:
-    def asked(items: Sequence[Example] | Sequence[Case]) -> list[str]:
-        return [f"{each.question or ''} {each.recommendation or ''}" for each in items]
-
-    data = TrainingSet(examples, options)
-    stack, held_out = fit_stack(data, TRAINERS)
-    words = TfidfVectorizer(min_df=5, sublinear_tf=True)
-    left = data.targets - APPRAISAL_SHARE * held_out[:, :2] - held_out[:, 2:]
-    member, own, _ = data.fit_linear(
-        words.fit_transform(asked(examples)), left, partial(fit_svms, shrinkage=8)
-    )
-    second_level = fit_second_level(
-        np.hstack([held_out, own]), data.grades, [APPRAISAL_SHARE, 1, 1]
-    )
-
-    def probabilities(cases: Sequence[Case]) -> Array:
-        own = words.transform(asked(cases)) @ member.weights - member.centre
-        return second_level.probabilities(np.hstack([_scores(stack, cases), own]))
-
-    return TrialGrader(probabilities)
-
-
 VARIANTS: dict[str, Fit] = {
     "Without the text": _stack({}),
     "Without the order of the grades in the second level": _unordered,
@@ -118,5 +93,4 @@ VARIANTS: dict[str, Fit] = {
     "With types, MeSH and journal": _stack(
         TRAINERS | {name: term_trainer(name, 0.01, 20) for name in INDEXING}
     ),
-    "With question and recommendation (not PMIDs alone)": _with_question,
 }

@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evgrade.domain.errors import EvgradeError
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
@@ -45,21 +47,16 @@ class Example:
     studies: tuple[Study, ...]
     grade: int
     group: str
-    question: str | None = None
-    recommendation: str | None = None
-    rationale: str | None = None  # gives the grade away: a target, never an input
 
 
-class Case(NamedTuple):
+class EncodedItem(NamedTuple):
     """An item to grade: its studies as `Grader.encode` gave them, and the rules' verdict."""
 
     encoded: Sequence[Any]
     verdict: Verdict
-    question: str | None = None
-    recommendation: str | None = None
 
 
-class Effects(NamedTuple):
+class FactorEffects(NamedTuple):
     """What each factor adds to the logits of A, B and C, against evidence that lacks it."""
 
     texts: Sequence[str]  # the factors, in a clinician's words
@@ -69,10 +66,12 @@ class Effects(NamedTuple):
 
 
 class Grading(NamedTuple):
+    """A grader's answers for a batch of items."""
+
     grades: NDArray[np.int_]  # (items,), indices into GRADES
     probabilities: NDArray[np.float64]  # (items, grades)
     votes: NDArray[np.int_]  # (items, members)
-    effects: Effects | None = None  # None from a grader that cannot account for its grades
+    effects: FactorEffects | None = None  # None from a grader that cannot account for its grades
 
 
 class Grader(ABC):
@@ -90,11 +89,11 @@ class Grader(ABC):
 
     @abstractmethod
     def encode(self, studies: Sequence[Study]) -> list[Any]:
-        """For each study, all that `predict` needs of it. Callers cache these."""
+        """Compute, for each study, all that `predict` needs of it. Callers cache these."""
 
     @abstractmethod
-    def predict(self, cases: Sequence[Case]) -> Grading:
-        """Grade cases that have at least one study each."""
+    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
+        """Grade items that have at least one study each."""
 
     @abstractmethod
     def save(self, folder: Path) -> None:
@@ -103,6 +102,8 @@ class Grader(ABC):
 
 @dataclass(frozen=True)
 class TrainingOptions:
+    """What a recipe is given besides its examples."""
+
     seed: int = 0
     progress: Progress = SILENT
     work_folder: Path | None = None  # caches and checkpoints, which let a rerun resume
@@ -120,3 +121,12 @@ class Recipe:
     feature_sets: tuple[str, ...]
     fit: Callable[[Sequence[Example], TrainingOptions], Grader]
     needs_torch: bool = False
+
+
+def require_torch() -> None:
+    """Raise a clear error if torch is not installed. Call it before importing torch."""
+    if not all(map(find_spec, ("torch", "transformers", "safetensors"))):
+        raise EvgradeError(
+            "This model has a transformer, which needs torch and transformers. "
+            "Install evgrade's extra `transformer`: pip install '.[transformer]' in its checkout."
+        )

@@ -1,6 +1,5 @@
 """What moved each grade, read off the model's own sums."""
 
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -14,11 +13,10 @@ from evgrade.scales.sort.reason import Departure
 MOST_DRIVERS = 4
 _LEAST_EFFECT = 0.05  # changes the odds by 5%
 _MOST_CAUSES = 3
-_driver = partial(tuple.__new__, Driver)  # three times as quick as Driver()
 
 
-def drivers_of(grading: Grading) -> list[tuple[Driver, ...]]:
-    """Each item's weightiest factors. An effect is what one adds to log(P(A) / P(C))."""
+def top_drivers(grading: Grading) -> list[tuple[Driver, ...]]:
+    """Pick each item's weightiest factors. An effect is what one adds to log(P(A) / P(C))."""
     if grading.effects is None:
         return [()] * len(grading.grades)
     texts, _, logits, _ = grading.effects
@@ -28,14 +26,13 @@ def drivers_of(grading: Grading) -> list[tuple[Driver, ...]]:
     effects = np.take_along_axis(effects, ranked, axis=1)
     kept = abs(effects) >= _LEAST_EFFECT
     kept[:, 0] = True
-    pairs = zip(np.array(texts, object)[ranked[kept]], effects[kept].tolist(), strict=True)
-    drivers = tuple(map(_driver, pairs))
+    drivers = tuple(map(Driver, np.array(texts, object)[ranked[kept]], effects[kept].tolist()))
     ends = kept.sum(axis=1).cumsum().tolist()
     return [drivers[start:end] for start, end in pairwise([0, *ends])]
 
 
 def departures(grading: Grading, rules_grades: Array) -> dict[int, Departure]:
-    """For each item whose grade is not the rules', the findings that took it away from theirs.
+    """Find the items whose grade is not the rules', and the findings that moved each.
 
     They are named only if, without them, the model would prefer the rules' grade. If there are
     none such, what speaks for the rules' grade weighed too little.

@@ -28,7 +28,7 @@ def cross_validate(
     hide_tags: bool = False,
     only_folds: int | None = None,
 ) -> Evaluation:
-    """Each assignment gives every example a fold. Figures are means over the assignments.
+    """Score recipes by cross-validation, once for each assignment of examples to folds.
 
     `hide_tags` hides NLM's tags from the scored items; `only_folds` scores just the first folds.
     """
@@ -76,7 +76,7 @@ def score_split(
 
 
 def without_tags(examples: Sequence[Example]) -> list[Example]:
-    """The examples as they would be if NLM had not indexed their records yet."""
+    """Read the examples' records anew, as if NLM had not indexed them yet."""
     studies = [study for example in examples for study in example.studies]
     publications = list(dict.fromkeys(s.publication for s in studies if s.publication))
     feature_sets = tuple(dict.fromkeys(name for study in studies for name in study.vectors))
@@ -91,7 +91,7 @@ def without_tags(examples: Sequence[Example]) -> list[Example]:
 
 
 def summarise(truth: Grades, grading: Grading, groups: Sequence[Hashable]) -> Metrics:
-    """The measures of one pass over some items."""
+    """Compute accuracy and the other measures for one pass over some items."""
     truth = np.asarray(truth)
     return _summarise([truth], [grading], groups, len(truth), "held-out items")
 
@@ -99,13 +99,14 @@ def summarise(truth: Grades, grading: Grading, groups: Sequence[Hashable]) -> Me
 def paired_difference(
     truth: Grades, grades_a: Grades, grades_b: Grades, groups: Sequence[Hashable]
 ) -> tuple[float, float, float]:
-    """The accuracy of `grades_a` less that of `grades_b`, with its 95% interval."""
+    """Compute the accuracy of `grades_a` less that of `grades_b`, with its 95% interval."""
     gains = np.equal(grades_a, truth).astype(float) - np.equal(grades_b, truth)
     low, high = metrics.bootstrap_interval(gains, groups)
     return float(gains.mean()), low, high
 
 
 def _check_assignment(examples: Sequence[Example], folds: Sequence[int]) -> None:
+    """Refuse an assignment to folds that is incomplete or splits a group."""
     if len(folds) != len(examples):
         raise InputError(f"There are {len(examples)} items, but folds for {len(folds)}.")
     if len(set(folds)) < 2:
@@ -128,6 +129,7 @@ def _evaluate(
     protocol: str,
     hide_tags: bool,
 ) -> Evaluation:
+    """Train and score each recipe on every split, and compare them with always giving B."""
     protocol += ", NLM's tags hidden" if hide_tags else ""
     gradings = {recipe.name: _grade_repeats(recipe, repeats, options) for recipe in recipes}
     gradings[BASELINE] = [_join([_always_b(*split) for split in splits]) for splits in repeats]
@@ -151,6 +153,7 @@ def _evaluate(
 def _grade_repeats(
     recipe: Recipe, repeats: Sequence[Sequence[Split]], options: TrainingOptions
 ) -> list[Grading]:
+    """Train a recipe on each split and grade its held-out items: one result a repeat."""
     task, done, total = f"Evaluating {recipe.name}", 0, sum(map(len, repeats))
     options.progress.step(task, done, total)
     passes = []
@@ -165,13 +168,14 @@ def _grade_repeats(
 
 
 def _always_b(train: Sequence[Example], test: Sequence[Example]) -> Grading:
+    """Grade as the baseline does: B for every item."""
     shares = np.bincount([example.grade for example in train], minlength=len(GRADES)) / len(train)
     grades = np.full(len(test), _B)
     return Grading(grades, np.tile(shares, (len(test), 1)), grades[:, None])
 
 
 def _join(parts: Sequence[Grading]) -> Grading:
-    """Votes are dropped, because each fold's grader may have other members."""
+    """Concatenate gradings. Votes are dropped, as each fold's grader may have other members."""
     grades = np.concatenate([part.grades for part in parts])
     probabilities = np.concatenate([part.probabilities for part in parts])
     return Grading(grades, probabilities, np.empty((len(grades), 0), dtype=int))
@@ -184,7 +188,7 @@ def _summarise(
     items: int,
     protocol: str,
 ) -> Metrics:
-    """Scalar measures are means over the passes; the tables count all passes together."""
+    """Average the measures over several passes. The tables count all passes together."""
     each = [_measures(truth, grading) for truth, grading in zip(truths, passes, strict=True)]
     truth, pooled = np.concatenate(truths), _join(passes)
     right = pooled.grades == truth
@@ -207,6 +211,7 @@ def _summarise(
 
 
 def _measures(truth: Array, grading: Grading) -> dict[str, float]:
+    """Compute one pass's scalar measures, by name."""
     confidence, right = _confidence(grading), grading.grades == truth
     return {
         "accuracy": right.mean(),

@@ -10,31 +10,33 @@ if TYPE_CHECKING:
     from evgrade.graders.base import Grader, Recipe
 
 
-class Entry(NamedTuple):
-    """What a module of this package offers."""
+class GraderModule(NamedTuple):
+    """A module of this package, with the recipes and kinds of model that it offers."""
 
     module: str
     recipes: tuple[str, ...] = ()  # the names of its RECIPES
     kinds: tuple[str, ...] = ()  # the keys of its LOADERS, as `write_model` stores them
 
 
-ENTRIES = [
-    Entry("stack.training.recipes", recipes=("stack", "stack-transformer")),
-    Entry("stack.grader", kinds=("stack",)),
-    Entry("stack.adapted", kinds=("adapted",)),
-    Entry("rules.training", recipes=("sort-rules",)),
-    Entry("rules.grader", kinds=("sort-rules",)),
-    Entry(
+MODULES = [
+    GraderModule("stack.training.recipes", recipes=("stack", "stack-transformer")),
+    GraderModule("stack.grader", kinds=("stack",)),
+    GraderModule("stack.adapted", kinds=("adapted",)),
+    GraderModule("rules", recipes=("sort-rules",), kinds=("sort-rules",)),
+    GraderModule(
         "guo.training.recipes", recipes=("guo2021-svm", "guo2021-svms", "guo2021-cpu", "guo2021")
     ),
-    Entry("guo.training.recipes", recipes=("guo2021-transformer-cpu", "guo2021-transformer")),
-    Entry("guo.graders", kinds=("guo2021-svm", "guo2021-transformer", "guo2021-ensemble")),
+    GraderModule(
+        "guo.training.recipes", recipes=("guo2021-transformer-cpu", "guo2021-transformer")
+    ),
+    GraderModule("guo.graders", kinds=("guo2021-svm", "guo2021-transformer", "guo2021-ensemble")),
 ]
-RECIPE_NAMES = tuple(name for entry in ENTRIES for name in entry.recipes)
+RECIPE_NAMES = tuple(name for entry in MODULES for name in entry.recipes)
 
 
 def get_recipe(name: str) -> "Recipe":
-    for entry in ENTRIES:
+    """Look up a training recipe by name, importing its module."""
+    for entry in MODULES:
         if name in entry.recipes:
             recipes = import_module(f"{__package__}.{entry.module}").RECIPES
             return next(recipe for recipe in recipes if recipe.name == name)
@@ -42,11 +44,11 @@ def get_recipe(name: str) -> "Recipe":
 
 
 def load_grader(folder: Path) -> "Grader":
-    """Restore what `Grader.save` wrote."""
+    """Load the grader that `Grader.save` wrote to a folder."""
     from evgrade.learning.model_files import read_kind  # help lists the recipes without NumPy
 
     kind = read_kind(folder)
-    for entry in ENTRIES:
+    for entry in MODULES:
         if kind in entry.kinds:
             return import_module(f"{__package__}.{entry.module}").LOADERS[kind](folder)
     raise EvgradeError(

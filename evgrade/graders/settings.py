@@ -9,7 +9,7 @@ from evgrade.domain.errors import InputError
 
 
 class Settings(BaseModel):
-    """A field's description says what it takes, to a user who gave it something else."""
+    """Base class of a recipe's settings. A field's description says what values it takes."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -18,6 +18,7 @@ AnySettings = TypeVar("AnySettings", bound=Settings)
 
 
 def parse_settings(given: Mapping[str, str], defaults: AnySettings) -> AnySettings:
+    """Apply a user's NAME=VALUE overrides to the defaults, or say which one is wrong."""
     fields = type(defaults).model_fields
     for name in given:
         if name not in fields:
@@ -34,4 +35,5 @@ def parse_settings(given: Mapping[str, str], defaults: AnySettings) -> AnySettin
 
 
 def whole_number(least: int, most: int) -> Any:
+    """Declare a setting that takes a whole number within limits."""
     return Field(ge=least, le=most, description=f"a whole number from {least} to {most}")

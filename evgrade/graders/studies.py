@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from evgrade.domain.findings.appraisal import Appraisal
-from evgrade.graders.base import Case, Example, Grader, Grading, Study
+from evgrade.graders.base import EncodedItem, Example, Grader, Grading, Study
 from evgrade.graders.features.sets import FEATURE_SETS
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.registry import StudyReader, get_reader
@@ -54,16 +54,14 @@ def analyse(
 
 
 def grade_examples(grader: Grader, examples: Sequence[Example]) -> Grading:
-    """The grader's answers for labelled items, whose grades and rationales it never sees."""
+    """Grade labelled items, without showing the grader their labels."""
     distinct = {id(study): study for example in examples for study in example.studies}
     encoded = dict(zip(distinct, grader.encode(list(distinct.values())), strict=True))
     return grader.predict(
         [
-            Case(
+            EncodedItem(
                 [encoded[id(study)] for study in example.studies],
                 assess([study.appraisal for study in example.studies]),
-                example.question,
-                example.recommendation,
             )
             for example in examples
         ]

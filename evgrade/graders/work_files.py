@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 
 def fingerprint(*parts: object) -> str:
-    """Arrays count by their bytes, and anything else by its repr."""
+    """Hash values into a cache key: arrays by their bytes, and anything else by its repr."""
     digest = hashlib.sha256()
     for part in parts:
         if isinstance(part, np.ndarray):
@@ -26,7 +26,7 @@ def fingerprint(*parts: object) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A file to write, which becomes `path` only when it is whole."""
+    """Give a temporary file to write, which becomes `path` only when it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"draft-{os.getpid()}-{path.name}")
     try:
@@ -44,6 +44,7 @@ class ArrayCache:
         self._memory: dict[str, NDArray[Any]] = {}
 
     def get(self, key: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+        """Return the array that is cached under `key`, computing it first if need be."""
         if self._folder is None:
             if key not in self._memory:
                 self._memory[key] = compute()

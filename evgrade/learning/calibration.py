@@ -10,22 +10,25 @@ _LEAD = 0.001  # keeps the grade on top when probabilities are rounded for displ
 
 
 class Calibration(NamedTuple):
+    """A linear map from scores to the logits of the grades."""
+
     weights: Array  # (scores, grades)
     intercepts: Array  # (grades,)
 
     def probabilities(self, scores: Array) -> Array:
-        """`scores` is (items, scores)."""
+        """Turn scores, as (items, scores), into probabilities of the grades."""
         # Unlike a matrix product, this rounds alike whatever else is in the batch.
         return softmax((scores[:, :, None] * self.weights).sum(axis=1) + self.intercepts)
 
 
 def softmax(logits: Array) -> Array:
+    """Turn logits into probabilities along the last axis."""
     exponentials = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return exponentials / exponentials.sum(axis=-1, keepdims=True)
 
 
 def with_grade_on_top(grades: Array, probabilities: Array) -> Array:
-    """Where the probabilities prefer another grade than the one given, call it a draw.
+    """Adjust probabilities so that each item's given grade is the most probable.
 
     That grade and those above it share their probability, the given one just ahead.
     """

@@ -28,7 +28,7 @@ def connected_groups(keys_per_item: Sequence[Iterable[Hashable]]) -> list[int]:
 
 
 def number_groups(groups: Iterable[Hashable]) -> NDArray[np.int_]:
-    """The groups as 0, 1, 2... in order of first appearance."""
+    """Renumber groups as 0, 1, 2... in order of first appearance."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(group, len(numbers)) for group in groups], dtype=int)
 
@@ -36,7 +36,7 @@ def number_groups(groups: Iterable[Hashable]) -> NDArray[np.int_]:
 def grouped_folds(
     grades: Sequence[int] | NDArray[Any], groups: Iterable[Hashable], n_folds: int, seed: int
 ) -> NDArray[np.int_]:
-    """Each item's fold. Groups stay whole, and the folds get similar shares of every grade."""
+    """Assign each item a fold. Groups stay whole, and folds get similar shares of each grade."""
     group_of = number_groups(groups)
     n_groups = len(set(group_of))
     if n_folds < 2:

@@ -1,7 +1,6 @@
 """Measures of a grader. Grades are indices into GRADES."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,16 +8,16 @@ from sklearn import metrics
 
 from evgrade.domain.evaluation import CalibrationBin
 from evgrade.domain.grades import GRADES
+from evgrade.learning.calibration import Array
 from evgrade.learning.folds import number_groups
 
-Array = NDArray[Any]
 RESAMPLES = 2000
 CALIBRATION_BINS = 10
 _ALL = list(range(len(GRADES)))
 
 
 def confusion_matrix(truth: Array, grades: Array) -> NDArray[np.int_]:
-    """Rows are the true grades, columns the given ones."""
+    """Count items by true grade (rows) and given grade (columns)."""
     return metrics.confusion_matrix(truth, grades, labels=_ALL)
 
 
@@ -37,12 +36,12 @@ def quadratic_kappa(truth: Array, grades: Array) -> float:
 
 
 def a_c_confusion(truth: Array, grades: Array) -> float:
-    """The share of all items that got the opposite end of the scale."""
+    """Compute the share of all items that got the opposite end of the scale."""
     return float(np.mean(abs(truth - grades) == len(GRADES) - 1))
 
 
 def confident_third_accuracy(confidence: Array, right: Array) -> float:
-    """Items tied at the cut count in equal parts, so that their order cannot matter."""
+    """Compute accuracy on the most confident third. Ties at the cut count in equal parts."""
     size = max(1, len(right) // 3)
     cut = np.sort(confidence)[-size]
     above, tied = confidence > cut, confidence == cut
@@ -59,12 +58,13 @@ def calibration_bins(confidence: Array, right: Array) -> tuple[CalibrationBin, .
 
 
 def expected_calibration_error(confidence: Array, right: Array) -> float:
+    """Compute the mean gap between confidence and accuracy, over the bins."""
     bins = calibration_bins(confidence, right)
     return sum(b.items * abs(b.confidence - b.accuracy) for b in bins) / len(right)
 
 
 def bootstrap_interval(values: Array, groups: Iterable[Hashable]) -> tuple[float, float]:
-    """The 95% interval of the mean. Whole groups are resampled, since their items err together."""
+    """Estimate the mean's 95% interval by resampling whole groups, whose items err together."""
     group_of = number_groups(groups)
     sums, sizes = np.bincount(group_of, weights=values), np.bincount(group_of)
     generator = np.random.default_rng(0)

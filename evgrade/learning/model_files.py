@@ -16,6 +16,7 @@ Arrays = Mapping[str, NDArray[Any]]
 
 
 def write_model(folder: Path, kind: str, settings: Mapping[str, Any], arrays: Arrays) -> None:
+    """Write a model's kind and settings as JSON, and its arrays beside them."""
     folder.mkdir(parents=True, exist_ok=True)
     manifest = {"format": FORMAT, "kind": kind, "settings": settings}
     (folder / "model.json").write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
@@ -23,11 +24,12 @@ def write_model(folder: Path, kind: str, settings: Mapping[str, Any], arrays: Ar
 
 
 def read_kind(folder: Path) -> str:
+    """Read which kind of model a folder holds."""
     return _read_manifest(folder)["kind"]
 
 
 def read_model(folder: Path) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-    """The settings and the arrays that `write_model` was given."""
+    """Read back the settings and the arrays that `write_model` was given."""
     settings = _read_manifest(folder)["settings"]
     try:
         with (folder / "arrays.npz").open("rb") as file, np.load(file, allow_pickle=False) as npz:

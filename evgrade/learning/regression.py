@@ -10,7 +10,7 @@ _INTERCEPT_PENALTY = 0.01  # keeps a grade that the examples lack at a finite lo
 
 
 def fit_calibration(scores: Array, grades: Array, penalty: float = 1.0) -> Calibration:
-    """Fit to (items, scores) for items that the scoring model was NOT trained on."""
+    """Fit probabilities to scores, which must be for items that the model was not trained on."""
     centre, spread = scores.mean(axis=0), scores.std(axis=0)
     spread = np.where(spread > 1e-9, spread, 1)
     inputs = np.column_stack([(scores - centre) / spread, np.ones(len(scores))])
@@ -25,7 +25,7 @@ def fit_calibration(scores: Array, grades: Array, penalty: float = 1.0) -> Calib
 def fit_logits(
     design: Array, grades: Array, penalties: Array, offset: Array | float = 0.0
 ) -> Array:
-    """The w that best explains the grades by softmax(offset + design @ w).
+    """Find the w that best explains the grades by softmax(offset + design @ w).
 
     `design` is (items, grades, parameters), so grades can share a parameter, as ordered ones do;
     scikit-learn's regressions cannot. `penalties` has each parameter's L2 penalty.

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
@@ -13,7 +12,7 @@ from sklearn.model_selection import GroupKFold
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-Array = NDArray[Any]
+from evgrade.learning.calibration import Array
 
 
 class PerLabel(ClassifierMixin, BaseEstimator):
@@ -91,7 +90,7 @@ class FeatureStackingClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Leaves `first_level_` (by name), `second_level_` and the `out_of_fold_` log-odds."""
+        """Fit both levels, setting `first_level_`, `second_level_` and `out_of_fold_` log-odds."""
         X, y = validate_data(self, X, y, accept_sparse="csr", multi_output=True)
         check_classification_targets(y)
         self.multilabel_ = type_of_target(y) == "multilabel-indicator"

@@ -41,8 +41,8 @@ LOADERS = {"commonest": lambda folder: Commonest(read_model(folder)[1]["shares"]
 def test_a_new_grader_takes_one_file_and_one_line(tmp_path, monkeypatch):
     (tmp_path / "commonest.py").write_text(NEW_FILE)
     monkeypatch.setattr(evgrade.graders, "__path__", [*evgrade.graders.__path__, str(tmp_path)])
-    line = registry.Entry("commonest", recipes=("commonest",), kinds=("commonest",))
-    monkeypatch.setattr(registry, "ENTRIES", [*registry.ENTRIES, line])
+    line = registry.GraderModule("commonest", recipes=("commonest",), kinds=("commonest",))
+    monkeypatch.setattr(registry, "MODULES", [*registry.MODULES, line])
 
     examples = invented_examples(3, ())
     only_c = [each for each in examples if each.grade == 2]
@@ -53,8 +53,8 @@ def test_a_new_grader_takes_one_file_and_one_line(tmp_path, monkeypatch):
 
 
 def test_the_registry_lists_all_that_its_modules_offer():
-    modules = [import_module(f"evgrade.graders.{entry.module}") for entry in registry.ENTRIES]
+    modules = [import_module(f"evgrade.graders.{entry.module}") for entry in registry.MODULES]
     recipes = {recipe.name for each in modules for recipe in getattr(each, "RECIPES", ())}
     kinds = {kind for each in modules for kind in getattr(each, "LOADERS", ())}
     assert recipes == set(registry.RECIPE_NAMES)
-    assert kinds == {kind for entry in registry.ENTRIES for kind in entry.kinds}
+    assert kinds == {kind for entry in registry.MODULES for kind in entry.kinds}

@@ -14,10 +14,12 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def term_key(term: str) -> int:
+    """Hash a term into the key that it is stored under."""
     return zlib.crc32(term.encode())
 
 
 def count_terms(terms: Iterable[str]) -> Counts:
+    """Count terms into a feature vector."""
     tally = Counter(map(term_key, terms))
     keys = sorted(tally)
     counts = [min(tally[key], _MOST) for key in keys]
@@ -25,7 +27,7 @@ def count_terms(terms: Iterable[str]) -> Counts:
 
 
 def count_ngrams(fields: Sequence[Sequence[str]], longest: int) -> Counts:
-    """Every run of 1 to `longest` words. The same run in another field is another term."""
+    """Count every run of 1 to `longest` words. The same run in another field is another term."""
     runs: list[NDArray[np.uint64]] = []
     for field, words in enumerate(fields, start=1):
         keys = np.fromiter(map(zlib.crc32, map(str.encode, words)), np.uint64, len(words))

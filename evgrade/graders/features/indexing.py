@@ -96,16 +96,18 @@ _OBSERVATIONAL_HEADINGS = (
 
 
 def publication_types(publication: Publication) -> set[str]:
+    """Give a record's publication types as NLM would have in 2011."""
     names = (" ".join(name.casefold().split()) for name in publication.publication_types)
     return {old for name in names for old in _TYPES_AS_IN_2011.get(name, (name,))}
 
 
 def mesh_headings(publication: Publication) -> set[str]:
+    """Give a record's MeSH headings, normalised to their form of 2011."""
     return set(map(_heading, publication.mesh)) - {""}
 
 
 def evidence_rank(publication: Publication) -> int:
-    """A place in the evidence pyramid, from 5 (systematic review) down to 0.
+    """Rank a record in the evidence pyramid, from 5 (systematic review) down to 0.
 
     The types Systematic Review and Observational Study did not exist in 2011, so both designs
     are recognised by what a record of either year has: its wording, journal and headings.
@@ -132,6 +134,6 @@ def _is_systematic(publication: Publication) -> bool:
 
 @lru_cache(maxsize=65536)
 def _heading(name: str) -> str:
-    """Its words in sorted order, as many a heading has only been inverted or repunctuated."""
+    """Normalise a heading to its sorted words, as many were only inverted or repunctuated."""
     name = name.casefold()
     return " ".join(sorted(_WORD.findall(_HEADINGS_AS_IN_2011.get(name, name))))

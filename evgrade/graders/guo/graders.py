@@ -2,23 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from evgrade.graders.base import Case, Grader, Grading, Study
-from evgrade.graders.guo.ensemble import Thresholds
-from evgrade.graders.guo.svm_bank import Array, SvmBank, winners
-from evgrade.graders.transformer.availability import require_torch
+from evgrade.graders.base import EncodedItem, Grader, Grading, Study, require_torch
+from evgrade.graders.guo.svm_bank import Array, SvmBank, winning_grades
 from evgrade.learning.calibration import Calibration, with_grade_on_top
 from evgrade.learning.model_files import read_model, write_model
 
 if TYPE_CHECKING:
-    from evgrade.graders.transformer.member import TransformerMember
+    from evgrade.graders.transformer.network import TransformerMember
 
 
 def abstract_text(study: Study) -> str:
-    """The transformer's input. The paper gives it abstracts; a title stands in for none."""
+    """Give the transformer's input: the abstract, as in the paper, or else the title."""
     assert study.publication is not None
     return study.publication.abstract or study.publication.title
 
@@ -36,9 +34,9 @@ class SvmGrader(Grader):
     def encode(self, studies: Sequence[Study]) -> list[Any]:
         return [self.bank.encode(study) for study in studies]
 
-    def predict(self, cases: Sequence[Case]) -> Grading:
+    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
         decisions = self.bank.decisions([case.encoded for case in cases])[:, 0]
-        grades = winners(decisions)
+        grades = winning_grades(decisions)
         probabilities = with_grade_on_top(grades, self.calibration.probabilities(decisions))
         return Grading(grades, probabilities, grades[:, None])
 
@@ -65,7 +63,7 @@ class TransformerGrader(Grader):
     def encode(self, studies: Sequence[Study]) -> list[Any]:
         return list(self.member.probabilities([abstract_text(study) for study in studies]))
 
-    def predict(self, cases: Sequence[Case]) -> Grading:
+    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
         by_seed = np.reshape(
             [np.mean(case.encoded, axis=0) for case in cases], (len(cases), len(self.members), 3)
         )
@@ -78,13 +76,23 @@ class TransformerGrader(Grader):
     @classmethod
     def load(cls, folder: Path) -> "TransformerGrader":
         require_torch()
-        from evgrade.graders.transformer.member import TransformerMember
+        from evgrade.graders.transformer.network import TransformerMember
 
         return cls(TransformerMember.load(folder, read_model(folder)[0]))
 
 
+class Thresholds(NamedTuple):
+    """Cuts for the sum of votes: below `low` is A, from `high` is C, and the rest are B."""
+
+    low: int
+    high: int
+
+    def grades(self, sums: Array) -> Array:
+        return np.digitize(sums, self)
+
+
 class EnsembleGrader(Grader):
-    """The members that pruning kept. Their vote sum gives the grade and the probabilities."""
+    """Guo's ensemble: the kept members vote 0, 1 or 2, and the sum is cut at two thresholds."""
 
     kind = "guo2021-ensemble"
 
@@ -107,8 +115,10 @@ class EnsembleGrader(Grader):
         read = self.transformer.encode(studies) if self.transformer else [None] * len(studies)
         return list(zip(map(self.bank.encode, studies), read, strict=True))
 
-    def predict(self, cases: Sequence[Case]) -> Grading:
-        votes = winners(self.bank.decisions([[t for t, _ in case.encoded] for case in cases]))
+    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
+        votes = winning_grades(
+            self.bank.decisions([[t for t, _ in case.encoded] for case in cases])
+        )
         if self.transformer:
             read = [case._replace(encoded=[p for _, p in case.encoded]) for case in cases]
             votes = np.hstack([votes, self.transformer.predict(read).votes])

@@ -19,7 +19,7 @@ class Terms(NamedTuple):
     counts: NDArray[np.uint16]
 
 
-class Space(NamedTuple):
+class FeatureSpace(NamedTuple):
     """One feature group's vocabulary."""
 
     feature_set: str
@@ -27,13 +27,14 @@ class Space(NamedTuple):
     idf: NDArray[np.float64]
 
     def terms(self, vector: Counts) -> Terms:
+        """Cut a publication's counts down to this vocabulary."""
         columns = np.searchsorted(self.keys, vector.keys)
         known = columns < len(self.keys)
         known[known] = self.keys[columns[known]] == vector.keys[known]
         return Terms(columns[known], vector.counts[known])
 
     def matrix(self, items: Sequence[Sequence[Terms]]) -> Any:
-        """A sparse row for each item. Rows are about 1 long, so no group drowns the others."""
+        """Make a sparse row for each item, about 1 long so that no group drowns the others."""
         rows = self.totals(items)
         group = self.feature_set.partition("@")[0]
         if group == "npmid":
@@ -49,6 +50,7 @@ class Space(NamedTuple):
         return rows
 
     def totals(self, items: Sequence[Sequence[Terms]]) -> Any:
+        """Sum each item's counts into a sparse row."""
         cited = [terms for item in items for terms in item]
         ends = np.cumsum([0, *(sum(len(terms.columns) for terms in item) for item in items)])
         rows = sparse.csr_matrix(

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from evgrade.graders.base import Case, Grader, Grading, Study
+from evgrade.graders.base import EncodedItem, Grader, Grading, Study
 from evgrade.graders.registry import load_grader
+from evgrade.graders.stack.constraints import BOUNDS, apply_constraints
 from evgrade.graders.stack.factors import BASE_MODEL, FACTORS, TEXTS
-from evgrade.graders.stack.floor import BOUNDS, floored
 from evgrade.graders.stack.grader import SCORES, StackGrader
 from evgrade.learning.calibration import Array, Calibration
 from evgrade.learning.model_files import read_model, write_model
@@ -22,7 +22,7 @@ _TO_SCORES = np.array([[0.5, -0.5], [0, 1], [-0.5, -0.5]])
 
 
 def base_scores(base: Grading) -> Array:
-    """The base's answer as a strength and a middle score, from which it can be rebuilt exactly.
+    """Convert the base grader's probabilities to a strength and a middle score, losslessly.
 
     Its bounds are taken back, since the adapted grader applies its own.
     """
@@ -34,7 +34,7 @@ def base_scores(base: Grading) -> Array:
 
 
 def _base_effects(base: Grading) -> Array:
-    """`base_scores`, shared out among FACTORS."""
+    """Share the base grader's scores out among FACTORS."""
     shares = np.zeros((len(base.grades), len(FACTORS), SCORES))
     if base.effects and base.effects.texts == TEXTS:
         shares[:] = base.effects.logits @ _TO_SCORES
@@ -45,6 +45,8 @@ def _base_effects(base: Grading) -> Array:
 
 
 class AdaptedGrader(Grader):
+    """Grades by a second level over a base grader and a stack of the user's own labels."""
+
     members = ("base", "own labels")
     reads_findings = True
 
@@ -56,9 +58,9 @@ class AdaptedGrader(Grader):
     def encode(self, studies: Sequence[Study]) -> list[Any]:
         return list(zip(self.base.encode(studies), self.own.encode(studies), strict=True))
 
-    def predict(self, cases: Sequence[Case]) -> Grading:
+    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
         for_base, for_own = (
-            [Case([pair[part] for pair in case.encoded], *case[1:]) for case in cases]
+            [EncodedItem([pair[part] for pair in case.encoded], case.verdict) for case in cases]
             for part in (0, 1)
         )
         base_slopes, own_slopes = np.split(self.second_level.weights, [SCORES])
@@ -67,7 +69,7 @@ class AdaptedGrader(Grader):
         logits += _base_effects(base) @ base_slopes
         probabilities = self.second_level.probabilities(np.hstack([base_scores(base), own]))
         votes = base.grades, self.own.second_level.probabilities(own).argmax(axis=1)
-        return floored(cases, probabilities, np.column_stack(votes), logits)
+        return apply_constraints(cases, probabilities, np.column_stack(votes), logits)
 
     def save(self, folder: Path) -> None:
         write_model(folder, KIND, {}, self.second_level._asdict())

@@ -17,6 +17,8 @@ Values = Mapping[str, Array]
 
 
 class Factor(NamedTuple):
+    """A group of traits that a driver names as one."""
+
     text: str
     traits: tuple[str, ...] = ()
     applies: Callable[[Values], Array] | None = None  # to which items; by default to all
@@ -24,6 +26,7 @@ class Factor(NamedTuple):
 
 
 def _in_all_or_some(text: str, trait: str) -> tuple[Factor, Factor]:
+    """Make two factors of one trait: found in all of an item's studies, or only in some."""
     return (
         Factor(text, (trait,), lambda values: values[trait] == 1),
         Factor(f"{text} in some studies", (trait,), lambda values: values[trait] < 1),
@@ -31,6 +34,7 @@ def _in_all_or_some(text: str, trait: str) -> tuple[Factor, Factor]:
 
 
 def _all_small(values: Values) -> Array:
+    """Mark the items in which no study has over 100 participants."""
     return (values["size"] < 0) & (values["best size"] <= 0)
 
 
@@ -105,7 +109,9 @@ class Attribution:
         self._weights = belongs[:, :, None] * weights[:, None, :]
 
     def logits(self, traits: Array, slopes: Array) -> Array:
-        """(items, FINDINGS, grades), from the items' traits. `slopes` turns scores into logits."""
+        """Compute what each finding adds to each item's logits, as (items, FINDINGS, grades).
+        `slopes` turns scores into logits.
+        """
         shares = np.tensordot(traits, np.tensordot(self._weights, slopes, axes=1), axes=1)
         values = {name: traits[:, column] for name, column in self._columns.items()}
         for at, factor in enumerate(FINDINGS):

@@ -4,7 +4,6 @@ Every member gives two scores. Strength runs from C to A, as the grades are orde
 how typical of B the evidence is.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import chain
@@ -13,13 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evgrade.graders.base import Case, Grader, Grading, Study
-from evgrade.graders.rules.grader import rules_grade
+from evgrade.graders.base import EncodedItem, Grader, Grading, Study, require_torch
+from evgrade.graders.rules import rules_grade
+from evgrade.graders.stack.constraints import apply_constraints
+from evgrade.graders.stack.encoders import TermEncoder, TextEncoder, Vocabulary
 from evgrade.graders.stack.factors import FACTORS, FINDINGS, WORDING, Attribution
-from evgrade.graders.stack.floor import floored
-from evgrade.graders.stack.terms import Entries, Vocabulary
-from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS, Bodies
-from evgrade.graders.transformer.availability import require_torch
+from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS, VerdictArrays
 from evgrade.learning.calibration import Array, Calibration
 from evgrade.learning.model_files import read_model, write_model
 
@@ -28,63 +26,9 @@ SCORES = 2
 TITLE_TRUST = 0.5  # a title alone says less than the abstracts that the members were trained on
 
 
-class Reader(ABC):
-    """Turns each study into a vector, for a linear member to weigh."""
-
-    feature_sets: tuple[str, ...] = ()
-    needs_torch = False
-
-    @abstractmethod
-    def matrix(self, studies: Sequence[Study]) -> Any:
-        """A row for each study, sparse or dense."""
-
-    def project(self, studies: Sequence[Study], weights: Array) -> Array:
-        """The matrix times the weights, a row at a time so that the batch cannot matter."""
-        return np.array([row @ weights for row in self.matrix(studies)])
-
-    @abstractmethod
-    def save(self, folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
-        """Its settings and arrays. Anything else, it writes into the folder itself."""
-
-
-class TermReader(Reader):
-    """Each family of designs has columns of its own: a word means one thing in a trial's abstract
-    and another in a review's. `families` numbers designs from 1, and all others are family 0.
-    """
-
-    def __init__(
-        self, feature_set: str, vocabulary: Vocabulary, families: Mapping[str, int]
-    ) -> None:
-        self.feature_sets = (feature_set,)
-        self.vocabulary, self.families = vocabulary, families
-
-    def matrix(self, studies: Sequence[Study]) -> Any:
-        from scipy.sparse import csr_matrix  # only training needs it, and it is slow to import
-
-        values, rows, columns = self._entries(studies)
-        width = len(self.vocabulary.keys) * (1 + max(self.families.values(), default=0))
-        return csr_matrix((values, (rows, columns)), (len(studies), width))
-
-    def project(self, studies: Sequence[Study], weights: Array) -> Array:
-        values, rows, columns = self._entries(studies)
-        return np.column_stack(
-            [np.bincount(rows, values * each[columns], len(studies)) for each in weights.T]
-        )
-
-    def save(self, folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
-        settings = {"feature_set": self.feature_sets[0], "families": dict(self.families)}
-        return {"reads": "terms", **settings}, self.vocabulary._asdict()
-
-    def _entries(self, studies: Sequence[Study]) -> Entries:
-        vectors = [study.vectors[self.feature_sets[0]] for study in studies]
-        values, rows, columns = self.vocabulary.weigh(vectors)
-        families = np.array([self.families.get(study.appraisal.design, 0) for study in studies])
-        return Entries(values, rows, columns + families[rows] * len(self.vocabulary.keys))
-
-
 @dataclass(frozen=True, eq=False)
 class Pooling:
-    """From studies to items: the traits of the evidence, and a mean of the readers' scores.
+    """Combines studies into items: the evidence's traits, and a mean of the text scores.
 
     The best evidence decides. In that mean, a study counts as its design's `emphasis`, or as 1.
     """
@@ -101,10 +45,11 @@ class Pooling:
         return (*self.study_traits, *self.study_traits, *self.body_traits)
 
     def weight(self, study: Study) -> float:
+        """Give the weight of a study's text in its item's mean."""
         return self.emphasis.get(study.appraisal.design, 1)
 
     def describe(self, studies: Sequence[Study]) -> Array:
-        """A row for each study: its PMID, its weight, then its traits."""
+        """Make a row for each study: its PMID, its weight, then its traits."""
         traits = [STUDY_TRAITS[name] for name in self.study_traits]
         return np.array(
             [
@@ -114,8 +59,8 @@ class Pooling:
             float,
         )
 
-    def pool(self, cases: Sequence[Case]) -> tuple[Array, Array]:
-        """Each item's traits, and its weighted mean of what follows the traits in the encoded rows.
+    def pool(self, cases: Sequence[EncodedItem]) -> tuple[Array, Array]:
+        """Compute each item's traits, and the weighted mean of its studies' text scores.
 
         A study trait is pooled twice, as a plain mean and as a maximum.
         """
@@ -135,66 +80,68 @@ class Pooling:
             block[:, :, 1 + width :] *= block[:, :, :1]
             sums[items], best[items] = block.sum(axis=0), block[:, :, 1 : 1 + width].max(axis=0)
         weights, traits, read = np.hsplit(sums, [1, 1 + width])
-        bodies = Bodies([case.verdict for case in cases])
+        bodies = VerdictArrays([case.verdict for case in cases])
         of_body = [BODY_TRAITS[name](bodies) for name in self.body_traits]
         return np.column_stack([traits / sizes[:, None], best, *of_body]), read / weights
 
 
-def counted_rows(case: Case) -> Sequence[Array]:
-    """Without the second report of a trial, or a review whose update is cited too."""
+def counted_rows(case: EncodedItem) -> Sequence[Array]:
+    """Give an item's encoded studies, less repeated reports and superseded reviews."""
     set_aside = case.verdict.set_aside
     return [row for row in case.encoded if row[0] not in set_aside] if set_aside else case.encoded
 
 
 class Member(NamedTuple):
+    """One linear model of the stack."""
+
     weights: Array  # (inputs, SCORES)
     centre: Array  # the scores of the average training item
     voter: Calibration  # from this member's scores alone to its vote
 
 
 class StackGrader(Grader):
-    """`linear` has the member "appraisal" first, and then one for each of the readers."""
+    """Grades by a second level over linear members: "appraisal", then one for each encoder."""
 
     reads_findings = True
 
     def __init__(
         self,
         pooling: Pooling,
-        readers: Mapping[str, Reader],
+        encoders: Mapping[str, TextEncoder],
         linear: Mapping[str, Member],
         second_level: Calibration,
     ) -> None:
-        self.pooling, self.readers, self.linear = pooling, readers, linear
+        self.pooling, self.encoders, self.linear = pooling, encoders, linear
         self.second_level = second_level
         self._attribution = Attribution(pooling.columns, linear["appraisal"].weights)
         self.members = ("rules", *linear)
-        self.feature_sets = tuple(name for each in readers.values() for name in each.feature_sets)
-        self.needs_torch = self.needs_text = any(each.needs_torch for each in readers.values())
+        self.feature_sets = tuple(name for each in encoders.values() for name in each.feature_sets)
+        self.needs_torch = self.needs_text = any(each.needs_torch for each in encoders.values())
 
     def encode(self, studies: Sequence[Study]) -> list[Any]:
         if not studies:
             return []
         trust = np.array([[1 if s.appraisal.has_abstract else TITLE_TRUST] for s in studies])
         columns = [self.pooling.describe(studies)]
-        for name, reader in self.readers.items():
+        for name, encoder in self.encoders.items():
             member = self.linear[name]
-            columns.append(trust * (reader.project(studies, member.weights) - member.centre))
+            columns.append(trust * (encoder.project(studies, member.weights) - member.centre))
         # Copies, so that one cached row does not keep its whole batch alive.
         return [row.copy() for row in np.hstack(columns)]
 
-    def predict(self, cases: Sequence[Case]) -> Grading:
+    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
         scores, logits = self.scores_and_logits(cases, self.second_level.weights)
         votes = [np.array([rules_grade(case.verdict) for case in cases], dtype=int)]
         own_scores = np.hsplit(scores, len(self.linear))
         for member, own in zip(self.linear.values(), own_scores, strict=True):
             votes.append(member.voter.probabilities(own).argmax(axis=1))
-        return floored(
+        return apply_constraints(
             cases, self.second_level.probabilities(scores), np.column_stack(votes), logits
         )
 
-    def scores_and_logits(self, cases: Sequence[Case], slopes: Array) -> tuple[Array, Array]:
-        """What a second level reads, SCORES columns for each linear member, and what each of
-        FACTORS adds to the logits of one whose weights for those columns are `slopes`.
+    def scores_and_logits(self, cases: Sequence[EncodedItem], slopes: Array) -> tuple[Array, Array]:
+        """Compute the members' scores, SCORES columns each, and what each of FACTORS adds to the
+        logits of a second level whose weights are `slopes`.
         """
         logits = np.zeros((len(cases), len(FACTORS), slopes.shape[1]))
         if not cases:
@@ -211,11 +158,11 @@ class StackGrader(Grader):
         for name, (weights, centre, voter) in self.linear.items():
             arrays |= _named(name, {"weights": weights, "centre": centre})
             arrays |= _named(f"{name} vote", voter._asdict())
-        readers = {}
-        for name, reader in self.readers.items():
-            readers[name], own = reader.save(folder / name)
+        encoders = {}
+        for name, encoder in self.encoders.items():
+            encoders[name], own = encoder.save(folder / name)
             arrays |= _named(name, own)
-        write_model(folder, KIND, {"pooling": asdict(self.pooling), "readers": readers}, arrays)
+        write_model(folder, KIND, {"pooling": asdict(self.pooling), "readers": encoders}, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> "StackGrader":
@@ -227,24 +174,25 @@ class StackGrader(Grader):
         def calibration(owner: str) -> Calibration:
             return Calibration(*parts(owner, *Calibration._fields))
 
-        readers: dict[str, Reader] = {}
+        encoders: dict[str, TextEncoder] = {}
         for name, own in settings["readers"].items():
             if own["reads"] == "terms":
                 vocabulary = Vocabulary(*parts(name, *Vocabulary._fields))
-                readers[name] = TermReader(own["feature_set"], vocabulary, own["families"])
+                encoders[name] = TermEncoder(own["feature_set"], vocabulary, own["families"])
             else:
                 require_torch()
-                from evgrade.graders.stack.transformer import load_reader
+                from evgrade.graders.stack.transformer import load_encoder
 
-                readers[name] = load_reader(folder / name, own)
+                encoders[name] = load_encoder(folder / name, own)
         linear = {}
-        for name in ("appraisal", *readers):
+        for name in ("appraisal", *encoders):
             weights, centre = parts(name, "weights", "centre")
             linear[name] = Member(weights, centre, calibration(f"{name} vote"))
-        return cls(Pooling(**settings["pooling"]), readers, linear, calibration("second level"))
+        return cls(Pooling(**settings["pooling"]), encoders, linear, calibration("second level"))
 
 
 def _named(owner: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    """Prefix arrays' names with their owner's, for the model file."""
     return {f"{owner}.{name}": array for name, array in arrays.items()}
 
 

@@ -22,7 +22,7 @@ _FEW_PARTICIPANTS = 200
 
 
 def _size(study: Appraisal) -> float:
-    """-1 for 10 participants, 1 for 1,000, and 0 if the size is not stated."""
+    """Scale the sample size: -1 for 10 participants, 1 for 1,000, and 0 if it is not stated."""
     return min(max(log10(study.sample_size) - 2, -1), 1.5) if study.sample_size else 0
 
 
@@ -31,12 +31,13 @@ def _is_review(study: Appraisal) -> bool:
 
 
 def _criteria(study: Appraisal) -> float:
+    """Score a trial by the quality criteria that it meets, less those that it fails."""
     found = (study.blinding, study.concealment, study.intention_to_treat, study.attrition)
     return (found.count(MET) - found.count(NOT_MET)) / 2
 
 
 def _small_surrogate(studies: Sequence[Appraisal]) -> bool:
-    """Of level 3 studies: they lack patient-oriented outcomes, a review and many participants."""
+    """Whether level 3 studies have surrogate outcomes, few participants and no review."""
     return (
         any(s.outcome_type == DISEASE_ORIENTED and s.sample_size for s in studies)
         and not any(map(_is_review, studies))
@@ -86,7 +87,7 @@ STUDY_TRAITS: Mapping[str, Callable[[Appraisal], float]] = {
 }
 
 
-class Bodies:
+class VerdictArrays:
     """The rules' verdicts on some items, as an array for each aspect."""
 
     def __init__(self, verdicts: Sequence[Verdict]) -> None:
@@ -102,7 +103,7 @@ class Bodies:
         )
 
 
-BODY_TRAITS: Mapping[str, Callable[[Bodies], Array]] = {
+BODY_TRAITS: Mapping[str, Callable[[VerdictArrays], Array]] = {
     "rules say A": lambda b: b.grades == "A",
     "rules say C": lambda b: b.grades == "C",
     "small surrogate studies": lambda b: b.small_surrogate,

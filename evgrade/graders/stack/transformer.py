@@ -8,15 +8,14 @@ import numpy as np
 import torch
 
 from evgrade.graders.base import Study
-from evgrade.graders.stack.grader import Reader
-from evgrade.graders.transformer.member import TransformerMember
-from evgrade.graders.transformer.network import Network, device
+from evgrade.graders.stack.encoders import TextEncoder
+from evgrade.graders.transformer.network import Network, TransformerMember, device
 from evgrade.learning.calibration import Array
 from evgrade.progress import SILENT, Progress
 
 
 def with_metadata(study: Study) -> str:
-    """The findings come first, so that cutting a long abstract never loses them."""
+    """Write a transformer's input: the findings first, so that cutting never loses them."""
     found, publication = study.appraisal, study.publication
     assert publication, "a grader that needs text is given it"
     facts = (
@@ -31,8 +30,8 @@ def with_metadata(study: Study) -> str:
     return f"{heading}. {publication.title} {publication.abstract}"
 
 
-class EmbeddingReader(Reader):
-    """The mean of the pretrained layers' outputs over a text's tokens."""
+class EmbeddingEncoder(TextEncoder):
+    """Encodes a study as the mean of the pretrained layers' outputs over its tokens."""
 
     needs_torch = True
 
@@ -56,8 +55,8 @@ class EmbeddingReader(Reader):
         return {"reads": "embedding", "tuned_layers": layers, "tokens": tokens}, {}
 
 
-class FineTunedReader(Reader):
-    """A fine-tuned network's probabilities of the grades, as a mean over its seeds."""
+class FineTunedEncoder(TextEncoder):
+    """Encodes a study as a fine-tuned network's probabilities, averaged over its seeds."""
 
     needs_torch = True
 
@@ -71,8 +70,9 @@ class FineTunedReader(Reader):
         return {"reads": "fine-tuned", **self.member.save(folder)}, {}
 
 
-def load_reader(folder: Path, settings: dict[str, Any]) -> Reader:
+def load_encoder(folder: Path, settings: dict[str, Any]) -> TextEncoder:
+    """Load a transformer encoder from a saved stack."""
     if settings["reads"] == "fine-tuned":
-        return FineTunedReader(TransformerMember.load(folder, settings))
+        return FineTunedEncoder(TransformerMember.load(folder, settings))
     path = str(folder.resolve())
-    return EmbeddingReader(Network(path, settings["tuned_layers"], settings["tokens"]))
+    return EmbeddingEncoder(Network(path, settings["tuned_layers"], settings["tokens"]))

@@ -1,4 +1,4 @@
-"""A pretrained network with a head for the three grades, and the cheapest way to run it."""
+"""A pretrained network with a head for the three grades, and its fine-tuned weights."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
+from more_itertools import chunked
 from numpy.typing import NDArray
 from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
 from torch.nn.utils.rnn import pad_sequence
 
 from evgrade.domain.errors import EvgradeError, InputError
@@ -22,14 +24,17 @@ Weights = Mapping[str, torch.Tensor]
 
 # These share BERT's layer, so we can run them a layer at a time. Any other runs whole.
 BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
+_TEXTS_AT_ONCE = 256
 
 
 def device() -> torch.device:
+    """Choose the GPU if there is one, and otherwise the CPU."""
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @contextmanager
 def loading(model: str) -> Iterator[None]:
+    """Silence transformers' logging while a model loads, and turn a failure into a clear error."""
     transformers.logging.set_verbosity_error()  # it would report our new head as missing
     transformers.logging.disable_progress_bar()
     try:
@@ -74,15 +79,17 @@ class Network:
         self.pretrained = self.weights()
 
     def weights(self) -> dict[str, torch.Tensor]:
+        """Copy out the current values of the tuned weights."""
         return {name: p.detach().to("cpu", copy=True) for name, p in self.tuned.items()}
 
     def use(self, weights: Weights) -> None:
+        """Load one seed's tuned weights into the network."""
         with torch.no_grad():
             for name, parameter in self.tuned.items():
                 parameter.copy_(weights[name])
 
     def restart(self, seed: int) -> None:
-        """The pretrained weights, under a new random head."""
+        """Reset to the pretrained weights, under a new random head."""
         self.use(self.pretrained)
         torch.manual_seed(seed)
         body = set(self.model.base_model.modules())
@@ -94,7 +101,7 @@ class Network:
         return self.tokenizer(text, truncation=True, max_length=self.tokens)["input_ids"]
 
     def prepare(self, ids: list[int]) -> torch.Tensor:
-        """One text as `logits` takes it: the frozen layers' output, or else the ids themselves."""
+        """Turn one text into what `logits` takes: the frozen layers' output, or else the ids."""
         if not self.layer_by_layer:
             return torch.tensor(ids)
         if self._cache is None:
@@ -103,6 +110,7 @@ class Network:
         return torch.from_numpy(self._cache.get(key, lambda: self._run_frozen_layers(ids)))
 
     def logits(self, prepared: Sequence[torch.Tensor]) -> torch.Tensor:
+        """Run a batch of prepared texts through the tuned layers and the head."""
         lengths = torch.tensor([len(text) for text in prepared], device=device())
         present = torch.arange(int(lengths.max()), device=device()) < lengths[:, None]
         if not self.layer_by_layer:
@@ -124,7 +132,7 @@ class Network:
 
     @cached_property
     def identity(self) -> str:
-        """Of the weights themselves, as a name or a folder may hold another model tomorrow."""
+        """A hash of the weights, as a name or a folder may hold another model tomorrow."""
         arrays = (
             self.pretrained.get(name, parameter).detach().cpu().numpy()
             for name, parameter in self.model.named_parameters()
@@ -139,6 +147,7 @@ class Network:
         raise InputError("This model's layers cannot be frozen one by one. Set tuned_layers=all.")
 
     def _freeze_below(self, tuned_layers: int) -> None:
+        """Freeze all but the top `tuned_layers` layers and the head."""
         body = self.model.base_model
         self._frozen_count = max(0, len(self._layers()) - tuned_layers)
         body.requires_grad_(False)
@@ -147,7 +156,7 @@ class Network:
             body.pooler.requires_grad_(True)
 
     def _run_frozen_layers(self, ids: list[int]) -> NDArray[np.float16]:
-        """Alone and unpadded, so that a text's result never depends on its neighbours."""
+        """Run one text through the frozen layers, unpadded so that no neighbour affects it."""
         training = self.model.training
         self.model.eval()
         with torch.no_grad():
@@ -158,13 +167,56 @@ class Network:
         return states[0].half().cpu().numpy()
 
 
+class TransformerMember:
+    """A fine-tuned transformer: one network, and a set of tuned weights for each seed."""
+
+    def __init__(self, network: Network, seeds: Mapping[int, Weights]) -> None:
+        self.network, self.seeds = network, seeds
+
+    def probabilities(self, texts: Sequence[str]) -> NDArray[np.float64]:
+        """Grade texts one at a time, giving (texts, seeds, grades)."""
+        network = self.network
+        network.model.eval()
+        result = np.empty((len(texts), len(self.seeds), len(GRADES)))
+        for part in chunked(range(len(texts)), _TEXTS_AT_ONCE):
+            prepared = [network.prepare(network.token_ids(texts[at])) for at in part]
+            for column, weights in enumerate(self.seeds.values()):
+                network.use(weights)
+                with torch.no_grad():
+                    logits = torch.cat([network.logits([text]) for text in prepared])
+                result[part, column] = logits.cpu().double().softmax(1).numpy()
+        return result
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        """Write all that `load` needs, so no hub is ever asked. Returns `load`'s settings."""
+        first, *others = self.seeds
+        self.network.use(self.seeds[first])
+        self.network.save(folder / "network")
+        for seed in others:
+            save_file(dict(self.seeds[seed]), folder / f"seed-{seed}.safetensors")
+        return {
+            "seeds": list(self.seeds),
+            "tuned_layers": self.network.tuned_layers,
+            "tokens": self.network.tokens,
+        }
+
+    @classmethod
+    def load(cls, folder: Path, settings: Mapping[str, Any]) -> "TransformerMember":
+        first, *others = settings["seeds"]
+        path = str((folder / "network").resolve())
+        network = Network(path, settings["tuned_layers"], settings["tokens"])
+        with loading(str(folder)):
+            seeds = {seed: load_file(folder / f"seed-{seed}.safetensors") for seed in others}
+        return cls(network, {first: network.pretrained, **seeds})
+
+
 def _run_layer(layer: Any, states: torch.Tensor, mask: torch.Tensor | None) -> torch.Tensor:
     output = layer(states, attention_mask=mask)
     return output[0] if isinstance(output, tuple) else output  # a tuple in transformers 4
 
 
 def _first_token_output(layer: Any, states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    """What `layer` gives for the first token, which is all that the head reads.
+    """Compute `layer` for the first token only, which is all that the head reads.
 
     With one query, the key projection can be applied to the query and the value projection to
     the weighted sum, so no token but the first is ever multiplied by a weight matrix. The key's

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from evgrade.domain.findings.appraisal import Appraisal, Design, Heterogeneity
-from evgrade.scales.sort.mentions import Mention, supposing
-from evgrade.scales.sort.rules import Verdict, comparable_direction, speakers_of
+from evgrade.scales.sort.descriptions import StudyDescription, describe_alternative
+from evgrade.scales.sort.rules import Verdict, comparable_direction, studies_to_compare
 from evgrade.wording import counted
 
 _MOST_NAMED = 3
@@ -46,16 +46,16 @@ class Alternative(NamedTuple):
 
 def explain(
     verdict: Verdict,
-    mentions: Mapping[int, Mention],
+    descriptions: Mapping[int, StudyDescription],
     departure: Departure | None = None,
     alternative: Alternative | None = None,
 ) -> str:
-    """`mentions` has the counted studies by PMID."""
+    """Write the reason for a grade. `descriptions` has the counted studies by PMID."""
     if verdict.grade is None:
         return "No usable evidence."
-    mentions = _told_apart(mentions)
-    deciding = [mentions[study.pmid] for study in verdict.deciding]
-    evidence, why = _evidence(deciding), _why(verdict, deciding)
+    descriptions = _with_distinct_names(descriptions)
+    deciding = [descriptions[study.pmid] for study in verdict.deciding]
+    evidence, why = _evidence(deciding), _rules_rationale(verdict, deciding)
     if departure:
         sentences = [_departure(departure, verdict.grade), f"The best evidence is {evidence}."]
         sentences.append(f"By the rules: {why}.")
@@ -63,25 +63,29 @@ def explain(
         sentences = [f"Rests on {evidence}. Earns A: {why}."]
     else:
         sentences = [f"Rests on {evidence}. Held at {verdict.grade}: {why}."]
-        if verdict.grade == "C" and not verdict.is_by_people:
+        if verdict.grade == "C" and not verdict.levels_set_by_person:
             sentences.append(_COULD_RAISE_C)
     if alternative:
         pmid, finding, value, grade = alternative
         sentences.append(
-            f"If {mentions[pmid].name} {supposing(finding, value)}, the grade is {grade}."
+            f"If {descriptions[pmid].name} {describe_alternative(finding, value)}, "
+            f"the grade is {grade}."
         )
-    sentences.extend(_remarks(verdict, mentions))
+    sentences.extend(_caveats(verdict, descriptions))
     return " ".join(sentences)
 
 
-def _told_apart(mentions: Mapping[int, Mention]) -> Mapping[int, Mention]:
-    names = [each.name for each in mentions.values()]
+def _with_distinct_names(
+    descriptions: Mapping[int, StudyDescription],
+) -> Mapping[int, StudyDescription]:
+    """Add the PMID to the names of studies that share an author and year."""
+    names = [each.name for each in descriptions.values()]
     if len(set(names)) == len(names):
-        return mentions
+        return descriptions
     counts = Counter(names)
     return {
         pmid: each._replace(name=f"{each.name} [PMID {pmid}]") if counts[each.name] > 1 else each
-        for pmid, each in mentions.items()
+        for pmid, each in descriptions.items()
     }
 
 
@@ -89,7 +93,8 @@ def _join(parts: Sequence[str]) -> str:
     return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
-def _evidence(deciding: Sequence[Mention]) -> str:
+def _evidence(deciding: Sequence[StudyDescription]) -> str:
+    """List the first deciding studies, each with its design, size and outcomes."""
     shared = len(deciding) > 1 and len({each.outcomes for each in deciding}) == 1
     parts = [
         f"{name} ({facts}, {outcomes})" if outcomes and not shared else f"{name} ({facts})"
@@ -103,8 +108,8 @@ def _evidence(deciding: Sequence[Mention]) -> str:
     return _join(parts)
 
 
-def _why(verdict: Verdict, deciding: Sequence[Mention]) -> str:
-    """Why the rules give their grade."""
+def _rules_rationale(verdict: Verdict, deciding: Sequence[StudyDescription]) -> str:
+    """Say why the rules give their grade."""
     if verdict.best_level == 3:
         return "level 3 evidence only"
     if verdict.best_level == 2:
@@ -126,11 +131,13 @@ def _why(verdict: Verdict, deciding: Sequence[Mention]) -> str:
     return "a level 1 trial that is enough on its own"
 
 
-def _conflict(verdict: Verdict, deciding: Sequence[Mention]) -> str:
-    """A study for each side, so that a reader can check it. An unsure direction is left out."""
+def _conflict(verdict: Verdict, deciding: Sequence[StudyDescription]) -> str:
+    """Say which studies conflict, naming one for each side. An unsure direction is left out."""
     names = {study.pmid: each.name for study, each in zip(verdict.deciding, deciding, strict=True)}
     sides: dict[str, Appraisal] = {}
-    for study in sorted(speakers_of(verdict.deciding), key=lambda s: "direction" in s.unsure):
+    for study in sorted(
+        studies_to_compare(verdict.deciding), key=lambda s: "direction" in s.unsure
+    ):
         if study.heterogeneity == Heterogeneity.INCONSISTENT:
             return f"conflict (within {names[study.pmid]})"
         if direction := comparable_direction(study):
@@ -141,8 +148,8 @@ def _conflict(verdict: Verdict, deciding: Sequence[Mention]) -> str:
     return f"may conflict (compare {_join([names[study.pmid] for study in sides.values()])})"
 
 
-def _shortfalls(deciding: Sequence[Mention]) -> str:
-    """What they all lack, or else the weightiest fault of each that is named."""
+def _shortfalls(deciding: Sequence[StudyDescription]) -> str:
+    """Say what all the deciding studies lack, or else the weightiest fault of each."""
     if len(deciding) == 1:
         return "; ".join(deciding[0].shortfalls[:_MOST_SHORTFALLS])
     for shortfall in deciding[0].shortfalls:
@@ -156,6 +163,7 @@ def _shortfalls(deciding: Sequence[Mention]) -> str:
 
 
 def _departure(departure: Departure, rules_grade: str) -> str:
+    """Say that the model's grade is not the rules', and why."""
     higher = departure.grade < rules_grade
     text = f"The model gives {departure.grade}, {'above' if higher else 'below'}"
     text += f" the SORT rules' {rules_grade}"
@@ -168,45 +176,46 @@ def _departure(departure: Departure, rules_grade: str) -> str:
     return f"{text}; SORT's floor bars an A." if departure.floored else f"{text}."
 
 
-def _remarks(verdict: Verdict, mentions: Mapping[int, Mention]) -> Iterator[str]:
-    """What else a reader of the citations should know."""
+def _caveats(verdict: Verdict, descriptions: Mapping[int, StudyDescription]) -> Iterator[str]:
+    """Yield sentences on weaker, uncounted, withdrawn and updated citations."""
     if len(verdict.deciding) > 1:
-        yield from _same_participants(verdict.deciding, mentions)
+        yield from _same_participants(verdict.deciding, descriptions)
     if weaker := len(verdict.counted) - len(verdict.deciding):
-        yield f"Also cited: {weaker:,} of a lower level{_passed_over(verdict, mentions)}."
+        note = _stronger_design_note(verdict, descriptions)
+        yield f"Also cited: {weaker:,} of a lower level{note}."
     if verdict.set_aside:
         for start, (noun, of_what) in _NOT_COUNTED.items():
             if count := sum(cause.startswith(start) for cause in verdict.set_aside.values()):
                 yield f"Not counted: {counted(count, noun)}{of_what}."
     for study in verdict.deciding:
         if study.withdrawn:
-            yield f"{mentions[study.pmid].name} has been withdrawn."
+            yield f"{descriptions[study.pmid].name} has been withdrawn."
         elif study.updated_by:
             newest = max(study.updated_by)
-            yield f"{mentions[study.pmid].name} has since been updated by PMID {newest}."
+            yield f"{descriptions[study.pmid].name} has since been updated by PMID {newest}."
 
 
 def _same_participants(
-    deciding: Sequence[Appraisal], mentions: Mapping[int, Mention]
+    deciding: Sequence[Appraisal], descriptions: Mapping[int, StudyDescription]
 ) -> Iterator[str]:
-    """Older trials have no registry number, so only their size gives a further report away."""
+    """Warn of studies with the same size, which may be reports of one unregistered trial."""
     having: dict[int, list[str]] = {}
     for study in deciding[:_MOST_NAMED]:
         if study.sample_size and study.sample_size >= _TELLING_SIZE:
-            having.setdefault(study.sample_size, []).append(mentions[study.pmid].name)
+            having.setdefault(study.sample_size, []).append(descriptions[study.pmid].name)
     for names in having.values():
         if len(names) > 1:
             yield f"{_join(names)} may report the same participants."
 
 
-def _passed_over(verdict: Verdict, mentions: Mapping[int, Mention]) -> str:
-    """A reader expects a stronger design to decide, and the model weighs it though it does not."""
+def _stronger_design_note(verdict: Verdict, descriptions: Mapping[int, StudyDescription]) -> str:
+    """Say why a review or trial that is cited does not decide the grade."""
     for design, (sure, unsure) in _STRONGEST_DESIGNS.items():
         if verdict.deciding[0].design == design:
             break
         for study in verdict.counted[len(verdict.deciding) :]:
             if study.design == design:
-                cause, *_ = mentions[study.pmid].shortfalls or ("level set by a person",)
+                cause, *_ = descriptions[study.pmid].shortfalls or ("level set by a person",)
                 words = unsure if "design" in study.unsure else sure
                 return f", including {words} ({cause})"
     return ""

@@ -1,6 +1,6 @@
 """The rules, modelled on SORT, that grade a body of evidence from its studies' appraisals."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from evgrade.domain.findings.appraisal import (
@@ -17,16 +17,10 @@ _PROSPERO = "CRD"  # how the numbers of the register of reviews begin
 _TREATMENT = QuestionType.TREATMENT
 _RANKS = {design: rank for rank, design in enumerate(Design)}
 
-SingleTrialPolicy = Callable[[Appraisal], bool]
-# Whether one level 1 trial earns an A. SORT's flowchart says no, and its first example says yes.
-SINGLE_TRIAL_POLICIES: Mapping[str, SingleTrialPolicy] = {
-    "if-large": lambda trial: (trial.sample_size or 0) >= LARGE_TRIAL,
-    "never": lambda trial: False,
-    "always": lambda trial: True,
-}
-
 
 class Verdict(NamedTuple):
+    """What SORT's rules make of a body of evidence."""
+
     grade: str | None  # None: there is no usable evidence
     best_level: int | None
     consistency: str  # of the deciding studies: "consistent", "inconsistent" or "unknown"
@@ -36,7 +30,11 @@ class Verdict(NamedTuple):
     set_aside: Mapping[int, str]  # by PMID: "same trial as 12", "updated by 56"
 
     @property
-    def is_by_people(self) -> bool:
+    def value(self) -> str | None:
+        return self.grade
+
+    @property
+    def levels_set_by_person(self) -> bool:
         """Whether a person set the level of every deciding study."""
         for study in self.deciding:
             if not study.by_person("level"):
@@ -44,7 +42,7 @@ class Verdict(NamedTuple):
         return bool(self.deciding)
 
 
-def assess(appraisals: Iterable[Appraisal], single_trial: str = "if-large") -> Verdict:
+def assess(appraisals: Iterable[Appraisal]) -> Verdict:
     """Grade a body of evidence. The best evidence decides, not the average."""
     usable = {study.pmid: study for study in appraisals if study.level is not None}
     if not usable:
@@ -61,12 +59,13 @@ def assess(appraisals: Iterable[Appraisal], single_trial: str = "if-large") -> V
     levels = [study.level for study in counted]
     deciding = counted[: levels.count(levels[0])]
     consistency = consistency_of(deciding)
-    grade = _grade(deciding, consistency, SINGLE_TRIAL_POLICIES[single_trial])
+    grade = _grade(deciding, consistency)
     level_counts = (levels.count(1), levels.count(2), levels.count(3))
     return Verdict(grade, levels[0], consistency, deciding, counted, level_counts, set_aside)
 
 
-def _grade(deciding: Sequence[Appraisal], consistency: str, earns_a: SingleTrialPolicy) -> str:
+def _grade(deciding: Sequence[Appraisal], consistency: str) -> str:
+    """Choose the letter from the deciding studies' level, number and consistency."""
     best = deciding[0]
     if best.level == 3:
         return "C"
@@ -74,17 +73,18 @@ def _grade(deciding: Sequence[Appraisal], consistency: str, earns_a: SingleTrial
         return "B"
     if len(deciding) > 1 or best.design == "systematic_review" or best.validated_rule:
         return "A"
-    return "A" if best.design == "rct" and earns_a(best) else "B"
+    # For one good trial alone, SORT's flowchart says B and its first example says A.
+    return "A" if best.design == "rct" and (best.sample_size or 0) >= LARGE_TRIAL else "B"
 
 
 def consistency_of(studies: Sequence[Appraisal]) -> str:
-    """Whether findings agree."""
+    """Say whether studies' findings are "consistent", "inconsistent" or "unknown"."""
     if len(studies) == 1:
         return studies[0].heterogeneity or "unknown"
-    speakers = speakers_of(studies)
-    reported = [study.heterogeneity for study in speakers]
-    directions = list(filter(None, map(comparable_direction, speakers)))
-    if reported.count(Heterogeneity.INCONSISTENT) > (1 - AGREEING_SHARE) * len(speakers):
+    compared = studies_to_compare(studies)
+    reported = [study.heterogeneity for study in compared]
+    directions = list(filter(None, map(comparable_direction, compared)))
+    if reported.count(Heterogeneity.INCONSISTENT) > (1 - AGREEING_SHARE) * len(compared):
         return "inconsistent"
     if len(directions) > 1:
         agreeing = max(map(directions.count, DIRECTIONS))
@@ -93,21 +93,25 @@ def consistency_of(studies: Sequence[Appraisal]) -> str:
 
 
 def comparable_direction(study: Appraisal) -> str | None:
-    """Only a treatment's: "fitness protects" and "unfitness harms" are the same prognosis."""
+    """Give the direction of a study's result, if it is about treatment.
+
+    Only a treatment's: "fitness protects" and "unfitness harms" are the same prognosis.
+    """
     return study.direction if study.question_type == _TREATMENT else None
 
 
-def speakers_of(studies: Sequence[Appraisal]) -> Sequence[Appraisal]:
-    """Reviews speak for the trials, which they may well include."""
+def studies_to_compare(studies: Sequence[Appraisal]) -> Sequence[Appraisal]:
+    """Pick the reviews if there are any, since they may well include the trials."""
     return [study for study in studies if study.design == "systematic_review"] or studies
 
 
 def _best_first(study: Appraisal) -> tuple[int | None, int, int, int]:
+    """Give a study's sort key: by level, then design, then size."""
     return study.level, _RANKS[study.design], -(study.sample_size or 0), study.pmid
 
 
 def _superseded(studies: Mapping[int, Appraisal]) -> dict[int, str]:
-    """The studies whose update is cited too."""
+    """Find the studies whose update is cited too, with the cause by PMID."""
     links = []
     versions: dict[str, list[tuple[int, int]]] = {}
     for study in studies.values():
@@ -131,7 +135,7 @@ def _superseded(studies: Mapping[int, Appraisal]) -> dict[int, str]:
 
 
 def _repeats(best_first: Sequence[Appraisal]) -> dict[int, str]:
-    """Further reports of a registered trial or review."""
+    """Find further reports of a registered trial or review, with the cause by PMID."""
     counted_as: dict[str, int] = {}
     repeats = {}
     for study in best_first:

@@ -13,7 +13,7 @@ from evgrade.domain.grading.items import Citation
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus, joined_warnings
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.graders.base import Grader
-from evgrade.graders.judging import Body, Reading, judge, read_studies
+from evgrade.graders.explanations import PreparedStudy, grade_items, prepare_studies
 from evgrade.readers.registry import StudyReader
 from evgrade.scales.sort.rules import Verdict
 from evgrade.services.findings import analysis
@@ -37,7 +37,7 @@ class GradingEngine:
     def __init__(self, grader: Grader, reader: StudyReader) -> None:
         self.grader, self.reader = grader, reader
         self._appraisals: dict[int, Appraisal] = {}
-        self._readings: dict[int, Reading] = {}
+        self._readings: dict[int, PreparedStudy] = {}
         self._outcomes: dict[Citation, CitationOutcome] = {}  # of PMIDs that were used
         self._standing: set[int] = set()  # the contents of the records that were last prepared
         self._wording = WordingChecker()
@@ -65,7 +65,7 @@ class GradingEngine:
                 connection, batch, feature_sets, text=self.grader.needs_text, reader=self.reader
             )
             names = details.author_years(connection, (s.appraisal.pmid for s in studies.values()))
-            readings = read_studies(self.grader, list(studies.values()), names)
+            readings = prepare_studies(self.grader, list(studies.values()), names)
             self._readings.update(zip(studies, readings, strict=True))
             self._appraisals.update((key, study.appraisal) for key, study in studies.items())
         self._wording.prepare(connection, items, records)
@@ -105,13 +105,12 @@ class GradingEngine:
 
     def _predict(self, gradable: Sequence[tuple[OpenItem, Evidence]]) -> list[Predicted]:
         reading_of = self._readings.__getitem__
-        bodies = [
-            Body(list(map(reading_of, evidence.used)), item.question, item.recommendation)
-            for item, evidence in gradable
-        ]
+        bodies = [list(map(reading_of, evidence.used)) for _, evidence in gradable]
         predicted = []
-        for (item, evidence), judged in zip(gradable, judge(self.grader, bodies), strict=True):
-            grade, probabilities, votes, verdict, reason, drivers, doubt = judged
+        for (item, evidence), judged in zip(
+            gradable, grade_items(self.grader, bodies), strict=True
+        ):
+            grade, probabilities, votes, verdict, reason, drivers, doubt, _ = judged
             outcomes = _weighed(evidence.outcomes, verdict)
             causes = grade_causes(judged) + citation_causes(outcomes)
             outcomes, flags = self._wording.flag(item, verdict, outcomes)

@@ -12,7 +12,7 @@ from evgrade.domain.grading.results import (
     CitationStatus,
 )
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.graders.judging import Judgement
+from evgrade.graders.explanations import GradedItem
 
 DOUBT_LIMIT = 0.51
 CLOSE_CALL_MARGIN = 0.10
@@ -31,7 +31,7 @@ _CAUSE_OF_WARNING = {
 }
 
 
-def grade_causes(judged: Judgement) -> list[ReviewCause]:
+def grade_causes(judged: GradedItem) -> list[ReviewCause]:
     """Only a doubtful grade is flagged, and the causes say what kind of doubt it is."""
     if judged.doubt < DOUBT_LIMIT:
         return []

@@ -9,9 +9,9 @@ from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.domain.models import Model, Origin, Provenance, Retraining
 from evgrade.graders.base import Example, TrainingOptions
 from evgrade.graders.evaluation import summarise
-from evgrade.graders.stack.training.adapt import ADAPT_FEATURE_SETS, adapt
+from evgrade.graders.stack.training.recipes import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.studies import grade_examples
-from evgrade.learning import gate
+from evgrade.learning import promotion
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import get_reader
 from evgrade.services.models import registry, training, training_data
@@ -75,7 +75,7 @@ def reserve(samples: Sequence[Sample], settled: Mapping[int, bool]) -> dict[int,
             group = sample.example.group
             of_group[group] = of_group.get(group, False) or settled[sample.item_id]
     for sample in samples:
-        of_group.setdefault(sample.example.group, gate.is_reserved(min(sample.keys)))
+        of_group.setdefault(sample.example.group, promotion.is_reserved(min(sample.keys)))
     return {s.item_id: settled.get(s.item_id, of_group[s.example.group]) for s in samples}
 
 
@@ -101,7 +101,7 @@ def _try_candidate(
     learnable: Sequence[Sample],
     reserved: Sequence[Sample],
     progress: Progress,
-) -> tuple[Model | None, gate.Ruling]:
+) -> tuple[Model | None, promotion.PromotionDecision]:
     try:
         grader = adapt(
             registry.load(workspace, base),
@@ -109,14 +109,16 @@ def _try_candidate(
             TrainingOptions(progress=progress),
         )
     except InputError as error:
-        return None, gate.Ruling(False, f"No candidate could be trained: {error}", {})
+        return None, promotion.PromotionDecision(
+            False, f"No candidate could be trained: {error}", {}
+        )
     held_out = [sample.example for sample in reserved]
     truth, groups = [each.grade for each in held_out], [each.group for each in held_out]
     metrics = None
-    if (ruling := gate.too_little_evidence(groups)) is None:
+    if (ruling := promotion.refuse_if_too_few_labels(groups)) is None:
         grading = grade_examples(grader, held_out)
         before = grade_examples(registry.load(workspace, active), held_out)
-        ruling = gate.compare(truth, grading.grades, before.grades, groups)
+        ruling = promotion.compare(truth, grading.grades, before.grades, groups)
         protocol = "the reserved labels"
         if caveat := _caveat(workspace, base, held_out):
             ruling = ruling._replace(reason=f"{ruling.reason} {caveat}")
@@ -142,7 +144,7 @@ def _caveat(workspace: Workspace, base: Model, held_out: Sequence[Example]) -> s
         return None
     given = grade_examples(registry.load(workspace, base), held_out).grades
     right, measured = given == [each.grade for each in held_out], base.made.metrics.accuracy
-    if not gate.looks_familiar(right, measured):
+    if not promotion.may_have_seen_labels(right, measured):
         return None
     return (
         f"Caution: {base.name} gets {right.mean():.0%} of these labels right, far above its "
@@ -155,7 +157,7 @@ def _decide(
     connection: Connection,
     active: Model,
     candidate: Model | None,
-    ruling: gate.Ruling,
+    ruling: promotion.PromotionDecision,
     grounds: retrainings.Grounds,
 ) -> Retraining:
     stored.lock(connection)

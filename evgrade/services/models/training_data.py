@@ -81,8 +81,6 @@ def load_samples(
                 tuple(studies[content_id] for content_id in evidence.used),
                 GRADES.index(each.grade),
                 str(group),
-                each.question,
-                each.recommendation,
             ),
             each.label_id,
             each.item_id,

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.graders.features.counts import count_ngrams, count_terms
-from evgrade.graders.features.guo import GUO_FEATURE_SETS
 from evgrade.graders.features.indexing import evidence_rank
 from evgrade.graders.features.sets import FEATURE_SETS
 from evgrade.pubmed.publication import Publication, Section
@@ -87,9 +86,9 @@ def test_an_article_has_the_same_features_in_2011_and_today(then, now, title):
         (record(["Randomized Controlled Trial"], abstract="A meta-analysis had found..."), 4),
         (record(["Clinical Trial, Phase II", "Comparative Study"]), 3),
         (record(["Comparative Study"]), 2),
-        (record(["Observational Study"], mesh=("Case-Control Studies",)), 2),
+        (record(["Observational Study"], mesh=("EncodedItem-Control Studies",)), 2),
         (record(["Review"], mesh=("Cohort Studies",)), 1),
-        (record(["Case Reports"]), 1),
+        (record(["EncodedItem Reports"]), 1),
         (record(["Practice Guideline"]), 1),
         (record(["Letter"]), 0),
     ],

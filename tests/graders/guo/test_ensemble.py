@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.graders.base import TrainingOptions
-from evgrade.graders.guo.ensemble import Thresholds
+from evgrade.graders.guo.graders import Thresholds
 from evgrade.graders.guo.training.pruning import best_thresholds, prune
 from evgrade.graders.guo.training.sweep import DESIGNS, FEATURE_GROUPS, Sweep
 from evgrade.graders.registry import get_recipe, load_grader

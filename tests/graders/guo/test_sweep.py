@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.svm import SVC
 
 from evgrade.graders.base import TrainingOptions
-from evgrade.graders.guo.svm_bank import winners
+from evgrade.graders.guo.svm_bank import winning_grades
 from evgrade.graders.guo.training.sweep import (
     CLASS_WEIGHTS,
     DESIGNS,
@@ -54,7 +54,7 @@ def test_predictions_match_plain_scikit_learn(sweep, design):
         expected = svc.decision_function(rows[SPLIT.held_out])
         assert decisions == pytest.approx(expected, abs=0.01)  # libsvm stops within a tolerance
         clear = np.abs(expected).min(axis=1) > 0.01
-        assert (winners(decisions) == svc.predict(rows[SPLIT.held_out]))[clear].all()
+        assert (winning_grades(decisions) == svc.predict(rows[SPLIT.held_out]))[clear].all()
 
 
 def test_refitted_svms_grade_new_items_as_scikit_learn_does(sweep):
@@ -74,7 +74,7 @@ def test_refitted_svms_grade_new_items_as_scikit_learn_does(sweep):
 
 def test_tuning_takes_the_grid_point_that_is_best_on_held_out_items(sweep):
     truth = sweep.grades[SPLIT.held_out]
-    right = (winners(sweep.try_grid(DESIGNS[-1], SPLIT)) == truth).sum(axis=1)
+    right = (winning_grades(sweep.try_grid(DESIGNS[-1], SPLIT)) == truth).sum(axis=1)
     [tuned] = sweep.tune(DESIGNS[-1:], [SPLIT], TrainingOptions())
     assert right.min() < right.max() == right[GRID.index((tuned.cost, tuned.kernel))]
 

@@ -11,10 +11,10 @@ from evgrade.domain.errors import InputError
 from evgrade.graders.base import TrainingOptions
 from evgrade.graders.evaluation import without_tags
 from evgrade.graders.features.counts import count_terms, term_key
-from evgrade.graders.features.stack import split_stems, stems
+from evgrade.graders.features.sets import split_stems, stems
 from evgrade.graders.registry import get_recipe, load_grader
-from evgrade.graders.stack.training.adapt import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.stack.training.fitting import fit_vocabulary
+from evgrade.graders.stack.training.recipes import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.studies import grade_examples
 from evgrade.pubmed.publication import Publication, Section
 from tests.support.invented.examples import invented_examples

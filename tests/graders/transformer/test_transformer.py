@@ -203,6 +203,6 @@ def test_a_folder_that_lacks_files_is_a_clear_error(tiny, tmp_path, pattern):
 
 
 def test_without_torch_the_message_names_the_extra(tiny, monkeypatch):
-    monkeypatch.setattr("evgrade.graders.transformer.availability.find_spec", lambda name: None)
+    monkeypatch.setattr("evgrade.graders.base.find_spec", lambda name: None)
     with pytest.raises(EvgradeError, match=r"\[transformer\]"):
         fit(tiny, "guo2021")

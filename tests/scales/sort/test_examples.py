@@ -1,7 +1,7 @@
 """The four examples of the SORT paper, by recipe `sort-rules` from invented, untagged abstracts."""
 
 from evgrade.graders.base import Example, TrainingOptions
-from evgrade.graders.judging import Body, judge, read_studies
+from evgrade.graders.explanations import grade_items, prepare_studies
 from evgrade.graders.registry import get_recipe
 from evgrade.graders.studies import analyse
 from tests.readers.builtin.abstracts import record
@@ -11,7 +11,7 @@ def graded(*publications):
     studies = analyse(publications, ())
     example = Example("item", tuple(studies), grade=1, group="item")
     rules = get_recipe("sort-rules").fit([example], TrainingOptions())
-    (found,) = judge(rules, [Body(read_studies(rules, studies, {}))])
+    (found,) = grade_items(rules, [(prepare_studies(rules, studies, {}))])
     return found.grade, found.reason
 
 

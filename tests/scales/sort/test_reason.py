@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.domain.findings.appraisal import BY_PERSON
+from evgrade.scales.sort.descriptions import describe_alternative, describe_study
 from evgrade.scales.sort.levels import with_level
-from evgrade.scales.sort.mentions import mention, supposing
 from evgrade.scales.sort.reason import Alternative, Departure, explain
 from evgrade.scales.sort.rules import assess
 from tests.support.invented.studies import FIRST, GOOD_COHORT, bodies, study
@@ -13,8 +13,8 @@ NAMES = dict(enumerate(("Aro 2001", "Bel 2002", "Cor 2003", "Dun 2004", "Eck 200
 
 
 def reason(*studies, names=NAMES, **rest):
-    mentions = {each.pmid: mention(each, names.get(each.pmid)) for each in studies}
-    return explain(assess(studies), mentions, **rest)
+    descriptions = {each.pmid: describe_study(each, names.get(each.pmid)) for each in studies}
+    return explain(assess(studies), descriptions, **rest)
 
 
 def test_the_deciding_studies_are_named_best_first_each_with_its_own_participants():
@@ -167,4 +167,4 @@ def test_the_reason_says_what_was_not_counted():
     ],
 )
 def test_another_reading_is_put_in_plain_words(finding, value, words):
-    assert supposing(finding, value) == words
+    assert describe_alternative(finding, value) == words

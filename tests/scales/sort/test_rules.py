@@ -45,12 +45,9 @@ def test_no_usable_evidence_is_ungradable_and_never_c():
     assert assess([study(excluded="protocol")]).grade is None
 
 
-@pytest.mark.parametrize(
-    ("policy", "size", "grade"),
-    [("if-large", 999, "B"), ("if-large", 1000, "A"), ("never", 5000, "B"), ("always", 150, "A")],
-)
-def test_the_policy_decides_a_single_good_trial(policy, size, grade):
-    assert assess([study(sample_size=size)], single_trial=policy).grade == grade
+@pytest.mark.parametrize(("size", "grade"), [(999, "B"), (1000, "A")])
+def test_a_single_good_trial_earns_an_a_only_if_it_is_large(size, grade):
+    assert assess([study(sample_size=size)]).grade == grade
 
 
 @pytest.mark.parametrize(("agreeing", "grade"), [(1, "B"), (2, "B"), (3, "A")])

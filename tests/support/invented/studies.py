@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from evgrade.domain.findings.appraisal import DESIGNS, DIRECTIONS, Appraisal
 from evgrade.graders.base import Study
+from evgrade.graders.explanations import grade_items, prepare_studies
 from evgrade.graders.features.counts import count_terms
-from evgrade.graders.judging import Body, judge, read_studies
 from evgrade.scales.sort.levels import with_level
 
 FIRST = 900000001
@@ -28,7 +28,7 @@ def as_studies(appraisals):
 
 
 def judged(grader, *appraisals):
-    return judge(grader, [Body(read_studies(grader, as_studies(appraisals), {}))])[0]
+    return grade_items(grader, [(prepare_studies(grader, as_studies(appraisals), {}))])[0]
 
 
 _links = st.lists(st.integers(FIRST, FIRST + 5), max_size=2).map(tuple)

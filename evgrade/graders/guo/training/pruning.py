@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from evgrade.graders.guo.ensemble import Array, Thresholds
+from evgrade.graders.guo.graders import Thresholds
+from evgrade.learning.calibration import Array
 
 
 def best_thresholds(sums: Array, grades: Array) -> tuple[Thresholds, int]:
-    """The best of all pairs of thresholds, and how many items it grades rightly."""
+    """Find the pair of thresholds that grades most items rightly, and how many that is."""
     counts = np.zeros((3, sums.max() + 2), dtype=int)
     np.add.at(counts, (grades, sums + 1), 1)
     a_below, b_below, c_below = counts.cumsum(axis=1)

@@ -8,13 +8,12 @@ import numpy as np
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.grades import GRADES
-from evgrade.graders.base import Example, Recipe, TrainingOptions
+from evgrade.graders.base import Example, Recipe, TrainingOptions, require_torch
 from evgrade.graders.guo.graders import EnsembleGrader, SvmGrader, TransformerGrader, abstract_text
-from evgrade.graders.guo.svm_bank import Design, winners
+from evgrade.graders.guo.svm_bank import SvmSpec, winning_grades
 from evgrade.graders.guo.training.pruning import prune
 from evgrade.graders.guo.training.sweep import DESIGNS, FEATURE_GROUPS, Split, Sweep
 from evgrade.graders.settings import Settings, parse_settings, whole_number
-from evgrade.graders.transformer.availability import require_torch
 from evgrade.graders.transformer.training.settings import (
     ON_CPU,
     PAPER,
@@ -26,19 +25,22 @@ from evgrade.learning.regression import fit_calibration
 if TYPE_CHECKING:
     from evgrade.graders.transformer.training.tuning import FineTuner
 
-BEST_SINGLE = Design(("ngrams@1", "pubtype@1", "npmid@1"), weighted=False)
+BEST_SINGLE = SvmSpec(("ngrams@1", "pubtype@1", "npmid@1"), weighted=False)
 _SVM_FOLDS, _ENSEMBLE_FOLDS = 5, 3
 
 
 class SplitSettings(Settings):
+    """How many inner folds choose the SVMs' settings."""
+
     inner_folds: int = whole_number(2, 20)
 
 
 class EnsembleSettings(TransformerSettings, SplitSettings):
-    """For an ensemble with a transformer among its members."""
+    """The settings of an ensemble that has a transformer among its members."""
 
 
 def fit_svm(examples: Sequence[Example], options: TrainingOptions) -> SvmGrader:
+    """Train Guo's best single SVM."""
     folds = parse_settings(options.settings, SplitSettings(inner_folds=_SVM_FOLDS)).inner_folds
     examples, splits = _held_out_splits(examples, options, folds)
     sweep = Sweep(examples, BEST_SINGLE.feature_sets)
@@ -50,6 +52,7 @@ def fit_svm(examples: Sequence[Example], options: TrainingOptions) -> SvmGrader:
 def fit_transformer(
     defaults: TransformerSettings, examples: Sequence[Example], options: TrainingOptions
 ) -> TransformerGrader:
+    """Fine-tune Guo's transformer as a grader by itself."""
     settings = parse_settings(options.settings, defaults)
     examples = [*examples, *options.development]
     _require_every_grade(examples, 1)
@@ -60,6 +63,7 @@ def fit_transformer(
 def fit_ensemble(
     transformer: TransformerSettings | None, examples: Sequence[Example], options: TrainingOptions
 ) -> EnsembleGrader:
+    """Train Guo's SVMs and perhaps the transformer, and keep the members that help."""
     defaults = SplitSettings(inner_folds=_ENSEMBLE_FOLDS)
     if transformer:
         defaults = EnsembleSettings(**dict(defaults), **dict(transformer))
@@ -72,7 +76,7 @@ def fit_ensemble(
 
     sweep = Sweep(examples, FEATURE_GROUPS)
     svms = sweep.tune(DESIGNS, splits, options)
-    votes = np.column_stack([winners(svm.decisions) for svm in svms])
+    votes = np.column_stack([winning_grades(svm.decisions) for svm in svms])
     if tuner:
         by_seed = np.concatenate([tuner.held_out(*split) for split in splits])
         votes = np.hstack([votes, by_seed.argmax(axis=2)])
@@ -93,7 +97,7 @@ def fit_ensemble(
 def _held_out_splits(
     examples: Sequence[Example], options: TrainingOptions, folds: int
 ) -> tuple[list[Example], list[Split]]:
-    """All the items, and how to split them: as the user did, or else each fold in turn."""
+    """Split the items into training and held-out parts: as the user did, or else by folds."""
     everything = [*examples, *options.development]
     if options.development:
         _require_every_grade(examples, 1)

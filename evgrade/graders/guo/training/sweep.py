@@ -6,37 +6,51 @@ kernel follows from that sum. So the sparse features are multiplied once, not on
 
 from collections.abc import Sequence
 from itertools import combinations, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import sklearn
 from sklearn.svm import SVC
 
 from evgrade.domain.errors import InputError
-from evgrade.graders.base import Example, TrainingOptions
+from evgrade.graders.base import Counts, Example, TrainingOptions
 from evgrade.graders.guo.svm_bank import (
     PAIRS,
     Array,
-    Design,
     Svm,
     SvmBank,
+    SvmSpec,
     feature_sets_of,
     rbf,
-    winners,
+    winning_grades,
 )
-from evgrade.graders.guo.training.vocabulary import fit_space
+from evgrade.graders.guo.vectors import FeatureSpace
 from evgrade.graders.work_files import ArrayCache, fingerprint
 
 FEATURE_GROUPS = ("ngrams@1", "pubtype@1", "npmid@1", "rank@1", "mesh@1", "journal@1", "cons@1")
 DESIGNS = tuple(
-    Design(groups, weighted)
+    SvmSpec(groups, weighted)
     for size in range(1, len(FEATURE_GROUPS) + 1)
     for groups in combinations(FEATURE_GROUPS, size)
     for weighted in (False, True)
 )
 GRID = tuple(product((1, 2, 4, 6, 8), ("rbf", "linear")))  # a tie goes to the earlier
 CLASS_WEIGHTS = {0: 1.2, 1: 1.2, 2: 1.0}
+MIN_RECORDS = 3  # a rarer term cannot generalise, and would identify its record
 MOST_ITEMS = 10_000  # a Gram matrix of that many takes 0.8 GB, and there are seven
+
+
+def fit_space(feature_set: str, items: Sequence[dict[int, Counts]]) -> tuple[FeatureSpace, Any]:
+    """Choose the vocabulary of items, each given as its vectors by PMID, and encode them in it."""
+    records = {pmid: vector for item in items for pmid, vector in item.items()}
+    keys, found_in = np.unique(
+        np.concatenate([vector.keys for vector in records.values()]), return_counts=True
+    )
+    space = FeatureSpace(feature_set, keys[found_in >= MIN_RECORDS], np.empty(0))
+    terms = [[space.terms(vector) for vector in item.values()] for item in items]
+    frequency = np.bincount(space.totals(terms).indices, minlength=len(space.keys))
+    space = space._replace(idf=np.log((1 + len(items)) / (1 + frequency)) + 1)
+    return space, space.matrix(terms)
 
 
 class Split(NamedTuple):
@@ -46,16 +60,18 @@ class Split(NamedTuple):
     held_out: Array
 
 
-class Tuned(NamedTuple):
-    """A design's best C and kernel, with its decisions on the splits' held-out items in turn."""
+class TunedSvm(NamedTuple):
+    """An SVM's best C and kernel, with its decisions on the splits' held-out items in turn."""
 
-    design: Design
+    design: SvmSpec
     cost: float
     kernel: str
     decisions: Array
 
 
 class Sweep:
+    """The training items' Gram matrices, from which any SVM of the sweep is fitted."""
+
     def __init__(self, examples: Sequence[Example], feature_sets: Sequence[str]) -> None:
         if len(examples) > MOST_ITEMS:
             raise InputError(
@@ -75,9 +91,9 @@ class Sweep:
             self._sums[name] = np.asarray(rows.sum(axis=1)).ravel()
 
     def tune(
-        self, designs: Sequence[Design], splits: Sequence[Split], options: TrainingOptions
-    ) -> list[Tuned]:
-        """For each design, the point of the grid that grades most held-out items rightly."""
+        self, designs: Sequence[SvmSpec], splits: Sequence[Split], options: TrainingOptions
+    ) -> list[TunedSvm]:
+        """Find, for each SVM, the C and kernel that grade most held-out items rightly."""
         cache = ArrayCache(options.work_folder, "svm-sweeps")
         tried = []
         for number, split in enumerate(splits, start=1):
@@ -96,13 +112,13 @@ class Sweep:
         truth = np.concatenate([self.grades[split.held_out] for split in splits])
         tuned = []
         for design, decisions in zip(designs, np.concatenate(tried, axis=2), strict=True):
-            best = (winners(decisions) == truth).sum(axis=1).argmax()
+            best = (winning_grades(decisions) == truth).sum(axis=1).argmax()
             cost, kernel = GRID[best]
-            tuned.append(Tuned(design, cost, kernel, decisions[best].astype(float)))
+            tuned.append(TunedSvm(design, cost, kernel, decisions[best].astype(float)))
         return tuned
 
-    def try_grid(self, design: Design, split: Split) -> Array:
-        """Decisions as (grid, held-out items, pairs)."""
+    def try_grid(self, design: SvmSpec, split: Split) -> Array:
+        """Fit one SVM at every point of the grid; decisions are (grid, held-out items, pairs)."""
         kernels = {}
         for kind in ("linear", "rbf"):
             kernel, gamma = self._kernel(design, kind, split.train)
@@ -114,8 +130,8 @@ class Sweep:
             decisions.append(_fit(design, cost, gamma, within, grades).decisions(across))
         return np.array(decisions)
 
-    def refit(self, chosen: Sequence[Tuned]) -> SvmBank:
-        """Train each on all the items."""
+    def refit(self, chosen: Sequence[TunedSvm]) -> SvmBank:
+        """Train each chosen SVM on all the items."""
         everything = np.arange(len(self.grades))
         svms = []
         for design, cost, kind, _ in chosen:
@@ -128,8 +144,8 @@ class Sweep:
             svms,
         )
 
-    def _kernel(self, design: Design, kind: str, train: Array) -> tuple[Array, float | None]:
-        """Between every item and the training items, and its gamma."""
+    def _kernel(self, design: SvmSpec, kind: str, train: Array) -> tuple[Array, float | None]:
+        """Compute the kernel between every item and the training items, and its gamma."""
         names = design.feature_sets
         gram = self._grams[names[0]].copy()
         for name in names[1:]:
@@ -146,7 +162,8 @@ class Sweep:
         return rbf(dots, squares, squares[train], gamma), gamma
 
 
-def _fit(design: Design, cost: float, gamma: float | None, kernel: Array, grades: Array) -> Svm:
+def _fit(design: SvmSpec, cost: float, gamma: float | None, kernel: Array, grades: Array) -> Svm:
+    """Fit one SVM on a precomputed kernel."""
     weights = CLASS_WEIGHTS if design.weighted else None
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         svc = SVC(C=cost, kernel="precomputed", class_weight=weights).fit(kernel, grades)

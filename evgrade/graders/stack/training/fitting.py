@@ -9,8 +9,8 @@ from sklearn.linear_model import Ridge
 
 from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Counts
+from evgrade.graders.stack.encoders import Vocabulary
 from evgrade.graders.stack.grader import SCORES
-from evgrade.graders.stack.terms import Vocabulary
 from evgrade.learning.calibration import Array, Calibration
 from evgrade.learning.regression import fit_logits
 
@@ -42,7 +42,7 @@ def fit_vocabulary(vectors: Sequence[Counts], groups: Sequence[int], share: floa
 
 
 def fit_svms(inputs: Any, targets: Array, shrinkage: float) -> Array:
-    """Weights (inputs, SCORES) from a least-squares SVM for each score.
+    """Fit a least-squares SVM for each score, and return the weights as (inputs, SCORES).
 
     `shrinkage` is relative to the inputs' total variance, so it means the same for any inputs.
     The intercepts are dropped, since scores are centred afterwards.
@@ -56,13 +56,13 @@ def fit_svms(inputs: Any, targets: Array, shrinkage: float) -> Array:
 
 
 def calibrate(scores: Array, grades: Array) -> Calibration:
-    """From one strength and one middle score to probabilities."""
+    """Fit the map from one strength and one middle score to probabilities."""
     prior = _FAIR_SLOPES[:, None] * EFFECTS
     return fit_from_prior(scores, grades, prior, _SLOPE_PENALTIES, _INTERCEPT_PENALTY)
 
 
 def fit_second_level(scores: Array, grades: Array, shares: Sequence[float]) -> Calibration:
-    """Two slopes for each member, drawn towards the members' sum in the given shares."""
+    """Fit two slopes for each member, drawn towards the members' sum in the given shares."""
     summing = np.kron(np.array(shares)[:, None], np.eye(SCORES))
     prior = summing @ calibrate(scores @ summing, grades).weights
     penalties = np.full(len(prior), _MEMBER_PENALTY)
@@ -77,7 +77,7 @@ def fit_from_prior(
     penalties: Array,
     intercept_penalty: float,
 ) -> Calibration:
-    """Weights (scores, grades) that leave `prior` only along EFFECTS, one slope a score."""
+    """Fit weights (scores, grades) that leave `prior` only along EFFECTS, one slope a score."""
     effects = np.tile(EFFECTS, (scores.shape[1] // SCORES, 1))
     slopes = scores[:, None, :] * effects.T
     constants = np.broadcast_to(_INTERCEPTS.T, (len(scores), *_INTERCEPTS.T.shape))

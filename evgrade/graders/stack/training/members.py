@@ -13,8 +13,9 @@ from scipy import sparse
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import Appraisal
-from evgrade.graders.base import Case, Example, Study, TrainingOptions
-from evgrade.graders.stack.grader import SCORES, Member, Pooling, Reader, StackGrader, TermReader
+from evgrade.graders.base import EncodedItem, Example, Study, TrainingOptions
+from evgrade.graders.stack.encoders import TermEncoder, TextEncoder
+from evgrade.graders.stack.grader import SCORES, Member, Pooling, StackGrader
 from evgrade.graders.stack.training.fitting import (
     EFFECTS,
     calibrate,
@@ -42,7 +43,9 @@ DESIGN_FAMILIES = {
 }
 
 
-class Fitted(NamedTuple):
+class FittedMember(NamedTuple):
+    """A trained member, with what the second level is fitted on."""
+
     member: Member
     held_out: Array  # its out-of-fold scores for the training items
     share: float = 1  # of those scores in the stack's sum
@@ -81,8 +84,12 @@ class TrainingSet:
             pmids = {each.pmid for each in appraisals} - assess(appraisals).set_aside.keys()
             self.counted.append(sorted(place_of[pmid] for pmid in pmids))
 
-    def fit_linear(self, inputs: Any, targets: Array, fit: Callable[[Any, Array], Array]) -> Fitted:
-        """`inputs` has a row for each item, and then perhaps further views of all the items."""
+    def fit_linear(
+        self, inputs: Any, targets: Array, fit: Callable[[Any, Array], Array]
+    ) -> FittedMember:
+        """Fit a linear member and score each item out of fold. `inputs` has a row for each item,
+        and then perhaps further views of all the items.
+        """
         views = inputs.shape[0] // len(self.grades)
 
         def fit_on(items: Array) -> tuple[Array, Array]:
@@ -98,8 +105,8 @@ class TrainingSet:
             )
         return self.fitted(*fit_on(np.full(len(self.grades), True)), scores)
 
-    def fit_reader(self, reader: Reader, targets: Array, shrinkage: float) -> Fitted:
-        """SVMs on the weighted mean of the vectors that the reader makes of an item's studies."""
+    def fit_encoder(self, encoder: TextEncoder, targets: Array, shrinkage: float) -> FittedMember:
+        """Fit SVMs on the weighted mean of the encoder's vectors for each item's studies."""
         places = np.concatenate(self.counted)
         items = np.repeat(np.arange(len(self.counted)), [len(each) for each in self.counted])
         weights = np.array([self.pooling.weight(self.studies[at]) for at in places])
@@ -107,24 +114,27 @@ class TrainingSet:
             (weights / np.bincount(items, weights)[items], (items, places)),
             (len(self.counted), len(self.studies)),
         )
-        inputs = averaging @ reader.matrix(self.studies)
+        inputs = averaging @ encoder.matrix(self.studies)
         return self.fit_linear(inputs, targets, partial(fit_svms, shrinkage=shrinkage))
 
-    def fitted(self, weights: Array, centre: Array, held_out: Array) -> Fitted:
-        return Fitted(Member(weights, centre, calibrate(held_out, self.grades)), held_out)
+    def fitted(self, weights: Array, centre: Array, held_out: Array) -> FittedMember:
+        """Bundle a member's weights with a voter that is calibrated on its held-out scores."""
+        return FittedMember(Member(weights, centre, calibrate(held_out, self.grades)), held_out)
 
 
 MemberTrainer = Callable[
-    [TrainingSet, Array], tuple[Reader, Fitted]
+    [TrainingSet, Array], tuple[TextEncoder, FittedMember]
 ]  # trains a member towards targets
 
 
 def term_trainer(feature_set: str, share: float, shrinkage: float) -> MemberTrainer:
-    def train(data: TrainingSet, targets: Array) -> tuple[Reader, Fitted]:
+    """Make the trainer of a member that reads one feature set as TF-IDF vectors."""
+
+    def train(data: TrainingSet, targets: Array) -> tuple[TextEncoder, FittedMember]:
         vectors = [study.vectors[feature_set] for study in data.studies]
         vocabulary = fit_vocabulary(vectors, data.study_groups, share)
-        reader = TermReader(feature_set, vocabulary, DESIGN_FAMILIES)
-        return reader, data.fit_reader(reader, targets, shrinkage)
+        encoder = TermEncoder(feature_set, vocabulary, DESIGN_FAMILIES)
+        return encoder, data.fit_encoder(encoder, targets, shrinkage)
 
     return train
 
@@ -132,28 +142,30 @@ def term_trainer(feature_set: str, share: float, shrinkage: float) -> MemberTrai
 def fit_stack(
     data: TrainingSet, trainers: Mapping[str, MemberTrainer]
 ) -> tuple[StackGrader, Array]:
-    """The grader, and its members' out-of-fold scores for the examples."""
+    """Train a stack. Returns it with its members' out-of-fold scores for the examples."""
     task, steps, progress = "Training the stack", len(trainers) + 1, data.options.progress
     progress.step(task, 0, steps)
     fitted = {"appraisal": _fit_appraisal(data)}
-    readers = {}
+    encoders = {}
     for name, trainer in trainers.items():
         progress.step(task, len(fitted), steps)
         explained = sum(each.share * each.held_out for each in fitted.values())
-        readers[name], fitted[name] = trainer(data, data.targets - explained)
+        encoders[name], fitted[name] = trainer(data, data.targets - explained)
     progress.step(task, steps, steps)
 
     members = {name: each.member for name, each in fitted.items()}
     held_out = np.hstack([each.held_out for each in fitted.values()])
     second_level = fit_second_level(held_out, data.grades, [each.share for each in fitted.values()])
-    return StackGrader(data.pooling, readers, members, second_level), held_out
+    return StackGrader(data.pooling, encoders, members, second_level), held_out
 
 
-def _fit_appraisal(data: TrainingSet) -> Fitted:
+def _fit_appraisal(data: TrainingSet) -> FittedMember:
+    """Fit the member that reads the findings, both with NLM's tags and partly without."""
+
     def traits_of(studies: Sequence[Study]) -> Array:
         rows = data.pooling.describe(studies)
         cases = [
-            Case(list(rows[places]), assess(studies[at].appraisal for at in places))
+            EncodedItem(list(rows[places]), assess(studies[at].appraisal for at in places))
             for places in data.counted
         ]
         return data.pooling.pool(cases)[0]

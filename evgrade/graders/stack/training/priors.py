@@ -43,7 +43,7 @@ _SHRINKAGES = (10, 40)  # of strength and middle, relative to the traits' total 
 
 
 def fit_traits(traits: Array, targets: Array, names: Sequence[str], views: int) -> Array:
-    """Weights (traits, SCORES). Each item has `views` rows, which count as one between them."""
+    """Fit weights (traits, SCORES). Each item has `views` rows, which count as one between them."""
     starts = np.zeros((len(names), SCORES))
     for name in _STARTS.keys() & set(names):
         starts[names.index(name)] = _STARTS[name]  # its first column: the mean over the studies
@@ -59,7 +59,10 @@ def fit_traits(traits: Array, targets: Array, names: Sequence[str], views: int) 
 
 
 def _ridge(traits: Array, target: Array, start: Array, signs: Array, shrinkage: float) -> Array:
-    """A trait that correlates less with the target is held closer to its start."""
+    """Fit a ridge regression whose weights keep the given signs.
+
+    A trait that correlates less with the target is held closer to its start.
+    """
     target = target - target.mean()
     relevance = abs(target @ traits) / (traits.std(axis=0) + 0.05)
     if relevance.max() < 1e-9:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from evgrade.graders.stack.grader import Reader
+from evgrade.graders.stack.encoders import TextEncoder
 from evgrade.graders.stack.training.fitting import EFFECTS
-from evgrade.graders.stack.training.members import Fitted, MemberTrainer, TrainingSet
-from evgrade.graders.stack.transformer import EmbeddingReader, FineTunedReader, with_metadata
+from evgrade.graders.stack.training.members import FittedMember, MemberTrainer, TrainingSet
+from evgrade.graders.stack.transformer import EmbeddingEncoder, FineTunedEncoder, with_metadata
 from evgrade.graders.transformer.network import Network
 from evgrade.graders.transformer.training.settings import TransformerSettings
 from evgrade.graders.transformer.training.tuning import FineTuner
@@ -18,7 +18,9 @@ _EMBEDDING_SHRINKAGE = 20
 
 
 def transformer_trainers(settings: TransformerSettings) -> dict[str, MemberTrainer]:
-    def fine_tuned(data: TrainingSet, targets: Array) -> tuple[Reader, Fitted]:
+    """Make the trainers of the fine-tuned member and of the frozen embedding member."""
+
+    def fine_tuned(data: TrainingSet, targets: Array) -> tuple[TextEncoder, FittedMember]:
         texts = [[with_metadata(data.studies[at]) for at in places] for places in data.counted]
         tuner = FineTuner(settings, texts, data.grades.tolist(), data.options, _TUNING_FOLDS)
         folds = data.folds % _TUNING_FOLDS
@@ -28,15 +30,15 @@ def transformer_trainers(settings: TransformerSettings) -> dict[str, MemberTrain
             scores[folds == fold] = held_out.mean(axis=1) @ EFFECTS.T
         centre = scores.mean(axis=0)
         fitted = data.fitted(EFFECTS.T, centre, scores - centre)
-        return FineTunedReader(tuner.fit()), fitted._replace(share=_TUNED_SHARE)
+        return FineTunedEncoder(tuner.fit()), fitted._replace(share=_TUNED_SHARE)
 
-    def embedding(data: TrainingSet, targets: Array) -> tuple[Reader, Fitted]:
+    def embedding(data: TrainingSet, targets: Array) -> tuple[TextEncoder, FittedMember]:
         # With the top layer left off, these are the outputs that fine-tuning has cached.
         cache = ArrayCache(data.options.work_folder, "frozen-outputs")
         network = Network(settings.model, 1, settings.tokens, cache)
-        fitted = data.fit_reader(
-            EmbeddingReader(network, data.options.progress), targets, _EMBEDDING_SHRINKAGE
+        fitted = data.fit_encoder(
+            EmbeddingEncoder(network, data.options.progress), targets, _EMBEDDING_SHRINKAGE
         )
-        return EmbeddingReader(network), fitted
+        return EmbeddingEncoder(network), fitted
 
     return {"fine-tuned": fine_tuned, "embedding": embedding}

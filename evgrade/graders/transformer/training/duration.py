@@ -17,6 +17,7 @@ _FIRST_TOKEN_COST = 6  # a top layer that runs for one token costs about as much
 def cpu_estimate(
     settings: TransformerSettings, texts: Sequence[Sequence[str]], passes: float
 ) -> str:
+    """Write the message that says how long fine-tuning will take on this CPU."""
     depth, width, layer_by_layer = _shape(settings.model)
     tuned = min(settings.tuned_layers or depth, depth)
     instances = [text for item in texts for text in item]
@@ -42,6 +43,7 @@ def cpu_estimate(
 
 
 def _shape(model: str) -> tuple[int, int, bool]:
+    """Look up a model's depth, its width, and whether it can run a layer at a time."""
     if model == PAPER.model:  # known, so that the warning comes even without a network
         return 24, 1024, True
     with loading(model):
@@ -51,6 +53,7 @@ def _shape(model: str) -> tuple[int, int, bool]:
 
 
 def _operations_per_second() -> float:
+    """Measure this CPU's speed at multiplying matrices."""
     size, seconds = 512, []
     square = torch.ones(size, size)
     for _ in range(5):
@@ -61,6 +64,7 @@ def _operations_per_second() -> float:
 
 
 def _duration(seconds: float) -> str:
+    """Put seconds as whole days, hours or minutes."""
     for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
             return f"{seconds / length:.0f} {unit}"

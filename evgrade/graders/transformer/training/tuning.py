@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from more_itertools import chunked
 from numpy.typing import NDArray
 from safetensors.torch import load_file, save_file
 
 from evgrade.domain.errors import EvgradeError
 from evgrade.graders.base import TrainingOptions
-from evgrade.graders.transformer.member import TransformerMember
-from evgrade.graders.transformer.network import Network, Weights, device
+from evgrade.graders.transformer.network import Network, TransformerMember, Weights, device
 from evgrade.graders.transformer.training.duration import cpu_estimate
 from evgrade.graders.transformer.training.settings import TransformerSettings
 from evgrade.graders.work_files import ArrayCache, fingerprint, replacing
@@ -60,7 +60,7 @@ class FineTuner:
         return TransformerMember(self._network, {s: self._train(instances, s) for s in chosen})
 
     def held_out(self, train: Positions, held_out: Positions) -> NDArray[np.float64]:
-        """(held-out items, seeds, grades), from networks that were trained on `train` alone."""
+        """Train on `train` alone and grade `held_out`, giving (items, seeds, grades)."""
         instances, items = self._instances(train), [self._texts[i] for i in held_out]
         columns = []
         for seed in range(self.settings.seeds):
@@ -74,15 +74,18 @@ class FineTuner:
     def _item_probabilities(
         self, instances: Sequence[Instance], seed: int, items: Sequence[Sequence[str]]
     ) -> NDArray[np.float64]:
+        """Train one seed, and average its probabilities over each item's texts."""
         member = TransformerMember(self._network, {seed: self._train(instances, seed)})
         texts = list(dict.fromkeys(text for item in items for text in item))
         of_text = dict(zip(texts, member.probabilities(texts), strict=True))
         return np.array([np.mean([of_text[text] for text in item], axis=0) for item in items])
 
     def _instances(self, positions: Positions) -> list[Instance]:
+        """List the token ids and grade of every text of the items at these positions."""
         return [(self._ids[text], self._grades[i]) for i in positions for text in self._texts[i]]
 
     def _key(self, instances: Sequence[Instance], seed: int) -> str:
+        """Hash all that a training run depends on."""
         schedule = self.settings.epochs, self.settings.batch, self.settings.rate
         return fingerprint(self._network.identity, schedule, self._options.seed, seed, instances)
 
@@ -91,6 +94,7 @@ class FineTuner:
         return folder / "fine-tuning" / f"{key}.{stage}.safetensors" if folder else None
 
     def _train(self, instances: Sequence[Instance], seed: int) -> Weights:
+        """Fine-tune one seed, resuming from a checkpoint if there is one."""
         network, settings = self._network, self.settings
         key = self._key(instances, seed)
         finished, checkpoint = self._path(key, "tuned"), self._path(key, "checkpoint")
@@ -125,10 +129,11 @@ class FineTuner:
         return weights
 
     def _step(self, batch: Sequence[Instance], optimiser: Any) -> None:
+        """Take one optimiser step on a batch."""
         network = self._network
         size = len(batch) if network.layer_by_layer else _WHOLE_PASS_TEXTS
-        for start in range(0, len(batch), size):
-            ids, grades = zip(*batch[start : start + size], strict=True)
+        for part in chunked(batch, size):
+            ids, grades = zip(*part, strict=True)
             logits = network.logits([network.prepare(text) for text in ids])
             targets = torch.tensor(grades, device=logits.device)
             loss = torch.nn.functional.cross_entropy(logits, targets, reduction="sum")
@@ -143,6 +148,7 @@ class FineTuner:
 
 
 def _snapshot(epochs_done: int, network: Network, optimiser: Any) -> dict[str, torch.Tensor]:
+    """Gather the weights and the optimiser's state for a checkpoint."""
     moments = {
         f"optimiser/{index}/{name}": value.cpu()
         for index, state in optimiser.state_dict()["state"].items()
@@ -152,6 +158,7 @@ def _snapshot(epochs_done: int, network: Network, optimiser: Any) -> dict[str, t
 
 
 def _restore(path: Path, network: Network, optimiser: Any) -> int:
+    """Load a checkpoint, and return how many epochs it had done."""
     tensors = load_file(path)
     network.use(tensors)
     state: dict[int, dict[str, torch.Tensor]] = {}

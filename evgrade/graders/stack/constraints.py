@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evgrade.graders.base import Case, Effects, Grading
-from evgrade.graders.rules.grader import rules_grade
+from evgrade.graders.base import EncodedItem, FactorEffects, Grading
+from evgrade.graders.rules import rules_grade
 from evgrade.graders.stack.factors import FACTORS, FLOOR, SET_LEVEL, TEXTS
 from evgrade.learning.calibration import Array, with_grade_on_top
 
@@ -17,14 +17,17 @@ _IS_FINDING = tuple(factor.is_finding for factor in FACTORS)
 BOUNDS = [FACTORS.index(FLOOR), FACTORS.index(SET_LEVEL)]
 
 
-def floored(cases: Sequence[Case], probabilities: Array, votes: Array, logits: Array) -> Grading:
-    """The grading that respects both bounds. `logits` is (items, FACTORS, grades).
+def apply_constraints(
+    cases: Sequence[EncodedItem], probabilities: Array, votes: Array, logits: Array
+) -> Grading:
+    """Turn probabilities into grades that respect both limits on a model.
 
+    `logits` is (items, FACTORS, grades).
     A barred A keeps all the probability that it can without leading: people do give such evidence
     an A, and to deny that would make the grade given look surer than it is.
     """
     grades = probabilities.argmax(axis=1)
-    settled = np.array([case.verdict.is_by_people for case in cases], dtype=bool)
+    settled = np.array([case.verdict.levels_set_by_person for case in cases], dtype=bool)
     level_3 = np.array([case.verdict.grade == "C" for case in cases], dtype=bool)
     barred = (grades == 0) & level_3 & ~settled
     grades[barred] = 1 + probabilities[barred, 1:].argmax(axis=1)
@@ -32,4 +35,4 @@ def floored(cases: Sequence[Case], probabilities: Array, votes: Array, logits: A
     allowed = with_grade_on_top(grades, probabilities)
     for factor, bound in zip(BOUNDS, (barred, settled), strict=True):
         logits[bound, factor] = np.log(allowed[bound] / probabilities[bound])
-    return Grading(grades, allowed, votes, Effects(TEXTS, _IS_FINDING, logits, barred))
+    return Grading(grades, allowed, votes, FactorEffects(TEXTS, _IS_FINDING, logits, barred))

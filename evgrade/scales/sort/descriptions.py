@@ -63,7 +63,7 @@ _SUPPOSED = {
 }
 
 # The finding that a shortfall rests on, where the appraiser can be unsure of it.
-_GROUNDS = {
+_FINDING_BEHIND = {
     Shortfall.DISEASE_ORIENTED: "outcome_type",
     Shortfall.NO_STUDIES: "study_count",
     Shortfall.NOT_CLINICAL: "design",
@@ -80,22 +80,24 @@ _GROUNDS = {
 }
 
 
-class Mention(NamedTuple):
+class StudyDescription(NamedTuple):
+    """The phrases that a reason uses for one study."""
+
     name: str  # "Smith 2004", or "PMID 123 from 2004"
     facts: str  # "double-blind RCT, 620 participants"
     outcomes: str  # empty where there are none to speak of
     shortfalls: tuple[str, ...]  # what keeps it from level 1
 
 
-def mention(study: Appraisal, author_year: str | None) -> Mention:
-    """An unsure design or outcome is said to be so, and an unsure number is left out."""
+def describe_study(study: Appraisal, author_year: str | None) -> StudyDescription:
+    """Describe a study for a reason. An unsure design is hedged, and an unsure number left out."""
     name = author_year or f"PMID {study.pmid}" + (f" from {study.year}" if study.year else "")
     facts = ", ".join(filter(None, (_design(study), _size(study), _corrections(study))))
-    return Mention(name, facts, _outcomes(study), _shortfalls(study))
+    return StudyDescription(name, facts, _outcomes(study), _shortfalls(study))
 
 
-def supposing(finding: str, value: Any) -> str:
-    """What would be true of a study if the finding had this value: "is a cohort study"."""
+def describe_alternative(finding: str, value: Any) -> str:
+    """Say what would be true of a study if a finding had this value: "is a cohort study"."""
     if finding == "design":
         words = _DESIGNS.get(value, "study of another design")
         return f"is {'an' if words[0] in 'aoR' else 'a'} {words}"
@@ -108,16 +110,17 @@ def supposing(finding: str, value: Any) -> str:
 
 
 def _shortfalls(study: Appraisal) -> tuple[str, ...]:
-    """The sure ones come first."""
+    """List what keeps a study from level 1, the sure causes first."""
     if study.by_person("level"):
         return ()
     found = shortfalls(study)
-    unsure = [each for each in found if _GROUNDS.get(each) in study.unsure]
+    unsure = [each for each in found if _FINDING_BEHIND.get(each) in study.unsure]
     sure = [str(each) for each in found if each not in unsure]
     return (*sure, *(f"apparently {each}" for each in unsure))
 
 
 def _design(study: Appraisal) -> str:
+    """Name a study's design, such as "double-blind RCT"."""
     if study.design == Design.SYSTEMATIC_REVIEW:
         words = _review(study)
     elif study.design not in _DESIGNS:
@@ -128,6 +131,7 @@ def _design(study: Appraisal) -> str:
 
 
 def _kind(study: Appraisal) -> str:
+    """Give the adjective for a trial or cohort, such as "double-blind" or "prospective"."""
     if study.design == Design.RCT and study.double_blind:
         return "double-blind"
     if study.design == Design.RCT and study.placebo_controlled:
@@ -136,6 +140,7 @@ def _kind(study: Appraisal) -> str:
 
 
 def _review(review: Appraisal) -> str:
+    """Name a review with what it includes, such as "meta-analysis of 7 RCTs"."""
     kind = "meta-analysis" if review.meta_analysis else "systematic review"
     kind = "Cochrane review" if review.cochrane else kind
     if review.study_count == 0:
@@ -149,6 +154,7 @@ def _review(review: Appraisal) -> str:
 
 
 def _size(study: Appraisal) -> str:
+    """Say how many participants a study had, if that is known for sure."""
     size = study.sample_size
     if not size or study.design not in STUDIES_OF_PEOPLE or "sample_size" in study.unsure:
         return ""
@@ -156,6 +162,7 @@ def _size(study: Appraisal) -> str:
 
 
 def _outcomes(study: Appraisal) -> str:
+    """Say whether a study's outcomes are patient-oriented or disease-oriented."""
     if study.study_count == 0 or (study.design not in CLINICAL_STUDIES and study.level == 3):
         return ""
     if study.outcome_type:
@@ -165,5 +172,6 @@ def _outcomes(study: Appraisal) -> str:
 
 
 def _corrections(study: Appraisal) -> str:
+    """Say which of a study's findings a person set."""
     names = [name for name in study.sources if study.by_person(name)]
     return f"{' and '.join(names).replace('_', ' ')} set by a person" if names else ""

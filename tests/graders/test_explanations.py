@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.graders.base import Case, TrainingOptions
-from evgrade.graders.judging import Body, judge, read_studies
+from evgrade.graders.base import EncodedItem, TrainingOptions
+from evgrade.graders.explanations import grade_items, prepare_studies
 from evgrade.graders.registry import load_grader
 from evgrade.graders.stack import factors
-from evgrade.graders.stack.training.adapt import ADAPT_FEATURE_SETS, adapt
+from evgrade.graders.stack.training.recipes import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
 from evgrade.scales.sort.rules import assess
 from tests.support.invented.examples import invented_examples
@@ -85,7 +85,7 @@ def test_any_body_gets_its_likeliest_grade_a_driver_and_no_a_on_level_3(grader, 
 
 @given(bodies, bodies)
 def test_the_effects_account_for_the_whole_difference_between_two_items(grader, one, other):
-    cases = [Case(grader.encode(as_studies(each)), assess(each)) for each in (one, other)]
+    cases = [EncodedItem(grader.encode(as_studies(each)), assess(each)) for each in (one, other)]
     _, probabilities, _, effects = grader.predict(cases)
     unexplained = np.log(probabilities) - effects.logits.sum(axis=1)
     assert np.ptp(unexplained[0] - unexplained[1]) < 1e-6
@@ -106,9 +106,9 @@ def test_taking_a_driver_away_moves_the_score_by_its_effect(design, finding, tex
 
 def test_the_wording_is_a_driver_that_says_it_cannot_be_named():
     (worded,) = invented_examples(30, ADAPT_FEATURE_SETS, 3)[2].studies[:1]
-    (reading,) = read_studies(STARTER, [worded], {})
+    (reading,) = prepare_studies(STARTER, [worded], {})
     average = reading._replace(encoded=np.append(reading.encoded[:-2], [0, 0]))
-    has, lacks = judge(STARTER, [Body([reading]), Body([average])])
+    has, lacks = grade_items(STARTER, [([reading]), ([average])])
     assert lean(has) - lean(lacks) == pytest.approx(effect(has, factors.WORDING.text), abs=0.005)
 
 
@@ -138,5 +138,5 @@ def test_an_unsure_finding_adds_doubt_only_if_it_would_change_the_grade():
 
 @given(st.lists(bodies, min_size=2, max_size=4))
 def test_the_batch_does_not_matter(batch):
-    together = judge(STARTER, [Body(read_studies(STARTER, as_studies(b), {})) for b in batch])
+    together = grade_items(STARTER, [(prepare_studies(STARTER, as_studies(b), {})) for b in batch])
     assert together == [judged(STARTER, *each) for each in batch]

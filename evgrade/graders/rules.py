@@ -1,0 +1,86 @@
+"""The SORT rules as a grader. Labels set its probabilities, and never its grades."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evgrade.domain.grades import GRADES
+from evgrade.graders.base import (
+    EncodedItem,
+    Example,
+    Grader,
+    Grading,
+    Recipe,
+    Study,
+    TrainingOptions,
+)
+from evgrade.graders.settings import Settings, parse_settings
+from evgrade.learning.calibration import Array
+from evgrade.learning.model_files import read_model, write_model
+from evgrade.scales.sort.rules import Verdict, assess
+
+KIND = "sort-rules"
+
+
+def rules_grade(verdict: Verdict) -> int:
+    """Give the rules' grade as an index into GRADES. No usable evidence counts as C."""
+    return GRADES.index(verdict.grade or "C")
+
+
+@dataclass(frozen=True, eq=False)
+class RulesGrader(Grader):
+    """Gives the rules' grade, with how often people gave each grade to such items."""
+
+    shares: Array  # for each grade of the rules, how people graded such items
+
+    members = ("rules",)
+    reads_findings = True
+
+    def encode(self, studies: Sequence[Study]) -> list[Any]:
+        return [None] * len(studies)
+
+    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
+        grades = np.array([rules_grade(case.verdict) for case in cases], dtype=int)
+        return Grading(grades, self.shares[grades], grades[:, None])
+
+    def save(self, folder: Path) -> None:
+        write_model(folder, KIND, {}, {"shares": self.shares})
+
+    @classmethod
+    def load(cls, folder: Path) -> "RulesGrader":
+        return cls(read_model(folder)[1]["shares"])
+
+
+_LEAD = 0.01
+
+
+def fit_rules(examples: Sequence[Example], options: TrainingOptions) -> RulesGrader:
+    """Count how people graded the items that the rules call A, B and C."""
+    parse_settings(options.settings, Settings())
+    counts = 1 + 2 * np.eye(len(GRADES))  # a mild prior that the rules are right
+    for example in (*examples, *options.development):
+        verdict = assess(study.appraisal for study in example.studies)
+        counts[rules_grade(verdict), example.grade] += 1
+    return RulesGrader(np.array([_shares_led_by(grade, row) for grade, row in enumerate(counts)]))
+
+
+def _shares_led_by(grade: int, counts: Array) -> Array:
+    """Turn counts into the nearest shares in which `grade` is the most probable."""
+    shares = counts / counts.sum()
+    level = [grade]
+    for rival in np.argsort(-shares):
+        if rival != grade and shares[rival] >= shares[level].mean():
+            level.append(rival)
+    if len(level) > 1:
+        shares[level] = shares[level].mean() - _LEAD / len(level)
+        shares[grade] += _LEAD
+    return shares
+
+
+RECIPES = (Recipe("sort-rules", 1, "The SORT rules, applied to the appraisals.", (), fit_rules),)
+
+
+LOADERS = {KIND: RulesGrader.load}

@@ -1,1 +1,0 @@
-"""The SORT rules as a grader."""
