@@ -7,7 +7,7 @@ import json
 
 import pytest
 
-from evgrade.graders.judging import Body, judge, read_studies
+from evgrade.graders.explanations import Body, judge, read_studies
 from evgrade.graders.registry import load_grader
 from tests.released import interface, snapshots, stored
 from tests.support.invented.evidence import teachable

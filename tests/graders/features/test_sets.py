@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from evgrade.graders.features.counts import count_ngrams, count_terms
 from evgrade.graders.features.indexing import evidence_rank
 from evgrade.graders.features.sets import FEATURE_SETS
+from evgrade.graders.guo.training.sweep import FEATURE_GROUPS
 from evgrade.pubmed.publication import Publication, Section
 
 
@@ -18,7 +19,7 @@ def record(types=(), title="A study", abstract="We looked.", **fields):
 
 
 def features(publication):
-    vectors = {name: FEATURE_SETS[name](publication, ()) for name in GUO_FEATURE_SETS}
+    vectors = {name: FEATURE_SETS[name](publication, ()) for name in FEATURE_GROUPS}
     return {name: (v.keys.tolist(), v.counts.tolist()) for name, v in vectors.items()}
 
 
@@ -86,9 +87,9 @@ def test_an_article_has_the_same_features_in_2011_and_today(then, now, title):
         (record(["Randomized Controlled Trial"], abstract="A meta-analysis had found..."), 4),
         (record(["Clinical Trial, Phase II", "Comparative Study"]), 3),
         (record(["Comparative Study"]), 2),
-        (record(["Observational Study"], mesh=("EncodedItem-Control Studies",)), 2),
+        (record(["Observational Study"], mesh=("Case-Control Studies",)), 2),
         (record(["Review"], mesh=("Cohort Studies",)), 1),
-        (record(["EncodedItem Reports"]), 1),
+        (record(["Case Reports"]), 1),
         (record(["Practice Guideline"]), 1),
         (record(["Letter"]), 0),
     ],
