@@ -7,7 +7,7 @@ import json
 
 import pytest
 
-from evgrade.graders.explanations import Body, judge, read_studies
+from evgrade.graders.explanations import grade_items, prepare_studies
 from evgrade.graders.registry import load_grader
 from tests.released import interface, snapshots, stored
 from tests.support.invented.evidence import teachable
@@ -163,5 +163,5 @@ def test_a_backup_is_restored_and_upgraded(released, new_database, monkeypatch):
 def test_an_exported_model_still_loads_and_knows_its_house_style():
     grader = load_grader(LATEST / "model")
     _, _, case_reports = invented_examples(3, grader.feature_sets)
-    (judgement,) = judge(grader, [Body(read_studies(grader, case_reports.studies, {}))])
+    (judgement,) = grade_items(grader, [(prepare_studies(grader, case_reports.studies, {}))])
     assert judgement.grade == "B"  # its A, under SORT's floor; the starter gives C
