@@ -15,6 +15,7 @@ _MARKED_RETRACTED = re.compile(
       | [(\[](?i:(retracted|withdrawn)(\ article)?)[])]\W*$""",
     re.VERBOSE,
 )
+_RETRACTED_IN = ("RetractionIn", "RetractedandRepublishedIn")
 
 
 class Section(NamedTuple):
@@ -103,7 +104,7 @@ class Publication:
     def retracted(self) -> bool:
         return (
             "Retracted Publication" in self.publication_types
-            or any(correction.kind == "RetractionIn" for correction in self.corrections)
+            or any(link.kind in _RETRACTED_IN for link in self.corrections)
             or _MARKED_RETRACTED.search(self.title) is not None
         )
 

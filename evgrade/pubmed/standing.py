@@ -1,6 +1,7 @@
 """What a record's title, links and journal say of its standing as evidence."""
 
 import re
+from typing import NamedTuple
 
 from evgrade.pubmed.publication import Publication
 
@@ -18,6 +19,37 @@ _COCHRANE_PROTOCOL = re.compile(
 )
 _PROSPERO = re.compile(r"\bCRD[ :#-]{0,3}(4[ -]?20[0-9]{2}[ -]?[0-9]{6,7})\b", re.I)
 _REPUBLICATIONS = ("CorrectedandRepublished", "RetractedandRepublished", "Republished")
+_COCHRANE_DOI = re.compile(r"10\.1002/14651858\.([a-z]{2}[0-9]+)(?:\.pub([0-9]{1,3}))?")
+_LINK_KINDS = {
+    "retraction": {"RetractionOf", "RetractedandRepublishedFrom"},
+    "update": {"UpdateOf", "UpdateIn"},
+    "republication": {kind + end for kind in _REPUBLICATIONS for end in ("From", "In")},
+}
+
+
+class StatusLink(NamedTuple):
+    """The record `later` is the retraction, an update or the republication of `earlier`."""
+
+    kind: str
+    earlier: int
+    later: int
+
+
+def status_links(publication: Publication) -> set[StatusLink]:
+    """The links in a record that bear on its own status or on another record's."""
+    own = publication.pmid
+    return {
+        StatusLink(kind, own, other) if name.endswith("In") else StatusLink(kind, other, own)
+        for name, other in publication.corrections
+        for kind, names in _LINK_KINDS.items()
+        if name in names and other and other != own
+    }
+
+
+def cochrane_version(publication: Publication) -> tuple[str, int] | None:
+    """A Cochrane review's number and version, as its DOI gives them."""
+    parts = _COCHRANE_DOI.fullmatch(publication.doi or "")
+    return (parts[1], int(parts[2] or 1)) if parts else None
 
 
 def is_preprint(publication: Publication) -> bool:

@@ -24,6 +24,7 @@ class AppraisedRecord:
     publication: Publication
     sentences: Sequence[Sentence]
     appraisal: Appraisal
+    retracted: bool = False  # today, be it by its own content or by another record
     deleted: bool = False
 
     @property

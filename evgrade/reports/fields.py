@@ -130,7 +130,7 @@ def record_fields(record: "AppraisedRecord") -> Fields:
         **{name: getattr(publication, name) for name in plain},
         "publication_types": list(publication.publication_types),
         "mesh": list(publication.mesh),
-        "retracted": publication.retracted,
+        "retracted": record.retracted,
         "deleted": record.deleted,
         "design": str(appraisal.design),
         "sample_size": appraisal.sample_size,

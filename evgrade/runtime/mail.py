@@ -2,7 +2,7 @@
 
 import smtplib
 import ssl
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from email.message import EmailMessage
 from email.utils import formatdate, getaddresses, make_msgid
@@ -26,12 +26,12 @@ class Mailer:
             raise InputError(_URL_FORM) from None
         if self._url.scheme not in ("smtp", "smtps") or not self._host or self._url.path.strip("/"):
             raise InputError(_URL_FORM)
-        self._recipients = _addresses(recipients, "EVGRADE_DIGEST_TO")
+        self.recipients = _addresses(recipients, "EVGRADE_DIGEST_TO")
         self._sender = _addresses(sender or recipients, "EVGRADE_DIGEST_FROM")[0]
 
     @contextmanager
-    def connected(self) -> Iterator[Callable[[str, str], None]]:
-        """Gives what sends a subject and a body. That raises OSError, as smtplib's errors are."""
+    def connected(self) -> Iterator[Callable[[Sequence[str], str, str], dict[str, str]]]:
+        """Connect, and give a function that mails recipients a subject and a body."""
         secure, user = self._url.scheme == "smtps", unquote(self._url.username or "")
         context = ssl.create_default_context()
         connect = partial(smtplib.SMTP_SSL, context=context) if secure else smtplib.SMTP
@@ -50,14 +50,26 @@ class Mailer:
                 f"The digest was not sent by {self._host} ({cause}). The next run tries again."
             ) from None
 
-    def _send(self, server: smtplib.SMTP, subject: str, body: str) -> None:
+    def _send(
+        self, server: smtplib.SMTP, recipients: Sequence[str], subject: str, body: str
+    ) -> dict[str, str]:
+        """Send one message, and return the server's reply for each recipient that it refused."""
         message = EmailMessage()
-        message["From"], message["To"] = self._sender, ", ".join(self._recipients)
+        message["From"], message["To"] = self._sender, ", ".join(recipients)
         message["Subject"], message["Date"] = subject, formatdate()
         message["Message-ID"] = make_msgid(domain=self._sender.partition("@")[2])
         message["Auto-Submitted"] = "auto-generated"
         message.set_content(body, cte="quoted-printable")
-        server.send_message(message)
+        try:
+            refused = server.send_message(message)
+        except smtplib.SMTPRecipientsRefused as error:
+            refused = error.recipients
+            if len(refused) < len(set(recipients)):  # it hung up part-way, so nobody got it
+                raise
+        return {
+            address: f"{code} {reply.decode(errors='replace')}"
+            for address, (code, reply) in refused.items()
+        }
 
 
 def _addresses(text: str | None, setting: str) -> list[str]:

@@ -70,6 +70,7 @@ class EntrezStandIn:
         self.unreadable = set()  # the PMIDs whose records always come malformed
         self.hits = {}  # by a query that the stand-in need not understand, its PMIDs
         self.unknown_phrases = set()
+        self.unknown_quotations = set()
         self.dates = {"crdt": {}, "mhda": {}}  # by PMID; a record was created today, unless here
         self.delay = 0.0
         self.retry_after = "1"
@@ -153,6 +154,9 @@ class EntrezStandIn:
         result = f"<Count>{len(hits)}</Count><RetMax>{len(shown)}</RetMax><IdList>{ids}</IdList>"
         for phrase in filter(term.__contains__, self.unknown_phrases):
             result += f"<ErrorList><PhraseNotFound>{phrase}</PhraseNotFound></ErrorList>"
+        for phrase in filter(term.__contains__, self.unknown_quotations):
+            warning = f"<QuotedPhraseNotFound>{phrase}</QuotedPhraseNotFound>"
+            result += f"<WarningList>{warning}</WarningList>"
         return f"<eSearchResult>{result}</eSearchResult>".encode()
 
     def _in_dates(self, hits, params):

@@ -18,6 +18,7 @@ class NcbiStandIn(EntrezStandIn):
     def __init__(self, publications=()):
         super().__init__(publications)
         self.lines_answered = None  # ECitMatch leaves out the lines after this many
+        self.journals_left_out = set()  # and the lines that name these
         self.counts_only = False  # and may say how many hits there are, but not which
         self.unknown_words = set()  # esearch drops these from a query, and finds everything
 
@@ -61,6 +62,8 @@ class NcbiStandIn(EntrezStandIn):
             journal, year, volume, page, _, key, _ = line.split("|")
             if not journal:
                 break
+            if journal in self.journals_left_out:
+                continue
             in_journal = [
                 p
                 for p in self._records.values()

@@ -33,6 +33,7 @@ class MailServer(socketserver.ThreadingTCPServer):
         self.url = f"smtp://127.0.0.1:{self.server_address[1]}"
         self.messages, self.commands = [], []
         self.refusing = False
+        self.refused_addresses = set()
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -48,7 +49,14 @@ class _Session(socketserver.StreamRequestHandler):
         self.wfile.write(b"220 ready\r\n")
         for line in self.rfile:
             self.server.commands.append(line.decode().strip())
-            self.wfile.write(self._data() if line.lower() == b"data\r\n" else b"250 ok\r\n")
+            if line.lower() == b"data\r\n":
+                self.wfile.write(self._data())
+            elif any(
+                f"to:<{each}>" in line.decode().lower() for each in self.server.refused_addresses
+            ):
+                self.wfile.write(b"550 mailbox full\r\n")
+            else:
+                self.wfile.write(b"250 ok\r\n")
 
     def _data(self):
         self.wfile.write(b"354 go on\r\n")

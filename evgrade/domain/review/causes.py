@@ -18,6 +18,7 @@ class ReviewCause(StrEnum):
     MISSING_CITATION = "missing citation"
     UNDER_CONCERN = "citation under an expression of concern"
     NO_ABSTRACT = "evidence without an abstract"
+    NEWER_VERSION = "newer version exists"
     PREPRINT = "preprint cited"
     NOT_ENGLISH = "abstract not in English"
     OFF_TOPIC = "citations off topic"

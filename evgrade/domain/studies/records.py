@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from evgrade.wording import counted
 
+NEWER_VERSION = "newer version"  # how a citation's warning begins
+
 
 class RecordState(StrEnum):
     WANTED = auto()  # not yet asked for
@@ -24,3 +26,21 @@ class ImportCounts(NamedTuple):
     def __str__(self) -> str:
         parts = ", ".join(f"{count:,} {name}" for name, count in self._asdict().items())
         return f"{counted(sum(self), 'record')}: {parts}."
+
+
+class LaterVersions(NamedTuple):
+    """The updates and republications of a record."""
+
+    pmids: frozenset[int]
+    republished_as: int | None
+    withdrawn_latest: int | None  # the version whose withdrawal withdraws this one
+
+    @property
+    def retraction_note(self) -> str | None:
+        if self.withdrawn_latest:
+            return f"its latest version, PMID {self.withdrawn_latest}, is withdrawn"
+        return f"republished as PMID {self.republished_as}" if self.republished_as else None
+
+    @property
+    def warning(self) -> str:
+        return f"{NEWER_VERSION}: PMID {max(self.pmids)}"

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from evgrade.domain.findings.appraisal import Appraisal, Design
+from evgrade.domain.findings.appraisal import Appraisal
+from evgrade.domain.same_study import further_reports, superseded
 from evgrade.pubmed.publication import Publication
 
 COCHRANE_DOI = "10.1002/14651858."
@@ -19,8 +20,8 @@ def version_keys(record: Publication) -> set[int | str]:
 
 def updated_study(study: Appraisal, cited: Sequence[Appraisal]) -> int | None:
     """The cited review, if any, of which this is a version newer than all that are cited."""
-    versions = [each for each in cited if _is_same_review(study, each)]
-    if not versions or any(_supersedes(each, study) for each in versions):
+    versions = [each for each in cited if _supersedes(study, each)]
+    if not versions or is_outdated(study, cited):
         return None
     return max(versions, key=_age).pmid
 
@@ -37,31 +38,16 @@ def newer_versions(studies: Sequence[Appraisal], cited: Sequence[Appraisal]) -> 
 
 def is_outdated(study: Appraisal, cited: Sequence[Appraisal]) -> bool:
     """Whether a newer version of it is cited."""
-    return any(_is_same_review(study, each) and _supersedes(each, study) for each in cited)
+    return any(_supersedes(each, study) for each in cited)
 
 
 def same_trial(study: Appraisal, cited: Sequence[Appraisal]) -> int | None:
-    """The cited report, if any, of the same registered trial. Reviews list others' numbers."""
-    if study.design == Design.SYSTEMATIC_REVIEW:
-        return None
-    numbers = set(study.registry_ids)
-    reports = (each for each in cited if each.design != Design.SYSTEMATIC_REVIEW)
-    return next((each.pmid for each in reports if numbers.intersection(each.registry_ids)), None)
-
-
-def _is_same_review(one: Appraisal, other: Appraisal) -> bool:
-    linked = _links_as_update(one, other) or _links_as_update(other, one)
-    return linked or (one.review_id is not None and one.review_id == other.review_id)
+    """The cited report, if any, of the same registered trial or review."""
+    return further_reports([*cited, study]).get(study.pmid) if study.registry_ids else None
 
 
 def _supersedes(new: Appraisal, old: Appraisal) -> bool:
-    if _links_as_update(new, old) != _links_as_update(old, new):
-        return _links_as_update(new, old)
-    return _age(new) > _age(old)
-
-
-def _links_as_update(new: Appraisal, old: Appraisal) -> bool:
-    return old.pmid in new.updates or new.pmid in old.updated_by
+    return superseded((new, old)).get(old.pmid) == new.pmid
 
 
 def _age(study: Appraisal) -> tuple[int, int]:

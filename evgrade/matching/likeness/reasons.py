@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from evgrade.domain.findings.appraisal import Appraisal, Direction, QuestionType
+from evgrade.domain.same_study import trial_or_review
 from evgrade.domain.studies.watching import Alert
 from evgrade.matching.likeness.ranking import Ranked
 from evgrade.matching.words.gist import record_terms
@@ -19,7 +20,8 @@ def reasons(ranked: Ranked, record: Publication, key_words: Iterable[str]) -> It
     if ranked.outdated:
         yield "an older version of a cited review"
     if ranked.same_trial_as:
-        yield f"a further report of the trial in PMID {ranked.same_trial_as}"
+        kind = trial_or_review(ranked.study)
+        yield f"a further report of the {kind} in PMID {ranked.same_trial_as}"
     terms = record_terms(record, headings=False)
     shared = [word for word in key_words if stem(word) in terms][:_NAMED_WORDS]
     words = "word" if len(shared) == 1 else "words"

@@ -27,16 +27,21 @@ class PrintedAt(NamedTuple):
 
 
 def by_citation(client: EntrezClient, citations: Sequence[PrintedAt]) -> list[list[int]]:
-    """ECitMatch's hits for each citation, which must name a journal."""
+    """ECitMatch's hits for each citation. One that is left out of two replies has none."""
     hits: dict[str, list[int]] = {}
     lines = {
         f"k{number}": "|".join(re.sub(r"[|\s]+", " ", part) for part in citation)
         for number, citation in enumerate(citations)
     }
-    # A reply can leave lines out, and those are asked again.
-    while unanswered := [key for key in lines if key not in hits][:CITATION_BATCH_SIZE]:
-        form = {"bdata": "\r".join(f"{lines[key]}||{key}|" for key in unanswered)}
-        hits |= client.ask("ecitmatch.cgi", form, lambda body: _outcomes(body, unanswered))
+    left_out: set[str] = set()
+    while asked := [key for key in lines if key not in hits][:CITATION_BATCH_SIZE]:
+        form = {"bdata": "\r".join(f"{lines[key]}||{key}|" for key in asked)}
+        hits |= client.ask("ecitmatch.cgi", form, lambda body: _outcomes(body, asked))
+        # A reply can end early, so of the lines after its last only the first was left out.
+        end = max((at + 1 for at, key in enumerate(asked) if key in hits), default=0)
+        missed = {key for key in asked[: end + 1] if key not in hits}
+        hits |= {key: [] for key in missed & left_out}
+        left_out |= missed
     return [hits[key] for key in lines]
 
 
@@ -85,7 +90,7 @@ def _outcomes(body: bytes, keys: Sequence[str]) -> Mapping[str, list[int]]:
             listed = _HITS.fullmatch(answer[2].strip())
             pmids = map(values.optional_pmid, listed[1].split(",") if listed else ())
             outcomes[answer[1]] = list(filter(None, pmids))[:_MOST_HITS]
-    if not outcomes:
+    if body.strip() and not outcomes:
         raise PassingFault("a reply that answered no citation")
     return outcomes
 

@@ -13,6 +13,7 @@ from evgrade.pubmed.ncbi.replies import PassingFault
 from evgrade.pubmed.readers import values
 
 MOST_HITS = 9_999  # esearch serves no more, however it is asked
+_DROPPED = ("PhraseNotFound", "QuotedPhraseNotFound", "FieldNotFound")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -32,9 +33,7 @@ class SearchResult(NamedTuple):
     @property
     def query_changed(self) -> bool:
         """PubMed left out what it does not know, so the hits may be those of the rest."""
-        return any(
-            warning.startswith(("PhraseNotFound", "FieldNotFound")) for warning in self.warnings
-        )
+        return any(warning.startswith(_DROPPED) for warning in self.warnings)
 
 
 def search(client: EntrezClient, term: str, *, limit: int, **parameters: str) -> SearchResult:

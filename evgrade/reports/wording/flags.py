@@ -12,6 +12,7 @@ from evgrade.domain.grading.results import (
     Result,
 )
 from evgrade.domain.review.causes import ReviewCause
+from evgrade.domain.studies.records import NEWER_VERSION
 from evgrade.reports.wording.studies import citation_cause, is_used
 
 MOST_NAMED = 5
@@ -44,6 +45,7 @@ MEANINGS = {
     ReviewCause.MISSING_CITATION: "Not every citation could be read, so evidence may be lacking.",
     ReviewCause.UNDER_CONCERN: "A journal has raised a concern about a study that still counts.",
     ReviewCause.NO_ABSTRACT: "A study was judged by its title and indexing alone.",
+    ReviewCause.NEWER_VERSION: "A cited paper has been updated or republished since.",
     ReviewCause.PREPRINT: "A preprint has not been peer reviewed.",
     ReviewCause.NOT_ENGLISH: "Findings are read reliably only from English.",
     ReviewCause.OFF_TOPIC: "None of the deciding studies seems to be about this recommendation.",
@@ -64,6 +66,7 @@ _ABOUT: dict[str, Callable[[CitationOutcome], bool]] = {
     ReviewCause.UNDER_CONCERN: _warned(UNDER_CONCERN),
     ReviewCause.NO_ABSTRACT: _warned(NO_ABSTRACT),
     ReviewCause.CORRECTION_IN_QUESTION: _warned(CORRECTION_IN_QUESTION),
+    ReviewCause.NEWER_VERSION: _warned(NEWER_VERSION),
     ReviewCause.PREPRINT: _warned("preprint"),
     ReviewCause.NOT_ENGLISH: _warned("not in English"),
     ReviewCause.OFF_TOPIC: _warned("off topic"),

@@ -11,9 +11,9 @@ from evgrade.domain.findings.appraisal import (
     QuestionType,
 )
 from evgrade.domain.findings.limitations import LARGE_TRIAL
+from evgrade.domain.same_study import further_reports, superseded, trial_or_review
 
 AGREEING_SHARE = 0.75
-_PROSPERO = "CRD"  # how the numbers of the register of reviews begin
 _TREATMENT = QuestionType.TREATMENT
 _RANKS = {design: rank for rank, design in enumerate(Design)}
 
@@ -50,9 +50,10 @@ def assess(appraisals: Iterable[Appraisal]) -> Verdict:
     counted = tuple(sorted(usable.values(), key=_best_first))
     set_aside: dict[int, str] = {}
     if [s for s in counted if s.updates or s.updated_by or s.review_id]:
-        set_aside = _superseded(usable)
+        set_aside = {old: f"updated by {new}" for old, new in superseded(usable.values()).items()}
     if len(registered := [s for s in counted if s.registry_ids and s.pmid not in set_aside]) > 1:
-        set_aside |= _repeats(registered)
+        for pmid, first in further_reports(registered).items():
+            set_aside[pmid] = f"same {trial_or_review(usable[pmid])} as {first}"
     if set_aside:
         counted = tuple(study for study in counted if study.pmid not in set_aside)
 
@@ -108,43 +109,3 @@ def studies_to_compare(studies: Sequence[Appraisal]) -> Sequence[Appraisal]:
 def _best_first(study: Appraisal) -> tuple[int | None, int, int, int]:
     """Give a study's sort key: by level, then design, then size."""
     return study.level, _RANKS[study.design], -(study.sample_size or 0), study.pmid
-
-
-def _superseded(studies: Mapping[int, Appraisal]) -> dict[int, str]:
-    """Find the studies whose update is cited too, with the cause by PMID."""
-    links = []
-    versions: dict[str, list[tuple[int, int]]] = {}
-    for study in studies.values():
-        if study.updates or study.updated_by:
-            links += [(old, study.pmid) for old in study.updates if old in studies]
-            links += [(study.pmid, new) for new in study.updated_by if new in studies]
-        if study.review_id:
-            versions.setdefault(study.review_id, []).append((study.year or 0, study.pmid))
-    links.sort(reverse=True)
-    for dated in versions.values():
-        *older, (_, newest) = sorted(dated)
-        links += [(old, newest) for _, old in older]
-
-    successors: dict[int, int] = {}
-    for old, new in links:
-        while new in successors:
-            new = successors[new]
-        if new != old:  # records that update each other must not both drop out
-            successors.setdefault(old, new)
-    return {old: f"updated by {new}" for old, new in successors.items()}
-
-
-def _repeats(best_first: Sequence[Appraisal]) -> dict[int, str]:
-    """Find further reports of a registered trial or review, with the cause by PMID."""
-    counted_as: dict[str, int] = {}
-    repeats = {}
-    for study in best_first:
-        # A review lists the numbers of other people's trials, and a trial may name a review's.
-        is_review = study.design == "systematic_review"
-        own = [n for n in study.registry_ids if n.startswith(_PROSPERO) == is_review]
-        first = next((counted_as[number] for number in own if number in counted_as), study.pmid)
-        if first != study.pmid:
-            repeats[study.pmid] = f"same {'review' if is_review else 'trial'} as {first}"
-        for number in own:
-            counted_as.setdefault(number, first)
-    return repeats

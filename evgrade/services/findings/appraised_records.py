@@ -35,7 +35,12 @@ def current_records(workspace: Workspace, pmids: Sequence[int]) -> list[Appraise
         known = publications.look_up(connection, pmids)
     records = _appraised(workspace, [each.content_id for each in known.values() if each.content_id])
     return [
-        replace(records[content_id], deleted=known[pmid].state is RecordState.DELETED)
+        replace(
+            records[content_id],
+            retracted=known[pmid].state is RecordState.RETRACTED
+            or records[content_id].publication.retracted,
+            deleted=known[pmid].state is RecordState.DELETED,
+        )
         for pmid in pmids
         if pmid in known and (content_id := known[pmid].content_id)
     ]

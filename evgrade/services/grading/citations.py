@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -24,8 +25,10 @@ from evgrade.domain.grading.results import (
 from evgrade.domain.studies.records import RecordState
 from evgrade.services.matching.resuming import Unmatched
 from evgrade.store.findings import corrections
-from evgrade.store.records import lookups, misses, publications
+from evgrade.store.records import links, lookups, misses, publications
 
+_PMID = attrgetter("pmid")
+_APPRAISED = (CitationStatus.USED, CitationStatus.EXCLUDED)
 _STATUS_OF_STATE = {
     RecordState.ABSENT: CitationStatus.NOT_FOUND,
     RecordState.RETRACTED: CitationStatus.RETRACTED,
@@ -56,6 +59,7 @@ class CitedRecords:
         pmids = {pmid for _, pmid, _ in citations if pmid}
         pmids.update(pmid for pmid in self._pmid_of_doi.values() if pmid)
         self._known = publications.look_up(connection, pmids)
+        self._later = links.later_versions(connection, pmids)
         self._unreadable = misses.unreadable(connection, pmids - self._known.keys())
         self.unknown_pmids = pmids - self._known.keys() - self._unreadable
         self.unknown_dois = dois - self._pmid_of_doi.keys()
@@ -127,6 +131,21 @@ class CitedRecords:
                 )
             )  # fmt: skip
         return Evidence(outcomes, list(used), max(withdrawals, default=None), complete)
+
+    def with_later_versions(self, evidence: Evidence) -> Evidence:
+        """Warn of the later versions that the item lacks, and name those of retracted papers."""
+        if not self._later or self._later.keys().isdisjoint(map(_PMID, evidence.outcomes)):
+            return evidence
+        outcomes, cited = list(evidence.outcomes), set(map(_PMID, evidence.outcomes))
+        for at, outcome in enumerate(outcomes):
+            if not (later := self._later.get(outcome.pmid or 0)):
+                continue
+            if outcome.status is CitationStatus.RETRACTED:
+                outcomes[at] = outcome._replace(warning=later.retraction_note)
+            elif outcome.status in _APPRAISED and cited.isdisjoint(later.pmids):
+                warning = joined_warnings(outcome.warning, later.warning)
+                outcomes[at] = outcome._replace(warning=warning)
+        return evidence._replace(outcomes=outcomes)
 
     def _without_record(
         self, text: str, pmid: int | None, doi: str | None, offline: bool

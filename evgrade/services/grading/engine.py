@@ -78,6 +78,7 @@ class GradingEngine:
         predicted, failed, gradable = [], [], []
         for item in items:
             evidence = self._recall(item.citations) or self._resolve(item, records, offline)
+            evidence = records.with_later_versions(evidence)
             if not evidence.complete:
                 failed.append(Failed(item, outage, evidence.outcomes))
             elif evidence.used:

@@ -12,6 +12,7 @@ from evgrade.domain.grading.results import (
     CitationStatus,
 )
 from evgrade.domain.review.causes import ReviewCause
+from evgrade.domain.studies.records import NEWER_VERSION
 from evgrade.graders.explanations import GradedItem
 
 DOUBT_LIMIT = 0.51
@@ -25,6 +26,7 @@ _CAUSE_OF_STATUS = {
 _CAUSE_OF_WARNING = {
     NO_ABSTRACT: ReviewCause.NO_ABSTRACT,
     NOT_ENGLISH: ReviewCause.NOT_ENGLISH,
+    NEWER_VERSION: ReviewCause.NEWER_VERSION,
     PREPRINT: ReviewCause.PREPRINT,
     UNDER_CONCERN: ReviewCause.UNDER_CONCERN,
     CORRECTION_IN_QUESTION: ReviewCause.CORRECTION_IN_QUESTION,
@@ -49,6 +51,6 @@ def citation_causes(outcomes: Sequence[CitationOutcome]) -> list[ReviewCause]:
             causes[_CAUSE_OF_STATUS[outcome.status]] = True
         elif outcome.warning:
             for warning in outcome.warnings:
-                if warning in _CAUSE_OF_WARNING:
-                    causes[_CAUSE_OF_WARNING[warning]] = True
+                if cause := _CAUSE_OF_WARNING.get(warning.partition(":")[0]):
+                    causes[cause] = True
     return list(causes)

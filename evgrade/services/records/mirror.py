@@ -17,6 +17,7 @@ from evgrade.pubmed import distribution
 from evgrade.pubmed.distribution import Plan, Serial
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.readers.parsers import parsers
+from evgrade.pubmed.standing import status_links
 from evgrade.services.faults import DatabaseReplaced, Suspended
 from evgrade.services.records.importing import Change, Choose, apply_file
 from evgrade.services.workspace import Workspace
@@ -118,8 +119,11 @@ def _apply_due(
     workspace: Workspace, chosen: MirrorState, again: bool, notes: list[str], progress: Progress
 ) -> Iterator[ImportCounts]:
     """A file counts as applied once all of it is stored. Storing a part twice changes nothing."""
-    if not (files := distribution.list_files(Path(chosen.folder))) and (again or not chosen.latest):
-        raise EvgradeError(f"{chosen.folder} holds none of NLM's files.")
+    if not (files := distribution.list_files(Path(chosen.folder))):
+        raise EvgradeError(
+            f"{chosen.folder} holds none of NLM's files. Check that it is mounted, "
+            "and keep the latest file when you remove those that were applied."
+        )
     with workspace.transaction() as connection:
         if again:
             mirror.forget_files(connection)
@@ -174,10 +178,14 @@ class _Chooser:
 
     def cited(self, batch: Sequence[Change], besides: Iterable[int] = ()) -> list[Change]:
         records = [each for each in batch if isinstance(each, Publication)]
+        # A notice or an update decides the status of the record that it links to.
+        links = [link for each in records if each.corrections for link in status_links(each)]
+        asked = [*(each.pmid for each in batch), *(link.earlier for link in links)]
         with self._workspace.transaction() as connection:
-            pmids = mirror.stored_or_cited(connection, [each.pmid for each in batch])
+            pmids = mirror.stored_or_cited(connection, asked)
             dois = mirror.cited_dois(connection, [each.doi for each in records if each.doi])
         pmids.update(besides, (each.pmid for each in records if each.doi in dois))
+        pmids.update([link.later for link in links if link.earlier in pmids])
         return [each for each in batch if each.pmid in pmids]
 
     def cited_or_news(self, batch: Sequence[Change]) -> list[Change]:

@@ -10,8 +10,9 @@ from sqlalchemy import Connection
 
 from evgrade.domain.studies.records import RecordState
 from evgrade.pubmed.publication import NO_DETAILS, Correction, Deletion, Publication, Section
+from evgrade.pubmed.standing import status_links
 from evgrade.store.database import numbers, run
-from evgrade.store.records import details
+from evgrade.store.records import details, links
 
 _CONTENT = (
     "pmid", "title", "sections", "year", "doi", "journal", "journal_id", "publication_types",
@@ -22,6 +23,61 @@ _SAVED = ", ".join((*_CONTENT, "content_hash", "retracted"))
 ABSENCE_LASTS = "interval '7 days'"
 IS_UNKNOWN = f"(state = 'wanted' OR state = 'absent' AND checked_at < now() - {ABSENCE_LASTS})"
 _STATES = {state.value: state for state in RecordState}
+
+# `newer` is null where neither versions, dates nor the order of the mirror's files can tell.
+_MAKE_CURRENT = """
+WITH compared AS (
+    SELECT p.pmid, r.id, r.version, r.retracted, given.revised, file, CASE
+        WHEN :live THEN true
+        WHEN file < p.mirror_file THEN false
+        WHEN p.state = 'deleted' AND file > p.mirror_file THEN true
+        WHEN r.version <> p.version THEN r.version > p.version
+        WHEN given.revised <> p.revised THEN given.revised > p.revised
+        WHEN file > p.mirror_file THEN true END AS newer
+    FROM json_to_recordset(CAST(:rows AS json)) AS given(hash bytea, revised date)
+    JOIN publication_revisions r ON r.content_hash = given.hash
+    JOIN publications p USING (pmid), CAST(:file AS int) AS file
+), decided AS (
+    SELECT given.*, CASE
+        WHEN :live THEN true
+        WHEN file < p.mirror_file THEN false
+        WHEN p.revision_id IS NULL THEN true
+        WHEN given.id = p.revision_id THEN p.state <> 'deleted' AND coalesce(
+            newer, file IS NOT NULL OR p.revised IS NULL AND given.revised IS NOT NULL)
+            OR p.state = 'deleted' AND file > p.mirror_file
+        -- NLM adds retractions and links, and seldom drops one. Else the content seen last wins.
+        ELSE coalesce(newer, given.id = (
+            SELECT id FROM publication_revisions r WHERE id IN (given.id, p.revision_id)
+            ORDER BY retracted DESC,
+                (SELECT count(*) FROM publication_links WHERE content_id = r.id) DESC, id DESC
+            LIMIT 1)) END IS TRUE AS replaces,
+        p.state = 'deleted' AND (p.unlisted AND (file < p.mirror_file) IS NOT TRUE
+            OR newer AND (given.id IS DISTINCT FROM p.revision_id OR :live OR file > p.mirror_file)
+            -- What was deleted before it was ever stored has no date but the deletion's.
+            OR p.revision_id IS NULL AND (file < p.mirror_file) IS NOT TRUE AND (
+                given.version <> p.version OR given.revised > CAST(p.withdrawn_at AS date))
+        ) IS TRUE AS restores
+    FROM compared given JOIN publications p USING (pmid)
+)
+UPDATE publications p SET
+    (revision_id, version, state, withdrawn_at, mirror_file) = (
+        SELECT r.id, r.version, state,
+            CASE WHEN state <> 'present' THEN coalesce(p.withdrawn_at, now()) END,
+            -- The mirror's order says nothing about a retraction that came from elsewhere.
+            CASE WHEN file IS NOT NULL THEN file
+                 WHEN NOT r.retracted OR p.state = 'retracted' THEN p.mirror_file END
+        FROM publication_revisions r, LATERAL (SELECT CASE
+            WHEN p.state = 'deleted' AND NOT restores THEN 'deleted'
+            WHEN r.retracted OR p.retracted_by IS NOT NULL THEN 'retracted'
+            ELSE 'present' END) AS becomes(state)
+        WHERE r.id = CASE WHEN replaces THEN given.id ELSE p.revision_id END),
+    revised = CASE WHEN NOT replaces THEN p.revised
+        WHEN given.id = p.revision_id OR p.state = 'deleted' AND NOT restores
+        THEN coalesce(given.revised, p.revised) ELSE given.revised END,
+    checked_at = now(), unlisted = false, unanswered_at = NULL, misses = 0,
+    backlog = p.backlog OR :baseline AND p.revision_id IS NULL
+FROM decided given WHERE p.pmid = given.pmid AND (replaces OR restores)
+RETURNING p.pmid, p.revision_id, p.state"""
 
 
 class Known(NamedTuple):
@@ -44,9 +100,8 @@ def save(
 ) -> Counter[str]:
     """Store records with distinct PMIDs, and count the `new`, `updated` and `unchanged`.
 
-    A file may be old, so its records never replace newer ones or undo NLM's deletion of the
-    same content. `live` records have just come from Entrez, and always count. Among the mirror's
-    files the order is known, so there the later file wins.
+    `live` records have just come from Entrez, and always count. A file may be old: its records
+    never replace newer ones, and lift a retraction or NLM's deletion only if known to be newer.
     """
     records = sorted(records, key=lambda record: record.pmid)  # one lock order for all writers
     hashes = ["\\x" + record.content_hash().hex() for record in records]
@@ -55,9 +110,12 @@ def save(
         | {"content_hash": content_hash, "retracted": record.retracted}
         for record, content_hash in zip(records, hashes, strict=True)
     ]
-    # The PMIDs' rows are locked before their contents', in the order that fetchers use.
-    want(connection, [record.pmid for record in records])
-    before = lock(connection, [record.pmid for record in records])
+    # The PMIDs' rows are locked before their contents', in the order that fetchers use. So are
+    # those that they retract, or a paper and its notice stored at once would miss each other.
+    pmids = [record.pmid for record in records]
+    locked = {*pmids, *_retracted_by(records)}
+    want(connection, locked)
+    before = lock(connection, locked)
     run(
         connection,
         f"""INSERT INTO publication_revisions ({_SAVED}) SELECT {_SAVED}
@@ -65,30 +123,10 @@ def save(
         ON CONFLICT (content_hash) DO NOTHING""",
         rows=orjson.dumps(contents, default=tuple).decode(),
     )
+    links.save(connection, records, hashes)
     after = run(
         connection,
-        """UPDATE publications p SET
-            state = CASE WHEN r.retracted THEN 'retracted' ELSE 'present' END,
-            revision_id = r.id, version = r.version, revised = given.revised, checked_at = now(),
-            unlisted = false, unanswered_at = NULL, misses = 0,
-            mirror_file = coalesce(file, p.mirror_file),
-            backlog = p.backlog OR :baseline AND p.revision_id IS NULL,
-            withdrawn_at = CASE WHEN r.retracted THEN coalesce(p.withdrawn_at, now()) END
-        FROM json_to_recordset(CAST(:rows AS json)) AS given(hash bytea, revised date)
-        JOIN publication_revisions r ON r.content_hash = given.hash,
-            CAST(:file AS int) AS file
-        WHERE p.pmid = r.pmid AND CASE
-            WHEN :live THEN true
-            WHEN file < p.mirror_file THEN false
-            WHEN p.revision_id IS NULL OR p.state = 'deleted' AND file > p.mirror_file THEN true
-            WHEN r.id = p.revision_id THEN p.unlisted OR p.state <> 'deleted' AND (
-                given.revised > p.revised
-                OR file IS NOT NULL AND (given.revised < p.revised) IS NOT TRUE)
-            WHEN r.version <> p.version THEN r.version > p.version
-            WHEN given.revised <> p.revised THEN given.revised > p.revised
-            -- The dates do not tell, so the later file wins, or else the content seen last.
-            ELSE file > p.mirror_file OR r.id > p.revision_id END
-        RETURNING p.pmid, p.revision_id, p.state""",
+        _MAKE_CURRENT,
         rows=orjson.dumps(
             [{"hash": h, "revised": r.revised} for h, r in zip(hashes, records, strict=True)]
         ).decode(),
@@ -97,6 +135,7 @@ def save(
         baseline=bool(source and source.is_baseline),
     )
     details.save(connection, records, hashes)
+    links.apply_retractions(connection, pmids)
     counts = Counter(
         "new" if before[pmid][0] is None else "updated"
         for pmid, content_id, state in after
@@ -104,6 +143,16 @@ def save(
     )
     counts["unchanged"] = len(records) - counts.total()
     return counts
+
+
+def _retracted_by(records: Iterable[Publication]) -> set[int]:
+    return {
+        link.earlier
+        for record in records
+        if record.corrections
+        for link in status_links(record)
+        if link.kind == "retraction" or record.retracted
+    }
 
 
 def lock(connection: Connection, pmids: Iterable[int]) -> dict[int, tuple[int | None, str]]:
@@ -128,7 +177,7 @@ def delete(
         """UPDATE publications p SET state = 'deleted', unlisted = false, checked_at = now(),
             withdrawn_at = coalesce(p.withdrawn_at, now()),
             version = CASE WHEN p.revision_id IS NULL THEN given.version ELSE p.version END,
-            mirror_file = coalesce(file, p.mirror_file)
+            mirror_file = file
         FROM unnest(CAST(:pmids AS int[]), CAST(:versions AS int[])) AS given(pmid, version)
         JOIN publications was USING (pmid), CAST(:file AS int) AS file
         WHERE p.pmid = given.pmid AND p.version <= given.version
@@ -139,6 +188,7 @@ def delete(
         versions=numbers(deletion.version for deletion in deletions),
         file=source and source.key,
     )
+    links.apply_retractions(connection, pmids)
     return sum(deleted.scalars())
 
 

@@ -19,6 +19,7 @@ from evgrade.store.tables.base import (
     Key,
     Stamp,
     one_of,
+    part_of,
 )
 
 
@@ -87,6 +88,29 @@ class PublicationState(Base):
     mirror_file: Mapped[int | None]  # the last of the mirror's files that changed or confirmed it
     # It was first stored from a baseline file, so it is no news.
     backlog: Mapped[bool] = mapped_column(server_default="false")
+    retracted_by: Mapped[int | None]  # a notice, or a review's withdrawn latest version
+
+
+class PublicationLink(Base):
+    """A content's link to its retracted paper, or to another version."""
+
+    __tablename__ = "publication_links"
+    __table_args__ = (one_of("kind", "retraction", "update", "republication"),)
+    content_id: Mapped[int] = part_of("publication_revisions.id", primary_key=True)
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    earlier: Mapped[int] = mapped_column(primary_key=True, index=True)
+    later: Mapped[int] = mapped_column(primary_key=True, index=True)
+    stated_by: Mapped[int]
+
+
+class CochraneVersion(Base):
+    """The review and version that a content's DOI names."""
+
+    __tablename__ = "cochrane_versions"
+    content_id: Mapped[int] = part_of("publication_revisions.id", primary_key=True)
+    pmid: Mapped[int] = mapped_column(index=True)
+    review: Mapped[str] = mapped_column(index=True)
+    version: Mapped[int]
 
 
 class DoiLookup(Base):

@@ -101,3 +101,4 @@ class DigestEntry(Base):
     pmid: Mapped[Key]
     withdrawal: Mapped[bool] = mapped_column(primary_key=True)
     sent_at: Mapped[Stamp]
+    told_only: Mapped[list[str] | None]  # the recipients who have it, while others do not

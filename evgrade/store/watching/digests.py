@@ -9,8 +9,7 @@ from evgrade.domain.studies.watching import Withdrawal
 from evgrade.store.database import numbers, run
 
 _UNTOLD = """NOT EXISTS (SELECT FROM digest_entries
-    WHERE (item_id, pmid, withdrawal) = ({item}, {pmid}, {withdrawal}))"""
-_GIVEN = "unnest(CAST(:ids AS bigint[]), CAST(:pmids AS int[]), CAST(:kinds AS boolean[]))"
+    WHERE (item_id, pmid, withdrawal) = ({item}, {pmid}, {withdrawal}) AND told_only IS NULL)"""
 
 
 class Entry(NamedTuple):
@@ -42,26 +41,33 @@ def untold_withdrawals(connection: Connection) -> dict[Entry, Withdrawal]:
     return {Entry(row[0], row[3], True): Withdrawal(*row[1:]) for row in rows}
 
 
-def mark_told(connection: Connection, entries: Collection[Entry]) -> None:
+def partly_told(connection: Connection) -> dict[Entry, list[str]]:
+    """The entries that some recipients still lack, each with those who have it."""
+    sql = """SELECT item_id, pmid, withdrawal, told_only FROM digest_entries
+        WHERE told_only IS NOT NULL"""
+    return {Entry(*entry): told for *entry, told in run(connection, sql)}
+
+
+def mark_told(
+    connection: Connection, entries: Collection[Entry], recipients: Collection[str]
+) -> None:
     run(
         connection,
-        f"""INSERT INTO digest_entries (item_id, pmid, withdrawal)
-        SELECT * FROM {_GIVEN} AS given(item_id, pmid, withdrawal)
-        WHERE EXISTS (SELECT FROM items WHERE id = given.item_id FOR KEY SHARE)""",
-        **_arrays(entries),
+        """INSERT INTO digest_entries AS old (item_id, pmid, withdrawal, told_only)
+        SELECT *, CAST(:told AS text[])
+        FROM unnest(CAST(:ids AS bigint[]), CAST(:pmids AS int[]), CAST(:kinds AS boolean[]))
+            AS given(item_id, pmid, withdrawal)
+        WHERE EXISTS (SELECT FROM items WHERE id = given.item_id FOR KEY SHARE)
+        ON CONFLICT (item_id, pmid, withdrawal)
+        DO UPDATE SET told_only = old.told_only || excluded.told_only""",
+        ids=numbers(each.item_id for each in entries),
+        pmids=numbers(each.pmid for each in entries),
+        kinds=[each.withdrawal for each in entries],
+        told=list(recipients),
     )
 
 
-def mark_untold(connection: Connection, entries: Collection[Entry]) -> None:
-    sql = (
-        f"DELETE FROM digest_entries WHERE (item_id, pmid, withdrawal) IN (SELECT * FROM {_GIVEN})"
-    )
-    run(connection, sql, **_arrays(entries))
-
-
-def _arrays(entries: Collection[Entry]) -> dict[str, object]:
-    return {
-        "ids": numbers(each.item_id for each in entries),
-        "pmids": numbers(each.pmid for each in entries),
-        "kinds": [each.withdrawal for each in entries],
-    }
+def close(connection: Connection, recipients: Collection[str]) -> None:
+    """Finish the entries that all these recipients have, so that later ones do not get them."""
+    sql = "UPDATE digest_entries SET told_only = NULL WHERE told_only @> CAST(:everyone AS text[])"
+    run(connection, sql, everyone=list(recipients))

@@ -12,6 +12,7 @@ from evgrade.matching.likeness.arrivals import Subjects, is_on_topic
 from evgrade.matching.likeness.reasons import alerts
 from evgrade.matching.likeness.subject import Subject
 from evgrade.pubmed.publication import Publication, Section
+from evgrade.scales.sort.rules import assess
 from tests.support.invented.trials import trial
 
 GOUT = trial(900000001, "colchicine", "gout")
@@ -64,6 +65,13 @@ def test_a_review_that_lists_a_trials_number_is_no_report_of_it():
     )
     assert kinship.same_trial(report, [review, cited]) == cited.pmid
     assert kinship.same_trial(review, [cited]) is None
+
+
+@pytest.mark.parametrize(("design", "same"), [(Design.RCT, None), (Design.SYSTEMATIC_REVIEW, 1)])
+def test_a_prospero_number_identifies_reviews_and_not_the_trials_that_name_it(design, same):
+    cited, new = (Appraisal(n, design, level=1, registry_ids=("CRD42099000001",)) for n in (1, 2))
+    assert kinship.same_trial(new, [cited]) == same
+    assert bool(assess([cited, new]).set_aside) == bool(same)
 
 
 def test_arrivals_meet_the_items_that_they_are_about():

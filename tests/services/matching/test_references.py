@@ -192,3 +192,10 @@ def test_a_choice_is_kept_for_the_next_draft_and_never_replaced_in_silence(works
             with pytest.raises(InputError):
                 settling.settle(connection, reference, pmid, by="second")
     assert pmids(match(CITED)) == [PAPER.pmid]
+
+
+def test_a_line_that_ecitmatch_leaves_out_twice_has_no_hit_and_stops_nothing(match, ncbi):
+    ncbi.journals_left_out.add("Odd J")
+    matches = match("Odd J. 2001;1:1", "Invent Fam Pract. 2015;8:55", IN_PRESS)
+    assert [each.status for each in matches] == ["no_match", "matched", "matched"]
+    assert sum("Odd J" in asked["bdata"] for asked in ncbi.asked("ecitmatch.cgi")) == 2

@@ -8,6 +8,7 @@ from datetime import date
 
 import pytest
 
+from evgrade.pubmed.publication import Correction
 from evgrade.store.database import Lock, try_lock
 from tests.support.commands import write
 from tests.support.invented.evidence import FIRST, records
@@ -179,6 +180,32 @@ def test_a_lost_folder_fails_the_night_but_not_its_other_steps(cli, mirrored):
     said = cli("nightly", code=1).err
     assert "Cannot read the folder" in said
     assert "Checked 0 records" in said
+
+
+def test_an_emptied_folder_stops_the_sync(cli, mirrored):
+    cli("mirror", "sync")
+    shutil.rmtree(FOLDER / "baseline")
+    assert "holds none of NLM's files" in cli("mirror", "sync", code=1).err
+    assert "mounted" in cli("mirror", "status", code=1).out
+    publish(2, THREE)
+    cli("mirror", "sync")
+    cli("mirror", "status")
+
+
+def test_a_later_file_does_not_lift_an_undated_retraction_from_elsewhere(cli, mirrored):
+    cli("mirror", "sync")
+    cli.store(replace(ONE, title="RETRACTED: A trial.", revised=None))
+    publish(2, replace(ONE, title="Indexed anew."))
+    cli("mirror", "sync")
+    assert stored(cli)[0] == "retracted"
+
+
+def test_the_notice_of_a_cited_record_is_kept_with_it(cli):
+    publish(1, ONE, THREE, replace(TWO, corrections=(Correction("RetractionOf", ONE.pmid),)))
+    cli("grade", ONE.pmid, "--offline")
+    cli("mirror", "set", FOLDER, "--keep", "cited")
+    cli("mirror", "sync")
+    assert stored(cli) == {0: "retracted", 1: "present"}
 
 
 def test_mistakes_are_named(cli, workspace):

@@ -1,12 +1,22 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 
 from evgrade.domain.errors import InputError
 from evgrade.runtime.mail import Mailer
+from tests.support.shared import ROOT
 from tests.support.watching import ANOTHER_CASE, CITED, TRIAL, UNRELATED, MailServer
 
 RUN = ("watch", "run", "--offline")
+KILLED_WHILE_SENDING = """
+import os, smtplib
+from evgrade.cli.main import main
+
+smtplib.SMTP.data = lambda *_: os.kill(os.getpid(), 9)
+main()
+"""
 
 
 @pytest.fixture
@@ -41,6 +51,26 @@ def test_news_and_retractions_are_mailed_once_and_nothing_else(watched, mail):
     [_, message] = mail.messages
     assert message["Subject"] == "evgrade: 1 withdrawn citation"
     assert "gout (items): retracted" in message.get_content()
+
+
+def test_a_refused_recipient_is_named_and_alone_is_mailed_again(watched, mail):
+    watched.store(TRIAL)
+    mail.refused_addresses.add("bo@example.org")
+    for _ in range(2):
+        assert "bo@example.org (550 mailbox full)" in watched(*RUN, code=1).err
+    mail.refused_addresses.clear()
+    watched(*RUN)
+    watched(*RUN)
+    first, second = mail.messages
+    assert (second["To"], second.get_content()) == ("bo@example.org", first.get_content())
+
+
+def test_a_run_that_is_killed_while_sending_loses_no_digest(watched, mail):
+    watched.store(TRIAL)
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_SENDING, *RUN], cwd=ROOT)
+    assert (killed.returncode, mail.messages) == (-9, [])
+    watched(*RUN)
+    assert [message["Subject"] for message in mail.messages] == ["evgrade: 1 alert"]
 
 
 def test_it_says_where_to_decide(watched, mail, monkeypatch):

@@ -200,3 +200,14 @@ def test_a_later_link_is_followed(watched, entrez, workspace):
     entrez.links[Link.CITING] = {CITED.pmid: [TRIAL.pmid]}
     run_watches(workspace, today=day(7))
     accept_and_check(watched)
+
+
+def test_a_quoted_phrase_that_pubmed_dropped_is_told_and_its_hits_are_no_news(watched, entrez):
+    query = '"velmarin levels" AND acid'
+    entrez.put(UNRELATED)
+    entrez.hits[query] = [UNRELATED.pmid]
+    entrez.unknown_quotations.add('"velmarin levels"')
+    watched("watch", "add", "gout", "--query", query)
+    assert "does not know all of the query" in watched("watch", "run").out
+    assert "velmarin levels" in watched.rows("watch", "list")[1]["problem"]
+    assert announced(watched) == []
