@@ -9,8 +9,8 @@ from typing import NamedTuple
 from evgrade.domain.grades import GRADES
 from evgrade.graders.base import Example, Study
 from evgrade.graders.studies import analyse
+from evgrade.pubmed.parsing.files import read_records
 from evgrade.pubmed.publication import Publication
-from evgrade.pubmed.readers.files import read_records
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,11 +21,11 @@ from typing import Any
 from scipy.stats import binomtest
 
 from benchmarks.harness.many_records import NLM_FILES, real_records, recombined, store
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.pubmed.publication import Publication
 from evgrade.runtime.cluster import Cluster
-from evgrade.services.matching.references import match_references
 from evgrade.services.records.importing import import_records
+from evgrade.services.references.matching import match_references
 from evgrade.services.workspace import Workspace, open_workspace
 from evgrade.settings import Settings
 

@@ -38,8 +38,8 @@ def plain_svm(corpus: str, records: str, items: str) -> dict[str, Any]:
     from sklearn.svm import SVC
 
     from evgrade.inputs.evidence import read_evidence
+    from evgrade.pubmed.parsing.files import read_records
     from evgrade.pubmed.publication import Publication
-    from evgrade.pubmed.readers.files import read_records
 
     def cited(evidence: list[Any], path: Path) -> list[list[Publication]]:
         wanted = {citation.pmid for item in evidence for citation in item.citations}

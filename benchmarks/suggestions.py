@@ -22,10 +22,10 @@ from benchmarks.harness.timing import EVGRADE, announce, measure
 from evgrade.cli.main import app
 from evgrade.graders.studies import analyse
 from evgrade.learning.metrics import bootstrap_interval
-from evgrade.matching.likeness import ranking
-from evgrade.matching.likeness.subject import Subject
+from evgrade.matching.similarity import ranking
+from evgrade.matching.similarity.subject import Subject
+from evgrade.pubmed.parsing.headings import split_sections
 from evgrade.pubmed.publication import Publication
-from evgrade.pubmed.readers.headings import split_sections
 from evgrade.services.workspace import open_workspace
 from evgrade.store.records import publications
 

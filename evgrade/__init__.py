@@ -6,17 +6,17 @@ The names in `__all__` are the public Python interface. The packages inside are 
 from evgrade.api.database import import_records, query
 from evgrade.api.findings import list_findings, set_finding, withdraw_finding
 from evgrade.api.grading import grade, results, submit, wait
-from evgrade.api.matching import match, settle_reference, unsettle_reference
+from evgrade.api.references import match, settle_reference, unsettle_reference
 from evgrade.api.reports import report, studies
 from evgrade.api.review import set_label, withdraw_label
-from evgrade.api.suggesting import suggest
-from evgrade.api.watching import (
+from evgrade.api.watches import (
     add_watch,
     decide_study,
     list_news,
     list_watches,
     remove_watch,
     run_watches,
+    suggest,
 )
 from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
 

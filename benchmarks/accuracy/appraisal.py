@@ -17,8 +17,8 @@ from evgrade.domain.findings.appraisal import DIRECTIONS, NOT_REPORTED, Appraisa
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES
 from evgrade.graders.studies import analyse
 from evgrade.learning.metrics import bootstrap_interval
+from evgrade.pubmed.parsing.headings import split_sections
 from evgrade.pubmed.publication import Publication
-from evgrade.pubmed.readers.headings import split_sections
 from evgrade.readers.builtin.finders.direction import describe_direction
 from evgrade.readers.builtin.linear import Models, packaged_models
 from evgrade.readers.builtin.reader import appraise_passages

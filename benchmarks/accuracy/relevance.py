@@ -19,7 +19,7 @@ from evgrade.learning.metrics import bootstrap_interval
 from evgrade.matching.topic.check import check_wording
 from evgrade.matching.topic.opposition import StudyText
 from evgrade.matching.topic.relevance import signs
-from evgrade.matching.words.gist import gist, wording_terms
+from evgrade.matching.words.text_vectors import gist, wording_terms
 from evgrade.scales.sort.rules import Verdict, assess
 
 SWAPS = 5  # for each item, of each kind

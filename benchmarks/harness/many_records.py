@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from evgrade.pubmed.parsing.files import read_publications
 from evgrade.pubmed.publication import Publication, Section
-from evgrade.pubmed.readers.files import read_publications
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import run
 from evgrade.store.records import publications

@@ -7,15 +7,15 @@ from typing import Annotated, Any
 
 import typer
 
-from evgrade.cli import accounts, findings, jobs
+from evgrade.cli import accounts, findings, jobs, references, watches
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
-from evgrade.cli.grade import matching, suggesting, watching
 from evgrade.cli.grading import grade, reports
 from evgrade.cli.help.pages import use_prose
 from evgrade.cli.models import registry, training
 from evgrade.cli.operations import database, service
-from evgrade.cli.pubmed import mirror, records, tagging
+from evgrade.cli.pubmed import tagging
+from evgrade.cli.records import mirror, records
 from evgrade.cli.review import labels
 from evgrade.domain.errors import EvgradeError
 
@@ -32,13 +32,13 @@ _PANELS: dict[str, dict[str, Any]] = {
     "Grade": {
         "grade": grade.grade,
         "submit": grade.submit,
-        "match": matching.match,
+        "match": references.match,
         "results": grade.results,
         "report": reports.report,
         "studies": reports.studies,
         "regrade": grade.regrade,
-        "suggest": suggesting.suggest,
-        "watch": watching.app,
+        "suggest": watches.suggest,
+        "watch": watches.app,
         "jobs": jobs.app,
     },
     "Records": {

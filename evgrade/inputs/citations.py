@@ -7,7 +7,7 @@ from dataclasses import replace
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.domain.grading.items import Citation
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.problems import quoted
 from evgrade.inputs.references.identifiers import (

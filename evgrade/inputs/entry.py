@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 
 
 class Entry(msgspec.Struct, array_like=True, gc=False):

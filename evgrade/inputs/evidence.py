@@ -26,7 +26,7 @@ from evgrade.inputs.problems import Problems
 from evgrade.inputs.references.matching import Match, as_written, matched_entries
 from evgrade.inputs.text import clean
 from evgrade.progress import SILENT, Progress
-from evgrade.pubmed.readers.files import Record, read_stream
+from evgrade.pubmed.parsing.files import Record, read_stream
 
 
 class EvidenceFile:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from evgrade.domain.studies.matches import Match, MatchStatus
+from evgrade.domain.references import Match, MatchStatus
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.wording import counted
 

@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Any
 
-from evgrade.domain.studies.suggestions import Suggestion
+from evgrade.domain.watches import Suggestion
 from evgrade.pubmed.publication import pubmed_url
 
 _FIELDS = tuple(field.name for field in fields(Suggestion))

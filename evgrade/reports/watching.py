@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from evgrade.domain.studies.watching import News, Watch, Withdrawal
+from evgrade.domain.watches import News, Watch, Withdrawal
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.wording import counted
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from evgrade.pubmed.parsing.headings import split_sections
 from evgrade.pubmed.publication import Publication, Section
-from evgrade.pubmed.readers.headings import split_sections
 from evgrade.sentences.splitting import split_sentences
 
 # Punctuation is dropped and words are cut at it, so that raw text ("p<0.05") and text that a

@@ -198,7 +198,7 @@ def test_the_python_interface_gives_what_the_command_gives(cli):
 def test_the_corpus_gets_the_same_grades_from_files_and_through_a_faulty_entrez(
     cli, entrez, new_database, monkeypatch
 ):
-    from evgrade.pubmed.readers.files import read_records
+    from evgrade.pubmed.parsing.files import read_records
 
     evidence, cited = DATA / "sort/evidence.txt", DATA / "sort/pubmed.xml.gz"
     offline = cli.rows("grade", evidence, "--records", cited, "--offline")

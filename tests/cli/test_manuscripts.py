@@ -9,7 +9,7 @@ import pytest
 import evgrade
 from evgrade.inputs.evidence import read_evidence
 from evgrade.services.jobs import jobs
-from evgrade.services.matching import accounting
+from evgrade.services.references import match_summary
 from tests.support.commands import write
 from tests.support.invented.papers import (
     CITED,
@@ -96,7 +96,7 @@ def test_every_reference_is_accounted_for(cli, ncbi, workspace):
     assert fates(cli.rows("results", 2)[0]) == fates(offer)
     with workspace.transaction() as connection:
         cited, again = (
-            accounting.references_of(connection, jobs.get(connection, n)) for n in (1, 2)
+            match_summary.references_of(connection, jobs.get(connection, n)) for n in (1, 2)
         )
     assert [(one.match.number, len(one.item_ids)) for one in cited] == [
         (1, 2), (2, 1), (3, 1), (4, 1), (5, 1),
@@ -146,7 +146,7 @@ def test_labels_follow_their_rows_into_a_new_draft(stored, workspace):
     assert changed["review_causes"] == ["recommendation changed since the label"]
     assert f"A labelled row has gone from this draft: {ids[2]}" in said
     with workspace.transaction() as connection:
-        gone = accounting.gone_rows(connection, jobs.get(connection, 2))
+        gone = match_summary.gone_rows(connection, jobs.get(connection, 2))
     assert gone == [(ids[2], third, "C", "Ann")]
 
 

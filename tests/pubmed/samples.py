@@ -2,7 +2,7 @@
 
 import io
 
-from evgrade.pubmed.readers.files import read_stream
+from evgrade.pubmed.parsing.files import read_stream
 
 ARTICLE_XML = """<PubmedArticle><MedlineCitation Status="MEDLINE" Owner="NLM">
 <PMID Version="1">900000001</PMID>

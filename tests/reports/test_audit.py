@@ -6,8 +6,8 @@ import pytest
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.grading.results import Driver
+from evgrade.domain.references import Candidate, GoneRow, Match, MatchStatus
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.domain.studies.matches import Candidate, GoneRow, Match, MatchStatus
 from evgrade.reports import digest
 from evgrade.reports.word.audit import write_audit
 from tests.reports.invented import MARKUP, SIGNATURE, cited, cover, load_studies

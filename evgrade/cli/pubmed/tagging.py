@@ -92,7 +92,7 @@ def _until_cut_off(
     tagged: Iterator[dict[str, Any]], faults: list[EvgradeError]
 ) -> Iterator[dict[str, Any]]:
     """Lets the output of a cut-off file's whole records be finished before the error."""
-    from evgrade.pubmed.readers.files import CutOffFile
+    from evgrade.pubmed.parsing.files import CutOffFile
 
     try:
         yield from tagged

@@ -18,7 +18,7 @@ from evgrade.cli.common import (
 )
 from evgrade.cli.console import progress_display, say
 from evgrade.cli.decisions import By, ItemId, ItsCollection, Why
-from evgrade.cli.pubmed.records import warn_of_withdrawn_records
+from evgrade.cli.records.records import warn_of_withdrawn_records
 from evgrade.domain.grades import GRADES
 from evgrade.domain.people.decisions import Decider, Outcome, Ruling
 from evgrade.wording import counted

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.faults import Fault
 from evgrade.domain.grading.items import EvidenceItem
-from evgrade.domain.studies.matches import Match, MatchStatus
+from evgrade.domain.references import Match, MatchStatus
 
 
 class Search(StrEnum):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.inputs.manuscripts.document import Document
 from evgrade.inputs.references.patterns import (
     STARTS_WITH_AUTHOR,

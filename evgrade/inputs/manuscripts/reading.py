@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.citations import citation_to_cell, outside_source, try_citations
 from evgrade.inputs.columns import evidence_header_score, names_identifiers

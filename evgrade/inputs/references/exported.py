@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from evgrade.domain.grading.items import Citation
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.inputs.citations import outside_source, try_citations
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats.base import Content, Format

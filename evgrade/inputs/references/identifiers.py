@@ -4,7 +4,7 @@ import html
 import re
 from urllib.parse import unquote
 
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.inputs.text import clean
 
 PMID = r"[1-9][0-9]{0,8}"

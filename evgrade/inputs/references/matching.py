@@ -6,7 +6,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from evgrade.domain.grading.items import Citation
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.inputs.citations import cell_of_reference, citation_to_cell, try_citations
 from evgrade.inputs.entry import Entry
 from evgrade.inputs.references.identifiers import pmcid_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.assembly import citations_of
 from evgrade.inputs.citations import try_citations

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import NamedTuple
 
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.inputs.references.identifiers import written_reference
 from evgrade.inputs.references.patterns import (
     IDENTIFIER,

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from evgrade.matching.references import journals, places
-from evgrade.matching.references.places import Place
+from evgrade.matching.references import journals, volume_pages
 from evgrade.matching.references.text import (
     letters,
     plain,
@@ -15,6 +14,7 @@ from evgrade.matching.references.text import (
     words,
 )
 from evgrade.matching.references.titles import Likeness, find_title
+from evgrade.matching.references.volume_pages import Place
 from evgrade.pubmed.publication import Publication, surname
 
 # Papers about a paper, which often repeat its title.
@@ -67,7 +67,7 @@ def compare(text: str, record: Publication) -> Comparison:
     """`text` is a reference's `description`."""
     found = find_title(text, record)
     before, after = (text[: found.start], text[found.end :]) if found else ("", text)
-    cited = places.cited_place(after)
+    cited = volume_pages.cited_place(after)
     source = without_remarks(after[: cited.start])
     unexplained = journals.words_before_journal(source, record)
     if unexplained is None:  # "Periodontology 2000"
@@ -98,8 +98,8 @@ def compare(text: str, record: Publication) -> Comparison:
         written, actual, shared = _kinds(text), _kinds(without_additions(record.title)), set()
     tagged = {_NOTICES[tag] for tag in _tags(record) if tag in _NOTICES}
     unnamed = (actual | tagged) - written - shared
-    printed = places.place_of(record)
-    page = places.same_page(cited, printed)
+    printed = volume_pages.place_of(record)
+    page = volume_pages.same_page(cited, printed)
     # A tag of letter or protocol is only a doubt: authors cite such papers by their bare titles.
     is_notice = bool(unnamed & (actual | {"erratum", "retraction"}))
     return Comparison(
@@ -116,13 +116,15 @@ def compare(text: str, record: Publication) -> Comparison:
         cited=cited,
         printed=printed,
         page=page,
-        volume=places.same_volume(cited, printed),
+        volume=volume_pages.same_volume(cited, printed),
     )
 
 
 def _is_sequel(left_out: str, text: str, record: Publication) -> bool:
     """By what the reference leaves out of the title, which for a yearly edition is its year."""
-    is_another_edition = record.year in places.years_in(left_out) - places.years_in(text)
+    is_another_edition = record.year in volume_pages.years_in(left_out) - volume_pages.years_in(
+        text
+    )
     return is_another_edition or bool(_SEQUEL.search(left_out))
 
 
@@ -180,7 +182,9 @@ def _author(text: str, record: Publication) -> bool | None:
 
 def _years_apart(cited: Place, text: str, record: Publication) -> int | None:
     written = {cited.year} if cited.year else set()
-    written |= places.years_in(text) - places.years_in(f"{cited.page} {cited.last_page}")
+    written |= volume_pages.years_in(text) - volume_pages.years_in(
+        f"{cited.page} {cited.last_page}"
+    )
     online = record.details.electronic_date
     actual = [year for year in (record.year, online and online.year) if isinstance(year, int)]
     return min((a - w for a in actual for w in written), key=abs, default=None)

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from evgrade.domain.studies.matches import Candidate, Match, MatchStatus
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import Candidate, Match, MatchStatus, WrittenReference
 from evgrade.matching.references.parts import is_outside_pubmed
 from evgrade.matching.references.text import description
 from evgrade.matching.references.verdicts import Choice, choose, contradicts, has_versions

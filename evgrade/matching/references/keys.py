@@ -14,10 +14,10 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Prefix
 
-from evgrade.matching.references import places
+from evgrade.matching.references import volume_pages
 from evgrade.matching.references.parts import parts_of
-from evgrade.matching.references.places import Place
 from evgrade.matching.references.text import letters, without_additions, words
+from evgrade.matching.references.volume_pages import Place
 from evgrade.pubmed.publication import Publication
 
 _TITLE_LETTERS = 60
@@ -45,7 +45,7 @@ class Probe(NamedTuple):
 
 
 def keys_of(record: Publication) -> Keys:
-    place = places.place_of(record)
+    place = volume_pages.place_of(record)
     journal = next(iter(record.details.journal_abbreviations), record.journal)
     return Keys(
         f"{_title(without_additions(record.title))} {record.year or ''}",
@@ -55,7 +55,7 @@ def keys_of(record: Publication) -> Keys:
 
 def title_probes(text: str) -> set[Probe]:
     """`text` is a reference's `description`."""
-    year = places.cited_place(text).year or min(places.years_in(text), default="")
+    year = volume_pages.cited_place(text).year or min(volume_pages.years_in(text), default="")
     beginnings = [each.end() for each in _BEGINNING.finditer(text)]
     beginnings = [start for start in beginnings if not _AUTHOR.match(text, start)]
     probes = set()
@@ -103,5 +103,5 @@ def _title(text: str) -> str:
 
 
 def _place(place: Place, year: int | None) -> str:
-    volume = "" if places.is_cochrane_number(place.page) else place.volume
-    return f"{year} {volume[:9]} {places.digits(place.page)[:20]} "
+    volume = "" if volume_pages.is_cochrane_number(place.page) else place.volume
+    return f"{year} {volume[:9]} {volume_pages.digits(place.page)[:20]} "

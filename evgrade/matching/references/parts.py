@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from evgrade.matching.references import places
+from evgrade.matching.references import volume_pages
 from evgrade.matching.references.text import without_remarks, words
 
 _SURNAME = r"(?:(?:[a-z]{2,3}\s){0,2}[A-Z][\w'-]++\s?){1,3}"
@@ -35,17 +35,17 @@ class Parts(NamedTuple):
 
     title: str
     journal: str
-    place: places.Place
+    place: volume_pages.Place
 
 
 def parts_of(text: str) -> Parts:
     """`text` is a reference's `description`."""
-    place = places.cited_place(text)
+    place = volume_pages.cited_place(text)
     # With nothing after it but words, a year stands before the title.
     has_tail = place.page or len(words(text[place.start :])) < 10
     head = text[: place.start] if has_tail and not _before_title(text, place) else text
     if not place.year:
-        place = place._replace(year=min(places.years_in(head), default=None))
+        place = place._replace(year=min(volume_pages.years_in(head), default=None))
     if quoted := _QUOTED.search(head):
         return Parts(quoted[1], _journal(head[quoted.end() :]), place)
     authors = _AUTHORS.match(head)
@@ -65,12 +65,12 @@ def parts_of(text: str) -> Parts:
 
 def is_outside_pubmed(reference: str, text: str) -> bool:
     """Whether a reference that matched no record looks like a book or a web page."""
-    place = places.cited_place(text)
+    place = volume_pages.cited_place(text)
     is_article = place.page and place.volume and not re.search(r"\bed", text[place.start :])
     return not is_article and bool(_BOOK.search(text) or _WEB_PAGE.search(reference))
 
 
-def _before_title(text: str, place: places.Place) -> bool:
+def _before_title(text: str, place: volume_pages.Place) -> bool:
     return not place.page and bool(_AUTHORS.fullmatch(text, 0, place.start))
 
 

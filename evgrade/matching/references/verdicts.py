@@ -5,8 +5,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from evgrade.matching.references.comparison import Comparison, compare
-from evgrade.matching.references.places import digits, is_cochrane_number
 from evgrade.matching.references.titles import Likeness
+from evgrade.matching.references.volume_pages import digits, is_cochrane_number
 from evgrade.pubmed.publication import Publication
 
 _DISTINCTIVE_LETTERS = 30  # many papers share a shorter title

@@ -8,8 +8,8 @@ from evgrade.domain.findings.appraisal import Appraisal, Heterogeneity, Question
 from evgrade.matching.topic.opposition import StudyText, opposed
 from evgrade.matching.topic.relevance import is_about
 from evgrade.matching.topic.stance import Stance, is_hedged, stance
-from evgrade.matching.words.gist import Gist, gist, wording_terms
 from evgrade.matching.words.terms import METHOD_TERMS
+from evgrade.matching.words.text_vectors import Gist, gist, wording_terms
 from evgrade.scales.sort.rules import Verdict
 
 

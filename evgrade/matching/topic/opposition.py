@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from evgrade.domain.findings.appraisal import Appraisal, Direction, QuestionType
 from evgrade.matching.topic.stance import Stance, clause_stances
-from evgrade.matching.words.gist import Gist, gist, record_terms
 from evgrade.matching.words.terms import terms
+from evgrade.matching.words.text_vectors import Gist, gist, record_terms
 from evgrade.pubmed.publication import Publication
 from evgrade.sentences.sentence import Sentence
 

@@ -2,7 +2,7 @@
 
 import math
 
-from evgrade.matching.words.gist import Gist
+from evgrade.matching.words.text_vectors import Gist
 
 # A logistic regression on `signs`, and its cut-off. `benchmarks.accuracy.relevance` fits both.
 WEIGHTS = (17.55, 9.82, -1.36)

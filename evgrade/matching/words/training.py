@@ -12,11 +12,11 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from evgrade.matching.words.gist import record_terms
 from evgrade.matching.words.terms import stem, stems, words
+from evgrade.matching.words.text_vectors import record_terms
 from evgrade.matching.words.vocabulary import Vocabulary
+from evgrade.pubmed.parsing.files import read_publications
 from evgrade.pubmed.publication import Publication, Section
-from evgrade.pubmed.readers.files import read_publications
 
 LEAST_RECORDS = 3
 _TERMS_WITH_VECTORS = 14_000

@@ -13,9 +13,9 @@ import tenacity
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.pubmed.ncbi.replies import PassingFault, fetched_records, retry_after, search_hits
+from evgrade.pubmed.parsing.streams import MEGABYTE
 from evgrade.pubmed.publication import BadRecord, Publication
-from evgrade.pubmed.readers.streams import MEGABYTE
-from evgrade.pubmed.standing import NOTICE_TYPES
+from evgrade.pubmed.publication_status import NOTICE_TYPES
 
 BATCH_SIZE = 200
 DOI_BATCH_SIZE = 50

@@ -9,10 +9,10 @@ from email.utils import mktime_tz, parsedate_tz
 from lxml import etree
 
 from evgrade.domain.errors import EvgradeError
+from evgrade.pubmed.parsing import values
+from evgrade.pubmed.parsing.streams import Window
+from evgrade.pubmed.parsing.xml import read_xml
 from evgrade.pubmed.publication import BadRecord, Publication
-from evgrade.pubmed.readers import values
-from evgrade.pubmed.readers.streams import Window
-from evgrade.pubmed.readers.xml import read_xml
 
 
 class PassingFault(Exception):

@@ -10,7 +10,7 @@ from lxml import etree
 
 from evgrade.pubmed.ncbi.entrez import EntrezClient
 from evgrade.pubmed.ncbi.replies import PassingFault
-from evgrade.pubmed.readers import values
+from evgrade.pubmed.parsing import values
 
 MOST_HITS = 9_999  # esearch serves no more, however it is asked
 _DROPPED = ("PhraseNotFound", "QuotedPhraseNotFound", "FieldNotFound")

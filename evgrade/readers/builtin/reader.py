@@ -13,7 +13,7 @@ from evgrade.domain.findings.appraisal import (
     Source,
 )
 from evgrade.domain.findings.limitations import STUDIES_OF_PEOPLE
-from evgrade.pubmed import standing
+from evgrade.pubmed import publication_status
 from evgrade.pubmed.language import is_foreign
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.choosing import choose, classify
@@ -67,14 +67,15 @@ def appraise_passages(
         pmid=publication.pmid,
         has_abstract=has_abstract,
         not_english=not_english,
-        preprint=standing.is_preprint(publication),
+        preprint=publication_status.is_preprint(publication),
         year=publication.year,
         text_design=design.by_text,
         design_scores=tuple(round(score, 3) for score in design.scores),
         registry_ids=_registry_ids(publication),
         review_id=cochrane_doi[1].upper() if cochrane_doi else None,
-        updates=_linked(publication, "UpdateOf") + standing.republication_of(publication),
-        updated_by=_linked(publication, "UpdateIn") + standing.republished_in(publication),
+        updates=_linked(publication, "UpdateOf") + publication_status.republication_of(publication),
+        updated_by=_linked(publication, "UpdateIn")
+        + publication_status.republished_in(publication),
     )
     study = with_findings(study, {"design": design.finding} | _status(publication, design.finding))
     if not study.excluded:
@@ -159,7 +160,7 @@ def _value(found: Findings, name: str) -> Any:
 def _registry_ids(publication: Publication) -> tuple[str, ...]:
     text = publication.abstract.upper()
     in_text = map("".join, _REGISTRY_ID.findall(text))
-    of_reviews = standing.review_numbers(publication) if "CRD" in text else ()
+    of_reviews = publication_status.review_numbers(publication) if "CRD" in text else ()
     listed = map(str.upper, publication.registry_ids)
     return tuple(sorted({*listed, *in_text, *of_reviews}))
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from evgrade.domain.grading.results import NOT_LOOKED_UP, CitationOutcome, CitationStatus
+from evgrade.domain.references import GoneRow, Match
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.domain.studies.matches import GoneRow, Match
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.digest import Listed
 from evgrade.reports.word.document import STRONG, Span

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from evgrade.domain.grades import GRADES
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Result
-from evgrade.domain.studies.matches import GoneRow
+from evgrade.domain.references import GoneRow
 from evgrade.inputs.manuscripts.reading import NUMBERS
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.digest import Cover, Digest, Listed

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from evgrade.domain.grading.results import CitationOutcome
-from evgrade.domain.studies.matches import Match
+from evgrade.domain.references import Match
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.digest import Listed
 from evgrade.reports.word.document import Span

@@ -11,8 +11,8 @@ from evgrade.domain.grading.results import (
     CitationStatus,
     Result,
 )
+from evgrade.domain.records import NEWER_VERSION
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.domain.studies.records import NEWER_VERSION
 from evgrade.reports.wording.studies import citation_cause, is_used
 
 MOST_NAMED = 5

@@ -9,8 +9,8 @@ from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.inputs.files import InputFile, name_of, opened
 from evgrade.inputs.problems import Problems
 from evgrade.progress import Progress
+from evgrade.pubmed.parsing.files import Record, read_records, read_stream
 from evgrade.pubmed.publication import BadRecord, Publication
-from evgrade.pubmed.readers.files import Record, read_records, read_stream
 from evgrade.sentences.abstracts import Abstract, Document, split_publication
 from evgrade.sentences.files.documents import read_documents
 from evgrade.sentences.sentence import LABELS, Sentence

@@ -10,7 +10,7 @@ from evgrade.domain.errors import NotFound
 from evgrade.domain.findings.corrections import laid_over
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.grading.results import Sighting
-from evgrade.domain.studies.records import RecordState
+from evgrade.domain.records import RecordState
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.services.findings import analysis
 from evgrade.services.workspace import Workspace

@@ -22,8 +22,8 @@ from evgrade.domain.grading.results import (
     CitationStatus,
     joined_warnings,
 )
-from evgrade.domain.studies.records import RecordState
-from evgrade.services.matching.resuming import Unmatched
+from evgrade.domain.records import RecordState
+from evgrade.services.references.pending_matches import Unmatched
 from evgrade.store.findings import corrections
 from evgrade.store.records import links, lookups, misses, publications
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from evgrade.domain.grading.items import EvidenceItem
-from evgrade.domain.studies.matches import GoneRow
+from evgrade.domain.references import GoneRow
 from evgrade.inputs import limits
 from evgrade.inputs.manuscripts.ids import with_earlier_ids
 from evgrade.inputs.problems import quoted

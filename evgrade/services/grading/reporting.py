@@ -17,8 +17,8 @@ from evgrade.reports.studies import rows, writing
 from evgrade.services.findings.appraised_records import records_as_seen
 from evgrade.services.grading.collection_counts import latest_jobs
 from evgrade.services.grading.results import stream_current, stream_results
-from evgrade.services.matching.accounting import gone_rows, matches_by_citation
 from evgrade.services.models import registry
+from evgrade.services.references.match_summary import gone_rows, matches_by_citation
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import current
 from evgrade.store.grading.items import find_collection

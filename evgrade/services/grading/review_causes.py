@@ -11,8 +11,8 @@ from evgrade.domain.grading.results import (
     CitationOutcome,
     CitationStatus,
 )
+from evgrade.domain.records import NEWER_VERSION
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.domain.studies.records import NEWER_VERSION
 from evgrade.graders.explanations import GradedItem
 
 DOUBT_LIMIT = 0.51

@@ -22,8 +22,8 @@ from evgrade.services.faults import DatabaseUnavailable, Suspended, SystemFault,
 from evgrade.services.findings import analysis
 from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
-from evgrade.services.matching.resuming import match_what_is_open
 from evgrade.services.models import registry
+from evgrade.services.references.pending_matches import match_what_is_open
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import describe
 from evgrade.store.grading import predictions

@@ -14,7 +14,7 @@ from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.jobs import MAX_FETCH_FAILURES
 from evgrade.domain.models import Model
-from evgrade.domain.studies.matches import Match
+from evgrade.domain.references import Match
 from evgrade.inputs.arguments import is_citation, items_from_arguments
 from evgrade.inputs.evidence import items_from_mappings, open_evidence, stem_of
 from evgrade.inputs.files import InputFile, NamedStream
@@ -22,9 +22,9 @@ from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.registry import get_reader
 from evgrade.services.grading import drafts
-from evgrade.services.matching.matcher import Matcher
 from evgrade.services.models import registry
-from evgrade.services.watching.drafts import note_missing_studies
+from evgrade.services.references.matcher import Matcher
+from evgrade.services.watches.drafts import note_missing_studies
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import items as stored_items
 from evgrade.store.grading import regrading

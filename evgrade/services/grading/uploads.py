@@ -19,7 +19,7 @@ from evgrade.services.grading import submission
 from evgrade.services.grading.submission import Submission, matcher_for
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import uploads
-from evgrade.store.matching.outcomes import Outcome
+from evgrade.store.references.job_matches import Outcome
 
 KEPT_DAYS = 30
 _NAME_CHARACTERS = 200

@@ -11,7 +11,7 @@ from evgrade.services.jobs.schedule import due_night
 from evgrade.services.models.retraining import NOTHING_NEW, retrain
 from evgrade.services.records import mirror
 from evgrade.services.records.fetching import refresh_stale
-from evgrade.services.watching.run import night_of_watches
+from evgrade.services.watches.run import night_of_watches
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import Lock, describe, try_lock
 from evgrade.store.jobs import nights

@@ -3,11 +3,11 @@
 import logging
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.domain.studies.matches import MatchStatus
+from evgrade.domain.references import MatchStatus
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading.uploads import preview_with_matches
 from evgrade.services.jobs.jobs import announce
-from evgrade.services.matching.references import match_references
+from evgrade.services.references.matching import match_references
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import uploads
 

@@ -6,11 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.domain.studies.records import ImportCounts
+from evgrade.domain.records import ImportCounts
 from evgrade.progress import SILENT, Progress
+from evgrade.pubmed.parsing.files import read_records
+from evgrade.pubmed.parsing.process_pool import Map
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
-from evgrade.pubmed.readers.files import read_records
-from evgrade.pubmed.readers.parsers import Map
 from evgrade.services.workspace import Workspace
 from evgrade.store.records import publications
 from evgrade.store.records.publications import MirrorFile

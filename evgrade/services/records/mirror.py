@@ -10,14 +10,13 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
-from evgrade.domain.studies.mirror import AppliedFile, Keep, MirrorState
-from evgrade.domain.studies.records import ImportCounts
+from evgrade.domain.records import AppliedFile, ImportCounts, Keep, MirrorState
 from evgrade.progress import SILENT, Progress
-from evgrade.pubmed import distribution
-from evgrade.pubmed.distribution import Plan, Serial
+from evgrade.pubmed import nlm_files
+from evgrade.pubmed.nlm_files import Plan, Serial
+from evgrade.pubmed.parsing.process_pool import parsers
 from evgrade.pubmed.publication import Publication
-from evgrade.pubmed.readers.parsers import parsers
-from evgrade.pubmed.standing import status_links
+from evgrade.pubmed.publication_status import status_links
 from evgrade.services.faults import DatabaseReplaced, Suspended
 from evgrade.services.records.importing import Change, Choose, apply_file
 from evgrade.services.workspace import Workspace
@@ -58,7 +57,7 @@ def set_mirror(
     folder = folder.absolute()
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
-    if not (files := distribution.list_files(folder)):
+    if not (files := nlm_files.list_files(folder)):
         raise InputError(
             f"Neither {folder} nor a folder directly below it holds a file of NLM's. "
             "Those have names like pubmed26n0001.xml.gz."
@@ -75,7 +74,7 @@ def set_mirror(
             progress.note("The files will be read again, for the records that were left out.")
         if gap := _plan(connection, files).gap:
             progress.note(f"A sync will stop at {gap}, which is missing.")
-        if any(file.number == 1 and not distribution.is_baseline(files[file]) for file in files):
+        if any(file.number == 1 and not nlm_files.is_baseline(files[file]) for file in files):
             progress.note(
                 "The first file is not in a folder named baseline, "
                 "so watches will take all records for new ones."
@@ -119,7 +118,7 @@ def _apply_due(
     workspace: Workspace, chosen: MirrorState, again: bool, notes: list[str], progress: Progress
 ) -> Iterator[ImportCounts]:
     """A file counts as applied once all of it is stored. Storing a part twice changes nothing."""
-    if not (files := distribution.list_files(Path(chosen.folder))):
+    if not (files := nlm_files.list_files(Path(chosen.folder))):
         raise EvgradeError(
             f"{chosen.folder} holds none of NLM's files. Check that it is mounted, "
             "and keep the latest file when you remove those that were applied."
@@ -134,8 +133,8 @@ def _apply_due(
     chooser = _Chooser(workspace) if chosen.keep is Keep.CITED else None
     for done, serial in enumerate(plan.ready):
         progress.step("Applying files", done, len(plan.ready))
-        distribution.check_md5(path := files[serial])
-        source = MirrorFile(int(serial), distribution.is_baseline(path))
+        nlm_files.check_md5(path := files[serial])
+        source = MirrorFile(int(serial), nlm_files.is_baseline(path))
         choose = None if chooser is None else chooser.of(source)
         with parsers() as spread:
             counts = apply_file(workspace, path, source, choose, progress, spread)
@@ -162,7 +161,7 @@ def _apply_due(
 
 def _plan(connection: Connection, files: Mapping[Serial, Path]) -> Plan:
     last, start, _ = mirror.marks(connection)
-    plan = distribution.plan(files, last, start)
+    plan = nlm_files.plan(files, last, start)
     mirror.note_waiting(connection, len(plan.ready) + plan.behind_gap)
     return plan
 
@@ -195,7 +194,7 @@ class _Chooser:
     @cached_property
     def _could_be_news(self) -> Callable[[Sequence[Publication]], set[int]]:
         # Imported here, because the numerical libraries would slow every look at the state.
-        from evgrade.services.watching.looking import wanted_by_watches
+        from evgrade.services.watches.screening import wanted_by_watches
 
         return wanted_by_watches(self._workspace)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from evgrade.domain.grading.items import EvidenceItem
-from evgrade.domain.studies.matches import GoneRow
+from evgrade.domain.references import GoneRow
 from evgrade.store.database import run
 from evgrade.store.grading.items import load_citations
 

@@ -7,10 +7,9 @@ from sqlalchemy import Connection
 
 from evgrade.domain.errors import NotFound
 from evgrade.domain.grading.uploads import Search, Upload
-from evgrade.domain.studies.matches import Match
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import Match, WrittenReference
 from evgrade.store.database import copy_rows, run
-from evgrade.store.matching.documents import dump, load_match, load_reference
+from evgrade.store.references.serialization import dump, load_match, load_reference
 
 PART_BYTES = 2**20
 _IS_OPEN = "match IS NULL AND problem IS NULL"

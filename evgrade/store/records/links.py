@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 import orjson
 from sqlalchemy import Connection
 
-from evgrade.domain.studies.records import LaterVersions
+from evgrade.domain.records import LaterVersions
 from evgrade.pubmed.publication import Publication
-from evgrade.pubmed.standing import cochrane_version, status_links
+from evgrade.pubmed.publication_status import cochrane_version, status_links
 from evgrade.store.database import numbers, run
 
 

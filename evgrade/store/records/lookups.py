@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, Engine
 
-from evgrade.pubmed.standing import NOTICE_TYPES
+from evgrade.pubmed.publication_status import NOTICE_TYPES
 from evgrade.store.database import await_row, numbers, run
 from evgrade.store.records.publications import ABSENCE_LASTS, IS_UNKNOWN
 

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.studies.mirror import AppliedFile, Keep, MirrorState
-from evgrade.domain.studies.records import ImportCounts
-from evgrade.pubmed.distribution import Serial
+from evgrade.domain.records import AppliedFile, ImportCounts, Keep, MirrorState
+from evgrade.pubmed.nlm_files import Serial
 from evgrade.store.database import numbers, run
 
 _COUNTS = ", ".join(ImportCounts._fields)

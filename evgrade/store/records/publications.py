@@ -8,9 +8,9 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import Connection
 
-from evgrade.domain.studies.records import RecordState
+from evgrade.domain.records import RecordState
 from evgrade.pubmed.publication import NO_DETAILS, Correction, Deletion, Publication, Section
-from evgrade.pubmed.standing import status_links
+from evgrade.pubmed.publication_status import status_links
 from evgrade.store.database import numbers, run
 from evgrade.store.records import details, links
 

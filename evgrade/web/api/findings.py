@@ -8,7 +8,7 @@ from fastapi import Path, Query
 
 from evgrade.domain.findings.appraisal import CORRECTABLE
 from evgrade.domain.findings.corrections import StudySeen
-from evgrade.domain.studies.suggestions import DEFAULT_LIMIT
+from evgrade.domain.watches import DEFAULT_LIMIT
 from evgrade.reports.corrections import correction_fields
 from evgrade.reports.fields import record_fields
 from evgrade.reports.suggestions import suggestion_fields
@@ -16,7 +16,7 @@ from evgrade.services.findings import corrections
 from evgrade.services.findings.appraised_records import current_records
 from evgrade.services.findings.corrections import Correcting
 from evgrade.services.grading import item_details
-from evgrade.services.suggesting.suggestions import suggest
+from evgrade.services.watches.suggestions import suggest
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, Viewer
 from evgrade.web.api.routing import (

@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import Query
 
 from evgrade.domain.accounts import Person
-from evgrade.domain.studies.watching import SeenStudy
+from evgrade.domain.watches import SeenStudy
 from evgrade.reports.watching import news_fields, watch_fields
 from evgrade.services.grading import item_details
-from evgrade.services.watching import deciding, news, watches
+from evgrade.services.watches import news, study_decisions, watches
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, Reviewer, Viewer
 from evgrade.web.api.routing import (
@@ -110,7 +110,7 @@ def _decide(
 ) -> Fields:
     with workspace.transaction() as connection:
         item = item_details.get_item(connection, item_id).labels
-    decided = deciding.decide_study(
+    decided = study_decisions.decide_study(
         workspace,
         item.name,
         pmid,

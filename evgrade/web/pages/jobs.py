@@ -7,8 +7,8 @@ from evgrade.services.grading.reporting import DOWNLOADS
 from evgrade.services.jobs import jobs
 from evgrade.services.jobs.diagnostics import explain
 from evgrade.services.jobs.jobs import retry_on_workers
-from evgrade.services.matching import accounting
 from evgrade.services.records.withdrawals import still_counted
+from evgrade.services.references import match_summary
 from evgrade.web.access import Editor, Viewer, page_router
 from evgrade.web.context import Id, Space, Tx
 from evgrade.web.pages.forms import Count
@@ -36,7 +36,7 @@ def jobs_page(
 @router.get("/{job_id}")
 def job_page(request: Request, job_id: Id, _: Viewer, connection: Tx) -> Response:
     job = jobs.get(connection, job_id)
-    references = [] if job.status.is_open else accounting.references_of(connection, job)
+    references = [] if job.status.is_open else match_summary.references_of(connection, job)
     return render(
         request,
         "jobs/job.html",
@@ -44,7 +44,7 @@ def job_page(request: Request, job_id: Id, _: Viewer, connection: Tx) -> Respons
         notices=explain(connection, job, routine=False),
         mix=collection_counts.mix_of(connection, job.collection),
         unmatched=[each for each in references if each.match.needs_person],
-        gone=accounting.gone_rows(connection, job),
+        gone=match_summary.gone_rows(connection, job),
         upload_id=uploads.of_job(connection, job_id),
         still_counted=None if job.status.is_open else still_counted(connection, job.collection),
         downloads=DOWNLOADS,

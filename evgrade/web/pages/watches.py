@@ -6,11 +6,10 @@ from fastapi import Request, Response
 
 from evgrade.domain.accounts import Person
 from evgrade.domain.errors import InputError
-from evgrade.domain.studies.watching import Decided, SeenStudy
-from evgrade.services.browsing.suggestions import by_relatedness
+from evgrade.domain.watches import Decided, SeenStudy
 from evgrade.services.grading import collection_counts, item_details
-from evgrade.services.suggesting.suggestions import suggest
-from evgrade.services.watching import deciding, news, watches
+from evgrade.services.watches import news, study_decisions, watches
+from evgrade.services.watches.suggestions import by_relatedness, suggest
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, Reviewer, Viewer, page_router
 from evgrade.web.context import Id, Space, Tx
@@ -171,7 +170,7 @@ def _decide(
     with workspace.transaction() as connection:
         item = item_details.get_item(connection, item_id).labels
     try:
-        decided = deciding.decide_study(
+        decided = study_decisions.decide_study(
             workspace,
             item.name,
             pmid,

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.citations import citations_cell, parse_citations
 from evgrade.inputs.evidence import read_evidence

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.matching.references import keys
 from evgrade.matching.references.identifying import identify
 from evgrade.matching.references.parts import parts_of

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from evgrade.graders.studies import analyse
-from evgrade.pubmed.readers.files import read_publications
+from evgrade.pubmed.parsing.files import read_publications
 from evgrade.scales.sort.rules import assess
 
 EXAMPLES = Path(__file__).parents[3] / "examples"

@@ -8,7 +8,7 @@ from evgrade.domain.errors import NotFound
 from evgrade.domain.grading.uploads import Search
 from evgrade.services.grading import uploads
 from evgrade.services.jobs import jobs, upload_search
-from evgrade.services.matching import settling
+from evgrade.services.references import manual_matches
 from evgrade.services.workspace import open_workspace
 from evgrade.store.grading.uploads import PART_BYTES
 from tests.support.invented.papers import CITED, OTHER, OTHER_CITED, PAPER
@@ -74,7 +74,7 @@ def test_an_outage_ends_a_search_which_can_be_started_again(cli, ncbi, monkeypat
         upload_search.step(workspace)
         assert fates(uploads.preview(workspace, upload_id)) == ["matched", "matched", "no match"]
         with workspace.transaction() as connection:
-            settling.settle(connection, UNKNOWN, None, by="Ann")
+            manual_matches.settle(connection, UNKNOWN, None, by="Ann")
         checked = uploads.preview(workspace, upload_id)
     assert (checked.unmatched, len(checked.outside), checked.upload.search) == ([], 1, Search.DONE)
 

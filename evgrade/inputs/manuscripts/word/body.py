@@ -8,7 +8,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.manuscripts.bibliography import HEADING, typed_lists
 from evgrade.inputs.manuscripts.document import (

@@ -9,7 +9,7 @@ from typing import Any
 
 from lxml import etree
 
-from evgrade.domain.studies.references import WrittenReference
+from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.references.csl import csl_record
 from evgrade.inputs.references.endnote import endnote_record

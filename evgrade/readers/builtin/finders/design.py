@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evgrade.domain.findings.appraisal import DESIGNS, WHOLE_RECORD, Design, Source
 from evgrade.pubmed.publication import Publication
-from evgrade.pubmed.standing import is_cochrane_protocol
+from evgrade.pubmed.publication_status import is_cochrane_protocol
 from evgrade.readers.builtin.choosing import decide, steps
 from evgrade.readers.builtin.finders.tags import design_tag, is_cochrane_review
 from evgrade.readers.builtin.linear import LinearModel, Terms, Weighing, softmax

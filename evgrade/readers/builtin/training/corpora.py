@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evgrade.domain.findings.appraisal import WHOLE_RECORD
+from evgrade.pubmed.parsing.files import read_publications
+from evgrade.pubmed.parsing.headings import split_sections
 from evgrade.pubmed.publication import Publication
-from evgrade.pubmed.readers.files import read_publications
-from evgrade.pubmed.readers.headings import split_sections
 from evgrade.readers.builtin.text.counts import Count, find_counts
 from evgrade.readers.builtin.text.passages import Passage, passage, read
 from evgrade.sentences.tagging import tag_publications

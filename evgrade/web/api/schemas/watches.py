@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from pydantic import Field
 
-from evgrade.domain.studies.watching import MAX_QUERY, NewsStatus
+from evgrade.domain.watches import MAX_QUERY, NewsStatus
 from evgrade.web.api.schemas.common import STORABLE, Asked, Grade, Next, Reply, Why
 
 

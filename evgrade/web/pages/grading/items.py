@@ -14,7 +14,7 @@ from evgrade.services.findings import study_cards
 from evgrade.services.grading import collection_counts, item_details, item_lists
 from evgrade.services.jobs import jobs
 from evgrade.services.review import two_reviewers
-from evgrade.services.watching import news
+from evgrade.services.watches import news
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Viewer, page_router
 from evgrade.web.context import Id, Space, Tx

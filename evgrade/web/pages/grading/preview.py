@@ -8,7 +8,7 @@ from evgrade.domain.grading.uploads import Preview
 from evgrade.inputs.citations import try_citations
 from evgrade.services.grading import collection_counts, uploads
 from evgrade.services.jobs import jobs, upload_search
-from evgrade.services.matching import settling
+from evgrade.services.references import manual_matches
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, page_router
 from evgrade.web.context import Id, Space, Tx
@@ -66,13 +66,13 @@ def settle(
         with workspace.transaction() as connection:
             uploads.get(connection, upload_id)
             if choice == "withdraw":
-                settling.withdraw(connection, reference, by=person.name, replace=replace)
+                manual_matches.withdraw(connection, reference, by=person.name, replace=replace)
                 done = "The choice was withdrawn."
             else:
                 pmid = (
                     None if choice == "outside" else _pmid(typed if choice == "typed" else choice)
                 )
-                settled = settling.settle(
+                settled = manual_matches.settle(
                     connection, reference, pmid, by=person.name, why=why or None, replace=replace
                 )
                 done = f"The reference now counts as {settled}, in later drafts too."

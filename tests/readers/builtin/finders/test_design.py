@@ -1,7 +1,7 @@
 import pytest
 
 from evgrade.graders.studies import analyse
-from evgrade.pubmed.readers.files import read_publications
+from evgrade.pubmed.parsing.files import read_publications
 from tests.readers.builtin.abstracts import RCT, appraised, record
 from tests.support.shared import DATA, needs_shared
 

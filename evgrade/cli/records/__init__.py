@@ -1,0 +1,1 @@
+"""The commands that import, show, refresh and mirror PubMed records."""

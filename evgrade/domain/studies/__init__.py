@@ -1,1 +1,0 @@
-"""Studies: how they are cited, stored and found, and what they say."""

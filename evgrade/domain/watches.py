@@ -1,0 +1,151 @@
+"""Watches, the studies that they find, and what people decide about those."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from evgrade.domain.errors import InputError
+from evgrade.domain.findings.appraisal import Design
+from evgrade.domain.people.decisions import Seen
+
+MAX_QUERY = 2000  # characters
+_TOKEN = re.compile(r"(.*)\.([0-9]{1,18})\.([0-9]{1,18})")
+DEFAULT_LIMIT = 20
+MAX_LIMIT = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    id: int
+    collection: str
+    item: str | None  # None: all that the collection has, now or later
+    query: str | None
+    added_by: str
+    added_at: datetime
+    looked_at: datetime | None  # at the stored records
+    searched_on: date | None  # PubMed, for every item and the query
+    problem: str | None  # with the query, when it was last run
+
+
+class Alert(StrEnum):
+    """Why a study is more than quiet news."""
+
+    CHANGES_GRADE = "would change the grade"
+    CONTRADICTS = "contradicts the deciding studies"
+    UPDATES_REVIEW = "updates a cited review"
+
+
+class NewsStatus(StrEnum):
+    OPEN = auto()
+    ACCEPTED = auto()
+    DISMISSED = auto()
+    MISSING = auto()  # accepted, and a later draft lacks it
+    CITED = auto()  # a later draft cites it anyway
+    WITHDRAWN = auto()  # retracted or deleted since
+
+    @property
+    def awaits_person(self) -> bool:
+        return self in (NewsStatus.OPEN, NewsStatus.MISSING)
+
+
+class SeenStudy(NamedTuple):
+    """An item, and a study beside it, as a person saw them."""
+
+    item: Seen
+    content_id: int
+    decision_id: int  # the latest about the two, or 0
+
+    @property
+    def token(self) -> str:
+        return f"{self.item.token}.{self.content_id}.{self.decision_id}"
+
+    @classmethod
+    def from_token(cls, token: str) -> "SeenStudy":
+        if not (parts := _TOKEN.fullmatch(token.strip())):
+            raise InputError("`seen` was altered, so it is not known what the person saw.")
+        return cls(Seen.from_token(parts[1]), int(parts[2]), int(parts[3]))
+
+
+@dataclass(frozen=True, slots=True)
+class StudyDecision:
+    id: int
+    accepted: bool
+    by: str
+    why: str | None
+    at: datetime
+
+    def __str__(self) -> str:
+        what = f"{'accepted' if self.accepted else 'dismissed'} by {self.by} on {self.at:%Y-%m-%d}"
+        return f"{what} ({self.why})" if self.why else what
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    """One study for one item. What was made of it stays as it was when a person decided."""
+
+    collection: str
+    item: str
+    item_id: int
+    pmid: int
+    title: str
+    year: int | None
+    design: Design
+    level: int | None
+    status: NewsStatus
+    alerts: Sequence[Alert]
+    grade: str | None  # the model's, without the study
+    grade_if_added: str | None
+    why: Sequence[str]
+    outdated: bool  # the item or the record has changed since the last four were worked out
+    found_at: datetime
+    decision: StudyDecision | None  # the latest
+    seen: SeenStudy
+
+
+class Withdrawal(NamedTuple):
+    """A record that a watched item cites."""
+
+    collection: str
+    item: str
+    pmid: int
+    title: str
+    state: str  # "retracted" or "deleted"
+
+
+class Decided(NamedTuple):
+    collection: str
+    replaced: StudyDecision | None
+    job_id: int | None = None  # that regraded the item, if the study was accepted
+    previous_grade: str | None = None  # the model's
+    grade: str | None = None
+    label_set_aside: str | None = None  # a person's grade, which was for the earlier citations
+
+
+class Look(NamedTuple):
+    """What one run of the watches did."""
+
+    items: int
+    records: int  # that had arrived
+    news: int
+    alerts: int  # among the news
+    notes: Sequence[str] = ()
+    failures: Sequence[str] = ()  # what a later run will make up
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    pmid: int
+    title: str
+    year: int | None
+    design: Design
+    level: int | None  # None: it is not evidence, as a protocol is not
+    score: float  # from 0 to 1, and comparable only within one list
+    grade_if_added: str | None  # the active model's; None if the item would be ungradable
+    why: tuple[str, ...]
+    updates: int | None  # the cited review of which it is a newer version
+    same_trial_as: int | None  # the cited report of the same trial
+    seen: SeenStudy  # to go with a decision about it
+    author_year: str | None = None

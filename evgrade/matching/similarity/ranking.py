@@ -1,0 +1,118 @@
+"""Ranking the studies that an item does not cite."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evgrade.domain.findings.appraisal import Appraisal
+from evgrade.matching.similarity.matrices import log_counts, number_terms, unit_rows
+from evgrade.matching.similarity.related_reports import is_outdated, same_trial
+from evgrade.matching.similarity.subject import Subject
+from evgrade.matching.words.text_vectors import record_terms
+from evgrade.matching.words.vocabulary import packaged
+from evgrade.pubmed.publication import Publication
+
+_NEAREST = 3
+_WORDING_SHARE = 0.3
+_PRIOR_RECORDS = 20  # how many candidates the packaged vocabulary counts for
+_LARGE_SAMPLE = 2000
+_BEST_OTHER = 0.99  # a score of 1 is kept for a newer version
+
+
+class Ranked(NamedTuple):
+    study: Appraisal
+    score: float
+    updates: int | None
+    outdated: bool
+    same_trial_as: int | None
+
+
+class Merits(NamedTuple):
+    """What makes a study worth more than its likeness. Each is from 0 to 1."""
+
+    level: float
+    size: float
+    same_design: float  # the share of the cited studies that have its design
+    same_outcomes: float
+
+
+# `python -m benchmarks.suggestions` fits these.
+WEIGHTS = Merits(level=0.11, size=0.16, same_design=0.3, same_outcomes=0.13)
+NEAREST_SHARE = 0.3
+
+
+def likeness(subject: Subject, candidates: Sequence[Publication]) -> dict[int, float]:
+    """By PMID, from 0 to 1: TF-IDF cosines to the cited records, the nearest, and the wording.
+
+    Terms are weighted by their rarity among the candidates. All of those may name the disease,
+    so what tells them apart is the drug, the patients and the outcome.
+    """
+    cited = len(subject.cited)
+    records = [*subject.records, *(record_terms(each, headings=False) for each in candidates)]
+    columns = number_terms([*records, subject.wording])
+    counts = log_counts([*records, subject.wording], columns)
+    vocabulary = packaged()
+    expected = _PRIOR_RECORDS * np.exp(-vocabulary.idf[vocabulary.rows_of(list(columns))])
+    frequency = np.bincount(counts.indices, minlength=len(columns)) + expected
+    rows = unit_rows(counts, 1 + np.log((len(records) + _PRIOR_RECORDS + 1) / (frequency + 1)))
+
+    known, unknown = rows[:cited], rows[cited:-1]
+    cosines = unknown @ rows[[-1]].toarray()[0]
+    if cited and candidates:
+        centre = known.sum(axis=0)
+        to_centre = unknown @ centre / (np.linalg.norm(centre) or 1)
+        to_nearest = np.sort((unknown @ known.T).toarray(), axis=1)[:, -_NEAREST:].mean(axis=1)
+        to_cited = (1 - NEAREST_SHARE) * to_centre + NEAREST_SHARE * to_nearest
+        share = _WORDING_SHARE if subject.wording else 0
+        cosines = (1 - share) * to_cited + share * cosines
+    return dict(zip((each.pmid for each in candidates), cosines.tolist(), strict=True))
+
+
+def rank(
+    studies: Sequence[Appraisal],
+    likeness: Mapping[int, float],
+    cited: Sequence[Appraisal],
+    updates: Mapping[int, int],
+) -> list[Ranked]:
+    """Best first. Newer versions of cited reviews lead, and what cannot count comes last."""
+    ranked = []
+    for study in studies:
+        outdated = is_outdated(study, cited)
+        if study.pmid in updates:
+            worth = 1.0
+        elif outdated or study.level is None:
+            worth = 0.0
+        else:
+            worth = min(score(likeness[study.pmid], merits(study, cited), WEIGHTS), _BEST_OTHER)
+        ranked.append(
+            Ranked(study, worth, updates.get(study.pmid), outdated, same_trial(study, cited))
+        )
+    return sorted(ranked, key=_best_last, reverse=True)
+
+
+def _best_last(ranked: Ranked) -> tuple[float, bool, int, int]:
+    study = ranked.study
+    return (
+        ranked.score,
+        study.level is not None and not ranked.outdated,
+        study.year or 0,
+        study.pmid,
+    )
+
+
+def merits(study: Appraisal, cited: Sequence[Appraisal]) -> Merits:
+    count = len(cited) or 1
+    return Merits(
+        level=(3 - (study.level or 3)) / 2,
+        size=math.log1p(min(study.sample_size or 0, _LARGE_SAMPLE)) / math.log1p(_LARGE_SAMPLE),
+        same_design=sum(each.design == study.design for each in cited) / count,
+        same_outcomes=sum(each.outcome_type == study.outcome_type for each in cited) / count,
+    )
+
+
+def score(like: float, found: Merits, weights: Merits) -> float:
+    """From 0 to 1. Merits multiply the likeness, so a great trial of something else stays low."""
+    gain = sum(weight * merit for weight, merit in zip(weights, found, strict=True))
+    return like * (1 + gain) / (1 + sum(weights))

@@ -1,0 +1,107 @@
+"""Asking NCBI which PMIDs a citation or an identifier may mean. Every hit needs checking."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import orjson
+
+from evgrade.pubmed.ncbi.entrez import BATCH_SIZE, DOI_BATCH_SIZE, EntrezClient
+from evgrade.pubmed.ncbi.replies import PassingFault
+from evgrade.pubmed.ncbi.search import phrase, search
+from evgrade.pubmed.parsing import values
+
+CITATION_BATCH_SIZE = 25
+PMCID_BATCH_SIZE = 200
+_MOST_HITS = 20
+_TITLE_WORDS = 12  # the longer the phrase, the likelier that a slip in it hides the paper
+_OUTCOME = re.compile(r"\|(k[0-9]+)\|([^|]*)$")
+_HITS = re.compile(r"(?:AMBIGUOUS\W*)?([0-9]+(?:, ?[0-9]+)*)")
+
+
+class PrintedAt(NamedTuple):
+    journal: str
+    year: str
+    volume: str
+    page: str
+
+
+def by_citation(client: EntrezClient, citations: Sequence[PrintedAt]) -> list[list[int]]:
+    """ECitMatch's hits for each citation. One that is left out of two replies has none."""
+    hits: dict[str, list[int]] = {}
+    lines = {
+        f"k{number}": "|".join(re.sub(r"[|\s]+", " ", part) for part in citation)
+        for number, citation in enumerate(citations)
+    }
+    left_out: set[str] = set()
+    while asked := [key for key in lines if key not in hits][:CITATION_BATCH_SIZE]:
+        form = {"bdata": "\r".join(f"{lines[key]}||{key}|" for key in asked)}
+        hits |= client.ask("ecitmatch.cgi", form, lambda body: _outcomes(body, asked))
+        # A reply can end early, so of the lines after its last only the first was left out.
+        end = max((at + 1 for at, key in enumerate(asked) if key in hits), default=0)
+        missed = {key for key in asked[: end + 1] if key not in hits}
+        hits |= {key: [] for key in missed & left_out}
+        left_out |= missed
+    return [hits[key] for key in lines]
+
+
+def by_title(client: EntrezClient, title: str, year: int | None) -> list[int]:
+    term = phrase(" ".join(title.split()[:_TITLE_WORDS]), "Title")
+    found = search(client, term, limit=_MOST_HITS)
+    if found.query_changed:
+        return []
+    if found.count > _MOST_HITS and year:
+        dates = {"datetype": "pdat", "mindate": str(year - 1), "maxdate": str(year + 2)}
+        found = search(client, phrase(title, "Title"), limit=_MOST_HITS, **dates)
+    return list(found.pmids)
+
+
+def by_doi(client: EntrezClient, dois: Sequence[str]) -> list[int]:
+    """All that carry one of them: a paper and its erratum can share a DOI."""
+    # A quotation mark would end the phrase, and let the rest act as query syntax.
+    return _search_any(client, ['"{}"[doi]'.format(doi.replace('"', " ")) for doi in dois])
+
+
+def by_pmcid(client: EntrezClient, pmcids: Sequence[str], converter: str | None) -> list[int]:
+    """Through PMC's converter or, where none is set, by a search."""
+    if converter is None:
+        return _search_any(client, [f"{pmcid}[pmcid]" for pmcid in pmcids])
+    hits = []
+    for start in range(0, len(pmcids), PMCID_BATCH_SIZE):
+        batch = pmcids[start : start + PMCID_BATCH_SIZE]
+        form = {"ids": ",".join(batch), "idtype": "pmcid", "format": "json"}
+        hits += client.ask(converter, form, _converted)
+    return hits
+
+
+def _search_any(client: EntrezClient, terms: Sequence[str]) -> list[int]:
+    hits: list[int] = []
+    for start in range(0, len(terms), DOI_BATCH_SIZE):
+        term = " OR ".join(terms[start : start + DOI_BATCH_SIZE])
+        hits += search(client, term, limit=BATCH_SIZE).pmids
+    return hits
+
+
+def _outcomes(body: bytes, keys: Sequence[str]) -> Mapping[str, list[int]]:
+    """The reply is plain text: each citation again, and then its outcome."""
+    outcomes = {}
+    for line in body.decode(errors="replace").splitlines():
+        if (answer := _OUTCOME.search(line)) and answer[1] in keys:
+            listed = _HITS.fullmatch(answer[2].strip())
+            pmids = map(values.optional_pmid, listed[1].split(",") if listed else ())
+            outcomes[answer[1]] = list(filter(None, pmids))[:_MOST_HITS]
+    if body.strip() and not outcomes:
+        raise PassingFault("a reply that answered no citation")
+    return outcomes
+
+
+def _converted(body: bytes) -> list[int]:
+    try:
+        reply = orjson.loads(body)
+        if reply["status"] == "ok":
+            # A miss can echo a PMID too.
+            found = [each.get("pmid") for each in reply["records"] if each.get("status") != "error"]
+            return list(filter(None, (values.optional_pmid(str(pmid)) for pmid in found)))
+    except (ValueError, TypeError, KeyError, AttributeError):
+        pass
+    raise PassingFault("a reply that was not a conversion of PMCIDs")

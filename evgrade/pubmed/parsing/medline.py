@@ -1,0 +1,170 @@
+"""MEDLINE text, the format of PubMed's .nbib files."""
+
+import codecs
+import re
+from collections.abc import Iterator, Mapping
+from datetime import date
+from typing import Any
+
+from Bio import Medline
+
+from evgrade.pubmed.parsing import values
+from evgrade.pubmed.parsing.headings import split_sections
+from evgrade.pubmed.parsing.streams import MAX_RECORD_PARTS, CutOffFile, Window
+from evgrade.pubmed.publication import BadRecord, Correction, Details, Publication, Section
+
+RECORD_START = re.compile(rb"(?<![^\r\n])PMID-")
+_TAG = r"[A-Z]{2,4}(?: *[-–—](?!\S)|(?<=PMID)-|  -)"
+_FIELD = re.compile(rf"^({_TAG})(.*(?>(?:\n++ .*|\n(?!{_TAG}).+)*))", re.MULTILINE)
+_TITLE = re.compile(r"^TI +-", re.MULTILINE)
+_DOI = re.compile(r"(?<!\S)(\S++) \[doi\]")
+_LOCATION = re.compile(r"(?<!\S)(\S++) \[pii\]")
+_LINKED_PMID = re.compile(r"PMID: ?([0-9]+)")
+_SUPPLIER = re.compile(r"^(?:Publisher|PIP|NASA|KIE|AIDS|AAMC): ")
+_BOOK_TYPES = ("Book", "Book Chapter")  # XML has no such types; `is_book` says it in both
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+Fields = Mapping[str, Any]
+
+
+def read_medline(window: Window) -> Iterator[Publication | BadRecord]:
+    previous: Fields = {}
+    for number, (text, is_last) in enumerate(_split(window), 1):
+        fields: Fields = {}
+        try:
+            fields = _fields(text)
+            if is_last and _is_cut(text, fields, previous):
+                raise CutOffFile(window.name)
+            yield _publication(fields)
+        except values.UnreadableRecord as error:
+            pmid = values.optional_pmid(fields.get("PMID"))
+            known_as = f" (PMID {pmid})" if pmid else ""
+            yield BadRecord(f"{window.name}, record {number}{known_as}", str(error))
+        previous = fields
+
+
+def _split(window: Window) -> Iterator[tuple[str, bool]]:
+    """Each record's text, and whether it is the last."""
+    is_last = False
+    while not is_last:
+        end = 0
+        while (end := window.find(b"PMID-", end + 1)) > 0:
+            if window.data.endswith((b"\n", b"\r", codecs.BOM_UTF8), 0, end):
+                break
+        is_last = end < 0
+        block = _tidy(window.data if is_last else window.data[:end])
+        del window.data[: max(end, 0)]
+        title = _TITLE.search(block)
+        if title and _TITLE.search(block, title.end()):  # a record has lost its PMID line
+            records = [
+                part for part in block.split("\n\n", MAX_RECORD_PARTS) if _FIELD.search(part)
+            ]
+        else:
+            records = [block] if title or block.startswith("PMID-") else []  # else a preamble
+        for number, record in enumerate(records, 1):
+            yield record, is_last and number == len(records)
+
+
+def _tidy(block: bytearray) -> str:
+    text = block.decode(errors="surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    # A byte-order mark is left inside where files were joined; PostgreSQL cannot store NUL.
+    return text.replace("\xa0", " ").replace("\ufeff", "").replace("\0", "")
+
+
+def _fields(text: str) -> Fields:
+    if text.count("\n") > MAX_RECORD_PARTS:
+        raise values.UnreadableRecord(f"it is over the limit of {MAX_RECORD_PARTS:,} lines")
+    # Unwrapped first: Biopython takes each line of a repeatable field for a value of its own.
+    return Medline.read(
+        f"{tag[:-1].strip():<4}- {values.clean(value)}" for tag, value in _FIELD.findall(text)
+    )
+
+
+def _is_cut(text: str, fields: Fields, previous: Fields) -> bool:
+    """The format has no end mark, but PubMed closes every record with the same fields."""
+    if _is_closed(fields):
+        return False
+    if previous:
+        return _is_closed(previous) and ("STAT" in fields or not text.endswith("\n"))
+    return "STAT" in fields and not text.endswith("\n")
+
+
+def _is_closed(fields: Fields) -> bool:
+    return "SO" in fields or ("BTI" in fields and "AID" in fields)
+
+
+def _publication(fields: Fields) -> Publication:
+    def each(tag: str) -> list[str]:
+        found = _values(fields, tag)
+        if any(_UNDECODED.search(value) for value in found):
+            raise values.UnreadableRecord("it is not UTF-8 text; save the file as UTF-8")
+        return found
+
+    def text(tag: str) -> str:
+        return " ".join(each(tag))
+
+    details = _details(fields)
+    return Publication(
+        pmid=values.pmid(text("PMID")),
+        title=values.title(text("TI") or text("BTI") or text("TT"), details.vernacular_title),
+        sections=split_sections(text("AB")) or _other_sections(each("OAB"), each("OABL")),
+        year=values.year(text("DP")),
+        doi=values.doi(_DOI.findall(f"{text('AID')} {text('LID')}")),
+        journal=text("JT") or text("TA") or text("BTI"),
+        journal_id=text("JID"),
+        publication_types=values.distinct(name for name in each("PT") if name not in _BOOK_TYPES),
+        mesh=values.distinct(heading.partition("/")[0].lstrip("*") for heading in each("MH")),
+        corrections=values.in_order(
+            Correction(kind, _linked_pmid(link))
+            for tag, kind in values.CORRECTION_KINDS.items()
+            if tag in fields
+            for link in each(tag)
+        ),
+        registry_ids=values.registry_ids(source.partition("/")[::2] for source in each("SI")),
+        is_book="BTI" in fields,
+        revised=_day(text("LR") or text("DRDT")),
+        details=details,
+    )
+
+
+def _details(fields: Fields) -> Details:
+    def each(tag: str) -> list[str]:
+        # A name in another encoding is no reason to lose a record whose content is sound.
+        return [_UNDECODED.sub("\ufffd", value) for value in _values(fields, tag)]
+
+    def text(tag: str) -> str:
+        return " ".join(each(tag))
+
+    return Details(
+        authors=values.authors(each("AU"), each("CN")),
+        journal_abbreviations=values.distinct(each("TA")),
+        volume=text("VI"),
+        issue=text("IP"),
+        pages=text("PG"),
+        article_number=values.article_number(_LOCATION.findall(text("LID"))),
+        electronic_date=_day(text("DEP")),
+        pmcid=values.pmcid(text("PMC")),
+        languages=values.distinct(each("LA")),
+        vernacular_title=text("TT"),
+    )
+
+
+def _values(fields: Fields, tag: str) -> list[str]:
+    found = fields.get(tag, [])
+    return [found] if isinstance(found, str) else found
+
+
+def _day(digits: str) -> date | None:
+    return values.day(digits[:4], digits[4:6], digits[6:])
+
+
+def _other_sections(abstracts: list[str], languages: list[str]) -> tuple[Section, ...]:
+    for abstract, language in zip(abstracts, languages or ["eng"], strict=False):
+        if language == "eng":
+            return split_sections(_SUPPLIER.sub("", abstract))
+    return ()
+
+
+def _linked_pmid(link: str) -> int | None:
+    match = _LINKED_PMID.search(link)
+    return values.optional_pmid(match[1]) if match else None

@@ -1,0 +1,203 @@
+"""PubMed XML, streamed.
+
+The file is cut into records before any is parsed. So a malformed record costs only itself, no DTD
+or entity ever reaches the parser, and the bulky parts that evgrade does not keep are never parsed.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from lxml import etree
+
+from evgrade.domain.errors import EvgradeError, InputError
+from evgrade.pubmed.parsing.process_pool import Map
+from evgrade.pubmed.parsing.streams import MAX_RECORD_PARTS, MEGABYTE, CutOffFile, Window
+from evgrade.pubmed.parsing.values import UnreadableRecord, clean
+from evgrade.pubmed.parsing.xml_record import read_article, read_book, read_identity
+from evgrade.pubmed.publication import BadRecord, Deletion, Publication
+
+_SETS = {b"PubmedArticleSet", b"PubmedBookArticleSet", b"MedlineCitationSet", b"BookDocumentSet"}
+_READERS = {
+    "PubmedArticle": read_article,
+    "MedlineCitation": read_article,
+    "PubmedBookArticle": read_book,
+    "BookDocument": read_book,
+}
+_DELETIONS = {"DeleteCitation", "DeleteDocument"}
+_RECORDS = {name.encode() for name in (*_READERS, *_DELETIONS)}
+# Each with the search for its end: reference lists nest.
+_UNUSED = [
+    (b"<ReferenceList", b"</ReferenceList>", bytearray.rfind),
+    (b"<InvestigatorList", b"</InvestigatorList>", bytearray.find),
+    (b"<History", b"</History>", bytearray.find),
+]
+_AUTHORS = [(b"<AuthorList", b"</AuthorList>", bytearray.find)]  # a book can have two such lists
+# Declared for every record, as the file may declare them on its root or leave them to the DTD.
+_NAMESPACES = (
+    b'<r xmlns:mml="http://www.w3.org/1998/Math/MathML" xmlns:xlink="http://www.w3.org/1999/xlink">'
+)
+_TAG = re.compile(rb"<(?:!--|([/?!]?[\w:.-]++)[^<>]*+>)")
+_DECLARED_ENCODING = re.compile(rb"""encoding=["'](iso-8859-15?|windows-1252)["']""", re.I)
+_FIRST_PMID = re.compile(rb"<PMID[^<>]*>\s*([0-9]{1,9})\s*<")
+_BATCH_BYTES, _BATCH_RECORDS = MEGABYTE, 250
+
+Record = Publication | Deletion | BadRecord
+_Piece = tuple[int, bytes, bytearray]  # a record's number, name and markup
+
+
+def read_xml(window: Window, spread: Map = map) -> Iterator[Record]:
+    """`spread` may have other processes parse the batches."""
+    declared = _DECLARED_ENCODING.search(window.data, 0, 100)
+    read = partial(_read_batch, window.name, declared[1].decode() if declared else "utf-8")
+    for records in spread(read, _batches(window)):
+        yield from records
+
+
+def _batches(window: Window) -> Iterator[list[_Piece]]:
+    batch: list[_Piece] = []
+    size = 0
+    try:
+        for number, (name, markup) in enumerate(_split(window), 1):
+            batch.append((number, name, kept := _without(_UNUSED, markup)))
+            if (size := size + len(kept)) > _BATCH_BYTES or len(batch) == _BATCH_RECORDS:
+                yield batch
+                batch, size = [], 0
+    except EvgradeError:  # the whole records before the fault are still read
+        yield batch
+        raise
+    yield batch
+
+
+def _read_batch(file_name: str, encoding: str, batch: Iterable[_Piece]) -> list[Record]:
+    parser = etree.XMLParser(
+        encoding=encoding,
+        resolve_entities=False,
+        remove_comments=True,
+        remove_pis=True,
+        collect_ids=False,
+    )
+    records: list[Record] = []
+    for number, name, markup in batch:
+        try:
+            if name not in _RECORDS:
+                raise UnreadableRecord(f"<{name[:40].decode()}> is not a PubMed record")
+            element = _parse(markup, parser)
+            if element.tag in _READERS:
+                records.append(_READERS[element.tag](element))
+            elif element.tag in _DELETIONS:
+                records += _deletions(element, f"{file_name}, record {number}")
+            else:
+                raise UnreadableRecord("it is in an XML namespace that PubMed does not use")
+        except UnreadableRecord as error:
+            pmid = _FIRST_PMID.search(markup)
+            known_as = f" (PMID {pmid[1].decode()})" if pmid else ""
+            where = f"{file_name}, record {number}{known_as}"
+            records.append(BadRecord(where, str(error), int(pmid[1]) if pmid else None))
+    return records
+
+
+def _split(window: Window) -> Iterator[tuple[bytes, bytearray]]:
+    """Each record's name and markup, and the first tag of anything else among the records."""
+    data = window.data
+    is_pubmed = in_set = in_stray_markup = False
+    while tag := _next_tag(window):
+        name, length = tag
+        is_empty = data[length - 2 : length] == b"/>"
+        if name in _RECORDS:
+            is_pubmed, in_stray_markup = True, False
+            if not is_empty:
+                length = _record_length(window, name)
+            yield name, data[:length]
+        elif name in _SETS:
+            is_pubmed, in_set = True, not is_empty
+        elif name.startswith(b"/"):
+            in_set = in_set and name[1:] not in _SETS
+        elif name == b"!ENTITY":
+            raise InputError(
+                f"{window.name} declares XML entities, which PubMed's files never do. "
+                "Export it from PubMed again."
+            )
+        elif not name.startswith((b"?", b"!")) and not in_stray_markup:
+            if not is_pubmed:
+                raise InputError(
+                    f"{window.name} is not PubMed XML: it holds <{name[:40].decode()}> "
+                    "where <PubmedArticleSet> is expected."
+                )
+            in_stray_markup = True
+            yield name, data[:length]
+        del data[:length]
+    if in_set or not is_pubmed or b"<" in data:
+        raise CutOffFile(window.name)
+
+
+def _next_tag(window: Window) -> tuple[bytes, int] | None:
+    """Moves to the next tag outside comments, and gives its name and length."""
+    data, searched = window.data, 0
+    while True:
+        tag = _TAG.search(data, searched)
+        if tag is None:
+            opening = data.rfind(b"<", searched)
+            searched = opening if opening > data.rfind(b">", searched) else len(data)
+            if window.find(b">", len(data)) < 0:
+                return None
+            continue
+        name, (start, end) = tag[1], tag.span()
+        del data[:start]
+        if name:
+            return bytes(name), end - start
+        if (end := window.find(b"-->")) < 0:
+            return None
+        del data[:end]
+        searched = 0
+
+
+def _record_length(window: Window, name: bytes) -> int:
+    """Up to the end tag or, if that is lost, up to the next record of the same kind."""
+    data = window.data
+    index, tag_end = len(name), 0
+    while (index := window.find(name, index)) >= 0:
+        after = index + len(name)
+        if tag_end < after and (tag_end := window.find(b">", after)) < 0:
+            break
+        if data[after] in b"> \t\r\n":
+            if data[index - 2 : index] == b"</":
+                return tag_end + 1
+            if data[index - 1 : index] == b"<":
+                return index - 1
+        index = after
+    raise CutOffFile(window.name)
+
+
+def _parse(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
+    try:
+        return _tree(markup, parser)
+    except UnreadableRecord:
+        # A faulty or endless list of authors is no reason to lose the study.
+        return _tree(_without(_AUTHORS, markup), parser)
+
+
+def _without(parts: Iterable[tuple[bytes, bytes, Callable]], markup: bytearray) -> bytearray:
+    for opening, closing, find_end in parts:
+        start = markup.find(opening)
+        if start >= 0 and (end := find_end(markup, closing, start)) >= 0:
+            markup = markup[:start] + markup[end + len(closing) :]
+    return markup
+
+
+def _tree(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
+    if len(markup) > MAX_RECORD_PARTS and sum(map(markup.count, b"<=")) > MAX_RECORD_PARTS:
+        raise UnreadableRecord(f"it is over the limit of {MAX_RECORD_PARTS:,} tags and attributes")
+    try:
+        return etree.fromstring(b"".join((_NAMESPACES, markup, b"</r>")), parser)[0]
+    except etree.XMLSyntaxError as error:
+        problem = error.msg.partition(", line")[0]  # it counts lines from the record's start
+        raise UnreadableRecord(f"its XML is malformed ({clean(problem)[:200]})") from None
+
+
+def _deletions(element: etree._Element, where: str) -> Iterator[Deletion | BadRecord]:
+    for pmid in element.iter("PMID"):
+        try:
+            yield read_identity(pmid)
+        except UnreadableRecord as error:
+            yield BadRecord(where, str(error))

@@ -1,0 +1,71 @@
+"""Matching written references: people's choices first, then the stored records, then NCBI."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+
+from evgrade.domain.errors import EvgradeError
+from evgrade.domain.references import Match, MatchStatus, WrittenReference
+from evgrade.progress import SILENT, Progress
+from evgrade.pubmed.ncbi.entrez import EntrezRefused, EntrezUnavailable
+from evgrade.services.records.fetching import entrez_client
+from evgrade.services.references import local_lookup, ncbi_lookup
+from evgrade.services.references.local_lookup import Inquiry
+from evgrade.services.workspace import Workspace
+
+_BATCH = 200
+
+
+def match_references(
+    workspace: Workspace,
+    references: Sequence[WrittenReference],
+    *,
+    offline: bool,
+    progress: Progress = SILENT,
+    put_off_ncbi: bool = False,
+    on_outage: Callable[[EvgradeError], None] | None = None,
+) -> list[Match]:
+    """One match for each, in order. The records that are fetched are stored.
+
+    An outage raises nothing: what it leaves unknown has the status `failed`, as has what
+    `put_off_ncbi` leaves unknown.
+    """
+    matches: list[Match] = []
+    outage = False
+    with ExitStack() as stack:
+        client = None if offline or put_off_ncbi else stack.enter_context(entrez_client(workspace))
+        for start in range(0, len(references), _BATCH):
+            progress.step("Matching references", start, len(references))
+            inquiries = [Inquiry(each) for each in references[start : start + _BATCH]]
+            with workspace.transaction() as connection:
+                local_lookup.match(connection, inquiries)
+            if client and not outage:  # after one, every batch would wait as long again
+                try:
+                    ncbi_lookup.ask(workspace, client, inquiries)
+                except (EntrezUnavailable, EntrezRefused) as error:
+                    outage = True
+                    if on_outage:
+                        on_outage(error)
+                    else:
+                        progress.advise(error.notice)
+            matches += (_concluded(inquiry, offline, outage) for inquiry in inquiries)
+    progress.step("Matching references", len(references), len(references))
+    return matches
+
+
+def _concluded(inquiry: Inquiry, offline: bool, outage: bool) -> Match:
+    match, pmid = inquiry.match, inquiry.reference.pmid
+    if inquiry.is_decided:
+        return match
+    if not offline and not inquiry.exhausted:
+        note = "PubMed could not be asked." if outage else "PubMed has not been asked yet."
+        return replace(match, status=MatchStatus.FAILED, outside_pubmed=False, note=note)
+    if pmid and inquiry.pmid_is_gone:
+        note = f"PubMed has no record with PMID {pmid}. {match.note or ''}".strip()
+        return replace(match, note=note, outside_pubmed=False)
+    if offline and pmid and match.status is MatchStatus.NO_MATCH:
+        note = "Its PMID is not stored, so it was not checked."
+        return replace(
+            match, pmid=pmid, status=MatchStatus.MATCHED, note=note, outside_pubmed=False
+        )
+    return match

@@ -1,1 +1,0 @@
-"""Finding the studies that an item does not cite."""

@@ -1,0 +1,11 @@
+"""Telling whoever submits a draft that it lacks what a person accepted."""
+
+from sqlalchemy import Connection
+
+from evgrade.progress import Progress
+from evgrade.store.watches import decisions
+
+
+def note_missing_studies(connection: Connection, job_id: int, progress: Progress) -> None:
+    for name, pmid, by in decisions.missing_from_job(connection, job_id):
+        progress.note(f"Item {name!r} no longer cites PMID {pmid}, which {by} accepted.")

@@ -1,0 +1,106 @@
+"""What became of the written references that jobs cite. Entries are only appended."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from evgrade.domain.grading.items import Citation, EvidenceItem
+from evgrade.domain.references import Match, WrittenReference
+from evgrade.store.database import copy_rows, run
+from evgrade.store.grading import items
+from evgrade.store.references.serialization import dump, load_match, load_reference
+
+_OF_COLLECTION = """job_id IN (
+    SELECT id FROM jobs WHERE collection_id = (SELECT collection_id FROM jobs WHERE id = :job))"""
+
+
+class Outcome(NamedTuple):
+    reference: WrittenReference
+    match: Match
+    provisional: bool  # only the stored records were searched, and they left it open
+
+
+def save(connection: Connection, job_id: int, outcomes: Iterable[Outcome]) -> None:
+    copy_rows(
+        connection,
+        "job_references (job_id, cited_as, reference, match, provisional)",
+        ((job_id, one.cited_as, dump(one), dump(match), flag) for one, match, flag in outcomes),
+    )
+
+
+def latest(connection: Connection, job_id: int, texts: Collection[str]) -> dict[str, Outcome]:
+    """For these citations, in the job's collection. A provisional outcome hides no other."""
+    if not texts:
+        return {}
+    rows = run(
+        connection,
+        f"""SELECT DISTINCT ON (cited_as) reference, match, provisional FROM job_references
+        WHERE cited_as = ANY(:texts) AND {_OF_COLLECTION}
+        ORDER BY cited_as, provisional, id DESC""",
+        job=job_id,
+        texts=list(texts),
+    )
+    return {each.reference.cited_as: each for each in _loaded(rows)}
+
+
+def up_to_job(connection: Connection, job_id: int) -> list[Outcome]:
+    """A job that only regrades has none of its own, so those of earlier jobs are given too."""
+    rows = run(
+        connection,
+        f"""SELECT DISTINCT ON (cited_as) reference, match, provisional FROM job_references
+        WHERE job_id <= :job AND {_OF_COLLECTION} ORDER BY cited_as, job_id DESC, id DESC""",
+        job=job_id,
+    )
+    return list(_loaded(rows))
+
+
+def citing(connection: Connection, job_id: int, texts: Collection[str]) -> dict[str, list[str]]:
+    """The ids of the job's items that have each of these citations."""
+    rows = run(
+        connection,
+        """SELECT cited ->> 0, array_agg(name ORDER BY position)
+        FROM job_items j JOIN items ON items.id = j.item_id, json_array_elements(citations) AS cited
+        WHERE job_id = :job AND cited ->> 0 IN (SELECT unnest(CAST(:texts AS text[])))
+        GROUP BY 1""",
+        job=job_id,
+        texts=list(texts),
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+def replace_citations(
+    connection: Connection, job_id: int, cited: Mapping[int, Sequence[Citation]]
+) -> None:
+    """Give the job's items at these positions other citations, and so the stored items too,
+    unless they have changed since."""
+    sql = """SELECT c.id FROM collections c JOIN jobs ON collection_id = c.id WHERE jobs.id = :job
+        FOR NO KEY UPDATE OF c"""
+    if (collection_id := run(connection, sql, job=job_id).scalar()) is None:
+        return
+    unchanged = run(
+        connection,
+        """SELECT position, name FROM job_items j JOIN jobs ON jobs.id = job_id
+        JOIN items i ON (i.id, i.revision) = (j.item_id, j.revision)
+        WHERE job_id = :job AND position = ANY(:positions) AND NOT trial""",
+        job=job_id,
+        positions=list(cited),
+    ).all()
+    revised = (EvidenceItem(name, tuple(cited[position])) for position, name in unchanged)
+    items.save(connection, collection_id, revised, items.Saving.LABELLED)
+    for position, citations in cited.items():
+        run(
+            connection,
+            """UPDATE job_items j SET citations = CAST(:citations AS json), revision = (
+                SELECT max(revision) FROM item_revisions r
+                WHERE r.item_id = j.item_id AND fingerprint = :fingerprint)
+            WHERE job_id = :job AND position = :position""",
+            job=job_id,
+            position=position,
+            citations=items.dump_citations(citations),
+            fingerprint=items.fingerprint(citations),
+        )
+
+
+def _loaded(rows: Iterable[Sequence]) -> Iterator[Outcome]:
+    return (Outcome(load_reference(one), load_match(match), flag) for one, match, flag in rows)

@@ -1,0 +1,156 @@
+"""The studies that were found for items, and what was made of each."""
+
+from collections.abc import Collection, Iterable, Sequence
+from enum import StrEnum, auto
+from typing import Any, NamedTuple
+
+import orjson
+from sqlalchemy import Connection
+
+from evgrade.domain.findings.appraisal import Design
+from evgrade.domain.watches import Alert, News, NewsStatus, SeenStudy, StudyDecision
+from evgrade.store.database import numbers, run
+from evgrade.store.review import labels
+
+_AWAITING = "status IN ('open', 'missing')"
+_ALERTING = "(status = 'missing' OR status = 'open' AND alerts <> '{}')"
+_CHOSEN = f"""n.collection_id = coalesce(:collection_id, n.collection_id)
+    AND n.item_id = coalesce(:item_id, n.item_id) AND (:everything OR {_AWAITING})
+    AND (NOT :only_alerts OR alerts <> '{{}}' OR status = 'missing')"""
+
+
+class Source(StrEnum):
+    ARRIVAL = auto()
+    QUERY = auto()
+    PERSON = auto()
+
+
+class Weighed(NamedTuple):
+    """A row of `news`, less how and when it was found."""
+
+    item_id: int
+    pmid: int
+    revision: int
+    job_id: int | None
+    content_id: int
+    closeness: float
+    design: Design
+    level: int | None
+    grade: str | None
+    grade_if_added: str | None
+    alerts: Sequence[Alert]
+    why: Sequence[str]
+
+
+class Choice(NamedTuple):
+    collection_id: int | None = None
+    item_id: int | None = None
+    everything: bool = False
+    only_alerts: bool = False
+
+
+def save(connection: Connection, weighed: Sequence[Weighed], source: Source) -> list[bool]:
+    """Gives, for each that is new, whether it is an alert."""
+    columns = ", ".join(Weighed._fields)
+    replaced = ", ".join(f"{name} = excluded.{name}" for name in Weighed._fields[2:])
+    rows = run(
+        connection,
+        f"""INSERT INTO news (source, {columns}) SELECT :source, {columns}
+        FROM json_populate_recordset(NULL::news, CAST(:rows AS json)) given
+        WHERE EXISTS (SELECT FROM items WHERE id = given.item_id FOR KEY SHARE)
+        ORDER BY item_id, pmid
+        ON CONFLICT (item_id, pmid) DO UPDATE SET {replaced}
+        RETURNING xmax = 0, alerts <> '{{}}'""",
+        source=source,
+        rows=orjson.dumps([each._asdict() for each in weighed]).decode(),
+    ).all()
+    refresh_alerts(connection, {each.item_id for each in weighed})
+    return [alerting for new, alerting in rows if new]
+
+
+def refresh_alerts(connection: Connection, item_ids: Iterable[int]) -> None:
+    run(connection, "SELECT refresh_news_alerts(CAST(:ids AS bigint[]))", ids=numbers(item_ids))
+
+
+def items_ever_alerted(connection: Connection) -> list[int]:
+    sql = """SELECT item_id FROM news WHERE alerts <> '{}'
+        UNION SELECT item_id FROM study_decisions WHERE accepted"""
+    return list(run(connection, sql).scalars())
+
+
+def known(connection: Connection, item_ids: Collection[int]) -> set[tuple[int, int]]:
+    """The items and PMIDs that have been news."""
+    sql = "SELECT item_id, pmid FROM news WHERE item_id = ANY(CAST(:ids AS bigint[]))"
+    return {(row[0], row[1]) for row in run(connection, sql, ids=numbers(item_ids))}
+
+
+def outdated(connection: Connection, item_id: int | None = None) -> list[tuple[int, int]]:
+    """The items and PMIDs that await a person, and have changed since they were weighed."""
+    rows = run(
+        connection,
+        f"""SELECT item_id, pmid FROM current_news
+        WHERE item_id = coalesce(:item, item_id) AND outdated AND {_AWAITING} ORDER BY 1, 2""",
+        item=item_id,
+    )
+    return [(row[0], row[1]) for row in rows]
+
+
+def listed(connection: Connection, choice: Choice, limit: int | None, offset: int) -> list[News]:
+    """Alerts first, and then the latest."""
+    return _load(connection, _CHOSEN, **choice._asdict(), limit=limit, offset=offset)
+
+
+def following(
+    connection: Connection, choice: Choice, after: tuple[int, int], limit: int
+) -> list[News]:
+    rows = run(
+        connection,
+        f"""SELECT item_id, pmid FROM current_news n
+        WHERE {_CHOSEN} AND (item_id, pmid) > (:item, :pmid) ORDER BY 1, 2 LIMIT :limit""",
+        **choice._asdict(),
+        item=after[0],
+        pmid=after[1],
+        limit=limit,
+    )
+    found = of_pairs(connection, [(item_id, pmid) for item_id, pmid in rows])
+    return sorted(found, key=lambda each: (each.item_id, each.pmid))
+
+
+def of_pairs(connection: Connection, pairs: Collection[tuple[int, int]]) -> list[News]:
+    return _load(
+        connection,
+        """(n.item_id, n.pmid) IN (
+            SELECT * FROM unnest(CAST(:ids AS bigint[]), CAST(:pmids AS int[])))""",
+        ids=numbers(item_id for item_id, _ in pairs),
+        pmids=numbers(pmid for _, pmid in pairs),
+        limit=None,
+        offset=0,
+    )
+
+
+def _load(connection: Connection, condition: str, **parameters: Any) -> list[News]:
+    rows = run(
+        connection,
+        f"""SELECT n.*, c.name AS collection, r.title, r.year FROM current_news n
+        JOIN collections c ON c.id = n.collection_id
+        JOIN publication_revisions r ON r.id = n.content_id
+        WHERE {condition}
+        ORDER BY {_ALERTING} DESC, CAST(found_at AS date) DESC, closeness DESC, n.item_id, n.pmid
+        LIMIT :limit OFFSET :offset""",
+        **parameters,
+    ).all()
+    items = labels.of_items(connection, {row.item_id for row in rows})
+    return [_news(row, SeenStudy(items[row.item_id].now, row.content_id, 0)) for row in rows]
+
+
+def _news(row: Any, seen: SeenStudy) -> News:
+    status = NewsStatus(row.status)
+    decision = row.decision_id and StudyDecision(
+        row.decision_id, row.accepted, row.decided_by, row.decided_why, row.decided_at
+    )
+    return News(
+        row.collection, row.name, row.item_id, row.pmid, row.title, row.year, Design(row.design),
+        row.level, status, tuple(map(Alert, row.alerts)), row.grade, row.grade_if_added,
+        tuple(row.why), row.outdated and status.awaits_person, row.found_at, decision,
+        seen._replace(decision_id=row.decision_id or 0),
+    )  # fmt: skip
