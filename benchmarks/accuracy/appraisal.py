@@ -22,7 +22,12 @@ from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.finders.direction import describe_direction
 from evgrade.readers.builtin.linear import Models, packaged_models
 from evgrade.readers.builtin.reader import appraise_passages
-from evgrade.readers.builtin.training.corpora import Corpora, Record, as_records, marked_numbers
+from evgrade.readers.builtin.training.corpora import (
+    Corpora,
+    LabelledRecord,
+    as_records,
+    marked_numbers,
+)
 from evgrade.readers.builtin.training.designs import human_designs
 from evgrade.readers.builtin.training.samples import HUMAN_DIRECTIONS
 
@@ -150,7 +155,7 @@ def direction(corpora: Corpora, folds: Sequence[Models]) -> None:
         print(f"Direction, {corpus}: {score}, n={len(records)}, commonest {baseline}")
 
 
-def numbered_trials(corpora: Corpora) -> list[Record]:
+def numbered_trials(corpora: Corpora) -> list[LabelledRecord]:
     """The trials of `trial_numbers`, less the citation and authors that their text opens with."""
     rows, found = corpora.rows("trial_numbers"), []
     for row in rows:

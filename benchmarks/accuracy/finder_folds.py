@@ -8,15 +8,15 @@ from pathlib import Path
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.readers.builtin.linear import Models, load_models
 from evgrade.readers.builtin.reader import appraise_passages
-from evgrade.readers.builtin.training.corpora import Corpora, Record
+from evgrade.readers.builtin.training.corpora import Corpora, LabelledRecord
 from evgrade.readers.builtin.training.fitting import fit
-from evgrade.readers.builtin.training.samples import COURSES
+from evgrade.readers.builtin.training.samples import FINDER_RECIPES
 from evgrade.scales.sort.levels import with_level
 
 FOLDS = 5
 
 
-def fold_of(record: Record) -> int:
+def fold_of(record: LabelledRecord) -> int:
     return zlib.crc32(record.group.encode()) % FOLDS
 
 
@@ -24,7 +24,9 @@ def trained_folds(corpora: Corpora, cache: Path | None = None) -> list[Models]:
     """For each fold, models that were trained without it. Those in `cache` are reused."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = cache or Path(scratch)
-        if missing := [name for name in COURSES if not (folder / str(FOLDS - 1) / name).exists()]:
+        if missing := [
+            name for name in FINDER_RECIPES if not (folder / str(FOLDS - 1) / name).exists()
+        ]:
             _train(corpora, folder, missing)
         return load_folds(folder)
 
@@ -41,10 +43,10 @@ def _train(corpora: Corpora, folder: Path, names: Iterable[str]) -> None:
     # By PMID, since a record can be in several corpora.
     unseen = [{r.publication.pmid for r in scored if fold_of(r) == fold} for fold in range(FOLDS)]
     for name in names:
-        samples = list(COURSES[name].samples(corpora))
+        samples = list(FINDER_RECIPES[name].samples(corpora))
         for fold, pmids in enumerate(unseen):
             seen = [sample for sample in samples if sample.record not in pmids]
-            fit(seen, COURSES[name].settings).save(folder / str(fold) / name)
+            fit(seen, FINDER_RECIPES[name].settings).save(folder / str(fold) / name)
 
 
 def load_folds(folder: Path) -> list[Models]:
@@ -52,7 +54,7 @@ def load_folds(folder: Path) -> list[Models]:
 
 
 def appraise_unseen(
-    records: Iterable[Record], folds: Sequence[Models], *, tags: bool = True
+    records: Iterable[LabelledRecord], folds: Sequence[Models], *, tags: bool = True
 ) -> list[Appraisal]:
     return [
         with_level(

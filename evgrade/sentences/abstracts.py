@@ -18,6 +18,8 @@ _LONGEST_HEADING = 90
 
 @dataclass(frozen=True)
 class Abstract:
+    """An abstract's sentences, each with its heading."""
+
     sentences: tuple[str, ...]
     headings: tuple[str, ...]  # one for each sentence; "" where there is none
     structured: bool
@@ -27,13 +29,14 @@ class Abstract:
         return [tokenise(sentence) for sentence in self.sentences]
 
     def parts(self, most: int) -> Iterator["Abstract"]:
+        """Cut the abstract into pieces of at most this many sentences."""
         for at in range(0, len(self.sentences), most):
             part = slice(at, at + most)
             yield Abstract(self.sentences[part], self.headings[part], self.structured)
 
 
 def tokenise(text: str) -> list[str]:
-    """Lower-case words and signs. A number becomes its shape: 0, 00, 000, 0.0 or 0000 (a year)."""
+    """Split text into lower-case words and signs. A number becomes its shape, such as 00 or 0.0."""
     text = text.lower().replace("cannot", "can not").replace("+/-", "±").replace("+ / -", "±")
     return [_shape(token) if token[0].isdigit() else token for token in _TOKEN.findall(text)]
 
@@ -45,7 +48,7 @@ def _shape(number: str) -> str:
 
 
 def split_publication(publication: Publication) -> tuple[Abstract, tuple[int, ...]]:
-    """The record's abstract, and for each sentence the index of its section."""
+    """Split a record's abstract into sentences, and give the index of each one's section."""
     found = [
         (sentence, section.heading, index)
         for index, section in enumerate(publication.sections)
@@ -64,8 +67,8 @@ def _gather(
 
 
 @dataclass(frozen=True)
-class Document:
-    """An abstract that came already split. Its lines are sentences and headings."""
+class SplitDocument:
+    """An abstract from a user's file, already split into lines of sentences and headings."""
 
     pmid: int | str | None
     lines: tuple[str, ...]
@@ -86,6 +89,7 @@ class Document:
 
 
 def _heading_and_text(line: str) -> tuple[str, str]:
+    """Split a line into its leading heading and its text. Either may be empty."""
     # Lui's rule is "only capitals". A digit marks a name or a registry number instead.
     if line.isupper() and len(line) <= _LONGEST_HEADING and not any(map(str.isdigit, line)):
         return line.rstrip(":. "), ""

@@ -26,6 +26,7 @@ class TermRows(NamedTuple):
         return np.diff(self.starts).clip(1) ** -0.5
 
     def times(self, weights: Array) -> Array:
+        """Multiply this sparse matrix by a dense one."""
         filled = np.diff(self.starts) > 0
         sums = np.zeros((len(filled), weights.shape[1]))
         entries = weights.take(self.columns, axis=0)
@@ -34,7 +35,7 @@ class TermRows(NamedTuple):
 
 
 class Batch:
-    """Extracts each kind of terms once, however many models ask for it."""
+    """Abstracts that are tagged together. Each kind of terms is extracted once for all models."""
 
     def __init__(self, abstracts: Sequence[Abstract]) -> None:
         self.abstracts = abstracts
@@ -57,6 +58,7 @@ class Batch:
         return self._terms[kind]
 
     def encode(self, kind: str, vocabulary: Mapping[str, int]) -> TermRows:
+        """Turn one kind of terms into a sparse matrix over the vocabulary."""
         terms = self.terms(kind)
         columns = np.fromiter(map(vocabulary.get, chain.from_iterable(terms), repeat(-1)), int)
         rows = np.repeat(np.arange(len(terms)), np.fromiter(map(len, terms), int))
@@ -66,7 +68,7 @@ class Batch:
 
 
 def context_bounds(layout: Array, first: int, last: int) -> tuple[Array, Array]:
-    """Each row's context as a range of rows. It never reaches into another abstract."""
+    """Give each sentence's context as a range of rows, within its own abstract."""
     position, count = layout[:, :2].astype(int).T
     opening = np.arange(len(layout)) - position
     start, stop = (position + first).clip(0, count), (position + last + 1).clip(0, count)
@@ -74,6 +76,7 @@ def context_bounds(layout: Array, first: int, last: int) -> tuple[Array, Array]:
 
 
 def context_sum(values: Array, layout: Array, first: int, last: int) -> Array:
+    """Sum the rows from `first` to `last` sentences away, for each sentence."""
     if first == last == 0:
         return values
     start, stop = context_bounds(layout, first, last)

@@ -1,4 +1,4 @@
-"""A feature set is kinds of terms over a context of sentences: "words+pos", "pos:prior-2"."""
+"""The tagger's feature sets: kinds of terms over a context of sentences, as in "pos:prior-2"."""
 
 from typing import NamedTuple
 

@@ -39,6 +39,6 @@ _CUES = tuple(
 
 @lru_cache(maxsize=4096)
 def role_of(heading: str) -> str:
-    """One of ROLES, or "" for a heading that names none or several ("Methods and results")."""
+    """Return the role that a heading names, or "" if it names none or several."""
     heading = heading.lower()[:100]
     return next((role for role, cue in _CUES if cue.search(heading)), "")

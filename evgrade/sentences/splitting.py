@@ -31,7 +31,7 @@ _LONGEST_CHUNK = 20_000
 
 
 def split_sentences(text: str) -> list[str]:
-    """The sentences of `text`. Runs of white space become one space; nothing else is lost."""
+    """Split text into sentences. Runs of white space become one space; nothing else is lost."""
     text = " ".join(text.split())
     sentences = []
     start = 0
@@ -44,6 +44,7 @@ def split_sentences(text: str) -> list[str]:
 
 
 def _proposed_breaks(text: str) -> list[int]:
+    """List the offsets where sentencex, or a rule for what it misses, would end a sentence."""
     breaks = {match.end() for match in _MISSED_BREAK.finditer(text)}
     for offset in range(0, len(text), _LONGEST_CHUNK):
         at = offset
@@ -55,6 +56,7 @@ def _proposed_breaks(text: str) -> list[int]:
 
 
 def _runs_on(text: str, start: int, end: int) -> bool:
+    """Whether a proposed break is false, as after an abbreviation or inside brackets."""
     tail = text[max(start, end - _TAIL) : end].strip()
     head = text[end : end + _TAIL]
     if not head.startswith(" "):

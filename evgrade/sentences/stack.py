@@ -18,6 +18,7 @@ def sigmoid(log_odds: Array) -> Array:
 
 
 def run_layers(layers: Sequence[Layer], values: Array) -> Array:
+    """Run a small network forward, and return its probabilities."""
     *hidden, (weights, intercepts) = layers
     for layer in hidden:
         values = (values @ layer[0] + layer[1]).clip(0)
@@ -25,7 +26,7 @@ def run_layers(layers: Sequence[Layer], values: Array) -> Array:
 
 
 def network_input(stacked: Array, n_sets: int, n_outputs: int) -> Array:
-    """Widens [first-level log-odds, layout, further evidence] by what the neighbours show."""
+    """Build the second level's input: first-level log-odds, position and neighbours' scores."""
     n_scores = n_sets * n_outputs
     log_odds, layout, evidence = np.split(stacked, [n_scores, n_scores + LAYOUT_COLUMNS], axis=1)
     position, count, length, structured = layout.T
@@ -53,7 +54,7 @@ class Stack:
     layers: tuple[Layer, ...]  # one alone is the paper's logistic regression
 
     def first_level(self, batch: Batch) -> Array:
-        """The models are linear, so a context's score is the sum of its sentences' scores."""
+        """Score each sentence by each feature set, summing the scores over its context."""
         rows = {kind: batch.encode(kind, terms) for kind, terms in self.vocabularies.items()}
         outputs = []
         for (name, kinds, context), bias in zip(self.feature_sets, self.intercepts, strict=True):
@@ -62,6 +63,7 @@ class Stack:
         return np.hstack(outputs)
 
     def second_level(self, log_odds: Array, layout: Array, *evidence: Array) -> Array:
+        """Combine the first level's log-odds into each sentence's probabilities."""
         if len(self.layers) == 1:
             return run_layers(self.layers, sigmoid(log_odds))
         stacked = np.hstack([log_odds, layout, *evidence])

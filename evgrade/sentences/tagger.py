@@ -27,7 +27,7 @@ class Tagger:
     roles: Stack | None = None
 
     def probabilities(self, abstracts: Iterable[Abstract]) -> Array:
-        """A row for each sentence, a column for each of LABELS."""
+        """Return a row of probabilities for each sentence, with a column for each of LABELS."""
         found = [np.empty((0, len(LABELS)))]
         for batch in _batches(abstracts):
             evidence = role_evidence(self.roles, batch)
@@ -58,7 +58,7 @@ class Tagger:
 
 
 def choose_categories(probabilities: Array) -> Array:
-    """True for each category that reaches its threshold, or else for the likeliest."""
+    """Mark each category that reaches its threshold, or else the likeliest."""
     reached = probabilities >= THRESHOLDS
     return reached | (most_probable(probabilities) & ~reached.any(axis=1, keepdims=True))
 
@@ -68,7 +68,7 @@ def most_probable(probabilities: Array) -> Array:
 
 
 def role_evidence(roles: Stack | None, batch: Batch) -> Sequence[Array]:
-    """The likely section of each sentence and its neighbours. A real heading replaces the guess."""
+    """Guess the section of each sentence and its neighbours. A real heading replaces the guess."""
     if roles is None:
         return ()
     log_odds = roles.first_level(batch)

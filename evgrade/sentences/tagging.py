@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from evgrade.pubmed.publication import Publication
-from evgrade.sentences.abstracts import Document, split_publication
+from evgrade.sentences.abstracts import SplitDocument, split_publication
 from evgrade.sentences.batch import Array
 from evgrade.sentences.sentence import LABELS, Sentence
 from evgrade.sentences.tagger import Tagger, choose_categories
@@ -26,10 +26,10 @@ def packaged_tagger() -> Tagger:
 def tag_publications(
     publications: Sequence[Publication], tagger: Tagger | None = None
 ) -> list[tuple[Sentence, ...]]:
-    """Each record's abstract as tagged sentences; none for a record without an abstract."""
+    """Split and tag each record's abstract. A record without one gets no sentences."""
     split = [split_publication(publication) for publication in publications]
     found = (tagger or packaged_tagger()).probabilities(abstract for abstract, _ in split)
-    verdicts = _verdicts(found)
+    verdicts = _labels_and_probabilities(found)
     return [
         tuple(
             Sentence(text, section, *next(verdicts))
@@ -39,15 +39,15 @@ def tag_publications(
     ]
 
 
-def tag_documents(documents: Sequence[Document], tagger: Tagger) -> list[tuple[Sentence, ...]]:
-    """One Sentence for each line of each document, heading lines included."""
+def tag_documents(documents: Sequence[SplitDocument], tagger: Tagger) -> list[tuple[Sentence, ...]]:
+    """Tag each line of each document, heading lines included."""
     found = tagger.probabilities(document.parsed[0] for document in documents)
-    verdicts = _verdicts(with_heading_lines(documents, found))
+    verdicts = _labels_and_probabilities(with_heading_lines(documents, found))
     return [tuple(Sentence(line, 0, *next(verdicts)) for line in one.lines) for one in documents]
 
 
-def with_heading_lines(documents: Sequence[Document], of_sentences: Array) -> Array:
-    """Probabilities for every line. The task calls a heading "other"."""
+def with_heading_lines(documents: Sequence[SplitDocument], of_sentences: Array) -> Array:
+    """Add a row of probabilities for each heading line, which the task labels "other"."""
     is_sentence = np.zeros(sum(len(document.lines) for document in documents), dtype=bool)
     start = 0
     for document in documents:
@@ -58,7 +58,7 @@ def with_heading_lines(documents: Sequence[Document], of_sentences: Array) -> Ar
     return of_lines
 
 
-def _verdicts(probabilities: Array) -> Iterator[Tagged]:
+def _labels_and_probabilities(probabilities: Array) -> Iterator[Tagged]:
     for chosen, row in zip(
         choose_categories(probabilities).tolist(), probabilities.tolist(), strict=True
     ):

@@ -1,5 +1,6 @@
 """The kinds of terms that describe a sentence. Lengths and positions are terms too, in bins."""
 
+import re
 import warnings
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -7,9 +8,42 @@ from itertools import pairwise
 from typing import Any
 
 from evgrade.sentences.abstracts import Abstract, tokenise
-from evgrade.sentences.cues import cue_class
 
 Terms = list[list[str]]  # of each sentence
+
+# Classes of words that signal a category. A rare word borrows from its common relatives.
+_CLASSES = {
+    "people": r"patients?|subjects|participants|(wo)?m[ae]n|child(ren)?|adults|adolescents|infants"
+    r"|volunteers|(fe)?males?|boys?|girls?|persons|individuals|cases|couples|veterans|students"
+    r"|[io][nu]t?patients|residents|smokers|survivors|people|respondents|rats|mice|dogs|animals",
+    "number": r"0{1,3}|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
+    r"|(twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand",
+    "age": r"aged?|ages|old|older|elderly",
+    "enrolled": r"enroll?ed|recruited|included|eligible|consecutive|participated|admitted|referred",
+    "given": r"receiv\w+|treated|administ\w+|given|underwent|undergoing|inject\w+|infus\w+"
+    r"|implant\w+|applied|took|taking|fed",
+    "allocated": r"randomly|randomi[sz]\w+|assigned|allocated|divided|either",
+    "comparator": r"placebo|versus|vs|sham|saline|usual|controls?|groups?|arms?",
+    "dose": r"mg|g|mcg|microg|[µμ]g|ml|iu|kg|doses?|dosage|daily|twice|weekly|oral(ly)?"
+    r"|intravenous(ly)?|subcutaneous(ly)?|intramuscular(ly)?|intrathecal(ly)?|topical|sessions?",
+    "drug": r"\w{3,}(mab|nib|pril|sartan|olol|statin|azole|mycin|cillin|oxacin|cycline|pine|pam"
+    r"|caine|[ai]sone|olone|tidine|parin|vir|profen|oxetine|amine|pentin|platin|terol|dronate"
+    r"|triptan|formin|azine|idone|phine|tropin|relin|feron|lofen|amide|sterone)",
+    "procedure": r"\w+(ectomy|otomy|ostomy|plasty|desis|pexy)|surgery|surgical|operat(ion|ed)"
+    r"|fusion|fixation|decompression|stimulation|transplantation|resection|repair",
+    "therapy": r"\w*therap(y|ies)|treatments?|interventions?|program(me)?s?|training|exercises?"
+    r"|regimens?|supplement\w*|rehabilitation|acupuncture|counsell?ing|diet",
+    "design": r"(pro|retro)spective(ly)?|blind(ed)?|cohort|crossover|sectional|controlled|trials?"
+    r"|multicent(er|re)|longitudinal|observational|pilot|survey|series|meta|systematic",
+    "aim": r"aim(s|ed)?|purpose|objectives?|goal|sought|hypothesi[sz]ed|whether",
+    "assess": r"(assess|measur|evaluat|record|analy[sz]|determin|calculat|examin|collect)ed",
+    "change": r"significant(ly)?|higher|lower|greater|(increas|decreas|improv|reduc)ed|p|ci",
+    "hedge": r"may|might|should|could|can|suggests?|appears?|seems?",
+    "past": r"was|were|had|did",
+    "present": r"is|are|has|have|remains?",
+    "time": r"days?|weeks?|months?|years?|hours?|h|min|minutes",
+}
+_CUE = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _CLASSES.items()))
 
 
 def _bigrams(tokens: list[str]) -> list[str]:
@@ -17,14 +51,15 @@ def _bigrams(tokens: list[str]) -> list[str]:
 
 
 def _cue_bigrams(abstract: Abstract) -> Terms:
-    """Bigrams in which a cue word stands for its class: "NUMBER PEOPLE", "were ALLOCATED"."""
+    """Make bigrams in which a cue word stands for its class: "NUMBER PEOPLE", "were ALLOCATED"."""
     generalised = [list(map(_class_or_word, tokens)) for tokens in abstract.tokens]
     return [[*filter(str.isupper, tokens), *_bigrams(tokens)] for tokens in generalised]
 
 
 @lru_cache(maxsize=1 << 16)
 def _class_or_word(token: str) -> str:
-    return cue_class(token).upper() or token
+    match = _CUE.fullmatch(token) if len(token) < 40 else None
+    return match.lastgroup.upper() if match and match.lastgroup else token
 
 
 def _lemma_pos(abstract: Abstract) -> Terms:
@@ -75,7 +110,7 @@ def _position(abstract: Abstract) -> Terms:
     ]
 
 
-def _throughout(describe: Callable[[Abstract], object]) -> Callable[[Abstract], Terms]:
+def _same_for_every_sentence(describe: Callable[[Abstract], object]) -> Callable[[Abstract], Terms]:
     return lambda abstract: [[str(describe(abstract))]] * len(abstract.sentences)
 
 
@@ -86,8 +121,10 @@ TERM_KINDS: dict[str, Callable[[Abstract], Terms]] = {
     "heading": lambda abstract: list(map(tokenise, abstract.headings)),
     "sentence-length": _sentence_length,
     "position": _position,
-    "abstract-length": _throughout(lambda abstract: min(len(abstract.sentences) // 2, 12)),
-    "structured": _throughout(lambda abstract: abstract.structured),
+    "abstract-length": _same_for_every_sentence(
+        lambda abstract: min(len(abstract.sentences) // 2, 12)
+    ),
+    "structured": _same_for_every_sentence(lambda abstract: abstract.structured),
     # Beyond the paper's:
     "cue-bigrams": _cue_bigrams,
     "openings": lambda abstract: [

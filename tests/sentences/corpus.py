@@ -5,7 +5,7 @@ import io
 import json
 import random
 
-from evgrade.sentences.abstracts import Document
+from evgrade.sentences.abstracts import SplitDocument
 from evgrade.sentences.sentence import LABELS
 
 SECTIONS = (
@@ -36,7 +36,7 @@ def documents(count, first=900000001):
             for line in ((heading, ("other",)), (text.format(**words), labels))
         ]
         texts, labels = zip(*lines, strict=True)
-        made.append(Document(pmid, texts, labels=labels))
+        made.append(SplitDocument(pmid, texts, labels=labels))
     return made
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.pubmed.publication import Publication, Section
-from evgrade.sentences.abstracts import Document
+from evgrade.sentences.abstracts import SplitDocument
 from evgrade.sentences.files.documents import read_corpus
 from evgrade.sentences.roles import role_of
 from evgrade.sentences.tagging import packaged_tagger, tag_documents, tag_publications
@@ -82,7 +82,7 @@ def test_a_record_is_tagged_alike_alone_and_in_any_company(records):
 
 @given(st.lists(TEXTS, max_size=6))
 def test_every_line_comes_back_with_a_label_and_six_probabilities(lines):
-    [tagged] = tag_documents([Document(None, tuple(lines))], packaged_tagger())
+    [tagged] = tag_documents([SplitDocument(None, tuple(lines))], packaged_tagger())
     assert [sentence.text for sentence in tagged] == lines
     found = np.reshape([sentence.probabilities for sentence in tagged], (len(lines), 6))
     assert ((found >= 0) & (found <= 1)).all()

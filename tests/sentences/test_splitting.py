@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.sentences.abstracts import Document, tokenise
+from evgrade.sentences.abstracts import SplitDocument, tokenise
 from evgrade.sentences.splitting import split_sentences
 
 
@@ -67,12 +67,12 @@ def test_raw_and_tokenised_text_give_the_same_tokens():
     ],
 )
 def test_headings_are_found_on_their_own_line_or_in_line(lines):
-    abstract, _ = Document(None, lines).parsed
+    abstract, _ = SplitDocument(None, lines).parsed
     assert abstract.sentences == ("We counted.", "It fell.")
     assert [heading.lower() for heading in abstract.headings] == ["methods", "results"]
     assert abstract.structured
 
 
 def test_a_lone_heading_does_not_claim_the_rest_of_the_abstract():
-    abstract, _ = Document(None, ("STUDY DESIGN: Cohort.", "Pain fell.")).parsed
+    abstract, _ = SplitDocument(None, ("STUDY DESIGN: Cohort.", "Pain fell.")).parsed
     assert abstract.headings == ("", "")

@@ -14,7 +14,7 @@ from evgrade.progress import Progress
 from evgrade.wording import counted
 
 if TYPE_CHECKING:
-    from evgrade.sentences.abstracts import Document
+    from evgrade.sentences.abstracts import SplitDocument
     from evgrade.sentences.tagger import Tagger
     from evgrade.sentences.training.pretraining import Pretrained
     from evgrade.sentences.training.train import TaggerRecipe
@@ -120,16 +120,16 @@ def train(
 ) -> None:
     """Train a tagger for `evgrade tag --tagger`."""
     from evgrade.sentences.files.documents import read_corpus
-    from evgrade.sentences.training.train import Trainer
+    from evgrade.sentences.training.train import TaggerTrainer
 
     chosen = _recipe(recipe, feature_sets)
     _check_destination(folder)
     with progress_display() as progress:
         documents = read_corpus(file, progress)
         pretrained = _pretrained(records, exclude, documents, progress)
-        trainer = Trainer(documents, chosen, pretrained)
+        trainer = TaggerTrainer(documents, chosen, pretrained)
         progress.note(f"Training on {counted(len(documents), 'abstract')}.")
-        tagger = trainer.stacked()
+        tagger = trainer.fit_tagger()
     tagger.save(folder)
     used = [feature_set.name for feature_set in tagger.categories.feature_sets]
     if unused := [name for name in chosen.feature_sets if name not in used]:
@@ -213,16 +213,16 @@ def _check_destination(folder: Path) -> None:
 def _pretrained(
     records: list[Path] | None,
     exclude: list[Path] | None,
-    annotated: Sequence["Document"],
+    annotated: Sequence["SplitDocument"],
     progress: Progress,
 ) -> "Pretrained | None":
     from evgrade.sentences.files.documents import read_corpus
-    from evgrade.sentences.files.records import plain_abstracts
+    from evgrade.sentences.files.records import unlabelled_abstracts
     from evgrade.sentences.training.pretraining import pretrain
 
     if not records:
         return None
     excluded = [document for path in exclude or () for document in read_corpus(path, progress)]
-    abstracts = plain_abstracts(records, [*annotated, *excluded], progress)
+    abstracts = unlabelled_abstracts(records, [*annotated, *excluded], progress)
     progress.note(f"Learning headings and word vectors from {counted(len(abstracts), 'record')}.")
     return pretrain(abstracts)

@@ -1,1 +1,1 @@
-"""One study's design, size, outcomes and findings, and the SORT rules."""
+"""The built-in reader: phrase lists and small linear models, with one finder for each finding."""

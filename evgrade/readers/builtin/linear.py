@@ -1,6 +1,6 @@
 """The linear model that every learned finder uses."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from evgrade.learning.calibration import softmax
 from evgrade.learning.model_files import Arrays, read_model, write_model
 
 PACKAGED = Path(__file__).parent / "packaged"
@@ -22,7 +23,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 
-class Vocabulary:
+class TermVocabulary:
     """Turns terms into sparse vectors: facts as they are, words as unit-length IDF weights."""
 
     def __init__(self, terms: Sequence[str], idf: Floats, facts: Floats) -> None:
@@ -35,7 +36,7 @@ class Vocabulary:
         self._columns = np.append(order, 0)
 
     def vector(self, terms: Terms) -> tuple[Indices, Floats]:
-        """The known terms' columns and values, in an order that no hash seed changes."""
+        """Return the known terms' columns and values, in an order that no hash seed changes."""
         hashes = np.fromiter(map(hash, terms), np.int64, len(terms))
         hashes.sort()
         at = self._hashes.searchsorted(hashes)
@@ -45,7 +46,7 @@ class Vocabulary:
         return columns, idf / max(sqrt(idf @ idf), 1e-9) + self.facts[columns]
 
     def entries(self, rows: Sequence[Terms]) -> tuple[Indices, Indices, Floats]:
-        """The same for many rows, with the row of each entry first."""
+        """Vectorise many sets of terms, as the row, column and value of each sparse entry."""
         sizes = list(map(len, rows))
         hashes = np.fromiter(map(hash, chain.from_iterable(rows)), np.int64, sum(sizes))
         at = self._hashes.searchsorted(hashes)
@@ -57,17 +58,17 @@ class Vocabulary:
         return owners, columns, idf / np.maximum(lengths, 1e-9) + self.facts[columns]
 
 
-class Weighing(NamedTuple):
+class ClassScores(NamedTuple):
     """A record's margin for each class, and the terms that they came from."""
 
     margins: Floats
-    vocabulary: Vocabulary
+    vocabulary: TermVocabulary
     columns: Indices
     values: Floats
     weights: NDArray[np.float32]
 
-    def strongest(self, rows: Sequence[Terms], target: int) -> int:
-        """Which of the rows has most of the terms that spoke for one class."""
+    def strongest_row(self, rows: Sequence[Terms], target: int) -> int:
+        """Return the index of the row whose terms contributed most to the target class."""
         shares = self.values * self.weights[:, target]
         best = shares.argsort(kind="stable")[-_TELLING_TERMS:]
         terms = map(self.vocabulary.terms.__getitem__, self.columns[best].tolist())
@@ -79,24 +80,25 @@ class Weighing(NamedTuple):
 
 @dataclass(frozen=True)
 class LinearModel:
-    """Has a column of weights for each class, or a single one with which to rank options."""
+    """A logistic regression, with weights for each class or one column to rank candidates."""
 
-    vocabulary: Vocabulary
+    vocabulary: TermVocabulary
     weights: NDArray[np.float32]  # (terms, classes)
     bias: Floats
 
-    def weigh(self, terms: Terms) -> "Weighing":
+    def score(self, terms: Terms) -> "ClassScores":
+        """Compute each class's margin for one record's terms."""
         columns, values = self.vocabulary.vector(terms)
         weights = self.weights.take(columns, axis=0)
-        return Weighing(values @ weights + self.bias, self.vocabulary, columns, values, weights)
+        return ClassScores(values @ weights + self.bias, self.vocabulary, columns, values, weights)
 
     def margins(self, terms: Terms) -> Floats:
-        return self.weigh(terms).margins
+        return self.score(terms).margins
 
-    def rank(self, options: Sequence[Terms]) -> Floats:
-        """The probability that each option is the right one."""
-        owners, columns, values = self.vocabulary.entries(options)
-        return softmax(np.bincount(owners, values * self.weights[columns, 0], len(options)))
+    def rank(self, candidates: Sequence[Terms]) -> Floats:
+        """Compute the probability that each candidate is the right one."""
+        owners, columns, values = self.vocabulary.entries(candidates)
+        return softmax(np.bincount(owners, values * self.weights[columns, 0], len(candidates)))
 
     def save(self, folder: Path) -> None:
         arrays: Arrays = {
@@ -112,20 +114,15 @@ class LinearModel:
     def load(cls, folder: Path) -> "LinearModel":
         _, arrays = read_model(folder)
         terms = arrays["terms"].tobytes().decode().split("\n")
-        vocabulary = Vocabulary(terms, arrays["idf"].astype(float), arrays["facts"])
+        vocabulary = TermVocabulary(terms, arrays["idf"].astype(float), arrays["facts"])
         return cls(vocabulary, arrays["weights"].astype(np.float32), arrays["bias"])
 
 
 Models = Mapping[str, LinearModel]  # by the finding that each is for
 
 
-def softmax(margins: Iterable[float] | NDArray[np.generic]) -> Floats:
-    values = np.asarray(margins, dtype=float)
-    odds = np.exp(values - values.max())
-    return odds / odds.sum()
-
-
 def load_models(folder: Path) -> Models:
+    """Load each finder's model from its subfolder."""
     return {each.name: LinearModel.load(each) for each in folder.iterdir() if each.is_dir()}
 
 

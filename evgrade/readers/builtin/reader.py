@@ -1,4 +1,4 @@
-"""Appraising publications, each on its own."""
+"""The built-in reader, which runs every finder on a record and assembles its findings."""
 
 import re
 from collections.abc import Sequence
@@ -16,20 +16,26 @@ from evgrade.domain.findings.limitations import STUDIES_OF_PEOPLE
 from evgrade.pubmed import publication_status
 from evgrade.pubmed.language import is_foreign
 from evgrade.pubmed.publication import Publication
-from evgrade.readers.builtin.choosing import choose, classify
-from evgrade.readers.builtin.finders.attrition import attrition_options
+from evgrade.readers.builtin.choosing import choose_candidate, classify
+from evgrade.readers.builtin.finders.attrition import attrition_candidates
 from evgrade.readers.builtin.finders.design import find_design
 from evgrade.readers.builtin.finders.direction import find_direction
 from evgrade.readers.builtin.finders.methods import find_follow_up, find_methods
-from evgrade.readers.builtin.finders.notices import find_notice
 from evgrade.readers.builtin.finders.outcomes import QUESTIONS, describe_topic, find_outcome_type
 from evgrade.readers.builtin.finders.quality import find_study_quality
 from evgrade.readers.builtin.finders.reviews import find_review
-from evgrade.readers.builtin.finders.size import size_options, study_count_options
+from evgrade.readers.builtin.finders.size import sample_size_candidates, study_count_candidates
 from evgrade.readers.builtin.finders.summary import find_certainty, find_summary
+from evgrade.readers.builtin.finders.tags import find_notice
 from evgrade.readers.builtin.linear import Models, packaged_models
 from evgrade.readers.builtin.text.counts import Count, find_counts
-from evgrade.readers.builtin.text.passages import Finding, Findings, Passage, first_with, read
+from evgrade.readers.builtin.text.passages import (
+    Finding,
+    Findings,
+    Passage,
+    first_with_cue,
+    read_passages,
+)
 from evgrade.sentences.sentence import TAGGER_VERSION, Sentence
 
 FINDERS_VERSION = 5
@@ -47,16 +53,19 @@ class BuiltinReader:
     version = f"{TAGGER_VERSION}.{FINDERS_VERSION}"
     batch_size = 200
 
-    def read(
+    def read_passages(
         self, publications: Sequence[Publication], sentences: Sequence[Sequence[Sentence]]
     ) -> list[Appraisal]:
         pairs = zip(publications, sentences, strict=True)
-        return [appraise_passages(one, read(one, own), packaged_models()) for one, own in pairs]
+        return [
+            appraise_passages(one, read_passages(one, own), packaged_models()) for one, own in pairs
+        ]
 
 
 def appraise_passages(
     publication: Publication, passages: Sequence[Passage], models: Models
 ) -> Appraisal:
+    """Find everything in one record whose text is already split into passages."""
     has_abstract, not_english = len(passages) > 1, _is_foreign(publication.abstract)
     if not_english:
         passages = passages[:1]  # PubMed translates titles
@@ -73,17 +82,19 @@ def appraise_passages(
         design_scores=tuple(round(score, 3) for score in design.scores),
         registry_ids=_registry_ids(publication),
         review_id=cochrane_doi[1].upper() if cochrane_doi else None,
-        updates=_linked(publication, "UpdateOf") + publication_status.republication_of(publication),
-        updated_by=_linked(publication, "UpdateIn")
-        + publication_status.republished_in(publication),
+        updates=_linked_pmids(publication, "UpdateOf") + publication_status.republication_of(publication),
+        updated_by=_linked_pmids(publication, "UpdateIn") + publication_status.republished_in(publication),
     )
-    study = with_findings(study, {"design": design.finding} | _status(publication, design.finding))
+    study = with_findings(
+        study, {"design": design.finding} | _find_status(publication, design.finding)
+    )
     if not study.excluded:
-        study = _read_study(study, publication, passages, counts, models)
+        study = _add_study_findings(study, publication, passages, counts, models)
     return study
 
 
 def with_findings(study: Appraisal, findings: Findings) -> Appraisal:
+    """Return the appraisal with these findings, their sources and their runners-up added."""
     found = {name: each for name, each in findings.items() if each}
     stated = {name: each for name, each in found.items() if each.value not in (None, NOT_REPORTED)}
     runners_up = {name: each.runner_up[0] for name, each in found.items() if each.runner_up}
@@ -94,7 +105,8 @@ def with_findings(study: Appraisal, findings: Findings) -> Appraisal:
     )
 
 
-def _status(publication: Publication, design: Finding) -> Findings:
+def _find_status(publication: Publication, design: Finding) -> Findings:
+    """Find whether the record is excluded, withdrawn or under an expression of concern."""
     protocol = Finding("protocol", design.source) if design.value == Design.PROTOCOL else None
     found: Findings = {"excluded": find_notice(publication) or protocol}
     if publication.title.startswith("WITHDRAWN"):
@@ -104,13 +116,14 @@ def _status(publication: Publication, design: Finding) -> Findings:
     return found
 
 
-def _read_study(
+def _add_study_findings(
     study: Appraisal,
     publication: Publication,
     passages: Sequence[Passage],
     counts: Sequence[Count],
     models: Models,
 ) -> Appraisal:
+    """Run the finders that apply to the study's design."""
     design, own = study.design, [each for each in passages if each.own]
     topic = describe_topic(passages, design)
     question = classify(topic, models["question_type"], QUESTIONS)
@@ -126,10 +139,14 @@ def _read_study(
 
     found |= {"follow_up_months": find_follow_up(own)} | find_summary(own)
     # A decision analysis has a "cohort of 1,000 patients" who never lived.
-    if design != Design.OTHER or not first_with(own, "simulated"):
-        found["sample_size"] = choose(size_options(counts, design), models["sample_size"])
+    if design != Design.OTHER or not first_with_cue(own, "simulated"):
+        found["sample_size"] = choose_candidate(
+            sample_size_candidates(counts, design), models["sample_size"]
+        )
     if design == Design.SYSTEMATIC_REVIEW:
-        found["study_count"] = choose(study_count_options(passages, counts), models["study_count"])
+        found["study_count"] = choose_candidate(
+            study_count_candidates(passages, counts), models["study_count"]
+        )
         found |= find_review(
             publication, passages, question.value, _value(found, "study_count"), models
         )
@@ -139,15 +156,15 @@ def _read_study(
     else:
         found |= find_methods(publication, own)
     if design in FOLLOWED_UP:
-        options = attrition_options(own, counts, _value(found, "sample_size"), design)
-        found["attrition"] = choose(options, models["attrition"])
+        candidates = attrition_candidates(own, counts, _value(found, "sample_size"), design)
+        found["attrition"] = choose_candidate(candidates, models["attrition"])
     study = with_findings(study, found)
     judged = find_study_quality(own, study, models["study_quality"])
     return with_findings(study, {"study_quality": judged}) if judged else study
 
 
 def _is_foreign(abstract: str) -> bool:
-    """Most abstracts have so many of the commonest English words that no closer look is needed."""
+    """Whether the abstract is not in English. Counting common words spares most the full test."""
     common = abstract.count(" the ") + abstract.count(" and ") + abstract.count(" with ")
     return _LETTERS_A_COMMON_WORD * common < len(abstract) and is_foreign(abstract)
 
@@ -158,6 +175,7 @@ def _value(found: Findings, name: str) -> Any:
 
 
 def _registry_ids(publication: Publication) -> tuple[str, ...]:
+    """Collect the trial and review registration numbers from the record's fields and abstract."""
     text = publication.abstract.upper()
     in_text = map("".join, _REGISTRY_ID.findall(text))
     of_reviews = publication_status.review_numbers(publication) if "CRD" in text else ()
@@ -165,5 +183,5 @@ def _registry_ids(publication: Publication) -> tuple[str, ...]:
     return tuple(sorted({*listed, *in_text, *of_reviews}))
 
 
-def _linked(publication: Publication, kind: str) -> tuple[int, ...]:
+def _linked_pmids(publication: Publication, kind: str) -> tuple[int, ...]:
     return tuple(link.pmid for link in publication.corrections if link.kind == kind and link.pmid)

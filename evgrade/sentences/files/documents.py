@@ -15,7 +15,7 @@ from evgrade.inputs.tables.reading import table_or_lines
 from evgrade.inputs.tables.table import Table
 from evgrade.inputs.text import clean
 from evgrade.progress import SILENT, Progress
-from evgrade.sentences.abstracts import Document
+from evgrade.sentences.abstracts import SplitDocument
 from evgrade.sentences.sentence import LABELS
 from evgrade.sentences.tagger import LONGEST_ABSTRACT
 
@@ -26,14 +26,17 @@ _WHOLE_NUMBER = re.compile(r"([0-9]{1,18})(?:[.,]0*)?")
 _TRUTH = {"0": False, "1": True, "false": False, "true": True}
 
 
-def read_corpus(path: Path, progress: Progress = SILENT) -> list[Document]:
-    """A file of labelled abstracts."""
+def read_corpus(path: Path, progress: Progress = SILENT) -> list[SplitDocument]:
+    """Read a file of labelled abstracts."""
     problems = Problems(name_of(path), progress)
     with opened(path) as data:
         return list(read_documents(data, problems, annotated=True))
 
 
-def read_documents(data: IO[bytes], problems: Problems, *, annotated: bool) -> Iterator[Document]:
+def read_documents(
+    data: IO[bytes], problems: Problems, *, annotated: bool
+) -> Iterator[SplitDocument]:
+    """Read split abstracts from JSON lines or a table. If `annotated`, labels are required."""
     content = table_or_lines(Content(data, problems), _header_score)
     read = (
         _from_table(content, problems, annotated)
@@ -49,7 +52,9 @@ def read_documents(data: IO[bytes], problems: Problems, *, annotated: bool) -> I
         raise InputError(f"{problems.name} holds no abstracts.")
 
 
-def _from_json(lines: Iterator[str], problems: Problems, annotated: bool) -> Iterator[Document]:
+def _from_json(
+    lines: Iterator[str], problems: Problems, annotated: bool
+) -> Iterator[SplitDocument]:
     found = False
     try:
         for line, value in json_values(lines, problems):
@@ -69,7 +74,7 @@ def _from_json(lines: Iterator[str], problems: Problems, annotated: bool) -> Ite
         ) from error
 
 
-def _json_document(value: Any, annotated: bool) -> Document:
+def _json_document(value: Any, annotated: bool) -> SplitDocument:
     fields = _lower_keys(value)
     if not isinstance(fields.get("sentences"), list):
         raise InputError(f"expected an object such as {_SHAPE}.")
@@ -92,7 +97,7 @@ def _json_document(value: Any, annotated: bool) -> Document:
             labels.append(tuple(map(_category, given)))
     _check_length(len(texts), annotated)
     pmid = clean(pmid) if isinstance(pmid, str) else pmid
-    return Document(pmid, tuple(texts), bool(structured), tuple(labels))
+    return SplitDocument(pmid, tuple(texts), bool(structured), tuple(labels))
 
 
 def _lower_keys(value: Any) -> dict[str, Any]:
@@ -114,6 +119,7 @@ def _check_length(sentences: int, annotated: bool) -> None:
 
 
 def _header_score(cells: Sequence[str]) -> int:
+    """Count the task's column names in a row, to find the header."""
     found = len({*_TEXT_COLUMNS, *_LABEL_COLUMNS} & {cell.strip().lower() for cell in cells})
     return found if found > 1 else 0
 
@@ -124,8 +130,8 @@ class _Line:
     labels: dict[str, bool] = field(default_factory=dict)
 
 
-def _from_table(table: Table, problems: Problems, annotated: bool) -> Iterator[Document]:
-    """The task gives a row for each sentence and label. Rows may come in any order."""
+def _from_table(table: Table, problems: Problems, annotated: bool) -> Iterator[SplitDocument]:
+    """Read the task's table, which has a row for each sentence and label, in any order."""
     header = [name.lower() for name in table.header]
     needed = _TEXT_COLUMNS + (_LABEL_COLUMNS if annotated else ())
     if missing := [name.title() for name in needed if name not in header]:
@@ -141,7 +147,7 @@ def _from_table(table: Table, problems: Problems, annotated: bool) -> Iterator[D
     for pmid, numbered in documents.items():
         lines = [numbered[number] for number in sorted(numbered)]
         labels = tuple(tuple(filter(one.labels.get, LABELS)) for one in lines if annotated)
-        yield Document(pmid, tuple(one.text for one in lines), labels=labels)
+        yield SplitDocument(pmid, tuple(one.text for one in lines), labels=labels)
 
 
 def _add_row(

@@ -1,4 +1,4 @@
-"""From a user's files to tagged abstracts, or to the records that training can use."""
+"""Tags a user's file of records or abstracts, and reads unlabelled records for training."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -11,7 +11,7 @@ from evgrade.inputs.problems import Problems
 from evgrade.progress import Progress
 from evgrade.pubmed.parsing.files import Record, read_records, read_stream
 from evgrade.pubmed.publication import BadRecord, Publication
-from evgrade.sentences.abstracts import Abstract, Document, split_publication
+from evgrade.sentences.abstracts import Abstract, SplitDocument, split_publication
 from evgrade.sentences.files.documents import read_documents
 from evgrade.sentences.sentence import LABELS, Sentence
 from evgrade.sentences.tagger import Tagger
@@ -23,7 +23,7 @@ MAX_RECORDS = 50_000  # training holds their terms in memory, about 0.1 MB a rec
 
 
 def tag_file(source: InputFile, tagger: Tagger, progress: Progress) -> Iterator[dict[str, Any]]:
-    """Streams {"pmid", "sentences"} for records, JSON lines or the task's table."""
+    """Tag records, JSON lines or the task's table, yielding {"pmid", "sentences"} for each."""
     for done, abstract in enumerate(_tagged(source, tagger, progress), 1):
         yield abstract
         progress.step("Tagging abstracts", done)
@@ -84,7 +84,7 @@ def _publications(
 
 
 def _batched(values: Iterator[T]) -> Iterator[list[T]]:
-    """What was read before a fault, such as the end of a cut-off file, is still passed on."""
+    """Group values into batches. Those read before an error are yielded before it is raised."""
     while True:
         batch: list[T] = []
         try:
@@ -98,10 +98,10 @@ def _batched(values: Iterator[T]) -> Iterator[list[T]]:
         yield batch
 
 
-def plain_abstracts(
-    paths: Sequence[Path], annotated: Iterable[Document], progress: Progress
+def unlabelled_abstracts(
+    paths: Sequence[Path], annotated: Iterable[SplitDocument], progress: Progress
 ) -> list[Abstract]:
-    """The abstracts of the records in `paths`, less any with the PMID of an `annotated` one."""
+    """Read the records' abstracts, leaving out any with the PMID of an `annotated` one."""
     left_out = {str(document.pmid) for document in annotated}
     abstracts = {}
     for path in paths:

@@ -31,7 +31,7 @@ class WordVectors(NamedTuple):
 
 
 def choose_vocabulary(batch: Batch, kind: str) -> dict[str, int]:
-    """The terms that most abstracts have, numbered in alphabetical order."""
+    """Choose the terms that most abstracts have, and number them in alphabetical order."""
     counts: Counter[str] = Counter()
     for _, rows in groupby(zip(batch.groups, batch.terms(kind), strict=True), lambda row: row[0]):
         counts.update(set(chain.from_iterable(terms for _, terms in rows)))
@@ -47,7 +47,7 @@ def term_matrix(batch: Batch, kind: str, vocabulary: dict[str, int]) -> Any:
     return sparse.csr_matrix((values, rows.columns, rows.starts), shape=shape)
 
 
-class Design:
+class DesignMatrix:
     """Lays sentences out as one matrix: each kind of terms, then layout, then further evidence.
 
     Feature sets without any term in `batch` are left out, as headings are in a corpus with none.
@@ -89,7 +89,7 @@ class Design:
         return _context_matrix(layout, feature_set.context) @ sparse.hstack(parts, format="csr")
 
     def concatenated(self, X: Any) -> Any:
-        """All feature sets side by side, each scaled to the regularisation that it has alone."""
+        """Join all feature sets, each scaled to the regularisation that it has alone."""
         parts = [self.features(one, X) * _inverse_penalty(one) ** 0.5 for one in self.feature_sets]
         evidence = X[:, self._layout_at + LAYOUT_COLUMNS :]
         return sparse.hstack([*parts, evidence * 0.3], format="csr")
@@ -97,7 +97,7 @@ class Design:
     def classifier(
         self, network: Network | None, n_outputs: int, folds: int = 5
     ) -> FeatureStackingClassifier:
-        """The paper's stack, or with a `network` one that also reads layout and neighbours."""
+        """Build the paper's stack or, with a `network`, one that reads layout and neighbours."""
         feature_sets = [
             (one.name, partial(self.features, one), logistic(_inverse_penalty(one)))
             for one in self.feature_sets
@@ -114,6 +114,7 @@ class Design:
         )
 
     def export(self, fitted: FeatureStackingClassifier) -> Stack:
+        """Copy a fitted classifier's weights into a Stack of plain arrays."""
         weights, intercepts = {}, []
         for name, kinds, _ in self.feature_sets:
             widths = [

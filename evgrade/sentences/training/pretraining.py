@@ -1,4 +1,4 @@
-"""What records without PIBOSO categories teach: word vectors, and the roles that headings name."""
+"""Learns word vectors, and the roles that headings name, from records without PIBOSO labels."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,12 @@ from evgrade.sentences.batch import Batch
 from evgrade.sentences.feature_sets import ROLE_SETS
 from evgrade.sentences.roles import ROLES, role_of
 from evgrade.sentences.stack import Stack
-from evgrade.sentences.training.fitting import Design, WordVectors, choose_vocabulary, term_matrix
+from evgrade.sentences.training.fitting import (
+    DesignMatrix,
+    WordVectors,
+    choose_vocabulary,
+    term_matrix,
+)
 from evgrade.sentences.training.network import Network
 
 MIN_STRUCTURED = 20
@@ -37,10 +42,10 @@ def pretrain(abstracts: Sequence[Abstract]) -> Pretrained:
 
 
 def fit_roles(abstracts: Sequence[Abstract]) -> Stack:
-    """A model that tells from the text alone under which heading a sentence would stand."""
+    """Fit a model that tells from the text alone under which heading a sentence would stand."""
     batch = Batch(abstracts)
     roles = np.array([role_of(heading) for one in abstracts for heading in one.headings])
-    design = Design(batch, ROLE_SETS, None)
+    design = DesignMatrix(batch, ROLE_SETS, None)
     network = Network(members=1, penalty=0.05, epochs=12)
     classifier = design.classifier(network, len(ROLES), folds=3)
     return design.export(
@@ -49,7 +54,7 @@ def fit_roles(abstracts: Sequence[Abstract]) -> Stack:
 
 
 def fit_word_vectors(batch: Batch) -> WordVectors:
-    """A truncated SVD of the positive mutual information of words that share a sentence."""
+    """Fit word vectors by a truncated SVD of the mutual information of words in a sentence."""
     vocabulary = choose_vocabulary(batch, "words")
     present = term_matrix(batch, "words", vocabulary).sign()
     together = (present.T @ present).tocoo()

@@ -7,12 +7,12 @@ import numpy as np
 
 from evgrade.domain.errors import InputError
 from evgrade.learning.stacking import PerLabel
-from evgrade.sentences.abstracts import Document
+from evgrade.sentences.abstracts import SplitDocument
 from evgrade.sentences.batch import Array, Batch
 from evgrade.sentences.feature_sets import FAST_SETS, PAPER_SETS, parse_feature_set
 from evgrade.sentences.sentence import LABELS
 from evgrade.sentences.tagger import Tagger, role_evidence
-from evgrade.sentences.training.fitting import Design, logistic
+from evgrade.sentences.training.fitting import DesignMatrix, logistic
 from evgrade.sentences.training.network import Network
 from evgrade.sentences.training.pretraining import Pretrained
 
@@ -40,9 +40,14 @@ def category_matrix(categories: Sequence[Sequence[str]]) -> Array:
     return np.array([[name in given for name in LABELS] for given in categories], dtype=bool)
 
 
-class Trainer:
+class TaggerTrainer:
+    """Labelled documents, prepared once for fitting a tagger or its baseline."""
+
     def __init__(
-        self, documents: Sequence[Document], recipe: TaggerRecipe, pretrained: Pretrained | None
+        self,
+        documents: Sequence[SplitDocument],
+        recipe: TaggerRecipe,
+        pretrained: Pretrained | None,
     ) -> None:
         documents = [document for document in documents if document.parsed[1]]
         if len(documents) < MIN_ABSTRACTS:
@@ -58,18 +63,19 @@ class Trainer:
         self._roles = pretrained.roles if pretrained and recipe.network else None
         self._vectors = pretrained.vectors if pretrained else None
 
-    def stacked(self) -> Tagger:
-        design = Design(self._batch, self._recipe.feature_sets, self._vectors)
+    def fit_tagger(self) -> Tagger:
+        """Fit the feature stack."""
+        design = DesignMatrix(self._batch, self._recipe.feature_sets, self._vectors)
         classifier = design.classifier(Network() if self._recipe.network else None, len(LABELS))
         matrix = design.matrix(self._batch, *role_evidence(self._roles, self._batch))
         classifier.fit(matrix, self._targets, self._batch.groups)
         return Tagger(design.export(classifier), self._roles)
 
     def concatenated_probabilities(self, batch: Batch) -> Array:
-        """What one logistic regression over all the stack's inputs says of `batch`."""
+        """Fit the baseline, one logistic regression over all inputs, and predict `batch`."""
         # The network reads structure directly, so its rival gets the paper's sets for that.
         names = self._recipe.feature_sets + (_STRUCTURE if self._recipe.network else ())
-        design = Design(self._batch, names, self._vectors)
+        design = DesignMatrix(self._batch, names, self._vectors)
         fitted, scored = (
             design.concatenated(design.matrix(one, *role_evidence(self._roles, one)))
             for one in (self._batch, batch)

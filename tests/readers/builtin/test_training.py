@@ -5,12 +5,13 @@ import json
 
 import pytest
 
-from evgrade.readers.builtin.linear import PACKAGED, LinearModel, packaged_models, softmax
+from evgrade.learning.calibration import softmax
+from evgrade.readers.builtin.linear import PACKAGED, LinearModel, packaged_models
 from evgrade.readers.builtin.training.corpora import Corpora
-from evgrade.readers.builtin.training.fitting import Sample, Settings, fit
-from evgrade.readers.builtin.training.samples import COURSES
+from evgrade.readers.builtin.training.fitting import FitSettings, Sample, fit
+from evgrade.readers.builtin.training.samples import FINDER_RECIPES
 
-SETTINGS = Settings(cost=10, fact_value=1)
+SETTINGS = FitSettings(cost=10, fact_value=1)
 
 
 def test_a_model_learns_from_partial_labels_and_keeps_no_rare_term(tmp_path):
@@ -33,8 +34,8 @@ def test_a_model_learns_to_rank_options():
 
 
 def test_no_packaged_term_could_give_away_one_record():
-    assert set(packaged_models()) == set(COURSES)
-    assert min(course.settings.fewest_records for course in COURSES.values()) >= 3
+    assert set(packaged_models()) == set(FINDER_RECIPES)
+    assert min(course.settings.fewest_records for course in FINDER_RECIPES.values()) >= 3
 
 
 def test_the_packaged_models_stay_under_20_megabytes():

@@ -4,18 +4,17 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
-from evgrade.sentences.abstracts import Abstract, Document
+from evgrade.sentences.abstracts import Abstract, SplitDocument
 from evgrade.sentences.batch import Batch, context_sum
 from evgrade.sentences.feature_sets import CONTEXTS, PAPER_SETS
 from evgrade.sentences.sentence import LABELS
 from evgrade.sentences.tagger import Tagger
 from evgrade.sentences.tagging import tag_documents
 from evgrade.sentences.terms import TERM_KINDS
-from evgrade.sentences.training.evaluation import cross_validate
-from evgrade.sentences.training.fitting import Design, choose_vocabulary
+from evgrade.sentences.training.evaluation import cross_validate, score
+from evgrade.sentences.training.fitting import DesignMatrix, choose_vocabulary
 from evgrade.sentences.training.network import Network
-from evgrade.sentences.training.scoring import score
-from evgrade.sentences.training.train import Trainer, category_matrix, get_recipe
+from evgrade.sentences.training.train import TaggerTrainer, category_matrix, get_recipe
 from tests.sentences.corpus import documents
 
 
@@ -43,7 +42,7 @@ def plain(*sentences):
 )
 def test_terms_stay_as_saved_taggers_know_them(kind, terms):
     lines = ("AIM", "To see whether rest helps gout.", "MAIN RESULTS", "42 women improved.")
-    assert TERM_KINDS[kind](Document(None, lines).parsed[0])[1] == terms
+    assert TERM_KINDS[kind](SplitDocument(None, lines).parsed[0])[1] == terms
 
 
 @pytest.mark.parametrize(("first", "last"), CONTEXTS.values(), ids=CONTEXTS)
@@ -70,7 +69,7 @@ def test_a_saved_tagger_predicts_as_scikit_learn_did(names, network, tmp_path):
     train = documents(10)
     batch = Batch([one.parsed[0] for one in train])
     targets = category_matrix([one.labels[at] for one in train for at in one.parsed[1]])
-    design = Design(batch, names, None)
+    design = DesignMatrix(batch, names, None)
     fitted = design.classifier(network, 2, folds=2)
     fitted.fit(design.matrix(batch), targets[:, :2], batch.groups)
     Tagger(design.export(fitted)).save(tmp_path)
@@ -89,10 +88,10 @@ def test_headings_are_learnt_where_the_text_says_nothing():
         order = random.Random(seed).sample(list(meaning), 3)
         lines = tuple(line for heading in order for line in (heading, "It was so."))
         labels = tuple((label,) for heading in order for label in ("other", meaning[heading]))
-        return Document(seed, lines, labels=labels)
+        return SplitDocument(seed, lines, labels=labels)
 
     recipe = get_recipe("lui2012", ["words", "heading"])
-    tagger = Trainer([abstract(seed) for seed in range(40)], recipe, None).stacked()
+    tagger = TaggerTrainer([abstract(seed) for seed in range(40)], recipe, None).fit_tagger()
     [tagged] = tag_documents([abstract(99)], tagger)
     assert tuple(sentence.labels for sentence in tagged) == abstract(99).labels
 
@@ -101,7 +100,7 @@ def test_headings_are_learnt_where_the_text_says_nothing():
 def test_repeated_abstracts_with_random_labels_are_not_learnt_across_folds():
     generator = random.Random(0)
     words = ["".join(generator.choices("abcdefgh", k=8)) for _ in range(150)]
-    once = [Document(None, (word,), labels=((generator.choice(LABELS),),)) for word in words]
+    once = [SplitDocument(None, (word,), labels=((generator.choice(LABELS),),)) for word in words]
     rows = cross_validate(once * 5, get_recipe("lui2012", ["words"]), None, 3)
     assert max(row["auc"] for row in rows) < 0.6
 

@@ -1,11 +1,11 @@
-"""Whether over 80% were followed up. Each figure that could be their share is an option."""
+"""Finds whether over 80% were followed up. Each figure that could be their share is a candidate."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from evgrade.domain.findings.appraisal import MET, NOT_MET, NOT_REPORTED, WHOLE_RECORD, Design
-from evgrade.readers.builtin.choosing import Option
+from evgrade.readers.builtin.choosing import Candidate
 from evgrade.readers.builtin.text.counts import MOST_COUNTS, Count, word_class
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import Passage
@@ -37,23 +37,27 @@ class _Share(NamedTuple):
     detail: str = ""
 
 
-def attrition_options(
+def attrition_candidates(
     own: Sequence[Passage], counts: Sequence[Count], size: int | None, design: Design
-) -> list[Option]:
+) -> list[Candidate]:
+    """List a candidate for each share that could be those kept or lost, and for "not reported"."""
     people = [c for c in counts if c.passage.own and c.kind in ("PEOPLE", "n=", "bare", "THINGS")]
     shares = [*_fractions(people), *_percentages(own)][:MOST_COUNTS]
     if size:
-        shares += (*_of_the_sample(people, size), *_sums(people, size))
+        shares += (*_shares_of_sample(people, size), *_summed_shares(people, size))
     first_result = next((each for each in own if each.part == "results"), None)
-    options = [o for share in shares if (o := _option(share, share.passage is first_result))]
-    options += (Option(MET, each.source, {"###nobody lost"}) for each in own if _nobody_lost(each))
-    if stated := [each for each in options if each.terms >= _STATED_LOSS]:
+    candidates = [o for share in shares if (o := _candidate(share, share.passage is first_result))]
+    candidates += (
+        Candidate(MET, each.source, {"###nobody lost"}) for each in own if _nobody_lost(each)
+    )
+    if stated := [each for each in candidates if each.terms >= _STATED_LOSS]:
         return stated
     silence = {"#none", f"#none in {design}", f"#none of {(size or 0).bit_length() // 2}"}
-    return [*options, Option(NOT_REPORTED, WHOLE_RECORD, silence)]
+    return [*candidates, Candidate(NOT_REPORTED, WHOLE_RECORD, silence)]
 
 
-def _option(share: _Share, opens_results: bool) -> Option | None:
+def _candidate(share: _Share, opens_results: bool) -> Candidate | None:
+    """Describe a share as a candidate, unless it is too small to be those who were kept."""
     passage = share.passage
     before = passage.words_before(share.start, 7)
     after = passage.tokens[share.end : share.end + 12]
@@ -80,10 +84,11 @@ def _option(share: _Share, opens_results: bool) -> Option | None:
     reach = range(share.start - 7, share.end + 7)
     if any(at in reach for at in passage.cues.get("lost" if is_loss else "completed", ())):
         terms.add("##beside its cue")
-    return Option(MET if met else NOT_MET, passage.source, terms)
+    return Candidate(MET if met else NOT_MET, passage.source, terms)
 
 
 def _fractions(people: Sequence[Count]) -> Iterator[_Share]:
+    """Find shares written as "12 of 40"."""
     for part, whole in pairwise(people):
         if part.is_part and part.place == whole.place and part.value <= whole.value:
             span = part.number.start, whole.number.end
@@ -91,6 +96,7 @@ def _fractions(people: Sequence[Count]) -> Iterator[_Share]:
 
 
 def _percentages(own: Sequence[Passage]) -> Iterator[_Share]:
+    """Find percentages that stand near a word for staying or leaving."""
     for passage in own:
         for value, start, end in passage.numbers:
             if value > 100 or passage.token(end) not in ("%", "percent"):
@@ -101,7 +107,8 @@ def _percentages(own: Sequence[Passage]) -> Iterator[_Share]:
                 yield _Share(value / 100, passage, start, end, "percentage")
 
 
-def _of_the_sample(people: Sequence[Count], size: int) -> Iterator[_Share]:
+def _shares_of_sample(people: Sequence[Count], size: int) -> Iterator[_Share]:
+    """Express each count of people as a share of the sample size."""
     size_given = False
     for count in people:
         if count.value <= size:
@@ -111,8 +118,8 @@ def _of_the_sample(people: Sequence[Count], size: int) -> Iterator[_Share]:
         size_given = size_given or count.value == size
 
 
-def _sums(people: Sequence[Count], size: int) -> Iterator[_Share]:
-    """Arms, added up. The wholes of "12 of 40 and 15 of 38" show how many were analysed."""
+def _summed_shares(people: Sequence[Count], size: int) -> Iterator[_Share]:
+    """Add up arms, as shares of the sample. "12 of 40 and 15 of 38" shows that 78 were analysed."""
     arms = [count for count in people if 8 * count.value > size]
     pools = {
         "arms": arms,
@@ -137,6 +144,8 @@ def _sums(people: Sequence[Count], size: int) -> Iterator[_Share]:
 
 
 def _nobody_lost(passage: Passage) -> bool:
+    """Whether the passage says that nobody was lost, or that all completed."""
+
     def after(cue: str, *words: str) -> bool:
         return cue in passage.cues and any(
             word in words for word in passage.words_before(passage.cues[cue][0], 3)

@@ -1,4 +1,4 @@
-"""A study's design, by a model that reads the text and, where a record has them, NLM's tags."""
+"""Finds a study's design, by a model of the text and, where a record has them, NLM's tags."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,13 +6,14 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from evgrade.domain.findings.appraisal import DESIGNS, WHOLE_RECORD, Design, Source
+from evgrade.learning.calibration import softmax
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.publication_status import is_cochrane_protocol
-from evgrade.readers.builtin.choosing import decide, steps
+from evgrade.readers.builtin.choosing import count_features, likeliest_value
 from evgrade.readers.builtin.finders.tags import design_tag, is_cochrane_review
-from evgrade.readers.builtin.linear import LinearModel, Terms, Weighing, softmax
+from evgrade.readers.builtin.linear import ClassScores, LinearModel, Terms
 from evgrade.readers.builtin.text.counts import Count
-from evgrade.readers.builtin.text.passages import Finding, Passage, first_with, stated
+from evgrade.readers.builtin.text.passages import Finding, Passage, finding_if_cued, first_with_cue
 
 # The words to quote for each design.
 _CUES = {
@@ -50,13 +51,14 @@ _SHARES = ("past", "present", "figures", "background", "outcome")
 _METHOD_HEADINGS = ("studies", "method", "as topic", "specificity", "surveys", "humans", "animals")
 
 
-class Designed(NamedTuple):
+class DesignResult(NamedTuple):
     finding: Finding
     by_text: Design
     scores: list[float]  # by the text alone, in the order of DESIGNS, adding up to 1
 
 
 def design_terms(passages: Sequence[Passage], counts: Sequence[Count]) -> Terms:
+    """Describe a record's text to the design model."""
     title, *sentences = passages
     terms = {f"title:{word}" for word in title.stems}
     terms.update(f"##title:{cue}" for cue in title.cues)
@@ -72,7 +74,7 @@ def design_terms(passages: Sequence[Passage], counts: Sequence[Count]) -> Terms:
     tallies = Counter(chain.from_iterable(map(_traits, sentences)))
     tallies.update(f"counts {count.kind}" for count in counts)
     most = max((count.value for count in counts if count.kind in ("PEOPLE", "n=")), default=0)
-    terms.update(steps(tallies), steps(Counter(people=most)))
+    terms.update(count_features(tallies), count_features(Counter(people=most)))
     terms.add(f"#sentences:{len(sentences).bit_length()}")
     if sentences:
         terms.update(f"last:{word}" for word in sentences[-1].stems)
@@ -81,6 +83,7 @@ def design_terms(passages: Sequence[Passage], counts: Sequence[Count]) -> Terms:
 
 
 def _traits(sentence: Passage) -> list[str]:
+    """List a sentence's cues, labels and marks of style."""
     traits = [cue if sentence.own else f"other {cue}" for cue in sentence.cues]
     traits += sentence.roles
     traits += [_STYLE[word] for word in _STYLE.keys() & sentence.tokens]
@@ -88,6 +91,7 @@ def _traits(sentence: Passage) -> list[str]:
 
 
 def tag_terms(publication: Publication) -> Terms:
+    """Describe a record's publication types and MeSH headings to the design model."""
     terms = {f"#type:{name.casefold()}" for name in publication.publication_types}
     terms = {term for term in terms if "journal" not in term and "support" not in term}
     headings = map(str.casefold, publication.mesh)
@@ -102,39 +106,40 @@ def find_design(
     passages: Sequence[Passage],
     counts: Sequence[Count],
     model: LinearModel,
-) -> Designed:
-    weighing = model.weigh(design_terms(passages, counts))
-    scores = softmax(weighing.margins).tolist()
-    chances = _possible(scores, passages, counts)
-    by_text, _ = decide(chances)
+) -> DesignResult:
+    """Choose the design from the model's scores, the authors' own words and NLM's tags."""
+    scored = model.score(design_terms(passages, counts))
+    scores = softmax(scored.margins).tolist()
+    chances = _possible_designs(scores, passages, counts)
+    by_text, _ = likeliest_value(chances)
     # Tags are facts, which leave the weights of words as they are, so their margins just add.
     if tags := tag_terms(publication):
-        margins = weighing.margins + model.margins(tags) - model.bias
-        chances = _possible(softmax(margins).tolist(), passages, counts)
-    if settled := _settled_by_tags(publication, len(passages) > 1, by_text):
+        margins = scored.margins + model.margins(tags) - model.bias
+        chances = _possible_designs(softmax(margins).tolist(), passages, counts)
+    if settled := _designs_allowed_by_tags(publication, len(passages) > 1, by_text):
         chances = {design: chances.get(design, 0) + 1e-9 for design in settled}
-    design, runner_up = decide(chances)
+    design, runner_up = likeliest_value(chances)
     if is_cochrane_protocol(publication):
-        opening = first_with(passages, "planned") or passages[:2][-1]
-        return Designed(Finding(Design.PROTOCOL, opening.source), Design.PROTOCOL, scores)
+        opening = first_with_cue(passages, "planned") or passages[:2][-1]
+        return DesignResult(Finding(Design.PROTOCOL, opening.source), Design.PROTOCOL, scores)
     # A bare title reads like a review's, which is no ground to say so of an unread abstract.
     unread = len(passages) == 1 and publication.abstract
-    if unread and not settled and not first_with(passages, *_CUES.get(design, ())):
-        return Designed(Finding(Design.OTHER, WHOLE_RECORD, (design,)), by_text, scores)
-    source = _quotation(design, publication, passages, weighing)
-    return Designed(Finding(design, source, runner_up), by_text, scores)
+    if unread and not settled and not first_with_cue(passages, *_CUES.get(design, ())):
+        return DesignResult(Finding(Design.OTHER, WHOLE_RECORD, (design,)), by_text, scores)
+    source = _design_source(design, publication, passages, scored)
+    return DesignResult(Finding(design, source, runner_up), by_text, scores)
 
 
-def _possible(
+def _possible_designs(
     scores: Sequence[float], passages: Sequence[Passage], counts: Sequence[Count]
 ) -> dict[Design, float]:
-    """Less the designs that the authors' own words rule out."""
+    """Give each design's probability, leaving out those that the authors' own words rule out."""
     chances = dict(zip(DESIGNS, scores, strict=True))
     chances[Design.COHORT] *= _COHORT_ODDS
     own = [each for each in passages if each.own]
     if not _reads_as_protocol(passages):
         del chances[Design.PROTOCOL]
-    elif first_with(own, "unstarted"):
+    elif first_with_cue(own, "unstarted"):
         return {Design.PROTOCOL: 1}
     for named, mistaken in _self_described(own, counts):
         chances[named] = sum(chances.pop(each, 0) for each in (named, *mistaken))
@@ -144,28 +149,28 @@ def _possible(
 def _self_described(
     own: Sequence[Passage], counts: Sequence[Count]
 ) -> Iterator[tuple[Design, tuple[Design, ...]]]:
-    """A design that the authors name, with those that read like it."""
+    """List each design that the authors name, with the designs that could be mistaken for it."""
     title = own[0].cues
     done = [each for each in own if each.part != "conclusion"]
     methods = [each for each in done if each.part != "results"]
-    denial = first_with(methods, "no_randomised")
-    if first_with(methods, "host_trial") and "randomised" not in title:
+    denial = first_with_cue(methods, "no_randomised")
+    if first_with_cue(methods, "host_trial") and "randomised" not in title:
         yield Design.COHORT, (Design.RCT,)
-    elif denial and not first_with(own, "randomised"):
+    elif denial and not first_with_cue(own, "randomised"):
         alike = (Design.RCT, Design.COHORT) if "trial" in denial.tokens else (Design.RCT,)
         yield Design.NONRANDOMISED_TRIAL, alike
-    elif first_with(methods, "retrospective") and not first_with(
+    elif first_with_cue(methods, "retrospective") and not first_with_cue(
         done, "randomised", "double_blind"
     ):
         yield Design.COHORT, (Design.RCT,)
-    elif not first_with(own, "no_randomised", "nonrandomised") and any(
+    elif not first_with_cue(own, "no_randomised", "nonrandomised") and any(
         count.kind == "PEOPLE" and count.stage == "ALLOTTED" and "randomised" in count.passage.cues
         for count in counts
     ):
         yield Design.RCT, (Design.NONRANDOMISED_TRIAL,)
     if "case_control" in title:
         yield Design.CASE_CONTROL, (Design.COHORT, Design.CROSS_SECTIONAL)
-    elif "follow_up" in title and not first_with(own, "named_cross_sectional"):
+    elif "follow_up" in title and not first_with_cue(own, "named_cross_sectional"):
         yield Design.COHORT, (Design.CROSS_SECTIONAL,)
     if any(map(_counts_animals, methods)) and all(count.kind != "PEOPLE" for count in counts):
         yield Design.ANIMAL, (Design.RCT, Design.NONRANDOMISED_TRIAL)
@@ -176,8 +181,10 @@ def _counts_animals(passage: Passage) -> bool:
     return any(0 <= at - number.end < 3 for at in animals for number in passage.numbers)
 
 
-def _settled_by_tags(publication: Publication, has_text: bool, by_text: Design) -> list[Design]:
-    """The designs to which tags confine the choice. Others are hints, and at times wrong."""
+def _designs_allowed_by_tags(
+    publication: Publication, has_text: bool, by_text: Design
+) -> list[Design]:
+    """List the designs to which reliable tags confine the choice. Empty if they are only hints."""
     tag = design_tag(publication)
     # Before 2019 a protocol was tagged as the study that it plans.
     if tag is None or by_text == Design.PROTOCOL:
@@ -190,24 +197,27 @@ def _settled_by_tags(publication: Publication, has_text: bool, by_text: Design) 
     return []
 
 
-def _quotation(
-    design: Design, publication: Publication, passages: Sequence[Passage], weighing: Weighing
+def _design_source(
+    design: Design, publication: Publication, passages: Sequence[Passage], scored: ClassScores
 ) -> Source:
+    """Choose the tag or passage to quote for the design."""
     tag = design_tag(publication)
     if tag and design == tag.designs[0] != Design.OTHER:
         return Source("tag", tag=tag.name)
     own = [each for each in passages if each.own]
     for cue in _CUES.get(design, ()):
-        if found := stated(design, own, cue):
+        if found := finding_if_cued(design, own, cue):
             return found.source
-    return own[weighing.strongest([set(each.stems) for each in own], DESIGNS.index(design))].source
+    return own[
+        scored.strongest_row([set(each.stems) for each in own], DESIGNS.index(design))
+    ].source
 
 
 def _reads_as_protocol(passages: Sequence[Passage]) -> bool:
-    """A protocol is dropped from the evidence, so the model's word alone is not enough."""
-    announced = first_with(passages[:1], "protocol") or first_with(passages, "planned")
+    """Whether the text announces a plan and reports no results."""
+    announced = first_with_cue(passages[:1], "protocol") or first_with_cue(passages, "planned")
     own = [each for each in passages if each.own]
-    has_results = first_with(own, "p_value") or any(
+    has_results = first_with_cue(own, "p_value") or any(
         "result" in each.heading and "%" in each.tokens and "planned" not in each.cues
         for each in own
     )

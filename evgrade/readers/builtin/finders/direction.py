@@ -1,4 +1,4 @@
-"""Which way the main finding points."""
+"""Finds whether a study's main result is a benefit, no difference or harm."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,8 +6,14 @@ from itertools import chain, pairwise
 
 from evgrade.domain.findings.appraisal import DIRECTIONS, Design, Direction
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES
-from evgrade.readers.builtin.choosing import Description, decide, marked, steps
-from evgrade.readers.builtin.linear import FACT, LinearModel, Terms, softmax
+from evgrade.learning.calibration import softmax
+from evgrade.readers.builtin.choosing import (
+    RecordFeatures,
+    count_features,
+    likeliest_value,
+    prefixed,
+)
+from evgrade.readers.builtin.linear import FACT, LinearModel, Terms
 from evgrade.readers.builtin.text.cues import NEGATORS
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import Finding, Passage
@@ -23,8 +29,8 @@ _OUTCOME_REACH = 6
 _INCONCLUSIVE = 0.6  # the probability beyond which no direction is given
 
 
-def main_finding(own: Sequence[Passage]) -> Passage | None:
-    """The first concluding sentence that makes a claim, or else the last result that does."""
+def main_result_passage(own: Sequence[Passage]) -> Passage | None:
+    """Return the first conclusion that makes a claim, or else the last result that does."""
     conclusions = [each for each in own if each.part == "conclusion"]
     if conclusions and not conclusions[0].heading:
         conclusions.sort(key=lambda each: ("concluding" not in each.cues, "%" in each.tokens))
@@ -44,9 +50,9 @@ def _is_on_safety(passage: Passage) -> bool:
     )
 
 
-def describe_direction(own: Sequence[Passage], design: Design) -> Description:
-    """The main finding, with what the other conclusions and the results add to it."""
-    main = main_finding(own)
+def describe_direction(own: Sequence[Passage], design: Design) -> RecordFeatures:
+    """Describe the main result, the other conclusions and the results to the direction model."""
+    main = main_result_passage(own)
     conclusions = [each for each in own if each.part == "conclusion"]
     results = [each for each in own if each.part == "results"]
     nearest = [main] if main else conclusions[:1] or results[:1]
@@ -60,16 +66,16 @@ def describe_direction(own: Sequence[Passage], design: Design) -> Description:
         if passage is conclusions[0]:
             overall.update(f"#opens {term}" for term in _broad_facts(terms))
     claiming = [each for each in results if not _CLAIMS.isdisjoint(each.cues)]
-    claims = [_broad_facts(_facts(each, range(len(each.tokens)))) for each in claiming]
-    overall.update(steps(Counter(chain.from_iterable(claims)), "#results "))
+    claims = [_broad_facts(_claim_terms(each, range(len(each.tokens)))) for each in claiming]
+    overall.update(count_features(Counter(chain.from_iterable(claims)), "#results "))
     overall.update(f"#first result {term}" for terms in claims[:1] for term in terms)
-    overall.update(marked("result:", set().union(*(each.stems for each in results))))
+    overall.update(prefixed("result:", set().union(*(each.stems for each in results))))
     for title in (each for each in own if each.part == "title"):
         overall.update(f"title:{stem}" for stem in title.stems)
         overall.update(f"#title:{cue}" for cue in title.cues)
     # Without a claim, only a trial's or review's results can show which way its conclusion points.
     quoted = [main] if main else conclusions[:1] if results and design in _COMPARISONS else []
-    return Description([(passage, set()) for passage in quoted], overall)
+    return RecordFeatures([(passage, set()) for passage in quoted], overall)
 
 
 def _broad_facts(terms: Terms) -> list[str]:
@@ -77,9 +83,10 @@ def _broad_facts(terms: Terms) -> list[str]:
 
 
 def direction_terms(passage: Passage) -> Terms:
+    """Describe one sentence's main clause: its words, their negation and its claims."""
     clause = _main_clause(passage)
     words = ["0" if t[0].isdigit() else t for t in passage.tokens[clause.start : clause.stop]]
-    terms = {*words, *map(" ".join, pairwise(words)), *_facts(passage, clause)}
+    terms = {*words, *map(" ".join, pairwise(words)), *_claim_terms(passage, clause)}
     negated = False
     for word in words if "#negation" in terms else ():
         negated = word in NEGATORS or (negated and word not in _CONTRASTS and word != ",")
@@ -88,7 +95,8 @@ def direction_terms(passage: Passage) -> Terms:
     return terms
 
 
-def _facts(passage: Passage, clause: range) -> Terms:
+def _claim_terms(passage: Passage, clause: range) -> Terms:
+    """Describe a clause's claims, whether they are good news, and their significance."""
     claims = _claims(passage, clause)
     terms = {f"#{cue}" for _, cue in claims}
     terms.update(f"#first:{cue}" for _, cue in claims[:1])
@@ -106,12 +114,13 @@ def _facts(passage: Passage, clause: range) -> Terms:
 
 
 def _claims(passage: Passage, clause: range) -> list[tuple[int, str]]:
+    """List the position and name of each cue in the clause that claims a result."""
     found = _CLAIMS.intersection(passage.cues)
     return sorted((at, cue) for cue in found for at in passage.cues[cue] if at in clause)
 
 
 def _valences(passage: Passage, claims: Sequence[tuple[int, str]]) -> Iterator[bool]:
-    """Whether each change is good news. Most outcomes are ills, of which less is better."""
+    """Tell for each claimed change whether it is good news. For most outcomes, less is better."""
     if not claims:
         return
     welcome = set(passage.cues.get("welcome", ()))
@@ -129,7 +138,7 @@ def _valences(passage: Passage, claims: Sequence[tuple[int, str]]) -> Iterator[b
 
 
 def _main_clause(passage: Passage) -> range:
-    """A conclusion less its qualifications: "it prevented strokes, without more bleeding"."""
+    """Return a conclusion's tokens up to any qualification, such as ", without more bleeding"."""
     words = passage.tokens
     whole = range(len(words))
     claims = _claims(passage, whole)
@@ -146,7 +155,7 @@ def _main_clause(passage: Passage) -> range:
 def find_direction(
     own: Sequence[Passage], design: Design, model: LinearModel
 ) -> tuple[Finding | None, list[float]]:
-    """The finding, and the scores in the order of DIRECTIONS, which add up to 1."""
+    """Return the direction, and the scores in the order of DIRECTIONS, which add up to 1."""
     description = describe_direction(own, design)
     if not description.passages:
         return None, []
@@ -154,7 +163,7 @@ def find_direction(
     scores = softmax(margins[:-1]).tolist()
     if softmax(margins)[-1] > _INCONCLUSIVE:
         return None, scores
-    value, runner_up = decide(dict(zip(DIRECTIONS, scores, strict=True)))
+    value, runner_up = likeliest_value(dict(zip(DIRECTIONS, scores, strict=True)))
     claims = _claims(main, _main_clause(main))
     if value == Direction.BENEFIT and claims:
         if any(at < claims[0][0] for at in main.cues.get("insufficient", ())):
@@ -167,7 +176,7 @@ def find_direction(
 
 
 def _states_harm(main: Passage, claims: Sequence[tuple[int, str]]) -> bool:
-    """Harm is too rare for the model to learn that less is worse here, and more is worse there."""
+    """Whether the one claim is of less survival or more deaths, which the model seldom sees."""
     changes = [each for each in claims if each[1] != "differs"]  # "associated with" has no sign
     if len(changes) != 1:
         return False

@@ -1,13 +1,19 @@
-"""How a primary study was run: the quality criteria, timing and follow-up."""
+"""Finds how a primary study was run: the quality criteria, timing and follow-up."""
 
 from collections.abc import Iterator, Sequence
 
 from evgrade.domain.findings.appraisal import MET, NOT_MET, Source, Timing
 from evgrade.pubmed.publication import Publication
-from evgrade.readers.builtin.finders.tags import tagged
+from evgrade.readers.builtin.finders.tags import find_tag
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.numbers import Number
-from evgrade.readers.builtin.text.passages import Finding, Findings, Passage, first_with, stated
+from evgrade.readers.builtin.text.passages import (
+    Finding,
+    Findings,
+    Passage,
+    finding_if_cued,
+    first_with_cue,
+)
 
 _MONTHS = {
     spelling: months
@@ -25,45 +31,48 @@ _FREQUENCY_WORDS = frozenset({"every", "per", "within", "previous", "past", "las
 
 
 def find_methods(publication: Publication, own: Sequence[Passage]) -> Findings:
+    """Find blinding, concealment and the other methods from phrases, or else from NLM's tags."""
+
     def tag(value: object, *names: str) -> Finding | None:
-        name = tagged(publication, *names)
+        name = find_tag(publication, *names)
         return Finding(value, Source("tag", tag=name)) if name else None
 
     # The design is described before the results, where "open-label" is mostly an extension.
     methods = [each for each in own if each.part not in ("results", "conclusion")]
-    blinded = stated(MET, own, "double_blind", "blinded")
-    unblinded = stated(NOT_MET, methods, "open_label", "no_blinded", "no_double_blind")
-    double_blind = stated(True, own, "double_blind") or (
+    blinded = finding_if_cued(MET, own, "double_blind", "blinded")
+    unblinded = finding_if_cued(NOT_MET, methods, "open_label", "no_blinded", "no_double_blind")
+    double_blind = finding_if_cued(True, own, "double_blind") or (
         None if unblinded else tag(True, "double-blind method")
     )
     return {
         "blinding": blinded or unblinded or tag(MET, "double-blind method", "single-blind method"),
         "double_blind": double_blind,
-        "concealment": stated(NOT_MET, own, "no_concealed", "unconcealed")
-        or stated(MET, own, "concealed"),
-        "intention_to_treat": stated(MET, own, "intention_to_treat")
-        or stated(NOT_MET, own, "no_intention_to_treat")
-        or stated(NOT_MET, methods, "per_protocol"),
-        "placebo_controlled": stated(True, own, "placebo"),
-        "multicentre": stated(True, own, "multicentre") or tag(True, "multicenter study"),
-        "timing": stated(Timing.RETROSPECTIVE, own, "retrospective")
-        or stated(Timing.PROSPECTIVE, own, "prospective")
+        "concealment": finding_if_cued(NOT_MET, own, "no_concealed", "unconcealed")
+        or finding_if_cued(MET, own, "concealed"),
+        "intention_to_treat": finding_if_cued(MET, own, "intention_to_treat")
+        or finding_if_cued(NOT_MET, own, "no_intention_to_treat")
+        or finding_if_cued(NOT_MET, methods, "per_protocol"),
+        "placebo_controlled": finding_if_cued(True, own, "placebo"),
+        "multicentre": finding_if_cued(True, own, "multicentre") or tag(True, "multicenter study"),
+        "timing": finding_if_cued(Timing.RETROSPECTIVE, own, "retrospective")
+        or finding_if_cued(Timing.PROSPECTIVE, own, "prospective")
         or tag(Timing.RETROSPECTIVE, "retrospective studies")
         or tag(Timing.PROSPECTIVE, "prospective studies"),
-        "reference_standard": stated(True, own, "reference_standard"),
+        "reference_standard": finding_if_cued(True, own, "reference_standard"),
         "validated_rule": _validated_rule(own),
     }
 
 
 def _validated_rule(own: Sequence[Passage]) -> Finding | None:
+    """Find whether the study validated a clinical decision rule."""
     failed = any("validated" in each.cues and "unable" in each.tokens for each in own)
-    if failed or not first_with(own, "rule"):
+    if failed or not first_with_cue(own, "rule"):
         return None
-    return stated(True, (each for each in own if each.part != "conclusion"), "validated")
+    return finding_if_cued(True, (each for each in own if each.part != "conclusion"), "validated")
 
 
 def find_follow_up(own: Sequence[Passage]) -> Finding | None:
-    """The average or longest follow-up or, failing that, the study's length."""
+    """Find the average or longest follow-up in months or, failing that, the study's length."""
     durations = [
         (rank, months, index)
         for index, passage in enumerate(own)
@@ -76,6 +85,7 @@ def find_follow_up(own: Sequence[Passage]) -> Finding | None:
 
 
 def _durations(passage: Passage) -> Iterator[tuple[int, float]]:
+    """List a passage's durations in months, each after a rank of how surely it is follow-up."""
     mentions = set(passage.cues.get("follow_up", ()))
     for number in passage.numbers:
         if passage.token(number.start - 1) == "±":

@@ -1,4 +1,4 @@
-"""An overall judgement of a study's methods, for the many abstracts that leave criteria unsaid."""
+"""Judges a study's methods overall, for the many abstracts that leave the criteria unsaid."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from evgrade.domain.findings.appraisal import (
     StudyQuality,
 )
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES, flaws, gaps
-from evgrade.readers.builtin.choosing import Description, classify
+from evgrade.readers.builtin.choosing import RecordFeatures, classify
 from evgrade.readers.builtin.linear import LinearModel
 from evgrade.readers.builtin.text.passages import Finding, Passage
 
@@ -26,7 +26,8 @@ _READ = (
 )
 
 
-def describe_quality(own: Sequence[Passage], study: Appraisal) -> Description:
+def describe_quality(own: Sequence[Passage], study: Appraisal) -> RecordFeatures:
+    """Describe a study's text and its other findings to the quality model."""
     described = [(each, {*each.stems, *(f"#{cue}" for cue in each.cues)}) for each in own]
     facts = {f"{name}:{getattr(study, name)}" for name in _READ}
     facts.update(f"over {size}" for size in _SIZES if (study.sample_size or 0) >= size)
@@ -34,16 +35,16 @@ def describe_quality(own: Sequence[Passage], study: Appraisal) -> Description:
     facts.update((f"{study.question_type}", f"sized:{study.sample_size is not None}"))
     overall = {f"##{fact}{design}" for fact in facts for design in ("", f" in {study.design}")}
     overall.update(f"#{cue} in {each.part}" for each in own for cue in each.cues)
-    return Description(described, overall)
+    return RecordFeatures(described, overall)
 
 
 def find_study_quality(
     own: Sequence[Passage], study: Appraisal, model: LinearModel
 ) -> Finding | None:
-    """Given only where it overrules the criteria, which elsewhere decide alone."""
+    """Judge the study good or limited. A value is given only where it overrules the criteria."""
     if study.design not in CLINICAL_STUDIES or not study.abstract_read or any(flaws(study)):
         return None
-    if _shows_enough(study):
+    if _states_good_methods(study):
         return None
     judged = classify(describe_quality(own, study), model, JUDGEMENTS)
     by_criteria = StudyQuality.LIMITED if any(gaps(study)) else StudyQuality.GOOD
@@ -52,8 +53,8 @@ def find_study_quality(
     )
 
 
-def _shows_enough(study: Appraisal) -> bool:
-    """What a study states outright is not overruled by how its abstract reads."""
+def _states_good_methods(study: Appraisal) -> bool:
+    """Whether the abstract states enough good methods that no model should overrule them."""
     if any(gaps(study)):
         return False
     if study.reference_standard and study.blinding == MET:

@@ -1,4 +1,4 @@
-"""What a systematic review included."""
+"""Finds what a systematic review included, and what kind of review it is."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,12 +9,18 @@ from evgrade.domain.findings.appraisal import (
     Source,
 )
 from evgrade.pubmed.publication import Publication
-from evgrade.readers.builtin.choosing import Description, classify, steps
-from evgrade.readers.builtin.finders.tags import is_cochrane_review, tagged
+from evgrade.readers.builtin.choosing import RecordFeatures, classify, count_features
+from evgrade.readers.builtin.finders.tags import find_tag, is_cochrane_review
 from evgrade.readers.builtin.finders.verdicts import STUDIES, find_verdicts
 from evgrade.readers.builtin.linear import Models
 from evgrade.readers.builtin.text.lexicon import word_set
-from evgrade.readers.builtin.text.passages import Finding, Findings, Passage, first_with, stated
+from evgrade.readers.builtin.text.passages import (
+    Finding,
+    Findings,
+    Passage,
+    finding_if_cued,
+    first_with_cue,
+)
 
 REVIEWED = (*ReviewedDesign, None)
 _OBSERVED = word_set("observa cohort case retrosp prospec cross longitu qualita")  # by stem
@@ -28,6 +34,7 @@ def find_review(
     study_count: int | None,
     models: Models,
 ) -> Findings:
+    """Find a review's kind, the design of its studies, and its verdicts on them."""
     own = [each for each in passages if each.own]
     scope = describe_scope(passages, question)
     found = find_review_kind(publication, own)
@@ -36,16 +43,17 @@ def find_review(
 
 
 def find_review_kind(publication: Publication, own: Sequence[Passage]) -> Findings:
-    found: Findings = {"meta_analysis": stated(True, own, "meta")}
-    if tag := tagged(publication, "meta-analysis", "network meta-analysis"):
+    """Find whether it is a meta-analysis, and whether it is a Cochrane review."""
+    found: Findings = {"meta_analysis": finding_if_cued(True, own, "meta")}
+    if tag := find_tag(publication, "meta-analysis", "network meta-analysis"):
         found["meta_analysis"] = Finding(True, Source("tag", tag=tag))
     if is_cochrane_review(publication):
         found["cochrane"] = Finding(True, Source("tag", tag=publication.journal))
     return found
 
 
-def describe_scope(passages: Sequence[Passage], question: QuestionType) -> Description:
-    """Above all, the words before each mention of studies."""
+def describe_scope(passages: Sequence[Passage], question: QuestionType) -> RecordFeatures:
+    """Describe a review to the model of its studies' design, by the words that qualify them."""
     described = []
     tallies: Counter[str] = Counter()
     scope = [each for each in passages if each.own and each.part != "conclusion"]
@@ -59,7 +67,7 @@ def describe_scope(passages: Sequence[Passage], question: QuestionType) -> Descr
                 terms.add(f"#pair:{' '.join(passage.stems[max(at - 1, 0) : at + 1])}")
         described.append((passage, terms))
     named = [
-        bool(first_with(scope, *cues))
+        bool(first_with_cue(scope, *cues))
         for cues in (
             ("rcts", "no_rcts", "randomised"),
             ("quasi", "no_randomised", "no_rcts", "nonrandomised"),
@@ -67,22 +75,27 @@ def describe_scope(passages: Sequence[Passage], question: QuestionType) -> Descr
             ("trials", "double_blind", "placebo"),
         )
     ]
-    overall = {f"##{question}", f"##named:{named}", f"##named:{named[:2]}", *steps(tallies)}
+    overall = {
+        f"##{question}",
+        f"##named:{named}",
+        f"##named:{named[:2]}",
+        *count_features(tallies),
+    }
     overall.add(f"##named:{named[0]} {named[2]} {question == QuestionType.TREATMENT}")
     overall.update(f"#title:{cue}" for cue in passages[0].cues)
     overall.update(f"#title:{stem}" for stem in passages[0].stems)
     overall.update(f"#{cue} in {each.part}" for each in passages for cue in each.cues)
     overall.update(stem for each in passages for stem in each.stems)
-    counted = [kind for each in scope for kind in _counted(each)]
+    counted = [kind for each in scope for kind in _counted_designs(each)]
     overall.update((f"##counted:{sorted(set(counted))}", f"##counted first:{counted[:1]}"))
     overall.update(f"##counted {kind} with {named[:3]}" for kind in counted[:1])
-    if any(_turns_away(each) for each in scope):
+    if any(_excludes_quasi_trials(each) for each in scope):
         overall.add("###turns away quasi")
-    return Description(described, overall)
+    return RecordFeatures(described, overall)
 
 
-def _counted(passage: Passage) -> Iterator[str]:
-    """The kinds of study that it gives a number of. What was found outranks what was sought."""
+def _counted_designs(passage: Passage) -> Iterator[str]:
+    """List the designs of which the passage gives a number of studies."""
     for number in passage.numbers:
         following = passage.tokens[number.end : number.end + 7]
         noun = next((at for at, word in enumerate(following) if word in STUDIES), None)
@@ -97,5 +110,5 @@ def _counted(passage: Passage) -> Iterator[str]:
             yield "trials"
 
 
-def _turns_away(passage: Passage) -> bool:
+def _excludes_quasi_trials(passage: Passage) -> bool:
     return "quasi" in passage.cues and "excluded" in passage.tokens

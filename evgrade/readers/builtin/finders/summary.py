@@ -12,7 +12,7 @@ from evgrade.domain.findings.appraisal import (
 )
 from evgrade.readers.builtin.finders.outcomes import zone_of
 from evgrade.readers.builtin.text.lexicon import word_set
-from evgrade.readers.builtin.text.passages import Finding, Findings, Passage, first_with
+from evgrade.readers.builtin.text.passages import Finding, Findings, Passage, first_with_cue
 
 _LEAST_LIKELY = 0.2
 _LONGEST_SENTENCE = 3000  # characters
@@ -77,7 +77,7 @@ def find_summary(own: Sequence[Passage]) -> Findings:
     # A table prints the two side by side, so they must not tell of different outcomes.
     measured = [each for each in own if effect and each.source == effect.source]
     main = next(iter(declared + measured), None)
-    main = main or first_with(results, "p_value", "differs", "less", "more")
+    main = main or first_with_cue(results, "p_value", "differs", "less", "more")
     return {
         "population": _likeliest(framing, "population"),
         "intervention": _likeliest(framing, "intervention"),

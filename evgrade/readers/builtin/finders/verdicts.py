@@ -1,11 +1,11 @@
-"""A review's own verdicts: whether its studies agree, and how good they are."""
+"""Finds a review's own verdicts: whether its studies agree, and how good they are."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
 from evgrade.domain.findings.appraisal import WHOLE_RECORD, Certainty, Heterogeneity, ReviewQuality
-from evgrade.readers.builtin.choosing import Description, classify, steps
+from evgrade.readers.builtin.choosing import RecordFeatures, classify, count_features
 from evgrade.readers.builtin.finders.summary import certainty_in
 from evgrade.readers.builtin.linear import Models, Terms
 from evgrade.readers.builtin.text.lexicon import word_set
@@ -53,10 +53,11 @@ _FEW_STUDIES = (1, 3, 6)
 
 
 def find_verdicts(passages: Sequence[Passage], study_count: int | None, models: Models) -> Findings:
+    """Find the review's heterogeneity and its rating of its studies. A stated I² comes first."""
     verdicts = describe_verdicts(passages, study_count)
     if not verdicts.passages or study_count == 0:
         return {}
-    reporting = [each for each in passages if _reports(each)]
+    reporting = [each for each in passages if _reports_results(each)]
     quality = classify(verdicts, models["review_quality"], QUALITIES, _SILENCE_ODDS)
     praise = [each for each in reporting if "good_quality" in each.cues]
     if quality.value == ReviewQuality.GOOD and praise and all(map(_praises_some, praise)):
@@ -67,43 +68,45 @@ def find_verdicts(passages: Sequence[Passage], study_count: int | None, models: 
     # The first I² is on the main outcome. Where most of the others bear it out, that settles it.
     highs = [(value >= _HIGH_I2, each) for each in reporting for value in _i_squared(each)]
     if highs and 2 * sum(high == highs[0][0] for high, _ in highs) > len(highs):
-        agreement = Finding(_agreement(highs[0][1]), highs[0][1].source)
+        agreement = Finding(_stated_heterogeneity(highs[0][1]), highs[0][1].source)
     return {"review_quality": quality, "heterogeneity": agreement}
 
 
-def describe_verdicts(passages: Sequence[Passage], study_count: int | None) -> Description:
-    """The methods say what would be looked for. Only what follows says what was found."""
-    findings = [each for each in passages if _reports(each)]
+def describe_verdicts(passages: Sequence[Passage], study_count: int | None) -> RecordFeatures:
+    """Describe a review's results and conclusions to the heterogeneity and quality models."""
+    findings = [each for each in passages if _reports_results(each)]
     wishes = [each for each in passages if each.part == "conclusion" and not each.own]
     described = [(passage, _verdict_terms(passage)) for passage in findings]
     described += [
         (each, {f"#wished {t}" for t in (*each.cues, *_remarks(each))}) for each in wishes
     ]
     cues = Counter(cue for each in findings for cue in each.cues if _is_verdict(cue))
-    overall = steps(cues, "##")
+    overall = count_features(cues, "##")
     if highs := [value >= _HIGH_I2 for each in findings for value in _i_squared(each)]:
         overall.update((f"##first I2:{highs[0]}", f"##most I2:{2 * sum(highs) >= len(highs)}"))
     # The conclusion's verdict, or else the first one, which is on the main outcome.
     ordered = sorted(findings, key=lambda each: each.part != "conclusion")
-    for read in (_agreement, _quality):
+    for read in (_stated_heterogeneity, _stated_quality):
         overall.update([f"###first {verdict}" for verdict in map(read, ordered) if verdict][:1])
     rated = (certainty_in(each) for each in findings if "evidence" in each.tokens)
     strong = [each in (Certainty.HIGH, Certainty.MODERATE) for each in rated if each]
     overall.update(f"###first rating:{each}" for each in strong[:1])
     overall.update(f"##at most {few}" for few in _FEW_STUDIES if 0 < (study_count or 0) <= few)
-    sides = {side for each in findings if _tallies(each) for side in _sides(each)}
+    sides = {
+        side for each in findings if _count_study_tallies(each) for side in _effect_sides(each)
+    }
     overall.add(f"##studies found:{sorted(sides)}")
     overall.add(f"##pooled:{any('meta' in each.cues for each in passages)}")
-    return Description(described, overall)
+    return RecordFeatures(described, overall)
 
 
-def _reports(passage: Passage) -> bool:
+def _reports_results(passage: Passage) -> bool:
     untitled = passage.part == "methods" and not passage.heading
     return passage.own and (untitled or passage.part in ("results", "conclusion"))
 
 
 def _remarks(passage: Passage) -> Iterator[str]:
-    """A subject and a judgement close together, in whatever words and order."""
+    """List pairs of a subject and a judgement that stand close together, such as "QUALITY low"."""
     if "no_poor_quality" in passage.cues:
         return
     found = [
@@ -117,15 +120,20 @@ def _remarks(passage: Passage) -> Iterator[str]:
 
 
 def _verdict_terms(passage: Passage) -> Terms:
+    """Describe one sentence's words, cues and stated verdicts."""
     concludes = passage.part == "conclusion"
     terms = {*passage.stems, *map(" ".join, pairwise(passage.stems))}
     terms.update(f"#{cue} {concludes}" for cue in passage.cues)
     terms.update(f"##{cue} {concludes}" for cue in passage.cues if _is_verdict(cue))
-    terms.update(f"##{verdict}" for verdict in (_agreement(passage), _quality(passage)) if verdict)
+    terms.update(
+        f"##{verdict}"
+        for verdict in (_stated_heterogeneity(passage), _stated_quality(passage))
+        if verdict
+    )
     terms.update(
         f"{mark}{remark}" for remark in _remarks(passage) for mark in ("##", f"#{concludes}")
     )
-    terms.update(f"##{share}" for share in _shares(passage))
+    terms.update(f"##{share}" for share in _study_share_terms(passage))
     if concludes:
         terms.update(f"concludes:{stem}" for stem in passage.stems)
     return terms
@@ -135,14 +143,17 @@ def _is_verdict(cue: str) -> bool:
     return cue.removeprefix("no_") in _VERDICTS
 
 
-def _agreement(passage: Passage) -> Heterogeneity | None:
+def _stated_heterogeneity(passage: Passage) -> Heterogeneity | None:
+    """Read by rule whether a sentence calls the results consistent or inconsistent."""
     cues = passage.cues.keys()
     for value in _i_squared(passage):
         return Heterogeneity.INCONSISTENT if value >= _HIGH_I2 else Heterogeneity.CONSISTENT
     if not cues.isdisjoint(("no_heterogeneous", "no_conflicting", "homogeneous")):
         return Heterogeneity.CONSISTENT
     for at in passage.cues.get("heterogeneous", ())[:1]:
-        if _SLIGHT & _said_of(passage, at) or {"no", "without"} & {*passage.words_before(at, 5)}:
+        if _SLIGHT & _predicate_words(passage, at) or {"no", "without"} & {
+            *passage.words_before(at, 5)
+        }:
             return Heterogeneity.CONSISTENT
     if not cues.isdisjoint(("conflicting", "no_homogeneous")) or _splits_trials(passage):
         return Heterogeneity.INCONSISTENT
@@ -160,17 +171,17 @@ def _agreement(passage: Passage) -> Heterogeneity | None:
     return None if tested or of_methods else Heterogeneity.INCONSISTENT
 
 
-def _said_of(passage: Passage, at: int) -> set[str]:
-    """What follows the subject's verb, as "generally high" does in "quality of trials was"."""
+def _predicate_words(passage: Passage, at: int) -> set[str]:
+    """Return the words after a subject's verb: "generally high" in "quality was generally high"."""
     ahead = passage.tokens[at + 1 : at + 11]
     verb = next((at + 1 + n for n, word in enumerate(ahead) if word in _COPULAS), None)
     return set(passage.tokens[verb + 1 : verb + 4]) if verb else set()
 
 
-def _shares(passage: Passage) -> Iterator[str]:
-    """How many of the studies it speaks of, as in "nine of the 17 trials" or "all studies"."""
+def _study_share_terms(passage: Passage) -> Iterator[str]:
+    """Describe how many of the studies a sentence speaks of: some, most or all."""
     tokens = passage.tokens
-    if STUDIES.isdisjoint(tokens) or not (_sides(passage) or _REPORTED.intersection(tokens)):
+    if STUDIES.isdisjoint(tokens) or not (_effect_sides(passage) or _REPORTED.intersection(tokens)):
         return
     for part, whole in pairwise(passage.numbers):
         counts = not STUDIES.isdisjoint(tokens[whole.end : whole.end + 4])
@@ -181,24 +192,26 @@ def _shares(passage: Passage) -> Iterator[str]:
             yield f"{share} found"
 
 
-def _tallies(passage: Passage) -> int:
+def _count_study_tallies(passage: Passage) -> int:
+    """Count the phrases like "five trials found"."""
     return sum(
         not _REPORTED.isdisjoint(passage.tokens[number.end : number.end + 3])
         for number in passage.numbers
     )
 
 
-def _sides(passage: Passage) -> set[bool]:
-    """Whether it tells of an effect, of none, or of both."""
+def _effect_sides(passage: Passage) -> set[bool]:
+    """Return True among the values if the passage tells of an effect, and False if of none."""
     return {side is _EFFECT for side in (_EFFECT, _NO_EFFECT) if side & passage.cues.keys()}
 
 
 def _splits_trials(passage: Passage) -> bool:
-    """As in "five trials found a benefit and two found none"."""
-    return _tallies(passage) > 1 and len(_sides(passage)) > 1
+    """Whether it sets trials against each other: "five found a benefit and two found none"."""
+    return _count_study_tallies(passage) > 1 and len(_effect_sides(passage)) > 1
 
 
 def _i_squared(passage: Passage) -> Iterator[float]:
+    """List the I² values in a passage, in per cent."""
     if "i2" in passage.tokens or "i" in passage.tokens:
         for number in passage.numbers:
             before = "".join(passage.words_before(number.start, 5)).rstrip("=:,<>)")
@@ -210,12 +223,13 @@ def _i_squared(passage: Passage) -> Iterator[float]:
                 )
 
 
-def _quality(passage: Passage) -> ReviewQuality | None:
+def _stated_quality(passage: Passage) -> ReviewQuality | None:
+    """Read by rule whether a sentence rates the studies good or poor."""
     if "poor_quality" in passage.cues or "no_good_quality" in passage.cues:
         return ReviewQuality.POOR
     for at, word in enumerate(passage.tokens):
         if word in ("quality", "bias") and passage.token(at + 2) != "life":
-            said = _said_of(passage, at)
+            said = _predicate_words(passage, at)
             if bool(said & _SOUND) != bool(said & _UNSOUND) and "not" not in said:
                 is_good = bool(said & _SOUND) == (word == "quality")
                 return ReviewQuality.GOOD if is_good else ReviewQuality.POOR
@@ -225,7 +239,7 @@ def _quality(passage: Passage) -> ReviewQuality | None:
 
 
 def _praises_some(passage: Passage) -> bool:
-    """As in "three trials were of high quality", which leaves the others open."""
+    """Whether only some studies are rated good: "three trials were of high quality"."""
     at = passage.cues["good_quality"][0]
     some = any(n.start < at and passage.token(n.end) in STUDIES for n in passage.numbers)
     return some and "all" not in passage.tokens

@@ -22,7 +22,7 @@ _FILLERS = {"PEOPLE", "STUDIES", "(", ")", ","}
 
 
 def context_terms(count: Count) -> set[str]:
-    """What the count's own words say. A sum that starts with it shares them."""
+    """Describe a count by the words around it. A sum that starts with it shares these terms."""
     passage, kind, before = count.passage, count.kind, count.before
     after = [*count.after[:16], "$", "$"]
     terms = {
@@ -70,22 +70,24 @@ def context_terms(count: Count) -> set[str]:
     return terms
 
 
-class Tally:
+class CountSet:
     """The counts that might be a record's total of something, and the sums that they make."""
 
     def __init__(self, counts: Sequence[Count], kinds: Collection[str]) -> None:
         self.counts, self.kinds = counts, kinds
         self.named = [count for count in counts if count.kind in kinds]
-        self.groups = [group for group in _groups(counts, kinds) if self._is_plausible(group)]
+        self.groups = [
+            group for group in _summable_groups(counts, kinds) if self._is_plausible(group)
+        ]
         self.stated = Counter(count.value for count in counts)
         self.sums = Counter(map(total, self.groups))
         self.addends = {c.value for g in self.groups if total(g) in self.stated for c in g}
-        self._likeness = {group: set(_likeness(group)) for group in self.groups}
-        self._likeliest = max(self.named, key=self._telling, default=None)
+        self._likeness = {group: set(_arm_terms(group)) for group in self.groups}
+        self._likeliest = max(self.named, key=self._likelihood_of_total, default=None)
         self._sentences = {at: list(same) for at, same in groupby(counts, lambda c: c.place)}
 
-    def _telling(self, count: Count) -> tuple[int, int]:
-        """Totals are large, and said to have been included."""
+    def _likelihood_of_total(self, count: Count) -> tuple[int, int]:
+        """Order counts by how like a total they look: large, and said to have been included."""
         large = 10 * count.value > max(
             each.value for each in self.named if each.stage != "SCREENED" or each is count
         )
@@ -98,6 +100,7 @@ class Tally:
         return len(same) == 4 and _counts_twice(tuple(same))
 
     def _is_plausible(self, group: Group) -> bool:
+        """Whether these counts could be the arms of one sample."""
         values, first = [count.value for count in group], group[0]
         if max(values) > _MOST_UNEVEN * min(values) or sum(values) > LARGEST:
             return False
@@ -108,8 +111,8 @@ class Tally:
         staged = first.stage or group[-1].stage or first.before[-1] in ("of", "/")
         return bool(staged) or first.passage.part == "methods"
 
-    def standing(self, value: int, first: Count, kind: str = "") -> set[str]:
-        """How a value compares with the record's other counts of the same thing."""
+    def rank_terms(self, value: int, first: Count, kind: str = "") -> set[str]:
+        """Describe how a value compares with the record's other counts of the same thing."""
         values = {count.value for count in self.named}
         position = first.place, first.number.start
         earlier = [c.value for c in self.named if (c.place, c.number.start) < position]
@@ -125,6 +128,7 @@ class Tally:
         }
 
     def count_terms(self, count: Count) -> set[str]:
+        """Describe a count by its size and by its relation to the other counts."""
         same = self._sentences[count.place]
         at, opening = same.index(count), count.passage.tokens[0]
         twin = any(
@@ -142,28 +146,28 @@ class Tally:
             f"#twin:{twin}",
         }
         if at:
-            terms.update(_neighbour("previous", count, same[at - 1], same[at - 1].after))
+            terms.update(_neighbour_terms("previous", count, same[at - 1], same[at - 1].after))
         if count is not same[-1]:
-            terms.update(_neighbour("next", count, same[at + 1], count.after))
+            terms.update(_neighbour_terms("next", count, same[at + 1], count.after))
             if count.is_part:
                 terms.update((f"#part of {same[at + 1].kind}", f"#part {same[at + 1].stage}"))
         for group, likeness in self._likeness.items():
             if count in group and group[0].place == group[-1].place:
                 terms.update(f"#in a group {term}" for term in likeness)
-        terms.update(self._flow(count))
+        terms.update(self._flow_terms(count))
         if count is self._likeliest:
             terms.add("##most telling")
         return terms
 
-    def _flow(self, count: Count) -> Iterator[str]:
-        """The stages before and after this one: "900 were screened, and 312 randomised"."""
+    def _flow_terms(self, count: Count) -> Iterator[str]:
+        """Describe the stages before and after a count: "900 were screened, and 312 randomised"."""
         narrowings, passed = 0, False
         for other in self.counts:
             passed = passed or other is count
             if other is count or not (other.stage and other.kind in (*self.kinds, "bare")):
                 continue
             if 10 * other.value > count.value:
-                yield f"#other {other.stage} {_compared(other, count)}"
+                yield f"#other {other.stage} {_relative_size(other, count)}"
             if abs(other.place - count.place) > 2:
                 continue
             if not passed and other.value > count.value:
@@ -175,6 +179,7 @@ class Tally:
                     yield f"#from {count.stage} on to {other.stage} {other.place == count.place}"
 
     def sum_terms(self, group: Group) -> set[str]:
+        """Describe the sum of a group of counts."""
         first, last = group[0], group[-1]
         values = [count.value for count in group]
         between = [c for c in self.counts if first.place <= c.place <= last.place]
@@ -200,7 +205,7 @@ class Tally:
             *(f"by {' '.join(count.before[-n:])}" for count in group[1:] for n in (1, 2)),
             *(f"last {word}" for word in last.after[:8] if word.isupper()),
         }
-        standing = self.standing(sum(values), first, "sum")
+        standing = self.rank_terms(sum(values), first, "sum")
         return {"#sum", *(f"#sum {term}" for term in terms)} | standing | self._likeness[group]
 
 
@@ -209,7 +214,7 @@ def total(group: Group) -> int:
 
 
 def _counts_twice(group: Group) -> bool:
-    """As in "86 were enrolled and 80 analysed", or the same people by sex and then by arm."""
+    """Whether a group counts the same people twice, as in "86 enrolled and 80 analysed"."""
     first, last = group[0], group[-1]
     verbs = [next((word for word in c.after[:12] if word in STAGES), "") for c in (first, last)]
     if verbs[0] in _ENTERED and verbs[1] in _NARROWED and verbs[0] != verbs[1]:
@@ -218,22 +223,25 @@ def _counts_twice(group: Group) -> bool:
     return len(group) == 4 and uneven and total(group[:2]) == total(group[2:])
 
 
-def _compared(other: Count, count: Count) -> str:
+def _relative_size(other: Count, count: Count) -> str:
     if other.value >= count.value:
         return "larger" if other.value > count.value else "equal"
     return "near" if other.value > 0.6 * count.value else "smaller"
 
 
-def _neighbour(side: str, count: Count, other: Count, between: Sequence[str]) -> Iterator[str]:
+def _neighbour_terms(
+    side: str, count: Count, other: Count, between: Sequence[str]
+) -> Iterator[str]:
+    """Describe a count's relation to the previous or next one in its sentence."""
     larger = other.value > count.value
     yield f"#{side}:{count.kind} {other.kind} {larger}"
-    yield f"#{side}:{_compared(other, count)}"
+    yield f"#{side}:{_relative_size(other, count)}"
     yield f"#{side} stage:{other.stage} {larger}"
     yield from (f"#{side} by:{' '.join(between[-n:])} {larger}" for n in (1, 2))
 
 
-def _likeness(group: Group) -> Iterator[str]:
-    """Whether the counts stand side by side, as arms do, or one within another."""
+def _arm_terms(group: Group) -> Iterator[str]:
+    """Describe whether a group's counts stand side by side, as arms do, or one within another."""
     first, last = group[0], group[-1]
     if "CONTROLS" in last.after[:6] + last.before[-5:] and "CONTROLS" not in first.after[:3]:
         yield "##cases and controls"
@@ -259,12 +267,13 @@ def _likeness(group: Group) -> Iterator[str]:
 
 
 def _opens_subset(between: Sequence[str]) -> bool:
+    """Whether the words lead on to a subset, as "of whom" does."""
     of_them = between[-2:] in (["of", "whom"], ["of", "which"], ["of", "these"])
     return of_them or between[-1:] == ["INCLUDED"]
 
 
-def _groups(counts: Sequence[Count], kinds: Collection[str]) -> list[Group]:
-    """Runs of counts in one sentence, or of one kind in neighbouring sentences."""
+def _summable_groups(counts: Sequence[Count], kinds: Collection[str]) -> list[Group]:
+    """List the runs of counts that might add up to a total."""
     pools = [(list(counts), False), ([count for count in counts if count.value >= 8], False)]
     pools += [([count for count in counts if count.kind == kind], True) for kind in kinds]
     groups: list[Group] = []

@@ -1,4 +1,4 @@
-"""The numbers that count something, each with what it counts and what became of those."""
+"""Finding the numbers that count people or studies, and each one's stage in the study's flow."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -58,7 +58,7 @@ _THEM = word_set("which whom these them those only")
 UNITS = word_set(
     "% - / ± percent per mg g kg mcg microg ml l iu u units mm cm gy mmol mmhg fold times x "
     "year years yr y month months mo week weeks wk day days d hour hours h minutes min degrees "
-    "cycles doses courses sessions microgram micrograms milligrams mug nm kcal january february "
+    "cycles doses recipes sessions microgram micrograms milligrams mug nm kcal january february "
     "march april june july august september october november december"
 )
 _NAMING = word_set(
@@ -73,6 +73,8 @@ MOST_COUNTS = 60
 
 @dataclass(eq=False, slots=True)
 class Count:
+    """A number of things in the text, with what it counts and the words around it."""
+
     value: int
     passage: Passage
     place: int  # of the passage in the record
@@ -85,15 +87,17 @@ class Count:
 
     @property
     def is_part(self) -> bool:
-        """As the first number is in "12 of 40" and "12/40"."""
+        """Whether this is a numerator, as 12 is in "12 of 40" and "12/40"."""
         return self.after[:1] in (["of"], ["out"], ["/"]) and len(self.after) < 4
 
 
 def word_class(word: str) -> str:
+    """Return a word's class, such as PEOPLE, or "0" for a figure, or else the word."""
     return CLASSES.get(word) or ("0" if "0" <= word[0] <= "9" else word)
 
 
 def find_counts(passages: Sequence[Passage]) -> list[Count]:
+    """Find the first MOST_COUNTS counts in a record."""
     counts: list[Count] = []
     for place, passage in enumerate(passages):
         numbers = [number for number in passage.numbers if _is_count(passage, number)]
@@ -107,18 +111,24 @@ def find_counts(passages: Sequence[Passage]) -> list[Count]:
             after = words[number.end : end]
             if has_share := after[:1] == ["("] and after[2:4] == ["%", ")"]:
                 after = after[4:]
-            described = before, after, _kind(before, after), has_share, _stage(before, after)
+            described = (
+                before,
+                after,
+                _counted_kind(before, after),
+                has_share,
+                _flow_stage(before, after),
+            )
             counts.append(Count(int(number.value), passage, place, number, *described))
         if len(counts) >= MOST_COUNTS:
             break
     del counts[MOST_COUNTS:]
     for first, second in pairwise(counts):
-        _relate(first, second)
+        _borrow_from_neighbour(first, second)
     return counts
 
 
-def _relate(first: Count, second: Count) -> None:
-    """Lets a count borrow what its neighbour says of it."""
+def _borrow_from_neighbour(first: Count, second: Count) -> None:
+    """Fill in a count's kind or stage from the adjacent count."""
     if first.place == second.place and first.is_part and first.value <= second.value:
         if first.kind == "bare":  # "15 of 37 studies were included"
             first.kind = second.kind
@@ -154,7 +164,8 @@ def _is_count(passage: Passage, number: Number) -> bool:
     return not (opens_range and passage.token(number.end + 2) in UNITS)
 
 
-def _kind(before: Sequence[str], after: Sequence[str]) -> str:
+def _counted_kind(before: Sequence[str], after: Sequence[str]) -> str:
+    """Tell what a count is of, from the word classes around it."""
     if before[-2:] == ["n", "="]:
         # "cohort studies (n = 14)", but not "six trials (n = 950)"
         counts_studies = before[-4:-3] in (["STUDIES"], ["PAPERS"]) and "0" not in before
@@ -167,23 +178,24 @@ def _kind(before: Sequence[str], after: Sequence[str]) -> str:
     return "PEOPLE" if "CONTROLS" in after[:4] else "bare"
 
 
-def _is_sifted(after: Sequence[str]) -> bool:
-    """As in "assessed for eligibility" and "selected for full-text review"."""
+def _mentions_screening(after: Sequence[str]) -> bool:
+    """Whether the words speak of screening, as "assessed for eligibility" does."""
     return not {("for", "eligibility"), ("full", "text")}.isdisjoint(pairwise(after))
 
 
 def _own_clause(after: Sequence[str]) -> Sequence[str]:
-    """In "screened 900 adults and enrolled 312", the second verb is the next count's."""
+    """Cut off trailing verbs that belong to the next count: "screened 900 and enrolled 312"."""
     verbs = len(list(takewhile(lambda word: word in STAGES, reversed(after))))
     rest = after[: len(after) - verbs]
     return rest if rest and rest[-1] in ("and", "then", ",") else after
 
 
-def _stage(before: Sequence[str], after: Sequence[str]) -> str:
+def _flow_stage(before: Sequence[str], after: Sequence[str]) -> str:
+    """Tell how far those who were counted got, as one of STAGES or ""."""
     following = [word for word in _own_clause(after)[:14] if word in STAGES]
     if following[:1] in (["SCREENED"], ["DROPPED"]):
         return following[0]
-    if _is_sifted(after[:12]) and not {"INCLUDED", "MET"}.intersection(following):
+    if _mentions_screening(after[:12]) and not {"INCLUDED", "MET"}.intersection(following):
         return "SCREENED"
     nearest = next((word for word in reversed(before[-4:]) if word in STAGES or word == "0"), "0")
     return max([*following, *([] if nearest == "0" else [nearest])], key=STAGES.index, default="")

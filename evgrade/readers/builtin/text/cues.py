@@ -31,7 +31,7 @@ Cues = dict[str, list[int]]
 
 
 def find_cues(tokens: Sequence[str]) -> Cues:
-    """Where each cue starts. The longest phrase wins; a negated cue is named `no_<cue>`."""
+    """Find the token positions of each cue. The longest wins; a negated one is `no_<cue>`."""
     trie = _trie()
     found: Cues = {}
     resume = 0
@@ -51,6 +51,7 @@ def find_cues(tokens: Sequence[str]) -> Cues:
 
 
 def _is_negated(tokens: Sequence[str], start: int, end: int) -> bool:
+    """Whether the words around the phrase tokens[start:end] deny it."""
     if end + 1 < len(tokens) and tokens[end] in _COPULAS and tokens[end + 1] in _DENIALS:
         return True
     # "None of the trials was blinded", "Neither drug reduced pain"
@@ -66,6 +67,7 @@ def _is_negated(tokens: Sequence[str], start: int, end: int) -> bool:
 
 @cache
 def _trie() -> dict[str, Any]:
+    """Build a tree of the lexicon's phrases, word by word."""
     root: dict[str, Any] = {}
     for name, phrases in PHRASES.items():
         for phrase in phrases.split(","):
@@ -78,5 +80,6 @@ def _trie() -> dict[str, Any]:
 
 
 def _spellings(pattern: str) -> list[str]:
+    """Expand one word of a phrase, such as `trial+|study`, into its spellings."""
     words = pattern.split("|")
     return [word.rstrip("+") for word in words] + [f"{w[:-1]}s" for w in words if w[-1] == "+"]

@@ -26,6 +26,7 @@ class Number(NamedTuple):
 
 
 def find_numbers(tokens: Sequence[str]) -> list[Number]:
+    """Find each number among the tokens, with its value and span."""
     numbers = []
     end = 0
     for start, token in enumerate(tokens):

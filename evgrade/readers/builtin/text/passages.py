@@ -1,4 +1,4 @@
-"""A record read once into passages, which every finder then shares."""
+"""A record's title and sentences as passages, tokenised once and shared by every finder."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -48,7 +48,7 @@ _HEADINGS = (
 
 
 class Passage(NamedTuple):
-    """The title or a sentence."""
+    """The title or one sentence, with its tokens, cues and numbers."""
 
     source: Source
     part: str  # title, background, aim, methods, results, conclusion or notes
@@ -70,6 +70,8 @@ class Passage(NamedTuple):
 
 
 class Finding(NamedTuple):
+    """One finder's answer."""
+
     value: Any
     source: Source
     runner_up: tuple[Any, ...] = ()  # holds one value if the finder is unsure
@@ -79,27 +81,29 @@ Findings = dict[str, Finding | None]
 
 
 def tokenise(text: str) -> list[str]:
+    """Split text into lower-case words, figures and signs, in American spelling."""
     text = text.lower()
     for written, standard in _RESPELLINGS:
         text = text.replace(written, standard)
     return _TOKEN.findall(text)
 
 
-def read(publication: Publication, sentences: Sequence[Sentence]) -> list[Passage]:
-    """The title, then each sentence."""
-    passages = [passage(publication.title, "title", TITLE)]
+def read_passages(publication: Publication, sentences: Sequence[Sentence]) -> list[Passage]:
+    """Make a passage of the title and of each sentence."""
+    passages = [make_passage(publication.title, "title", TITLE)]
     parts = [_part_by_heading(heading, category) for heading, category, _ in publication.sections]
     sources = sentence_sources(publication, sentences)
     for index, (sentence, source) in enumerate(zip(sentences, sources, strict=True)):
         part = parts[sentence.section] or _part_by_roles(sentence, index, len(sentences))
         heading = publication.sections[sentence.section].heading.lower()
-        passages.append(passage(sentence.text, part, source, heading, sentence))
+        passages.append(make_passage(sentence.text, part, source, heading, sentence))
     return passages
 
 
-def passage(
+def make_passage(
     text: str, part: str, source: Source, heading: str = "", tagged: Sentence | None = None
 ) -> Passage:
+    """Tokenise text and find its cues and numbers."""
     tokens = tokenise(text)[:LONGEST_PASSAGE]
     cues = find_cues(tokens)
     if part == "title" and _announces_protocol(tokens):
@@ -118,14 +122,15 @@ def passage(
 
 
 def _announces_protocol(title: list[str]) -> bool:
-    """As in "...: a trial protocol" or "...: a protocol of", unlike "a weaning protocol"."""
+    """Whether a title names a protocol: "...: a trial protocol", but not "a weaning protocol"."""
     if ":" not in title:
         return False
     subtitle = [word for word in title[title.index(":") + 1 :] if word not in ("a", "the")]
     return title[-1] == "protocol" or subtitle[:2] in (["protocol", "for"], ["protocol", "of"])
 
 
-def first_with(passages: Iterable[Passage], *cues: str) -> Passage | None:
+def first_with_cue(passages: Iterable[Passage], *cues: str) -> Passage | None:
+    """Return the first passage that has one of the cues."""
     for each in passages:
         for cue in cues:
             if cue in each.cues:
@@ -133,14 +138,15 @@ def first_with(passages: Iterable[Passage], *cues: str) -> Passage | None:
     return None
 
 
-def stated(value: Any, passages: Iterable[Passage], *cues: str) -> Finding | None:
-    """`value`, resting on the first passage that has one of the cues."""
-    found = first_with(passages, *cues)
+def finding_if_cued(value: Any, passages: Iterable[Passage], *cues: str) -> Finding | None:
+    """Return `value` as a finding that quotes the first passage with one of the cues, if any."""
+    found = first_with_cue(passages, *cues)
     return Finding(value, found.source) if found else None
 
 
 @lru_cache(maxsize=1024)
 def _part_by_heading(label: str, category: str) -> str | None:
+    """Tell from a section's heading which part of the abstract it is."""
     for heading in (label.lower(), category.lower()):
         for part, words in _HEADINGS:
             if any(word in heading for word in words):
@@ -149,6 +155,7 @@ def _part_by_heading(label: str, category: str) -> str | None:
 
 
 def _part_by_roles(sentence: Sentence, index: int, count: int) -> str:
+    """Tell an unheaded sentence's part of the abstract from its labels and position."""
     if index >= max(count - 2, 2) and "study design" not in sentence.labels:
         return "conclusion"
     if "outcome" in sentence.labels:

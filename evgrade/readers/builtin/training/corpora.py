@@ -1,4 +1,4 @@
-"""The annotated corpora, read into passages."""
+"""Loads the labelled corpora that train and score the finders."""
 
 import csv
 import gzip
@@ -13,13 +13,15 @@ from evgrade.pubmed.parsing.files import read_publications
 from evgrade.pubmed.parsing.headings import split_sections
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.text.counts import Count, find_counts
-from evgrade.readers.builtin.text.passages import Passage, passage, read
+from evgrade.readers.builtin.text.passages import Passage, make_passage, read_passages
 from evgrade.sentences.tagging import tag_publications
 
 SORT_RECORDS = "sort/pubmed.xml.gz"
 
 
-class Record(NamedTuple):
+class LabelledRecord(NamedTuple):
+    """A record's passages and counts, with its label."""
+
     publication: Publication
     passages: list[Passage]
     counts: list[Count]
@@ -31,7 +33,7 @@ class Record(NamedTuple):
         return [each for each in self.passages if each.own]
 
 
-class Trial(NamedTuple):
+class TrialSizes(NamedTuple):
     """The sizes that people marked in an abstract."""
 
     totals: frozenset[int]
@@ -39,12 +41,12 @@ class Trial(NamedTuple):
 
 
 def is_withheld(file: str, pmid: int) -> bool:
-    """These records are the independent test of the findings. No finder may learn from them."""
+    """Whether a record belongs to the independent test, from which no finder may learn."""
     return file != SORT_RECORDS and pmid % 4 == 0
 
 
 class Corpora:
-    """`folder` holds appraisal/, pubmed/ and sort/. Each corpus is read when first needed."""
+    """The corpora under a folder with appraisal/, pubmed/ and sort/, each read on first use."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -59,8 +61,8 @@ class Corpora:
         return {each.pmid: each for each in found if not is_withheld(file, each.pmid)}
 
     @cached_property
-    def model_labelled(self) -> list[Record]:
-        """Records that are cited for one question share their topic, and so a group."""
+    def model_labelled(self) -> list[LabelledRecord]:
+        """The model-labelled records. Those that are cited for one question share a group."""
         with (self.folder / "sort" / "evidence.csv").open(encoding="utf-8", newline="") as file:
             items = list(csv.DictReader(file))
         groups = {int(pmid): item["group"] for item in items for pmid in item["pmids"].split()}
@@ -73,7 +75,7 @@ class Corpora:
         ]
 
     @cached_property
-    def indexed(self) -> list[Record]:
+    def indexed(self) -> list[LabelledRecord]:
         """Records with no other annotation than NLM's tags."""
         taken = {
             row["pmid"] for name in ("study_type", "model_labelled") for row in self.rows(name)
@@ -82,14 +84,14 @@ class Corpora:
         return as_records([each for pmid, each in found.items() if pmid not in taken])
 
     @cached_property
-    def study_types(self) -> list[Record]:
+    def study_types(self) -> list[LabelledRecord]:
         return self._abstracts("study_type")
 
     @cached_property
-    def trial_results(self) -> list[Record]:
+    def trial_results(self) -> list[LabelledRecord]:
         return self._abstracts("trial_result")
 
-    def _abstracts(self, name: str) -> list[Record]:
+    def _abstracts(self, name: str) -> list[LabelledRecord]:
         rows = self.rows(name)
         found = [
             Publication(row.get("pmid", -number), row["title"], split_sections(row["abstract"]))
@@ -98,14 +100,14 @@ class Corpora:
         return as_records(found, [row["label"] for row in rows])
 
     @cached_property
-    def sized_trials(self) -> list[Record]:
+    def sized_trials(self) -> list[LabelledRecord]:
         rows = self.rows("trial_spans")
         found = []
         for row in rows:
             title, _, abstract = row["text"].partition(". ")
             found.append(Publication(int(row["pmid"]), title, split_sections(abstract.strip())))
         trials = [
-            Trial(
+            TrialSizes(
                 frozenset(marked_numbers(row, "total-participants")),
                 tuple(marked_numbers(row, "intervention-participants", "control-participants")),
             )
@@ -114,7 +116,7 @@ class Corpora:
         return as_records(found, trials)
 
     @cached_property
-    def review_claims(self) -> list[Record]:
+    def review_claims(self) -> list[LabelledRecord]:
         """A sentence of each study behind a review's claim."""
         return [
             _sentence(int(study["pmid"]), study["text"], "conclusion", study["direction"], review)
@@ -125,7 +127,7 @@ class Corpora:
         ]
 
     @cached_property
-    def result_sentences(self) -> list[Record]:
+    def result_sentences(self) -> list[LabelledRecord]:
         return [
             _sentence(
                 -int(row["pmcid"]), row["text"], "results", row["label"], f"PMC{row['pmcid']}"
@@ -134,10 +136,11 @@ class Corpora:
         ]
 
 
-def as_records(found: Sequence[Publication], truths: Sequence[Any] = ()) -> list[Record]:
-    passages = map(read, found, tag_publications(found))
+def as_records(found: Sequence[Publication], truths: Sequence[Any] = ()) -> list[LabelledRecord]:
+    """Tag publications, split them into passages, and pair each with its label."""
+    passages = map(read_passages, found, tag_publications(found))
     return [
-        Record(publication, own, find_counts(own), truth, str(publication.pmid))
+        LabelledRecord(publication, own, find_counts(own), truth, str(publication.pmid))
         for publication, own, truth in zip(
             found, passages, truths or [None] * len(found), strict=True
         )
@@ -145,16 +148,17 @@ def as_records(found: Sequence[Publication], truths: Sequence[Any] = ()) -> list
 
 
 def marked_numbers(row: dict[str, Any], *kinds: str) -> Iterator[int]:
+    """List the numbers in a row's spans of these kinds."""
     for span in row["spans"]:
         if span["label"] in kinds:
-            numbers = passage(span["text"], "methods", WHOLE_RECORD).numbers
+            numbers = make_passage(span["text"], "methods", WHOLE_RECORD).numbers
             yield from (int(number.value) for number in numbers[:1])
 
 
-def _sentence(number: int, text: str, part: str, truth: str, group: str) -> Record:
-    return Record(
+def _sentence(number: int, text: str, part: str, truth: str, group: str) -> LabelledRecord:
+    return LabelledRecord(
         Publication(number),
-        [passage(text, part, WHOLE_RECORD)._replace(own=True)],
+        [make_passage(text, part, WHOLE_RECORD)._replace(own=True)],
         [],
         truth,
         group,

@@ -1,13 +1,13 @@
-"""What the design model learns from: model-labelled records, people's classes and NLM's tags."""
+"""The design model's samples: model-labelled records, people's classes and NLM's tags."""
 
 from collections.abc import Collection, Iterator
 
 from evgrade.domain.findings.appraisal import DESIGNS
 from evgrade.readers.builtin.finders.design import design_terms, tag_terms
-from evgrade.readers.builtin.finders.tags import OBSERVATIONAL, design_tag, tagged
+from evgrade.readers.builtin.finders.tags import OBSERVATIONAL, design_tag, find_tag
 from evgrade.readers.builtin.linear import Terms
-from evgrade.readers.builtin.text.passages import first_with
-from evgrade.readers.builtin.training.corpora import Corpora, Record
+from evgrade.readers.builtin.text.passages import first_with_cue
+from evgrade.readers.builtin.training.corpora import Corpora, LabelledRecord
 from evgrade.readers.builtin.training.fitting import Sample
 
 # By the start of StudyTypeTeller's class.
@@ -82,39 +82,44 @@ def design_samples(corpora: Corpora) -> Iterator[Sample]:
             yield from _title_only(record, designs)
 
 
-def _sample(record: Record, terms: Terms, designs: Collection[str], weight: float) -> Sample:
+def _sample(
+    record: LabelledRecord, terms: Terms, designs: Collection[str], weight: float
+) -> Sample:
     return Sample(record.publication.pmid, [terms], [[d in designs for d in DESIGNS]], weight)
 
 
-def _title_only(record: Record, designs: Collection[str]) -> Iterator[Sample]:
-    """Or the model would learn that whatever lacks an abstract is a letter."""
+def _title_only(record: LabelledRecord, designs: Collection[str]) -> Iterator[Sample]:
+    """Repeat some records without their abstracts, or any bare title would pass for a letter."""
     if len(record.passages) > 1 and record.publication.pmid % _TITLE_ONLY_EVERY == 0:
         yield _sample(record, design_terms(record.passages[:1], []), designs, _TAG_WEIGHT)
 
 
 def human_designs(name: str) -> tuple[str, ...]:
+    """List the designs that one of StudyTypeTeller's classes allows."""
     return next(designs for start, designs in HUMAN_DESIGNS.items() if name.startswith(start))
 
 
-def _tagged_designs(record: Record) -> tuple[str, ...]:
+def _tagged_designs(record: LabelledRecord) -> tuple[str, ...]:
+    """List the designs that a record's NLM tags allow."""
     tag = design_tag(record.publication)
     if tag is None:
         return ()
     if tag.designs[0] == "other":
         if len(record.passages) == 1:
             return ()
-        if tagged(record.publication, *_PEOPLE_HEADINGS):
+        if find_tag(record.publication, *_PEOPLE_HEADINGS):
             return ("other", *OBSERVATIONAL, "nonrandomised_trial")
-        return ("in_vitro",) if tagged(record.publication, *_CELL_HEADINGS) else ()
-    return ("protocol",) if first_with(record.passages[:1], "protocol") else tag.designs
+        return ("in_vitro",) if find_tag(record.publication, *_CELL_HEADINGS) else ()
+    return ("protocol",) if first_with_cue(record.passages[:1], "protocol") else tag.designs
 
 
-def _narrowed(record: Record, designs: tuple[str, ...]) -> list[str]:
+def _narrowed(record: LabelledRecord, designs: tuple[str, ...]) -> list[str]:
+    """Narrow the allowed designs to the one that the authors name, if they do."""
     own = record.own
-    if "guideline" in designs and first_with(own[:1], "guideline"):
+    if "guideline" in designs and first_with_cue(own[:1], "guideline"):
         return ["guideline"]
     for design, cue in _SELF_DESCRIBED:
-        if design in designs and first_with(own, cue):
+        if design in designs and first_with_cue(own, cue):
             return [design]
     if record.truth or designs[0] == "other":
         return list(designs)

@@ -1,4 +1,4 @@
-"""Fitting a linear model by logistic regression, towards any of each sample's right answers."""
+"""Fits a finder's logistic regression, where a sample may have several right answers."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 
-from evgrade.readers.builtin.linear import FACT, Floats, LinearModel, Terms, Vocabulary
+from evgrade.readers.builtin.linear import FACT, Floats, LinearModel, Terms, TermVocabulary
 
 _SMOOTHING = 10  # imagined samples of average content, added to each side of a ratio
 _LARGEST_LOG_RATIO = 4
 
 
 class Sample(NamedTuple):
-    """One row with a flag for each class, or a row for each option with a single flag."""
+    """One training example: a row with a flag for each class, or a row for each candidate."""
 
     record: int  # its PMID, or a negative number if it has none
     rows: Sequence[Terms]
@@ -25,7 +25,7 @@ class Sample(NamedTuple):
     weight: float = 1.0
 
 
-class Settings(NamedTuple):
+class FitSettings(NamedTuple):
     cost: float  # the inverse of the penalty on weights
     fact_value: float
     balance: float = 0.0  # from 0, classes weigh as they come, to 1, all weigh the same
@@ -34,7 +34,8 @@ class Settings(NamedTuple):
     iterations: int = 100
 
 
-def fit(samples: Sequence[Sample], settings: Settings) -> LinearModel:
+def fit(samples: Sequence[Sample], settings: FitSettings) -> LinearModel:
+    """Fit a model that maximises the total probability of each sample's right answers."""
     vocabulary = _vocabulary(samples, settings)
     rows = [row for sample in samples for row in sample.rows]
     at, columns, values = vocabulary.entries(rows)
@@ -71,7 +72,7 @@ def fit(samples: Sequence[Sample], settings: Settings) -> LinearModel:
 
 
 def _term_scale(features: csr_matrix, right: NDArray[np.bool_]) -> Floats:
-    """The damped log ratio of a term's frequency in each class to its frequency outside."""
+    """Compute the damped log ratio of each term's frequency in a class to that outside it."""
     present, shares = features.sign().T, right / right.sum(axis=1, keepdims=True)
     inside, sizes = present @ shares, shares.sum(axis=0)
     overall = inside.sum(axis=1, keepdims=True)
@@ -81,7 +82,8 @@ def _term_scale(features: csr_matrix, right: NDArray[np.bool_]) -> Floats:
     return np.minimum(np.abs(np.log(within / outside)), _LARGEST_LOG_RATIO) ** 0.7 + 0.2
 
 
-def _vocabulary(samples: Sequence[Sample], settings: Settings) -> Vocabulary:
+def _vocabulary(samples: Sequence[Sample], settings: FitSettings) -> TermVocabulary:
+    """Keep the terms that enough records have, and compute their weights."""
     by_record: defaultdict[int, Terms] = defaultdict(set)
     for sample in samples:
         by_record[sample.record].update(*sample.rows)
@@ -91,4 +93,4 @@ def _vocabulary(samples: Sequence[Sample], settings: Settings) -> Vocabulary:
     idf = 1 + np.log(len(by_record) / np.array([counts[term] for term in terms]))
     # More marks, more weight: "##" is for the few facts that nearly settle the matter.
     facts = settings.fact_value * marks**2
-    return Vocabulary(terms, idf * (marks == 0), facts)
+    return TermVocabulary(terms, idf * (marks == 0), facts)

@@ -1,4 +1,4 @@
-"""What each finder learns from. A finder that reads other findings is taught with the true ones."""
+"""Each finder's training samples and settings. One that reads other findings gets the true ones."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -13,18 +13,18 @@ from evgrade.domain.findings.appraisal import (
     StudyQuality,
 )
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, flaws
-from evgrade.readers.builtin.choosing import Description, Option
+from evgrade.readers.builtin.choosing import Candidate, RecordFeatures
 from evgrade.readers.builtin.finders import reviews, verdicts
-from evgrade.readers.builtin.finders.attrition import attrition_options
+from evgrade.readers.builtin.finders.attrition import attrition_candidates
 from evgrade.readers.builtin.finders.direction import VERDICTS, describe_direction
 from evgrade.readers.builtin.finders.methods import find_methods
 from evgrade.readers.builtin.finders.outcomes import OUTCOMES, QUESTIONS, describe_topic
 from evgrade.readers.builtin.finders.quality import JUDGEMENTS, describe_quality
-from evgrade.readers.builtin.finders.size import size_options, study_count_options
+from evgrade.readers.builtin.finders.size import sample_size_candidates, study_count_candidates
 from evgrade.readers.builtin.reader import FOLLOWED_UP, with_findings
-from evgrade.readers.builtin.training.corpora import Corpora, Record
+from evgrade.readers.builtin.training.corpora import Corpora, LabelledRecord
 from evgrade.readers.builtin.training.designs import design_samples
-from evgrade.readers.builtin.training.fitting import Sample, Settings
+from evgrade.readers.builtin.training.fitting import FitSettings, Sample
 
 # The classes that people gave in three corpora, as the directions that each allows.
 HUMAN_DIRECTIONS: Mapping[str, Mapping[str, tuple[str, ...]]] = {
@@ -42,42 +42,48 @@ HUMAN_DIRECTIONS: Mapping[str, Mapping[str, tuple[str, ...]]] = {
 }
 
 
-class Course(NamedTuple):
+class FinderRecipe(NamedTuple):
     samples: Callable[[Corpora], Iterable[Sample]]
-    settings: Settings
+    settings: FitSettings
 
 
-def _classed(
-    record: Record,
-    description: Description,
+def _class_sample(
+    record: LabelledRecord,
+    description: RecordFeatures,
     classes: Sequence[Any],
     right: Collection[Any],
 ) -> Iterator[Sample]:
+    """Make a classifier's sample, unless none of the classes is right."""
     if any(flags := [each in right for each in classes]):
         yield Sample(record.publication.pmid, [description.terms], [flags])
 
 
-def _ranked(record: Record, options: Sequence[Option], right: Collection[Any]) -> Iterator[Sample]:
-    if any(flags := [option.value in right for option in options]):
-        rows = [option.terms for option in options]
+def _ranking_sample(
+    record: LabelledRecord, candidates: Sequence[Candidate], right: Collection[Any]
+) -> Iterator[Sample]:
+    """Make a ranker's sample, unless none of the candidates is right."""
+    if any(flags := [candidate.value in right for candidate in candidates]):
+        rows = [candidate.terms for candidate in candidates]
         yield Sample(record.publication.pmid, rows, [[flag] for flag in flags])
 
 
-def _of_designs(corpora: Corpora, designs: Collection[Design]) -> Iterator[tuple[Record, Design]]:
+def _of_designs(
+    corpora: Corpora, designs: Collection[Design]
+) -> Iterator[tuple[LabelledRecord, Design]]:
     for record in corpora.model_labelled:
         if record.truth["design"] in designs:
             yield record, Design(record.truth["design"])
 
 
-def _question(record: Record) -> QuestionType:
-    """Questions of prevalence or mechanism, which SORT does not rank, are nearest to prognosis."""
+def _question(record: LabelledRecord) -> QuestionType:
+    """Return the labelled question type, with prevalence and mechanism counted as prognosis."""
     return QuestionType(record.truth["question_type"].replace("other", "prognosis"))
 
 
 def _questions(corpora: Corpora) -> Iterator[Sample]:
     for record, design in _of_designs(corpora, DESIGNS):
         topic = describe_topic(record.passages, design)
-        yield from _classed(record, topic, QUESTIONS, [record.truth["question_type"]])
+        yield from _class_sample(record, topic, QUESTIONS, [record.truth["question_type"]])
 
 
 def _outcomes(corpora: Corpora) -> Iterator[Sample]:
@@ -88,61 +94,67 @@ def _outcomes(corpora: Corpora) -> Iterator[Sample]:
         # A study that measured nothing of use to patients is level 3 as a surrogate's is.
         if outcome is None and record.truth["level"] == 3 and record.truth["study_count"] != 0:
             outcome = DISEASE_ORIENTED
-        yield from _classed(record, describe_topic(record.passages, design), OUTCOMES, [outcome])
+        yield from _class_sample(
+            record, describe_topic(record.passages, design), OUTCOMES, [outcome]
+        )
 
 
 def _directions(corpora: Corpora) -> Iterator[Sample]:
     for record, design in _of_designs(corpora, DESIGNS):
         if direction := record.truth["direction"]:
-            yield from _classed(
+            yield from _class_sample(
                 record, describe_direction(record.own, design), VERDICTS, [direction]
             )
     for corpus, directions in HUMAN_DIRECTIONS.items():
         whole = corpus == "trial_results"
         for record in getattr(corpora, corpus):
             description = describe_direction(record.own, Design.RCT if whole else Design.OTHER)
-            yield from _classed(record, description, VERDICTS, directions[record.truth])
+            yield from _class_sample(record, description, VERDICTS, directions[record.truth])
 
 
 def _sizes(corpora: Corpora) -> Iterator[Sample]:
     for record, design in _of_designs(corpora, STUDIES_OF_PEOPLE):
-        yield from _ranked(
-            record, size_options(record.counts, design), [record.truth["sample_size"]]
+        yield from _ranking_sample(
+            record, sample_size_candidates(record.counts, design), [record.truth["sample_size"]]
         )
     for record in corpora.sized_trials:
         totals, arms = record.truth
-        yield from _ranked(record, size_options(record.counts, Design.RCT), totals or [sum(arms)])
+        yield from _ranking_sample(
+            record, sample_size_candidates(record.counts, Design.RCT), totals or [sum(arms)]
+        )
 
 
 def _study_counts(corpora: Corpora) -> Iterator[Sample]:
     for record, _ in _of_designs(corpora, [Design.SYSTEMATIC_REVIEW]):
-        options = study_count_options(record.passages, record.counts)
-        yield from _ranked(record, options, [record.truth["study_count"]])
+        candidates = study_count_candidates(record.passages, record.counts)
+        yield from _ranking_sample(record, candidates, [record.truth["study_count"]])
 
 
 def _attritions(corpora: Corpora) -> Iterator[Sample]:
     for record, design in _of_designs(corpora, FOLLOWED_UP):
-        options = attrition_options(record.own, record.counts, record.truth["sample_size"], design)
-        yield from _ranked(record, options, [record.truth["attrition"] or NOT_REPORTED])
+        candidates = attrition_candidates(
+            record.own, record.counts, record.truth["sample_size"], design
+        )
+        yield from _ranking_sample(record, candidates, [record.truth["attrition"] or NOT_REPORTED])
 
 
 def _reviewed_designs(corpora: Corpora) -> Iterator[Sample]:
     for record, _ in _of_designs(corpora, [Design.SYSTEMATIC_REVIEW]):
         scope = reviews.describe_scope(record.passages, _question(record))
-        yield from _classed(record, scope, reviews.REVIEWED, [record.truth["reviewed_design"]])
+        yield from _class_sample(record, scope, reviews.REVIEWED, [record.truth["reviewed_design"]])
 
 
 def _verdicts(name: str, classes: Sequence[Any]) -> Callable[[Corpora], Iterator[Sample]]:
     def samples(corpora: Corpora) -> Iterator[Sample]:
         for record, _ in _of_designs(corpora, [Design.SYSTEMATIC_REVIEW]):
             said = verdicts.describe_verdicts(record.passages, record.truth["study_count"])
-            yield from _classed(record, said, classes, [record.truth[name]])
+            yield from _class_sample(record, said, classes, [record.truth[name]])
 
     return samples
 
 
 def _qualities(corpora: Corpora) -> Iterator[Sample]:
-    """Level 1 or 2, among the studies whose design and size leave both open."""
+    """Make samples of good or limited quality, from studies without a flaw that would settle it."""
     for record, design in _of_designs(corpora, CLINICAL_STUDIES):
         publication, truth = record.publication, record.truth
         known = {name: truth[name] for name in ("sample_size", "study_count", "reviewed_design")}
@@ -154,23 +166,27 @@ def _qualities(corpora: Corpora) -> Iterator[Sample]:
         else:
             study = with_findings(study, find_methods(publication, record.own))
         judgement = StudyQuality.GOOD if truth["level"] == 1 else StudyQuality.LIMITED
-        yield from _classed(record, describe_quality(record.own, study), JUDGEMENTS, [judgement])
+        yield from _class_sample(
+            record, describe_quality(record.own, study), JUDGEMENTS, [judgement]
+        )
 
 
-COURSES: Mapping[str, Course] = {
-    "design": Course(
-        design_samples, Settings(10, 0.04, 0.5, True, fewest_records=6, iterations=60)
+FINDER_RECIPES: Mapping[str, FinderRecipe] = {
+    "design": FinderRecipe(
+        design_samples, FitSettings(10, 0.04, 0.5, True, fewest_records=6, iterations=60)
     ),
-    "question_type": Course(_questions, Settings(15, 0.04, balance=0.3)),
-    "outcome_type": Course(_outcomes, Settings(10, 0.04)),
-    "direction": Course(_directions, Settings(8, 0.05)),
-    "sample_size": Course(_sizes, Settings(1.5, 0.35, iterations=150)),
-    "study_count": Course(_study_counts, Settings(1.5, 0.35)),
-    "attrition": Course(_attritions, Settings(6, 0.3)),
-    "reviewed_design": Course(_reviewed_designs, Settings(6, 0.1)),
-    "heterogeneity": Course(
-        _verdicts("heterogeneity", verdicts.HETEROGENEITIES), Settings(10, 0.05)
+    "question_type": FinderRecipe(_questions, FitSettings(15, 0.04, balance=0.3)),
+    "outcome_type": FinderRecipe(_outcomes, FitSettings(10, 0.04)),
+    "direction": FinderRecipe(_directions, FitSettings(8, 0.05)),
+    "sample_size": FinderRecipe(_sizes, FitSettings(1.5, 0.35, iterations=150)),
+    "study_count": FinderRecipe(_study_counts, FitSettings(1.5, 0.35)),
+    "attrition": FinderRecipe(_attritions, FitSettings(6, 0.3)),
+    "reviewed_design": FinderRecipe(_reviewed_designs, FitSettings(6, 0.1)),
+    "heterogeneity": FinderRecipe(
+        _verdicts("heterogeneity", verdicts.HETEROGENEITIES), FitSettings(10, 0.05)
     ),
-    "review_quality": Course(_verdicts("review_quality", verdicts.QUALITIES), Settings(10, 0.05)),
-    "study_quality": Course(_qualities, Settings(5, 0.05)),
+    "review_quality": FinderRecipe(
+        _verdicts("review_quality", verdicts.QUALITIES), FitSettings(10, 0.05)
+    ),
+    "study_quality": FinderRecipe(_qualities, FitSettings(5, 0.05)),
 }

@@ -7,7 +7,7 @@ from evgrade.pubmed.publication import Correction
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.readers.builtin.reader import BuiltinReader
 from evgrade.readers.builtin.text.numbers import find_numbers
-from evgrade.readers.builtin.text.passages import LONGEST_PASSAGE, passage, tokenise
+from evgrade.readers.builtin.text.passages import LONGEST_PASSAGE, make_passage, tokenise
 from evgrade.scales.sort.levels import with_level
 from evgrade.sentences.tagging import tag_publications
 from tests.readers.builtin.abstracts import RCT, REVIEW, appraised, record, review, trial
@@ -135,7 +135,7 @@ def test_a_decision_analysis_has_no_patients():
 
 
 def test_an_endless_sentence_is_read_no_further_than_the_limit():
-    assert len(passage("12 patients " * 5000, "results", {}).tokens) == LONGEST_PASSAGE
+    assert len(make_passage("12 patients " * 5000, "results", {}).tokens) == LONGEST_PASSAGE
 
 
 def test_other_peoples_trials_are_not_this_ones_methods():

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.readers.appraised_record import AppraisedRecord
-from evgrade.readers.builtin.choosing import decide
+from evgrade.readers.builtin.choosing import likeliest_value
 from evgrade.readers.builtin.finders.summary import effects_in
 from evgrade.sentences.tagging import tag_publications
 from tests.readers.builtin.abstracts import RCT, appraised, record, review, trial
@@ -105,4 +105,4 @@ def test_certainty_is_only_what_a_review_states_by_grade(results, certainty):
     [({"a": 0.9, "b": 0.1}, ("a", ())), ({"a": 0.1, "b": 0.5, "c": 0.4}, ("b", ("c",)))],
 )
 def test_an_unsure_finding_names_its_runner_up(chances, decided):
-    assert decide(chances) == decided
+    assert likeliest_value(chances) == decided
