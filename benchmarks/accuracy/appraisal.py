@@ -20,7 +20,7 @@ from evgrade.learning.metrics import bootstrap_interval
 from evgrade.pubmed.parsing.headings import split_sections
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.finders.direction import describe_direction
-from evgrade.readers.builtin.linear import Models, packaged_models
+from evgrade.readers.builtin.linear_model import Models, packaged_models
 from evgrade.readers.builtin.reader import appraise_passages
 from evgrade.readers.builtin.training.corpora import (
     Corpora,

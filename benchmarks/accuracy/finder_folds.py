@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from evgrade.domain.findings.appraisal import Appraisal
-from evgrade.readers.builtin.linear import Models, load_models
+from evgrade.readers.builtin.linear_model import Models, load_models
 from evgrade.readers.builtin.reader import appraise_passages
 from evgrade.readers.builtin.training.corpora import Corpora, LabelledRecord
 from evgrade.readers.builtin.training.fitting import fit

@@ -24,7 +24,7 @@ from evgrade.graders.studies import analyse
 from evgrade.learning.calibration import Array
 from evgrade.learning.folds import number_groups
 from evgrade.learning.metrics import RESAMPLES, bootstrap_interval, expected_calibration_error
-from evgrade.readers.builtin.linear import Models
+from evgrade.readers.builtin.linear_model import Models
 from evgrade.readers.builtin.training.corpora import SORT_RECORDS, Corpora
 from evgrade.scales.sort.rules import assess
 from evgrade.services.grading.review_causes import grade_causes

@@ -16,18 +16,21 @@ from evgrade.domain.findings.limitations import STUDIES_OF_PEOPLE
 from evgrade.pubmed import publication_status
 from evgrade.pubmed.language import is_foreign
 from evgrade.pubmed.publication import Publication
-from evgrade.readers.builtin.choosing import choose_candidate, classify
+from evgrade.readers.builtin.classification import choose_candidate, classify
 from evgrade.readers.builtin.finders.attrition import attrition_candidates
 from evgrade.readers.builtin.finders.design import find_design
 from evgrade.readers.builtin.finders.direction import find_direction
 from evgrade.readers.builtin.finders.methods import find_follow_up, find_methods
 from evgrade.readers.builtin.finders.outcomes import QUESTIONS, describe_topic, find_outcome_type
-from evgrade.readers.builtin.finders.quality import find_study_quality
+from evgrade.readers.builtin.finders.publication_types import find_notice
 from evgrade.readers.builtin.finders.reviews import find_review
-from evgrade.readers.builtin.finders.size import sample_size_candidates, study_count_candidates
+from evgrade.readers.builtin.finders.sample_size import (
+    sample_size_candidates,
+    study_count_candidates,
+)
+from evgrade.readers.builtin.finders.study_quality import find_study_quality
 from evgrade.readers.builtin.finders.summary import find_certainty, find_summary
-from evgrade.readers.builtin.finders.tags import find_notice
-from evgrade.readers.builtin.linear import Models, packaged_models
+from evgrade.readers.builtin.linear_model import Models, packaged_models
 from evgrade.readers.builtin.text.counts import Count, find_counts
 from evgrade.readers.builtin.text.passages import (
     Finding,

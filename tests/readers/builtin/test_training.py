@@ -6,7 +6,7 @@ import json
 import pytest
 
 from evgrade.learning.calibration import softmax
-from evgrade.readers.builtin.linear import PACKAGED, LinearModel, packaged_models
+from evgrade.readers.builtin.linear_model import PACKAGED, LinearModel, packaged_models
 from evgrade.readers.builtin.training.corpora import Corpora
 from evgrade.readers.builtin.training.fitting import FitSettings, Sample, fit
 from evgrade.readers.builtin.training.samples import FINDER_RECIPES

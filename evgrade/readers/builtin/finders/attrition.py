@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from evgrade.domain.findings.appraisal import MET, NOT_MET, NOT_REPORTED, WHOLE_RECORD, Design
-from evgrade.readers.builtin.choosing import Candidate
+from evgrade.readers.builtin.classification import Candidate
 from evgrade.readers.builtin.text.counts import MOST_COUNTS, Count, word_class
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import Passage

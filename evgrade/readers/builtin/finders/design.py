@@ -9,9 +9,9 @@ from evgrade.domain.findings.appraisal import DESIGNS, WHOLE_RECORD, Design, Sou
 from evgrade.learning.calibration import softmax
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.publication_status import is_cochrane_protocol
-from evgrade.readers.builtin.choosing import count_features, likeliest_value
-from evgrade.readers.builtin.finders.tags import design_tag, is_cochrane_review
-from evgrade.readers.builtin.linear import ClassScores, LinearModel, Terms
+from evgrade.readers.builtin.classification import count_features, likeliest_value
+from evgrade.readers.builtin.finders.publication_types import design_tag, is_cochrane_review
+from evgrade.readers.builtin.linear_model import ClassScores, LinearModel, Terms
 from evgrade.readers.builtin.text.counts import Count
 from evgrade.readers.builtin.text.passages import Finding, Passage, finding_if_cued, first_with_cue
 

@@ -7,13 +7,13 @@ from itertools import chain, pairwise
 from evgrade.domain.findings.appraisal import DIRECTIONS, Design, Direction
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES
 from evgrade.learning.calibration import softmax
-from evgrade.readers.builtin.choosing import (
+from evgrade.readers.builtin.classification import (
     RecordFeatures,
     count_features,
     likeliest_value,
     prefixed,
 )
-from evgrade.readers.builtin.linear import FACT, LinearModel, Terms
+from evgrade.readers.builtin.linear_model import FACT, LinearModel, Terms
 from evgrade.readers.builtin.text.cues import NEGATORS
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import Finding, Passage

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from evgrade.domain.findings.appraisal import MET, NOT_MET, Source, Timing
 from evgrade.pubmed.publication import Publication
-from evgrade.readers.builtin.finders.tags import find_tag
+from evgrade.readers.builtin.finders.publication_types import find_tag
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.numbers import Number
 from evgrade.readers.builtin.text.passages import (

@@ -11,8 +11,13 @@ from evgrade.domain.findings.appraisal import (
     Design,
     QuestionType,
 )
-from evgrade.readers.builtin.choosing import RecordFeatures, classify, count_features, prefixed
-from evgrade.readers.builtin.linear import LinearModel, Terms
+from evgrade.readers.builtin.classification import (
+    RecordFeatures,
+    classify,
+    count_features,
+    prefixed,
+)
+from evgrade.readers.builtin.linear_model import LinearModel, Terms
 from evgrade.readers.builtin.text.outcome_phrases import OUTCOMES as OUTCOME_CUES
 from evgrade.readers.builtin.text.passages import Finding, Passage, first_with_cue
 

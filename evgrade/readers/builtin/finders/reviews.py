@@ -9,10 +9,10 @@ from evgrade.domain.findings.appraisal import (
     Source,
 )
 from evgrade.pubmed.publication import Publication
-from evgrade.readers.builtin.choosing import RecordFeatures, classify, count_features
-from evgrade.readers.builtin.finders.tags import find_tag, is_cochrane_review
-from evgrade.readers.builtin.finders.verdicts import STUDIES, find_verdicts
-from evgrade.readers.builtin.linear import Models
+from evgrade.readers.builtin.classification import RecordFeatures, classify, count_features
+from evgrade.readers.builtin.finders.publication_types import find_tag, is_cochrane_review
+from evgrade.readers.builtin.finders.review_verdicts import STUDIES, find_verdicts
+from evgrade.readers.builtin.linear_model import Models
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import (
     Finding,

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from evgrade.readers.builtin.linear import PACKAGED
+from evgrade.readers.builtin.linear_model import PACKAGED
 from evgrade.readers.builtin.training.corpora import Corpora
 from evgrade.readers.builtin.training.fitting import fit
 from evgrade.readers.builtin.training.samples import FINDER_RECIPES

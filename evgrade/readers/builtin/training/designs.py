@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 
 from evgrade.domain.findings.appraisal import DESIGNS
 from evgrade.readers.builtin.finders.design import design_terms, tag_terms
-from evgrade.readers.builtin.finders.tags import OBSERVATIONAL, design_tag, find_tag
-from evgrade.readers.builtin.linear import Terms
+from evgrade.readers.builtin.finders.publication_types import OBSERVATIONAL, design_tag, find_tag
+from evgrade.readers.builtin.linear_model import Terms
 from evgrade.readers.builtin.text.passages import first_with_cue
 from evgrade.readers.builtin.training.corpora import Corpora, LabelledRecord
 from evgrade.readers.builtin.training.fitting import Sample

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 
-from evgrade.readers.builtin.linear import FACT, Floats, LinearModel, Terms, TermVocabulary
+from evgrade.readers.builtin.linear_model import FACT, Floats, LinearModel, Terms, TermVocabulary
 
 _SMOOTHING = 10  # imagined samples of average content, added to each side of a ratio
 _LARGEST_LOG_RATIO = 4

@@ -13,14 +13,17 @@ from evgrade.domain.findings.appraisal import (
     StudyQuality,
 )
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, flaws
-from evgrade.readers.builtin.choosing import Candidate, RecordFeatures
-from evgrade.readers.builtin.finders import reviews, verdicts
+from evgrade.readers.builtin.classification import Candidate, RecordFeatures
+from evgrade.readers.builtin.finders import review_verdicts, reviews
 from evgrade.readers.builtin.finders.attrition import attrition_candidates
 from evgrade.readers.builtin.finders.direction import VERDICTS, describe_direction
 from evgrade.readers.builtin.finders.methods import find_methods
 from evgrade.readers.builtin.finders.outcomes import OUTCOMES, QUESTIONS, describe_topic
-from evgrade.readers.builtin.finders.quality import JUDGEMENTS, describe_quality
-from evgrade.readers.builtin.finders.size import sample_size_candidates, study_count_candidates
+from evgrade.readers.builtin.finders.sample_size import (
+    sample_size_candidates,
+    study_count_candidates,
+)
+from evgrade.readers.builtin.finders.study_quality import JUDGEMENTS, describe_quality
 from evgrade.readers.builtin.reader import FOLLOWED_UP, with_findings
 from evgrade.readers.builtin.training.corpora import Corpora, LabelledRecord
 from evgrade.readers.builtin.training.designs import design_samples
@@ -147,7 +150,7 @@ def _reviewed_designs(corpora: Corpora) -> Iterator[Sample]:
 def _verdicts(name: str, classes: Sequence[Any]) -> Callable[[Corpora], Iterator[Sample]]:
     def samples(corpora: Corpora) -> Iterator[Sample]:
         for record, _ in _of_designs(corpora, [Design.SYSTEMATIC_REVIEW]):
-            said = verdicts.describe_verdicts(record.passages, record.truth["study_count"])
+            said = review_verdicts.describe_verdicts(record.passages, record.truth["study_count"])
             yield from _class_sample(record, said, classes, [record.truth[name]])
 
     return samples
@@ -183,10 +186,10 @@ FINDER_RECIPES: Mapping[str, FinderRecipe] = {
     "attrition": FinderRecipe(_attritions, FitSettings(6, 0.3)),
     "reviewed_design": FinderRecipe(_reviewed_designs, FitSettings(6, 0.1)),
     "heterogeneity": FinderRecipe(
-        _verdicts("heterogeneity", verdicts.HETEROGENEITIES), FitSettings(10, 0.05)
+        _verdicts("heterogeneity", review_verdicts.HETEROGENEITIES), FitSettings(10, 0.05)
     ),
     "review_quality": FinderRecipe(
-        _verdicts("review_quality", verdicts.QUALITIES), FitSettings(10, 0.05)
+        _verdicts("review_quality", review_verdicts.QUALITIES), FitSettings(10, 0.05)
     ),
     "study_quality": FinderRecipe(_qualities, FitSettings(5, 0.05)),
 }

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.readers.appraised_record import AppraisedRecord
-from evgrade.readers.builtin.choosing import likeliest_value
+from evgrade.readers.builtin.classification import likeliest_value
 from evgrade.readers.builtin.finders.summary import effects_in
 from evgrade.sentences.tagging import tag_publications
 from tests.readers.builtin.abstracts import RCT, appraised, record, review, trial

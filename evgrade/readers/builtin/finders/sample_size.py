@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from evgrade.domain.findings.appraisal import WHOLE_RECORD, Design
-from evgrade.readers.builtin.choosing import Candidate
+from evgrade.readers.builtin.classification import Candidate
 from evgrade.readers.builtin.text.count_terms import CountSet, context_terms, total
 from evgrade.readers.builtin.text.counts import CLASSES, Count
 from evgrade.readers.builtin.text.lexicon import word_set

@@ -12,8 +12,8 @@ from evgrade.domain.findings.appraisal import (
     StudyQuality,
 )
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES, flaws, gaps
-from evgrade.readers.builtin.choosing import RecordFeatures, classify
-from evgrade.readers.builtin.linear import LinearModel
+from evgrade.readers.builtin.classification import RecordFeatures, classify
+from evgrade.readers.builtin.linear_model import LinearModel
 from evgrade.readers.builtin.text.passages import Finding, Passage
 
 JUDGEMENTS = tuple(StudyQuality)

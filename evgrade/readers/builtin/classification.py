@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from evgrade.domain.findings.appraisal import WHOLE_RECORD, Source
 from evgrade.learning.calibration import softmax
-from evgrade.readers.builtin.linear import FACT, ClassScores, LinearModel, Terms
+from evgrade.readers.builtin.linear_model import FACT, ClassScores, LinearModel, Terms
 from evgrade.readers.builtin.text.passages import Finding, Passage
 
 SURE = 0.7  # a finding that is less probable than this is unsure

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
 from evgrade.domain.findings.appraisal import WHOLE_RECORD, Certainty, Heterogeneity, ReviewQuality
-from evgrade.readers.builtin.choosing import RecordFeatures, classify, count_features
+from evgrade.readers.builtin.classification import RecordFeatures, classify, count_features
 from evgrade.readers.builtin.finders.summary import certainty_in
-from evgrade.readers.builtin.linear import Models, Terms
+from evgrade.readers.builtin.linear_model import Models, Terms
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import Finding, Findings, Passage
 
