@@ -56,7 +56,7 @@ class BuiltinReader:
     version = f"{TAGGER_VERSION}.{FINDERS_VERSION}"
     batch_size = 200
 
-    def read_passages(
+    def read(
         self, publications: Sequence[Publication], sentences: Sequence[Sequence[Sentence]]
     ) -> list[Appraisal]:
         pairs = zip(publications, sentences, strict=True)
