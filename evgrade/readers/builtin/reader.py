@@ -85,8 +85,10 @@ def appraise_passages(
         design_scores=tuple(round(score, 3) for score in design.scores),
         registry_ids=_registry_ids(publication),
         review_id=cochrane_doi[1].upper() if cochrane_doi else None,
-        updates=_linked_pmids(publication, "UpdateOf") + publication_status.republication_of(publication),
-        updated_by=_linked_pmids(publication, "UpdateIn") + publication_status.republished_in(publication),
+        updates=_linked_pmids(publication, "UpdateOf")
+        + publication_status.republication_of(publication),
+        updated_by=_linked_pmids(publication, "UpdateIn")
+        + publication_status.republished_in(publication),
     )
     study = with_findings(
         study, {"design": design.finding} | _find_status(publication, design.finding)
