@@ -98,7 +98,7 @@ def test_a_book_length_text_is_tagged_whole_and_leaves_its_neighbour_alone():
 def test_tagging_imports_no_slow_library():
     program = (
         "import sys; from evgrade.sentences import tagging as t;"
-        "t.tag_documents([t.Document(1, ('Pain fell.',))], t.packaged_tagger());"
+        "t.tag_documents([t.SplitDocument(1, ('Pain fell.',))], t.packaged_tagger());"
         "print({'torch', 'sklearn', 'scipy', 'textblob', 'simplemma'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
