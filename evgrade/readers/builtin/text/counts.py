@@ -58,7 +58,7 @@ _THEM = word_set("which whom these them those only")
 UNITS = word_set(
     "% - / ± percent per mg g kg mcg microg ml l iu u units mm cm gy mmol mmhg fold times x "
     "year years yr y month months mo week weeks wk day days d hour hours h minutes min degrees "
-    "cycles doses recipes sessions microgram micrograms milligrams mug nm kcal january february "
+    "cycles doses courses sessions microgram micrograms milligrams mug nm kcal january february "
     "march april june july august september october november december"
 )
 _NAMING = word_set(
