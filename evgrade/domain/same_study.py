@@ -51,3 +51,17 @@ def further_reports(studies: Sequence[Appraisal]) -> dict[int, int]:
 def trial_or_review(study: Appraisal) -> str:
     """The word for what a registered study reports."""
     return "review" if study.design == "systematic_review" else "trial"
+
+
+def shares_trials(review: Appraisal, other: Appraisal) -> bool:
+    """Whether two reviews rest on the same trials, so that neither confirms the other.
+
+    They do if they name one registered trial, or count the same studies and participants.
+    """
+    if not review.design == other.design == "systematic_review":
+        return False
+    named = set(review.registry_ids).intersection(other.registry_ids)
+    totals = review.study_count, review.sample_size
+    return any(not number.startswith(_PROSPERO) for number in named) or (
+        all(totals) and totals == (other.study_count, other.sample_size)
+    )
