@@ -1,9 +1,7 @@
 """From a path or a stream to bytes that can be reread."""
 
-import gzip
 import io
 import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -14,6 +12,7 @@ from typing import IO, BinaryIO
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.text import clean
+from evgrade.text_files import GZIP_MAGIC, CutOffFile, gunzipped
 
 _BLOCK = limits.MEGABYTE
 
@@ -49,10 +48,10 @@ def opened(file: InputFile) -> Iterator[IO[bytes]]:
                 data = stack.enter_context(_spooled(iter(partial(data.read, _BLOCK), b""), name))
             if data.seek(0, io.SEEK_END) > limits.FILE_BYTES:
                 raise _too_large(name)
-            if starts_with(data, b"\x1f\x8b"):
-                data = stack.enter_context(_spooled(_unpacked(data, name), name))
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"{name} is a damaged or cut-off gzip file: {error}") from error
+            if starts_with(data, GZIP_MAGIC):
+                data = stack.enter_context(_spooled(gunzipped(data, name), name))
+        except CutOffFile as error:
+            raise InputError(str(error)) from error
         except OSError as error:
             raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
         yield data
@@ -64,18 +63,6 @@ def starts_with(data: IO[bytes], signature: bytes) -> bool:
     found = data.read(len(signature)) == signature
     data.seek(0)
     return found
-
-
-def _unpacked(data: IO[bytes], name: str) -> Iterator[bytes]:
-    """The ratio is checked as it goes, so that a bomb is refused in its first megabytes."""
-    with gzip.open(data) as stream:
-        while block := stream.read(_BLOCK):
-            if stream.tell() > limits.max_unpacked_bytes(data.tell(), limits.FILE_BYTES):
-                raise InputError(
-                    f"{name} unpacks to more than the limit (2 GB, and {limits.PACKING_RATIO} "
-                    "times its packed size). If it is sound, unpack or split it first."
-                )
-            yield block
 
 
 @contextmanager

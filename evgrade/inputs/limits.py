@@ -1,10 +1,8 @@
 """How much an input may hold. The manual states the same figures."""
 
-MEGABYTE = 1024 * 1024
+from evgrade.text_files import MEGABYTE, PACKING_FREE_BYTES, PACKING_RATIO
 
 FILE_BYTES = 2048 * MEGABYTE  # before and after gzip
-PACKING_RATIO = 250  # applies past PACKING_FREE_BYTES; repetitive real files reach about 100
-PACKING_FREE_BYTES = 32 * MEGABYTE
 WORKBOOK_BYTES = 256 * MEGABYTE  # unpacked
 WORKBOOK_CELLS = 10_000_000
 ROWS = 20_000_000

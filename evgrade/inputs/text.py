@@ -10,6 +10,7 @@ from typing import IO
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
 from evgrade.inputs.problems import Problems
+from evgrade.text_files import NOT_TEXT, detect_encoding
 
 _BLOCK = limits.MEGABYTE
 _MISSING = frozenset({"nan", "NaT", "<NA>"})  # as numpy and pandas print them
@@ -36,23 +37,13 @@ def text_lines(
 
 
 def _line_blocks(data: IO[bytes], problems: Problems, longest: int) -> Iterator[list[str]]:
-    import charset_normalizer  # slow to import, and PMIDs given as arguments do not need it
-
-    # With one-character chunks, validity decides and not how usual the words look.
-    match = charset_normalizer.from_bytes(
-        _telling_block(data),
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        preemptive_behaviour=False,
-        threshold=float("inf"),
-        steps=1,
-        chunk_size=1,
-    ).best()
+    encoding = detect_encoding(_telling_block(data))
     advice = "Save it as UTF-8 text (in Excel, 'CSV UTF-8') or as xlsx."
-    if match is None:
-        raise InputError(f"{problems.name} is not UTF-8, UTF-16 or Windows-1252 text. {advice}")
+    if encoding is None:
+        raise InputError(f"{problems.name} {NOT_TEXT}. {advice}")
     data.seek(0)
     count = 0
-    text = io.TextIOWrapper(data, match.encoding)
+    text = io.TextIOWrapper(data, encoding)
     try:
         while block := text.read(_BLOCK):
             block += text.readline(longest + 1)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -52,8 +53,7 @@ class Subjects:
     def close_to(self, records: Sequence[Publication]) -> Iterator[Close]:
         """The pairs that are related, by their TF-IDF cosine. No pair's depends on another."""
         step = max(1, min(_BATCH, _CELLS // (self._count or 1)))
-        for start in range(0, len(records), step):
-            batch = records[start : start + step]
+        for batch in chunked(records, step):
             cosines = self.closeness(batch)
             for row, column in np.argwhere(cosines >= self._least).tolist():
                 yield Close(column, batch[row].pmid, float(cosines[row, column]))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,7 +76,7 @@ class Subject:
         named = [f"{word}[tiab]" for word in self.key_words(_QUERY_WORDS)]
         if len(named) < 2:
             return named[0] if named else None
-        pairs = (f"({a} AND {b})" for at, a in enumerate(named) for b in named[at + 1 :])
+        pairs = (f"({a} AND {b})" for a, b in combinations(named, 2))
         return " OR ".join(pairs)
 
 

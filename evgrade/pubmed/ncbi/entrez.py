@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import count
 from typing import Any, Self, TypeVar
 from urllib.parse import urlencode
@@ -12,10 +13,10 @@ import tenacity
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.pubmed.ncbi.replies import PassingFault, fetched_records, retry_after, search_hits
-from evgrade.pubmed.parsing.streams import MEGABYTE
+from evgrade.pubmed.ncbi.replies import PassingFault, fetched_records, retry_after, search_result
 from evgrade.pubmed.publication import BadRecord, Publication
 from evgrade.pubmed.publication_status import NOTICE_TYPES
+from evgrade.text_files import MEGABYTE
 
 BATCH_SIZE = 200
 DOI_BATCH_SIZE = 50
@@ -96,17 +97,16 @@ class EntrezClient:
         return self._ask("efetch.fcgi", form, read, deadline) if pmids else []
 
     def _resolve(self, dois: Sequence[str], deadline: float) -> dict[str, Publication]:
-        # A quotation mark would end the phrase, and let the rest act as query syntax.
-        term = " OR ".join('"{}"[doi]'.format(doi.replace('"', " ")) for doi in dois)
-        form = {"term": term, "retmax": str(BATCH_SIZE)}
-        hits = self._ask("esearch.fcgi", form, lambda body: search_hits(body, BATCH_SIZE), deadline)
-        if hits is None:
+        form = {"term": " OR ".join(map(doi_term, dois)), "retmax": str(BATCH_SIZE)}
+        read = partial(search_result, limit=BATCH_SIZE)
+        found = self._ask("esearch.fcgi", form, read, deadline)
+        if found.count > BATCH_SIZE:
             if len(dois) == 1:
                 return {}
             half = len(dois) // 2
             return self._resolve(dois[:half], deadline) | self._resolve(dois[half:], deadline)
         carriers = defaultdict(list)
-        for record in self._fetch(list(dict.fromkeys(hits)), deadline):
+        for record in self._fetch(list(dict.fromkeys(found.pmids)), deadline):
             if isinstance(record, Publication):
                 carriers[record.doi].append(record)
         for doi, sharing in carriers.items():
@@ -181,6 +181,11 @@ class EntrezClient:
             "headers": {"Content-Type": "application/x-www-form-urlencoded"},
             "auth": self._auth,
         }
+
+
+def doi_term(doi: str) -> str:
+    """The search term for a DOI. A quotation mark in it would let the rest act as query syntax."""
+    return '"{}"[doi]'.format(doi.replace('"', " "))
 
 
 def _body(response: httpx.Response, deadline: float) -> bytes:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import partial
 
 from lxml import etree
+from more_itertools import chunked
 
 from evgrade.pubmed.ncbi.entrez import EntrezClient, Form
 from evgrade.pubmed.ncbi.replies import PassingFault
@@ -19,10 +20,8 @@ class Link(StrEnum):
 
 def linked(client: EntrezClient, pmids: Iterable[int], link: Link) -> dict[int, list[int]]:
     """For each PMID its links, in PubMed's order. A fault raises, and never reads as no links."""
-    wanted = list(dict.fromkeys(pmids))
     found: dict[int, list[int]] = {}
-    for start in range(0, len(wanted), BATCH_SIZE):
-        batch = wanted[start : start + BATCH_SIZE]
+    for batch in chunked(dict.fromkeys(pmids), BATCH_SIZE):
         # A repeated `id` keeps the lists apart. Asking for scores fails on much-read papers.
         ids = list(map(str, batch))
         form: Form = {"dbfrom": "pubmed", "cmd": "neighbor", "linkname": link, "id": ids}

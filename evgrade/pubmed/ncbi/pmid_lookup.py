@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import orjson
+from more_itertools import chunked
 
-from evgrade.pubmed.ncbi.entrez import BATCH_SIZE, DOI_BATCH_SIZE, EntrezClient
+from evgrade.pubmed.ncbi.entrez import BATCH_SIZE, DOI_BATCH_SIZE, EntrezClient, doi_term
 from evgrade.pubmed.ncbi.replies import PassingFault
 from evgrade.pubmed.ncbi.search import phrase, search
 from evgrade.pubmed.parsing import values
@@ -58,8 +59,7 @@ def by_title(client: EntrezClient, title: str, year: int | None) -> list[int]:
 
 def by_doi(client: EntrezClient, dois: Sequence[str]) -> list[int]:
     """All that carry one of them: a paper and its erratum can share a DOI."""
-    # A quotation mark would end the phrase, and let the rest act as query syntax.
-    return _search_any(client, ['"{}"[doi]'.format(doi.replace('"', " ")) for doi in dois])
+    return _search_any(client, list(map(doi_term, dois)))
 
 
 def by_pmcid(client: EntrezClient, pmcids: Sequence[str], converter: str | None) -> list[int]:
@@ -67,19 +67,15 @@ def by_pmcid(client: EntrezClient, pmcids: Sequence[str], converter: str | None)
     if converter is None:
         return _search_any(client, [f"{pmcid}[pmcid]" for pmcid in pmcids])
     hits = []
-    for start in range(0, len(pmcids), PMCID_BATCH_SIZE):
-        batch = pmcids[start : start + PMCID_BATCH_SIZE]
+    for batch in chunked(pmcids, PMCID_BATCH_SIZE):
         form = {"ids": ",".join(batch), "idtype": "pmcid", "format": "json"}
         hits += client.ask(converter, form, _converted)
     return hits
 
 
 def _search_any(client: EntrezClient, terms: Sequence[str]) -> list[int]:
-    hits: list[int] = []
-    for start in range(0, len(terms), DOI_BATCH_SIZE):
-        term = " OR ".join(terms[start : start + DOI_BATCH_SIZE])
-        hits += search(client, term, limit=BATCH_SIZE).pmids
-    return hits
+    queries = map(" OR ".join, chunked(terms, DOI_BATCH_SIZE))
+    return [pmid for query in queries for pmid in search(client, query, limit=BATCH_SIZE).pmids]
 
 
 def _outcomes(body: bytes, keys: Sequence[str]) -> Mapping[str, list[int]]:

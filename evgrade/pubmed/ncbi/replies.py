@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection
 from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -14,9 +15,23 @@ from evgrade.pubmed.parsing.streams import Window
 from evgrade.pubmed.parsing.xml import read_xml
 from evgrade.pubmed.publication import BadRecord, Publication
 
+_DROPPED = ("PhraseNotFound", "QuotedPhraseNotFound", "FieldNotFound")
+
 
 class PassingFault(Exception):
     """This attempt failed, and another may not."""
+
+
+class SearchResult(NamedTuple):
+    count: int  # type: ignore[assignment]  # of all the hits, which may be more than `pmids`
+    pmids: tuple[int, ...]
+    translation: str  # the query as PubMed understood it
+    warnings: tuple[str, ...]  # such as "PhraseNotFound: velmarin"
+
+    @property
+    def query_changed(self) -> bool:
+        """PubMed left out what it does not know, so the hits may be those of the rest."""
+        return any(warning.startswith(_DROPPED) for warning in self.warnings)
 
 
 def fetched_records(body: bytes, pmids: Collection[int]) -> list[Publication | BadRecord]:
@@ -41,17 +56,24 @@ def fetched_records(body: bytes, pmids: Collection[int]) -> list[Publication | B
     return [answer for answer in answers if answer]
 
 
-def search_hits(body: bytes, limit: int) -> list[int] | None:
-    """The PMIDs that a search found, or None if there are more than `limit`."""
+def search_result(body: bytes, limit: int) -> SearchResult:
     try:
         result = etree.fromstring(body, etree.XMLParser(resolve_entities=False))
+        if (error := result.find(".//ERROR")) is not None:
+            raise PassingFault(f"the search failed: {values.clean(error.text)[:200]}")
         count = int(result.findtext("Count", ""))
-        pmids = [values.pmid(hit.text) for hit in result.iterfind("IdList/Id")]
+        pmids = tuple(values.pmid(hit.text) for hit in result.iterfind("IdList/Id"))
     except (etree.XMLSyntaxError, ValueError):
         raise PassingFault("a reply that was cut off or was not a search result") from None
-    if result.find("ERROR") is not None or len(pmids) < min(count, limit):
-        raise PassingFault("a search result with an error or with hits missing")
-    return pmids if count <= limit else None
+    if len(pmids) < min(count, limit):
+        raise PassingFault("a search result with hits missing")
+    warnings = (*result.iterfind("ErrorList/*"), *result.iterfind("WarningList/*"))
+    return SearchResult(
+        count,
+        pmids[:limit],
+        values.clean(result.findtext("QueryTranslation")),
+        tuple(f"{warning.tag}: {values.clean(warning.text)}" for warning in warnings),
+    )
 
 
 def retry_after(header: str) -> float:

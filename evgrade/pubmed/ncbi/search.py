@@ -4,16 +4,11 @@ import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 from enum import StrEnum
-from typing import NamedTuple
-
-from lxml import etree
 
 from evgrade.pubmed.ncbi.entrez import EntrezClient
-from evgrade.pubmed.ncbi.replies import PassingFault
-from evgrade.pubmed.parsing import values
+from evgrade.pubmed.ncbi.replies import SearchResult, search_result
 
 MOST_HITS = 9_999  # esearch serves no more, however it is asked
-_DROPPED = ("PhraseNotFound", "QuotedPhraseNotFound", "FieldNotFound")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -24,23 +19,11 @@ class Dated(StrEnum):
     INDEXED = "mhda"
 
 
-class SearchResult(NamedTuple):
-    count: int  # type: ignore[assignment]  # of all the hits, which may be more than `pmids`
-    pmids: tuple[int, ...]
-    translation: str  # the query as PubMed understood it
-    warnings: tuple[str, ...]  # such as "PhraseNotFound: velmarin"
-
-    @property
-    def query_changed(self) -> bool:
-        """PubMed left out what it does not know, so the hits may be those of the rest."""
-        return any(warning.startswith(_DROPPED) for warning in self.warnings)
-
-
 def search(client: EntrezClient, term: str, *, limit: int, **parameters: str) -> SearchResult:
     """The first `limit` hits. `parameters` are esearch's own, such as datetype and mindate."""
     limit = min(limit, MOST_HITS)
     form = {**parameters, "term": term, "retmax": str(limit)}
-    return client.ask("esearch.fcgi", form, lambda body: _result(body, limit))
+    return client.ask("esearch.fcgi", form, lambda body: search_result(body, limit))
 
 
 def search_days(
@@ -63,23 +46,3 @@ def search_days(
 def phrase(text: str, field: str) -> str:
     """Words next to each other. Only letters and digits are sent, so none acts as syntax."""
     return f'"{" ".join(_WORD.findall(text.lower()))}"[{field}:~0]'
-
-
-def _result(body: bytes, limit: int) -> SearchResult:
-    try:
-        result = etree.fromstring(body, etree.XMLParser(resolve_entities=False))
-        if (error := result.find(".//ERROR")) is not None:
-            raise PassingFault(f"the search failed: {values.clean(error.text)[:200]}")
-        count = int(result.findtext("Count", ""))
-        pmids = tuple(values.pmid(hit.text) for hit in result.iterfind("IdList/Id"))
-    except (etree.XMLSyntaxError, ValueError):
-        raise PassingFault("a reply that was cut off or was not a search result") from None
-    if len(pmids) < min(count, limit):
-        raise PassingFault("a search result with hits missing")
-    warnings = (*result.iterfind("ErrorList/*"), *result.iterfind("WarningList/*"))
-    return SearchResult(
-        count,
-        pmids[:limit],
-        values.clean(result.findtext("QueryTranslation")),
-        tuple(f"{warning.tag}: {values.clean(warning.text)}" for warning in warnings),
-    )

@@ -8,9 +8,10 @@ from typing import BinaryIO
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.pubmed.parsing.medline import RECORD_START, read_medline
 from evgrade.pubmed.parsing.process_pool import Map
-from evgrade.pubmed.parsing.streams import CutOffFile, Window
+from evgrade.pubmed.parsing.streams import Window
 from evgrade.pubmed.parsing.xml import Record, read_xml
 from evgrade.pubmed.publication import BadRecord, Publication
+from evgrade.text_files import CutOffFile
 
 __all__ = ["CutOffFile", "read_records", "read_stream"]
 

@@ -10,8 +10,9 @@ from Bio import Medline
 
 from evgrade.pubmed.parsing import values
 from evgrade.pubmed.parsing.headings import split_sections
-from evgrade.pubmed.parsing.streams import MAX_RECORD_PARTS, CutOffFile, Window
+from evgrade.pubmed.parsing.streams import MAX_RECORD_PARTS, Window
 from evgrade.pubmed.publication import BadRecord, Correction, Details, Publication, Section
+from evgrade.text_files import NOT_TEXT, CutOffFile, detect_encoding
 
 RECORD_START = re.compile(rb"(?<![^\r\n])PMID-")
 _TAG = r"[A-Z]{2,4}(?: *[-–—](?!\S)|(?<=PMID)-|  -)"
@@ -22,7 +23,6 @@ _LOCATION = re.compile(r"(?<!\S)(\S++) \[pii\]")
 _LINKED_PMID = re.compile(r"PMID: ?([0-9]+)")
 _SUPPLIER = re.compile(r"^(?:Publisher|PIP|NASA|KIE|AIDS|AAMC): ")
 _BOOK_TYPES = ("Book", "Book Chapter")  # XML has no such types; `is_book` says it in both
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 Fields = Mapping[str, Any]
 
@@ -32,6 +32,8 @@ def read_medline(window: Window) -> Iterator[Publication | BadRecord]:
     for number, (text, is_last) in enumerate(_split(window), 1):
         fields: Fields = {}
         try:
+            if text is None:
+                raise values.UnreadableRecord(f"it {NOT_TEXT}")
             fields = _fields(text)
             if is_last and _is_cut(text, fields, previous):
                 raise CutOffFile(window.name)
@@ -43,7 +45,7 @@ def read_medline(window: Window) -> Iterator[Publication | BadRecord]:
         previous = fields
 
 
-def _split(window: Window) -> Iterator[tuple[str, bool]]:
+def _split(window: Window) -> Iterator[tuple[str | None, bool]]:
     """Each record's text, and whether it is the last."""
     is_last = False
     while not is_last:
@@ -52,8 +54,13 @@ def _split(window: Window) -> Iterator[tuple[str, bool]]:
             if window.data.endswith((b"\n", b"\r", codecs.BOM_UTF8), 0, end):
                 break
         is_last = end < 0
-        block = _tidy(window.data if is_last else window.data[:end])
+        data = bytes(window.data if is_last else window.data[:end])
         del window.data[: max(end, 0)]
+        # Record by record, since exports that were joined into one file may differ.
+        if (encoding := detect_encoding(data)) is None:
+            yield None, is_last
+            continue
+        block = _tidy(data.decode(encoding))
         title = _TITLE.search(block)
         if title and _TITLE.search(block, title.end()):  # a record has lost its PMID line
             records = [
@@ -65,8 +72,8 @@ def _split(window: Window) -> Iterator[tuple[str, bool]]:
             yield record, is_last and number == len(records)
 
 
-def _tidy(block: bytearray) -> str:
-    text = block.decode(errors="surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+def _tidy(block: str) -> str:
+    text = block.replace("\r\n", "\n").replace("\r", "\n")
     # A byte-order mark is left inside where files were joined; PostgreSQL cannot store NUL.
     return text.replace("\xa0", " ").replace("\ufeff", "").replace("\0", "")
 
@@ -95,18 +102,15 @@ def _is_closed(fields: Fields) -> bool:
 
 def _publication(fields: Fields) -> Publication:
     def each(tag: str) -> list[str]:
-        found = _values(fields, tag)
-        if any(_UNDECODED.search(value) for value in found):
-            raise values.UnreadableRecord("it is not UTF-8 text; save the file as UTF-8")
-        return found
+        found = fields.get(tag, [])
+        return [found] if isinstance(found, str) else found
 
     def text(tag: str) -> str:
         return " ".join(each(tag))
 
-    details = _details(fields)
     return Publication(
         pmid=values.pmid(text("PMID")),
-        title=values.title(text("TI") or text("BTI") or text("TT"), details.vernacular_title),
+        title=values.title(text("TI") or text("BTI") or text("TT"), text("TT")),
         sections=split_sections(text("AB")) or _other_sections(each("OAB"), each("OABL")),
         year=values.year(text("DP")),
         doi=values.doi(_DOI.findall(f"{text('AID')} {text('LID')}")),
@@ -123,35 +127,19 @@ def _publication(fields: Fields) -> Publication:
         registry_ids=values.registry_ids(source.partition("/")[::2] for source in each("SI")),
         is_book="BTI" in fields,
         revised=_day(text("LR") or text("DRDT")),
-        details=details,
+        details=Details(
+            authors=values.authors(each("AU"), each("CN")),
+            journal_abbreviations=values.distinct(each("TA")),
+            volume=text("VI"),
+            issue=text("IP"),
+            pages=text("PG"),
+            article_number=values.article_number(_LOCATION.findall(text("LID"))),
+            electronic_date=_day(text("DEP")),
+            pmcid=values.pmcid(text("PMC")),
+            languages=values.distinct(each("LA")),
+            vernacular_title=text("TT"),
+        ),
     )
-
-
-def _details(fields: Fields) -> Details:
-    def each(tag: str) -> list[str]:
-        # A name in another encoding is no reason to lose a record whose content is sound.
-        return [_UNDECODED.sub("\ufffd", value) for value in _values(fields, tag)]
-
-    def text(tag: str) -> str:
-        return " ".join(each(tag))
-
-    return Details(
-        authors=values.authors(each("AU"), each("CN")),
-        journal_abbreviations=values.distinct(each("TA")),
-        volume=text("VI"),
-        issue=text("IP"),
-        pages=text("PG"),
-        article_number=values.article_number(_LOCATION.findall(text("LID"))),
-        electronic_date=_day(text("DEP")),
-        pmcid=values.pmcid(text("PMC")),
-        languages=values.distinct(each("LA")),
-        vernacular_title=text("TT"),
-    )
-
-
-def _values(fields: Fields, tag: str) -> list[str]:
-    found = fields.get(tag, [])
-    return [found] if isinstance(found, str) else found
 
 
 def _day(digits: str) -> date | None:

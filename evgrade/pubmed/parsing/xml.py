@@ -12,10 +12,11 @@ from lxml import etree
 
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.pubmed.parsing.process_pool import Map
-from evgrade.pubmed.parsing.streams import MAX_RECORD_PARTS, MEGABYTE, CutOffFile, Window
+from evgrade.pubmed.parsing.streams import MAX_RECORD_PARTS, Window
 from evgrade.pubmed.parsing.values import UnreadableRecord, clean
 from evgrade.pubmed.parsing.xml_record import read_article, read_book, read_identity
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
+from evgrade.text_files import MEGABYTE, CutOffFile
 
 _SETS = {b"PubmedArticleSet", b"PubmedBookArticleSet", b"MedlineCitationSet", b"BookDocumentSet"}
 _READERS = {

@@ -25,7 +25,7 @@ from evgrade.domain.grading.results import (
 from evgrade.domain.records import RecordState
 from evgrade.services.references.pending_matches import Unmatched
 from evgrade.store.findings import corrections
-from evgrade.store.records import links, lookups, misses, publications
+from evgrade.store.records import links, lookups
 
 _PMID = attrgetter("pmid")
 _APPRAISED = (CitationStatus.USED, CitationStatus.EXCLUDED)
@@ -51,18 +51,14 @@ class CitedRecords:
     ) -> None:
         """With `job_id`, it also knows what became of written references."""
         citations = [citation for citations in cited for citation in citations]
-        dois = {doi for _, pmid, doi in citations if doi and not pmid}
-        self._pmid_of_doi = lookups.look_up_dois(connection, dois)
+        found = lookups.CitationLookup(connection, citations)
+        pmids, self._pmid_of_doi, self._known = found.pmids, found.pmid_of_doi, found.known
+        self.unknown_pmids, self.unknown_dois = found.unknown_pmids, found.unknown_dois
+        self._unreadable = found.unreadable
         self._sharers = lookups.papers_with_dois(
             connection, [doi for doi, pmid in self._pmid_of_doi.items() if not pmid]
         )
-        pmids = {pmid for _, pmid, _ in citations if pmid}
-        pmids.update(pmid for pmid in self._pmid_of_doi.values() if pmid)
-        self._known = publications.look_up(connection, pmids)
         self._later = links.later_versions(connection, pmids)
-        self._unreadable = misses.unreadable(connection, pmids - self._known.keys())
-        self.unknown_pmids = pmids - self._known.keys() - self._unreadable
-        self.unknown_dois = dois - self._pmid_of_doi.keys()
         self._unmatched = Unmatched(connection, job_id, citations)
         self._correction_ids: dict[int, int] = {}
         self._in_question = set()

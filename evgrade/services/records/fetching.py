@@ -7,15 +7,16 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime
 
+from more_itertools import chunked, flatten
 from sqlalchemy import Connection
 
 from evgrade.domain.grading.items import Citation
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.ncbi.entrez import BATCH_SIZE, DOI_BATCH_SIZE, EntrezClient
 from evgrade.pubmed.publication import BadRecord, Publication
-from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.workspace import Workspace
 from evgrade.store.records import lookups, misses, publications
+from evgrade.store.records.lookups import CitationLookup
 
 # NCBI allows 3 requests a second, or 10 with a key. The margin absorbs delays on the way.
 _GAP_SECONDS, _GAP_SECONDS_WITH_KEY = 0.4, 0.125
@@ -35,24 +36,26 @@ def fetch_missing(
     progress: Progress = SILENT,
 ) -> bool:
     """Whether all is known by the monotonic `deadline`. Raises Entrez's errors."""
-    with workspace.transaction() as connection:
-        records = CitedRecords(connection, cited)
-    if not records.needs_entrez:
+    citations = list(flatten(cited))
+
+    def look_up() -> CitationLookup:
+        with workspace.transaction() as connection:
+            return CitationLookup(connection, citations)
+
+    records = look_up()
+    if not (total := records.unknown_count):
         return True
-    total = len(records.unknown_pmids) + len(records.unknown_dois)
     with entrez_client(workspace) as client:
-        while records.needs_entrez:
-            left = len(records.unknown_pmids) + len(records.unknown_dois)
-            progress.step("Fetching records", total - left, total)
+        while records.unknown_count:
+            progress.step("Fetching records", total - records.unknown_count, total)
             if not _fetch_batch(workspace, client, records):
                 with workspace.transaction() as connection:
                     lookups.await_fetcher(connection, records.unknown_pmids, records.unknown_dois)
-            with workspace.transaction() as connection:
-                records = CitedRecords(connection, cited)
+            records = look_up()
             if time.monotonic() > deadline:
                 break
     progress.step("Fetching records", total, total)
-    return not records.needs_entrez
+    return not records.unknown_count
 
 
 def refresh_stale(workspace: Workspace, days: float, progress: Progress = SILENT) -> Counter[str]:
@@ -66,8 +69,8 @@ def refresh_stale(workspace: Workspace, days: float, progress: Progress = SILENT
         began = misses.now(connection)
     counts: Counter[str] = Counter()
     with entrez_client(workspace, budget) as client, suppress(BudgetSpent):
-        for start in range(0, len(stale), BATCH_SIZE):
-            counts += _refresh(workspace, client, stale[start : start + BATCH_SIZE], began)
+        for batch in chunked(stale, BATCH_SIZE):
+            counts += _refresh(workspace, client, batch, began)
             progress.step("Refreshing records", counts.total(), len(stale))
     return counts
 
@@ -97,7 +100,7 @@ def _refresh(
     return counts
 
 
-def _fetch_batch(workspace: Workspace, client: EntrezClient, records: CitedRecords) -> bool:
+def _fetch_batch(workspace: Workspace, client: EntrezClient, records: CitationLookup) -> bool:
     with workspace.transaction() as connection:
         publications.want(connection, records.unknown_pmids)
         lookups.want_dois(connection, records.unknown_dois)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
+from more_itertools import chunked
+
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.references import Match, MatchStatus, WrittenReference
 from evgrade.progress import SILENT, Progress
@@ -34,9 +36,8 @@ def match_references(
     outage = False
     with ExitStack() as stack:
         client = None if offline or put_off_ncbi else stack.enter_context(entrez_client(workspace))
-        for start in range(0, len(references), _BATCH):
-            progress.step("Matching references", start, len(references))
-            inquiries = [Inquiry(each) for each in references[start : start + _BATCH]]
+        for inquiries in chunked(map(Inquiry, references), _BATCH):
+            progress.step("Matching references", len(matches), len(references))
             with workspace.transaction() as connection:
                 local_lookup.match(connection, inquiries)
             if client and not outage:  # after one, every batch would wait as long again

@@ -5,6 +5,8 @@ NCBI only proposes records. Each is fetched and stored, and then judged like any
 
 from collections.abc import Collection, Sequence
 
+from more_itertools import chunked
+
 from evgrade.matching.references.parts import Parts, parts_of
 from evgrade.matching.references.text import description
 from evgrade.pubmed.ncbi import pmid_lookup
@@ -22,12 +24,11 @@ def ask(workspace: Workspace, client: EntrezClient, inquiries: Sequence[Inquiry]
     """Raises Entrez's errors. What was learnt until then stays in the inquiries."""
 
     def judge(asked: Sequence[Inquiry], hits: Collection[int]) -> None:
-        pmids = sorted(set(hits))
-        for start in range(0, len(pmids), BATCH_SIZE):
+        for batch in chunked(sorted(set(hits)), BATCH_SIZE):
             with workspace.transaction() as connection:
-                publications.want(connection, batch := pmids[start : start + BATCH_SIZE])
+                publications.want(connection, batch)
                 fetch_and_save(connection, client, batch)
-        if pmids:
+        if hits:
             with workspace.transaction() as connection:
                 local_lookup.match(connection, asked)
 
@@ -46,9 +47,7 @@ def ask(workspace: Workspace, client: EntrezClient, inquiries: Sequence[Inquiry]
         inquiry.hits.update(hits)
     judge([inquiry for inquiry, _ in printed], [pmid for hits in found for pmid in hits])
 
-    asked = _open(asked)
-    for start in range(0, len(asked), _TITLES_AT_ONCE):
-        batch = asked[start : start + _TITLES_AT_ONCE]
+    for batch in chunked(_open(asked), _TITLES_AT_ONCE):
         judge(batch, [pmid for inquiry in batch for pmid in _search_title(client, inquiry)])
         for inquiry in batch:
             inquiry.exhausted = True

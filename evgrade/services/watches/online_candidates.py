@@ -11,9 +11,9 @@ from evgrade.progress import Progress
 from evgrade.pubmed.ncbi.entrez import EntrezUnavailable
 from evgrade.pubmed.ncbi.links import Link, linked
 from evgrade.pubmed.ncbi.search import search
-from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.records.fetching import entrez_client, fetch_missing
 from evgrade.services.workspace import Workspace
+from evgrade.store.records.lookups import CitationLookup
 from evgrade.store.watches import arrivals
 from evgrade.store.watches.candidates import updated_in
 
@@ -53,7 +53,7 @@ def find_in_pubmed(
                     why.setdefault(pmid, []).append("found by a search of PubMed")
     wanted = [Citation(str(pmid), pmid) for pmid in why if pmid not in left_out]
     with workspace.transaction() as connection:
-        unknown = CitedRecords(connection, [wanted]).unknown_pmids
+        unknown = CitationLookup(connection, wanted).unknown_pmids
     with _doing_without("the records that it named", progress):
         fetch_missing(workspace, [wanted], progress=progress)
     with workspace.transaction() as connection:

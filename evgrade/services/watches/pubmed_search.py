@@ -8,11 +8,14 @@ from datetime import date, timedelta
 from functools import partial
 from itertools import chain, groupby
 
+from more_itertools import chunked
+
 from evgrade.matching.similarity.subject import Subject, among_evidence
 from evgrade.progress import Progress
 from evgrade.pubmed.ncbi.entrez import BATCH_SIZE, EntrezClient, EntrezRefused, EntrezUnavailable
 from evgrade.pubmed.ncbi.links import Link, linked
-from evgrade.pubmed.ncbi.search import MOST_HITS, Dated, SearchResult, search, search_days
+from evgrade.pubmed.ncbi.replies import SearchResult
+from evgrade.pubmed.ncbi.search import MOST_HITS, Dated, search, search_days
 from evgrade.services.records.fetching import BudgetSpent, entrez_client, fetch_and_save
 from evgrade.services.watches.subjects import subjects_of
 from evgrade.services.workspace import Workspace
@@ -65,7 +68,10 @@ class _Asking:
             own, since = searches.own_queries(connection), searches.items_since(connection)
         due = [(each.since, partial(self._search_own, each)) for each in own]
         for day, item_ids in groupby(since, since.__getitem__):
-            due += [(day, partial(self._search_items, part, day)) for part in _parts(item_ids)]
+            due += [
+                (day, partial(self._search_items, part, day))
+                for part in chunked(item_ids, _ITEMS_PER_SEARCH)
+            ]
         in_a_row = 0
         for done, (_, ask) in enumerate(sorted(due, key=lambda each: each[0]), 1):
             try:
@@ -127,7 +133,7 @@ class _Asking:
         with self._workspace.transaction() as connection:
             newest = searches.items_to_link(connection, self._today - LINK_INTERVAL)
         try:
-            for item_ids in _parts(newest):
+            for item_ids in chunked(newest, _ITEMS_PER_SEARCH):
                 links = dict(self._links(item_ids))
                 read_before = (
                     (links[key], top) for key in links if (top := newest[key]) is not None
@@ -170,16 +176,11 @@ class _Asking:
         with self._workspace.transaction() as connection:
             known = publications.look_up(connection, wanted)
         unknown = sorted(pmid for pmid in wanted if pmid not in known or not known[pmid].content_id)
-        for start in range(0, len(unknown), BATCH_SIZE):
+        for batch in chunked(unknown, BATCH_SIZE):
             with self._workspace.transaction() as connection:
-                fetch_and_save(connection, self._client, unknown[start : start + BATCH_SIZE])
+                fetch_and_save(connection, self._client, batch)
 
 
 def _cut(result: SearchResult, day: date, what: str) -> list[str]:
     told = f"{what} has {result.count:,} hits on {day}, of which PubMed gives {MOST_HITS:,}."
     return [told] if result.count > MOST_HITS else []
-
-
-def _parts(item_ids: Iterable[int]) -> list[list[int]]:
-    whole = list(item_ids)
-    return [whole[at : at + _ITEMS_PER_SEARCH] for at in range(0, len(whole), _ITEMS_PER_SEARCH)]

@@ -1,7 +1,9 @@
 """Meeting the records that have arrived with the watched items. No record is appraised here."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from more_itertools import chunked
 
 from evgrade.matching.similarity.arrivals import Subjects
 from evgrade.matching.similarity.related_reports import version_keys
@@ -56,7 +58,7 @@ def wanted_by_watches(workspace: Workspace) -> Callable[[Sequence[Publication]],
     """Gives what picks, from records that are not stored, the PMIDs that could be news."""
     with workspace.transaction() as connection:
         marks = watches.items_of(connection, watches.ids(connection))
-    parts = [Watched(workspace, item_ids) for item_ids in _parts(marks, _ITEMS_AT_ONCE)]
+    parts = [Watched(workspace, item_ids) for item_ids in chunked(marks, _ITEMS_AT_ONCE)]
     return lambda records: {pmid for part in parts for _, pmid in part.concerned(records)}
 
 
@@ -75,7 +77,7 @@ def look_at_arrivals(workspace: Workspace, progress: Progress) -> tuple[int, int
         last = min(after + _CONTENTS_AT_ONCE, newest)
         with workspace.transaction() as connection:
             found = arrivals.between(connection, after, last, began)
-        for item_ids in _parts(marks, _ITEMS_AT_ONCE) if found else ():
+        for item_ids in chunked(marks, _ITEMS_AT_ONCE) if found else ():
             pairs = _new_pairs(workspace, Watched(workspace, item_ids), marks, found, progress)
             added += record_news(workspace, pairs, Source.ARRIVAL, progress)
         with workspace.transaction() as connection:
@@ -94,10 +96,10 @@ def look_at_hits(workspace: Workspace, progress: Progress) -> list[bool]:
             marks = watches.items_of(connection, [watch_id])
         best: dict[int, tuple[float, Pair]] = {}
         told = set()
-        for item_ids in _parts(marks, _ITEMS_AT_ONCE):
+        for item_ids in chunked(marks, _ITEMS_AT_ONCE):
             watched = Watched(workspace, item_ids)
             told |= {pmid for _, pmid in watched.known}
-            for part in _parts(pmids, _RECORDS_AT_ONCE):
+            for part in chunked(pmids, _RECORDS_AT_ONCE):
                 with workspace.transaction() as connection:
                     records = list(standing_records(connection, part).values())
                 for closeness, pair in watched.nearest(records):
@@ -117,7 +119,7 @@ def _new_pairs(
     progress: Progress,
 ) -> list[Pair]:
     pairs: set[Pair] = set()
-    for done, part in enumerate(_parts(found, _RECORDS_AT_ONCE)):
+    for done, part in enumerate(chunked(found, _RECORDS_AT_ONCE)):
         progress.step("Looking at new records", done * _RECORDS_AT_ONCE, len(found))
         with workspace.transaction() as connection:
             records = publications.load(connection, [found[pmid].content_id for pmid in part])
@@ -129,8 +131,3 @@ def _new_pairs(
         if found[pmid].first_content_id > marks[item_id].began_after
         and found[pmid].content_id > marks[item_id].looked_up_to
     ]
-
-
-def _parts(numbers: Iterable[int], size: int) -> list[list[int]]:
-    whole = list(numbers)
-    return [whole[start : start + size] for start in range(0, len(whole), size)]

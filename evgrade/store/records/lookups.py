@@ -5,11 +5,31 @@ from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, Engine
 
+from evgrade.domain.grading.items import Citation
 from evgrade.pubmed.publication_status import NOTICE_TYPES
 from evgrade.store.database import await_row, numbers, run
+from evgrade.store.records import misses, publications
 from evgrade.store.records.publications import ABSENCE_LASTS, IS_UNKNOWN
 
 _DOI_IS_UNKNOWN = f"(checked_at IS NULL OR pmid IS NULL AND checked_at < now() - {ABSENCE_LASTS})"
+
+
+class CitationLookup:
+    """What is stored about some citations' PMIDs and DOIs, and which only Entrez can tell about."""
+
+    def __init__(self, connection: Connection, citations: Collection[Citation]) -> None:
+        dois = {doi for _, pmid, doi in citations if doi and not pmid}
+        self.pmid_of_doi = look_up_dois(connection, dois)
+        self.pmids = {pmid for _, pmid, _ in citations if pmid}
+        self.pmids.update(pmid for pmid in self.pmid_of_doi.values() if pmid)
+        self.known = publications.look_up(connection, self.pmids)
+        self.unreadable = misses.unreadable(connection, self.pmids - self.known.keys())
+        self.unknown_pmids = self.pmids - self.known.keys() - self.unreadable
+        self.unknown_dois = dois - self.pmid_of_doi.keys()
+
+    @property
+    def unknown_count(self) -> int:
+        return len(self.unknown_pmids) + len(self.unknown_dois)
 
 
 def wait_for_turn(engine: Engine, gap: float) -> None:

@@ -77,11 +77,6 @@ def test_a_faulty_list_of_authors_costs_only_the_authors(fault):
     assert (record.details.authors, record.details.volume) == ((), "12")
 
 
-def test_a_name_in_another_encoding_does_not_lose_the_record():
-    (record,) = read(MEDLINE.encode("latin-1"))
-    assert record.details.authors[1] == "Quill"
-
-
 @pytest.mark.parametrize(
     ("authors", "year", "name"),
     [

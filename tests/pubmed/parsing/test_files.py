@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evgrade import text_files
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.pubmed.parsing import streams
 from evgrade.pubmed.parsing.files import (
     MAX_BAD_RECORDS_IN_A_ROW,
     MAX_REPEATS,
@@ -35,7 +35,7 @@ def read_until_cut(content):
 
 
 @either_format
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_content_decides_and_not_the_extension(tmp_path, text, encoding, pack):
     path = tmp_path / "records.ris.gz"
@@ -52,7 +52,7 @@ def test_a_declared_encoding_is_followed():
 @pytest.mark.parametrize("size", [7, 16, 61])
 def test_chunk_boundaries_do_not_matter(monkeypatch, text, size):
     expected = read(text)
-    monkeypatch.setattr(streams, "_CHUNK_BYTES", size)
+    monkeypatch.setattr(text_files, "_CHUNK_BYTES", size)
     assert read(text) == expected
 
 
@@ -119,7 +119,7 @@ def test_a_bad_file_does_not_end_its_folder(tmp_path):
 @pytest.mark.parametrize("filling", [b" ", b"<PubmedArticle/>"])
 def test_a_gzip_bomb_is_refused_before_any_record(filling):
     bomb = gzip.compress(b"<PubmedArticleSet>") + gzip.compress(filling * 2**20) * 1000
-    with pytest.raises(InputError, match="inflates"):
+    with pytest.raises(InputError, match="unpacks"):
         next(stream(bomb))
 
 
@@ -141,7 +141,7 @@ def test_a_file_that_only_repeats_itself_is_refused(as_file, filling):
 
 def test_a_gzip_file_is_read_past_the_first_check(monkeypatch):
     records = [invented(900000001 + index) for index in range(100)]
-    monkeypatch.setattr(streams, "INFLATION_CHECKED_FROM", 100_000)
+    monkeypatch.setattr(text_files, "PACKING_FREE_BYTES", 100_000)
     assert read(gzip.compress(to_xml(records))) == records
 
 

@@ -53,11 +53,12 @@ def test_a_record_without_a_pmid_is_reported_and_not_merged(line, position):
     assert records == read(BOOK_MEDLINE) * 2
 
 
-def test_text_in_another_encoding_is_never_garbled():
-    bad, book = read((ARTICLE_MEDLINE + BOOK_MEDLINE + "AD  - Malmö\n").encode("cp1252"))
-    assert "UTF-8" in bad.problem
-    assert bad.where == "sample, record 1 (PMID 900000001)"
-    assert [book] == read(BOOK_MEDLINE)
+def test_each_record_is_read_in_its_own_encoding():
+    one, two = (f"PMID- 90000000{n}\nTI  - Malmö’s ±5 µg.\n\n" for n in (1, 2))
+    joined = one.encode("cp1252") + b"PMID- 900000003\nTI  - \x81\xe9\n\n" + two.encode()
+    first, bad, last = read(joined)
+    assert first.title == last.title == "Malmö’s ±5 µg."
+    assert (bad.where, "not UTF-8" in bad.problem) == ("sample, record 2", True)
 
 
 def test_an_english_other_abstract_stands_in():
