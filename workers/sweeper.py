@@ -35,7 +35,7 @@ class Sweeper(bootsteps.StartStopStep):
             queues = [queue.name for queue in consumer.task_consumer.queues]
             with workspace.transaction() as connection:
                 leases.record_worker(connection, consumer.hostname, queues)
-            leases.sweep_expired(workspace)
+            leases.sweep(workspace)
             wake_workers(workspace, app)
 
 

@@ -93,7 +93,7 @@ def grade_with_torch(task: Task) -> dict[str, Any] | None:
 @app.task(name="evgrade.sweep")
 def sweep() -> None:
     with until_next_sweep():
-        leases.sweep_expired(_workspace())
+        leases.sweep(_workspace())
         wake_workers(_workspace(), app)
 
 

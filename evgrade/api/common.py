@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from evgrade.domain.advice import Notice, Remedy
@@ -41,10 +41,14 @@ class Warnings(Progress):
 
 @contextmanager
 def opened_workspace() -> Iterator["Workspace"]:
+    from evgrade.services.grading.regrading import regrading_afterwards
     from evgrade.services.workspace import open_workspace
 
     try:
-        with open_workspace() as workspace:
+        with (
+            open_workspace() as workspace,
+            regrading_afterwards(workspace, lambda: nullcontext(Warnings())),
+        ):
             yield workspace
     except EvgradeError as error:
         error.args = (error.notice.worded(ADVICE),)

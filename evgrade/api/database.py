@@ -9,14 +9,14 @@ from evgrade.api.common import Warnings, opened_workspace
 
 def import_records(*paths: PathLike) -> dict[str, int]:
     """Store PubMed records from files or folders, and count them by outcome."""
-    from evgrade.services.records import importing, withdrawals
+    from evgrade.services.grading.regrading import regrade_out_of_date
+    from evgrade.services.records import importing
 
     files = [path for given in paths for path in as_paths(given)]
     with opened_workspace() as workspace:
         counts = importing.import_records(workspace, files, Warnings())
-        with workspace.transaction() as connection:
-            if warning := withdrawals.still_counted(connection):
-                Warnings().note(f"{warning} Grade such items again.")
+        if (regrade := regrade_out_of_date(workspace, Warnings())).items:  # a lost one too
+            Warnings().note(str(regrade))
     return counts._asdict()
 
 

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from evgrade.cli.console import progress_display
 from evgrade.domain.errors import InputError
 
 if TYPE_CHECKING:
@@ -53,10 +54,14 @@ Records = Annotated[
 InCollection = Annotated[str | None, text_option("--collection", help="Only this collection.")]
 
 
-def workspace() -> AbstractContextManager["Workspace"]:
+@contextmanager
+def workspace() -> Iterator["Workspace"]:
+    """Open the database for a command, and afterwards regrade what that has put out of date."""
+    from evgrade.services.grading.regrading import regrading_afterwards
     from evgrade.services.workspace import open_workspace
 
-    return open_workspace()
+    with open_workspace() as opened, regrading_afterwards(opened, progress_display):
+        yield opened
 
 
 @contextmanager

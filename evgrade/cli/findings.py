@@ -18,7 +18,6 @@ from evgrade.cli.console import say
 from evgrade.cli.decisions import By, Pmid, Why, pmid_of
 from evgrade.domain.findings.appraisal import CORRECTABLE
 from evgrade.domain.findings.corrections import Corrected, Regraded
-from evgrade.wording import counted
 
 app = typer.Typer(help="Correct what was found in a study. Items that cite it are regraded.")
 _COLUMNS = (
@@ -76,15 +75,18 @@ def list_(
 
 
 def _correct(study: str, name: str, value: str | None, by: str | None, why: str | None) -> None:
-    from evgrade.services.findings.corrections import Correcting, correct
+    from evgrade.services.findings.corrections import Correcting
+    from evgrade.services.grading.regrading import correct_and_regrade
     from evgrade.services.review.people import named_or_logged_in
 
     pmid = pmid_of(study)
     with workspace() as opened:
-        done = correct(opened, Correcting(pmid, name, value, named_or_logged_in(by).name, why))
+        done, regrade = correct_and_regrade(
+            opened, Correcting(pmid, name, value, named_or_logged_in(by).name, why)
+        )
     say(_summary(done))
-    changed = [item for item in done.regraded if item.before != item.after]
-    say(f"Regraded {counted(done.citing, 'item')}; {len(changed):,} changed.")
+    changed = [item for item in regrade.regraded if item.before != item.after]
+    say(str(regrade))
     print_lines(map(_change, changed[:_MOST_LISTED]))
     if len(changed) > _MOST_LISTED:
         say("reporting.grade_changes lists the rest.")

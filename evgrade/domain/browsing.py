@@ -10,7 +10,7 @@ from typing import NamedTuple
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.corrections import FindingCorrection
 from evgrade.domain.grading.items import Citation
-from evgrade.domain.grading.results import CitationStatus, Result
+from evgrade.domain.grading.results import InputChange, Result
 from evgrade.domain.people.decisions import ItemLabels, Label
 from evgrade.domain.review.causes import ReviewCause
 
@@ -79,6 +79,7 @@ class ListedItem(NamedTuple):
     confidence: float | None
     reason: str | None
     withdrawn_since: Sequence[int]  # retracted or deleted, which its result does not know
+    out_of_date: Sequence[InputChange]
     review_causes: Sequence[ReviewCause]
     place: Place
 
@@ -116,6 +117,7 @@ class ItemView:
     result: Result
     job_id: int | None
     place: Place  # in the order of doubt
+    withdrawn_since: Sequence[int]  # as in ListedItem
 
     @property
     def id(self) -> int:
@@ -124,13 +126,6 @@ class ItemView:
     @property
     def collection(self) -> str:
         return self.labels.collection
-
-    @property
-    def withdrawn_since(self) -> list[int]:
-        """The cited PMIDs that are retracted or deleted, which its result does not know."""
-        gone = (CitationStatus.RETRACTED, CitationStatus.DELETED)
-        known = {entry.pmid for entry in self.result.citations if entry.status in gone}
-        return sorted(self.labels.now.withdrawn - known)
 
 
 class Revised(NamedTuple):

@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 
 MAX_ATTEMPTS = 3  # of one item
 MAX_FETCH_FAILURES = 20  # in a row, after which a job stops asking Entrez
+REGRADED_AT_ONCE = 500  # items, during a web request. More are left to the workers
 
 
 class Queue(StrEnum):

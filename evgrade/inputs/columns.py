@@ -44,7 +44,7 @@ RESULT_COLUMNS = (
     "id", "status", "grade", "model_grade", "human_grade", "claimed_grade",
     "probability_a", "probability_b", "probability_c", "needs_review", "review_causes", "reason",
     "pmids", "flags", "question", "recommendation", "model", "votes", "error", "appraiser",
-    "rules_grade", "drivers", "studies", "labelled_by", "why", "reader",
+    "rules_grade", "drivers", "studies", "labelled_by", "why", "reader", "out_of_date",
 )  # fmt: skip
 _GENERATED = {
     name.replace("_", "")

@@ -54,6 +54,7 @@ class Listed:
     position: int
     result: Result  # without its citations
     flags: list[Flag]
+    cites_retracted: bool
     statuses: Counter[CitationStatus]
     citations: list[CitationOutcome]  # those shown, with the deciding ones first
     studies: dict[CitationOutcome, AppraisedRecord] = field(default_factory=dict)
@@ -78,6 +79,7 @@ class Digest:
     models: Counter[str] = field(default_factory=Counter)
     to_review: int = 0
     cite_retracted: int = 0
+    out_of_date: int = 0
     by_people: int = 0
     claimed: int = 0
     disputed: int = 0
@@ -99,16 +101,17 @@ def digest_results(results: Iterable[Result], load_studies: StudyLoader) -> Dige
     kept: list[tuple[int, int, Listed]] = []  # a heap, with the first to give way on top
     for position, result in enumerate(results):
         statuses = [entry.status for entry in result.citations]
-        retracted = CitationStatus.RETRACTED in statuses
+        retracted = result.cites_retracted
         digest.outcomes[result.grade or result.status] += 1
         digest.citations.update(statuses)
         digest.models[result.model] += 1
         digest.to_review += result.needs_review
         digest.cite_retracted += retracted
+        digest.out_of_date += bool(result.out_of_date)
         digest.by_people += bool(result.human_grade)
         digest.claimed += bool(result.claimed_grade)
         digest.disputed += is_disputed(result)
-        urgency = 2 if retracted else 1 if result.needs_review else 0
+        urgency = 2 if retracted or result.out_of_date else 1 if result.needs_review else 0
         if len(kept) < MOST_ITEMS:
             heapq.heappush(kept, (urgency, -position, _listed(position, result)))
         elif urgency > kept[0][0]:
@@ -132,7 +135,7 @@ def _listed(position: int, result: Result) -> Listed:
     )
     statuses = Counter(entry.status for entry in result.citations)
     shown = _weightiest(result.citations, MOST_CITATIONS_OF_AN_ITEM)
-    return Listed(position, brief, item_flags(result), statuses, shown)
+    return Listed(position, brief, item_flags(result), result.cites_retracted, statuses, shown)
 
 
 def _weightiest(citations: Sequence[CitationOutcome], most: int) -> list[CitationOutcome]:
@@ -142,7 +145,7 @@ def _weightiest(citations: Sequence[CitationOutcome], most: int) -> list[Citatio
         most,
         citations,
         key=lambda each: (
-            each.status is not CitationStatus.RETRACTED,
+            not (each.is_retracted or each.changed_since),
             not each.deciding,
             is_used(each),
         ),

@@ -1,9 +1,10 @@
 """Values as the plain dictionaries that programs get. Their keys are public: only add to them."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from evgrade.domain.grading.results import CitationOutcome, Result
+from evgrade.domain.grading.results import CitationOutcome, InputChange, Result
 from evgrade.domain.jobs import Job
 from evgrade.domain.models import ModelCard
 from evgrade.domain.review.causes import ReviewEntry
@@ -44,8 +45,14 @@ def result_fields(result: Result) -> Fields:
         "drivers": [{"text": text, "effect": effect} for text, effect in result.drivers],
         "labelled_by": result.labelled_by,
         "why": result.why,
+        "out_of_date": change_fields(result.out_of_date) if result.out_of_date else [],
         "reader": result.reader,
     }
+
+
+def change_fields(changes: Iterable[InputChange]) -> list[Fields]:
+    """A result's `out_of_date`."""
+    return [{"pmid": pmid, "cause": str(cause)} for pmid, cause in changes]
 
 
 @lru_cache(maxsize=50_000)
@@ -68,6 +75,7 @@ def review_fields(entry: ReviewEntry) -> Fields:
     return entry._asdict() | {
         "pmids": cited,
         "confidence": confidence,
+        "out_of_date": change_fields(entry.out_of_date),
         "labels": list(map(str, entry.labels)),
         "withdrawn": sorted(entry.seen.withdrawn),
         "seen": entry.seen.token,

@@ -121,7 +121,7 @@ def regrade(
 ) -> None:
     """Grade stored items again with the active model, and print the id of each job."""
     from evgrade.services.grading.foreground import run_here
-    from evgrade.services.grading.submission import create_regrading_jobs
+    from evgrade.services.grading.regrading import create_regrading_jobs
     from evgrade.services.jobs.jobs import announce
 
     with workspace() as opened:

@@ -13,12 +13,13 @@ class Tally:
     def __init__(self) -> None:
         self._citations = Counter(dict.fromkeys(_ALWAYS_SHOWN, 0))
         self._warnings: Counter[str] = Counter()
-        self._to_review = 0
+        self._to_review = self._out_of_date = 0
 
     def watch(self, results: Iterable[Result]) -> Iterator[Result]:
         """Count what passes through."""
         for result in results:
             self._to_review += bool(result.review_causes)
+            self._out_of_date += bool(result.out_of_date)
             for outcome in result.citations:
                 self._citations[outcome.status] += 1
                 if outcome.warning:
@@ -33,6 +34,10 @@ class Tally:
             )
         if bare := self._warnings[NO_ABSTRACT]:
             yield f"Warning: {counted(bare, 'citation')} used without an abstract."
+        if self._out_of_date:
+            from evgrade.reports.wording.grades import out_of_date_notice
+
+            yield f"Warning: {out_of_date_notice(self._out_of_date)}"
         if self._to_review:
             yield f"{counted(self._to_review, 'item')} to check: see `evgrade review`."
         fates = (f"{n:,} {status.replace('_', ' ')}" for status, n in self._citations.items())

@@ -14,10 +14,9 @@ from evgrade.cli.common import (
     output_format,
     print_lines,
     print_rows,
-    transaction,
     workspace,
 )
-from evgrade.cli.console import progress_display, say
+from evgrade.cli.console import progress_display
 from evgrade.domain.errors import EvgradeError
 
 _COLUMNS = (
@@ -36,23 +35,16 @@ def import_(
 ) -> None:
     """Store PubMed records from files."""
     from evgrade.pubmed.parsing.process_pool import parsers
+    from evgrade.services.grading.regrading import regrade_out_of_date
     from evgrade.services.records.importing import import_records
 
     with workspace() as opened, progress_display() as progress, parsers() as spread:
         counts = import_records(opened, paths, progress, spread)
+        if (regrade := regrade_out_of_date(opened, progress)).items:  # a lost one too
+            progress.note(str(regrade))
     print(counts)
-    warn_of_withdrawn_records()
     if counts.unreadable:
         raise typer.Exit(1)
-
-
-def warn_of_withdrawn_records(collection: str | None = None) -> None:
-    from evgrade.services.records.withdrawals import still_counted
-
-    with transaction() as connection:
-        warning = still_counted(connection, collection)
-    if warning:
-        say(f"Warning: {warning} Run `evgrade regrade --changed --offline`.")
 
 
 def show(

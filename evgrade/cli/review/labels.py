@@ -18,7 +18,6 @@ from evgrade.cli.common import (
 )
 from evgrade.cli.console import progress_display, say
 from evgrade.cli.decisions import By, ItemId, ItsCollection, Why
-from evgrade.cli.records.records import warn_of_withdrawn_records
 from evgrade.domain.grades import GRADES
 from evgrade.domain.people.decisions import Decider, Outcome, Ruling
 from evgrade.wording import counted
@@ -27,7 +26,7 @@ app = typer.Typer(help="Record people's grades. A label outranks the model's gra
 _GRADES = ("model_grade", "claimed_grade", "human_grade", "confidence", "review_causes")
 _SHEET = (
     "collection", "id", "revision", "pmids", "question", "recommendation", *_GRADES, "reason",
-    "decision", "by", "why", "labels", "withdrawn", "seen",
+    "decision", "by", "why", "labels", "withdrawn", "seen", "out_of_date",
 )  # fmt: skip
 _TABLE = ("collection", "id", *_GRADES)
 
@@ -40,6 +39,7 @@ def review(
 ) -> None:
     """List what needs a person, most doubtful first. -o review.xlsx is a sheet to fill in."""
     from evgrade.reports.fields import review_fields
+    from evgrade.services.grading.regrading import out_of_date_warning
     from evgrade.services.review.awaiting import awaiting_review
 
     format = output_format(format, out)
@@ -48,7 +48,9 @@ def review(
         print_rows(rows, _TABLE if format == "table" else _SHEET, format, out)
     if out and format != "table":
         say(f"Put A, B or C in the column `decision`, then run `evgrade labels import {out}`.")
-    warn_of_withdrawn_records(collection)
+    with transaction() as connection:
+        if warning := out_of_date_warning(connection, collection):
+            say(f"Warning: {warning} Run `evgrade regrade --changed --offline`.")
 
 
 @app.command("import")

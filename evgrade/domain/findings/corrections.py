@@ -50,9 +50,6 @@ class Corrected(NamedTuple):
     entry: FindingCorrection
     replaced: FindingCorrection | None
     levels: tuple[int | None, int | None]  # before and after
-    job_ids: Sequence[int]
-    citing: int  # the items in those jobs
-    regraded: Sequence[Regraded]  # empty if they are left to the workers
 
 
 def in_force(history: Iterable[FindingCorrection]) -> dict[str, FindingCorrection]:

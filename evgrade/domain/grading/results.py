@@ -25,6 +25,29 @@ class CitationStatus(StrEnum):
     FAILED = auto()
 
 
+class ChangeCause(StrEnum):
+    """What has happened to a cited study since a result was made."""
+
+    RETRACTED = auto()
+    DELETED = auto()
+    REINSTATED = auto()
+    CORRECTED = "finding corrected"
+
+    @property
+    def withdraws(self) -> bool:
+        return self in (ChangeCause.RETRACTED, ChangeCause.DELETED)
+
+
+class InputChange(NamedTuple):
+    """One reason why a result is out of date."""
+
+    pmid: int
+    cause: ChangeCause
+
+    def __str__(self) -> str:
+        return f"{self.pmid}: {self.cause}"
+
+
 NO_ABSTRACT = "no abstract"
 UNDER_CONCERN = "expression of concern"
 CORRECTION_IN_QUESTION = "its text changed after a finding was corrected"
@@ -47,6 +70,19 @@ class CitationOutcome(NamedTuple):
     deciding: bool = False  # among the best studies, which decide by the rules
     correction_id: int | None = None  # the latest of the corrections laid over its findings
     author_year: str | None = None  # looked up when a result is read, and not stored with it
+    changed_since: ChangeCause | None = None  # likewise
+
+    @property
+    def is_retracted(self) -> bool:
+        """Whether it was retracted when the result was made, or has been since."""
+        return (
+            self.status is CitationStatus.RETRACTED or self.changed_since is ChangeCause.RETRACTED
+        )
+
+    @property
+    def still_deciding(self) -> bool:
+        """Whether it decided the grade, and nothing has happened to it since."""
+        return self.deciding and not self.changed_since
 
     @property
     def warnings(self) -> list[str]:
@@ -95,6 +131,24 @@ class Result(NamedTuple):
     labelled_by: str | None = None
     why: str | None = None  # the reason for the human grade
     reader: str = DEFAULT_READER  # `appraiser` is its version
+    out_of_date: Sequence[InputChange] = ()
+
+    def marked_out_of_date(self, changes: Sequence[InputChange]) -> "Result":
+        """This result with the changes on it, on its citations and in its review causes."""
+        if not changes:
+            return self
+        cause_of = {change.pmid: change.cause for change in changes}
+        return self._replace(
+            out_of_date=changes,
+            citations=[c._replace(changed_since=cause_of.get(c.pmid or 0)) for c in self.citations],
+            review_causes=list(dict.fromkeys([ReviewCause.OUT_OF_DATE, *self.review_causes])),
+        )
+
+    @property
+    def cites_retracted(self) -> bool:
+        return CitationStatus.RETRACTED in [each.status for each in self.citations] or any(
+            change.cause is ChangeCause.RETRACTED for change in self.out_of_date
+        )
 
     @property
     def status(self) -> ResultStatus:

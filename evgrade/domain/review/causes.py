@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.people.decisions import Label, Seen
+
+if TYPE_CHECKING:
+    from evgrade.domain.grading.results import InputChange
 
 
 class ReviewCause(StrEnum):
@@ -24,6 +27,7 @@ class ReviewCause(StrEnum):
     OFF_TOPIC = "citations off topic"
     FINDINGS_OPPOSE = "findings oppose the recommendation"
     CORRECTION_IN_QUESTION = "study changed since its correction"
+    OUT_OF_DATE = "grade out of date"
     NEW_EVIDENCE = "new evidence"
     ACCEPTED_STUDY_MISSING = "accepted study missing"
 
@@ -51,6 +55,7 @@ class ReviewEntry(NamedTuple):
     reason: str | None
     labels: Sequence[Label]  # what people have decided so far
     seen: Seen
+    out_of_date: Sequence["InputChange"]
 
 
 class LabelledItem(NamedTuple):

@@ -69,6 +69,7 @@ def _flat(result: Result, own: dict[str, None]) -> list[Any]:
         result.labelled_by,
         result.why,
         result.reader,
+        "; ".join(map(str, result.out_of_date)),
     ]
     if extra := result.extra:
         own.update(dict.fromkeys(extra))

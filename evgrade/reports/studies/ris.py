@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Result
+from evgrade.domain.grading.results import CitationOutcome, Result
 from evgrade.pubmed.publication import Publication, pubmed_url, surname
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.digest import StudyLoader
@@ -56,7 +56,7 @@ def _lines(study: _Study, entry: CitationOutcome, record: AppraisedRecord | None
     yield "LB", entry.author_year
     if entry.pmid:
         yield from (("DB", "PubMed"), ("AN", entry.pmid), ("UR", pubmed_url(entry.pmid)))
-    if entry.status is CitationStatus.RETRACTED:
+    if entry.is_retracted:
         yield "KW", "Retracted Publication"
     if record and is_appraised(entry):
         size = record.appraisal.sample_size

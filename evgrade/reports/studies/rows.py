@@ -9,6 +9,7 @@ from evgrade.pubmed.publication import pubmed_url
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.digest import StudyLoader
 from evgrade.reports.wording.studies import (
+    change_note,
     corrections_of,
     deciding_first,
     is_appraised,
@@ -19,6 +20,7 @@ COLUMNS = (
     "id", "author_year", "pmid", "url", "status", "level", "deciding", "design", "sample_size",
     "population", "intervention", "outcome", "outcome_type", "effect", "direction", "quality",
     "note", "corrections", "title", "source", "year", "doi", "citation", "recommendation", "grade",
+    "out_of_date",
 )  # fmt: skip
 _BATCH = 2_000
 
@@ -58,10 +60,11 @@ def _of_citation(result: Result, entry: CitationOutcome) -> dict[str, Any]:
         "url": entry.pmid and pubmed_url(entry.pmid),
         "status": str(entry.status),
         "deciding": entry.deciding,
-        "note": "; ".join(filter(None, (entry.cause, entry.warning))) or None,
+        "note": "; ".join(filter(None, (change_note(entry), entry.cause, entry.warning))) or None,
         "citation": entry.citation,
         "recommendation": result.recommendation,
         "grade": result.grade,
+        "out_of_date": "; ".join(map(str, result.out_of_date)) or None,
     }
 
 

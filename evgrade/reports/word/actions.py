@@ -28,6 +28,7 @@ _ABOUT_THE_CLAIM = (ReviewCause.OFF_TOPIC, ReviewCause.FINDINGS_OPPOSE)
 # The other causes have a section of their own, or are doubts that the table's flags show.
 _OTHER = set(ReviewCause) - {
     *_ABOUT_THE_CLAIM,
+    ReviewCause.OUT_OF_DATE,
     *(ReviewCause.RETRACTED_CITATION, ReviewCause.MISSING_CITATION, ReviewCause.CLAIM_DISPUTED),
     *(ReviewCause.CLOSE_CALL, ReviewCause.MODEL_AND_RULES_DISAGREE),
 }
@@ -44,6 +45,9 @@ def actions(
 ) -> list[Action]:
     """Those that have any point, the gravest first."""
 
+    def withdrawn(entry: CitationOutcome) -> bool:
+        return entry.changed_since.withdraws if entry.changed_since else entry.status in _WITHDRAWN
+
     def outside(entry: CitationOutcome) -> bool:
         match = references.get(entry.citation)
         return bool(match and match.outside_pubmed)
@@ -56,9 +60,14 @@ def actions(
 
     found = [
         Action(
+            "Grades that are out of date",
+            "Do not rely on these. Make the audit again from the items as they stand now.",
+            [_out_of_date(item) for item in items if item.result.out_of_date],
+        ),
+        Action(
             "Retracted or deleted papers",
-            "Remove or replace these. They were left out of the evidence.",
-            _citations(items, references, lambda entry: entry.status in _WITHDRAWN),
+            "Remove or replace these. They are not evidence.",
+            _citations(items, references, withdrawn),
         ),
         Action(
             "Unmatched references",
@@ -136,6 +145,11 @@ def _flagged(
                 see: Parts = [" See ", *all_cited_as(flag.studies, references), "."]
                 name = Span(f"{flag.name}. ", STRONG)
                 yield [_row(item), name, flag.meaning, *(see if flag.studies else ())]
+
+
+def _out_of_date(item: Listed) -> Parts:
+    changes = "; ".join(f"PMID {pmid}, {cause}" for pmid, cause in item.result.out_of_date)
+    return [_row(item), Span("grade out of date. ", STRONG), f"Since it was made: {changes}."]
 
 
 def _failed(items: Sequence[Listed]) -> list[Parts]:

@@ -87,7 +87,7 @@ def _overview(summary: Digest) -> str:
 
 
 def _lacks(cover: Cover, summary: Digest) -> list[str]:
-    lacks = []
+    lacks = [grades.out_of_date_notice(summary.out_of_date)] if summary.out_of_date else []
     if cover.pending:
         lacks.append(f"Grading is not finished: this audit lacks {counted(cover.pending, 'row')}.")
     if summary.total > len(summary.listed):
@@ -134,7 +134,7 @@ def _as_given(item: Listed) -> Cell:
 
 
 def _grade(result: Result) -> Cell:
-    asides = []
+    asides = ["out of date"] if result.out_of_date else []
     if result.human_grade:
         asides.append(f"by {result.labelled_by or 'a person'}")
     elif result.confidence:
@@ -186,6 +186,8 @@ def _moved(result: Result) -> str:
 
 
 def _fate(entry: CitationOutcome) -> Span:
+    if entry.changed_since:
+        return Span(f"{citation_cause(entry)}.", WARNING)
     if is_used(entry):
         return Span(f"level {entry.level or 'unknown'}{', deciding' * entry.deciding}.")
     style = WARNING if entry.status is CitationStatus.RETRACTED else None
@@ -202,7 +204,9 @@ def _study(entry: CitationOutcome, record: AppraisedRecord, references: Referenc
             cited_as(entry, references),
             clipped(paper.title, _LONGEST_QUOTE),
             Span(f"{paper.source}. PMID\u00a0{paper.pmid}", QUIET),
-            Span(citation_cause(entry), WARNING) if entry.warning or not is_used(entry) else None,
+            Span(citation_cause(entry), WARNING)
+            if entry.warning or entry.changed_since or not is_used(entry)
+            else None,
         ],
         [
             design_name(found.design).capitalize(),
@@ -217,5 +221,5 @@ def _study(entry: CitationOutcome, record: AppraisedRecord, references: Referenc
             found.direction and Span(finding_words("direction", found.direction), QUIET),
         ],
         [quality_of(record) or "–", *(Span(each, STRONG) for each in corrections_of(record))],
-        [Span(f"{level}, deciding", STRONG) if entry.deciding else str(level or "left out")],
+        [Span(f"{level}, deciding", STRONG) if entry.still_deciding else str(level or "left out")],
     ]

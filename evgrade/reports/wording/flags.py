@@ -50,6 +50,10 @@ MEANINGS = {
     ReviewCause.NOT_ENGLISH: "Findings are read reliably only from English.",
     ReviewCause.OFF_TOPIC: "None of the deciding studies seems to be about this recommendation.",
     ReviewCause.FINDINGS_OPPOSE: "The deciding studies seem to point against this advice.",
+    ReviewCause.OUT_OF_DATE: (
+        "The model's grade was made before a cited study was retracted, deleted, reinstated or "
+        "corrected."
+    ),
     ReviewCause.NEW_EVIDENCE: "A study that is not cited may bear on this item.",
     ReviewCause.ACCEPTED_STUDY_MISSING: "A study that a person accepted is no longer cited.",
     ReviewCause.CORRECTION_IN_QUESTION: "The correction stands, but was made to an earlier text.",
@@ -70,9 +74,14 @@ _ABOUT: dict[str, Callable[[CitationOutcome], bool]] = {
     ReviewCause.PREPRINT: _warned("preprint"),
     ReviewCause.NOT_ENGLISH: _warned("not in English"),
     ReviewCause.OFF_TOPIC: _warned("off topic"),
+    ReviewCause.OUT_OF_DATE: lambda entry: bool(entry.changed_since),
     ReviewCause.FINDINGS_OPPOSE: lambda entry: entry.deciding,
 }
-_GRAVE = (ReviewCause.RETRACTED_CITATION, ReviewCause.WITHDRAWN_SINCE_LABEL)
+_GRAVE = (
+    ReviewCause.OUT_OF_DATE,
+    ReviewCause.RETRACTED_CITATION,
+    ReviewCause.WITHDRAWN_SINCE_LABEL,
+)
 
 
 def item_flags(result: Result) -> list[Flag]:
@@ -103,7 +112,7 @@ def citation_flags(result: Result) -> list[str]:
     """Such as "retracted: 123 (Smith 2019)", one for each cause, with retractions first."""
     causes: dict[str, list[CitationOutcome]] = {}
     for entry in result.citations:
-        if not is_used(entry) or entry.warning:
+        if not is_used(entry) or entry.warning or entry.changed_since:
             causes.setdefault(citation_cause(entry), []).append(entry)
         if entry.correction_id:
             causes.setdefault(CORRECTED, []).append(entry)

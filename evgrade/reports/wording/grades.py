@@ -72,3 +72,11 @@ def accuracy_note(card: ModelCard, items_by_model: Mapping[str, int]) -> str:
 def moment(value: datetime) -> str:
     value = value.astimezone(UTC)
     return f"{value.day} {value:%B %Y, %H:%M} UTC"
+
+
+def out_of_date_notice(count: int) -> str:
+    """The warning on a page or a document that holds this many out-of-date grades."""
+    return (
+        f"{counted(count, 'grade')} {'is' if count == 1 else 'are'} out of date: a cited study "
+        "was retracted, deleted, reinstated or corrected since."
+    )

@@ -37,13 +37,20 @@ def deciding_first(citations: Iterable[CitationOutcome]) -> list[CitationOutcome
         key=lambda each: (
             not each.deciding,
             (each.level or 4) if is_used(each) else 5,
-            each.status is not CitationStatus.RETRACTED,
+            not each.is_retracted,
         ),
     )
 
 
+def change_note(entry: CitationOutcome) -> str | None:
+    """Such as "retracted since it was graded", if the study has put its result out of date."""
+    return f"{entry.changed_since} since it was graded" if entry.changed_since else None
+
+
 def citation_cause(entry: CitationOutcome) -> str:
     """Why it was left out, or what to beware of."""
+    if note := change_note(entry):
+        return note
     detail = entry.cause or entry.warning
     status = entry.status.replace("_", " ")
     if not detail or is_used(entry):
@@ -53,7 +60,7 @@ def citation_cause(entry: CitationOutcome) -> str:
 
 def standing(entry: CitationOutcome) -> str:
     """Such as "level 1, deciding" or "retracted"."""
-    if not is_used(entry):
+    if entry.changed_since or not is_used(entry):
         return citation_cause(entry)
     parts = (f"level {entry.level}" if entry.level else "used", entry.deciding and "deciding")
     return ", ".join(part for part in (*parts, entry.warning) if part)
@@ -64,8 +71,8 @@ def study_levels(result: Result, most: int, link: Callable[[int], str]) -> list[
     used = [each for each in result.citations if each.level and is_used(each)]
     used.sort(key=lambda each: (not each.deciding, each.level))
     named = [
-        f"{study_name(each)}: level {each.level}{', deciding' * each.deciding} "
-        f"({link(each.pmid or 0)})"
+        f"{study_name(each)}: level {each.level}{', deciding' * each.still_deciding}"
+        f"{f', {change_note(each)}' if each.changed_since else ''} ({link(each.pmid or 0)})"
         for each in used[:most]
     ]
     return [*named, f"and {len(used) - most:,} more"] if len(used) > most else named

@@ -1,6 +1,5 @@
-"""Correcting a study's findings, and regrading what cites it."""
+"""Correcting a study's findings."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,12 +19,8 @@ from evgrade.domain.findings.corrections import (
 )
 from evgrade.scales.sort.levels import with_level
 from evgrade.services.findings import analysis
-from evgrade.services.grading.foreground import run_here
-from evgrade.services.grading.regrading import queue_these
-from evgrade.services.jobs import jobs
 from evgrade.services.workspace import Workspace
 from evgrade.store.findings import corrections
-from evgrade.store.grading import regrading
 from evgrade.store.records import details, publications
 
 
@@ -39,32 +34,15 @@ class Correcting:
     seen: StudySeen | None = None  # without it, the face must show what was replaced
 
 
-def correct(workspace: Workspace, asked: Correcting, *, at_once: float = math.inf) -> Corrected:
-    """Regrades from stored records: here, or on the workers if over `at_once` items cite it."""
+def correct(workspace: Workspace, asked: Correcting) -> Corrected:
+    """Record a correction or its withdrawal, which puts the citing items' results out of date."""
     name = finding_name(asked.name)
     value = None if asked.value is None else parse_finding(name, asked.value)
     with workspace.transaction() as connection:
         content_id = study_seen(connection, asked.pmid).content_id
     analysis.complete(workspace, [content_id], ())
-    # The jobs are stored with the correction, so that a crash leaves work that can be retried.
     with workspace.transaction() as connection:
-        citing = regrading.lock_citing(connection, asked.pmid)
-        entry, replaced, levels = _record(connection, asked, name, value, content_id)
-        item_ids = [item_id for ids in citing.values() for item_id in ids]
-        here = len(item_ids) <= at_once
-        before = corrections.model_grades(connection, item_ids if here else ())
-        job_ids = [
-            queue_these(workspace, connection, collection_id, ids, foreground=here)
-            for collection_id, ids in citing.items()
-        ]
-    if here:
-        for job_id in job_ids:
-            run_here(workspace, job_id)
-    else:
-        jobs.announce(workspace)
-    with workspace.transaction() as connection:
-        regraded = corrections.regraded(connection, item_ids if here else (), before)
-    return Corrected(entry, replaced, levels, job_ids, len(item_ids), regraded)
+        return Corrected(*_record(connection, asked, name, value, content_id))
 
 
 def study_seen(connection: Connection, pmid: int) -> StudySeen:

@@ -38,7 +38,13 @@ def get_item(connection: Connection, item_id: int) -> ItemView:
         why=standing[-1].why if standing else None,
     )
     return ItemView(
-        decided[item_id], now.status, source.citations, result, source.job_id, source.place
+        decided[item_id],
+        now.status,
+        source.citations,
+        result,
+        source.job_id,
+        source.place,
+        now.withdrawn_since,
     )
 
 

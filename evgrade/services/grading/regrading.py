@@ -1,27 +1,158 @@
-"""Grading chosen items again."""
+"""Grading stored items again: on request, and whenever their results are out of date."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.services.models import registry
+from evgrade.domain.findings.corrections import Corrected, Regraded
+from evgrade.progress import SILENT, Progress
+from evgrade.reports.wording.grades import out_of_date_notice
+from evgrade.services.faults import SystemFault
 from evgrade.services.workspace import Workspace
-from evgrade.store.grading import regrading
+from evgrade.store.database import DATABASE_ERRORS
+from evgrade.store.findings import corrections
+from evgrade.store.grading import items, regrading
 from evgrade.store.jobs import jobs
+from evgrade.wording import counted
+
+if TYPE_CHECKING:
+    from evgrade.services.findings.corrections import Correcting
 
 
-def queue_these(
+class Regrade(NamedTuple):
+    """The jobs that regrade some out-of-date items."""
+
+    job_ids: list[int]
+    items: int
+    queued: bool  # they were left to the workers, whom the caller should wake
+    regraded: list[Regraded]  # empty if queued
+
+    def __str__(self) -> str:
+        if self.queued:
+            return f"{counted(self.items, 'item')} out of date will be regraded by the workers."
+        changed = sum(each.before != each.after for each in self.regraded)
+        return f"Regraded {counted(self.items, 'item')}; {changed:,} changed."
+
+
+def regrade_out_of_date(
+    workspace: Workspace,
+    progress: Progress = SILENT,
+    *,
+    at_once: float = math.inf,
+    citing: int | None = None,
+) -> Regrade:
+    """Regrade the out-of-date items from stored records, unless a job is already doing so.
+
+    Up to `at_once` items are graded in this process, and more are queued. `citing` is a PMID.
+    """
+    with workspace.transaction() as connection:
+        by_collection = regrading.lock_out_of_date(connection, citing=citing)
+        item_ids = [item_id for ids in by_collection.values() for item_id in ids]
+        queued = len(item_ids) > at_once
+        before = {} if queued else corrections.model_grades(connection, item_ids)
+        mode = jobs.Mode(offline=True, foreground=not queued)
+        job_ids = [create_job(workspace, connection, *each, mode) for each in by_collection.items()]
+    if queued or not job_ids:
+        return Regrade(job_ids, len(item_ids), queued, [])
+    from evgrade.services.grading.foreground import run_here  # loads the numerical libraries
+
+    for job_id in job_ids:
+        run_here(workspace, job_id, progress)
+    with workspace.transaction() as connection:
+        regraded = corrections.regraded(connection, item_ids, before)
+    return Regrade(job_ids, len(item_ids), False, regraded)
+
+
+@contextmanager
+def regrading_afterwards(
+    workspace: Workspace, display: Callable[[], AbstractContextManager[Progress]]
+) -> Iterator[None]:
+    """Regrade what the enclosed work has put out of date, however it came to store records."""
+
+    def regrade() -> None:
+        with workspace.engine.connect() as connection:
+            if not regrading.last_change_is_ours(connection):
+                return
+        with display() as progress:
+            if (done := regrade_out_of_date(workspace, progress)).items:
+                progress.note(str(done))
+
+    try:
+        yield
+    except Exception as error:  # the records that came before it are stored
+        if isinstance(error, (SystemFault, OSError, *DATABASE_ERRORS)):
+            raise
+        regrade()
+        raise
+    regrade()
+
+
+def queue_lost_regrades(workspace: Workspace) -> None:
+    """Queue the out-of-date items whose regrade was cancelled, died or never began."""
+    mode = jobs.Mode(offline=True, foreground=False)
+    with workspace.transaction() as connection:
+        lost = regrading.lock_out_of_date(connection, grace=workspace.settings.sweep_seconds)
+        for collection_id, item_ids in lost.items():
+            create_job(workspace, connection, collection_id, item_ids, mode)
+
+
+def correct_and_regrade(
+    workspace: Workspace, asked: "Correcting", *, at_once: float = math.inf
+) -> tuple[Corrected, Regrade]:
+    """Record a correction of a finding, and regrade the items that cite the study."""
+    from evgrade.services.findings.corrections import correct
+
+    corrected = correct(workspace, asked)
+    return corrected, regrade_out_of_date(workspace, at_once=at_once, citing=asked.pmid)
+
+
+def out_of_date_warning(connection: Connection, collection: str | None = None) -> str | None:
+    """A sentence that counts the out-of-date items, if there are any."""
+    collection_id = items.find_collection(connection, collection) if collection else None
+    count = regrading.count_out_of_date(connection, collection_id)
+    return out_of_date_notice(count) if count else None
+
+
+def create_regrading_jobs(
+    workspace: Workspace,
+    collection: str | None,
+    *,
+    only_changed: bool,
+    offline: bool,
+    foreground: bool,
+) -> list[int]:
+    """Create a job for each collection that has something to regrade, and give their ids."""
+    with workspace.transaction() as connection:
+        names = [collection] if collection else items.collection_names(connection)
+    choose = regrading.changed_items if only_changed else regrading.all_items
+    job_ids, mode = [], jobs.Mode(offline, foreground)
+    for name in names:
+        with workspace.transaction() as connection:
+            collection_id = items.find_collection(connection, name, lock=True)
+            item_ids = set(choose(connection, collection_id))
+            if offline:
+                item_ids -= regrading.awaiting_fetch(connection, collection_id, item_ids)
+            if item_ids:
+                job_ids.append(create_job(workspace, connection, collection_id, item_ids, mode))
+    return job_ids
+
+
+def create_job(
     workspace: Workspace,
     connection: Connection,
     collection_id: int,
     item_ids: Collection[int],
-    *,
-    foreground: bool,
+    mode: jobs.Mode,
 ) -> int:
-    """A job on stored records, with the active model. The caller has locked the collection."""
-    regrading.gather_these(connection, item_ids)
+    """Create a job that grades items of a locked collection with the active model."""
+    from evgrade.services.models import registry
+
     model = registry.active(connection)
-    mode = jobs.Mode(offline=True, foreground=foreground)
-    job_id = jobs.create_from_incoming(connection, collection_id, model.id, mode)
-    jobs.cut_into_chunks(connection, job_id, model.queue, workspace.settings.chunk_size)
+    job_id = jobs.create(connection, collection_id, model.id, mode)
+    jobs.add_stored_items(connection, job_id, item_ids)
+    jobs.start(connection, job_id, model.queue, workspace.settings.chunk_size)
+    regrading.assign_job(connection, collection_id, job_id)
     return job_id

@@ -13,7 +13,6 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.jobs import MAX_FETCH_FAILURES
-from evgrade.domain.models import Model
 from evgrade.domain.references import Match
 from evgrade.inputs.arguments import is_citation, items_from_arguments
 from evgrade.inputs.evidence import items_from_mappings, open_evidence, stem_of
@@ -108,8 +107,12 @@ def submit(
             get_reader(submission.reader).name,
         )
         saving = stored_items.Saving.TRIED if mode.trial else stored_items.Saving.SUBMITTED
-        saved = stored_items.save(connection, collection_id, _counted(items, progress), saving)
-        job_id = _job_of_incoming(workspace, connection, collection_id, model, mode)
+        job_id = jobs.create(connection, collection_id, model.id, mode)
+        items = _counted(items, progress)
+        saved = stored_items.save(connection, collection_id, items, saving, job_id)
+        jobs.start(connection, job_id, model.queue, workspace.settings.chunk_size)
+        if not mode.trial:
+            regrading.assign_job(connection, collection_id, job_id)
         if submission.with_job:
             submission.with_job(connection, job_id)
         matcher.keep(connection, job_id)
@@ -139,37 +142,6 @@ def report_changes(saved: stored_items.Saved, collection: str, progress: Progres
             f"{counted(saved.changed, 'item')} changed in {collection}: "
             "the citations differ from those stored. The earlier revisions are kept."
         )
-
-
-def create_regrading_jobs(
-    workspace: Workspace,
-    collection: str | None,
-    *,
-    only_changed: bool,
-    offline: bool,
-    foreground: bool,
-) -> list[int]:
-    """A job with the active model for each collection that has something to regrade."""
-    with workspace.transaction() as connection:
-        registry.active(connection)
-        listed = stored_items.list_collections(connection)
-    created = []
-    mode = jobs.Mode(offline, foreground)
-    for name in [collection] if collection else [each.name for each in listed]:
-        with workspace.transaction() as connection:
-            collection_id = stored_items.find_collection(connection, name, lock=True)
-            if regrading.gather(connection, collection_id, only_changed=only_changed):
-                model = registry.active(connection)
-                created.append(_job_of_incoming(workspace, connection, collection_id, model, mode))
-    return created
-
-
-def _job_of_incoming(
-    workspace: Workspace, connection: Connection, collection_id: int, model: Model, mode: jobs.Mode
-) -> int:
-    job_id = jobs.create_from_incoming(connection, collection_id, model.id, mode)
-    jobs.cut_into_chunks(connection, job_id, model.queue, workspace.settings.chunk_size)
-    return job_id
 
 
 @contextmanager

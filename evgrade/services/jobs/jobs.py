@@ -7,9 +7,10 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.errors import Conflict, EvgradeError
-from evgrade.domain.jobs import Job
+from evgrade.domain.jobs import REGRADED_AT_ONCE, Job
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading.foreground import load_job, reopen_job, run_here
+from evgrade.services.grading.regrading import Regrade, regrade_out_of_date
 from evgrade.services.jobs.diagnostics import explain
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock
@@ -100,3 +101,11 @@ def retry_on_workers(workspace: Workspace, job_id: int, progress: Progress = SIL
         with workspace.transaction() as connection:
             jobs.leave_to_workers(connection, job_id)
     return retry(workspace, job_id, progress)
+
+
+def regrade_or_queue(workspace: Workspace) -> Regrade:
+    """Regrade what is out of date for a caller who is waiting: few items now, many on the queue."""
+    regrade = regrade_out_of_date(workspace, at_once=REGRADED_AT_ONCE)
+    if regrade.queued:
+        announce(workspace)
+    return regrade

@@ -5,6 +5,7 @@ import logging
 from sqlalchemy import Connection
 
 from evgrade.domain.jobs import Queue
+from evgrade.services.grading.regrading import queue_lost_regrades
 from evgrade.services.grading.runner import record_failure
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import driver
@@ -24,9 +25,11 @@ def claim(
     return chunks.claim_from_queue(connection, queue, worker, seconds)
 
 
-def sweep_expired(workspace: Workspace) -> None:
+def sweep(workspace: Workspace) -> None:
+    """Take up lost work: regrades that no job is doing, and the chunks of dead workers."""
     with workspace.transaction() as connection:
         end_suspended(driver(connection))  # one of them may have a chunk's row locked
+    queue_lost_regrades(workspace)
     while True:
         with workspace.transaction() as connection:
             lease = chunks.claim_expired(connection, workspace.settings.lease_seconds)

@@ -6,7 +6,7 @@ from evgrade.domain.errors import EvgradeError
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.ncbi.entrez import EntrezRefused, EntrezUnavailable
 from evgrade.services.grading.foreground import run_here
-from evgrade.services.grading.submission import create_regrading_jobs
+from evgrade.services.grading.regrading import create_regrading_jobs
 from evgrade.services.jobs.schedule import due_night
 from evgrade.services.models.retraining import NOTHING_NEW, retrain
 from evgrade.services.records import mirror

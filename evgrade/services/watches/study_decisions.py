@@ -8,13 +8,14 @@ from evgrade.domain.people.decisions import Decider, ItemLabels
 from evgrade.domain.watches import Decided, SeenStudy, StudyDecision
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading.foreground import run_here
-from evgrade.services.grading.regrading import queue_these
+from evgrade.services.grading.regrading import create_job
 from evgrade.services.models import registry
 from evgrade.services.watches.impact import weigh, weigh_again
 from evgrade.services.watches.watches import find_item
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import items as stored_items
 from evgrade.store.grading import predictions
+from evgrade.store.jobs.jobs import Mode
 from evgrade.store.review import labels
 from evgrade.store.watches import candidates, cited_items, decisions, news
 
@@ -109,4 +110,6 @@ def _cite(
     """Gives the job that regrades the item."""
     longer = EvidenceItem(item.name, (*item.citations, Citation(str(pmid), pmid)))
     stored_items.save(connection, collection_id, [longer], stored_items.Saving.LABELLED)
-    return queue_these(workspace, connection, collection_id, [item.item_id], foreground=True)
+    return create_job(
+        workspace, connection, collection_id, [item.item_id], Mode(offline=True, foreground=True)
+    )

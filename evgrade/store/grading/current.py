@@ -8,7 +8,7 @@ from evgrade.domain.grading.results import Driver, Result
 from evgrade.domain.models import Model
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
-from evgrade.store.grading.predictions import load_outcomes
+from evgrade.store.grading.predictions import load_changes, load_outcomes
 
 
 def item_ids(connection: Connection, collection_id: int, job_id: int | None) -> Sequence[int]:
@@ -31,7 +31,7 @@ def results_of(
             c.claimed_grade, c.question, c.recommendation, c.rules_grade, c.drivers, c.labelled_by,
             c.why, coalesce(c.reader, failed.reader) AS reader,
             failed.error, coalesce(c.publications, failed.publications) AS publications,
-            (SELECT extra FROM items WHERE id = c.item_id),
+            c.out_of_date, (SELECT extra FROM items WHERE id = c.item_id),
             (SELECT votes FROM predictions WHERE (job_id, position) = (c.job_id, c.position))
         FROM unnest(CAST(:ids AS bigint[])) WITH ORDINALITY AS given(id, place)
         CROSS JOIN LATERAL (SELECT * FROM current_items WHERE item_id = given.id LIMIT 1) c
@@ -67,6 +67,6 @@ def results_of(
             row.human_grade and row.labelled_by,
             row.human_grade and row.why,
             row.reader,
-        )
+        ).marked_out_of_date(load_changes(row.out_of_date))
         for row in rows
     ]

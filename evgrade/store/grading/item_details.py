@@ -18,6 +18,7 @@ from evgrade.domain.grading.items import Citation
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
 from evgrade.store.grading.items import load_citations
+from evgrade.store.grading.predictions import load_changes
 
 
 class Source(NamedTuple):
@@ -32,11 +33,12 @@ class Source(NamedTuple):
 _FAILURE = """SELECT f.job_id, f.position FROM failures f JOIN jobs j ON j.id = f.job_id
     WHERE (f.item_id, f.revision) = (c.item_id, c.revision) AND NOT j.trial AND c.job_id IS NULL
     ORDER BY f.job_id DESC LIMIT 1"""
-_WITHDRAWN_SINCE = """SELECT ARRAY(
-        SELECT unnest(withdrawn_among(r.pmids, r.dois))
-        EXCEPT SELECT pmid FROM json_to_recordset(c.publications) AS e(pmid int, status text)
-        WHERE status IN ('retracted', 'deleted') ORDER BY 1)
-    FROM item_revisions r WHERE (r.item_id, r.revision) = (c.item_id, c.revision)"""
+# An item without a result knows of no withdrawal at all.
+_WITHDRAWN_SINCE = """CASE WHEN c.job_id IS NULL THEN (
+        SELECT ARRAY(SELECT DISTINCT unnest(withdrawn_among(r.pmids, r.dois)) ORDER BY 1)
+        FROM item_revisions r WHERE (r.item_id, r.revision) = (c.item_id, c.revision))
+    ELSE ARRAY(SELECT pmid FROM jsonb_to_recordset(c.out_of_date) AS e(pmid int, cause text)
+               WHERE cause IN ('retracted', 'deleted')) END"""
 
 
 def at_places(connection: Connection, places: Sequence[Place]) -> list[ListedItem]:
@@ -47,14 +49,21 @@ def at_places(connection: Connection, places: Sequence[Place]) -> list[ListedIte
                  WHEN job_id IS NOT NULL THEN 'ungradable'
                  WHEN EXISTS ({_FAILURE}) THEN 'failed' ELSE 'pending' END,
             model_grade, human_grade, claimed_grade, greatest(p_a, p_b, p_c), reason,
-            ({_WITHDRAWN_SINCE}), review_causes
+            {_WITHDRAWN_SINCE}, out_of_date, review_causes
         FROM unnest(CAST(:ids AS bigint[])) AS given,
             LATERAL (SELECT * FROM current_items WHERE item_id = given LIMIT 1) c""",
         ids=numbers(place.item_id for place in places),
     )
     found = {row[0]: row for row in rows.all()}
     return [
-        ListedItem._make((*row[:-1], [ReviewCause(cause) for cause in row[-1] or ()], place))
+        ListedItem._make(
+            (
+                *row[:-2],
+                load_changes(row[-2]),
+                [ReviewCause(cause) for cause in row[-1] or ()],
+                place,
+            )
+        )
         for place in places
         if (row := found.get(place.item_id))
     ]

@@ -58,6 +58,16 @@ def with_cause(
     sql = f"""SELECT item_id FROM item_states WHERE needs_review
         AND {CAUSES} @> ARRAY[CAST(:cause AS text)]
         {"AND collection_id = :collection" if collection_id else ""} LIMIT :limit"""
+    if cause is ReviewCause.RETRACTED_CITATION:
+        # One record at a time: given all retractions at once, the index is 20 times slower.
+        sql = """SELECT r.item_id FROM publications p
+            JOIN publication_revisions c ON c.id = p.revision_id,
+            LATERAL (SELECT item_id, revision FROM item_revisions WHERE pmids && ARRAY[p.pmid]
+                     UNION ALL SELECT item_id, revision FROM item_revisions
+                     WHERE dois IS NOT NULL AND dois && ARRAY[lower(c.doi)]) r,
+            LATERAL (SELECT FROM items WHERE (id, revision) = (r.item_id, r.revision)
+                         AND collection_id = coalesce(:collection, collection_id) LIMIT 1) i
+            WHERE p.withdrawn_at IS NOT NULL AND p.state = 'retracted' LIMIT :limit"""
     return _by_index(connection, sql, cause=cause, collection=collection_id, limit=limit)
 
 

@@ -117,23 +117,26 @@ def find_collection(connection: Connection, name: str, *, lock: bool = False) ->
 
 
 def save(
-    connection: Connection, collection_id: int, items: Iterable[EvidenceItem], saving: Saving
+    connection: Connection,
+    collection_id: int,
+    items: Iterable[EvidenceItem],
+    saving: Saving,
+    job_id: int | None = None,
 ) -> Saved:
-    """Store items, and leave them as given in the temporary table `incoming`.
+    """Store items in a locked collection and, with `job_id`, add them as given to that new job.
 
     A file without questions or recommendations does not erase stored ones.
     """
-    run(connection, "DROP TABLE IF EXISTS pg_temp.incoming, pg_temp.batch")
+    run(connection, "DROP TABLE IF EXISTS pg_temp.batch")
     run(
         connection,
-        """CREATE TEMPORARY TABLE incoming (position int, name text, fingerprint bytea,
+        """CREATE TEMPORARY TABLE batch (position int, name text, fingerprint bytea,
         citations json, pmids int[], dois text[], question text, recommendation text,
         wording bytea, claimed_grade text, extra json) ON COMMIT DROP""",
     )
-    run(connection, "CREATE TEMPORARY TABLE batch (LIKE incoming) ON COMMIT DROP")
     sql = "SELECT items = 0 FROM collections WHERE id = :id"  # then a plain insert is quicker
     all_new = run(connection, sql, id=collection_id).scalar_one()
-    save_batch = partial(_save_batch, connection, collection_id, saving, all_new)
+    save_batch = partial(_save_batch, connection, collection_id, saving, all_new, job_id)
     rows, saved = starmap(_row, enumerate(items)), []
     batch = list(islice(rows, _BATCH))
     with ThreadPoolExecutor(1) as pool:
@@ -141,7 +144,6 @@ def save(
             storing = pool.submit(save_batch, batch)  # while the next batch is read
             batch = list(islice(rows, _BATCH))
             saved.append(storing.result())
-    run(connection, "ANALYZE incoming (name, position)")
     total, new, changed = (sum(counts[at] for counts, _ in saved) for at in range(3))
     sql = "UPDATE collections SET items = items + :new WHERE id = :id"
     run(connection, sql, new=new, id=collection_id)
@@ -155,13 +157,14 @@ def _save_batch(
     collection_id: int,
     saving: Saving,
     all_new: bool,
+    job_id: int | None,
     rows: Sequence[tuple[Any, ...]],
 ) -> tuple[Saved, str | None]:
     """Also gives the ids of the stored items that were updated, with commas between them."""
     copy_rows(connection, "batch", rows)
     new, changed, updated = run(
         connection,
-        f"""WITH kept AS (INSERT INTO incoming TABLE batch), saved AS (
+        f"""WITH saved AS (
             INSERT INTO items AS old (collection_id, name, revision, fingerprint, question,
                                       recommendation, wording, claimed_grade, extra)
             SELECT :collection, name, 1, fingerprint, question, recommendation, wording,
@@ -173,11 +176,23 @@ def _save_batch(
             SELECT id, revision, citations, fingerprint, pmids, dois
             FROM saved JOIN batch USING (name) {"" if all_new else "ON CONFLICT DO NOTHING"}
             RETURNING revision
+        ), given AS (
+            INSERT INTO job_items (job_id, position, item_id, revision, citations, question,
+                                   recommendation, claimed_grade, extra)
+            SELECT :job, position, coalesce(saved.id, unchanged.id),
+                coalesce(saved.revision, unchanged.revision), citations, question, recommendation,
+                claimed_grade, extra
+            FROM batch LEFT JOIN saved USING (name) LEFT JOIN LATERAL (
+                SELECT id, CASE WHEN fingerprint = batch.fingerprint THEN revision END AS revision
+                FROM items WHERE saved.id IS NULL
+                    AND (name, collection_id) = (batch.name, :collection) LIMIT 1) unchanged ON true
+            WHERE CAST(:job AS bigint) IS NOT NULL ORDER BY position
         )
         SELECT count(*) FILTER (WHERE revision = 1), count(*) FILTER (WHERE revision > 1),
             (SELECT string_agg(id::text, ',') FROM saved WHERE existed)
         FROM revised""",
         collection=collection_id,
+        job=job_id,
         claims=saving is not Saving.LABELLED,
         may_change=saving is not Saving.TRIED,
     ).one()
@@ -209,6 +224,10 @@ def _row(position: int, item: EvidenceItem) -> tuple[Any, ...]:
         item.claimed_grade,
         json.dumps(dict(item.extra)) if item.extra else None,
     )
+
+
+def collection_names(connection: Connection) -> Sequence[str]:
+    return run(connection, "SELECT name FROM collections ORDER BY name").scalars().all()
 
 
 def list_collections(connection: Connection) -> list[CollectionSummary]:

@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from evgrade.domain.browsing import LARGEST_ID, ItemQuery, Order, Place
+from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
 from evgrade.store.tables.browsing import CAUSES, LABELLED, STANDING
 
@@ -75,10 +76,20 @@ def among(
             SELECT {_KEYS[query.order].format(standing=STANDING)} AS key, id AS item_id
             FROM unnest(CAST(:ids AS bigint[])) AS id
             LEFT JOIN LATERAL (SELECT * FROM item_states WHERE item_id = id LIMIT 1) s ON true
-            WHERE {filters} {f"AND :cause = ANY({CAUSES})" if query.cause else ""}
+            WHERE {filters} AND {_has_cause(query.cause)}
         ) passed WHERE {beyond} ORDER BY {_ordering(query.order)} LIMIT :limit"""
     values = _values(query, None, after, limit) | {"ids": numbers(item_ids), "cause": query.cause}
     return _places(connection, sql, values)
+
+
+def _has_cause(cause: ReviewCause | None) -> str:
+    """A retracted citation is looked for in the records, so that no grade or label can hide it."""
+    if cause is not ReviewCause.RETRACTED_CITATION:
+        return f":cause = ANY({CAUSES})" if cause else "true"
+    return """EXISTS (
+        SELECT FROM item_revisions r, unnest(cited_pmids(r.pmids, r.dois)) AS cited
+        WHERE (r.item_id, r.revision) = (s.item_id, s.revision)
+            AND (SELECT state FROM publications WHERE pmid = cited) = 'retracted')"""
 
 
 def _on_shelf(order: Order) -> str:
@@ -106,11 +117,12 @@ def _is_unfiltered(query: ItemQuery) -> bool:
 def _values(
     query: ItemQuery, collection_id: int | None, after: Place | None, limit: int
 ) -> dict[str, Any]:
+    in_review = query.cause not in (None, ReviewCause.RETRACTED_CITATION)
     key, item_id = after or (Place(0, LARGEST_ID) if query.order is Order.NEWEST else _START)
     return {
         "collection": collection_id,
         "grade": query.grade,
-        "needs_review": True if query.cause and query.needs_review is None else query.needs_review,
+        "needs_review": True if in_review and query.needs_review is None else query.needs_review,
         "labelled": query.labelled,
         "key": float(key),
         "id": item_id,

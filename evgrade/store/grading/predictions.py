@@ -8,7 +8,14 @@ from typing import Any, NamedTuple, cast
 import orjson
 from sqlalchemy import Connection
 
-from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Driver, Result
+from evgrade.domain.grading.results import (
+    ChangeCause,
+    CitationOutcome,
+    CitationStatus,
+    Driver,
+    InputChange,
+    Result,
+)
 from evgrade.domain.models import Model
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import copy_rows, run
@@ -102,8 +109,8 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
     """The results in a range of positions, with today's labels."""
     rows = run(
         connection,
-        """SELECT (SELECT name FROM items WHERE id = j.item_id), r.appraiser, r.grade, r.p_a, r.p_b,
-            r.p_c, r.votes, r.reason, r.publications,
+        """SELECT r.position, (SELECT name FROM items WHERE id = j.item_id), r.appraiser, r.grade,
+            r.p_a, r.p_b, r.p_c, r.votes, r.reason, r.publications,
             causes_for_review(r.review_causes, r.grade, j.claimed_grade, l.grade, l.causes),
             l.grade, j.claimed_grade, j.question, j.recommendation, j.extra, r.error,
             r.rules_grade, r.drivers, l.labelled_by, l.why,
@@ -125,18 +132,29 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
         first=first,
         last=last,
     ).all()
-    return [
-        Result(
+    results = {
+        position: Result(
             name, model.name, appraiser, grade, (p_a, p_b, p_c) if grade else None,
             dict(zip(model.members, votes, strict=False)), reason, load_outcomes(cited),
             [_CAUSES[cause] for cause in causes], human, claimed, question, recommendation,
             extra or {}, error, by_rules, list(map(_driver, drivers or ())), by, why, reader,
         )
         for (
-            name, appraiser, grade, p_a, p_b, p_c, votes, reason, cited, causes, human, claimed,
-            question, recommendation, extra, error, by_rules, drivers, by, why, reader,
+            position, name, appraiser, grade, p_a, p_b, p_c, votes, reason, cited, causes, human,
+            claimed, question, recommendation, extra, error, by_rules, drivers, by, why, reader,
         ) in rows
-    ]  # fmt: skip
+    }  # fmt: skip
+    sql = """SELECT position, out_of_date(job_id, position) FROM results_with_changed_inputs
+        WHERE job_id = :job AND position BETWEEN :first AND :last"""
+    for position, changes in run(connection, sql, job=job_id, first=first, last=last):
+        if position in results:
+            results[position] = results[position].marked_out_of_date(load_changes(changes))
+    return list(results.values())
+
+
+def load_changes(stored: Sequence[Mapping[str, Any]]) -> list[InputChange]:
+    """Read what the SQL function `out_of_date` gives."""
+    return [InputChange(each["pmid"], ChangeCause(each["cause"])) for each in stored]
 
 
 def _dump_outcomes(outcomes: Sequence[CitationOutcome]) -> str:

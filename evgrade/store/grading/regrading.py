@@ -1,23 +1,24 @@
-"""Choosing stored items for another job."""
+"""Choosing stored items to grade again. store/views/1_changes.sql defines "out of date"."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection
 
 from evgrade.store.database import numbers, run
+from evgrade.store.records.publications import IS_UNKNOWN
 
-_ALL = "SELECT id FROM items WHERE collection_id = :collection"
-_CHANGED = """
-    -- A record that it read has changed, arrived, gone or come back.
+_IS_OUT_OF_DATE = "'grade out of date' = ANY(s.alerts)"
+# A regrade that failed is not repeated until the next change or night, or it would never end.
+_NEEDS_REGRADE = f"""{_IS_OUT_OF_DATE} AND (s.regrade_job_id IS NULL OR s.regrade_job_id IN (
+    SELECT job_id FROM reporting.jobs WHERE status = 'cancelled'
+        OR status = 'interrupted' AND created_at <= now() - :grace * interval '1 second'))
+    AND (CAST(:pmid AS int) IS NULL
+         OR s.item_id IN (SELECT items_citing(ARRAY[CAST(:pmid AS int)])))"""
+_CHANGED = f"""
+    SELECT item_id FROM item_states s WHERE collection_id = :collection AND {_IS_OUT_OF_DATE}
+    UNION -- A record that it read has changed or arrived.
     SELECT c.item_id FROM current_citations c JOIN publications p USING (pmid)
-    WHERE c.collection_id = :collection AND (c.revision_id IS DISTINCT FROM p.revision_id
-        OR (c.status = 'deleted') <> (p.state = 'deleted')
-        OR (c.status = 'retracted') <> (p.state = 'retracted'))
-    UNION -- It was being graded while a finding was corrected.
-    SELECT c.item_id FROM current_citations c
-    JOIN (SELECT DISTINCT ON (pmid) pmid, CASE WHEN in_force <> '{}' THEN id END AS id
-          FROM finding_corrections ORDER BY pmid, finding_corrections.id DESC) latest USING (pmid)
-    WHERE c.collection_id = :collection AND c.correction_id IS DISTINCT FROM latest.id
+    WHERE c.collection_id = :collection AND c.revision_id IS DISTINCT FROM p.revision_id
     UNION -- It was only labelled, and a record was withdrawn.
     SELECT c.item_id FROM ungraded_citations c JOIN publications p USING (pmid)
     WHERE c.collection_id = :collection AND p.withdrawn_at IS NOT NULL
@@ -36,72 +37,86 @@ _CHANGED = """
                 AND (count(*) = 1 OR max(p.checked_at) > c.graded_at)))"""
 
 
-def gather(connection: Connection, collection_id: int, *, only_changed: bool) -> int:
-    """Put a locked collection's items in `incoming`, or those whose grade is out of date."""
-    return _gather(connection, _CHANGED if only_changed else _ALL, collection=collection_id)
+def all_items(connection: Connection, collection_id: int) -> Sequence[int]:
+    sql = "SELECT id FROM items WHERE collection_id = :collection"
+    return run(connection, sql, collection=collection_id).scalars().all()
 
 
-def gather_these(connection: Connection, item_ids: Collection[int]) -> int:
-    """They are of one locked collection."""
-    return _gather(connection, "SELECT unnest(CAST(:ids AS bigint[]))", ids=numbers(item_ids))
+def changed_items(connection: Connection, collection_id: int) -> Sequence[int]:
+    """The items that are out of date, or whose records have changed in any other way."""
+    return run(connection, _CHANGED, collection=collection_id).scalars().all()
 
 
-def count_behind_withdrawals(connection: Connection, collection: str | None) -> int:
-    """The items whose current grade used a record that has been retracted or deleted since."""
-    # One record at a time: given all of PubMed's retractions at once, the index is 20 times slower.
-    counting = run(
-        connection,
-        """SELECT count(DISTINCT c.item_id) FROM current_citations c
-        WHERE c.item_id = ANY(ARRAY(
-                SELECT citing.item_id FROM publications p
-                JOIN publication_revisions record ON record.id = p.revision_id,
-                LATERAL (SELECT item_id FROM item_revisions WHERE pmids && ARRAY[p.pmid]
-                         UNION SELECT item_id FROM item_revisions
-                         WHERE dois IS NOT NULL AND dois && ARRAY[lower(record.doi)]) citing
-                WHERE p.withdrawn_at IS NOT NULL))
-            AND c.collection = coalesce(:collection, c.collection) AND c.status = 'used'
-            AND (SELECT withdrawn_at FROM publications WHERE pmid = c.pmid) IS NOT NULL""",
-        collection=collection,
-    )
-    return int(counting.scalar_one())
+def lock_out_of_date(
+    connection: Connection, *, citing: int | None = None, grace: float | None = None
+) -> dict[int, list[int]]:
+    """Lock the collections with out-of-date items that no job is regrading, and list those items.
 
-
-def lock_citing(connection: Connection, pmid: int) -> dict[int, list[int]]:
-    """The items that cite a record, by their collections, which are locked.
-
-    One that still awaits its records is left to its own job, and is not graded on a part of them.
+    With `grace`, in seconds, this waits for no lock, and leaves a change or a job that is younger
+    than that to the process that made it.
     """
-    citing = "SELECT items_citing(ARRAY[CAST(:pmid AS int)])"
+    values = {"pmid": citing, "grace": grace or 0}
     locked = run(
         connection,
         f"""SELECT id FROM collections
-        WHERE id IN (SELECT collection_id FROM items WHERE id IN ({citing}))
-        ORDER BY id FOR NO KEY UPDATE""",
-        pmid=pmid,
+        WHERE id IN (SELECT collection_id FROM item_states s WHERE {_NEEDS_REGRADE})
+            AND (:grace = 0 OR (SELECT changed_at FROM input_version)
+                               <= now() - :grace * interval '1 second')
+        ORDER BY id FOR NO KEY UPDATE {"SKIP LOCKED" if grace else ""}""",
+        **values,
     )
+    sql = f"SELECT item_id FROM item_states s WHERE collection_id = :id AND {_NEEDS_REGRADE}"
+    found = {}
+    for collection_id in locked.scalars().all():
+        item_ids = set(run(connection, sql, id=collection_id, **values).scalars())
+        if item_ids := item_ids - awaiting_fetch(connection, collection_id, item_ids):
+            found[collection_id] = sorted(item_ids)
+    return found
+
+
+def awaiting_fetch(
+    connection: Connection, collection_id: int, item_ids: Collection[int]
+) -> set[int]:
+    """The items whose records a job has yet to fetch: stored ones are a part of their evidence."""
     rows = run(
         connection,
-        f"""SELECT i.collection_id, array_agg(i.id) FROM items i
-        JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
-        LEFT JOIN item_states s ON s.item_id = i.id
-        WHERE i.id = ANY(ARRAY({citing})) AND i.collection_id = ANY(CAST(:locked AS bigint[]))
-            AND (s.job_id IS NOT NULL OR r.dois IS NULL AND r.pmids <@ ARRAY(
-                SELECT pmid FROM publications WHERE pmid = ANY(r.pmids) AND state <> 'wanted'))
-        GROUP BY 1 ORDER BY 1""",
-        pmid=pmid,
-        locked=numbers(locked.scalars()),
+        f"""SELECT i.item_id FROM jobs j JOIN chunks c ON c.job_id = j.id
+        JOIN job_items i ON i.job_id = j.id AND i.position BETWEEN c.first AND c.last
+        JOIN item_revisions r USING (item_id, revision)
+        WHERE j.collection_id = :collection AND NOT (j.offline OR j.trial)
+            AND j.id IN (SELECT job_id FROM reporting.jobs WHERE status IN ('queued', 'running'))
+            AND i.item_id IN (SELECT unnest(CAST(:ids AS bigint[])))
+            AND json_array_length(r.citations) > (
+                SELECT count(*) FROM publications
+                WHERE pmid = ANY(r.pmids) AND NOT {IS_UNKNOWN})""",
+        collection=collection_id,
+        ids=numbers(item_ids),
     )
-    return {row[0]: row[1] for row in rows}
+    return set(rows.scalars())
 
 
-def _gather(connection: Connection, chosen: str, **parameters: object) -> int:
-    run(connection, "DROP TABLE IF EXISTS pg_temp.incoming")
-    return run(
+def assign_job(connection: Connection, collection_id: int, job_id: int) -> None:
+    """Record that a new job regrades those of its items that are out of date."""
+    run(connection, "SELECT hold_off_withdrawals()")
+    run(
         connection,
-        f"""CREATE TEMPORARY TABLE incoming ON COMMIT DROP AS
-        SELECT row_number() OVER (ORDER BY items.id) - 1 AS position, name, items.fingerprint,
-            citations, question, recommendation, claimed_grade, extra
-        FROM items JOIN item_revisions r ON (r.item_id, r.revision) = (items.id, items.revision)
-        WHERE items.id IN ({chosen})""",
-        **parameters,
-    ).rowcount
+        f"""UPDATE item_states SET regrade_job_id = :job WHERE item_id IN (
+            SELECT item_id FROM item_states s
+            WHERE collection_id = :collection AND {_IS_OUT_OF_DATE}
+                AND item_id IN (SELECT item_id FROM job_items WHERE job_id = :job)
+            ORDER BY item_id FOR NO KEY UPDATE)""",
+        collection=collection_id,
+        job=job_id,
+    )
+
+
+def count_out_of_date(connection: Connection, collection_id: int | None) -> int:
+    sql = f"""SELECT count(*) FROM item_states s
+        WHERE {_IS_OUT_OF_DATE} AND collection_id = coalesce(:collection, collection_id)"""
+    return int(run(connection, sql, collection=collection_id).scalar_one())
+
+
+def last_change_is_ours(connection: Connection) -> bool:
+    """Whether this workspace made the latest change to a record's status or to a finding."""
+    sql = "SELECT changed_by = current_setting('application_name') FROM input_version"
+    return bool(run(connection, sql).scalar())

@@ -9,10 +9,15 @@ from sqlalchemy import Connection
 from evgrade.store.database import run
 
 _OF_PREDICTION = ("job_id", "position", "model_grade", "model_causes", "doubt", "graded_at")
+_WITHOUT_OUT_OF_DATE = "array_remove(s.alerts, 'grade out of date')"
 
 
 def take_predictions(connection: Connection, job_id: int, first: int, last: int) -> None:
-    """The later request wins, however late an earlier one's results are written."""
+    """Make a job's new predictions their items' current ones, unless a later job has done so.
+
+    Those whose studies changed while they were being made are flagged as out of date.
+    """
+    run(connection, "SELECT hold_off_withdrawals()")
     run(
         connection,
         f"""INSERT INTO item_states AS s
@@ -25,8 +30,21 @@ def take_predictions(connection: Connection, job_id: int, first: int, last: int)
             AND NOT (SELECT trial FROM jobs WHERE id = :job)
         ORDER BY i.id
         ON CONFLICT (item_id) DO UPDATE SET
-            {", ".join(f"{name} = excluded.{name}" for name in _OF_PREDICTION)}
+            {", ".join(f"{name} = excluded.{name}" for name in _OF_PREDICTION)},
+            alerts = {_WITHOUT_OUT_OF_DATE}
         WHERE s.revision = excluded.revision AND coalesce(s.job_id, 0) < excluded.job_id""",
+        job=job_id,
+        first=first,
+        last=last,
+    )
+    run(
+        connection,
+        """SELECT recheck_out_of_date(ARRAY(
+            SELECT item_id FROM predictions
+            WHERE job_id = :job AND position BETWEEN :first AND :last
+                AND out_of_date(job_id, position) <> '[]'))
+        FROM jobs WHERE id = :job AND NOT trial
+            AND input_version < (SELECT version FROM input_version)""",
         job=job_id,
         first=first,
         last=last,
@@ -44,7 +62,9 @@ def take_changed_items(connection: Connection, item_ids: str) -> None:
         WHERE id = ANY(CAST(:ids AS bigint[])) ORDER BY id
         ON CONFLICT (item_id) DO UPDATE SET revision = excluded.revision,
             claimed_grade = excluded.claimed_grade,
-            {", ".join(map(kept.format, _OF_PREDICTION))}""",
+            {", ".join(map(kept.format, _OF_PREDICTION))},
+            alerts = CASE WHEN s.revision = excluded.revision THEN s.alerts
+                          ELSE {_WITHOUT_OUT_OF_DATE} END""",
         ids=item_ids,
     )
     run(connection, "SELECT refresh_labels(CAST(:ids AS bigint[]))", ids=item_ids)

@@ -1,6 +1,6 @@
 """Jobs, and the items that each was given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -10,7 +10,7 @@ from evgrade.domain.errors import NotFound
 from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.jobs import Job, JobStatus, Queue
-from evgrade.store.database import run
+from evgrade.store.database import numbers, run
 from evgrade.store.grading.items import load_citations
 
 _HAS_NO_RESULT = """NOT EXISTS (SELECT FROM {table} r WHERE r.job_id = :job
@@ -37,41 +37,48 @@ class OpenItem(NamedTuple):
     recommendation: str | None
 
 
-def create_from_incoming(
-    connection: Connection, collection_id: int, model_id: int, mode: Mode
-) -> int:
-    """Make a job of the stored items that the temporary table `incoming` lists."""
-    job_id = run(
+def create(connection: Connection, collection_id: int, model_id: int, mode: Mode) -> int:
+    """Create an empty job and give its id. Add its items, then `start` it, in one transaction."""
+    return run(
         connection,
-        """INSERT INTO jobs (collection_id, model_id, trial, offline, foreground, reader)
-        VALUES (:collection, :model, :trial, :offline, :foreground, :reader) RETURNING id""",
+        f"""INSERT INTO jobs (collection_id, model_id, input_version, {", ".join(Mode._fields)})
+        SELECT :collection, :model, version, :{", :".join(Mode._fields)} FROM input_version
+        RETURNING id""",
         collection=collection_id,
         model=model_id,
         **mode._asdict(),
     ).scalar_one()
-    total = run(
+
+
+def add_stored_items(connection: Connection, job_id: int, item_ids: Iterable[int]) -> None:
+    """Give a new job these items as they are stored, the oldest first."""
+    run(
         connection,
         """INSERT INTO job_items (job_id, position, item_id, revision, citations, question,
                                   recommendation, claimed_grade, extra)
-        SELECT :job, position, items.id,
-            CASE WHEN items.fingerprint = incoming.fingerprint THEN revision END, citations,
-            incoming.question, incoming.recommendation, incoming.claimed_grade, incoming.extra
-        FROM incoming JOIN items USING (name)
-        WHERE collection_id = :collection ORDER BY position""",
+        SELECT :job, row_number() OVER (ORDER BY id) - 1, id, i.revision, citations, question,
+            recommendation, claimed_grade, extra
+        FROM items i JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
+        WHERE id IN (SELECT unnest(CAST(:ids AS bigint[]))) ORDER BY id""",
         job=job_id,
-        collection=collection_id,
-    ).rowcount
-    run(
-        connection,
-        """UPDATE jobs SET total = :total, finished_at = CASE WHEN :total = 0 THEN now() END
-        WHERE id = :job""",
-        total=total,
-        job=job_id,
+        ids=numbers(item_ids),
     )
+
+
+def start(connection: Connection, job_id: int, queue: Queue, chunk_size: int) -> None:
+    """Count a new job's items and put them on a queue."""
+    total = run(
+        connection,
+        """UPDATE jobs SET (total, finished_at) = (
+            SELECT count(*), CASE WHEN count(*) = 0 THEN now() END
+            FROM job_items WHERE job_id = :job)
+        WHERE id = :job RETURNING total""",
+        job=job_id,
+    ).scalar_one()
     if total >= 5000:
         # Autovacuum would come too late for the job's own queries.
         run(connection, "ANALYZE (SKIP_LOCKED) job_items (job_id, position)")
-    return job_id
+    cut_into_chunks(connection, job_id, queue, chunk_size)
 
 
 def cut_into_chunks(connection: Connection, job_id: int, queue: Queue, size: int) -> None:

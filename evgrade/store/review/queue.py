@@ -6,6 +6,7 @@ from sqlalchemy import Connection, text
 
 from evgrade.domain.review.causes import ReviewCause, ReviewEntry
 from evgrade.store.grading.items import load_citations
+from evgrade.store.grading.predictions import load_changes
 from evgrade.store.review import labels
 
 
@@ -43,4 +44,5 @@ def most_urgent_first(
                 row.reason,
                 labelled[row.item_id].shown if row.item_id in labelled else (),
                 labels.seen_in(row),
+                load_changes(row.out_of_date),
             )

@@ -47,6 +47,7 @@ class Job(Base):
     created_at: Mapped[Stamp]
     finished_at: Mapped[datetime | None]
     cancelled_at: Mapped[datetime | None]
+    input_version: Mapped[Count]  # when it was created
     reader: Mapped[str] = mapped_column(server_default="builtin")
 
 

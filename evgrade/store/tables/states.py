@@ -5,7 +5,7 @@ from datetime import date, datetime
 from sqlalchemy import Computed, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from evgrade.store.tables.base import Base, Big, Id, part_of
+from evgrade.store.tables.base import Base, Big, Id, Key, Stamp, part_of
 
 _NEEDS_REVIEW = """label_causes || alerts <> '{}' OR human_grade IS NULL
     AND coalesce(model_causes <> '{}' OR claimed_grade <> model_grade, false)"""
@@ -31,6 +31,11 @@ class ItemState(Base):
             postgresql_where="needs_review",
         ),
         Index("item_states_labelled_idx", "item_id", postgresql_where="label_id IS NOT NULL"),
+        Index(
+            "item_states_out_of_date_idx",
+            "collection_id",
+            postgresql_where="'grade out of date' = ANY(alerts)",
+        ),
     )
     item_id: Mapped[int] = part_of("items.id", primary_key=True)
     collection_id: Mapped[Big]
@@ -43,6 +48,8 @@ class ItemState(Base):
     model_causes: Mapped[list[str] | None]
     doubt: Mapped[float | None]
     graded_at: Mapped[datetime | None]
+    input_version: Mapped[int | None]  # of the last change to a study that it has ever cited
+    regrade_job_id: Mapped[Big | None]  # the job that took it up since
 
     label_id: Mapped[Big | None]  # the one that is shown, which may be stale or a withdrawal
     human_grade: Mapped[str | None]
@@ -51,6 +58,15 @@ class ItemState(Base):
 
     needs_review: Mapped[bool] = mapped_column(Computed(_NEEDS_REVIEW, persisted=True))
     urgency: Mapped[float] = mapped_column(Computed(_URGENCY, persisted=True))
+
+
+class InputVersion(Base):
+    """One row, which counts the changes that can put a result out of date."""
+
+    __tablename__ = "input_version"
+    version: Mapped[Key]
+    changed_at: Mapped[Stamp]
+    changed_by: Mapped[str | None]  # the name of that process's sessions
 
 
 class Tally(Base):

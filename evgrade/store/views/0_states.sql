@@ -11,18 +11,25 @@ LANGUAGE sql STABLE PARALLEL SAFE
 RETURN ARRAY(SELECT pmid FROM unnest(cited_pmids(pmids, dois)) AS cited(pmid)
              WHERE (SELECT withdrawn_at FROM publications WHERE pmid = cited.pmid) IS NOT NULL);
 
--- The items whose current citations include any of these records, by PMID or by DOI.
-CREATE OR REPLACE FUNCTION items_citing(wanted int[]) RETURNS SETOF bigint
-LANGUAGE plpgsql STABLE AS $$
+-- The revisions of items, past ones too, that cite any of these records, by PMID or by DOI.
+CREATE OR REPLACE FUNCTION revisions_citing(wanted int[])
+RETURNS TABLE (item_id bigint, revision int) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     their_dois text[] := ARRAY(
         SELECT lower(r.doi) FROM publications p JOIN publication_revisions r ON r.id = p.revision_id
-        WHERE p.pmid = ANY(wanted) AND r.doi IS NOT NULL);
+        WHERE p.pmid = ANY(wanted) AND r.doi IS NOT NULL
+        UNION SELECT doi FROM doi_lookups WHERE pmid = ANY(wanted));
 BEGIN
-    RETURN QUERY SELECT r.item_id FROM item_revisions r
-        JOIN items i ON (i.id, i.revision) = (r.item_id, r.revision)
+    RETURN QUERY SELECT r.item_id, r.revision FROM item_revisions r
         WHERE r.pmids && wanted OR r.dois IS NOT NULL AND r.dois && their_dois;
 END $$;
+
+-- The items whose current citations include any of these records.
+CREATE OR REPLACE FUNCTION items_citing(wanted int[]) RETURNS SETOF bigint
+LANGUAGE sql STABLE AS $$
+    SELECT r.item_id FROM revisions_citing(wanted) r
+    WHERE r.revision = (SELECT revision FROM items WHERE id = r.item_id)
+$$;
 
 -- A label and a withdrawal that are written at the same time would each miss the other.
 CREATE OR REPLACE FUNCTION hold_off_withdrawals() RETURNS void

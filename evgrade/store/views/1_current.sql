@@ -45,7 +45,9 @@ SELECT i.id AS item_id, i.name, i.collection_id, c.name AS collection, i.revisio
     l.created_at AS labelled_at, s.human_grade,
     causes_for_review(s.model_causes, s.model_grade, s.claimed_grade, s.human_grade,
                       s.label_causes || s.alerts) AS review_causes,
-    p.appraiser, p.rules_grade, p.drivers, p.doubt, s.position, i.wording, j.reader
+    p.appraiser, p.rules_grade, p.drivers, p.doubt, s.position, i.wording, j.reader,
+    CASE WHEN 'grade out of date' = ANY(s.alerts) THEN out_of_date(s.job_id, s.position)
+         ELSE '[]' END AS out_of_date
 FROM items i
 JOIN collections c ON c.id = i.collection_id
 LEFT JOIN item_states s ON s.item_id = i.id
@@ -59,7 +61,7 @@ SELECT i.item_id, i.name, i.collection_id, i.collection, i.model_grade, i.human_
     e.number::int, e.citation, e.pmid, e.revision AS revision_id, e.status, e.cause, e.warning,
     i.appraiser, e.level,
     CASE WHEN i.rules_grade IS NOT NULL THEN coalesce(e.deciding, false) END AS deciding,
-    e.correction AS correction_id, i.reader
+    e.correction AS correction_id, i.reader, i.out_of_date
 FROM current_items i,
     ROWS FROM (json_to_recordset(i.publications)
         AS (citation text, pmid int, revision bigint, status text, cause text, warning text,

@@ -17,7 +17,7 @@ SELECT collection, name AS item_id, revision, question, recommendation,
     label_grade IS NOT NULL AND human_grade IS NULL AS label_is_stale, appraiser,
     rules_grade, drivers_of(drivers) AS drivers, doubt,
     CASE WHEN human_grade IS NOT NULL THEN labelled_by END AS labelled_by,
-    CASE WHEN human_grade IS NOT NULL THEN why END AS why, reader
+    CASE WHEN human_grade IS NOT NULL THEN why END AS why, reader, out_of_date
 FROM current_items i LEFT JOIN named_models m ON m.id = i.model_id;
 COMMENT ON VIEW reporting.current_grades IS
     'One row per item: the result of its latest job that was no trial, and its standing label.';
@@ -25,6 +25,8 @@ COMMENT ON COLUMN reporting.current_grades.status IS
     'graded, ungradable, failed, or pending (no active model has yet graded these citations)';
 COMMENT ON COLUMN reporting.current_grades.grade IS 'human_grade if there is one, else model_grade';
 COMMENT ON COLUMN reporting.current_grades.claimed_grade IS 'The grade in the submitted file';
+COMMENT ON COLUMN reporting.current_grades.out_of_date IS
+    'Each cited PMID whose status or findings have changed since, with the cause. Empty if current';
 COMMENT ON COLUMN reporting.current_grades.label_is_stale IS
     'A person graded an earlier set of citations; that grade no longer counts';
 
@@ -33,7 +35,8 @@ SELECT c.name AS collection, i.name AS item_id, p.revision, p.job_id, m.model, j
     CASE WHEN p.grade IS NULL THEN 'ungradable' ELSE 'graded' END AS status,
     p.grade AS model_grade, p.p_a AS probability_a, p.p_b AS probability_b, p.p_c AS probability_c,
     p.reason, p.created_at AS graded_at, p.appraiser, p.rules_grade,
-    drivers_of(p.drivers) AS drivers, corrections_used(p.publications) AS correction_ids, j.reader
+    drivers_of(p.drivers) AS drivers, corrections_used(p.publications) AS correction_ids, j.reader,
+    out_of_date(p.job_id, p.position)
 FROM predictions p
 JOIN items i ON i.id = p.item_id
 JOIN collections c ON c.id = i.collection_id

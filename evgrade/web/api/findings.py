@@ -8,6 +8,7 @@ from fastapi import Path, Query
 
 from evgrade.domain.findings.appraisal import CORRECTABLE
 from evgrade.domain.findings.corrections import StudySeen
+from evgrade.domain.jobs import REGRADED_AT_ONCE
 from evgrade.domain.watches import DEFAULT_LIMIT
 from evgrade.reports.corrections import correction_fields
 from evgrade.reports.fields import record_fields
@@ -16,6 +17,8 @@ from evgrade.services.findings import corrections
 from evgrade.services.findings.appraised_records import current_records
 from evgrade.services.findings.corrections import Correcting
 from evgrade.services.grading import item_details
+from evgrade.services.grading.regrading import correct_and_regrade
+from evgrade.services.jobs.jobs import announce
 from evgrade.services.watches.suggestions import suggest
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, Viewer
@@ -34,7 +37,6 @@ from evgrade.web.api.routing import (
 from evgrade.web.api.schemas import findings as schemas
 from evgrade.web.api.schemas.common import Why
 from evgrade.web.context import Id, Space, Tx
-from evgrade.web.pages.grading.items import REGRADED_AT_ONCE
 
 router = api_router("Studies and findings")
 MOST_SUGGESTIONS = 200
@@ -114,11 +116,13 @@ def _seen(token: str) -> StudySeen:
 
 
 def _correct(workspace: Workspace, asked: Correcting) -> Fields:
-    done = corrections.correct(workspace, asked, at_once=REGRADED_AT_ONCE)
+    done, regrade = correct_and_regrade(workspace, asked, at_once=REGRADED_AT_ONCE)
+    if regrade.queued:
+        announce(workspace)
     return {
         "level_before": done.levels[0],
         "level": done.levels[1],
-        "citing": done.citing,
-        "job_ids": done.job_ids,
-        "regraded": [item._asdict() for item in done.regraded],
+        "citing": regrade.items,
+        "job_ids": regrade.job_ids,
+        "regraded": [item._asdict() for item in regrade.regraded],
     }

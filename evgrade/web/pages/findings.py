@@ -8,15 +8,18 @@ from evgrade.domain.browsing import ItemQuery
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import finding_name
 from evgrade.domain.findings.corrections import Corrected, StudySeen
+from evgrade.domain.jobs import REGRADED_AT_ONCE
 from evgrade.reports.wording.findings import finding_words
 from evgrade.services.findings import corrections, study_cards
 from evgrade.services.grading import item_lists
+from evgrade.services.grading.regrading import correct_and_regrade
+from evgrade.services.jobs.jobs import announce
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, Viewer, page_router
 from evgrade.web.context import Space
 from evgrade.web.errors import refused
 from evgrade.web.pages.forms import Context, Pmid, Switch, Text, place_of
-from evgrade.web.pages.grading.items import REGRADED_AT_ONCE, RegradingJobs, about_regrading
+from evgrade.web.pages.grading.items import RegradingJobs, about_regrading
 from evgrade.web.pages.template_helpers import FINDINGS, address
 from evgrade.web.rendering import redirect, render
 
@@ -76,12 +79,14 @@ def correct(
         StudySeen(*map(int, seen.split("-"))),
     )
     try:
-        done = corrections.correct(workspace, asked, at_once=REGRADED_AT_ONCE)
+        done, regrade = correct_and_regrade(workspace, asked, at_once=REGRADED_AT_ONCE)
+        if regrade.queued:
+            announce(workspace)
     except InputError as error:
         typed = {"value": value, "why": why}
         return refused(request, error, _FORM, **_form(workspace, pmid, name, back) | typed)
-    jobs = done.job_ids[:REGRADED_AT_ONCE]
-    return redirect(address(back or f"/studies/{pmid}", regraded=jobs), _told(done))
+    jobs = regrade.job_ids[:REGRADED_AT_ONCE]
+    return redirect(address(back or f"/studies/{pmid}", regraded=jobs), _told(done, regrade.items))
 
 
 def _form(workspace: Workspace, pmid: int, name: str, back: str) -> Context:
@@ -89,11 +94,11 @@ def _form(workspace: Workspace, pmid: int, name: str, back: str) -> Context:
     return {"study": study, "name": finding_name(name), "back": back, "value": None, "why": ""}
 
 
-def _told(done: Corrected) -> str:
+def _told(done: Corrected, citing: int) -> str:
     entry = done.entry
     said = f"Corrected PMID {entry.pmid}: {finding_words(entry.name, entry.value)}."
     if entry.withdraws:
         said = f"Withdrew the correction to PMID {entry.pmid} ({FINDINGS[entry.name].lower()})."
     before, after = (f"level {level}" if level else "left out" for level in done.levels)
     moved = f"It stays {after}." if before == after else f"It was {before}, and is now {after}."
-    return f"{said} {moved}" + ("" if done.citing else " No item cites it.")
+    return f"{said} {moved}" + ("" if citing else " No item cites it.")

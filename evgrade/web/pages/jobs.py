@@ -3,11 +3,11 @@
 from fastapi import Request, Response
 
 from evgrade.services.grading import collection_counts, uploads
+from evgrade.services.grading.regrading import out_of_date_warning
 from evgrade.services.grading.reporting import DOWNLOADS
 from evgrade.services.jobs import jobs
 from evgrade.services.jobs.diagnostics import explain
 from evgrade.services.jobs.jobs import retry_on_workers
-from evgrade.services.records.withdrawals import still_counted
 from evgrade.services.references import match_summary
 from evgrade.web.access import Editor, Viewer, page_router
 from evgrade.web.context import Id, Space, Tx
@@ -46,7 +46,7 @@ def job_page(request: Request, job_id: Id, _: Viewer, connection: Tx) -> Respons
         unmatched=[each for each in references if each.match.needs_person],
         gone=match_summary.gone_rows(connection, job),
         upload_id=uploads.of_job(connection, job_id),
-        still_counted=None if job.status.is_open else still_counted(connection, job.collection),
+        out_of_date=None if job.status.is_open else out_of_date_warning(connection, job.collection),
         downloads=DOWNLOADS,
     )
 

@@ -7,7 +7,7 @@ from fastapi import Form, Request, Response
 from evgrade.domain.errors import NotFound
 from evgrade.domain.grades import GRADES
 from evgrade.services.grading.collection_counts import list_mixes
-from evgrade.services.grading.submission import create_regrading_jobs
+from evgrade.services.grading.regrading import create_regrading_jobs
 from evgrade.services.jobs import jobs
 from evgrade.services.models import registry, switching
 from evgrade.web.access import Admin, page_router

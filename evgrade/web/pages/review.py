@@ -11,7 +11,7 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.people.decisions import Channel, Decision, Seen
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.services.grading import collection_counts, item_details
-from evgrade.services.records.withdrawals import still_counted
+from evgrade.services.grading.regrading import out_of_date_warning
 from evgrade.services.review import decisions, undoing
 from evgrade.services.review.queue import next_to_review
 from evgrade.services.workspace import Workspace
@@ -71,7 +71,7 @@ def next_item(
         round=round_,
         mix=collection_counts.mix_of(connection, round_.collection) if round_.collection else None,
         skipped=bool(behind),
-        still_counted=still_counted(connection, round_.collection or None),
+        out_of_date=out_of_date_warning(connection, round_.collection or None),
         waiting=collection_counts.count_to_review(connection, round_.collection),
         **about_own_decision(connection, person, None, decided),
     )

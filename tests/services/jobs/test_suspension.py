@@ -143,7 +143,7 @@ def test_a_chunk_is_sent_again_though_its_worker_stopped_while_writing_results(c
 
     def work():
         with open_workspace() as workspace:  # afresh each time, as a worker sweeps
-            leases.sweep_expired(workspace)
+            leases.sweep(workspace)
             with workspace.transaction() as connection:
                 lease = leases.claim(connection, Queue.GRADE, "second", 1, LEASE)
             if lease:

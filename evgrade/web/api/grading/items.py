@@ -11,7 +11,7 @@ from evgrade.domain.browsing import CollectionMix, ItemQuery, ListedItem, Order,
 from evgrade.domain.errors import InputError
 from evgrade.domain.people.decisions import Label, Seen
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.reports.fields import result_fields
+from evgrade.reports.fields import change_fields, result_fields
 from evgrade.services.browsing import paging
 from evgrade.services.grading import collection_counts, item_details, item_lists
 from evgrade.services.review import decisions, two_reviewers, undoing
@@ -157,7 +157,12 @@ def get_agreement(_: Viewer, connection: Tx, collection: str) -> Fields:
 
 
 def _listed_fields(item: ListedItem) -> Fields:
-    own = {"id": item.name, "item_id": item.id, "needs_review": bool(item.review_causes)}
+    own = {
+        "id": item.name,
+        "item_id": item.id,
+        "needs_review": bool(item.review_causes),
+        "out_of_date": change_fields(item.out_of_date),
+    }
     return {name: getattr(item, name, None) for name in schemas.ListedItem.model_fields} | own
 
 

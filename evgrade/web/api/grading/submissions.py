@@ -89,6 +89,7 @@ def create_job(
             job_id = submit_once(workspace, submission, Key(person.id, key, digest), warnings)
         else:
             job_id = submit(workspace, submission, foreground=False, progress=warnings)
+    jobs.regrade_or_queue(workspace)  # the file may have brought records
     jobs.announce(workspace)
     response.headers["Location"] = f"{API_PREFIX}/jobs/{job_id}"
     with workspace.transaction() as connection:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, StrictBool
 
-from evgrade.domain.grading.results import CitationStatus, ResultStatus
+from evgrade.domain.grading.results import ChangeCause, CitationStatus, ResultStatus
 from evgrade.domain.jobs import JobStatus
 from evgrade.web.api.schemas.common import STORABLE, Asked, Grade, Next, Reply
 
@@ -85,6 +85,11 @@ class Publication(Reply):
     warning: str | None = None
 
 
+class InputChange(Reply):
+    pmid: int
+    cause: ChangeCause
+
+
 class Graded(Reply):
     id: str
     """The item's own id, unique in its collection."""
@@ -96,6 +101,8 @@ class Graded(Reply):
     reason: str | None
     needs_review: bool
     review_causes: list[str]
+    out_of_date: list[InputChange]
+    """What has changed since the model's grade was made. Empty if that is current."""
     question: str | None
     recommendation: str | None
 

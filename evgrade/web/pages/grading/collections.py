@@ -5,7 +5,7 @@ from fastapi import Request, Response
 from evgrade.domain.browsing import ItemQuery
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.services.grading import collection_counts, item_lists
-from evgrade.services.grading.submission import create_regrading_jobs
+from evgrade.services.grading.regrading import create_regrading_jobs
 from evgrade.services.jobs import jobs
 from evgrade.services.review import two_reviewers
 from evgrade.web.access import Editor, Viewer, page_router

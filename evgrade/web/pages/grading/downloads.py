@@ -9,9 +9,9 @@ from starlette.background import BackgroundTask
 
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.services.grading import collection_counts
+from evgrade.services.grading.regrading import out_of_date_warning
 from evgrade.services.grading.reporting import DOWNLOADS, AsItStands, Subject, write_download
 from evgrade.services.jobs import jobs
-from evgrade.services.records.withdrawals import still_counted
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Viewer, page_router
 from evgrade.web.context import Id, Space, Tx
@@ -29,7 +29,7 @@ def downloads_page(request: Request, _: Viewer, connection: Tx, collection: str)
         "grading/downloads.html",
         mix=collection_counts.mix_of(connection, collection),
         draft=collection_counts.latest_draft(connection, collection),
-        still_counted=still_counted(connection, collection),
+        out_of_date=out_of_date_warning(connection, collection),
         downloads=DOWNLOADS,
     )
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.accounts import Person
 from evgrade.domain.browsing import ItemQuery, ItemView, Order, Standing
+from evgrade.domain.jobs import REGRADED_AT_ONCE
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.wording.studies import deciding_first
 from evgrade.services.findings import study_cards
@@ -24,7 +25,6 @@ from evgrade.web.rendering import render
 router = page_router(prefix="/items")
 
 STUDIES_SHOWN = 20
-REGRADED_AT_ONCE = 500  # items that cite a corrected study. More are left to the workers
 _NEWS_SHOWN = 3
 
 

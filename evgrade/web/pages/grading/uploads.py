@@ -10,6 +10,7 @@ from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.services.grading import collection_counts, uploads
 from evgrade.services.grading.example import upload_example
 from evgrade.services.jobs import upload_search
+from evgrade.services.jobs.jobs import regrade_or_queue
 from evgrade.services.records.importing import import_records
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import UPLOAD, Editor, page_router
@@ -97,6 +98,9 @@ def _import(workspace: Workspace, records: UploadFile) -> str:
         with (path := Path(folder, "records")).open("wb") as copy:
             shutil.copyfileobj(records.file, copy)
         try:
-            return f"Stored {import_records(workspace, [path])}"
+            stored = f"Stored {import_records(workspace, [path])}"
         except EvgradeError as error:
             raise InputError(str(error).replace(str(path), records.filename or "")) from error
+        finally:  # what came before a fault is stored too
+            regrade = regrade_or_queue(workspace)
+    return f"{stored} {regrade}" if regrade.items else stored
