@@ -10,7 +10,7 @@ def upgrade() -> None:
     op.execute(
         """CREATE TABLE input_version (
             version int CONSTRAINT input_version_pkey PRIMARY KEY,
-            changed_at timestamptz NOT NULL DEFAULT now(), changed_by text);
+            changed_at timestamptz NOT NULL DEFAULT clock_timestamp(), changed_by text);
         INSERT INTO input_version (version) VALUES (0);
         ALTER TABLE jobs ADD input_version int NOT NULL DEFAULT 0;
         ALTER TABLE item_states ADD input_version int, ADD regrade_job_id bigint;
