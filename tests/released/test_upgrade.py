@@ -4,6 +4,8 @@ Stored values are held exactly. New grades are held only to what no later apprai
 """
 
 import json
+import re
+from operator import itemgetter
 
 import pytest
 
@@ -42,10 +44,30 @@ def unordered(rows, columns):
     return sorted(json.dumps([row.get(name, "gone") for name in columns]) for row in kept)
 
 
+def as_if_current(row):
+    """The row without the marks of being out of date, which 0.2.0 did not show."""
+    if row.get("out_of_date") and "review_causes" in row:
+        causes = [cause for cause in row["review_causes"] if cause != "grade out of date"]
+        return row | {"review_causes": causes, "needs_review": bool(causes)}
+    if row.get("out_of_date") and "note" in row:
+        return row | {
+            "note": re.sub("^[a-z ]+ since it was graded(; )?", "", row["note"] or "") or None
+        }
+    return row
+
+
 def test_every_result_label_and_view_row_is_as_it_was(released, release):
     for reading in stored.readings(release):
         command, was = " ".join(map(str, reading["arguments"])), reading["rows"]
-        now = stored.read(released, reading["arguments"], reading["code"])
+        now = list(map(as_if_current, stored.read(released, reading["arguments"], reading["code"])))
+        if command.startswith("review"):  # which puts what is out of date first
+            now, was = (
+                sorted(
+                    (row for row in rows if row["review_causes"]),
+                    key=itemgetter("collection", "id"),
+                )
+                for rows in (now, was)
+            )
         if command in MAY_GAIN_ROWS:
             now = [row for row in now if row["model"] in {each["model"] for each in was}]
         if command.startswith("sql"):

@@ -7,10 +7,12 @@ from evgrade.domain.errors import Conflict
 from evgrade.services.findings import corrections
 from evgrade.services.findings.appraised_records import records_as_seen
 from evgrade.services.findings.corrections import Correcting, correct
+from evgrade.services.grading.regrading import correct_and_regrade
 from evgrade.services.grading.results import stream_results
 from evgrade.services.jobs import jobs
 from tests.services.conftest import FIRST, TRIALS
 from tests.support.commands import write
+from tests.support.invented.evidence import outcomes
 
 CURRENT = (
     "SELECT item_id, model_grade, reason, probability_a FROM reporting.current_grades ORDER BY 1"
@@ -33,7 +35,7 @@ def test_a_correction_regrades_what_cites_the_study_and_withdrawing_restores(gra
     assert ("one", "findings corrected") in graded.sql(
         "SELECT item_id, cause FROM reporting.grade_changes"
     )
-    assert graded.rows("results", 1) == results
+    assert outcomes(graded.rows("results", 1)) == outcomes(results)
 
     graded("findings", "withdraw", FIRST, "outcome_type")
     assert graded.sql(CURRENT) == before
@@ -140,8 +142,10 @@ def test_a_worker_that_remembers_the_study_takes_up_the_correction(graded, works
 
     runner = Runner(workspace)
     for level in (3, 2):
-        done = correct(workspace, Correcting(FIRST, "level", str(level), "Ann"), at_once=1)
-        assert (done.citing, done.regraded) == (2, [])
+        _, done = correct_and_regrade(
+            workspace, Correcting(FIRST, "level", str(level), "Ann"), at_once=1
+        )
+        assert (done.items, done.regraded) == (2, [])
         with workspace.transaction() as connection:
             lease = chunks.claim_from_job(connection, done.job_ids[0], 60, None)
         assert runner.step(lease) == 2

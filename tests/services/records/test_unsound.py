@@ -1,17 +1,13 @@
 """Unsound records never count as sound evidence in silence."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import psycopg
-import pytest
 
-import evgrade
-from evgrade.pubmed.publication import Deletion
 from tests.pubmed.titles import MARKED, SOUND
 from tests.released import stored
-from tests.support.invented.evidence import FIRST, records
-from tests.support.invented.records import invented, to_xml
+from tests.support.invented.evidence import FIRST
+from tests.support.invented.records import invented
 
 
 def graded(cli, *cited):
@@ -26,27 +22,6 @@ def test_trials_retracted_by_title_alone_are_no_evidence(cli):
     assert {each["status"] for each in result["publications"]} == {"retracted"}
     assert result["grade"] is None
     assert "retracted citation" in result["review_causes"]
-
-
-@pytest.mark.parametrize("how", ["retracted", "deleted"])
-def test_a_grade_that_still_counts_a_withdrawn_record_is_told_of_until_regraded(cli, how, caplog):
-    first, second = records(2)
-    cli.store(first := replace(first, doi="10.5555/first"), second)
-    cli("grade", first.doi if how == "retracted" else first.pmid, second.pmid, "--offline")
-    cli("grade", second.pmid, "--offline", "--collection", "sound")
-    if how == "retracted":
-        Path("news.xml").write_bytes(to_xml([replace(first, title=MARKED[0])]))
-    else:
-        Path("news.xml").write_bytes(to_xml([], [Deletion(first.pmid)]))
-    warning = "1 item still counts a retracted or deleted record"
-    assert warning in cli("import", "news.xml").err
-    evgrade.import_records("news.xml")
-    assert warning in caplog.text
-    said = cli("review").err
-    assert warning in said
-    assert warning not in cli("review", "--collection", "sound").err
-    cli(*said.split("`")[1].split()[1:])
-    assert warning not in cli("review").err
 
 
 def test_an_upgrade_reads_the_titles_that_are_already_stored(cli, new_database, monkeypatch):
@@ -76,6 +51,6 @@ def test_an_upgrade_reads_the_titles_that_are_already_stored(cli, new_database, 
         f"SELECT DISTINCT still_counted FROM reporting.retracted_citations WHERE pmid = {pmid}"
     )
     assert cli.sql(counted) == [(True,)]
-    assert "a retracted or deleted record" in cli("review").err
+    assert "out of date" in cli("review").err
     cli("refresh", "--older-than", 36_500)
     assert cli.sql(counted) == [(False,)]

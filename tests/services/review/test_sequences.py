@@ -18,7 +18,7 @@ from evgrade.domain.errors import Conflict
 from evgrade.domain.people.decisions import Decider
 from evgrade.inputs.files import NamedStream
 from evgrade.services.findings import corrections
-from evgrade.services.grading import collections, submission
+from evgrade.services.grading import collections, regrading, submission
 from evgrade.services.grading.foreground import run_here
 from evgrade.services.models import registry
 from evgrade.services.records.importing import import_records
@@ -74,7 +74,7 @@ class World:
     def regrade(self, chance):
         if not self.items:
             return None
-        (job,) = submission.create_regrading_jobs(
+        (job,) = regrading.create_regrading_jobs(
             self.workspace, "c", only_changed=False, offline=True, foreground=True
         )
         for item in self.items.values():
@@ -98,7 +98,7 @@ class World:
     def correct(self, chance):
         pmid = chance.choice(list(KINDS))
         asked = corrections.Correcting(pmid, "level", chance.choice("123"), next(self.people), None)
-        for job in corrections.correct(self.workspace, asked).job_ids:
+        for job in regrading.correct_and_regrade(self.workspace, asked)[1].job_ids:
             self.jobs[job] = self.active
             self.finished.add(job)
             for item in self.items.values():

@@ -3,6 +3,7 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 from evgrade.domain.findings.appraisal import CORRECTABLE
+from evgrade.store.records import publications
 from evgrade.web.pages import findings
 from tests.support.api import answer
 from tests.support.commands import write
@@ -124,14 +125,17 @@ def test_a_stale_tab_is_refused_with_what_changed_and_keeps_its_reason(graded, s
 
 
 def test_a_retraction_that_the_grade_has_not_caught_up_with_is_in_sight(graded, site):
-    graded.store(replace(TRIALS[0], publication_types=("Retracted Publication",)))
+    with site.workspace.transaction() as connection:  # which regrades nothing
+        publications.save(
+            connection, [replace(TRIALS[0], publication_types=("Retracted Publication",))]
+        )
     reviewer, editor, api = site.client("reviewer"), site.client("editor"), site.api("viewer")
-    counted = "2 items still count a retracted or deleted record"
+    counted = "2 grades are out of date"
     warnings = {
-        "/items/1": "Retracted or deleted, which",
-        "/review/1": "Retracted or deleted, which",
-        "/items": "retracted or deleted since its grade",
-        f"/studies/{FIRST}": "retracted or deleted since its grade",
+        "/items/1": "grade is out of date",
+        "/review/1": "grade is out of date",
+        "/items": ">grade out of date</span>",
+        f"/studies/{FIRST}": ">grade out of date</span>",
         "/review?after=9_9": counted,
         "/collections/downloads?collection=guide": counted,
         "/jobs/1": counted,
