@@ -55,7 +55,9 @@ services:
       POSTGRES_USER: evgrade
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
     ports: ["127.0.0.1:${POSTGRES_PORT:-5432}:5432"]
-    volumes: ["postgres:/var/lib/postgresql/data"]
+    volumes:
+      - postgres:/var/lib/postgresql/data
+      - ./scripts/compose-owner.sql:/docker-entrypoint-initdb.d/owner.sql:ro
     healthcheck:
       test: [CMD, pg_isready, --host=127.0.0.1, --username=evgrade]
       interval: 5s

@@ -44,12 +44,19 @@ def opened_workspace() -> Iterator["Workspace"]:
     from evgrade.services.grading.regrading import regrading_afterwards
     from evgrade.services.workspace import open_workspace
 
+    with (
+        worded_errors(),
+        open_workspace() as workspace,
+        regrading_afterwards(workspace, lambda: nullcontext(Warnings())),
+    ):
+        yield workspace
+
+
+@contextmanager
+def worded_errors() -> Iterator[None]:
+    """Add its remedy, in Python's terms, to the message of an error."""
     try:
-        with (
-            open_workspace() as workspace,
-            regrading_afterwards(workspace, lambda: nullcontext(Warnings())),
-        ):
-            yield workspace
+        yield
     except EvgradeError as error:
         error.args = (error.notice.worded(ADVICE),)
         raise

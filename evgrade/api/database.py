@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evgrade.api.arguments import PathLike, as_paths
-from evgrade.api.common import Warnings, opened_workspace
+from evgrade.api.common import Warnings, opened_workspace, worded_errors
 
 
 def import_records(*paths: PathLike) -> dict[str, int]:
@@ -24,7 +24,8 @@ def query(
     sql: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None
 ) -> list[dict[str, Any]]:
     """Run one read-only query. `parameters` fill its %s or %(name)s, and stay data."""
-    from evgrade.services.operations import database
+    from evgrade.services.operations.sql import query
+    from evgrade.settings import load_settings
 
-    with opened_workspace() as workspace, database.query(workspace, sql, parameters) as (_, rows):
+    with worded_errors(), query(load_settings(), sql, parameters) as (_, rows):
         return list(rows)

@@ -27,6 +27,7 @@ class Lock(IntEnum):
     SETTLEMENTS = 0x65760014
     WATCHING = 0x65760016
     MIRROR = 0x65760017
+    QUERY_LOGIN = 0x65760021
 
 
 def parse_url(address: str) -> URL:
@@ -60,6 +61,16 @@ def make_engine(url: URL) -> Engine:
         connection.commit()
 
     return engine
+
+
+@contextmanager
+def open_engine(url: URL) -> Iterator[Engine]:
+    """Make an engine, and close its connections when the block ends."""
+    engine = make_engine(url)
+    try:
+        yield engine
+    finally:
+        engine.dispose()
 
 
 def describe(error: BaseException) -> str:

@@ -20,6 +20,12 @@ LATEST_MIGRATION = max(
 VERSION_TABLE = "evgrade_schema"
 
 
+def is_installed(connection: Connection) -> bool:
+    """Tell whether the database has evgrade's schema, even if this user may not read it."""
+    sql = "SELECT FROM pg_class WHERE relname = :table"
+    return run(connection, sql, table=VERSION_TABLE).rowcount > 0
+
+
 def require_access(connection: Connection) -> None:
     """A reader's search path hides the tables, and the database would pass for an empty one."""
     stranger = run(
@@ -75,8 +81,14 @@ def migrate(connection: Connection) -> None:
 
 def _replace_views(connection: Connection) -> None:
     """Replaced and not dropped, so that readers' rights and users' own views on them remain."""
-    for script in sorted(Path(__file__).with_name("views").glob("*.sql")):
-        driver(connection).execute(script.read_bytes())
+    for script in view_scripts():
+        driver(connection).execute(script.encode())
+
+
+def view_scripts() -> list[str]:
+    """Read the SQL that defines the views and functions, in the order to run it."""
+    folder = Path(__file__).with_name("views")
+    return [script.read_text(encoding="utf-8") for script in sorted(folder.glob("*.sql"))]
 
 
 def alembic_config(connection: Connection) -> "Config":

@@ -3,12 +3,17 @@ import signal
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psycopg
 import pytest
 import yaml
 
+import evgrade
+from evgrade.runtime.cluster import Cluster
 from evgrade.settings import Settings
+from tests.released import stored
 from tests.support.commands import EXAMPLE
 from tests.support.processes import EVGRADE, free_port, until
 from tests.support.shared import ROOT
@@ -70,12 +75,66 @@ def test_no_password_is_on_a_command_line(services):
     assert [secret for secret in SECRETS.values() if secret in lines] == []
 
 
-def test_the_compose_commands_grade_a_job(cli, service, services, new_database, monkeypatch):
+@pytest.fixture
+def postgres(cli, services, home, monkeypatch):
+    """A server as the image makes it, but for its init scripts, and with no login on trust."""
+    given, cluster = services["postgres"]["environment"], Cluster(home)
+    cluster.start()
+    with psycopg.connect(cluster.url, autocommit=True) as first:
+        first.execute("ALTER ROLE {POSTGRES_USER} PASSWORD '{POSTGRES_PASSWORD}'".format(**given))
+        first.execute("ALTER SYSTEM SET fsync = off")
+        (home / "postgres/data/pg_hba.conf").write_text("local all all scram-sha-256\n")
+        first.execute("SELECT pg_reload_conf()")
+    monkeypatch.setenv("EVGRADE_DATABASE_URL", cluster.url)
+    monkeypatch.setenv("PGPASSWORD", services["worker"]["environment"]["PGPASSWORD"])
+    return cluster.url
+
+
+def run_init_scripts(services, url):
+    for volume in services["postgres"]["volumes"]:
+        if "/docker-entrypoint-initdb.d/" in volume:
+            script = volume.partition(":")[0]
+            subprocess.run(["psql", "-qv", "ON_ERROR_STOP=1", "-f", script, url], check=True)
+
+
+def assert_no_superuser_is_reachable(cli, url):
+    for statement in ("SELECT pg_read_file('PG_VERSION')", "TABLE accounts.people"):
+        assert "permission denied" in cli("sql", statement, code=2).err
+    with psycopg.connect(url) as owner:
+        assert owner.execute("SHOW is_superuser").fetchone() == ("off",)
+    with pytest.raises(psycopg.OperationalError, match="authentication failed"):
+        psycopg.connect(url.replace("evgrade@", "postgres@"))
+
+
+def test_the_upgrade_step_gives_an_existing_volume_an_ordinary_owner(cli, services, postgres):
+    stored.restore(postgres, "0.2.0")
+    with psycopg.connect(postgres) as superuser:  # a reader, as that release made one
+        superuser.execute("""CREATE ROLE analyst LOGIN PASSWORD 'first-secret';
+            COMMENT ON ROLE analyst IS 'evgrade reader';
+            GRANT USAGE ON SCHEMA reporting TO analyst;
+            GRANT SELECT ON ALL TABLES IN SCHEMA reporting TO analyst;
+            ALTER DEFAULT PRIVILEGES IN SCHEMA reporting GRANT SELECT ON TABLES TO analyst""")
+    run_init_scripts(services, postgres)
+    run_init_scripts(services, postgres)
+    cli("db", "upgrade")
+    assert_no_superuser_is_reachable(cli, postgres)
+    with psycopg.connect(postgres) as owner:
+        owner.execute("CREATE VIEW reporting.later AS SELECT 1")
+    with psycopg.connect(postgres.replace("evgrade@", "analyst@")) as analyst:
+        assert analyst.execute("SELECT FROM reporting.later, reporting.jobs").rowcount > 0
+    cli("db", "backup", "whole.dump")
+    assert "analyst" in cli("db", "restore", "whole.dump", "--yes").err
+    cli("db", "add-reader", "analyst")
+    with ThreadPoolExecutor(4) as pool:  # each sets a new password for the same role
+        assert all(pool.map(evgrade.query, ["TABLE reporting.jobs"] * 8))
+
+
+def test_the_compose_commands_grade_a_job(cli, service, services, postgres, monkeypatch):
+    run_init_scripts(services, postgres)
     given = services["worker"]["environment"]["EVGRADE_BROKER_URL"]
     monkeypatch.setenv(
         "EVGRADE_BROKER_URL", given.replace("redis:6379", f"127.0.0.1:{service.port}")
     )
-    monkeypatch.setenv("EVGRADE_DATABASE_URL", new_database("template0"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
     service.kill(service.redis)
     redis = [part.replace("$$", "$") for part in services["redis"]["command"]]
@@ -84,6 +143,7 @@ def test_the_compose_commands_grade_a_job(cli, service, services, new_database, 
     until(lambda: service.redis_answers("second-secret"))
     assert not service.redis_answers()
     assert service.start(*services["migrate"]["command"]).wait() == 0
+    assert_no_superuser_is_reachable(cli, postgres)
     home = {"EVGRADE_HOME": str(Path("scheduler").resolve()), "EVGRADE_REFRESH_REQUESTS": "0"}
     for name in ("worker", "scheduler"):
         service.start(*services[name]["command"], **home)

@@ -3,15 +3,24 @@
 import io
 import json
 import sys
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import typer.main
 
+from evgrade.reports.tables.values import as_json
+from evgrade.services.workspace import database_url
+from evgrade.settings import load_settings
+from evgrade.store.database import driver, open_engine
 from tests.support.invented.records import to_xml
 from tests.support.shared import ROOT
 
 EXAMPLE = (ROOT / "examples/evidence.csv", "--records", ROOT / "examples/records.xml", "--offline")
+
+# Typer would build every command anew for each call, which takes longer than most commands.
+_built_once = cache(typer.main.get_command)
 
 
 class Finished(NamedTuple):
@@ -23,6 +32,7 @@ class Finished(NamedTuple):
 class Command:
     def __init__(self, monkeypatch, capsys):
         self._monkeypatch, self._capsys = monkeypatch, capsys
+        monkeypatch.setattr(typer.main, "get_command", _built_once)
 
     def __call__(self, *arguments, code=0, stdin=b""):
         from evgrade.cli.main import main
@@ -40,7 +50,11 @@ class Command:
         return [json.loads(line) for line in lines]
 
     def sql(self, query):
-        return [tuple(row.values()) for row in self.rows("sql", query)]
+        """Rows as the database's owner reads them, with values as JSON lines give them."""
+        url = database_url(load_settings())
+        with open_engine(url) as engine, engine.connect() as connection:
+            rows = driver(connection).execute(query).fetchall()
+        return [tuple(json.loads(as_json({"row": row}))["row"]) for row in rows]
 
     def store(self, *publications, deletions=()):
         Path("records.xml").write_bytes(to_xml(publications, deletions))

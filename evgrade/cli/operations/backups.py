@@ -48,7 +48,10 @@ def restore(
         typer.Option("--drop-others", help="Drop your own tables and views that the backup lacks."),
     ] = False,
 ) -> None:
-    """Replace everything that is stored with a backup. If that fails, nothing changes."""
+    """Replace what is stored with a backup. Accounts stay as they are now.
+
+    If that fails, nothing changes.
+    """
     from evgrade.runtime.dumps import Archive
     from evgrade.services.operations import backups
     from evgrade.settings import load_settings
@@ -62,7 +65,7 @@ def restore(
         except backups.HoldsData:
             if not sys.stdin.isatty():
                 raise
-            question = f"Replace everything in the database, people's labels too, with {file}?"
+            question = f"Replace everything but the accounts, people's labels too, with {file}?"
             typer.confirm(question, abort=True, err=True)
             with progress_display() as progress:
                 done = put_back(replace=True, progress=progress)
@@ -71,6 +74,14 @@ def restore(
         say(f"These readers keep their access: {', '.join(done.readers_kept)}.")
     for name in done.readers_missing:
         say(f"The backup had a reader that is not here. Run `evgrade db add-reader {name}`.")
+    if done.accounts:
+        say("These accounts come from the backup, without their sign-ins and links:")
+        for person in done.accounts:
+            password = "its password works" if person.has_password else "no password"
+            say(f"  {person.name} ({person.role}, {password})")
+        for token in done.tokens:
+            say(f"  Token {token.id} of {token.person} works: {token.purpose or 'no purpose'}")
+        say("End any that should not work with `evgrade users disable` or `evgrade tokens revoke`.")
 
 
 def _for_the_owner(path: str, flags: int) -> int:

@@ -24,10 +24,11 @@ def sql(
     out: Out = None,
 ) -> None:
     """Run a read-only query. The views are in the schema `reporting`."""
-    from evgrade.services.operations import database
+    from evgrade.services.operations import sql
+    from evgrade.settings import load_settings
 
     query = sys.stdin.read() if query == "-" else query
-    with workspace() as opened, database.query(opened, query) as (columns, rows):
+    with sql.query(load_settings(), query) as (columns, rows):
         print_rows(rows, columns, format, out)
 
 

@@ -10,17 +10,20 @@ from typing import IO, NamedTuple
 
 from sqlalchemy import Connection
 
+from evgrade.domain.accounts import Credential, Person
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import Conflict, EvgradeError, InputError
 from evgrade.progress import SILENT, Progress
 from evgrade.runtime import dumps
 from evgrade.runtime.dumps import Archive
+from evgrade.services.accounts import people, tokens
 from evgrade.services.faults import plain_errors
 from evgrade.services.operations import database
 from evgrade.services.workspace import database_url
 from evgrade.settings import Settings
 from evgrade.store import schema
-from evgrade.store.database import Lock, driver, lock_until_commit, make_engine
+from evgrade.store.accounts import restoring as accounts
+from evgrade.store.database import Lock, driver, lock_until_commit, open_engine
 from evgrade.store.operations import restoring, roles
 
 _SECTIONS = ("pre-data", "data", "post-data")
@@ -30,6 +33,9 @@ class Restored(NamedTuple):
     upgraded: bool
     readers_kept: list[str]
     readers_missing: list[str]  # the backup's. It holds no role and no password
+    # Those that work on the backup's word alone: the database knew nothing of them.
+    accounts: list[Person]
+    tokens: list[Credential]
 
 
 class HoldsData(Conflict):
@@ -53,7 +59,10 @@ def restore(
     drop_others: bool,
     progress: Progress = SILENT,
 ) -> Restored:
-    """In one transaction, upgrade included, so that a failure leaves everything as it was."""
+    """Replace all that is stored with a backup, but keep the accounts as they are now.
+
+    It is one transaction, upgrade included, so that a failure leaves everything as it was.
+    """
     made_with = _schema_of(archive)
     with _transaction(settings) as connection:
         schema.require_access(connection)
@@ -67,7 +76,7 @@ def restore(
         if not replace:
             _require_empty(connection)
         before, grants = restoring.relations(connection), restoring.grants(connection)
-        readers = roles.readers(connection)
+        readers, live_accounts = roles.readers(connection), accounts.save(connection)
         _replace_contents(connection, archive, progress)
         if not drop_others and (lost := before - restoring.relations(connection)):
             raise Conflict(
@@ -79,8 +88,11 @@ def restore(
         for name in readers:
             roles.admit_reader(connection, name)
         roles.confine_readers(connection)
+        added = accounts.put_back(connection, live_accounts)
+        working = [p for p in people.list_people(connection) if p.id in added and not p.disabled]
+        their_tokens = [token for p in working for token in tokens.list_tokens(connection, p)]
     upgraded = made_with != schema.LATEST_MIGRATION
-    return Restored(upgraded, readers, sorted(had_readers - set(readers)))
+    return Restored(upgraded, readers, sorted(had_readers - set(readers)), working, their_tokens)
 
 
 def _schema_of(archive: Archive) -> str:
@@ -113,9 +125,9 @@ def _replace_contents(connection: Connection, archive: Archive, progress: Progre
 
 @contextmanager
 def _transaction(settings: Settings) -> Iterator[Connection]:
-    engine = make_engine(database_url(settings))
-    try:
-        with plain_errors(settings.home), engine.begin() as connection:
-            yield connection
-    finally:
-        engine.dispose()
+    with (
+        open_engine(database_url(settings)) as engine,
+        plain_errors(settings.home),
+        engine.begin() as connection,
+    ):
+        yield connection

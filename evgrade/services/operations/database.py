@@ -1,18 +1,14 @@
-"""Looking after the database."""
+"""The database's address, its private cluster, and analysts' roles."""
 
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
 from evgrade.runtime.cluster import Cluster
-from evgrade.services.workspace import Workspace, database_url
+from evgrade.services.workspace import database_url
 from evgrade.settings import Settings
-from evgrade.store.database import make_engine
-from evgrade.store.operations import roles, user_queries
+from evgrade.store.operations import roles
 
 
 def private_cluster(settings: Settings) -> Cluster:
@@ -39,34 +35,3 @@ def add_reader(connection: Connection, name: str, password: str | None) -> str:
 def confine_readers(connection: Connection) -> str | None:
     """Says what an administrator has left to do, if anything."""
     return roles.confine_readers(connection)
-
-
-@contextmanager
-def query(
-    workspace: Workspace, sql: str, parameters: user_queries.Parameters = None
-) -> Iterator[tuple[list[str], Iterator[dict[str, Any]]]]:
-    with (
-        _for_queries(workspace) as engine,
-        user_queries.read_only_query(engine, sql, parameters) as (names, rows),
-    ):
-        columns: list[str] = []
-        for name in names:
-            while name in columns:  # two counts, say, must not become one column
-                name += "_"
-            columns.append(name)
-        yield columns, (dict(zip(columns, row, strict=True)) for row in rows)
-
-
-@contextmanager
-def _for_queries(workspace: Workspace) -> Iterator[Engine]:
-    """The private cluster's owner is a superuser, and a query could undo a mere SET ROLE."""
-    if workspace.settings.database_url:
-        yield workspace.engine
-        return
-    with workspace.transaction() as connection:
-        roles.admit_query_role(connection)
-    engine = make_engine(workspace.engine.url.set(username=roles.QUERY_ROLE))
-    try:
-        yield engine
-    finally:
-        engine.dispose()

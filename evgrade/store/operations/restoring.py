@@ -52,12 +52,17 @@ def lock_everything(connection: Connection) -> None:
     session, deadline = driver(connection), time.monotonic() + PATIENCE_SECONDS
     rows = run(connection, _RELATIONS).all()
     rows = sorted(rows, key=lambda row: (row.relname != VERSION_TABLE, row.relkind != "v"))
-    names = ", ".join(row.name for row in rows if row.relkind != "m")
+    # LOCK on a view would also lock the catalogs that it reads, which only a superuser may.
+    locks = ";".join(
+        f"ALTER VIEW {row.name} RESET (check_option)" if row.relkind == "v" else f"LOCK {row.name}"
+        for row in rows
+        if row.relkind != "m"
+    )
     session.execute("SET LOCAL lock_timeout = '2s'")
-    while names:
+    while locks:
         try:
             with session.transaction():
-                session.execute(f"LOCK TABLE {names}".encode())
+                session.execute(locks.encode())
             return
         except (errors.LockNotAvailable, errors.DeadlockDetected):
             if time.monotonic() > deadline:

@@ -1,4 +1,4 @@
-"""Who may read what: analysts' roles, and the login of users' own queries."""
+"""Readers: analysts' database roles, which can read the `reporting` views and nothing else."""
 
 import re
 
@@ -6,55 +6,33 @@ from psycopg import sql
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.store.database import Lock, driver, lock_until_commit, run
+from evgrade.store.database import driver, run
 
 QUERY_ROLE = "evgrade_query"
 # Of pg_namespace n: it is not one of PostgreSQL's own.
 USER_SCHEMA = "n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'"
-_SECRET_SCHEMA = "accounts"
 _READER_MARK = "evgrade reader"
-
-
-def admit_query_role(connection: Connection) -> None:
-    """Let it read whatever it cannot yet, be that from an upgrade, a restore or the user."""
-    if _exists(connection, QUERY_ROLE) and not _unreadable_schemas(connection):
-        return
-    lock_until_commit(connection, Lock.MIGRATION)
-    if not _exists(connection, QUERY_ROLE):
-        run(connection, f"CREATE ROLE {QUERY_ROLE} LOGIN")
-    for name in _unreadable_schemas(connection):
-        _execute(
-            connection,
-            """GRANT USAGE ON SCHEMA {schema} TO {role};
-            GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO {role};
-            GRANT SELECT ON ALL SEQUENCES IN SCHEMA {schema} TO {role}""",
-            schema=name,
-            role=QUERY_ROLE,
-        )
 
 
 def add_reader(connection: Connection, name: str, password: str) -> None:
     """Create the role, or give one that this function made a new password."""
     if not re.fullmatch(r"[a-z_][a-z0-9_]{0,62}", name):
         raise InputError("A reader's name is made of lower-case letters, digits and _.")
-    existing = _exists(connection, name)
-    if name == QUERY_ROLE or (existing and name not in _marked(connection)):
+    existing = role_exists(connection, name)
+    if name.startswith(QUERY_ROLE) or (existing and name not in _marked(connection)):
         raise InputError(
             f"The role {name} exists and is not an evgrade reader. Choose another name."
         )
-    session = driver(connection)
-    # Hashed here, so that the password cannot reach the server's log.
-    verifier = session.pgconn.encrypt_password(password.encode(), name.encode(), b"scram-sha-256")
     statements = """
         {verb} ROLE {role} LOGIN PASSWORD {verifier};
         COMMENT ON ROLE {role} IS {mark};
         ALTER ROLE {role} SET default_transaction_read_only = on;
         ALTER ROLE {role} SET search_path = reporting"""
-    session.execute(
+    driver(connection).execute(
         sql.SQL(statements).format(
             verb=sql.SQL("ALTER" if existing else "CREATE"),
             role=sql.Identifier(name),
-            verifier=verifier.decode(),
+            verifier=password_verifier(connection, name, password),
             mark=_READER_MARK,
         )
     )
@@ -99,26 +77,19 @@ def confine_readers(connection: Connection) -> str | None:
     return None
 
 
-def _exists(connection: Connection, name: str) -> bool:
+def password_verifier(connection: Connection, role: str, password: str) -> str:
+    """Hash a role's password here, so that it cannot reach the server's log."""
+    client = driver(connection).pgconn
+    return client.encrypt_password(password.encode(), role.encode(), b"scram-sha-256").decode()
+
+
+def role_exists(connection: Connection, name: str) -> bool:
     return run(connection, "SELECT FROM pg_roles WHERE rolname = :name", name=name).rowcount > 0
 
 
 def _marked(connection: Connection) -> list[str]:
     query = "SELECT rolname FROM pg_roles WHERE shobj_description(oid, 'pg_authid') = :mark"
     return sorted(run(connection, query, mark=_READER_MARK).scalars())
-
-
-def _unreadable_schemas(connection: Connection) -> list[str]:
-    rows = run(
-        connection,
-        f"""SELECT DISTINCT n.nspname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-        WHERE {USER_SCHEMA} AND n.nspname <> :secret AND c.relkind IN ('r', 'p', 'v', 'm', 'S')
-            AND NOT (has_table_privilege(:role, c.oid, 'SELECT')
-                     AND has_schema_privilege(:role, n.oid, 'USAGE'))""",
-        role=QUERY_ROLE,
-        secret=_SECRET_SCHEMA,
-    )
-    return list(rows.scalars())
 
 
 def _execute(connection: Connection, statements: str, **names: str) -> None:

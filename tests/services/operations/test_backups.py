@@ -1,12 +1,18 @@
 import stat
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
 import pytest
 
 import evgrade
+from evgrade.domain.accounts import Role
+from evgrade.domain.errors import InputError
+from evgrade.services.accounts import links, login, people, tokens
 from evgrade.services.faults import DatabaseReplaced
+from evgrade.services.workspace import connect
+from evgrade.settings import load_settings
 from evgrade.store.operations import restoring
 from tests.released import stored
 from tests.support.commands import write
@@ -162,3 +168,87 @@ def test_a_backup_of_the_released_schema_is_restored_and_upgraded(
         released("db", "backup", "released.dump")
     assert "upgraded" in released("db", "restore", "released.dump", "--yes").err
     assert reporting(released) == expected
+
+
+OLD, NEW = "the old pass phrase", "the new pass phrase"
+
+
+class Accounts:
+    """Makes secrets of every kind, and tells which of them work."""
+
+    def __init__(self):
+        self.workspace = connect(load_settings())
+        self.secrets = {}
+
+    def __call__(self, function, *arguments):
+        with self.workspace.transaction() as connection:
+            return function(connection, *arguments)
+
+    def add(self, name):
+        self(people.add, name, Role.EDITOR)
+        self.secrets[f"{name} sign-in"] = self(links.accept, self(links.invite, name), OLD)
+        self.secrets[f"{name} token"] = self(tokens.create, name)
+
+    def working(self):
+        checks = {
+            "sign-in": lambda _, secret: self(login.signed_in, secret),
+            "token": lambda _, secret: self(tokens.holder, secret),
+            "link": lambda _, secret: self(links.invited, secret),
+            "set-up": lambda _, secret: self(links.check_setup, secret) is None,
+            "password": lambda name, secret: login.sign_in(self.workspace, name, secret, "::1"),
+        }
+        found = set()
+        for label, secret in self.secrets.items():
+            with suppress(InputError):
+                if checks[label.split()[-1]](label.split()[0], secret):
+                    found.add(label)
+        return found
+
+
+@pytest.fixture
+def accounts(cli):
+    """With a backup in old.dump, from before there was an administrator."""
+    made = Accounts()
+    for name in ("Ann", "Bo", "Cy"):
+        made.add(name)
+    made(people.add, "Di", Role.VIEWER)
+    made.secrets |= {"Di link": made(links.invite, "Di"), "set-up": made(links.offer_setup)}
+    made.secrets |= {"Ann password": OLD, "Bo password": OLD}
+    cli("db", "backup", "old.dump")
+    yield made
+    made.workspace.engine.dispose()
+
+
+def test_a_restore_revives_no_access_that_has_ended_and_keeps_what_is_new(cli, accounts):
+    accounts(links.set_up, accounts.secrets["set-up"], "Ada", NEW)
+    accounts(people.disable, "Ann")
+    accounts(links.accept, accounts(links.invite, "Bo"), NEW)
+    accounts(tokens.revoke_by_value, accounts.secrets["Cy token"])
+    accounts(people.set_role, "Cy", Role.VIEWER)
+    accounts(links.accept, accounts.secrets["Di link"], NEW)
+    accounts.secrets |= {"Bo new password": NEW, "Ada token": accounts(tokens.create, "Ada")}
+    listed = [cli.rows(noun, "list") for noun in ("users", "tokens")]
+
+    said = cli("db", "restore", "old.dump", "--yes").err
+    relisted = [cli.rows(noun, "list") for noun in ("users", "tokens")]
+    assert accounts.working() == {"Bo new password", "Bo token", "Cy sign-in", "Ada token"}
+    assert relisted == listed and "from the backup" not in said
+
+
+@pytest.mark.parametrize("others", [(), ("Eve",)], ids=["empty", "another installation"])
+def test_a_restore_elsewhere_ends_sign_ins_and_links_and_lists_what_works(
+    cli, accounts, new_database, monkeypatch, others
+):
+    monkeypatch.setenv("EVGRADE_DATABASE_URL", new_database())
+    accounts.workspace.engine.dispose()
+    accounts.workspace = connect(load_settings())
+    for name in others:
+        accounts.add(name)
+    said = cli("db", "restore", "old.dump", "--yes").err
+    assert accounts.working() == {
+        *("Ann password", "Bo password", "Ann token", "Bo token", "Cy token"),
+        *(f"{name} {kind}" for name in others for kind in ("token", "sign-in")),
+    }
+    assert "Ann (editor, its password works)" in said and "Di (viewer, no password)" in said
+    for token in cli.rows("tokens", "list"):
+        assert (f"Token {token['id']} of" in said) == (token["user"] not in others)

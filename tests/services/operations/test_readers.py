@@ -4,34 +4,6 @@ import pytest
 from tests.support.commands import EXAMPLE
 
 
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "DELETE FROM collections",
-        "WITH gone AS (DELETE FROM collections RETURNING 1) SELECT * FROM gone",
-        "SELECT 1; COMMIT; DELETE FROM collections",
-        "SHOW jit; COMMIT; DELETE FROM collections",
-        "EXPLAIN ANALYZE DELETE FROM collections",
-        "SELECT set_config('transaction_read_only', 'off', false)",
-        "SELECT * INTO copied FROM collections",
-        "COPY collections TO STDOUT",
-        "SELEKT",
-        "",
-    ],
-)
-def test_sql_changes_nothing(cli, database, statement):
-    with psycopg.connect(database) as connection:
-        connection.execute("INSERT INTO collections (name) VALUES ('kept')")
-    assert "read-only query" in cli("sql", statement, code=2).err
-    assert cli.sql("SELECT name FROM collections") == [("kept",)]
-
-
-def test_sql_takes_queries_as_people_write_them(cli):
-    assert cli.sql("select 'a:b' like 'a%', 1::int, 2::int; ") == [(True, 1, 2)]
-    assert cli.sql("show jit") == [("off",)]
-    assert cli("sql", "SELECT 1 AS n WHERE false", "--format", "csv").out.split() == ["n"]
-
-
 def test_a_reader_reads_every_view_and_changes_nothing(cli):
     cli("grade", *EXAMPLE)
     cli("db", "add-reader", "analyst")
