@@ -8,7 +8,7 @@ from evgrade.api.findings import list_findings, set_finding, withdraw_finding
 from evgrade.api.grading import grade, results, submit, wait
 from evgrade.api.references import match, settle_reference, unsettle_reference
 from evgrade.api.reports import report, studies
-from evgrade.api.review import set_label, withdraw_label
+from evgrade.api.review import set_label, undo_decision, withdraw_label
 from evgrade.api.watches import (
     add_watch,
     decide_study,
@@ -44,6 +44,7 @@ __all__ = [
     "studies",
     "submit",
     "suggest",
+    "undo_decision",
     "unsettle_reference",
     "wait",
     "withdraw_finding",

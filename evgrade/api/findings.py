@@ -37,7 +37,7 @@ def _correct(
     from evgrade.inputs.citations import parse_pmid
     from evgrade.services.findings.corrections import Correcting
     from evgrade.services.grading.regrading import correct_and_regrade
-    from evgrade.services.review.people import named_or_logged_in
+    from evgrade.services.review.decisions import named_or_logged_in
 
     by, why = as_text(by), as_text(why)
     with opened_workspace() as workspace:

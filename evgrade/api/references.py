@@ -34,7 +34,7 @@ def settle_reference(
     """Say which record a reference means, or with None that it is a source outside PubMed."""
     from evgrade.inputs.citations import parse_pmid
     from evgrade.services.references import manual_matches
-    from evgrade.services.review.people import named_or_logged_in
+    from evgrade.services.review.decisions import named_or_logged_in
 
     by, why = as_text(by), as_text(why)
     pmid = None if pmid is None else parse_pmid(pmid)
@@ -48,7 +48,7 @@ def unsettle_reference(
 ) -> None:
     """Leave a settled reference to the matcher again."""
     from evgrade.services.references import manual_matches
-    from evgrade.services.review.people import named_or_logged_in
+    from evgrade.services.review.decisions import named_or_logged_in
 
     by, why = as_text(by), as_text(why)
     with opened_workspace() as workspace, workspace.transaction() as connection:

@@ -15,7 +15,7 @@ def add_watch(
     by: str | None = None,
 ) -> int:
     """Put an item, or without one a whole collection, under watch. Gives the watch's id."""
-    from evgrade.services.review.people import named_or_logged_in
+    from evgrade.services.review.decisions import named_or_logged_in
     from evgrade.services.watches import watches
 
     name = named_or_logged_in(by).name
@@ -81,7 +81,7 @@ def decide_study(
     With the `seen` of a listing, it raises Conflict if anything has changed since.
     """
     from evgrade.inputs.citations import parse_pmid
-    from evgrade.services.review.people import named_or_logged_in
+    from evgrade.services.review.decisions import named_or_logged_in
     from evgrade.services.watches import study_decisions
 
     if not isinstance(accept, bool):

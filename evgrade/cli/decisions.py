@@ -1,9 +1,15 @@
 """The arguments and options of the commands with which a person decides."""
 
-from typing import Annotated
+import shlex
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
 
 from evgrade.cli.common import text_argument, text_option, transaction
+from evgrade.cli.console import say
 from evgrade.domain.errors import InputError
+
+if TYPE_CHECKING:
+    from evgrade.domain.watches import News, Suggestion
 
 ItemId = Annotated[str, text_argument(metavar="ID", help="An item's id.")]
 Pmid = Annotated[str, text_argument(metavar="PMID", help="A study's PMID, PubMed link or DOI.")]
@@ -12,6 +18,24 @@ ItsCollection = Annotated[
 ]
 By = Annotated[str | None, text_option("--by", help="Who you are. By default your login name.")]
 Why = Annotated[str | None, text_option("--why", help="Your reason, which is kept with it.")]
+Seen = Annotated[
+    str | None,
+    text_option(
+        "--seen",
+        metavar="TOKEN",
+        help="The listing's `seen`. Refuse if anything has changed since.",
+    ),
+]
+
+
+def say_how_to_undo(item: str, decision_id: str | None) -> None:
+    if decision_id:
+        say(f"To take it back: evgrade undo {shlex.quote(item)} --decision {decision_id}")
+
+
+def warn_of_labels_set_aside(studies: Iterable["News | Suggestion"]) -> None:
+    if any(study.label_set_aside for study in studies):
+        say("Accepting a study sets aside a person's grade, which is for the present citations.")
 
 
 def pmid_of(text: str) -> int:

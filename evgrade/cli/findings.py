@@ -77,7 +77,7 @@ def list_(
 def _correct(study: str, name: str, value: str | None, by: str | None, why: str | None) -> None:
     from evgrade.services.findings.corrections import Correcting
     from evgrade.services.grading.regrading import correct_and_regrade
-    from evgrade.services.review.people import named_or_logged_in
+    from evgrade.services.review.decisions import named_or_logged_in
 
     pmid = pmid_of(study)
     with workspace() as opened:

@@ -50,6 +50,7 @@ _PANELS: dict[str, dict[str, Any]] = {
     },
     "Review and learn": {
         "review": labels.review,
+        "undo": labels.undo,
         "train": training.train,
         "evaluate": training.evaluate,
         "retrain": training.retrain,

@@ -95,7 +95,7 @@ def _settle(
     replace: bool,
 ) -> None:
     from evgrade.services.references import manual_matches
-    from evgrade.services.review.people import named_or_logged_in
+    from evgrade.services.review.decisions import named_or_logged_in
 
     name = named_or_logged_in(by).name
     if choice == "withdraw":

@@ -1,5 +1,6 @@
 """evgrade watch"""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -17,21 +18,23 @@ from evgrade.cli.common import (
     workspace,
 )
 from evgrade.cli.console import progress_display, say
-from evgrade.cli.decisions import By, ItemId, ItsCollection, Pmid, Why, pmid_of
+from evgrade.cli.decisions import (
+    By,
+    ItemId,
+    ItsCollection,
+    Pmid,
+    Seen,
+    Why,
+    pmid_of,
+    say_how_to_undo,
+    warn_of_labels_set_aside,
+)
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.watches import DEFAULT_LIMIT, MAX_LIMIT, Decided, SeenStudy, Watch
 
 app = typer.Typer(help="Watch items for new studies, and accept or dismiss them.")
 
 AnyItem = Annotated[str | None, text_argument(metavar="[ID]", help="An item's id.")]
-Seen = Annotated[
-    str | None,
-    text_option(
-        "--seen",
-        metavar="TOKEN",
-        help="The listing's `seen`. Refuse if anything has changed since.",
-    ),
-]
 
 
 @app.command()
@@ -48,7 +51,7 @@ def add(
     offline: Offline = False,
 ) -> None:
     """Put an item or a collection under watch, from now on."""
-    from evgrade.services.review.people import named_or_logged_in
+    from evgrade.services.review.decisions import named_or_logged_in
     from evgrade.services.watches import watches
 
     with transaction() as connection:
@@ -118,6 +121,7 @@ def news(
     print_rows(map(news_fields, found), columns, format, out)
     if format == "table" and any(each.outdated for each in found):
         say("Some items have changed since. `evgrade watch run --offline` weighs their news again.")
+    warn_of_labels_set_aside(found)
 
 
 @app.command()
@@ -131,6 +135,8 @@ def accept(
 ) -> None:
     """Add a study to an item's citations, and regrade the item."""
     study = pmid_of(pmid)
+    if seen is None:
+        _warn_of_label(item, collection)
     decided = _decide(item, study, collection, by, why, seen, accept=True)
     before, after = (grade or "ungradable" for grade in (decided.previous_grade, decided.grade))
     change = f"stays {after}" if before == after else f"goes from {before} to {after}"
@@ -139,6 +145,7 @@ def accept(
         say(
             f"The label {decided.label_set_aside} was for the earlier citations, and awaits review."
         )
+    say_how_to_undo(item, decided.decision_id)
 
 
 @app.command()
@@ -154,6 +161,7 @@ def dismiss(
     study = pmid_of(pmid)
     decided = _decide(item, study, collection, by, why, seen, accept=False)
     say(f"Dismissed PMID {study} for {item} in {decided.collection}.")
+    say_how_to_undo(item, decided.decision_id)
 
 
 def _decide(
@@ -166,7 +174,7 @@ def _decide(
     *,
     accept: bool,
 ) -> Decided:
-    from evgrade.services.review.people import named_or_logged_in
+    from evgrade.services.review.decisions import named_or_logged_in
     from evgrade.services.watches.study_decisions import decide_study
 
     with workspace() as opened, progress_display() as progress:
@@ -184,6 +192,19 @@ def _decide(
     if decided.replaced:
         say(f"It had been {decided.replaced}.")
     return decided
+
+
+def _warn_of_label(item: str, collection: str | None) -> None:
+    """Say that an acceptance will set a label aside and, at a terminal, ask."""
+    from evgrade.services.grading import item_details, item_lists
+
+    with transaction() as connection:
+        item_id = item_lists.item_id_of(connection, item, collection)
+        labels = item_details.get_item(connection, item_id).labels.open_labels()
+    if labels:
+        say(f"Accepting a study sets aside the label {labels[-1]}.")
+        if sys.stdin.isatty():
+            typer.confirm("Go on?", abort=True, err=True)
 
 
 def _try_query(query: str) -> None:
@@ -238,3 +259,4 @@ def suggest(
         say("No record qualifies. `evgrade import` stores more.")
     columns = TABLE_COLUMNS if format == "table" else COLUMNS
     print_rows(map(suggestion_fields, found), columns, format, out)
+    warn_of_labels_set_aside(found)

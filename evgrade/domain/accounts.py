@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.domain.people.decisions import Decider
+from evgrade.domain.review.decisions import Decider
 
 
 class Role(StrEnum):

@@ -11,8 +11,8 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.findings.corrections import FindingCorrection
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.grading.results import InputChange, Result
-from evgrade.domain.people.decisions import ItemLabels, Label
 from evgrade.domain.review.causes import ReviewCause
+from evgrade.domain.review.history import ItemDecisions, StoredDecision
 
 LARGEST_ID = 2**63 - 1
 
@@ -111,7 +111,7 @@ class CollectionMix(NamedTuple):
 class ItemView:
     """An item as it is now. `result` is empty but for the wording until it has been graded."""
 
-    labels: ItemLabels
+    labels: ItemDecisions
     status: str
     citations: Sequence[Citation]
     result: Result
@@ -153,7 +153,7 @@ class StudyDecided(NamedTuple):
     why: str | None
 
 
-Event = Revised | Graded | Label | StudyDecided | FindingCorrection
+Event = Revised | Graded | StoredDecision | FindingCorrection
 
 
 class WatchOver(NamedTuple):

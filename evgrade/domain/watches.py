@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import Design
-from evgrade.domain.people.decisions import Seen
+from evgrade.domain.review.decisions import ItemVersion
+from evgrade.domain.review.history import ItemDecisions, StudyDecision
 
 MAX_QUERY = 2000  # characters
 _TOKEN = re.compile(r"(.*)\.([0-9]{1,18})\.([0-9]{1,18})")
@@ -54,9 +55,14 @@ class NewsStatus(StrEnum):
 class SeenStudy(NamedTuple):
     """An item, and a study beside it, as a person saw them."""
 
-    item: Seen
+    item: ItemVersion
     content_id: int
     decision_id: int  # the latest about the two, or 0
+
+    @classmethod
+    def of(cls, item: ItemDecisions, pmid: int, content_id: int) -> "SeenStudy":
+        earlier = item.studies.get(pmid)
+        return cls(item.now, content_id, earlier.id if earlier else 0)
 
     @property
     def token(self) -> str:
@@ -66,20 +72,7 @@ class SeenStudy(NamedTuple):
     def from_token(cls, token: str) -> "SeenStudy":
         if not (parts := _TOKEN.fullmatch(token.strip())):
             raise InputError("`seen` was altered, so it is not known what the person saw.")
-        return cls(Seen.from_token(parts[1]), int(parts[2]), int(parts[3]))
-
-
-@dataclass(frozen=True, slots=True)
-class StudyDecision:
-    id: int
-    accepted: bool
-    by: str
-    why: str | None
-    at: datetime
-
-    def __str__(self) -> str:
-        what = f"{'accepted' if self.accepted else 'dismissed'} by {self.by} on {self.at:%Y-%m-%d}"
-        return f"{what} ({self.why})" if self.why else what
+        return cls(ItemVersion.from_token(parts[1]), int(parts[2]), int(parts[3]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +96,7 @@ class News:
     found_at: datetime
     decision: StudyDecision | None  # the latest
     seen: SeenStudy
+    label_set_aside: str | None  # a person's grade, which accepting the study would set aside
 
 
 class Withdrawal(NamedTuple):
@@ -118,6 +112,7 @@ class Withdrawal(NamedTuple):
 class Decided(NamedTuple):
     collection: str
     replaced: StudyDecision | None
+    decision_id: str | None  # with which it can be undone
     job_id: int | None = None  # that regraded the item, if the study was accepted
     previous_grade: str | None = None  # the model's
     grade: str | None = None
@@ -148,4 +143,5 @@ class Suggestion:
     updates: int | None  # the cited review of which it is a newer version
     same_trial_as: int | None  # the cited report of the same trial
     seen: SeenStudy  # to go with a decision about it
+    label_set_aside: str | None  # a person's grade, which accepting the study would set aside
     author_year: str | None = None

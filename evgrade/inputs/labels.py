@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.grading.items import EvidenceItem
-from evgrade.domain.people.decisions import Seen
+from evgrade.domain.review.decisions import ItemVersion
 from evgrade.inputs.assembly import agreed_value, build_item, parse_grade
 from evgrade.inputs.columns import LABEL_COLUMNS, plain_name
 from evgrade.inputs.entry import Entry, Purpose
@@ -34,7 +34,7 @@ class LabelRow:
     by: str | None = None
     why: str | None = None
     revision: int | None = None
-    seen: Seen | None = None
+    seen: ItemVersion | None = None
     shown_label: str | None = None
 
     @property
@@ -99,7 +99,7 @@ def _label(entries: list[Entry], problems: Problems) -> LabelRow:
     try:
         # A column of this name in a user's own file is none of ours.
         if (token := item.extra.get("seen")) and (revision or token.startswith("v1-")):
-            seen = Seen.from_token(token)
+            seen = ItemVersion.from_token(token)
     except InputError as error:
         problems.error(entries[0].line, str(error))
     own = {name: value for name, value in item.extra.items() if name not in LABEL_COLUMNS}

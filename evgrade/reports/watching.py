@@ -12,7 +12,7 @@ WATCH_COLUMNS = tuple(field.name for field in fields(Watch))
 NEWS_COLUMNS = (
     "collection", "id", "pmid", "title", "year", "design", "level", "status", "alerts", "grade",
     "grade_if_added", "why", "outdated", "found_at", "decided_by", "decided_at", "decided_why",
-    "seen",
+    "seen", "label_set_aside",
 )  # fmt: skip
 NEWS_TABLE_COLUMNS = ("id", "pmid", "title", "status", "alerts", "grade", "grade_if_added")
 _LISTED = 100  # of the quiet news; alerts and retractions are all listed
@@ -31,7 +31,7 @@ def news_fields(news: News) -> dict[str, Any]:
         "alerts": list(map(str, news.alerts)),
         "why": "; ".join(news.why),
         "decided_by": decision and decision.by,
-        "decided_at": decision and decision.at,
+        "decided_at": decision and decision.created_at,
         "decided_why": decision and decision.why,
         "seen": news.seen.token,
     }

@@ -33,6 +33,8 @@ def release(request):
 def as_released(now, was):
     """`now` without the fields that it has gained since."""
     if isinstance(now, dict) and isinstance(was, dict):
+        if "seen" in now:  # the token has gained the latest decision of each kind
+            now = now | {"seen": re.sub("_[a-z]+[0-9]+", "", now["seen"])}
         return {name: as_released(now[name], was[name]) for name in was if name in now}
     if isinstance(now, list) and isinstance(was, list) and len(now) == len(was):
         return [as_released(*pair) for pair in zip(now, was, strict=True)]

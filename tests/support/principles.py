@@ -9,6 +9,7 @@ class Sight(NamedTuple):
     cited: frozenset
     advice: str
     retracted: frozenset
+    corrections: int
     decisions: int  # how many there had been
 
 
@@ -33,12 +34,11 @@ class PlainItem:
         self.cited, self.advice = cited, advice
         self.requests.append(job)
 
-    def sight(self, retracted):
-        return Sight(self.cited, self.advice, self.cited & retracted, len(self.decisions))
-
-    def is_as_seen(self, saw, retracted):
-        now = self.sight(retracted)
-        return now.retracted <= saw.retracted and now._replace(retracted=saw.retracted) == saw
+    def sight(self, retracted, corrections):
+        corrected = sum(corrections[pmid] for pmid in self.cited)
+        return Sight(
+            self.cited, self.advice, self.cited & retracted, corrected, len(self.decisions)
+        )
 
     def decide(self, grade, by, saw):
         """It replaces the labels that were in sight, and no others."""

@@ -133,7 +133,7 @@ def test_no_route_tells_a_reviewer_anything_of_the_others_decision(cli, site):
 
     assert answer(decide(first, seen, "A", "xyzzy"))["outcome"] == "held"
     after_a = replies()
-    assert answer(decide(first, seen, "C", "xyzzy again"))["outcome"] == "held"
+    assert answer(decide(first, item(first), "C", "xyzzy again"))["outcome"] == "held"
     after_c = replies()
     assert telling(after_a) == telling(after_c) == set()
     # Whichever grade it was, the replies are the same. Documents carry the time of their making.

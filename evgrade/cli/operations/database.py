@@ -105,7 +105,7 @@ def list_(format: Format = None, out: Out = None) -> None:
 
     with transaction() as connection:
         rows = [each._asdict() for each in list_collections(connection)]
-    print_rows(rows, ("name", "items", "jobs", "labels", "created_at"), format, out)
+    print_rows(rows, ("name", "items", "jobs", "labels", "created_at", "decisions"), format, out)
 
 
 @collections_app.command()
@@ -123,5 +123,9 @@ def delete(
         typer.confirm(f"Delete {name!r} with all its items and grades?", abort=True, err=True)
     with transaction() as connection:
         held = delete_collection(connection, name, with_labels=with_labels)
-    counts = counted(held.items, "item"), counted(held.jobs, "job"), counted(held.labels, "label")
+    counts = (
+        counted(held.items, "item"),
+        counted(held.jobs, "job"),
+        counted(held.decisions, "decision"),
+    )
     say(f"Deleted {name}: {', '.join(counts)}.")

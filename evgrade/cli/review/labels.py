@@ -1,4 +1,4 @@
-"""evgrade review and evgrade labels"""
+"""The commands `review`, `labels` and `undo`."""
 
 import sys
 from pathlib import Path
@@ -15,11 +15,13 @@ from evgrade.cli.common import (
     text_argument,
     text_option,
     transaction,
+    workspace,
 )
 from evgrade.cli.console import progress_display, say
-from evgrade.cli.decisions import By, ItemId, ItsCollection, Why
+from evgrade.cli.decisions import By, ItemId, ItsCollection, Seen, Why, say_how_to_undo
 from evgrade.domain.grades import GRADES
-from evgrade.domain.people.decisions import Decider, Outcome, Ruling
+from evgrade.domain.review.decisions import Decider
+from evgrade.domain.review.history import DecisionResult, Outcome
 from evgrade.wording import counted
 
 app = typer.Typer(help="Record people's grades. A label outranks the model's grade.")
@@ -40,7 +42,7 @@ def review(
     """List what needs a person, most doubtful first. -o review.xlsx is a sheet to fill in."""
     from evgrade.reports.fields import review_fields
     from evgrade.services.grading.regrading import out_of_date_warning
-    from evgrade.services.review.awaiting import awaiting_review
+    from evgrade.services.review.queue import awaiting_review
 
     format = output_format(format, out)
     with transaction() as connection:
@@ -85,37 +87,63 @@ def set_(
     collection: ItsCollection = None,
     by: By = None,
     why: Why = None,
+    seen: Seen = None,
 ) -> None:
     """Confirm or override an item's grade."""
     from evgrade.services.review.decisions import set_label
 
     with transaction() as connection:
-        before, ruling = set_label(
-            connection, item, grade, collection=collection, by=_who(by), why=why
+        before, result = set_label(
+            connection, item, grade, collection=collection, by=_who(by), why=why, seen=seen
         )
-    replaced = f", in place of {_listed(ruling)}" if ruling.replaced else ""
-    if ruling.outcome is Outcome.RECORDED:
+    replaced = f", in place of {_listed(result)}" if result.replaced else ""
+    if result.outcome is Outcome.RECORDED:
         say(f"Labelled {item} in {before.collection} as {grade.strip().upper()}{replaced}.")
     else:
-        say(f"Kept until a second reviewer, named with --by, has decided about {item} too.")
-    for remark in ruling.remarks:
+        kept = f"Kept until a second reviewer, named with --by, has decided about {item} too"
+        say(f"{kept}{replaced}.")
+    for remark in result.remarks:
         say(f"It stays in review: {remark}.")
     if withdrawn := ", ".join(map(str, sorted(before.now.withdrawn))):
         say(f"Note that it cites PMID {withdrawn}, retracted or deleted.")
+    say_how_to_undo(item, result.decision_id)
 
 
 @app.command()
 def withdraw(
-    item: ItemId, collection: ItsCollection = None, by: By = None, why: Why = None
+    item: ItemId,
+    collection: ItsCollection = None,
+    by: By = None,
+    why: Why = None,
+    seen: Seen = None,
 ) -> None:
     """Take an item's label back, so that the model's grade counts again."""
     from evgrade.services.review.decisions import set_label
 
     with transaction() as connection:
-        before, ruling = set_label(
-            connection, item, None, collection=collection, by=_who(by), why=why
+        before, result = set_label(
+            connection, item, None, collection=collection, by=_who(by), why=why, seen=seen
         )
-    say(f"Withdrew the label of {item} in {before.collection}: {_listed(ruling)}.")
+    say(f"Withdrew the label of {item} in {before.collection}: {_listed(result)}.")
+
+
+def undo(
+    item: ItemId,
+    decision: Annotated[
+        str | None,
+        text_option("--decision", metavar="NAME", help="Refuse unless this one is the latest."),
+    ] = None,
+    collection: ItsCollection = None,
+    by: By = None,
+) -> None:
+    """Take back your latest decision about an item: a grade, an acceptance or a dismissal."""
+    from evgrade.services.review import decisions
+
+    with workspace() as opened, progress_display() as progress:
+        undone = decisions.undo(
+            opened, item, decision, collection=collection, by=_who(by), progress=progress
+        )
+    say(f"Undid {undone.decision_id} for {item}: {undone}.")
 
 
 @app.command()
@@ -156,11 +184,11 @@ def reviewers(
     print_rows(rows, tuple(rows[0]), format, out)
 
 
-def _listed(ruling: Ruling) -> str:
-    return "; ".join(map(str, ruling.replaced))
+def _listed(result: DecisionResult) -> str:
+    return "; ".join(map(str, result.replaced))
 
 
 def _who(by: str | None) -> Decider:
-    from evgrade.services.review.people import named_or_logged_in
+    from evgrade.services.review.decisions import named_or_logged_in
 
     return named_or_logged_in(by)

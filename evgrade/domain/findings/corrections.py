@@ -28,6 +28,12 @@ class FindingCorrection:
     def signature(self) -> str:
         return f"{self.by}, {self.created_at:%Y-%m-%d}" + (f": {self.why}" if self.why else "")
 
+    @property
+    def change(self) -> str:
+        """What happened to the finding, for someone who saw it before."""
+        done = "withdrawn" if self.withdraws else f"corrected to {self.value}"
+        return f"was {done} ({self.signature})"
+
 
 class StudySeen(NamedTuple):
     """A study as a person saw it: its record's content, and its latest correction."""

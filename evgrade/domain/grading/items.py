@@ -30,3 +30,4 @@ class CollectionSummary(NamedTuple):
     jobs: int
     labels: int
     created_at: datetime
+    decisions: int  # of every kind, the labels included

@@ -1,11 +1,12 @@
-"""Why a person should look at an item, and the labels that people give."""
+"""Why a person should look at an item, the review queue's entries, and labelled items."""
 
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from evgrade.domain.grading.items import Citation
-from evgrade.domain.people.decisions import Label, Seen
+from evgrade.domain.review.decisions import ItemVersion
+from evgrade.domain.review.history import Label
 
 if TYPE_CHECKING:
     from evgrade.domain.grading.results import InputChange
@@ -54,7 +55,7 @@ class ReviewEntry(NamedTuple):
     review_causes: Sequence[ReviewCause]
     reason: str | None
     labels: Sequence[Label]  # what people have decided so far
-    seen: Seen
+    seen: ItemVersion
     out_of_date: Sequence["InputChange"]
 
 

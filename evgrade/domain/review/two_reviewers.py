@@ -5,18 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from evgrade.domain.people.decisions import Decision
-
-
-class HeldDecision(NamedTuple):
-    """A first decision, which is no label until the second is in."""
-
-    id: int
-    decision: Decision
-    created_at: datetime
-
 
 class OwnDecision(NamedTuple):
+    """A held decision, as its maker is shown it."""
+
     grade: str
     why: str | None
     created_at: datetime
@@ -25,6 +17,8 @@ class OwnDecision(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Agreement:
+    """How often two reviewers gave the same grade, independently."""
+
     counts: Mapping[tuple[str, str], int]  # of items, by the two grades
     reviewers: tuple[str, str] | None = None  # None for all of them
 
@@ -42,7 +36,7 @@ class Agreement:
 
     @property
     def kappa(self) -> float | None:
-        """Cohen's. It is undefined while both have only ever given the same one grade."""
+        """Cohen's kappa. It is undefined while both have only ever given the same one grade."""
         by_chance = sum(
             one * other
             for (first, _), one in self.counts.items()

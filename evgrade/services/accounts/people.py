@@ -1,19 +1,13 @@
 """Adding people, and changing what they may do."""
 
-import unicodedata
-
 from sqlalchemy import Connection
 
 from evgrade.domain.accounts import Person, Role, SecretKind
 from evgrade.domain.errors import Conflict, InputError, NotFound
+from evgrade.domain.review.decisions import name_key
 from evgrade.store.accounts import people, secrets
 
 NAME_CHARACTERS = 100
-
-
-def name_key(name: str) -> str:
-    """Names that differ only in case, spacing or the form of a letter are one name."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def add(connection: Connection, name: str, role: Role) -> Person:

@@ -94,5 +94,4 @@ def _record(
 def _refuse_unseen(history: Sequence[FindingCorrection], name: str, seen: StudySeen) -> None:
     for entry in reversed(history):
         if entry.name == name and entry.id > seen.correction_id:
-            done = "withdrawn" if entry.withdraws else f"corrected to {entry.value}"
-            raise Conflict(f"Since you saw it, {name} was {done} ({entry.signature}).")
+            raise Conflict(f"Since you saw it, {name} {entry.change}.")

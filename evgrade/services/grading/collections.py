@@ -17,10 +17,10 @@ def delete_collection(connection: Connection, name: str, *, with_labels: bool) -
     """Gives what it held. Records and models stay."""
     collection_id = items.find_collection(connection, name, lock=True)
     held = next(each for each in items.list_collections(connection) if each.name == name)
-    if held.labels and not with_labels:
+    if held.decisions and not with_labels:
         raise Conflict(
-            f"The collection {name!r} holds {counted(held.labels, 'label')}, which no rerun can "
-            "bring back.",
+            f"The collection {name!r} holds {counted(held.decisions, 'decision')} by people, which "
+            "no rerun can bring back.",
             remedy=Remedy.DELETE_WITH_LABELS,
         )
     items.delete_collection(connection, collection_id)

@@ -1,23 +1,22 @@
 """One item, as it is now and as it came to be."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 from sqlalchemy import Connection
 
 from evgrade.domain.browsing import LARGEST_ID, Event, ItemView, Place, Regrading, WatchOver
 from evgrade.domain.errors import NotFound
 from evgrade.domain.grading.results import Result
+from evgrade.domain.review.decisions import Decider
 from evgrade.services.grading.results import results_between
-from evgrade.store.findings import corrections
 from evgrade.store.grading import item_details
 from evgrade.store.jobs import jobs
-from evgrade.store.review import labels
+from evgrade.store.review import history
 
 
 def get_item(connection: Connection, item_id: int) -> ItemView:
     # Read first: if the item changes meanwhile, a decision from this view is refused.
-    decided = labels.of_items(connection, [item_id]) if 0 < item_id <= LARGEST_ID else {}
+    decided = history.load_items(connection, [item_id]) if 0 < item_id <= LARGEST_ID else {}
     source = item_details.source_of(connection, item_id) if decided else None
     if not source or not (listed := item_details.at_places(connection, [source.place])):
         raise NotFound(f"There is no item {item_id}. Its collection may have been deleted.")
@@ -48,15 +47,13 @@ def get_item(connection: Connection, item_id: int) -> ItemView:
     )
 
 
-def history_of(connection: Connection, item: ItemView) -> list[Event]:
-    """Newest first, with the corrections of the studies that it cites now."""
-    cited = [entry.pmid for entry in item.result.citations if entry.pmid]
+def history_of(connection: Connection, item: ItemView, viewer: Decider) -> list[Event]:
+    """List what has happened to an item, newest first, with its studies' corrections."""
     events: list[Event] = [
         *item_details.revisions(connection, item.id),
         *item_details.gradings(connection, item.id),
-        *item.labels.history,
-        *item_details.study_decisions(connection, item.id),
-        *chain.from_iterable(corrections.histories(connection, cited).values()),
+        *item.labels.visible_to(viewer),
+        *item.labels.corrections,
     ]
     return sorted(events, key=lambda event: event.created_at, reverse=True)
 

@@ -1,13 +1,21 @@
-"""Lists of items, a page at a time."""
+"""Lists of items and of a job's results, a page at a time, and finding an item by its id."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from evgrade.domain.advice import Remedy
 from evgrade.domain.browsing import ItemList, ItemQuery, Place
-from evgrade.domain.errors import InputError
+from evgrade.domain.errors import InputError, NotFound
+from evgrade.domain.grading.results import Result
+from evgrade.domain.jobs import Job
 from evgrade.services.grading.collection_counts import id_of
+from evgrade.services.grading.results import results_between
+from evgrade.store.browsing import positions
 from evgrade.store.grading import item_details, item_search, pagination
+from evgrade.store.grading.items import Named, find_named
 
 PAGE_SIZE = 25
 MOST_MATCHES = 1000
@@ -32,6 +40,45 @@ def list_items(
         )
     following = found[limit - 1] if len(found) > limit else None
     return ItemList(item_details.at_places(connection, found[:limit]), following, partial)
+
+
+class ResultPage(NamedTuple):
+    results: Sequence[Result]
+    next: int | None  # the position to go on from
+
+
+def page_of_results(connection: Connection, job: Job, first: int, limit: int) -> ResultPage:
+    """While the job runs, a page ends before the first item without a result: none is skipped."""
+    if first >= job.total:
+        return ResultPage([], None)
+    ready = positions.with_results(connection, job.id, first, limit + 1)
+    if job.status.is_open:
+        ready = [at for expected, at in enumerate(ready, first) if at == expected]
+    end = ready[:limit][-1] + 1 if ready else first
+    more = len(ready) > limit or (job.status.is_open and end < job.total)
+    return ResultPage(results_between(connection, job, first, end - 1), end if more else None)
+
+
+def item_id_of(connection: Connection, item: str | int, collection: str | None) -> int:
+    """Give an item's number, from that or from the id that it was submitted with."""
+    if isinstance(item, int):
+        return item
+    return choose(find_named(connection, [item]), item, collection).id
+
+
+def choose(named: Sequence[Named], name: str, collection: str | None) -> Named:
+    """Pick the one item of a name, or say why there is not exactly one."""
+    found = [item for item in named if collection in (None, item.collection)]
+    if not found:
+        where = f" in the collection {collection!r}" if collection else ""
+        hint = " Did a spreadsheet drop its leading zeros?" if name.isdecimal() else ""
+        raise NotFound(f"There is no item {name!r}{where}.{hint}")
+    if len(found) > 1:
+        listed = ", ".join(item.collection for item in found)
+        raise InputError(
+            f"Item {name!r} is in several collections ({listed}).", remedy=Remedy.NAME_COLLECTION
+        )
+    return found[0]
 
 
 def _search(

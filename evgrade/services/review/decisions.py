@@ -1,87 +1,175 @@
-"""Recording people's decisions. Every way of deciding ends in `decide`."""
+"""Deciding about an item. Every way of deciding or undoing goes through `decide`."""
 
-from collections.abc import Sequence
+import getpass
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
-from evgrade.domain.errors import InputError, NotFound
+from evgrade.domain.errors import Conflict, InputError, NotFound
 from evgrade.domain.grades import GRADES
-from evgrade.domain.people.decisions import (
+from evgrade.domain.review.decisions import (
     Channel,
     Decider,
+    DecideStudy,
     Decision,
-    ItemLabels,
-    Outcome,
-    Ruling,
-    Seen,
+    ItemVersion,
+    SetGrade,
+    Undo,
 )
-from evgrade.services.review.blinding import hold_or_pair, needs_a_second
-from evgrade.services.review.label_conflicts import rule
-from evgrade.store.grading.items import Named, find_named
-from evgrade.store.review import held_decisions, labels
+from evgrade.domain.review.history import (
+    DecisionResult,
+    HeldDecision,
+    ItemDecisions,
+    Label,
+    Outcome,
+    StoredDecision,
+    StudyDecision,
+)
+from evgrade.progress import SILENT, Progress
+from evgrade.services.grading.item_lists import item_id_of
+from evgrade.services.grading.regrading import create_job
+from evgrade.services.jobs.jobs import run_here
+from evgrade.services.review import labels, study_decisions, two_reviewers
+from evgrade.services.review.changes import changes_since
+from evgrade.services.workspace import Workspace
+from evgrade.store.grading.items import find_collection
+from evgrade.store.jobs.jobs import Mode
+from evgrade.store.review import history
 
 
-def decide(connection: Connection, decisions: Sequence[Decision]) -> list[Ruling]:
-    """Each is about another item. The items cannot change or go until the transaction ends."""
-    items = labels.lock_items(connection, [decision.item_id for decision in decisions])
+def decide(connection: Connection, decisions: Sequence[Decision]) -> list[DecisionResult]:
+    """Record decisions of one kind, each about another item, given what each person saw.
+
+    One from a page or a program raises Conflict if the item has changed since. The items cannot
+    change or go until the transaction ends.
+    """
+    items = history.lock_items(connection, [decision.item_id for decision in decisions])
     if any(decision.item_id not in items for decision in decisions):
-        raise NotFound("The collection was deleted meanwhile. No label was recorded.")
-    rulings = [rule(items[decision.item_id], decision) for decision in decisions]
-    touched = [item_id for item_id, item in items.items() if item.two_reviewers]
-    held = held_decisions.held(connection, touched)
-    for at, decision in enumerate(decisions):
-        item = items[decision.item_id]
-        if rulings[at].outcome is Outcome.RECORDED and needs_a_second(item, decision):
-            rulings[at] = hold_or_pair(connection, item, decision, held[item.item_id])
-    labels.append(
-        connection,
-        [
-            (items[decision.item_id], decision, ruling)
-            for decision, ruling in zip(decisions, rulings, strict=True)
-            if ruling.outcome is Outcome.RECORDED
-        ],
-    )
-    if touched:
-        held_decisions.flag_awaiting(connection, touched)
-    return rulings
+        raise NotFound("The collection was deleted meanwhile. Nothing was recorded.")
+    decided = [(items[decision.item_id], decision) for decision in decisions]
+    for item, decision in decided:
+        # One's own held grade bears only on another grade.
+        viewer = decision.by if isinstance(decision, SetGrade) else None
+        if decision.channel is Channel.PAGE and (
+            changes := changes_since(item, decision.seen, viewer)
+        ):
+            raise Conflict(f"Item {item.name} has changed since you saw it: {'; '.join(changes)}.")
+    return _RECORDERS[type(decisions[0])](connection, decided)
+
+
+def decide_one(connection: Connection, decision: Decision) -> DecisionResult:
+    """Record a decision, and name it in the result so that it can be undone."""
+    [result] = decide(connection, [decision])
+    last = history.load_items(connection, [decision.item_id])[decision.item_id].last_by(decision.by)
+    return result._replace(decision_id=last.decision_id if last else None)
+
+
+def lock_item(connection: Connection, item_id: int, *, to_regrade: bool = False) -> ItemDecisions:
+    """Load an item that cannot change until the commit. A regrade locks its collection too."""
+    if to_regrade and (item := history.load_items(connection, [item_id]).get(item_id)):
+        find_collection(connection, item.collection, lock=True)
+    if not (item := history.lock_items(connection, [item_id]).get(item_id)):
+        raise NotFound(f"There is no item {item_id}. Its collection may have been deleted.")
+    return item
 
 
 def set_label(
     connection: Connection,
-    name: str,
+    item: str | int,
     grade: str | None,
     *,
-    collection: str | None,
+    collection: str | None = None,
     by: Decider,
-    why: str | None,
-    seen: Seen | None = None,
-) -> tuple[ItemLabels, Ruling]:
-    """A grade of None withdraws. Gives the item as it was before.
+    why: str | None = None,
+    seen: str | None = None,
+) -> tuple[ItemDecisions, DecisionResult]:
+    """Grade an item, given by name or number, or with None withdraw its label.
 
-    With `seen`, an item that has changed since is a Conflict. Without, the decision is about the
-    item as it is, and the face must show what it replaced.
+    Gives the item as it was before. Without the token `seen`, the decision is about the item as it
+    is, and the face must show what it replaced.
     """
     if grade is not None and (grade := grade.strip().upper()) not in GRADES:
         raise InputError("A grade is A, B or C.")
-    item_id = choose(find_named(connection, [name]), name, collection).id
-    if not (item := labels.lock_items(connection, [item_id]).get(item_id)):
-        raise NotFound("The collection was deleted meanwhile. No label was recorded.")
-    channel = Channel.PAGE if seen else Channel.DIRECT
-    (ruling,) = decide(connection, [Decision(item_id, grade, by, why, seen or item.now, channel)])
-    return item, ruling
+    before = lock_item(connection, item_id_of(connection, item, collection))
+    decision = SetGrade(
+        item_id=before.item_id,
+        grade=grade,
+        by=by,
+        why=why,
+        seen=before.now if seen is None else ItemVersion.from_token(seen),
+        channel=Channel.DIRECT if seen is None else Channel.PAGE,
+    )
+    return before, decide_one(connection, decision)
 
 
-def choose(named: Sequence[Named], name: str, collection: str | None) -> Named:
-    """The one item of that name."""
-    found = [item for item in named if collection in (None, item.collection)]
-    if not found:
-        where = f" in the collection {collection!r}" if collection else ""
-        hint = " Did a spreadsheet drop its leading zeros?" if name.isdecimal() else ""
-        raise NotFound(f"There is no item {name!r}{where}.{hint}")
-    if len(found) > 1:
-        listed = ", ".join(item.collection for item in found)
-        raise InputError(
-            f"Item {name!r} is in several collections ({listed}).", remedy=Remedy.NAME_COLLECTION
+def undo(
+    workspace: Workspace,
+    item: str | int,
+    decision_id: str | None,
+    *,
+    collection: str | None = None,
+    by: Decider,
+    progress: Progress = SILENT,
+) -> StoredDecision:
+    """Take back one's own latest decision about an item, regrade if need be, and give it."""
+    with workspace.transaction() as connection:
+        before = lock_item(connection, item_id_of(connection, item, collection), to_regrade=True)
+        asked = Undo(
+            item_id=before.item_id,
+            decision_id=decision_id,
+            by=by,
+            seen=before.now,
+            channel=Channel.UNDO,
         )
-    return found[0]
+        [result] = decide(connection, [asked])
+        job_id = queue_regrade(workspace, connection, before) if result.needs_regrade else None
+    if job_id:
+        run_here(workspace, job_id, progress)
+    return result.replaced[0]
+
+
+def queue_regrade(workspace: Workspace, connection: Connection, item: ItemDecisions) -> int:
+    """Make the job that regrades an item after a decision, for the caller to run once committed."""
+    mode = Mode(offline=True, foreground=True)
+    return create_job(workspace, connection, item.collection_id, [item.item_id], mode)
+
+
+def named_or_logged_in(name: str | None) -> Decider:
+    """Say who decides where nobody has signed in: the name given, or else the login name."""
+    try:
+        return Decider(name) if name else Decider(getpass.getuser(), named=False)
+    except (KeyError, OSError):
+        raise InputError("It is not known who decided.", remedy=Remedy.SAY_WHO) from None
+
+
+def _record_undos(
+    connection: Connection, asked: Sequence[tuple[ItemDecisions, Undo]]
+) -> list[DecisionResult]:
+    results = []
+    for item, request in asked:
+        if not (last := item.last_by(request.by)):
+            raise Conflict(f"The latest decision about {item.name} is not one that you can undo.")
+        if request.decision_id not in (None, last.decision_id):
+            raise Conflict(
+                f"That is not the latest decision about {item.name}: since then you {last.action}. "
+                "Nothing was undone."
+            )
+        regrade = _UNDOERS[type(last)](connection, item, last, request)
+        results.append(DecisionResult(Outcome.RECORDED, replaced=[last], needs_regrade=regrade))
+    return results
+
+
+# A new kind of decision adds a line to each of these, and to `store.review.history.TABLES`.
+_RECORDERS: dict[type[Decision], Callable[[Connection, Any], list[DecisionResult]]] = {
+    SetGrade: labels.record_grades,
+    DecideStudy: study_decisions.record_study_decisions,
+    Undo: _record_undos,
+}
+# Each says whether the item then needs a regrade.
+_UNDOERS: dict[type[StoredDecision], Callable[[Connection, ItemDecisions, Any, Undo], bool]] = {
+    Label: labels.undo_label,
+    HeldDecision: two_reviewers.undo_held,
+    StudyDecision: study_decisions.undo_study_decision,
+}

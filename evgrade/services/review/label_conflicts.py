@@ -1,25 +1,20 @@
-"""What a decision means, given what its maker saw and what is so now."""
+"""Whether a person's grade is recorded, which labels it replaces, and which it disputes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from evgrade.domain.errors import Conflict
-from evgrade.domain.people.decisions import (
-    Channel,
-    Decision,
-    ItemLabels,
-    Label,
-    Outcome,
-    Ruling,
-    Seen,
-)
+from evgrade.domain.review.decisions import Channel, SetGrade
+from evgrade.domain.review.history import DecisionResult, ItemDecisions, Label, Outcome
+from evgrade.services.review.changes import evidence_changes, is_reworded, unseen_decisions
 
 
-def rule(item: ItemLabels, decision: Decision) -> Ruling:
-    """A page that is out of date is refused. A file or a sheet cannot be, so it is flagged."""
-    if decision.channel is Channel.PAGE and (changed := list(changes(item, decision.seen))):
-        raise Conflict(f"Item {item.name} has changed since you saw it: {'; '.join(changed)}.")
+def resolve(item: ItemDecisions, decision: SetGrade) -> DecisionResult:
+    """Work out what a grade does to an item's labels, without storing anything.
+
+    A row of a file or a sheet cannot be sent back to look again, so it is reported or flagged.
+    """
     if decision.seen.citations != item.now.citations:
-        return Ruling(Outcome.OUTDATED, ["its citations changed after this was decided"])
+        return DecisionResult(Outcome.OUTDATED, ["its citations changed after this was decided"])
     if item.disputed and not decision.by.may_settle:
         raise Conflict(f"Reviewers disagree about {item.name}, and an editor has to settle that.")
     if decision.grade is None:
@@ -27,80 +22,65 @@ def rule(item: ItemLabels, decision: Decision) -> Ruling:
             raise Conflict(f"Item {item.name} has two reviewers, so an editor withdraws its label.")
         if not item.shown:
             raise Conflict(f"Item {item.name} has no label to withdraw.")
-        return Ruling(Outcome.RECORDED, replaced=item.shown)
+        return DecisionResult(Outcome.RECORDED, replaced=item.shown)
 
     standing = item.open_labels()
-    if is_repeat(item, decision):
+    if was_imported_before(item, decision):
         if any(label.grade == decision.grade for label in standing):
-            return Ruling(Outcome.UNCHANGED)
-        return Ruling(Outcome.OUTDATED, [f"a later decision stands: {_latest(item)}"])
-    replaced = [label for label in standing if _is_in_sight(label, decision)]
+            return DecisionResult(Outcome.UNCHANGED)
+        latest = join_labels(standing) or f"{item.labels[-1].by} withdrew the label"
+        return DecisionResult(Outcome.OUTDATED, [f"a later decision stands: {latest}"])
+    later = unseen_decisions(item, decision.seen, None)
+    if missed := [change for by, change in later if not decision.by.is_called(by)]:
+        return DecisionResult(Outcome.OUTDATED, missed)
+    replaced = [label for label in standing if _was_seen(label, decision)]
     opposed = [one for one in standing if one not in replaced and one.grade != decision.grade]
     if _adds_nothing(item, decision, standing, settles=not opposed):
-        return Ruling(Outcome.UNCHANGED)
+        return DecisionResult(Outcome.UNCHANGED)
     remarks = list(evidence_changes(item.now, decision.seen))
     if opposed:
         remarks.append(
-            f"reviewers disagree, as this was decided without sight of {listed(opposed)}"
+            f"reviewers disagree, as this was decided without sight of {join_labels(opposed)}"
         )
-    return Ruling(
+    return DecisionResult(
         Outcome.RECORDED, remarks, replaced or ([] if standing else item.shown), bool(opposed)
     )
 
 
-def changes(item: ItemLabels, seen: Seen) -> Iterator[str]:
-    """What is no longer as it was seen."""
-    if seen.citations != item.now.citations:
-        yield "its citations changed"
-    yield from evidence_changes(item.now, seen)
-    for label in item.history:
-        if label.id > seen.label_id:
-            yield f"it was labelled {label}" if label.grade else f"{label.by} withdrew its label"
-
-
-def is_repeat(item: ItemLabels, decision: Decision) -> bool:
-    """Whether this very row of a file or sheet was recorded before."""
-    earlier = [label for label in item.history if label.grade == decision.grade]
+def was_imported_before(item: ItemDecisions, decision: SetGrade) -> bool:
+    """Whether this very row of a file or sheet has already been recorded as a label."""
+    earlier, seen = [label for label in item.labels if label.grade == decision.grade], decision.seen
     if decision.channel is Channel.SHEET:
-        return any(one.seen == decision.seen and _may_be_by(one, decision) for one in earlier)
+        return any(seen.is_stored_as(one.seen) and _may_be_by(one, decision) for one in earlier)
     return decision.channel is Channel.FILE and any(
-        label.channel in (Channel.FILE, None)
-        and label.seen.citations == decision.seen.citations
-        and not _reworded(label.seen, decision.seen)
+        label.channel is Channel.FILE
+        and label.seen.citations == seen.citations
+        and not is_reworded(label.seen, seen)
         for label in earlier
     )
 
 
-def listed(labels: Iterable[Label]) -> str:
+def join_labels(labels: Iterable[object]) -> str:
     return "; ".join(map(str, labels))
 
 
-def evidence_changes(now: Seen, seen: Seen) -> Iterator[str]:
-    if unseen := sorted(now.withdrawn - seen.withdrawn):
-        pmids = ", ".join(map(str, unseen))
-        yield f"it cites PMID {pmids}, retracted or deleted, which was not in sight"
-    if _reworded(now, seen):
-        yield "its recommendation changed"
+def _was_seen(label: Label, decision: SetGrade) -> bool:
+    """Whether the decider knew the label: it was shown, or is their own.
 
-
-def _reworded(one: Seen, other: Seen) -> bool:
-    return bool(one.wording and other.wording and one.wording != other.wording)
-
-
-def _is_in_sight(label: Label, decision: Decision) -> bool:
-    """People know their own decisions. A login name shows only that it is one person's file."""
+    A login name may be shared, so it shows only that two files are one person's.
+    """
     if label.id <= decision.seen.label_id:
         return True
-    own_file = decision.channel is Channel.FILE and label.channel in (Channel.FILE, None)
-    return label.by == decision.by.name and (decision.by.named or own_file)
+    own_file = decision.channel is Channel.FILE and label.channel is Channel.FILE
+    return decision.by.is_called(label.by) and (decision.by.named or own_file)
 
 
-def _may_be_by(label: Label, decision: Decision) -> bool:
-    return not decision.by.named or label.by == decision.by.name
+def _may_be_by(label: Label, decision: SetGrade) -> bool:
+    return not decision.by.named or decision.by.is_called(label.by)
 
 
 def _adds_nothing(
-    item: ItemLabels, decision: Decision, standing: Sequence[Label], *, settles: bool
+    item: ItemDecisions, decision: SetGrade, standing: Sequence[Label], *, settles: bool
 ) -> bool:
     """Whether a row only says again what stands. Another person's agreement is worth keeping."""
     if decision.channel not in (Channel.SHEET, Channel.FILE) or not standing:
@@ -114,7 +94,3 @@ def _adds_nothing(
         return False
     questions = set(evidence_changes(item.now, label.seen))
     return questions <= set(evidence_changes(item.now, decision.seen))
-
-
-def _latest(item: ItemLabels) -> str:
-    return listed(item.open_labels()) or f"{item.history[-1].by} withdrew the label"

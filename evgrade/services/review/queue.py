@@ -1,14 +1,17 @@
-"""Leading a reviewer from one item to the next."""
+"""The review queue: listing what needs a person, and leading a reviewer through it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from evgrade.domain.browsing import ItemQuery, ListedItem, Order, Place, ReviewScope
-from evgrade.domain.people.decisions import Decider
-from evgrade.domain.review.causes import ReviewCause
+from evgrade.domain.review.causes import ReviewCause, ReviewEntry
+from evgrade.domain.review.decisions import Decider
+from evgrade.services.grading.collection_counts import id_of
 from evgrade.services.grading.item_lists import list_items
-from evgrade.services.review.two_reviewers import own_decisions
+from evgrade.services.review.two_reviewers import own_decision
+from evgrade.store.review import history, queue
 
 _FIRST_PAGE, _LATER_PAGES = 10, 200
 _QUERIES = {
@@ -18,6 +21,13 @@ _QUERIES = {
 }
 
 
+def awaiting_review(
+    connection: Connection, collection: str | None, limit: int | None
+) -> Iterator[ReviewEntry]:
+    """List the items that need a person, the most urgent first."""
+    return queue.most_urgent_first(connection, id_of(connection, collection), limit)
+
+
 def next_to_review(
     connection: Connection,
     by: Decider,
@@ -25,14 +35,16 @@ def next_to_review(
     collection: str | None,
     after: Place | None,
 ) -> ListedItem | None:
-    """The most doubtful first. It passes over what this person has decided, or may not decide."""
+    """Find the next most doubtful item that this person may decide, and has not."""
     query = replace(_QUERIES[scope], collection=collection, order=Order.DOUBT)
     size = _FIRST_PAGE
     while True:
         page = list_items(connection, query, after, size)
-        own = own_decisions(connection, [item.id for item in page.items], by.name)
+        held = (item.id for item in page.items if ReviewCause.AWAITS_SECOND in item.review_causes)
+        waiting = history.load_items(connection, list(held))
         for item in page.items:
-            decided = item.id in own and not own[item.id].outdated
+            own = own_decision(waiting[item.id], by) if item.id in waiting else None
+            decided = own and not own.outdated
             disputed = ReviewCause.REVIEWERS_DISAGREE in item.review_causes
             if not decided and (by.may_settle or not disputed):
                 return item

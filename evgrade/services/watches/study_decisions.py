@@ -1,23 +1,18 @@
-"""A person accepts a study for an item, or dismisses it. Nothing else adds a citation."""
-
-from sqlalchemy import Connection
+"""A person accepts a study for an item, or dismisses it."""
 
 from evgrade.domain.errors import Conflict, NotFound
-from evgrade.domain.grading.items import Citation, EvidenceItem
-from evgrade.domain.people.decisions import Decider, ItemLabels
-from evgrade.domain.watches import Decided, SeenStudy, StudyDecision
+from evgrade.domain.review.decisions import Channel, Decider, DecideStudy
+from evgrade.domain.watches import Decided, SeenStudy
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading.foreground import run_here
-from evgrade.services.grading.regrading import create_job
 from evgrade.services.models import registry
+from evgrade.services.review.decisions import decide_one, lock_item, queue_regrade
 from evgrade.services.watches.impact import weigh, weigh_again
 from evgrade.services.watches.watches import find_item
 from evgrade.services.workspace import Workspace
-from evgrade.store.grading import items as stored_items
 from evgrade.store.grading import predictions
-from evgrade.store.jobs.jobs import Mode
-from evgrade.store.review import labels
-from evgrade.store.watches import candidates, cited_items, decisions, news
+from evgrade.store.review import study_decisions
+from evgrade.store.watches import news
 
 _LAST_PMID = 2**31 - 1
 
@@ -45,29 +40,28 @@ def decide_study(
         raise NotFound(f"{pmid} is no PMID.")
     weighed = list(weigh(workspace, [(named.id, pmid)], progress))
     with workspace.transaction() as connection:
-        collection_id = stored_items.find_collection(connection, named.collection, lock=True)
-        if not (labelled := labels.lock_items(connection, [named.id]).get(named.id)):
-            raise NotFound("The collection was deleted meanwhile. Nothing was recorded.")
-        [item] = cited_items.load(connection, [named.id])
-        earlier = decisions.latest(connection, named.id).get(pmid)
-        if pmid in item.pmids:
-            raise Conflict(
-                f"Item {name!r} cites PMID {pmid}{f', {earlier}' if earlier else ''}. "
-                "To take a citation out, submit a draft without it."
-            )
-        now = _as_seen_now(connection, labelled, pmid, earlier)
-        _require_unchanged(seen or now, now, earlier)
+        item = lock_item(connection, named.id, to_regrade=True)
+        shown = seen or SeenStudy.of(item, pmid, weighed[0].content_id if weighed else 0)
+        decision = DecideStudy(
+            item_id=item.item_id,
+            pmid=pmid,
+            accept=accept,
+            by=by,
+            why=why,
+            seen=shown.item,
+            content_id=shown.content_id,
+            previous_id=shown.decision_id,
+            channel=Channel.PAGE if seen else Channel.DIRECT,
+        )
+        decision_id = decide_one(connection, decision).decision_id
         if not weighed or weighed[0].revision != item.revision:
             raise Conflict("The item changed just now. Look again; nothing was recorded.")
         news.save(connection, weighed, news.Source.PERSON)
-        job_id = _cite(workspace, connection, collection_id, item, pmid) if accept else None
-        decisions.append(
-            connection, named.id, pmid, now, revision=item.revision, by=by.name, why=why,
-            job_id=job_id,
-        )  # fmt: skip
-        news.refresh_alerts(connection, [named.id])
-    if job_id is None:
-        return Decided(named.collection, earlier)
+        decided = Decided(named.collection, item.studies.get(pmid), decision_id)
+        if not accept:
+            return decided
+        job_id = queue_regrade(workspace, connection, item)
+        study_decisions.set_job(connection, item.item_id, job_id)
 
     job = run_here(workspace, job_id, progress)
     weigh_again(workspace, named.id, progress)
@@ -75,41 +69,9 @@ def decide_study(
         [result] = predictions.page(
             connection, job_id, registry.get(connection, job.model_id), 0, 0
         )
-    label = next((each.grade for each in reversed(labelled.open_labels())), None)
-    return Decided(named.collection, earlier, job_id, weighed[0].grade, result.model_grade, label)
-
-
-def _as_seen_now(
-    connection: Connection, item: ItemLabels, pmid: int, earlier: StudyDecision | None
-) -> SeenStudy:
-    if not (content_id := candidates.among(connection, [pmid]).get(pmid)):
-        raise NotFound(f"PMID {pmid} is not stored, or was retracted or deleted.")
-    return SeenStudy(item.now, content_id, earlier.id if earlier else 0)
-
-
-def _require_unchanged(seen: SeenStudy, now: SeenStudy, earlier: StudyDecision | None) -> None:
-    changes = {
-        f"the study was {earlier}": seen.decision_id != now.decision_id,
-        "the study's record has changed": seen.content_id != now.content_id,
-        "the item's citations have changed": seen.item.citations != now.item.citations,
-        "the recommendation has changed": seen.item.wording != now.item.wording,
-        "a citation was withdrawn or restored": seen.item.withdrawn != now.item.withdrawn,
-        "the item was labelled": seen.item.label_id != now.item.label_id,
-    }
-    if changed := [text for text, differs in changes.items() if differs]:
-        raise Conflict(f"Since you looked, {' and '.join(changed)}. Nothing was recorded.")
-
-
-def _cite(
-    workspace: Workspace,
-    connection: Connection,
-    collection_id: int,
-    item: cited_items.StandingItem,
-    pmid: int,
-) -> int:
-    """Gives the job that regrades the item."""
-    longer = EvidenceItem(item.name, (*item.citations, Citation(str(pmid), pmid)))
-    stored_items.save(connection, collection_id, [longer], stored_items.Saving.LABELLED)
-    return create_job(
-        workspace, connection, collection_id, [item.item_id], Mode(offline=True, foreground=True)
+    return decided._replace(
+        job_id=job_id,
+        previous_grade=weighed[0].grade,
+        grade=result.model_grade,
+        label_set_aside=item.human_grade,
     )

@@ -12,14 +12,14 @@ from evgrade.matching.similarity.reasons import KEY_WORDS, reasons
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
 from evgrade.services.findings import analysis
-from evgrade.services.review.decisions import choose
+from evgrade.services.grading.item_lists import choose
 from evgrade.services.watches.subjects import standing_records, subjects_of
 from evgrade.services.watches.what_if import grades_if_added
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading.items import find_named
 from evgrade.store.records import publications
-from evgrade.store.review import labels
-from evgrade.store.watches import candidates, cited_items, decisions
+from evgrade.store.review import history
+from evgrade.store.watches import candidates, cited_items
 
 _CANDIDATES = 1000  # beyond the limit, so that the abstracts can still change the list
 _APPRAISED = 200  # at least, so that a strong study can overtake likelier ones
@@ -50,11 +50,11 @@ def suggest(
 
         online_candidates.fetch_cited(workspace, item.citations, progress)
     with workspace.transaction() as connection:
-        seen = labels.of_items(connection, [item.item_id]).get(item.item_id)
+        seen = history.load_items(connection, [item.item_id]).get(item.item_id)
         if not (seen and (standing := cited_items.load(connection, [item.item_id]))):
             raise NotFound("The collection was deleted meanwhile.")
         [item], [subject] = standing, subjects_of(connection, standing)
-        decided = decisions.latest(connection, item.item_id)
+        decided = seen.studies
         cited = candidates.among(connection, item.pmids).values()
     if not (cited or subject.wording):
         raise InputError(f"Item {name!r} has no wording and no stored citation to go by.")
@@ -92,7 +92,8 @@ def suggest(
             records[pmid := each.study.pmid],
             grade,
             (*reasons(each, records[pmid], key_words), *found.get(pmid, ())),
-            SeenStudy(seen.now, pool[pmid], decided[pmid].id if pmid in decided else 0),
+            SeenStudy.of(seen, pmid, pool[pmid]),
+            seen.human_grade,
         )
         for each, grade in zip(best, grades, strict=True)
     ]
@@ -124,6 +125,7 @@ def _suggestion(
     grade: str | None,
     why: tuple[str, ...],
     seen: SeenStudy,
+    label: str | None,
 ) -> Suggestion:
     return Suggestion(
         record.pmid,
@@ -137,6 +139,7 @@ def _suggestion(
         ranked.updates,
         ranked.same_trial_as,
         seen,
+        label,
         record.author_year,
     )
 

@@ -235,11 +235,14 @@ def list_collections(connection: Connection) -> list[CollectionSummary]:
         connection,
         """SELECT name, items,
             (SELECT count(*) FROM jobs WHERE collection_id = c.id) AS jobs,
-            (SELECT count(*) FROM labels JOIN items ON items.id = item_id
-             WHERE collection_id = c.id)
-            + (SELECT count(*) FROM blind_decisions JOIN items ON items.id = item_id
-               WHERE collection_id = c.id AND closed_at IS NULL) AS labels, created_at
-        FROM collections c ORDER BY name""",
+            labels, created_at, decisions
+        FROM collections c, LATERAL (
+            SELECT count(*) FILTER (WHERE is_label), count(*) FROM items JOIN (
+                SELECT item_id, true AS is_label FROM labels
+                UNION ALL SELECT item_id, false FROM study_decisions
+                UNION ALL SELECT item_id, ending IS NULL FROM blind_decisions
+                WHERE ending IS DISTINCT FROM 'labelled') decided ON items.id = item_id
+            WHERE collection_id = c.id) AS counts(labels, decisions) ORDER BY name""",
     )
     return [CollectionSummary(*row) for row in rows]
 

@@ -1,15 +1,16 @@
 """First decisions that await a second, and the pairs that they became."""
 
-from collections import defaultdict
+import json
 from collections.abc import Collection
+from typing import Any
 
 from sqlalchemy import Connection
 
-from evgrade.domain.people.decisions import Channel, Decider, Decision, Label
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.domain.review.two_reviewers import HeldDecision
+from evgrade.domain.review.decisions import SetGrade
+from evgrade.domain.review.history import HeldDecision, HeldEnding
 from evgrade.store.database import numbers, run
-from evgrade.store.review.labels import seen_in
+from evgrade.store.review.labels import graded_fields
 
 
 def set_two_reviewers(connection: Connection, collection_id: int, wanted: bool) -> None:
@@ -22,67 +23,65 @@ def has_two_reviewers(connection: Connection, collection_id: int) -> bool:
     return run(connection, sql, id=collection_id).scalar_one()
 
 
-def held(connection: Connection, item_ids: Collection[int]) -> defaultdict[int, list[HeldDecision]]:
-    """By item, the oldest first."""
-    rows = run(
-        connection,
-        """SELECT * FROM blind_decisions
-        WHERE item_id = ANY(CAST(:ids AS bigint[])) AND closed_at IS NULL ORDER BY id""",
-        ids=numbers(item_ids),
+def from_row(row: Any) -> HeldDecision:
+    return HeldDecision(
+        **graded_fields(row, row.latest),
+        ending=row.ending and HeldEnding(row.ending),
+        undone_at=row.closed_at if row.ending == HeldEnding.UNDONE else None,
+        second_by=row.second_by,
     )
-    found = defaultdict(list)
-    for row in rows:
-        by, channel = Decider(row.labelled_by), Channel(row.channel)
-        decision = Decision(row.item_id, row.grade, by, row.why, seen_in(row), channel)
-        found[row.item_id].append(HeldDecision(row.id, decision, row.created_at))
-    return found
 
 
-def items_held(connection: Connection, collection_id: int) -> list[int]:
+def items_awaiting_a_second(connection: Connection, collection_id: int) -> list[int]:
     sql = """SELECT DISTINCT item_id FROM blind_decisions JOIN items ON items.id = item_id
         WHERE closed_at IS NULL AND collection_id = :id"""
     return list(run(connection, sql, id=collection_id).scalars())
 
 
-def hold(connection: Connection, decision: Decision, revision: int) -> None:
+def hold(connection: Connection, decision: SetGrade, revision: int) -> None:
+    """Store a first decision apart from the labels."""
+    seen = decision.seen
     run(
         connection,
         """INSERT INTO blind_decisions (item_id, revision, grade, labelled_by, why, channel,
-                                        fingerprint, wording, withdrawn, latest_label)
+                                        fingerprint, wording, withdrawn, latest_label, latest)
         VALUES (:item, :revision, :grade, :by, :why, :channel, :citations, :wording,
-                CAST(:withdrawn AS int[]), :label_id)""",
+                CAST(:withdrawn AS int[]), :label_id, CAST(:latest AS jsonb))""",
         item=decision.item_id,
         revision=revision,
         grade=decision.grade,
         by=decision.by.name,
         why=decision.why,
         channel=decision.channel,
-        **decision.seen._asdict() | {"withdrawn": numbers(sorted(decision.seen.withdrawn))},
+        **seen._asdict()
+        | {"withdrawn": numbers(sorted(seen.withdrawn)), "latest": json.dumps(seen.latest)},
     )
 
 
-def close(
-    connection: Connection, entries: Collection[HeldDecision], second: Decision | None = None
+def set_ending(
+    connection: Connection,
+    entries: Collection[HeldDecision],
+    ending: HeldEnding | None,
+    second: SetGrade | None = None,
 ) -> None:
-    run(
-        connection,
-        """UPDATE blind_decisions SET closed_at = clock_timestamp(), second_by = :by,
-            second_grade = :grade WHERE id = ANY(CAST(:ids AS bigint[]))""",
-        ids=numbers(entry.id for entry in entries),
-        by=second and second.by.name,
-        grade=second and second.grade,
-    )
+    """Record how held decisions stopped waiting. With None they wait again."""
+    if entries:
+        run(
+            connection,
+            """UPDATE blind_decisions SET ending = :ending, second_by = :by, second_grade = :grade,
+                closed_at = CASE WHEN :ended THEN clock_timestamp() END
+            WHERE id = ANY(CAST(:ids AS bigint[]))""",
+            ids=numbers(entry.id for entry in entries),
+            ending=ending,
+            ended=bool(ending),
+            by=second and second.by.name,
+            grade=second and second.grade,
+        )
 
 
-def ended_in_a_pair(connection: Connection, item_id: int, latest: Label) -> bool:
-    """Whether the item's latest label is the second of two independent decisions."""
-    sql = """SELECT EXISTS (SELECT FROM blind_decisions
-        WHERE item_id = :item AND second_by = :by AND latest_label = :seen)"""
-    return run(connection, sql, item=item_id, by=latest.by, seen=latest.seen.label_id).scalar_one()
-
-
-def flag_awaiting(connection: Connection, item_ids: Collection[int]) -> None:
-    """The review list says that a second decision is wanted, and nothing of the first."""
+def refresh_alerts(connection: Connection, item_ids: Collection[int]) -> None:
+    """Give the cause `awaits a second reviewer` to just those of the items that do."""
+    run(connection, "SELECT hold_off_withdrawals()")
     run(
         connection,
         """INSERT INTO item_states AS s (item_id, collection_id, revision, claimed_grade, alerts)
@@ -97,20 +96,14 @@ def flag_awaiting(connection: Connection, item_ids: Collection[int]) -> None:
     )
 
 
-def paired_grades(
-    connection: Connection, collection_id: int
-) -> defaultdict[tuple[str, str], dict[tuple[str, str], int]]:
-    """Counts of each item's latest pair, by reviewers and grades, in the order of their names."""
+def count_pairs(connection: Connection, collection: str) -> list[tuple[str, str, str, str, int]]:
+    """Count items by their latest independent pair: two names, two grades, and the count."""
     rows = run(
         connection,
-        """SELECT labelled_by, second_by, grade, second_grade, count(*) FROM (
-            SELECT DISTINCT ON (item_id) b.* FROM blind_decisions b JOIN items i ON i.id = item_id
-            WHERE second_by IS NOT NULL AND collection_id = :id ORDER BY item_id, b.id DESC
-        ) latest GROUP BY 1, 2, 3, 4""",
-        id=collection_id,
+        """SELECT first_by, second_by, first_grade, second_grade, count(*) FROM (
+            SELECT DISTINCT ON (item_id) * FROM reporting.reviewer_pairs
+            WHERE collection = :collection ORDER BY item_id, second_at DESC
+        ) latest GROUP BY 1, 2, 3, 4 ORDER BY min(second_at)""",
+        collection=collection,
     )
-    found: defaultdict[tuple[str, str], dict[tuple[str, str], int]] = defaultdict(dict)
-    for first_by, second_by, first, second, count in rows:
-        names, grades = zip(*sorted([(first_by, first), (second_by, second)]), strict=True)
-        found[names][grades] = found[names].get(grades, 0) + count
-    return found
+    return [tuple(row) for row in rows]

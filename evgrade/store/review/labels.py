@@ -1,131 +1,83 @@
 """People's grades."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.people.decisions import Channel, Decision, ItemLabels, Label, Ruling, Seen
 from evgrade.domain.review.causes import LabelledItem, ReviewCause
+from evgrade.domain.review.decisions import Channel, ItemVersion, SetGrade
+from evgrade.domain.review.history import Label, StoredDecision
 from evgrade.store.database import copy_rows, numbers, run
 from evgrade.store.grading.items import load_citations
 
-_IDS = "ANY(CAST(:ids AS bigint[]))"
+
+class NewLabel(NamedTuple):
+    decision: SetGrade
+    revision: int
+    supersedes: Sequence[StoredDecision] = ()
+    disputed: bool = False
 
 
-def lock_items(connection: Connection, item_ids: Collection[int]) -> dict[int, ItemLabels]:
-    """Until the transaction ends, nobody else can label, change or delete these items."""
-    for sql in (
-        f"""SELECT FROM collections WHERE id IN (SELECT collection_id FROM items WHERE id = {_IDS})
-        ORDER BY id FOR SHARE""",
-        f"SELECT FROM items WHERE id = {_IDS} ORDER BY id FOR NO KEY UPDATE",
-    ):
-        run(connection, sql, ids=numbers(item_ids))
-    return of_items(connection, item_ids)
+def from_row(row: Any) -> Label:
+    return Label(**graded_fields(row), supersedes=row.supersedes, disputed=row.disputed)
 
 
-def of_items(connection: Connection, item_ids: Collection[int]) -> dict[int, ItemLabels]:
-    rows = run(
-        connection,
-        f"""SELECT i.id, i.name, c.name AS collection, i.revision, i.fingerprint, i.wording,
-            c.two_reviewers,
-            withdrawn_among(r.pmids, r.dois) AS withdrawn,
-            (SELECT coalesce(max(id), 0) FROM labels WHERE item_id = i.id) AS latest_label
-        FROM items i JOIN collections c ON c.id = i.collection_id
-        JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
-        WHERE i.id = {_IDS}""",
-        ids=numbers(item_ids),
-    ).all()
-    history = defaultdict(list)
-    sql = f"SELECT * FROM labels WHERE item_id = {_IDS} ORDER BY id"
-    for row in run(connection, sql, ids=numbers(item_ids)):
-        history[row.item_id].append(
-            Label(
-                row.id,
-                row.grade,
-                row.labelled_by,
-                row.why,
-                row.created_at,
-                seen_in(row),
-                row.channel and Channel(row.channel),
-                row.supersedes,
-            )
-        )
+def graded_fields(row: Any, latest: dict[str, int] | None = None) -> dict[str, Any]:
+    """Read the columns that labels and held decisions share."""
+    withdrawn = frozenset(row.withdrawn)
     return {
-        row.id: ItemLabels(
-            row.id,
-            row.name,
-            row.collection,
-            row.revision,
-            seen_in(row),
-            history[row.id],
-            row.two_reviewers,
-        )
-        for row in rows
+        "id": row.id,
+        "by": row.labelled_by,
+        "why": row.why,
+        "created_at": row.created_at,
+        "grade": row.grade,
+        "revision": row.revision,
+        "seen": ItemVersion(
+            row.fingerprint, row.wording, withdrawn, row.latest_label, latest or {}
+        ),
+        "channel": Channel(row.channel),
     }
 
 
-def seen_in(row: Any) -> Seen:
-    return Seen(row.fingerprint, row.wording, frozenset(row.withdrawn), row.latest_label)
-
-
-def append(connection: Connection, ruled: Sequence[tuple[ItemLabels, Decision, Ruling]]) -> None:
-    """The caller has locked the items."""
+def append(connection: Connection, labels: Sequence[NewLabel]) -> None:
+    """Store labels and update what their items show. The caller has locked the items."""
     copy_rows(
         connection,
         """labels (item_id, revision, grade, labelled_by, why, channel, fingerprint, wording,
         withdrawn, latest_label, supersedes, disputed)""",
         (
             (
-                item.item_id,
-                item.revision,
+                decision.item_id,
+                revision,
                 decision.grade,
                 decision.by.name,
                 decision.why,
                 decision.channel,
-                # A withdrawal is about the citations that the label was for.
-                (decision if decision.grade else ruling.replaced[-1]).seen.citations,
+                decision.seen.citations,
                 decision.seen.wording,
                 numbers(sorted(decision.seen.withdrawn)),
                 decision.seen.label_id,
-                numbers(label.id for label in ruling.replaced),
-                ruling.disputed,
+                numbers(label.id for label in supersedes),
+                disputed,
             )
-            for item, decision, ruling in ruled
+            for decision, revision, supersedes, disputed in labels
         ),
     )
-    ids = numbers(item.item_id for item, _, _ in ruled)
+    ids = numbers(label.decision.item_id for label in labels)
     run(connection, "SELECT refresh_labels(CAST(:ids AS bigint[]))", ids=ids)
 
 
-def restore(connection: Connection, item_id: int, earlier: Sequence[Label]) -> None:
-    """Append these again, with what their makers saw, in place of the item's open labels."""
-    for label in earlier:
-        run(
-            connection,
-            """INSERT INTO labels (item_id, revision, grade, labelled_by, why, channel, fingerprint,
-                                   wording, withdrawn, latest_label, supersedes, disputed)
-            SELECT item_id, revision, grade, labelled_by, why, :channel, fingerprint, wording,
-                withdrawn, latest_label, CASE WHEN NOT :first THEN CAST('{}' AS bigint[]) END,
-                disputed
-            FROM labels WHERE id = :id""",
-            id=label.id,
-            first=label is earlier[0],
-            channel=Channel.UNDO,
-        )
-    run(connection, "SELECT refresh_labels(CAST(:ids AS bigint[]))", ids=numbers([item_id]))
-
-
 def standing(connection: Connection, collection_ids: Sequence[int] = ()) -> list[LabelledItem]:
-    """Labels that are not withdrawn, stale or disputed, in the order that their items arrived."""
+    """List the items whose label is not withdrawn, stale or disputed, the oldest item first."""
     rows = run(
         connection,
-        f"""SELECT s.label_id, i.id, i.name, s.human_grade, r.citations, question, recommendation
+        """SELECT s.label_id, i.id, i.name, s.human_grade, r.citations, question, recommendation
         FROM item_states s JOIN items i ON i.id = s.item_id
         JOIN item_revisions r ON (r.item_id, r.revision) = (s.item_id, s.revision)
         WHERE s.label_id IS NOT NULL AND s.human_grade IS NOT NULL
-            AND :disputed <> ALL(s.label_causes) AND (:all OR s.collection_id = {_IDS})
+            AND :disputed <> ALL(s.label_causes)
+            AND (:all OR s.collection_id = ANY(CAST(:ids AS bigint[])))
         ORDER BY i.id""",
         disputed=ReviewCause.REVIEWERS_DISAGREE,
         all=not collection_ids,

@@ -1,23 +1,29 @@
-"""The review list."""
+"""The review queue."""
 
 from collections.abc import Iterator
 
 from sqlalchemy import Connection, text
 
 from evgrade.domain.review.causes import ReviewCause, ReviewEntry
+from evgrade.domain.review.decisions import ItemVersion
 from evgrade.store.grading.items import load_citations
 from evgrade.store.grading.predictions import load_changes
-from evgrade.store.review import labels
+from evgrade.store.review import history
+
+_DECIDED = "EXISTS (SELECT FROM {} WHERE item_id = c.item_id)"
 
 
 def most_urgent_first(
     connection: Connection, collection_id: int | None, limit: int | None
 ) -> Iterator[ReviewEntry]:
-    """Labels in question and ungradable items first, then by the model's doubt."""
+    """List what needs review: labels in question and ungradable items first, then by doubt."""
     rows = connection.execute(
         text(f"""SELECT c.*, greatest(p_a, p_b, p_c) AS confidence, r.citations, r.fingerprint,
             withdrawn_among(r.pmids, r.dois) AS withdrawn,
-            (SELECT coalesce(max(id), 0) FROM labels WHERE item_id = c.item_id) AS latest_label
+            (SELECT coalesce(max(id), 0) FROM labels WHERE item_id = c.item_id) AS latest_label,
+            (SELECT coalesce(max(id), 0) FROM finding_corrections
+             WHERE pmid = ANY(cited_pmids(r.pmids, r.dois))) AS latest_correction,
+            {" OR ".join(map(_DECIDED.format, history.TABLES))} AS decided
         FROM (SELECT item_id, urgency FROM item_states WHERE needs_review
                 {"AND collection_id = :collection" if collection_id else ""}
               ORDER BY urgency DESC, item_id LIMIT :limit) s
@@ -27,8 +33,12 @@ def most_urgent_first(
         execution_options={"yield_per": 2000},
     )
     for batch in rows.partitions():
-        labelled = labels.of_items(connection, [row.item_id for row in batch if row.latest_label])
+        decided = history.load_items(connection, [row.item_id for row in batch if row.decided])
         for row in batch:
+            item = decided.get(row.item_id)
+            # The evidence is as this row shows it, even if the item has changed since.
+            latest = {**(item.now.latest if item else {}), "correction": row.latest_correction}
+            withdrawn = frozenset(row.withdrawn)
             yield ReviewEntry(
                 row.collection,
                 row.name,
@@ -42,7 +52,7 @@ def most_urgent_first(
                 row.confidence,
                 [ReviewCause(cause) for cause in row.review_causes],
                 row.reason,
-                labelled[row.item_id].shown if row.item_id in labelled else (),
-                labels.seen_in(row),
+                item.shown if item else (),
+                ItemVersion(row.fingerprint, row.wording, withdrawn, row.latest_label, latest),
                 load_changes(row.out_of_date),
             )

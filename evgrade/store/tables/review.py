@@ -9,11 +9,11 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
-from evgrade.store.tables.base import Base, Big, Id, Stamp, of_item_revision, one_of
+from evgrade.store.tables.base import Base, Big, Document, Id, Stamp, of_item_revision, one_of
 
 
 class Label(Base):
-    """Append-only. The latest for a set of citations counts, and one without a grade withdraws."""
+    """A person's grade, or its withdrawal. Append-only: the latest for its citations counts."""
 
     __tablename__ = "labels"
     __table_args__ = (
@@ -28,18 +28,18 @@ class Label(Base):
     labelled_by: Mapped[str]
     why: Mapped[str | None]
     created_at: Mapped[Stamp]
-    channel: Mapped[str | None]
-    # What the person saw: see domain.decisions.Seen.
+    channel: Mapped[str]
+    # What the person saw: see domain.review.decisions.ItemVersion.
     fingerprint: Mapped[bytes]
     wording: Mapped[bytes | None]
     withdrawn: Mapped[list[int]] = mapped_column(ARRAY(Integer))
     latest_label: Mapped[Big] = mapped_column(server_default="0")
-    supersedes: Mapped[list[int] | None]
+    supersedes: Mapped[list[int]]
     disputed: Mapped[bool] = mapped_column(server_default="false")  # an unseen label differs
 
 
 class BlindDecision(Base):
-    """Kept apart from the labels until its pair is complete, so that nothing can show it."""
+    """A first reviewer's decision, kept apart from the labels so that nothing can show it."""
 
     __tablename__ = "blind_decisions"
     __table_args__ = (
@@ -63,3 +63,5 @@ class BlindDecision(Base):
     closed_at: Mapped[datetime | None]  # when it became a label, was replaced or was taken back
     second_by: Mapped[str | None]
     second_grade: Mapped[str | None]
+    latest: Mapped[Document]
+    ending: Mapped[str | None]  # see domain.review.history.HeldEnding

@@ -77,7 +77,7 @@ class News(Base):
 
 
 class StudyDecision(Base):
-    """Only appended."""
+    """A person's acceptance or dismissal. The latest that was not undone stands."""
 
     __tablename__ = "study_decisions"
     __table_args__ = (Index(None, "item_id", "pmid", "id"),)
@@ -91,6 +91,7 @@ class StudyDecision(Base):
     revision: Mapped[int]  # that the person saw
     seen: Mapped[str]
     job_id: Mapped[Big | None] = mapped_column(index=True)  # that regraded the item
+    undone_at: Mapped[datetime | None]
 
 
 class DigestEntry(Base):

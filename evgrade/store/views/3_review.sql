@@ -23,6 +23,8 @@ SELECT c.name AS collection, i.name AS item_id, b.revision, b.labelled_by AS fir
     b.grade AS first_grade, b.second_by, b.second_grade, b.grade = b.second_grade AS agree,
     b.created_at AS first_at, b.closed_at AS second_at
 FROM blind_decisions b JOIN items i ON i.id = b.item_id JOIN collections c ON c.id = i.collection_id
-WHERE b.second_by IS NOT NULL;
+WHERE b.second_by IS NOT NULL AND NOT EXISTS (
+    SELECT FROM labels l WHERE (l.item_id, l.fingerprint) = (b.item_id, b.fingerprint)
+        AND l.id <= b.latest_label);
 COMMENT ON VIEW reporting.reviewer_pairs IS
-    'One row per two independent decisions about an item. A first one alone is not shown.';
+    'One row per two independent decisions about an item: neither saw a label for its citations.';

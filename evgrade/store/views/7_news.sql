@@ -22,7 +22,7 @@ JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
 JOIN publications p ON p.pmid = n.pmid
 LEFT JOIN item_states s ON s.item_id = n.item_id
 LEFT JOIN LATERAL (SELECT * FROM study_decisions WHERE (item_id, pmid) = (n.item_id, n.pmid)
-                   ORDER BY id DESC LIMIT 1) d ON true;
+                       AND undone_at IS NULL ORDER BY id DESC LIMIT 1) d ON true;
 
 -- The rows are locked first, so that the causes are read after any other writer's commit.
 CREATE OR REPLACE FUNCTION refresh_news_alerts(item_ids bigint[]) RETURNS void
@@ -74,7 +74,7 @@ COMMENT ON COLUMN reporting.news.alerts IS 'Empty for quiet news';
 CREATE OR REPLACE VIEW reporting.study_decisions AS
 SELECT c.name AS collection, i.name AS item_id, d.revision, d.pmid,
     CASE WHEN d.accepted THEN 'accepted' ELSE 'dismissed' END AS decision,
-    d.decided_by, d.why, d.decided_at, d.job_id
+    d.decided_by, d.why, d.decided_at, d.job_id, d.undone_at
 FROM study_decisions d JOIN items i ON i.id = d.item_id JOIN collections c ON c.id = i.collection_id;
 COMMENT ON VIEW reporting.study_decisions IS
-    'One row per acceptance or dismissal of a study, those that were reversed included.';
+    'One row per acceptance or dismissal of a study, those that were reversed or undone included.';

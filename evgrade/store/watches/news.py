@@ -1,6 +1,6 @@
 """The studies that were found for items, and what was made of each."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
@@ -8,9 +8,11 @@ import orjson
 from sqlalchemy import Connection
 
 from evgrade.domain.findings.appraisal import Design
-from evgrade.domain.watches import Alert, News, NewsStatus, SeenStudy, StudyDecision
+from evgrade.domain.review.history import ItemDecisions
+from evgrade.domain.watches import Alert, News, NewsStatus, SeenStudy
 from evgrade.store.database import numbers, run
-from evgrade.store.review import labels
+from evgrade.store.review import history
+from evgrade.store.review.study_decisions import refresh_alerts
 
 _AWAITING = "status IN ('open', 'missing')"
 _ALERTING = "(status = 'missing' OR status = 'open' AND alerts <> '{}')"
@@ -66,10 +68,6 @@ def save(connection: Connection, weighed: Sequence[Weighed], source: Source) -> 
     ).all()
     refresh_alerts(connection, {each.item_id for each in weighed})
     return [alerting for new, alerting in rows if new]
-
-
-def refresh_alerts(connection: Connection, item_ids: Iterable[int]) -> None:
-    run(connection, "SELECT refresh_news_alerts(CAST(:ids AS bigint[]))", ids=numbers(item_ids))
 
 
 def items_ever_alerted(connection: Connection) -> list[int]:
@@ -139,18 +137,16 @@ def _load(connection: Connection, condition: str, **parameters: Any) -> list[New
         LIMIT :limit OFFSET :offset""",
         **parameters,
     ).all()
-    items = labels.of_items(connection, {row.item_id for row in rows})
-    return [_news(row, SeenStudy(items[row.item_id].now, row.content_id, 0)) for row in rows]
+    items = history.load_items(connection, {row.item_id for row in rows})
+    return [_news(row, items[row.item_id]) for row in rows]
 
 
-def _news(row: Any, seen: SeenStudy) -> News:
+def _news(row: Any, item: ItemDecisions) -> News:
     status = NewsStatus(row.status)
-    decision = row.decision_id and StudyDecision(
-        row.decision_id, row.accepted, row.decided_by, row.decided_why, row.decided_at
-    )
+    decision, cited = item.studies.get(row.pmid), status in (NewsStatus.ACCEPTED, NewsStatus.CITED)
     return News(
         row.collection, row.name, row.item_id, row.pmid, row.title, row.year, Design(row.design),
         row.level, status, tuple(map(Alert, row.alerts)), row.grade, row.grade_if_added,
         tuple(row.why), row.outdated and status.awaits_person, row.found_at, decision,
-        seen._replace(decision_id=row.decision_id or 0),
+        SeenStudy.of(item, row.pmid, row.content_id), None if cited else item.human_grade,
     )  # fmt: skip

@@ -7,8 +7,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.jobs import JobStatus
 from evgrade.reports.fields import job_fields, result_fields
-from evgrade.services.browsing import paging
-from evgrade.services.grading import collection_counts
+from evgrade.services.grading import collection_counts, item_lists
 from evgrade.services.jobs import jobs
 from evgrade.services.jobs.diagnostics import explain
 from evgrade.services.jobs.jobs import retry_on_workers
@@ -65,7 +64,7 @@ def list_results(
     empty. Following `next` until it is null therefore misses nothing.
     """
     job = jobs.get(connection, job_id)
-    results, following = paging.page_of_results(connection, job, number_in(cursor) or 0, limit)
+    results, following = item_lists.page_of_results(connection, job, number_in(cursor) or 0, limit)
     return {
         "results": list(map(result_fields, results)),
         "next": None if following is None else str(following),

@@ -8,11 +8,10 @@ from fastapi import Depends, Form, Request, Response
 from evgrade.domain.accounts import Person
 from evgrade.domain.browsing import ReviewScope
 from evgrade.domain.errors import InputError
-from evgrade.domain.people.decisions import Channel, Decision, Seen
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.services.grading import collection_counts, item_details
 from evgrade.services.grading.regrading import out_of_date_warning
-from evgrade.services.review import decisions, undoing
+from evgrade.services.review import decisions
 from evgrade.services.review.queue import next_to_review
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, page_router
@@ -108,16 +107,15 @@ def decide(
     try:
         if not (grade or withdraw):
             raise InputError("Choose A, B or C.")
-        decision = Decision(
-            item_id,
-            None if withdraw else grade,
-            person.decider,
-            why.replace("\r\n", "\n").strip() or None,
-            Seen.from_token(seen),
-            Channel.PAGE,
-        )
         with workspace.transaction() as connection:
-            decisions.decide(connection, [decision])
+            decisions.set_label(
+                connection,
+                item_id,
+                None if withdraw else grade,
+                by=person.decider,
+                why=why.replace("\r\n", "\n").strip() or None,
+                seen=seen,
+            )
     except InputError as error:
         shown = _page(workspace, person, item_id, round_, 0, 0, [])
         return refused(request, error, _PAGE, typed={"grade": grade, "why": why}, **shown)
@@ -127,9 +125,16 @@ def decide(
 
 
 @router.post("/{item_id}/undo")
-def undo(item_id: Id, person: Reviewer, connection: Tx, round_: InRound) -> Response:
-    undoing.undo(connection, item_id, person.decider)
-    return redirect(round_.address(f"/review/{item_id}"), "Your decision was undone.")
+def undo(
+    item_id: Id,
+    person: Reviewer,
+    workspace: Space,
+    round_: InRound,
+    decision_id: Text,
+    back: Text = "",
+) -> Response:
+    decisions.undo(workspace, item_id, decision_id, by=person.decider)
+    return redirect(back or round_.address(f"/review/{item_id}"), "Your decision was undone.")
 
 
 def _page(

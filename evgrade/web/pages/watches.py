@@ -15,7 +15,7 @@ from evgrade.web.access import Editor, Reviewer, Viewer, page_router
 from evgrade.web.context import Id, Space, Tx
 from evgrade.web.errors import refused
 from evgrade.web.pages.forms import Context, Count, Pmid, Remarks, Text
-from evgrade.web.pages.grading.items import RegradingJobs, about_regrading
+from evgrade.web.pages.grading.items import RegradingJobs, about_own_decision, about_regrading
 from evgrade.web.pages.template_helpers import address
 from evgrade.web.rendering import redirect, render
 
@@ -29,13 +29,14 @@ _NAMES_OFFERED = 500
 @router.get("/news")
 def news_page(
     request: Request,
-    _: Viewer,
+    person: Viewer,
     connection: Tx,
     regrading: RegradingJobs,
     collection: str = "",
     item: str = "",
     show: Literal["", "alerts", "everything"] = "",
     skip: Count = 0,
+    decided: Count = 0,
 ) -> Response:
     found = news.list_news(
         connection,
@@ -57,6 +58,7 @@ def news_page(
         following=skip + _PAGE_SIZE if found[_PAGE_SIZE:] else None,
         watches=watches.list_watches(connection, collection),
         mixes=[] if collection else collection_counts.list_mixes(connection, limit=_NAMES_OFFERED),
+        **about_own_decision(connection, person, None, decided),
         **about_regrading(connection, regrading),
     )
 
@@ -186,6 +188,7 @@ def _decide(
         now = [each for each in known if each.pmid == pmid]
         typed = {"item_id": item_id, "news": now, "why": why, "back": back}
         return refused(request, error, "watches/refused.html", **typed)
+    back = address(back, decided=item_id)
     if not accept:
         return redirect(back, f"PMID {pmid} is dismissed, and will not be offered for it again.")
     return redirect(address(back, regraded=decided.job_id), _told(pmid, decided))

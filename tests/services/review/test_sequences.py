@@ -15,7 +15,7 @@ import pytest
 from sqlalchemy import text
 
 from evgrade.domain.errors import Conflict
-from evgrade.domain.people.decisions import Decider
+from evgrade.domain.review.decisions import Decider
 from evgrade.inputs.files import NamedStream
 from evgrade.services.findings import corrections
 from evgrade.services.grading import collections, regrading, submission
@@ -25,7 +25,7 @@ from evgrade.services.records.importing import import_records
 from evgrade.services.review.decisions import set_label
 from evgrade.services.review.label_import import import_labels
 from evgrade.store.grading.items import find_named
-from evgrade.store.review import labels
+from evgrade.store.review import history, labels
 from tests.support.invented.records import invented, to_xml
 from tests.support.principles import PlainItem
 
@@ -55,6 +55,7 @@ class World:
         self.jobs, self.finished = {}, set()  # each job's model
         self.retracted, self.active = frozenset(), MODELS[0]
         self.people = (f"reviewer {number}" for number in itertools.count(1))
+        self.corrections = Counter()
         self.today = date(2024, 1, 1)
         self._store(*KINDS)
         self._do(registry.promote, self.active)
@@ -104,6 +105,7 @@ class World:
             for item in self.items.values():
                 if pmid in item.cited:
                     item.requests.append(job)
+        self.corrections[pmid] += 1
         return "corrected"
 
     def label(self, chance):
@@ -113,7 +115,7 @@ class World:
         item = self.items[name]
         settles = item.disputed
         self._set(name, grade, by)
-        item.decide(grade, by, item.sight(self.retracted))
+        item.decide(grade, by, item.sight(self.retracted, self.corrections))
         return "settled" if settles else "labelled"
 
     def withdraw(self, chance):
@@ -123,7 +125,7 @@ class World:
         item = self.items[name]
         with refused_if(not item.shown_for):
             self._set(name, None, by)
-            item.withdraw(by, item.sight(self.retracted))
+            item.withdraw(by, item.sight(self.retracted, self.corrections))
             return "withdrawn"
         return "nothing to withdraw"
 
@@ -131,9 +133,13 @@ class World:
         """A sheet is made, or a page is opened."""
         with self.workspace.transaction() as connection:
             ids = [named.id for named in find_named(connection, list(self.items))]
-            for real in labels.of_items(connection, ids).values():
+            for real in history.load_items(connection, ids).values():
                 self.sheets.append(
-                    (real.name, real.now, self.items[real.name].sight(self.retracted))
+                    (
+                        real.name,
+                        real.now.token,
+                        self.items[real.name].sight(self.retracted, self.corrections),
+                    )
                 )
         return "looked"
 
@@ -142,7 +148,7 @@ class World:
             return None
         (name, seen, saw), by = chance.choice(self.sheets[-4:]), next(self.people)
         item, grade = self.items[name], chance.choice("ABC")
-        with refused_if(not item.is_as_seen(saw, self.retracted)):
+        with refused_if(saw != item.sight(self.retracted, self.corrections)):
             self._set(name, grade, by, seen)
             item.decide(grade, by, saw)
             return "page accepted"
@@ -170,15 +176,13 @@ class World:
 
     def check(self):
         current = {row.item_id: row for row in self._rows("SELECT * FROM reporting.current_grades")}
-        history = self._rows("SELECT * FROM reporting.label_history ORDER BY labelled_at")
+        past = self._rows("SELECT * FROM reporting.label_history ORDER BY labelled_at")
         results = self._rows("SELECT item_id, job_id, model_grade FROM reporting.grade_history")
         graded = {(name, job): grade for name, job, grade in results}
         assert current.keys() == self.items.keys()
         for name, item in self.items.items():
             row, label, job = current[name], item.label, item.current_job(self.finished)
-            kept = [
-                (each.human_grade, each.labelled_by) for each in history if each.item_id == name
-            ]
+            kept = [(each.human_grade, each.labelled_by) for each in past if each.item_id == name]
             assert kept == [(each.grade, each.by) for each in item.decisions]
             assert (row.human_grade, row.labelled_by) == (label[1:3] if label else (None, None))
             assert LABEL_CAUSES.intersection(row.review_causes) == item.causes(self.retracted)
@@ -233,12 +237,14 @@ class World:
         return "finished late" if overtaken else "finished"
 
     def _import(self, name, seen, saw, grade, by):
-        sheet = f"collection,id,decision,by,seen\nc,{name},{grade},{by},{seen.token}\n"
+        sheet = f"collection,id,decision,by,seen\nc,{name},{grade},{by},{seen}\n"
         file = NamedStream(io.BytesIO(sheet.encode()), "sheet.csv")
         counts = self._do(import_labels, file, collection=None, by=Decider("clerk"), why=None)
         item = self.items[name]
         repeated = any(each.by == by for each in item.decisions)
-        assert counts.recorded == (saw.cited == item.cited and not repeated)
+        now = item.sight(self.retracted, self.corrections)
+        current = (saw.cited, saw.corrections) == (now.cited, now.corrections)
+        assert counts.recorded == (current and not repeated)
         if not counts.recorded:
             return "row repeated" if repeated else "row outdated"
         item.decide(grade, by, saw)

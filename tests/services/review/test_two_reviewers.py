@@ -4,12 +4,13 @@ from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
 from evgrade.domain.errors import Conflict
-from evgrade.domain.people.decisions import Decider, Outcome
+from evgrade.domain.review.decisions import Decider
+from evgrade.domain.review.history import Outcome
 from evgrade.domain.review.two_reviewers import Agreement
 from evgrade.services.review import two_reviewers
-from evgrade.services.review.decisions import set_label
-from evgrade.services.review.undoing import undo
+from evgrade.services.review.decisions import set_label, undo
 from evgrade.store.grading.items import find_named
+from evgrade.store.review import history
 from tests.services.conftest import FIRST
 from tests.support.commands import write
 
@@ -28,13 +29,12 @@ class Desk:
             return set_label(connection, item, grade, collection=None, by=by, why=why)[1]
 
     def undo(self, by):
-        with self.workspace.transaction() as connection:
-            undo(connection, self.item_id, by)
+        undo(self.workspace, self.item_id, None, by=by)
 
     def own(self, by):
         with self.workspace.transaction() as connection:
-            return two_reviewers.own_decisions(connection, [self.item_id], by.name).get(
-                self.item_id
+            return two_reviewers.own_decision(
+                history.load_items(connection, [self.item_id])[self.item_id], by
             )
 
     def state(self):
@@ -64,9 +64,9 @@ def test_nothing_shows_a_first_decision_until_the_second_is_in(paired):
     shown = [paired.cli.sql(f"SELECT * FROM reporting.{view}") for (view,) in views]
     shown += [paired.cli.rows("review"), paired.cli.rows("results", 1)]
     assert "a secret" not in str(shown) and "Ann" not in str(shown)
-    assert "1 label" in paired.cli("collections", "delete", "items", code=2).err
+    assert "1 decision" in paired.cli("collections", "delete", "items", code=2).err
 
-    assert paired.decide(BO, "C").paired_with.why == "a secret"
+    assert paired.decide(BO, "C").outcome is Outcome.RECORDED
     assert paired.state() == ("C", "Bo", [])
     assert paired.cli.sql("SELECT labelled_by FROM reporting.label_history ORDER BY 1") == [
         ("Ann",),

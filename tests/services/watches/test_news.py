@@ -135,7 +135,7 @@ def test_a_decision_is_about_what_the_person_saw(watched):
     assert "record has changed" in refusal(looked)
     looked = seen()
     cli("grade", write("items.csv", f"id,pmids\ngout,{CITED.pmid} 900000099\n"), "--offline")
-    assert "citations have changed" in refusal(looked)
+    assert "citations changed" in refusal(looked)
     looked = seen()
     cli("watch", "dismiss", "gout", TRIAL.pmid, "--by", "Bo")
     assert "dismissed by Bo" in refusal(looked)

@@ -102,6 +102,8 @@ class Suggestion(Reply):
     url: str
     seen: str
     """Send this back to accept or dismiss it."""
+    label_set_aside: Grade | None
+    """A person's grade, which accepting the study would set aside."""
 
 
 class Suggestions(Reply):

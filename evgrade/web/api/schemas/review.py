@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from evgrade.domain.people.decisions import Outcome
+from evgrade.domain.review.history import Outcome
 from evgrade.web.api.schemas.common import Asked, Grade, Next, Reply, Why
 from evgrade.web.api.schemas.grading import Detailed, Graded
 
@@ -100,7 +100,30 @@ class Ruling(Reply):
     outcome: Outcome
     """`held` awaits a second reviewer."""
     remarks: list[str]
+    decision_id: str | None
+    """Send this to undo it."""
     item: Item
+
+
+class Undo(Asked):
+    decision_id: str | None = Field(None, max_length=100)
+    """From the decision's reply. By default your latest."""
+
+
+class PastDecision(Reply):
+    decision_id: str
+    by: str
+    action: str
+    """What they did, in words that may change."""
+    why: str | None
+    created_at: datetime
+    undone_at: datetime | None
+    """Null for a label, whose undoing is an entry of its own."""
+
+
+class PastDecisions(Reply):
+    decisions: list[PastDecision]
+    next: Next
 
 
 class Agreement(Reply):

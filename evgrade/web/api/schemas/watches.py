@@ -58,6 +58,8 @@ class NewStudy(Reply):
     decided_why: str | None
     seen: str
     """Send this back to accept or dismiss it."""
+    label_set_aside: Grade | None
+    """A person's grade, which accepting the study would set aside."""
 
 
 class News(Reply):
@@ -72,6 +74,8 @@ class StudyDecision(Asked):
 
 
 class Decided(Reply):
+    decision_id: str
+    """Send this to undo it."""
     job_id: int | None
     """It regraded the item. This and the grades are null after a dismissal."""
     previous_grade: Grade | None

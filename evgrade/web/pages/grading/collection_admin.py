@@ -40,13 +40,13 @@ def delete(
     jobs: Annotated[int, Form()],
     typed: Typed = "",
 ) -> Response:
-    """`labels` and `jobs` are the numbers that the page showed."""
+    """Delete a collection, if it still has the numbers of decisions and jobs that were shown."""
     try:
         if typed.split() != name.split():
             raise InputError("That is not the collection's name. Nothing was deleted.")
         with workspace.transaction() as connection:
             held = collections.delete_collection(connection, name, with_labels=True)
-            if (held.labels, held.jobs) != (labels, jobs):  # leaving this way undoes it
+            if (held.decisions, held.jobs) != (labels, jobs):  # leaving this way undoes it
                 raise Conflict("Someone has worked on it meanwhile. Nothing was deleted.")
     except InputError as error:
         with workspace.transaction() as connection:

@@ -93,7 +93,7 @@ def item_page(
     with workspace.transaction() as connection:
         item = item_details.get_item(connection, item_id)
         shown = {
-            "history": item_details.history_of(connection, item),
+            "history": item_details.history_of(connection, item, person.decider),
             "watched": item_details.watches_over(connection, item),
             **about_own_decision(connection, person, item, decided),
             **about_regrading(connection, regrading),
@@ -118,12 +118,13 @@ def about_evidence(workspace: Workspace, item: ItemView, skip: int) -> Context:
 def about_own_decision(
     connection: Connection, person: Person, item: ItemView | None, decided: int
 ) -> Context:
-    """`decided` is the item of the decision that was just made, which can be undone."""
+    """Give the person's held decision, and their latest about the item `decided`, for Undo."""
     last = item_details.get_item(connection, decided) if decided else None
-    own = two_reviewers.own_decisions(
-        connection, [each.id for each in (item, last) if each], person.name
-    )
-    return {"own": item and own.get(item.id), "last": last, "last_held": own.get(decided)}
+    return {
+        "own": item and two_reviewers.own_decision(item.labels, person.decider),
+        "last": last,
+        "last_decided": last and last.labels.last_by(person.decider),
+    }
 
 
 def about_regrading(connection: Connection, job_ids: list[int]) -> Context:
