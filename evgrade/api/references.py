@@ -1,4 +1,4 @@
-"""Written references, and people's word on them."""
+"""Matching written references, and settling them by hand."""
 
 import os
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""evgrade match"""
+"""The command `evgrade match`."""
 
 import re
 import sys
@@ -45,7 +45,7 @@ def match(
     from evgrade.inputs.references.reading import read_reference_list
     from evgrade.reports import matches as shown
     from evgrade.reports.tables.rows import write_rows
-    from evgrade.services.records.importing import import_first
+    from evgrade.services.records.importing import import_with_request
     from evgrade.services.references.matching import match_references
 
     format = output_format(format, out)
@@ -53,12 +53,12 @@ def match(
         raise InputError(f"The results would overwrite {out}. Give -o another name.")
     with progress_display() as progress:
         references = read_reference_list(sys.stdin.buffer if str(file) == "-" else file, progress)
-        choices = [_choice(text, references) for text in settle or ()]
+        choices = [_parse_settle_option(text, references) for text in settle or ()]
         with workspace() as opened:
-            import_first(opened, records or (), progress)
+            import_with_request(opened, records or (), progress)
             with opened.transaction() as connection:
                 for reference, choice in choices:
-                    _settle(connection, reference, choice, by, why, replace)
+                    _settle_or_withdraw(connection, reference, choice, by, why, replace)
             found = match_references(opened, references, offline=offline, progress=progress)
     if format == "table":
         write_rows(map(shown.reading_row, found), shown.READING_COLUMNS, format, out)
@@ -70,7 +70,9 @@ def match(
         raise typer.Exit(1)
 
 
-def _choice(text: str, references: Sequence[WrittenReference]) -> tuple[str, int | str]:
+def _parse_settle_option(
+    text: str, references: Sequence[WrittenReference]
+) -> tuple[str, int | str]:
     from evgrade.inputs.citations import parse_pmid
 
     if not (parts := _CHOICE.fullmatch(text)):
@@ -86,7 +88,7 @@ def _choice(text: str, references: Sequence[WrittenReference]) -> tuple[str, int
     return named.pop(), parts[2].lower() if parts[2] else parse_pmid(parts[3])
 
 
-def _settle(
+def _settle_or_withdraw(
     connection: Any,
     reference: str,
     choice: int | str,

@@ -1,4 +1,4 @@
-"""What is known of a PMID, and what an import did."""
+"""The state of a stored record, the counts of an import, and the state of the mirror."""
 
 from datetime import datetime
 from enum import StrEnum, auto
@@ -38,29 +38,37 @@ class LaterVersions(NamedTuple):
 
     @property
     def retraction_note(self) -> str | None:
+        """What to tell of a retracted record's later versions, if anything."""
         if self.withdrawn_latest:
             return f"its latest version, PMID {self.withdrawn_latest}, is withdrawn"
         return f"republished as PMID {self.republished_as}" if self.republished_as else None
 
     @property
     def warning(self) -> str:
+        """The warning for a citation whose later versions the item lacks."""
         return f"{NEWER_VERSION}: PMID {max(self.pmids)}"
 
 
-class Keep(StrEnum):
+class MirrorKeep(StrEnum):
+    """Which of the records in NLM's files the mirror stores."""
+
     ALL = auto()
     CITED = auto()  # and those already stored, or like a watched item
 
 
 class AppliedFile(NamedTuple):
+    """One of NLM's files that the mirror has applied."""
+
     name: str
     applied_at: datetime
     counts: ImportCounts  # of the records that were kept
 
 
 class MirrorState(NamedTuple):
+    """The mirror's settings, and how its last sync ended."""
+
     folder: str
-    keep: Keep
+    keep: MirrorKeep
     synced_at: datetime | None  # when a sync last ended, well or not
     problem: str | None  # why it stopped
     waiting: int  # the files that it saw, and has not applied

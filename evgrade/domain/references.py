@@ -1,4 +1,4 @@
-"""Which PubMed record a written reference means."""
+"""Written references, their matches with PubMed records, and people's manual matches."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 @dataclass(frozen=True, slots=True)
 class WrittenReference:
-    """The identifiers are as the file gives them, unchecked.
+    """A reference as an author or a reference manager wrote it, with unchecked identifiers.
 
     `title` and the rest are set only where the file holds them as fields of their own.
     """
@@ -35,6 +35,8 @@ class MatchStatus(StrEnum):
 
 
 class Candidate(NamedTuple):
+    """A record that a reference may mean, as it is shown to people."""
+
     pmid: int
     author_year: str | None
     title: str
@@ -47,6 +49,8 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """The result of matching one written reference with PubMed's records."""
+
     number: int
     reference: str
     pmid: int | None
@@ -60,10 +64,12 @@ class Match:
 
     @property
     def fate(self) -> str:
+        """The status in words, such as "no match" or "outside PubMed"."""
         return "outside PubMed" if self.outside_pubmed else self.status.replace("_", " ")
 
     @property
     def needs_person(self) -> bool:
+        """Whether it is unmatched or has a wrong identifier, so that someone should check it."""
         return self.wrong_identifier or not (self.pmid or self.outside_pubmed)
 
 
@@ -84,8 +90,8 @@ class GoneRow(NamedTuple):
     labelled_by: str
 
 
-class Settlement(NamedTuple):
-    """A person's word on a reference. With no PMID, it is a source outside PubMed."""
+class ManualMatch(NamedTuple):
+    """A person's choice of record for a reference. With no PMID, it is a source outside PubMed."""
 
     reference: str
     pmid: int | None

@@ -25,7 +25,7 @@ _LONG_TEXT = 50  # words. English of this length is never without its little wor
 
 
 def is_foreign(abstract: str) -> bool:
-    """One that is given in English as well as in another language is not."""
+    """Whether an abstract is in another language than English. A bilingual one is not."""
     words = [word for word in _WORD.findall(abstract) if not word.isupper()]
     english = sum(word.lower() in _ENGLISH for word in words)
     other = sum(word.lower() in _OTHER for word in words)

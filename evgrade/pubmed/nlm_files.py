@@ -13,8 +13,8 @@ _NAME = re.compile(r"pubmed([0-9]{2})n([0-9]{4})\.xml\.gz", re.IGNORECASE)
 _MD5 = re.compile(rb"\b[0-9a-f]{32}\b")
 
 
-class Serial(NamedTuple):
-    """A file's place. A year's numbers start at 1, and run on from baseline to updates."""
+class FileNumber(NamedTuple):
+    """The year and number in an NLM file's name. Numbers run on from baseline to updates."""
 
     year: int
     number: int
@@ -26,54 +26,59 @@ class Serial(NamedTuple):
         return self.year * 10_000 + self.number
 
     @classmethod
-    def of(cls, key: int) -> "Serial":
+    def of(cls, key: int) -> "FileNumber":
+        """Make one from its stored form, such as 260123 for pubmed26n0123."""
         return cls(*divmod(key, 10_000))
 
 
-class Plan(NamedTuple):
-    ready: list[Serial]  # in the order in which to apply them
-    gap: Serial | None  # the file that keeps others waiting
+class SyncPlan(NamedTuple):
+    """The files that can be applied now, and the missing one that holds up the rest."""
+
+    ready: list[FileNumber]  # in the order in which to apply them
+    gap: FileNumber | None  # the file that keeps others waiting
     behind_gap: int
 
 
-def list_files(folder: Path) -> dict[Serial, Path]:
-    """Those in the folder and in the folders directly below it, such as NLM's own two."""
+def list_files(folder: Path) -> dict[FileNumber, Path]:
+    """Find NLM's files in a folder and in the folders directly below it."""
     try:
         entries = sorted(folder.iterdir())
-        for below in filter(_may_hold_files, list(entries)):
+        for below in filter(_is_readable_folder, list(entries)):
             entries += sorted(below.iterdir())
     except OSError as error:
         raise EvgradeError(f"Cannot read the folder {error.filename}: {error.strerror}.") from None
     named = ((_NAME.fullmatch(path.name), path) for path in entries)
-    return {Serial(int(name[1]), int(name[2])): path for name, path in named if name}
+    return {FileNumber(int(name[1]), int(name[2])): path for name, path in named if name}
 
 
 def is_baseline(path: Path) -> bool:
-    """Only its folder tells: the number at which the updates begin changes every year."""
+    """Whether a file is part of the yearly baseline. Only the name of its folder tells."""
     return "baseline" in path.parent.name.lower()
 
 
-def plan(files: Mapping[Serial, Path], last: Serial | None, start: Serial | None = None) -> Plan:
-    """What follows the `last` applied: the rest of its year, then the newest year from its start.
+def plan_sync(
+    files: Mapping[FileNumber, Path], last: FileNumber | None, start: FileNumber | None = None
+) -> SyncPlan:
+    """Order the files after the `last` applied: the rest of its year, then the newest year.
 
     A new baseline replaces all before it, so a gap in the old year does not hold it up.
     """
-    newest = max(files, default=Serial(0, 0)).year
-    ready = _unbroken(files, last._replace(number=last.number + 1)) if last else []
+    newest = max(files, default=FileNumber(0, 0)).year
+    ready = _consecutive_files(files, last._replace(number=last.number + 1)) if last else []
     if last and last.year >= newest:
-        newest, wanted = last.year, Serial(last.year, last.number + 1 + len(ready))
+        newest, wanted = last.year, FileNumber(last.year, last.number + 1 + len(ready))
     else:
-        wanted = Serial(newest, 1)
+        wanted = FileNumber(newest, 1)
     if start and start.year == newest and wanted < start:
         wanted = start
-    ready += (more := _unbroken(files, wanted))
-    gap = Serial(newest, wanted.number + len(more))
-    behind_gap = sum(serial > gap for serial in files)
-    return Plan(ready, gap if behind_gap else None, behind_gap)
+    ready += (more := _consecutive_files(files, wanted))
+    gap = FileNumber(newest, wanted.number + len(more))
+    behind_gap = sum(file_number > gap for file_number in files)
+    return SyncPlan(ready, gap if behind_gap else None, behind_gap)
 
 
 def check_md5(path: Path) -> None:
-    """Takes NLM's form, `MD5(name)= hex`, and md5sum's."""
+    """Raise unless a file matches the .md5 file beside it, in NLM's form or in md5sum's."""
     beside = path.with_name(f"{path.name}.md5")
     try:
         with beside.open("rb") as stream:
@@ -92,13 +97,13 @@ def check_md5(path: Path) -> None:
         )
 
 
-def _may_hold_files(path: Path) -> bool:
+def _is_readable_folder(path: Path) -> bool:
     # A disk's own lost+found is closed to all but root.
     return path.is_dir() and not path.name.startswith(".") and os.access(path, os.R_OK)
 
 
-def _unbroken(files: Mapping[Serial, Path], first: Serial) -> list[Serial]:
-    run: list[Serial] = []
-    while (serial := Serial(first.year, first.number + len(run))) in files:
-        run.append(serial)
+def _consecutive_files(files: Mapping[FileNumber, Path], first: FileNumber) -> list[FileNumber]:
+    run: list[FileNumber] = []
+    while (file_number := FileNumber(first.year, first.number + len(run))) in files:
+        run.append(file_number)
     return run

@@ -26,7 +26,7 @@ class Section(NamedTuple):
     text: str
 
 
-class Correction(NamedTuple):
+class RecordLink(NamedTuple):
     """A link to another record. `kind` is spelled as in the XML: RetractionIn, UpdateOf..."""
 
     kind: str
@@ -34,7 +34,7 @@ class Correction(NamedTuple):
 
 
 class Details(NamedTuple):
-    """How a record is cited. They are outside its content, so a change to them regrades nothing."""
+    """A record's bibliographic details. They are no part of its content, and regrade nothing."""
 
     authors: tuple[str, ...] = ()  # "van der Berg JA", or a group's name
     journal_abbreviations: tuple[str, ...] = ()
@@ -52,7 +52,7 @@ NO_DETAILS = Details()
 
 
 def surname(author: str) -> str:
-    """An author without the initials. A group's name stays whole."""
+    """Remove the initials from an author's name. A group's name stays whole."""
     return _INITIALS.sub("", author)
 
 
@@ -62,6 +62,8 @@ def pubmed_url(pmid: int) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Publication:
+    """A PubMed record: its text, NLM's indexing, its links and its bibliographic details."""
+
     pmid: int
     title: str = ""
     sections: tuple[Section, ...] = ()
@@ -71,7 +73,7 @@ class Publication:
     journal_id: str = ""  # NlmUniqueID, which outlives a journal's changes of spelling
     publication_types: tuple[str, ...] = ()
     mesh: tuple[str, ...] = ()
-    corrections: tuple[Correction, ...] = ()
+    corrections: tuple[RecordLink, ...] = ()
     registry_ids: tuple[str, ...] = ()
     is_book: bool = False
     version: int = 1
@@ -80,20 +82,20 @@ class Publication:
 
     @property
     def abstract(self) -> str:
-        """Plain text with the headings in line, as PubMed's MEDLINE format gives it."""
+        """The abstract as plain text with its headings in line, as MEDLINE text gives it."""
         return " ".join(
             f"{heading}: {text}".rstrip() if heading else text for heading, _, text in self.sections
         )
 
     @property
     def author_year(self) -> str | None:
-        """What a reader calls the study: "Smith 2019". None if no author is known."""
+        """The study's short name, such as "Smith 2019". None if no author is known."""
         authors = self.details.authors
         return f"{surname(authors[0])} {self.year or ''}".rstrip() if authors else None
 
     @property
     def source(self) -> str:
-        """As it is cited: "Lancet 2016;387(10029):1723-31"."""
+        """The journal, year, volume and pages: "Lancet 2016;387(10029):1723-31"."""
         details = self.details
         journal = next(iter(details.journal_abbreviations), self.journal)
         volume = details.volume + (f"({details.issue})" if details.issue else "")
@@ -102,6 +104,7 @@ class Publication:
 
     @property
     def retracted(self) -> bool:
+        """Whether the record's own type, links or title mark it as retracted or withdrawn."""
         return (
             "Retracted Publication" in self.publication_types
             or any(link.kind in _RETRACTED_IN for link in self.corrections)
@@ -109,7 +112,7 @@ class Publication:
         )
 
     def content_hash(self) -> bytes:
-        """Changes when the content does. `revised` is left out: it moves for other reasons."""
+        """Hash the record's content. `revised` is left out, as it moves for other reasons."""
         parts = (
             str(self.pmid),
             self.title,
@@ -127,13 +130,13 @@ class Publication:
         return hashlib.sha256("\x1e".join(parts).encode()).digest()[:16]
 
     def without_tags(self) -> "Publication":
-        """The record as it looks before NLM has indexed it."""
+        """Copy the record as it looks before NLM has given it types and MeSH headings."""
         return replace(self, publication_types=("Journal Article",), mesh=())
 
 
 @dataclass(frozen=True, slots=True)
 class Deletion:
-    """PubMed has withdrawn this version of a record."""
+    """NLM's notice that it has deleted one version of a record."""
 
     pmid: int
     version: int = 1

@@ -1,4 +1,4 @@
-"""What a record's title, links and journal say of its standing as evidence."""
+"""What a record's own text and links say of its status: preprint, protocol, update, notice."""
 
 import re
 from typing import NamedTuple
@@ -61,24 +61,26 @@ def is_preprint(publication: Publication) -> bool:
 
 
 def is_cochrane_protocol(publication: Publication) -> bool:
-    """It has its review's title, journal and often its types. Only the opening words tell."""
+    """Whether a record is the protocol of a Cochrane review. Only its opening words tell."""
     return _COCHRANE_PROTOCOL.search(publication.abstract[:300]) is not None
 
 
 def review_numbers(publication: Publication) -> tuple[str, ...]:
-    """Its registrations with PROSPERO, such as CRD42020123456."""
+    """Find the PROSPERO numbers in an abstract, such as CRD42020123456."""
     numbers = _PROSPERO.findall(publication.abstract)
     return tuple(sorted({"CRD" + re.sub("[ -]", "", number) for number in numbers}))
 
 
 def republication_of(publication: Publication) -> tuple[int, ...]:
-    return _republications(publication, "From")
+    """The PMIDs of the papers that this record republishes."""
+    return _republication_links(publication, "From")
 
 
 def republished_in(publication: Publication) -> tuple[int, ...]:
-    return _republications(publication, "In")
+    """The PMIDs of the records that republish this paper."""
+    return _republication_links(publication, "In")
 
 
-def _republications(publication: Publication, direction: str) -> tuple[int, ...]:
+def _republication_links(publication: Publication, direction: str) -> tuple[int, ...]:
     kinds = [kind + direction for kind in _REPUBLICATIONS]
     return tuple(pmid for kind, pmid in publication.corrections if kind in kinds and pmid)

@@ -4,7 +4,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from evgrade.pubmed.publication import Correction
+from evgrade.pubmed.publication import RecordLink
 from tests.support.commands import EXAMPLE, write
 from tests.support.invented.evidence import FIRST, records
 from tests.support.invented.records import invented
@@ -95,7 +95,7 @@ def test_one_unknown_item_records_no_label(cli):
 
 
 def test_a_citation_under_an_expression_of_concern_counts_and_is_flagged(cli):
-    cli.store(invented(FIRST, corrections=(Correction("ExpressionOfConcernIn", FIRST + 1),)))
+    cli.store(invented(FIRST, corrections=(RecordLink("ExpressionOfConcernIn", FIRST + 1),)))
     (result,) = cli.rows("grade", FIRST)
     (entry,) = result["publications"]
     assert (entry["status"], entry["warning"]) == ("used", "expression of concern")

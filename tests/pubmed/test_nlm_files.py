@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.pubmed.nlm_files import Serial, check_md5, list_files, plan
+from evgrade.pubmed.nlm_files import FileNumber, check_md5, list_files, plan_sync
 
 
 def serials(*keys):
-    return [Serial.of(key) for key in keys]
+    return [FileNumber.of(key) for key in keys]
 
 
 @pytest.mark.parametrize(
@@ -30,16 +30,16 @@ def serials(*keys):
 )
 def test_what_is_due(present, last, start, ready, gap):
     files = dict.fromkeys(serials(*present), Path())
-    found = plan(files, last and Serial.of(last), start and Serial.of(start))
-    assert (found.ready, found.gap) == (serials(*ready), gap and Serial.of(gap))
+    found = plan_sync(files, last and FileNumber.of(last), start and FileNumber.of(start))
+    assert (found.ready, found.gap) == (serials(*ready), gap and FileNumber.of(gap))
 
 
-@given(st.permutations([Serial(26, number) for number in range(1, 9)]))
+@given(st.permutations([FileNumber(26, number) for number in range(1, 9)]))
 def test_files_are_applied_in_order_and_once_however_they_arrive(arrivals):
     applied = []
     for count in range(1, len(arrivals) + 1):
         last = applied[-1] if applied else None
-        applied += plan(dict.fromkeys(arrivals[:count], Path()), last).ready
+        applied += plan_sync(dict.fromkeys(arrivals[:count], Path()), last).ready
     assert applied == sorted(arrivals)
 
 
@@ -48,7 +48,7 @@ def test_only_nlms_names_count(tmp_path):
     names = ("pubmed26n0001.xml.gz", "pubmed26n0001.xml.gz.md5", "pubmed26n0002.xml.gz.part")
     for name in (*names, "README.txt", "pubmed26n0002_stats.html"):
         (tmp_path / "baseline" / name).touch()
-    assert list_files(tmp_path) == {Serial(26, 1): tmp_path / "baseline" / names[0]}
+    assert list_files(tmp_path) == {FileNumber(26, 1): tmp_path / "baseline" / names[0]}
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from evgrade.pubmed import publication_status
 from evgrade.pubmed.language import is_foreign
-from evgrade.pubmed.publication import Correction, Publication, Section
+from evgrade.pubmed.publication import Publication, RecordLink, Section
 from tests.pubmed.titles import MARKED, SOUND
 
 ENGLISH = "We randomly assigned 900 adults with gout to velmarin or placebo, and the pain fell."
@@ -61,7 +61,7 @@ def test_a_reviews_registration_is_read_however_it_is_spaced():
 
 def test_republications_are_linked_both_ways():
     links = ("CorrectedandRepublishedIn", "RepublishedFrom", "ErratumIn")
-    record = Publication(1, corrections=tuple(Correction(k, n) for n, k in enumerate(links, 2)))
+    record = Publication(1, corrections=tuple(RecordLink(k, n) for n, k in enumerate(links, 2)))
     assert (
         publication_status.republished_in(record),
         publication_status.republication_of(record),

@@ -1,4 +1,4 @@
-"""evgrade mirror"""
+"""The commands `evgrade mirror ...`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,11 +8,11 @@ import typer
 from evgrade.cli.common import Format, Out, print_lines, print_rows, transaction, workspace
 from evgrade.cli.console import progress_display
 from evgrade.domain.errors import InputError
-from evgrade.domain.records import ImportCounts, Keep, MirrorState
+from evgrade.domain.records import ImportCounts, MirrorKeep, MirrorState
 from evgrade.wording import counted
 
 app = typer.Typer(help="Keep the records up to date from a folder of NLM's files.")
-_KEPT = {Keep.ALL: "all records", Keep.CITED: "cited records"}
+_KEPT = {MirrorKeep.ALL: "all records", MirrorKeep.CITED: "cited records"}
 
 
 @app.command("set")
@@ -22,7 +22,7 @@ def set_(
         typer.Argument(metavar="FOLDER", help="The one with NLM's baseline/ and updatefiles/."),
     ],
     keep: Annotated[
-        Keep | None,
+        MirrorKeep | None,
         typer.Option(
             case_sensitive=False,
             help="Which records to store: all or cited. A new mirror keeps all.",
@@ -40,7 +40,7 @@ def set_(
         raise InputError("The folder's path has characters that cannot be stored. Rename it.")
     with workspace() as opened, progress_display() as progress:
         state = mirror.set_mirror(opened, folder, keep, start, progress)
-    _describe(state)
+    _print_state(state)
 
 
 @app.command()
@@ -64,7 +64,7 @@ def status() -> None:
 
     with transaction() as connection:
         state = mirror.required_state(connection)
-    _describe(state)
+    _print_state(state)
     if state.problem:
         raise typer.Exit(1)
 
@@ -90,7 +90,7 @@ def unset() -> None:
     print("No mirror is set now.")
 
 
-def _describe(state: MirrorState) -> None:
+def _print_state(state: MirrorState) -> None:
     lines = [
         f"The mirror is {state.folder}, and {_KEPT[state.keep]} are kept.",
         f"{counted(state.applied, 'file')} applied, {state.waiting:,} waiting.",

@@ -8,14 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evgrade.cli.common import (
-    Format,
-    Out,
-    output_format,
-    print_lines,
-    print_rows,
-    workspace,
-)
+from evgrade.cli.common import Format, Out, output_format, print_lines, print_rows, workspace
 from evgrade.cli.console import progress_display
 from evgrade.domain.errors import EvgradeError
 
@@ -34,12 +27,12 @@ def import_(
     ],
 ) -> None:
     """Store PubMed records from files."""
-    from evgrade.pubmed.parsing.process_pool import parsers
+    from evgrade.pubmed.parsing.process_pool import parser_pool
     from evgrade.services.grading.regrading import regrade_out_of_date
     from evgrade.services.records.importing import import_records
 
-    with workspace() as opened, progress_display() as progress, parsers() as spread:
-        counts = import_records(opened, paths, progress, spread)
+    with workspace() as opened, progress_display() as progress, parser_pool() as parallel_map:
+        counts = import_records(opened, paths, progress, parallel_map)
         if (regrade := regrade_out_of_date(opened, progress)).items:  # a lost one too
             progress.note(str(regrade))
     print(counts)

@@ -1,4 +1,4 @@
-"""What a reference and a record agree on. None means that one of the two does not say."""
+"""Comparing a reference with a record, field by field."""
 
 import re
 from typing import NamedTuple
@@ -8,13 +8,13 @@ from rapidfuzz import fuzz
 from evgrade.matching.references import journals, volume_pages
 from evgrade.matching.references.text import (
     letters,
-    plain,
+    to_ascii,
     without_additions,
     without_remarks,
     words,
 )
-from evgrade.matching.references.titles import Likeness, find_title
-from evgrade.matching.references.volume_pages import Place
+from evgrade.matching.references.titles import TitleMatch, find_title
+from evgrade.matching.references.volume_pages import VolumePages
 from evgrade.pubmed.publication import Publication, surname
 
 # Papers about a paper, which often repeat its title.
@@ -49,7 +49,9 @@ _SHARE_OF_TITLE_WORDS = 0.6
 
 
 class Comparison(NamedTuple):
-    title: Likeness | None  # None if the record's title is not in the reference
+    """What a reference and a record agree on. None means that one of the two does not say."""
+
+    title: TitleMatch | None  # None if the record's title is not in the reference
     title_letters: int
     other_title: bool  # the reference has a title, and it is not the record's
     other_kind: bool  # one is a letter, erratum, retraction or protocol, and the other is not
@@ -57,17 +59,17 @@ class Comparison(NamedTuple):
     author: bool | None
     journal: bool | None
     years_apart: int | None  # positive if the record is the later
-    cited: Place
-    printed: Place
+    cited: VolumePages
+    printed: VolumePages
     page: bool | None
     volume: bool | None
 
 
 def compare(text: str, record: Publication) -> Comparison:
-    """`text` is a reference's `description`."""
+    """Compare a normalised reference with a record's title, author, journal, year and pages."""
     found = find_title(text, record)
     before, after = (text[: found.start], text[found.end :]) if found else ("", text)
-    cited = volume_pages.cited_place(after)
+    cited = volume_pages.of_reference(after)
     source = without_remarks(after[: cited.start])
     unexplained = journals.words_before_journal(source, record)
     if unexplained is None:  # "Periodontology 2000"
@@ -76,38 +78,42 @@ def compare(text: str, record: Publication) -> Comparison:
     between = None if record.is_book else unexplained
     if unexplained is None:
         unexplained = words(source)
-        journal = bool(found) and journals.names_journal(source, record)
+        journal = bool(found) and journals.starts_with_journal(source, record)
         journal = journal or (record.is_book and letters(record.journal) in letters(after))
         journal = journal if any(map(str.isalpha, unexplained)) else None
     if found:
-        likeness: Likeness | None = found.likeness
-        if between and _foreign_words(between, record) and not _GROUP.search(source):
-            likeness = Likeness.CLOSE  # the reference's title goes on
+        closeness: TitleMatch | None = found.closeness
+        if between and _unexplained_words(between, record) and not _GROUP.search(source):
+            closeness = TitleMatch.CLOSE  # the reference's title goes on
         # Where the title comes first, the authors follow it.
-        author = _author(before if words(before) else " ".join(between or ()), record)
+        author = _first_author_agrees(before if words(before) else " ".join(between or ()), record)
         other_title = False
     else:
         if not cited.page and not cited.volume:  # the year may stand before the title
             unexplained = words(without_remarks(text)) if not journal else unexplained
-        likeness, other_title = _title_by_words(unexplained, record, bool(journal))
-        author = _author(text, record) if unexplained else None
-    if found and found.likeness > Likeness.CLOSE:  # only the rest can differ
-        written, actual = _kinds(f"{before} {after}"), _kinds(found.left_out)
-        shared = _kinds(record.title) - actual
+        closeness, other_title = _title_by_words(unexplained, record, bool(journal))
+        author = _first_author_agrees(text, record) if unexplained else None
+    if found and found.closeness > TitleMatch.CLOSE:  # only the rest can differ
+        written, actual = _notice_kinds_in(f"{before} {after}"), _notice_kinds_in(found.left_out)
+        shared = _notice_kinds_in(record.title) - actual
     else:
-        written, actual, shared = _kinds(text), _kinds(without_additions(record.title)), set()
-    tagged = {_NOTICES[tag] for tag in _tags(record) if tag in _NOTICES}
+        written, actual, shared = (
+            _notice_kinds_in(text),
+            _notice_kinds_in(without_additions(record.title)),
+            set(),
+        )
+    tagged = {_NOTICES[tag] for tag in _types_and_link_kinds(record) if tag in _NOTICES}
     unnamed = (actual | tagged) - written - shared
-    printed = volume_pages.place_of(record)
+    printed = volume_pages.of_record(record)
     page = volume_pages.same_page(cited, printed)
     # A tag of letter or protocol is only a doubt: authors cite such papers by their bare titles.
     is_notice = bool(unnamed & (actual | {"erratum", "retraction"}))
     return Comparison(
-        title=likeness,
+        title=closeness,
         title_letters=len(letters(text[found.start : found.end])) if found else 0,
         other_title=other_title,
         other_kind=bool(
-            likeness and (written - actual - tagged - shared or (is_notice and not page))
+            closeness and (written - actual - tagged - shared or (is_notice and not page))
         ),
         may_be_about_it=bool(unnamed or (found and _is_sequel(found.left_out, text, record))),
         author=author,
@@ -121,14 +127,14 @@ def compare(text: str, record: Publication) -> Comparison:
 
 
 def _is_sequel(left_out: str, text: str, record: Publication) -> bool:
-    """By what the reference leaves out of the title, which for a yearly edition is its year."""
+    """Whether the part of the title that the reference lacks marks a sequel or a new edition."""
     is_another_edition = record.year in volume_pages.years_in(left_out) - volume_pages.years_in(
         text
     )
     return is_another_edition or bool(_SEQUEL.search(left_out))
 
 
-def _tags(record: Publication) -> tuple[str, ...]:
+def _types_and_link_kinds(record: Publication) -> tuple[str, ...]:
     if (
         "Editorial" in record.publication_types
     ):  # unlike a reply, it has other authors than the paper
@@ -136,31 +142,32 @@ def _tags(record: Publication) -> tuple[str, ...]:
     return (*record.publication_types, *(link.kind for link in record.corrections))
 
 
-def _kinds(text: str) -> set[str]:
-    return {str(cue.lastgroup) for cue in _KIND.finditer(plain(text))}
+def _notice_kinds_in(text: str) -> set[str]:
+    """Name the kinds of notice, such as erratum or letter, that a text has cues for."""
+    return {str(cue.lastgroup) for cue in _KIND.finditer(to_ascii(text))}
 
 
-def _foreign_words(given: list[str], record: Publication) -> list[str]:
-    """Those that are neither numbers, initials nor the record's authors."""
+def _unexplained_words(given: list[str], record: Publication) -> list[str]:
+    """Pick the words that are neither numbers, initials nor the record's authors."""
     names = letters(" ".join(record.details.authors))
     return [word for word in given if len(word) > 3 and word.isalpha() and word not in names]
 
 
 def _title_by_words(
     given: list[str], record: Publication, journal_is_removed: bool
-) -> tuple[Likeness | None, bool]:
-    """For a title that is reworded or absent: its likeness, and whether it is another's."""
-    foreign = _foreign_words(given, record)
+) -> tuple[TitleMatch | None, bool]:
+    """Judge a reworded or absent title by shared words: its match, and whether it is another's."""
+    foreign = _unexplained_words(given, record)
     if len(foreign) < (1 if journal_is_removed and record.details.authors else 4):
         return None, False
     title = set(words(f"{record.title} {record.details.vernacular_title}"))
     shared = sum(word in title for word in foreign)
     if shared >= 2 and shared >= _SHARE_OF_TITLE_WORDS * len(foreign):
-        return Likeness.CLOSE, False
+        return TitleMatch.CLOSE, False
     return None, True
 
 
-def _author(text: str, record: Publication) -> bool | None:
+def _first_author_agrees(text: str, record: Publication) -> bool | None:
     """Whether the text opens with the record's first author, or with a group among its authors."""
     authors = record.details.authors
     opening = [word for word in words(without_remarks(text)) if not word.isdigit()]
@@ -180,7 +187,8 @@ def _author(text: str, record: Publication) -> bool | None:
     return False
 
 
-def _years_apart(cited: Place, text: str, record: Publication) -> int | None:
+def _years_apart(cited: VolumePages, text: str, record: Publication) -> int | None:
+    """Give the least gap from a year in the reference to the record's print or online year."""
     written = {cited.year} if cited.year else set()
     written |= volume_pages.years_in(text) - volume_pages.years_in(
         f"{cited.page} {cited.last_page}"

@@ -1,4 +1,4 @@
-"""A journal's name, in full, abbreviated or as initials."""
+"""Recognising a record's journal in a reference: in full, abbreviated or as initials."""
 
 import re
 from collections.abc import Sequence
@@ -17,42 +17,49 @@ _ALSO_CALLED = {"jama": "j am med assoc", "bmj": "br med j", "cmaj": "can med as
 
 
 def words_before_journal(text: str, record: Publication) -> list[str] | None:
-    """What is left of a text that ends with the record's journal. None if it does not."""
+    """List the words before the record's journal in a text that ends with it, or else None."""
     for written in dict.fromkeys((text, _PARENTHESES.sub(" ", text))):
-        given = _significant(written)
-        lengths = [length for name in _names(record) if (length := _ending(given, name))]
+        given = _significant_words(written)
+        lengths = [
+            length
+            for name in _journal_names_as_words(record)
+            if (length := _words_spelling_name(given, name))
+        ]
         if lengths:
             return given[: -max(lengths)]
     return None
 
 
-def names_journal(text: str, record: Publication) -> bool:
+def starts_with_journal(text: str, record: Publication) -> bool:
     """Whether the text begins with the journal's name, or with two words or more of it.
 
     It is looser than the above, for use where the title has been found.
     """
-    given = _significant(text)
-    for name in _names(record):
-        if any(_ending(given[:length], name) == length for length in range(2, len(given) + 1)):
+    given = _significant_words(text)
+    for name in _journal_names_as_words(record):
+        if any(
+            _words_spelling_name(given[:length], name) == length
+            for length in range(2, len(given) + 1)
+        ):
             return True
         if 2 <= len(given) < len(name) and all(map(_abbreviates, given, name)):
             return True
     return False
 
 
-def _names(record: Publication) -> list[list[str]]:
+def _journal_names_as_words(record: Publication) -> list[list[str]]:
     names = [*record.details.journal_abbreviations[:1], record.journal]
     names += [_QUALIFIER.sub("", name) for name in names]
     names += [_ALSO_CALLED[name.lower()] for name in names if name.lower() in _ALSO_CALLED]
-    return [name for name in map(_significant, dict.fromkeys(names)) if name]
+    return [name for name in map(_significant_words, dict.fromkeys(names)) if name]
 
 
-def _significant(text: str) -> list[str]:
+def _significant_words(text: str) -> list[str]:
     return [word for word in words(_LOST_SPACE.sub(" ", text)) if word not in _SMALL_WORDS]
 
 
-def _ending(given: Sequence[str], name: Sequence[str]) -> int:
-    """How many of the last words spell the name; 0 if they do not."""
+def _words_spelling_name(given: Sequence[str], name: Sequence[str]) -> int:
+    """Count how many of the last words spell the journal's name; 0 if they do not."""
     if len(name) > 1 and len(given) >= len(name):
         if all(map(_abbreviates, given[-len(name) :], name)):
             return len(name)
@@ -70,7 +77,7 @@ def _ending(given: Sequence[str], name: Sequence[str]) -> int:
 
 
 def _abbreviates(one: str, other: str) -> bool:
-    """Either way round: "natl" is "national" with letters left out."""
+    """Whether either word abbreviates the other, as "natl" does "national"."""
     short, long = sorted((one, other), key=len)
     if long.startswith(short):
         return True

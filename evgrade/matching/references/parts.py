@@ -30,24 +30,24 @@ _WEB_PAGE = re.compile(
 )
 
 
-class Parts(NamedTuple):
-    """Each is "" where it cannot be told."""
+class ReferenceParts(NamedTuple):
+    """A reference's title, journal, volume and pages. Each is "" where it cannot be told."""
 
     title: str
     journal: str
-    place: volume_pages.Place
+    place: volume_pages.VolumePages
 
 
-def parts_of(text: str) -> Parts:
-    """`text` is a reference's `description`."""
-    place = volume_pages.cited_place(text)
+def split_reference(text: str) -> ReferenceParts:
+    """Guess the title, journal, volume and pages of a normalised reference."""
+    place = volume_pages.of_reference(text)
     # With nothing after it but words, a year stands before the title.
     has_tail = place.page or len(words(text[place.start :])) < 10
-    head = text[: place.start] if has_tail and not _before_title(text, place) else text
+    head = text[: place.start] if has_tail and not _year_precedes_title(text, place) else text
     if not place.year:
         place = place._replace(year=min(volume_pages.years_in(head), default=None))
     if quoted := _QUOTED.search(head):
-        return Parts(quoted[1], _journal(head[quoted.end() :]), place)
+        return ReferenceParts(quoted[1], _clean_journal_name(head[quoted.end() :]), place)
     authors = _AUTHORS.match(head)
     rest = _YEAR_FIRST.sub("", head[authors.end() if authors else 0 :])
     rest = rest if words(rest) else head  # "Biochem J." looks like an author
@@ -58,19 +58,21 @@ def parts_of(text: str) -> Parts:
     while last > first and _is_abbreviation(sentences[last - 1]):
         last -= 1
     if last <= 0 and not (place.page or place.volume):
-        return Parts(next(iter(sentences), ""), _journal(" ".join(sentences[1:])), place)
+        return ReferenceParts(
+            next(iter(sentences), ""), _clean_journal_name(" ".join(sentences[1:])), place
+        )
     title = max(sentences[:last], key=len, default="")
-    return Parts(title.strip(), _journal(" ".join(sentences[last:])), place)
+    return ReferenceParts(title.strip(), _clean_journal_name(" ".join(sentences[last:])), place)
 
 
 def is_outside_pubmed(reference: str, text: str) -> bool:
     """Whether a reference that matched no record looks like a book or a web page."""
-    place = volume_pages.cited_place(text)
+    place = volume_pages.of_reference(text)
     is_article = place.page and place.volume and not re.search(r"\bed", text[place.start :])
     return not is_article and bool(_BOOK.search(text) or _WEB_PAGE.search(reference))
 
 
-def _before_title(text: str, place: volume_pages.Place) -> bool:
+def _year_precedes_title(text: str, place: volume_pages.VolumePages) -> bool:
     return not place.page and bool(_AUTHORS.fullmatch(text, 0, place.start))
 
 
@@ -78,5 +80,5 @@ def _is_abbreviation(sentence: str) -> bool:
     return len(words(sentence)) <= 2 and not any(word.islower() for word in sentence.split())
 
 
-def _journal(text: str) -> str:
+def _clean_journal_name(text: str) -> str:
     return " ".join(re.sub(r"[^\w&'()-]+", " ", without_remarks(text)).split())

@@ -44,35 +44,39 @@ _ADDITIONS = re.compile(
 )
 
 
-def plain(text: str) -> str:
-    """ASCII, with Greek letters spelled out."""
+def to_ascii(text: str) -> str:
+    """Transliterate text to ASCII, with Greek letters spelled out.
+
+    Not by anyascii, which writes "β-blocker" as "v-blocker".
+    """
     if text.isascii():
         return text
     return unicodedata.normalize("NFKD", text).translate(_PLAIN).encode("ascii", "ignore").decode()
 
 
 def words(text: str) -> list[str]:
-    """In lower case, and with "randomized" spelled as "randomised"."""
-    return _WORD.findall(plain(text).lower().replace("z", "s"))
+    """Split text into lower-case ASCII words, with "randomized" spelled as "randomised"."""
+    return _WORD.findall(to_ascii(text).lower().replace("z", "s"))
 
 
 def letters(text: str) -> str:
-    """The words run together, as text from a PDF both loses and gains spaces and hyphens."""
+    """Run the words together, as text from a PDF both loses and gains spaces and hyphens."""
     return "".join(words(text))
 
 
 def without_remarks(text: str) -> str:
-    """Without "et al" and the ways of saying "ahead of print"."""
+    """Remove "et al" and the ways of saying "ahead of print"."""
     return _REMARKS.sub(" ", text)
 
 
 def without_additions(title: str) -> str:
+    """Remove the marks that NLM or the publisher added to a title, such as "Retracted:"."""
     return _ADDITIONS.sub("", title)
 
 
-def description(reference: str) -> str:
-    """What a reference says of its paper, in plain letters, without identifiers and asides."""
+def normalise_reference(reference: str) -> str:
+    """Reduce a reference to what it says of its paper, in ASCII, without identifiers and asides."""
     if len(reference) > MAX_CHARACTERS:
         reference = f"{reference[:200]}. {reference[200 - MAX_CHARACTERS :]}"
-    text = " ".join(plain(" ".join(reference.split())).split())
+    text = " ".join(to_ascii(" ".join(reference.split())).split())
     return _ASIDES.sub(" ", _IDENTIFIERS.sub(" ", text)).strip()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
-from evgrade.matching.references.text import letters, plain, without_additions, words
+from evgrade.matching.references.text import letters, to_ascii, without_additions, words
 from evgrade.pubmed.publication import Publication
 
 _CLOSE_SIMILARITY = 85
@@ -21,32 +21,39 @@ _OPENS = re.compile(r"""(?:^|[.,:;?!)\]"'\[]|\b[A-Z]{1,3}|[0-9]{4}[a-z]?|\bal)\s
 _CLOSES = re.compile(r"""\s*(?:$|[.,?!"'\[\](;]|//)|(?<=[a-z])(?=[A-Z])""")
 
 
-class Likeness(IntEnum):
+class TitleMatch(IntEnum):
+    """How closely a reference has a record's title."""
+
     CLOSE = 1  # some words differ, or the reference's title has more
     SHORTENED = 2
     SAME = 3  # but for spelling
 
 
 class FoundTitle(NamedTuple):
-    likeness: Likeness
+    closeness: TitleMatch
     start: int
     end: int
     left_out: str = ""
 
 
 def find_title(text: str, record: Publication) -> FoundTitle | None:
-    """Where the plain text has the record's title, in English or in the original."""
+    """Find where an ASCII reference best has the record's title, in English or in the original."""
     positions = [letter.start() for letter in _LETTER.finditer(text)]
     run_together = letters(text)
     found = (
         each
         for title in (record.title, record.details.vernacular_title)
-        for each in _find(plain(without_additions(title))[:_LONGEST], text, run_together, positions)
+        for each in _title_occurrences(
+            to_ascii(without_additions(title))[:_LONGEST], text, run_together, positions
+        )
     )
-    return max(found, key=lambda each: (each.likeness, each.end - each.start), default=None)
+    return max(found, key=lambda each: (each.closeness, each.end - each.start), default=None)
 
 
-def _find(title: str, text: str, run_together: str, positions: list[int]) -> Iterator[FoundTitle]:
+def _title_occurrences(
+    title: str, text: str, run_together: str, positions: list[int]
+) -> Iterator[FoundTitle]:
+    """Yield where a text has a title: exactly, nearly, without its subtitle, or cut off."""
     wanted = letters(title)
     if not wanted or not run_together:
         return
@@ -61,7 +68,7 @@ def _find(title: str, text: str, run_together: str, positions: list[int]) -> Ite
     for exact in re.finditer(wanted, run_together):
         start, end = span(*exact.span())
         if stands_alone(start, end):
-            yield FoundTitle(Likeness.SAME, start, end)
+            yield FoundTitle(TitleMatch.SAME, start, end)
             return
     # The whole title first, then its main part without each subtitle in turn.
     for cut in [len(title), *(each.start() for each in _BREAK.finditer(title))][:6]:
@@ -70,11 +77,11 @@ def _find(title: str, text: str, run_together: str, positions: list[int]) -> Ite
             continue
         near = fuzz.partial_ratio_alignment(part, run_together, score_cutoff=_CLOSE_SIMILARITY)
         if near and near.src_end - near.src_start == len(part):
-            start, end = _whole_words(text, *span(near.dest_start, near.dest_end), title[:cut])
-            likeness = Likeness.CLOSE
+            start, end = _snap_to_words(text, *span(near.dest_start, near.dest_end), title[:cut])
+            closeness = TitleMatch.CLOSE
             if stands_alone(start, end) and _same_words(title[:cut], text[start:end]):
-                likeness = Likeness.SAME if part == wanted else Likeness.SHORTENED
-            yield FoundTitle(likeness, start, end, title[cut:])
+                closeness = TitleMatch.SAME if part == wanted else TitleMatch.SHORTENED
+            yield FoundTitle(closeness, start, end, title[cut:])
     # Cut off anywhere, as with "...".
     if (first := run_together.find(wanted[:_SHORTEST_CLOSE])) >= 0:
         pairs = zip(wanted, run_together[first:], strict=False)
@@ -84,14 +91,14 @@ def _find(title: str, text: str, run_together: str, positions: list[int]) -> Ite
         # The journal's first letters may by chance continue the title.
         if (stop := text.rfind(".", max(start, end - 6), end)) > 0:
             end = stop
-        likeness = Likeness.SHORTENED if stands_alone(start, end) else Likeness.CLOSE
+        closeness = TitleMatch.SHORTENED if stands_alone(start, end) else TitleMatch.CLOSE
         kept = len(letters(text[start:end]))
         cut = [letter.start() for letter in _LETTER.finditer(title + "x")][kept]
-        yield FoundTitle(likeness, start, end, title[cut:])
+        yield FoundTitle(closeness, start, end, title[cut:])
 
 
-def _whole_words(text: str, start: int, end: int, title: str) -> tuple[int, int]:
-    """An alignment is as long as the title, so its ends may be a few letters out."""
+def _snap_to_words(text: str, start: int, end: int, title: str) -> tuple[int, int]:
+    """Move the ends of a fuzzy alignment to the title's first and last words."""
     first, *_, last = re.findall(r"[a-z0-9]+", title.lower()) * 2
     lower = text.lower()
     opening = re.compile(rf"\b{first}\b").search(lower, max(start - 8, 0), start + 12 + len(first))
@@ -104,7 +111,7 @@ def _whole_words(text: str, start: int, end: int, title: str) -> tuple[int, int]
 
 
 def _same_words(title: str, written: str) -> bool:
-    """ "Type 1" is not "type 2", nor "men" "women"; but "oedema" is "edema"."""
+    """Whether two titles differ only in spelling: "oedema" is "edema", but "men" not "women"."""
     ours, theirs = ([w for w in words(each) if w not in _FILLERS] for each in (title, written))
     if "".join(ours) == "".join(theirs) or letters(title) == letters(written):
         return True

@@ -1,10 +1,10 @@
-"""Where a paper stands in its journal: "2016 Apr 23;387(10029):1723-31", in any style."""
+"""Parsing a paper's year, volume, issue and pages, as in "2016 Apr 23;387(10029):1723-31"."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evgrade.matching.references.text import plain
+from evgrade.matching.references.text import to_ascii
 from evgrade.pubmed.publication import Publication
 
 _MONTH = r"""(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?
@@ -38,8 +38,8 @@ _COCHRANE = re.compile(r"\b(?:cd|mr)[0-9]{6}\b")
 _PAGES = re.compile(rf"({_NUMBER})(?:\s?-\s?({_NUMBER}))?")
 
 
-class Place(NamedTuple):
-    """Each part is "" where it is not given. `start` is where it begins in a reference."""
+class VolumePages(NamedTuple):
+    """A paper's year, volume, issue and pages, each "" if not given. `start` is their offset."""
 
     year: int | None = None
     volume: str = ""
@@ -54,14 +54,16 @@ def is_cochrane_number(page: str) -> bool:
     return bool(_COCHRANE.fullmatch(page))
 
 
-def same_volume(cited: Place, printed: Place) -> bool | None:
+def same_volume(cited: VolumePages, printed: VolumePages) -> bool | None:
+    """Whether two volumes agree. None if either is not given."""
     return cited.volume == printed.volume if cited.volume and printed.volume else None
 
 
-def same_page(cited: Place, printed: Place) -> bool | None:
+def same_page(cited: VolumePages, printed: VolumePages) -> bool | None:
+    """Whether two first pages agree. None if either is not given, or may be provisional."""
     if not cited.page or not printed.page:
         return None
-    if digits(cited.page) == digits(printed.page):
+    if first_number(cited.page) == first_number(printed.page):
         return True
     # Pages are provisional until there is a volume, and a paper that has a number in place of
     # pages is often cited by its own, "1-12".
@@ -73,31 +75,32 @@ def years_in(text: str) -> set[int]:
     return set(map(int, _YEARS.findall(text)))
 
 
-def digits(text: str) -> str:
-    """The first number, without leading zeros: volume "83-A" is 83, and page "e0142" is 142."""
+def first_number(text: str) -> str:
+    """Take a text's first number, without leading zeros: "83-A" is 83, and "e0142" is 142."""
     found = _DIGITS.search(text)
     return found[0].lstrip("0") or "0" if found else ""
 
 
-def place_of(record: Publication) -> Place:
+def of_record(record: Publication) -> VolumePages:
+    """Read the year, volume, issue and pages of a record."""
     details = record.details
-    pages = _PAGES.match(plain(details.pages or details.article_number).lower())
+    pages = _PAGES.match(to_ascii(details.pages or details.article_number).lower())
     page, last = (pages[1], pages[2] or "") if pages else ("", "")
     if not page and (review := _COCHRANE.search(record.doi or "")):
         page = review[0]
     volume, issue = details.volume.lower(), details.issue.lower()
-    return Place(
+    return VolumePages(
         record.year,
-        "" if volume.startswith("suppl") else digits(volume),
-        "" if issue.startswith("suppl") else digits(issue),
+        "" if volume.startswith("suppl") else first_number(volume),
+        "" if issue.startswith("suppl") else first_number(issue),
         page,
-        _in_full(page, last),
+        _expand_last_page(page, last),
         "suppl" in volume + issue,
     )
 
 
-def places_in(text: str) -> Iterator[Place]:
-    """Each run of numbers in plain text, read as a place. Those in a title are among them."""
+def find_all(text: str) -> Iterator[VolumePages]:
+    """Read each run of numbers in a text as volume and pages, also those in a title."""
     text, position = text.lower(), 0
     while start := _START.search(text, position):
         parts, position = [], start.start()
@@ -105,17 +108,18 @@ def places_in(text: str) -> Iterator[Place]:
             parts.append(part)
             position = part.end()
         position = max(position, start.end())
-        yield _read(parts, text)._replace(start=start.start())
+        yield _interpret_run(parts, text)._replace(start=start.start())
 
 
-def cited_place(text: str) -> Place:
-    """The last of the fullest places."""
-    places = list(places_in(text))[::-1]
-    nowhere = Place(start=len(text))
+def of_reference(text: str) -> VolumePages:
+    """Find a reference's volume and pages: the last of its most complete runs of numbers."""
+    places = list(find_all(text))[::-1]
+    nowhere = VolumePages(start=len(text))
     return max(places, key=lambda p: bool(p.page) + bool(p.page and p.volume), default=nowhere)
 
 
-def _read(parts: list[re.Match[str]], text: str) -> Place:
+def _interpret_run(parts: list[re.Match[str]], text: str) -> VolumePages:
+    """Decide which numbers of a run are the year, the volume, the issue and the pages."""
     year, issue, supplement = None, "", False
     numbers: list[re.Match[str]] = []
     is_page = False  # whether the first of the numbers is marked as one
@@ -138,25 +142,25 @@ def _read(parts: list[re.Match[str]], text: str) -> Place:
         elif len(numbers) < 2:
             label = part["issue"] or part["numbered"] or part["supplement"] or ""
             supplement = supplement or "suppl" in label
-            issue = issue or ("" if label.startswith("suppl") else digits(label))
+            issue = issue or ("" if label.startswith("suppl") else first_number(label))
     if not numbers:
-        return Place(year, issue=issue)
+        return VolumePages(year, issue=issue)
     first = numbers[0]
     if len(numbers) == 1 and not (is_page or first["last"]):
-        return Place(year, digits(first["number"]), issue, supplement=supplement)
+        return VolumePages(year, first_number(first["number"]), issue, supplement=supplement)
     has_volume = len(numbers) > 1 and first["number"][0].isdigit()
     pages = numbers[1] if has_volume else first
-    return Place(
+    return VolumePages(
         year,
-        digits(first["number"]) if has_volume else "",
+        first_number(first["number"]) if has_volume else "",
         issue,
         pages["number"],
-        _in_full(pages["number"], pages["last"] or ""),
+        _expand_last_page(pages["number"], pages["last"] or ""),
         supplement,
     )
 
 
-def _in_full(first: str, last: str) -> str:
-    """The last page of "1723-31" is 1731."""
-    first, last = digits(first), digits(last)
+def _expand_last_page(first: str, last: str) -> str:
+    """Write a shortened last page in full: that of "1723-31" is 1731."""
+    first, last = first_number(first), first_number(last)
     return first[: max(len(first) - len(last), 0)] + last if last else ""

@@ -13,7 +13,7 @@ from evgrade.matching.similarity.matrices import log_counts, number_terms, unit_
 from evgrade.matching.similarity.subject import Subject
 from evgrade.matching.words.terms import METHOD_TERMS, terms
 from evgrade.matching.words.text_vectors import gist, record_terms
-from evgrade.matching.words.vocabulary import packaged
+from evgrade.matching.words.vocabulary import packaged_vocabulary
 from evgrade.pubmed.publication import Publication
 
 RELATED = 0.28  # worth listing
@@ -82,7 +82,7 @@ def is_on_topic(subject: Subject, record: Publication, closeness: float) -> bool
 
 
 def _vectors(counted: Sequence[Counter[str]], columns: dict[str, int]) -> sparse.csr_array:
-    vocabulary = packaged()
+    vocabulary = packaged_vocabulary()
     telling = np.array([term not in METHOD_TERMS for term in columns], dtype=bool)
     idf = vocabulary.idf[vocabulary.rows_of(list(columns))] * telling
     return unit_rows(log_counts(counted, columns), idf)

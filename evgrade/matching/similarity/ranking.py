@@ -11,7 +11,7 @@ from evgrade.matching.similarity.matrices import log_counts, number_terms, unit_
 from evgrade.matching.similarity.related_reports import is_outdated, same_trial
 from evgrade.matching.similarity.subject import Subject
 from evgrade.matching.words.text_vectors import record_terms
-from evgrade.matching.words.vocabulary import packaged
+from evgrade.matching.words.vocabulary import packaged_vocabulary
 from evgrade.pubmed.publication import Publication
 
 _NEAREST = 3
@@ -53,7 +53,7 @@ def likeness(subject: Subject, candidates: Sequence[Publication]) -> dict[int, f
     records = [*subject.records, *(record_terms(each, headings=False) for each in candidates)]
     columns = number_terms([*records, subject.wording])
     counts = log_counts([*records, subject.wording], columns)
-    vocabulary = packaged()
+    vocabulary = packaged_vocabulary()
     expected = _PRIOR_RECORDS * np.exp(-vocabulary.idf[vocabulary.rows_of(list(columns))])
     frequency = np.bincount(counts.indices, minlength=len(columns)) + expected
     rows = unit_rows(counts, 1 + np.log((len(records) + _PRIOR_RECORDS + 1) / (frequency + 1)))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from evgrade.matching.words.terms import METHOD_TERMS, stem, words
 from evgrade.matching.words.text_vectors import LONGEST_WORDING, gist, record_terms, wording_terms
-from evgrade.matching.words.vocabulary import packaged
+from evgrade.matching.words.vocabulary import packaged_vocabulary
 from evgrade.pubmed.publication import Publication
 
 # A record that NLM has not indexed yet has no types, so this looks at words too.
@@ -64,7 +64,8 @@ class Subject:
         # A word that the abstracts go on using is the subject, and not a turn of phrase.
         repeated = Counter(t for counts in self.records for t, n in counts.items() if n > 4)
         weights = {
-            term: (share + repeated[term] / (len(self.cited) or 1)) * packaged().rarity(term)
+            term: (share + repeated[term] / (len(self.cited) or 1))
+            * packaged_vocabulary().rarity(term)
             for term, share in shares.items()
             if term not in METHOD_TERMS
         }

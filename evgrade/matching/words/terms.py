@@ -37,7 +37,7 @@ _LAY_NAME = re.compile(rf"\b({'|'.join(LAY_NAMES)})(?:e?s)?\b")
 
 
 def words(text: str) -> list[str]:
-    """In lower case and without accents."""
+    """Split text into words, in lower case and without accents."""
     if not text.isascii():
         letters = unicodedata.normalize("NFKD", text)
         text = re.sub("[\u0300-\u036f]", "", letters)
@@ -46,7 +46,7 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    """Empty for a word that says nothing of a subject."""
+    """Reduce a word to a short stem, or to "" if it says nothing of a subject."""
     if word in _STOP_WORDS:
         return ""
     if len(word) <= _SHORTEST_STEM:
@@ -70,23 +70,24 @@ METHOD_TERMS = frozenset(map(stem, _METHOD_WORDS.split()))
 
 
 def stems(text: str) -> list[str]:
+    """List the stems of a text's words, without the stop words."""
     return list(filter(None, map(stem, words(text))))
 
 
 def terms(text: str) -> list[str]:
-    """The stems, each drug's followed by those of its class."""
-    return [term for word in words(text) for term in _terms_of(word)]
+    """List the stems of a text's words, each drug's followed by those of its class."""
+    return [term for word in words(text) for term in _stems_with_drug_class(word)]
 
 
 def technical_terms(text: str) -> list[str]:
-    """What the literature calls the things that the text names in everyday words."""
+    """List the stems of the medical names for a text's lay names, such as "heartburn"."""
     plain = " ".join(words(text))
     names = _LAY_NAME.findall(plain) if any(map(plain.__contains__, LAY_NAMES)) else ()
     return [term for name in names for term in stems(LAY_NAMES[name])]
 
 
 @lru_cache(maxsize=100_000)
-def _terms_of(word: str) -> tuple[str, ...]:
+def _stems_with_drug_class(word: str) -> tuple[str, ...]:
     ending = _CLASS_ENDING.search(word)
     drug_class = _CLASS_OF.get(word, CLASS_BY_ENDING[ending[1]] if ending else "")
     return tuple(filter(None, map(stem, (word, *drug_class.split()))))

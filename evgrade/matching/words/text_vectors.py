@@ -1,4 +1,4 @@
-"""What a record or an item's wording is about, in a form that can be compared."""
+"""The text of a record or of an item's wording as counted terms and as vectors."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evgrade.matching.words.terms import stem, technical_terms, terms
-from evgrade.matching.words.vocabulary import packaged
+from evgrade.matching.words.vocabulary import packaged_vocabulary
 from evgrade.pubmed.publication import Publication
 
 TITLE_WEIGHT = 3
@@ -17,27 +17,29 @@ _ABBREVIATION = re.compile(r"\b[A-Z][A-Z0-9]{1,5}(?=s?\b)")
 
 
 class Gist(NamedTuple):
+    """A text as a TF-IDF vector and as a dense vector of its meaning."""
+
     weights: dict[str, float]  # TF-IDF by term, of unit length
     meaning: NDArray[np.float32]  # the terms' vectors, summed and of unit length
 
     def shared_words(self, other: "Gist") -> float:
-        """The cosine of the weights. Call it on the shorter text."""
+        """Compute the cosine of two TF-IDF vectors. It is quicker when called on the shorter."""
         theirs = other.weights
         return sum(weight * theirs[term] for term, weight in self.weights.items() if term in theirs)
 
 
 def record_terms(publication: Publication, *, headings: bool = True) -> Counter[str]:
-    """`headings` adds NLM's subject headings, which a new record does not have yet."""
+    """Count the terms of a record's title and abstract, and with `headings` of its MeSH."""
     parts = [section.text for section in publication.sections]
     body = " ".join([*parts, *publication.mesh] if headings else parts)
     return Counter(terms(publication.title) * TITLE_WEIGHT + terms(body))
 
 
 def wording_terms(*texts: str | None) -> Counter[str]:
-    """Abstracts spell out their abbreviations and avoid lay names. Advice does neither."""
+    """Count the terms of an item's wording, adding long forms and medical names for lay ones."""
     text = " ".join(each[:LONGEST_WORDING] for each in texts if each)
     counts = Counter(terms(text))
-    long_forms = packaged().long_forms
+    long_forms = packaged_vocabulary().long_forms
     spelt_out = " ".join(long_forms.get(stem(a.lower()), "") for a in _ABBREVIATION.findall(text))
     for term in (*spelt_out.split(), *technical_terms(text)):
         counts.setdefault(term, 1)
@@ -45,12 +47,15 @@ def wording_terms(*texts: str | None) -> Counter[str]:
 
 
 def gist(counts: Counter[str]) -> Gist:
-    vocabulary = packaged()
+    """Turn counted terms into a text vector."""
+    vocabulary = packaged_vocabulary()
     rows = vocabulary.rows_of(list(counts))
     weights = (1 + np.log(np.fromiter(counts.values(), np.float32))) * vocabulary.idf[rows]
     meaning = weights @ vocabulary.vectors[rows]
-    return Gist(dict(zip(counts, _unit(weights).tolist(), strict=True)), _unit(meaning))
+    return Gist(
+        dict(zip(counts, _to_unit_length(weights).tolist(), strict=True)), _to_unit_length(meaning)
+    )
 
 
-def _unit(vector: NDArray[np.float32]) -> NDArray[np.float32]:
+def _to_unit_length(vector: NDArray[np.float32]) -> NDArray[np.float32]:
     return vector / (float(vector @ vector) ** 0.5 or 1)

@@ -26,19 +26,19 @@ _DEFINITION = re.compile(r"\(([A-Z]{2,6})s?\)")
 
 
 def training_records(data: Path, nlm_file: Path) -> list[Publication]:
-    """Records with an abstract, less all on which topic, suggestions or findings are scored."""
+    """Load the records to learn from: those with an abstract that no benchmark scores."""
     files = (data / "pubmed" / "mixed.xml.gz", data / "pubmed" / "clinical.nbib.gz", nlm_file)
     found = {each.pmid: each for path in files for each in read_publications(path) if each.pmid % 4}
-    for row in _rows(data / "appraisal" / "study_type.jsonl.gz"):
+    for row in _read_json_lines(data / "appraisal" / "study_type.jsonl.gz"):
         abstract = (Section("", "", row["abstract"]),)
         found.setdefault(row["pmid"], Publication(row["pmid"], row["title"], abstract))
     scored = {each.pmid for each in read_publications(data / "sort" / "pubmed.xml.gz")}
-    scored.update(row["pmid"] for row in _rows(data / "living" / "reviews.jsonl.gz"))
+    scored.update(row["pmid"] for row in _read_json_lines(data / "living" / "reviews.jsonl.gz"))
     return [each for pmid, each in found.items() if each.sections and pmid not in scored]
 
 
 def learn(records: Sequence[Publication]) -> Vocabulary:
-    """Inverse document frequencies, and term vectors by latent semantic analysis."""
+    """Learn terms' IDF, their vectors by truncated SVD, and abbreviations' long forms."""
     counted = [record_terms(record) for record in records]
     frequency = Counter(term for counts in counted for term in counts)
     known = [term for term, count in frequency.most_common() if count >= LEAST_RECORDS]
@@ -55,13 +55,13 @@ def learn(records: Sequence[Publication]) -> Vocabulary:
 
 
 def _long_forms(records: Sequence[Publication]) -> dict[str, str]:
-    """From definitions such as "urinary tract infection (UTI)"."""
+    """Learn abbreviations' usual long forms from texts like "urinary tract infection (UTI)"."""
     definitions: dict[str, Counter[str]] = defaultdict(Counter)
     for record in records:
         text = record.abstract
         for short, start in {m[1].lower(): m.start() for m in _DEFINITION.finditer(text)}.items():
             before = list(filter(stem, words(text[max(start - 120, 0) : start])))
-            if long := _spelling_out(short, before):
+            if long := _words_spelling_out(short, before):
                 definitions[stem(short)][" ".join(stems(" ".join(long)))] += 1
     usual = {short: forms.most_common(1)[0] for short, forms in definitions.items() if short}
     return {
@@ -71,13 +71,13 @@ def _long_forms(records: Sequence[Publication]) -> dict[str, str]:
     }
 
 
-def _spelling_out(short: str, before: Sequence[str]) -> Sequence[str]:
-    """The closing words that begin as `short` does, and hold its letters in order."""
+def _words_spelling_out(short: str, before: Sequence[str]) -> Sequence[str]:
+    """Find the words just before an abbreviation that hold its letters in order."""
     in_order = re.compile(".*".join(short))
     runs = (before[-length:] for length in range(len(short), 0, -1))
     return next((run for run in runs if in_order.match(" ".join(run))), ())
 
 
-def _rows(path: Path) -> list[dict]:
+def _read_json_lines(path: Path) -> list[dict]:
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]

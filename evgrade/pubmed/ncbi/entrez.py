@@ -1,4 +1,4 @@
-"""Fetches records from NCBI's Entrez service."""
+"""The client for NCBI's Entrez service, with its retries and limits."""
 
 import time
 from collections import defaultdict
@@ -13,7 +13,7 @@ import tenacity
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.pubmed.ncbi.replies import PassingFault, fetched_records, retry_after, search_result
+from evgrade.pubmed.ncbi.replies import TransientError, fetched_records, retry_after, search_result
 from evgrade.pubmed.publication import BadRecord, Publication
 from evgrade.pubmed.publication_status import NOTICE_TYPES
 from evgrade.text_files import MEGABYTE
@@ -29,7 +29,7 @@ Form = Mapping[str, str | list[str]]  # a list repeats its field
 
 
 class EntrezUnavailable(EvgradeError):
-    """No sound reply came in time. It says nothing about the records: try again later."""
+    """Entrez gave no valid reply in time. That says nothing about the records."""
 
 
 class EntrezRefused(EvgradeError):
@@ -37,7 +37,10 @@ class EntrezRefused(EvgradeError):
 
 
 class EntrezClient:
-    """`wait_turn` runs before every request. `patience` is the seconds that one call may take."""
+    """A client for Entrez that retries transient errors.
+
+    `wait_turn` runs before every request. `patience` is the seconds that one call may take.
+    """
 
     def __init__(
         self,
@@ -48,7 +51,7 @@ class EntrezClient:
         wait_turn: Callable[[], None],
         patience: float = 40.0,
     ) -> None:
-        url = _web_address(base_url)
+        url = _parse_entrez_url(base_url)
         self._http = httpx.Client(
             base_url=url.copy_with(username=None, password=None, userinfo=b""),  # URLs get logged
         )
@@ -68,20 +71,24 @@ class EntrezClient:
         self._http.close()
 
     def fetch(self, pmids: Iterable[int]) -> list[Publication | BadRecord]:
-        """The records that PubMed has among at most BATCH_SIZE PMIDs, readable or not."""
-        return self._fetch(_batch(pmids, BATCH_SIZE), time.monotonic() + self._patience)
+        """Fetch the records of at most BATCH_SIZE PMIDs. Those that PubMed lacks are left out."""
+        return self._fetch(
+            _distinct_within_limit(pmids, BATCH_SIZE), time.monotonic() + self._patience
+        )
 
     def resolve_dois(self, dois: Iterable[str]) -> dict[str, Publication]:
-        """For at most DOI_BATCH_SIZE DOIs, the record that alone carries each, errata aside."""
-        wanted = _batch((doi.lower() for doi in dois), DOI_BATCH_SIZE)
-        return self._resolve(wanted, time.monotonic() + self._patience) if wanted else {}
+        """Fetch, for at most DOI_BATCH_SIZE DOIs, the one paper that carries each."""
+        wanted = _distinct_within_limit((doi.lower() for doi in dois), DOI_BATCH_SIZE)
+        return (
+            self._search_and_fetch_dois(wanted, time.monotonic() + self._patience) if wanted else {}
+        )
 
     def ask(self, utility: str, form: Form, read: Callable[[bytes], T]) -> T:
-        """What `read` makes of the reply. It raises PassingFault to have the request sent again.
+        """Send a request until `read` parses its reply without raising TransientError.
 
         `utility` is such as "esearch.fcgi", or another service's whole URL, which gets no secret.
         """
-        return self._ask(utility, form, read, time.monotonic() + self._patience)
+        return self._ask_with_retries(utility, form, read, time.monotonic() + self._patience)
 
     def _fetch(self, pmids: Sequence[int], deadline: float) -> list[Publication | BadRecord]:
         tries = count(1)
@@ -90,21 +97,25 @@ class EntrezClient:
             records = fetched_records(body, pmids)
             bad = next((each for each in records if isinstance(each, BadRecord)), None)
             if bad and next(tries) < _TRIES_AT_A_BAD_RECORD:
-                raise PassingFault(f"{bad.where}: {bad.problem}")
+                raise TransientError(f"{bad.where}: {bad.problem}")
             return records
 
         form = {"id": ",".join(map(str, pmids))}
-        return self._ask("efetch.fcgi", form, read, deadline) if pmids else []
+        return self._ask_with_retries("efetch.fcgi", form, read, deadline) if pmids else []
 
-    def _resolve(self, dois: Sequence[str], deadline: float) -> dict[str, Publication]:
+    def _search_and_fetch_dois(
+        self, dois: Sequence[str], deadline: float
+    ) -> dict[str, Publication]:
         form = {"term": " OR ".join(map(doi_term, dois)), "retmax": str(BATCH_SIZE)}
         read = partial(search_result, limit=BATCH_SIZE)
-        found = self._ask("esearch.fcgi", form, read, deadline)
+        found = self._ask_with_retries("esearch.fcgi", form, read, deadline)
         if found.count > BATCH_SIZE:
             if len(dois) == 1:
                 return {}
             half = len(dois) // 2
-            return self._resolve(dois[:half], deadline) | self._resolve(dois[half:], deadline)
+            return self._search_and_fetch_dois(dois[:half], deadline) | self._search_and_fetch_dois(
+                dois[half:], deadline
+            )
         carriers = defaultdict(list)
         for record in self._fetch(list(dict.fromkeys(found.pmids)), deadline):
             if isinstance(record, Publication):
@@ -114,10 +125,12 @@ class EntrezClient:
             carriers[doi] = papers or sharing
         return {doi: carriers[doi][0] for doi in dois if len(carriers[doi]) == 1}
 
-    def _ask(self, utility: str, form: Form, read: Callable[[bytes], T], deadline: float) -> T:
+    def _ask_with_retries(
+        self, utility: str, form: Form, read: Callable[[bytes], T], deadline: float
+    ) -> T:
         step = self._patience / 160
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(PassingFault),
+            retry=tenacity.retry_if_exception_type(TransientError),
             wait=tenacity.wait_exponential(step, max=12 * step) + tenacity.wait_random(0, 2 * step),
             stop=lambda attempt: (
                 max(self._not_before, time.monotonic() + attempt.upcoming_sleep) + step > deadline
@@ -125,8 +138,8 @@ class EntrezClient:
             reraise=True,
         )
         try:
-            return retrying(lambda: read(self._post(utility, form, deadline)))
-        except PassingFault as fault:
+            return retrying(lambda: read(self._send_once(utility, form, deadline)))
+        except TransientError as fault:
             cause = str(fault)
         # Raised out here so that no exception holding the request, and so the key, is chained.
         if key := self._identity.get("api_key"):
@@ -137,9 +150,9 @@ class EntrezClient:
             remedy=Remedy.WORK_OFFLINE,
         )
 
-    def _post(self, utility: str, form: Form, deadline: float) -> bytes:
+    def _send_once(self, utility: str, form: Form, deadline: float) -> bytes:
         if self._not_before > deadline:
-            raise PassingFault("it asked for a longer pause")
+            raise TransientError("it asked for a longer pause")
         time.sleep(max(0.0, self._not_before - time.monotonic()))
         self._wait_turn()
         # A stall must leave time for more attempts, and a late turn must still get its chance.
@@ -147,12 +160,14 @@ class EntrezClient:
         # Connecting gets less, as each of the host's addresses is given that long in turn.
         timeouts = httpx.Timeout(timeout, connect=min(timeout, self._patience / 8))
         try:
-            with self._http.stream(**self._request(utility, form), timeout=timeouts) as response:
+            with self._http.stream(
+                **self._request_options(utility, form), timeout=timeouts
+            ) as response:
                 pause = retry_after(response.headers.get("Retry-After", ""))
                 self._not_before = time.monotonic() + pause
-                body = _body(response, max(deadline, time.monotonic() + timeout))
+                body = _read_body_within_limits(response, max(deadline, time.monotonic() + timeout))
         except httpx.HTTPError as error:
-            raise PassingFault(f"{type(error).__name__}: {error}"[:200]) from None
+            raise TransientError(f"{type(error).__name__}: {error}"[:200]) from None
         if response.status_code == httpx.codes.OK:
             return body
         if response.is_redirect and "misuse" in response.headers.get("Location", "").lower():
@@ -166,9 +181,9 @@ class EntrezClient:
             raise EntrezRefused("PubMed rejects the API key. Correct NCBI_API_KEY, or unset it.")
         if response.status_code == httpx.codes.BAD_REQUEST and b"id list is empty" in body.lower():
             return _NO_RECORDS
-        raise PassingFault(f"HTTP status {response.status_code}")
+        raise TransientError(f"HTTP status {response.status_code}")
 
-    def _request(self, utility: str, form: Form) -> dict[str, Any]:
+    def _request_options(self, utility: str, form: Form) -> dict[str, Any]:
         if httpx.URL(utility).is_absolute_url:
             public = {name: self._identity[name] for name in {"tool", "email"} & {*self._identity}}
             return {"method": "GET", "url": utility, "params": {**public, **form}}
@@ -188,18 +203,18 @@ def doi_term(doi: str) -> str:
     return '"{}"[doi]'.format(doi.replace('"', " "))
 
 
-def _body(response: httpx.Response, deadline: float) -> bytes:
+def _read_body_within_limits(response: httpx.Response, deadline: float) -> bytes:
     body = bytearray()
     for chunk in response.iter_bytes():
         body += chunk
         if len(body) > MAX_REPLY_BYTES:
-            raise PassingFault(f"a reply over the limit of {MAX_REPLY_BYTES // MEGABYTE} MB")
+            raise TransientError(f"a reply over the limit of {MAX_REPLY_BYTES // MEGABYTE} MB")
         if time.monotonic() > deadline:
-            raise PassingFault("a reply that came too slowly")
+            raise TransientError("a reply that came too slowly")
     return bytes(body)
 
 
-def _web_address(text: str) -> httpx.URL:
+def _parse_entrez_url(text: str) -> httpx.URL:
     problem = "EVGRADE_ENTREZ_URL must be the http(s) address of the folder that holds efetch.fcgi."
     try:
         url = httpx.URL(text)
@@ -210,7 +225,7 @@ def _web_address(text: str) -> httpx.URL:
     return url
 
 
-def _batch(wanted: Iterable[T], limit: int) -> list[T]:
+def _distinct_within_limit(wanted: Iterable[T], limit: int) -> list[T]:
     batch = list(dict.fromkeys(wanted))
     if len(batch) > limit:
         raise ValueError(f"One call takes at most {limit} identifiers, not {len(batch)}")

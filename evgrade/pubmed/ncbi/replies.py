@@ -1,4 +1,4 @@
-"""What an Entrez reply means. Only a sound reply may say that a record does not exist."""
+"""Parsing Entrez's replies. Only a whole, valid reply may say that a record does not exist."""
 
 import io
 import time
@@ -11,15 +11,15 @@ from lxml import etree
 
 from evgrade.domain.errors import EvgradeError
 from evgrade.pubmed.parsing import values
-from evgrade.pubmed.parsing.streams import Window
+from evgrade.pubmed.parsing.streams import ByteWindow
 from evgrade.pubmed.parsing.xml import read_xml
 from evgrade.pubmed.publication import BadRecord, Publication
 
 _DROPPED = ("PhraseNotFound", "QuotedPhraseNotFound", "FieldNotFound")
 
 
-class PassingFault(Exception):
-    """This attempt failed, and another may not."""
+class TransientError(Exception):
+    """A request failed in a way that a retry may get past."""
 
 
 class SearchResult(NamedTuple):
@@ -30,25 +30,25 @@ class SearchResult(NamedTuple):
 
     @property
     def query_changed(self) -> bool:
-        """PubMed left out what it does not know, so the hits may be those of the rest."""
+        """Whether PubMed dropped a part of the query, so that the hits may be those of the rest."""
         return any(warning.startswith(_DROPPED) for warning in self.warnings)
 
 
 def fetched_records(body: bytes, pmids: Collection[int]) -> list[Publication | BadRecord]:
-    """The newest version of each record that was asked for, in the order of `pmids`.
+    """Parse an efetch reply into the newest version of each record, in the order of `pmids`.
 
     A bad record that does not tell its PMID stands for each of the missing, as it may be any.
     """
     try:
-        records = list(read_xml(Window(io.BytesIO(body), "the reply")))
+        records = list(read_xml(ByteWindow(io.BytesIO(body), "the reply")))
     except EvgradeError:
-        raise PassingFault("a reply that was cut off or was not PubMed XML") from None
+        raise TransientError("a reply that was cut off or was not PubMed XML") from None
     publications = (record for record in records if isinstance(record, Publication))
     found = {record.pmid: record for record in sorted(publications, key=lambda p: p.version)}
     bad = {record.pmid: record for record in records if isinstance(record, BadRecord)}
     nameless = next((record for pmid, record in bad.items() if pmid not in pmids), None)
     if nameless and not found:  # such as an error in place of the records
-        raise PassingFault(f"{nameless.where}: {nameless.problem}")
+        raise TransientError(f"{nameless.where}: {nameless.problem}")
     answers = (
         found.get(pmid) or bad.get(pmid) or (nameless and replace(nameless, pmid=pmid))
         for pmid in pmids
@@ -57,16 +57,17 @@ def fetched_records(body: bytes, pmids: Collection[int]) -> list[Publication | B
 
 
 def search_result(body: bytes, limit: int) -> SearchResult:
+    """Parse an esearch reply, keeping the first `limit` hits."""
     try:
         result = etree.fromstring(body, etree.XMLParser(resolve_entities=False))
         if (error := result.find(".//ERROR")) is not None:
-            raise PassingFault(f"the search failed: {values.clean(error.text)[:200]}")
+            raise TransientError(f"the search failed: {values.clean(error.text)[:200]}")
         count = int(result.findtext("Count", ""))
-        pmids = tuple(values.pmid(hit.text) for hit in result.iterfind("IdList/Id"))
+        pmids = tuple(values.parse_pmid(hit.text) for hit in result.iterfind("IdList/Id"))
     except (etree.XMLSyntaxError, ValueError):
-        raise PassingFault("a reply that was cut off or was not a search result") from None
+        raise TransientError("a reply that was cut off or was not a search result") from None
     if len(pmids) < min(count, limit):
-        raise PassingFault("a search result with hits missing")
+        raise TransientError("a search result with hits missing")
     warnings = (*result.iterfind("ErrorList/*"), *result.iterfind("WarningList/*"))
     return SearchResult(
         count,
@@ -77,7 +78,7 @@ def search_result(body: bytes, limit: int) -> SearchResult:
 
 
 def retry_after(header: str) -> float:
-    """The seconds that a Retry-After header asks for; it holds a number or a date."""
+    """Parse a Retry-After header, which holds a number or a date, into seconds."""
     try:
         moment = parsedate_tz(header)
         return max(0.0, mktime_tz(moment) - time.time() if moment else float(header))

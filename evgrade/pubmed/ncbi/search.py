@@ -12,24 +12,24 @@ MOST_HITS = 9_999  # esearch serves no more, however it is asked
 _WORD = re.compile(r"[^\W_]+")
 
 
-class Dated(StrEnum):
-    """Not the entry date, which hides a record that is added long after its publication."""
+class DateField(StrEnum):
+    """The date that a search filters by. The entry date would hide records added late."""
 
     CREATED = "crdt"
     INDEXED = "mhda"
 
 
 def search(client: EntrezClient, term: str, *, limit: int, **parameters: str) -> SearchResult:
-    """The first `limit` hits. `parameters` are esearch's own, such as datetype and mindate."""
+    """Search PubMed for the first `limit` hits. `parameters` are esearch's, such as mindate."""
     limit = min(limit, MOST_HITS)
     form = {**parameters, "term": term, "retmax": str(limit)}
     return client.ask("esearch.fcgi", form, lambda body: search_result(body, limit))
 
 
 def search_days(
-    client: EntrezClient, term: str, first: date, last: date, dated: Dated = Dated.CREATED
+    client: EntrezClient, term: str, first: date, last: date, dated: DateField = DateField.CREATED
 ) -> Iterator[tuple[date, SearchResult]]:
-    """The hits of these days, in order, each part with its last day.
+    """Search a range of days, split to fit esearch's cap, and yield each part's last day and hits.
 
     Only a single day's part can have more hits than it gives.
     """
@@ -44,5 +44,5 @@ def search_days(
 
 
 def phrase(text: str, field: str) -> str:
-    """Words next to each other. Only letters and digits are sent, so none acts as syntax."""
+    """Make a search term for words next to each other, keeping only letters and digits."""
     return f'"{" ".join(_WORD.findall(text.lower()))}"[{field}:~0]'

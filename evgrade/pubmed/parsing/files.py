@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.pubmed.parsing.medline import RECORD_START, read_medline
-from evgrade.pubmed.parsing.process_pool import Map
-from evgrade.pubmed.parsing.streams import Window
+from evgrade.pubmed.parsing.process_pool import ParallelMap
+from evgrade.pubmed.parsing.streams import ByteWindow
 from evgrade.pubmed.parsing.xml import Record, read_xml
 from evgrade.pubmed.publication import BadRecord, Publication
 from evgrade.text_files import CutOffFile
@@ -20,27 +20,29 @@ MAX_REPEATS = 200  # repeats pack into almost nothing, and each costs the import
 _PMIDS_REMEMBERED = 10_000  # more than gzip can refer back to, and memory stays flat
 
 
-def read_records(path: Path, spread: Map = map) -> Iterator[Record]:
-    """Streams a file, or all files in and below a folder in the order of their names."""
+def read_records(path: Path, parallel_map: ParallelMap = map) -> Iterator[Record]:
+    """Stream the records of a file, or of all files in and below a folder in name order."""
     try:
         if path.is_dir():
-            yield from _read_folder(path, spread)
+            yield from _read_folder(path, parallel_map)
         else:
             with path.open("rb") as stream:
-                yield from read_stream(stream, str(path), spread)
+                yield from read_stream(stream, str(path), parallel_map)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
 
 
 def read_publications(path: Path) -> list[Publication]:
-    """The readable records alone, and all at once: for training, not for users' files."""
+    """List the readable records of a file, skipping the rest: for training, not users' files."""
     return [record for record in read_records(path) if isinstance(record, Publication)]
 
 
-def read_stream(stream: BinaryIO, name: str, spread: Map = map) -> Iterator[Record]:
+def read_stream(stream: BinaryIO, name: str, parallel_map: ParallelMap = map) -> Iterator[Record]:
     """Streams PubMed XML or MEDLINE text, gzipped or not. `name` is for messages."""
     bad_in_a_row = 0
-    for record in _limit_repeats(_read_either_format(Window(stream, name), spread), name):
+    for record in _limit_repeats(
+        _read_xml_or_medline(ByteWindow(stream, name), parallel_map), name
+    ):
         bad_in_a_row = bad_in_a_row + 1 if isinstance(record, BadRecord) else 0
         if bad_in_a_row > MAX_BAD_RECORDS_IN_A_ROW:
             raise InputError(
@@ -51,6 +53,7 @@ def read_stream(stream: BinaryIO, name: str, spread: Map = map) -> Iterator[Reco
 
 
 def _limit_repeats(records: Iterator[Record], name: str) -> Iterator[Record]:
+    """Pass records on, and refuse a file that has one PMID more than MAX_REPEATS times."""
     seen: Counter[int] = Counter()
     for record in records:
         if not isinstance(record, BadRecord):
@@ -65,10 +68,10 @@ def _limit_repeats(records: Iterator[Record], name: str) -> Iterator[Record]:
         yield record
 
 
-def _read_either_format(window: Window, spread: Map) -> Iterator[Record]:
+def _read_xml_or_medline(window: ByteWindow, parallel_map: ParallelMap) -> Iterator[Record]:
     window.extend()
     if window.data.lstrip().startswith(b"<"):
-        return read_xml(window, spread)
+        return read_xml(window, parallel_map)
     if RECORD_START.search(window.data):
         return read_medline(window)
     problem = "is neither PubMed XML nor MEDLINE text" if window.data.strip() else "is empty"
@@ -77,8 +80,8 @@ def _read_either_format(window: Window, spread: Map) -> Iterator[Record]:
     )
 
 
-def _read_folder(folder: Path, spread: Map) -> Iterator[Record]:
-    """A faulty file is one bad record here: a folder of <pmid>.xml holds a record per file."""
+def _read_folder(folder: Path, parallel_map: ParallelMap) -> Iterator[Record]:
+    """Stream the records of a folder's files. A faulty file counts as one bad record."""
     paths = sorted(
         path
         for path in folder.rglob("*")
@@ -88,6 +91,6 @@ def _read_folder(folder: Path, spread: Map) -> Iterator[Record]:
         raise InputError(f"The folder {folder} holds no files.")
     for path in paths:
         try:
-            yield from read_records(path, spread)
+            yield from read_records(path, parallel_map)
         except EvgradeError as error:
             yield BadRecord(str(path), str(error))

@@ -26,10 +26,10 @@ _ONLY_TOPICS = re.compile(rf"(?:(?:{_TOPIC}|{_JOINER})[ ,/]+)*{_TOPIC}", re.IGNO
 
 
 def split_sections(abstract: str) -> tuple[Section, ...]:
-    """Joined again, the sections give back `abstract`, less any filler label."""
+    """Split an abstract at its in-line headings. Joined again, the sections give it back."""
     sections = []
     label, position = "", 0
-    for start, colon in _headings(abstract):
+    for start, colon in _find_headings(abstract):
         sections.append(Section(label, "", abstract[position:start].strip()))
         label, position = abstract[start:colon], colon + 1
         if label in FILLER_LABELS:
@@ -38,8 +38,8 @@ def split_sections(abstract: str) -> tuple[Section, ...]:
     return tuple(section for section in sections if section.heading or section.text)
 
 
-def _headings(abstract: str) -> Iterator[tuple[int, int]]:
-    """Where each heading starts, and where its colon is."""
+def _find_headings(abstract: str) -> Iterator[tuple[int, int]]:
+    """Yield the offsets of each heading's start and of its colon."""
     is_structured = False
     floor = 0
     for colon in _COLON.finditer(abstract + " ", 0, _LONGEST_SEARCH):

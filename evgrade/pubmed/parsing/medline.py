@@ -10,8 +10,8 @@ from Bio import Medline
 
 from evgrade.pubmed.parsing import values
 from evgrade.pubmed.parsing.headings import split_sections
-from evgrade.pubmed.parsing.streams import MAX_RECORD_PARTS, Window
-from evgrade.pubmed.publication import BadRecord, Correction, Details, Publication, Section
+from evgrade.pubmed.parsing.streams import MAX_RECORD_PARTS, ByteWindow
+from evgrade.pubmed.publication import BadRecord, Details, Publication, RecordLink, Section
 from evgrade.text_files import NOT_TEXT, CutOffFile, detect_encoding
 
 RECORD_START = re.compile(rb"(?<![^\r\n])PMID-")
@@ -27,17 +27,18 @@ _BOOK_TYPES = ("Book", "Book Chapter")  # XML has no such types; `is_book` says 
 Fields = Mapping[str, Any]
 
 
-def read_medline(window: Window) -> Iterator[Publication | BadRecord]:
+def read_medline(window: ByteWindow) -> Iterator[Publication | BadRecord]:
+    """Stream the records of MEDLINE text. A file that is cut off raises after its whole records."""
     previous: Fields = {}
-    for number, (text, is_last) in enumerate(_split(window), 1):
+    for number, (text, is_last) in enumerate(_split_records(window), 1):
         fields: Fields = {}
         try:
             if text is None:
                 raise values.UnreadableRecord(f"it {NOT_TEXT}")
-            fields = _fields(text)
-            if is_last and _is_cut(text, fields, previous):
+            fields = _parse_fields(text)
+            if is_last and _is_cut_off(text, fields, previous):
                 raise CutOffFile(window.name)
-            yield _publication(fields)
+            yield _to_publication(fields)
         except values.UnreadableRecord as error:
             pmid = values.optional_pmid(fields.get("PMID"))
             known_as = f" (PMID {pmid})" if pmid else ""
@@ -45,8 +46,8 @@ def read_medline(window: Window) -> Iterator[Publication | BadRecord]:
         previous = fields
 
 
-def _split(window: Window) -> Iterator[tuple[str | None, bool]]:
-    """Each record's text, and whether it is the last."""
+def _split_records(window: ByteWindow) -> Iterator[tuple[str | None, bool]]:
+    """Yield each record's text, or None if it cannot be decoded, and whether it is the last."""
     is_last = False
     while not is_last:
         end = 0
@@ -60,7 +61,7 @@ def _split(window: Window) -> Iterator[tuple[str | None, bool]]:
         if (encoding := detect_encoding(data)) is None:
             yield None, is_last
             continue
-        block = _tidy(data.decode(encoding))
+        block = _normalise_whitespace(data.decode(encoding))
         title = _TITLE.search(block)
         if title and _TITLE.search(block, title.end()):  # a record has lost its PMID line
             records = [
@@ -72,13 +73,13 @@ def _split(window: Window) -> Iterator[tuple[str | None, bool]]:
             yield record, is_last and number == len(records)
 
 
-def _tidy(block: str) -> str:
+def _normalise_whitespace(block: str) -> str:
     text = block.replace("\r\n", "\n").replace("\r", "\n")
     # A byte-order mark is left inside where files were joined; PostgreSQL cannot store NUL.
     return text.replace("\xa0", " ").replace("\ufeff", "").replace("\0", "")
 
 
-def _fields(text: str) -> Fields:
+def _parse_fields(text: str) -> Fields:
     if text.count("\n") > MAX_RECORD_PARTS:
         raise values.UnreadableRecord(f"it is over the limit of {MAX_RECORD_PARTS:,} lines")
     # Unwrapped first: Biopython takes each line of a repeatable field for a value of its own.
@@ -87,20 +88,20 @@ def _fields(text: str) -> Fields:
     )
 
 
-def _is_cut(text: str, fields: Fields, previous: Fields) -> bool:
-    """The format has no end mark, but PubMed closes every record with the same fields."""
-    if _is_closed(fields):
+def _is_cut_off(text: str, fields: Fields, previous: Fields) -> bool:
+    """Whether the last record is cut off, going by the fields with which PubMed closes each."""
+    if _has_closing_fields(fields):
         return False
     if previous:
-        return _is_closed(previous) and ("STAT" in fields or not text.endswith("\n"))
+        return _has_closing_fields(previous) and ("STAT" in fields or not text.endswith("\n"))
     return "STAT" in fields and not text.endswith("\n")
 
 
-def _is_closed(fields: Fields) -> bool:
+def _has_closing_fields(fields: Fields) -> bool:
     return "SO" in fields or ("BTI" in fields and "AID" in fields)
 
 
-def _publication(fields: Fields) -> Publication:
+def _to_publication(fields: Fields) -> Publication:
     def each(tag: str) -> list[str]:
         found = fields.get(tag, [])
         return [found] if isinstance(found, str) else found
@@ -109,44 +110,44 @@ def _publication(fields: Fields) -> Publication:
         return " ".join(each(tag))
 
     return Publication(
-        pmid=values.pmid(text("PMID")),
-        title=values.title(text("TI") or text("BTI") or text("TT"), text("TT")),
-        sections=split_sections(text("AB")) or _other_sections(each("OAB"), each("OABL")),
-        year=values.year(text("DP")),
-        doi=values.doi(_DOI.findall(f"{text('AID')} {text('LID')}")),
+        pmid=values.parse_pmid(text("PMID")),
+        title=values.choose_title(text("TI") or text("BTI") or text("TT"), text("TT")),
+        sections=split_sections(text("AB")) or _english_other_abstract(each("OAB"), each("OABL")),
+        year=values.first_year(text("DP")),
+        doi=values.first_doi(_DOI.findall(f"{text('AID')} {text('LID')}")),
         journal=text("JT") or text("TA") or text("BTI"),
         journal_id=text("JID"),
         publication_types=values.distinct(name for name in each("PT") if name not in _BOOK_TYPES),
         mesh=values.distinct(heading.partition("/")[0].lstrip("*") for heading in each("MH")),
-        corrections=values.in_order(
-            Correction(kind, _linked_pmid(link))
+        corrections=values.sorted_links(
+            RecordLink(kind, _linked_pmid(link))
             for tag, kind in values.CORRECTION_KINDS.items()
             if tag in fields
             for link in each(tag)
         ),
         registry_ids=values.registry_ids(source.partition("/")[::2] for source in each("SI")),
         is_book="BTI" in fields,
-        revised=_day(text("LR") or text("DRDT")),
+        revised=_parse_yyyymmdd(text("LR") or text("DRDT")),
         details=Details(
-            authors=values.authors(each("AU"), each("CN")),
+            authors=values.join_authors(each("AU"), each("CN")),
             journal_abbreviations=values.distinct(each("TA")),
             volume=text("VI"),
             issue=text("IP"),
             pages=text("PG"),
             article_number=values.article_number(_LOCATION.findall(text("LID"))),
-            electronic_date=_day(text("DEP")),
-            pmcid=values.pmcid(text("PMC")),
+            electronic_date=_parse_yyyymmdd(text("DEP")),
+            pmcid=values.parse_pmcid(text("PMC")),
             languages=values.distinct(each("LA")),
             vernacular_title=text("TT"),
         ),
     )
 
 
-def _day(digits: str) -> date | None:
-    return values.day(digits[:4], digits[4:6], digits[6:])
+def _parse_yyyymmdd(digits: str) -> date | None:
+    return values.parse_date(digits[:4], digits[4:6], digits[6:])
 
 
-def _other_sections(abstracts: list[str], languages: list[str]) -> tuple[Section, ...]:
+def _english_other_abstract(abstracts: list[str], languages: list[str]) -> tuple[Section, ...]:
     for abstract, language in zip(abstracts, languages or ["eng"], strict=False):
         if language == "eng":
             return split_sections(_SUPPLIER.sub("", abstract))

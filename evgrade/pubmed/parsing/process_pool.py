@@ -13,7 +13,7 @@ from typing import Any
 
 from evgrade.domain.errors import EvgradeError
 
-Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+ParallelMap = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 _MOST_PROCESSES = 2  # with more, they wait for the one that stores
 _BATCHES_WITHOUT_HELP = 8  # a small file is read before a process could start
@@ -21,14 +21,17 @@ _BATCHES_AHEAD = 8
 
 
 @contextmanager
-def parsers() -> Iterator[Map]:
-    """A `map` that keeps the order. New processes import the main module, so it is for commands."""
+def parser_pool() -> Iterator[ParallelMap]:
+    """Give an ordered `map` that runs in other processes.
+
+    They import the main module, so it is for commands.
+    """
     if not (count := min(_MOST_PROCESSES, (os.cpu_count() or 1) - 1)):
         yield map
         return
     pools: list[ProcessPoolExecutor] = []
 
-    def spread(function: Callable[[Any], Any], batches: Iterable[Any]) -> Iterator[Any]:
+    def parallel_map(function: Callable[[Any], Any], batches: Iterable[Any]) -> Iterator[Any]:
         batches = iter(batches)
         yield from map(function, islice(batches, _BATCHES_WITHOUT_HELP))
         pending: deque[Future] = deque()
@@ -36,7 +39,7 @@ def parsers() -> Iterator[Map]:
             for batch in batches:
                 if not pools:
                     context = multiprocessing.get_context("spawn")
-                    pools.append(ProcessPoolExecutor(count, context, _end_with_parent))
+                    pools.append(ProcessPoolExecutor(count, context, _exit_when_parent_dies))
                 pending.append(pools[0].submit(function, batch))
                 if len(pending) > _BATCHES_AHEAD:
                     yield pending.popleft().result()
@@ -46,7 +49,7 @@ def parsers() -> Iterator[Map]:
         yield from map(Future.result, pending)
 
     try:
-        yield spread
+        yield parallel_map
     except BrokenExecutor:
         raise EvgradeError("A process that was parsing records was killed. Run it again.") from None
     finally:
@@ -54,7 +57,7 @@ def parsers() -> Iterator[Map]:
             pool.shutdown(cancel_futures=True)
 
 
-def _end_with_parent() -> None:
+def _exit_when_parent_dies() -> None:
     def wait() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
         os._exit(1)

@@ -12,7 +12,7 @@ MAX_RECORD_BYTES = 32 * MEGABYTE
 MAX_RECORD_PARTS = 500_000  # tags or lines, which take far more memory parsed than as text
 
 
-class Window:
+class ByteWindow:
     """The part of a file that is being read. Readers search `data` and delete from its front."""
 
     def __init__(self, stream: BinaryIO, name: str) -> None:
@@ -21,7 +21,7 @@ class Window:
         self._chunks = _from_utf16(gunzipped(stream, name))
 
     def extend(self) -> bool:
-        """Append the next chunk; False at the end of the file."""
+        """Append the file's next chunk to `data`. False at the end of the file."""
         if len(self.data) > MAX_RECORD_BYTES:
             raise InputError(
                 f"{self.name} has a record or line over the limit of "
@@ -32,7 +32,7 @@ class Window:
         return bool(chunk)
 
     def find(self, needle: bytes, start: int = 0) -> int:
-        """Like bytes.find, reading on as far as needed."""
+        """Find bytes in `data` as bytes.find does, reading on in the file as far as needed."""
         while (index := self.data.find(needle, start)) < 0:
             start = max(start, len(self.data) - len(needle))
             if not self.extend():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 
-from evgrade.pubmed.publication import Correction
+from evgrade.pubmed.publication import RecordLink
 
 # The links that bear on a paper's standing, by MEDLINE tag. Citations and readers' letters do not.
 CORRECTION_KINDS = {
@@ -50,7 +50,7 @@ class UnreadableRecord(ValueError):
 
 
 def clean(text: str | None) -> str:
-    """One line, with single spaces."""
+    """Put text on one line, with single spaces."""
     if not text:
         return ""
     if text.isprintable() and "  " not in text:  # the usual case, and much quicker
@@ -59,15 +59,17 @@ def clean(text: str | None) -> str:
 
 
 def distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """Drop the empty and the repeated names, keeping the order."""
     return tuple(dict.fromkeys(filter(None, names)))
 
 
 def optional_pmid(text: str | None) -> int | None:
+    """Parse a PMID, or return None if the text is not one."""
     match = _PMID.fullmatch(clean(text))
     return int(match[1]) if match else None
 
 
-def pmid(text: str | None) -> int:
+def parse_pmid(text: str | None) -> int:
     number = optional_pmid(text)
     if number is None:
         shown = clean(text)[:40]
@@ -75,60 +77,60 @@ def pmid(text: str | None) -> int:
     return number
 
 
-def version(text: str | None) -> int:
+def parse_version(text: str | None) -> int:
     if text and not _VERSION.fullmatch(text.strip()):
         raise UnreadableRecord(f"{text[:40]!r} is not a version number")
     return int(text or 1)
 
 
-def year(text: str | None) -> int | None:
-    """The first year in a date such as "Winter 2009-2010"."""
+def first_year(text: str | None) -> int | None:
+    """Find the first year in a date such as "Winter 2009-2010"."""
     match = _YEAR.search(text or "")
     return int(match[0]) if match else None
 
 
-def day(year: str, month: str, day: str) -> date | None:
+def parse_date(year: str, month: str, day: str) -> date | None:
     try:
         return date(int(year), int(month), int(day))
     except (ValueError, OverflowError):
         return None
 
 
-def doi(candidates: Iterable[str | None]) -> str | None:
-    """The first candidate that is a DOI, in lower case."""
+def first_doi(candidates: Iterable[str | None]) -> str | None:
+    """Return the first candidate that is a DOI, in lower case."""
     for candidate in candidates:
         if match := _DOI.search(clean(candidate)):
             return match[0].lower()
     return None
 
 
-def title(english: str, vernacular: str) -> str:
-    """NLM writes "[Not Available]" where a title has not been translated."""
+def choose_title(english: str, vernacular: str) -> str:
+    """Take the English title, or else the original one. "[Not Available]" is no title."""
     return next(
         (each for each in (english, vernacular) if each and not _NO_TITLE.fullmatch(each)), ""
     )
 
 
-def pmcid(text: str | None) -> str | None:
+def parse_pmcid(text: str | None) -> str | None:
     match = _PMCID.fullmatch(clean(text))
     return f"PMC{match[1]}" if match else None
 
 
-def authors(people: Iterable[str], groups: Iterable[str]) -> tuple[str, ...]:
-    """People first, as MEDLINE text does not say where a group stands among them."""
+def join_authors(people: Iterable[str], groups: Iterable[str]) -> tuple[str, ...]:
+    """List people and then groups, as MEDLINE text does not say where a group stands."""
     return (*filter(None, people), *distinct(group.rstrip(".") for group in groups))
 
 
 def article_number(locations: Iterable[str]) -> str:
-    """Such as "e62051". Publishers put their file names and serial codes in the same field."""
+    """Pick an article number such as "e62051" from among publishers' file names and codes."""
     return next((each for each in locations if _ARTICLE_NUMBER.fullmatch(each)), "")
 
 
 def registry_ids(accessions: Iterable[tuple[str, str]]) -> tuple[str, ...]:
-    """The trial registrations among (data bank, accession number) pairs."""
+    """Pick the trial registrations from (data bank, accession number) pairs."""
     return distinct(number.upper() for bank, number in accessions if bank.lower() in _REGISTRIES)
 
 
-def in_order(corrections: Iterable[Correction]) -> tuple[Correction, ...]:
-    """Distinct and sorted, as the two formats list them differently."""
+def sorted_links(corrections: Iterable[RecordLink]) -> tuple[RecordLink, ...]:
+    """Sort links and drop repeats, as the two formats list them differently."""
     return tuple(sorted(set(corrections), key=lambda link: (link.kind, link.pmid or 0)))

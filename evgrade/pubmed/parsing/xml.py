@@ -11,10 +11,10 @@ from functools import partial
 from lxml import etree
 
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.pubmed.parsing.process_pool import Map
-from evgrade.pubmed.parsing.streams import MAX_RECORD_PARTS, Window
+from evgrade.pubmed.parsing.process_pool import ParallelMap
+from evgrade.pubmed.parsing.streams import MAX_RECORD_PARTS, ByteWindow
 from evgrade.pubmed.parsing.values import UnreadableRecord, clean
-from evgrade.pubmed.parsing.xml_record import read_article, read_book, read_identity
+from evgrade.pubmed.parsing.xml_record import read_article, read_book, read_pmid_and_version
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
 from evgrade.text_files import MEGABYTE, CutOffFile
 
@@ -47,20 +47,20 @@ Record = Publication | Deletion | BadRecord
 _Piece = tuple[int, bytes, bytearray]  # a record's number, name and markup
 
 
-def read_xml(window: Window, spread: Map = map) -> Iterator[Record]:
-    """`spread` may have other processes parse the batches."""
+def read_xml(window: ByteWindow, parallel_map: ParallelMap = map) -> Iterator[Record]:
+    """Stream the records and deletions of PubMed XML, parsing its batches with `parallel_map`."""
     declared = _DECLARED_ENCODING.search(window.data, 0, 100)
-    read = partial(_read_batch, window.name, declared[1].decode() if declared else "utf-8")
-    for records in spread(read, _batches(window)):
+    read = partial(_parse_batch, window.name, declared[1].decode() if declared else "utf-8")
+    for records in parallel_map(read, _batches_of_markup(window)):
         yield from records
 
 
-def _batches(window: Window) -> Iterator[list[_Piece]]:
+def _batches_of_markup(window: ByteWindow) -> Iterator[list[_Piece]]:
     batch: list[_Piece] = []
     size = 0
     try:
-        for number, (name, markup) in enumerate(_split(window), 1):
-            batch.append((number, name, kept := _without(_UNUSED, markup)))
+        for number, (name, markup) in enumerate(_split_records(window), 1):
+            batch.append((number, name, kept := _without_elements(_UNUSED, markup)))
             if (size := size + len(kept)) > _BATCH_BYTES or len(batch) == _BATCH_RECORDS:
                 yield batch
                 batch, size = [], 0
@@ -70,7 +70,7 @@ def _batches(window: Window) -> Iterator[list[_Piece]]:
     yield batch
 
 
-def _read_batch(file_name: str, encoding: str, batch: Iterable[_Piece]) -> list[Record]:
+def _parse_batch(file_name: str, encoding: str, batch: Iterable[_Piece]) -> list[Record]:
     parser = etree.XMLParser(
         encoding=encoding,
         resolve_entities=False,
@@ -83,11 +83,11 @@ def _read_batch(file_name: str, encoding: str, batch: Iterable[_Piece]) -> list[
         try:
             if name not in _RECORDS:
                 raise UnreadableRecord(f"<{name[:40].decode()}> is not a PubMed record")
-            element = _parse(markup, parser)
+            element = _parse_record(markup, parser)
             if element.tag in _READERS:
                 records.append(_READERS[element.tag](element))
             elif element.tag in _DELETIONS:
-                records += _deletions(element, f"{file_name}, record {number}")
+                records += _read_deletions(element, f"{file_name}, record {number}")
             else:
                 raise UnreadableRecord("it is in an XML namespace that PubMed does not use")
         except UnreadableRecord as error:
@@ -98,8 +98,8 @@ def _read_batch(file_name: str, encoding: str, batch: Iterable[_Piece]) -> list[
     return records
 
 
-def _split(window: Window) -> Iterator[tuple[bytes, bytearray]]:
-    """Each record's name and markup, and the first tag of anything else among the records."""
+def _split_records(window: ByteWindow) -> Iterator[tuple[bytes, bytearray]]:
+    """Yield each record's tag name and markup, and the first tag of anything among them."""
     data = window.data
     is_pubmed = in_set = in_stray_markup = False
     while tag := _next_tag(window):
@@ -132,8 +132,8 @@ def _split(window: Window) -> Iterator[tuple[bytes, bytearray]]:
         raise CutOffFile(window.name)
 
 
-def _next_tag(window: Window) -> tuple[bytes, int] | None:
-    """Moves to the next tag outside comments, and gives its name and length."""
+def _next_tag(window: ByteWindow) -> tuple[bytes, int] | None:
+    """Advance to the next tag outside comments, and return its name and length."""
     data, searched = window.data, 0
     while True:
         tag = _TAG.search(data, searched)
@@ -153,8 +153,8 @@ def _next_tag(window: Window) -> tuple[bytes, int] | None:
         searched = 0
 
 
-def _record_length(window: Window, name: bytes) -> int:
-    """Up to the end tag or, if that is lost, up to the next record of the same kind."""
+def _record_length(window: ByteWindow, name: bytes) -> int:
+    """Measure the record at the window's start, to its end tag or else to the next record."""
     data = window.data
     index, tag_end = len(name), 0
     while (index := window.find(name, index)) >= 0:
@@ -170,15 +170,17 @@ def _record_length(window: Window, name: bytes) -> int:
     raise CutOffFile(window.name)
 
 
-def _parse(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
+def _parse_record(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
     try:
-        return _tree(markup, parser)
+        return _parse_markup(markup, parser)
     except UnreadableRecord:
         # A faulty or endless list of authors is no reason to lose the study.
-        return _tree(_without(_AUTHORS, markup), parser)
+        return _parse_markup(_without_elements(_AUTHORS, markup), parser)
 
 
-def _without(parts: Iterable[tuple[bytes, bytes, Callable]], markup: bytearray) -> bytearray:
+def _without_elements(
+    parts: Iterable[tuple[bytes, bytes, Callable]], markup: bytearray
+) -> bytearray:
     for opening, closing, find_end in parts:
         start = markup.find(opening)
         if start >= 0 and (end := find_end(markup, closing, start)) >= 0:
@@ -186,7 +188,7 @@ def _without(parts: Iterable[tuple[bytes, bytes, Callable]], markup: bytearray) 
     return markup
 
 
-def _tree(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
+def _parse_markup(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
     if len(markup) > MAX_RECORD_PARTS and sum(map(markup.count, b"<=")) > MAX_RECORD_PARTS:
         raise UnreadableRecord(f"it is over the limit of {MAX_RECORD_PARTS:,} tags and attributes")
     try:
@@ -196,9 +198,9 @@ def _tree(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
         raise UnreadableRecord(f"its XML is malformed ({clean(problem)[:200]})") from None
 
 
-def _deletions(element: etree._Element, where: str) -> Iterator[Deletion | BadRecord]:
+def _read_deletions(element: etree._Element, where: str) -> Iterator[Deletion | BadRecord]:
     for pmid in element.iter("PMID"):
         try:
-            yield read_identity(pmid)
+            yield read_pmid_and_version(pmid)
         except UnreadableRecord as error:
             yield BadRecord(where, str(error))

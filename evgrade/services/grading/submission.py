@@ -85,9 +85,11 @@ def submit(
         registry.active(connection)
         asked_for = registry.find(connection, submission.model) if submission.model else None
     if submission.records:
-        from evgrade.services.records.importing import import_first  # its parsers are slow to load
+        from evgrade.services.records.importing import (
+            import_with_request,  # its parsers are slow to load
+        )
 
-        import_first(workspace, submission.records, progress)
+        import_with_request(workspace, submission.records, progress)
     name = submission.collection or default_collection(submission.given)
     matcher = matcher_for(workspace, submission, progress)
     with (

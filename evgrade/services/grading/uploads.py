@@ -19,7 +19,7 @@ from evgrade.services.grading import submission
 from evgrade.services.grading.submission import Submission, matcher_for
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import uploads
-from evgrade.store.references.job_matches import Outcome
+from evgrade.store.references.job_matches import JobMatch
 
 KEPT_DAYS = 30
 _NAME_CHARACTERS = 200
@@ -96,7 +96,9 @@ def preview(workspace: Workspace, upload_id: int) -> Preview:
     return preview_with_matches(workspace, upload_id)[0]
 
 
-def preview_with_matches(workspace: Workspace, upload_id: int) -> tuple[Preview, Sequence[Outcome]]:
+def preview_with_matches(
+    workspace: Workspace, upload_id: int
+) -> tuple[Preview, Sequence[JobMatch]]:
     with workspace.transaction() as connection:
         upload = uploads.get(connection, upload_id)
         file, submission = as_submission(connection, upload)

@@ -40,7 +40,7 @@ def sync_mirror(workspace: Workspace, progress: Progress = SILENT, *, again: boo
     """Apply the mirror's new files and regrade the items that they change, also after a stop."""
     try:
         applied = mirror.sync(workspace, progress, again=again)
-    except mirror.Stopped as error:
+    except mirror.SyncStopped as error:
         error.args = (_regrade_after(str(error), workspace, progress),)
         raise
     return _regrade_after(applied, workspace, progress)

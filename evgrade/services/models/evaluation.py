@@ -19,7 +19,7 @@ from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import get_reader
 from evgrade.services.models.training import TrainingPlan
 from evgrade.services.models.training_data import labels_in_file
-from evgrade.services.records.importing import import_first
+from evgrade.services.records.importing import import_with_request
 from evgrade.services.workspace import Workspace
 from evgrade.store.models import evaluations
 
@@ -48,7 +48,7 @@ def evaluate(
     """Gives it with the id under which it is stored."""
     recipes = [get_recipe(name) for name in dict.fromkeys(recipe_names)]
     options = plan.options(workspace, progress)
-    import_first(workspace, plan.records, progress)
+    import_with_request(workspace, plan.records, progress)
     if protocol.split:
         files = [labels_in_file(path, progress) if path else [] for path in protocol.split]
         # Loaded as one, so that groups are the same in all three. The id marks the file.

@@ -15,7 +15,7 @@ from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import get_reader
 from evgrade.services.models import registry, training_data
 from evgrade.services.models.training_data import Sample
-from evgrade.services.records.importing import import_first
+from evgrade.services.records.importing import import_with_request
 from evgrade.services.workspace import Workspace
 from evgrade.store.models import evaluations
 
@@ -77,7 +77,7 @@ def train(
             "A model's name has up to 100 letters, digits and the signs _ . + -, "
             f"and is neither {registry.STARTER} nor {RETRAINED}."
         )
-    import_first(workspace, plan.records, progress)
+    import_with_request(workspace, plan.records, progress)
     samples = plan.samples(workspace, [recipe], progress)
     grader = recipe.fit([each.example for each in samples], plan.options(workspace, progress))
     fingerprint = plan.fingerprint(recipe, samples)

@@ -1,1 +1,1 @@
-"""Storing, fetching, appraising and showing records."""
+"""PubMed records: importing, fetching, refreshing and mirroring them."""

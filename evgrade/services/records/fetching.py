@@ -24,7 +24,7 @@ _ASKED_PER_MISS = 20  # a reply that lacks more of the stored records is taken f
 _MISSES_TO_DELETE = 2
 
 
-class BudgetSpent(Exception):
+class RequestBudgetSpent(Exception):
     """The client has sent as many requests as it was allowed."""
 
 
@@ -35,7 +35,10 @@ def fetch_missing(
     deadline: float = math.inf,
     progress: Progress = SILENT,
 ) -> bool:
-    """Whether all is known by the monotonic `deadline`. Raises Entrez's errors."""
+    """Fetch the cited records that are not stored, and say whether all are known by `deadline`.
+
+    The deadline is on the monotonic clock. Raises Entrez's errors.
+    """
     citations = list(flatten(cited))
 
     def look_up() -> CitationLookup:
@@ -66,27 +69,27 @@ def refresh_stale(workspace: Workspace, days: float, progress: Progress = SILENT
     budget = workspace.settings.refresh_requests
     with workspace.transaction() as connection:
         stale = lookups.stale_pmids(connection, days, budget * BATCH_SIZE)
-        began = misses.now(connection)
+        began = misses.server_time(connection)
     counts: Counter[str] = Counter()
-    with entrez_client(workspace, budget) as client, suppress(BudgetSpent):
+    with entrez_client(workspace, budget) as client, suppress(RequestBudgetSpent):
         for batch in chunked(stale, BATCH_SIZE):
-            counts += _refresh(workspace, client, batch, began)
+            counts += _refresh_batch(workspace, client, batch, began)
             progress.step("Refreshing records", counts.total(), len(stale))
     return counts
 
 
-def _refresh(
+def _refresh_batch(
     workspace: Workspace, client: EntrezClient, pmids: Sequence[int], began: datetime
 ) -> Counter[str]:
-    """Replies can come short, so a miss counts only if nearly all the rest is there."""
+    """Fetch stored records again. A miss counts only if the reply holds nearly all the rest."""
     with workspace.transaction() as connection:
-        stored = misses.standing(connection, pmids)
+        stored = misses.unanswered_last_time(connection, pmids)
         # What went unanswered before may be due alone, and then needs company to be judged by.
         lacking = _ASKED_PER_MISS * sum(stored.values()) - len(stored)
         room = max(0, min(lacking, BATCH_SIZE - len(pmids)))
-        witnesses = misses.witnesses(connection, pmids, room)
-    reply = client.fetch([*pmids, *witnesses])
-    expected = {*stored, *witnesses}
+        controls = misses.control_pmids(connection, pmids, room)
+    reply = client.fetch([*pmids, *controls])
+    expected = {*stored, *controls}
     left_out = expected.difference(each.pmid for each in reply)
     sound = left_out != expected and len(left_out) <= max(1, len(expected) // _ASKED_PER_MISS)
     missed = left_out & stored.keys()
@@ -101,9 +104,10 @@ def _refresh(
 
 
 def _fetch_batch(workspace: Workspace, client: EntrezClient, records: CitationLookup) -> bool:
+    """Claim and fetch one batch of unknown PMIDs or DOIs. False if others have claimed them all."""
     with workspace.transaction() as connection:
-        publications.want(connection, records.unknown_pmids)
-        lookups.want_dois(connection, records.unknown_dois)
+        publications.add_placeholders(connection, records.unknown_pmids)
+        lookups.add_doi_placeholders(connection, records.unknown_dois)
     # The claim is a row lock, held over the request: it ends if this process dies or is suspended.
     with workspace.transaction() as connection:
         if pmids := lookups.claim_pmids(connection, records.unknown_pmids, BATCH_SIZE):
@@ -120,13 +124,14 @@ def _fetch_batch(workspace: Workspace, client: EntrezClient, records: CitationLo
 def fetch_and_save(
     connection: Connection, client: EntrezClient, pmids: Sequence[int]
 ) -> Counter[str]:
-    """A stored record that the reply lacks is left as it is."""
+    """Fetch these PMIDs and store the reply. A stored record that it lacks is left as it is."""
     return save_reply(connection, pmids, client.fetch(pmids))
 
 
 def save_reply(
     connection: Connection, asked: Collection[int], reply: Sequence[Publication | BadRecord]
 ) -> Counter[str]:
+    """Store a reply's records, note those that are missing or unreadable, and count them all."""
     unreadable = [each.pmid for each in reply if isinstance(each, BadRecord) and each.pmid]
     found = [each for each in reply if isinstance(each, Publication)]
     missing = set(asked).difference(each.pmid for each in reply)
@@ -137,13 +142,14 @@ def save_reply(
 
 
 def entrez_client(workspace: Workspace, budget: float = math.inf) -> EntrezClient:
+    """Make a client that keeps to the shared rate limit, and sends at most `budget` requests."""
     settings = workspace.settings
     key = settings.ncbi_api_key.get_secret_value() if settings.ncbi_api_key else None
 
     def wait_turn() -> None:
         nonlocal budget
         if (budget := budget - 1) < 0:
-            raise BudgetSpent
+            raise RequestBudgetSpent
         lookups.wait_for_turn(workspace.engine, _GAP_SECONDS_WITH_KEY if key else _GAP_SECONDS)
 
     return EntrezClient(

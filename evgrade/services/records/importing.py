@@ -9,11 +9,11 @@ from evgrade.domain.errors import EvgradeError
 from evgrade.domain.records import ImportCounts
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.parsing.files import read_records
-from evgrade.pubmed.parsing.process_pool import Map
+from evgrade.pubmed.parsing.process_pool import ParallelMap
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
 from evgrade.services.workspace import Workspace
 from evgrade.store.records import publications
-from evgrade.store.records.publications import MirrorFile
+from evgrade.store.records.publications import MirrorSource
 
 _BATCH = 1000
 Change = Publication | Deletion
@@ -21,20 +21,23 @@ Choose = Callable[[Sequence[Change]], Sequence[Change]]
 
 
 def import_records(
-    workspace: Workspace, paths: Sequence[Path], progress: Progress = SILENT, spread: Map = map
+    workspace: Workspace,
+    paths: Sequence[Path],
+    progress: Progress = SILENT,
+    parallel_map: ParallelMap = map,
 ) -> ImportCounts:
-    """Count records by outcome. A bad file is an error, raised once the others are stored."""
+    """Store the records of files and count them by outcome. A bad file raises after the others."""
     counts: Counter[str] = Counter()
     errors: list[EvgradeError] = []
 
     def changes() -> Iterator[Change]:
         for path in paths:
             try:
-                yield from _readable(path, counts, progress, spread)
+                yield from _read_skipping_bad_records(path, counts, progress, parallel_map)
             except EvgradeError as error:
                 errors.append(error)
 
-    for written in _store(workspace, _batches(changes())):
+    for written in _write_batches(workspace, _batches(changes())):
         counts.update(written)
         progress.step("Importing records", counts.total())
     outcome = ImportCounts(**counts)
@@ -46,8 +49,8 @@ def import_records(
     return outcome
 
 
-def import_first(workspace: Workspace, paths: Sequence[Path], progress: Progress) -> None:
-    """Store the records that come with a request."""
+def import_with_request(workspace: Workspace, paths: Sequence[Path], progress: Progress) -> None:
+    """Import the record files that come with a request, if any, and report the counts."""
     if paths:
         progress.note(f"Imported {import_records(workspace, paths, progress)}")
 
@@ -55,23 +58,23 @@ def import_first(workspace: Workspace, paths: Sequence[Path], progress: Progress
 def apply_file(
     workspace: Workspace,
     path: Path,
-    source: MirrorFile,
+    source: MirrorSource,
     choose: Choose | None,
     progress: Progress,
-    spread: Map,
+    parallel_map: ParallelMap,
 ) -> ImportCounts:
-    """One of the mirror's files, or what `choose` keeps of each batch of it."""
+    """Store one of the mirror's files, or what `choose` keeps of each batch of it."""
     counts: Counter[str] = Counter()
-    batches = _batches(_readable(path, counts, progress, spread))
-    for written in _store(workspace, batches, source, choose):
+    batches = _batches(_read_skipping_bad_records(path, counts, progress, parallel_map))
+    for written in _write_batches(workspace, batches, source, choose):
         counts.update(written)
     return ImportCounts(**counts)
 
 
-def _readable(
-    path: Path, counts: Counter[str], progress: Progress, spread: Map
+def _read_skipping_bad_records(
+    path: Path, counts: Counter[str], progress: Progress, parallel_map: ParallelMap
 ) -> Iterator[Change]:
-    for record in read_records(path, spread):
+    for record in read_records(path, parallel_map):
         if isinstance(record, BadRecord):
             counts["unreadable"] += 1
             progress.note(f"Skipped {record.where}: {record.problem}")
@@ -80,7 +83,7 @@ def _readable(
 
 
 def _batches(changes: Iterable[Change]) -> Iterator[list[Change]]:
-    """A PMID that comes again starts a new batch, so that its changes apply in the file's order."""
+    """Group changes into batches of distinct PMIDs, so that they apply in the file's order."""
     batch: dict[int, Change] = {}
     for change in changes:
         if change.pmid in batch or len(batch) == _BATCH:
@@ -91,13 +94,13 @@ def _batches(changes: Iterable[Change]) -> Iterator[list[Change]]:
         yield list(batch.values())
 
 
-def _store(
+def _write_batches(
     workspace: Workspace,
     batches: Iterable[Sequence[Change]],
-    source: MirrorFile | None = None,
+    source: MirrorSource | None = None,
     choose: Choose | None = None,
 ) -> Iterator[Counter[str]]:
-    """One batch is written while the next is parsed."""
+    """Write each batch while the next is parsed, and yield its counts."""
 
     def write(batch: Sequence[Change]) -> Counter[str]:
         batch = choose(batch) if choose else batch

@@ -1,4 +1,4 @@
-"""Taking up a folder of NLM's baseline and update files, in order and each once."""
+"""Applying a folder of NLM's baseline and update files, in order and each once."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -10,11 +10,11 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
-from evgrade.domain.records import AppliedFile, ImportCounts, Keep, MirrorState
+from evgrade.domain.records import AppliedFile, ImportCounts, MirrorKeep, MirrorState
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed import nlm_files
-from evgrade.pubmed.nlm_files import Plan, Serial
-from evgrade.pubmed.parsing.process_pool import parsers
+from evgrade.pubmed.nlm_files import FileNumber, SyncPlan
+from evgrade.pubmed.parsing.process_pool import parser_pool
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.publication_status import status_links
 from evgrade.services.faults import DatabaseReplaced, Suspended
@@ -22,38 +22,42 @@ from evgrade.services.records.importing import Change, Choose, apply_file
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import Lock, try_lock
 from evgrade.store.records import mirror
-from evgrade.store.records.publications import MirrorFile
+from evgrade.store.records.publications import MirrorSource
 from evgrade.wording import counted
 
 
-class Stopped(EvgradeError):
-    """A file is missing or faulty. Those before it have been applied."""
+class SyncStopped(EvgradeError):
+    """A sync met a missing or faulty file. Those before it have been applied."""
 
 
 def state(connection: Connection) -> MirrorState | None:
-    """As the last sync left it. The folder is not looked at: it may be on another machine."""
+    """Read the mirror's state as the last sync left it. The folder may be on another machine."""
     return mirror.state(connection)
 
 
 def required_state(connection: Connection) -> MirrorState:
+    """Read the mirror's state, or raise NotFound if no mirror is set."""
     if found := mirror.state(connection):
         return found
     raise NotFound("No mirror is set.", remedy=Remedy.SET_MIRROR)
 
 
 def applied_files(connection: Connection, limit: int | None = None) -> list[AppliedFile]:
-    """Newest first."""
+    """List the files that have been applied, newest first."""
     return mirror.applied_files(connection, limit)
 
 
 def set_mirror(
     workspace: Workspace,
     folder: Path,
-    keep: Keep | None = None,
+    keep: MirrorKeep | None = None,
     start: int | None = None,
     progress: Progress = SILENT,
 ) -> MirrorState:
-    """`start` is a number in the folder's newest year. What is not given stays as it was."""
+    """Set the mirror's folder and options. Those that are not given stay as they were.
+
+    `start` is a number in the folder's newest year.
+    """
     folder = folder.absolute()
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
@@ -62,17 +66,17 @@ def set_mirror(
             f"Neither {folder} nor a folder directly below it holds a file of NLM's. "
             "Those have names like pubmed26n0001.xml.gz."
         )
-    first = None if start is None else Serial(max(files).year, start)
+    first = None if start is None else FileNumber(max(files).year, start)
     if first and first not in files:
         raise InputError(f"{folder} does not hold {first}.")
-    with _alone(workspace), workspace.transaction() as connection:
+    with _mirror_lock(workspace), workspace.transaction() as connection:
         before = mirror.state(connection)
-        keep = keep or (before.keep if before else Keep.ALL)
-        mirror.save(connection, str(folder), keep, first)
-        if keep is Keep.ALL and not mirror.marks(connection).kept_all:
-            mirror.forget_files(connection)
+        keep = keep or (before.keep if before else MirrorKeep.ALL)
+        mirror.save_settings(connection, str(folder), keep, first)
+        if keep is MirrorKeep.ALL and not mirror.position(connection).kept_all:
+            mirror.forget_applied_files(connection)
             progress.note("The files will be read again, for the records that were left out.")
-        if gap := _plan(connection, files).gap:
+        if gap := _plan_and_count_waiting(connection, files).gap:
             progress.note(f"A sync will stop at {gap}, which is missing.")
         if any(file.number == 1 and not nlm_files.is_baseline(files[file]) for file in files):
             progress.note(
@@ -83,22 +87,22 @@ def set_mirror(
 
 
 def unset(workspace: Workspace) -> None:
-    """The records stay, and so does the list of applied files."""
-    with _alone(workspace), workspace.transaction() as connection:
+    """Stop mirroring. The records stay, and so does the list of applied files."""
+    with _mirror_lock(workspace), workspace.transaction() as connection:
         required_state(connection)
         mirror.remove(connection)
 
 
 def sync(workspace: Workspace, progress: Progress = SILENT, *, again: bool = False) -> str:
     """Apply the files that are due, and say what was done. Regrades nothing."""
-    with _alone(workspace):
+    with _mirror_lock(workspace):
         with workspace.transaction() as connection:
             chosen = required_state(connection)
         totals: Counter[str] = Counter()
         notes: list[str] = []
         applied, problem = 0, None
         try:
-            for counts in _apply_due(workspace, chosen, again, notes, progress):
+            for counts in _apply_due_files(workspace, chosen, again, notes, progress):
                 applied += 1
                 totals.update(counts._asdict())
         except (DatabaseReplaced, Suspended):
@@ -106,18 +110,18 @@ def sync(workspace: Workspace, progress: Progress = SILENT, *, again: bool = Fal
         except EvgradeError as error:
             problem = str(error)
         with workspace.transaction() as connection:
-            mirror.note_end(connection, problem)
+            mirror.record_sync_end(connection, problem)
     done = f"Applied {counted(applied, 'file')} of the mirror. {ImportCounts(**totals)}"
     if problem:
         parts = [*([done] if applied else []), *notes, f"The mirror stopped: {problem}"]
-        raise Stopped(" ".join(parts), remedy=Remedy.SYNC_MIRROR)
+        raise SyncStopped(" ".join(parts), remedy=Remedy.SYNC_MIRROR)
     return " ".join([done if applied else "The mirror has no new file.", *notes])
 
 
-def _apply_due(
+def _apply_due_files(
     workspace: Workspace, chosen: MirrorState, again: bool, notes: list[str], progress: Progress
 ) -> Iterator[ImportCounts]:
-    """A file counts as applied once all of it is stored. Storing a part twice changes nothing."""
+    """Apply each file that is due, and yield its counts. Storing a part twice changes nothing."""
     if not (files := nlm_files.list_files(Path(chosen.folder))):
         raise EvgradeError(
             f"{chosen.folder} holds none of NLM's files. Check that it is mounted, "
@@ -125,24 +129,24 @@ def _apply_due(
         )
     with workspace.transaction() as connection:
         if again:
-            mirror.forget_files(connection)
-        last = mirror.marks(connection).last
-        plan = _plan(connection, files)
+            mirror.forget_applied_files(connection)
+        last = mirror.position(connection).last
+        plan = _plan_and_count_waiting(connection, files)
         if again and not plan.ready:  # and the list of applied files is kept
             raise EvgradeError(f"{plan.gap} is missing, so the files cannot be read again.")
-    chooser = _Chooser(workspace) if chosen.keep is Keep.CITED else None
-    for done, serial in enumerate(plan.ready):
+    chooser = _Chooser(workspace) if chosen.keep is MirrorKeep.CITED else None
+    for done, file_number in enumerate(plan.ready):
         progress.step("Applying files", done, len(plan.ready))
-        nlm_files.check_md5(path := files[serial])
-        source = MirrorFile(int(serial), nlm_files.is_baseline(path))
+        nlm_files.check_md5(path := files[file_number])
+        source = MirrorSource(int(file_number), nlm_files.is_baseline(path))
         choose = None if chooser is None else chooser.of(source)
-        with parsers() as spread:
-            counts = apply_file(workspace, path, source, choose, progress, spread)
+        with parser_pool() as parallel_map:
+            counts = apply_file(workspace, path, source, choose, progress, parallel_map)
         with workspace.transaction() as connection:
-            mirror.note_applied(connection, serial, chosen.keep, counts)
-        if last and serial.year > last.year:
-            notes.append(f"The files of 20{serial.year:02} have begun.")
-        last = serial
+            mirror.record_applied_file(connection, file_number, chosen.keep, counts)
+        if last and file_number.year > last.year:
+            notes.append(f"The files of 20{file_number.year:02} have begun.")
+        last = file_number
         yield counts
     if plan.gap:
         raise EvgradeError(
@@ -159,10 +163,10 @@ def _apply_due(
                 )
 
 
-def _plan(connection: Connection, files: Mapping[Serial, Path]) -> Plan:
-    last, start, _ = mirror.marks(connection)
-    plan = nlm_files.plan(files, last, start)
-    mirror.note_waiting(connection, len(plan.ready) + plan.behind_gap)
+def _plan_and_count_waiting(connection: Connection, files: Mapping[FileNumber, Path]) -> SyncPlan:
+    last, start, _ = mirror.position(connection)
+    plan = nlm_files.plan_sync(files, last, start)
+    mirror.set_waiting_count(connection, len(plan.ready) + plan.behind_gap)
     return plan
 
 
@@ -172,7 +176,7 @@ class _Chooser:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def of(self, source: MirrorFile) -> Choose:
+    def of(self, source: MirrorSource) -> Choose:
         return self.cited if source.is_baseline else self.cited_or_news
 
     def cited(self, batch: Sequence[Change], besides: Iterable[int] = ()) -> list[Change]:
@@ -200,7 +204,7 @@ class _Chooser:
 
 
 @contextmanager
-def _alone(workspace: Workspace) -> Iterator[None]:
+def _mirror_lock(workspace: Workspace) -> Iterator[None]:
     with try_lock(workspace.engine, Lock.MIRROR) as ours:
         if not ours:
             raise Conflict("The mirror is being taken up by another process.")

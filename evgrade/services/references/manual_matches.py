@@ -1,10 +1,10 @@
-"""A person says what a reference means. That outranks the matcher, in every later draft."""
+"""A person's choice of record for a reference, which outranks the matcher in every later draft."""
 
 from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import Conflict, InputError, NotFound
-from evgrade.domain.references import Settlement
+from evgrade.domain.references import ManualMatch
 from evgrade.store.references import manual_matches
 
 _LARGEST_PMID = 999_999_999
@@ -19,14 +19,14 @@ def settle(
     by: str,
     why: str | None = None,
     replace: bool = False,
-) -> Settlement:
-    """With no PMID, the reference is a source outside PubMed.
+) -> ManualMatch:
+    """Record which PMID a reference means, or with None that it is a source outside PubMed.
 
     Another person's different choice gives way only to `replace`.
     """
     if pmid is not None and (type(pmid) is not int or not 0 < pmid <= _LARGEST_PMID):
         raise InputError(f"{pmid!r} is not a PMID.")
-    before = _standing(connection, reference, by, why)
+    before = _validate_and_lock(connection, reference, by, why)
     if before and before.pmid == pmid and (before.by != by or why in (None, before.why)):
         return before
     _check_right_to_change(before, by, replace)
@@ -40,18 +40,19 @@ def withdraw(
     by: str,
     why: str | None = None,
     replace: bool = False,
-) -> Settlement:
-    """Leave the reference to the matcher again, and give the choice that was withdrawn."""
-    if not (before := _standing(connection, reference, by, why)):
+) -> ManualMatch:
+    """Leave the reference to the matcher again, and return the choice that was withdrawn."""
+    if not (before := _validate_and_lock(connection, reference, by, why)):
         raise NotFound(f"Nobody has settled the reference {reference[:80]!r}.")
     _check_right_to_change(before, by, replace)
     manual_matches.withdraw(connection, reference, by, why)
     return before
 
 
-def _standing(
+def _validate_and_lock(
     connection: Connection, reference: str, by: str, why: str | None
-) -> Settlement | None:
+) -> ManualMatch | None:
+    """Check the input, take the lock, and return the manual match that is in force."""
     if not isinstance(reference, str) or not any(map(str.isalnum, reference)):
         raise InputError("Give the reference as it is written.")
     if not by.strip():
@@ -62,10 +63,11 @@ def _standing(
     if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in said):
         raise InputError("The reference, the name or the reason holds bytes that are not text.")
     manual_matches.lock(connection)
-    return manual_matches.standing(connection, [reference]).get(reference)
+    return manual_matches.current(connection, [reference]).get(reference)
 
 
-def _check_right_to_change(before: Settlement | None, by: str, replace: bool) -> None:
+def _check_right_to_change(before: ManualMatch | None, by: str, replace: bool) -> None:
+    """Raise Conflict if another person made the choice in force, unless `replace` is given."""
     if before and before.by != by and not replace:
         raise Conflict(
             f"On {before.at:%Y-%m-%d}, {before.by} settled {before.reference[:80]!r} as {before}.",

@@ -10,7 +10,7 @@ from evgrade.store.references import job_matches
 
 
 def matches_by_citation(connection: Connection, job: Job) -> dict[str, Match]:
-    """Of its collection's written references, as they stood at this job."""
+    """Map each citation's text to its written reference's match, as it stood at this job."""
     return {
         citation_of_match(reference, match.pmid).text if match.pmid else reference.cited_as: match
         for reference, match, _ in job_matches.up_to_job(connection, job.id)
@@ -18,12 +18,13 @@ def matches_by_citation(connection: Connection, job: Job) -> dict[str, Match]:
 
 
 def references_of(connection: Connection, job: Job) -> list[CitedReference]:
-    """Those that its items cite, by number."""
+    """List the written references that a job's items cite, by number."""
     matches = matches_by_citation(connection, job)
-    citing = job_matches.citing(connection, job.id, matches) if matches else {}
+    citing = job_matches.citing_items(connection, job.id, matches) if matches else {}
     cited = (CitedReference(matches[text], tuple(ids), text) for text, ids in citing.items())
     return sorted(cited, key=lambda each: (each.match.number, each.citation))
 
 
 def gone_rows(connection: Connection, job: Job) -> list[GoneRow]:
+    """List the labelled items of an earlier draft that this job's manuscript lacks."""
     return drafts.gone_rows(connection, job.id)

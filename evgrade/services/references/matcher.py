@@ -13,27 +13,27 @@ from evgrade.inputs import limits
 from evgrade.inputs.problems import quoted
 from evgrade.progress import Progress
 from evgrade.services.workspace import Workspace
-from evgrade.store.references import job_matches as outcomes
-from evgrade.store.references.job_matches import Outcome
+from evgrade.store.references import job_matches
+from evgrade.store.references.job_matches import JobMatch
 
 _MOST_NAMED = 10
 
 
 @dataclass
 class Matcher:
-    """What the readers call with the references that they meet. It remembers every outcome."""
+    """Matches the references that a file's reader meets, and remembers every outcome."""
 
     workspace: Workspace
     progress: Progress
     offline: bool
     put_off_ncbi: bool = False
     answers: Mapping[str, Match] = field(default_factory=dict)  # NCBI's earlier ones, by text
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[JobMatch] = field(default_factory=list)
     outage: EvgradeError | None = None
     _passed_over: int = 0
 
     def __call__(self, references: Sequence[WrittenReference]) -> list[WrittenReference]:
-        """Each with the PMID of its match and no other identifier, as those may be wrong."""
+        """Match references, and return each with its match's PMID as its only identifier."""
         from evgrade.services.references.matching import match_references  # slow to import
 
         asked = references[: max(0, limits.REFERENCES - len(self.outcomes))]
@@ -49,7 +49,7 @@ class Matcher:
         matches = list(map(self._with_earlier_answer, matches))
         for reference, match in zip(asked, matches, strict=True):
             provisional = self.offline and not (match.record or match.settled_by)
-            self.outcomes.append(Outcome(reference, match, provisional))
+            self.outcomes.append(JobMatch(reference, match, provisional))
         pmids = [match.pmid for match in matches] + [None] * (len(references) - len(asked))
         return [
             replace(reference, pmid=pmid, doi=None)
@@ -57,10 +57,12 @@ class Matcher:
         ]
 
     def keep(self, connection: Connection, job_id: int) -> None:
+        """Store the outcomes so far as a job's matches."""
         if self.outcomes:
-            outcomes.save(connection, job_id, self.outcomes)
+            job_matches.save(connection, job_id, self.outcomes)
 
     def report(self) -> None:
+        """Tell the user how many references were matched, and name the doubtful ones."""
         matches = sorted((each.match for each in self.outcomes), key=lambda each: each.number)
         if self._passed_over:
             self.progress.note(
@@ -82,6 +84,7 @@ class Matcher:
             self.progress.advise(Notice(left_out, Remedy.SETTLE_REFERENCES))
 
     def _with_earlier_answer(self, match: Match) -> Match:
+        """Replace a failed match with NCBI's earlier answer for the same text, if there is one."""
         earlier = self.answers.get(match.reference)
         if match.status is not MatchStatus.FAILED or not earlier or earlier.settled_by:
             return match

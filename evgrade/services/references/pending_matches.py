@@ -16,7 +16,7 @@ from evgrade.store.references import job_matches
 
 
 class Unmatched:
-    """Why citations that have neither a PMID nor a DOI have none."""
+    """What is stored about a job's citations that have neither a PMID nor a DOI."""
 
     def __init__(
         self, connection: Connection, job_id: int | None, cited: Iterable[Citation]
@@ -31,6 +31,7 @@ class Unmatched:
         }
 
     def outcome(self, text: str, *, offline: bool) -> CitationOutcome:
+        """Give the status of one such citation, with its cause or warning."""
         unresolved = CitationOutcome(text, None, CitationStatus.UNRESOLVED)
         if text not in self._known:
             return unresolved
@@ -45,7 +46,10 @@ class Unmatched:
 def match_what_is_open(
     workspace: Workspace, job_id: int, items: Sequence[OpenItem], progress: Progress
 ) -> None:
-    """The items then cite what was matched. Raises Entrez's errors, having kept what it learnt."""
+    """Ask NCBI about the items' unmatched references, and make the items cite what is matched.
+
+    Raises Entrez's errors, having kept what it learnt.
+    """
     with workspace.transaction() as connection:
         unmatched = Unmatched(connection, job_id, (c for item in items for c in item.citations))
     if not unmatched.open:

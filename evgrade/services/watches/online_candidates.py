@@ -9,7 +9,7 @@ from evgrade.domain.grading.items import Citation
 from evgrade.matching.similarity.subject import Subject, among_evidence
 from evgrade.progress import Progress
 from evgrade.pubmed.ncbi.entrez import EntrezUnavailable
-from evgrade.pubmed.ncbi.links import Link, linked
+from evgrade.pubmed.ncbi.links import LinkName, fetch_links
 from evgrade.pubmed.ncbi.search import search
 from evgrade.services.records.fetching import entrez_client, fetch_missing
 from evgrade.services.workspace import Workspace
@@ -19,7 +19,7 @@ from evgrade.store.watches.candidates import updated_in
 
 _PER_SOURCE = 200
 _LINKED_STUDIES = 20
-_WHY = {Link.SIMILAR: "PubMed lists it as similar to PMID {}", Link.CITING: "cites PMID {}"}
+_WHY = {LinkName.SIMILAR: "PubMed lists it as similar to PMID {}", LinkName.CITING: "cites PMID {}"}
 
 
 def fetch_cited(workspace: Workspace, citations: Sequence[Citation], progress: Progress) -> None:
@@ -40,7 +40,7 @@ def find_in_pubmed(
     with entrez_client(workspace) as client:
         with _doing_without("similar and citing articles", progress):
             for link, wording in _WHY.items():
-                sources = _in_turns(linked(client, newest, link), left_out)
+                sources = _in_turns(fetch_links(client, newest, link), left_out)
                 for pmid, source in islice(sources.items(), _PER_SOURCE):
                     why.setdefault(pmid, []).append(wording.format(source))
         if query := subject.pubmed_query():

@@ -13,10 +13,10 @@ from more_itertools import chunked
 from evgrade.matching.similarity.subject import Subject, among_evidence
 from evgrade.progress import Progress
 from evgrade.pubmed.ncbi.entrez import BATCH_SIZE, EntrezClient, EntrezRefused, EntrezUnavailable
-from evgrade.pubmed.ncbi.links import Link, linked
+from evgrade.pubmed.ncbi.links import LinkName, fetch_links
 from evgrade.pubmed.ncbi.replies import SearchResult
-from evgrade.pubmed.ncbi.search import MOST_HITS, Dated, search, search_days
-from evgrade.services.records.fetching import BudgetSpent, entrez_client, fetch_and_save
+from evgrade.pubmed.ncbi.search import MOST_HITS, DateField, search, search_days
+from evgrade.services.records.fetching import RequestBudgetSpent, entrez_client, fetch_and_save
 from evgrade.services.watches.subjects import subjects_of
 from evgrade.services.workspace import Workspace
 from evgrade.store.records import publications
@@ -47,7 +47,7 @@ def ask_pubmed(
         try:
             if asking.search_all(progress):
                 asking.follow_links()
-        except BudgetSpent:
+        except RequestBudgetSpent:
             asking.notes.append(
                 f"The budget of {budget:,} requests is spent; the next run goes on."
             )
@@ -104,7 +104,7 @@ class _Asking:
         problems: list[str] = []
         try:
             # A query by types or subject headings finds a record only once it is indexed.
-            indexed = self._windows(own.query, own.since, Dated.INDEXED)
+            indexed = self._windows(own.query, own.since, DateField.INDEXED)
             for day, result, done in chain(
                 ((day, result, own.since) for day, result in indexed),
                 ((day, result, day) for day, result in self._windows(own.query, own.since)),
@@ -151,12 +151,12 @@ class _Asking:
             for item_id, subject in self._subjects(item_ids).items()
         }
         asked = [pmid for pmids in sources.values() for pmid in pmids]
-        kinds = [linked(self._client, asked, link) for link in Link]
+        kinds = [fetch_links(self._client, asked, link) for link in LinkName]
         for item_id, pmids in sources.items():
             yield item_id, [link for kind in kinds for pmid in pmids for link in kind[pmid]]
 
     def _windows(
-        self, term: str, since: date, dated: Dated = Dated.CREATED
+        self, term: str, since: date, dated: DateField = DateField.CREATED
     ) -> Iterator[tuple[date, SearchResult]]:
         return search_days(self._client, term, since - OVERLAP, self._today + timedelta(1), dated)
 

@@ -1,4 +1,4 @@
-"""How each stored record is cited."""
+"""The bibliographic details of stored records: authors, volume, pages and search keys."""
 
 from collections.abc import Iterable, Sequence
 
@@ -15,7 +15,7 @@ _STORED, _GIVEN = (", ".join(f"{row}.{name}" for name in _WRITTEN) for row in ("
 
 
 def save(connection: Connection, records: Sequence[Publication], hashes: Sequence[str]) -> None:
-    """Those of the records whose content is current. The caller has locked their PMIDs.
+    """Store the details of those records whose content is current. The caller has locked them.
 
     Pages can change with no change of content, so an older file fills a gap but replaces nothing.
     """
@@ -58,7 +58,7 @@ def load(connection: Connection, pmids: Iterable[int]) -> dict[int, Details]:
 
 
 def author_years(connection: Connection, pmids: Iterable[int | None]) -> dict[int, str]:
-    """Such as "Smith 2019". Leaves out the PMIDs of which no author is known."""
+    """Look up short names such as "Smith 2019", for the PMIDs whose author is known."""
     rows = run(
         connection,
         """SELECT pmid, author_year FROM publication_details

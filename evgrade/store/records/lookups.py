@@ -1,4 +1,4 @@
-"""Who asks Entrez for what, and when. Row locks keep two processes from asking the same."""
+"""Looking up PMIDs and DOIs. Row locks keep two processes from asking Entrez the same."""
 
 import time
 from collections.abc import Collection, Mapping
@@ -33,7 +33,7 @@ class CitationLookup:
 
 
 def wait_for_turn(engine: Engine, gap: float) -> None:
-    """Return once `gap` seconds have passed since any process last returned from here.
+    """Wait until `gap` seconds have passed since any process last sent Entrez a request.
 
     A turn is taken when it has come and not booked ahead, so oversleeping cannot bunch requests.
     """
@@ -49,7 +49,7 @@ def wait_for_turn(engine: Engine, gap: float) -> None:
 
 
 def claim_pmids(connection: Connection, pmids: Collection[int], limit: int) -> list[int]:
-    """Lock some of these that are unknown, and that nobody else is fetching."""
+    """Lock and return up to `limit` of these PMIDs that are unknown and that nobody is fetching."""
     claimed = run(
         connection,
         f"""SELECT pmid FROM publications WHERE pmid = ANY(CAST(:pmids AS int[])) AND {IS_UNKNOWN}
@@ -60,7 +60,7 @@ def claim_pmids(connection: Connection, pmids: Collection[int], limit: int) -> l
     return list(claimed.scalars())
 
 
-def want_dois(connection: Connection, dois: Collection[str]) -> None:
+def add_doi_placeholders(connection: Connection, dois: Collection[str]) -> None:
     run(
         connection,
         """INSERT INTO doi_lookups (doi) SELECT unnest(CAST(:dois AS text[])) ORDER BY 1
@@ -70,6 +70,7 @@ def want_dois(connection: Connection, dois: Collection[str]) -> None:
 
 
 def claim_dois(connection: Connection, dois: Collection[str], limit: int) -> list[str]:
+    """Lock and return up to `limit` unknown DOIs among these that nobody is looking up."""
     claimed = run(
         connection,
         f"""SELECT doi FROM doi_lookups WHERE doi = ANY(:dois) AND {_DOI_IS_UNKNOWN}
@@ -81,7 +82,7 @@ def claim_dois(connection: Connection, dois: Collection[str], limit: int) -> lis
 
 
 def await_fetcher(connection: Connection, pmids: Collection[int], dois: Collection[str]) -> None:
-    """For when others have claimed all of these."""
+    """Wait a little for the process that has claimed the first of these PMIDs or DOIs."""
     if pmids:
         await_row(connection, "publications", "pmid", min(pmids))
     else:
@@ -89,6 +90,7 @@ def await_fetcher(connection: Connection, pmids: Collection[int], dois: Collecti
 
 
 def save_dois(connection: Connection, pmids: Mapping[str, int | None]) -> None:
+    """Store Entrez's answer for each DOI: its PMID, or None."""
     run(
         connection,
         """UPDATE doi_lookups SET pmid = answer.pmid, checked_at = now()
@@ -100,7 +102,7 @@ def save_dois(connection: Connection, pmids: Mapping[str, int | None]) -> None:
 
 
 def look_up_dois(connection: Connection, dois: Collection[str]) -> dict[str, int | None]:
-    """None for a DOI that matches no record, or several. Leaves out those never looked up."""
+    """Map DOIs to PMIDs, or to None if none or several carry one. Unasked ones are left out."""
     if not dois:
         return {}
     answered = run(
@@ -116,7 +118,7 @@ def look_up_dois(connection: Connection, dois: Collection[str]) -> dict[str, int
 
 
 def papers_with_dois(connection: Connection, dois: Collection[str]) -> dict[str, list[int]]:
-    """The stored records that carry each. An erratum counts only if no paper does."""
+    """List the stored PMIDs that carry each DOI. An erratum counts only if no paper does."""
     if not dois:
         return {}
     rows = run(
@@ -134,7 +136,7 @@ def papers_with_dois(connection: Connection, dois: Collection[str]) -> dict[str,
 
 
 def stale_pmids(connection: Connection, days: float, limit: int) -> list[int]:
-    """PMIDs behind a current grade or label that have gone unchecked longest."""
+    """List the cited PMIDs that have gone unchecked for `days`, longest first."""
     stale = run(
         connection,
         """SELECT pmid FROM publications

@@ -13,13 +13,13 @@ _STANDS = "state IN ('present', 'retracted')"
 _UNREADABLE_LASTS = "interval '10 minutes'"
 
 
-def now(connection: Connection) -> datetime:
-    """By the server's clock, which stamps the misses."""
+def server_time(connection: Connection) -> datetime:
+    """Read the database server's clock, which stamps the misses."""
     return run(connection, "SELECT now()").scalar_one()
 
 
 def mark_absent(connection: Connection, pmids: Iterable[int]) -> None:
-    """Those of these whose record is not stored as standing. They have nothing to lose."""
+    """Note that PubMed lacks these PMIDs. Those with a stored, undeleted record are left alone."""
     run(
         connection,
         f"""UPDATE publications SET checked_at = now(), unanswered_at = NULL,
@@ -30,13 +30,16 @@ def mark_absent(connection: Connection, pmids: Iterable[int]) -> None:
 
 
 def mark_unanswered(connection: Connection, pmids: Iterable[int]) -> None:
-    """Nothing was learnt of these. Stored ones stay due, behind the others."""
+    """Note that Entrez did not give these records. Stored ones stay due, behind the others."""
     sql = f"UPDATE publications SET unanswered_at = now() WHERE {_THESE}"
     run(connection, sql, pmids=numbers(pmids))
 
 
 def count_miss(connection: Connection, pmids: Iterable[int], since: datetime, limit: int) -> int:
-    """Gives how many have reached the `limit` and are deleted. One miss counts `since` then."""
+    """Count a miss for each record, delete those that reach `limit`, and return their number.
+
+    A record that was already missed after `since` is not counted again.
+    """
     missed = run(
         connection,
         f"""UPDATE publications SET misses = misses + 1
@@ -54,21 +57,21 @@ def count_miss(connection: Connection, pmids: Iterable[int], since: datetime, li
     ).rowcount
 
 
-def standing(connection: Connection, pmids: Iterable[int]) -> dict[int, bool]:
-    """Those that are stored and not deleted, and whether each went unanswered last time."""
+def unanswered_last_time(connection: Connection, pmids: Iterable[int]) -> dict[int, bool]:
+    """Say, for each stored and undeleted record among these, whether Entrez last left it out."""
     sql = f"SELECT pmid, unanswered_at IS NOT NULL FROM publications WHERE {_THESE} AND {_STANDS}"
     return {row[0]: row[1] for row in run(connection, sql, pmids=numbers(pmids))}
 
 
-def witnesses(connection: Connection, besides: Iterable[int], limit: int) -> list[int]:
-    """Stored records that a sound reply would hold."""
+def control_pmids(connection: Connection, besides: Iterable[int], limit: int) -> list[int]:
+    """Pick other stored PMIDs to ask for, whose absence would show a reply to be faulty."""
     sql = f"""SELECT pmid FROM publications WHERE {_STANDS} AND unanswered_at IS NULL
         AND NOT {_THESE} ORDER BY pmid LIMIT :limit"""
     return list(run(connection, sql, pmids=numbers(besides), limit=limit).scalars())
 
 
 def unreadable(connection: Connection, pmids: Collection[int]) -> set[int]:
-    """Those that are not stored because Entrez has just sent them malformed."""
+    """Pick the PMIDs that are not stored because Entrez has just sent them malformed."""
     if not pmids:
         return set()
     sql = f"""SELECT pmid FROM publications WHERE {_THESE} AND state IN ('wanted', 'absent')
@@ -77,7 +80,7 @@ def unreadable(connection: Connection, pmids: Collection[int]) -> set[int]:
 
 
 def forget_unreadable(connection: Connection, job_id: int) -> None:
-    """So that they are asked for again when the job's failures are retried."""
+    """Let a job's unreadable records be asked for again, for when its failures are retried."""
     run(
         connection,
         """UPDATE publications SET unanswered_at = NULL

@@ -9,7 +9,7 @@ import orjson
 from sqlalchemy import Connection
 
 from evgrade.domain.records import RecordState
-from evgrade.pubmed.publication import NO_DETAILS, Correction, Deletion, Publication, Section
+from evgrade.pubmed.publication import NO_DETAILS, Deletion, Publication, RecordLink, Section
 from evgrade.pubmed.publication_status import status_links
 from evgrade.store.database import numbers, run
 from evgrade.store.records import details, links
@@ -80,13 +80,17 @@ FROM decided given WHERE p.pmid = given.pmid AND (replaces OR restores)
 RETURNING p.pmid, p.revision_id, p.state"""
 
 
-class Known(NamedTuple):
+class StoredRecord(NamedTuple):
+    """A PMID's state, its current content and when it was retracted or deleted."""
+
     state: RecordState
     content_id: int | None
     withdrawn_at: datetime | None
 
 
-class MirrorFile(NamedTuple):
+class MirrorSource(NamedTuple):
+    """The mirror's file from which records come."""
+
     key: int  # rises with the order of NLM's files
     is_baseline: bool
 
@@ -96,7 +100,7 @@ def save(
     records: Iterable[Publication],
     *,
     live: bool = False,
-    source: MirrorFile | None = None,
+    source: MirrorSource | None = None,
 ) -> Counter[str]:
     """Store records with distinct PMIDs, and count the `new`, `updated` and `unchanged`.
 
@@ -113,8 +117,8 @@ def save(
     # The PMIDs' rows are locked before their contents', in the order that fetchers use. So are
     # those that they retract, or a paper and its notice stored at once would miss each other.
     pmids = [record.pmid for record in records]
-    locked = {*pmids, *_retracted_by(records)}
-    want(connection, locked)
+    locked = {*pmids, *_pmids_retracted_by(records)}
+    add_placeholders(connection, locked)
     before = lock(connection, locked)
     run(
         connection,
@@ -145,7 +149,7 @@ def save(
     return counts
 
 
-def _retracted_by(records: Iterable[Publication]) -> set[int]:
+def _pmids_retracted_by(records: Iterable[Publication]) -> set[int]:
     return {
         link.earlier
         for record in records
@@ -156,7 +160,7 @@ def _retracted_by(records: Iterable[Publication]) -> set[int]:
 
 
 def lock(connection: Connection, pmids: Iterable[int]) -> dict[int, tuple[int | None, str]]:
-    """Gives each one's content and state."""
+    """Lock these PMIDs' rows, and return each one's content id and state."""
     locked = run(
         connection,
         """SELECT pmid, revision_id, state FROM publications
@@ -167,10 +171,10 @@ def lock(connection: Connection, pmids: Iterable[int]) -> dict[int, tuple[int | 
 
 
 def delete(
-    connection: Connection, deletions: Collection[Deletion], source: MirrorFile | None = None
+    connection: Connection, deletions: Collection[Deletion], source: MirrorSource | None = None
 ) -> int:
     """Mark records with distinct PMIDs as deleted, and count those that were not yet."""
-    want(connection, pmids := [deletion.pmid for deletion in deletions])
+    add_placeholders(connection, pmids := [deletion.pmid for deletion in deletions])
     lock(connection, pmids)
     deleted = run(
         connection,
@@ -192,7 +196,8 @@ def delete(
     return sum(deleted.scalars())
 
 
-def want(connection: Connection, pmids: Iterable[int]) -> None:
+def add_placeholders(connection: Connection, pmids: Iterable[int]) -> None:
+    """Give each of these PMIDs that has no row one in the state `wanted`, which can be locked."""
     run(
         connection,
         """INSERT INTO publications (pmid, state)
@@ -202,19 +207,22 @@ def want(connection: Connection, pmids: Iterable[int]) -> None:
     )
 
 
-def look_up(connection: Connection, pmids: Iterable[int]) -> dict[int, Known]:
-    """Leaves out the PMIDs that only Entrez can tell about."""
+def look_up(connection: Connection, pmids: Iterable[int]) -> dict[int, StoredRecord]:
+    """Look up the state of PMIDs, leaving out those that only Entrez can tell about."""
     rows = run(
         connection,
         f"""SELECT pmid, state, revision_id, withdrawn_at FROM publications
         WHERE pmid = ANY(CAST(:pmids AS int[])) AND NOT {IS_UNKNOWN}""",
         pmids=numbers(pmids),
     ).all()
-    return {pmid: Known(_STATES[state], content_id, when) for pmid, state, content_id, when in rows}
+    return {
+        pmid: StoredRecord(_STATES[state], content_id, when)
+        for pmid, state, content_id, when in rows
+    }
 
 
 def load(connection: Connection, content_ids: Iterable[int]) -> dict[int, Publication]:
-    """Each content, with its PMID's details of today."""
+    """Load records by the ids of their contents, each with today's bibliographic details."""
     rows = run(
         connection,
         f"""SELECT id, {", ".join(_CONTENT)} FROM publication_revisions
@@ -226,7 +234,7 @@ def load(connection: Connection, content_ids: Iterable[int]) -> dict[int, Public
     for content_id, *values in rows:
         fields = dict(zip(_CONTENT, values, strict=True))
         fields["sections"] = tuple(Section(*section) for section in fields["sections"])
-        fields["corrections"] = tuple(Correction(*link) for link in fields["corrections"])
+        fields["corrections"] = tuple(RecordLink(*link) for link in fields["corrections"])
         for name in ("publication_types", "mesh", "registry_ids"):
             fields[name] = tuple(fields[name])
         loaded[content_id] = Publication(**fields, details=cited_as.get(fields["pmid"], NO_DETAILS))

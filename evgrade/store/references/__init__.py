@@ -1,1 +1,1 @@
-"""Finding stored records for a reference, and what people have settled."""
+"""Stored records that references may mean, jobs' matches, and people's manual matches."""

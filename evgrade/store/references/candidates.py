@@ -17,7 +17,7 @@ _MOST_CANDIDATES = 16
 def nearest(
     connection: Connection, key: Literal["title_key", "place_key"], probes: Sequence[set[Probe]]
 ) -> list[list[int]]:
-    """For each reference's probes, the records whose keys share the most with one of them."""
+    """Find, for each reference's probes, the PMIDs whose keys share the most with one of them."""
     asked = list(set().union(*probes))
     rows = run(
         connection,
@@ -46,8 +46,10 @@ def nearest(
     return [list(dict.fromkeys(pmid for _, pmid in each))[:_MOST_CANDIDATES] for each in ranked]
 
 
-def carriers(connection: Connection, identifiers: Collection[str]) -> dict[str, list[int]]:
-    """The records that carry each DOI or PMCID."""
+def pmids_by_identifier(
+    connection: Connection, identifiers: Collection[str]
+) -> dict[str, list[int]]:
+    """Find the PMIDs of the stored records that carry each DOI or PMCID."""
     rows = run(
         connection,
         """SELECT wanted, array_agg(found.pmid) FROM unnest(CAST(:identifiers AS text[])) AS wanted
@@ -63,8 +65,8 @@ def carriers(connection: Connection, identifiers: Collection[str]) -> dict[str, 
     return {row[0]: row[1] for row in rows}
 
 
-def current(connection: Connection, pmids: Iterable[int]) -> dict[int, Publication]:
-    """Leaves out deleted records, most of which were duplicates of another."""
+def load_undeleted(connection: Connection, pmids: Iterable[int]) -> dict[int, Publication]:
+    """Load records by PMID, leaving out deleted ones, most of which were duplicates of another."""
     content_ids = run(
         connection,
         """SELECT revision_id FROM publications

@@ -1,4 +1,4 @@
-"""What became of the written references that jobs cite. Entries are only appended."""
+"""The matches of the written references that jobs cite. Entries are only appended."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -15,13 +15,15 @@ _OF_COLLECTION = """job_id IN (
     SELECT id FROM jobs WHERE collection_id = (SELECT collection_id FROM jobs WHERE id = :job))"""
 
 
-class Outcome(NamedTuple):
+class JobMatch(NamedTuple):
+    """A written reference and its match, as a job stores them."""
+
     reference: WrittenReference
     match: Match
     provisional: bool  # only the stored records were searched, and they left it open
 
 
-def save(connection: Connection, job_id: int, outcomes: Iterable[Outcome]) -> None:
+def save(connection: Connection, job_id: int, outcomes: Iterable[JobMatch]) -> None:
     copy_rows(
         connection,
         "job_references (job_id, cited_as, reference, match, provisional)",
@@ -29,8 +31,8 @@ def save(connection: Connection, job_id: int, outcomes: Iterable[Outcome]) -> No
     )
 
 
-def latest(connection: Connection, job_id: int, texts: Collection[str]) -> dict[str, Outcome]:
-    """For these citations, in the job's collection. A provisional outcome hides no other."""
+def latest(connection: Connection, job_id: int, texts: Collection[str]) -> dict[str, JobMatch]:
+    """Load the latest match of each citation in the job's collection, preferring final ones."""
     if not texts:
         return {}
     rows = run(
@@ -41,22 +43,24 @@ def latest(connection: Connection, job_id: int, texts: Collection[str]) -> dict[
         job=job_id,
         texts=list(texts),
     )
-    return {each.reference.cited_as: each for each in _loaded(rows)}
+    return {each.reference.cited_as: each for each in _parse_rows(rows)}
 
 
-def up_to_job(connection: Connection, job_id: int) -> list[Outcome]:
-    """A job that only regrades has none of its own, so those of earlier jobs are given too."""
+def up_to_job(connection: Connection, job_id: int) -> list[JobMatch]:
+    """Load the collection's matches as they stood at a job. One that only regrades has none."""
     rows = run(
         connection,
         f"""SELECT DISTINCT ON (cited_as) reference, match, provisional FROM job_references
         WHERE job_id <= :job AND {_OF_COLLECTION} ORDER BY cited_as, job_id DESC, id DESC""",
         job=job_id,
     )
-    return list(_loaded(rows))
+    return list(_parse_rows(rows))
 
 
-def citing(connection: Connection, job_id: int, texts: Collection[str]) -> dict[str, list[str]]:
-    """The ids of the job's items that have each of these citations."""
+def citing_items(
+    connection: Connection, job_id: int, texts: Collection[str]
+) -> dict[str, list[str]]:
+    """List the ids of the job's items that have each of these citations."""
     rows = run(
         connection,
         """SELECT cited ->> 0, array_agg(name ORDER BY position)
@@ -72,8 +76,7 @@ def citing(connection: Connection, job_id: int, texts: Collection[str]) -> dict[
 def replace_citations(
     connection: Connection, job_id: int, cited: Mapping[int, Sequence[Citation]]
 ) -> None:
-    """Give the job's items at these positions other citations, and so the stored items too,
-    unless they have changed since."""
+    """Replace the citations at these positions of a job, and in the items unless those changed."""
     sql = """SELECT c.id FROM collections c JOIN jobs ON collection_id = c.id WHERE jobs.id = :job
         FOR NO KEY UPDATE OF c"""
     if (collection_id := run(connection, sql, job=job_id).scalar()) is None:
@@ -102,5 +105,5 @@ def replace_citations(
         )
 
 
-def _loaded(rows: Iterable[Sequence]) -> Iterator[Outcome]:
-    return (Outcome(load_reference(one), load_match(match), flag) for one, match, flag in rows)
+def _parse_rows(rows: Iterable[Sequence]) -> Iterator[JobMatch]:
+    return (JobMatch(load_reference(one), load_match(match), flag) for one, match, flag in rows)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection
 
-from evgrade.domain.references import Settlement
+from evgrade.domain.references import ManualMatch
 from evgrade.store.database import Lock, lock_until_commit, run
 
 # Between digits a separator matters: volume 1, page 23 is not volume 12, page 3.
@@ -15,22 +15,24 @@ _SEPARATOR = re.compile(r"(?<=[0-9])([\W_]++)(?=[0-9])|[\W_]++")
 
 
 def lock(connection: Connection) -> None:
-    """So that two people cannot both find a reference unsettled."""
+    """Hold off other manual matches until commit, so that two people cannot both be first."""
     lock_until_commit(connection, Lock.SETTLEMENTS)
 
 
 def add(
     connection: Connection, reference: str, pmid: int | None, by: str, why: str | None
-) -> Settlement:
+) -> ManualMatch:
+    """Store a person's choice for a reference, and return it."""
     _append(connection, reference, "record" if pmid else "outside", pmid, by, why)
-    return standing(connection, [reference])[reference]
+    return current(connection, [reference])[reference]
 
 
 def withdraw(connection: Connection, reference: str, by: str, why: str | None) -> None:
     _append(connection, reference, "withdrawn", None, by, why)
 
 
-def standing(connection: Connection, references: Collection[str]) -> dict[str, Settlement]:
+def current(connection: Connection, references: Collection[str]) -> dict[str, ManualMatch]:
+    """Load the manual match that is in force for each of these references that has one."""
     hashes = {reference: _wording_hash(reference) for reference in references}
     rows = run(
         connection,
@@ -39,7 +41,7 @@ def standing(connection: Connection, references: Collection[str]) -> dict[str, S
         FROM settlements WHERE wording_hash = ANY(:hashes) ORDER BY wording_hash, id DESC""",
         hashes=list(hashes.values()),
     )
-    found = {row[0]: Settlement(*row[2:]) for row in rows if row.choice != "withdrawn"}
+    found = {row[0]: ManualMatch(*row[2:]) for row in rows if row.choice != "withdrawn"}
     return {reference: found[key] for reference, key in hashes.items() if key in found}
 
 
@@ -60,7 +62,7 @@ def _append(
 
 
 def _wording_hash(reference: str) -> bytes:
-    """The same whatever its case, spaces, accents and punctuation. It is stored, so it is fixed."""
+    """Hash a reference, ignoring case, spaces, accents and punctuation. It is stored, so fixed."""
     folded = unicodedata.normalize("NFKD", reference.casefold())
     return hashlib.sha256(
         _SEPARATOR.sub(lambda gap: " " if gap[1] else "", folded).encode()

@@ -1,4 +1,4 @@
-"""PubMed records, and what was read from them."""
+"""The tables of PubMed records, their links, Entrez lookups and the mirror."""
 
 from datetime import date, datetime
 
@@ -99,6 +99,8 @@ class CochraneVersion(Base):
 
 
 class DoiLookup(Base):
+    """Entrez's answer about a DOI."""
+
     __tablename__ = "doi_lookups"
     doi: Mapped[str] = mapped_column(primary_key=True)
     pmid: Mapped[int | None]
@@ -106,7 +108,7 @@ class DoiLookup(Base):
 
 
 class EntrezTurn(Base):
-    """One row: when any process last sent a request."""
+    """When any process last sent Entrez a request, in one row."""
 
     __tablename__ = "entrez_turns"
     id: Mapped[Key]
@@ -114,7 +116,7 @@ class EntrezTurn(Base):
 
 
 class Mirror(Base):
-    """At most one row."""
+    """The mirror's settings and last sync, in at most one row."""
 
     __tablename__ = "mirror"
     __table_args__ = (CheckConstraint("id = 1", name="id"), one_of("keep", "all", "cited"))
@@ -128,6 +130,8 @@ class Mirror(Base):
 
 
 class MirrorFile(Base):
+    """One of NLM's files that the mirror has applied."""
+
     __tablename__ = "mirror_files"
     file: Mapped[Key]  # 260123 for pubmed26n0123
     name: Mapped[str]

@@ -16,7 +16,7 @@ _SearchKey = Annotated[str, mapped_column(Text(collation="C"))]
 
 
 class PublicationDetails(Base):
-    """One row for each stored PMID. A change to it is no change of content."""
+    """A stored PMID's bibliographic details, and the keys by which references find it."""
 
     __tablename__ = "publication_details"
     __table_args__ = (
@@ -40,8 +40,8 @@ class PublicationDetails(Base):
     place_key: Mapped[_SearchKey | None]
 
 
-class Settlement(Base):
-    """Append-only. The latest entry for a wording counts."""
+class ManualMatchRow(Base):
+    """A person's choice for a reference. Append-only: the latest for a wording counts."""
 
     __tablename__ = "settlements"
     __table_args__ = (

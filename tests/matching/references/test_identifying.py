@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from evgrade.domain.references import WrittenReference
 from evgrade.matching.references import keys
 from evgrade.matching.references.identifying import identify
-from evgrade.matching.references.parts import parts_of
-from evgrade.matching.references.text import description
+from evgrade.matching.references.parts import split_reference
+from evgrade.matching.references.text import normalise_reference
 from evgrade.pubmed.publication import NO_DETAILS
 from tests.support.invented.papers import (
     CITED,
@@ -66,9 +66,9 @@ def test_no_look_alike_is_taken_for_a_paper_that_is_absent(style):
 
 @pytest.mark.parametrize("style", STYLES)
 def test_a_probe_leads_to_the_papers_keys(style):
-    text, (title, place) = description(STYLES[style]), keys.keys_of(PAPER)
+    text, (title, place) = normalise_reference(STYLES[style]), keys.keys_of(PAPER)
     assert any(title.startswith(probe.prefix) for probe in keys.title_probes(text)) or any(
-        place.startswith(probe.prefix) for probe in keys.place_probes(text)
+        place.startswith(probe.prefix) for probe in keys.volume_page_probes(text)
     )
 
 
@@ -170,7 +170,7 @@ def test_books_and_web_pages_are_outside_pubmed(text, outside):
 
 @pytest.mark.parametrize("style", ["vancouver", "apa", "harvard", "nature", "ieee"])
 def test_the_parts_that_ncbi_is_asked_for(style):
-    title, journal, place = parts_of(description(STYLES[style]))
+    title, journal, place = split_reference(normalise_reference(STYLES[style]))
     assert title.lower() == TITLE.lower()
     assert journal in ("Invent Fam Pract", "The Invented Journal of Family Practice")
     assert (place.year, place.volume, place.page, place.last_page) == (2019, "12", "101", "109")
@@ -190,7 +190,10 @@ def test_any_text_and_any_title_can_be_compared(noise, title, at):
     record = variant(900000020, title=title, pages=noise, volume=noise, authors=(noise,))
     keys.keys_of(record)
     for text in (noise, title, CITED[:at] + noise):
-        keys.title_probes(description(text)), keys.place_probes(description(text))
+        (
+            keys.title_probes(normalise_reference(text)),
+            keys.volume_page_probes(normalise_reference(text)),
+        )
         assert matched(text, [record, OTHER]).pmid != OTHER.pmid
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from evgrade.matching.words.terms import stems, terms
 from evgrade.matching.words.training import learn
-from evgrade.matching.words.vocabulary import PACKAGED, Vocabulary, packaged
+from evgrade.matching.words.vocabulary import PACKAGED, Vocabulary, packaged_vocabulary
 from tests.support.invented.trials import trial
 
 
@@ -28,7 +28,7 @@ def test_a_drug_brings_its_class_and_a_lookalike_does_not():
 
 def test_the_packaged_vocabulary_is_small_and_knows_what_is_rare():
     assert sum(path.stat().st_size for path in PACKAGED.iterdir()) < 1_500_000
-    rarities = [packaged().rarity(term) for term in stems("patients asthma velmarin")]
+    rarities = [packaged_vocabulary().rarity(term) for term in stems("patients asthma velmarin")]
     assert rarities == sorted(set(rarities))
 
 

@@ -10,7 +10,7 @@ from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.pubmed.ncbi import entrez
 from evgrade.pubmed.ncbi.entrez import BATCH_SIZE, EntrezClient, EntrezRefused, EntrezUnavailable
-from evgrade.pubmed.ncbi.replies import PassingFault, fetched_records, retry_after, search_result
+from evgrade.pubmed.ncbi.replies import TransientError, fetched_records, retry_after, search_result
 from tests.support.entrez import FAULTS, EntrezStandIn
 from tests.support.invented.records import invented, to_xml
 from tests.support.shared import DATA, needs_shared
@@ -191,7 +191,7 @@ def test_the_newest_version_in_a_reply_wins():
 
 def test_a_search_with_hits_missing_is_a_fault():
     reply = b"<eSearchResult><Count>2</Count><IdList><Id>900000001</Id></IdList></eSearchResult>"
-    with pytest.raises(PassingFault):
+    with pytest.raises(TransientError):
         search_result(reply, 200)
 
 
@@ -203,5 +203,5 @@ def test_real_replies():
     assert fetched_records(reply("efetch_empty.xml"), PMIDS) == []
     assert search_result(reply("esearch_no_hits.xml"), 100).pmids == ()
     assert search_result(reply("esearch.xml"), 1).count > 100
-    with pytest.raises(PassingFault):
+    with pytest.raises(TransientError):
         fetched_records(reply("efetch_html.html"), PMIDS)

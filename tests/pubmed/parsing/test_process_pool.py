@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from evgrade.pubmed.parsing.files import CutOffFile, read_stream
-from evgrade.pubmed.parsing.process_pool import parsers
+from evgrade.pubmed.parsing.process_pool import parser_pool
 from evgrade.pubmed.publication import BadRecord
 from tests.support.invented.evidence import records
 from tests.support.invented.records import to_xml
@@ -16,10 +16,10 @@ from tests.support.invented.records import to_xml
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.cpu_count() == 1, reason="one core")]
 KILLED = """
 import os
-from evgrade.pubmed.parsing.process_pool import parsers
+from evgrade.pubmed.parsing.process_pool import parser_pool
 
-with parsers() as spread:
-    for number in spread(abs, range(100)):
+with parser_pool() as parallel_map:
+    for number in parallel_map(abs, range(100)):
         if number == 50:
             os.kill(os.getpid(), 9)
 """
@@ -30,15 +30,15 @@ def test_order_bad_records_and_a_cut_are_as_in_one_process(monkeypatch):
     head, _, tail = to_xml(records(60)).rpartition(b"</ArticleTitle>")
     content = head + b"</Broken>" + tail.replace(b"</PubmedArticleSet>", b"<PubmedArticle>")
 
-    def read(spread):
+    def read(parallel_map):
         found = []
         with pytest.raises(CutOffFile):
-            for record in read_stream(io.BytesIO(content), "cut.xml", spread):
+            for record in read_stream(io.BytesIO(content), "cut.xml", parallel_map):
                 found.append((record, getattr(record, "details", None)))
         return found
 
-    with parsers() as spread:
-        assert read(spread) == (alone := read(map))
+    with parser_pool() as parallel_map:
+        assert read(parallel_map) == (alone := read(map))
     assert (len(alone), type(alone[-1][0])) == (60, BadRecord)
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.pubmed.publication import BadRecord, Correction, Deletion, Publication, Section
+from evgrade.pubmed.publication import BadRecord, Deletion, Publication, RecordLink, Section
 from tests.pubmed.samples import ARTICLE_XML, BOOK_XML, article_set, read
 from tests.support.invented.records import KINDS, invented, to_xml
 
@@ -36,7 +36,7 @@ def test_an_article_is_read_in_full():
             journal_id="999000001",
             publication_types=("Journal Article", "Randomized Controlled Trial"),
             mesh=("Humans", "Meniere Disease"),
-            corrections=(Correction("ErratumIn", None), Correction("RetractionIn", 900000008)),
+            corrections=(RecordLink("ErratumIn", None), RecordLink("RetractionIn", 900000008)),
             registry_ids=("NCT90000001",),
             revised=date(2021, 3, 4),
         )

@@ -3,7 +3,7 @@
 import pytest
 
 from evgrade.domain.findings.limitations import Shortfall
-from evgrade.pubmed.publication import Correction
+from evgrade.pubmed.publication import RecordLink
 from evgrade.scales.sort.levels import shortfalls
 from evgrade.scales.sort.rules import assess
 from tests.readers.builtin.abstracts import RCT, REVIEW, appraised, record, review
@@ -64,8 +64,8 @@ def test_a_reviews_registration_is_kept():
 @pytest.mark.parametrize(
     ("old_links", "new_links"),
     [
-        ([Correction("CorrectedandRepublishedIn", 900000002)], []),
-        ([], [Correction("CorrectedandRepublishedFrom", 900000001)]),
+        ([RecordLink("CorrectedandRepublishedIn", 900000002)], []),
+        ([], [RecordLink("CorrectedandRepublishedFrom", 900000001)]),
     ],
 )
 def test_a_paper_and_its_corrected_republication_count_once(old_links, new_links):

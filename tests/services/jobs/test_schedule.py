@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.pubmed.publication import Correction
+from evgrade.pubmed.publication import RecordLink
 from evgrade.services.jobs.nightly import run_if_due
 from evgrade.services.jobs.schedule import latest_night
 from evgrade.settings import Settings
@@ -62,7 +62,7 @@ def test_a_run_that_died_is_tried_again(cli, workspace):
 def test_a_retraction_reaches_an_item_that_was_labelled_and_never_graded(cli, entrez, citation):
     cli.store(*records(2))
     cli("labels", "import", write("l.csv", f"id,grade,pmids\nhit,A,{citation}\nok,A,{FIRST + 1}"))
-    retracted = invented(FIRST, corrections=(Correction("RetractionIn", None),))
+    retracted = invented(FIRST, corrections=(RecordLink("RetractionIn", None),))
     entrez.put(retracted, records(2)[1])
     cli("refresh", "--older-than", 0)
     assert [(row["id"], row["human_grade"]) for row in cli.rows("review")] == [("hit", "A")]

@@ -8,7 +8,7 @@ from datetime import date
 
 import pytest
 
-from evgrade.pubmed.publication import Correction
+from evgrade.pubmed.publication import RecordLink
 from evgrade.store.database import Lock, try_lock
 from tests.support.commands import write
 from tests.support.invented.evidence import FIRST, records
@@ -201,7 +201,7 @@ def test_a_later_file_does_not_lift_an_undated_retraction_from_elsewhere(cli, mi
 
 
 def test_the_notice_of_a_cited_record_is_kept_with_it(cli):
-    publish(1, ONE, THREE, replace(TWO, corrections=(Correction("RetractionOf", ONE.pmid),)))
+    publish(1, ONE, THREE, replace(TWO, corrections=(RecordLink("RetractionOf", ONE.pmid),)))
     cli("grade", ONE.pmid, "--offline")
     cli("mirror", "set", FOLDER, "--keep", "cited")
     cli("mirror", "sync")

@@ -9,7 +9,7 @@ from alembic import command
 from sqlalchemy import text
 
 import evgrade
-from evgrade.pubmed.publication import Correction, Deletion
+from evgrade.pubmed.publication import Deletion, RecordLink
 from evgrade.store import schema
 from evgrade.store.database import make_engine, parse_url
 from evgrade.store.records import misses, publications
@@ -27,7 +27,7 @@ NEWER = "newer version exists"
 
 
 def linked(record, kind, other, **changes):
-    return replace(record, corrections=(Correction(kind, other.pmid),), **changes)
+    return replace(record, corrections=(RecordLink(kind, other.pmid),), **changes)
 
 
 NOTICE = linked(invented(FIRST + 1), "RetractionOf", PAPER, title="Retraction: A trial.")
@@ -88,7 +88,7 @@ def test_any_sighting_lifts_an_inferred_deletion_but_not_a_retraction(workspace,
     for sighting in (UNDATED, PAPER):
         with workspace.engine.connect() as connection:
             store(connection, stored)
-            assert misses.count_miss(connection, [FIRST], misses.now(connection), 1) == 1
+            assert misses.count_miss(connection, [FIRST], misses.server_time(connection), 1) == 1
             store(connection, sighting)
             assert publications.look_up(connection, [FIRST])[FIRST].state == state
 

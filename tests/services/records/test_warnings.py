@@ -1,6 +1,6 @@
 """Records that count once, or with a warning, or not at all."""
 
-from evgrade.pubmed.publication import Correction, Section
+from evgrade.pubmed.publication import RecordLink, Section
 from tests.support.invented.evidence import FIRST
 from tests.support.invented.records import invented
 
@@ -30,8 +30,8 @@ def test_a_cochrane_protocol_is_no_review(cli):
 
 
 def test_a_paper_and_its_republication_count_once(cli):
-    first = invented(FIRST, corrections=(Correction("CorrectedandRepublishedIn", FIRST + 1),))
-    again = invented(FIRST + 1, corrections=(Correction("CorrectedandRepublishedFrom", FIRST),))
+    first = invented(FIRST, corrections=(RecordLink("CorrectedandRepublishedIn", FIRST + 1),))
+    again = invented(FIRST + 1, corrections=(RecordLink("CorrectedandRepublishedFrom", FIRST),))
     old, new = graded(cli, first, again)["publications"]
     assert (str(FIRST + 1) in old.get("warning", ""), new.get("warning")) == (True, None)
 

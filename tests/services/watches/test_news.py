@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import evgrade
-from evgrade.pubmed.publication import Correction
+from evgrade.pubmed.publication import RecordLink
 from evgrade.services.watches.screening import wanted_by_watches
 from tests.support.commands import write
 from tests.support.invented.records import invented
@@ -63,7 +63,7 @@ def test_a_contradiction_and_a_newer_version_raise_alerts(cli):
         900000022,
         "systematic_review",
         title="Ice.",
-        corrections=(Correction("UpdateOf", 900000021),),
+        corrections=(RecordLink("UpdateOf", 900000021),),
     )
     arrive(cli, against, weaker, update, trial(900000032, "colchicine", "gout"))
     alerts = {(row["id"], row["pmid"]): row["alerts"] for row in cli.rows("watch", "news")}

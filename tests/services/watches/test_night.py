@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from evgrade.pubmed.ncbi import search
-from evgrade.pubmed.ncbi.links import Link
+from evgrade.pubmed.ncbi.links import LinkName
 from evgrade.services.records.fetching import entrez_client
 from evgrade.services.watches import impact, pubmed_search, screening
 from evgrade.services.watches.run import run_watches
@@ -195,9 +195,9 @@ def test_a_later_link_is_followed(watched, entrez, workspace):
     older = replace(TRIAL, pmid=900000005, doi=None)
     entrez.put(older, TRIAL)
     entrez.dates["crdt"] = dict.fromkeys((older.pmid, TRIAL.pmid), day(-90))
-    entrez.links[Link.SIMILAR] = {CITED.pmid: [older.pmid]}
+    entrez.links[LinkName.SIMILAR] = {CITED.pmid: [older.pmid]}
     assert run_watches(workspace).news == 0
-    entrez.links[Link.CITING] = {CITED.pmid: [TRIAL.pmid]}
+    entrez.links[LinkName.CITING] = {CITED.pmid: [TRIAL.pmid]}
     run_watches(workspace, today=day(7))
     accept_and_check(watched)
 

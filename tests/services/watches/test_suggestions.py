@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import text
 
 import evgrade
-from evgrade.pubmed.ncbi.links import Link
-from evgrade.pubmed.publication import Correction
+from evgrade.pubmed.ncbi.links import LinkName
+from evgrade.pubmed.publication import RecordLink
 from evgrade.services.watches import suggestions
 from tests.support.commands import write
 from tests.support.invented.records import invented
@@ -68,8 +68,8 @@ def test_newer_versions_lead_and_a_further_report_is_marked(cli, monkeypatch):
     )
     stored = (
         review(900000022, 2016, doi=f"{cochrane}.pub3"),
-        review(900000032, 2012, corrections=(Correction("UpdateOf", 900000031),)),
-        review(900000033, 2014, corrections=(Correction("UpdateOf", 900000032),)),
+        review(900000032, 2012, corrections=(RecordLink("UpdateOf", 900000031),)),
+        review(900000033, 2014, corrections=(RecordLink("UpdateOf", 900000032),)),
         trial(900000041, "colchicine", "gout", year=2022, registry_ids=("NCT99999991",)),
         *(trial(900000051 + n, "colchicine", "gout", year=2023) for n in range(12)),
     )
@@ -100,10 +100,10 @@ def test_among_many_records_the_titles_lead_to_the_right_ones(cli, workspace, mo
 
 def test_pubmed_adds_candidates_and_a_failing_source_is_noted(cli, entrez):
     update = trial(900000018, "rest", "sprains", year=2021)
-    item(cli, replace(CITED, corrections=(Correction("UpdateIn", update.pmid),)))
+    item(cli, replace(CITED, corrections=(RecordLink("UpdateIn", update.pmid),)))
     entrez.put(LIKE, LESS_LIKE, UNLIKE, update)
-    entrez.links[Link.SIMILAR] = {CITED.pmid: [LESS_LIKE.pmid, 900000999]}
-    entrez.links[Link.CITING] = {CITED.pmid: [UNLIKE.pmid]}
+    entrez.links[LinkName.SIMILAR] = {CITED.pmid: [LESS_LIKE.pmid, 900000999]}
+    entrez.links[LinkName.CITING] = {CITED.pmid: [UNLIKE.pmid]}
 
     entrez.links_down = True
     finished = cli("suggest", "gout", "--format", "csv")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from evgrade.pubmed.publication import Correction, Details
+from evgrade.pubmed.publication import Details, RecordLink
 from tests.support.invented.records import invented
 
 TITLE = "Velmarin versus placebo for type 2 gout in older men: a randomized controlled trial"
@@ -31,7 +31,7 @@ def variant(pmid, *, title=PAPER.title, year=2019, types=("Journal Article",), l
         year=year,
         doi=f"10.5555/invented.{pmid}",
         publication_types=types,
-        corrections=tuple(Correction(kind, PAPER.pmid) for kind in links),
+        corrections=tuple(RecordLink(kind, PAPER.pmid) for kind in links),
         details=PAPER.details._replace(**{"pmcid": None, **details}),
     )
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.domain.findings.appraisal import DESIGNS, Appraisal
-from evgrade.pubmed.publication import Correction
+from evgrade.pubmed.publication import RecordLink
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.readers.builtin.reader import BuiltinReader
 from evgrade.readers.builtin.text.numbers import find_numbers
@@ -266,7 +266,7 @@ def test_links_to_other_reports_are_kept():
     fields = {
         "doi": "10.5555/x",
         "registry_ids": ("ISRCTN90000002",),
-        "corrections": (Correction("UpdateIn", 900000009), Correction("UpdateOf", None)),
+        "corrections": (RecordLink("UpdateIn", 900000009), RecordLink("UpdateOf", None)),
     }
     found = appraised(record(fields=fields, methods=f"{ENROLLED} (NCT90000001)"))
     assert found.registry_ids == ("ISRCTN90000002", "NCT90000001")
