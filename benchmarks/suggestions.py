@@ -73,7 +73,7 @@ def over_grid(review: Review) -> list[float]:
     precisions = []
     for share in NEAREST_SHARES:
         ranking.NEAREST_SHARE = share
-        likeness = ranking.likeness(Subject(review.cited), review.later)
+        likeness = ranking.similarities(Subject(review.cited), review.later)
         pmids, like = np.array(list(likeness)), np.array(list(likeness.values()))
         orders = (np.argsort(-like * (1 + merits @ weights)) for weights in WEIGHTS)
         precisions += [average_precision(pmids[order], review.wanted) for order in orders]

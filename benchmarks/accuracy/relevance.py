@@ -19,7 +19,7 @@ from evgrade.learning.metrics import bootstrap_interval
 from evgrade.matching.topic.check import check_wording
 from evgrade.matching.topic.opposition import StudyText
 from evgrade.matching.topic.relevance import signs
-from evgrade.matching.words.text_vectors import gist, wording_terms
+from evgrade.matching.words.text_vectors import text_vector, wording_terms
 from evgrade.scales.sort.rules import Verdict, assess
 
 SWAPS = 5  # for each item, of each kind
@@ -76,7 +76,7 @@ def pairings(items: Sequence[Item], folds: Sequence[int], fields: Sequence[int])
         near = [other for other in others if fields[other] == fields[index]]
         donors = ([index], *(chance.sample(of, min(SWAPS, len(of))) for of in (others, near)))
         for asked in (False, True):
-            wording = gist(
+            wording = text_vector(
                 wording_terms(example.question if asked else None, example.recommendation)
             )
             for citations, group in zip(CITATIONS, donors, strict=True):

@@ -1,4 +1,4 @@
-"""Watches, their news, and decisions about studies."""
+"""Suggestions, watches, their news, and decisions about studies."""
 
 from typing import Any
 
@@ -20,11 +20,11 @@ def add_watch(
 
     name = named_or_logged_in(by).name
     with opened_workspace() as workspace, workspace.transaction() as connection:
-        return watches.add(connection, _text(item), collection, query=query, by=name).id
+        return watches.add(connection, _optional_text(item), collection, query=query, by=name).id
 
 
 def list_watches(collection: str | None = None) -> list[dict[str, Any]]:
-    """The watches, and when each last looked."""
+    """List the watches, and when each last looked."""
     from evgrade.reports.watching import watch_fields
     from evgrade.services.watches import watches
 
@@ -37,7 +37,7 @@ def remove_watch(watch: int) -> None:
     from evgrade.services.watches import watches
 
     with opened_workspace() as workspace, workspace.transaction() as connection:
-        watches.remove(connection, _watch_id(watch))
+        watches.remove(connection, _parse_watch_id(watch))
 
 
 def run_watches(*, offline: bool = False) -> dict[str, Any]:
@@ -55,13 +55,17 @@ def list_news(
     only_alerts: bool = False,
     everything: bool = False,
 ) -> list[dict[str, Any]]:
-    """The studies that await a decision, alerts first. `everything` adds what is settled."""
+    """List the studies that await a decision, alerts first. `everything` adds what is settled."""
     from evgrade.reports.watching import news_fields
     from evgrade.services.watches import news
 
     with opened_workspace() as workspace, workspace.transaction() as connection:
         found = news.list_news(
-            connection, _text(item), collection, everything=everything, only_alerts=only_alerts
+            connection,
+            _optional_text(item),
+            collection,
+            everything=everything,
+            only_alerts=only_alerts,
         )
     return list(map(news_fields, found))
 
@@ -101,11 +105,11 @@ def decide_study(
     return decided._asdict() | {"replaced": decided.replaced and str(decided.replaced)}
 
 
-def _text(item: object) -> str | None:
+def _optional_text(item: object) -> str | None:
     return None if item is None else str(item)
 
 
-def _watch_id(given: int | str) -> int:
+def _parse_watch_id(given: int | str) -> int:
     if not (text := str(given).strip()).isdecimal() or len(text) > 18:
         raise InputError(f"{text[:40]!r} is not a watch's id.")
     return int(text)

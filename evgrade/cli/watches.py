@@ -1,4 +1,4 @@
-"""evgrade watch"""
+"""The commands `evgrade watch ...` and `evgrade suggest`."""
 
 import sys
 from typing import Annotated
@@ -57,9 +57,9 @@ def add(
     with transaction() as connection:
         name = named_or_logged_in(by).name
         watch = watches.add(connection, item, collection, query=query, by=name)
-    say(f"Watch {watch.id} is on {_what(watch)}.")
+    say(f"Watch {watch.id} is on {_watched_name(watch)}.")
     if watch.query and not offline:
-        _try_query(watch.query)
+        _report_how_pubmed_reads(watch.query)
 
 
 @app.command("list")
@@ -83,7 +83,7 @@ def remove(
 
     with transaction() as connection:
         removed = watches.remove(connection, watch)
-    say(f"Removed the watch on {_what(removed)}.")
+    say(f"Removed the watch on {_watched_name(removed)}.")
 
 
 @app.command()
@@ -92,10 +92,10 @@ def run(offline: Offline = False) -> None:
     from evgrade.services.watches.run import run_watches, summary
 
     with workspace() as opened, progress_display() as progress:
-        look = run_watches(opened, offline=offline, progress=progress)
-    if look.failures:
-        raise EvgradeError(summary(look))
-    print(summary(look))
+        done = run_watches(opened, offline=offline, progress=progress)
+    if done.failures:
+        raise EvgradeError(summary(done))
+    print(summary(done))
 
 
 @app.command()
@@ -207,7 +207,7 @@ def _warn_of_label(item: str, collection: str | None) -> None:
             typer.confirm("Go on?", abort=True, err=True)
 
 
-def _try_query(query: str) -> None:
+def _report_how_pubmed_reads(query: str) -> None:
     from evgrade.services.watches.pubmed_search import try_query
 
     try:
@@ -223,7 +223,7 @@ def _try_query(query: str) -> None:
             say(f"PubMed warns: {warning}")
 
 
-def _what(watch: Watch) -> str:
+def _watched_name(watch: Watch) -> str:
     return f"{watch.item} in {watch.collection}" if watch.item else f"all of {watch.collection}"
 
 

@@ -119,7 +119,7 @@ class Decided(NamedTuple):
     label_set_aside: str | None = None  # a person's grade, which was for the earlier citations
 
 
-class Look(NamedTuple):
+class WatchRunSummary(NamedTuple):
     """What one run of the watches did."""
 
     items: int

@@ -1,1 +1,1 @@
-"""How like an item the studies are that it does not cite."""
+"""How similar to an item the studies are that it does not cite."""

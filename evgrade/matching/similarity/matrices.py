@@ -9,7 +9,7 @@ from scipy import sparse
 
 
 def log_counts(counted: Sequence[Counter[str]], columns: Mapping[str, int]) -> sparse.csr_array:
-    """`columns` has every term."""
+    """Make a sparse matrix of 1 + log(count), a row for each text. `columns` has every term."""
     ends = np.cumsum([0, *map(len, counted)])
     indices = np.fromiter((columns[t] for counts in counted for t in counts), np.int64, ends[-1])
     values = np.fromiter((n for counts in counted for n in counts.values()), np.float32, ends[-1])
@@ -17,12 +17,13 @@ def log_counts(counted: Sequence[Counter[str]], columns: Mapping[str, int]) -> s
 
 
 def number_terms(counted: Sequence[Counter[str]]) -> dict[str, int]:
+    """Give each distinct term of these texts a column number."""
     distinct = dict.fromkeys(term for counts in counted for term in counts)
     return {term: column for column, term in enumerate(distinct)}
 
 
 def unit_rows(matrix: sparse.csr_array, weights: NDArray | float = 1.0) -> sparse.csr_array:
-    """With each column weighted."""
+    """Weight a matrix's columns, and scale its rows to unit length."""
     weighted = sparse.csr_array(matrix * weights)
     lengths = np.sqrt((weighted * weighted).sum(axis=1))
     return sparse.csr_array(weighted * (1 / np.where(lengths, lengths, 1))[:, None])

@@ -21,7 +21,9 @@ _LARGE_SAMPLE = 2000
 _BEST_OTHER = 0.99  # a score of 1 is kept for a newer version
 
 
-class Ranked(NamedTuple):
+class RankedStudy(NamedTuple):
+    """An uncited study with its score, and how it relates to the cited ones."""
+
     study: Appraisal
     score: float
     updates: int | None
@@ -30,7 +32,7 @@ class Ranked(NamedTuple):
 
 
 class Merits(NamedTuple):
-    """What makes a study worth more than its likeness. Each is from 0 to 1."""
+    """What makes a study worth more than its similarity. Each is from 0 to 1."""
 
     level: float
     size: float
@@ -43,11 +45,11 @@ WEIGHTS = Merits(level=0.11, size=0.16, same_design=0.3, same_outcomes=0.13)
 NEAREST_SHARE = 0.3
 
 
-def likeness(subject: Subject, candidates: Sequence[Publication]) -> dict[int, float]:
-    """By PMID, from 0 to 1: TF-IDF cosines to the cited records, the nearest, and the wording.
+def similarities(subject: Subject, candidates: Sequence[Publication]) -> dict[int, float]:
+    """Score each candidate from 0 to 1, by TF-IDF cosines to the cited records and the wording.
 
-    Terms are weighted by their rarity among the candidates. All of those may name the disease,
-    so what tells them apart is the drug, the patients and the outcome.
+    Terms are weighted by their rarity among the candidates. All of those may name the disease, so
+    what tells them apart is the drug, the patients and the outcome.
     """
     cited = len(subject.cited)
     records = [*subject.records, *(record_terms(each, headings=False) for each in candidates)]
@@ -72,11 +74,11 @@ def likeness(subject: Subject, candidates: Sequence[Publication]) -> dict[int, f
 
 def rank(
     studies: Sequence[Appraisal],
-    likeness: Mapping[int, float],
+    similarity: Mapping[int, float],
     cited: Sequence[Appraisal],
     updates: Mapping[int, int],
-) -> list[Ranked]:
-    """Best first. Newer versions of cited reviews lead, and what cannot count comes last."""
+) -> list[RankedStudy]:
+    """Rank studies, best first. Newer versions of cited reviews lead; what cannot count is last."""
     ranked = []
     for study in studies:
         outdated = is_outdated(study, cited)
@@ -85,14 +87,14 @@ def rank(
         elif outdated or study.level is None:
             worth = 0.0
         else:
-            worth = min(score(likeness[study.pmid], merits(study, cited), WEIGHTS), _BEST_OTHER)
+            worth = min(score(similarity[study.pmid], merits(study, cited), WEIGHTS), _BEST_OTHER)
         ranked.append(
-            Ranked(study, worth, updates.get(study.pmid), outdated, same_trial(study, cited))
+            RankedStudy(study, worth, updates.get(study.pmid), outdated, same_trial(study, cited))
         )
-    return sorted(ranked, key=_best_last, reverse=True)
+    return sorted(ranked, key=_sort_key, reverse=True)
 
 
-def _best_last(ranked: Ranked) -> tuple[float, bool, int, int]:
+def _sort_key(ranked: RankedStudy) -> tuple[float, bool, int, int]:
     study = ranked.study
     return (
         ranked.score,
@@ -103,6 +105,7 @@ def _best_last(ranked: Ranked) -> tuple[float, bool, int, int]:
 
 
 def merits(study: Appraisal, cited: Sequence[Appraisal]) -> Merits:
+    """Rate a study's level and size, and how far it shares the cited ones' design and outcomes."""
     count = len(cited) or 1
     return Merits(
         level=(3 - (study.level or 3)) / 2,
@@ -113,6 +116,6 @@ def merits(study: Appraisal, cited: Sequence[Appraisal]) -> Merits:
 
 
 def score(like: float, found: Merits, weights: Merits) -> float:
-    """From 0 to 1. Merits multiply the likeness, so a great trial of something else stays low."""
+    """Combine similarity and merits, from 0 to 1. A great trial of something else stays low."""
     gain = sum(weight * merit for weight, merit in zip(weights, found, strict=True))
     return like * (1 + gain) / (1 + sum(weights))

@@ -10,7 +10,7 @@ COCHRANE_DOI = "10.1002/14651858."
 
 
 def version_keys(record: Publication) -> set[int | str]:
-    """Two versions of a review share one of these, which shows before either is appraised."""
+    """Make the keys that two versions of a review share, which show before either is appraised."""
     links = (link.pmid for link in record.corrections if link.kind in ("UpdateOf", "UpdateIn"))
     keys: set[int | str] = {record.pmid, *filter(None, links)}
     if record.doi and record.doi.startswith(COCHRANE_DOI):
@@ -19,17 +19,17 @@ def version_keys(record: Publication) -> set[int | str]:
 
 
 def updated_study(study: Appraisal, cited: Sequence[Appraisal]) -> int | None:
-    """The cited review, if any, of which this is a version newer than all that are cited."""
+    """Find the cited review, if any, of which this is a version newer than all that are cited."""
     versions = [each for each in cited if _supersedes(study, each)]
     if not versions or is_outdated(study, cited):
         return None
-    return max(versions, key=_age).pmid
+    return max(versions, key=_publication_order).pmid
 
 
 def newer_versions(studies: Sequence[Appraisal], cited: Sequence[Appraisal]) -> dict[int, int]:
-    """By PMID, the cited review that each updates, be it by way of another of these studies."""
+    """Map each study that updates a cited review, even by way of another, to that review's PMID."""
     known, origins = list(cited), dict[int, int]()
-    for study in sorted(studies, key=_age):
+    for study in sorted(studies, key=_publication_order):
         if old := updated_study(study, known):
             origins[study.pmid] = origins.get(old, old)
             known.append(study)
@@ -37,12 +37,12 @@ def newer_versions(studies: Sequence[Appraisal], cited: Sequence[Appraisal]) -> 
 
 
 def is_outdated(study: Appraisal, cited: Sequence[Appraisal]) -> bool:
-    """Whether a newer version of it is cited."""
+    """Whether a newer version of a study is cited."""
     return any(_supersedes(each, study) for each in cited)
 
 
 def same_trial(study: Appraisal, cited: Sequence[Appraisal]) -> int | None:
-    """The cited report, if any, of the same registered trial or review."""
+    """Find the cited report, if any, of the same registered trial or review."""
     return further_reports([*cited, study]).get(study.pmid) if study.registry_ids else None
 
 
@@ -50,5 +50,5 @@ def _supersedes(new: Appraisal, old: Appraisal) -> bool:
     return superseded((new, old)).get(old.pmid) == new.pmid
 
 
-def _age(study: Appraisal) -> tuple[int, int]:
+def _publication_order(study: Appraisal) -> tuple[int, int]:
     return study.year or 0, study.pmid

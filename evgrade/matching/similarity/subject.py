@@ -10,7 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evgrade.matching.words.terms import METHOD_TERMS, stem, words
-from evgrade.matching.words.text_vectors import LONGEST_WORDING, gist, record_terms, wording_terms
+from evgrade.matching.words.text_vectors import (
+    LONGEST_WORDING,
+    record_terms,
+    text_vector,
+    wording_terms,
+)
 from evgrade.matching.words.vocabulary import packaged_vocabulary
 from evgrade.pubmed.publication import Publication
 
@@ -25,30 +30,35 @@ _LONGEST_WORD = 40
 
 @dataclass(frozen=True)
 class Subject:
+    """An item's cited records and wording, with the terms that tell what it is about."""
+
     cited: Sequence[Publication]
     question: str | None = None
     recommendation: str | None = None
 
     @cached_property
     def wording(self) -> Counter[str]:
+        """The counted terms of the question and the recommendation."""
         return wording_terms(self.question, self.recommendation)
 
     @cached_property
     def records(self) -> list[Counter[str]]:
+        """The counted terms of each cited record."""
         return [record_terms(each, headings=False) for each in self.cited]
 
     @cached_property
     def terms(self) -> frozenset[str]:
+        """All terms of the wording and the cited records."""
         return frozenset(self.wording).union(*self.records)
 
     @cached_property
     def meaning(self) -> NDArray[np.float32]:
-        """The cited records' mean meaning, of unit length."""
-        summed = np.sum([gist(counts).meaning for counts in self.records], axis=0)
+        """The mean of the cited records' dense vectors, of unit length."""
+        summed = np.sum([text_vector(counts).meaning for counts in self.records], axis=0)
         return summed / (np.linalg.norm(summed) or 1)
 
     def key_words(self, count: int) -> dict[str, float]:
-        """The words of the titles and the wording that best name the subject, with their weights.
+        """Pick the words of the titles and the wording that best name the subject, with weights.
 
         They are in lower case, and hold only letters and digits.
         """
@@ -73,7 +83,7 @@ class Subject:
         return {spellings[term].most_common(1)[0][0]: weights[term] for term in best}
 
     def pubmed_query(self) -> str | None:
-        """Any two of the key words, in a title or an abstract. None if there are no key words."""
+        """Make a query for any two of the key words in a title or abstract. None without any."""
         named = [f"{word}[tiab]" for word in self.key_words(_QUERY_WORDS)]
         if len(named) < 2:
             return named[0] if named else None
@@ -82,5 +92,5 @@ class Subject:
 
 
 def among_evidence(query: str) -> str:
-    """Narrowed to trials, reviews, and studies of diagnosis or prognosis."""
+    """Narrow a PubMed query to trials, reviews, and studies of diagnosis or prognosis."""
     return f"({query}) AND ({_EVIDENCE})"

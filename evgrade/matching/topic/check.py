@@ -9,7 +9,7 @@ from evgrade.matching.topic.opposition import StudyText, opposed
 from evgrade.matching.topic.relevance import is_about
 from evgrade.matching.topic.stance import Stance, is_hedged, stance
 from evgrade.matching.words.terms import METHOD_TERMS
-from evgrade.matching.words.text_vectors import Gist, gist, wording_terms
+from evgrade.matching.words.text_vectors import TextVector, text_vector, wording_terms
 from evgrade.scales.sort.rules import Verdict
 
 
@@ -52,8 +52,8 @@ def _contestable_side(recommendation: str, deciding: Sequence[Appraisal]) -> Sta
 
 
 @lru_cache(maxsize=4096)
-def _gist(question: str | None, recommendation: str | None) -> Gist:
-    return gist(wording_terms(question, recommendation))
+def _gist(question: str | None, recommendation: str | None) -> TextVector:
+    return text_vector(wording_terms(question, recommendation))
 
 
 @lru_cache(maxsize=4096)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evgrade.domain.findings.appraisal import Appraisal, Direction, QuestionType
 from evgrade.matching.topic.stance import Stance, clause_stances
 from evgrade.matching.words.terms import terms
-from evgrade.matching.words.text_vectors import Gist, gist, record_terms
+from evgrade.matching.words.text_vectors import TextVector, record_terms, text_vector
 from evgrade.pubmed.publication import Publication
 from evgrade.sentences.sentence import Sentence
 
@@ -38,8 +38,8 @@ class StudyText:
         self._telling = list(_telling(publication, sentences))
 
     @cached_property
-    def gist(self) -> Gist:
-        return gist(record_terms(self._publication))
+    def gist(self) -> TextVector:
+        return text_vector(record_terms(self._publication))
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -67,7 +67,9 @@ def _telling(record: Publication, sentences: Sequence[Sentence]) -> Iterator[tup
 Study = tuple[Appraisal, StudyText]
 
 
-def opposed(side: Stance, advice: Gist, deciding: Sequence[Study], lesser: Sequence[Study]) -> bool:
+def opposed(
+    side: Stance, advice: TextVector, deciding: Sequence[Study], lesser: Sequence[Study]
+) -> bool:
     """The deciding studies must lean the other way. Lesser ones can only add doubt."""
     away = -1 if side is Stance.FOR else 1
     lean, weight = _votes(advice, deciding)
@@ -80,7 +82,7 @@ def opposed(side: Stance, advice: Gist, deciding: Sequence[Study], lesser: Seque
     return away * lean >= LEAST_LEANING[side] * (weight + DOUBT)
 
 
-def _votes(advice: Gist, studies: Sequence[Study]) -> tuple[float, float]:
+def _votes(advice: TextVector, studies: Sequence[Study]) -> tuple[float, float]:
     """The weighted sum of the leanings, and the sum of the weights."""
     votes: list[tuple[float, float]] = []
     whole = sum(advice.weights.values())

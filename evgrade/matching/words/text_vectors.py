@@ -16,13 +16,13 @@ LONGEST_WORDING = 5000  # characters; a longer one has named its subject by then
 _ABBREVIATION = re.compile(r"\b[A-Z][A-Z0-9]{1,5}(?=s?\b)")
 
 
-class Gist(NamedTuple):
+class TextVector(NamedTuple):
     """A text as a TF-IDF vector and as a dense vector of its meaning."""
 
     weights: dict[str, float]  # TF-IDF by term, of unit length
     meaning: NDArray[np.float32]  # the terms' vectors, summed and of unit length
 
-    def shared_words(self, other: "Gist") -> float:
+    def shared_words(self, other: "TextVector") -> float:
         """Compute the cosine of two TF-IDF vectors. It is quicker when called on the shorter."""
         theirs = other.weights
         return sum(weight * theirs[term] for term, weight in self.weights.items() if term in theirs)
@@ -46,13 +46,13 @@ def wording_terms(*texts: str | None) -> Counter[str]:
     return counts
 
 
-def gist(counts: Counter[str]) -> Gist:
+def text_vector(counts: Counter[str]) -> TextVector:
     """Turn counted terms into a text vector."""
     vocabulary = packaged_vocabulary()
     rows = vocabulary.rows_of(list(counts))
     weights = (1 + np.log(np.fromiter(counts.values(), np.float32))) * vocabulary.idf[rows]
     meaning = weights @ vocabulary.vectors[rows]
-    return Gist(
+    return TextVector(
         dict(zip(counts, _to_unit_length(weights).tolist(), strict=True)), _to_unit_length(meaning)
     )
 

@@ -11,7 +11,8 @@ from evgrade.services.jobs.schedule import due_night
 from evgrade.services.models.retraining import NOTHING_NEW, retrain
 from evgrade.services.records import mirror
 from evgrade.services.records.fetching import refresh_stale
-from evgrade.services.watches.run import night_of_watches
+from evgrade.services.watches.run import run_nightly_watches
+from evgrade.services.watches.screening import news_filter
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import Lock, describe, try_lock
 from evgrade.store.jobs import nights
@@ -39,7 +40,7 @@ def refresh(workspace: Workspace, days: float | None = None, progress: Progress 
 def sync_mirror(workspace: Workspace, progress: Progress = SILENT, *, again: bool = False) -> str:
     """Apply the mirror's new files and regrade the items that they change, also after a stop."""
     try:
-        applied = mirror.sync(workspace, progress, again=again)
+        applied = mirror.sync(workspace, news_filter(workspace), progress, again=again)
     except mirror.SyncStopped as error:
         error.args = (_regrade_after(str(error), workspace, progress),)
         raise
@@ -71,9 +72,9 @@ def run_if_due(
         offline = workspace.settings.refresh_requests == 0
         status, parts = "done", []
         for step in (
-            lambda: mirror.sync(workspace, progress) if mirrored else "",
+            lambda: mirror.sync(workspace, news_filter(workspace), progress) if mirrored else "",
             lambda: refresh(workspace, progress=progress),
-            lambda: night_of_watches(workspace, progress, offline=offline),
+            lambda: run_nightly_watches(workspace, progress, offline=offline),
             lambda: str(retrain(workspace, offline=offline, progress=progress) or NOTHING_NEW),
         ):
             try:

@@ -1,9 +1,9 @@
 """Applying a folder of NLM's baseline and update files, in order and each once."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -18,12 +18,14 @@ from evgrade.pubmed.parsing.process_pool import parser_pool
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.publication_status import status_links
 from evgrade.services.faults import DatabaseReplaced, Suspended
-from evgrade.services.records.importing import Change, Choose, apply_file
+from evgrade.services.records.importing import Change, apply_file
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import Lock, try_lock
 from evgrade.store.records import mirror
 from evgrade.store.records.publications import MirrorSource
 from evgrade.wording import counted
+
+NewsFilter = Callable[[Sequence[Publication]], set[int]]  # picks the PMIDs that could be news
 
 
 class SyncStopped(EvgradeError):
@@ -93,7 +95,13 @@ def unset(workspace: Workspace) -> None:
         mirror.remove(connection)
 
 
-def sync(workspace: Workspace, progress: Progress = SILENT, *, again: bool = False) -> str:
+def sync(
+    workspace: Workspace,
+    news_filter: NewsFilter,
+    progress: Progress = SILENT,
+    *,
+    again: bool = False,
+) -> str:
     """Apply the files that are due, and say what was done. Regrades nothing."""
     with _mirror_lock(workspace):
         with workspace.transaction() as connection:
@@ -102,7 +110,7 @@ def sync(workspace: Workspace, progress: Progress = SILENT, *, again: bool = Fal
         notes: list[str] = []
         applied, problem = 0, None
         try:
-            for counts in _apply_due_files(workspace, chosen, again, notes, progress):
+            for counts in _apply_due_files(workspace, chosen, news_filter, again, notes, progress):
                 applied += 1
                 totals.update(counts._asdict())
         except (DatabaseReplaced, Suspended):
@@ -119,7 +127,12 @@ def sync(workspace: Workspace, progress: Progress = SILENT, *, again: bool = Fal
 
 
 def _apply_due_files(
-    workspace: Workspace, chosen: MirrorState, again: bool, notes: list[str], progress: Progress
+    workspace: Workspace,
+    chosen: MirrorState,
+    news_filter: NewsFilter,
+    again: bool,
+    notes: list[str],
+    progress: Progress,
 ) -> Iterator[ImportCounts]:
     """Apply each file that is due, and yield its counts. Storing a part twice changes nothing."""
     if not (files := nlm_files.list_files(Path(chosen.folder))):
@@ -134,12 +147,13 @@ def _apply_due_files(
         plan = _plan_and_count_waiting(connection, files)
         if again and not plan.ready:  # and the list of applied files is kept
             raise EvgradeError(f"{plan.gap} is missing, so the files cannot be read again.")
-    chooser = _Chooser(workspace) if chosen.keep is MirrorKeep.CITED else None
     for done, file_number in enumerate(plan.ready):
         progress.step("Applying files", done, len(plan.ready))
         nlm_files.check_md5(path := files[file_number])
         source = MirrorSource(int(file_number), nlm_files.is_baseline(path))
-        choose = None if chooser is None else chooser.of(source)
+        choose = None
+        if chosen.keep is MirrorKeep.CITED:
+            choose = partial(_cited_or_news, workspace, None if source.is_baseline else news_filter)
         with parser_pool() as parallel_map:
             counts = apply_file(workspace, path, source, choose, progress, parallel_map)
         with workspace.transaction() as connection:
@@ -170,37 +184,21 @@ def _plan_and_count_waiting(connection: Connection, files: Mapping[FileNumber, P
     return plan
 
 
-class _Chooser:
-    """Picks from a batch what is kept where not all is."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
-    def of(self, source: MirrorSource) -> Choose:
-        return self.cited if source.is_baseline else self.cited_or_news
-
-    def cited(self, batch: Sequence[Change], besides: Iterable[int] = ()) -> list[Change]:
-        records = [each for each in batch if isinstance(each, Publication)]
-        # A notice or an update decides the status of the record that it links to.
-        links = [link for each in records if each.corrections for link in status_links(each)]
-        asked = [*(each.pmid for each in batch), *(link.earlier for link in links)]
-        with self._workspace.transaction() as connection:
-            pmids = mirror.stored_or_cited(connection, asked)
-            dois = mirror.cited_dois(connection, [each.doi for each in records if each.doi])
-        pmids.update(besides, (each.pmid for each in records if each.doi in dois))
-        pmids.update([link.later for link in links if link.earlier in pmids])
-        return [each for each in batch if each.pmid in pmids]
-
-    def cited_or_news(self, batch: Sequence[Change]) -> list[Change]:
-        records = [each for each in batch if isinstance(each, Publication)]
-        return self.cited(batch, self._could_be_news(records) if records else ())
-
-    @cached_property
-    def _could_be_news(self) -> Callable[[Sequence[Publication]], set[int]]:
-        # Imported here, because the numerical libraries would slow every look at the state.
-        from evgrade.services.watches.screening import wanted_by_watches
-
-        return wanted_by_watches(self._workspace)
+def _cited_or_news(
+    workspace: Workspace, news_filter: NewsFilter | None, batch: Sequence[Change]
+) -> list[Change]:
+    """Keep a batch's stored and cited records, their notices and updates, and possible news."""
+    records = [each for each in batch if isinstance(each, Publication)]
+    links = [link for each in records if each.corrections for link in status_links(each)]
+    asked = [*(each.pmid for each in batch), *(link.earlier for link in links)]
+    with workspace.transaction() as connection:
+        pmids = mirror.stored_or_cited(connection, asked)
+        dois = mirror.cited_dois(connection, [each.doi for each in records if each.doi])
+    pmids.update(each.pmid for each in records if each.doi in dois)
+    pmids.update([link.later for link in links if link.earlier in pmids])
+    if news_filter and records:
+        pmids |= news_filter(records)
+    return [each for each in batch if each.pmid in pmids]
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""Watching items for new studies."""
+"""Suggested studies, watches for new ones, and people's decisions about both."""

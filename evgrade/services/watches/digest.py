@@ -10,7 +10,7 @@ from evgrade.store.watches import digests, news
 
 
 def send_digest(workspace: Workspace) -> bool:
-    """Whether one was sent. The caller holds the watches' lock."""
+    """Mail the digest, and say whether there was one. The caller holds the watches' lock."""
     settings = workspace.settings
     if not (settings.smtp_url or settings.digest_to):
         return False

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from evgrade.matching.similarity import ranking, related_reports
-from evgrade.matching.similarity.arrivals import Subjects, is_on_topic
+from evgrade.matching.similarity.arrivals import SubjectIndex, is_on_topic
 from evgrade.matching.similarity.reasons import KEY_WORDS, alerts, reasons
 from evgrade.progress import SILENT, Progress
 from evgrade.scales.sort.rules import assess
 from evgrade.services.findings import analysis
-from evgrade.services.watches.subjects import standing_records, subjects_of
+from evgrade.services.watches.subjects import subjects_of, usable_records
 from evgrade.services.watches.what_if import grades_if_added
 from evgrade.services.workspace import Workspace
 from evgrade.store.watches import candidates, cited_items, news
@@ -42,7 +42,7 @@ def weigh(workspace: Workspace, pairs: Sequence[Pair], progress: Progress) -> It
     with workspace.transaction() as connection:
         standing = cited_items.load(connection, {item_id for item_id, _ in pairs})
         subjects = subjects_of(connection, standing)
-        records = standing_records(connection, {pmid for _, pmid in pairs})
+        records = usable_records(connection, {pmid for _, pmid in pairs})
         cited = (record.pmid for subject in subjects for record in subject.cited)
         contents = candidates.among(connection, {*records, *cited})
     place = {item.item_id: at for at, item in enumerate(standing)}
@@ -64,7 +64,7 @@ def weigh(workspace: Workspace, pairs: Sequence[Pair], progress: Progress) -> It
         studies = {
             s.pmid: s for s in analysis.load_appraisals(connection, contents.values()).values()
         }
-    rows = dict(zip(records, Subjects(subjects).closeness(list(records.values())), strict=True))
+    rows = dict(zip(records, SubjectIndex(subjects).closeness(list(records.values())), strict=True))
     key_words = [subject.key_words(KEY_WORDS) for subject in subjects]
 
     for at, pmid in met:

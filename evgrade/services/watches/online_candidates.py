@@ -23,7 +23,8 @@ _WHY = {LinkName.SIMILAR: "PubMed lists it as similar to PMID {}", LinkName.CITI
 
 
 def fetch_cited(workspace: Workspace, citations: Sequence[Citation], progress: Progress) -> None:
-    with _doing_without("the item's own records", progress):
+    """Fetch an item's own records that are not stored. An outage is only noted."""
+    with _noting_outage("the item's own records", progress):
         fetch_missing(workspace, [citations], progress=progress)
 
 
@@ -34,18 +35,18 @@ def find_in_pubmed(
     left_out: Collection[int],
     progress: Progress,
 ) -> dict[int, list[str]]:
-    """Store the candidates' records, and give why each is one. A source that fails is noted."""
+    """Fetch candidates from PubMed, and return why each is one. A source that fails is noted."""
     why: dict[int, list[str]] = {pmid: [] for pmid in updated_in(subject.cited)}
     newest = sorted((each.pmid for each in subject.cited), reverse=True)[:_LINKED_STUDIES]
     with entrez_client(workspace) as client:
-        with _doing_without("similar and citing articles", progress):
+        with _noting_outage("similar and citing articles", progress):
             for link, wording in _WHY.items():
-                sources = _in_turns(fetch_links(client, newest, link), left_out)
+                sources = _round_robin(fetch_links(client, newest, link), left_out)
                 for pmid, source in islice(sources.items(), _PER_SOURCE):
                     why.setdefault(pmid, []).append(wording.format(source))
         if query := subject.pubmed_query():
             dates = {"datetype": "pdat", "mindate": str(since), "maxdate": "3000"} if since else {}
-            with _doing_without("a search", progress):
+            with _noting_outage("a search", progress):
                 term = among_evidence(query)
                 for pmid in search(
                     client, term, limit=_PER_SOURCE, sort="relevance", **dates
@@ -54,15 +55,15 @@ def find_in_pubmed(
     wanted = [Citation(str(pmid), pmid) for pmid in why if pmid not in left_out]
     with workspace.transaction() as connection:
         unknown = CitationLookup(connection, wanted).unknown_pmids
-    with _doing_without("the records that it named", progress):
+    with _noting_outage("the records that it named", progress):
         fetch_missing(workspace, [wanted], progress=progress)
     with workspace.transaction() as connection:
         arrivals.mark_browsed(connection, unknown, before_year=date.today().year - 1)
     return why
 
 
-def _in_turns(links: Mapping[int, Sequence[int]], left_out: Collection[int]) -> dict[int, int]:
-    """Each study's first link, then each one's second... with the study that led to it."""
+def _round_robin(links: Mapping[int, Sequence[int]], left_out: Collection[int]) -> dict[int, int]:
+    """Take each study's first link, then each one's second, and map each to its source study."""
     found: dict[int, int] = {}
     for rank in zip_longest(*links.values()):
         for source, pmid in zip(links, rank, strict=True):
@@ -72,7 +73,7 @@ def _in_turns(links: Mapping[int, Sequence[int]], left_out: Collection[int]) -> 
 
 
 @contextmanager
-def _doing_without(what: str, progress: Progress) -> Iterator[None]:
+def _noting_outage(what: str, progress: Progress) -> Iterator[None]:
     try:
         yield
     except EntrezUnavailable as error:

@@ -8,11 +8,12 @@ from evgrade.matching.similarity.subject import Subject
 from evgrade.pubmed.publication import Publication
 from evgrade.store.records import publications
 from evgrade.store.watches import candidates
-from evgrade.store.watches.cited_items import StandingItem
+from evgrade.store.watches.cited_items import CitingItem
 
 
-def subjects_of(connection: Connection, items: Sequence[StandingItem]) -> list[Subject]:
-    records = standing_records(connection, {pmid for item in items for pmid in item.pmids})
+def subjects_of(connection: Connection, items: Sequence[CitingItem]) -> list[Subject]:
+    """Load each item's subject: its wording and its usable cited records."""
+    records = usable_records(connection, {pmid for item in items for pmid in item.pmids})
     return [
         Subject(
             [records[pmid] for pmid in sorted(records.keys() & item.pmids)],
@@ -23,7 +24,7 @@ def subjects_of(connection: Connection, items: Sequence[StandingItem]) -> list[S
     ]
 
 
-def standing_records(connection: Connection, pmids: Iterable[int]) -> dict[int, Publication]:
-    """By PMID, those that are stored, and neither retracted nor deleted."""
+def usable_records(connection: Connection, pmids: Iterable[int]) -> dict[int, Publication]:
+    """Load, by PMID, those records that are stored and neither retracted nor deleted."""
     loaded = publications.load(connection, candidates.among(connection, pmids).values())
     return {record.pmid: record for record in loaded.values()}

@@ -1,4 +1,4 @@
-"""The studies that an item does not cite, best first."""
+"""Suggesting studies that an item does not cite."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,13 +7,13 @@ from sqlalchemy import Connection
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.domain.watches import DEFAULT_LIMIT, MAX_LIMIT, SeenStudy, Suggestion
 from evgrade.matching.similarity import ranking, related_reports
-from evgrade.matching.similarity.arrivals import Subjects
+from evgrade.matching.similarity.arrivals import SubjectIndex
 from evgrade.matching.similarity.reasons import KEY_WORDS, reasons
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
 from evgrade.services.findings import analysis
 from evgrade.services.grading.item_lists import choose
-from evgrade.services.watches.subjects import standing_records, subjects_of
+from evgrade.services.watches.subjects import subjects_of, usable_records
 from evgrade.services.watches.what_if import grades_if_added
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading.items import find_named
@@ -36,7 +36,10 @@ def suggest(
     offline: bool = False,
     progress: Progress = SILENT,
 ) -> list[Suggestion]:
-    """`since` includes that year. Records are fetched and appraised; the item is left as it is."""
+    """Rank the studies that an item does not cite, from the year `since` on, best first.
+
+    Records are fetched and appraised, and the item is left as it is.
+    """
     if not isinstance(limit, int) or not 1 <= limit <= MAX_LIMIT:
         raise InputError(f"The limit is a whole number from 1 to {MAX_LIMIT:,}.")
     if since is not None and not (isinstance(since, int) and 1000 <= since <= _LAST_YEAR):
@@ -51,9 +54,9 @@ def suggest(
         online_candidates.fetch_cited(workspace, item.citations, progress)
     with workspace.transaction() as connection:
         seen = history.load_items(connection, [item.item_id]).get(item.item_id)
-        if not (seen and (standing := cited_items.load(connection, [item.item_id]))):
+        if not (seen and (current := cited_items.load(connection, [item.item_id]))):
             raise NotFound("The collection was deleted meanwhile.")
-        [item], [subject] = standing, subjects_of(connection, standing)
+        [item], [subject] = current, subjects_of(connection, current)
         decided = seen.studies
         cited = candidates.among(connection, item.pmids).values()
     if not (cited or subject.wording):
@@ -68,14 +71,14 @@ def suggest(
     )
     key_words = subject.key_words(KEY_WORDS)
     with workspace.transaction() as connection:
-        versions = _versions(connection, subject.cited)
-        pool = _pool(connection, key_words, since, limit + len(left_out) + _CANDIDATES)
+        versions = _version_chains(connection, subject.cited)
+        pool = _stored_candidates(connection, key_words, since, limit + len(left_out) + _CANDIDATES)
         pool |= candidates.among(connection, [*found, *versions], since)
         loaded = publications.load(connection, [pool[pmid] for pmid in pool.keys() - left_out])
     records = {record.pmid: record for record in loaded.values()}
-    likeness = ranking.likeness(subject, list(records.values()))
+    similarity = ranking.similarities(subject, list(records.values()))
 
-    likeliest = sorted(likeness, key=lambda pmid: (-likeness[pmid], -pmid))
+    likeliest = sorted(similarity, key=lambda pmid: (-similarity[pmid], -pmid))
     shortlist = {*likeliest[: max(limit, _APPRAISED)], *(versions.keys() & records.keys())}
     wanted = {*cited, *versions.values(), *(pool[pmid] for pmid in shortlist)}
     analysis.complete(workspace, wanted, (), progress=progress)
@@ -83,11 +86,11 @@ def suggest(
         studies = {s.pmid: s for s in analysis.load_appraisals(connection, wanted).values()}
     own = [studies[each.pmid] for each in subject.cited]
     updates = related_reports.newer_versions([studies[pmid] for pmid in versions], own)
-    best = ranking.rank([studies[pmid] for pmid in shortlist], likeness, own, updates)[:limit]
+    best = ranking.rank([studies[pmid] for pmid in shortlist], similarity, own, updates)[:limit]
 
     grades = grades_if_added(workspace, [(item.citations, e.study.pmid) for e in best], progress)
     return [
-        _suggestion(
+        _to_suggestion(
             each,
             records[pmid := each.study.pmid],
             grade,
@@ -99,16 +102,16 @@ def suggest(
     ]
 
 
-def _pool(
+def _stored_candidates(
     connection: Connection, key_words: Mapping[str, float], since: int, count: int
 ) -> dict[int, int]:
-    """Where few titles match, other records fill the pool, and their abstracts decide."""
+    """Find stored candidates by their titles, and where few match add the latest records."""
     pool = candidates.by_title(connection, key_words, since, count)
     return pool if len(pool) == count else pool | candidates.latest(connection, since, count)
 
 
-def _versions(connection: Connection, cited: Sequence[Publication]) -> dict[int, int]:
-    """NLM links a version only to its neighbours, so this follows each chain to its end."""
+def _version_chains(connection: Connection, cited: Sequence[Publication]) -> dict[int, int]:
+    """Find the cited reviews' other versions, following NLM's links to the end of each chain."""
     own = {each.pmid for each in cited}
     found: dict[int, int] = {}
     while cited:
@@ -119,8 +122,8 @@ def _versions(connection: Connection, cited: Sequence[Publication]) -> dict[int,
     return found
 
 
-def _suggestion(
-    ranked: ranking.Ranked,
+def _to_suggestion(
+    ranked: ranking.RankedStudy,
     record: Publication,
     grade: str | None,
     why: tuple[str, ...],
@@ -147,12 +150,12 @@ def _suggestion(
 def by_relatedness(
     connection: Connection, item_id: int, suggestions: Sequence[Suggestion]
 ) -> tuple[list[Suggestion], list[Suggestion]]:
-    """Those that are close enough for a watch to list, and the rest."""
+    """Split suggestions into those that are close enough for a watch to list, and the rest."""
     subjects = subjects_of(connection, cited_items.load(connection, [item_id]))
-    records = standing_records(connection, [each.pmid for each in suggestions])
+    records = usable_records(connection, [each.pmid for each in suggestions])
     related = {each.pmid for each in suggestions if each.updates or each.same_trial_as}
     if subjects and records:
-        related |= {each.pmid for each in Subjects(subjects).close_to(list(records.values()))}
+        related |= {each.pmid for each in SubjectIndex(subjects).close_to(list(records.values()))}
     return (
         [each for each in suggestions if each.pmid in related],
         [each for each in suggestions if each.pmid not in related],

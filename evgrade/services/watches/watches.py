@@ -17,7 +17,7 @@ def add(
     query: str | None = None,
     by: str,
 ) -> Watch:
-    """Without an item, the whole collection. A watch that is there already is given as it is."""
+    """Watch an item, or without one a whole collection. An existing watch is returned as it is."""
     if not (item or collection):
         raise InputError("Name an item or a collection to watch.")
     named = find_item(connection, item, collection) if item else None
@@ -30,18 +30,18 @@ def add(
 
 
 def get(connection: Connection, watch_id: int) -> Watch:
-    if found := watches.listed(connection, watch_id=watch_id):
+    if found := watches.load(connection, watch_id=watch_id):
         return found[0]
     raise NotFound(f"There is no watch {watch_id}.")
 
 
 def list_watches(connection: Connection, collection: str | None = None) -> list[Watch]:
     collection_id = find_collection(connection, collection) if collection else None
-    return watches.listed(connection, collection_id)
+    return watches.load(connection, collection_id)
 
 
 def remove(connection: Connection, watch_id: int) -> Watch:
-    """Its news and the decisions stay."""
+    """End a watch, and return it. Its news and the decisions stay."""
     watch = get(connection, watch_id)
     watches.remove(connection, watch_id)
     return watch
@@ -52,7 +52,7 @@ def find_item(connection: Connection, name: str, collection: str | None) -> Name
 
 
 def tidy_query(query: str | None) -> str | None:
-    """On one line, and with the straight quotes that a word processor replaces."""
+    """Put a PubMed query on one line with straight quotes, and refuse one that is malformed."""
     text = " ".join((query or "").replace("“", '"').replace("”", '"').split())
     if len(text) > MAX_QUERY or not text.isprintable():
         raise InputError(f"A query has at most {MAX_QUERY:,} printable characters.")

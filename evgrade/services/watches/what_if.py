@@ -19,7 +19,7 @@ _BATCH = 1000
 def grades_if_added(
     workspace: Workspace, additions: Sequence[Addition], progress: Progress = SILENT
 ) -> list[str | None]:
-    """By the active model, from stored records alone. None is ungradable.
+    """Predict each item's grade with one more study, from stored records. None is ungradable.
 
     An addition is an item's citations and a PMID, or None for the grade as it stands.
     """

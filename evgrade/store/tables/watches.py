@@ -1,4 +1,4 @@
-"""Watches, what they find, and people's decisions about studies."""
+"""The tables of watches, what they find, and people's decisions about studies."""
 
 from datetime import date, datetime
 

@@ -14,13 +14,13 @@ class Arrival(NamedTuple):
 
 
 def newest_content(connection: Connection) -> int:
-    """Waits for those who are storing records, whose ids may be lower. Commit at once."""
+    """Read the highest content id, once all writers of records have committed. Commit at once."""
     run(connection, "LOCK TABLE publication_revisions IN SHARE MODE")
     return run(connection, "SELECT coalesce(max(id), 0) FROM publication_revisions").scalar_one()
 
 
 def between(connection: Connection, after: int, last: int, began_after: int) -> dict[int, Arrival]:
-    """By PMID, the standing records whose content is in this range and that came since the start.
+    """Find the usable records whose current content is in a range of ids and that are new.
 
     One that is revised comes again, as it may have gained an abstract.
     """
@@ -41,6 +41,7 @@ def between(connection: Connection, after: int, last: int, began_after: int) -> 
 
 
 def mark_browsed(connection: Connection, pmids: Iterable[int], before_year: int) -> None:
+    """Mark older records that were fetched only as suggestions, so that they are no news."""
     run(
         connection,
         """INSERT INTO browsed_records SELECT DISTINCT pmid FROM publication_revisions

@@ -1,4 +1,4 @@
-"""Stored records that an item might cite. Each function gives their contents, by PMID.
+"""Stored records that an item might cite. Each search gives content ids by PMID.
 
 No query reads more than a fixed number of rows, however many records are stored.
 """
@@ -22,7 +22,7 @@ _STANDING = "JOIN publications p ON p.pmid = r.pmid AND p.revision_id = r.id AND
 def by_title(
     connection: Connection, key_words: Mapping[str, float], since: int, count: int
 ) -> dict[int, int]:
-    """Those whose titles have the most of these words, which come weightiest first.
+    """Find the records whose titles have the most of these words, given weightiest first.
 
     A common word has more rows than are read. Asking for it with others finds the best of them.
     """
@@ -59,7 +59,7 @@ def by_title(
 
 
 def latest(connection: Connection, since: int, count: int) -> dict[int, int]:
-    """By their year. Those without one come last, and only if any year will do."""
+    """Find the records of the latest years. Those without one come last, if any year will do."""
     found: dict[int, int] = {}
     for condition in ("year >= :since", "year IS NULL AND :since <= 0"):
         rows = run(
@@ -74,6 +74,7 @@ def latest(connection: Connection, since: int, count: int) -> dict[int, int]:
 
 
 def among(connection: Connection, pmids: Iterable[int], since: int = 0) -> dict[int, int]:
+    """Find those of these PMIDs that are stored, not withdrawn, and not older than `since`."""
     rows = run(
         connection,
         f"""SELECT r.pmid, r.id FROM publication_revisions r {_STANDING}
@@ -85,7 +86,7 @@ def among(connection: Connection, pmids: Iterable[int], since: int = 0) -> dict[
 
 
 def newer_versions(connection: Connection, cited: Iterable[Publication]) -> dict[int, int]:
-    """Those that NLM links as updates of these records, and all versions of a Cochrane review."""
+    """Find the records that NLM links as updates of these, and a Cochrane review's versions."""
     cited = list(cited)
     reviews = {
         doi.partition(".pub")[0] for p in cited if (doi := p.doi or "").startswith(COCHRANE_DOI)
@@ -106,5 +107,6 @@ def _by_pmid(rows: Iterable[Sequence[int]]) -> dict[int, int]:
 
 
 def updated_in(records: Iterable[Publication]) -> set[int]:
+    """Collect the PMIDs that these records link to as their updates."""
     links = (link for each in records for link in each.corrections)
     return {link.pmid for link in links if link.kind == "UpdateIn" and link.pmid}

@@ -1,4 +1,4 @@
-"""Items as they stand."""
+"""Items' current wording and citations, for watches and suggestions."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -10,7 +10,9 @@ from evgrade.store.database import numbers, run
 from evgrade.store.grading.items import load_citations
 
 
-class StandingItem(NamedTuple):
+class CitingItem(NamedTuple):
+    """An item with its current wording, citations and job."""
+
     item_id: int
     name: str
     revision: int
@@ -21,7 +23,7 @@ class StandingItem(NamedTuple):
     citations: Sequence[Citation]
 
 
-def load(connection: Connection, item_ids: Iterable[int]) -> list[StandingItem]:
+def load(connection: Connection, item_ids: Iterable[int]) -> list[CitingItem]:
     rows = run(
         connection,
         """SELECT i.id, i.name, i.revision, s.job_id, i.question, i.recommendation,
@@ -31,4 +33,4 @@ def load(connection: Connection, item_ids: Iterable[int]) -> list[StandingItem]:
         WHERE i.id = ANY(CAST(:ids AS bigint[])) ORDER BY i.id""",
         ids=numbers(item_ids),
     )
-    return [StandingItem(*row)._replace(citations=load_citations(row[-1])) for row in rows]
+    return [CitingItem(*row)._replace(citations=load_citations(row[-1])) for row in rows]

@@ -1,4 +1,4 @@
-"""What a digest is yet to tell."""
+"""Which news and withdrawals each recipient of the digest has been told of."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -12,20 +12,23 @@ _UNTOLD = """NOT EXISTS (SELECT FROM digest_entries
     WHERE (item_id, pmid, withdrawal) = ({item}, {pmid}, {withdrawal}) AND told_only IS NULL)"""
 
 
-class Entry(NamedTuple):
+class DigestTopic(NamedTuple):
+    """A piece of news, or a withdrawn citation, of one item."""
+
     item_id: int
     pmid: int
     withdrawal: bool
 
 
-def untold_news(connection: Connection) -> list[Entry]:
+def untold_news(connection: Connection) -> list[DigestTopic]:
+    """List the open news that some recipient has not been told of."""
     untold = _UNTOLD.format(item="n.item_id", pmid="n.pmid", withdrawal="false")
     sql = f"SELECT item_id, pmid, false FROM current_news n WHERE status = 'open' AND {untold}"
-    return [Entry(*row) for row in run(connection, sql)]
+    return [DigestTopic(*row) for row in run(connection, sql)]
 
 
-def untold_withdrawals(connection: Connection) -> dict[Entry, Withdrawal]:
-    """The records that watched items cite, and that were retracted or deleted under watch."""
+def untold_withdrawals(connection: Connection) -> dict[DigestTopic, Withdrawal]:
+    """Find watched items' citations that were withdrawn under watch and are not yet told."""
     rows = run(
         connection,
         f"""SELECT i.id, c.name, i.name, p.pmid, coalesce(content.title, ''), p.state
@@ -38,18 +41,18 @@ def untold_withdrawals(connection: Connection) -> dict[Entry, Withdrawal]:
             AND {_UNTOLD.format(item="i.id", pmid="p.pmid", withdrawal="true")}
         ORDER BY 2, 3, 4""",
     )
-    return {Entry(row[0], row[3], True): Withdrawal(*row[1:]) for row in rows}
+    return {DigestTopic(row[0], row[3], True): Withdrawal(*row[1:]) for row in rows}
 
 
-def partly_told(connection: Connection) -> dict[Entry, list[str]]:
-    """The entries that some recipients still lack, each with those who have it."""
+def partly_told(connection: Connection) -> dict[DigestTopic, list[str]]:
+    """Map the entries that some recipients still lack to those who have them."""
     sql = """SELECT item_id, pmid, withdrawal, told_only FROM digest_entries
         WHERE told_only IS NOT NULL"""
-    return {Entry(*entry): told for *entry, told in run(connection, sql)}
+    return {DigestTopic(*entry): told for *entry, told in run(connection, sql)}
 
 
 def mark_told(
-    connection: Connection, entries: Collection[Entry], recipients: Collection[str]
+    connection: Connection, entries: Collection[DigestTopic], recipients: Collection[str]
 ) -> None:
     run(
         connection,

@@ -11,23 +11,25 @@ from evgrade.store.database import numbers, run
 _ADDED_ON = "CAST(added_at AT TIME ZONE 'UTC' AS date)"
 
 
-class OwnQuery(NamedTuple):
+class WatchQuery(NamedTuple):
+    """A watch's own PubMed query, and the day from which it is yet to be run."""
+
     watch_id: int
     query: str
     since: date
 
 
-def own_queries(connection: Connection) -> list[OwnQuery]:
+def watch_queries(connection: Connection) -> list[WatchQuery]:
     rows = run(
         connection,
         f"""SELECT id, query, coalesce(searched_on, {_ADDED_ON}) FROM watches
         WHERE query IS NOT NULL ORDER BY id""",
     )
-    return [OwnQuery(*row) for row in rows]
+    return [WatchQuery(*row) for row in rows]
 
 
 def items_since(connection: Connection) -> dict[int, date]:
-    """The day from which each watched item is yet to be searched for, earliest first."""
+    """Map each watched item to the day from which it is yet to be searched for, earliest first."""
     rows = run(
         connection,
         f"""SELECT item_id, coalesce(min(searched_on), min({_ADDED_ON}))
@@ -38,7 +40,7 @@ def items_since(connection: Connection) -> dict[int, date]:
 
 
 def items_to_link(connection: Connection, not_since: date) -> dict[int, int | None]:
-    """Longest unasked first, each with the highest PMID among its links, if they were ever read."""
+    """Map the items whose PubMed links are due to the highest linked PMID so far, if any."""
     rows = run(
         connection,
         """SELECT DISTINCT item_id, newest_link, linked_on
@@ -49,7 +51,7 @@ def items_to_link(connection: Connection, not_since: date) -> dict[int, int | No
     return {row[0]: row[1] for row in rows}
 
 
-def record_items(connection: Connection, item_ids: Iterable[int], day: date) -> None:
+def mark_items_searched(connection: Connection, item_ids: Iterable[int], day: date) -> None:
     run(
         connection,
         """INSERT INTO item_searches AS s (item_id, searched_on)
@@ -60,7 +62,7 @@ def record_items(connection: Connection, item_ids: Iterable[int], day: date) -> 
     )
 
 
-def record_links(connection: Connection, newest: Mapping[int, int], day: date) -> None:
+def mark_links_read(connection: Connection, newest: Mapping[int, int], day: date) -> None:
     run(
         connection,
         """INSERT INTO item_searches (item_id, linked_on, newest_link)
@@ -73,7 +75,7 @@ def record_links(connection: Connection, newest: Mapping[int, int], day: date) -
     )
 
 
-def record_query(connection: Connection, watch_id: int, day: date, hits: Iterable[int]) -> None:
+def save_query_hits(connection: Connection, watch_id: int, day: date, hits: Iterable[int]) -> None:
     run(
         connection,
         """WITH watch AS (
@@ -87,12 +89,12 @@ def record_query(connection: Connection, watch_id: int, day: date, hits: Iterabl
     )
 
 
-def record_problem(connection: Connection, watch_id: int, problem: str | None) -> None:
+def save_query_problem(connection: Connection, watch_id: int, problem: str | None) -> None:
     run(connection, "UPDATE watches SET problem = :text WHERE id = :id", id=watch_id, text=problem)
 
 
 def waiting_hits(connection: Connection) -> dict[int, list[int]]:
-    """By watch."""
+    """List, by watch, the PMIDs that its query found and that are not yet news."""
     rows = run(connection, "SELECT watch_id, array_agg(pmid) FROM watch_hits GROUP BY 1")
     return {row[0]: row[1] for row in rows}
 

@@ -1,4 +1,4 @@
-"""What is watched, and how far the stored records have been looked through."""
+"""What is watched, and how far the stored records have been screened for it."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from evgrade.store.database import numbers, run
 _NEWEST_CONTENT = "(SELECT coalesce(max(id), 0) FROM publication_revisions)"
 
 
-class Marks(NamedTuple):
+class Watermarks(NamedTuple):
     """Ids of contents: the newest when the watch began, and the newest that it has seen."""
 
     began_after: int
@@ -20,7 +20,7 @@ class Marks(NamedTuple):
 def add(
     connection: Connection, collection_id: int, item_id: int | None, query: str | None, by: str
 ) -> int:
-    """The id of the new watch, or of the same one. The caller has locked the collection."""
+    """Add a watch unless it exists, and return its id. The caller has locked the collection."""
     given = {"collection": collection_id, "item": item_id, "query": query}
     same = """SELECT id FROM watches WHERE collection_id = :collection
         AND item_id IS NOT DISTINCT FROM :item AND query IS NOT DISTINCT FROM :query"""
@@ -33,6 +33,7 @@ def add(
 
 
 def remove(connection: Connection, watch_id: int) -> None:
+    """Delete a watch, and the search state of the items that no other watch covers."""
     run(connection, "DELETE FROM watches WHERE id = :id", id=watch_id)
     run(
         connection,
@@ -41,9 +42,10 @@ def remove(connection: Connection, watch_id: int) -> None:
     )
 
 
-def listed(
+def load(
     connection: Connection, collection_id: int | None = None, watch_id: int | None = None
 ) -> list[Watch]:
+    """Load the watches: all, a collection's, or one."""
     rows = run(
         connection,
         """SELECT w.id, c.name, i.name, query, added_by, added_at, looked_at,
@@ -61,21 +63,23 @@ def listed(
     return [Watch(*row) for row in rows]
 
 
-def ids(connection: Connection) -> list[int]:
+def all_ids(connection: Connection) -> list[int]:
     return list(run(connection, "SELECT id FROM watches").scalars())
 
 
-def items_of(connection: Connection, watch_ids: list[int]) -> dict[int, Marks]:
+def items_of(connection: Connection, watch_ids: list[int]) -> dict[int, Watermarks]:
+    """Map the items that these watches cover to their lowest watermarks."""
     rows = run(
         connection,
         """SELECT item_id, min(began_after), min(looked_up_to) FROM items_by_watch
         WHERE watch_id = ANY(CAST(:ids AS bigint[])) GROUP BY item_id ORDER BY item_id""",
         ids=numbers(watch_ids),
     )
-    return {item_id: Marks(*marks) for item_id, *marks in rows}
+    return {item_id: Watermarks(*marks) for item_id, *marks in rows}
 
 
 def advance(connection: Connection, watch_ids: list[int], content_id: int) -> None:
+    """Note that these watches have screened the records up to a content id."""
     run(
         connection,
         """UPDATE watches SET looked_up_to = greatest(looked_up_to, :content), looked_at = now()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from evgrade.domain.findings.appraisal import Appraisal, Design, Direction, QuestionType
 from evgrade.domain.watches import Alert
 from evgrade.matching.similarity import ranking, related_reports
-from evgrade.matching.similarity.arrivals import Subjects, is_on_topic
+from evgrade.matching.similarity.arrivals import SubjectIndex, is_on_topic
 from evgrade.matching.similarity.reasons import alerts
 from evgrade.matching.similarity.subject import Subject
 from evgrade.pubmed.publication import Publication, Section
@@ -30,13 +30,13 @@ NEW = [
     [Subject([GOUT]), Subject([], "Does colchicine help in gout?"), Subject([GOUT], None, "Gout")],
 )
 def test_the_same_drug_and_disease_is_likest(subject):
-    like = ranking.likeness(subject, NEW)
+    like = ranking.similarities(subject, NEW)
     assert 1 >= like[900000011] > like[900000012] > like[900000014] >= 0
 
 
 def test_the_wording_decides_between_the_cited_subjects():
     for advice, likest in (("Freeze warts.", 900000013), ("Treat gout.", 900000011)):
-        like = ranking.likeness(Subject([GOUT, WARTS], None, advice), NEW)
+        like = ranking.similarities(Subject([GOUT, WARTS], None, advice), NEW)
         assert max(like, key=like.get) == likest
 
 
@@ -81,12 +81,12 @@ def test_a_prospero_number_identifies_reviews_and_not_the_trials_that_name_it(de
 
 def test_arrivals_meet_the_items_that_they_are_about():
     subjects = [Subject([GOUT]), Subject([]), Subject([], "Cryotherapy for warts?")]
-    found = list(Subjects(subjects).close_to([*NEW, Publication(900000015)]))
+    found = list(SubjectIndex(subjects).close_to([*NEW, Publication(900000015)]))
     pairs = {(each.subject, each.pmid) for each in found}
     assert pairs - {(0, 900000012)} == {(0, 900000011), (2, 900000013)}
-    [alone] = Subjects(subjects[:1]).close_to(NEW[:1])
+    [alone] = SubjectIndex(subjects[:1]).close_to(NEW[:1])
     assert alone.closeness == pytest.approx(found[0].closeness)
-    assert list(Subjects([]).close_to(NEW)) == []
+    assert list(SubjectIndex([]).close_to(NEW)) == []
 
 
 def test_a_title_that_brings_in_other_things_needs_more_closeness():
@@ -108,7 +108,7 @@ def test_a_study_below_the_deciding_ones_raises_no_alert():
         fields = {"question_type": QuestionType.TREATMENT, "direction": Direction.BENEFIT}
         cited = Appraisal(1, Design.RCT, level=2, **fields)
         new = cited.changed(pmid=2, level=level, direction=Direction.HARM)
-        ranked = ranking.Ranked(new, 1, None, False, None)
+        ranked = ranking.RankedStudy(new, 1, None, False, None)
         return list(alerts(ranked, [cited], on_topic=True, changes_grade=True))
 
     assert raised(1) == raised(2) == [Alert.CHANGES_GRADE, Alert.CONTRADICTS]

@@ -6,7 +6,7 @@ import pytest
 
 import evgrade
 from evgrade.pubmed.publication import RecordLink
-from evgrade.services.watches.screening import wanted_by_watches
+from evgrade.services.watches.screening import news_filter
 from tests.support.commands import write
 from tests.support.invented.records import invented
 from tests.support.invented.trials import trial
@@ -146,7 +146,7 @@ def test_a_decision_is_about_what_the_person_saw(watched):
 
 def test_what_was_stored_before_is_no_news_but_can_be_accepted(watched, workspace):
     cli = watched
-    assert wanted_by_watches(workspace)([TRIAL, UNRELATED]) == {TRIAL.pmid}
+    assert news_filter(workspace)([TRIAL, UNRELATED]) == {TRIAL.pmid}
     cli.store(TRIAL)
     cli("watch", "remove", 1)
     cli("watch", "add", "gout")
