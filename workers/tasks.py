@@ -13,8 +13,8 @@ from celery import Task
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.jobs import Queue
 from evgrade.logs import log_context
-from evgrade.runtime.children import EVGRADE
-from evgrade.services.faults import plain_errors
+from evgrade.runtime.child_processes import EVGRADE
+from evgrade.services.errors import plain_errors
 from evgrade.services.grading.runner import Runner
 from evgrade.services.jobs import leases, upload_search
 from evgrade.services.jobs.broker import wake_workers

@@ -10,7 +10,7 @@ import typer
 from evgrade.cli import accounts, findings, jobs, references, watches
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
-from evgrade.cli.grading import grade, reports
+from evgrade.cli.grading import collections, grade, reports
 from evgrade.cli.help.pages import use_prose
 from evgrade.cli.models import registry, training
 from evgrade.cli.operations import database, service
@@ -71,7 +71,7 @@ _PANELS: dict[str, dict[str, Any]] = {
         "nightly": service.nightly,
         "sql": database.sql,
         "db": database.app,
-        "collections": database.collections_app,
+        "collections": collections.app,
     },
 }
 for _panel, _commands in _PANELS.items():

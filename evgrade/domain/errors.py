@@ -1,5 +1,8 @@
 """The errors that users see as a message, not as a traceback."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from evgrade.domain.advice import Notice, Remedy
 
 
@@ -29,3 +32,14 @@ class NotFound(InputError):
 
 class Conflict(InputError):
     """What was asked for does not fit what is stored now."""
+
+
+class Fault(NamedTuple):
+    place: str | None  # "line 3", "row 2"; None for the file as a whole
+    cause: str
+
+
+class FaultyFile(InputError):
+    """Its message lists the `faults`."""
+
+    faults: Sequence[Fault] = ()

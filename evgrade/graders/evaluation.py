@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.evaluation import BASELINE, Difference, Evaluation, GradeScores, Metrics
 from evgrade.domain.grades import GRADES
+from evgrade.domain.models import BASELINE, Difference, Evaluation, GradeScores, Metrics
 from evgrade.graders.base import Example, Grading, Recipe, Study, TrainingOptions
 from evgrade.graders.studies import analyse, grade_examples
 from evgrade.learning import metrics

@@ -3,8 +3,7 @@
 from collections import Counter
 
 from evgrade.domain.advice import Notice, Remedy
-from evgrade.domain.errors import InputError
-from evgrade.domain.faults import Fault, FaultyFile
+from evgrade.domain.errors import Fault, FaultyFile, InputError
 from evgrade.progress import Progress
 
 MAX_ERRORS = 10

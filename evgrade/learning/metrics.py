@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn import metrics
 
-from evgrade.domain.evaluation import CalibrationBin
 from evgrade.domain.grades import GRADES
+from evgrade.domain.models import CalibrationBin
 from evgrade.learning.calibration import Array
 from evgrade.learning.folds import number_groups
 

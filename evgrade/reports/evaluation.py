@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from evgrade.domain.evaluation import BASELINE, Evaluation, Metrics
 from evgrade.domain.grades import GRADES
+from evgrade.domain.models import BASELINE, Evaluation, Metrics
 
 _MEASURES = {
     "macro_f1": "macro-F1",

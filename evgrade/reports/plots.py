@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.domain.evaluation import BASELINE, Evaluation, Metrics
 from evgrade.domain.grades import GRADES
+from evgrade.domain.models import BASELINE, Evaluation, Metrics
 
 _FORMATS = (".png", ".svg", ".pdf")
 

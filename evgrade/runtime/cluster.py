@@ -19,7 +19,7 @@ from urllib.parse import quote
 from psycopg import pq
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.runtime.server_programs import find_programs
+from evgrade.runtime.postgres_programs import find_programs
 
 _CONFIGURATION = """\
 listen_addresses = ''

@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.runtime.server_programs import find_client
+from evgrade.runtime.postgres_programs import find_client
 
 _MAGIC = b"PGDMP"
 # The first two are psql's own, and the third is unknown to a server older than 17.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.runtime.children import Children
+from evgrade.runtime.child_processes import Children
 
 _LONGEST_SOCKET_PATH = 100
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from sqlalchemy import URL, Connection, Engine
 
 from evgrade.runtime.cluster import Cluster
-from evgrade.services.faults import DatabaseReplaced, DatabaseUnavailable, Suspended, plain_errors
+from evgrade.services.errors import DatabaseReplaced, DatabaseUnavailable, Suspended, plain_errors
 from evgrade.settings import Settings, load_settings
 from evgrade.store import schema
 from evgrade.store.database import CONNECTION_ERRORS, DATABASE_ERRORS, make_engine, parse_url
-from evgrade.store.generation import current_generation
 from evgrade.store.heartbeat import Heartbeat
+from evgrade.store.schema import current_generation
 
 
 @dataclass(frozen=True)

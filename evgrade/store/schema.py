@@ -101,3 +101,11 @@ def alembic_config(connection: Connection) -> "Config":
     for option, folder in (("script_location", "alembic"), ("version_locations", "migrations")):
         config.set_main_option(option, str(migrations.with_name(folder)).replace("%", "%%"))
     return config
+
+
+def current_generation(connection: Connection) -> str:
+    """A restore makes this table anew, and an upgrade rewrites its row.
+
+    Reading it also keeps a restore waiting until the transaction ends.
+    """
+    return run(connection, f"SELECT tableoid || '.' || xmin FROM {VERSION_TABLE}").scalar_one()

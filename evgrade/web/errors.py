@@ -16,9 +16,8 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from evgrade.domain.accounts import TooManyAttempts
-from evgrade.domain.errors import Conflict, EvgradeError, InputError, NotFound
-from evgrade.domain.faults import FaultyFile
-from evgrade.services.faults import SystemFault, explained
+from evgrade.domain.errors import Conflict, EvgradeError, FaultyFile, InputError, NotFound
+from evgrade.services.errors import SystemFault, explained
 from evgrade.web.access import signed_in_person
 from evgrade.web.advice import ADVICE
 from evgrade.web.context import workspace_of

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.evaluation import Evaluation, Metrics
+from evgrade.domain.models import Evaluation, Metrics
 from evgrade.graders.base import Grading, TrainingOptions
 from evgrade.graders.evaluation import (
     cross_validate,

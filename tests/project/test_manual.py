@@ -9,7 +9,7 @@ import psycopg
 import pytest
 
 import evgrade
-from evgrade.runtime.server_programs import find_programs
+from evgrade.runtime.postgres_programs import find_programs
 from evgrade.settings import Settings
 from tests.support.commands import EXAMPLE, write
 from tests.support.shared import ROOT

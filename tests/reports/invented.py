@@ -3,10 +3,9 @@
 from dataclasses import fields
 from datetime import UTC, datetime
 
-from evgrade.domain.evaluation import Metrics
 from evgrade.domain.findings.appraisal import BY_PERSON, TITLE, Appraisal, Effect, Measure, Source
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus
-from evgrade.domain.models import Model, ModelCard, Origin, Provenance
+from evgrade.domain.models import Metrics, Model, ModelCard, Origin, Provenance
 from evgrade.pubmed.publication import Details, Publication, Section
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.digest import Cover

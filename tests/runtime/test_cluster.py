@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.runtime import server_programs
+from evgrade.runtime import postgres_programs
 from evgrade.runtime.cluster import Cluster
 from tests.support.processes import EVGRADE, until
 
@@ -54,6 +54,6 @@ def test_a_socket_folder_that_others_can_enter_is_refused(home):
 
 
 def test_missing_server_programs_give_the_install_command(home, monkeypatch):
-    monkeypatch.setattr(server_programs, "_candidates", list)
+    monkeypatch.setattr(postgres_programs, "_candidates", list)
     with pytest.raises(EvgradeError, match="apt-get install postgresql`"):
         Cluster(home).start()

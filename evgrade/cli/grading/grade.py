@@ -102,7 +102,7 @@ def results(
     ] = False,
 ) -> None:
     """Print a job's results in input order."""
-    from evgrade.runtime.children import interrupt_on_termination
+    from evgrade.runtime.child_processes import interrupt_on_termination
 
     format = output_format(format, out)
     if follow:

@@ -24,7 +24,7 @@ def run_with_writer(
     opened: "Workspace", job_id: int, format: str, out: Path, progress: Progress
 ) -> Job:
     """Exits as `results` does. It returns only a job that stopped short, with nothing written."""
-    from evgrade.runtime.children import EVGRADE, Children
+    from evgrade.runtime.child_processes import EVGRADE, Children
     from evgrade.services.grading.foreground import run_here
 
     with Children() as writer:

@@ -45,7 +45,7 @@ def serve(concurrency: Concurrency = None, host: Host = "127.0.0.1", port: Port 
 def web(host: Host = "127.0.0.1", port: Port = None) -> None:
     """Run the web app and the API alone. Any number can share one database."""
     from evgrade.logs import log_as_json
-    from evgrade.runtime.children import interrupt_on_termination
+    from evgrade.runtime.child_processes import interrupt_on_termination
     from evgrade.settings import load_settings
     from evgrade.web import addresses, server
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from evgrade.domain.advice import Notice, Remedy
-from evgrade.domain.faults import Fault
+from evgrade.domain.errors import Fault
 from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.references import Match, MatchStatus
 

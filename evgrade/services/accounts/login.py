@@ -12,7 +12,7 @@ from evgrade.domain.errors import InputError
 from evgrade.services.accounts import passwords
 from evgrade.services.accounts.people import NAME_CHARACTERS, name_key
 from evgrade.services.workspace import Workspace
-from evgrade.store.accounts import attempts, people, secrets
+from evgrade.store.accounts import login_attempts, people, secrets
 from evgrade.wording import counted
 
 LIFETIME = timedelta(days=14)
@@ -54,7 +54,7 @@ def begin(connection: Connection, person: Person) -> str:
 def replace_password(connection: Connection, person: Person, hashed: str) -> str:
     people.set_password_hash(connection, person.id, hashed)
     secrets.delete_all(connection, person.id, SecretKind.SIGN_IN, SecretKind.INVITATION)
-    attempts.forget(connection, _subject("name", name_key(person.name)))
+    login_attempts.forget(connection, _subject("name", name_key(person.name)))
     return begin(connection, person)
 
 
@@ -73,14 +73,14 @@ def _verify(workspace: Workspace, name: str, password: str, address: str) -> _Ve
         # Counted before the check, or guesses that arrive together would all be free.
         _count_attempt(connection, of_name, FREE_FAILURES_OF_NAME)
         _count_attempt(connection, of_address, FREE_FAILURES_OF_ADDRESS)
-        attempts.forget_older(connection, _REMEMBERED)
+        login_attempts.forget_older(connection, _REMEMBERED)
         person = people.find(connection, key)
         stored = people.password_hash(connection, person.id) if person else None
     if not passwords.matches(password, stored) or not person:
         raise WrongPassword
     with workspace.transaction() as connection:
-        attempts.forget(connection, of_name)
-        attempts.take_back(connection, of_address)
+        login_attempts.forget(connection, of_name)
+        login_attempts.take_back(connection, of_address)
     return _Verified(person, stored)
 
 
@@ -93,14 +93,14 @@ def _unchanged(connection: Connection, verified: _Verified) -> Person:
 
 
 def _count_attempt(connection: Connection, subject: bytes, free: int) -> None:
-    failures, since = attempts.lock(connection, subject, _REMEMBERED)
+    failures, since = login_attempts.lock(connection, subject, _REMEMBERED)
     if failures >= free:
         wait = min(_FIRST_WAIT * 2 ** min(failures - free, 10), _LONGEST_WAIT) - since
         if (seconds := math.ceil(wait.total_seconds())) > 0:
             minutes = counted(math.ceil(seconds / 60), "minute")
             when = minutes if seconds > 60 else counted(seconds, "second")
             raise TooManyAttempts(f"Too many sign-ins have failed. Try again in {when}.", seconds)
-    attempts.count(connection, subject)
+    login_attempts.count(connection, subject)
 
 
 def _subject(kind: str, value: str) -> bytes:

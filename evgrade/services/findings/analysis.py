@@ -16,7 +16,7 @@ from evgrade.graders.studies import StoredAnalysis, analyse
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import StudyReader, get_reader
 from evgrade.scales.sort.levels import with_level
-from evgrade.services.faults import DatabaseUnavailable
+from evgrade.services.errors import DatabaseUnavailable
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import DATABASE_ERRORS
 from evgrade.store.findings import analyses, corrections

@@ -17,9 +17,9 @@ from evgrade.graders.explanations import PreparedStudy, grade_items, prepare_stu
 from evgrade.readers.registry import StudyReader
 from evgrade.scales.sort.rules import Verdict
 from evgrade.services.findings import analysis
-from evgrade.services.grading.citations import CitedRecords, Evidence
 from evgrade.services.grading.review_causes import citation_causes, grade_causes
 from evgrade.services.grading.wording import WordingChecker
+from evgrade.services.references.cited_records import CitedRecords, Evidence
 from evgrade.store.grading.predictions import Failed, Predicted
 from evgrade.store.jobs.jobs import OpenItem
 from evgrade.store.records import details

@@ -7,7 +7,7 @@ from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.jobs import Job, Queue
 from evgrade.progress import SILENT, Progress
-from evgrade.services.faults import SystemFault
+from evgrade.services.errors import SystemFault
 from evgrade.services.grading.runner import Runner
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock

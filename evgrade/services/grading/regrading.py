@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from evgrade.domain.findings.corrections import Corrected, Regraded
 from evgrade.progress import SILENT, Progress
 from evgrade.reports.wording.grades import out_of_date_notice
-from evgrade.services.faults import SystemFault
+from evgrade.services.errors import SystemFault
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import DATABASE_ERRORS
 from evgrade.store.findings import corrections

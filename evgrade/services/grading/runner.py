@@ -18,11 +18,11 @@ from evgrade.domain.jobs import MAX_ATTEMPTS, MAX_FETCH_FAILURES, Queue
 from evgrade.domain.models import Model
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import StudyReader, get_reader
-from evgrade.services.faults import DatabaseUnavailable, Suspended, SystemFault, explained
+from evgrade.services.errors import DatabaseUnavailable, Suspended, SystemFault, explained
 from evgrade.services.findings import analysis
-from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.models import registry
+from evgrade.services.references.cited_records import CitedRecords
 from evgrade.services.references.pending_matches import match_what_is_open
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import describe

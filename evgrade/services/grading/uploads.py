@@ -7,8 +7,7 @@ from pathlib import PureWindowsPath
 from sqlalchemy import Connection
 
 from evgrade.domain.advice import Notice
-from evgrade.domain.errors import InputError
-from evgrade.domain.faults import Fault, FaultyFile
+from evgrade.domain.errors import Fault, FaultyFile, InputError
 from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.grading.uploads import Preview, Upload
 from evgrade.inputs.evidence import open_evidence, stem_of

@@ -9,7 +9,7 @@ from evgrade.domain.review.causes import ReviewCause
 from evgrade.matching.topic.check import check_wording
 from evgrade.matching.topic.opposition import StudyText
 from evgrade.scales.sort.rules import Verdict
-from evgrade.services.grading.citations import CitedRecords
+from evgrade.services.references.cited_records import CitedRecords
 from evgrade.store.findings import analyses
 from evgrade.store.jobs.jobs import OpenItem
 from evgrade.store.records import publications

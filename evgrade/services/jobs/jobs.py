@@ -14,7 +14,7 @@ from evgrade.services.grading.regrading import Regrade, regrade_out_of_date
 from evgrade.services.jobs.diagnostics import explain
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock
-from evgrade.store.faults import diagnose
+from evgrade.store.errors import diagnose
 from evgrade.store.jobs import jobs
 
 _POLL_SECONDS = 0.25

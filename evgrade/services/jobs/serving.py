@@ -11,8 +11,8 @@ from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.progress import Progress
 from evgrade.runtime import private_redis
-from evgrade.runtime.children import EVGRADE, Children, interrupt_on_termination
-from evgrade.services.faults import DatabaseUnavailable, plain_errors
+from evgrade.runtime.child_processes import EVGRADE, Children, interrupt_on_termination
+from evgrade.services.errors import DatabaseUnavailable, plain_errors
 from evgrade.services.jobs.broker import QUEUES, check_login, make_app, servable_queues
 from evgrade.services.workspace import open_workspace
 from evgrade.settings import Settings

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
-from evgrade.domain.evaluation import Evaluation
+from evgrade.domain.models import Evaluation
 from evgrade.graders.base import Example
 from evgrade.graders.evaluation import cross_validate, score_split
 from evgrade.graders.registry import get_recipe

@@ -11,8 +11,8 @@ from typing import Any
 from sqlalchemy import Connection
 
 from evgrade import graders
-from evgrade.domain.evaluation import Metrics
-from evgrade.domain.models import Model, ModelCard, Origin, Provenance
+from evgrade.domain.errors import Conflict, NotFound
+from evgrade.domain.models import Metrics, Model, ModelCard, Origin, Provenance
 from evgrade.graders.base import Grader
 from evgrade.graders.registry import load_grader
 from evgrade.readers.registry import get_reader
@@ -171,3 +171,23 @@ def _digest(folder: Path) -> str:
         with (folder / path).open("rb") as file:
             digest.update(path.encode() + hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:32]
+
+
+def before_active(connection: Connection) -> Model | None:
+    """The model that a rollback would make active."""
+    return stored.before_active(connection)
+
+
+def switch(connection: Connection, to: int | None, *, seen_active: int) -> Model:
+    """Promotes the model with the id `to`, or without it rolls back."""
+    stored.lock(connection)
+    if (current := active(connection)).id != seen_active:
+        raise Conflict(f"Meanwhile {current.name} became the active model. Nothing was changed.")
+    if to is None:
+        return roll_back(connection)
+    # Not by name: that of a first version also means the latest.
+    for model in stored.newest_first(connection):
+        if model.id == to:
+            stored.activate(connection, model.id, "promoted by hand")
+            return model
+    raise NotFound(f"There is no model {to}. Old candidates are deleted.")

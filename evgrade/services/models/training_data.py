@@ -17,8 +17,8 @@ from evgrade.inputs.evidence import read_evidence
 from evgrade.learning.folds import connected_groups
 from evgrade.progress import Progress
 from evgrade.services.findings import analysis
-from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.records.fetching import fetch_missing
+from evgrade.services.references.cited_records import CitedRecords
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import items
 from evgrade.store.models.registry import Learnt

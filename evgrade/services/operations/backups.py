@@ -17,7 +17,7 @@ from evgrade.progress import SILENT, Progress
 from evgrade.runtime import dumps
 from evgrade.runtime.dumps import Archive
 from evgrade.services.accounts import people, tokens
-from evgrade.services.faults import plain_errors
+from evgrade.services.errors import plain_errors
 from evgrade.services.operations import database
 from evgrade.services.workspace import database_url
 from evgrade.settings import Settings

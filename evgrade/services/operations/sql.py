@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.services.faults import plain_errors
+from evgrade.services.errors import plain_errors
 from evgrade.services.workspace import database_url
 from evgrade.settings import Settings
 from evgrade.store import schema

@@ -17,7 +17,7 @@ from evgrade.pubmed.nlm_files import FileNumber, SyncPlan
 from evgrade.pubmed.parsing.process_pool import parser_pool
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.publication_status import status_links
-from evgrade.services.faults import DatabaseReplaced, Suspended
+from evgrade.services.errors import DatabaseReplaced, Suspended
 from evgrade.services.records.importing import Change, apply_file
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import Lock, try_lock

@@ -6,9 +6,9 @@ from evgrade.domain.grading.items import Citation
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import get_reader
 from evgrade.services.findings import analysis
-from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.models import registry
+from evgrade.services.references.cited_records import CitedRecords
 from evgrade.services.workspace import Workspace
 from evgrade.store.jobs.jobs import OpenItem
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import Connection, insert, select, update
 
 from evgrade.domain.errors import NotFound
-from evgrade.domain.evaluation import Evaluation, Metrics
+from evgrade.domain.models import Evaluation, Metrics
 from evgrade.store.tables import models as tables
 
 

@@ -8,8 +8,7 @@ from sqlalchemy import Connection, func, insert, select
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import EvgradeError, NotFound
-from evgrade.domain.evaluation import Metrics
-from evgrade.domain.models import Model, Origin, Provenance
+from evgrade.domain.models import Metrics, Model, Origin, Provenance
 from evgrade.store.database import Lock, driver, lock_until_commit, run
 from evgrade.store.tables import models as tables
 

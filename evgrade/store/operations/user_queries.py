@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.store.database import describe, driver
-from evgrade.store.faults import diagnose
+from evgrade.store.errors import diagnose
 
 Parameters = Sequence[object] | Mapping[str, object] | None
 

@@ -9,7 +9,7 @@ from evgrade.domain.grades import GRADES
 from evgrade.services.grading.collection_counts import list_mixes
 from evgrade.services.grading.regrading import create_regrading_jobs
 from evgrade.services.jobs import jobs
-from evgrade.services.models import registry, switching
+from evgrade.services.models import registry
 from evgrade.web.access import Admin, page_router
 from evgrade.web.context import Id, Space, Tx
 from evgrade.web.pages.accounts.login import Typed
@@ -28,7 +28,7 @@ def models_page(request: Request, _: Admin, connection: Tx) -> Response:
         "models/list.html",
         cards=registry.list_models(connection),
         active=registry.active(connection),
-        before=switching.before_active(connection),
+        before=registry.before_active(connection),
         collections=list_mixes(connection, limit=_COLLECTIONS_OFFERED),
     )
 
@@ -44,12 +44,12 @@ def model_page(request: Request, _: Admin, connection: Tx, model_id: Id) -> Resp
 
 @router.post("/{model_id}/promote")
 def promote(_: Admin, connection: Tx, model_id: Id, active: SeenActive) -> Response:
-    return _switched(switching.switch(connection, model_id, seen_active=active).name)
+    return _switched(registry.switch(connection, model_id, seen_active=active).name)
 
 
 @router.post("/rollback")
 def roll_back(_: Admin, connection: Tx, active: SeenActive) -> Response:
-    return _switched(switching.switch(connection, None, seen_active=active).name)
+    return _switched(registry.switch(connection, None, seen_active=active).name)
 
 
 @router.post("/regrade")

@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from evgrade.services.jobs.overview import overview
+from evgrade.services.operations.overview import overview
 from evgrade.services.records import mirror
 from evgrade.web.access import Admin, page_router
 from evgrade.web.context import Tx, workspace_of
@@ -16,7 +16,7 @@ def service_page(request: Request, _: Admin, connection: Tx) -> Response:
     settings = workspace_of(request).settings
     return render(
         request,
-        "admin/service.html",
+        "operations/service.html",
         service=overview(connection, settings),
         mirror=mirror.state(connection),
         nightly_time=f"{settings.nightly_time:%H:%M} ({settings.time_zone})",

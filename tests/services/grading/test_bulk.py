@@ -11,9 +11,9 @@ from evgrade.domain.grading.items import Citation, EvidenceItem
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus
 from evgrade.readers.registry import get_reader
 from evgrade.services.findings import analysis
-from evgrade.services.grading.citations import CitedRecords
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.models import registry
+from evgrade.services.references.cited_records import CitedRecords
 from evgrade.store.database import numbers
 from evgrade.store.grading import items, predictions
 from evgrade.store.jobs.jobs import OpenItem

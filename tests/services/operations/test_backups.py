@@ -10,7 +10,7 @@ import evgrade
 from evgrade.domain.accounts import Role
 from evgrade.domain.errors import InputError
 from evgrade.services.accounts import links, login, people, tokens
-from evgrade.services.faults import DatabaseReplaced
+from evgrade.services.errors import DatabaseReplaced
 from evgrade.services.workspace import connect
 from evgrade.settings import load_settings
 from evgrade.store.operations import restoring

@@ -17,7 +17,7 @@ from evgrade.web.rendering import redirect, render
 
 router = page_router(prefix="/admin")
 Chosen = Annotated[Role, Form()]
-_PEOPLE, _TOKENS = "admin/people.html", "admin/tokens.html"
+_PEOPLE, _TOKENS = "accounts/people.html", "accounts/tokens.html"
 
 
 def _people(connection: Connection) -> dict[str, Any]:

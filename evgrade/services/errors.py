@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evgrade.domain.errors import EvgradeError
 from evgrade.store.database import DATABASE_ERRORS
-from evgrade.store.faults import diagnose
+from evgrade.store.errors import diagnose
 
 _NEXT_TO_NOTHING = 16 << 20  # bytes
 
