@@ -5,14 +5,17 @@ import subprocess
 import sys
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 import pytest
 
 from evgrade.pubmed.publication import RecordLink
+from evgrade.services.records import mirror
 from evgrade.store.database import Lock, try_lock
 from tests.support.commands import write
 from tests.support.invented.evidence import FIRST, records
 from tests.support.invented.mirror import FOLDER, publish
+from tests.support.records import import_file, rows, stored_title
 from tests.support.shared import ROOT
 from tests.support.watching import ANOTHER_CASE, CITED, TRIAL, UNRELATED
 
@@ -30,49 +33,55 @@ main()
 
 
 @pytest.fixture
-def mirrored(cli):
+def mirrored(workspace, monkeypatch, tmp_path):
+    """Sets a mirror whose baseline holds two records, and gives the function that syncs it."""
+    monkeypatch.chdir(tmp_path)
     publish(1, ONE, TWO)
-    cli("mirror", "set", FOLDER)
+    mirror.set_mirror(workspace, FOLDER)
+    return partial(mirror.sync, workspace, lambda _: set())
+
+
+@pytest.fixture
+def states(workspace):
+    return lambda: dict(rows(workspace, f"SELECT pmid - {FIRST}, state FROM publications"))
 
 
 def stored(cli):
     return dict(cli.sql(f"SELECT pmid - {FIRST}, state FROM publications"))
 
 
-def title(cli, record):
-    return cli.rows("show", record.pmid)[0]["title"]
-
-
 def applied(cli):
     return [row["file"][6:13] for row in reversed(cli.rows("mirror", "files"))]
 
 
-def test_files_are_applied_in_order_and_each_once(cli, mirrored):
+def test_files_are_applied_in_order_and_each_once(cli, workspace, mirrored):
     publish(3, replace(ONE, title="Third."), deletions=[TWO.pmid])
     publish(2, replace(ONE, title="Second."), THREE)
     assert "3 files of the mirror. 6 records: 3 new, 2 updated" in cli("mirror", "sync").out
-    assert (title(cli, ONE), stored(cli)) == ("Third.", {0: "present", 1: "deleted", 2: "present"})
+    assert stored_title(workspace, ONE.pmid) == "Third."
+    assert stored(cli) == {0: "present", 1: "deleted", 2: "present"}
     assert "no new file" in cli("mirror", "sync").out
     assert "3 files applied, 0 waiting" in cli("mirror", "status").out
     assert cli.sql("SELECT pmid FROM publications WHERE NOT backlog") == [(THREE.pmid,)]
 
 
-def test_a_later_file_wins_and_reading_again_changes_nothing(cli, mirrored):
+def test_a_later_file_wins_and_reading_again_changes_nothing(workspace, mirrored, states):
     publish(2, replace(ONE, title="For a day."), THREE, deletions=[TWO.pmid, THREE.pmid])
     publish(3, ONE, TWO)
-    cli("mirror", "sync")
-    expected = (ONE.title, {0: "present", 1: "present", 2: "deleted"})
-    assert (title(cli, ONE), stored(cli)) == expected
-    withdrawals = cli.sql(since := "SELECT pmid, withdrawn_at FROM publications ORDER BY 1")
-    assert "0 new, 0 updated, 8 unchanged, 0 deleted" in cli("mirror", "sync", "--again").out
-    assert (title(cli, ONE), stored(cli), cli.sql(since)) == (*expected, withdrawals)
+    mirrored()
+    assert stored_title(workspace, ONE.pmid) == ONE.title
+    assert states() == {0: "present", 1: "present", 2: "deleted"}
+    query = "SELECT pmid, state, revision_id, withdrawn_at FROM publications ORDER BY 1"
+    before = rows(workspace, query)
+    mirrored(again=True)
+    assert rows(workspace, query) == before
 
 
-def test_an_old_baseline_undoes_nothing_newer(cli, mirrored):
-    cli.store(replace(ONE, title="RETRACTED: A trial.", revised=date(2026, 6, 1)), TWO)
-    cli.store(deletions=[TWO.pmid])
-    cli("mirror", "sync")
-    assert stored(cli) == {0: "retracted", 1: "deleted"}
+def test_an_old_baseline_undoes_nothing_newer(workspace, mirrored, states):
+    import_file(workspace, replace(ONE, title="RETRACTED: A trial.", revised=date(2026, 6, 1)), TWO)
+    import_file(workspace, deletions=[TWO.pmid])
+    mirrored()
+    assert states() == {0: "retracted", 1: "deleted"}
 
 
 def test_it_stops_at_a_gap_until_that_is_filled(cli, mirrored):
@@ -87,16 +96,17 @@ def test_it_stops_at_a_gap_until_that_is_filled(cli, mirrored):
     cli("mirror", "status")
 
 
-def test_nothing_of_a_file_is_stored_until_it_matches_its_checksum(cli, mirrored):
+def test_nothing_of_a_file_is_stored_until_it_matches_its_checksum(mirrored, states):
     path = publish(2, THREE)
     publish(3, FOUR)
     whole = path.read_bytes()
     path.write_bytes(whole[:-4])
-    assert "does not match its .md5" in cli("mirror", "sync", code=1).err
-    assert stored(cli).keys() == {0, 1}
+    with pytest.raises(mirror.SyncStopped, match="md5"):
+        mirrored()
+    assert states().keys() == {0, 1}
     path.write_bytes(whole)
-    cli("mirror", "sync")
-    assert stored(cli).keys() == {0, 1, 2, 3}
+    mirrored()
+    assert states().keys() == {0, 1, 2, 3}
 
 
 def test_a_sync_that_was_killed_is_carried_on(cli):
@@ -109,7 +119,7 @@ def test_a_sync_that_was_killed_is_carried_on(cli):
     assert "1 file of the mirror. 3 records: 2 new" in cli("mirror", "sync").out
 
 
-def test_a_new_year_is_noticed_and_pubmed_is_asked_about_what_it_lacks(cli, mirrored, entrez):
+def test_a_new_year_is_noticed_and_pubmed_is_asked_about_what_it_lacks(entrez, cli, mirrored):
     cli("mirror", "sync")
     cli("grade", ONE.pmid, TWO.pmid)
     publish(1, ONE, THREE, year=27)
@@ -192,12 +202,14 @@ def test_an_emptied_folder_stops_the_sync(cli, mirrored):
     cli("mirror", "status")
 
 
-def test_a_later_file_does_not_lift_an_undated_retraction_from_elsewhere(cli, mirrored):
-    cli("mirror", "sync")
-    cli.store(replace(ONE, title="RETRACTED: A trial.", revised=None))
+def test_a_later_file_does_not_lift_an_undated_retraction_from_elsewhere(
+    workspace, mirrored, states
+):
+    mirrored()
+    import_file(workspace, replace(ONE, title="RETRACTED: A trial.", revised=None))
     publish(2, replace(ONE, title="Indexed anew."))
-    cli("mirror", "sync")
-    assert stored(cli)[0] == "retracted"
+    mirrored()
+    assert states()[0] == "retracted"
 
 
 def test_the_notice_of_a_cited_record_is_kept_with_it(cli):

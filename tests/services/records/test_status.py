@@ -1,5 +1,6 @@
 """What retracts a record, what lifts that, and when a cited paper has a newer version."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from itertools import permutations
@@ -8,7 +9,6 @@ import pytest
 from alembic import command
 from sqlalchemy import text
 
-import evgrade
 from evgrade.pubmed.publication import Deletion, RecordLink
 from evgrade.store import schema
 from evgrade.store.database import make_engine, parse_url
@@ -16,6 +16,8 @@ from evgrade.store.records import misses, publications
 from tests.released import stored as stored_release
 from tests.support.invented.evidence import FIRST
 from tests.support.invented.records import invented
+from tests.support.processes import until
+from tests.support.records import grade_citing, rows
 from tests.support.shared import DATA, needs_shared
 
 PAPER = invented(FIRST)
@@ -64,8 +66,7 @@ def state_after(workspace):
 def graded(workspace, stored, cited):
     with workspace.transaction() as connection:
         store(connection, *stored)
-    [result] = evgrade.grade([{"id": "x", "pmids": [each.pmid for each in cited]}], offline=True)
-    return result
+    return grade_citing(*cited)
 
 
 def test_only_a_record_known_to_be_newer_lifts_a_retraction(state_after):
@@ -101,6 +102,23 @@ def test_a_notice_retracts_its_paper_in_either_order(state_after):
     assert state_after(PAPER, NOTICE, replace(unlinked, revised=date(2026, 1, 1))) == "present"
     assert state_after(PAPER, NOTICE, Deletion(NOTICE.pmid)) == "present"
     assert state_after(PAPER, linked(NOTICE, "PartialRetractionOf", PAPER)) == "present"
+
+
+def test_a_notice_and_its_paper_that_are_stored_at_once_find_each_other(workspace):
+    def store_paper():
+        with workspace.transaction() as connection:
+            store(connection, PAPER)
+
+    with ThreadPoolExecutor(1) as pool:
+        with workspace.transaction() as connection:
+            store(connection, NOTICE)
+            storing = pool.submit(store_paper)
+            waiting = "SELECT FROM pg_locks WHERE NOT granted"
+            until(lambda: storing.done() or rows(workspace, waiting))
+        storing.result()
+    assert rows(workspace, f"SELECT state FROM publications WHERE pmid = {FIRST}") == [
+        ("retracted",)
+    ]
 
 
 def test_a_review_whose_latest_version_is_withdrawn_is_withdrawn(state_after):

@@ -8,17 +8,12 @@ from tests.pubmed.titles import MARKED, SOUND
 from tests.released import stored
 from tests.support.invented.evidence import FIRST
 from tests.support.invented.records import invented
+from tests.support.records import store_and_grade
 
 
-def graded(cli, *cited):
-    cli.store(*cited)
-    (result,) = cli.rows("grade", *(each.pmid for each in cited), "--offline")
-    return result
-
-
-def test_trials_retracted_by_title_alone_are_no_evidence(cli):
+def test_trials_retracted_by_title_alone_are_no_evidence(workspace):
     trials = [replace(invented(FIRST + n), title=title) for n, title in enumerate(MARKED[:5])]
-    result = graded(cli, *trials)
+    result = store_and_grade(workspace, *trials)
     assert {each["status"] for each in result["publications"]} == {"retracted"}
     assert result["grade"] is None
     assert "retracted citation" in result["review_causes"]

@@ -10,6 +10,7 @@ from evgrade.services.watches import suggestions
 from tests.support.commands import write
 from tests.support.invented.records import invented
 from tests.support.invented.trials import trial
+from tests.support.records import import_file
 
 CITED = invented(900000001, "case_report", title="Colchicine for gout: a case report.", year=2001)
 LIKE = trial(900000011, "colchicine", "gout", year=2020)
@@ -17,21 +18,20 @@ LESS_LIKE = trial(900000012, "naproxen", "gout", year=2019)
 UNLIKE = trial(900000013, "metformin", "diabetes", outcome="stroke", year=2018)
 
 
-def item(cli, *cited, stored=()):
-    cli.store(*cited, *stored)
-    pmids = " ".join(str(each.pmid) for each in cited)
-    cli("grade", write("items.csv", f"id,pmids\ngout,{pmids}\n"), "--offline")
+def item(workspace, *cited, stored=()):
+    import_file(workspace, *cited, *stored)
+    evgrade.grade([{"id": "gout", "pmids": [each.pmid for each in cited]}], offline=True)
 
 
-def pmids(cli, *options):
-    return [row["pmid"] for row in cli.rows("suggest", "gout", "--offline", *options)]
+def pmids(workspace, **options):
+    return [each.pmid for each in suggestions.suggest(workspace, "gout", offline=True, **options)]
 
 
-def test_stored_studies_are_ranked_and_the_item_stays_as_it_is(cli, entrez):
+def test_stored_studies_are_ranked_and_the_item_stays_as_it_is(cli, entrez, workspace):
     retracted = replace(LIKE, pmid=900000014, publication_types=("Retracted Publication",))
     deleted, undated = replace(LIKE, pmid=900000015), replace(UNLIKE, pmid=900000016, year=None)
     protocol = invented(900000017, "protocol", title="Colchicine for gout: a protocol.", year=2000)
-    item(cli, CITED, stored=(UNLIKE, LESS_LIKE, LIKE, retracted, deleted, undated, protocol))
+    item(workspace, CITED, stored=(UNLIKE, LESS_LIKE, LIKE, retracted, deleted, undated, protocol))
     cli.store(deletions=[deleted.pmid])
     kept = "SELECT * FROM reporting.current_grades, (SELECT count(*) FROM reporting.jobs) jobs"
     before = cli.sql(kept)
@@ -44,8 +44,8 @@ def test_stored_studies_are_ranked_and_the_item_stays_as_it_is(cli, entrez):
     assert rows[1]["why"].startswith("shares the word gout;")
     assert [row["score"] for row in rows] == sorted((row["score"] for row in rows), reverse=True)
     assert evgrade.suggest("gout", offline=True) == rows
-    assert pmids(cli, "--since", 2019) == order[:2]
-    assert pmids(cli, "--limit", 3) == order[:3]
+    assert pmids(workspace, since=2019) == order[:2]
+    assert pmids(workspace, limit=3) == order[:3]
     assert str(LIKE.pmid) in cli("suggest", "gout", "--offline").out
     assert "No record qualifies" in cli("suggest", "gout", "--offline", "--since", 2999).err
     assert (cli.sql(kept), entrez.requests) == (before, [])
@@ -56,7 +56,7 @@ def test_stored_studies_are_ranked_and_the_item_stays_as_it_is(cli, entrez):
     assert grades[0] != grades[-1]
 
 
-def test_newer_versions_lead_and_a_further_report_is_marked(cli, monkeypatch):
+def test_newer_versions_lead_and_a_further_report_is_marked(workspace, monkeypatch):
     def review(pmid, year, **fields):
         return invented(pmid, "systematic_review", title=f"{pmid}.", year=year, **fields)
 
@@ -73,8 +73,8 @@ def test_newer_versions_lead_and_a_further_report_is_marked(cli, monkeypatch):
         trial(900000041, "colchicine", "gout", year=2022, registry_ids=("NCT99999991",)),
         *(trial(900000051 + n, "colchicine", "gout", year=2023) for n in range(12)),
     )
-    item(cli, *cited, stored=stored)
-    rows = {row["pmid"]: row for row in cli.rows("suggest", "gout", "--offline")}
+    item(workspace, *cited, stored=stored)
+    rows = {row["pmid"]: row for row in evgrade.suggest("gout", offline=True)}
     assert [(pmid, row["updates"]) for pmid, row in rows.items()][:3] == [
         (900000022, 900000021),
         (900000033, 900000031),
@@ -84,23 +84,23 @@ def test_newer_versions_lead_and_a_further_report_is_marked(cli, monkeypatch):
     assert f"further report of the trial in PMID {LIKE.pmid}" in rows[900000041]["why"]
 
     monkeypatch.setattr(suggestions, "_CANDIDATES", 0)  # as among very many records
-    assert pmids(cli, "--limit", 2, "--since", 2013) == [900000022, 900000033]
+    assert pmids(workspace, limit=2, since=2013) == [900000022, 900000033]
 
 
-def test_among_many_records_the_titles_lead_to_the_right_ones(cli, workspace, monkeypatch):
+def test_among_many_records_the_titles_lead_to_the_right_ones(workspace, monkeypatch):
     others = [trial(900000100 + n, "metformin", "diabetes", year=2024) for n in range(30)]
-    item(cli, CITED, stored=(LIKE, *others, LESS_LIKE))
+    item(workspace, CITED, stored=(LIKE, *others, LESS_LIKE))
     monkeypatch.setattr(suggestions, "_CANDIDATES", 2)
     monkeypatch.setattr(suggestions, "_APPRAISED", 1)
-    assert pmids(cli, "--limit", 2) == [LIKE.pmid, LESS_LIKE.pmid]
+    assert pmids(workspace, limit=2) == [LIKE.pmid, LESS_LIKE.pmid]
     with workspace.transaction() as connection:
         assert connection.scalar(text("SELECT count(*) FROM findings")) == 3
-    assert len(set(pmids(cli, "--limit", 20))) == 20
+    assert len(set(pmids(workspace, limit=20))) == 20
 
 
-def test_pubmed_adds_candidates_and_a_failing_source_is_noted(cli, entrez):
+def test_pubmed_adds_candidates_and_a_failing_source_is_noted(cli, entrez, workspace):
     update = trial(900000018, "rest", "sprains", year=2021)
-    item(cli, replace(CITED, corrections=(RecordLink("UpdateIn", update.pmid),)))
+    item(workspace, replace(CITED, corrections=(RecordLink("UpdateIn", update.pmid),)))
     entrez.put(LIKE, LESS_LIKE, UNLIKE, update)
     entrez.links[LinkName.SIMILAR] = {CITED.pmid: [LESS_LIKE.pmid, 900000999]}
     entrez.links[LinkName.CITING] = {CITED.pmid: [UNLIKE.pmid]}
@@ -118,16 +118,16 @@ def test_pubmed_adds_candidates_and_a_failing_source_is_noted(cli, entrez):
     assert f"cites PMID {CITED.pmid}" in why[UNLIKE.pmid]
 
 
-def test_wording_alone_will_do_and_wrong_requests_are_explained(cli):
+def test_wording_alone_will_do_and_wrong_requests_are_explained(cli, workspace):
     cli.store(LIKE, UNLIKE)
     items = write("a.csv", "id,pmids,question\ngout,900000999,Colchicine?\nbare,900000999,\n")
     cli("grade", items, "--offline")
-    assert pmids(cli) == [LIKE.pmid, UNLIKE.pmid]
+    assert pmids(workspace) == [LIKE.pmid, UNLIKE.pmid]
     assert "no wording and no stored citation" in cli("suggest", "bare", "--offline", code=2).err
     assert "no item 'other'" in cli("suggest", "other", "--offline", code=2).err
     assert "four digits" in cli("suggest", "gout", "--since", 99, "--offline", code=2).err
     cli("grade", items, "--offline", "--collection", "b")
     assert "several collections (a, b)" in cli("suggest", "gout", "--offline", code=2).err
-    assert pmids(cli, "--collection", "b") == [LIKE.pmid, UNLIKE.pmid]
+    assert pmids(workspace, collection="b") == [LIKE.pmid, UNLIKE.pmid]
     with pytest.raises(evgrade.InputError, match="whole number"):
         evgrade.suggest("gout", limit=0, offline=True)
