@@ -23,7 +23,7 @@ def withdraw_finding(
 def list_findings(pmid: int | str | None = None) -> list[dict[str, Any]]:
     """The corrections that stand, of one study or of all."""
     from evgrade.inputs.citations import parse_pmid
-    from evgrade.reports.corrections import correction_fields
+    from evgrade.reports.fields import correction_fields
     from evgrade.services.findings.corrections import list_corrections
 
     wanted = None if pmid is None else parse_pmid(pmid)

@@ -11,7 +11,7 @@ from evgrade.api.common import Warnings, opened_workspace
 def match(references: PathLike | Iterable[str], *, offline: bool = False) -> list[dict[str, Any]]:
     """Find the PMIDs of the references in a file, or in a list of texts."""
     from evgrade.inputs.references.reading import read_reference_list, references_from_texts
-    from evgrade.reports.matches import match_fields
+    from evgrade.reports.references import match_fields
     from evgrade.services.references.matching import match_references
 
     with opened_workspace() as workspace:

@@ -25,7 +25,7 @@ def add_watch(
 
 def list_watches(collection: str | None = None) -> list[dict[str, Any]]:
     """List the watches, and when each last looked."""
-    from evgrade.reports.watching import watch_fields
+    from evgrade.reports.watches import watch_fields
     from evgrade.services.watches import watches
 
     with opened_workspace() as workspace, workspace.transaction() as connection:
@@ -56,7 +56,7 @@ def list_news(
     everything: bool = False,
 ) -> list[dict[str, Any]]:
     """List the studies that await a decision, alerts first. `everything` adds what is settled."""
-    from evgrade.reports.watching import news_fields
+    from evgrade.reports.watches import news_fields
     from evgrade.services.watches import news
 
     with opened_workspace() as workspace, workspace.transaction() as connection:
@@ -124,7 +124,7 @@ def suggest(
     offline: bool = False,
 ) -> list[dict[str, Any]]:
     """Rank the studies that an item does not cite, each with the grade that it would give."""
-    from evgrade.reports.suggestions import suggestion_fields
+    from evgrade.reports.watches import suggestion_fields
     from evgrade.services.watches import suggestions
 
     with opened_workspace() as workspace:

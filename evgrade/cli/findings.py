@@ -61,7 +61,7 @@ def list_(
     out: Out = None,
 ) -> None:
     """List the corrections that stand. reporting.corrections has their history."""
-    from evgrade.reports.corrections import correction_fields
+    from evgrade.reports.fields import correction_fields
     from evgrade.reports.wording.findings import as_typed
     from evgrade.services.findings.corrections import list_corrections
 

@@ -43,7 +43,7 @@ def match(
 ) -> None:
     """Find the PMIDs of written references."""
     from evgrade.inputs.references.reading import read_reference_list
-    from evgrade.reports import matches as shown
+    from evgrade.reports import references as shown
     from evgrade.reports.tables.rows import write_rows
     from evgrade.services.records.importing import import_with_request
     from evgrade.services.references.matching import match_references

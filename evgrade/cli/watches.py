@@ -65,7 +65,7 @@ def add(
 @app.command("list")
 def list_(collection: InCollection = None, format: Format = None, out: Out = None) -> None:
     """List the watches, and when each last looked."""
-    from evgrade.reports.watching import WATCH_COLUMNS, watch_fields
+    from evgrade.reports.watches import WATCH_COLUMNS, watch_fields
     from evgrade.services.watches.watches import list_watches
 
     with transaction() as connection:
@@ -108,7 +108,7 @@ def news(
     out: Out = None,
 ) -> None:
     """List the studies that await a decision, alerts first."""
-    from evgrade.reports.watching import NEWS_COLUMNS, NEWS_TABLE_COLUMNS, news_fields
+    from evgrade.reports.watches import NEWS_COLUMNS, NEWS_TABLE_COLUMNS, news_fields
     from evgrade.services.watches.news import list_news
 
     format = output_format(format, out)
@@ -241,7 +241,11 @@ def suggest(
     out: Out = None,
 ) -> None:
     """Rank the studies that an item does not cite, each with the grade that it would give."""
-    from evgrade.reports.suggestions import COLUMNS, TABLE_COLUMNS, suggestion_fields
+    from evgrade.reports.watches import (
+        SUGGESTION_COLUMNS,
+        SUGGESTION_TABLE_COLUMNS,
+        suggestion_fields,
+    )
     from evgrade.services.watches import suggestions
 
     format = output_format(format, out)
@@ -257,6 +261,6 @@ def suggest(
         )
     if not found:
         say("No record qualifies. `evgrade import` stores more.")
-    columns = TABLE_COLUMNS if format == "table" else COLUMNS
+    columns = SUGGESTION_TABLE_COLUMNS if format == "table" else SUGGESTION_COLUMNS
     print_rows(map(suggestion_fields, found), columns, format, out)
     warn_of_labels_set_aside(found)

@@ -16,6 +16,7 @@ _MEASURES = {
 
 
 def evaluation_rows(evaluation_id: int, evaluation: Evaluation) -> list[dict[str, Any]]:
+    """Make a row of measures for each recipe of an evaluation."""
     return [
         {
             "evaluation": evaluation_id,
@@ -28,6 +29,7 @@ def evaluation_rows(evaluation_id: int, evaluation: Evaluation) -> list[dict[str
 
 
 def evaluation_lines(evaluation_id: int, evaluation: Evaluation) -> Iterator[str]:
+    """Yield an evaluation as lines for the terminal."""
     recipes = _best_first(evaluation)
     yield f"Evaluation {evaluation_id}: {evaluation.items:,} items, {evaluation.protocol}"
     yield ""
@@ -41,6 +43,7 @@ def evaluation_lines(evaluation_id: int, evaluation: Evaluation) -> Iterator[str
 
 
 def measure_lines(named: Mapping[str, Metrics]) -> Iterator[str]:
+    """Yield a table of accuracy and the other measures, with a line for each recipe."""
     width = max(map(len, named))
     yield f"{'':{width}}  accuracy (95%)    " + "".join(f"{t:>11}" for t in _MEASURES.values())
     for name, each in named.items():
@@ -50,6 +53,7 @@ def measure_lines(named: Mapping[str, Metrics]) -> Iterator[str]:
 
 
 def detail_lines(metrics: Metrics) -> Iterator[str]:
+    """Yield the confusion matrix, with each grade's precision and recall."""
     yield "  label" + "".join(f"{'said ' + grade:>8}" for grade in GRADES) + "  precision  recall"
     for grade, row in zip(GRADES, metrics.confusion, strict=True):
         precision, recall = metrics.per_grade[grade]

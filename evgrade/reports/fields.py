@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from evgrade.domain.findings.corrections import FindingCorrection
 from evgrade.domain.grading.results import CitationOutcome, InputChange, Result
 from evgrade.domain.jobs import Job
 from evgrade.domain.models import ModelCard
@@ -21,6 +22,7 @@ _MEASURES = ("accuracy", "accuracy_low", "accuracy_high", "always_b", "macro_f1"
 
 
 def result_fields(result: Result) -> Fields:
+    """Convert a result to its public dictionary."""
     chances = result.probabilities
     return {
         "id": result.id,
@@ -42,7 +44,7 @@ def result_fields(result: Result) -> Fields:
         "error": result.error,
         "appraiser": result.appraiser,
         "rules_grade": result.rules_grade,
-        "drivers": [{"text": text, "effect": effect} for text, effect in result.drivers],
+        "drivers": [{"text": each.text, "effect": each.effect} for each in result.drivers],
         "labelled_by": result.labelled_by,
         "why": result.why,
         "out_of_date": change_fields(result.out_of_date) if result.out_of_date else [],
@@ -57,7 +59,7 @@ def change_fields(changes: Iterable[InputChange]) -> list[Fields]:
 
 @lru_cache(maxsize=50_000)
 def _citation_fields(outcome: CitationOutcome) -> Fields:
-    """Shared by the items that cite the study, so callers copy it."""
+    """Convert a citation to its public dictionary. It is cached, so callers copy it."""
     entry = {"citation": outcome.citation, "pmid": outcome.pmid, "status": str(outcome.status)}
     entry["author_year"] = outcome.author_year
     entry["url"] = outcome.pmid and pubmed_url(outcome.pmid)
@@ -70,6 +72,7 @@ def _citation_fields(outcome: CitationOutcome) -> Fields:
 
 
 def review_fields(entry: ReviewEntry) -> Fields:
+    """Convert an entry of the review queue to its public dictionary."""
     cited = citations_cell(str(each.pmid or each.doi or each.text) for each in entry.citations)
     confidence = entry.confidence and round(entry.confidence, 3)
     return entry._asdict() | {
@@ -83,6 +86,7 @@ def review_fields(entry: ReviewEntry) -> Fields:
 
 
 def job_fields(job: Job) -> Fields:
+    """Convert a job to its public dictionary."""
     return {
         "id": job.id,
         "status": str(job.status),
@@ -91,7 +95,7 @@ def job_fields(job: Job) -> Fields:
 
 
 def model_summary_fields(card: ModelCard) -> Fields:
-    """As in reporting.model_metrics."""
+    """Convert a model to a row like those of reporting.model_metrics."""
     model, made = card.model, card.model.made
     return {
         "model": model.name,
@@ -110,6 +114,7 @@ def model_summary_fields(card: ModelCard) -> Fields:
 
 
 def model_fields(card: ModelCard) -> Fields:
+    """Convert a model's card to its public dictionary."""
     model, made = card.model, card.model.made
     return {
         "model": model.name,
@@ -132,6 +137,7 @@ def model_fields(card: ModelCard) -> Fields:
 
 
 def record_fields(record: "AppraisedRecord") -> Fields:
+    """Convert a record, with its findings and sentences, to its public dictionary."""
     publication, appraisal = record.publication, record.appraisal
     plain = ("pmid", "title", "abstract", "year", "doi", "journal")
     return {
@@ -160,4 +166,20 @@ def record_fields(record: "AppraisedRecord") -> Fields:
             name: list(value) if isinstance(value, tuple) else value or None
             for name, value in publication.details._asdict().items()
         },
+    }
+
+
+def correction_fields(entry: FindingCorrection) -> dict[str, Any]:
+    """Convert a person's correction to its public dictionary."""
+    return {
+        "pmid": entry.pmid,
+        "name": entry.name,
+        "value": entry.value,
+        "appraiser_value": entry.found,
+        "by": entry.by,
+        "why": entry.why,
+        "corrected_at": entry.created_at,
+        "needs_another_look": entry.text_changed,
+        "author_year": entry.author_year,
+        "url": pubmed_url(entry.pmid),
     }

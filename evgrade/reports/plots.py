@@ -12,7 +12,7 @@ _FORMATS = (".png", ".svg", ".pdf")
 
 
 def check_plot(out: Path) -> None:
-    """Raise now what `plot_evaluation` would raise after a long evaluation."""
+    """Check that a plot can be written to `out`, before a long evaluation starts."""
     if out.suffix.lower() not in _FORMATS:
         raise InputError(f"A plot's file name must end in one of: {', '.join(_FORMATS)}.")
     if not out.parent.is_dir():
@@ -27,6 +27,7 @@ def check_plot(out: Path) -> None:
 
 
 def plot_evaluation(evaluation: Evaluation, out: Path) -> None:
+    """Draw an evaluation's accuracy, calibration and confusion into an image file."""
     check_plot(out)
     from matplotlib.figure import Figure
 

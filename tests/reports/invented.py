@@ -8,7 +8,7 @@ from evgrade.domain.grading.results import CitationOutcome, CitationStatus
 from evgrade.domain.models import Metrics, Model, ModelCard, Origin, Provenance
 from evgrade.pubmed.publication import Details, Publication, Section
 from evgrade.readers.appraised_record import AppraisedRecord
-from evgrade.reports.digest import Cover
+from evgrade.reports.summary import ReportHeader
 from evgrade.sentences.sentence import Sentence
 
 MARKUP = "</script><img src=x onerror=alert(1)>\"'<b>{{7*7}}"
@@ -22,7 +22,7 @@ SIGNATURE = "Reviewer 1, 2026-01-02: the full text says so"
 def cover(metrics=METRICS, appraiser="1.1", pending=0):
     made = Provenance(Origin.TRAINED, "stack", 1, appraiser, 400, metrics)
     model = Model(1, "invented@1", "", (), (), False, WHEN, made)
-    return Cover(MARKUP, 7, WHEN, ModelCard(model, True, None, None, "1.1"), pending)
+    return ReportHeader(MARKUP, 7, WHEN, ModelCard(model, True, None, None, "1.1"), pending)
 
 
 def cited(number, status="used", **changes):

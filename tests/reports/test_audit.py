@@ -8,7 +8,7 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.grading.results import Driver
 from evgrade.domain.references import Candidate, GoneRow, Match, MatchStatus
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.reports import digest
+from evgrade.reports import summary as digest
 from evgrade.reports.word.audit import write_audit
 from tests.reports.invented import MARKUP, SIGNATURE, cited, cover, load_studies
 from tests.reports.reading import sections_of, table_rows
@@ -17,7 +17,7 @@ from tests.reports.reading import sections_of, table_rows
 @pytest.fixture
 def audit(tmp_path):
     def written(results, references=None, gone=(), **about):
-        summary = digest.digest_results(results, load_studies)
+        summary = digest.summarise_results(results, load_studies)
         write_audit(tmp_path / "audit.docx", cover(**about), summary, references or {}, gone)
         return docx.Document(tmp_path / "audit.docx")
 

@@ -5,10 +5,10 @@ import openpyxl
 import pytest
 
 from evgrade.domain.grading.results import CitationStatus
-from evgrade.reports.digest import digest_results
 from evgrade.reports.html.report import write_report
 from evgrade.reports.results import write_results
 from evgrade.reports.studies.writing import write_studies
+from evgrade.reports.summary import summarise_results
 from evgrade.reports.tables.rows import FORMATS
 from evgrade.reports.word.audit import write_audit
 from tests.reports.invented import cited, cover, load_studies
@@ -25,9 +25,9 @@ def written(results, out):
     elif out.stem == "studies":
         write_studies(results, load_studies, format, out)
     elif out.stem == "report":
-        write_report(out, cover(), digest_results(results, load_studies))
+        write_report(out, cover(), summarise_results(results, load_studies))
     else:
-        write_audit(out, cover(), digest_results(results, load_studies), {}, [])
+        write_audit(out, cover(), summarise_results(results, load_studies), {}, [])
         document = docx.Document(out)
         return str([sections_of(document), *map(table_rows, document.tables)])
     if format == "xlsx":

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+import msgspec
+
 from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grades import GRADES
 from evgrade.domain.review.causes import ReviewCause
@@ -93,7 +95,7 @@ def joined_warnings(warning: str | None, another: str) -> str:
     return f"{warning}; {another}" if warning else another
 
 
-class Driver(NamedTuple):
+class Driver(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """One thing that moved a grade. A positive effect leans to A."""
 
     text: str

@@ -19,7 +19,7 @@ _LABEL_LETTERS = {
 
 
 def add_shared_templates(environment: Environment) -> None:
-    """Adds `shared/grades.html` and `shared/studies.html`, with the filters that they use."""
+    """Add `shared/grades.html` and `shared/studies.html` to Jinja, with their filters."""
     shared = PrefixLoader({"shared": PackageLoader("evgrade.reports.html", "templates/shared")})
     environment.loader = ChoiceLoader([*filter(None, [environment.loader]), shared])
     environment.globals["GRADE_MEANINGS"] = grades.MEANINGS
@@ -40,16 +40,16 @@ def add_shared_templates(environment: Environment) -> None:
         named_with_pmid=studies.named_with_pmid,
         deciding_first=studies.deciding_first,
         cause=studies.citation_cause,
-        standing=studies.standing,
-        limits_of=studies.limits_of,
+        level_or_status=studies.level_or_status,
+        level_limitations=studies.level_limitations,
         design=findings.design_name,
-        worded_findings=findings.worded_findings,
+        finding_texts=findings.finding_texts,
         letters=lambda labels: "".join(v for k, v in _LABEL_LETTERS.items() if k in labels),
     )
 
 
 def shared_style() -> str:
-    """CSS cannot compare two attributes, so each finding needs a selector to mark its source."""
+    """Give the shared CSS, with a selector for each finding that highlights its source."""
     chosen = ",\n".join(
         f".study:has([data-finding={name}]:is([open], :focus-within)) [data-supports~={name}]"
         for name in FINDING_NAMES
@@ -58,4 +58,5 @@ def shared_style() -> str:
 
 
 def read_asset(name: str) -> str:
+    """Read a style sheet or script from the report's templates."""
     return (files("evgrade.reports.html") / "templates" / name).read_text(encoding="utf-8")

@@ -7,13 +7,15 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from evgrade.reports import digest
+from evgrade.reports import summary as limits
 from evgrade.reports.html.environment import add_shared_templates, read_asset, shared_style
 from evgrade.reports.output import text_output
+from evgrade.reports.summary import ReportHeader, ResultsSummary
 from evgrade.reports.wording import grades
 
 
-def write_report(out: Path, cover: digest.Cover, summary: digest.Digest) -> None:
+def write_report(out: Path, cover: ReportHeader, summary: ResultsSummary) -> None:
+    """Write the HTML report as one file, with its style and script inside."""
     style, script = shared_style() + read_asset("report.css"), read_asset("report.js")
     parts = (
         _environment()
@@ -21,12 +23,13 @@ def write_report(out: Path, cover: digest.Cover, summary: digest.Digest) -> None
         .generate(
             cover=cover,
             summary=summary,
-            limits=digest,
+            limits=limits,
             wording=grades,
             flag_names=sorted({flag.name for item in summary.listed for flag in item.flags}),
             style=Markup(style),
             script=Markup(script),
-            policy=f"default-src 'none'; style-src {_hashed(style)}; script-src {_hashed(script)}; "
+            policy=f"default-src 'none'; style-src {_policy_hash(style)}; "
+            f"script-src {_policy_hash(script)}; "
             "img-src data:; base-uri 'none'; form-action 'none'",
         )
     )
@@ -46,6 +49,6 @@ def _environment() -> Environment:
     return environment
 
 
-def _hashed(source: str) -> str:
-    """A content security policy's name for this very style sheet or script."""
+def _policy_hash(source: str) -> str:
+    """Hash a style sheet or script as a content security policy names it."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

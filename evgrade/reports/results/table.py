@@ -28,7 +28,7 @@ _SHORT_LINK = "https://pubmed.gov/{}".format
 
 
 def print_results(results: Iterable[Result], screen: Screen) -> None:
-    """Each reason is wrapped beside its grade or, on a narrow screen, below it."""
+    """Print results as a table, each reason beside its grade or, if that is too narrow, below."""
     results = iter(results)
     sample = list(islice(results, SAMPLE_ROWS))
     total = screen.width or _WIDTH_OFF_A_TERMINAL
@@ -61,6 +61,7 @@ def print_results(results: Iterable[Result], screen: Screen) -> None:
 
 
 def _cells(result: Result) -> list[str]:
+    """Give a result's id, grade and number of citations used."""
     by_person = result.human_grade
     grade = f"{by_person} (person)" if by_person else _model_verdict(result)
     publications = result.citations
@@ -70,12 +71,13 @@ def _cells(result: Result) -> list[str]:
 
 
 def _model_verdict(result: Result) -> str:
+    """Give the model's grade with its probability, or the status if it has none."""
     grade = result.model_grade
     return f"{grade} ({result.confidence:.0%})" if grade else result.status
 
 
 def _notes(result: Result) -> list[tuple[str, str, str]]:
-    """The mark, text and style of each thing to say about an item."""
+    """List the lines to print about an item, each as its mark, text and style."""
     notes = [("", result.reason, ""), ("! ", result.error, _RED)]
     if result.human_grade:
         notes[0] = ("- ", f"model: {_model_verdict(result)}. {result.reason or ''}", DIM)

@@ -9,10 +9,9 @@ from evgrade.inputs.citations import citations_cell
 from evgrade.inputs.columns import RESULT_COLUMNS, is_reserved
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.fields import result_fields
-from evgrade.reports.output import text_output
+from evgrade.reports.output import spooled, text_output
 from evgrade.reports.results.table import print_results
 from evgrade.reports.tables.rows import format_for, write_cells, write_json_lines
-from evgrade.reports.tables.spooling import spooled
 from evgrade.reports.tables.terminal import Screen
 from evgrade.reports.wording.flags import citation_flags
 from evgrade.reports.wording.studies import study_levels
@@ -21,7 +20,7 @@ _MOST_STUDIES = 100  # in one cell; the evidence table has a row for each
 
 
 def write_results(results: Iterable[Result], format: str, out: Path | None) -> None:
-    """Write to `out`, or to standard output if it is None."""
+    """Write results in the given format to `out`, or to standard output if it is None."""
     format = format_for(out, format)
     if format == "jsonl":
         write_json_lines(map(result_fields, results), out)
@@ -33,16 +32,17 @@ def write_results(results: Iterable[Result], format: str, out: Path | None) -> N
 
 
 def _write_flat(results: Iterable[Result], format: str, out: Path | None) -> None:
+    """Write results as CSV or a workbook, with the user's own columns at the end."""
     own: dict[str, None] = {}
-    with spooled(_flat(result, own) for result in results) as rows:
+    with spooled(_flat_row(result, own) for result in results) as rows:
         columns = [*RESULT_COLUMNS, *(f"extra_{n}" if is_reserved(n) else n for n in own)]
         write_cells(
             (row + [None] * (len(columns) - len(row)) for row in rows), columns, format, out
         )
 
 
-def _flat(result: Result, own: dict[str, None]) -> list[Any]:
-    """The values of RESULT_COLUMNS, then of the user's columns, which are added to `own`."""
+def _flat_row(result: Result, own: dict[str, None]) -> list[Any]:
+    """Flatten a result to RESULT_COLUMNS and the user's columns, which are added to `own`."""
     chances = result.probabilities
     row = [
         result.id,
@@ -64,7 +64,7 @@ def _flat(result: Result, own: dict[str, None]) -> list[Any]:
         result.error,
         result.appraiser,
         result.rules_grade,
-        "; ".join([f"{text} ({effect:+.2f})" for text, effect in result.drivers]),
+        "; ".join([f"{each.text} ({each.effect:+.2f})" for each in result.drivers]),
         "; ".join(study_levels(result, _MOST_STUDIES, pubmed_url)),
         result.labelled_by,
         result.why,

@@ -8,12 +8,17 @@ from pathlib import Path
 from evgrade.domain.grading.results import CitationOutcome, Result
 from evgrade.pubmed.publication import Publication, pubmed_url, surname
 from evgrade.readers.appraised_record import AppraisedRecord
-from evgrade.reports.digest import StudyLoader
 from evgrade.reports.output import text_output
 from evgrade.reports.studies.rows import Cited, with_records
+from evgrade.reports.summary import StudyLoader
 from evgrade.reports.tables.terminal import printable
 from evgrade.reports.wording.findings import design_name
-from evgrade.reports.wording.studies import corrections_of, is_appraised, quality_of, standing
+from evgrade.reports.wording.studies import (
+    correction_notes,
+    is_appraised,
+    level_or_status,
+    quality_summary,
+)
 from evgrade.wording import counted
 
 MOST_NOTES = 50
@@ -29,6 +34,7 @@ class _Study:
 
 
 def write_ris(results: Iterable[Result], load_studies: StudyLoader, out: Path | None) -> None:
+    """Write each cited study once, as RIS for a reference manager."""
     studies: dict[int | str, _Study] = {}
     for result in results:
         for entry in result.citations:
@@ -38,7 +44,7 @@ def write_ris(results: Iterable[Result], load_studies: StudyLoader, out: Path | 
                 )
             study.items += 1
             if study.items <= MOST_NOTES:
-                study.notes.append(f"Cited by {result.id}: {standing(entry)}.")
+                study.notes.append(f"Cited by {result.id}: {level_or_status(entry)}.")
     found = with_records((study.cited for study in studies.values()), load_studies)
     with text_output(out) as stream:
         for study, (_, entry, record) in zip(studies.values(), found, strict=True):
@@ -49,6 +55,7 @@ def write_ris(results: Iterable[Result], load_studies: StudyLoader, out: Path | 
 
 
 def _lines(study: _Study, entry: CitationOutcome, record: AppraisedRecord | None) -> Iterator[Line]:
+    """Yield the RIS tags and values for one cited study."""
     if record:
         yield from _bibliographic(record.publication)
     else:
@@ -61,14 +68,15 @@ def _lines(study: _Study, entry: CitationOutcome, record: AppraisedRecord | None
     if record and is_appraised(entry):
         size = record.appraisal.sample_size
         about = design_name(record.appraisal.design) + (f", n = {size:,}" if size else "")
-        yield "N1", f"Read by evgrade as: {about}. {quality_of(record)}".strip()
-        yield from (("N1", correction) for correction in corrections_of(record))
+        yield "N1", f"Read by evgrade as: {about}. {quality_summary(record)}".strip()
+        yield from (("N1", correction) for correction in correction_notes(record))
     yield from (("N1", note) for note in study.notes)
     if study.items > MOST_NOTES:
         yield "N1", f"Cited by {counted(study.items - MOST_NOTES, 'more item')}."
 
 
 def _bibliographic(paper: Publication) -> Iterator[Line]:
+    """Yield the RIS tags and values for a paper's authors, title and source."""
     details = paper.details
     yield "TY", "CHAP" if paper.is_book else "JOUR"
     yield from (("AU", _inverted(author)) for author in details.authors)
@@ -84,7 +92,7 @@ def _bibliographic(paper: Publication) -> Iterator[Line]:
 
 
 def _inverted(author: str) -> str:
-    """Such as "Berg, J.A., Jr". A comma after a group's name keeps it whole."""
+    """Write an author as RIS wants: "Berg, J.A., Jr". A comma after a group keeps it whole."""
     family = surname(author)
     initials, _, suffix = author[len(family) :].strip().partition(" ")
     given = "".join(f"{letter}." for letter in initials)

@@ -1,19 +1,20 @@
 """The evidence table's rows. Their keys are public: only add to them."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
+
+from more_itertools import chunked
 
 from evgrade.domain.grading.results import CitationOutcome, Result
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.readers.appraised_record import AppraisedRecord
-from evgrade.reports.digest import StudyLoader
+from evgrade.reports.summary import StudyLoader
 from evgrade.reports.wording.studies import (
     change_note,
-    corrections_of,
+    correction_notes,
     deciding_first,
     is_appraised,
-    quality_of,
+    quality_summary,
 )
 
 COLUMNS = (
@@ -29,14 +30,14 @@ StudyRow = dict[str, Any]
 
 
 def study_rows(results: Iterable[Result], load_studies: StudyLoader) -> Iterator[StudyRow]:
-    """Every citation has one, with an item's deciding studies first."""
+    """Yield the evidence table: a row for each citation, an item's deciding studies first."""
     cited = ((result, entry) for result in results for entry in deciding_first(result.citations))
     for result, entry, record in with_records(cited, load_studies):
-        row = dict.fromkeys(COLUMNS) | _of_citation(result, entry)
+        row = dict.fromkeys(COLUMNS) | _citation_columns(result, entry)
         if record:
-            row |= _of_record(record)
+            row |= _record_columns(record)
         if record and is_appraised(entry):
-            row |= _of_findings(record)
+            row |= _finding_columns(record)
             row["level"] = entry.level or record.appraisal.level
         yield row
 
@@ -44,15 +45,15 @@ def study_rows(results: Iterable[Result], load_studies: StudyLoader) -> Iterator
 def with_records(
     cited: Iterable[Cited], load_studies: StudyLoader
 ) -> Iterator[tuple[Result, CitationOutcome, AppraisedRecord | None]]:
-    cited = iter(cited)
-    while batch := list(islice(cited, _BATCH)):
+    """Pair each citation with the record that was read for it, loading them in batches."""
+    for batch in chunked(cited, _BATCH):
         sightings = [result.sighting(entry) for result, entry in batch]
         records = load_studies(list(dict.fromkeys(filter(None, sightings))))
         for (result, entry), sighting in zip(batch, sightings, strict=True):
             yield result, entry, records[sighting] if sighting else None
 
 
-def _of_citation(result: Result, entry: CitationOutcome) -> dict[str, Any]:
+def _citation_columns(result: Result, entry: CitationOutcome) -> dict[str, Any]:
     return {
         "id": result.id,
         "author_year": entry.author_year,
@@ -68,12 +69,12 @@ def _of_citation(result: Result, entry: CitationOutcome) -> dict[str, Any]:
     }
 
 
-def _of_record(record: AppraisedRecord) -> dict[str, Any]:
+def _record_columns(record: AppraisedRecord) -> dict[str, Any]:
     paper = record.publication
     return {"title": paper.title, "source": paper.source, "year": paper.year, "doi": paper.doi}
 
 
-def _of_findings(record: AppraisedRecord) -> dict[str, Any]:
+def _finding_columns(record: AppraisedRecord) -> dict[str, Any]:
     found = record.appraisal
     return {
         "design": str(found.design),
@@ -84,6 +85,6 @@ def _of_findings(record: AppraisedRecord) -> dict[str, Any]:
         "outcome_type": found.outcome_type and str(found.outcome_type),
         "effect": found.effect and str(found.effect),
         "direction": found.direction and str(found.direction),
-        "quality": quality_of(record) or None,
-        "corrections": "; ".join(corrections_of(record)) or None,
+        "quality": quality_summary(record) or None,
+        "corrections": "; ".join(correction_notes(record)) or None,
     }

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from evgrade.domain.grading.results import Result
-from evgrade.reports.digest import StudyLoader
 from evgrade.reports.studies.ris import write_ris
 from evgrade.reports.studies.rows import COLUMNS, study_rows
+from evgrade.reports.summary import StudyLoader
 from evgrade.reports.tables.rows import format_for, write_rows
 from evgrade.reports.wording.findings import design_name
 
@@ -21,18 +21,19 @@ _READING_COLUMNS = (
 def write_studies(
     results: Iterable[Result], load_studies: StudyLoader, format: str, out: Path | None
 ) -> None:
-    """Write to `out`, or to standard output if it is None."""
+    """Write the evidence table to `out`, or to standard output if it is None."""
     format = format_for(out, format, also=RIS)
     if format == RIS:
         write_ris(results, load_studies, out)
     elif format == "table":
-        rows = map(_reading_row, study_rows(results, load_studies))
+        rows = map(_terminal_row, study_rows(results, load_studies))
         write_rows(rows, _READING_COLUMNS, format, out)
     else:
         write_rows(study_rows(results, load_studies), COLUMNS, format, out)
 
 
-def _reading_row(row: dict[str, Any]) -> dict[str, Any]:
+def _terminal_row(row: dict[str, Any]) -> dict[str, Any]:
+    """Add the shorter columns that the terminal's table shows."""
     return row | {
         "study": row["author_year"] or row["citation"],
         "status": row["status"].replace("_", " "),

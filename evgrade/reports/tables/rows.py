@@ -16,7 +16,7 @@ _BY_SUFFIX |= {".xlsx": "xlsx", ".txt": "table", "": "table"}
 
 
 def format_for(out: Path | None, chosen: str | None, also: str | None = None) -> str:
-    """The chosen format, or else the one that the file's name implies. Call it before long work."""
+    """Settle the output format: the chosen one, or else the one that the file's name implies."""
     further = {f".{also}": also} if also else {}
     if chosen is None:
         if not (implied := (_BY_SUFFIX | further).get(out.suffix.lower() if out else "")):
@@ -35,14 +35,14 @@ def format_for(out: Path | None, chosen: str | None, also: str | None = None) ->
 def write_rows(
     rows: Iterable[Mapping[str, Any]], columns: Sequence[str], format: str, out: Path | None
 ) -> None:
-    """Write to `out`, or to standard output if it is None. A missing key is an empty cell."""
+    """Write dictionaries as a table to `out`, or to standard output. A missing key is empty."""
     write_cells(([row.get(name) for name in columns] for row in rows), columns, format, out)
 
 
 def write_cells(
     rows: Iterable[Sequence[Any]], columns: Sequence[str], format: str, out: Path | None
 ) -> None:
-    """As write_rows, for rows whose values are already in the order of `columns`."""
+    """Write rows whose values are in the order of `columns`, as `write_rows` does."""
     format = format_for(out, format)
     if format == "jsonl":
         write_json_lines((dict(zip(columns, row, strict=True)) for row in rows), out)

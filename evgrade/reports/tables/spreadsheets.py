@@ -9,8 +9,7 @@ from typing import Any
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.grades import GRADES
 from evgrade.inputs.tables import FORMULA_START
-from evgrade.reports.output import replacing, text_output
-from evgrade.reports.tables.spooling import spooled
+from evgrade.reports.output import replacing, spooled, text_output
 from evgrade.reports.tables.values import as_text, is_number
 
 _PLAIN_TYPES = (int, float, type(None))
@@ -24,36 +23,37 @@ _WIDE_COLUMNS |= {"corrections", "url"}
 
 
 def write_csv(rows: Iterable[Sequence[Any]], columns: Sequence[str], out: Path | None) -> None:
+    """Write rows as CSV, escaping text that a spreadsheet would run as a formula."""
     with text_output(out) as stream:
         writer = csv.writer(stream)
-        writer.writerow(map(_guarded, columns))
+        writer.writerow(map(_escape_formula, columns))
         writer.writerows(
             [
                 value
                 if (kind := type(value)) in _PLAIN_TYPES
                 or (kind is str and (not value or value[0].isalnum()))
-                else _guarded(value)
+                else _escape_formula(value)
                 for value in row
             ]
             for row in rows
         )
 
 
-def _guarded(value: Any) -> str:
-    """An apostrophe keeps a spreadsheet from running the text. Reading takes it off again."""
+def _escape_formula(value: Any) -> str:
+    """Put an apostrophe before text that a spreadsheet would run. Reading takes it off."""
     text = as_text(value)
     return f"'{text}" if FORMULA_START.match(text) and not is_number(value) else text
 
 
 def write_xlsx(rows: Iterable[Sequence[Any]], columns: Sequence[str], out: Path) -> None:
-    """A text too long for a cell runs on in further columns: `pmids` in `pmids_2`, and so on."""
+    """Write rows as a workbook. A text too long for a cell runs on: `pmids` in `pmids_2`."""
     further: dict[tuple[int, int], None] = {}
     with spooled(_cells(row, count, further) for count, row in enumerate(rows, 1)) as cells:
         _write_sheet(cells, [*columns, *(f"{columns[at]}_{part}" for at, part in further)], out)
 
 
 def _cells(row: Sequence[Any], count: int, further: dict[tuple[int, int], None]) -> list[Any]:
-    """Numbers and texts. `further` collects each column and part that needs another column."""
+    """Convert a row to numbers and texts, noting in `further` any overflow columns it needs."""
     if count >= _SHEET_ROWS:
         raise EvgradeError(f"A sheet holds {_SHEET_ROWS:,} rows. Use --format csv.")
     cells: list[Any] = []
@@ -64,7 +64,7 @@ def _cells(row: Sequence[Any], count: int, further: dict[tuple[int, int], None])
         elif len(text := str(as_text(value))) <= _CELL_CHARACTERS:
             cells.append(text)
         else:
-            first, *others = _parts(text)
+            first, *others = _split_long_text(text)
             cells.append(first)
             rest |= {(at, part): other for part, other in enumerate(others, 2)}
     if rest:
@@ -73,8 +73,8 @@ def _cells(row: Sequence[Any], count: int, further: dict[tuple[int, int], None])
     return cells
 
 
-def _parts(text: str) -> Iterator[str]:
-    """A list is cut between its entries, where the "; " is dropped."""
+def _split_long_text(text: str) -> Iterator[str]:
+    """Cut a text into parts that fit a cell; a list is cut between its entries."""
     start = 0
     while len(text) - start > _CELL_CHARACTERS:
         end = start + _CELL_CHARACTERS
@@ -85,6 +85,7 @@ def _parts(text: str) -> Iterator[str]:
 
 
 def _write_sheet(rows: Iterable[Sequence[float | str]], columns: Sequence[str], out: Path) -> None:
+    """Write the workbook's one sheet, with links, filters and a list of grades to choose."""
     import xlsxwriter  # slow to import, and seldom needed
 
     with (

@@ -20,7 +20,7 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Screen:
-    """Off a terminal there is no colour and, unless COLUMNS is set, no width."""
+    """An output stream with its width and colours. Off a terminal, only COLUMNS gives a width."""
 
     def __init__(self, stream: TextIO) -> None:
         on_terminal = stream.isatty()
@@ -32,6 +32,7 @@ class Screen:
         self._stream = stream
 
     def paint(self, text: str, style: str) -> str:
+        """Wrap text in an ANSI style, if this screen shows colour."""
         return f"\x1b[{style}m{text}\x1b[0m" if self._coloured and style and text else text
 
     def line(self, text: str = "") -> None:
@@ -39,11 +40,12 @@ class Screen:
 
 
 def printable(text: str) -> str:
-    """On one line, and unable to move the cursor or reorder what is shown."""
+    """Put text on one line, without characters that move the cursor or reorder it."""
     return text if text.isprintable() else _CONTROLS.sub("\ufffd", " ".join(text.split()))
 
 
 def width_of(text: str) -> int:
+    """Count the terminal cells that a text takes."""
     return len(text) if text.isascii() else cell_len(text)
 
 
@@ -52,6 +54,7 @@ def padded(text: str, width: int) -> str:
 
 
 def wrapped(text: str, width: int | None) -> list[str]:
+    """Break text into lines of at most `width` cells, between words where possible."""
     if width is None or width_of(text) <= width:
         return [text]
     lines, start = [], 0
@@ -64,21 +67,21 @@ def wrapped(text: str, width: int | None) -> list[str]:
 
 
 def print_table(rows: Iterable[Sequence[Any]], columns: Sequence[str], screen: Screen) -> None:
-    """Columns if they fit, with long text wrapped; otherwise one block of lines for each row."""
+    """Print rows in columns, wrapping long text; if they cannot fit, print a block for each."""
     # Not Rich's Table: it holds every row before it prints one, and even when given a few hundred
     # rows at a time it takes about 30 times as long.
     rows = iter(rows)
     sample = list(islice(rows, SAMPLE_ROWS))
     names = [printable(name) for name in columns]
-    shown = [[_shown(value) for value in row] for row in sample]
-    texts = chain(shown, ([_shown(value) for value in row] for row in rows))
+    shown = [[_cell_text(value) for value in row] for row in sample]
+    texts = chain(shown, ([_cell_text(value) for value in row] for row in rows))
     cells_down = [[row[at] for row in shown] for at in range(len(names))]
-    widths = _fitted(names, cells_down, screen.width)
+    widths = _column_widths(names, cells_down, screen.width)
     headings = names
     if widths is None:  # a heading such as `claimed_grade` is often far wider than its values
         headings = [name.replace("_", " ") for name in names]
         longest = [max(heading.split(" "), key=width_of) for heading in headings]
-        widths = _fitted(longest, cells_down, screen.width)
+        widths = _column_widths(longest, cells_down, screen.width)
     if widths is None:
         _print_blocks(texts, names, screen)
         return
@@ -104,7 +107,8 @@ def print_table(rows: Iterable[Sequence[Any]], columns: Sequence[str], screen: S
             screen.line(text)
 
 
-def _shown(value: Any) -> str:
+def _cell_text(value: Any) -> str:
+    """Format a value for a cell of a terminal's table."""
     if isinstance(value, datetime):
         return (value.astimezone() if value.tzinfo else value).strftime("%Y-%m-%d %H:%M:%S")
     if isinstance(value, bool):
@@ -114,8 +118,10 @@ def _shown(value: Any) -> str:
     return printable(as_text(value))
 
 
-def _fitted(names: list[str], cells_down: list[list[str]], total: int | None) -> list[int] | None:
-    """Each column's width, narrowing the widest text first. None if the table cannot fit."""
+def _column_widths(
+    names: list[str], cells_down: list[list[str]], total: int | None
+) -> list[int] | None:
+    """Choose each column's width, narrowing the widest first. None if the table cannot fit."""
     columns = [[name, *cells] for name, cells in zip(names, cells_down, strict=True)]
     widths = [max(1, *map(width_of, column)) for column in columns]
     if total is None:
@@ -135,6 +141,7 @@ def _fitted(names: list[str], cells_down: list[list[str]], total: int | None) ->
 
 
 def _print_blocks(rows: Iterable[Sequence[str]], names: Sequence[str], screen: Screen) -> None:
+    """Print each row as lines of name and value."""
     width = max(map(width_of, names))
     room = screen.width and max(screen.width - width - len(_GAP), _NARROWEST_TEXT)
     for count, cells in enumerate(rows):

@@ -11,6 +11,7 @@ import orjson
 
 
 def _jsonable(value: Any) -> Any:
+    """Convert a decimal, date, mapping or other value to one that JSON can hold."""
     if isinstance(value, Decimal):
         return int(value) if value.is_finite() and value == int(value) else float(value)
     if isinstance(value, date | time):
@@ -23,6 +24,7 @@ def _jsonable(value: Any) -> Any:
 
 
 def as_json(value: Any) -> str:
+    """Encode any value as one line of JSON."""
     try:
         text = orjson.dumps(value).decode()
     except TypeError:  # the fast encoder knows plain values only
@@ -36,6 +38,7 @@ def as_json(value: Any) -> str:
 
 
 def as_text(value: Any) -> str:
+    """Format any value as the text of a spreadsheet's cell."""
     if isinstance(value, str):
         return value
     if value is None:
@@ -52,4 +55,5 @@ def as_text(value: Any) -> str:
 
 
 def is_number(value: Any) -> bool:
+    """Whether a value is a finite number, and not a bool."""
     return type(value) is int or (isinstance(value, float | Decimal) and math.isfinite(value))

@@ -7,7 +7,7 @@ from evgrade.domain.grading.results import NOT_LOOKED_UP, CitationOutcome, Citat
 from evgrade.domain.references import GoneRow, Match
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.pubmed.publication import pubmed_url
-from evgrade.reports.digest import Listed
+from evgrade.reports.summary import ListedResult
 from evgrade.reports.word.document import STRONG, Span
 from evgrade.reports.word.naming import (
     Parts,
@@ -35,15 +35,17 @@ _OTHER = set(ReviewCause) - {
 
 
 class Action(NamedTuple):
+    """A section of what needs action: its heading, what to do, and its points."""
+
     heading: str
     advice: str
     points: list[Parts]
 
 
 def actions(
-    items: Sequence[Listed], references: References, gone: Sequence[GoneRow]
+    items: Sequence[ListedResult], references: References, gone: Sequence[GoneRow]
 ) -> list[Action]:
-    """Those that have any point, the gravest first."""
+    """List the sections of what needs action that have any point, the gravest first."""
 
     def withdrawn(entry: CitationOutcome) -> bool:
         return entry.changed_since.withdraws if entry.changed_since else entry.status in _WITHDRAWN
@@ -67,17 +69,17 @@ def actions(
         Action(
             "Retracted or deleted papers",
             "Remove or replace these. They are not evidence.",
-            _citations(items, references, withdrawn),
+            _citation_points(items, references, withdrawn),
         ),
         Action(
             "Unmatched references",
             "Check each, and give its PMID or DOI. One that was not found counts for nothing.",
-            _citations(items, references, unmatched),
+            _citation_points(items, references, unmatched),
         ),
         Action(
             "Citations off topic, or against the advice",
             "Check that these are the references meant, and that the wording follows them.",
-            list(_flagged(items, references, _ABOUT_THE_CLAIM)),
+            list(_flag_points(items, references, _ABOUT_THE_CLAIM)),
         ),
         Action(
             "Disputed grades",
@@ -87,12 +89,12 @@ def actions(
         Action(
             "Sources outside PubMed",
             "These were not read. Judge whether they would change the grade.",
-            _citations(items, references, outside),
+            _citation_points(items, references, outside),
         ),
         Action(
             "Other points to check",
             "",
-            [*_flagged(items, references, tuple(_OTHER)), *_failed(items)],
+            [*_flag_points(items, references, tuple(_OTHER)), *_failure_points(items)],
         ),
         Action(
             "Rows that this draft lacks",
@@ -103,17 +105,21 @@ def actions(
     return [action for action in found if action.points]
 
 
-def _citations(
-    items: Sequence[Listed], references: References, wanted: Callable[[CitationOutcome], bool]
+def _citation_points(
+    items: Sequence[ListedResult], references: References, wanted: Callable[[CitationOutcome], bool]
 ) -> list[Parts]:
-    citing: dict[str, tuple[CitationOutcome, list[Listed]]] = {}
+    """Write a point for each distinct citation that is `wanted`."""
+    citing: dict[str, tuple[CitationOutcome, list[ListedResult]]] = {}
     for item in items:
         for entry in filter(wanted, item.citations):
             citing.setdefault(entry.citation, (entry, []))[1].append(item)
-    return [_citation(entry, rows, references) for entry, rows in citing.values()]
+    return [_citation_point(entry, rows, references) for entry, rows in citing.values()]
 
 
-def _citation(entry: CitationOutcome, rows: Sequence[Listed], references: References) -> Parts:
+def _citation_point(
+    entry: CitationOutcome, rows: Sequence[ListedResult], references: References
+) -> Parts:
+    """Write a point that names a citation, the rows that cite it, and what is wrong."""
     numbers = ", ".join(str(item.position + 1) for item in rows[:_MOST_ROWS_NAMED])
     more = f" and {len(rows) - _MOST_ROWS_NAMED:,} more" if len(rows) > _MOST_ROWS_NAMED else ""
     where = f", in row{'s' if len(rows) > 1 else ''} {numbers}{more}: "
@@ -124,11 +130,12 @@ def _citation(entry: CitationOutcome, rows: Sequence[Listed], references: Refere
         fate = "wrong identifier" if match and match.wrong_identifier else citation_cause(entry)
     point = [*cited_as(entry, references), where, Span(f"{fate}. ", STRONG)]
     if match:
-        return [*point, *_as_written(match)]
+        return [*point, *_reference_details(match)]
     return [*point, record.publication.title] if record else point
 
 
-def _as_written(match: Match) -> Iterator[str | Span]:
+def _reference_details(match: Match) -> Iterator[str | Span]:
+    """Quote a reference as it was written, with the records that it might be."""
     yield f"“{clipped(match.reference, 400)}” {match.note or ''}".rstrip()
     for candidate in match.candidates if match.needs_person and not match.pmid else ():
         name = candidate.author_year or f"PMID {candidate.pmid}"
@@ -136,9 +143,10 @@ def _as_written(match: Match) -> Iterator[str | Span]:
         yield f", {candidate.source}."
 
 
-def _flagged(
-    items: Sequence[Listed], references: References, causes: Sequence[str]
+def _flag_points(
+    items: Sequence[ListedResult], references: References, causes: Sequence[str]
 ) -> Iterator[Parts]:
+    """Write a point for each item's flag that is among `causes`."""
     for item in items:
         for flag in item.flags:
             if flag.name in causes:
@@ -147,12 +155,14 @@ def _flagged(
                 yield [_row(item), name, flag.meaning, *(see if flag.studies else ())]
 
 
-def _out_of_date(item: Listed) -> Parts:
+def _out_of_date(item: ListedResult) -> Parts:
+    """Write the point that says what changed since an item was graded."""
     changes = "; ".join(f"PMID {pmid}, {cause}" for pmid, cause in item.result.out_of_date)
     return [_row(item), Span("grade out of date. ", STRONG), f"Since it was made: {changes}."]
 
 
-def _failed(items: Sequence[Listed]) -> list[Parts]:
+def _failure_points(items: Sequence[ListedResult]) -> list[Parts]:
+    """Write a point for each item that could not be graded because of an error."""
     return [
         [_row(item), Span("not graded. ", STRONG), item.result.error]
         for item in items
@@ -160,7 +170,8 @@ def _failed(items: Sequence[Listed]) -> list[Parts]:
     ]
 
 
-def _disputed(item: Listed) -> Parts:
+def _disputed(item: ListedResult) -> Parts:
+    """Write the point for an item whose claimed grade is disputed."""
     result = item.result
     grades = Span(f"claimed {result.claimed_grade}, graded {result.grade}. ", STRONG)
     return [
@@ -170,5 +181,6 @@ def _disputed(item: Listed) -> Parts:
     ]
 
 
-def _row(item: Listed) -> str:
+def _row(item: ListedResult) -> str:
+    """Name an item by its row and the start of its wording."""
     return f"{row_name(item)} (“{clipped(wording_of(item), 70)}”): "

@@ -8,7 +8,7 @@ from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Resu
 from evgrade.domain.references import GoneRow
 from evgrade.inputs.manuscripts.reading import NUMBERS
 from evgrade.readers.appraised_record import AppraisedRecord
-from evgrade.reports.digest import Cover, Digest, Listed
+from evgrade.reports.summary import ListedResult, ReportHeader, ResultsSummary
 from evgrade.reports.word.actions import actions
 from evgrade.reports.word.document import QUIET, STRONG, WARNING, Cell, Span, Text, WordDocument
 from evgrade.reports.word.naming import References, all_cited_as, cited_as, row_name, wording_of
@@ -17,10 +17,10 @@ from evgrade.reports.wording.findings import design_name, finding_words
 from evgrade.reports.wording.flags import Flag
 from evgrade.reports.wording.studies import (
     citation_cause,
-    corrections_of,
+    correction_notes,
     is_appraised,
     is_used,
-    quality_of,
+    quality_summary,
 )
 from evgrade.wording import clipped, counted
 
@@ -33,14 +33,19 @@ _LONGEST_QUOTE = 300
 
 
 def write_audit(
-    out: Path, cover: Cover, summary: Digest, references: References, gone: Sequence[GoneRow]
+    out: Path,
+    cover: ReportHeader,
+    summary: ResultsSummary,
+    references: References,
+    gone: Sequence[GoneRow],
 ) -> None:
+    """Write the audit as a Word document."""
     title = f"Evidence audit: {cover.collection}"
     document = WordDocument(title, clipped(title, 100), cover.at)
     document.paragraph(title, "Title")
     document.paragraph(Span(cover.provenance, QUIET))
     document.paragraph(f"{_overview(summary)} {grades.CAUTION}")
-    for lack in _lacks(cover, summary):
+    for lack in _incompleteness_warnings(cover, summary):
         document.paragraph(Span(lack, WARNING))
 
     document.paragraph("Recommendations and grades", "Heading 1")
@@ -74,7 +79,8 @@ def write_audit(
     document.save(out)
 
 
-def _overview(summary: Digest) -> str:
+def _overview(summary: ResultsSummary) -> str:
+    """Write the headline: how many rows got each grade, and how many are disputed."""
     mix = ", ".join(f"{summary.outcomes[grade]:,} {grade}" for grade in GRADES)
     if ungraded := summary.total - summary.graded:
         mix += f", {ungraded:,} with no grade"
@@ -86,7 +92,8 @@ def _overview(summary: Digest) -> str:
     return text
 
 
-def _lacks(cover: Cover, summary: Digest) -> list[str]:
+def _incompleteness_warnings(cover: ReportHeader, summary: ResultsSummary) -> list[str]:
+    """List the warnings that the audit is out of date or does not hold everything."""
     lacks = [grades.out_of_date_notice(summary.out_of_date)] if summary.out_of_date else []
     if cover.pending:
         lacks.append(f"Grading is not finished: this audit lacks {counted(cover.pending, 'row')}.")
@@ -103,12 +110,13 @@ def _lacks(cover: Cover, summary: Digest) -> list[str]:
     return lacks
 
 
-def _row(item: Listed, references: References) -> list[Cell]:
+def _row(item: ListedResult, references: References) -> list[Cell]:
+    """Make an item's row of the table of recommendations."""
     result = item.result
     cited = item.citations[:_MOST_REFERENCES]
     return [
         [str(item.position + 1)],
-        _as_given(item),
+        _recommendation_cell(item),
         [
             *(cited_as(entry, references) for entry in cited),
             f"and {item.cited - len(cited):,} more" if item.cited > len(cited) else None,
@@ -120,8 +128,8 @@ def _row(item: Listed, references: References) -> list[Cell]:
     ]
 
 
-def _as_given(item: Listed) -> Cell:
-    """A manuscript's author knows a row by its reference numbers, and has never seen its id."""
+def _recommendation_cell(item: ListedResult) -> Cell:
+    """Show an item as its author knows it: by its wording and reference numbers."""
     result, wording = item.result, wording_of(item)
     own = dict(result.extra)
     numbers = own.pop(NUMBERS, None)
@@ -134,6 +142,7 @@ def _as_given(item: Listed) -> Cell:
 
 
 def _grade(result: Result) -> Cell:
+    """Make the cell with an item's grade, and whose or how likely it is."""
     asides = ["out of date"] if result.out_of_date else []
     if result.human_grade:
         asides.append(f"by {result.labelled_by or 'a person'}")
@@ -146,6 +155,7 @@ def _grade(result: Result) -> Cell:
 
 
 def _reason(result: Result) -> Cell:
+    """Make the cell with an item's reason, a person's before the model's."""
     models = result.error or result.reason or ""
     if not result.human_grade:
         return [models]
@@ -154,29 +164,34 @@ def _reason(result: Result) -> Cell:
 
 
 def _flag(flag: Flag, references: References) -> Text:
+    """Write a flag with the studies that it is about."""
     name = Span(f"•\u00a0{flag.name}", WARNING if flag.tone == "bad" else None)
     more = f" and {flag.more:,} more" if flag.more else ""
     return [name, ": ", *all_cited_as(flag.studies, references), more] if flag.studies else name
 
 
-def _add_evidence(document: WordDocument, item: Listed, references: References) -> None:
+def _add_evidence(document: WordDocument, item: ListedResult, references: References) -> None:
+    """Add an item's heading, drivers and table of studies to the document."""
     result = item.result
     heading = f"{row_name(item)}, {f'grade {result.grade}' if result.grade else result.status}"
     document.paragraph(f"{heading}: {clipped(wording_of(item), 200)}", "Heading 2")
     if result.drivers:
-        document.paragraph(f"What moved the model's grade. {_moved(result)}", keep=True)
+        document.paragraph(f"What moved the model's grade. {_drivers_text(result)}", keep=True)
     described = [entry for entry in item.citations if entry in item.studies and is_appraised(entry)]
     if described:
         rows = (_study(entry, item.studies[entry], references) for entry in described)
         document.table(_EVIDENCE, rows)
     for entry in item.citations:
         if entry not in described:
-            document.paragraph([*cited_as(entry, references), ": ", _fate(entry)], "Table Text")
+            document.paragraph(
+                [*cited_as(entry, references), ": ", _citation_status(entry)], "Table Text"
+            )
     if unlisted := item.unlisted.total():
         document.paragraph(f"And {counted(unlisted, 'more citation')}.", "Table Text")
 
 
-def _moved(result: Result) -> str:
+def _drivers_text(result: Result) -> str:
+    """List an item's drivers, grouped by whether they lean to A or to C."""
     by_leaning: dict[str, list[str]] = {}
     for driver in result.drivers:
         by_leaning.setdefault(grades.leaning(driver), []).append(driver.text)
@@ -185,7 +200,8 @@ def _moved(result: Result) -> str:
     )
 
 
-def _fate(entry: CitationOutcome) -> Span:
+def _citation_status(entry: CitationOutcome) -> Span:
+    """Say what level a citation has, or why it was left out."""
     if entry.changed_since:
         return Span(f"{citation_cause(entry)}.", WARNING)
     if is_used(entry):
@@ -195,6 +211,7 @@ def _fate(entry: CitationOutcome) -> Span:
 
 
 def _study(entry: CitationOutcome, record: AppraisedRecord, references: References) -> list[Cell]:
+    """Make a study's row of an evidence table."""
     found, paper = record.appraisal, record.publication
     level = entry.level or found.level if is_used(entry) else None
     quotes = (found.population, found.intervention, found.main_outcome)
@@ -220,6 +237,9 @@ def _study(entry: CitationOutcome, record: AppraisedRecord, references: Referenc
             str(found.effect or "–").replace("-", "−"),  # a line may break after a hyphen
             found.direction and Span(finding_words("direction", found.direction), QUIET),
         ],
-        [quality_of(record) or "–", *(Span(each, STRONG) for each in corrections_of(record))],
+        [
+            quality_summary(record) or "–",
+            *(Span(each, STRONG) for each in correction_notes(record)),
+        ],
         [Span(f"{level}, deciding", STRONG) if entry.still_deciding else str(level or "left out")],
     ]

@@ -34,6 +34,8 @@ _LONGEST_UNBROKEN_ROW = 1_200  # characters in a cell; a longer one may be talle
 
 
 class Span(NamedTuple):
+    """A run of text, with its character style or link."""
+
     text: str
     style: str | None = None
     url: str | None = None
@@ -44,6 +46,8 @@ Cell = Sequence[Text | None]  # its paragraphs, of which the empty ones are left
 
 
 class WordDocument:
+    """A landscape document that is built paragraph by paragraph and table by table."""
+
     def __init__(self, title: str, footer: str, made: datetime) -> None:
         self._document = document = docx.Document()
         self._links: dict[str, str] = {}
@@ -70,11 +74,11 @@ class WordDocument:
         self._section = self._body.sectPr
 
     def paragraph(self, text: Text, style: str = "Normal", *, keep: bool = False) -> None:
-        """With `keep`, it stays on the page of what follows."""
+        """Add a paragraph. With `keep`, it stays on the page of what follows."""
         self._paragraph(self._body, text, style, keep)
 
     def table(self, widths: Mapping[str, float], rows: Iterable[Sequence[Cell]]) -> None:
-        """`widths` has each column's heading and its share of the page."""
+        """Add a table. `widths` has each column's heading and its share of the page."""
         table = _add(self._body, "tbl")
         properties, grid = _add(table, "tblPr"), _add(table, "tblGrid")
         _add(properties, "tblStyle", val=self._style_ids["Table Grid"])
@@ -89,7 +93,8 @@ class WordDocument:
             self._row(table, twips, cells, header=False)
 
     def save(self, out: Path) -> None:
-        if _was_saved_by_another(out):
+        """Write the document, unless that would replace one that a person has saved."""
+        if _was_saved_by_a_person(out):
             raise InputError(
                 f"{out} is a Word file that someone wrote or edited, and the audit would replace "
                 "it. Choose another name."
@@ -99,6 +104,7 @@ class WordDocument:
             self._document.save(stream)
 
     def _row(self, table: Any, twips: Sequence[str], cells: Sequence[Cell], header: bool) -> None:
+        """Add a table row, kept on one page unless it is very long."""
         row = _add(table, "tr")
         properties, longest = _add(row, "trPr"), 0
         style = "Table Heading" if header else "Table Text"
@@ -116,7 +122,7 @@ class WordDocument:
             _add(properties, "tblHeader")
 
     def _paragraph(self, parent: Any, text: Text, style: str, keep: bool = False) -> int:
-        """Gives the number of characters."""
+        """Add a paragraph to the body or a cell, and return its number of characters."""
         paragraph = _add(parent, "p")
         properties = _add(paragraph, "pPr")
         _add(properties, "pStyle", val=self._style_ids[style])
@@ -136,15 +142,15 @@ class WordDocument:
         return sum(len(span.text) for span in spans)
 
     def _link_to(self, url: str) -> str:
-        """python-docx's own `relate_to` searches all earlier links for each new one."""
+        """Register a link once and return its id. python-docx's own way is quadratic."""
         if url not in self._links:
             self._links[url] = name = f"rIdLink{len(self._links)}"
             self._document.part.load_rel(RELATIONSHIP_TYPE.HYPERLINK, url, name, is_external=True)
         return self._links[url]
 
 
-def _was_saved_by_another(path: Path) -> bool:
-    """A manuscript and its audit have the same ending, and often lie in the same folder."""
+def _was_saved_by_a_person(path: Path) -> bool:
+    """Whether the path holds a Word file that evgrade was not the last to save."""
     if not (path.is_file() and zipfile.is_zipfile(path)):
         return False
     try:
@@ -183,8 +189,10 @@ def _set_styles(styles: Any) -> None:
 
 
 def _add(parent: Any, tag: str, **attributes: str) -> Any:
+    """Append a WordprocessingML element to a parent."""
     return SubElement(parent, _W + tag, {_W + name: value for name, value in attributes.items()})
 
 
 def _clean(text: str) -> str:
+    """Replace line breaks, and characters that XML cannot hold."""
     return _NOT_IN_XML.sub("\ufffd", _BREAKS.sub(" ", text))

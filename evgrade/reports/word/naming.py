@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from evgrade.domain.grading.results import CitationOutcome
 from evgrade.domain.references import Match
 from evgrade.pubmed.publication import pubmed_url
-from evgrade.reports.digest import Listed
+from evgrade.reports.summary import ListedResult
 from evgrade.reports.word.document import Span
 from evgrade.reports.wording.studies import study_name
 from evgrade.wording import clipped
@@ -14,16 +14,17 @@ References = Mapping[str, Match]  # a manuscript's, by the citation that stands 
 Parts = list[str | Span]
 
 
-def row_name(item: Listed) -> str:
+def row_name(item: ListedResult) -> str:
     return f"Row {item.position + 1}"
 
 
-def wording_of(item: Listed) -> str:
+def wording_of(item: ListedResult) -> str:
+    """Give an item's recommendation, or else its question, or else its id."""
     return item.result.recommendation or item.result.question or item.result.id
 
 
 def cited_as(entry: CitationOutcome, references: References) -> Parts:
-    """Such as "Smith 2019 [12]", with its link and the manuscript's number."""
+    """Name a citation as "Smith 2019 [12]", with its link and the manuscript's number."""
     match = references.get(entry.citation)
     if entry.pmid:
         name = Span(study_name(entry), url=pubmed_url(entry.pmid))
@@ -32,4 +33,5 @@ def cited_as(entry: CitationOutcome, references: References) -> Parts:
 
 
 def all_cited_as(entries: Iterable[CitationOutcome], references: References) -> Parts:
+    """Name several citations, with semicolons between them."""
     return [part for entry in entries for part in ("; ", *cited_as(entry, references))][1:]

@@ -72,7 +72,9 @@ _SOURCES = {
 }
 
 
-class Worded(NamedTuple):
+class FindingText(NamedTuple):
+    """A finding as people are shown it, with its quotation and any doubt."""
+
     name: str
     value: Any
     words: str
@@ -88,7 +90,7 @@ class Worded(NamedTuple):
 
     @property
     def origin(self) -> str:
-        """What introduces the quote."""
+        """The words that introduce the quotation, such as "From the abstract"."""
         if self.source:
             return _SOURCES[self.source]
         if self.tone == "unknown":
@@ -97,11 +99,12 @@ class Worded(NamedTuple):
 
 
 def design_name(design: str) -> str:
+    """Name a study design in plain words."""
     return _DESIGNS.get(design, design.replace("_", " "))
 
 
 def as_typed(name: str, value: Any) -> str:
-    """A value as a person would give it in a correction."""
+    """Write a finding's value as a person would type it in a correction."""
     if name == "excluded" and value in (None, EXCLUDED_BY_PERSON):
         value = bool(value)
     if isinstance(value, bool):
@@ -112,6 +115,7 @@ def as_typed(name: str, value: Any) -> str:
 
 
 def finding_words(name: str, value: Any) -> str:
+    """Put a finding and its value as a short phrase, such as "not blinded"."""
     subject = _SUBJECTS.get(name, name.replace("_", " "))
     if isinstance(value, list | tuple):
         return f"{subject}: {', '.join(map(str, value))}"
@@ -134,6 +138,7 @@ def finding_words(name: str, value: Any) -> str:
 
 
 def _duration(months: float) -> str:
+    """Put a number of months as days, weeks, months or years."""
     if months < 0.45:
         number, unit = round(months * _DAYS_IN_A_MONTH, 1), "day"
     elif months < 12 and months % 1:
@@ -145,11 +150,11 @@ def _duration(months: float) -> str:
     return f"{number:g} {unit}{'' if number == 1 else 's'}"
 
 
-def worded_findings(record: AppraisedRecord) -> list[Worded]:
-    """People's corrections come first, and what is not reported last."""
+def finding_texts(record: AppraisedRecord) -> list[FindingText]:
+    """Word all of a record's findings: corrections first, and what is not reported last."""
     sentences = record.quoted_sentences()
     worded = [
-        _worded(finding, sentences.get(finding.name))
+        _finding_text(finding, sentences.get(finding.name))
         for finding in record.findings
         if finding.source == "person" or finding.name not in ("level", "text_design")
     ]
@@ -161,7 +166,8 @@ def worded_findings(record: AppraisedRecord) -> list[Worded]:
     return sorted(worded, key=lambda each: (not each.by_person, each.tone == "unknown"))
 
 
-def _worded(finding: QuotedFinding, sentence: int | None) -> Worded:
+def _finding_text(finding: QuotedFinding, sentence: int | None) -> FindingText:
+    """Word one finding, and say whether it speaks for or against the study."""
     name, value = finding.name, finding.value
     sides = list(_FOR_AND_AGAINST.get(name, ()))
     if value in sides:
@@ -173,4 +179,4 @@ def _worded(finding: QuotedFinding, sentence: int | None) -> Worded:
         other = finding.runner_up
         doubt = "Unsure." if other is None else f"Unsure; or else: {finding_words(name, other)}."
     words = finding_words(name, value)
-    return Worded(name, value, words, tone, finding.source, finding.text, sentence, doubt)
+    return FindingText(name, value, words, tone, finding.source, finding.text, sentence, doubt)

@@ -21,6 +21,8 @@ MISSING = (CitationStatus.NOT_FOUND, CitationStatus.UNRESOLVED, CitationStatus.F
 
 
 class Flag(NamedTuple):
+    """A warning on an item, with its meaning and the studies that it is about."""
+
     name: str
     tone: str  # "bad", "warn", or "note" for what needs no review
     meaning: str
@@ -29,10 +31,12 @@ class Flag(NamedTuple):
 
 
 def _has(*statuses: CitationStatus) -> Callable[[CitationOutcome], bool]:
+    """Make a test for citations that have one of these statuses."""
     return lambda entry: entry.status in statuses
 
 
 def _warned(words: str) -> Callable[[CitationOutcome], bool]:
+    """Make a test for citations whose warning has these words."""
     return lambda entry: words in (entry.warning or "")
 
 
@@ -85,7 +89,7 @@ _GRAVE = (
 
 
 def item_flags(result: Result) -> list[Flag]:
-    """Its causes for review, the gravest first, and what a person's grade does not undo."""
+    """List an item's flags: its causes for review, the gravest first, and any corrections."""
     causes = list(result.review_causes)
     retracted = any(entry.status is CitationStatus.RETRACTED for entry in result.citations)
     if retracted and ReviewCause.RETRACTED_CITATION not in causes:
@@ -109,7 +113,7 @@ def _flag(name: str, tone: str, meaning: str, studies: Sequence[CitationOutcome]
 
 
 def citation_flags(result: Result) -> list[str]:
-    """Such as "retracted: 123 (Smith 2019)", one for each cause, with retractions first."""
+    """List a result's problem citations by cause, such as "retracted: 123 (Smith 2019)"."""
     causes: dict[str, list[CitationOutcome]] = {}
     for entry in result.citations:
         if not is_used(entry) or entry.warning or entry.changed_since:
@@ -125,4 +129,5 @@ def citation_flags(result: Result) -> list[str]:
 
 
 def _cited(entry: CitationOutcome) -> str:
+    """Name a citation by PMID and author, or else as it was written."""
     return f"{entry.pmid} ({entry.author_year})" if entry.author_year else entry.citation

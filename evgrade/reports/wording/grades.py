@@ -28,27 +28,30 @@ METHOD = (
 
 
 def is_disputed(result: Result) -> bool:
+    """Whether an item's grade differs from the one that its author claimed."""
     return bool(result.grade) and result.claimed_grade not in (None, result.grade)
 
 
 def model_view(result: Result) -> str:
-    """Such as "B, 55%", or why there is no grade."""
+    """Give the model's grade and probability, such as "B, 55%", or why there is none."""
     if result.confidence is None:
         return result.model_grade or str(result.status)
     return f"{result.model_grade}, {result.confidence:.0%}"
 
 
 def persons_choice(result: Result) -> str:
-    """Such as "Ann chose C: the trial is too short"."""
+    """Say who chose the grade and why, such as "Ann chose C: the trial is too short"."""
     chose = f"{result.labelled_by or 'A person'} chose {result.human_grade}"
     return f"{chose}: {result.why}" if result.why else f"{chose}, and gave no reason."
 
 
 def leaning(driver: Driver) -> str:
+    """Say whether a driver moves the grade towards A or towards C."""
     return "towards A" if driver.effect > 0 else "towards C" if driver.effect < 0 else "no effect"
 
 
 def accuracy_note(card: ModelCard, items_by_model: Mapping[str, int]) -> str:
+    """Write the paragraph on which model graded, and how accurate it was measured to be."""
     made = card.model.made
     trained = f", trained on {counted(made.trained_on, 'graded item')}" if made.trained_on else ""
     note = f"The grades were made by the model {card.model.name} (recipe {made.recipe}{trained}). "
@@ -70,6 +73,7 @@ def accuracy_note(card: ModelCard, items_by_model: Mapping[str, int]) -> str:
 
 
 def moment(value: datetime) -> str:
+    """Format a time for people, in UTC."""
     value = value.astimezone(UTC)
     return f"{value.day} {value:%B %Y, %H:%M} UTC"
 

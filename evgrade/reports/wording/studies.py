@@ -5,23 +5,24 @@ from collections.abc import Callable, Iterable
 from evgrade.domain.findings.appraisal import NOT_REPORTED
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Result
 from evgrade.readers.appraised_record import AppraisedRecord
-from evgrade.reports.wording.findings import worded_findings
+from evgrade.reports.wording.findings import finding_texts
 from evgrade.scales.sort.levels import shortfalls, study_level
 
 _UNSTATED = (None, NOT_REPORTED)
 
 
 def study_name(entry: CitationOutcome) -> str:
-    """Such as "Smith 2019", or else its PMID, or else the citation as it was written."""
+    """Name a study as "Smith 2019", or else by its PMID, or else as it was cited."""
     return entry.author_year or (f"PMID {entry.pmid}" if entry.pmid else entry.citation)
 
 
 def named_with_pmid(entry: CitationOutcome) -> str:
-    """For where there can be no link."""
+    """Name a study with its PMID, for where there can be no link."""
     return f"{entry.author_year}, PMID {entry.pmid}" if entry.author_year else study_name(entry)
 
 
 def is_used(entry: CitationOutcome) -> bool:
+    """Whether a citation counted as evidence."""
     return entry.status is CitationStatus.USED
 
 
@@ -31,7 +32,7 @@ def is_appraised(entry: CitationOutcome) -> bool:
 
 
 def deciding_first(citations: Iterable[CitationOutcome]) -> list[CitationOutcome]:
-    """Then the other evidence by level, then what was left out, with retractions first."""
+    """Sort citations: deciding ones, the rest by level, then those that were left out."""
     return sorted(
         citations,
         key=lambda each: (
@@ -43,12 +44,12 @@ def deciding_first(citations: Iterable[CitationOutcome]) -> list[CitationOutcome
 
 
 def change_note(entry: CitationOutcome) -> str | None:
-    """Such as "retracted since it was graded", if the study has put its result out of date."""
+    """Say how a study has put its result out of date: "retracted since it was graded"."""
     return f"{entry.changed_since} since it was graded" if entry.changed_since else None
 
 
 def citation_cause(entry: CitationOutcome) -> str:
-    """Why it was left out, or what to beware of."""
+    """Say why a citation was left out, or what to beware of in it."""
     if note := change_note(entry):
         return note
     detail = entry.cause or entry.warning
@@ -58,8 +59,8 @@ def citation_cause(entry: CitationOutcome) -> str:
     return f"{status}, {detail}" if "(" in detail else f"{status} ({detail})"
 
 
-def standing(entry: CitationOutcome) -> str:
-    """Such as "level 1, deciding" or "retracted"."""
+def level_or_status(entry: CitationOutcome) -> str:
+    """Give a citation's part in the grade, such as "level 1, deciding" or "retracted"."""
     if entry.changed_since or not is_used(entry):
         return citation_cause(entry)
     parts = (f"level {entry.level}" if entry.level else "used", entry.deciding and "deciding")
@@ -67,7 +68,7 @@ def standing(entry: CitationOutcome) -> str:
 
 
 def study_levels(result: Result, most: int, link: Callable[[int], str]) -> list[str]:
-    """Such as "Smith 2019: level 1, deciding (its link)", with the deciding studies first."""
+    """List a result's studies as "Smith 2019: level 1, deciding (its link)", the best first."""
     used = [each for each in result.citations if each.level and is_used(each)]
     used.sort(key=lambda each: (not each.deciding, each.level))
     named = [
@@ -78,19 +79,21 @@ def study_levels(result: Result, most: int, link: Callable[[int], str]) -> list[
     return [*named, f"and {len(used) - most:,} more"] if len(used) > most else named
 
 
-def limits_of(record: AppraisedRecord) -> list[str]:
-    """Why it is not level 1. Nothing if its level was given by a person or by earlier rules."""
+def level_limitations(record: AppraisedRecord) -> list[str]:
+    """List why a study is not level 1, unless a person or earlier rules gave its level."""
     appraisal = record.appraisal
     if appraisal.by_person("level") or study_level(appraisal) != appraisal.level:
         return []
     return list(map(str, shortfalls(appraisal)))
 
 
-def quality_of(record: AppraisedRecord) -> str:
-    """Such as "Strengths: blinded. Limits: small sample. Not reported: concealment"."""
-    findings = worded_findings(record)
+def quality_summary(record: AppraisedRecord) -> str:
+    """Sum up a study's quality: "Strengths: blinded. Limits: small sample. Not reported: …"."""
+    findings = finding_texts(record)
     strengths = [each.words for each in findings if each.tone == "for"]
-    limits = limits_of(record) or [each.words for each in findings if each.tone == "against"]
+    limits = level_limitations(record) or [
+        each.words for each in findings if each.tone == "against"
+    ]
     unreported = [
         each.words.removesuffix(" not reported") for each in findings if each.tone == "unknown"
     ]
@@ -104,10 +107,10 @@ def quality_of(record: AppraisedRecord) -> str:
     return " ".join(f"{label}: {', '.join(words)}." for label, words in parts.items() if words)
 
 
-def corrections_of(record: AppraisedRecord) -> list[str]:
-    """Such as "not blinded (corrected by Ann...)"."""
+def correction_notes(record: AppraisedRecord) -> list[str]:
+    """List people's corrections of a study, such as "not blinded (corrected by Ann…)"."""
     return [
         f"{each.words} (corrected by {each.quote or 'a person'})"
-        for each in worded_findings(record)
+        for each in finding_texts(record)
         if each.by_person
     ]

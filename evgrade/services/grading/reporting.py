@@ -11,9 +11,9 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
 from evgrade.reports import results as result_tables
-from evgrade.reports.digest import Cover, Digest, digest_results
 from evgrade.reports.html import report
 from evgrade.reports.studies import rows, writing
+from evgrade.reports.summary import ReportHeader, ResultsSummary, summarise_results
 from evgrade.services.findings.appraised_records import records_as_seen
 from evgrade.services.grading.collection_counts import latest_jobs
 from evgrade.services.grading.results import stream_current, stream_results
@@ -46,7 +46,7 @@ def write_download(workspace: Workspace, subject: Subject, download: Download, o
     download.write(workspace, subject, out)
 
 
-def write_document(workspace: Workspace, subject: Subject, out: Path) -> Cover:
+def write_document(workspace: Workspace, subject: Subject, out: Path) -> ReportHeader:
     """The audit or the report, by the file's name."""
     if (suffix := out.suffix.lower()) in _NOT_WRITTEN:
         raise InputError(
@@ -56,13 +56,13 @@ def write_document(workspace: Workspace, subject: Subject, out: Path) -> Cover:
     return (write_audit if suffix == ".docx" else write_report)(workspace, subject, out)
 
 
-def write_report(workspace: Workspace, subject: Subject, out: Path) -> Cover:
+def write_report(workspace: Workspace, subject: Subject, out: Path) -> ReportHeader:
     cover, summary = _digested(workspace, subject)
     report.write_report(out, cover, summary)
     return cover
 
 
-def write_audit(workspace: Workspace, subject: Subject, out: Path) -> Cover:
+def write_audit(workspace: Workspace, subject: Subject, out: Path) -> ReportHeader:
     from evgrade.reports.word import audit  # python-docx is slow to import
 
     cover, summary = _digested(workspace, subject)
@@ -107,9 +107,9 @@ def _results(workspace: Workspace, subject: Subject) -> tuple[int, Iterator[Resu
     return len(item_ids), stream_current(workspace, item_ids)
 
 
-def _digested(workspace: Workspace, subject: Subject) -> tuple[Cover, Digest]:
+def _digested(workspace: Workspace, subject: Subject) -> tuple[ReportHeader, ResultsSummary]:
     total, results = _results(workspace, subject)
-    summary = digest_results(results, partial(records_as_seen, workspace))
+    summary = summarise_results(results, partial(records_as_seen, workspace))
     with workspace.transaction() as connection:
         if isinstance(subject, Job):
             job_id, at = subject.id, subject.created_at
@@ -119,7 +119,7 @@ def _digested(workspace: Workspace, subject: Subject) -> tuple[Cover, Digest]:
             most = summary.models.most_common(1)
             model = registry.find(connection, most[0][0]) if most else registry.active(connection)
         card = registry.card_of(connection, model)
-    return Cover(subject.collection, job_id, at, card, total - summary.total), summary
+    return ReportHeader(subject.collection, job_id, at, card, total - summary.total), summary
 
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.reports.watching import digest_text
+from evgrade.reports.watches import digest_text
 from evgrade.runtime.mail import Mailer
 from evgrade.services.workspace import Workspace
 from evgrade.store.watches import digests, news

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import lru_cache
+from itertools import starmap
 from typing import Any, NamedTuple, cast
 
+import msgspec
 import orjson
 from sqlalchemy import Connection
 
@@ -31,7 +33,6 @@ _STORED = (
     *("citation", "pmid", "status", "revision", "cause", "warning"),
     *("level", "deciding", "correction"),
 )
-_driver = partial(tuple.__new__, Driver)  # three times as quick as Driver()
 _REMEMBERED_OUTCOMES = 50_000  # many items cite the same studies
 
 
@@ -76,7 +77,7 @@ def save(
                 p.withdrawn_at,
                 p.appraiser,
                 p.rules_grade,
-                orjson.dumps(p.drivers, default=tuple).decode() if p.drivers else None,
+                msgspec.json.encode(p.drivers).decode() if p.drivers else None,
                 p.doubt,
             )
             for p in predicted
@@ -137,7 +138,7 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
             name, model.name, appraiser, grade, (p_a, p_b, p_c) if grade else None,
             dict(zip(model.members, votes, strict=False)), reason, load_outcomes(cited),
             [_CAUSES[cause] for cause in causes], human, claimed, question, recommendation,
-            extra or {}, error, by_rules, list(map(_driver, drivers or ())), by, why, reader,
+            extra or {}, error, by_rules, list(starmap(Driver, drivers or ())), by, why, reader,
         )
         for (
             position, name, appraiser, grade, p_a, p_b, p_c, votes, reason, cited, causes, human,

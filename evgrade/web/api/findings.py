@@ -10,9 +10,8 @@ from evgrade.domain.findings.appraisal import CORRECTABLE
 from evgrade.domain.findings.corrections import StudySeen
 from evgrade.domain.jobs import REGRADED_AT_ONCE
 from evgrade.domain.watches import DEFAULT_LIMIT
-from evgrade.reports.corrections import correction_fields
-from evgrade.reports.fields import record_fields
-from evgrade.reports.suggestions import suggestion_fields
+from evgrade.reports.fields import correction_fields, record_fields
+from evgrade.reports.watches import suggestion_fields
 from evgrade.services.findings import corrections
 from evgrade.services.findings.appraised_records import current_records
 from evgrade.services.findings.corrections import Correcting

@@ -7,7 +7,7 @@ from fastapi import Query
 
 from evgrade.domain.accounts import Person
 from evgrade.domain.watches import SeenStudy
-from evgrade.reports.watching import news_fields, watch_fields
+from evgrade.reports.watches import news_fields, watch_fields
 from evgrade.services.grading import item_details
 from evgrade.services.watches import news, study_decisions, watches
 from evgrade.services.workspace import Workspace

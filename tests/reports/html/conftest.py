@@ -3,8 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from evgrade.reports.digest import digest_results
 from evgrade.reports.html.report import write_report
+from evgrade.reports.summary import summarise_results
 from tests.reports.invented import cover, load_studies
 
 QUIET = "gpu quic background-networking component-update sync"
@@ -31,7 +31,7 @@ def show(browser, tmp_path):
     path = tmp_path / "report.html"
 
     def open_report(results, **model):
-        write_report(path, cover(**model), digest_results(results, load_studies))
+        write_report(path, cover(**model), summarise_results(results, load_studies))
         page.goto(path.as_uri())
         return page
 

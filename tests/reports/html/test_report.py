@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from evgrade.domain.grading.results import Driver
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.reports import digest
+from evgrade.reports import summary
 from tests.reports.invented import MARKUP, SIGNATURE, cited
 from tests.support.web import assert_accessible
 
@@ -262,8 +262,8 @@ def test_a_long_printout_names_its_filter_on_every_page_and_is_mostly_wording(sh
 
 
 def test_a_large_job_counts_everything_and_says_what_it_leaves_out(show, result, monkeypatch):
-    monkeypatch.setattr(digest, "MOST_ITEMS", 4)
-    monkeypatch.setattr(digest, "MOST_STUDIES", 2)
+    monkeypatch.setattr(summary, "MOST_ITEMS", 4)
+    monkeypatch.setattr(summary, "MOST_STUDIES", 2)
     special = {500: {"review_causes": ["unsure"]}, 900: {"citations": RETRACTED}}
     page = show(result(str(n), **special.get(n, {})) for n in range(1_000))
     assert page.locator("#counts dd").first.inner_text() == "1,000"

@@ -16,7 +16,7 @@ READING_COLUMNS = ("number", "status", "pmid", "reference", "found")
 
 
 def match_fields(match: Match) -> dict[str, Any]:
-    """The keys are public: only add to them."""
+    """Convert a reference's match to its public dictionary."""
     return {
         "number": match.number,
         "reference": match.reference,
@@ -33,7 +33,7 @@ def match_fields(match: Match) -> dict[str, Any]:
 
 
 def reading_row(match: Match) -> dict[str, Any]:
-    """With enough of each record to check the match, or to choose among the candidates."""
+    """Make a match's row for the terminal, with enough of each record to check it."""
     found = [match.note or ""]
     if record := match.record:
         found.insert(0, f"{record.author_year or record.title}, {record.source}.")
@@ -45,6 +45,7 @@ def reading_row(match: Match) -> dict[str, Any]:
 
 
 def tally(matches: Sequence[Match]) -> str:
+    """Say in a sentence how many references were matched, ambiguous or not found."""
     counts = Counter("outside" if match.outside_pubmed else match.status for match in matches)
     words = {
         MatchStatus.MATCHED: "matched",

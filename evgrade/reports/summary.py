@@ -1,4 +1,4 @@
-"""Results of any number, boiled down in one pass to their counts and what a document can hold."""
+"""Results of any number, summarised in one pass to their counts and what a document can hold."""
 
 import heapq
 from collections import Counter
@@ -34,7 +34,7 @@ OUTCOMES = (*GRADES, ResultStatus.UNGRADABLE, ResultStatus.FAILED)
 StudyLoader = Callable[[Sequence[Sighting]], Mapping[Sighting, AppraisedRecord]]
 
 
-class Cover(NamedTuple):
+class ReportHeader(NamedTuple):
     """What a document is about: one job or, without its id, items as they stand now."""
 
     collection: str
@@ -50,7 +50,9 @@ class Cover(NamedTuple):
 
 
 @dataclass(slots=True)
-class Listed:
+class ListedResult:
+    """One item as a report lists it, cut to a size that a document can hold."""
+
     position: int
     result: Result  # without its citations
     flags: list[Flag]
@@ -69,11 +71,14 @@ class Listed:
 
     @property
     def unlisted(self) -> Counter[CitationStatus]:
+        """How many citations of each status are not shown."""
         return self.statuses - Counter(entry.status for entry in self.citations)
 
 
 @dataclass(slots=True)
-class Digest:
+class ResultsSummary:
+    """The counts over all results, and the items that a report lists."""
+
     outcomes: Counter[str] = field(default_factory=Counter)  # a grade, or why there is none
     citations: Counter[str] = field(default_factory=Counter)
     models: Counter[str] = field(default_factory=Counter)
@@ -83,7 +88,7 @@ class Digest:
     by_people: int = 0
     claimed: int = 0
     disputed: int = 0
-    listed: list[Listed] = field(default_factory=list)
+    listed: list[ListedResult] = field(default_factory=list)
     studies_cut: bool = False
 
     @property
@@ -95,37 +100,38 @@ class Digest:
         return sum(self.outcomes[grade] for grade in GRADES)
 
 
-def digest_results(results: Iterable[Result], load_studies: StudyLoader) -> Digest:
-    """`load_studies` is asked only for those shown."""
-    digest = Digest()
-    kept: list[tuple[int, int, Listed]] = []  # a heap, with the first to give way on top
+def summarise_results(results: Iterable[Result], load_studies: StudyLoader) -> ResultsSummary:
+    """Count all the results, and keep the most urgent with their studies for a report."""
+    summary = ResultsSummary()
+    kept: list[tuple[int, int, ListedResult]] = []  # a heap, with the first to give way on top
     for position, result in enumerate(results):
         statuses = [entry.status for entry in result.citations]
         retracted = result.cites_retracted
-        digest.outcomes[result.grade or result.status] += 1
-        digest.citations.update(statuses)
-        digest.models[result.model] += 1
-        digest.to_review += result.needs_review
-        digest.cite_retracted += retracted
-        digest.out_of_date += bool(result.out_of_date)
-        digest.by_people += bool(result.human_grade)
-        digest.claimed += bool(result.claimed_grade)
-        digest.disputed += is_disputed(result)
+        summary.outcomes[result.grade or result.status] += 1
+        summary.citations.update(statuses)
+        summary.models[result.model] += 1
+        summary.to_review += result.needs_review
+        summary.cite_retracted += retracted
+        summary.out_of_date += bool(result.out_of_date)
+        summary.by_people += bool(result.human_grade)
+        summary.claimed += bool(result.claimed_grade)
+        summary.disputed += is_disputed(result)
         urgency = 2 if retracted or result.out_of_date else 1 if result.needs_review else 0
         if len(kept) < MOST_ITEMS:
             heapq.heappush(kept, (urgency, -position, _listed(position, result)))
         elif urgency > kept[0][0]:
             heapq.heapreplace(kept, (urgency, -position, _listed(position, result)))
-    digest.listed = sorted((item for *_, item in kept), key=lambda item: item.position)
+    summary.listed = sorted((item for *_, item in kept), key=lambda item: item.position)
     room = MOST_CITATIONS
-    for item in digest.listed:
-        item.citations = deciding_first(_weightiest(item.citations, room))
+    for item in summary.listed:
+        item.citations = deciding_first(_most_important(item.citations, room))
         room -= len(item.citations)
-    _add_studies(digest, load_studies)
-    return digest
+    _add_studies(summary, load_studies)
+    return summary
 
 
-def _listed(position: int, result: Result) -> Listed:
+def _listed(position: int, result: Result) -> ListedResult:
+    """Cut a result's texts and citations down to what a report shows."""
     own = list(result.extra.items())[:MOST_OWN_COLUMNS]
     brief = result._replace(
         question=result.question and clipped(result.question, LONGEST_TEXT),
@@ -134,11 +140,14 @@ def _listed(position: int, result: Result) -> Listed:
         extra={clipped(name, LONGEST_TEXT): clipped(text, LONGEST_TEXT) for name, text in own},
     )
     statuses = Counter(entry.status for entry in result.citations)
-    shown = _weightiest(result.citations, MOST_CITATIONS_OF_AN_ITEM)
-    return Listed(position, brief, item_flags(result), result.cites_retracted, statuses, shown)
+    shown = _most_important(result.citations, MOST_CITATIONS_OF_AN_ITEM)
+    return ListedResult(
+        position, brief, item_flags(result), result.cites_retracted, statuses, shown
+    )
 
 
-def _weightiest(citations: Sequence[CitationOutcome], most: int) -> list[CitationOutcome]:
+def _most_important(citations: Sequence[CitationOutcome], most: int) -> list[CitationOutcome]:
+    """Keep at most `most` citations: retracted ones first, then deciding ones."""
     if len(citations) <= most:
         return list(citations)
     return heapq.nsmallest(
@@ -152,14 +161,15 @@ def _weightiest(citations: Sequence[CitationOutcome], most: int) -> list[Citatio
     )
 
 
-def _add_studies(digest: Digest, load_studies: StudyLoader) -> None:
+def _add_studies(summary: ResultsSummary, load_studies: StudyLoader) -> None:
+    """Load the records of the listed citations, up to the limit."""
     seen = [
         (item, entry, sighting)
-        for item in digest.listed
+        for item in summary.listed
         for entry in item.citations
         if (sighting := item.result.sighting(entry))
     ]
-    digest.studies_cut = len(seen) > MOST_STUDIES
+    summary.studies_cut = len(seen) > MOST_STUDIES
     if shown := seen[:MOST_STUDIES]:
         records = load_studies(list({sighting: None for *_, sighting in shown}))
         for item, entry, sighting in shown:

@@ -1,10 +1,10 @@
-"""Watches and their news, as fields and as the digest's text."""
+"""Suggestions, watches and their news, as public dictionaries and as the digest's text."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from evgrade.domain.watches import News, Watch, Withdrawal
+from evgrade.domain.watches import News, Suggestion, Watch, Withdrawal
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.wording import counted
 
@@ -15,6 +15,18 @@ NEWS_COLUMNS = (
     "seen", "label_set_aside",
 )  # fmt: skip
 NEWS_TABLE_COLUMNS = ("id", "pmid", "title", "status", "alerts", "grade", "grade_if_added")
+_SUGGESTION = tuple(field.name for field in fields(Suggestion))
+SUGGESTION_COLUMNS = (*_SUGGESTION, "url")
+SUGGESTION_TABLE_COLUMNS = (
+    "pmid",
+    "author_year",
+    "title",
+    "year",
+    "design",
+    "score",
+    "grade_if_added",
+    "why",
+)
 _LISTED = 100  # of the quiet news; alerts and retractions are all listed
 
 
@@ -43,7 +55,7 @@ def news_fields(news: News) -> dict[str, Any]:
 def digest_text(
     news: Sequence[News], withdrawals: Sequence[Withdrawal], web_url: str | None
 ) -> tuple[str, str]:
-    """The subject, which holds none of users' words, and the body."""
+    """Write the e-mail digest's subject, which holds none of users' words, and its body."""
     alerts, quiet = [each for each in news if each.alerts], [n for n in news if not n.alerts]
     lines: list[str] = []
     if withdrawals:
@@ -64,6 +76,7 @@ def digest_text(
 
 
 def _news(news: News) -> Iterator[str]:
+    """Yield the digest's lines for one piece of news."""
     said = list(map(str, news.alerts))
     if news.alerts and news.grade != news.grade_if_added:
         said.append(f"{news.grade or 'ungradable'} would be {news.grade_if_added or 'ungradable'}")
@@ -72,4 +85,14 @@ def _news(news: News) -> Iterator[str]:
 
 
 def _study(pmid: int, title: str) -> list[str]:
+    """Give the digest's lines for a study: its title and link."""
     return [f"  {title}", f"  {pubmed_url(pmid)}", ""]
+
+
+def suggestion_fields(suggestion: Suggestion) -> dict[str, Any]:
+    return {name: getattr(suggestion, name) for name in _SUGGESTION} | {
+        "design": str(suggestion.design),
+        "why": "; ".join(suggestion.why),
+        "seen": suggestion.seen.token,
+        "url": pubmed_url(suggestion.pmid),
+    }
