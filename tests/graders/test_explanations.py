@@ -29,12 +29,12 @@ def grader(request):
     return adapt(base, invented_examples(30, ADAPT_FEATURE_SETS, 3), TrainingOptions())
 
 
-def lean(judgement):
-    return np.log(judgement.probabilities[0] / judgement.probabilities[2])
+def lean(graded):
+    return np.log(graded.probabilities[0] / graded.probabilities[2])
 
 
-def effect(judgement, text):
-    return dict(judgement.drivers)[text]
+def effect(graded, text):
+    return {each.text: each.effect for each in graded.drivers}.get(text)
 
 
 def test_the_floor_bars_an_a_that_the_model_would_give(grader):
@@ -101,14 +101,14 @@ def test_the_effects_account_for_the_whole_difference_between_two_items(grader, 
 def test_taking_a_driver_away_moves_the_score_by_its_effect(design, finding, text):
     has, lacks = (judged(STARTER, study(0, design, **{finding: it})) for it in (True, False))
     assert lean(has) - lean(lacks) == pytest.approx(effect(has, text), abs=0.005)
-    assert text not in dict(lacks.drivers)
+    assert effect(lacks, text) is None
 
 
 def test_the_wording_is_a_driver_that_says_it_cannot_be_named():
     (worded,) = invented_examples(30, ADAPT_FEATURE_SETS, 3)[2].studies[:1]
     (reading,) = prepare_studies(STARTER, [worded], {})
     average = reading._replace(encoded=np.append(reading.encoded[:-2], [0, 0]))
-    has, lacks = grade_items(STARTER, [([reading]), ([average])])
+    has, lacks = grade_items(STARTER, [[reading], [average]])
     assert lean(has) - lean(lacks) == pytest.approx(effect(has, factors.WORDING.text), abs=0.005)
 
 
@@ -138,5 +138,5 @@ def test_an_unsure_finding_adds_doubt_only_if_it_would_change_the_grade():
 
 @given(st.lists(bodies, min_size=2, max_size=4))
 def test_the_batch_does_not_matter(batch):
-    together = grade_items(STARTER, [(prepare_studies(STARTER, as_studies(b), {})) for b in batch])
+    together = grade_items(STARTER, [prepare_studies(STARTER, as_studies(b), {}) for b in batch])
     assert together == [judged(STARTER, *each) for each in batch]
