@@ -83,7 +83,7 @@ PAGES = {"list": _LISTS, "search": _SEARCHES, "item or study": _DETAILS, "review
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=LARGE, help="in the larger installation")
-    parser.add_argument("--json", action="store_true", help="in place of the table")
+    parser.add_argument("--json", action="store_true", help="in cursor of the table")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
         Path(folder).chmod(0o711)  # under root, PostgreSQL runs as another account

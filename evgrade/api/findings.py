@@ -35,11 +35,13 @@ def _correct(
     pmid: int | str, name: str, value: str | None, by: str | None, why: str | None
 ) -> list[dict[str, Any]]:
     from evgrade.inputs.citations import parse_pmid
-    from evgrade.services.findings.corrections import Correcting
+    from evgrade.services.findings.corrections import CorrectionRequest
     from evgrade.services.grading.regrading import correct_and_regrade
     from evgrade.services.review.decisions import named_or_logged_in
 
     by, why = as_text(by), as_text(why)
     with opened_workspace() as workspace:
-        asked = Correcting(parse_pmid(pmid), str(name), value, named_or_logged_in(by).name, why)
+        asked = CorrectionRequest(
+            parse_pmid(pmid), str(name), value, named_or_logged_in(by).name, why
+        )
         return [item._asdict() for item in correct_and_regrade(workspace, asked)[1].regraded]

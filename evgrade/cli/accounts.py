@@ -131,7 +131,7 @@ def _print(
 
 def _print_invitation(name: str, new_role: Role | None) -> None:
     from evgrade.services.accounts import links, people
-    from evgrade.web.addresses import invitation_link, site_address
+    from evgrade.web.links import invitation_link, site_address
 
     with workspace() as opened, opened.transaction() as connection:
         person = (

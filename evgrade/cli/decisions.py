@@ -39,7 +39,7 @@ def warn_of_labels_set_aside(studies: Iterable["News | Suggestion"]) -> None:
 
 
 def pmid_of(text: str) -> int:
-    """Of a study named as `evgrade show` takes it: by PMID, link or DOI."""
+    """Give the PMID of a study that is named by PMID, link or DOI."""
     from evgrade.inputs.citations import try_citations
     from evgrade.services.findings.appraised_records import pmids_of
 

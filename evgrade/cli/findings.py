@@ -1,4 +1,4 @@
-"""evgrade findings"""
+"""The command `findings`: correcting what was found in a study."""
 
 from typing import Annotated
 
@@ -17,7 +17,7 @@ from evgrade.cli.common import (
 from evgrade.cli.console import say
 from evgrade.cli.decisions import By, Pmid, Why, pmid_of
 from evgrade.domain.findings.appraisal import CORRECTABLE
-from evgrade.domain.findings.corrections import Corrected, Regraded
+from evgrade.domain.findings.corrections import CorrectionResult, Regraded
 
 app = typer.Typer(help="Correct what was found in a study. Items that cite it are regraded.")
 _COLUMNS = (
@@ -75,14 +75,14 @@ def list_(
 
 
 def _correct(study: str, name: str, value: str | None, by: str | None, why: str | None) -> None:
-    from evgrade.services.findings.corrections import Correcting
+    from evgrade.services.findings.corrections import CorrectionRequest
     from evgrade.services.grading.regrading import correct_and_regrade
     from evgrade.services.review.decisions import named_or_logged_in
 
     pmid = pmid_of(study)
     with workspace() as opened:
         done, regrade = correct_and_regrade(
-            opened, Correcting(pmid, name, value, named_or_logged_in(by).name, why)
+            opened, CorrectionRequest(pmid, name, value, named_or_logged_in(by).name, why)
         )
     say(_summary(done))
     changed = [item for item in regrade.regraded if item.before != item.after]
@@ -92,7 +92,7 @@ def _correct(study: str, name: str, value: str | None, by: str | None, why: str 
         say("reporting.grade_changes lists the rest.")
 
 
-def _summary(done: Corrected) -> str:
+def _summary(done: CorrectionResult) -> str:
     from evgrade.reports.wording.findings import as_typed
 
     entry, replaced = done.entry, done.replaced

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evgrade.cli import accounts, findings, jobs, references, watches
+from evgrade.cli import accounts, findings, jobs, references, review, watches
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
 from evgrade.cli.grading import collections, grade, reports
@@ -16,7 +16,6 @@ from evgrade.cli.models import registry, training
 from evgrade.cli.operations import database, service
 from evgrade.cli.pubmed import tagging
 from evgrade.cli.records import mirror, records
-from evgrade.cli.review import labels
 from evgrade.domain.errors import EvgradeError
 
 app = typer.Typer(
@@ -49,12 +48,12 @@ _PANELS: dict[str, dict[str, Any]] = {
         "tag": tagging.tag,
     },
     "Review and learn": {
-        "review": labels.review,
-        "undo": labels.undo,
+        "review": review.review,
+        "undo": review.undo,
         "train": training.train,
         "evaluate": training.evaluate,
         "retrain": training.retrain,
-        "labels": labels.app,
+        "labels": review.app,
         "findings": findings.app,
         "models": registry.app,
         "tagger": tagging.tagger_app,

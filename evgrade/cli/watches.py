@@ -200,7 +200,7 @@ def _warn_of_label(item: str, collection: str | None) -> None:
 
     with transaction() as connection:
         item_id = item_lists.item_id_of(connection, item, collection)
-        labels = item_details.get_item(connection, item_id).labels.open_labels()
+        labels = item_details.get_item(connection, item_id).decisions.open_labels()
     if labels:
         say(f"Accepting a study sets aside the label {labels[-1]}.")
         if sys.stdin.isatty():

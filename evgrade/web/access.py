@@ -1,4 +1,4 @@
-"""Who may use a route. One that does not say cannot be made."""
+"""Who may use a route. A route that names no role cannot be registered."""
 
 from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass
@@ -12,13 +12,13 @@ from fastapi.security.utils import get_authorization_scheme_param
 
 from evgrade.domain.accounts import Person, Role
 from evgrade.services.accounts import login, tokens
-from evgrade.web.context import workspace_of
+from evgrade.web.dependencies import workspace_of
 from evgrade.web.safety import cookies, limits
 from evgrade.web.safety.headers import refuse_cross_site
 
 
 @dataclass(frozen=True)
-class _Least:
+class _RequiredRole:
     role: Role | None
 
     async def __call__(self, request: Request) -> Person | None:
@@ -26,26 +26,26 @@ class _Least:
 
 
 async def _upload() -> None:
-    """Only a mark."""
+    """Mark a route as one that takes uploads, and so has the larger limit on its body."""
 
 
-Viewer = Annotated[Person, Depends(_Least(Role.VIEWER))]
-Reviewer = Annotated[Person, Depends(_Least(Role.REVIEWER))]
-Editor = Annotated[Person, Depends(_Least(Role.EDITOR))]
-Admin = Annotated[Person, Depends(_Least(Role.ADMIN))]
-PUBLIC = Depends(_Least(None))
+Viewer = Annotated[Person, Depends(_RequiredRole(Role.VIEWER))]
+Reviewer = Annotated[Person, Depends(_RequiredRole(Role.REVIEWER))]
+Editor = Annotated[Person, Depends(_RequiredRole(Role.EDITOR))]
+Admin = Annotated[Person, Depends(_RequiredRole(Role.ADMIN))]
+PUBLIC = Depends(_RequiredRole(None))
 UPLOAD = Depends(_upload)
 
 
 class GuardedRoute(APIRoute):
-    """Checks the caller before a byte of the body is read."""
+    """A route that checks the caller's role before a byte of the body is read."""
 
     refusal = "Sign in first."
 
     @property
-    def least_role(self) -> Role | None:
-        """None if it is public."""
-        said = [call.role for call in _calls(self.dependant) if isinstance(call, _Least)]
+    def required_role(self) -> Role | None:
+        """The lowest role that may use the route, or None if it is public."""
+        said = [call.role for call in _calls(self.dependant) if isinstance(call, _RequiredRole)]
         if not said:
             raise TypeError(f"The route {self.path} does not say who may use it.")
         return max(filter(None, said), key=lambda role: role.rank, default=None)
@@ -54,7 +54,7 @@ class GuardedRoute(APIRoute):
         raise NotImplementedError
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle, least = super().get_route_handler(), self.least_role
+        handle, least = super().get_route_handler(), self.required_role
         uploads = _upload in _calls(self.dependant)
 
         async def guarded(request: Request) -> Response:
@@ -73,7 +73,7 @@ class GuardedRoute(APIRoute):
 
 
 class PageRoute(GuardedRoute):
-    """Known by the cookie, which a browser also sends when another site tells it to."""
+    """A page's route. It knows the caller by cookie, and so refuses cross-site requests."""
 
     def identify(self, request: Request) -> Person | None:
         refuse_cross_site(request)
@@ -81,13 +81,13 @@ class PageRoute(GuardedRoute):
 
 
 class ApiRoute(GuardedRoute):
-    """Known by the token alone."""
+    """An API route, which knows the caller by bearer token alone."""
 
     refusal = "Send a token that works, as `Authorization: Bearer TOKEN`."
 
     def identify(self, request: Request) -> Person | None:
         scheme, token = get_authorization_scheme_param(request.headers.get("authorization"))
-        if scheme.lower() != "bearer" or not self.least_role:
+        if scheme.lower() != "bearer" or not self.required_role:
             return None
         with workspace_of(request).transaction() as connection:
             return tokens.holder(connection, token.strip())
@@ -110,7 +110,7 @@ def address_of(request: Request) -> str:
 
 
 def is_multipart(request: Request) -> bool:
-    """Only such a body goes to disk as it comes."""
+    """Whether the body is a multipart form, the only kind that goes to disk as it comes."""
     kind = request.headers.get("content-type", "").partition(";")[0]
     return kind.strip().lower() == "multipart/form-data"
 
@@ -121,6 +121,7 @@ async def _text_only(request: Request) -> None:
 
 
 def _megabytes(request: Request, uploads: bool) -> int:
+    """Give the limit on a request's body."""
     if not uploads:
         return limits.BODY_MEGABYTES
     most = workspace_of(request).settings.upload_megabytes
@@ -128,6 +129,7 @@ def _megabytes(request: Request, uploads: bool) -> int:
 
 
 def _calls(dependant: Dependant) -> Iterator[object]:
+    """Yield a route's dependencies, nested ones included."""
     for dependency in dependant.dependencies:
         yield dependency.call
         yield from _calls(dependency)

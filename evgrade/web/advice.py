@@ -1,4 +1,4 @@
-"""Remedies, as someone without a terminal can follow them."""
+"""The wording of remedies for people who have no terminal."""
 
 from evgrade.domain.advice import Remedy
 

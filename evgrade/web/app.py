@@ -11,7 +11,7 @@ from evgrade.services.workspace import Workspace
 from evgrade.web import api, pages
 from evgrade.web.access import PUBLIC, ApiRoute, GuardedRoute
 from evgrade.web.api import description
-from evgrade.web.context import TURNS, workspace_of
+from evgrade.web.dependencies import TURNS, workspace_of
 from evgrade.web.errors import handle_errors
 from evgrade.web.safety import limits
 from evgrade.web.safety.headers import SafeHeaders
@@ -26,7 +26,7 @@ def health(request: Request) -> dict[str, str]:
 
 
 def create_app(workspace: Workspace, listening_as: str | None = None) -> FastAPI:
-    """`listening_as` is a host name to answer to, beside loopback and the public address."""
+    """Build the web app. It answers to `listening_as` beside loopback and the public address."""
     app = FastAPI(
         title="evgrade",
         version=version("evgrade"),

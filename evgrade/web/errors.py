@@ -1,4 +1,4 @@
-"""Every failure, as a page or in the API's one shape."""
+"""Turning every failure into an error page or the API's error reply."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ from evgrade.domain.errors import Conflict, EvgradeError, FaultyFile, InputError
 from evgrade.services.errors import SystemFault, explained
 from evgrade.web.access import signed_in_person
 from evgrade.web.advice import ADVICE
-from evgrade.web.context import workspace_of
+from evgrade.web.dependencies import workspace_of
 from evgrade.web.rendering import redirect, render
 
 API_PREFIX = "/api/v1"
@@ -50,6 +50,8 @@ _STOCK_WORDS = {
 
 
 class Failure(NamedTuple):
+    """What an error reply says: its status and its message."""
+
     status: int
     message: str
     headers: Mapping[str, str] | None = None
@@ -57,6 +59,7 @@ class Failure(NamedTuple):
 
 
 def failure_of(request: Request, error: Exception) -> Failure:
+    """Describe any exception as a reply."""
     match error:
         case HTTPException(status_code=status):
             stock = error.detail == HTTPStatus(status).phrase
@@ -87,7 +90,7 @@ def failure_of(request: Request, error: Exception) -> Failure:
 
 
 def _allowed(request: Request) -> dict[str, str]:
-    """Starlette names only the methods of the first route at an address."""
+    """List the methods for a 405 reply. Starlette names only those of an address's first route."""
     return {"Allow": ", ".join(sorted(_methods_at(request, request.scope["path"]) or {"GET"}))}
 
 
@@ -100,12 +103,14 @@ def _methods_at(request: Request, path: str) -> set[str]:
     }
 
 
-def _page_above(request: Request) -> str:
+def _parent_page(request: Request) -> str:
+    """Find the nearest page above a form's address."""
     above = map(str, PurePosixPath(request.scope["path"]).parents)
     return quote(next(path for path in above if "GET" in _methods_at(request, path)))
 
 
 def reply(request: Request, error: Exception) -> Response:
+    """Answer with a failure, as JSON for the API and as a page otherwise."""
     failure = failure_of(request, error)
     code, heading = KINDS.get(failure.status, KINDS[400])
     path = request.scope["path"]
@@ -119,7 +124,7 @@ def reply(request: Request, error: Exception) -> Response:
         back = urlencode({"next": wanted.rstrip(b"?")})
         return redirect("/sign-in" if path == "/" else f"/sign-in?{back}")
     if failure.status == 405 and request.method == "GET":  # a form's address, opened again
-        return redirect(_page_above(request))
+        return redirect(_parent_page(request))
     if failure.status in (404, 405) and not hasattr(request.state, "person"):  # no route was met
         request.state.person = signed_in_person(request)
     page = render(
@@ -134,16 +139,21 @@ def reply(request: Request, error: Exception) -> Response:
     return page
 
 
-def refused(request: Request, error: Exception, template: str, /, **context: Any) -> Response:
-    """A form again, with what was wrong as `problem`."""
+def render_refusal(
+    request: Request, error: Exception, template: str, /, **context: Any
+) -> Response:
+    """Render a form again, with what was wrong as `problem`."""
     failure = failure_of(request, error)
     page = render(request, template, status=failure.status, problem=failure.message, **context)
     page.headers.update(failure.headers or {})
     return page
 
 
-class _LastResort:
-    """Starlette's own stands outside the safe headers, and raises the error again."""
+class _CatchAllErrors:
+    """Middleware that answers unexpected exceptions.
+
+    Starlette's own stands outside the safe headers, and raises the error again.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -167,4 +177,4 @@ class _LastResort:
 def handle_errors(app: FastAPI) -> None:
     for kind in (HTTPException, RequestValidationError, EvgradeError):
         app.add_exception_handler(kind, reply)
-    app.add_middleware(_LastResort)
+    app.add_middleware(_CatchAllErrors)

@@ -25,7 +25,7 @@ templates.globals["Role"] = Role
 
 
 def render(request: Request, template: str, /, status: int = 200, **context: Any) -> HTMLResponse:
-    """Every template also gets `request`, `person` and `flash`."""
+    """Render a template, which also gets `request`, `person` and `flash`."""
     flash = cookies.flash(request)
     always = {"request": request, "person": getattr(request.state, "person", None), "flash": flash}
     response = HTMLResponse(templates.get_template(template).render(always | context), status)
@@ -35,7 +35,7 @@ def render(request: Request, template: str, /, status: int = 200, **context: Any
 
 
 def redirect(path: str, flash: str | None = None) -> RedirectResponse:
-    """Never to another site, so `path` may come from a form. The next page shows `flash`."""
+    """Redirect within this site only, so `path` may come from a form. `flash` is shown there."""
     local = re.fullmatch(r"/(?![/\\])[^\x00-\x1f\\]*", path)
     response = RedirectResponse(path if local else "/", 303)
     if flash:
@@ -44,7 +44,7 @@ def redirect(path: str, flash: str | None = None) -> RedirectResponse:
 
 
 def download_headers(name: str) -> dict[str, str]:
-    """Any text is safe as the file's name."""
+    """Give the headers that offer a reply as a file, whose name may be any text."""
     name = re.sub(r"[^\w .,()+-]+", "_", name).strip(" .")[-150:]
     plain = name.encode("ascii", "replace").decode().replace("?", "_")
     return {

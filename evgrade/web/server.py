@@ -1,4 +1,4 @@
-"""Listening: alone, or in a thread beside the queue."""
+"""Running the web server: alone, or in a thread beside the queue."""
 
 import errno
 import ipaddress
@@ -14,8 +14,8 @@ from evgrade.progress import Progress
 from evgrade.services.accounts import links, people
 from evgrade.services.workspace import Workspace, connect
 from evgrade.settings import Settings
-from evgrade.web.addresses import DEFAULT_PORT, setup_link, site_address
 from evgrade.web.app import create_app
+from evgrade.web.links import DEFAULT_PORT, setup_link, site_address
 
 _GRACE_SECONDS = 10
 

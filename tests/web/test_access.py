@@ -42,7 +42,7 @@ def routes(site):
     return sorted(found, key=lambda route: route[1] == "/sign-out")
 
 
-def least_role(method, path):
+def required_role(method, path):
     return next(role for rule, role in POLICY if re.fullmatch(rule, f"{method} {path}"))
 
 
@@ -64,7 +64,7 @@ def test_every_route_admits_its_roles_and_no_other(cli, site):
     for role in (None, *Role):
         clients = {True: site.api(role), False: site.client(role)}
         for method, path in routes(site):
-            least = least_role(method, path)
+            least = required_role(method, path)
             response = send(site, clients[is_api(path)], method, path)
             if not least or (role and role.rank >= least.rank):
                 right = response.status_code not in (403, 500) and not is_turned_away(response)
@@ -80,7 +80,7 @@ def test_a_cookie_opens_no_api_route_a_token_no_page_and_the_disabled_nothing(cl
     disabled = {True: site.api("admin", "Gone"), False: site.client("admin", "Gone")}
     cli("users", "disable", "gone")
     for method, path in routes(site):
-        for clients in (crossed, disabled) if least_role(method, path) else ():
+        for clients in (crossed, disabled) if required_role(method, path) else ():
             assert is_turned_away(send(site, clients[is_api(path)], method, path)), (method, path)
 
 

@@ -47,7 +47,7 @@ def web(host: Host = "127.0.0.1", port: Port = None) -> None:
     from evgrade.logs import log_as_json
     from evgrade.runtime.child_processes import interrupt_on_termination
     from evgrade.settings import load_settings
-    from evgrade.web import addresses, server
+    from evgrade.web import links, server
 
     settings = load_settings()
     log_as_json(logging.WARNING)
@@ -55,7 +55,7 @@ def web(host: Host = "127.0.0.1", port: Port = None) -> None:
     with (
         suppress(KeyboardInterrupt),
         progress_display() as progress,
-        server.listen(host, addresses.DEFAULT_PORT if port is None else port) as listener,
+        server.listen(host, links.DEFAULT_PORT if port is None else port) as listener,
         server.running(settings, listener, host, progress) as thread,
     ):
         while thread.is_alive():

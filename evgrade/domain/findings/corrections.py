@@ -26,6 +26,7 @@ class FindingCorrection:
 
     @property
     def signature(self) -> str:
+        """Who made it, when and why."""
         return f"{self.by}, {self.created_at:%Y-%m-%d}" + (f": {self.why}" if self.why else "")
 
     @property
@@ -35,7 +36,7 @@ class FindingCorrection:
         return f"was {done} ({self.signature})"
 
 
-class StudySeen(NamedTuple):
+class StudyVersion(NamedTuple):
     """A study as a person saw it: its record's content, and its latest correction."""
 
     content_id: int
@@ -43,6 +44,8 @@ class StudySeen(NamedTuple):
 
 
 class Regraded(NamedTuple):
+    """An item that was regraded after a change to a study, with its grades."""
+
     collection: str
     id: str
     before: str | None  # the model's grades
@@ -50,7 +53,7 @@ class Regraded(NamedTuple):
     human_grade: str | None
 
 
-class Corrected(NamedTuple):
+class CorrectionResult(NamedTuple):
     """What a correction, or its withdrawal, did."""
 
     entry: FindingCorrection
@@ -58,8 +61,8 @@ class Corrected(NamedTuple):
     levels: tuple[int | None, int | None]  # before and after
 
 
-def in_force(history: Iterable[FindingCorrection]) -> dict[str, FindingCorrection]:
-    """By finding, after these entries of one record, the oldest first."""
+def active_corrections(history: Iterable[FindingCorrection]) -> dict[str, FindingCorrection]:
+    """Give the correction that stands for each finding, from one record's history, oldest first."""
     latest = {entry.name: entry for entry in history}
     return {name: entry for name, entry in latest.items() if not entry.withdraws}
 
@@ -68,9 +71,9 @@ def values_of(standing: Mapping[str, FindingCorrection]) -> dict[str, Any]:
     return {name: entry.value for name, entry in standing.items()}
 
 
-def laid_over(findings: Appraisal, history: Sequence[FindingCorrection]) -> Appraisal:
-    """The level is left to be derived."""
-    if not (standing := in_force(history)):
+def apply_corrections(findings: Appraisal, history: Sequence[FindingCorrection]) -> Appraisal:
+    """Give the findings with people's corrections in place. The level is left to be derived."""
+    if not (standing := active_corrections(history)):
         return findings
     return findings.corrected(values_of(standing)).changed(
         correction_id=history[-1].id,

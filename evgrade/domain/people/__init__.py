@@ -1,1 +1,1 @@
-"""The people who use the service, and what they decide."""
+"""Kept only for the import in migration 0006. Decisions are in `domain.review`."""

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 class ReviewCause(StrEnum):
+    """Why an item needs a person. The values are stored and shown."""
+
     CLOSE_CALL = "close call"
     MODEL_AND_RULES_DISAGREE = "model and rules disagree"
     CLAIM_DISPUTED = "claimed grade disputed"
@@ -60,7 +62,7 @@ class ReviewEntry(NamedTuple):
 
 
 class LabelledItem(NamedTuple):
-    """An item with the label that stands. One from a file has no ids."""
+    """An item with the label that stands, for training. One from a file has no ids."""
 
     label_id: int
     item_id: int

@@ -10,7 +10,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from evgrade.domain.findings.appraisal import Appraisal
-from evgrade.domain.findings.corrections import laid_over
+from evgrade.domain.findings.corrections import apply_corrections
 from evgrade.graders.base import Counts, Study
 from evgrade.graders.studies import StoredAnalysis, analyse
 from evgrade.progress import SILENT, Progress
@@ -123,7 +123,7 @@ def load_appraisals(
     stored = load_findings(connection, content_ids, reader)
     histories = corrections.histories(connection, {each.pmid for each in stored.values()})
     return {
-        content_id: with_level(laid_over(findings, histories.get(findings.pmid, ())))
+        content_id: with_level(apply_corrections(findings, histories.get(findings.pmid, ())))
         for content_id, findings in stored.items()
     }
 

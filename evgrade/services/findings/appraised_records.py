@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import NotFound
-from evgrade.domain.findings.corrections import laid_over
+from evgrade.domain.findings.corrections import apply_corrections
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.grading.results import Sighting
 from evgrade.domain.records import RecordState
@@ -69,7 +69,7 @@ def records_as_seen(
                 if found := findings.get(sighting.content_id):
                     latest = sighting.correction_id or 0
                     then = [each for each in histories.get(found.pmid, ()) if each.id <= latest]
-                    seen[sighting] = laid_over(found, then).changed(level=sighting.level)
+                    seen[sighting] = apply_corrections(found, then).changed(level=sighting.level)
     # Sentences are missing too once the tagger has a new version.
     lacking = {s.content_id for s in sightings if s not in seen or s.content_id not in sentences}
     today = _appraised(workspace, sorted(lacking))

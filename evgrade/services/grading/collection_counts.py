@@ -1,23 +1,23 @@
-"""Collections at a glance."""
+"""Collections' numbers of items by grade, and their latest jobs."""
 
 from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
-from evgrade.domain.browsing import LARGEST_ID, CollectionMix
 from evgrade.domain.errors import NotFound
+from evgrade.domain.grading.item_views import LARGEST_ID, CollectionCounts
 from evgrade.domain.jobs import Job
 from evgrade.store.grading import collection_counts
 from evgrade.store.grading.items import find_collection
 from evgrade.store.jobs import jobs
 
 
-def list_mixes(connection: Connection, after: str = "", limit: int = 50) -> list[CollectionMix]:
-    """By name, from the one that follows `after`."""
-    return collection_counts.mixes_after(connection, after, limit)
+def list_counts(connection: Connection, after: str = "", limit: int = 50) -> list[CollectionCounts]:
+    """List collections with their counts, by name, from the one that follows `after`."""
+    return collection_counts.counts_after(connection, after, limit)
 
 
-def mix_of(connection: Connection, name: str) -> CollectionMix:
-    for mix in collection_counts.mix_of(connection, find_collection(connection, name)):
+def counts_of(connection: Connection, name: str) -> CollectionCounts:
+    for mix in collection_counts.counts_of(connection, find_collection(connection, name)):
         return mix
     raise NotFound("The collection was deleted meanwhile.", remedy=Remedy.LIST_COLLECTIONS)
 
@@ -36,10 +36,11 @@ def latest_jobs(
 
 
 def latest_draft(connection: Connection, name: str) -> Job | None:
-    """The job of the file that was last uploaded into it."""
+    """Give the job of the file that was last uploaded into a collection."""
     job_id = collection_counts.latest_upload_job_id(connection, find_collection(connection, name))
     return jobs.get(connection, job_id) if job_id else None
 
 
 def id_of(connection: Connection, name: str | None) -> int | None:
+    """Give a collection's id, or None for no name, which means all collections."""
     return find_collection(connection, name) if name else None

@@ -9,7 +9,7 @@ from evgrade.services.workspace import Workspace
 
 
 def upload_example(workspace: Workspace, by: str) -> int:
-    """Stores its records too, so that it needs no network. Gives the upload's id."""
+    """Upload the example with its records, so that it needs no network. Give the upload's id."""
     examples = files("evgrade.examples")
     import_records(workspace, [Path(str(examples / "records.xml"))])
     content = (examples / "manuscript.docx").read_bytes()

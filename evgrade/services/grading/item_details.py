@@ -1,11 +1,18 @@
-"""One item, as it is now and as it came to be."""
+"""One item with its result, its history and its watches."""
 
 from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection
 
-from evgrade.domain.browsing import LARGEST_ID, Event, ItemView, Place, Regrading, WatchOver
 from evgrade.domain.errors import NotFound
+from evgrade.domain.grading.item_views import (
+    LARGEST_ID,
+    Event,
+    ItemView,
+    ItemWatch,
+    PageCursor,
+    RegradedItem,
+)
 from evgrade.domain.grading.results import Result
 from evgrade.domain.review.decisions import Decider
 from evgrade.services.grading.results import results_between
@@ -16,9 +23,10 @@ from evgrade.store.review import history
 
 def get_item(connection: Connection, item_id: int) -> ItemView:
     # Read first: if the item changes meanwhile, a decision from this view is refused.
+    """Load an item with its current result and its decisions."""
     decided = history.load_items(connection, [item_id]) if 0 < item_id <= LARGEST_ID else {}
     source = item_details.source_of(connection, item_id) if decided else None
-    if not source or not (listed := item_details.at_places(connection, [source.place])):
+    if not source or not (listed := item_details.load_listed(connection, [source.cursor])):
         raise NotFound(f"There is no item {item_id}. Its collection may have been deleted.")
     (now,), result = listed, Result(listed[0].name, "")
     if source.job_id and source.position is not None:
@@ -42,7 +50,7 @@ def get_item(connection: Connection, item_id: int) -> ItemView:
         source.citations,
         result,
         source.job_id,
-        source.place,
+        source.cursor,
         now.withdrawn_since,
     )
 
@@ -52,25 +60,27 @@ def history_of(connection: Connection, item: ItemView, viewer: Decider) -> list[
     events: list[Event] = [
         *item_details.revisions(connection, item.id),
         *item_details.gradings(connection, item.id),
-        *item.labels.visible_to(viewer),
-        *item.labels.corrections,
+        *item.decisions.visible_to(viewer),
+        *item.decisions.corrections,
     ]
     return sorted(events, key=lambda event: event.created_at, reverse=True)
 
 
 def wordings_of(connection: Connection, item_ids: Iterable[int]) -> dict[int, str]:
-    """Leaves out the items that have none."""
-    listed = item_details.at_places(connection, [Place(0, item_id) for item_id in set(item_ids)])
+    """Give each item's recommendation or else its question, leaving out those with neither."""
+    listed = item_details.load_listed(
+        connection, [PageCursor(0, item_id) for item_id in set(item_ids)]
+    )
     return {each.id: words for each in listed if (words := each.recommendation or each.question)}
 
 
-def watches_over(connection: Connection, item: ItemView) -> list[WatchOver]:
-    return item_details.watches_over(connection, item.id)
+def watches_on_item(connection: Connection, item: ItemView) -> list[ItemWatch]:
+    return item_details.watches_on_item(connection, item.id)
 
 
-def regraded_by(connection: Connection, job_ids: Sequence[int], limit: int) -> list[Regrading]:
-    """What these jobs have made of their first items so far. Changed grades come first."""
-    found: list[Regrading] = []
+def regraded_by(connection: Connection, job_ids: Sequence[int], limit: int) -> list[RegradedItem]:
+    """List the first items that these jobs have graded so far. Changed grades come first."""
+    found: list[RegradedItem] = []
     for job_id in job_ids:
         found += item_details.regraded_in(connection, job_id, limit - len(found))
     return sorted(found, key=lambda each: each.before == each.after)

@@ -7,13 +7,12 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
-from evgrade.domain.browsing import ItemList, ItemQuery, Place
 from evgrade.domain.errors import InputError, NotFound
+from evgrade.domain.grading.item_views import ItemList, ItemQuery, PageCursor
 from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
 from evgrade.services.grading.collection_counts import id_of
 from evgrade.services.grading.results import results_between
-from evgrade.store.browsing import positions
 from evgrade.store.grading import item_details, item_search, pagination
 from evgrade.store.grading.items import Named, find_named
 
@@ -24,9 +23,15 @@ _PAGES_READ_IN_TURN = 10
 
 
 def list_items(
-    connection: Connection, query: ItemQuery, after: Place | None = None, limit: int = PAGE_SIZE
+    connection: Connection,
+    query: ItemQuery,
+    after: PageCursor | None = None,
+    limit: int = PAGE_SIZE,
 ) -> ItemList:
-    """An item that was never graded has no place in a list that is filtered or sorted by grade."""
+    """Give a page of the items that fit a query.
+
+    An item that was never graded is not in a list that is filtered or sorted by grade.
+    """
     query = replace(query, text=query.text.strip())
     if len(query.text) > LONGEST_SEARCH or "\0" in query.text:
         raise InputError(f"A search is text of at most {LONGEST_SEARCH} characters.")
@@ -39,7 +44,7 @@ def list_items(
             False,
         )
     following = found[limit - 1] if len(found) > limit else None
-    return ItemList(item_details.at_places(connection, found[:limit]), following, partial)
+    return ItemList(item_details.load_listed(connection, found[:limit]), following, partial)
 
 
 class ResultPage(NamedTuple):
@@ -48,10 +53,10 @@ class ResultPage(NamedTuple):
 
 
 def page_of_results(connection: Connection, job: Job, first: int, limit: int) -> ResultPage:
-    """While the job runs, a page ends before the first item without a result: none is skipped."""
+    """Give a page of a job's results. While it runs, a page ends before the first gap."""
     if first >= job.total:
         return ResultPage([], None)
-    ready = positions.with_results(connection, job.id, first, limit + 1)
+    ready = pagination.positions_with_results(connection, job.id, first, limit + 1)
     if job.status.is_open:
         ready = [at for expected, at in enumerate(ready, first) if at == expected]
     end = ready[:limit][-1] + 1 if ready else first
@@ -85,13 +90,16 @@ def _search(
     connection: Connection,
     query: ItemQuery,
     collection_id: int | None,
-    after: Place | None,
+    after: PageCursor | None,
     limit: int,
-) -> tuple[list[Place], bool]:
-    """What is common fills the page from the next items in turn. What is rare is looked up."""
+) -> tuple[list[PageCursor], bool]:
+    """Find a page of matches, and say whether some were left unread.
+
+    What is common fills the page from the next items in turn. What is rare is looked up.
+    """
     reach = _PAGES_READ_IN_TURN * limit
     ahead = pagination.following(connection, query, collection_id, after, reach)
-    item_ids = [place.item_id for place in ahead]
+    item_ids = [cursor.item_id for cursor in ahead]
     if query.cause:
         item_ids = [
             each.item_id for each in pagination.among(connection, item_ids, query, after, reach)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.findings.corrections import Corrected, Regraded
+from evgrade.domain.findings.corrections import CorrectionResult, Regraded
 from evgrade.progress import SILENT, Progress
 from evgrade.reports.wording.grades import out_of_date_notice
 from evgrade.services.errors import SystemFault
@@ -19,7 +19,7 @@ from evgrade.store.jobs import jobs
 from evgrade.wording import counted
 
 if TYPE_CHECKING:
-    from evgrade.services.findings.corrections import Correcting
+    from evgrade.services.findings.corrections import CorrectionRequest
 
 
 class Regrade(NamedTuple):
@@ -100,8 +100,8 @@ def queue_lost_regrades(workspace: Workspace) -> None:
 
 
 def correct_and_regrade(
-    workspace: Workspace, asked: "Correcting", *, at_once: float = math.inf
-) -> tuple[Corrected, Regrade]:
+    workspace: Workspace, asked: "CorrectionRequest", *, at_once: float = math.inf
+) -> tuple[CorrectionResult, Regrade]:
     """Record a correction of a finding, and regrade the items that cite the study."""
     from evgrade.services.findings.corrections import correct
 

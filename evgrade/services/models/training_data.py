@@ -36,7 +36,9 @@ class Sample:
 
 
 def stored_labels(connection: Connection, collections: Sequence[str] = ()) -> list[LabelledItem]:
-    return labels.standing(connection, [items.find_collection(connection, c) for c in collections])
+    return labels.labelled_items(
+        connection, [items.find_collection(connection, c) for c in collections]
+    )
 
 
 def labels_in_file(path: Path, progress: Progress) -> list[LabelledItem]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from evgrade.domain.findings.appraisal import Appraisal
-from evgrade.domain.findings.corrections import in_force
+from evgrade.domain.findings.corrections import active_corrections
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.grading.results import (
     CORRECTION_IN_QUESTION,
@@ -63,7 +63,7 @@ class CitedRecords:
         self._correction_ids: dict[int, int] = {}
         self._in_question = set()
         for pmid, history in corrections.histories(connection, pmids).items():
-            if standing := in_force(history).values():
+            if standing := active_corrections(history).values():
                 self._correction_ids[pmid] = history[-1].id
             if any(entry.text_changed for entry in standing):
                 self._in_question.add(pmid)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from evgrade.domain.browsing import ItemQuery, ListedItem, Order, Place, ReviewScope
+from evgrade.domain.grading.item_views import ItemQuery, ListedItem, Order, PageCursor, ReviewScope
 from evgrade.domain.review.causes import ReviewCause, ReviewEntry
 from evgrade.domain.review.decisions import Decider
 from evgrade.services.grading.collection_counts import id_of
@@ -33,7 +33,7 @@ def next_to_review(
     by: Decider,
     scope: ReviewScope,
     collection: str | None,
-    after: Place | None,
+    after: PageCursor | None,
 ) -> ListedItem | None:
     """Find the next most doubtful item that this person may decide, and has not."""
     query = replace(_QUERIES[scope], collection=collection, order=Order.DOUBT)

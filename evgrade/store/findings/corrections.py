@@ -14,7 +14,7 @@ _ENTRIES = """SELECT id, pmid, name, value, withdraws, found, corrected_by, why,
     text_changed FROM correction_entries"""
 
 
-class NewEntry(NamedTuple):
+class NewCorrection(NamedTuple):
     pmid: int
     content_id: int
     name: str
@@ -26,12 +26,13 @@ class NewEntry(NamedTuple):
 
 
 def lock_record(connection: Connection, pmid: int) -> int | None:
-    """Gives its content, which cannot change or be corrected by another until the commit."""
+    """Lock a record against changes and other corrections, and give its content's id."""
     sql = "SELECT revision_id FROM publications WHERE pmid = :pmid FOR NO KEY UPDATE"
     return run(connection, sql, pmid=pmid).scalar()
 
 
-def append(connection: Connection, entry: NewEntry, in_force: Mapping[str, Any]) -> None:
+def append(connection: Connection, entry: NewCorrection, in_force: Mapping[str, Any]) -> None:
+    """Store a correction, with the values of all the record's corrections after it."""
     as_json = {"value": entry.value, "found": entry.found, "in_force": in_force}
     run(
         connection,
@@ -44,7 +45,7 @@ def append(connection: Connection, entry: NewEntry, in_force: Mapping[str, Any])
 
 
 def histories(connection: Connection, pmids: Iterable[int]) -> dict[int, list[FindingCorrection]]:
-    """Of the records that have one, the oldest entry first."""
+    """Load the corrections of those records that have any, by PMID, oldest first."""
     sql = f"{_ENTRIES} WHERE pmid = ANY(CAST(:pmids AS int[])) ORDER BY id"
     found = defaultdict(list)
     for row in run(connection, sql, pmids=numbers(pmids)):
@@ -52,7 +53,8 @@ def histories(connection: Connection, pmids: Iterable[int]) -> dict[int, list[Fi
     return dict(found)
 
 
-def listed(connection: Connection, pmid: int | None, *, past: bool) -> list[FindingCorrection]:
+def load_all(connection: Connection, pmid: int | None, *, past: bool) -> list[FindingCorrection]:
+    """Load the corrections that stand, of one record or all. `past` adds the rest."""
     rows = run(
         connection,
         f"""{_ENTRIES} WHERE (stands OR :past) AND pmid = coalesce(CAST(:pmid AS int), pmid)
@@ -71,6 +73,7 @@ def model_grades(connection: Connection, item_ids: Collection[int]) -> dict[int,
 def regraded(
     connection: Connection, item_ids: Collection[int], before: Mapping[int, str | None]
 ) -> list[Regraded]:
+    """List items with the model's grade as it was `before` and as it is now."""
     rows = run(
         connection,
         """SELECT item_id, collection, name, model_grade, human_grade FROM current_items

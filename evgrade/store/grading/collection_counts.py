@@ -1,8 +1,8 @@
-"""Collections with their grade mix, from the tallies."""
+"""Collections' numbers of items by grade, from the tallies, and their latest jobs."""
 
 from sqlalchemy import Connection
 
-from evgrade.domain.browsing import CollectionMix, Standing
+from evgrade.domain.grading.item_views import CollectionCounts, CurrentGrade
 from evgrade.store.database import run
 
 _MIXES = """SELECT name, created_at, items, t.* FROM ({chosen}) c, LATERAL (
@@ -13,13 +13,13 @@ _MIXES = """SELECT name, created_at, items, t.* FROM ({chosen}) c, LATERAL (
     FROM tallies WHERE collection_id = c.id) t ORDER BY name"""
 
 
-def mixes_after(connection: Connection, name: str, limit: int) -> list[CollectionMix]:
+def counts_after(connection: Connection, name: str, limit: int) -> list[CollectionCounts]:
     chosen = "SELECT * FROM collections WHERE name > :name ORDER BY name LIMIT :limit"
-    return _mixes(connection, chosen, name=name, limit=limit)
+    return _counts(connection, chosen, name=name, limit=limit)
 
 
-def mix_of(connection: Connection, collection_id: int) -> list[CollectionMix]:
-    return _mixes(connection, "SELECT * FROM collections WHERE id = :id", id=collection_id)
+def counts_of(connection: Connection, collection_id: int) -> list[CollectionCounts]:
+    return _counts(connection, "SELECT * FROM collections WHERE id = :id", id=collection_id)
 
 
 def count_to_review(connection: Connection, collection_id: int | None) -> int:
@@ -36,12 +36,12 @@ def latest_job_ids(
     return list(run(connection, sql, id=collection_id, before=before, limit=limit).scalars())
 
 
-def _mixes(connection: Connection, chosen: str, **values: object) -> list[CollectionMix]:
+def _counts(connection: Connection, chosen: str, **values: object) -> list[CollectionCounts]:
     mixes = []
     for name, created_at, items, *sums in run(connection, _MIXES.format(chosen=chosen), **values):
         *counts, to_review = (int(each or 0) for each in sums)
-        standings = dict(zip(Standing, counts, strict=True))
-        mixes.append(CollectionMix(name, created_at, items, standings, to_review))
+        grades = dict(zip(CurrentGrade, counts, strict=True))
+        mixes.append(CollectionCounts(name, created_at, items, grades, to_review))
     return mixes
 
 

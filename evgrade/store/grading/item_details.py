@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.browsing import (
-    Graded,
+from evgrade.domain.grading.item_views import (
+    CitationChange,
+    Grading,
+    ItemWatch,
     ListedItem,
-    Place,
-    Regrading,
-    Revised,
-    StudyDecided,
-    WatchOver,
+    PageCursor,
+    RegradedItem,
 )
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.review.causes import ReviewCause
@@ -21,13 +20,13 @@ from evgrade.store.grading.items import load_citations
 from evgrade.store.grading.predictions import load_changes
 
 
-class Source(NamedTuple):
-    """Where the rest of an item is kept."""
+class ItemSource(NamedTuple):
+    """An item's citations, and where its result is stored."""
 
     citations: Sequence[Citation]
     job_id: int | None  # of its result, or else of its failure
     position: int | None
-    place: Place
+    cursor: PageCursor
 
 
 _FAILURE = """SELECT f.job_id, f.position FROM failures f JOIN jobs j ON j.id = f.job_id
@@ -41,7 +40,8 @@ _WITHDRAWN_SINCE = """CASE WHEN c.job_id IS NULL THEN (
                WHERE cause IN ('retracted', 'deleted')) END"""
 
 
-def at_places(connection: Connection, places: Sequence[Place]) -> list[ListedItem]:
+def load_listed(connection: Connection, cursors: Sequence[PageCursor]) -> list[ListedItem]:
+    """Load the items at these cursors as a list's rows, leaving out any that are gone."""
     rows = run(
         connection,
         f"""SELECT item_id, name, collection, question, recommendation,
@@ -52,7 +52,7 @@ def at_places(connection: Connection, places: Sequence[Place]) -> list[ListedIte
             {_WITHDRAWN_SINCE}, out_of_date, review_causes
         FROM unnest(CAST(:ids AS bigint[])) AS given,
             LATERAL (SELECT * FROM current_items WHERE item_id = given LIMIT 1) c""",
-        ids=numbers(place.item_id for place in places),
+        ids=numbers(cursor.item_id for cursor in cursors),
     )
     found = {row[0]: row for row in rows.all()}
     return [
@@ -61,15 +61,15 @@ def at_places(connection: Connection, places: Sequence[Place]) -> list[ListedIte
                 *row[:-2],
                 load_changes(row[-2]),
                 [ReviewCause(cause) for cause in row[-1] or ()],
-                place,
+                cursor,
             )
         )
-        for place in places
-        if (row := found.get(place.item_id))
+        for cursor in cursors
+        if (row := found.get(cursor.item_id))
     ]
 
 
-def source_of(connection: Connection, item_id: int) -> Source | None:
+def source_of(connection: Connection, item_id: int) -> ItemSource | None:
     row = run(
         connection,
         f"""SELECT r.citations, coalesce(c.job_id, failed.job_id),
@@ -80,10 +80,15 @@ def source_of(connection: Connection, item_id: int) -> Source | None:
         LEFT JOIN LATERAL ({_FAILURE}) failed ON true""",
         id=item_id,
     ).first()
-    return Source(load_citations(row[0]), row[1], row[2], Place(row[3], item_id)) if row else None
+    return (
+        ItemSource(load_citations(row[0]), row[1], row[2], PageCursor(row[3], item_id))
+        if row
+        else None
+    )
 
 
-def revisions(connection: Connection, item_id: int) -> list[Revised]:
+def revisions(connection: Connection, item_id: int) -> list[CitationChange]:
+    """List the changes of an item's citations, oldest first."""
     sql = """SELECT created_at, revision, citations FROM item_revisions WHERE item_id = :id
         ORDER BY revision"""
     found = []
@@ -92,32 +97,26 @@ def revisions(connection: Connection, item_id: int) -> list[Revised]:
         now: dict[object, Citation] = {c.pmid or c.doi or c.text: c for c in load_citations(stored)}
         added = [citation for key, citation in now.items() if key not in before]
         removed = [citation for key, citation in before.items() if key not in now]
-        found.append(Revised(created_at, revision, added, removed))
+        found.append(CitationChange(created_at, revision, added, removed))
         before = now
     return found
 
 
-def gradings(connection: Connection, item_id: int) -> list[Graded]:
+def gradings(connection: Connection, item_id: int) -> list[Grading]:
     sql = """SELECT p.created_at, job_id, model, trial, grade, greatest(p_a, p_b, p_c), reason
         FROM predictions p JOIN jobs j ON j.id = job_id JOIN named_models m ON m.id = model_id
         WHERE item_id = :id"""
-    return [Graded(*row) for row in run(connection, sql, id=item_id)]
+    return [Grading(*row) for row in run(connection, sql, id=item_id)]
 
 
-def study_decisions(connection: Connection, item_id: int) -> list[StudyDecided]:
-    sql = """SELECT decided_at, pmid, accepted, decided_by, why FROM study_decisions
-        WHERE item_id = :id"""
-    return [StudyDecided(*row) for row in run(connection, sql, id=item_id)]
-
-
-def watches_over(connection: Connection, item_id: int) -> list[WatchOver]:
+def watches_on_item(connection: Connection, item_id: int) -> list[ItemWatch]:
     sql = """SELECT w.id, w.item_id IS NULL, query FROM items i JOIN watches w USING (collection_id)
         WHERE i.id = :id AND coalesce(w.item_id, i.id) = i.id ORDER BY w.id"""
-    return [WatchOver(*row) for row in run(connection, sql, id=item_id)]
+    return [ItemWatch(*row) for row in run(connection, sql, id=item_id)]
 
 
-def regraded_in(connection: Connection, job_id: int, limit: int) -> list[Regrading]:
-    """The job's first items, as far as they are graded."""
+def regraded_in(connection: Connection, job_id: int, limit: int) -> list[RegradedItem]:
+    """List a job's first graded items, each with its grade before and after."""
     sql = """SELECT c.item_id, name, recommendation, collection, earlier.grade, p.grade, human_grade
         FROM (SELECT item_id, grade, position FROM predictions WHERE job_id = :job
               ORDER BY position LIMIT :limit) p
@@ -127,4 +126,4 @@ def regraded_in(connection: Connection, job_id: int, limit: int) -> list[Regradi
             WHERE item_id = p.item_id AND job_id + 0 < :job AND NOT trial
             ORDER BY job_id + 0 DESC LIMIT 1) earlier ON true
         ORDER BY p.position"""
-    return [Regrading(*row) for row in run(connection, sql, job=job_id, limit=limit)]
+    return [RegradedItem(*row) for row in run(connection, sql, job=job_id, limit=limit)]

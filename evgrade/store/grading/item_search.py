@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
-from evgrade.store.tables.browsing import CAUSES, IS_WORDED, WORDS
+from evgrade.store.tables.list_indexes import CAUSES, IS_WORDED, WORDS
 
 _PMID = re.compile(r"(?:PMID:?\s*)?([0-9]{1,9})", re.IGNORECASE)
 _QUERY = "plainto_tsquery('english', :text)"
@@ -20,7 +20,7 @@ _CITES = """(r.pmids && ARRAY[CAST(:pmid AS int)] OR r.dois IS NOT NULL AND r.do
 def first_matching(
     connection: Connection, item_ids: Sequence[int], text: str, limit: int
 ) -> list[int]:
-    """Reads the items in turn, and stops at the limit."""
+    """Find the first of the given items that match a search, reading them in turn."""
     values = _values(text)
     cites = f"""OR (SELECT {_CITES} FROM item_revisions r
         WHERE (r.item_id, r.revision) = (i.id, i.revision))"""
@@ -32,7 +32,7 @@ def first_matching(
 
 
 def matching(connection: Connection, text: str, collection_id: int | None, limit: int) -> set[int]:
-    """By index, in no order. If there are fewer than `limit`, they are all."""
+    """Find items that match a search by index, in no order. Fewer than `limit` are all."""
     values = _values(text) | {"collection": collection_id, "word": f"'#{collection_id}'"}
     words = f"({_QUERY} && CAST(:word AS tsquery))" if collection_id else _QUERY
     # Adding zero keeps the planner from walking the collection's own index.
@@ -55,6 +55,7 @@ def matching(connection: Connection, text: str, collection_id: int | None, limit
 def with_cause(
     connection: Connection, cause: ReviewCause, collection_id: int | None, limit: int
 ) -> set[int]:
+    """Find up to `limit` items that have a review cause, in no order."""
     sql = f"""SELECT item_id FROM item_states WHERE needs_review
         AND {CAUSES} @> ARRAY[CAST(:cause AS text)]
         {"AND collection_id = :collection" if collection_id else ""} LIMIT :limit"""
@@ -72,7 +73,10 @@ def with_cause(
 
 
 def _by_index(connection: Connection, sql: str, **values: Any) -> set[int]:
-    """Under a limit the planner bets on early hits in the table, and a rare word loses the bet."""
+    """Run a query without sequential scans.
+
+    Under a limit the planner bets on early hits in the table, and a rare word loses the bet.
+    """
     run(connection, "SET LOCAL enable_seqscan = off")
     found = set(run(connection, sql, **values).scalars().all())
     run(connection, "SET LOCAL enable_seqscan = DEFAULT")

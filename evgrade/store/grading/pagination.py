@@ -1,7 +1,7 @@
-"""The next items of a filtered list, in any of its orders.
+"""Cursor pagination of filtered lists of items, and of a job's results.
 
-A *shelf* is the items of one collection that the filters cannot tell apart. Each shelf is indexed
-in each order, so a page merges the starts of a few shelves, however rare its items are.
+A *bucket* is the items of one collection that the filters cannot tell apart. Each bucket is indexed
+in each order, so a page merges the starts of a few buckets, however rare its items are.
 """
 
 from collections.abc import Collection
@@ -9,20 +9,20 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from evgrade.domain.browsing import LARGEST_ID, ItemQuery, Order, Place
+from evgrade.domain.grading.item_views import LARGEST_ID, ItemQuery, Order, PageCursor
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
-from evgrade.store.tables.browsing import CAUSES, LABELLED, STANDING
+from evgrade.store.tables.list_indexes import CAUSES, CURRENT_GRADE, LABELLED
 
-_START = Place(-1e9, -LARGEST_ID)
+_START = PageCursor(-1e9, -LARGEST_ID)
 _KEYS = {
     Order.SUBMITTED: "0",
     Order.NEWEST: "0",
     Order.DOUBT: "-urgency",
-    Order.STRONGEST: "array_position(ARRAY['A', 'B', 'C', 'ungradable', ''], {standing})",
-    Order.WEAKEST: "array_position(ARRAY['C', 'B', 'A', 'ungradable', ''], {standing})",
+    Order.STRONGEST: "array_position(ARRAY['A', 'B', 'C', 'ungradable', ''], {grade_key})",
+    Order.WEAKEST: "array_position(ARRAY['C', 'B', 'A', 'ungradable', ''], {grade_key})",
 }
-_FILTERS = """coalesce({standing} = :grade, true) AND coalesce({review} = :needs_review, true)
+_FILTERS = """coalesce({grade_key} = :grade, true) AND coalesce({review} = :needs_review, true)
     AND coalesce({labelled} = :labelled, true)"""
 
 
@@ -30,10 +30,10 @@ def following(
     connection: Connection,
     query: ItemQuery,
     collection_id: int | None,
-    after: Place | None,
+    after: PageCursor | None,
     limit: int,
-) -> list[Place]:
-    """The query's text and cause are left to the caller."""
+) -> list[PageCursor]:
+    """Give the cursors of the next items that pass a query's filters, but for text and cause."""
     values = _values(query, collection_id, after, limit)
     if query.order in (Order.SUBMITTED, Order.NEWEST) and _is_unfiltered(query):
         # These include the items that have no state yet.
@@ -43,47 +43,47 @@ def following(
         lead = f"collection_id {direction}," if collection_id else ""
         sql = f"""SELECT 0, id FROM items WHERE id {sign} :id {within}
             ORDER BY {lead} id {direction} LIMIT :limit"""
-        return _places(connection, sql, values | {"collections": numbers([collection_id])})
-    filters = _FILTERS.format(standing="standing", review="review", labelled="labelled")
+        return _cursors(connection, sql, values | {"collections": numbers([collection_id])})
+    filters = _FILTERS.format(grade_key="grade_key", review="review", labelled="labelled")
     order = _ordering(query.order)
-    sql = f"""WITH shelves AS (
+    sql = f"""WITH buckets AS (
             SELECT * FROM (
                 SELECT DISTINCT collection_id AS collection, needs_review AS review, coalesce(
-                    grade, CASE WHEN month IS NULL THEN '' ELSE 'ungradable' END) AS standing
+                    grade, CASE WHEN month IS NULL THEN '' ELSE 'ungradable' END) AS grade_key
                 FROM tallies {"WHERE collection_id = :collection" if collection_id else ""}
             ) held, (VALUES (true), (false)) AS either(labelled) WHERE {filters}
         ), foremost AS (
-            SELECT shelves.* FROM shelves, LATERAL ({_on_shelf(query.order)} LIMIT 1) first
+            SELECT buckets.* FROM buckets, LATERAL ({_in_bucket(query.order)} LIMIT 1) first
             ORDER BY {order} LIMIT :limit)
-        SELECT key, item_id FROM foremost, LATERAL ({_on_shelf(query.order)} LIMIT :limit) next
+        SELECT key, item_id FROM foremost, LATERAL ({_in_bucket(query.order)} LIMIT :limit) next
         ORDER BY {order} LIMIT :limit"""
-    return _places(connection, sql, values)
+    return _cursors(connection, sql, values)
 
 
 def among(
     connection: Connection,
     item_ids: Collection[int],
     query: ItemQuery,
-    after: Place | None,
+    after: PageCursor | None,
     limit: int,
-) -> list[Place]:
-    """Those of some items that pass the query's filters and have its cause."""
+) -> list[PageCursor]:
+    """Give the cursors of those given items that pass a query's filters and have its cause."""
     filters = _FILTERS.format(
-        standing=STANDING, review="coalesce(needs_review, false)", labelled=LABELLED
+        grade_key=CURRENT_GRADE, review="coalesce(needs_review, false)", labelled=LABELLED
     )
     beyond = "item_id < :id" if query.order is Order.NEWEST else "(key, item_id) > (:key, :id)"
     sql = f"""SELECT * FROM (
-            SELECT {_KEYS[query.order].format(standing=STANDING)} AS key, id AS item_id
+            SELECT {_KEYS[query.order].format(grade_key=CURRENT_GRADE)} AS key, id AS item_id
             FROM unnest(CAST(:ids AS bigint[])) AS id
             LEFT JOIN LATERAL (SELECT * FROM item_states WHERE item_id = id LIMIT 1) s ON true
             WHERE {filters} AND {_has_cause(query.cause)}
         ) passed WHERE {beyond} ORDER BY {_ordering(query.order)} LIMIT :limit"""
     values = _values(query, None, after, limit) | {"ids": numbers(item_ids), "cause": query.cause}
-    return _places(connection, sql, values)
+    return _cursors(connection, sql, values)
 
 
 def _has_cause(cause: ReviewCause | None) -> str:
-    """A retracted citation is looked for in the records, so that no grade or label can hide it."""
+    """Give the SQL test of a cause. A retraction is read from the records, so no label hides it."""
     if cause is not ReviewCause.RETRACTED_CITATION:
         return f":cause = ANY({CAUSES})" if cause else "true"
     return """EXISTS (
@@ -92,8 +92,8 @@ def _has_cause(cause: ReviewCause | None) -> str:
             AND (SELECT state FROM publications WHERE pmid = cited) = 'retracted')"""
 
 
-def _on_shelf(order: Order) -> str:
-    key = _KEYS[order].format(standing="standing")
+def _in_bucket(order: Order) -> str:
+    key = _KEYS[order].format(grade_key="grade_key")
     if order is Order.DOUBT:
         rest = "(-urgency, item_id) > (:key, :id) ORDER BY -urgency, item_id"
     elif order is Order.NEWEST:
@@ -102,8 +102,8 @@ def _on_shelf(order: Order) -> str:
         rest = f"""{key} >= :key AND item_id > CASE WHEN {key} = :key THEN :id ELSE 0 END
             ORDER BY item_id"""
     return f"""SELECT {key} AS key, item_id FROM item_states
-        WHERE (collection_id, {STANDING}, needs_review, {LABELLED})
-            = (collection, standing, review, labelled) AND {rest}"""
+        WHERE (collection_id, {CURRENT_GRADE}, needs_review, {LABELLED})
+            = (collection, grade_key, review, labelled) AND {rest}"""
 
 
 def _ordering(order: Order) -> str:
@@ -115,10 +115,10 @@ def _is_unfiltered(query: ItemQuery) -> bool:
 
 
 def _values(
-    query: ItemQuery, collection_id: int | None, after: Place | None, limit: int
+    query: ItemQuery, collection_id: int | None, after: PageCursor | None, limit: int
 ) -> dict[str, Any]:
     in_review = query.cause not in (None, ReviewCause.RETRACTED_CITATION)
-    key, item_id = after or (Place(0, LARGEST_ID) if query.order is Order.NEWEST else _START)
+    key, item_id = after or (PageCursor(0, LARGEST_ID) if query.order is Order.NEWEST else _START)
     return {
         "collection": collection_id,
         "grade": query.grade,
@@ -130,5 +130,23 @@ def _values(
     }
 
 
-def _places(connection: Connection, sql: str, values: dict[str, Any]) -> list[Place]:
-    return [Place(float(key), item_id) for key, item_id in run(connection, sql, **values).all()]
+def _cursors(connection: Connection, sql: str, values: dict[str, Any]) -> list[PageCursor]:
+    return [
+        PageCursor(float(key), item_id) for key, item_id in run(connection, sql, **values).all()
+    ]
+
+
+def positions_with_results(
+    connection: Connection, job_id: int, first: int, limit: int
+) -> list[int]:
+    """List the next positions in a job that have a prediction or a failure."""
+    ahead = "WHERE job_id = :job AND position >= :first ORDER BY position LIMIT :limit"
+    rows = run(
+        connection,
+        f"""(SELECT position FROM predictions {ahead})
+        UNION ALL (SELECT position FROM failures {ahead}) ORDER BY 1 LIMIT :limit""",
+        job=job_id,
+        first=first,
+        limit=limit,
+    )
+    return list(rows.scalars())

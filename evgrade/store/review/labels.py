@@ -68,7 +68,9 @@ def append(connection: Connection, labels: Sequence[NewLabel]) -> None:
     run(connection, "SELECT refresh_labels(CAST(:ids AS bigint[]))", ids=ids)
 
 
-def standing(connection: Connection, collection_ids: Sequence[int] = ()) -> list[LabelledItem]:
+def labelled_items(
+    connection: Connection, collection_ids: Sequence[int] = ()
+) -> list[LabelledItem]:
     """List the items whose label is not withdrawn, stale or disputed, the oldest item first."""
     rows = run(
         connection,

@@ -7,7 +7,7 @@ from evgrade.store.tables.base import Base, Big, Document, Id, Stamp
 
 
 class FindingCorrection(Base):
-    """Append-only. The latest entry for a record's finding counts."""
+    """A person's value for a finding. Append-only: the latest for a record's finding counts."""
 
     __tablename__ = "finding_corrections"
     __table_args__ = (Index(None, "pmid", "id"),)

@@ -1,4 +1,4 @@
-"""The API's account of itself: OpenAPI for programs, and a page of it for people."""
+"""The API's description: OpenAPI for programs, and a page of it for people."""
 
 from functools import cache
 from typing import Any
@@ -61,7 +61,7 @@ def describe(app: FastAPI) -> dict[str, Any]:
     described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     described["security"] = [{"token": []}]
     roles = {
-        route.name: route.least_role
+        route.name: route.required_role
         for context in iter_route_contexts(app.routes)
         if isinstance(route := context.original_route, ApiRoute)
     }
@@ -73,7 +73,7 @@ def describe(app: FastAPI) -> dict[str, Any]:
 
 
 def _with_code(text: str) -> Markup:
-    """Text between backticks is code."""
+    """Render text as HTML, with what is between backticks as code."""
     parts = enumerate(text.split("`"))
     return Markup().join(
         Markup("<code>{}</code>").format(part) if at % 2 else escape(part) for at, part in parts

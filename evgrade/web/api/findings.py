@@ -1,4 +1,4 @@
-"""What was found in a study, people's corrections of it, and the studies that an item lacks."""
+"""What was found in a study, and people's corrections of it."""
 
 import json
 from operator import attrgetter
@@ -7,18 +7,14 @@ from typing import Annotated
 from fastapi import Path, Query
 
 from evgrade.domain.findings.appraisal import CORRECTABLE
-from evgrade.domain.findings.corrections import StudySeen
+from evgrade.domain.findings.corrections import StudyVersion
 from evgrade.domain.jobs import REGRADED_AT_ONCE
-from evgrade.domain.watches import DEFAULT_LIMIT
 from evgrade.reports.fields import correction_fields, record_fields
-from evgrade.reports.watches import suggestion_fields
 from evgrade.services.findings import corrections
 from evgrade.services.findings.appraised_records import current_records
-from evgrade.services.findings.corrections import Correcting
-from evgrade.services.grading import item_details
+from evgrade.services.findings.corrections import CorrectionRequest
 from evgrade.services.grading.regrading import correct_and_regrade
 from evgrade.services.jobs.jobs import announce
-from evgrade.services.watches.suggestions import suggest
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, Viewer
 from evgrade.web.api.routing import (
@@ -30,23 +26,22 @@ from evgrade.web.api.routing import (
     Limit,
     Pmid,
     api_router,
-    number_in,
+    cursor_number,
     page,
 )
 from evgrade.web.api.schemas import findings as schemas
 from evgrade.web.api.schemas.common import Why
-from evgrade.web.context import Id, Space, Tx
+from evgrade.web.dependencies import CurrentWorkspace, Transaction
 
 router = api_router("Studies and findings")
-MOST_SUGGESTIONS = 200
 Name = Annotated[str, Path(json_schema_extra={"enum": list(CORRECTABLE)})]
 
 
 @router.get("/studies/{pmid}", response_model=schemas.Study)
-def get_study(_: Viewer, workspace: Space, pmid: Pmid) -> Fields:
+def get_study(_: Viewer, workspace: CurrentWorkspace, pmid: Pmid) -> Fields:
     """A stored record, with each finding and the words behind it."""
     with workspace.transaction() as connection:
-        seen = corrections.study_seen(connection, pmid)
+        seen = corrections.study_version(connection, pmid)
     [record] = current_records(workspace, [pmid])
     return record_fields(record) | {"seen": "-".join(map(str, seen))}
 
@@ -54,13 +49,13 @@ def get_study(_: Viewer, workspace: Space, pmid: Pmid) -> Fields:
 @router.get("/findings", response_model=schemas.Corrections)
 def list_corrections(
     _: Viewer,
-    connection: Tx,
+    connection: Transaction,
     pmid: Annotated[int | None, Query(ge=1, le=LAST_PMID)] = None,
     limit: Limit = PAGE,
     cursor: Cursor = None,
 ) -> Fields:
     """The findings that people have corrected, oldest first."""
-    after, by_age = number_in(cursor) or 0, attrgetter("id")
+    after, by_age = cursor_number(cursor) or 0, attrgetter("id")
     later = [each for each in corrections.list_corrections(connection, pmid) if each.id > after]
     return page("findings", sorted(later, key=by_age), limit, correction_fields, by_age)
 
@@ -69,7 +64,7 @@ def list_corrections(
     "/studies/{pmid}/findings/{name}", response_model=schemas.Corrected, dependencies=[JSON_BODY]
 )
 def correct_finding(
-    person: Reviewer, workspace: Space, pmid: Pmid, name: Name, new: schemas.NewValue
+    person: Reviewer, workspace: CurrentWorkspace, pmid: Pmid, name: Name, new: schemas.NewValue
 ) -> Fields:
     """Correct a finding, set the level, or exclude the study.
 
@@ -77,44 +72,29 @@ def correct_finding(
     record or this finding has changed since `seen`, the reply is 409.
     """
     value = new.value if isinstance(new.value, str) else json.dumps(new.value)
-    return _correct(workspace, Correcting(pmid, name, value, person.name, new.why, _seen(new.seen)))
+    return _correct(
+        workspace, CorrectionRequest(pmid, name, value, person.name, new.why, _seen(new.seen))
+    )
 
 
 @router.delete("/studies/{pmid}/findings/{name}", response_model=schemas.Corrected)
 def withdraw_correction(
     person: Reviewer,
-    workspace: Space,
+    workspace: CurrentWorkspace,
     pmid: Pmid,
     name: Name,
     seen: Annotated[str, Query(pattern=schemas.STUDY_SEEN, description="From the study.")],
     why: Why = None,
 ) -> Fields:
     """Let the appraiser's finding count again, and regrade."""
-    return _correct(workspace, Correcting(pmid, name, None, person.name, why, _seen(seen)))
+    return _correct(workspace, CorrectionRequest(pmid, name, None, person.name, why, _seen(seen)))
 
 
-@router.get("/items/{item_id}/suggestions", response_model=schemas.Suggestions)
-def list_suggestions(
-    _: Viewer,
-    workspace: Space,
-    item_id: Id,
-    since: Annotated[int | None, Query(ge=1000, le=9999, description="The first year.")] = None,
-    limit: Annotated[int, Query(ge=1, le=MOST_SUGGESTIONS)] = DEFAULT_LIMIT,
-) -> Fields:
-    """Stored studies that an item does not cite, best first. NCBI is not asked."""
-    with workspace.transaction() as connection:
-        item = item_details.get_item(connection, item_id).labels
-    found = suggest(
-        workspace, item.name, collection=item.collection, since=since, limit=limit, offline=True
-    )
-    return {"suggestions": list(map(suggestion_fields, found))}
+def _seen(token: str) -> StudyVersion:
+    return StudyVersion(*map(int, token.split("-")))
 
 
-def _seen(token: str) -> StudySeen:
-    return StudySeen(*map(int, token.split("-")))
-
-
-def _correct(workspace: Workspace, asked: Correcting) -> Fields:
+def _correct(workspace: Workspace, asked: CorrectionRequest) -> Fields:
     done, regrade = correct_and_regrade(workspace, asked, at_once=REGRADED_AT_ONCE)
     if regrade.queued:
         announce(workspace)

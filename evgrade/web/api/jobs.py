@@ -20,11 +20,11 @@ from evgrade.web.api.routing import (
     InCollection,
     Limit,
     api_router,
-    number_in,
+    cursor_number,
     page,
 )
 from evgrade.web.api.schemas.grading import ExplainedJob, Jobs, Results
-from evgrade.web.context import Id, Space, Tx
+from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
 
 router = api_router("Jobs")
 
@@ -38,25 +38,25 @@ def explained_job(connection: Connection, job_id: int, warnings: Sequence[str] =
 @router.get("/jobs", response_model=Jobs)
 def list_jobs(
     _: Viewer,
-    connection: Tx,
+    connection: Transaction,
     collection: InCollection = None,
     limit: Limit = PAGE,
     cursor: Cursor = None,
 ) -> Fields:
     """Newest first."""
-    found = collection_counts.latest_jobs(connection, collection, number_in(cursor), limit + 1)
+    found = collection_counts.latest_jobs(connection, collection, cursor_number(cursor), limit + 1)
     return page("jobs", found, limit, job_fields, attrgetter("id"))
 
 
 @router.get("/jobs/{job_id}", response_model=ExplainedJob)
-def get_job(_: Viewer, connection: Tx, job_id: Id) -> Fields:
+def get_job(_: Viewer, connection: Transaction, job_id: Id) -> Fields:
     """Where a job stands and, if it is stuck, why."""
     return explained_job(connection, job_id)
 
 
 @router.get("/jobs/{job_id}/results", response_model=Results, response_model_exclude_unset=True)
 def list_results(
-    _: Viewer, connection: Tx, job_id: Id, limit: Limit = PAGE, cursor: Cursor = None
+    _: Viewer, connection: Transaction, job_id: Id, limit: Limit = PAGE, cursor: Cursor = None
 ) -> Fields:
     """In input order, as `evgrade results --format jsonl` gives them.
 
@@ -64,7 +64,9 @@ def list_results(
     empty. Following `next` until it is null therefore misses nothing.
     """
     job = jobs.get(connection, job_id)
-    results, following = item_lists.page_of_results(connection, job, number_in(cursor) or 0, limit)
+    results, following = item_lists.page_of_results(
+        connection, job, cursor_number(cursor) or 0, limit
+    )
     return {
         "results": list(map(result_fields, results)),
         "next": None if following is None else str(following),
@@ -72,13 +74,13 @@ def list_results(
 
 
 @router.post("/jobs/{job_id}/cancel", response_model=ExplainedJob)
-def cancel_job(_: Editor, connection: Tx, job_id: Id) -> Fields:
+def cancel_job(_: Editor, connection: Transaction, job_id: Id) -> Fields:
     """Stop a job. The results that it has are kept, and one that has ended stays as it is."""
     return explained_job(connection, jobs.cancel(connection, job_id).id)
 
 
 @router.post("/jobs/{job_id}/retry", response_model=ExplainedJob)
-def retry_job(_: Editor, workspace: Space, job_id: Id) -> Fields:
+def retry_job(_: Editor, workspace: CurrentWorkspace, job_id: Id) -> Fields:
     """Have the workers do again what failed, was cancelled or was interrupted."""
     with workspace.transaction() as connection:
         job = jobs.get(connection, job_id)

@@ -14,21 +14,24 @@ from evgrade.web.api.routing import (
     Fields,
     Limit,
     api_router,
-    number_in,
+    cursor_number,
     page,
 )
 from evgrade.web.api.schemas import review as schemas
-from evgrade.web.context import Id, Space, Tx
+from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
 
 router = api_router("Items and labels")
 
 
 @router.get("/items/{item_id}/labels", response_model=schemas.Labels)
 def list_labels(
-    _: Viewer, connection: Tx, item_id: Id, limit: Limit = PAGE, cursor: Cursor = None
+    _: Viewer, connection: Transaction, item_id: Id, limit: Limit = PAGE, cursor: Cursor = None
 ) -> Fields:
     """Every label that an item has had, oldest first. One that awaits a second is not yet here."""
-    decided, after = item_details.get_item(connection, item_id).labels, number_in(cursor) or 0
+    decided, after = (
+        item_details.get_item(connection, item_id).decisions,
+        cursor_number(cursor) or 0,
+    )
     standing = decided.open_labels()
 
     def fields(label: Label) -> Fields:
@@ -45,7 +48,9 @@ def list_labels(
     response_model_exclude_unset=True,
     dependencies=[JSON_BODY],
 )
-def decide(person: Reviewer, connection: Tx, item_id: Id, decision: schemas.Decision) -> Fields:
+def decide(
+    person: Reviewer, connection: Transaction, item_id: Id, decision: schemas.Decision
+) -> Fields:
     """Give an item a grade, in the name of the token's owner.
 
     If the item has changed since `seen`, the reply is 409 and says how. Only an editor settles a
@@ -65,15 +70,15 @@ def decide(person: Reviewer, connection: Tx, item_id: Id, decision: schemas.Deci
 
 @router.get("/items/{item_id}/decisions", response_model=schemas.PastDecisions)
 def list_decisions(
-    person: Viewer, connection: Tx, item_id: Id, limit: Limit = PAGE, cursor: Cursor = None
+    person: Viewer, connection: Transaction, item_id: Id, limit: Limit = PAGE, cursor: Cursor = None
 ) -> Fields:
     """Decisions of every kind about an item, oldest first. Others' held ones are left out."""
-    visible = item_details.get_item(connection, item_id).labels.visible_to(person.decider)
+    visible = item_details.get_item(connection, item_id).decisions.visible_to(person.decider)
 
     def fields(entry: StoredDecision) -> Fields:
         return {name: getattr(entry, name) for name in schemas.PastDecision.model_fields}
 
-    later = visible[number_in(cursor) or 0 :]
+    later = visible[cursor_number(cursor) or 0 :]
     return page("decisions", later, limit, fields, lambda entry: visible.index(entry) + 1)
 
 
@@ -81,7 +86,7 @@ def list_decisions(
     "/items/{item_id}/undo", response_model=schemas.Item, response_model_exclude_unset=True
 )
 def undo_decision(
-    person: Reviewer, workspace: Space, item_id: Id, asked: schemas.Undo | None = None
+    person: Reviewer, workspace: CurrentWorkspace, item_id: Id, asked: schemas.Undo | None = None
 ) -> Fields:
     """Take back your own latest decision, while nobody has decided after you.
 
@@ -93,7 +98,7 @@ def undo_decision(
 
 
 @router.get("/agreement", response_model=schemas.Agreements)
-def get_agreement(_: Viewer, connection: Tx, collection: str) -> Fields:
+def get_agreement(_: Viewer, connection: Transaction, collection: str) -> Fields:
     """How well two reviewers agree in a collection, with Cohen's kappa."""
     found = two_reviewers.agreement(connection, collection)
     names = schemas.Agreement.model_fields

@@ -52,7 +52,8 @@ async def _require_json(request: Request) -> None:
 JSON_BODY = Depends(_require_json)
 
 
-def number_in(cursor: str | None) -> int | None:
+def cursor_number(cursor: str | None) -> int | None:
+    """Read a cursor that is a plain number."""
     if not cursor:
         return None
     if not (cursor.isascii() and cursor.isdecimal() and len(cursor) <= 18):
@@ -67,6 +68,6 @@ def page(
     fields: Callable[[Row], Fields],
     cursor_of: Callable[[Row], object],
 ) -> Fields:
-    """`rows` holds more than `limit` if there is another page."""
+    """Make a list's page with its `next` cursor. `rows` holds over `limit` if there is more."""
     following = str(cursor_of(rows[limit - 1])) if len(rows) > limit else None
     return {name: list(map(fields, rows[:limit])), "next": following}

@@ -1,4 +1,4 @@
-"""Watches and their news. Only a person's request adds a study to an item."""
+"""Watches, news and suggestions. Only a person's request adds a study to an item."""
 
 from operator import attrgetter
 from typing import Annotated
@@ -6,10 +6,11 @@ from typing import Annotated
 from fastapi import Query
 
 from evgrade.domain.accounts import Person
-from evgrade.domain.watches import SeenStudy
-from evgrade.reports.watches import news_fields, watch_fields
+from evgrade.domain.watches import DEFAULT_LIMIT, SeenStudy
+from evgrade.reports.watches import news_fields, suggestion_fields, watch_fields
 from evgrade.services.grading import item_details
 from evgrade.services.watches import news, study_decisions, watches
+from evgrade.services.watches.suggestions import suggest
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, Reviewer, Viewer
 from evgrade.web.api.routing import (
@@ -21,39 +22,40 @@ from evgrade.web.api.routing import (
     Limit,
     Pmid,
     api_router,
-    number_in,
+    cursor_number,
     page,
 )
 from evgrade.web.api.schemas import watches as schemas
-from evgrade.web.context import Id, Space, Tx
+from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
 
 router = api_router("Watches and news")
+MOST_SUGGESTIONS = 200
 _STUDY = "/items/{item_id}/studies/{pmid}"
 
 
 @router.get("/watches", response_model=schemas.Watches)
 def list_watches(
     _: Viewer,
-    connection: Tx,
+    connection: Transaction,
     collection: InCollection = None,
     limit: Limit = PAGE,
     cursor: Cursor = None,
 ) -> Fields:
     """Oldest first."""
-    after, by_age = number_in(cursor) or 0, attrgetter("id")
+    after, by_age = cursor_number(cursor) or 0, attrgetter("id")
     later = [each for each in watches.list_watches(connection, collection) if each.id > after]
     return page("watches", sorted(later, key=by_age), limit, watch_fields, by_age)
 
 
 @router.post("/watches", response_model=schemas.Watch, dependencies=[JSON_BODY])
-def add_watch(person: Editor, connection: Tx, new: schemas.NewWatch) -> Fields:
+def add_watch(person: Editor, connection: Transaction, new: schemas.NewWatch) -> Fields:
     """The nightly run then looks for new studies. A watch that exists is given as it is."""
     added = watches.add(connection, new.item, new.collection, query=new.query, by=person.name)
     return watch_fields(added)
 
 
 @router.delete("/watches/{watch_id}", response_model=schemas.Watch)
-def remove_watch(_: Editor, connection: Tx, watch_id: Id) -> Fields:
+def remove_watch(_: Editor, connection: Transaction, watch_id: Id) -> Fields:
     """Its news and the decisions stay."""
     return watch_fields(watches.remove(connection, watch_id))
 
@@ -61,7 +63,7 @@ def remove_watch(_: Editor, connection: Tx, watch_id: Id) -> Fields:
 @router.get("/news", response_model=schemas.News)
 def list_news(
     _: Viewer,
-    connection: Tx,
+    connection: Transaction,
     collection: InCollection = None,
     alerts: Annotated[bool, Query(description="Leave out the quiet news.")] = False,
     all: Annotated[bool, Query(description="Also what no longer awaits a person.")] = False,
@@ -70,7 +72,7 @@ def list_news(
 ) -> Fields:
     """The studies that watches have found, item by item."""
     item_id, _mark, pmid = (cursor or "").partition("_")
-    after = number_in(item_id) or 0, number_in(pmid) or 0
+    after = cursor_number(item_id) or 0, cursor_number(pmid) or 0
     found = news.news_after(
         connection, after, limit + 1, collection, everything=all, only_alerts=alerts
     )
@@ -83,9 +85,30 @@ def list_news(
     )
 
 
+@router.get("/items/{item_id}/suggestions", response_model=schemas.Suggestions)
+def list_suggestions(
+    _: Viewer,
+    workspace: CurrentWorkspace,
+    item_id: Id,
+    since: Annotated[int | None, Query(ge=1000, le=9999, description="The first year.")] = None,
+    limit: Annotated[int, Query(ge=1, le=MOST_SUGGESTIONS)] = DEFAULT_LIMIT,
+) -> Fields:
+    """Stored studies that an item does not cite, best first. NCBI is not asked."""
+    with workspace.transaction() as connection:
+        item = item_details.get_item(connection, item_id).decisions
+    found = suggest(
+        workspace, item.name, collection=item.collection, since=since, limit=limit, offline=True
+    )
+    return {"suggestions": list(map(suggestion_fields, found))}
+
+
 @router.post(f"{_STUDY}/accept", response_model=schemas.Decided, dependencies=[JSON_BODY])
 def accept_study(
-    person: Editor, workspace: Space, item_id: Id, pmid: Pmid, decision: schemas.StudyDecision
+    person: Editor,
+    workspace: CurrentWorkspace,
+    item_id: Id,
+    pmid: Pmid,
+    decision: schemas.StudyDecision,
 ) -> Fields:
     """Add a study of the news or the suggestions to an item's citations, and regrade it."""
     return _decide(workspace, person, item_id, pmid, decision, accept=True)
@@ -93,7 +116,11 @@ def accept_study(
 
 @router.post(f"{_STUDY}/dismiss", response_model=schemas.Decided, dependencies=[JSON_BODY])
 def dismiss_study(
-    person: Reviewer, workspace: Space, item_id: Id, pmid: Pmid, decision: schemas.StudyDecision
+    person: Reviewer,
+    workspace: CurrentWorkspace,
+    item_id: Id,
+    pmid: Pmid,
+    decision: schemas.StudyDecision,
 ) -> Fields:
     """It is not offered for this item again."""
     return _decide(workspace, person, item_id, pmid, decision, accept=False)
@@ -109,7 +136,7 @@ def _decide(
     accept: bool,
 ) -> Fields:
     with workspace.transaction() as connection:
-        item = item_details.get_item(connection, item_id).labels
+        item = item_details.get_item(connection, item_id).decisions
     decided = study_decisions.decide_study(
         workspace,
         item.name,

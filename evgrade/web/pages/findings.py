@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import Form, Request, Response
 
-from evgrade.domain.browsing import ItemQuery
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import finding_name
-from evgrade.domain.findings.corrections import Corrected, StudySeen
+from evgrade.domain.findings.corrections import CorrectionResult, StudyVersion
+from evgrade.domain.grading.item_views import ItemQuery
 from evgrade.domain.jobs import REGRADED_AT_ONCE
 from evgrade.reports.wording.findings import finding_words
 from evgrade.services.findings import corrections, study_cards
@@ -16,10 +16,10 @@ from evgrade.services.grading.regrading import correct_and_regrade
 from evgrade.services.jobs.jobs import announce
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, Viewer, page_router
-from evgrade.web.context import Space
-from evgrade.web.errors import refused
-from evgrade.web.pages.forms import Context, Pmid, Switch, Text, place_of
-from evgrade.web.pages.grading.items import RegradingJobs, about_regrading
+from evgrade.web.dependencies import CurrentWorkspace
+from evgrade.web.errors import render_refusal
+from evgrade.web.pages.forms import Context, Pmid, Switch, Text, parse_cursor
+from evgrade.web.pages.grading.items import RegradeJobIds, regrade_context
 from evgrade.web.pages.template_helpers import FINDINGS, address
 from evgrade.web.rendering import redirect, render
 
@@ -33,27 +33,32 @@ def study_page(
     request: Request,
     pmid: Pmid,
     _: Viewer,
-    workspace: Space,
-    regrading: RegradingJobs,
+    workspace: CurrentWorkspace,
+    regrading: RegradeJobIds,
     after: str = "",
 ) -> Response:
-    study = study_cards.as_it_is(workspace, pmid)
+    study = study_cards.current_card(workspace, pmid)
     with workspace.transaction() as connection:
         shown = {
             "citing": item_lists.list_items(
-                connection, ItemQuery(text=f"PMID {pmid}"), place_of(after)
+                connection, ItemQuery(text=f"PMID {pmid}"), parse_cursor(after)
             ),
             "corrections": corrections.list_corrections(connection, pmid, past=True),
-            **about_regrading(connection, regrading),
+            **regrade_context(connection, regrading),
         }
     return render(request, "findings/study.html", study=study, **shown)
 
 
 @router.get("/correction")
 def correction_page(
-    request: Request, pmid: Pmid, _: Reviewer, workspace: Space, name: str, back: str = ""
+    request: Request,
+    pmid: Pmid,
+    _: Reviewer,
+    workspace: CurrentWorkspace,
+    name: str,
+    back: str = "",
 ) -> Response:
-    """A script puts its form in place, under what the other page showed. See reviewing.js."""
+    """Show the form that corrects one finding. reviewing.js also puts it inside other pages."""
     return render(request, _FORM, problem=None, **_form(workspace, pmid, name, back))
 
 
@@ -62,7 +67,7 @@ def correct(
     request: Request,
     pmid: Pmid,
     person: Reviewer,
-    workspace: Space,
+    workspace: CurrentWorkspace,
     name: Text,
     seen: Annotated[str, Form(pattern=r"^[0-9]{1,18}-[0-9]{1,18}$")],
     value: Text = "",
@@ -70,13 +75,13 @@ def correct(
     withdraw: Switch = False,
     back: Text = "",
 ) -> Response:
-    asked = corrections.Correcting(
+    asked = corrections.CorrectionRequest(
         pmid,
         name,
         None if withdraw else value.strip() or "none",
         person.name,
         why.strip() or None,
-        StudySeen(*map(int, seen.split("-"))),
+        StudyVersion(*map(int, seen.split("-"))),
     )
     try:
         done, regrade = correct_and_regrade(workspace, asked, at_once=REGRADED_AT_ONCE)
@@ -84,17 +89,19 @@ def correct(
             announce(workspace)
     except InputError as error:
         typed = {"value": value, "why": why}
-        return refused(request, error, _FORM, **_form(workspace, pmid, name, back) | typed)
+        return render_refusal(request, error, _FORM, **_form(workspace, pmid, name, back) | typed)
     jobs = regrade.job_ids[:REGRADED_AT_ONCE]
-    return redirect(address(back or f"/studies/{pmid}", regraded=jobs), _told(done, regrade.items))
+    return redirect(
+        address(back or f"/studies/{pmid}", regraded=jobs), _flash_message(done, regrade.items)
+    )
 
 
 def _form(workspace: Workspace, pmid: int, name: str, back: str) -> Context:
-    study = study_cards.as_it_is(workspace, pmid)
+    study = study_cards.current_card(workspace, pmid)
     return {"study": study, "name": finding_name(name), "back": back, "value": None, "why": ""}
 
 
-def _told(done: Corrected, citing: int) -> str:
+def _flash_message(done: CorrectionResult, citing: int) -> str:
     entry = done.entry
     said = f"Corrected PMID {entry.pmid}: {finding_words(entry.name, entry.value)}."
     if entry.withdraws:

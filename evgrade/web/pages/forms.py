@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Form, Path, Query
 
 from evgrade.domain.advice import Notice
-from evgrade.domain.browsing import Place
+from evgrade.domain.grading.item_views import PageCursor
 from evgrade.progress import Progress
 from evgrade.web.advice import ADVICE
 
@@ -19,18 +19,18 @@ Pmid = Annotated[int, Path(ge=1, le=2**31 - 1)]
 Context = dict[str, Any]  # for a template
 
 
-def place_of(cursor: str) -> Place | None:
-    return Place.parse(cursor) if cursor else None
+def parse_cursor(cursor: str) -> PageCursor | None:
+    return PageCursor.parse(cursor) if cursor else None
 
 
-class Remarks(Progress):
-    """Keeps what a service has to say, for the page."""
+class CollectedNotes(Progress):
+    """A Progress that keeps a service's notes, for the page to show."""
 
     def __init__(self) -> None:
-        self.said: list[str] = []
+        self.notes: list[str] = []
 
     def note(self, message: str) -> None:
-        self.said.append(message)
+        self.notes.append(message)
 
     def advise(self, notice: Notice) -> None:
         self.note(notice.worded(ADVICE))

@@ -10,7 +10,7 @@ from evgrade.services.jobs.diagnostics import explain
 from evgrade.services.jobs.jobs import retry_on_workers
 from evgrade.services.references import match_summary
 from evgrade.web.access import Editor, Viewer, page_router
-from evgrade.web.context import Id, Space, Tx
+from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
 from evgrade.web.pages.forms import Count
 from evgrade.web.rendering import redirect, render
 
@@ -21,20 +21,20 @@ _PAGE_SIZE = 25
 
 @router.get("")
 def jobs_page(
-    request: Request, _: Viewer, connection: Tx, collection: str = "", before: Count = 0
+    request: Request, _: Viewer, connection: Transaction, collection: str = "", before: Count = 0
 ) -> Response:
     found = collection_counts.latest_jobs(connection, collection, before, _PAGE_SIZE + 1)
     return render(
         request,
         "jobs/list.html",
-        mix=collection_counts.mix_of(connection, collection) if collection else None,
+        mix=collection_counts.counts_of(connection, collection) if collection else None,
         jobs=found[:_PAGE_SIZE],
         following=found[-2].id if len(found) > _PAGE_SIZE else None,
     )
 
 
 @router.get("/{job_id}")
-def job_page(request: Request, job_id: Id, _: Viewer, connection: Tx) -> Response:
+def job_page(request: Request, job_id: Id, _: Viewer, connection: Transaction) -> Response:
     job = jobs.get(connection, job_id)
     references = [] if job.status.is_open else match_summary.references_of(connection, job)
     return render(
@@ -42,7 +42,7 @@ def job_page(request: Request, job_id: Id, _: Viewer, connection: Tx) -> Respons
         "jobs/job.html",
         job=job,
         notices=explain(connection, job, routine=False),
-        mix=collection_counts.mix_of(connection, job.collection),
+        mix=collection_counts.counts_of(connection, job.collection),
         unmatched=[each for each in references if each.match.needs_person],
         gone=match_summary.gone_rows(connection, job),
         upload_id=uploads.of_job(connection, job_id),
@@ -52,7 +52,7 @@ def job_page(request: Request, job_id: Id, _: Viewer, connection: Tx) -> Respons
 
 
 @router.get("/{job_id}/progress")
-def progress(request: Request, job_id: Id, _: Viewer, connection: Tx) -> Response:
+def progress(request: Request, job_id: Id, _: Viewer, connection: Transaction) -> Response:
     job = jobs.get(connection, job_id)
     if not job.status.is_open:
         return Response(status_code=204)
@@ -61,12 +61,12 @@ def progress(request: Request, job_id: Id, _: Viewer, connection: Tx) -> Respons
 
 
 @router.post("/{job_id}/cancel")
-def cancel(job_id: Id, _: Editor, connection: Tx) -> Response:
+def cancel(job_id: Id, _: Editor, connection: Transaction) -> Response:
     jobs.cancel(connection, job_id)
     return redirect(f"/jobs/{job_id}")
 
 
 @router.post("/{job_id}/retry")
-def retry(job_id: Id, _: Editor, workspace: Space) -> Response:
+def retry(job_id: Id, _: Editor, workspace: CurrentWorkspace) -> Response:
     retry_on_workers(workspace, job_id)
     return redirect(f"/jobs/{job_id}")

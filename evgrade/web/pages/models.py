@@ -6,12 +6,12 @@ from fastapi import Form, Request, Response
 
 from evgrade.domain.errors import NotFound
 from evgrade.domain.grades import GRADES
-from evgrade.services.grading.collection_counts import list_mixes
+from evgrade.services.grading.collection_counts import list_counts
 from evgrade.services.grading.regrading import create_regrading_jobs
 from evgrade.services.jobs import jobs
 from evgrade.services.models import registry
 from evgrade.web.access import Admin, page_router
-from evgrade.web.context import Id, Space, Tx
+from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
 from evgrade.web.pages.accounts.login import Typed
 from evgrade.web.rendering import redirect, render
 from evgrade.wording import counted
@@ -22,19 +22,19 @@ _COLLECTIONS_OFFERED = 1000
 
 
 @router.get("")
-def models_page(request: Request, _: Admin, connection: Tx) -> Response:
+def models_page(request: Request, _: Admin, connection: Transaction) -> Response:
     return render(
         request,
         "models/list.html",
         cards=registry.list_models(connection),
         active=registry.active(connection),
         before=registry.before_active(connection),
-        collections=list_mixes(connection, limit=_COLLECTIONS_OFFERED),
+        collections=list_counts(connection, limit=_COLLECTIONS_OFFERED),
     )
 
 
 @router.get("/{model_id}")
-def model_page(request: Request, _: Admin, connection: Tx, model_id: Id) -> Response:
+def model_page(request: Request, _: Admin, connection: Transaction, model_id: Id) -> Response:
     for card in registry.list_models(connection):
         if card.model.id == model_id:
             active = registry.active(connection)
@@ -43,18 +43,21 @@ def model_page(request: Request, _: Admin, connection: Tx, model_id: Id) -> Resp
 
 
 @router.post("/{model_id}/promote")
-def promote(_: Admin, connection: Tx, model_id: Id, active: SeenActive) -> Response:
+def promote(_: Admin, connection: Transaction, model_id: Id, active: SeenActive) -> Response:
     return _switched(registry.switch(connection, model_id, seen_active=active).name)
 
 
 @router.post("/rollback")
-def roll_back(_: Admin, connection: Tx, active: SeenActive) -> Response:
+def roll_back(_: Admin, connection: Transaction, active: SeenActive) -> Response:
     return _switched(registry.switch(connection, None, seen_active=active).name)
 
 
 @router.post("/regrade")
 def regrade(
-    _: Admin, workspace: Space, collection: Typed = "", offline: Annotated[bool, Form()] = False
+    _: Admin,
+    workspace: CurrentWorkspace,
+    collection: Typed = "",
+    offline: Annotated[bool, Form()] = False,
 ) -> Response:
     job_ids = create_regrading_jobs(
         workspace, collection or None, only_changed=False, offline=offline, foreground=False

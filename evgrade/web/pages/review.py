@@ -1,4 +1,4 @@
-"""One doubtful item after another, with the evidence beside the decision."""
+"""The review pages: one doubtful item after another, with the evidence beside the decision."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -6,35 +6,36 @@ from typing import Annotated, Literal
 from fastapi import Depends, Form, Request, Response
 
 from evgrade.domain.accounts import Person
-from evgrade.domain.browsing import ReviewScope
 from evgrade.domain.errors import InputError
+from evgrade.domain.grading.item_views import ItemQuery, ReviewScope
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.services.grading import collection_counts, item_details
+from evgrade.services.grading import collection_counts, item_details, item_lists
 from evgrade.services.grading.regrading import out_of_date_warning
-from evgrade.services.review import decisions
+from evgrade.services.review import decisions, two_reviewers
 from evgrade.services.review.queue import next_to_review
 from evgrade.services.workspace import Workspace
-from evgrade.web.access import Reviewer, page_router
-from evgrade.web.context import Id, Space, Tx
-from evgrade.web.errors import refused
-from evgrade.web.pages.forms import Context, Count, Switch, Text, place_of
+from evgrade.web.access import Editor, Reviewer, Viewer, page_router
+from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
+from evgrade.web.errors import render_refusal
+from evgrade.web.pages.forms import Context, Count, Switch, Text, parse_cursor
 from evgrade.web.pages.grading.items import (
-    RegradingJobs,
-    about_evidence,
-    about_own_decision,
-    about_regrading,
+    RegradeJobIds,
+    evidence_context,
+    own_decision_context,
+    regrade_context,
 )
 from evgrade.web.pages.template_helpers import address
 from evgrade.web.rendering import redirect, render
+from evgrade.wording import counted
 
-router = page_router(prefix="/review")
+router = page_router()
 
 _PAGE = "review/item.html"
 
 
 @dataclass(frozen=True)
-class Round:
-    """What the reviewer is going through. It stays in the address from page to page."""
+class ReviewSession:
+    """Which items a reviewer is going through. It stays in the address from page to page."""
 
     collection: str = ""
     scope: ReviewScope | None = None  # by default, what is doubtful
@@ -44,60 +45,62 @@ class Round:
         return address(path, vars(self), **more)
 
 
-InRound = Annotated[Round, Depends()]
+InSession = Annotated[ReviewSession, Depends()]
 
 
-@router.get("")
+@router.get("/review")
 def next_item(
     request: Request,
     person: Reviewer,
-    connection: Tx,
-    round_: InRound,
+    connection: Transaction,
+    session: InSession,
     after: str = "",
     decided: Count = 0,
 ) -> Response:
-    asked = (connection, person.decider, round_.scope or ReviewScope.DOUBTFUL, round_.collection)
-    item = next_to_review(*asked, place_of(after))
+    asked = (connection, person.decider, session.scope or ReviewScope.DOUBTFUL, session.collection)
+    item = next_to_review(*asked, parse_cursor(after))
     behind = next_to_review(*asked, None) if after and not item else None
     # The other reviewer's decisions move items up, past this one's place.
     if decided and behind and ReviewCause.AWAITS_SECOND in behind.review_causes:
         item = behind
     if item:
-        return redirect(round_.address(f"/review/{item.id}", decided=decided))
+        return redirect(session.address(f"/review/{item.id}", decided=decided))
     return render(
         request,
         "review/end.html",
-        round=round_,
-        mix=collection_counts.mix_of(connection, round_.collection) if round_.collection else None,
+        session=session,
+        mix=collection_counts.counts_of(connection, session.collection)
+        if session.collection
+        else None,
         skipped=bool(behind),
-        out_of_date=out_of_date_warning(connection, round_.collection or None),
-        waiting=collection_counts.count_to_review(connection, round_.collection),
-        **about_own_decision(connection, person, None, decided),
+        out_of_date=out_of_date_warning(connection, session.collection or None),
+        waiting=collection_counts.count_to_review(connection, session.collection),
+        **own_decision_context(connection, person, None, decided),
     )
 
 
-@router.get("/{item_id}")
+@router.get("/review/{item_id}")
 def review_page(
     request: Request,
     item_id: Id,
     person: Reviewer,
-    workspace: Space,
-    round_: InRound,
-    regrading: RegradingJobs,
+    workspace: CurrentWorkspace,
+    session: InSession,
+    regrading: RegradeJobIds,
     skip: Count = 0,
     decided: Count = 0,
 ) -> Response:
-    shown = _page(workspace, person, item_id, round_, skip, decided, regrading)
+    shown = _page(workspace, person, item_id, session, skip, decided, regrading)
     return render(request, _PAGE, problem=None, typed=None, **shown)
 
 
-@router.post("/{item_id}")
+@router.post("/review/{item_id}")
 def decide(
     request: Request,
     item_id: Id,
     person: Reviewer,
-    workspace: Space,
-    round_: InRound,
+    workspace: CurrentWorkspace,
+    session: InSession,
     seen: Text,
     grade: Annotated[Literal["A", "B", "C"] | None, Form()] = None,
     why: Text = "",
@@ -117,31 +120,57 @@ def decide(
                 seen=seen,
             )
     except InputError as error:
-        shown = _page(workspace, person, item_id, round_, 0, 0, [])
-        return refused(request, error, _PAGE, typed={"grade": grade, "why": why}, **shown)
-    if round_.alone:
+        shown = _page(workspace, person, item_id, session, 0, 0, [])
+        return render_refusal(request, error, _PAGE, typed={"grade": grade, "why": why}, **shown)
+    if session.alone:
         return redirect(address(f"/items/{item_id}", decided=item_id))
-    return redirect(round_.address("/review", after=place, decided=item_id))
+    return redirect(session.address("/review", after=place, decided=item_id))
 
 
-@router.post("/{item_id}/undo")
+@router.post("/review/{item_id}/undo")
 def undo(
     item_id: Id,
     person: Reviewer,
-    workspace: Space,
-    round_: InRound,
+    workspace: CurrentWorkspace,
+    session: InSession,
     decision_id: Text,
     back: Text = "",
 ) -> Response:
     decisions.undo(workspace, item_id, decision_id, by=person.decider)
-    return redirect(back or round_.address(f"/review/{item_id}"), "Your decision was undone.")
+    return redirect(back or session.address(f"/review/{item_id}"), "Your decision was undone.")
+
+
+@router.get("/collections/reviewers")
+def reviewers_page(
+    request: Request, _: Viewer, connection: Transaction, collection: str
+) -> Response:
+    disputed = ItemQuery(collection, cause=ReviewCause.REVIEWERS_DISAGREE)
+    return render(
+        request,
+        "review/reviewers.html",
+        mix=collection_counts.counts_of(connection, collection),
+        two=two_reviewers.has_two_reviewers(connection, collection),
+        agreements=two_reviewers.agreement(connection, collection),
+        disputed=item_lists.list_items(connection, disputed),
+    )
+
+
+@router.post("/collections/reviewers")
+def set_reviewers(
+    _: Editor, connection: Transaction, collection: Text, two: Switch = False
+) -> Response:
+    released = two_reviewers.set_two_reviewers(connection, collection, two)
+    done = "Each item now needs two independent decisions." if two else "One decision is enough."
+    if released:
+        done += f" Recorded {counted(released, 'decision')} that awaited a second."
+    return redirect(address("/collections/reviewers", collection=collection), done)
 
 
 def _page(
     workspace: Workspace,
     person: Person,
     item_id: int,
-    round_: Round,
+    session: ReviewSession,
     skip: int,
     decided: int,
     regrading: list[int],
@@ -149,9 +178,9 @@ def _page(
     with workspace.transaction() as connection:
         item = item_details.get_item(connection, item_id)
         shown = {
-            "round": round_,
-            "waiting": collection_counts.count_to_review(connection, round_.collection),
-            **about_own_decision(connection, person, item, decided),
-            **about_regrading(connection, regrading),
+            "session": session,
+            "waiting": collection_counts.count_to_review(connection, session.collection),
+            **own_decision_context(connection, person, item, decided),
+            **regrade_context(connection, regrading),
         }
-    return shown | about_evidence(workspace, item, skip)
+    return shown | evidence_context(workspace, item, skip)

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 
 from fastapi import Response
 
-from evgrade.domain.browsing import Order
 from evgrade.domain.findings.appraisal import CHOICES, CORRECTABLE, OPTIONAL, parse_finding
+from evgrade.domain.grading.item_views import Order
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.html.environment import shared_style
 from evgrade.reports.wording.findings import finding_words
@@ -53,7 +53,7 @@ def style(_: Viewer) -> Response:
 
 
 def address(path: str, given: Mapping[str, object] | None = None, /, **more: object) -> str:
-    """With those parameters that are set."""
+    """Build a local URL, with those query parameters that are set."""
     parameters = {name: value for name, value in {**(given or {}), **more}.items() if value}
     if not parameters:
         return path
@@ -61,7 +61,7 @@ def address(path: str, given: Mapping[str, object] | None = None, /, **more: obj
 
 
 def choices_of(name: str) -> list[tuple[str, object, str]]:
-    """For a finding that is no number: each value as it is sent, as it is held, and in words."""
+    """List a finding's values as sent, as stored and in words. Empty for a number."""
     if name == "level":
         texts = ["1", "2", "3"]
     elif name in CHOICES:
@@ -72,8 +72,8 @@ def choices_of(name: str) -> list[tuple[str, object, str]]:
     return [(text, value, finding_words(name, value)) for text, value in values.items()]
 
 
-def _telling_id(name: str, wording: str | None) -> str:
-    """Nothing for the id of a manuscript's row, which only repeats its first words."""
+def _informative_id(name: str, wording: str | None) -> str:
+    """Give an item's id, or nothing if it only repeats the wording, as a manuscript row's does."""
     made_of = set(_WORD.findall(name.casefold()))
     repeats = "-" in name and made_of <= set(_WORD.findall((wording or "").casefold()))
     return "" if repeats and len(made_of) > 2 else name
@@ -95,7 +95,7 @@ templates.globals.update(
 )
 templates.filters.update(
     day=_day,
-    telling_id=_telling_id,
+    informative_id=_informative_id,
     advised=lambda notice: notice.worded(ADVICE),
     advice=lambda remedy: ADVICE.get(remedy, ""),
     kind=lambda event: type(event).__name__,

@@ -12,10 +12,10 @@ from evgrade.services.watches import news, study_decisions, watches
 from evgrade.services.watches.suggestions import by_relatedness, suggest
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, Reviewer, Viewer, page_router
-from evgrade.web.context import Id, Space, Tx
-from evgrade.web.errors import refused
-from evgrade.web.pages.forms import Context, Count, Pmid, Remarks, Text
-from evgrade.web.pages.grading.items import RegradingJobs, about_own_decision, about_regrading
+from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
+from evgrade.web.errors import render_refusal
+from evgrade.web.pages.forms import CollectedNotes, Context, Count, Pmid, Text
+from evgrade.web.pages.grading.items import RegradeJobIds, own_decision_context, regrade_context
 from evgrade.web.pages.template_helpers import address
 from evgrade.web.rendering import redirect, render
 
@@ -30,8 +30,8 @@ _NAMES_OFFERED = 500
 def news_page(
     request: Request,
     person: Viewer,
-    connection: Tx,
-    regrading: RegradingJobs,
+    connection: Transaction,
+    regrading: RegradeJobIds,
     collection: str = "",
     item: str = "",
     show: Literal["", "alerts", "everything"] = "",
@@ -50,16 +50,16 @@ def news_page(
     return render(
         request,
         "watches/news.html",
-        mix=collection_counts.mix_of(connection, collection) if collection else None,
+        mix=collection_counts.counts_of(connection, collection) if collection else None,
         chosen={"collection": collection, "item": item, "show": show},
         skip=skip,
         news=found[:_PAGE_SIZE],
         wordings=item_details.wordings_of(connection, (each.item_id for each in found)),
         following=skip + _PAGE_SIZE if found[_PAGE_SIZE:] else None,
         watches=watches.list_watches(connection, collection),
-        mixes=[] if collection else collection_counts.list_mixes(connection, limit=_NAMES_OFFERED),
-        **about_own_decision(connection, person, None, decided),
-        **about_regrading(connection, regrading),
+        mixes=[] if collection else collection_counts.list_counts(connection, limit=_NAMES_OFFERED),
+        **own_decision_context(connection, person, None, decided),
+        **regrade_context(connection, regrading),
     )
 
 
@@ -67,7 +67,7 @@ def news_page(
 def add_watch(
     request: Request,
     person: Editor,
-    workspace: Space,
+    workspace: CurrentWorkspace,
     collection: Text,
     item: Text = "",
     query: Text = "",
@@ -78,25 +78,29 @@ def add_watch(
             watches.add(connection, item or None, collection, query=query, by=person.name)
     except InputError as error:
         typed = {"collection": collection, "item": item, "query": query, "back": back}
-        return refused(request, error, "watches/watch.html", **typed)
+        return render_refusal(request, error, "watches/watch.html", **typed)
     return redirect(back, "It is under watch. Each night, evgrade looks for new studies.")
 
 
 @router.post("/watches/{watch_id}/remove")
-def remove_watch(watch_id: Id, _: Editor, connection: Tx, back: Text = "/news") -> Response:
+def remove_watch(
+    watch_id: Id, _: Editor, connection: Transaction, back: Text = "/news"
+) -> Response:
     watches.remove(connection, watch_id)
     return redirect(back, "The watch has ended. Its news and the decisions stay.")
 
 
 @router.get("/items/{item_id}/suggestions")
-def stored_suggestions(request: Request, item_id: Id, _: Viewer, workspace: Space) -> Response:
+def stored_suggestions(
+    request: Request, item_id: Id, _: Viewer, workspace: CurrentWorkspace
+) -> Response:
     return render(
         request, "watches/suggestions.html", **_suggested(workspace, item_id, offline=True)
     )
 
 
 @router.post("/items/{item_id}/suggestions")
-def ask_pubmed(request: Request, item_id: Id, _: Reviewer, workspace: Space) -> Response:
+def ask_pubmed(request: Request, item_id: Id, _: Reviewer, workspace: CurrentWorkspace) -> Response:
     return render(
         request, "watches/suggestions.html", **_suggested(workspace, item_id, offline=False)
     )
@@ -108,7 +112,7 @@ def accept(
     item_id: Id,
     pmid: Pmid,
     person: Editor,
-    workspace: Space,
+    workspace: CurrentWorkspace,
     seen: Text,
     why: Text = "",
     back: Text = "/news",
@@ -122,7 +126,7 @@ def dismiss(
     item_id: Id,
     pmid: Pmid,
     person: Reviewer,
-    workspace: Space,
+    workspace: CurrentWorkspace,
     seen: Text,
     why: Text = "",
     back: Text = "/news",
@@ -133,11 +137,11 @@ def dismiss(
 def _suggested(workspace: Workspace, item_id: int, *, offline: bool) -> Context:
     with workspace.transaction() as connection:
         item = item_details.get_item(connection, item_id)
-    remarks = Remarks()
+    remarks = CollectedNotes()
     try:
         found = suggest(
             workspace,
-            item.labels.name,
+            item.decisions.name,
             collection=item.collection,
             limit=_SUGGESTIONS,
             offline=offline,
@@ -152,7 +156,7 @@ def _suggested(workspace: Workspace, item_id: int, *, offline: bool) -> Context:
         "item": item,
         "related": related,
         "distant": distant,
-        "remarks": remarks.said,
+        "remarks": remarks.notes,
         "offline": offline,
     }
 
@@ -170,7 +174,7 @@ def _decide(
 ) -> Response:
     item_id, pmid = pair
     with workspace.transaction() as connection:
-        item = item_details.get_item(connection, item_id).labels
+        item = item_details.get_item(connection, item_id).decisions
     try:
         decided = study_decisions.decide_study(
             workspace,
@@ -187,14 +191,14 @@ def _decide(
             known = news.list_news(connection, item.name, item.collection, everything=True)
         now = [each for each in known if each.pmid == pmid]
         typed = {"item_id": item_id, "news": now, "why": why, "back": back}
-        return refused(request, error, "watches/refused.html", **typed)
+        return render_refusal(request, error, "watches/refused.html", **typed)
     back = address(back, decided=item_id)
     if not accept:
         return redirect(back, f"PMID {pmid} is dismissed, and will not be offered for it again.")
-    return redirect(address(back, regraded=decided.job_id), _told(pmid, decided))
+    return redirect(address(back, regraded=decided.job_id), _flash_message(pmid, decided))
 
 
-def _told(pmid: int, decided: Decided) -> str:
+def _flash_message(pmid: int, decided: Decided) -> str:
     cited = f"The item now cites PMID {pmid}."
     if not decided.label_set_aside:
         return cited

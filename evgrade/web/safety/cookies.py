@@ -14,7 +14,7 @@ _FLASH_CHARACTERS = 300  # escaped, these fit a cookie's 4 kB in any script
 
 
 def _sign_in_name(request: Request) -> str:
-    """Browsers let no other host of the same domain set a cookie with this prefix."""
+    """Name the sign-in cookie. Over TLS, its prefix keeps sibling hosts from setting it."""
     return f"__Host-{SIGN_IN}" if is_secure(request) else SIGN_IN
 
 
@@ -23,7 +23,7 @@ def sign_in_secret(request: Request) -> str | None:
 
 
 def set_sign_in(request: Request, response: Response, secret: str | None) -> None:
-    """None takes it away."""
+    """Set the sign-in cookie, or with None remove it."""
     response.set_cookie(
         _sign_in_name(request),
         secret or "",

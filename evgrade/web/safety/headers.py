@@ -27,7 +27,10 @@ _WRONG_HOST = (
 
 
 class SafeHeaders:
-    """Refuses a Host that is not ours, which is how another site's script would reach loopback."""
+    """Middleware that adds the security headers, and refuses a Host that is not ours.
+
+    Such a Host is how another site's script would reach loopback.
+    """
 
     def __init__(self, app: ASGIApp, settings: Settings, listening_as: str | None) -> None:
         self._app = app
@@ -69,7 +72,7 @@ def is_secure(request: Request) -> bool:
 
 
 def refuse_cross_site(request: Request) -> None:
-    """A browser says where a request comes from, and no page can make it lie."""
+    """Refuse a request that the browser says comes from another site."""
     if request.method in ("GET", "HEAD"):
         return
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")

@@ -46,7 +46,7 @@ class RateLimit:
 
 
 def with_limited_body(request: Request, megabytes: int) -> Request:
-    """Refuses a stated length at once, and any other as soon as it passes the limit."""
+    """Give the request with a limit on its body, which is enforced as the body arrives."""
     refusal = HTTPException(413, f"What was sent is over the limit of {megabytes:,} MB.")
     left = megabytes * MEGABYTE
     if int(request.headers.get("content-length", 0)) > left:

@@ -6,7 +6,7 @@ import evgrade
 from evgrade.domain.errors import Conflict
 from evgrade.services.findings import corrections
 from evgrade.services.findings.appraised_records import records_as_seen
-from evgrade.services.findings.corrections import Correcting, correct
+from evgrade.services.findings.corrections import CorrectionRequest, correct
 from evgrade.services.grading.regrading import correct_and_regrade
 from evgrade.services.grading.results import stream_results
 from evgrade.services.jobs import jobs
@@ -126,14 +126,14 @@ def test_it_stands_when_the_text_changes_and_is_flagged_until_confirmed(graded):
 
 def test_a_page_that_is_out_of_date_is_refused(graded, workspace):
     with workspace.transaction() as connection:
-        seen = corrections.study_seen(connection, FIRST)
-    correct(workspace, Correcting(FIRST, "design", "cohort", "Ann", seen=seen))
-    correct(workspace, Correcting(FIRST, "blinding", "not met", "Bo", seen=seen))
+        seen = corrections.study_version(connection, FIRST)
+    correct(workspace, CorrectionRequest(FIRST, "design", "cohort", "Ann", seen=seen))
+    correct(workspace, CorrectionRequest(FIRST, "blinding", "not met", "Bo", seen=seen))
     with pytest.raises(Conflict, match=r"design was corrected to cohort \(Ann"):
-        correct(workspace, Correcting(FIRST, "design", "rct", "Bo", seen=seen))
+        correct(workspace, CorrectionRequest(FIRST, "design", "rct", "Bo", seen=seen))
     graded.store(replace(TRIALS[0], title="Another title."))
     with pytest.raises(Conflict, match="has changed"):
-        correct(workspace, Correcting(FIRST, "level", "1", "Bo", seen=seen))
+        correct(workspace, CorrectionRequest(FIRST, "level", "1", "Bo", seen=seen))
 
 
 def test_a_worker_that_remembers_the_study_takes_up_the_correction(graded, workspace):
@@ -143,7 +143,7 @@ def test_a_worker_that_remembers_the_study_takes_up_the_correction(graded, works
     runner = Runner(workspace)
     for level in (3, 2):
         _, done = correct_and_regrade(
-            workspace, Correcting(FIRST, "level", str(level), "Ann"), at_once=1
+            workspace, CorrectionRequest(FIRST, "level", str(level), "Ann"), at_once=1
         )
         assert (done.items, done.regraded) == (2, [])
         with workspace.transaction() as connection:

@@ -4,8 +4,8 @@ from itertools import product
 
 import pytest
 
-from evgrade.domain.browsing import ItemQuery, Order, Place, Standing
 from evgrade.domain.errors import InputError, NotFound
+from evgrade.domain.grading.item_views import CurrentGrade, ItemQuery, Order, PageCursor
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.services.grading import collection_counts, item_details, item_lists
 from tests.support.commands import EXAMPLE, write
@@ -45,7 +45,7 @@ def every_page(connection, query, limit):
         found += page.items
         if not page.next:
             return found
-        after = Place.parse(str(page.next))
+        after = PageCursor.parse(str(page.next))
 
 
 def passes(view, query):
@@ -68,14 +68,14 @@ def test_every_list_is_what_filtering_and_sorting_all_items_would_give(stocked):
     keys = {
         Order.SUBMITTED: lambda view: view.id,
         Order.NEWEST: lambda view: -view.id,
-        Order.DOUBT: lambda view: view.place,
+        Order.DOUBT: lambda view: view.cursor,
         Order.STRONGEST: lambda view: ("ABC-".index(view.result.grade or "-"), view.id),
         Order.WEAKEST: lambda view: ("CBA-".index(view.result.grade or "-"), view.id),
     }
     filters = [
         ItemQuery(),
-        ItemQuery(grade=Standing.UNGRADABLE),
-        ItemQuery(grade=Standing.B, labelled=False),
+        ItemQuery(grade=CurrentGrade.UNGRADABLE),
+        ItemQuery(grade=CurrentGrade.B, labelled=False),
         ItemQuery(needs_review=False, labelled=True),
         ItemQuery(cause=ReviewCause.CLAIM_DISPUTED),
         ItemQuery(cause=ReviewCause.NO_EVIDENCE),
@@ -91,9 +91,9 @@ def test_every_list_is_what_filtering_and_sorting_all_items_would_give(stocked):
         assert expected, query
         assert [each.id for each in found if each.name != "later"] == expected, query
 
-    one, two, waiting = collection_counts.list_mixes(stocked)
+    one, two, waiting = collection_counts.list_counts(stocked)
     assert (waiting.items, waiting.pending, one.pending) == (1, 1, 0)
-    for standing, count in two.standings.items():
+    for standing, count in two.grades.items():
         assert count == sum(passes(view, ItemQuery("two", grade=standing)) for view in views)
     assert one.to_review + two.to_review == sum(view.result.needs_review for view in views)
     assert collection_counts.count_to_review(stocked, None) == one.to_review + two.to_review
@@ -117,7 +117,7 @@ def test_searches_take_any_text_and_say_when_they_are_cut(stocked, monkeypatch):
 @pytest.mark.parametrize("cursor", ["", "1", "nan_1", "1_x", "1_" + "9" * 20])
 def test_a_damaged_cursor_is_refused(cursor):
     with pytest.raises(InputError, match="first page"):
-        Place.parse(cursor)
+        PageCursor.parse(cursor)
 
 
 def test_an_item_has_its_whole_history(cli, workspace):

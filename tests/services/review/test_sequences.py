@@ -98,7 +98,9 @@ class World:
 
     def correct(self, chance):
         pmid = chance.choice(list(KINDS))
-        asked = corrections.Correcting(pmid, "level", chance.choice("123"), next(self.people), None)
+        asked = corrections.CorrectionRequest(
+            pmid, "level", chance.choice("123"), next(self.people), None
+        )
         for job in regrading.correct_and_regrade(self.workspace, asked)[1].job_ids:
             self.jobs[job] = self.active
             self.finished.add(job)
@@ -191,7 +193,7 @@ class World:
             assert row.grade == (row.human_grade or row.model_grade)
             assert row.recommendation == item.advice
 
-        learned = {each.name: each.grade for each in self._do(labels.standing)}
+        learned = {each.name: each.grade for each in self._do(labels.labelled_items)}
         sound = {n: i.label.grade for n, i in self.items.items() if i.label and not i.disputed}
         assert learned == sound
 

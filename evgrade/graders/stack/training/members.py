@@ -70,19 +70,21 @@ class TrainingSet:
             )
         self.folds = grouped_folds(self.grades, groups, min(INNER_FOLDS, n_groups), options.seed)
 
-        place_of: dict[int, int] = {}
+        parse_cursor: dict[int, int] = {}
         self.studies: list[Study] = []  # one for each PMID
         self.study_groups: list[int] = []
         for example, group in zip(examples, groups, strict=True):
             for study in example.studies:
-                if place_of.setdefault(study.appraisal.pmid, len(place_of)) == len(self.studies):
+                if parse_cursor.setdefault(study.appraisal.pmid, len(parse_cursor)) == len(
+                    self.studies
+                ):
                     self.studies.append(study)
                     self.study_groups.append(group)
         self.counted: list[list[int]] = []  # each item's places in `studies`
         for example in examples:
             appraisals = [study.appraisal for study in example.studies]
             pmids = {each.pmid for each in appraisals} - assess(appraisals).set_aside.keys()
-            self.counted.append(sorted(place_of[pmid] for pmid in pmids))
+            self.counted.append(sorted(parse_cursor[pmid] for pmid in pmids))
 
     def fit_linear(
         self, inputs: Any, targets: Array, fit: Callable[[Any, Array], Array]

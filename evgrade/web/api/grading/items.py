@@ -6,8 +6,15 @@ from fastapi import Query
 from sqlalchemy import Connection
 
 from evgrade.domain.accounts import Person
-from evgrade.domain.browsing import CollectionMix, ItemQuery, ListedItem, Order, Place, Standing
 from evgrade.domain.errors import InputError
+from evgrade.domain.grading.item_views import (
+    CollectionCounts,
+    CurrentGrade,
+    ItemQuery,
+    ListedItem,
+    Order,
+    PageCursor,
+)
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.fields import change_fields, result_fields
 from evgrade.services.grading import collection_counts, item_details, item_lists
@@ -23,8 +30,8 @@ from evgrade.web.api.routing import (
     api_router,
     page,
 )
-from evgrade.web.api.schemas import review as schemas
-from evgrade.web.context import Id, Tx
+from evgrade.web.api.schemas import grading as schemas
+from evgrade.web.dependencies import Id, Transaction
 
 router = api_router("Items and labels")
 _SEARCH = "Words of the wording, the start of an id, or a cited PMID."
@@ -32,14 +39,14 @@ _SEARCH = "Words of the wording, the start of an id, or a cited PMID."
 
 @router.get("/collections", response_model=schemas.Collections)
 def list_collections(
-    _: Viewer, connection: Tx, limit: Limit = PAGE, cursor: Cursor = None
+    _: Viewer, connection: Transaction, limit: Limit = PAGE, cursor: Cursor = None
 ) -> Fields:
     """By name, each with its grade mix."""
 
-    def fields(mix: CollectionMix) -> Fields:
+    def fields(mix: CollectionCounts) -> Fields:
         plain = ("name", "created_at", "items", "pending", "to_review")
         return {name: getattr(mix, name) for name in plain} | {
-            "grades": {str(each): mix.standings.get(each, 0) for each in Standing},
+            "grades": {str(each): mix.grades.get(each, 0) for each in CurrentGrade},
             "two_reviewers": two_reviewers.has_two_reviewers(connection, mix.name),
         }
 
@@ -47,17 +54,17 @@ def list_collections(
         after = bytes.fromhex(cursor or "").decode().replace("\0", "")
     except ValueError:
         raise InputError(BAD_CURSOR) from None
-    mixes = collection_counts.list_mixes(connection, after, limit + 1)
+    mixes = collection_counts.list_counts(connection, after, limit + 1)
     return page("collections", mixes, limit, fields, lambda mix: mix.name.encode().hex())
 
 
 @router.get("/items", response_model=schemas.Items)
 def list_items(
     _: Viewer,
-    connection: Tx,
+    connection: Transaction,
     collection: InCollection = None,
     search: Annotated[str, Query(max_length=item_lists.LONGEST_SEARCH, description=_SEARCH)] = "",
-    grade: Standing | None = None,
+    grade: CurrentGrade | None = None,
     needs_review: bool | None = None,
     labelled: bool | None = None,
     cause: ReviewCause | None = None,
@@ -67,7 +74,9 @@ def list_items(
 ) -> Fields:
     """Items as they are now. `needs_review=true&order=doubt` is the queue for reviewers."""
     query = ItemQuery(collection, search, grade, needs_review, labelled, cause, order)
-    found = item_lists.list_items(connection, query, Place.parse(cursor) if cursor else None, limit)
+    found = item_lists.list_items(
+        connection, query, PageCursor.parse(cursor) if cursor else None, limit
+    )
     return {
         "items": list(map(_listed_fields, found.items)),
         "next": found.next and str(found.next),
@@ -78,7 +87,7 @@ def list_items(
 @router.get("/items/lookup", response_model=schemas.Item, response_model_exclude_unset=True)
 def look_up_item(
     person: Viewer,
-    connection: Tx,
+    connection: Transaction,
     id: Annotated[str, Query(max_length=1000, description="The id that it was submitted with.")],
     collection: InCollection = None,
 ) -> Fields:
@@ -87,7 +96,7 @@ def look_up_item(
 
 
 @router.get("/items/{item_id}", response_model=schemas.Item, response_model_exclude_unset=True)
-def get_item(person: Viewer, connection: Tx, item_id: Id) -> Fields:
+def get_item(person: Viewer, connection: Transaction, item_id: Id) -> Fields:
     """An item with its latest result."""
     return item_fields(connection, item_id, person)
 
@@ -104,17 +113,17 @@ def _listed_fields(item: ListedItem) -> Fields:
 
 def item_fields(connection: Connection, item_id: int, person: Person) -> Fields:
     item = item_details.get_item(connection, item_id)
-    own = two_reviewers.own_decision(item.labels, person.decider)
+    own = two_reviewers.own_decision(item.decisions, person.decider)
     return result_fields(item.result) | {
         "item_id": item.id,
         "collection": item.collection,
         "status": item.status,
-        "revision": item.labels.revision,
+        "revision": item.decisions.revision,
         "citations": [citation.text for citation in item.citations],
         "job_id": item.job_id,
-        "two_reviewers": item.labels.two_reviewers,
-        "disputed": item.labels.disputed,
+        "two_reviewers": item.decisions.two_reviewers,
+        "disputed": item.decisions.disputed,
         "withdrawn_since": item.withdrawn_since,
         "own_decision": own and own._asdict(),
-        "seen": item.labels.seen_by(person.decider).token,
+        "seen": item.decisions.seen_by(person.decider).token,
     }

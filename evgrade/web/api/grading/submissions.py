@@ -27,7 +27,7 @@ from evgrade.web.advice import ADVICE
 from evgrade.web.api.jobs import explained_job
 from evgrade.web.api.routing import Fields, api_router
 from evgrade.web.api.schemas.grading import ExplainedJob, JobOfFile, JobOfItems
-from evgrade.web.context import Space
+from evgrade.web.dependencies import CurrentWorkspace
 from evgrade.web.errors import API_PREFIX
 from evgrade.web.safety import limits
 
@@ -75,7 +75,7 @@ async def _body(request: Request) -> AsyncIterator[bytes | FormData]:
 def create_job(
     person: Editor,
     body: Annotated[bytes | FormData, Depends(_body)],
-    workspace: Space,
+    workspace: CurrentWorkspace,
     response: Response,
     key: Annotated[
         str | None, Header(alias="Idempotency-Key", min_length=1, max_length=200, description=_KEY)
@@ -151,7 +151,7 @@ def _decoded(body: bytes) -> Any:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Otherwise the last would win, which could drop citations unseen."""
+    """Make a JSON object, refusing a repeated key, which could drop citations unseen."""
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:

@@ -14,14 +14,14 @@ Why = Annotated[
 Next = Annotated[str | None, Field(description="The next page's `cursor`, or null at the end.")]
 
 
-class Asked(BaseModel):
-    """An unknown key is refused, as it may be a misspelt one."""
+class RequestBody(BaseModel):
+    """An unknown key is render_refusal, as it may be a misspelt one."""
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
 class Reply(BaseModel):
-    """Later releases may add fields."""
+    """A reply's body. Later releases may add fields."""
 
     model_config = ConfigDict(extra="allow", use_attribute_docstrings=True)
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, StrictBool, StrictFloat, StrictInt
 
-from evgrade.web.api.schemas.common import STORABLE, Asked, Grade, Next, Reply, Why
+from evgrade.web.api.schemas.common import STORABLE, Grade, Next, Reply, RequestBody, Why
 
 STUDY_SEEN = r"^[0-9]{1,18}-[0-9]{1,18}$"
 
@@ -53,7 +53,7 @@ class Corrections(Reply):
     next: Next
 
 
-class NewValue(Asked):
+class NewValue(RequestBody):
     value: (
         Annotated[str, Field(max_length=100, pattern=STORABLE)]
         | StrictBool
@@ -83,28 +83,3 @@ class Corrected(Reply):
     job_ids: list[int]
     regraded: list[Regraded]
     """The model's grades. Empty if the jobs were left to the workers."""
-
-
-class Suggestion(Reply):
-    pmid: int
-    title: str
-    year: int | None
-    design: str
-    level: int | None
-    score: float
-    """From 0 to 1, and comparable only within one list."""
-    grade_if_added: Grade | None
-    why: str
-    updates: int | None
-    """The cited review of which it is a newer version."""
-    same_trial_as: int | None
-    author_year: str | None
-    url: str
-    seen: str
-    """Send this back to accept or dismiss it."""
-    label_set_aside: Grade | None
-    """A person's grade, which accepting the study would set aside."""
-
-
-class Suggestions(Reply):
-    suggestions: list[Suggestion]

@@ -1,19 +1,19 @@
 """Jobs and their results."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, StrictBool
 
 from evgrade.domain.grading.results import ChangeCause, CitationStatus, ResultStatus
 from evgrade.domain.jobs import JobStatus
-from evgrade.web.api.schemas.common import STORABLE, Asked, Grade, Next, Reply
+from evgrade.web.api.schemas.common import STORABLE, Grade, Next, Reply, RequestBody
 
 CollectionName = Annotated[str | None, Field(max_length=255, pattern=STORABLE)]
 _ITEM = {"id": "stroke", "pmids": [900000101, 900000102], "recommendation": "Offer the drug."}
 
 
-class JobOfItems(Asked):
+class JobOfItems(RequestBody):
     items: list[dict[str, Any]] = Field(min_length=1, fail_fast=True, examples=[[_ITEM]])
     """As in JSON lines: `id` and `pmids`, and perhaps `grade`, `question`, `recommendation` and
     keys of your own, which come back in `extra`."""
@@ -23,7 +23,7 @@ class JobOfItems(Asked):
     """Use only stored records, and ask NCBI nothing."""
 
 
-class JobOfFile(Asked):
+class JobOfFile(RequestBody):
     file: Any = Field(json_schema_extra={"type": "string", "format": "binary"})
     """A table, a reference list or a manuscript: any file that `evgrade grade` takes."""
     records: Any = Field(None, json_schema_extra={"type": "string", "format": "binary"})
@@ -132,3 +132,66 @@ class Result(Detailed):
 class Results(Reply):
     results: list[Result]
     next: Next
+
+
+ItemStatus = Literal["graded", "ungradable", "failed", "pending"]
+WithdrawnSince = Annotated[
+    list[int],
+    Field(description="Cited PMIDs that are retracted or deleted, which its grade does not know."),
+]
+
+
+class Collection(Reply):
+    name: str
+    created_at: datetime
+    items: int
+    grades: dict[str, int]
+    """The number of items that are A, B, C and ungradable."""
+    pending: int
+    to_review: int
+    two_reviewers: bool
+
+
+class Collections(Reply):
+    collections: list[Collection]
+    next: Next
+
+
+class ListedItem(Graded):
+    item_id: int
+    """Its number in addresses."""
+    collection: str
+    status: ItemStatus
+    confidence: float | None
+    withdrawn_since: WithdrawnSince
+
+
+class Items(Reply):
+    items: list[ListedItem]
+    next: Next
+    partial: bool
+    """So many items match the search that only some were looked at. Narrow it."""
+
+
+class OwnDecision(Reply):
+    grade: Grade
+    why: str | None
+    created_at: datetime
+    outdated: bool
+    """The item has changed since, so decide again."""
+
+
+class Item(Detailed):
+    item_id: int
+    collection: str
+    status: ItemStatus
+    revision: int
+    citations: list[str]
+    job_id: int | None
+    two_reviewers: bool
+    disputed: bool
+    withdrawn_since: WithdrawnSince
+    own_decision: OwnDecision | None
+    """Yours, while it awaits a second reviewer. Nobody is shown another's."""
+    seen: str
+    """Send this back with a decision."""

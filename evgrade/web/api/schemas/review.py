@@ -1,75 +1,12 @@
-"""Collections, items and people's decisions."""
+"""People's decisions about items."""
 
 from datetime import datetime
-from typing import Annotated, Literal
 
 from pydantic import Field
 
 from evgrade.domain.review.history import Outcome
-from evgrade.web.api.schemas.common import Asked, Grade, Next, Reply, Why
-from evgrade.web.api.schemas.grading import Detailed, Graded
-
-ItemStatus = Literal["graded", "ungradable", "failed", "pending"]
-WithdrawnSince = Annotated[
-    list[int],
-    Field(description="Cited PMIDs that are retracted or deleted, which its grade does not know."),
-]
-
-
-class Collection(Reply):
-    name: str
-    created_at: datetime
-    items: int
-    grades: dict[str, int]
-    """The number of items that are A, B, C and ungradable."""
-    pending: int
-    to_review: int
-    two_reviewers: bool
-
-
-class Collections(Reply):
-    collections: list[Collection]
-    next: Next
-
-
-class ListedItem(Graded):
-    item_id: int
-    """Its number in addresses."""
-    collection: str
-    status: ItemStatus
-    confidence: float | None
-    withdrawn_since: WithdrawnSince
-
-
-class Items(Reply):
-    items: list[ListedItem]
-    next: Next
-    partial: bool
-    """So many items match the search that only some were looked at. Narrow it."""
-
-
-class OwnDecision(Reply):
-    grade: Grade
-    why: str | None
-    created_at: datetime
-    outdated: bool
-    """The item has changed since, so decide again."""
-
-
-class Item(Detailed):
-    item_id: int
-    collection: str
-    status: ItemStatus
-    revision: int
-    citations: list[str]
-    job_id: int | None
-    two_reviewers: bool
-    disputed: bool
-    withdrawn_since: WithdrawnSince
-    own_decision: OwnDecision | None
-    """Yours, while it awaits a second reviewer. Nobody is shown another's."""
-    seen: str
-    """Send this back with a decision."""
+from evgrade.web.api.schemas.common import Grade, Next, Reply, RequestBody, Why
+from evgrade.web.api.schemas.grading import Item
 
 
 class Label(Reply):
@@ -88,7 +25,7 @@ class Labels(Reply):
     next: Next
 
 
-class Decision(Asked):
+class Decision(RequestBody):
     grade: Grade | None
     """Null withdraws the label."""
     seen: str = Field(max_length=300_000)
@@ -105,7 +42,7 @@ class Ruling(Reply):
     item: Item
 
 
-class Undo(Asked):
+class Undo(RequestBody):
     decision_id: str | None = Field(None, max_length=100)
     """From the decision's reply. By default your latest."""
 

@@ -5,10 +5,10 @@ from datetime import date, datetime
 from pydantic import Field
 
 from evgrade.domain.watches import MAX_QUERY, NewsStatus
-from evgrade.web.api.schemas.common import STORABLE, Asked, Grade, Next, Reply, Why
+from evgrade.web.api.schemas.common import STORABLE, Grade, Next, Reply, RequestBody, Why
 
 
-class NewWatch(Asked):
+class NewWatch(RequestBody):
     collection: str = Field(min_length=1, max_length=255, pattern=STORABLE)
     item: str | None = Field(None, min_length=1, max_length=200)
     """An item's own id. By default all that the collection has, now or later."""
@@ -67,7 +67,7 @@ class News(Reply):
     next: Next
 
 
-class StudyDecision(Asked):
+class StudyDecision(RequestBody):
     seen: str = Field(max_length=300_000)
     """From the news or the suggestion, as you saw it."""
     why: Why = None
@@ -82,3 +82,28 @@ class Decided(Reply):
     grade: Grade | None
     label_set_aside: Grade | None
     """A person's grade, which was for the earlier citations."""
+
+
+class Suggestion(Reply):
+    pmid: int
+    title: str
+    year: int | None
+    design: str
+    level: int | None
+    score: float
+    """From 0 to 1, and comparable only within one list."""
+    grade_if_added: Grade | None
+    why: str
+    updates: int | None
+    """The cited review of which it is a newer version."""
+    same_trial_as: int | None
+    author_year: str | None
+    url: str
+    seen: str
+    """Send this back to accept or dismiss it."""
+    label_set_aside: Grade | None
+    """A person's grade, which accepting the study would set aside."""
+
+
+class Suggestions(Reply):
+    suggestions: list[Suggestion]

@@ -8,8 +8,8 @@ from evgrade.domain.accounts import TooManyAttempts
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.services.accounts import links, login, passwords, people
 from evgrade.web.access import PUBLIC, address_of, page_router
-from evgrade.web.context import Space, Tx
-from evgrade.web.errors import refused
+from evgrade.web.dependencies import CurrentWorkspace, Transaction
+from evgrade.web.errors import render_refusal
 from evgrade.web.rendering import redirect, render, templates
 from evgrade.web.safety import cookies
 
@@ -30,7 +30,7 @@ def admit(request: Request, secret: str, path: str = "/", flash: str | None = No
 
 
 @router.get("/sign-in")
-def sign_in_form(request: Request, connection: Tx, next: str = "/") -> Response:
+def sign_in_form(request: Request, connection: Transaction, next: str = "/") -> Response:
     if request.state.person:
         return redirect(next)
     nobody = not people.list_people(connection)
@@ -39,17 +39,23 @@ def sign_in_form(request: Request, connection: Tx, next: str = "/") -> Response:
 
 @router.post("/sign-in")
 def sign_in(
-    request: Request, workspace: Space, name: Typed = "", password: Typed = "", next: Typed = "/"
+    request: Request,
+    workspace: CurrentWorkspace,
+    name: Typed = "",
+    password: Typed = "",
+    next: Typed = "/",
 ) -> Response:
     try:
         secret = login.sign_in(workspace, name, password, address_of(request))
     except (InputError, TooManyAttempts) as error:
-        return refused(request, error, "accounts/sign_in.html", next=next, name=name, nobody=False)
+        return render_refusal(
+            request, error, "accounts/sign_in.html", next=next, name=name, nobody=False
+        )
     return admit(request, secret, next)
 
 
 @router.post("/sign-out")
-def sign_out(request: Request, connection: Tx) -> Response:
+def sign_out(request: Request, connection: Transaction) -> Response:
     login.sign_out(connection, cookies.sign_in_secret(request) or "")
     response = redirect("/sign-in", "You are signed out.")
     cookies.set_sign_in(request, response, None)
@@ -57,14 +63,14 @@ def sign_out(request: Request, connection: Tx) -> Response:
 
 
 @router.get("/invitation/{secret}")
-def invitation_form(request: Request, connection: Tx, secret: str) -> Response:
+def invitation_form(request: Request, connection: Transaction, secret: str) -> Response:
     """Looking does not use the link up: mail programs open links by themselves."""
     return render(request, "accounts/invitation.html", invited=links.invited(connection, secret))
 
 
 @router.post("/invitation/{secret}")
 def accept_invitation(
-    request: Request, connection: Tx, secret: str, password: Typed = "", again: Typed = ""
+    request: Request, connection: Transaction, secret: str, password: Typed = "", again: Typed = ""
 ) -> Response:
     invited = links.invited(connection, secret)
     try:
@@ -73,12 +79,12 @@ def accept_invitation(
     except NotFound:
         raise
     except InputError as error:
-        return refused(request, error, "accounts/invitation.html", invited=invited)
+        return render_refusal(request, error, "accounts/invitation.html", invited=invited)
     return admit(request, signed_in, flash=f"Your password is set. You sign in as {invited.name}.")
 
 
 @router.get("/setup/{secret}")
-def setup_form(request: Request, connection: Tx, secret: str) -> Response:
+def setup_form(request: Request, connection: Transaction, secret: str) -> Response:
     links.check_setup(connection, secret)
     return render(request, "accounts/setup.html", name="")
 
@@ -86,7 +92,7 @@ def setup_form(request: Request, connection: Tx, secret: str) -> Response:
 @router.post("/setup/{secret}")
 def set_up(
     request: Request,
-    connection: Tx,
+    connection: Transaction,
     secret: str,
     name: Typed = "",
     password: Typed = "",
@@ -99,5 +105,5 @@ def set_up(
     except NotFound:
         raise
     except InputError as error:
-        return refused(request, error, "accounts/setup.html", name=name)
+        return render_refusal(request, error, "accounts/setup.html", name=name)
     return admit(request, signed_in, flash="Welcome. Invite your colleagues under Administration.")

@@ -9,9 +9,9 @@ from evgrade.domain.accounts import Role
 from evgrade.domain.errors import InputError
 from evgrade.services.accounts import links, people, tokens
 from evgrade.web.access import Admin, page_router
-from evgrade.web.addresses import invitation_link, site_address
-from evgrade.web.context import Id, Tx, workspace_of
-from evgrade.web.errors import refused
+from evgrade.web.dependencies import Id, Transaction, workspace_of
+from evgrade.web.errors import render_refusal
+from evgrade.web.links import invitation_link, site_address
 from evgrade.web.pages.accounts.login import Typed
 from evgrade.web.rendering import redirect, render
 
@@ -34,70 +34,77 @@ def _tokens(connection: Connection) -> dict[str, Any]:
 
 
 @router.get("")
-def people_page(request: Request, _: Admin, connection: Tx) -> Response:
+def people_page(request: Request, _: Admin, connection: Transaction) -> Response:
     return render(request, _PEOPLE, **_people(connection))
 
 
 @router.post("/people")
 def add_person(
-    request: Request, admin: Admin, connection: Tx, role: Chosen, name: Typed = ""
+    request: Request, admin: Admin, connection: Transaction, role: Chosen, name: Typed = ""
 ) -> Response:
     try:
         added = people.add(connection, name, role)
     except InputError as error:
-        return refused(request, error, _PEOPLE, typed=name, chosen=role, **_people(connection))
+        return render_refusal(
+            request, error, _PEOPLE, typed=name, chosen=role, **_people(connection)
+        )
     return invite_person(request, admin, connection, added.name)
 
 
 @router.post("/people/invite")
-def invite_person(request: Request, _: Admin, connection: Tx, name: Typed) -> Response:
+def invite_person(request: Request, _: Admin, connection: Transaction, name: Typed) -> Response:
     site = site_address(workspace_of(request).settings, str(request.base_url))
     link = invitation_link(site, links.invite(connection, name))
     return render(request, _PEOPLE, link=link, link_for=name, **_people(connection))
 
 
 @router.post("/people/withdraw")
-def withdraw_link(_: Admin, connection: Tx, name: Typed) -> Response:
+def withdraw_link(_: Admin, connection: Transaction, name: Typed) -> Response:
     links.withdraw(connection, name)
     return redirect("/admin", f"The link for {name} no longer works.")
 
 
 @router.post("/people/role")
-def set_role(admin: Admin, connection: Tx, name: Typed, role: Chosen) -> Response:
+def set_role(admin: Admin, connection: Transaction, name: Typed, role: Chosen) -> Response:
     changed = people.set_role(connection, name, role, by=admin)
     return redirect("/admin", f"{changed.name} now has the role {changed.role}.")
 
 
 @router.post("/people/disable")
-def disable_person(admin: Admin, connection: Tx, name: Typed) -> Response:
+def disable_person(admin: Admin, connection: Transaction, name: Typed) -> Response:
     disabled = people.disable(connection, name, by=admin)
     return redirect("/admin", f"{disabled.name} is disabled. Their decisions stay.")
 
 
 @router.post("/people/enable")
-def enable_person(request: Request, admin: Admin, connection: Tx, name: Typed) -> Response:
+def enable_person(request: Request, admin: Admin, connection: Transaction, name: Typed) -> Response:
     return invite_person(request, admin, connection, people.enable(connection, name).name)
 
 
 @router.get("/tokens")
-def tokens_page(request: Request, _: Admin, connection: Tx) -> Response:
+def tokens_page(request: Request, _: Admin, connection: Transaction) -> Response:
     return render(request, _TOKENS, **_tokens(connection))
 
 
 @router.post("/tokens")
 def create_token(
-    request: Request, _: Admin, connection: Tx, name: Typed, purpose: Typed = "", days: Typed = ""
+    request: Request,
+    _: Admin,
+    connection: Transaction,
+    name: Typed,
+    purpose: Typed = "",
+    days: Typed = "",
 ) -> Response:
     try:
         if days and not (days.isdecimal() and len(days) < 9):
             raise InputError("Give the days as a whole number, or leave them out.")
         token = tokens.create(connection, name, purpose, int(days) if days else None)
     except InputError as error:
-        return refused(request, error, _TOKENS, **_tokens(connection))
+        return render_refusal(request, error, _TOKENS, **_tokens(connection))
     return render(request, _TOKENS, token=token, owner=name, **_tokens(connection))
 
 
 @router.post("/tokens/{token_id}/revoke")
-def revoke_token(_: Admin, connection: Tx, token_id: Id) -> Response:
+def revoke_token(_: Admin, connection: Transaction, token_id: Id) -> Response:
     tokens.revoke(connection, token_id)
     return redirect("/admin/tokens", "The token is revoked.")

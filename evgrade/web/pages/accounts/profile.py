@@ -9,8 +9,8 @@ from evgrade.domain.accounts import Person, TooManyAttempts
 from evgrade.domain.errors import InputError
 from evgrade.services.accounts import login, tokens
 from evgrade.web.access import Viewer, address_of, page_router
-from evgrade.web.context import Id, Space, Tx
-from evgrade.web.errors import refused
+from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
+from evgrade.web.errors import render_refusal
 from evgrade.web.pages.accounts.login import Typed, admit, check_repeated
 from evgrade.web.rendering import redirect, render
 
@@ -23,7 +23,7 @@ def _shown(connection: Connection, person: Person) -> dict[str, Any]:
 
 
 @router.get("")
-def account(request: Request, person: Viewer, connection: Tx) -> Response:
+def account(request: Request, person: Viewer, connection: Transaction) -> Response:
     return render(request, _PAGE, **_shown(connection, person))
 
 
@@ -31,7 +31,7 @@ def account(request: Request, person: Viewer, connection: Tx) -> Response:
 def change_password(
     request: Request,
     person: Viewer,
-    workspace: Space,
+    workspace: CurrentWorkspace,
     current: Typed = "",
     password: Typed = "",
     again: Typed = "",
@@ -44,19 +44,19 @@ def change_password(
         wrong = isinstance(error, login.WrongPassword)
         said = InputError("That is not your current password.") if wrong else error
         with workspace.transaction() as connection:
-            return refused(request, said, _PAGE, **_shown(connection, person))
+            return render_refusal(request, said, _PAGE, **_shown(connection, person))
     return admit(request, secret, "/account", "Changed. Your other browsers are signed out.")
 
 
 @router.post("/tokens")
 def create_own_token(
-    request: Request, person: Viewer, connection: Tx, purpose: Typed = ""
+    request: Request, person: Viewer, connection: Transaction, purpose: Typed = ""
 ) -> Response:
     token = tokens.create(connection, person.name, purpose)
     return render(request, _PAGE, token=token, **_shown(connection, person))
 
 
 @router.post("/tokens/{token_id}/revoke")
-def revoke_own_token(person: Viewer, connection: Tx, token_id: Id) -> Response:
+def revoke_own_token(person: Viewer, connection: Transaction, token_id: Id) -> Response:
     tokens.revoke(connection, token_id, person)
     return redirect("/account", "The token is revoked.")

@@ -9,8 +9,8 @@ from evgrade.domain.errors import Conflict, InputError, NotFound
 from evgrade.domain.grading.items import CollectionSummary
 from evgrade.services.grading import collections
 from evgrade.web.access import Admin, page_router
-from evgrade.web.context import Space, Tx
-from evgrade.web.errors import refused
+from evgrade.web.dependencies import CurrentWorkspace, Transaction
+from evgrade.web.errors import render_refusal
 from evgrade.web.pages.accounts.login import Typed
 from evgrade.web.rendering import redirect, render
 from evgrade.wording import counted
@@ -20,13 +20,13 @@ _ASKING = "grading/delete_collection.html"
 
 
 @router.get("")
-def collections_page(request: Request, _: Admin, connection: Tx) -> Response:
+def collections_page(request: Request, _: Admin, connection: Transaction) -> Response:
     listed = collections.list_collections(connection)
     return render(request, "grading/manage_collections.html", collections=listed)
 
 
 @router.get("/delete")
-def deleting_page(request: Request, _: Admin, connection: Tx, name: str) -> Response:
+def deleting_page(request: Request, _: Admin, connection: Transaction, name: str) -> Response:
     return render(request, _ASKING, held=_summary(connection, name))
 
 
@@ -34,7 +34,7 @@ def deleting_page(request: Request, _: Admin, connection: Tx, name: str) -> Resp
 def delete(
     request: Request,
     _: Admin,
-    workspace: Space,
+    workspace: CurrentWorkspace,
     name: Typed,
     labels: Annotated[int, Form()],
     jobs: Annotated[int, Form()],
@@ -50,7 +50,7 @@ def delete(
                 raise Conflict("Someone has worked on it meanwhile. Nothing was deleted.")
     except InputError as error:
         with workspace.transaction() as connection:
-            return refused(request, error, _ASKING, held=_summary(connection, name))
+            return render_refusal(request, error, _ASKING, held=_summary(connection, name))
     return redirect("/admin/collections", f"Deleted {name}, with {counted(held.items, 'item')}.")
 
 

@@ -1,19 +1,15 @@
-"""Collections: the first page, how one is reviewed, and catching up with changed records."""
+"""The first page, which lists the collections, and regrading what has changed."""
 
 from fastapi import Request, Response
 
-from evgrade.domain.browsing import ItemQuery
-from evgrade.domain.review.causes import ReviewCause
-from evgrade.services.grading import collection_counts, item_lists
+from evgrade.services.grading import collection_counts
 from evgrade.services.grading.regrading import create_regrading_jobs
 from evgrade.services.jobs import jobs
-from evgrade.services.review import two_reviewers
 from evgrade.web.access import Editor, Viewer, page_router
-from evgrade.web.context import Space, Tx
-from evgrade.web.pages.forms import Switch, Text
+from evgrade.web.dependencies import CurrentWorkspace, Transaction
+from evgrade.web.pages.forms import Text
 from evgrade.web.pages.template_helpers import address
 from evgrade.web.rendering import redirect, render
-from evgrade.wording import counted
 
 router = page_router()
 
@@ -21,38 +17,18 @@ _PAGE_SIZE = 50
 
 
 @router.get("/")
-def first_page(request: Request, _: Viewer, connection: Tx, after: str = "") -> Response:
-    mixes = collection_counts.list_mixes(connection, after, _PAGE_SIZE + 1)
+def collections_page(
+    request: Request, _: Viewer, connection: Transaction, after: str = ""
+) -> Response:
+    mixes = collection_counts.list_counts(connection, after, _PAGE_SIZE + 1)
     following = mixes[-2].name if len(mixes) > _PAGE_SIZE else None
     return render(
         request, "grading/collections.html", mixes=mixes[:_PAGE_SIZE], following=following
     )
 
 
-@router.get("/collections/reviewers")
-def reviewers_page(request: Request, _: Viewer, connection: Tx, collection: str) -> Response:
-    disputed = ItemQuery(collection, cause=ReviewCause.REVIEWERS_DISAGREE)
-    return render(
-        request,
-        "review/reviewers.html",
-        mix=collection_counts.mix_of(connection, collection),
-        two=two_reviewers.has_two_reviewers(connection, collection),
-        agreements=two_reviewers.agreement(connection, collection),
-        disputed=item_lists.list_items(connection, disputed),
-    )
-
-
-@router.post("/collections/reviewers")
-def set_reviewers(_: Editor, connection: Tx, collection: Text, two: Switch = False) -> Response:
-    released = two_reviewers.set_two_reviewers(connection, collection, two)
-    done = "Each item now needs two independent decisions." if two else "One decision is enough."
-    if released:
-        done += f" Recorded {counted(released, 'decision')} that awaited a second."
-    return redirect(address("/collections/reviewers", collection=collection), done)
-
-
 @router.post("/collections/regrade")
-def regrade_changed(_: Editor, workspace: Space, collection: Text = "") -> Response:
+def regrade_changed(_: Editor, workspace: CurrentWorkspace, collection: Text = "") -> Response:
     job_ids = create_regrading_jobs(
         workspace, collection or None, only_changed=True, offline=True, foreground=False
     )

@@ -1,4 +1,4 @@
-"""Reports and tables to take away."""
+"""Downloading reports and tables."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +14,7 @@ from evgrade.services.grading.reporting import DOWNLOADS, AsItStands, Subject, w
 from evgrade.services.jobs import jobs
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Viewer, page_router
-from evgrade.web.context import Id, Space, Tx
+from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
 from evgrade.web.rendering import download_headers, render
 
 router = page_router()
@@ -23,11 +23,13 @@ MOST_ITEMS = 200_000  # a download is written while the person waits
 
 
 @router.get("/collections/downloads")
-def downloads_page(request: Request, _: Viewer, connection: Tx, collection: str) -> Response:
+def downloads_page(
+    request: Request, _: Viewer, connection: Transaction, collection: str
+) -> Response:
     return render(
         request,
         "grading/downloads.html",
-        mix=collection_counts.mix_of(connection, collection),
+        mix=collection_counts.counts_of(connection, collection),
         draft=collection_counts.latest_draft(connection, collection),
         out_of_date=out_of_date_warning(connection, collection),
         downloads=DOWNLOADS,
@@ -35,14 +37,18 @@ def downloads_page(request: Request, _: Viewer, connection: Tx, collection: str)
 
 
 @router.get("/collections/downloads/{name}")
-def of_collection(name: str, _: Viewer, workspace: Space, collection: str) -> Response:
+def download_collection(
+    name: str, _: Viewer, workspace: CurrentWorkspace, collection: str
+) -> Response:
     with workspace.transaction() as connection:
-        mix = collection_counts.mix_of(connection, collection)
+        mix = collection_counts.counts_of(connection, collection)
     return _send(workspace, AsItStands(mix.name), mix.items, name, mix.name)
 
 
 @router.get("/jobs/{job_id}/downloads/{name}")
-def of_job(job_id: Id, name: str, _: Viewer, workspace: Space, original: bool = False) -> Response:
+def download_job(
+    job_id: Id, name: str, _: Viewer, workspace: CurrentWorkspace, original: bool = False
+) -> Response:
     with workspace.transaction() as connection:
         job = jobs.get(connection, job_id)
     if original:

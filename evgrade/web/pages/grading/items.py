@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 from sqlalchemy import Connection
 
 from evgrade.domain.accounts import Person
-from evgrade.domain.browsing import ItemQuery, ItemView, Order, Standing
+from evgrade.domain.grading.item_views import CurrentGrade, ItemQuery, ItemView, Order
 from evgrade.domain.jobs import REGRADED_AT_ONCE
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.wording.studies import deciding_first
@@ -18,8 +18,8 @@ from evgrade.services.review import two_reviewers
 from evgrade.services.watches import news
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Viewer, page_router
-from evgrade.web.context import Id, Space, Tx
-from evgrade.web.pages.forms import LARGEST, Context, Count, place_of
+from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
+from evgrade.web.pages.forms import LARGEST, Context, Count, parse_cursor
 from evgrade.web.rendering import render
 
 router = page_router(prefix="/items")
@@ -31,7 +31,7 @@ _NEWS_SHOWN = 3
 class Filters(BaseModel):
     collection: str = ""
     q: str = ""
-    grade: Standing | None = None
+    grade: CurrentGrade | None = None
     show: Literal["review", "clear", "decided", "undecided"] | ReviewCause | None = None
     order: Order | None = None
     after: str = ""
@@ -62,21 +62,21 @@ def _regrading_jobs(
     return regraded or []
 
 
-RegradingJobs = Annotated[list[int], Depends(_regrading_jobs)]
+RegradeJobIds = Annotated[list[int], Depends(_regrading_jobs)]
 
 
 @router.get("")
 def items_page(
-    request: Request, _: Viewer, connection: Tx, filters: Annotated[Filters, Query()]
+    request: Request, _: Viewer, connection: Transaction, filters: Annotated[Filters, Query()]
 ) -> Response:
     return render(
         request,
         "grading/items.html",
         filters=filters,
-        mix=collection_counts.mix_of(connection, filters.collection)
+        mix=collection_counts.counts_of(connection, filters.collection)
         if filters.collection
         else None,
-        found=item_lists.list_items(connection, filters.query, place_of(filters.after)),
+        found=item_lists.list_items(connection, filters.query, parse_cursor(filters.after)),
     )
 
 
@@ -85,8 +85,8 @@ def item_page(
     request: Request,
     item_id: Id,
     person: Viewer,
-    workspace: Space,
-    regrading: RegradingJobs,
+    workspace: CurrentWorkspace,
+    regrading: RegradeJobIds,
     skip: Count = 0,
     decided: Count = 0,
 ) -> Response:
@@ -94,40 +94,40 @@ def item_page(
         item = item_details.get_item(connection, item_id)
         shown = {
             "history": item_details.history_of(connection, item, person.decider),
-            "watched": item_details.watches_over(connection, item),
-            **about_own_decision(connection, person, item, decided),
-            **about_regrading(connection, regrading),
+            "watched": item_details.watches_on_item(connection, item),
+            **own_decision_context(connection, person, item, decided),
+            **regrade_context(connection, regrading),
         }
-    return render(request, "grading/item.html", **shown, **about_evidence(workspace, item, skip))
+    return render(request, "grading/item.html", **shown, **evidence_context(workspace, item, skip))
 
 
-def about_evidence(workspace: Workspace, item: ItemView, skip: int) -> Context:
+def evidence_context(workspace: Workspace, item: ItemView, skip: int) -> Context:
     result = item.result
     entries = deciding_first(result.citations)[skip : skip + STUDIES_SHOWN]
     with workspace.transaction() as connection:
-        found = news.list_news(connection, item.labels.name, item.collection, limit=_NEWS_SHOWN)
+        found = news.list_news(connection, item.decisions.name, item.collection, limit=_NEWS_SHOWN)
     return {
         "item": item,
         "news": found,
-        "studies": study_cards.as_graded(workspace, result, entries),
+        "studies": study_cards.cards_as_graded(workspace, result, entries),
         "skip": skip,
         "step": STUDIES_SHOWN,
     }
 
 
-def about_own_decision(
+def own_decision_context(
     connection: Connection, person: Person, item: ItemView | None, decided: int
 ) -> Context:
     """Give the person's held decision, and their latest about the item `decided`, for Undo."""
     last = item_details.get_item(connection, decided) if decided else None
     return {
-        "own": item and two_reviewers.own_decision(item.labels, person.decider),
+        "own": item and two_reviewers.own_decision(item.decisions, person.decider),
         "last": last,
-        "last_decided": last and last.labels.last_by(person.decider),
+        "last_decided": last and last.decisions.last_by(person.decider),
     }
 
 
-def about_regrading(connection: Connection, job_ids: list[int]) -> Context:
+def regrade_context(connection: Connection, job_ids: list[int]) -> Context:
     waiting = [job for job_id in job_ids if (job := jobs.get(connection, job_id)).pending]
     return {
         "regraded": item_details.regraded_by(connection, job_ids, REGRADED_AT_ONCE),

@@ -11,8 +11,8 @@ from evgrade.services.jobs import jobs, upload_search
 from evgrade.services.references import manual_matches
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, page_router
-from evgrade.web.context import Id, Space, Tx
-from evgrade.web.errors import refused
+from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
+from evgrade.web.errors import render_refusal
 from evgrade.web.pages.forms import PASTED, Context, Switch, Text
 from evgrade.web.rendering import redirect, render
 
@@ -23,12 +23,16 @@ _NAMES_OFFERED = 500
 
 
 @router.get("")
-def preview_page(request: Request, upload_id: Id, _: Editor, workspace: Space) -> Response:
+def preview_page(
+    request: Request, upload_id: Id, _: Editor, workspace: CurrentWorkspace
+) -> Response:
     return render(request, _PAGE, problem=None, **_preview(workspace, upload_id))
 
 
 @router.get("/progress")
-def search_progress(request: Request, upload_id: Id, _: Editor, connection: Tx) -> Response:
+def search_progress(
+    request: Request, upload_id: Id, _: Editor, connection: Transaction
+) -> Response:
     upload = uploads.get(connection, upload_id)
     if not upload.search.is_open:
         return Response(status_code=204)
@@ -36,13 +40,15 @@ def search_progress(request: Request, upload_id: Id, _: Editor, connection: Tx) 
 
 
 @router.post("/search")
-def search_again(upload_id: Id, _: Editor, workspace: Space) -> Response:
+def search_again(upload_id: Id, _: Editor, workspace: CurrentWorkspace) -> Response:
     upload_search.start(workspace, upload_id)
     return redirect(f"/uploads/{upload_id}")
 
 
 @router.post("/each")
-def read_otherwise(upload_id: Id, _: Editor, workspace: Space, each: Switch = False) -> Response:
+def set_grade_each(
+    upload_id: Id, _: Editor, workspace: CurrentWorkspace, each: Switch = False
+) -> Response:
     with workspace.transaction() as connection:
         uploads.set_each(connection, upload_id, each)
     upload_search.start(workspace, upload_id)
@@ -54,14 +60,14 @@ def settle(
     request: Request,
     upload_id: Id,
     person: Editor,
-    workspace: Space,
+    workspace: CurrentWorkspace,
     reference: Text = "",
     choice: Text = "",
     typed: Text = "",
     why: Text = "",
     replace: Switch = False,
 ) -> Response:
-    """`replace` says that the page showed another person's choice."""
+    """Record which record a reference means. `replace`: the page showed another's choice."""
     try:
         with workspace.transaction() as connection:
             uploads.get(connection, upload_id)
@@ -79,18 +85,18 @@ def settle(
     except InputError as error:
         again = {"reference": reference, "choice": choice, "typed": typed, "why": why}
         shown = _preview(workspace, upload_id) | {"again": again}
-        return refused(request, error, _PAGE, **shown)
+        return render_refusal(request, error, _PAGE, **shown)
     return redirect(f"/uploads/{upload_id}", done)
 
 
 @router.post("/grade")
 def grade(
-    request: Request, upload_id: Id, _: Editor, workspace: Space, collection: Text = ""
+    request: Request, upload_id: Id, _: Editor, workspace: CurrentWorkspace, collection: Text = ""
 ) -> Response:
     try:
         job_id = uploads.submit(workspace, upload_id, collection.strip() or None)
     except InputError as error:
-        return refused(request, error, _PAGE, **_preview(workspace, upload_id, collection))
+        return render_refusal(request, error, _PAGE, **_preview(workspace, upload_id, collection))
     jobs.announce(workspace)
     return redirect(f"/jobs/{job_id}")
 
@@ -105,13 +111,15 @@ def _pmid(text: str) -> int:
 def _preview(workspace: Workspace, upload_id: int, collection: str = "") -> Context:
     preview = uploads.preview(workspace, upload_id)
     with workspace.transaction() as connection:
-        names = [mix.name for mix in collection_counts.list_mixes(connection, limit=_NAMES_OFFERED)]
+        names = [
+            mix.name for mix in collection_counts.list_counts(connection, limit=_NAMES_OFFERED)
+        ]
         chosen = collection or _default_collection(connection, preview)
     return {"preview": preview, "collection": chosen, "existing": names, "again": None}
 
 
 def _default_collection(connection: Connection, preview: Preview) -> str:
-    """Pasted texts all have one name, and would otherwise count as each other's drafts."""
+    """Propose a collection. Each pasted text gets its own, or they would count as drafts."""
     upload = preview.upload
     if upload.job_id:
         return jobs.get(connection, upload.job_id).collection

@@ -1,4 +1,4 @@
-"""Taking a file or pasted text."""
+"""The page that takes a file or pasted text."""
 
 import shutil
 from pathlib import Path
@@ -14,8 +14,8 @@ from evgrade.services.jobs.jobs import regrade_or_queue
 from evgrade.services.records.importing import import_records
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import UPLOAD, Editor, page_router
-from evgrade.web.context import Space
-from evgrade.web.errors import refused
+from evgrade.web.dependencies import CurrentWorkspace
+from evgrade.web.errors import render_refusal
 from evgrade.web.pages.forms import PASTED, Context, Count, Switch, Text
 from evgrade.web.rendering import redirect, render
 from evgrade.web.safety.limits import MEGABYTE, RECORDS_MEGABYTES
@@ -24,9 +24,11 @@ router = page_router()
 
 
 @router.get("/submit")
-def submit_page(request: Request, _: Editor, workspace: Space, again: Count = 0) -> Response:
-    """`again` is an upload to mend: its choices come back, and its text if it was pasted."""
-    typed = _as_typed(workspace, again) if again else ()
+def submit_page(
+    request: Request, _: Editor, workspace: CurrentWorkspace, again: Count = 0
+) -> Response:
+    """Show the upload form, filled in from the upload `again` if one is being mended."""
+    typed = _previous_input(workspace, again) if again else ()
     return render(request, "grading/upload.html", problem=None, **_form(workspace, *typed))
 
 
@@ -34,7 +36,7 @@ def submit_page(request: Request, _: Editor, workspace: Space, again: Count = 0)
 def receive(
     request: Request,
     person: Editor,
-    workspace: Space,
+    workspace: CurrentWorkspace,
     file: UploadFile | None = None,
     records: UploadFile | None = None,
     pasted: Text = "",
@@ -42,7 +44,7 @@ def receive(
     offline: Switch = False,
 ) -> Response:
     try:
-        name, content = _given(file, pasted)
+        name, content = _file_or_pasted(file, pasted)
         imported = _import(workspace, records) if records and records.filename else ""
         with workspace.transaction() as connection:
             upload_id = uploads.receive(
@@ -50,14 +52,14 @@ def receive(
             )
     except InputError as error:
         typed = _form(workspace, pasted, each, offline)
-        return refused(request, error, "grading/upload.html", **typed)
+        return render_refusal(request, error, "grading/upload.html", **typed)
     if not offline:
         upload_search.start(workspace, upload_id)
     return redirect(f"/uploads/{upload_id}", imported)
 
 
 @router.post("/submit/example")
-def receive_example(person: Editor, workspace: Space) -> Response:
+def receive_example(person: Editor, workspace: CurrentWorkspace) -> Response:
     upload_id = upload_example(workspace, person.name)
     return redirect(f"/uploads/{upload_id}", "This manuscript and its studies are invented.")
 
@@ -66,19 +68,19 @@ def _form(
     workspace: Workspace, pasted: str = "", each: bool = False, offline: bool = False
 ) -> Context:
     with workspace.transaction() as connection:
-        empty = not collection_counts.list_mixes(connection, limit=1)
+        empty = not collection_counts.list_counts(connection, limit=1)
     megabytes = {"file": workspace.settings.upload_megabytes, "records": RECORDS_MEGABYTES}
     return {"empty": empty, "most": megabytes, "pasted": pasted, "each": each, "offline": offline}
 
 
-def _as_typed(workspace: Workspace, upload_id: int) -> tuple[str, bool, bool]:
+def _previous_input(workspace: Workspace, upload_id: int) -> tuple[str, bool, bool]:
     with workspace.transaction() as connection:
         upload = uploads.get(connection, upload_id)
         file = uploads.as_submission(connection, upload)[0] if upload.name == PASTED else None
     return file.stream.read().decode(errors="replace") if file else "", upload.each, upload.offline
 
 
-def _given(file: UploadFile | None, pasted: str) -> tuple[str, bytes]:
+def _file_or_pasted(file: UploadFile | None, pasted: str) -> tuple[str, bytes]:
     if not (file and file.filename):
         if not pasted.strip():
             raise InputError("Choose a file, or paste PMIDs or references.")

@@ -1,4 +1,4 @@
-"""What people look through: collections, lists of items, and one item with its past."""
+"""Collections, lists of items and single items, as the pages and the API show them."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ from evgrade.domain.review.history import ItemDecisions, StoredDecision
 LARGEST_ID = 2**63 - 1
 
 
-class Standing(StrEnum):
+class CurrentGrade(StrEnum):
     """An item's current grade, or that it can have none."""
 
     A = "A"
@@ -27,6 +27,8 @@ class Standing(StrEnum):
 
 
 class Order(StrEnum):
+    """The order of a list of items."""
+
     SUBMITTED = auto()
     NEWEST = auto()
     DOUBT = auto()
@@ -34,7 +36,7 @@ class Order(StrEnum):
     WEAKEST = auto()
 
 
-class Place(NamedTuple):
+class PageCursor(NamedTuple):
     """Where a list left off. It stays good when items come and go."""
 
     key: float
@@ -44,22 +46,24 @@ class Place(NamedTuple):
         return f"{self.key!r}_{self.item_id}"
 
     @classmethod
-    def parse(cls, cursor: str) -> "Place":
-        key, _, item_id = cursor.partition("_")
+    def parse(cls, text: str) -> "PageCursor":
+        key, _, item_id = text.partition("_")
         try:
-            place = cls(float(key), int(item_id))
+            cursor = cls(float(key), int(item_id))
         except ValueError:
-            place = None
-        if not (place and math.isfinite(place.key) and abs(place.item_id) <= LARGEST_ID):
+            cursor = None
+        if not (cursor and math.isfinite(cursor.key) and abs(cursor.item_id) <= LARGEST_ID):
             raise InputError("That is no place in a list. Start again from its first page.")
-        return place
+        return cursor
 
 
 @dataclass(frozen=True, slots=True)
 class ItemQuery:
+    """The filters, search and order of a list of items."""
+
     collection: str | None = None
     text: str = ""  # words of the wording, the start of an id, or a cited PMID
-    grade: Standing | None = None
+    grade: CurrentGrade | None = None
     needs_review: bool | None = None
     labelled: bool | None = None
     cause: ReviewCause | None = None
@@ -67,6 +71,8 @@ class ItemQuery:
 
 
 class ListedItem(NamedTuple):
+    """One row of a list of items."""
+
     id: int
     name: str
     collection: str
@@ -81,7 +87,7 @@ class ListedItem(NamedTuple):
     withdrawn_since: Sequence[int]  # retracted or deleted, which its result does not know
     out_of_date: Sequence[InputChange]
     review_causes: Sequence[ReviewCause]
-    place: Place
+    cursor: PageCursor
 
     @property
     def grade(self) -> str | None:
@@ -89,53 +95,61 @@ class ListedItem(NamedTuple):
 
 
 class ItemList(NamedTuple):
+    """One page of a list of items."""
+
     items: Sequence[ListedItem]
-    next: Place | None
+    next: PageCursor | None
     partial: bool = False  # so many items match the search that only some were looked at
 
 
-class CollectionMix(NamedTuple):
+class CollectionCounts(NamedTuple):
+    """A collection's numbers of items, by grade and awaiting review."""
+
     name: str
     created_at: datetime
     items: int
-    standings: Mapping[Standing, int]
+    grades: Mapping[CurrentGrade, int]
     to_review: int
 
     @property
     def pending(self) -> int:
-        """Not yet graded, or failed."""
-        return self.items - sum(self.standings.values())
+        """The number of items that are not yet graded, or failed."""
+        return self.items - sum(self.grades.values())
 
 
 @dataclass(frozen=True, slots=True)
 class ItemView:
     """An item as it is now. `result` is empty but for the wording until it has been graded."""
 
-    labels: ItemDecisions
+    decisions: ItemDecisions
     status: str
     citations: Sequence[Citation]
     result: Result
     job_id: int | None
-    place: Place  # in the order of doubt
+    cursor: PageCursor  # in the order of doubt
     withdrawn_since: Sequence[int]  # as in ListedItem
 
     @property
     def id(self) -> int:
-        return self.labels.item_id
+        return self.decisions.item_id
 
     @property
     def collection(self) -> str:
-        return self.labels.collection
+        return self.decisions.collection
 
 
-class Revised(NamedTuple):
+class CitationChange(NamedTuple):
+    """An event in an item's history: its citations were submitted or changed."""
+
     created_at: datetime
     revision: int
     added: Sequence[Citation]
     removed: Sequence[Citation]
 
 
-class Graded(NamedTuple):
+class Grading(NamedTuple):
+    """An event in an item's history: a model graded it."""
+
     created_at: datetime
     job_id: int
     model: str
@@ -145,18 +159,10 @@ class Graded(NamedTuple):
     reason: str
 
 
-class StudyDecided(NamedTuple):
-    created_at: datetime
-    pmid: int
-    accepted: bool
-    by: str
-    why: str | None
+Event = CitationChange | Grading | StoredDecision | FindingCorrection
 
 
-Event = Revised | Graded | StoredDecision | FindingCorrection
-
-
-class WatchOver(NamedTuple):
+class ItemWatch(NamedTuple):
     """A watch, as seen from an item that it covers."""
 
     id: int
@@ -164,7 +170,7 @@ class WatchOver(NamedTuple):
     query: str | None
 
 
-class Regrading(NamedTuple):
+class RegradedItem(NamedTuple):
     """An item in a job, with the model's grade before and after."""
 
     item_id: int

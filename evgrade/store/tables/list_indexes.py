@@ -8,7 +8,7 @@ from evgrade.store.tables.states import ItemState
 
 # A query uses one of these indexes only if it repeats the expression. Line breaks and brackets are
 # as PostgreSQL prints them, since Alembic compares the text.
-STANDING = """coalesce(human_grade, model_grade,
+CURRENT_GRADE = """coalesce(human_grade, model_grade,
 CASE
     WHEN job_id IS NULL THEN ''
     ELSE 'ungradable'
@@ -37,8 +37,8 @@ def _index(table: type[Base], name: str, *parts: str, **options: object) -> None
     Base.metadata.tables[table.__tablename__].append_constraint(index)
 
 
-def _inverted(table: type[Base], name: str, expression: str, where: str) -> None:
-    """Every search reads the whole list of pending entries, so that is kept short."""
+def _gin_index(table: type[Base], name: str, expression: str, where: str) -> None:
+    """Add a GIN index with a short list of pending entries, since every search reads that."""
     short = {"gin_pending_list_limit": 256}
     _index(
         table,
@@ -50,9 +50,9 @@ def _inverted(table: type[Base], name: str, expression: str, where: str) -> None
     )
 
 
-_SHELF = ("collection_id", STANDING, "needs_review", LABELLED)
+_BUCKET = ("collection_id", CURRENT_GRADE, "needs_review", LABELLED)
 _index(Item, "in_order", "collection_id", "id")
-_index(ItemState, "shelf", *_SHELF, "item_id")
-_index(ItemState, "shelf_doubt", *_SHELF, "(-urgency)", "item_id")
-_inverted(Item, "words", WORDS, IS_WORDED)
-_inverted(ItemState, "causes", CAUSES, "needs_review")
+_index(ItemState, "shelf", *_BUCKET, "item_id")
+_index(ItemState, "shelf_doubt", *_BUCKET, "(-urgency)", "item_id")
+_gin_index(Item, "words", WORDS, IS_WORDED)
+_gin_index(ItemState, "causes", CAUSES, "needs_review")

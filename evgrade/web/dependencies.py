@@ -18,6 +18,7 @@ def workspace_of(request: Request) -> Workspace:
 
 
 async def _turn(request: Request) -> AsyncIterator[None]:
+    """Wait until fewer than TURNS requests are using the database."""
     async with request.app.state.turns:
         yield
 
@@ -34,7 +35,7 @@ def _transaction(request: Request, _: _Turn) -> Iterator[Connection]:
         yield connection
 
 
-Space = Annotated[Workspace, Depends(_pinned)]
+CurrentWorkspace = Annotated[Workspace, Depends(_pinned)]
 # It commits before the reply is sent, so that a reply never tells of what was not stored.
-Tx = Annotated[Connection, Depends(_transaction, scope="function")]
+Transaction = Annotated[Connection, Depends(_transaction, scope="function")]
 Id = Annotated[int, Path(ge=1, le=2**53 - 1)]

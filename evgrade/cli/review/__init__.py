@@ -1,1 +1,0 @@
-"""The commands with which people decide, and models learn from them."""

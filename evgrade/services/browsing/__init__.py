@@ -1,1 +1,0 @@
-"""Looking through collections, items and studies."""

@@ -1,1 +1,0 @@
-"""Queries for pages and lists. None reads more rows because more items are stored."""
