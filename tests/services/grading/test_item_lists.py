@@ -7,6 +7,7 @@ import pytest
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.domain.grading.item_views import CurrentGrade, ItemQuery, Order, PageCursor
 from evgrade.domain.review.causes import ReviewCause
+from evgrade.domain.review.decisions import Decider
 from evgrade.services.grading import collection_counts, item_details, item_lists
 from tests.support.commands import EXAMPLE, write
 from tests.support.invented.records import invented
@@ -128,7 +129,9 @@ def test_an_item_has_its_whole_history(cli, workspace):
     with workspace.transaction() as connection:
         (listed,) = item_lists.list_items(connection, ItemQuery(text="quenzolol")).items
         item = item_details.get_item(connection, listed.id)
-        again, revised, label, graded, submitted = item_details.history_of(connection, item)
+        again, revised, label, graded, submitted = item_details.history_of(
+            connection, item, Decider("Ann")
+        )
         with pytest.raises(NotFound):
             item_details.get_item(connection, 10**30)
     assert item.result.recommendation == "Avoid quenzolol in adults at risk of falling."
