@@ -59,15 +59,16 @@ def list_news(
     from evgrade.reports.watches import news_fields
     from evgrade.services.watches import news
 
-    with opened_workspace() as workspace, workspace.transaction() as connection:
-        found = news.list_news(
-            connection,
-            _optional_text(item),
-            collection,
-            everything=everything,
-            only_alerts=only_alerts,
-        )
-    return list(map(news_fields, found))
+    with opened_workspace() as workspace:
+        with workspace.transaction() as connection:
+            found = news.list_news(
+                connection,
+                _optional_text(item),
+                collection,
+                everything=everything,
+                only_alerts=only_alerts,
+            )
+        return list(map(news_fields, news.with_current_grades(workspace, found)))
 
 
 def decide_study(

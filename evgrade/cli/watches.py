@@ -109,18 +109,20 @@ def news(
 ) -> None:
     """List the studies that await a decision, alerts first."""
     from evgrade.reports.watches import NEWS_COLUMNS, NEWS_TABLE_COLUMNS, news_fields
-    from evgrade.services.watches.news import list_news
+    from evgrade.services.watches.news import list_news, with_current_grades
 
     format = output_format(format, out)
-    with transaction() as connection:
-        found = list_news(connection, item, collection, everything=everything, only_alerts=alerts)
+    with workspace() as opened:
+        with opened.transaction() as connection:
+            found = list_news(
+                connection, item, collection, everything=everything, only_alerts=alerts
+            )
+        found = with_current_grades(opened, found)
     columns: tuple[str, ...] = NEWS_COLUMNS
     if format == "table":
         several = len({each.collection for each in found}) > 1
         columns = ("collection",) * several + NEWS_TABLE_COLUMNS
     print_rows(map(news_fields, found), columns, format, out)
-    if format == "table" and any(each.outdated for each in found):
-        say("Some items have changed since. `evgrade watch run --offline` weighs their news again.")
     warn_of_labels_set_aside(found)
 
 
@@ -140,6 +142,8 @@ def accept(
     decided = _decide(item, study, collection, by, why, seen, accept=True)
     before, after = (grade or "ungradable" for grade in (decided.previous_grade, decided.grade))
     change = f"stays {after}" if before == after else f"goes from {before} to {after}"
+    if decided.queued:
+        change = f"is left to job {decided.job_id}, as its draft's records are still being fetched"
     say(f"Added PMID {study} to {item} in {decided.collection}. Its grade {change}.")
     if decided.label_set_aside:
         say(

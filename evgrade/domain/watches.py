@@ -92,7 +92,7 @@ class News:
     grade: str | None  # the model's, without the study
     grade_if_added: str | None
     why: Sequence[str]
-    outdated: bool  # the item or the record has changed since the last four were worked out
+    outdated: bool  # the item, record or model has changed since the last four were worked out
     found_at: datetime
     decision: StudyDecision | None  # the latest
     seen: SeenStudy
@@ -117,6 +117,7 @@ class Decided(NamedTuple):
     previous_grade: str | None = None  # the model's
     grade: str | None = None
     label_set_aside: str | None = None  # a person's grade, which was for the earlier citations
+    queued: bool = False  # the workers regrade it, once they have fetched its records
 
 
 class WatchRunSummary(NamedTuple):
@@ -138,7 +139,8 @@ class Suggestion:
     design: Design
     level: int | None  # None: it is not evidence, as a protocol is not
     score: float  # from 0 to 1, and comparable only within one list
-    grade_if_added: str | None  # the active model's; None if the item would be ungradable
+    grade: str | None  # the active model's, without the study. None is ungradable
+    grade_if_added: str | None
     why: tuple[str, ...]
     updates: int | None  # the cited review of which it is a newer version
     same_trial_as: int | None  # the cited report of the same trial

@@ -24,6 +24,7 @@ SUGGESTION_TABLE_COLUMNS = (
     "year",
     "design",
     "score",
+    "grade",
     "grade_if_added",
     "why",
 )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sqlalchemy import Connection
 
 from evgrade.domain.findings.corrections import CorrectionResult, Regraded
+from evgrade.domain.jobs import Job
 from evgrade.progress import SILENT, Progress
 from evgrade.reports.wording.grades import out_of_date_notice
 from evgrade.services.errors import SystemFault
@@ -134,10 +135,23 @@ def create_regrading_jobs(
             collection_id = items.find_collection(connection, name, lock=True)
             item_ids = set(choose(connection, collection_id))
             if offline:
-                item_ids -= regrading.awaiting_fetch(connection, collection_id, item_ids)
+                item_ids -= regrading.awaiting_fetch(connection, collection_id, item_ids).keys()
             if item_ids:
                 job_ids.append(create_job(workspace, connection, collection_id, item_ids, mode))
     return job_ids
+
+
+def create_item_job(
+    workspace: Workspace, connection: Connection, collection_id: int, item_id: int
+) -> Job:
+    """Create the job that regrades one item after a decision. Run it if it is `foreground`.
+
+    It uses stored records, unless another job is still fetching the item's: then it fetches too,
+    where that job runs, so that the item is not graded on part of its evidence.
+    """
+    fetching = regrading.awaiting_fetch(connection, collection_id, [item_id])
+    mode = jobs.Mode(offline=not fetching, foreground=fetching.get(item_id, True))
+    return jobs.get(connection, create_job(workspace, connection, collection_id, [item_id], mode))
 
 
 def create_job(

@@ -28,14 +28,13 @@ from evgrade.domain.review.history import (
     StudyDecision,
 )
 from evgrade.progress import SILENT, Progress
+from evgrade.services.grading.foreground import run_here
 from evgrade.services.grading.item_lists import item_id_of
-from evgrade.services.grading.regrading import create_job
-from evgrade.services.jobs.jobs import run_here
+from evgrade.services.grading.regrading import create_item_job
 from evgrade.services.review import labels, study_decisions, two_reviewers
 from evgrade.services.review.changes import changes_since
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading.items import find_collection
-from evgrade.store.jobs.jobs import Mode
 from evgrade.store.review import history
 
 
@@ -124,16 +123,12 @@ def undo(
             channel=Channel.UNDO,
         )
         [result] = decide(connection, [asked])
-        job_id = queue_regrade(workspace, connection, before) if result.needs_regrade else None
-    if job_id:
-        run_here(workspace, job_id, progress)
+        if not result.needs_regrade:
+            return result.replaced[0]
+        job = create_item_job(workspace, connection, before.collection_id, before.item_id)
+    if job.foreground:
+        run_here(workspace, job.id, progress)
     return result.replaced[0]
-
-
-def queue_regrade(workspace: Workspace, connection: Connection, item: ItemDecisions) -> int:
-    """Make the job that regrades an item after a decision, for the caller to run once committed."""
-    mode = Mode(offline=True, foreground=True)
-    return create_job(workspace, connection, item.collection_id, [item.item_id], mode)
 
 
 def named_or_logged_in(name: str | None) -> Decider:

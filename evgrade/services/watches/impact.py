@@ -8,6 +8,7 @@ from evgrade.matching.similarity.reasons import KEY_WORDS, alerts, reasons
 from evgrade.progress import SILENT, Progress
 from evgrade.scales.sort.rules import assess
 from evgrade.services.findings import analysis
+from evgrade.services.models import registry
 from evgrade.services.watches.subjects import subjects_of, usable_records
 from evgrade.services.watches.what_if import grades_if_added
 from evgrade.services.workspace import Workspace
@@ -41,6 +42,7 @@ def weigh(workspace: Workspace, pairs: Sequence[Pair], progress: Progress) -> It
     """Leaves out the studies that are cited or do not stand. Only the others are appraised."""
     with workspace.transaction() as connection:
         standing = cited_items.load(connection, {item_id for item_id, _ in pairs})
+        model_id = registry.active(connection).id
         subjects = subjects_of(connection, standing)
         records = usable_records(connection, {pmid for _, pmid in pairs})
         cited = (record.pmid for subject in subjects for record in subject.cited)
@@ -80,6 +82,8 @@ def weigh(workspace: Workspace, pairs: Sequence[Pair], progress: Progress) -> It
             pmid,
             item.revision,
             item.job_id,
+            item.input_version,
+            model_id,
             contents[pmid],
             round(closeness, 4),
             study.design,

@@ -1,9 +1,12 @@
 """Reading what the watches have found."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import Connection
 
 from evgrade.domain.watches import News
 from evgrade.services.watches.watches import find_item
+from evgrade.services.workspace import Workspace
 from evgrade.store.grading.items import find_collection
 from evgrade.store.watches import news
 
@@ -44,3 +47,15 @@ def _ids(
         find_collection(connection, collection) if collection else None,
         find_item(connection, item, collection).id if item else None,
     )
+
+
+def with_current_grades(workspace: Workspace, found: Sequence[News]) -> list[News]:
+    """The same news, worked out again where its item, record or model has changed."""
+    if not (pairs := [(each.item_id, each.pmid) for each in found if each.outdated]):
+        return list(found)
+    from evgrade.services.watches.impact import record_news  # loads the numerical libraries
+
+    record_news(workspace, pairs, news.Source.ARRIVAL)
+    with workspace.transaction() as connection:
+        fresh = {(each.item_id, each.pmid): each for each in news.of_pairs(connection, pairs)}
+    return [fresh.get((each.item_id, each.pmid), each) for each in found]

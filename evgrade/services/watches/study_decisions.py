@@ -5,12 +5,12 @@ from evgrade.domain.review.decisions import Channel, Decider, DecideStudy
 from evgrade.domain.watches import Decided, SeenStudy
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading.foreground import run_here
-from evgrade.services.models import registry
-from evgrade.services.review.decisions import decide_one, lock_item, queue_regrade
+from evgrade.services.grading.regrading import create_item_job
+from evgrade.services.review.decisions import decide_one, lock_item
 from evgrade.services.watches.impact import weigh, weigh_again
 from evgrade.services.watches.watches import find_item
 from evgrade.services.workspace import Workspace
-from evgrade.store.grading import predictions
+from evgrade.store.findings.corrections import model_grades
 from evgrade.store.review import study_decisions
 from evgrade.store.watches import news
 
@@ -53,6 +53,7 @@ def decide_study(
             previous_id=shown.decision_id,
             channel=Channel.PAGE if seen else Channel.DIRECT,
         )
+        before = model_grades(connection, [item.item_id]).get(item.item_id)
         decision_id = decide_one(connection, decision).decision_id
         if not weighed or weighed[0].revision != item.revision:
             raise Conflict("The item changed just now. Look again; nothing was recorded.")
@@ -60,18 +61,17 @@ def decide_study(
         decided = Decided(named.collection, item.studies.get(pmid), decision_id)
         if not accept:
             return decided
-        job_id = queue_regrade(workspace, connection, item)
-        study_decisions.set_job(connection, item.item_id, job_id)
+        job = create_item_job(workspace, connection, item.collection_id, item.item_id)
+        study_decisions.set_job(connection, item.item_id, job.id)
 
-    job = run_here(workspace, job_id, progress)
-    weigh_again(workspace, named.id, progress)
-    with workspace.transaction() as connection:
-        [result] = predictions.page(
-            connection, job_id, registry.get(connection, job.model_id), 0, 0
-        )
-    return decided._replace(
-        job_id=job_id,
-        previous_grade=weighed[0].grade,
-        grade=result.model_grade,
+    decided = decided._replace(
+        job_id=job.id,
+        previous_grade=before if weighed[0].job_id else weighed[0].grade,
         label_set_aside=item.human_grade,
     )
+    if not job.foreground:
+        return decided._replace(queued=True)
+    run_here(workspace, job.id, progress)
+    weigh_again(workspace, named.id, progress)
+    with workspace.transaction() as connection:
+        return decided._replace(grade=model_grades(connection, [item.item_id]).get(item.item_id))

@@ -88,12 +88,13 @@ def suggest(
     updates = related_reports.newer_versions([studies[pmid] for pmid in versions], own)
     best = ranking.rank([studies[pmid] for pmid in shortlist], similarity, own, updates)[:limit]
 
-    grades = grades_if_added(workspace, [(item.citations, e.study.pmid) for e in best], progress)
+    added = [None, *(each.study.pmid for each in best)]
+    now, *grades = grades_if_added(workspace, [(item.citations, one) for one in added], progress)
     return [
         _to_suggestion(
             each,
             records[pmid := each.study.pmid],
-            grade,
+            (now, grade),
             (*reasons(each, records[pmid], key_words), *found.get(pmid, ())),
             SeenStudy.of(seen, pmid, pool[pmid]),
             seen.human_grade,
@@ -125,7 +126,7 @@ def _version_chains(connection: Connection, cited: Sequence[Publication]) -> dic
 def _to_suggestion(
     ranked: ranking.RankedStudy,
     record: Publication,
-    grade: str | None,
+    grades: tuple[str | None, str | None],
     why: tuple[str, ...],
     seen: SeenStudy,
     label: str | None,
@@ -137,7 +138,7 @@ def _to_suggestion(
         ranked.study.design,
         ranked.study.level,
         round(ranked.score, 4),
-        grade,
+        *grades,
         why,
         ranked.updates,
         ranked.same_trial_as,

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
-from evgrade.store.tables.list_indexes import CAUSES, IS_WORDED, WORDS
+from evgrade.store.tables.list_indexes import IS_WORDED, WORDS
 
 _PMID = re.compile(r"(?:PMID:?\s*)?([0-9]{1,9})", re.IGNORECASE)
 _QUERY = "plainto_tsquery('english', :text)"
@@ -57,7 +57,7 @@ def with_cause(
 ) -> set[int]:
     """Find up to `limit` items that have a review cause, in no order."""
     sql = f"""SELECT item_id FROM item_states WHERE needs_review
-        AND {CAUSES} @> ARRAY[CAST(:cause AS text)]
+        AND review_causes @> ARRAY[CAST(:cause AS text)]
         {"AND collection_id = :collection" if collection_id else ""} LIMIT :limit"""
     if cause is ReviewCause.RETRACTED_CITATION:
         # One record at a time: given all retractions at once, the index is 20 times slower.

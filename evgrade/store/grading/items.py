@@ -253,6 +253,7 @@ def delete_collection(connection: Connection, collection_id: int) -> None:
     jobs = numbers(run(connection, sql, id=collection_id).scalars())
     of_jobs = "WHERE job_id = ANY(CAST(:jobs AS bigint[]))"
     for sql in (
+        "SELECT hold_off_withdrawals()",  # which would lock the items' states in another order
         f"DELETE FROM chunks {of_jobs}",  # waits for those who are writing results
         "DELETE FROM tallies WHERE collection_id = :id",
         "DELETE FROM collections WHERE id = :id",

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from evgrade.domain.grading.item_views import LARGEST_ID, ItemQuery, Order, PageCursor
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
-from evgrade.store.tables.list_indexes import CAUSES, CURRENT_GRADE, LABELLED
+from evgrade.store.tables.list_indexes import CURRENT_GRADE, LABELLED
 
 _START = PageCursor(-1e9, -LARGEST_ID)
 _KEYS = {
@@ -85,7 +85,7 @@ def among(
 def _has_cause(cause: ReviewCause | None) -> str:
     """Give the SQL test of a cause. A retraction is read from the records, so no label hides it."""
     if cause is not ReviewCause.RETRACTED_CITATION:
-        return f":cause = ANY({CAUSES})" if cause else "true"
+        return ":cause = ANY(review_causes)" if cause else "true"
     return """EXISTS (
         SELECT FROM item_revisions r, unnest(cited_pmids(r.pmids, r.dois)) AS cited
         WHERE (r.item_id, r.revision) = (s.item_id, s.revision)

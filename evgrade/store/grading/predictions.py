@@ -23,6 +23,7 @@ from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import copy_rows, run
 from evgrade.store.grading import states
 from evgrade.store.jobs.jobs import OpenItem
+from evgrade.store.tables.states import REVIEW_CAUSES
 
 # Looked up here, since calling an enum takes ten times as long.
 _STATUSES = {status.value: status for status in CitationStatus}
@@ -110,9 +111,11 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
     """The results in a range of positions, with today's labels."""
     rows = run(
         connection,
-        """SELECT r.position, (SELECT name FROM items WHERE id = j.item_id), r.appraiser, r.grade,
+        f"""SELECT r.position, (SELECT name FROM items WHERE id = j.item_id), r.appraiser, r.grade,
             r.p_a, r.p_b, r.p_c, r.votes, r.reason, r.publications,
-            causes_for_review(r.review_causes, r.grade, j.claimed_grade, l.grade, l.causes),
+            (SELECT coalesce({REVIEW_CAUSES}, '{{}}') FROM (
+                SELECT r.review_causes, r.grade, l.grade, l.causes, CAST(NULL AS text[])
+            ) given(model_causes, model_grade, human_grade, label_causes, alerts)),
             l.grade, j.claimed_grade, j.question, j.recommendation, j.extra, r.error,
             r.rules_grade, r.drivers, l.labelled_by, l.why,
             (SELECT reader FROM jobs WHERE id = :job)
@@ -121,7 +124,7 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
                    withdrawn_at, appraiser, rules_grade, drivers, NULL AS error
             FROM predictions WHERE job_id = :job AND position BETWEEN :first AND :last
             UNION ALL
-            SELECT position, NULL, NULL, NULL, NULL, '', NULL, '{}', publications, NULL, NULL,
+            SELECT position, NULL, NULL, NULL, NULL, '', NULL, '{{}}', publications, NULL, NULL,
                    NULL, NULL, error
             FROM failures WHERE job_id = :job AND position BETWEEN :first AND :last
         ) r

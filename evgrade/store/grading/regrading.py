@@ -69,18 +69,18 @@ def lock_out_of_date(
     found = {}
     for collection_id in locked.scalars().all():
         item_ids = set(run(connection, sql, id=collection_id, **values).scalars())
-        if item_ids := item_ids - awaiting_fetch(connection, collection_id, item_ids):
+        if item_ids := item_ids.difference(awaiting_fetch(connection, collection_id, item_ids)):
             found[collection_id] = sorted(item_ids)
     return found
 
 
 def awaiting_fetch(
     connection: Connection, collection_id: int, item_ids: Collection[int]
-) -> set[int]:
-    """The items whose records a job has yet to fetch: stored ones are a part of their evidence."""
+) -> dict[int, bool]:
+    """The items whose records a job has yet to fetch, and whether that job runs in a command."""
     rows = run(
         connection,
-        f"""SELECT i.item_id FROM jobs j JOIN chunks c ON c.job_id = j.id
+        f"""SELECT i.item_id, j.foreground FROM jobs j JOIN chunks c ON c.job_id = j.id
         JOIN job_items i ON i.job_id = j.id AND i.position BETWEEN c.first AND c.last
         JOIN item_revisions r USING (item_id, revision)
         WHERE j.collection_id = :collection AND NOT (j.offline OR j.trial)
@@ -92,7 +92,7 @@ def awaiting_fetch(
         collection=collection_id,
         ids=numbers(item_ids),
     )
-    return set(rows.scalars())
+    return {row.item_id: row.foreground for row in rows}
 
 
 def assign_job(connection: Connection, collection_id: int, job_id: int) -> None:

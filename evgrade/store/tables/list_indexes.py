@@ -14,15 +14,6 @@ CASE
     ELSE 'ungradable'
 END)"""
 LABELLED = "(human_grade IS NOT NULL)"
-CAUSES = """((label_causes || alerts) ||
-CASE
-    WHEN human_grade IS NULL THEN model_causes ||
-    CASE
-        WHEN claimed_grade <> model_grade THEN ARRAY['claimed grade disputed']
-        ELSE NULL::text[]
-    END
-    ELSE NULL::text[]
-END)"""
 IS_WORDED = "(question IS NOT NULL OR recommendation IS NOT NULL)"
 _TEXT = "(((name || ' ') || coalesce(recommendation, '')) || ' ') || coalesce(question, '')"
 # The collection counts as a word, so that one index answers for both.
@@ -55,4 +46,4 @@ _index(Item, "in_order", "collection_id", "id")
 _index(ItemState, "shelf", *_BUCKET, "item_id")
 _index(ItemState, "shelf_doubt", *_BUCKET, "(-urgency)", "item_id")
 _gin_index(Item, "words", WORDS, IS_WORDED)
-_gin_index(ItemState, "causes", CAUSES, "needs_review")
+_gin_index(ItemState, "causes", "review_causes", "needs_review")

@@ -7,8 +7,12 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from evgrade.store.tables.base import Base, Big, Id, Key, Stamp, part_of
 
-_NEEDS_REVIEW = """label_causes || alerts <> '{}' OR human_grade IS NULL
-    AND coalesce(model_causes <> '{}' OR claimed_grade <> model_grade, false)"""
+# Why a person should look. A label that counts settles the model's doubts. A job's results use
+# this too, with their own values under these names.
+REVIEW_CAUSES = """CASE WHEN human_grade IS NULL THEN model_causes
+    || CASE WHEN claimed_grade <> model_grade THEN ARRAY['claimed grade disputed'] ELSE NULL END
+    ELSE NULL END || label_causes || alerts"""
+_NEEDS_REVIEW = f"({REVIEW_CAUSES}) <> '{{}}'"
 _URGENCY = "coalesce(doubt, 1.5) + CASE WHEN label_causes || alerts <> '{}' THEN 2 ELSE 0 END"
 
 
@@ -56,6 +60,7 @@ class ItemState(Base):
     label_causes: Mapped[list[str]] = mapped_column(server_default="{}")
     alerts: Mapped[list[str]] = mapped_column(server_default="{}")  # causes that no label settles
 
+    review_causes: Mapped[list[str]] = mapped_column(Computed(REVIEW_CAUSES, persisted=True))
     needs_review: Mapped[bool] = mapped_column(Computed(_NEEDS_REVIEW, persisted=True))
     urgency: Mapped[float] = mapped_column(Computed(_URGENCY, persisted=True))
 

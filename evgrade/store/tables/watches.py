@@ -62,10 +62,12 @@ class News(Base):
     source: Mapped[str]
     found_at: Mapped[Stamp]
 
-    # The item's revision and current job, and the study's content, on which the rest is based.
+    # What the rest is based on: the item as it was, the study's content and the active model.
     revision: Mapped[int]
     job_id: Mapped[Big | None]
+    input_version: Mapped[int | None]
     content_id: Mapped[Big]
+    model_id: Mapped[Big | None]
 
     closeness: Mapped[float]
     design: Mapped[str]

@@ -1,11 +1,3 @@
--- Why a person should look. A label that counts settles the model's doubts.
-CREATE OR REPLACE FUNCTION causes_for_review(
-    model_causes text[], model_grade text, claimed_grade text, human_grade text, later_causes text[]
-) RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN human_grade IS NOT NULL THEN '{}' ELSE coalesce(model_causes, '{}')
-    || CASE WHEN claimed_grade <> model_grade THEN ARRAY['claimed grade disputed'] END
-END || later_causes;
-
 -- Today's label as it bears on one job's result. It counts if it is for the citations of that job,
 -- and an earlier result is not flagged for a withdrawal that came after it.
 CREATE OR REPLACE FUNCTION label_on_result(
@@ -43,8 +35,7 @@ SELECT i.id AS item_id, i.name, i.collection_id, c.name AS collection, i.revisio
     p.withdrawn_at, s.graded_at,
     l.grade AS label_grade, l.revision AS label_revision, l.labelled_by, l.why,
     l.created_at AS labelled_at, s.human_grade,
-    causes_for_review(s.model_causes, s.model_grade, s.claimed_grade, s.human_grade,
-                      s.label_causes || s.alerts) AS review_causes,
+    coalesce(s.review_causes, '{}') AS review_causes,
     p.appraiser, p.rules_grade, p.drivers, p.doubt, s.position, i.wording, j.reader,
     CASE WHEN 'grade out of date' = ANY(s.alerts) THEN out_of_date(s.job_id, s.position)
          ELSE '[]' END AS out_of_date
@@ -54,7 +45,7 @@ LEFT JOIN item_states s ON s.item_id = i.id
 LEFT JOIN predictions p ON (p.job_id, p.position) = (s.job_id, s.position)
 LEFT JOIN jobs j ON j.id = s.job_id
 LEFT JOIN labels l ON l.id = s.label_id;
-DROP FUNCTION IF EXISTS review_causes;
+DROP FUNCTION IF EXISTS review_causes, causes_for_review;
 
 CREATE OR REPLACE VIEW current_citations AS
 SELECT i.item_id, i.name, i.collection_id, i.collection, i.model_grade, i.human_grade,

@@ -13,8 +13,9 @@ SELECT n.item_id, n.pmid, n.source, n.found_at, n.closeness, n.design, n.level, 
          WHEN NOT d.accepted THEN 'dismissed'
          WHEN p.state <> 'present' THEN 'withdrawn'
          WHEN d.accepted THEN 'missing' ELSE 'open' END AS status,
-    (n.revision, n.job_id, n.content_id) IS DISTINCT FROM (i.revision, s.job_id, p.revision_id)
-        AS outdated,
+    (n.revision, n.job_id, n.input_version, n.content_id, n.model_id) IS DISTINCT FROM (
+        i.revision, s.job_id, s.input_version, p.revision_id,
+        (SELECT model_id FROM activations ORDER BY id DESC LIMIT 1)) AS outdated,
     d.id AS decision_id, d.accepted, d.decided_by, d.why AS decided_why, d.decided_at
 FROM news n
 JOIN items i ON i.id = n.item_id

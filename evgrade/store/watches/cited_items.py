@@ -17,6 +17,7 @@ class CitingItem(NamedTuple):
     name: str
     revision: int
     job_id: int | None  # that gave its current grade
+    input_version: int | None
     question: str | None
     recommendation: str | None
     pmids: Sequence[int]  # of those cited by DOI too
@@ -26,7 +27,7 @@ class CitingItem(NamedTuple):
 def load(connection: Connection, item_ids: Iterable[int]) -> list[CitingItem]:
     rows = run(
         connection,
-        """SELECT i.id, i.name, i.revision, s.job_id, i.question, i.recommendation,
+        """SELECT i.id, i.name, i.revision, s.job_id, s.input_version, i.question, i.recommendation,
             cited_pmids(r.pmids, r.dois), r.citations
         FROM items i LEFT JOIN item_states s ON s.item_id = i.id
         JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)

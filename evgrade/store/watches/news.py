@@ -34,6 +34,8 @@ class Weighed(NamedTuple):
     pmid: int
     revision: int
     job_id: int | None
+    input_version: int | None
+    model_id: int
     content_id: int
     closeness: float
     design: Design

@@ -63,6 +63,7 @@ def remove_watch(_: Editor, connection: Transaction, watch_id: Id) -> Fields:
 @router.get("/news", response_model=schemas.News)
 def list_news(
     _: Viewer,
+    workspace: CurrentWorkspace,
     connection: Transaction,
     collection: InCollection = None,
     alerts: Annotated[bool, Query(description="Leave out the quiet news.")] = False,
@@ -78,7 +79,7 @@ def list_news(
     )
     return page(
         "news",
-        found,
+        news.with_current_grades(workspace, found),
         limit,
         lambda each: news_fields(each) | {"item_id": each.item_id},
         lambda each: f"{each.item_id}_{each.pmid}",

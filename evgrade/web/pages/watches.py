@@ -30,6 +30,7 @@ _NAMES_OFFERED = 500
 def news_page(
     request: Request,
     person: Viewer,
+    workspace: CurrentWorkspace,
     connection: Transaction,
     regrading: RegradeJobIds,
     collection: str = "",
@@ -53,7 +54,7 @@ def news_page(
         mix=collection_counts.counts_of(connection, collection) if collection else None,
         chosen={"collection": collection, "item": item, "show": show},
         skip=skip,
-        news=found[:_PAGE_SIZE],
+        news=news.with_current_grades(workspace, found[:_PAGE_SIZE]),
         wordings=item_details.wordings_of(connection, (each.item_id for each in found)),
         following=skip + _PAGE_SIZE if found[_PAGE_SIZE:] else None,
         watches=watches.list_watches(connection, collection),

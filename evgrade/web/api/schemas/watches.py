@@ -80,6 +80,8 @@ class Decided(Reply):
     """It regraded the item. This and the grades are null after a dismissal."""
     previous_grade: Grade | None
     grade: Grade | None
+    queued: bool
+    """The job waits for records that are being fetched, so there is no grade yet."""
     label_set_aside: Grade | None
     """A person's grade, which was for the earlier citations."""
 
@@ -92,6 +94,8 @@ class Suggestion(Reply):
     level: int | None
     score: float
     """From 0 to 1, and comparable only within one list."""
+    grade: Grade | None
+    """The active model's, without the study."""
     grade_if_added: Grade | None
     why: str
     updates: int | None

@@ -108,7 +108,7 @@ def evidence_context(workspace: Workspace, item: ItemView, skip: int) -> Context
         found = news.list_news(connection, item.decisions.name, item.collection, limit=_NEWS_SHOWN)
     return {
         "item": item,
-        "news": found,
+        "news": news.with_current_grades(workspace, found),
         "studies": study_cards.cards_as_graded(workspace, result, entries),
         "skip": skip,
         "step": STUDIES_SHOWN,
