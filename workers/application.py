@@ -40,7 +40,7 @@ def _set_up_logging(loglevel: int | None = None, **_: Any) -> None:
 
 @signals.beat_init.connect
 def _show_signs_of_life(**_: Any) -> None:
-    """A health check can look at the age of this file."""
+    """Touch a file at each of the scheduler's ticks, for a health check to look at."""
     settings.home.mkdir(parents=True, exist_ok=True)
     tick = settings.home / "scheduler.tick"
     signals.after_task_publish.connect(lambda **_: tick.touch(), weak=False)

@@ -14,7 +14,7 @@ from .tasks import FETCH_SLOTS, until_next_sweep
 
 
 class Sweeper(bootsteps.StartStopStep):
-    """Runs in the worker's main process, and is started again whenever Redis comes back."""
+    """Sweeps on a timer in the worker's main process, restarting whenever Redis comes back."""
 
     requires = ("celery.worker.consumer.tasks:Tasks",)
     _timer: Any = None
@@ -41,7 +41,7 @@ class Sweeper(bootsteps.StartStopStep):
 
 @signals.worker_init.connect
 def _note_fetch_slots(sender: Any, **_: Any) -> None:
-    """A worker that also grades keeps one process from fetching, for a slow Entrez to spare."""
+    """Limit how many processes may fetch, so that a slow Entrez leaves one for grading."""
     only_fetches = set(app.amqp.queues.consume_from) == {"fetch"}
     os.environ[FETCH_SLOTS] = str(max(1, sender.concurrency - (not only_fetches)))
 

@@ -31,19 +31,19 @@ _nightly_processes: list[subprocess.Popen[bytes]] = []
 
 @cache
 def _workspace() -> Workspace:
-    """Made on first use, which is after the fork."""
+    """This process's workspace, made on first use, which is after the fork."""
     return connect(settings)
 
 
 @lru_cache(maxsize=1)
 def _runner(pinned: Workspace) -> Runner:
-    """A restore brings a new one, which remembers no model and no study."""
+    """This process's runner. A restore brings a new one, with nothing cached."""
     return Runner(pinned)
 
 
 @contextmanager
 def until_next_sweep() -> Iterator[None]:
-    """A server that is away is no task's failure: the work waits in the database."""
+    """Log and swallow the error of a server that is away: the work waits in the database."""
     try:
         with plain_errors(settings.home):
             yield
@@ -52,6 +52,7 @@ def until_next_sweep() -> Iterator[None]:
 
 
 def _step(task: Task, queue: Queue) -> dict[str, Any] | None:
+    """Lease one chunk from a queue, do its step, and wake workers for what follows."""
     with log_context(task_id=task.request.id, queue=queue), until_next_sweep():
         runner = _runner(_workspace().pinned())
         worker, slots = task.request.hostname, int(os.environ[FETCH_SLOTS])

@@ -12,7 +12,7 @@ from evgrade.api.common import Warnings, opened_workspace
 from evgrade.domain.errors import InputError
 
 if TYPE_CHECKING:
-    from evgrade.services.grading.submission import Given, Submission
+    from evgrade.services.grading.submission import Submission, SubmissionInput
 
 Item = Mapping[str, Any]
 Evidence = PathLike | int | Iterable[int | str] | Item | Iterable[Item]
@@ -30,13 +30,13 @@ def grade(
     """Grade a file, items as dictionaries, or PMIDs and DOIs as one item, and store the grades."""
     from evgrade.reports.fields import result_fields
     from evgrade.services.grading import submission
-    from evgrade.services.grading.foreground import run_here
+    from evgrade.services.grading.foreground import run_in_foreground
     from evgrade.services.grading.results import stream_results
 
     asked = _submission(evidence, records, offline, each, collection, model)
     with opened_workspace() as workspace:
         job_id = submission.submit(workspace, asked, foreground=True, progress=Warnings())
-        job = run_here(workspace, job_id, Warnings())
+        job = run_in_foreground(workspace, job_id, Warnings())
         return list(map(result_fields, stream_results(workspace, job)))
 
 
@@ -51,12 +51,12 @@ def submit(
 ) -> int:
     """Queue what `grade` would grade, and give the job's id."""
     from evgrade.services.grading import submission
-    from evgrade.services.jobs.jobs import announce
+    from evgrade.services.jobs.jobs import notify_workers
 
     asked = _submission(evidence, records, offline, each, collection, model)
     with opened_workspace() as workspace:
         job_id = submission.submit(workspace, asked, foreground=False, progress=Warnings())
-        announce(workspace, Warnings())
+        notify_workers(workspace, Warnings())
         return job_id
 
 
@@ -98,7 +98,7 @@ def _submission(
     )
 
 
-def _given(evidence: Evidence) -> "Given":
+def _given(evidence: Evidence) -> "SubmissionInput":
     from evgrade.services.grading.submission import ItemObjects, file_or_citations
 
     if isinstance(evidence, os.PathLike):

@@ -7,7 +7,7 @@ from evgrade.api.arguments import PathLike, as_job_id, as_path
 from evgrade.api.common import opened_workspace
 
 if TYPE_CHECKING:
-    from evgrade.services.grading.reporting import Subject
+    from evgrade.services.grading.reporting import ReportScope
     from evgrade.services.workspace import Workspace
 
 
@@ -32,10 +32,10 @@ def studies(job: int, *, current: bool = False) -> Iterator[dict[str, Any]]:
         yield from study_rows(workspace, _subject(workspace, job_id, current))
 
 
-def _subject(workspace: "Workspace", job_id: int, current: bool) -> "Subject":
-    from evgrade.services.grading.reporting import AsItStands
+def _subject(workspace: "Workspace", job_id: int, current: bool) -> "ReportScope":
+    from evgrade.services.grading.reporting import CurrentItems
     from evgrade.services.jobs import jobs
 
     with workspace.transaction() as connection:
         job = jobs.get(connection, job_id)
-    return AsItStands(job.collection, job) if current else job
+    return CurrentItems(job.collection, job) if current else job

@@ -10,6 +10,8 @@ REGRADED_AT_ONCE = 500  # items, during a web request. More are left to the work
 
 
 class Queue(StrEnum):
+    """The workers' queues, one for each kind of step."""
+
     GRADE = auto()
     FEATURES = auto()
     FETCH = auto()
@@ -32,10 +34,12 @@ class JobStatus(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """A request to grade some items, with the counts of its results so far."""
+
     id: int
     collection: str
     model: str
-    trial: bool  # its model was not the active one
+    dry_run: bool  # its model was not the active one, so it changes no item. Stored as `trial`
     status: JobStatus
     total: int
     graded: int

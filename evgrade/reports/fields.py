@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from evgrade.readers.appraised_record import AppraisedRecord
 
 Fields = dict[str, Any]
-_JOB = ("collection", "model", "trial", "total", "graded", "ungradable", "failed", "pending")
+_JOB = ("collection", "model", "total", "graded", "ungradable", "failed", "pending")
 _MEASURES = ("accuracy", "accuracy_low", "accuracy_high", "always_b", "macro_f1", "kappa", "ece")
 
 
@@ -90,6 +90,7 @@ def job_fields(job: Job) -> Fields:
     return {
         "id": job.id,
         "status": str(job.status),
+        "trial": job.dry_run,
         **{name: getattr(job, name) for name in (*_JOB, "created_at", "finished_at")},
     }
 

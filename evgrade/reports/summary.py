@@ -13,7 +13,7 @@ from evgrade.domain.grading.results import (
     CitationStatus,
     Result,
     ResultStatus,
-    Sighting,
+    StudySnapshot,
 )
 from evgrade.domain.models import ModelCard
 from evgrade.readers.appraised_record import AppraisedRecord
@@ -31,7 +31,7 @@ MOST_OWN_COLUMNS = 10
 
 OUTCOMES = (*GRADES, ResultStatus.UNGRADABLE, ResultStatus.FAILED)
 
-StudyLoader = Callable[[Sequence[Sighting]], Mapping[Sighting, AppraisedRecord]]
+StudyLoader = Callable[[Sequence[StudySnapshot]], Mapping[StudySnapshot, AppraisedRecord]]
 
 
 class ReportHeader(NamedTuple):
@@ -164,13 +164,13 @@ def _most_important(citations: Sequence[CitationOutcome], most: int) -> list[Cit
 def _add_studies(summary: ResultsSummary, load_studies: StudyLoader) -> None:
     """Load the records of the listed citations, up to the limit."""
     seen = [
-        (item, entry, sighting)
+        (item, entry, snapshot)
         for item in summary.listed
         for entry in item.citations
-        if (sighting := item.result.sighting(entry))
+        if (snapshot := item.result.snapshot_of(entry))
     ]
     summary.studies_cut = len(seen) > MOST_STUDIES
     if shown := seen[:MOST_STUDIES]:
-        records = load_studies(list({sighting: None for *_, sighting in shown}))
-        for item, entry, sighting in shown:
-            item.studies[entry] = records[sighting]
+        records = load_studies(list({snapshot: None for *_, snapshot in shown}))
+        for item, entry, snapshot in shown:
+            item.studies[entry] = records[snapshot]

@@ -125,7 +125,7 @@ def test_resubmitting_duplicates_nothing_and_reports_changed_items(cli):
     assert cli.rows("results", 1)[1]["publications"][0]["pmid"] == FIRST
 
 
-def test_a_trial_with_another_model_replaces_nothing(cli):
+def test_a_dry_run_with_another_model_replaces_nothing(cli):
     cli("grade", *EXAMPLE)
     before = cli.sql(CURRENT)
     assert cli.rows("grade", *EXAMPLE, "--model", "sort-rules")[0]["model"] == "sort-rules"

@@ -2,14 +2,14 @@ from pathlib import Path
 
 import pytest
 
-from evgrade.cli.grading import large_jobs
+from evgrade.cli.grading import grade
 from evgrade.services.grading.engine import GradingEngine
 from tests.support.invented.evidence import evidence_file, records
 
 
 @pytest.fixture
 def evidence(cli, monkeypatch):
-    monkeypatch.setattr(large_jobs, "FEWEST_ITEMS", 10)
+    monkeypatch.setattr(grade, "FEWEST_FOR_A_WRITER", 10)
     monkeypatch.setenv("EVGRADE_CHUNK_SIZE", "4")
     cli.store(*(cited := records(6)))
     return evidence_file("e.txt", 10, cited)

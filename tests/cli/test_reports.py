@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 import evgrade
-from evgrade.services.grading.reporting import DOWNLOADS, AsItStands, write_download
+from evgrade.services.grading.reporting import DOWNLOADS, CurrentItems, write_download
 from tests.reports.reading import sections_of, table_rows
 from tests.support.commands import EXAMPLE, write
 from tests.support.invented.records import invented
@@ -64,7 +64,7 @@ def test_a_job_keeps_what_it_saw_and_current_documents_follow_a_correction(cli):
 def test_current_results_are_the_latest_jobs_and_lack_what_is_not_graded(cli, workspace):
     cli("grade", *EXAMPLE)
     cli("labels", "set", "knee", "C", "--why", "only a protocol")
-    write_download(workspace, AsItStands("evidence"), DOWNLOADS["results.jsonl"], Path("now"))
+    write_download(workspace, CurrentItems("evidence"), DOWNLOADS["results.jsonl"], Path("now"))
     assert Path("now").read_text() == cli("results", 1, "--format", "jsonl").out
 
     cli("labels", "import", write("evidence.csv", f"id,pmids,grade\nlater,{ABSENT},A\n"))
@@ -86,7 +86,7 @@ def test_every_download_is_written_with_each_kind_of_citation_first(cli, workspa
     statuses = [result["publications"][0]["status"] for result in results[::2]]
     assert statuses == ["used", "retracted", "excluded", "deleted", "not_found", "unresolved"]
     for name, download in DOWNLOADS.items():
-        write_download(workspace, AsItStands("firsts"), download, Path(name))
+        write_download(workspace, CurrentItems("firsts"), download, Path(name))
     with Path("studies.csv").open(newline="") as table:
         assert {row["status"] for row in csv.DictReader(table)} == set(statuses)
     assert len(table_rows(docx.Document("audit.docx").tables[0])) == len(results)

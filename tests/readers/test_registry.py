@@ -22,7 +22,9 @@ def test_a_reader_takes_one_file_and_one_registry_line(cli, monkeypatch):
 
     asked = submission.Submission(submission.TypedCitations([str(FIRST)]), reader="toy")
     with open_workspace() as workspace:
-        jobs.run_here(workspace, job := submission.submit(workspace, asked, foreground=True))
+        jobs.run_in_foreground(
+            workspace, job := submission.submit(workspace, asked, foreground=True)
+        )
 
     (after,) = cli.rows("results", job)
     assert (after["reader"], after["appraiser"], after["grade"]) == ("toy", "1", "C")

@@ -1,6 +1,8 @@
 """Grading evidence, now or on the queue, and getting the results."""
 
 import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,15 +20,16 @@ from evgrade.cli.common import (
     workspace,
 )
 from evgrade.cli.console import progress_display, say
-from evgrade.cli.grading.large_jobs import is_worth_a_writer, run_with_writer
-from evgrade.cli.grading.summary import Tally
 from evgrade.cli.jobs import finish, get_job
 from evgrade.cli.models.registry import tell_of_newer_starter
-from evgrade.domain.errors import InputError
-from evgrade.domain.jobs import Job
+from evgrade.domain.errors import EvgradeError, InputError
+from evgrade.domain.grading.results import NO_ABSTRACT, NOT_LOOKED_UP, CitationStatus, Result
+from evgrade.domain.jobs import Job, JobStatus
+from evgrade.progress import Progress
+from evgrade.wording import counted
 
 if TYPE_CHECKING:
-    from evgrade.services.grading.submission import Given
+    from evgrade.services.grading.submission import SubmissionInput
     from evgrade.services.workspace import Workspace
 
 Evidence = Annotated[
@@ -59,7 +62,7 @@ def grade(
 ) -> None:
     """Grade evidence now, and store and print the grades."""
     from evgrade.services.grading import submission
-    from evgrade.services.grading.foreground import run_here
+    from evgrade.services.grading.foreground import run_in_foreground
 
     format = output_format(format, out)
     asked = submission.Submission(
@@ -68,10 +71,10 @@ def grade(
     with workspace() as opened:
         with progress_display() as progress:
             job_id = submission.submit(opened, asked, foreground=True, progress=progress)
-            if out and is_worth_a_writer(get_job(opened, job_id), out):
-                job = run_with_writer(opened, job_id, format, out, progress)
+            if out and _is_worth_a_writer(get_job(opened, job_id), out):
+                job = _run_with_writer(opened, job_id, format, out, progress)
             else:
-                job = run_here(opened, job_id, progress)
+                job = run_in_foreground(opened, job_id, progress)
         _print_results(opened, job, format, out)
 
 
@@ -85,12 +88,12 @@ def submit(
 ) -> None:
     """Queue evidence for the workers, and print the job's id."""
     from evgrade.services.grading import submission
-    from evgrade.services.jobs.jobs import announce
+    from evgrade.services.jobs.jobs import notify_workers
 
     asked = submission.Submission(_given(evidence), records or (), offline, each, collection, model)
     with workspace() as opened, progress_display() as progress:
         print(submission.submit(opened, asked, foreground=False, progress=progress), flush=True)
-        announce(opened, progress)
+        notify_workers(opened, progress)
 
 
 def results(
@@ -120,9 +123,9 @@ def regrade(
     offline: Offline = False,
 ) -> None:
     """Grade stored items again with the active model, and print the id of each job."""
-    from evgrade.services.grading.foreground import run_here
+    from evgrade.services.grading.foreground import run_in_foreground
     from evgrade.services.grading.regrading import create_regrading_jobs
-    from evgrade.services.jobs.jobs import announce
+    from evgrade.services.jobs.jobs import notify_workers
 
     with workspace() as opened:
         job_ids = create_regrading_jobs(
@@ -135,12 +138,12 @@ def regrade(
         tell_of_newer_starter(opened)
         with progress_display() as progress:
             if queue:
-                return announce(opened, progress)
-            ended = [run_here(opened, job_id, progress) for job_id in job_ids]
+                return notify_workers(opened, progress)
+            ended = [run_in_foreground(opened, job_id, progress) for job_id in job_ids]
         finish(opened, *ended)
 
 
-def _given(arguments: list[str] | None, out: Path | None = None) -> "Given":
+def _given(arguments: list[str] | None, out: Path | None = None) -> "SubmissionInput":
     from evgrade.services.grading.submission import file_or_citations
 
     if not arguments and sys.stdin.isatty():
@@ -159,8 +162,79 @@ def _print_results(
     from evgrade.reports.results import write_results
     from evgrade.services.grading.results import stream_results
 
-    tally = Tally()
-    write_results(tally.watch(stream_results(opened, job, follow=follow)), format, out)
+    summary = _ResultSummary()
+    write_results(summary.watch(stream_results(opened, job, follow=follow)), format, out)
     sys.stdout.flush()
-    say("\n".join(["", *tally.lines()] if out is None else tally.lines()))
+    say("\n".join(["", *summary.lines()] if out is None else summary.lines()))
     finish(opened, get_job(opened, job.id) if follow else job)
+
+
+FEWEST_FOR_A_WRITER = 20_000  # fewer are written before another process has started
+
+
+def _is_worth_a_writer(job: Job, out: Path) -> bool:
+    """Whether a second process should write the results: many, and not to a pipe or device."""
+    return job.total >= FEWEST_FOR_A_WRITER and (out.is_file() or not out.exists())
+
+
+def _run_with_writer(
+    opened: "Workspace", job_id: int, format: str, out: Path, progress: Progress
+) -> Job:
+    """Run a job while a second process writes its results, and exit as `results` does.
+
+    It returns only a job that stopped short, with nothing written.
+    """
+    from evgrade.runtime.child_processes import EVGRADE, Children
+    from evgrade.services.grading.foreground import run_in_foreground
+
+    with Children() as writer:
+        options = ("--follow", "--format", format, "--output", out.resolve())
+        writer.start([*EVGRADE, "results", str(job_id), *options])
+        job = run_in_foreground(opened, job_id, progress)
+        if job.status is JobStatus.INTERRUPTED:
+            return job
+        if (code := writer.wait()) < 0:
+            raise EvgradeError(
+                f"The writer of {out} was killed. `evgrade results {job_id}` has the grades."
+            )
+    raise typer.Exit(code)
+
+
+_ALWAYS_SHOWN = (CitationStatus.USED, CitationStatus.NOT_FOUND, CitationStatus.RETRACTED)
+
+
+class _ResultSummary:
+    """Counts citations, warnings and items to review while results are being printed."""
+
+    def __init__(self) -> None:
+        self._citations = Counter(dict.fromkeys(_ALWAYS_SHOWN, 0))
+        self._warnings: Counter[str] = Counter()
+        self._to_review = self._out_of_date = 0
+
+    def watch(self, results: Iterable[Result]) -> Iterator[Result]:
+        """Yield the results, counting them as they pass."""
+        for result in results:
+            self._to_review += bool(result.review_causes)
+            self._out_of_date += bool(result.out_of_date)
+            for outcome in result.citations:
+                self._citations[outcome.status] += 1
+                if outcome.warning:
+                    self._warnings.update(outcome.warnings)
+            yield result
+
+    def lines(self) -> Iterator[str]:
+        if unstored := self._warnings[NOT_LOOKED_UP]:
+            yield (
+                f"Warning: {counted(unstored, 'citation')} had no stored record, and --offline "
+                "kept evgrade from asking PubMed. --records takes PubMed's XML and .nbib files."
+            )
+        if bare := self._warnings[NO_ABSTRACT]:
+            yield f"Warning: {counted(bare, 'citation')} used without an abstract."
+        if self._out_of_date:
+            from evgrade.reports.wording.grades import out_of_date_notice
+
+            yield f"Warning: {out_of_date_notice(self._out_of_date)}"
+        if self._to_review:
+            yield f"{counted(self._to_review, 'item')} to check: see `evgrade review`."
+        fates = (f"{n:,} {status.replace('_', ' ')}" for status, n in self._citations.items())
+        yield f"{counted(self._citations.total(), 'citation')}: {', '.join(fates)}."

@@ -12,7 +12,7 @@ from evgrade.domain.errors import InputError
 from evgrade.wording import counted
 
 if TYPE_CHECKING:
-    from evgrade.services.grading.reporting import Subject
+    from evgrade.services.grading.reporting import ReportScope
     from evgrade.services.workspace import Workspace
 
 JobId = Annotated[
@@ -69,12 +69,13 @@ def studies(
 
 def _subject(
     opened: "Workspace", job_id: int | None, current: bool, collection: str | None
-) -> "Subject":
-    from evgrade.services.grading.reporting import AsItStands
+) -> "ReportScope":
+    """Choose what a document is about from the command's arguments."""
+    from evgrade.services.grading.reporting import CurrentItems
 
     if collection is not None and job_id is None:
-        return AsItStands(collection)
+        return CurrentItems(collection)
     if job_id is None or collection is not None:
         raise InputError("Give either a job's id or --collection. `evgrade jobs list` has the ids.")
     job = get_job(opened, job_id)
-    return AsItStands(job.collection, job) if current else job
+    return CurrentItems(job.collection, job) if current else job

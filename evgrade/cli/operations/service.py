@@ -78,7 +78,7 @@ def worker(
     from evgrade.services.jobs import serving as processes
     from evgrade.settings import load_settings
 
-    processes.become_worker(load_settings(), concurrency, queues or ())
+    processes.exec_worker(load_settings(), concurrency, queues or ())
 
 
 def scheduler() -> None:
@@ -86,7 +86,7 @@ def scheduler() -> None:
     from evgrade.services.jobs import serving as processes
     from evgrade.settings import load_settings
 
-    processes.become_scheduler(load_settings())
+    processes.exec_scheduler(load_settings())
 
 
 def nightly(

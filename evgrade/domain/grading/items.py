@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 
 class Citation(NamedTuple):
-    """`text` is as the user gave it. With no PMID and no DOI, it is a source outside PubMed."""
+    """One source that an item cites, as the user gave it.
+
+    With no PMID and no DOI, it is a source outside PubMed.
+    """
 
     text: str
     pmid: int | None = None
@@ -16,6 +19,8 @@ class Citation(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class EvidenceItem:
+    """A recommendation or question with its citations, as read from the user's input."""
+
     id: str
     citations: tuple[Citation, ...]
     claimed_grade: str | None = None

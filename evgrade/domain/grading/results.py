@@ -1,4 +1,4 @@
-"""What grading gives. These are tuples because bulk work makes millions of them."""
+"""The results of grading. They are tuples, because bulk work makes millions of them."""
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
@@ -18,6 +18,8 @@ class ResultStatus(StrEnum):
 
 
 class CitationStatus(StrEnum):
+    """Whether a citation counted as evidence and, if not, why."""
+
     USED = auto()
     EXCLUDED = auto()
     RETRACTED = auto()
@@ -102,8 +104,8 @@ class Driver(msgspec.Struct, frozen=True, array_like=True, gc=False):
     effect: float
 
 
-class Sighting(NamedTuple):
-    """A study as one prediction saw it."""
+class StudySnapshot(NamedTuple):
+    """The version of a study and its findings that one prediction used."""
 
     content_id: int
     appraiser: str
@@ -113,6 +115,8 @@ class Sighting(NamedTuple):
 
 
 class Result(NamedTuple):
+    """One item's grade by the model, its explanation, and any person's grade on top."""
+
     id: str
     model: str
     appraiser: str | None = None
@@ -173,10 +177,11 @@ class Result(NamedTuple):
             return None
         return self.probabilities[GRADES.index(self.model_grade)]
 
-    def sighting(self, outcome: CitationOutcome) -> Sighting | None:
+    def snapshot_of(self, outcome: CitationOutcome) -> StudySnapshot | None:
+        """Identify the version of a cited study that this result used, if it had a record."""
         if outcome.content_id is None:
             return None
-        return Sighting(
+        return StudySnapshot(
             outcome.content_id,
             self.appraiser or "",
             outcome.level,

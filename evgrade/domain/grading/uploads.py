@@ -10,7 +10,7 @@ from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.references import Match, MatchStatus
 
 
-class Search(StrEnum):
+class SearchStatus(StrEnum):
     """How far the workers have come in asking NCBI about an upload's references."""
 
     NONE = auto()
@@ -20,18 +20,20 @@ class Search(StrEnum):
 
     @property
     def is_open(self) -> bool:
-        return self is Search.RUNNING
+        return self is SearchStatus.RUNNING
 
 
 @dataclass(frozen=True, slots=True)
 class Upload:
+    """A file that was sent through the pages, and the state of its reference search."""
+
     id: int
     name: str
     each: bool
     offline: bool
     by: str
     job_id: int | None  # the latest that was made of it
-    search: Search
+    search: SearchStatus
     asked: int  # references in the search
     answered: int
     problem: str | None  # why the search failed
@@ -39,7 +41,7 @@ class Upload:
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    """What would be graded. With faults, nothing would."""
+    """The items that an upload would give, or the faults that keep it from being graded."""
 
     upload: Upload
     collection: str  # the default
@@ -54,12 +56,15 @@ class Preview:
 
     @property
     def unasked(self) -> list[Match]:
+        """The references that NCBI has yet to be asked about."""
         return [each for each in self.references if each.status is MatchStatus.FAILED]
 
     @property
     def unmatched(self) -> list[Match]:
+        """The references that a person has to match."""
         return [each for each in self.references if each.needs_person]
 
     @property
     def outside(self) -> list[Match]:
+        """The references to sources outside PubMed."""
         return [each for each in self.references if each.outside_pubmed]

@@ -47,10 +47,10 @@ def with_records(
 ) -> Iterator[tuple[Result, CitationOutcome, AppraisedRecord | None]]:
     """Pair each citation with the record that was read for it, loading them in batches."""
     for batch in chunked(cited, _BATCH):
-        sightings = [result.sighting(entry) for result, entry in batch]
-        records = load_studies(list(dict.fromkeys(filter(None, sightings))))
-        for (result, entry), sighting in zip(batch, sightings, strict=True):
-            yield result, entry, records[sighting] if sighting else None
+        snapshots = [result.snapshot_of(entry) for result, entry in batch]
+        records = load_studies(list(dict.fromkeys(filter(None, snapshots))))
+        for (result, entry), snapshot in zip(batch, snapshots, strict=True):
+            yield result, entry, records[snapshot] if snapshot else None
 
 
 def _citation_columns(result: Result, entry: CitationOutcome) -> dict[str, Any]:

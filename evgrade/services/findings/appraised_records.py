@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from evgrade.domain.errors import NotFound
 from evgrade.domain.findings.corrections import apply_corrections
 from evgrade.domain.grading.items import Citation
-from evgrade.domain.grading.results import Sighting
+from evgrade.domain.grading.results import StudySnapshot
 from evgrade.domain.records import RecordState
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.services.findings import analysis
@@ -47,36 +47,36 @@ def current_records(workspace: Workspace, pmids: Sequence[int]) -> list[Appraise
 
 
 def records_as_seen(
-    workspace: Workspace, sightings: Collection[Sighting]
-) -> dict[Sighting, AppraisedRecord]:
+    workspace: Workspace, snapshots: Collection[StudySnapshot]
+) -> dict[StudySnapshot, AppraisedRecord]:
     """Load each study with the findings, corrections and level that a prediction saw.
 
     One that was not appraised then gets today's findings.
     """
     by_reader = defaultdict(list)
-    for sighting in sightings:
-        by_reader[sighting.reader, sighting.appraiser].append(sighting)
-    content_ids = {sighting.content_id for sighting in sightings}
+    for snapshot in snapshots:
+        by_reader[snapshot.reader, snapshot.appraiser].append(snapshot)
+    content_ids = {snapshot.content_id for snapshot in snapshots}
     seen = {}
     with workspace.transaction() as connection:
         records = publications.load(connection, content_ids)
         sentences = analyses.load_sentences(connection, content_ids)
         histories = corrections.histories(connection, {r.pmid for r in records.values()})
         for (reader, version), group in by_reader.items():
-            ids = {sighting.content_id for sighting in group}
+            ids = {snapshot.content_id for snapshot in group}
             findings = analyses.load_findings(connection, ids, reader, version)
-            for sighting in group:
-                if found := findings.get(sighting.content_id):
-                    latest = sighting.correction_id or 0
+            for snapshot in group:
+                if found := findings.get(snapshot.content_id):
+                    latest = snapshot.correction_id or 0
                     then = [each for each in histories.get(found.pmid, ()) if each.id <= latest]
-                    seen[sighting] = apply_corrections(found, then).changed(level=sighting.level)
+                    seen[snapshot] = apply_corrections(found, then).changed(level=snapshot.level)
     # Sentences are missing too once the tagger has a new version.
-    lacking = {s.content_id for s in sightings if s not in seen or s.content_id not in sentences}
+    lacking = {s.content_id for s in snapshots if s not in seen or s.content_id not in sentences}
     today = _appraised(workspace, sorted(lacking))
     sentences |= {at: tuple(record.sentences) for at, record in today.items()}
     return {
         each: AppraisedRecord(records[at], sentences[at], seen.get(each) or today[at].appraisal)
-        for each in sightings
+        for each in snapshots
         for at in [each.content_id]
     }
 

@@ -32,18 +32,18 @@ def cards_as_graded(
     workspace: Workspace, result: Result, entries: Sequence[CitationOutcome]
 ) -> list[StudyCard]:
     """Load some of a result's citations, with the findings that its grade rests on."""
-    sightings = {entry: sighting for entry in entries if (sighting := result.sighting(entry))}
-    records = records_as_seen(workspace, set(sightings.values()))
+    snapshots = {entry: snapshot for entry in entries if (snapshot := result.snapshot_of(entry))}
+    records = records_as_seen(workspace, set(snapshots.values()))
     with workspace.transaction() as connection:
-        histories = corrections.histories(connection, {e.pmid for e in sightings if e.pmid})
+        histories = corrections.histories(connection, {e.pmid for e in snapshots if e.pmid})
     shown = []
     for entry in entries:
-        if sighting := sightings.get(entry):
-            latest = sighting.correction_id or _latest_without_effect(
+        if snapshot := snapshots.get(entry):
+            latest = snapshot.correction_id or _latest_without_effect(
                 histories.get(entry.pmid or 0, [])
             )
             shown.append(
-                StudyCard(entry, records[sighting], StudyVersion(sighting.content_id, latest))
+                StudyCard(entry, records[snapshot], StudyVersion(snapshot.content_id, latest))
             )
         else:
             shown.append(StudyCard(entry, None, None))

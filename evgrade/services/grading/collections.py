@@ -14,7 +14,7 @@ def list_collections(connection: Connection) -> list[CollectionSummary]:
 
 
 def delete_collection(connection: Connection, name: str, *, with_labels: bool) -> CollectionSummary:
-    """Gives what it held. Records and models stay."""
+    """Delete a collection, and give what it held. Records and models stay."""
     collection_id = items.find_collection(connection, name, lock=True)
     held = next(each for each in items.list_collections(connection) if each.name == name)
     if held.decisions and not with_labels:

@@ -19,9 +19,9 @@ from evgrade.scales.sort.rules import Verdict
 from evgrade.services.findings import analysis
 from evgrade.services.grading.review_causes import citation_causes, grade_causes
 from evgrade.services.grading.wording import WordingChecker
-from evgrade.services.references.cited_records import CitedRecords, Evidence
-from evgrade.store.grading.predictions import Failed, Predicted
-from evgrade.store.jobs.jobs import OpenItem
+from evgrade.services.references.cited_records import CitedRecords, ResolvedCitations
+from evgrade.store.grading.predictions import NewFailure, NewPrediction
+from evgrade.store.jobs.jobs import PendingItem
 from evgrade.store.records import details
 
 _REMEMBERED_STUDIES = 50_000
@@ -32,20 +32,20 @@ _VOTE_LETTERS = bytes.maketrans(bytes(range(len(GRADES))), "".join(GRADES).encod
 
 
 class GradingEngine:
-    """A grader, with its reading of the publications that it has met of late."""
+    """Grades items with one grader, and caches what it has worked out about each study."""
 
     def __init__(self, grader: Grader, reader: StudyReader) -> None:
         self.grader, self.reader = grader, reader
         self._appraisals: dict[int, Appraisal] = {}
         self._readings: dict[int, PreparedStudy] = {}
         self._outcomes: dict[Citation, CitationOutcome] = {}  # of PMIDs that were used
-        self._standing: set[int] = set()  # the contents of the records that were last prepared
+        self._usable: set[int] = set()  # the contents of the records that were last prepared
         self._wording = WordingChecker()
 
     def prepare(
-        self, connection: Connection, records: CitedRecords, items: Sequence[OpenItem] = ()
+        self, connection: Connection, records: CitedRecords, items: Sequence[PendingItem] = ()
     ) -> bool:
-        """Read the cited records. False if some are not appraised yet."""
+        """Load the cited studies into the cache. False if some are not appraised yet."""
         if len(self._readings) > _REMEMBERED_STUDIES:
             self._appraisals.clear()
             self._readings.clear()
@@ -54,8 +54,8 @@ class GradingEngine:
             del self._appraisals[content_id], self._readings[content_id]
         if corrected or not self._readings or len(self._outcomes) > _REMEMBERED_STUDIES:
             self._outcomes.clear()
-        self._standing = records.content_ids()
-        unmet = sorted(self._standing.difference(self._readings))
+        self._usable = records.content_ids()
+        unmet = sorted(self._usable.difference(self._readings))
         feature_sets = self.grader.feature_sets
         if analysis.incomplete(connection, unmet, feature_sets, self.reader):
             return False
@@ -72,39 +72,46 @@ class GradingEngine:
         return True
 
     def grade(
-        self, items: Sequence[OpenItem], records: CitedRecords, *, offline: bool, outage: str
-    ) -> tuple[list[Predicted], list[Failed]]:
-        """An item that lacks a record because of the `outage` fails: it is not graded on part."""
+        self, items: Sequence[PendingItem], records: CitedRecords, *, offline: bool, outage: str
+    ) -> tuple[list[NewPrediction], list[NewFailure]]:
+        """Grade prepared items. One that lacks a record fails with the message `outage`."""
         predicted, failed, gradable = [], [], []
         for item in items:
-            evidence = self._recall(item.citations) or self._resolve(item, records, offline)
+            evidence = self._resolve_from_cache(item.citations) or self._resolve(
+                item, records, offline
+            )
             evidence = records.with_later_versions(evidence)
             if not evidence.complete:
-                failed.append(Failed(item, outage, evidence.outcomes))
+                failed.append(NewFailure(item, outage, evidence.outcomes))
             elif evidence.used:
                 gradable.append((item, evidence))
             else:
                 predicted.append(_ungradable(item, evidence, self.reader.version))
         return predicted + (self._predict(gradable) if gradable else []), failed
 
-    def _recall(self, citations: Sequence[Citation]) -> Evidence | None:
-        """If each was used before, its content still stands, and none is cited twice."""
+    def _resolve_from_cache(self, citations: Sequence[Citation]) -> ResolvedCitations | None:
+        """Resolve citations from the cache, if each is still usable and none is repeated."""
         try:
             outcomes = list(map(self._outcomes.__getitem__, citations))
         except KeyError:
             return None
         used = list(map(_CONTENT_ID, outcomes))
-        sound = len(self._standing.intersection(used)) == len(used)
-        return Evidence(outcomes, used, None, True) if sound else None
+        sound = len(self._usable.intersection(used)) == len(used)
+        return ResolvedCitations(outcomes, used, None, True) if sound else None
 
-    def _resolve(self, item: OpenItem, records: CitedRecords, offline: bool) -> Evidence:
+    def _resolve(
+        self, item: PendingItem, records: CitedRecords, offline: bool
+    ) -> ResolvedCitations:
+        """Resolve an item's citations from its records, and cache those that were used."""
         evidence = records.resolve(item.citations, self._appraisals, offline=offline)
         for citation, outcome in zip(item.citations, evidence.outcomes, strict=True):
             if citation.pmid and outcome.status is _USED:
                 self._outcomes[citation] = outcome
         return evidence
 
-    def _predict(self, gradable: Sequence[tuple[OpenItem, Evidence]]) -> list[Predicted]:
+    def _predict(
+        self, gradable: Sequence[tuple[PendingItem, ResolvedCitations]]
+    ) -> list[NewPrediction]:
         reading_of = self._readings.__getitem__
         bodies = [list(map(reading_of, evidence.used)) for _, evidence in gradable]
         predicted = []
@@ -112,11 +119,11 @@ class GradingEngine:
             gradable, grade_items(self.grader, bodies), strict=True
         ):
             grade, probabilities, votes, verdict, reason, drivers, doubt, _ = judged
-            outcomes = _weighed(evidence.outcomes, verdict)
+            outcomes = _with_verdict(evidence.outcomes, verdict)
             causes = grade_causes(judged) + citation_causes(outcomes)
             outcomes, flags = self._wording.flag(item, verdict, outcomes)
             predicted.append(
-                Predicted(
+                NewPrediction(
                     item,
                     grade,
                     probabilities,
@@ -134,8 +141,8 @@ class GradingEngine:
         return predicted
 
 
-def _weighed(outcomes: list[CitationOutcome], verdict: Verdict) -> list[CitationOutcome]:
-    """With the deciding studies marked, and a warning on those that the rules set aside."""
+def _with_verdict(outcomes: list[CitationOutcome], verdict: Verdict) -> list[CitationOutcome]:
+    """Mark the deciding studies, and put a warning on those that the rules set aside."""
     level, set_aside = verdict.best_level, verdict.set_aside
     weighed = []
     for each in outcomes:
@@ -153,12 +160,13 @@ def _deciding(outcome: CitationOutcome) -> CitationOutcome:
     return outcome._replace(deciding=True)
 
 
-def _ungradable(item: OpenItem, evidence: Evidence, appraiser: str) -> Predicted:
+def _ungradable(item: PendingItem, evidence: ResolvedCitations, appraiser: str) -> NewPrediction:
+    """The result of an item that has no usable evidence."""
     outcomes = evidence.outcomes
     fates = Counter(each.cause or each.status.replace("_", " ") for each in outcomes)
     listed = ", ".join(f"{count} {fate}" for fate, count in fates.items()) or "no citations"
     causes = [ReviewCause.NO_EVIDENCE, *citation_causes(outcomes)]
     reason = f"No usable evidence ({listed})"
-    return Predicted(
+    return NewPrediction(
         item, None, None, "", reason, causes, outcomes, evidence.withdrawn_at, appraiser
     )

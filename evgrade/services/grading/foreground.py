@@ -1,4 +1,4 @@
-"""Working off a job in this process. While one thread grades, others await the database."""
+"""Running a job in this process. While one thread grades, others await the database."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -30,21 +30,21 @@ class _Foreground:
             with ThreadPoolExecutor(_ASSISTANTS) as pool:
                 assisting = [pool.submit(self._assist) for _ in range(_ASSISTANTS)]
                 try:
-                    self._work_off()
+                    self._run_all_steps()
                 finally:
                     self._stopping.set()
             for assistant in assisting:
                 assistant.result()
-        self._work_off()  # an assistant's last chunk may have come back
+        self._run_all_steps()  # an assistant's last chunk may have come back
 
-    def _work_off(self) -> None:
+    def _run_all_steps(self) -> None:
         while True:
             self._progress.step("Grading", sum(self._done), self._job.total)
             if not self._step():
                 return
 
     def _assist(self) -> None:
-        """Only grading, which is quick, so that an interruption never waits for Entrez."""
+        """Take only grading steps, which are quick, so that Ctrl-C never waits for Entrez."""
         while not self._stopping.is_set() and self._step(only_queue=Queue.GRADE):
             pass
 
@@ -57,10 +57,10 @@ class _Foreground:
         return lease is not None
 
 
-def run_here(
+def run_in_foreground(
     workspace: Workspace, job_id: int, progress: Progress = SILENT, *, again: bool = False
 ) -> Job:
-    """Do a foreground job's open work in this process. Gives the job as it then is."""
+    """Run a foreground job in this process, and give it as it then is. `again` retries it."""
     with try_lock(workspace.engine, Lock.FOREGROUND_JOB, job_id) as ours:
         if not ours:
             raise EvgradeError(f"Job {job_id} is still running in another process.")
@@ -80,6 +80,7 @@ def load_job(workspace: Workspace, job_id: int) -> Job:
 
 
 def reopen_job(workspace: Workspace, job_id: int) -> None:
+    """Queue a job's failed and cancelled items again."""
     with workspace.transaction() as connection:
         queue = registry.get(connection, jobs.get(connection, job_id).model_id).queue
         misses.forget_unreadable(connection, job_id)

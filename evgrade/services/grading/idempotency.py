@@ -23,7 +23,7 @@ class _Overtaken(Exception):
 
 
 def submit_once(workspace: Workspace, submission: Submission, key: Key, progress: Progress) -> int:
-    """Gives the id of the job that the key first made. The two are stored together."""
+    """Submit, unless the key was used before, and give the id of the key's job."""
 
     def claim(connection: Connection, job_id: int) -> None:
         if not idempotency.claim(connection, *key, job_id):

@@ -14,7 +14,7 @@ from evgrade.domain.jobs import Job
 from evgrade.services.grading.collection_counts import id_of
 from evgrade.services.grading.results import results_between
 from evgrade.store.grading import item_details, item_search, pagination
-from evgrade.store.grading.items import Named, find_named
+from evgrade.store.grading.items import ItemName, find_named
 
 PAGE_SIZE = 25
 MOST_MATCHES = 1000
@@ -71,7 +71,7 @@ def item_id_of(connection: Connection, item: str | int, collection: str | None) 
     return choose(find_named(connection, [item]), item, collection).id
 
 
-def choose(named: Sequence[Named], name: str, collection: str | None) -> Named:
+def choose(named: Sequence[ItemName], name: str, collection: str | None) -> ItemName:
     """Pick the one item of a name, or say why there is not exactly one."""
     found = [item for item in named if collection in (None, item.collection)]
     if not found:

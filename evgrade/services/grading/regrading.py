@@ -54,14 +54,16 @@ def regrade_out_of_date(
         item_ids = [item_id for ids in by_collection.values() for item_id in ids]
         queued = len(item_ids) > at_once
         before = {} if queued else corrections.model_grades(connection, item_ids)
-        mode = jobs.Mode(offline=True, foreground=not queued)
+        mode = jobs.JobOptions(offline=True, foreground=not queued)
         job_ids = [create_job(workspace, connection, *each, mode) for each in by_collection.items()]
     if queued or not job_ids:
         return Regrade(job_ids, len(item_ids), queued, [])
-    from evgrade.services.grading.foreground import run_here  # loads the numerical libraries
+    from evgrade.services.grading.foreground import (
+        run_in_foreground,  # loads the numerical libraries
+    )
 
     for job_id in job_ids:
-        run_here(workspace, job_id, progress)
+        run_in_foreground(workspace, job_id, progress)
     with workspace.transaction() as connection:
         regraded = corrections.regraded(connection, item_ids, before)
     return Regrade(job_ids, len(item_ids), False, regraded)
@@ -93,7 +95,7 @@ def regrading_afterwards(
 
 def queue_lost_regrades(workspace: Workspace) -> None:
     """Queue the out-of-date items whose regrade was cancelled, died or never began."""
-    mode = jobs.Mode(offline=True, foreground=False)
+    mode = jobs.JobOptions(offline=True, foreground=False)
     with workspace.transaction() as connection:
         lost = regrading.lock_out_of_date(connection, grace=workspace.settings.sweep_seconds)
         for collection_id, item_ids in lost.items():
@@ -129,7 +131,7 @@ def create_regrading_jobs(
     with workspace.transaction() as connection:
         names = [collection] if collection else items.collection_names(connection)
     choose = regrading.changed_items if only_changed else regrading.all_items
-    job_ids, mode = [], jobs.Mode(offline, foreground)
+    job_ids, mode = [], jobs.JobOptions(offline, foreground)
     for name in names:
         with workspace.transaction() as connection:
             collection_id = items.find_collection(connection, name, lock=True)
@@ -150,7 +152,7 @@ def create_item_job(
     where that job runs, so that the item is not graded on part of its evidence.
     """
     fetching = regrading.awaiting_fetch(connection, collection_id, [item_id])
-    mode = jobs.Mode(offline=not fetching, foreground=fetching.get(item_id, True))
+    mode = jobs.JobOptions(offline=not fetching, foreground=fetching.get(item_id, True))
     return jobs.get(connection, create_job(workspace, connection, collection_id, [item_id], mode))
 
 
@@ -159,7 +161,7 @@ def create_job(
     connection: Connection,
     collection_id: int,
     item_ids: Collection[int],
-    mode: jobs.Mode,
+    mode: jobs.JobOptions,
 ) -> int:
     """Create a job that grades items of a locked collection with the active model."""
     from evgrade.services.models import registry

@@ -20,34 +20,38 @@ from evgrade.services.grading.results import stream_current, stream_results
 from evgrade.services.models import registry
 from evgrade.services.references.match_summary import gone_rows, matches_by_citation
 from evgrade.services.workspace import Workspace
-from evgrade.store.grading import current
+from evgrade.store.grading import predictions
 from evgrade.store.grading.items import find_collection
 
 
-class AsItStands(NamedTuple):
+class CurrentItems(NamedTuple):
     """A collection's items, or only those of one of its jobs, each with its current result."""
 
     collection: str
     job: Job | None = None
 
 
-Subject = Job | AsItStands
+ReportScope = Job | CurrentItems
 _NOT_WRITTEN = (".pdf", ".doc", ".rtf", ".odt", ".xlsx", ".csv")
 
 
 class Download(NamedTuple):
+    """A kind of file that the pages offer, and the function that writes it."""
+
     name: str
     title: str
     media_type: str
-    write: Callable[[Workspace, Subject, Path], object]
+    write: Callable[[Workspace, ReportScope, Path], object]
 
 
-def write_download(workspace: Workspace, subject: Subject, download: Download, out: Path) -> None:
+def write_download(
+    workspace: Workspace, subject: ReportScope, download: Download, out: Path
+) -> None:
     download.write(workspace, subject, out)
 
 
-def write_document(workspace: Workspace, subject: Subject, out: Path) -> ReportHeader:
-    """The audit or the report, by the file's name."""
+def write_document(workspace: Workspace, subject: ReportScope, out: Path) -> ReportHeader:
+    """Write the Word audit or the HTML report, as the file's name says."""
     if (suffix := out.suffix.lower()) in _NOT_WRITTEN:
         raise InputError(
             f"A report cannot be a {suffix} file. End the name in .docx or .html; Word and "
@@ -56,13 +60,13 @@ def write_document(workspace: Workspace, subject: Subject, out: Path) -> ReportH
     return (write_audit if suffix == ".docx" else write_report)(workspace, subject, out)
 
 
-def write_report(workspace: Workspace, subject: Subject, out: Path) -> ReportHeader:
+def write_report(workspace: Workspace, subject: ReportScope, out: Path) -> ReportHeader:
     cover, summary = _digested(workspace, subject)
     report.write_report(out, cover, summary)
     return cover
 
 
-def write_audit(workspace: Workspace, subject: Subject, out: Path) -> ReportHeader:
+def write_audit(workspace: Workspace, subject: ReportScope, out: Path) -> ReportHeader:
     from evgrade.reports.word import audit  # python-docx is slow to import
 
     cover, summary = _digested(workspace, subject)
@@ -79,12 +83,14 @@ def write_audit(workspace: Workspace, subject: Subject, out: Path) -> ReportHead
     return cover
 
 
-def write_results(workspace: Workspace, subject: Subject, out: Path | None, format: str) -> None:
+def write_results(
+    workspace: Workspace, subject: ReportScope, out: Path | None, format: str
+) -> None:
     result_tables.write_results(_results(workspace, subject)[1], format, out)
 
 
-def write_studies(workspace: Workspace, subject: Subject, out: Path | None, format: str) -> int:
-    """Gives the number of items that have no result yet."""
+def write_studies(workspace: Workspace, subject: ReportScope, out: Path | None, format: str) -> int:
+    """Write the evidence table, and give the number of items that have no result yet."""
     total, results = _results(workspace, subject)
     written = count()
     counting = (result for result, _ in zip(results, written, strict=False))
@@ -92,22 +98,23 @@ def write_studies(workspace: Workspace, subject: Subject, out: Path | None, form
     return total - next(written)
 
 
-def study_rows(workspace: Workspace, subject: Subject) -> Iterator[rows.StudyRow]:
+def study_rows(workspace: Workspace, subject: ReportScope) -> Iterator[rows.StudyRow]:
     return rows.study_rows(_results(workspace, subject)[1], partial(records_as_seen, workspace))
 
 
-def _results(workspace: Workspace, subject: Subject) -> tuple[int, Iterator[Result]]:
+def _results(workspace: Workspace, subject: ReportScope) -> tuple[int, Iterator[Result]]:
     """How many items there are, and the results that they have so far."""
     if isinstance(subject, Job):
         return subject.total, stream_results(workspace, subject)
     with workspace.transaction() as connection:
         collection_id = find_collection(connection, subject.collection)
         job_id = subject.job.id if subject.job else None
-        item_ids = current.item_ids(connection, collection_id, job_id)
+        item_ids = predictions.item_ids_of(connection, collection_id, job_id)
     return len(item_ids), stream_current(workspace, item_ids)
 
 
-def _digested(workspace: Workspace, subject: Subject) -> tuple[ReportHeader, ResultsSummary]:
+def _digested(workspace: Workspace, subject: ReportScope) -> tuple[ReportHeader, ResultsSummary]:
+    """Summarise the results for a document, and work out its cover."""
     total, results = _results(workspace, subject)
     summary = summarise_results(results, partial(records_as_seen, workspace))
     with workspace.transaction() as connection:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from evgrade.domain.grading.results import CitationOutcome, Result
 from evgrade.domain.jobs import Job
 from evgrade.services.workspace import Workspace
-from evgrade.store.grading import current, predictions
+from evgrade.store.grading import predictions
 from evgrade.store.jobs import jobs
 from evgrade.store.models import registry
 from evgrade.store.records import details
@@ -20,13 +20,16 @@ _REMEMBERED_OUTCOMES = 50_000
 
 
 def results_between(connection: Connection, job: Job, first: int, last: int) -> list[Result]:
-    """Those that exist so far, at these positions."""
+    """Load the results that a job has so far in a range of positions."""
     page = predictions.page(connection, job.id, registry.get(connection, job.model_id), first, last)
     return _AuthorYears().added_to(connection, page)
 
 
 def stream_results(workspace: Workspace, job: Job, *, follow: bool = False) -> Iterator[Result]:
-    """No transaction stays open while the caller reads. `follow` waits for all open work."""
+    """Yield a job's results in input order; with `follow`, waiting for those to come.
+
+    No transaction stays open while the caller reads.
+    """
     names = _AuthorYears()
     for first in range(0, job.total, _PAGE):
         last = first + _PAGE - 1
@@ -42,23 +45,23 @@ def stream_results(workspace: Workspace, job: Job, *, follow: bool = False) -> I
 
 def _is_open_up_to(workspace: Workspace, job: Job, position: int) -> bool:
     with workspace.transaction() as connection:
-        first = jobs.first_open_position(connection, job.id)
+        first = jobs.first_pending_position(connection, job.id)
     return first is not None and first <= position
 
 
 def stream_current(workspace: Workspace, item_ids: Sequence[int]) -> Iterator[Result]:
-    """Whichever job made each. An item that awaits grading is left out."""
+    """Yield these items' current results, leaving out those that await grading."""
     for first in range(0, len(item_ids), _PAGE):
         with workspace.transaction() as connection:
             ids, model_of = item_ids[first : first + _PAGE], partial(registry.get, connection)
             page = _AuthorYears().added_to(
-                connection, current.results_of(connection, ids, model_of)
+                connection, predictions.current_results(connection, ids, model_of)
             )
         yield from page
 
 
 class _AuthorYears:
-    """Names the cited studies, and remembers those of late, since many items cite the same."""
+    """Adds names such as "Smith 2019" to citations, with a cache for those often cited."""
 
     def __init__(self) -> None:
         self._named: dict[CitationOutcome, CitationOutcome] = {}

@@ -34,7 +34,7 @@ _CAUSE_OF_WARNING = {
 
 
 def grade_causes(judged: GradedItem) -> list[ReviewCause]:
-    """Only a doubtful grade is flagged, and the causes say what kind of doubt it is."""
+    """The review causes of a doubtful grade, which say what kind of doubt it is."""
     if judged.doubt < DOUBT_LIMIT:
         return []
     if judged.grade == judged.verdict.grade:
@@ -45,6 +45,7 @@ def grade_causes(judged: GradedItem) -> list[ReviewCause]:
 
 
 def citation_causes(outcomes: Sequence[CitationOutcome]) -> list[ReviewCause]:
+    """The review causes that come from the citations' statuses and warnings."""
     causes = {}
     for outcome in outcomes:
         if outcome.status in _CAUSE_OF_STATUS:

@@ -1,4 +1,4 @@
-"""One step on one chunk. The foreground and the workers both come here.
+"""Doing one step of a job on one chunk, in the foreground or in a worker.
 
 A chunk starts on its model's grading queue. If records or features are missing it visits the
 `fetch` or `features` queue and comes back, so stored evidence takes a single step.
@@ -27,10 +27,10 @@ from evgrade.services.references.pending_matches import match_what_is_open
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import describe
 from evgrade.store.grading import predictions
-from evgrade.store.grading.predictions import Failed
+from evgrade.store.grading.predictions import NewFailure
 from evgrade.store.jobs import chunks, jobs
 from evgrade.store.jobs.chunks import Lease
-from evgrade.store.jobs.jobs import OpenItem
+from evgrade.store.jobs.jobs import PendingItem
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +42,8 @@ _UNREADABLE = "PubMed sends a cited record in a form that cannot be read."
 
 
 class Runner:
+    """Does the steps of leased chunks, and keeps the last few models loaded."""
+
     def __init__(self, workspace: Workspace, progress: Progress = SILENT) -> None:
         self.workspace = workspace
         self._progress = progress
@@ -49,7 +51,7 @@ class Runner:
         self._grading = threading.Lock()  # threads share the engines and what they remember
 
     def _engine(self, model: Model, reader: StudyReader) -> GradingEngine:
-        """Kept by the digest of the model's files, since ids come again after a restore."""
+        """The engine for a model, cached by its files' digest since a restore reuses ids."""
         key = model.digest, reader.name, reader.version
         found = self._engines.pop(key, None)
         self._engines[key] = found or GradingEngine(registry.load(self.workspace, model), reader)
@@ -58,12 +60,12 @@ class Runner:
         return self._engines[key]
 
     def step(self, lease: Lease) -> int:
-        """Gives the number of items that got their result."""
+        """Fetch, appraise or grade a leased chunk, and count the items that got a result."""
         seconds = self.workspace.settings.lease_seconds
         try:
             with self.workspace.renewing(lambda held: chunks.extend(held, lease, seconds)):
                 with self.workspace.transaction() as connection:
-                    items = jobs.open_items(connection, lease.job_id, lease.first, lease.last)
+                    items = jobs.pending_items(connection, lease.job_id, lease.first, lease.last)
                 if lease.queue is Queue.FETCH:
                     self._fetch(lease, items)
                 elif lease.queue is Queue.FEATURES:
@@ -85,7 +87,7 @@ class Runner:
                 return record_failure(connection, lease, message, isolate=not ours)
         return 0
 
-    def _grade(self, lease: Lease, items: Sequence[OpenItem]) -> int:
+    def _grade(self, lease: Lease, items: Sequence[PendingItem]) -> int:
         with self.workspace.transaction() as connection:
             records = CitedRecords(connection, (item.citations for item in items), lease.job_id)
             may_fetch = not lease.offline and lease.fetch_failures < MAX_FETCH_FAILURES
@@ -108,7 +110,7 @@ class Runner:
             predictions.save(connection, lease.job_id, predicted, failed)
         return len(items)
 
-    def _featurise(self, lease: Lease, items: Sequence[OpenItem]) -> None:
+    def _featurise(self, lease: Lease, items: Sequence[PendingItem]) -> None:
         with self.workspace.transaction() as connection:
             content_ids = CitedRecords(connection, (i.citations for i in items)).content_ids()
             model = registry.get(connection, lease.model_id)
@@ -123,7 +125,7 @@ class Runner:
         with self.workspace.transaction() as connection:
             chunks.release(connection, lease, model.queue if done else Queue.FEATURES)
 
-    def _fetch(self, lease: Lease, items: Sequence[OpenItem]) -> None:
+    def _fetch(self, lease: Lease, items: Sequence[PendingItem]) -> None:
         # Imported here, because the HTTP client would slow the start of every offline run.
         from evgrade.pubmed.ncbi.entrez import EntrezRefused, EntrezUnavailable
         from evgrade.services.records.fetching import fetch_missing
@@ -163,7 +165,7 @@ def _deadline(lease: Lease) -> float:
 
 
 def record_failure(connection: Connection, lease: Lease, error: str, *, isolate: bool) -> int:
-    """Try again, or set the items aside and give their number.
+    """Queue a failed chunk again or, after the last attempt, fail its items and count them.
 
     With `isolate`, a chunk of several items is split instead, until the culprit stands alone.
     """
@@ -173,12 +175,12 @@ def record_failure(connection: Connection, lease: Lease, error: str, *, isolate:
         chunks.release(connection, lease, lease.queue, error)
     elif chunks.close(connection, lease):
         failed = [
-            Failed(
+            NewFailure(
                 item,
                 error,
                 [CitationOutcome(c.text, c.pmid, CitationStatus.FAILED) for c in item.citations],
             )
-            for item in jobs.open_items(connection, lease.job_id, lease.first, lease.last)
+            for item in jobs.pending_items(connection, lease.job_id, lease.first, lease.last)
         ]
         predictions.save(connection, lease.job_id, [], failed)
         return len(failed)

@@ -1,4 +1,4 @@
-"""Making jobs, from users' input or from stored items."""
+"""Storing users' input as items, with the job that grades them."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -13,20 +13,22 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.jobs import MAX_FETCH_FAILURES
-from evgrade.domain.references import Match
+from evgrade.domain.references import GoneRow, Match
+from evgrade.inputs import limits
 from evgrade.inputs.arguments import is_citation, items_from_arguments
 from evgrade.inputs.evidence import items_from_mappings, open_evidence, stem_of
 from evgrade.inputs.files import InputFile, NamedStream
+from evgrade.inputs.manuscripts.ids import with_earlier_ids
+from evgrade.inputs.problems import quoted
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.registry import get_reader
-from evgrade.services.grading import drafts
 from evgrade.services.models import registry
 from evgrade.services.references.matcher import Matcher
 from evgrade.services.watches.drafts import note_missing_studies
 from evgrade.services.workspace import Workspace
+from evgrade.store.grading import drafts, regrading
 from evgrade.store.grading import items as stored_items
-from evgrade.store.grading import regrading
 from evgrade.store.jobs import jobs
 from evgrade.store.records import publications
 from evgrade.wording import counted
@@ -36,6 +38,8 @@ ADHOC = "adhoc"
 
 @dataclass(frozen=True)
 class TypedCitations:
+    """PMIDs, links or DOIs that were typed in place of a file."""
+
     texts: Sequence[str]
 
 
@@ -46,12 +50,14 @@ class ItemObjects:
     objects: Iterable[Mapping[str, object]]
 
 
-Given = InputFile | TypedCitations | ItemObjects
+SubmissionInput = InputFile | TypedCitations | ItemObjects
 
 
 @dataclass(frozen=True)
 class Submission:
-    given: Given
+    """What a user asks to have graded, and how."""
+
+    given: SubmissionInput
     records: Sequence[Path] = ()
     offline: bool = False
     each: bool = False
@@ -64,6 +70,7 @@ class Submission:
 
 
 def file_or_citations(arguments: Sequence[str]) -> Path | TypedCitations:
+    """Tell whether the arguments name one evidence file or are citations."""
     files = [text for text in arguments if not is_citation(text)]
     for text in files:
         if not os.access(text, os.F_OK):
@@ -73,14 +80,14 @@ def file_or_citations(arguments: Sequence[str]) -> Path | TypedCitations:
     return Path(files[0]) if files else TypedCitations(arguments)
 
 
-def default_collection(given: Given) -> str:
+def default_collection(given: SubmissionInput) -> str:
     return stem_of(given) if isinstance(given, Path | NamedStream) else ADHOC
 
 
 def submit(
     workspace: Workspace, submission: Submission, *, foreground: bool, progress: Progress = SILENT
 ) -> int:
-    """Gives the job's id. Items and job are stored together: bad input leaves neither behind."""
+    """Store the items and create their job, and give its id. Bad input leaves neither behind."""
     with workspace.transaction() as connection:
         registry.active(connection)
         asked_for = registry.find(connection, submission.model) if submission.model else None
@@ -98,37 +105,38 @@ def submit(
     ):
         collection_id = stored_items.lock_collection(connection, name)
         if is_draft:
-            items = drafts.under_earlier_ids(connection, collection_id, list(items))
+            items = _with_earlier_ids(connection, collection_id, list(items))
         # Chosen under the lock, so that a collection's later job never has an earlier model.
         active = registry.active(connection)
         model = asked_for or active
-        mode = jobs.Mode(
+        mode = jobs.JobOptions(
             submission.offline,
             foreground,
             model.id != active.id,
             get_reader(submission.reader).name,
         )
-        saving = stored_items.Saving.TRIED if mode.trial else stored_items.Saving.SUBMITTED
+        scope = stored_items.UpdateScope.NOTHING if mode.dry_run else stored_items.UpdateScope.ALL
         job_id = jobs.create(connection, collection_id, model.id, mode)
         items = _counted(items, progress)
-        saved = stored_items.save(connection, collection_id, items, saving, job_id)
+        saved = stored_items.save(connection, collection_id, items, scope, job_id)
         jobs.start(connection, job_id, model.queue, workspace.settings.chunk_size)
-        if not mode.trial:
+        if not mode.dry_run:
             regrading.assign_job(connection, collection_id, job_id)
         if submission.with_job:
             submission.with_job(connection, job_id)
         matcher.keep(connection, job_id)
         if matcher.outage and foreground:  # or the job would wait as long again
             jobs.record_fetch(connection, job_id, MAX_FETCH_FAILURES, str(matcher.outage), 0)
-        gone = drafts.note_gone_rows(connection, job_id) if is_draft and name != ADHOC else []
+        gone = _record_gone_rows(connection, job_id) if is_draft and name != ADHOC else []
         note_missing_studies(connection, job_id, progress)
     matcher.report()
     report_changes(saved, name, progress)
-    drafts.report_gone_rows(gone, name, progress)
+    _report_gone_rows(gone, name, progress)
     return job_id
 
 
 def matcher_for(workspace: Workspace, submission: Submission, progress: Progress) -> Matcher:
+    """Make the matcher for a submission's written references."""
     return Matcher(
         workspace,
         progress,
@@ -138,7 +146,8 @@ def matcher_for(workspace: Workspace, submission: Submission, progress: Progress
     )
 
 
-def report_changes(saved: stored_items.Saved, collection: str, progress: Progress) -> None:
+def report_changes(saved: stored_items.SaveCounts, collection: str, progress: Progress) -> None:
+    """Tell the user how many stored items the submission gave other citations."""
     if saved.changed:
         progress.note(
             f"{counted(saved.changed, 'item')} changed in {collection}: "
@@ -150,7 +159,7 @@ def report_changes(saved: stored_items.Saved, collection: str, progress: Progres
 def _reading(
     workspace: Workspace, submission: Submission, matcher: Matcher, progress: Progress
 ) -> Iterator[tuple[Iterable[EvidenceItem], bool]]:
-    """The items, and whether they are a manuscript's rows.
+    """Open the input, and give its items and whether they are a manuscript's rows.
 
     Matching is over once the first item has come, so no lock is held while NCBI is asked.
     """
@@ -182,7 +191,10 @@ _RECORD_BATCH = 1000
 
 
 def store_own_records(workspace: Workspace, records: Iterator[object]) -> None:
-    """Only whole ones: a list cut down to PMIDs and titles must not displace PubMed's record."""
+    """Store the whole PubMed records that a reference list holds.
+
+    One cut down to PMIDs and titles must not displace PubMed's record.
+    """
     whole = (
         record
         for record in records
@@ -191,3 +203,30 @@ def store_own_records(workspace: Workspace, records: Iterator[object]) -> None:
     while batch := {record.pmid: record for record in islice(whole, _RECORD_BATCH)}:
         with workspace.transaction() as connection:
             publications.save(connection, batch.values())
+
+
+_MOST_COMPARED = 5 * limits.MANUSCRIPT_ROWS
+
+
+def _with_earlier_ids(
+    connection: Connection, collection_id: int, rows: Sequence[EvidenceItem]
+) -> list[EvidenceItem]:
+    """Give a draft's rows the ids that they had in earlier drafts, and so their labels."""
+    earlier = drafts.earlier_rows(
+        connection, collection_id, [row.id for row in rows], _MOST_COMPARED
+    )
+    return with_earlier_ids(rows, earlier)
+
+
+def _record_gone_rows(connection: Connection, job_id: int) -> list[GoneRow]:
+    drafts.note_gone_rows(connection, job_id)
+    return drafts.gone_rows(connection, job_id)
+
+
+def _report_gone_rows(gone: Sequence[GoneRow], collection: str, progress: Progress) -> None:
+    """Warn of each labelled row that the new draft has dropped."""
+    for row in gone:
+        progress.note(
+            f"A labelled row has gone from this draft: {row.id} ({quoted(row.recommendation)}), "
+            f"labelled {row.grade} by {row.labelled_by}. It stays in {collection}, with its label."
+        )

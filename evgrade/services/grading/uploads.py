@@ -1,4 +1,4 @@
-"""Keeping an uploaded file, and making a job of it."""
+"""Keeping an uploaded file, previewing how it is read, and making a job of it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,7 +27,7 @@ _NAME_CHARACTERS = 200
 def receive(
     connection: Connection, name: str, content: bytes, *, each: bool, offline: bool, by: str
 ) -> int:
-    """Gives the upload's id. It is not read yet."""
+    """Store an uploaded file without reading it, and give the upload's id."""
     uploads.delete_older(connection, KEPT_DAYS)
     printable = "".join(filter(str.isprintable, clean(name)))
     plain = PureWindowsPath(printable).name.strip()[-_NAME_CHARACTERS:]  # a browser may send a path
@@ -48,6 +48,7 @@ def set_each(connection: Connection, upload_id: int, each: bool) -> None:
 
 
 def as_submission(connection: Connection, upload: Upload) -> tuple[NamedStream, Submission]:
+    """Give an upload's file, and the submission that would grade it."""
     file = NamedStream(uploads.content(connection, upload.id), upload.name)
     return file, Submission(
         file,
@@ -65,7 +66,7 @@ def submit(
     *,
     progress: Progress = SILENT,
 ) -> int:
-    """Gives the id of a job for the workers, who ask NCBI about any reference that is left."""
+    """Create a job of an upload, and give its id. Workers look up any reference that is left."""
     with workspace.transaction() as connection:
         _, asked = as_submission(connection, get(connection, upload_id))
     job_id = submission.submit(
@@ -91,13 +92,14 @@ class _Notices(Progress):
 
 
 def preview(workspace: Workspace, upload_id: int) -> Preview:
-    """A bad file raises nothing: the preview has its faults."""
+    """Read an upload as grading would, without storing items. A bad file's faults are listed."""
     return preview_with_matches(workspace, upload_id)[0]
 
 
 def preview_with_matches(
     workspace: Workspace, upload_id: int
 ) -> tuple[Preview, Sequence[JobMatch]]:
+    """Preview an upload, and also give the outcome of matching each reference."""
     with workspace.transaction() as connection:
         upload = uploads.get(connection, upload_id)
         file, submission = as_submission(connection, upload)

@@ -11,7 +11,7 @@ from evgrade.matching.topic.opposition import StudyText
 from evgrade.scales.sort.rules import Verdict
 from evgrade.services.references.cited_records import CitedRecords
 from evgrade.store.findings import analyses
-from evgrade.store.jobs.jobs import OpenItem
+from evgrade.store.jobs.jobs import PendingItem
 from evgrade.store.records import publications
 
 OFF_TOPIC = "off topic"
@@ -25,7 +25,7 @@ class WordingChecker:
         self._texts: dict[int, StudyText] = {}
 
     def prepare(
-        self, connection: Connection, items: Sequence[OpenItem], records: CitedRecords
+        self, connection: Connection, items: Sequence[PendingItem], records: CitedRecords
     ) -> None:
         """The `records` are the items', and are appraised."""
         if not any(item.question or item.recommendation for item in items):
@@ -38,7 +38,7 @@ class WordingChecker:
                 self._texts[content_id] = StudyText(publication, sentences[content_id])
 
     def flag(
-        self, item: OpenItem, verdict: Verdict, outcomes: list[CitationOutcome]
+        self, item: PendingItem, verdict: Verdict, outcomes: list[CitationOutcome]
     ) -> tuple[list[CitationOutcome], list[ReviewCause]]:
         """The outcomes, with a warning on each stray study, and the causes."""
         if not (item.question or item.recommendation):

@@ -1,1 +1,1 @@
-"""Jobs, and the processes that work them off."""
+"""The job queue, its workers and the nightly run."""

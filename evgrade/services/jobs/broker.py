@@ -1,4 +1,4 @@
-"""Redis only wakes workers up.
+"""The Celery app, and the messages that wake workers up.
 
 A message says that a queue has work; which chunk is decided in PostgreSQL when a worker claims it.
 So a lost message costs a few seconds and a repeated one costs nothing.
@@ -30,14 +30,17 @@ _CERTIFICATE_CHECKS = re.compile("required|optional|none|CERT_(REQUIRED|OPTIONAL
 
 
 class BrokerUnavailable(EvgradeError):
+    """Redis cannot be reached just now."""
+
     pass
 
 
 class BrokerRefused(EvgradeError):
-    """Trying again will not help."""
+    """Redis refused the password or is not trusted, so trying again will not help."""
 
 
 def servable_queues() -> list[str]:
+    """The queues that this installation can serve: `torch` needs that library."""
     return [queue for queue in QUEUES if queue != "torch" or find_spec("torch")]
 
 
@@ -82,7 +85,7 @@ def wake_workers(workspace: Workspace, app: Celery) -> None:
 
 
 def check_login(app: Celery) -> None:
-    """Celery would try a wrong password or certificate for ever."""
+    """Raise if Redis refuses the password or certificate, which Celery would try for ever."""
     with suppress(BrokerUnavailable), _connected(app):
         pass
 
@@ -105,6 +108,7 @@ def _connected(app: Celery) -> Iterator[Connection]:
 
 
 def _waiting(broker: Connection, queue: str) -> int:
+    """Count the messages that wait on a queue."""
     try:
         return broker.default_channel.queue_declare(queue, passive=True).message_count
     except ChannelError:  # Redis keeps no empty list
@@ -112,7 +116,7 @@ def _waiting(broker: Connection, queue: str) -> int:
 
 
 def _checking_certificate(url: str) -> str:
-    """Celery checks none by default."""
+    """Make a rediss:// address check the certificate, which Celery by default does not."""
     if not url.startswith("rediss://"):
         return url
     address, _, query = url.partition("?")
@@ -125,6 +129,7 @@ def _checking_certificate(url: str) -> str:
 
 
 def _check(url: str) -> None:
+    """Raise unless the address is one of Redis."""
     try:
         if url.startswith(("redis://", "rediss://", "redis+socket://")) and Connection(url):
             return

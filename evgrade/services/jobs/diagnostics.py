@@ -1,4 +1,4 @@
-"""What a job is waiting for, and what went wrong."""
+"""Explaining what a job is waiting for, and what went wrong."""
 
 from collections.abc import Iterator, Mapping
 
@@ -16,11 +16,11 @@ _SILENT = "has gone silent and may be suspended"
 
 
 def explain(connection: Connection, job: Job, *, routine: bool = True) -> list[Notice]:
-    """`routine` adds what is going well."""
-    open_work = chunks.outline(connection, job.id) if job.status.is_open else []
-    notices = [notice for work in open_work for notice in _about(work, job, routine)]
+    """Say why a job is stuck or has failed. `routine` adds what is going well."""
+    open_work = chunks.status_by_queue(connection, job.id) if job.status.is_open else []
+    notices = [notice for work in open_work for notice in _queue_notices(work, job, routine)]
     if open_work:
-        notices += _waits(connection, job, routine)
+        notices += _lock_notices(connection, job, routine)
     if open_work and job.fetch_error:
         left = MAX_FETCH_FAILURES - job.fetch_failures
         failing = f"Entrez is failing, with {left} retries left: {job.fetch_error}"
@@ -33,7 +33,7 @@ def explain(connection: Connection, job: Job, *, routine: bool = True) -> list[N
     return notices
 
 
-def _about(work: chunks.OpenWork, job: Job, routine: bool) -> Iterator[Notice]:
+def _queue_notices(work: chunks.QueueStatus, job: Job, routine: bool) -> Iterator[Notice]:
     if routine:
         waiting = counted(work.waiting, "chunk")
         yield Notice(f"Queue {work.queue}: {waiting} waiting, {work.running} running.")
@@ -48,20 +48,20 @@ def _about(work: chunks.OpenWork, job: Job, routine: bool) -> Iterator[Notice]:
         yield Notice(f"A step failed, with {left} retries left for an item: {work.error}")
 
 
-def _waits(connection: Connection, job: Job, routine: bool) -> list[Notice]:
-    """Which of the processes that work on the job stand still, and whose locks they wait for."""
+def _lock_notices(connection: Connection, job: Job, routine: bool) -> list[Notice]:
+    """Say which of the job's processes stand still, and whose locks they wait for."""
     everyone = {session.backend: session for session in sessions.read(driver(connection))}
-    own = chunks.holders(connection, job.id)
+    own = chunks.lease_holders(connection, job.id)
     own.update(session.name for session in everyone.values() if job.id in session.foreground_jobs)
     lines = []
     for session in everyone.values():
         if session.name not in own or not session.process:
             continue
         if session.silent_for(0.5):
-            lines.append(f"It is being run by {_who(session)}, which {_SILENT}.")
+            lines.append(f"It is being run by {_process_name(session)}, which {_SILENT}.")
             continue
         for holder in _lock_holders(session, everyone):
-            wait = f"It waits for rows that {_who(holder)} has locked"
+            wait = f"It waits for rows that {_process_name(holder)} has locked"
             if holder.process is None:
                 lines.append(f"{wait}, until that program ends its transaction.")
             elif holder.silent_for(0.5):
@@ -73,7 +73,7 @@ def _waits(connection: Connection, job: Job, routine: bool) -> list[Notice]:
 
 
 def _lock_holders(waiter: Session, everyone: Mapping[int, Session]) -> Iterator[Session]:
-    """Those at the head of the queue: a session may wait behind another that only waits too."""
+    """Find the sessions that hold a waiter up, past those that only wait too."""
     chain = list(waiter.blockers)
     for backend in chain:
         if session := everyone.get(backend):
@@ -82,7 +82,7 @@ def _lock_holders(waiter: Session, everyone: Mapping[int, Session]) -> Iterator[
                 yield session
 
 
-def _who(session: Session) -> str:
+def _process_name(session: Session) -> str:
     if process := session.process:
         return f"process {process.pid} on {process.host}"
     return f"PostgreSQL session {session.backend} ({session.name or 'unnamed'})"

@@ -9,7 +9,7 @@ from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.errors import Conflict, EvgradeError
 from evgrade.domain.jobs import REGRADED_AT_ONCE, Job
 from evgrade.progress import SILENT, Progress
-from evgrade.services.grading.foreground import load_job, reopen_job, run_here
+from evgrade.services.grading.foreground import load_job, reopen_job, run_in_foreground
 from evgrade.services.grading.regrading import Regrade, regrade_out_of_date
 from evgrade.services.jobs.diagnostics import explain
 from evgrade.services.workspace import Workspace
@@ -35,7 +35,7 @@ def cancel(connection: Connection, job_id: int) -> Job:
     return jobs.get(connection, job_id)
 
 
-def announce(workspace: Workspace, progress: Progress = SILENT) -> None:
+def notify_workers(workspace: Workspace, progress: Progress = SILENT) -> None:
     """Tell the workers about new work. If that fails, their next sweep finds it."""
     from evgrade.services.jobs.broker import BrokerUnavailable, make_app, wake_workers
 
@@ -53,16 +53,16 @@ def announce(workspace: Workspace, progress: Progress = SILENT) -> None:
 def retry(workspace: Workspace, job_id: int, progress: Progress = SILENT) -> Job:
     """Do again what failed or never ran, as the job first ran: here, or on the workers."""
     if load_job(workspace, job_id).foreground:
-        return run_here(workspace, job_id, progress, again=True)
+        return run_in_foreground(workspace, job_id, progress, again=True)
     reopen_job(workspace, job_id)
-    announce(workspace, progress)
+    notify_workers(workspace, progress)
     return load_job(workspace, job_id)
 
 
 def wait(
     workspace: Workspace, job_id: int, progress: Progress = SILENT, timeout: float = math.inf
 ) -> Job:
-    """The job once it has stopped. A restart of PostgreSQL is sat out."""
+    """Wait until a job has stopped, and give it. A restart of PostgreSQL is sat out."""
     started = moved = answered = time.monotonic()
     pending = None
     told: set[Notice] = set()
@@ -94,7 +94,7 @@ def wait(
 
 
 def retry_on_workers(workspace: Workspace, job_id: int, progress: Progress = SILENT) -> Job:
-    """Also one that first ran in the process that made it."""
+    """Queue what is left of a job, even of one that first ran in the foreground."""
     with try_lock(workspace.engine, Lock.FOREGROUND_JOB, job_id) as free:
         if not free:
             raise Conflict(f"Job {job_id} is still running in another process.")
@@ -107,5 +107,5 @@ def regrade_or_queue(workspace: Workspace) -> Regrade:
     """Regrade what is out of date for a caller who is waiting: few items now, many on the queue."""
     regrade = regrade_out_of_date(workspace, at_once=REGRADED_AT_ONCE)
     if regrade.queued:
-        announce(workspace)
+        notify_workers(workspace)
     return regrade

@@ -1,4 +1,4 @@
-"""Handing out chunks, and what becomes of one whose step failed or whose worker died."""
+"""A worker's chores: leasing chunks, taking up lost work, and showing that it is alive."""
 
 import logging
 
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 def claim(
     connection: Connection, queue: Queue, worker: str, fetch_slots: int, seconds: float
 ) -> Lease | None:
-    """None if the queue has no ready chunk, or this worker has no slot left for fetching."""
+    """Lease a chunk for a worker. None if none is ready, or it has no slot left for fetching."""
     if queue is Queue.FETCH and chunks.count_fetching(connection, worker) >= fetch_slots:
         return None
     return chunks.claim_from_queue(connection, queue, worker, seconds)

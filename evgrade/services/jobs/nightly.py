@@ -5,7 +5,7 @@ from datetime import datetime
 from evgrade.domain.errors import EvgradeError
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.ncbi.entrez import EntrezRefused, EntrezUnavailable
-from evgrade.services.grading.foreground import run_here
+from evgrade.services.grading.foreground import run_in_foreground
 from evgrade.services.grading.regrading import create_regrading_jobs
 from evgrade.services.jobs.schedule import due_night
 from evgrade.services.models.retraining import NOTHING_NEW, retrain
@@ -48,10 +48,11 @@ def sync_mirror(workspace: Workspace, progress: Progress = SILENT, *, again: boo
 
 
 def _regrade_after(summary: str, workspace: Workspace, progress: Progress) -> str:
+    """Regrade the items whose records have changed, and add their count to the summary."""
     job_ids = create_regrading_jobs(
         workspace, None, only_changed=True, offline=True, foreground=True
     )
-    done = [run_here(workspace, job_id, progress) for job_id in job_ids]
+    done = [run_in_foreground(workspace, job_id, progress) for job_id in job_ids]
     failed = sum(job.failed for job in done)
     summary += f" Regraded {counted(sum(job.total for job in done) - failed, 'item')}."
     if failed:
@@ -62,7 +63,7 @@ def _regrade_after(summary: str, workspace: Workspace, progress: Progress) -> st
 def run_if_due(
     workspace: Workspace, progress: Progress = SILENT, now: datetime | None = None
 ) -> str | None:
-    """What the run did; None if this night's is over, or under way elsewhere."""
+    """Do the nightly run and give its summary; None if it is over or under way elsewhere."""
     with try_lock(workspace.engine, Lock.NIGHTLY) as ours:
         with workspace.transaction() as connection:
             if not ours or (night := due_night(connection, workspace.settings, now)) is None:

@@ -24,6 +24,7 @@ def latest_night(settings: Settings, now: datetime) -> date:
 def due_night(
     connection: Connection, settings: Settings, now: datetime | None = None
 ) -> date | None:
+    """The date of the night whose run should start now, if there is one."""
     night = latest_night(settings, now or datetime.now(UTC))
     pause = _PAUSE_LEASES * settings.lease_seconds
     return night if nights.is_due(connection, night, pause) else None

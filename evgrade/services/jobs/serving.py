@@ -20,7 +20,8 @@ from evgrade.settings import Settings
 _CELERY = (sys.executable, "-P", "-m", "evgrade.workers", "--quiet", "-A", "evgrade.workers")
 
 
-def become_worker(settings: Settings, concurrency: int | None, queues: Sequence[str]) -> NoReturn:
+def exec_worker(settings: Settings, concurrency: int | None, queues: Sequence[str]) -> NoReturn:
+    """Replace this process with a Celery worker for these queues."""
     queues = [name.strip() for given in queues for name in given.split(",")] or servable_queues()
     if unknown := set(queues) - set(QUEUES):
         raise InputError(f"There is no queue {min(unknown)!r}. Choose from {', '.join(QUEUES)}.")
@@ -28,7 +29,7 @@ def become_worker(settings: Settings, concurrency: int | None, queues: Sequence[
         raise InputError("The queue torch needs evgrade's extra `transformer`.")
     # The processes already fill the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    _become(
+    _exec_celery(
         settings,
         "worker",
         f"--hostname=evgrade-{os.getpid()}@%h",
@@ -39,11 +40,12 @@ def become_worker(settings: Settings, concurrency: int | None, queues: Sequence[
     )
 
 
-def become_scheduler(settings: Settings) -> NoReturn:
+def exec_scheduler(settings: Settings) -> NoReturn:
+    """Replace this process with Celery's scheduler."""
     with plain_errors(settings.home):
         settings.home.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=settings.home).close()  # it shows signs of life there
-    _become(settings, "beat")
+    _exec_celery(settings, "beat")
 
 
 def serve(settings: Settings, concurrency: int | None, progress: Progress) -> None:
@@ -72,8 +74,8 @@ def serve(settings: Settings, concurrency: int | None, progress: Progress) -> No
                 progress.note("Stopping.")
 
 
-def _become(settings: Settings, *arguments: str) -> NoReturn:
-    """Refuse a wrong set-up now. A server that is only away is waited for."""
+def _exec_celery(settings: Settings, *arguments: str) -> NoReturn:
+    """Check the set-up, then replace this process with Celery."""
     with make_app(settings) as app:
         if not settings.broker_url and not private_redis.is_running(settings.home):
             raise InputError(

@@ -6,7 +6,7 @@ from evgrade.domain.errors import EvgradeError
 from evgrade.domain.references import MatchStatus
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading.uploads import preview_with_matches
-from evgrade.services.jobs.jobs import announce
+from evgrade.services.jobs.jobs import notify_workers
 from evgrade.services.references.matching import match_references
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import uploads
@@ -23,11 +23,14 @@ def start(workspace: Workspace, upload_id: int, progress: Progress = SILENT) -> 
     with workspace.transaction() as connection:
         uploads.ask(connection, upload_id, unasked)
     if unasked:
-        announce(workspace, progress)
+        notify_workers(workspace, progress)
 
 
 def step(workspace: Workspace) -> bool:
-    """Whether there was work. The claim is a row lock, which ends if this process dies."""
+    """Look up one batch of an upload's references, and say whether there was any.
+
+    The claim is a row lock, which ends if this process dies.
+    """
     with workspace.transaction() as connection:
         if not (claimed := uploads.claim(connection, _AT_ONCE)):
             return False

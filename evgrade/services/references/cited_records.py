@@ -36,7 +36,7 @@ _STATUS_OF_STATE = {
 }
 
 
-class Evidence(NamedTuple):
+class ResolvedCitations(NamedTuple):
     """An item's citations, resolved."""
 
     outcomes: list[CitationOutcome]  # one for each citation
@@ -46,10 +46,12 @@ class Evidence(NamedTuple):
 
 
 class CitedRecords:
+    """The stored records, statuses and corrections behind some items' citations."""
+
     def __init__(
         self, connection: Connection, cited: Iterable[Sequence[Citation]], job_id: int | None = None
     ) -> None:
-        """With `job_id`, it also knows what became of written references."""
+        """Look the citations up. With `job_id`, written references' matches are loaded too."""
         citations = [citation for citations in cited for citation in citations]
         found = lookups.CitationLookup(connection, citations)
         pmids, self._pmid_of_doi, self._known = found.pmids, found.pmid_of_doi, found.known
@@ -70,10 +72,11 @@ class CitedRecords:
 
     @property
     def needs_entrez(self) -> bool:
+        """Whether any citation can only be resolved by asking NCBI."""
         return bool(self.unknown_pmids or self.unknown_dois or self._unmatched.open)
 
     def content_ids(self) -> set[int]:
-        """Those of the records that stand."""
+        """The content ids of the cited records that are neither retracted nor deleted."""
         return {
             content_id
             for state, content_id, _ in self._known.values()
@@ -81,7 +84,7 @@ class CitedRecords:
         }
 
     def corrected_since(self, appraisals: Mapping[int, Appraisal]) -> set[int]:
-        """The contents for which these appraisals hold other corrections than stand now."""
+        """Find the contents whose corrections have changed since these appraisals."""
         return {
             content_id
             for pmid, (_, content_id, _) in self._known.items()
@@ -92,7 +95,8 @@ class CitedRecords:
 
     def resolve(
         self, citations: Sequence[Citation], appraisals: Mapping[int, Appraisal], *, offline: bool
-    ) -> Evidence:
+    ) -> ResolvedCitations:
+        """Decide what becomes of each of one item's citations, and which studies count."""
         outcomes = []
         used: dict[int, None] = {}
         withdrawals = []
@@ -126,9 +130,9 @@ class CitedRecords:
                     study.correction_id,
                 )
             )  # fmt: skip
-        return Evidence(outcomes, list(used), max(withdrawals, default=None), complete)
+        return ResolvedCitations(outcomes, list(used), max(withdrawals, default=None), complete)
 
-    def with_later_versions(self, evidence: Evidence) -> Evidence:
+    def with_later_versions(self, evidence: ResolvedCitations) -> ResolvedCitations:
         """Warn of the later versions that the item lacks, and name those of retracted papers."""
         if not self._later or self._later.keys().isdisjoint(map(_PMID, evidence.outcomes)):
             return evidence
@@ -146,6 +150,7 @@ class CitedRecords:
     def _without_record(
         self, text: str, pmid: int | None, doi: str | None, offline: bool
     ) -> CitationOutcome:
+        """The outcome of a citation for which no record is stored."""
         if not pmid and not doi:
             return self._unmatched.outcome(text, offline=offline)
         status = CitationStatus.NOT_FOUND if pmid else CitationStatus.UNRESOLVED

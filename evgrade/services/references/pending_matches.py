@@ -11,7 +11,7 @@ from evgrade.inputs.citations import citation_of_match, distinct
 from evgrade.progress import Progress
 from evgrade.services.references.matcher import Matcher
 from evgrade.services.workspace import Workspace
-from evgrade.store.jobs.jobs import OpenItem
+from evgrade.store.jobs.jobs import PendingItem
 from evgrade.store.references import job_matches
 
 
@@ -44,7 +44,7 @@ class Unmatched:
 
 
 def match_what_is_open(
-    workspace: Workspace, job_id: int, items: Sequence[OpenItem], progress: Progress
+    workspace: Workspace, job_id: int, items: Sequence[PendingItem], progress: Progress
 ) -> None:
     """Ask NCBI about the items' unmatched references, and make the items cite what is matched.
 

@@ -28,7 +28,7 @@ from evgrade.domain.review.history import (
     StudyDecision,
 )
 from evgrade.progress import SILENT, Progress
-from evgrade.services.grading.foreground import run_here
+from evgrade.services.grading.foreground import run_in_foreground
 from evgrade.services.grading.item_lists import item_id_of
 from evgrade.services.grading.regrading import create_item_job
 from evgrade.services.review import labels, study_decisions, two_reviewers
@@ -127,7 +127,7 @@ def undo(
             return result.replaced[0]
         job = create_item_job(workspace, connection, before.collection_id, before.item_id)
     if job.foreground:
-        run_here(workspace, job.id, progress)
+        run_in_foreground(workspace, job.id, progress)
     return result.replaced[0]
 
 

@@ -81,7 +81,7 @@ def _store_items(
         stored = history.load_items(connection, [one.id for one in named if one.collection == name])
         known = {item.name: item for item in stored.values()}
         fresh = [row.item for row in given if not _would_revert_item(connection, row, known, by)]
-        saved = items.save(connection, collection_id, fresh, items.Saving.LABELLED)
+        saved = items.save(connection, collection_id, fresh, items.UpdateScope.EVIDENCE)
         report_changes(saved, name, progress)
 
 

@@ -59,4 +59,4 @@ def _record(connection: Connection, item: ItemDecisions, decision: DecideStudy) 
 
 def _cite(connection: Connection, item: ItemDecisions, citations: Sequence[Citation]) -> None:
     revised = EvidenceItem(item.name, tuple(citations))
-    stored_items.save(connection, item.collection_id, [revised], stored_items.Saving.LABELLED)
+    stored_items.save(connection, item.collection_id, [revised], stored_items.UpdateScope.EVIDENCE)

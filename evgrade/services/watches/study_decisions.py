@@ -4,7 +4,7 @@ from evgrade.domain.errors import Conflict, NotFound
 from evgrade.domain.review.decisions import Channel, Decider, DecideStudy
 from evgrade.domain.watches import Decided, SeenStudy
 from evgrade.progress import SILENT, Progress
-from evgrade.services.grading.foreground import run_here
+from evgrade.services.grading.foreground import run_in_foreground
 from evgrade.services.grading.regrading import create_item_job
 from evgrade.services.review.decisions import decide_one, lock_item
 from evgrade.services.watches.impact import weigh, weigh_again
@@ -71,7 +71,7 @@ def decide_study(
     )
     if not job.foreground:
         return decided._replace(queued=True)
-    run_here(workspace, job.id, progress)
+    run_in_foreground(workspace, job.id, progress)
     weigh_again(workspace, named.id, progress)
     with workspace.transaction() as connection:
         return decided._replace(grade=model_grades(connection, [item.item_id]).get(item.item_id))

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.domain.watches import MAX_QUERY, Watch
 from evgrade.services.grading.item_lists import choose
-from evgrade.store.grading.items import Named, find_collection, find_named
+from evgrade.store.grading.items import ItemName, find_collection, find_named
 from evgrade.store.watches import watches
 
 
@@ -47,7 +47,7 @@ def remove(connection: Connection, watch_id: int) -> Watch:
     return watch
 
 
-def find_item(connection: Connection, name: str, collection: str | None) -> Named:
+def find_item(connection: Connection, name: str, collection: str | None) -> ItemName:
     return choose(find_named(connection, [name]) if name.isprintable() else [], name, collection)
 
 

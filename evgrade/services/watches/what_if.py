@@ -10,7 +10,7 @@ from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.models import registry
 from evgrade.services.references.cited_records import CitedRecords
 from evgrade.services.workspace import Workspace
-from evgrade.store.jobs.jobs import OpenItem
+from evgrade.store.jobs.jobs import PendingItem
 
 Addition = tuple[Sequence[Citation], int | None]
 _BATCH = 1000
@@ -35,7 +35,7 @@ def grades_if_added(
         analysis.complete(workspace, records.content_ids(), model.feature_sets, progress=progress)
         with workspace.transaction() as connection:
             engine.prepare(connection, records)
-        items = [OpenItem(at, 0, None, each, None, None) for at, each in enumerate(batch, start)]
+        items = [PendingItem(at, 0, None, each, None, None) for at, each in enumerate(batch, start)]
         predicted, _ = engine.grade(items, records, offline=True, outage="")
         grades |= {each.item.position: each.grade for each in predicted}
     return [grades[at] for at in range(len(cited))]

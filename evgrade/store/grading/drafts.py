@@ -13,7 +13,7 @@ from evgrade.store.grading.items import load_citations
 def earlier_rows(
     connection: Connection, collection_id: int, names: Sequence[str], most: int
 ) -> list[EvidenceItem]:
-    """The latest items that have a wording, and any that hold one of these names."""
+    """Load a collection's latest items that have a wording, and any with one of these names."""
     rows = run(
         connection,
         """SELECT name, citations, recommendation FROM items i
@@ -34,6 +34,7 @@ def earlier_rows(
 
 
 def note_gone_rows(connection: Connection, job_id: int) -> None:
+    """Record the labelled items of the collection that this job's draft no longer has."""
     run(
         connection,
         """INSERT INTO gone_rows (job_id, name, recommendation, grade, labelled_by)
@@ -47,6 +48,7 @@ def note_gone_rows(connection: Connection, job_id: int) -> None:
 
 
 def gone_rows(connection: Connection, job_id: int) -> list[GoneRow]:
+    """Load the labelled items that this job's draft dropped."""
     sql = """SELECT name, recommendation, grade, labelled_by FROM gone_rows
         WHERE job_id = :job ORDER BY name"""
     return [GoneRow(*row) for row in run(connection, sql, job=job_id)]

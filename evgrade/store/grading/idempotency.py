@@ -24,7 +24,10 @@ def find(connection: Connection, person_id: int, key: str) -> Earlier | None:
 
 
 def claim(connection: Connection, person_id: int, key: str, digest: bytes, job_id: int) -> bool:
-    """Whether it was free. It waits for a transaction that is claiming the same key."""
+    """Store a key for a job, and say whether it was free.
+
+    It waits for a transaction that is claiming the same key.
+    """
     added = run(
         connection,
         """INSERT INTO accounts.submission_keys (person_id, key, request_digest, job_id)

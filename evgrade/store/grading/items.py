@@ -35,28 +35,32 @@ WHERE :may_change AND (old.fingerprint <> excluded.fingerprint
         IS DISTINCT FROM (excluded.claimed_grade, excluded.extra::text))"""
 
 
-class Saved(NamedTuple):
+class SaveCounts(NamedTuple):
+    """How many items were saved, and how many of them were new or had other citations."""
+
     total: int
     new: int
     changed: int
 
 
-class Saving(Enum):
+class UpdateScope(Enum):
     """How much of a stored item a file may change."""
 
-    SUBMITTED = auto()
-    LABELLED = auto()  # not its claimed grade or its extra columns
-    TRIED = auto()  # nothing
+    ALL = auto()
+    EVIDENCE = auto()  # not its claimed grade or its extra columns
+    NOTHING = auto()  # nothing
 
 
-class Named(NamedTuple):
+class ItemName(NamedTuple):
+    """An item's id, with its name and its collection's."""
+
     id: int
     name: str
     collection: str
 
 
 def fingerprint(citations: Sequence[Citation]) -> bytes:
-    """The same for another order or spelling of the same citations."""
+    """Hash a set of citations, whatever their order or spelling."""
     return _digest([str(pmid or doi or text) for text, pmid, doi in citations])
 
 
@@ -65,23 +69,24 @@ def _digest(cited: list[str]) -> bytes:
 
 
 def fingerprint_at(connection: Connection, item_id: int, revision: int) -> bytes:
-    """Empty if the item never had that revision."""
+    """The fingerprint of an item's citations at one revision; empty if it had none such."""
     sql = "SELECT fingerprint FROM item_revisions WHERE item_id = :item AND revision = :revision"
     return run(connection, sql, item=item_id, revision=revision).scalar() or b""
 
 
-def find_named(connection: Connection, names: Sequence[str]) -> list[Named]:
+def find_named(connection: Connection, names: Sequence[str]) -> list[ItemName]:
+    """Find the items with these names, in any collection."""
     rows = run(
         connection,
         """SELECT i.id, i.name, c.name FROM items i JOIN collections c ON c.id = i.collection_id
         WHERE i.name = ANY(:names) ORDER BY c.name""",
         names=list(names),
     )
-    return [Named(*row) for row in rows]
+    return [ItemName(*row) for row in rows]
 
 
 def dump_citations(citations: Sequence[Citation]) -> str:
-    """As JSON. A citation that is just a PMID, as nearly all are, is stored as that number."""
+    """Write citations as JSON. One that is just a PMID, as nearly all are, is that number."""
     parts = (c.text if c.pmid and c.text == str(c.pmid) else json.dumps(c) for c in citations)
     return "[" + ",".join(parts) + "]"
 
@@ -96,7 +101,7 @@ def _by_pmid(pmid: int) -> Citation:
 
 
 def lock_collection(connection: Connection, name: str) -> int:
-    """Make it if it is new. Submissions to one collection take turns."""
+    """Lock a collection, creating it if it is new, and give its id."""
     if not name.strip() or len(name) > MAX_COLLECTION_NAME or not name.isprintable():
         raise InputError(
             f"A collection's name has 1 to {MAX_COLLECTION_NAME} printable characters.",
@@ -109,7 +114,10 @@ def lock_collection(connection: Connection, name: str) -> int:
 
 
 def find_collection(connection: Connection, name: str, *, lock: bool = False) -> int:
-    """With `lock`, it waits for those who are changing or labelling its items, and they for it."""
+    """Give a collection's id, or raise NotFound.
+
+    With `lock`, it waits for those who are changing or labelling its items, and they for it.
+    """
     sql = f"SELECT id FROM collections WHERE name = :name {'FOR NO KEY UPDATE' if lock else ''}"
     if (found := run(connection, sql, name=name).scalar()) is None:
         raise NotFound(f"There is no collection {name!r}.", remedy=Remedy.LIST_COLLECTIONS)
@@ -120,9 +128,9 @@ def save(
     connection: Connection,
     collection_id: int,
     items: Iterable[EvidenceItem],
-    saving: Saving,
+    scope: UpdateScope,
     job_id: int | None = None,
-) -> Saved:
+) -> SaveCounts:
     """Store items in a locked collection and, with `job_id`, add them as given to that new job.
 
     A file without questions or recommendations does not erase stored ones.
@@ -136,7 +144,7 @@ def save(
     )
     sql = "SELECT items = 0 FROM collections WHERE id = :id"  # then a plain insert is quicker
     all_new = run(connection, sql, id=collection_id).scalar_one()
-    save_batch = partial(_save_batch, connection, collection_id, saving, all_new, job_id)
+    save_batch = partial(_save_batch, connection, collection_id, scope, all_new, job_id)
     rows, saved = starmap(_row, enumerate(items)), []
     batch = list(islice(rows, _BATCH))
     with ThreadPoolExecutor(1) as pool:
@@ -148,19 +156,19 @@ def save(
     sql = "UPDATE collections SET items = items + :new WHERE id = :id"
     run(connection, sql, new=new, id=collection_id)
     if updated := ",".join(ids for _, ids in saved if ids):
-        states.take_changed_items(connection, f"{{{updated}}}")
-    return Saved(total, new, changed)
+        states.apply_item_changes(connection, f"{{{updated}}}")
+    return SaveCounts(total, new, changed)
 
 
 def _save_batch(
     connection: Connection,
     collection_id: int,
-    saving: Saving,
+    scope: UpdateScope,
     all_new: bool,
     job_id: int | None,
     rows: Sequence[tuple[Any, ...]],
-) -> tuple[Saved, str | None]:
-    """Also gives the ids of the stored items that were updated, with commas between them."""
+) -> tuple[SaveCounts, str | None]:
+    """Store one batch. Gives its counts, and the updated items' ids with commas between them."""
     copy_rows(connection, "batch", rows)
     new, changed, updated = run(
         connection,
@@ -193,14 +201,15 @@ def _save_batch(
         FROM revised""",
         collection=collection_id,
         job=job_id,
-        claims=saving is not Saving.LABELLED,
-        may_change=saving is not Saving.TRIED,
+        claims=scope is not UpdateScope.EVIDENCE,
+        may_change=scope is not UpdateScope.NOTHING,
     ).one()
     run(connection, "TRUNCATE batch")
-    return Saved(len(rows), new, changed), updated
+    return SaveCounts(len(rows), new, changed), updated
 
 
 def _row(position: int, item: EvidenceItem) -> tuple[Any, ...]:
+    """An item as a row of the temporary table `batch`."""
     citations, recommendation = item.citations, item.recommendation
     cited: tuple[bytes, str, str, list[str] | None]
     texts = [text for text, pmid, _ in citations if text == str(pmid) and pmid]
@@ -248,7 +257,10 @@ def list_collections(connection: Connection) -> list[CollectionSummary]:
 
 
 def delete_collection(connection: Connection, collection_id: int) -> None:
-    """The collection is locked. Its jobs' items and predictions have no foreign keys to follow."""
+    """Delete a locked collection with all its items, jobs and decisions.
+
+    Its jobs' items and predictions have no foreign keys, so they are deleted by hand.
+    """
     sql = "SELECT id FROM jobs WHERE collection_id = :id"
     jobs = numbers(run(connection, sql, id=collection_id).scalars())
     of_jobs = "WHERE job_id = ANY(CAST(:jobs AS bigint[]))"

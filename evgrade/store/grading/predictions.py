@@ -1,6 +1,6 @@
-"""Writing a job's results, and reading them back in input order."""
+"""Writing a job's results, and reading a job's or some items' results back."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from itertools import starmap
@@ -20,9 +20,9 @@ from evgrade.domain.grading.results import (
 )
 from evgrade.domain.models import Model
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.store.database import copy_rows, run
+from evgrade.store.database import copy_rows, numbers, run
 from evgrade.store.grading import states
-from evgrade.store.jobs.jobs import OpenItem
+from evgrade.store.jobs.jobs import PendingItem
 from evgrade.store.tables.states import REVIEW_CAUSES
 
 # Looked up here, since calling an enum takes ten times as long.
@@ -37,8 +37,10 @@ _STORED = (
 _REMEMBERED_OUTCOMES = 50_000  # many items cite the same studies
 
 
-class Predicted(NamedTuple):
-    item: OpenItem
+class NewPrediction(NamedTuple):
+    """The model's result for one item of a job, ready to be stored."""
+
+    item: PendingItem
     grade: str | None
     probabilities: Sequence[float] | None
     votes: str  # a letter for each of the model's members
@@ -52,15 +54,21 @@ class Predicted(NamedTuple):
     doubt: float | None = None  # from 0 to 1; orders the review list
 
 
-class Failed(NamedTuple):
-    item: OpenItem
+class NewFailure(NamedTuple):
+    """An item of a job that could not be graded, ready to be stored."""
+
+    item: PendingItem
     error: str
     citations: Sequence[CitationOutcome]
 
 
 def save(
-    connection: Connection, job_id: int, predicted: Sequence[Predicted], failed: Sequence[Failed]
+    connection: Connection,
+    job_id: int,
+    predicted: Sequence[NewPrediction],
+    failed: Sequence[NewFailure],
 ) -> None:
+    """Store a chunk's predictions and failures, and add them to the job's counts."""
     copy_rows(
         connection,
         """predictions (job_id, position, item_id, revision, grade, p_a, p_b, p_c, votes, reason,
@@ -85,7 +93,7 @@ def save(
         ),
     )
     if positions := [p.item.position for p in predicted]:
-        states.take_predictions(connection, job_id, min(positions), max(positions))
+        states.apply_predictions(connection, job_id, min(positions), max(positions))
     if failed:
         copy_rows(
             connection,
@@ -108,7 +116,7 @@ def save(
 
 
 def page(connection: Connection, job_id: int, model: Model, first: int, last: int) -> list[Result]:
-    """The results in a range of positions, with today's labels."""
+    """Load a job's results in a range of positions, with today's labels and changes on them."""
     rows = run(
         connection,
         f"""SELECT r.position, (SELECT name FROM items WHERE id = j.item_id), r.appraiser, r.grade,
@@ -167,13 +175,14 @@ def _dump_outcomes(outcomes: Sequence[CitationOutcome]) -> str:
 
 @lru_cache(maxsize=_REMEMBERED_OUTCOMES)
 def _dump_outcome(outcome: CitationOutcome) -> str:
-    """What is empty is left out, since there is a row for every item."""
+    """Write an outcome as JSON, without its empty fields, since there is a row for every item."""
     entry: dict[str, object] = dict(zip(_STORED[:3], outcome, strict=False))
     entry |= {name: value for name, value in zip(_STORED, outcome, strict=False) if value}
     return orjson.dumps(entry).decode()
 
 
 def load_outcomes(entries: Sequence[Mapping[str, Any]]) -> list[CitationOutcome]:
+    """Read a prediction's stored `publications`."""
     return [_load_outcome(**entry) for entry in entries]
 
 
@@ -181,3 +190,64 @@ def load_outcomes(entries: Sequence[Mapping[str, Any]]) -> list[CitationOutcome]
 def _load_outcome(status: str, deciding: bool = False, **entry: Any) -> CitationOutcome:
     entry |= {"status": _STATUSES[status], "deciding": deciding}
     return CitationOutcome(*cast(Iterator[Any], map(entry.get, _STORED)))
+
+
+def item_ids_of(connection: Connection, collection_id: int, job_id: int | None) -> Sequence[int]:
+    """List a job's items in its order, or else all of a collection's, the oldest first."""
+    if job_id:
+        sql = "SELECT item_id FROM job_items WHERE job_id = :id ORDER BY position"
+    else:
+        sql = "SELECT id FROM items WHERE collection_id = :id ORDER BY id"
+    return run(connection, sql, id=job_id or collection_id).scalars().all()
+
+
+def current_results(
+    connection: Connection, ids: Sequence[int], model_of: Callable[[int], Model]
+) -> list[Result]:
+    """Load these items' current results in the order given, leaving out those that have none."""
+    rows = run(
+        connection,
+        """SELECT coalesce(c.model_id, failed.model_id) AS model_id, c.name, c.appraiser,
+            c.model_grade, c.p_a, c.p_b, c.p_c, c.reason, c.review_causes, c.human_grade,
+            c.claimed_grade, c.question, c.recommendation, c.rules_grade, c.drivers, c.labelled_by,
+            c.why, coalesce(c.reader, failed.reader) AS reader,
+            failed.error, coalesce(c.publications, failed.publications) AS publications,
+            c.out_of_date, (SELECT extra FROM items WHERE id = c.item_id),
+            (SELECT votes FROM predictions WHERE (job_id, position) = (c.job_id, c.position))
+        FROM unnest(CAST(:ids AS bigint[])) WITH ORDINALITY AS given(id, place)
+        CROSS JOIN LATERAL (SELECT * FROM current_items WHERE item_id = given.id LIMIT 1) c
+        LEFT JOIN LATERAL (
+            SELECT model_id, reader, error, f.publications
+            FROM failures f JOIN jobs j ON j.id = f.job_id
+            WHERE (f.item_id, f.revision) = (c.item_id, c.revision) AND NOT j.trial
+                AND c.job_id IS NULL
+            ORDER BY f.job_id DESC LIMIT 1) failed ON true
+        WHERE coalesce(c.model_id, failed.model_id) IS NOT NULL ORDER BY given.place""",
+        ids=numbers(ids),
+    ).all()
+    models = {model_id: model_of(model_id) for model_id in {row.model_id for row in rows}}
+    return [
+        Result(
+            row.name,
+            models[row.model_id].name,
+            row.appraiser,
+            row.model_grade,
+            (row.p_a, row.p_b, row.p_c) if row.model_grade else None,
+            dict(zip(models[row.model_id].members, row.votes or "", strict=False)),
+            row.reason,
+            load_outcomes(row.publications),
+            list(map(ReviewCause, row.review_causes or ())),
+            row.human_grade,
+            row.claimed_grade,
+            row.question,
+            row.recommendation,
+            row.extra or {},
+            row.error,
+            row.rules_grade,
+            [Driver(*each) for each in row.drivers or ()],
+            row.human_grade and row.labelled_by,
+            row.human_grade and row.why,
+            row.reader,
+        ).marked_out_of_date(load_changes(row.out_of_date))
+        for row in rows
+    ]

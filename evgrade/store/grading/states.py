@@ -12,7 +12,7 @@ _OF_PREDICTION = ("job_id", "position", "model_grade", "model_causes", "doubt", 
 _WITHOUT_OUT_OF_DATE = "array_remove(s.alerts, 'grade out of date')"
 
 
-def take_predictions(connection: Connection, job_id: int, first: int, last: int) -> None:
+def apply_predictions(connection: Connection, job_id: int, first: int, last: int) -> None:
     """Make a job's new predictions their items' current ones, unless a later job has done so.
 
     Those whose studies changed while they were being made are flagged as out of date.
@@ -23,7 +23,7 @@ def take_predictions(connection: Connection, job_id: int, first: int, last: int)
         f"""INSERT INTO item_states AS s
             (item_id, collection_id, revision, claimed_grade, {", ".join(_OF_PREDICTION)})
         SELECT i.id, i.collection_id, i.revision, i.claimed_grade, p.job_id, p.position, p.grade,
-            p.review_causes, coalesce(p.doubt, 1 - greatest(p_a, p_b, p_c)), p.created_at
+            p.review_causes, p.doubt, p.created_at
         FROM predictions p
         CROSS JOIN LATERAL (SELECT * FROM items WHERE id = p.item_id LIMIT 1) i
         WHERE p.job_id = :job AND p.position BETWEEN :first AND :last AND i.revision = p.revision
@@ -51,8 +51,11 @@ def take_predictions(connection: Connection, job_id: int, first: int, last: int)
     )
 
 
-def take_changed_items(connection: Connection, item_ids: str) -> None:
-    """After a submission. `item_ids` is an array literal. Other citations need another grade."""
+def apply_item_changes(connection: Connection, item_ids: str) -> None:
+    """Update the states of resubmitted items, dropping the grades of changed citations.
+
+    `item_ids` is an array literal.
+    """
     run(connection, "SELECT hold_off_withdrawals()")
     kept = "{0} = CASE WHEN s.revision = excluded.revision THEN s.{0} END"
     run(

@@ -6,7 +6,7 @@ from io import BytesIO
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import NotFound
-from evgrade.domain.grading.uploads import Search, Upload
+from evgrade.domain.grading.uploads import SearchStatus, Upload
 from evgrade.domain.references import Match, WrittenReference
 from evgrade.store.database import copy_rows, run
 from evgrade.store.references.serialization import dump, load_match, load_reference
@@ -50,12 +50,13 @@ def get(connection: Connection, upload_id: int) -> Upload:
     ).first()
     if row is None:
         raise NotFound(f"There is no upload {upload_id}, or it is no longer kept.")
-    search = Search.RUNNING if row.answered < row.asked else Search.DONE
-    search = Search.FAILED if row.problem else search if row.asked else Search.NONE
+    search = SearchStatus.RUNNING if row.answered < row.asked else SearchStatus.DONE
+    search = SearchStatus.FAILED if row.problem else search if row.asked else SearchStatus.NONE
     return Upload(**row._asdict(), search=search)
 
 
 def of_job(connection: Connection, job_id: int) -> int | None:
+    """The id of the upload that a job was made of, while it is kept."""
     return run(connection, "SELECT max(id) FROM uploads WHERE job_id = :job", job=job_id).scalar()
 
 
@@ -70,6 +71,7 @@ def content(connection: Connection, upload_id: int) -> BytesIO:
 
 
 def set_each(connection: Connection, upload_id: int, each: bool) -> None:
+    """Choose whether each reference is an item of its own."""
     sql = "UPDATE uploads SET each_reference = :each WHERE id = :id"
     run(connection, sql, each=each, id=upload_id)
     _forget_unanswered(connection, upload_id)
@@ -80,6 +82,7 @@ def set_job(connection: Connection, upload_id: int, job_id: int) -> None:
 
 
 def ask(connection: Connection, upload_id: int, references: Sequence[WrittenReference]) -> None:
+    """Queue references for the workers to look up, in place of any still unanswered."""
     run(connection, "SELECT FROM uploads WHERE id = :id FOR NO KEY UPDATE", id=upload_id)
     _forget_unanswered(connection, upload_id)
     rows = ((upload_id, dump(reference)) for reference in references)
@@ -87,13 +90,14 @@ def ask(connection: Connection, upload_id: int, references: Sequence[WrittenRefe
 
 
 def answers(connection: Connection, upload_id: int) -> dict[str, Match]:
-    """By the reference's text."""
+    """The matches that NCBI has given for an upload, by the reference's text."""
     sql = "SELECT match FROM upload_references WHERE upload_id = :id AND match IS NOT NULL"
     found = map(load_match, run(connection, sql, id=upload_id).scalars())
     return {match.reference: match for match in found}
 
 
 def count_searching(connection: Connection) -> int:
+    """Count the uploads that have references still to be looked up."""
     sql = f"SELECT count(DISTINCT upload_id) FROM upload_references WHERE {_IS_OPEN}"
     return run(connection, sql).scalar_one()
 
@@ -112,13 +116,14 @@ def claim(connection: Connection, most: int) -> dict[int, WrittenReference]:
 
 
 def answer(connection: Connection, matches: Mapping[int, Match]) -> None:
+    """Store the matches of claimed references, which are given by their rows' ids."""
     sql = "UPDATE upload_references SET match = CAST(:match AS json) WHERE id = :id"
     for row_id, match in matches.items():
         run(connection, sql, match=dump(match), id=row_id)
 
 
 def give_up(connection: Connection, row_id: int, problem: str) -> None:
-    """On all that is open in this row's upload."""
+    """Mark every unanswered reference of this row's upload as failed."""
     run(
         connection,
         f"""UPDATE upload_references SET problem = :problem WHERE id IN (

@@ -1,1 +1,1 @@
-"""Jobs, their open work, and the nights."""
+"""Jobs, their chunks of pending work, and the nightly runs."""

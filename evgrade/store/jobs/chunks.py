@@ -1,4 +1,4 @@
-"""Leases on open work. Every change names the lease, so a holder that lost it changes nothing."""
+"""Leasing a job's chunks. Every change names the lease, so one who lost it changes nothing."""
 
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -21,6 +21,8 @@ _LEASE_COLUMNS = """c.job_id, c.first, c.last, c.queue, c.attempts, c.lease,
 
 @dataclass(frozen=True)
 class Lease:
+    """A process's exclusive, expiring claim on one chunk, with its job's settings."""
+
     job_id: int
     first: int
     last: int
@@ -39,8 +41,8 @@ class Lease:
         return {"job": self.job_id, "first": self.first, "lease": self.token}
 
 
-class OpenWork(NamedTuple):
-    """A job's chunks on one queue."""
+class QueueStatus(NamedTuple):
+    """The counts of a job's chunks on one queue."""
 
     queue: str
     waiting: int
@@ -54,7 +56,10 @@ class OpenWork(NamedTuple):
 def claim_from_queue(
     connection: Connection, queue: Queue, worker: str, seconds: float
 ) -> Lease | None:
-    """The job that has got least far goes first, so a small one overtakes a huge one."""
+    """Lease a ready chunk of any queued job.
+
+    The job that has got least far goes first, so a small one overtakes a huge one.
+    """
     where = "c.queue = :queue AND NOT j.foreground"
     return _claim(connection, where, queue=queue, worker=worker, seconds=seconds)
 
@@ -62,6 +67,7 @@ def claim_from_queue(
 def claim_from_job(
     connection: Connection, job_id: int, seconds: float, queue: Queue | None = None
 ) -> Lease | None:
+    """Lease a ready chunk of one job, for the process that runs it in the foreground."""
     where = "c.job_id = :job AND c.queue = coalesce(:queue, c.queue)"
     return _claim(connection, where, job=job_id, queue=queue, worker="foreground", seconds=seconds)
 
@@ -72,6 +78,7 @@ def _claim(connection: Connection, where: str, **parameters: Any) -> Lease | Non
 
 
 def claim_expired(connection: Connection, seconds: float) -> Lease | None:
+    """Take over a chunk whose worker has let its lease run out."""
     where = "c.leased_until < now() AND NOT j.foreground"
     return _lease(connection, where, "c.attempts", worker="sweep", seconds=seconds)
 
@@ -91,6 +98,7 @@ def _lease(connection: Connection, where: str, attempts: str, **parameters: Any)
 
 
 def extend(connection: Connection, lease: Lease, seconds: float) -> None:
+    """Renew a lease for this many seconds."""
     run(
         connection,
         f"UPDATE chunks SET leased_until = now() + :seconds * interval '1 second' WHERE {_HELD}",
@@ -113,11 +121,15 @@ def release(connection: Connection, lease: Lease, queue: Queue, error: str | Non
 
 
 def close(connection: Connection, lease: Lease) -> bool:
-    """Whether the lease still held. Only then may this transaction write results."""
+    """Delete a finished chunk, and say whether the lease still held.
+
+    Only then may this transaction write results.
+    """
     return bool(run(connection, f"DELETE FROM chunks WHERE {_HELD}", **lease.key).rowcount)
 
 
 def split(connection: Connection, lease: Lease, parts: int, error: str) -> None:
+    """Replace a failing chunk with smaller ones, to find the item at fault."""
     if close(connection, lease):
         run(
             connection,
@@ -134,6 +146,7 @@ def split(connection: Connection, lease: Lease, parts: int, error: str) -> None:
 
 
 def ready_by_queue(connection: Connection) -> dict[str, int]:
+    """Count the chunks that wait for a worker on each queue."""
     rows = run(
         connection,
         f"""SELECT c.queue, count(*) FROM chunks c JOIN jobs j ON j.id = c.job_id
@@ -143,13 +156,17 @@ def ready_by_queue(connection: Connection) -> dict[str, int]:
 
 
 def count_fetching(connection: Connection, worker: str) -> int:
-    """Holds a lock to the end of the transaction, so that the count stays true until a claim."""
+    """Count the chunks that a worker is fetching for.
+
+    A lock keeps the count true until the transaction ends.
+    """
     run(connection, "SELECT pg_advisory_xact_lock(hashtext(:worker))", worker=worker)
     sql = "SELECT count(*) FROM chunks WHERE queue = 'fetch' AND worker = :worker"
     return run(connection, sql, worker=worker).scalar_one()
 
 
-def outline(connection: Connection, job_id: int) -> list[OpenWork]:
+def status_by_queue(connection: Connection, job_id: int) -> list[QueueStatus]:
+    """Count a job's waiting, running and expired chunks on each queue."""
     rows = run(
         connection,
         """SELECT queue, count(*) FILTER (WHERE lease IS NULL) AS waiting,
@@ -161,16 +178,17 @@ def outline(connection: Connection, job_id: int) -> list[OpenWork]:
             FROM chunks WHERE job_id = :job GROUP BY queue ORDER BY queue""",
         job=job_id,
     )
-    return [OpenWork(*row) for row in rows]
+    return [QueueStatus(*row) for row in rows]
 
 
-def holders(connection: Connection, job_id: int) -> set[str]:
+def lease_holders(connection: Connection, job_id: int) -> set[str]:
     """The names of the sessions of the processes that have this job's chunks."""
     sql = "SELECT substr(lease, 37) FROM chunks WHERE job_id = :job AND lease IS NOT NULL"
     return set(run(connection, sql, job=job_id).scalars())
 
 
 def record_worker(connection: Connection, name: str, queues: list[str]) -> None:
+    """Note that a worker is alive and serves these queues."""
     run(
         connection,
         """INSERT INTO workers (name, queues) VALUES (:name, :queues)

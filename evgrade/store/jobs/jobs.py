@@ -21,29 +21,34 @@ _CITATIONS_PER_ITEM = 10
 _LAST_POSITION = 2**31 - 1
 
 
-class Mode(NamedTuple):
+class JobOptions(NamedTuple):
+    """How a job runs: without NCBI, in its creator's process, as a dry run, by which reader."""
+
     offline: bool
     foreground: bool
-    trial: bool = False
+    dry_run: bool = False
     reader: str = DEFAULT_READER
 
 
-class OpenItem(NamedTuple):
+class PendingItem(NamedTuple):
+    """An item of a job that has no result yet."""
+
     position: int
     item_id: int
-    revision: int | None  # None for a trial of citations that are not the item's
+    revision: int | None  # None for a dry run of citations that are not the item's
     citations: Sequence[Citation]
     question: str | None
     recommendation: str | None
 
 
-def create(connection: Connection, collection_id: int, model_id: int, mode: Mode) -> int:
+def create(connection: Connection, collection_id: int, model_id: int, mode: JobOptions) -> int:
     """Create an empty job and give its id. Add its items, then `start` it, in one transaction."""
     return run(
         connection,
-        f"""INSERT INTO jobs (collection_id, model_id, input_version, {", ".join(Mode._fields)})
-        SELECT :collection, :model, version, :{", :".join(Mode._fields)} FROM input_version
-        RETURNING id""",
+        """INSERT INTO jobs
+            (collection_id, model_id, input_version, offline, foreground, trial, reader)
+        SELECT :collection, :model, version, :offline, :foreground, :dry_run, :reader
+        FROM input_version RETURNING id""",
         collection=collection_id,
         model=model_id,
         **mode._asdict(),
@@ -82,7 +87,7 @@ def start(connection: Connection, job_id: int, queue: Queue, chunk_size: int) ->
 
 
 def cut_into_chunks(connection: Connection, job_id: int, queue: Queue, size: int) -> None:
-    """Make open work of every item that has no result."""
+    """Queue the job's items that have no result, in chunks of at most `size`."""
     run(
         connection,
         f"""INSERT INTO chunks (job_id, first, last, queue)
@@ -101,7 +106,8 @@ def cut_into_chunks(connection: Connection, job_id: int, queue: Queue, size: int
     )
 
 
-def open_items(connection: Connection, job_id: int, first: int, last: int) -> list[OpenItem]:
+def pending_items(connection: Connection, job_id: int, first: int, last: int) -> list[PendingItem]:
+    """Load the job's items in a range of positions that have no result yet."""
     rows = run(
         connection,
         f"""SELECT position, item_id, revision, citations, question, recommendation FROM job_items j
@@ -112,12 +118,13 @@ def open_items(connection: Connection, job_id: int, first: int, last: int) -> li
         last=last,
     ).all()
     return [
-        OpenItem(position, item_id, revision, load_citations(cited), question, recommendation)
+        PendingItem(position, item_id, revision, load_citations(cited), question, recommendation)
         for position, item_id, revision, cited, question, recommendation in rows
     ]
 
 
-def first_open_position(connection: Connection, job_id: int) -> int | None:
+def first_pending_position(connection: Connection, job_id: int) -> int | None:
+    """The position at which the job's first unfinished chunk starts, if there is one."""
     return run(connection, "SELECT min(first) FROM chunks WHERE job_id = :job", job=job_id).scalar()
 
 
@@ -146,6 +153,7 @@ def reopen(connection: Connection, job_id: int) -> None:
 def record_fetch(
     connection: Connection, job_id: int, failures: int, error: str | None, pause: float
 ) -> None:
+    """Store how often Entrez has failed in a row, and pause the job's fetching."""
     run(
         connection,
         """UPDATE jobs SET fetch_failures = :failures, fetch_error = :error,
@@ -160,8 +168,9 @@ def record_fetch(
 def newest_first(connection: Connection, job_id: int | None = None) -> list[Job]:
     rows = run(
         connection,
-        """SELECT id, collection, model, r.trial, status, r.total, r.graded, r.ungradable, r.failed,
-            pending, r.created_at, r.finished_at, model_id, foreground, fetch_failures, fetch_error
+        """SELECT id, collection, model, r.trial AS dry_run, status,
+            r.total, r.graded, r.ungradable, r.failed, pending, r.created_at, r.finished_at,
+            model_id, foreground, fetch_failures, fetch_error
         FROM reporting.jobs r JOIN jobs ON id = job_id
         WHERE id = coalesce(CAST(:job AS numeric), id) ORDER BY id DESC""",
         job=job_id,
@@ -176,6 +185,7 @@ def get(connection: Connection, job_id: int) -> Job:
 
 
 def commonest_errors(connection: Connection, job_id: int) -> list[tuple[str, int]]:
+    """The job's three commonest errors, each with its number of failed items."""
     rows = run(
         connection,
         """SELECT error, count(*) FROM failures WHERE job_id = :job
@@ -186,4 +196,5 @@ def commonest_errors(connection: Connection, job_id: int) -> list[tuple[str, int
 
 
 def leave_to_workers(connection: Connection, job_id: int) -> None:
+    """Turn a foreground job into one that the workers run."""
     run(connection, "UPDATE jobs SET foreground = false WHERE id = :job AND foreground", job=job_id)

@@ -1,4 +1,4 @@
-"""One row a night decides whether the nightly run is due."""
+"""The record of nightly runs, with one row for each night."""
 
 from datetime import date
 
@@ -10,7 +10,10 @@ MAX_ATTEMPTS = 3
 
 
 def is_due(connection: Connection, night: date, pause: float) -> bool:
-    """A run that failed or died is due again `pause` seconds after it started."""
+    """Whether this night's run should start.
+
+    One that failed or died is due again `pause` seconds after it started.
+    """
     return not run(
         connection,
         """SELECT count(*) FROM nightly_runs WHERE night > :night OR night = :night AND (
@@ -23,7 +26,10 @@ def is_due(connection: Connection, night: date, pause: float) -> bool:
 
 
 def begin(connection: Connection, night: date) -> None:
-    """Call it while holding the nightly lock: any run still marked as running has died."""
+    """Record that the night's run has started.
+
+    The caller holds the nightly lock, so any run still marked as running has died.
+    """
     run(
         connection,
         """UPDATE nightly_runs SET status = 'failed', summary = 'The process died.'
@@ -39,6 +45,7 @@ def begin(connection: Connection, night: date) -> None:
 
 
 def end(connection: Connection, night: date, status: str, summary: str) -> None:
+    """Record how the night's run ended."""
     run(
         connection,
         """UPDATE nightly_runs SET status = :status, summary = :summary, finished_at = now()

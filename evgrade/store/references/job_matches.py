@@ -90,7 +90,7 @@ def replace_citations(
         positions=list(cited),
     ).all()
     revised = (EvidenceItem(name, tuple(cited[position])) for position, name in unchanged)
-    items.save(connection, collection_id, revised, items.Saving.LABELLED)
+    items.save(connection, collection_id, revised, items.UpdateScope.EVIDENCE)
     for position, citations in cited.items():
         run(
             connection,

@@ -52,7 +52,7 @@ class Job(Base):
 
 
 class JobItem(Base):
-    """An item as this job was given it. A trial of other citations is of no revision."""
+    """An item as this job was given it. A dry run of other citations is of no revision."""
 
     __tablename__ = "job_items"
     job_id: Mapped[Big] = mapped_column(primary_key=True)

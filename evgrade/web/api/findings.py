@@ -14,7 +14,7 @@ from evgrade.services.findings import corrections
 from evgrade.services.findings.appraised_records import current_records
 from evgrade.services.findings.corrections import CorrectionRequest
 from evgrade.services.grading.regrading import correct_and_regrade
-from evgrade.services.jobs.jobs import announce
+from evgrade.services.jobs.jobs import notify_workers
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, Viewer
 from evgrade.web.api.routing import (
@@ -97,7 +97,7 @@ def _seen(token: str) -> StudyVersion:
 def _correct(workspace: Workspace, asked: CorrectionRequest) -> Fields:
     done, regrade = correct_and_regrade(workspace, asked, at_once=REGRADED_AT_ONCE)
     if regrade.queued:
-        announce(workspace)
+        notify_workers(workspace)
     return {
         "level_before": done.levels[0],
         "level": done.levels[1],

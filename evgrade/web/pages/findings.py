@@ -13,7 +13,7 @@ from evgrade.reports.wording.findings import finding_words
 from evgrade.services.findings import corrections, study_cards
 from evgrade.services.grading import item_lists
 from evgrade.services.grading.regrading import correct_and_regrade
-from evgrade.services.jobs.jobs import announce
+from evgrade.services.jobs.jobs import notify_workers
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, Viewer, page_router
 from evgrade.web.dependencies import CurrentWorkspace
@@ -86,7 +86,7 @@ def correct(
     try:
         done, regrade = correct_and_regrade(workspace, asked, at_once=REGRADED_AT_ONCE)
         if regrade.queued:
-            announce(workspace)
+            notify_workers(workspace)
     except InputError as error:
         typed = {"value": value, "why": why}
         return render_refusal(request, error, _FORM, **_form(workspace, pmid, name, back) | typed)

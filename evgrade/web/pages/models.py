@@ -64,7 +64,7 @@ def regrade(
     )
     if not job_ids:
         return redirect("/admin/models", "There is nothing to regrade.")
-    jobs.announce(workspace)
+    jobs.notify_workers(workspace)
     said = f"Regrading {counted(len(job_ids), 'collection')}."
     return redirect(f"/jobs/{job_ids[0]}" if len(job_ids) == 1 else "/jobs", said)
 

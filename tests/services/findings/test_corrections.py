@@ -67,7 +67,7 @@ def test_it_shows_as_a_persons_and_old_results_keep_what_they_saw(graded, worksp
         with workspace.transaction() as connection:
             job = jobs.get(connection, job_id)
         result = next(stream_results(workspace, job))
-        (seen,) = records_as_seen(workspace, [result.sighting(result.citations[0])]).values()
+        (seen,) = records_as_seen(workspace, [result.snapshot_of(result.citations[0])]).values()
         sizes.append(seen.appraisal.sample_size)
     assert sizes == [1200, 1100, 900]
 

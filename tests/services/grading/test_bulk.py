@@ -16,7 +16,7 @@ from evgrade.services.models import registry
 from evgrade.services.references.cited_records import CitedRecords
 from evgrade.store.database import numbers
 from evgrade.store.grading import items, predictions
-from evgrade.store.jobs.jobs import OpenItem
+from evgrade.store.jobs.jobs import PendingItem
 from tests.support.commands import write
 from tests.support.invented.evidence import FIRST, evidence_file, records
 
@@ -59,7 +59,7 @@ def test_an_engine_that_remembers_a_study_grades_as_a_new_one_does(cli, workspac
     cli.store(*(cited := records(2)))
     plain = [Citation(str(each.pmid), each.pmid) for each in cited]
     cases = [plain, plain[:1], [plain[0], plain[0]]]
-    chunk = [OpenItem(at, at, 1, citations, None, None) for at, citations in enumerate(cases)]
+    chunk = [PendingItem(at, at, 1, citations, None, None) for at, citations in enumerate(cases)]
     with workspace.transaction() as connection:
         model = registry.active(connection)
 

@@ -5,7 +5,7 @@ import pytest
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import NotFound
-from evgrade.domain.grading.uploads import Search
+from evgrade.domain.grading.uploads import SearchStatus
 from evgrade.services.grading import uploads
 from evgrade.services.jobs import jobs, upload_search
 from evgrade.services.references import manual_matches
@@ -67,16 +67,20 @@ def test_an_outage_ends_a_search_which_can_be_started_again(cli, ncbi, monkeypat
         with open_workspace() as workspace:
             upload_search.start(workspace, upload_id := receive(workspace, "draft.docx", DRAFT))
             assert [upload_search.step(workspace), upload_search.step(workspace)] == [True, False]
-            assert state(workspace, upload_id).search is Search.FAILED
+            assert state(workspace, upload_id).search is SearchStatus.FAILED
     with open_workspace() as workspace:
         upload_search.start(workspace, upload_id)
-        assert state(workspace, upload_id).search is Search.RUNNING
+        assert state(workspace, upload_id).search is SearchStatus.RUNNING
         upload_search.step(workspace)
         assert fates(uploads.preview(workspace, upload_id)) == ["matched", "matched", "no match"]
         with workspace.transaction() as connection:
             manual_matches.settle(connection, UNKNOWN, None, by="Ann")
         checked = uploads.preview(workspace, upload_id)
-    assert (checked.unmatched, len(checked.outside), checked.upload.search) == ([], 1, Search.DONE)
+    assert (checked.unmatched, len(checked.outside), checked.upload.search) == (
+        [],
+        1,
+        SearchStatus.DONE,
+    )
 
 
 def test_only_the_workers_ask_ncbi(cli, service, ncbi):

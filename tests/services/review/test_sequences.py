@@ -19,7 +19,7 @@ from evgrade.domain.review.decisions import Decider
 from evgrade.inputs.files import NamedStream
 from evgrade.services.findings import corrections
 from evgrade.services.grading import collections, regrading, submission
-from evgrade.services.grading.foreground import run_here
+from evgrade.services.grading.foreground import run_in_foreground
 from evgrade.services.models import registry
 from evgrade.services.records.importing import import_records
 from evgrade.services.review.decisions import set_label
@@ -233,7 +233,7 @@ class World:
         return "queued"
 
     def _run(self, job):
-        assert not run_here(self.workspace, job).pending
+        assert not run_in_foreground(self.workspace, job).pending
         overtaken = any(later > job for later in self.finished)
         self.finished.add(job)
         return "finished late" if overtaken else "finished"

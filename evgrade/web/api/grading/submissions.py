@@ -90,7 +90,7 @@ def create_job(
         else:
             job_id = submit(workspace, submission, foreground=False, progress=warnings)
     jobs.regrade_or_queue(workspace)  # the file may have brought records
-    jobs.announce(workspace)
+    jobs.notify_workers(workspace)
     response.headers["Location"] = f"{API_PREFIX}/jobs/{job_id}"
     with workspace.transaction() as connection:
         return explained_job(connection, job_id, warnings.given)

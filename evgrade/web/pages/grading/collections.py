@@ -34,6 +34,6 @@ def regrade_changed(_: Editor, workspace: CurrentWorkspace, collection: Text = "
     )
     if not job_ids:
         return redirect(address("/items", collection=collection), "No grade is behind its records.")
-    jobs.announce(workspace)
+    jobs.notify_workers(workspace)
     said = "Regrading the items whose records have changed. People's decisions stand."
     return redirect(f"/jobs/{job_ids[0]}" if len(job_ids) == 1 else "/jobs", said)

@@ -10,7 +10,7 @@ from starlette.background import BackgroundTask
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.services.grading import collection_counts
 from evgrade.services.grading.regrading import out_of_date_warning
-from evgrade.services.grading.reporting import DOWNLOADS, AsItStands, Subject, write_download
+from evgrade.services.grading.reporting import DOWNLOADS, CurrentItems, ReportScope, write_download
 from evgrade.services.jobs import jobs
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Viewer, page_router
@@ -42,7 +42,7 @@ def download_collection(
 ) -> Response:
     with workspace.transaction() as connection:
         mix = collection_counts.counts_of(connection, collection)
-    return _send(workspace, AsItStands(mix.name), mix.items, name, mix.name)
+    return _send(workspace, CurrentItems(mix.name), mix.items, name, mix.name)
 
 
 @router.get("/jobs/{job_id}/downloads/{name}")
@@ -53,10 +53,12 @@ def download_job(
         job = jobs.get(connection, job_id)
     if original:
         return _send(workspace, job, job.total, name, f"{job.collection} job {job.id}")
-    return _send(workspace, AsItStands(job.collection, job), job.total, name, job.collection)
+    return _send(workspace, CurrentItems(job.collection, job), job.total, name, job.collection)
 
 
-def _send(workspace: Workspace, subject: Subject, items: int, name: str, title: str) -> Response:
+def _send(
+    workspace: Workspace, subject: ReportScope, items: int, name: str, title: str
+) -> Response:
     if not (download := DOWNLOADS.get(name)):
         raise NotFound("There is no such download.")
     if items > MOST_ITEMS:

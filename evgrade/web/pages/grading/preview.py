@@ -97,7 +97,7 @@ def grade(
         job_id = uploads.submit(workspace, upload_id, collection.strip() or None)
     except InputError as error:
         return render_refusal(request, error, _PAGE, **_preview(workspace, upload_id, collection))
-    jobs.announce(workspace)
+    jobs.notify_workers(workspace)
     return redirect(f"/jobs/{job_id}")
 
 
