@@ -1,14 +1,10 @@
-from dataclasses import replace
-
 import pytest
 
 import evgrade
-from evgrade.pubmed.publication import Deletion
 from evgrade.services.grading.engine import GradingEngine
 from tests.support.commands import EXAMPLE, write
 from tests.support.entrez import FAULTS
 from tests.support.invented.evidence import FIRST, evidence_file, outcomes, records
-from tests.support.invented.records import invented
 from tests.support.shared import DATA, needs_shared
 
 CURRENT = "SELECT item_id, status, grade, model FROM reporting.current_grades ORDER BY item_id"
@@ -27,66 +23,17 @@ def test_the_example_is_graded_stored_and_counted(cli):
     )
 
 
-def test_every_citation_is_accounted_for(cli, entrez):
-    trial, bare = invented(FIRST, doi="10.5555/Trial"), invented(FIRST + 1, sections=())
-    retracted = invented(FIRST + 2, publication_types=("Retracted Publication",))
-    entrez.put(trial, bare, retracted, invented(FIRST + 3, "protocol"))
-    cli.store(invented(FIRST + 4), deletions=[Deletion(FIRST + 4)])
-    cited = [*range(FIRST, FIRST + 6), "10.5555/TRIAL", "10.5555/unknown"]
-    (result,) = cli.rows("grade", *cited)
-    assert [(p["status"], p.get("cause") or p.get("warning")) for p in result["publications"]] == [
-        ("used", None),
-        ("used", "no abstract"),
-        ("retracted", None),
-        ("excluded", "protocol"),
-        ("deleted", None),
-        ("not_found", None),
-        ("excluded", "cited twice"),
-        ("unresolved", None),
-    ]
-    causes = {"evidence without an abstract", "retracted citation", "missing citation"}
-    assert causes <= set(result["review_causes"])
-    assert result["probabilities"] == cli.rows("grade", FIRST, FIRST + 1)[0]["probabilities"]
-    entrez.requests.clear()
-    assert cli.rows("grade", *cited) == [result]
-    assert entrez.requests == []
-
-
-def test_an_item_with_nothing_usable_is_ungradable(cli):
-    results = cli.rows("grade", write("e.csv", f"id,pmids\nlost,{FIRST}\nempty,\n"))
-    assert [(r["status"], r["grade"], r["reason"]) for r in results] == [
-        ("ungradable", None, "No usable evidence (1 not found)"),
-        ("ungradable", None, "No usable evidence (no citations)"),
-    ]
-
-
-def test_offline_asks_nothing_and_remembers_no_absence(cli, entrez):
-    entrez.put(*records(1))
-    finished = cli("grade", FIRST, "10.5555/x", "--offline")
-    assert "2 citations had no stored record" in finished.err
-    assert entrez.requests == []
-    assert cli.rows("grade", FIRST)[0]["status"] == "graded"
-
-
-def test_an_outage_fails_only_the_items_that_it_touches_and_can_be_retried(
-    cli, entrez, monkeypatch
-):
-    stored, *remote = records(3)
-    cli.store(stored)
-    entrez.put(*remote)
+def test_the_command_says_what_was_not_looked_up_what_changed_and_what_to_do(cli, entrez):
+    cli.store(*records(2))
+    assert "1 citation had no stored record" in cli("grade", FIRST + 9, "--offline").err
+    cli("grade", write("e.txt", f"one {FIRST}\n"))
+    assert "1 item changed in e" in cli("grade", write("e.txt", f"one {FIRST + 1}\n")).err
+    assert "nothing to regrade" in cli("regrade", "--changed").err
     entrez.down = True
-    monkeypatch.setenv("EVGRADE_CHUNK_SIZE", "1")
-    write("e.txt", f"part {FIRST} {FIRST + 1}\nwhole {FIRST}\nlater {FIRST + 2}\n")
-    part, whole, later = cli.rows("grade", "e.txt", code=1)
-    assert [r["status"] for r in (part, whole, later)] == ["failed", "graded", "failed"]
-    assert [entry["status"] for entry in part["publications"]] == ["used", "failed"]
-    assert "Could not get records" in part["error"]
-    assert "--offline" in cli("jobs", "show", 1).out
-    [asked] = {tuple(request.ids) for request in entrez.requests}  # whichever chunk came first
-    assert asked in ((FIRST + 1,), (FIRST + 2,))
-    assert [row[1] for row in cli.sql(CURRENT)] == ["failed", "failed", "graded"]
+    cli("grade", FIRST + 8, code=1)
+    assert "--offline" in cli("jobs", "show", 4).out
     entrez.down = False
-    assert "3 graded" in cli("jobs", "retry", 1).err
+    assert "1 ungradable" in cli("jobs", "retry", 4).err
 
 
 def test_a_refused_key_stops_at_once_and_is_not_repeated(cli, entrez, monkeypatch):
@@ -113,37 +60,6 @@ def test_an_interrupted_grade_is_resumed(cli, monkeypatch):
     assert cli.sql("SELECT status, graded FROM reporting.jobs") == [("interrupted", 4)]
     cli("jobs", "retry", 1)
     assert outcomes(cli.rows("results", 1)) == outcomes(cli.rows("grade", "e.txt"))
-
-
-def test_resubmitting_duplicates_nothing_and_reports_changed_items(cli):
-    cli.store(*records(3))
-    cli("grade", write("e.txt", f"same {FIRST} {FIRST + 1}\nother {FIRST}\n"))
-    write("e.txt", f"same {FIRST + 1} PMID:{FIRST}\nother {FIRST + 2}\n")
-    assert "1 item changed in e" in cli("grade", "e.txt").err
-    revisions = "SELECT item_id, revision FROM reporting.current_grades ORDER BY 1"
-    assert cli.sql(revisions) == [("other", 2), ("same", 1)]
-    assert cli.rows("results", 1)[1]["publications"][0]["pmid"] == FIRST
-
-
-def test_a_dry_run_with_another_model_replaces_nothing(cli):
-    cli("grade", *EXAMPLE)
-    before = cli.sql(CURRENT)
-    assert cli.rows("grade", *EXAMPLE, "--model", "sort-rules")[0]["model"] == "sort-rules"
-    cli("models", "promote", "sort-rules")
-    assert cli.sql(CURRENT) == before
-    cli("regrade", "--offline")
-    assert {row[3] for row in cli.sql(CURRENT)} == {"sort-rules"}
-
-
-def test_the_record_that_a_prediction_saw_stays_readable(cli):
-    cli.store(record := invented(FIRST, title="As it was"))
-    cli("grade", FIRST)
-    cli.store(replace(record, title="As it is"))
-    seen = "SELECT title, design FROM reporting.item_publications"
-    assert cli.sql(seen) == [("As it was", "rct")]
-    cli("regrade", "--changed")
-    assert cli.sql(seen) == [("As it is", "rct")]
-    assert "nothing to regrade" in cli("regrade", "--changed").err
 
 
 def test_standard_input_extra_columns_and_each(cli):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection
 
+from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.findings.corrections import CorrectionResult, Regraded
 from evgrade.domain.jobs import Job
 from evgrade.progress import SILENT, Progress
@@ -63,7 +64,9 @@ def regrade_out_of_date(
     )
 
     for job_id in job_ids:
-        run_in_foreground(workspace, job_id, progress)
+        if failed := run_in_foreground(workspace, job_id, progress).failed:
+            left = f"{counted(failed, 'item')} could not be regraded, and remained out of date."
+            progress.advise(Notice(left, Remedy.RETRY_JOB, job_id))
     with workspace.transaction() as connection:
         regraded = corrections.regraded(connection, item_ids, before)
     return Regrade(job_ids, len(item_ids), False, regraded)

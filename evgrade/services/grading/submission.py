@@ -25,12 +25,12 @@ from evgrade.pubmed.publication import Publication
 from evgrade.readers.registry import get_reader
 from evgrade.services.models import registry
 from evgrade.services.references.matcher import Matcher
-from evgrade.services.watches.drafts import note_missing_studies
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import drafts, regrading
 from evgrade.store.grading import items as stored_items
 from evgrade.store.jobs import jobs
 from evgrade.store.records import publications
+from evgrade.store.review import study_decisions
 from evgrade.wording import counted
 
 ADHOC = "adhoc"
@@ -128,7 +128,8 @@ def submit(
         if matcher.outage and foreground:  # or the job would wait as long again
             jobs.record_fetch(connection, job_id, MAX_FETCH_FAILURES, str(matcher.outage), 0)
         gone = _record_gone_rows(connection, job_id) if is_draft and name != ADHOC else []
-        note_missing_studies(connection, job_id, progress)
+        for item, pmid, by in study_decisions.missing_from_job(connection, job_id):
+            progress.note(f"Item {item!r} no longer cites PMID {pmid}, which {by} accepted.")
     matcher.report()
     report_changes(saved, name, progress)
     _report_gone_rows(gone, name, progress)

@@ -7,56 +7,61 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evgrade.domain.errors import InputError
 from evgrade.domain.grading.items import Citation, EvidenceItem
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus
+from evgrade.domain.review.causes import ReviewCause
+from evgrade.domain.review.decisions import Decider
 from evgrade.readers.registry import get_reader
 from evgrade.services.findings import analysis
+from evgrade.services.findings.corrections import CorrectionRequest, correct
+from evgrade.services.grading.collections import delete_collection
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.models import registry
 from evgrade.services.references.cited_records import CitedRecords
+from evgrade.services.review.decisions import set_label
 from evgrade.store.database import numbers
 from evgrade.store.grading import items, predictions
 from evgrade.store.jobs.jobs import PendingItem
-from tests.support.commands import write
-from tests.support.invented.evidence import FIRST, evidence_file, records
+from tests.support.invented.evidence import FIRST, records
 
 REVISIONS = "SELECT item_id, revision FROM reporting.current_grades ORDER BY 1"
 
 
-def test_a_file_is_stored_alike_in_several_batches(cli, monkeypatch):
-    cli.store(*records(3))
+def test_items_are_stored_alike_in_several_batches(grading, monkeypatch):
+    grading.store(*records(3))
     monkeypatch.setattr(items, "_BATCH", 2)
-    cli("grade", write("e.txt", "".join(f"{name} {FIRST}\n" for name in "abcde")))
-    cli("labels", "set", "e", "C")
-    write("e.txt", f"a {FIRST + 1}\nb {FIRST}\nnew {FIRST}\nd {FIRST}\ne {FIRST + 2}\n")
-    assert "2 items changed" in cli("grade", "e.txt").err
-    assert dict(cli.sql(REVISIONS)) == {"a": 2, "b": 1, "c": 1, "d": 1, "e": 2, "new": 1}
-    results = cli.rows("results", 2)
-    assert [result["id"] for result in results] == ["a", "b", "new", "d", "e"]
-    assert "citations changed since the label" in results[-1]["review_causes"]
-    assert cli.sql("SELECT items FROM collections") == [(6,)]
+    grading.grade({name: [FIRST] for name in "abcde"})
+    grading.call(set_label, "e", "C", by=Decider("Ann"))
+    given = {"a": [FIRST + 1], "b": [FIRST], "new": [FIRST], "d": [FIRST], "e": [FIRST + 2]}
+    results = grading.grade(given)
+    assert dict(grading.sql(REVISIONS)) == {"a": 2, "b": 1, "c": 1, "d": 1, "e": 2, "new": 1}
+    assert [result.id for result in results] == list(given)
+    assert ReviewCause.CITATIONS_CHANGED in results[-1].review_causes
+    assert grading.sql("SELECT items FROM collections") == [(6,)]
 
 
-def test_a_fault_after_some_batches_stores_nothing(cli, monkeypatch):
+def test_a_fault_after_some_batches_stores_nothing(grading, monkeypatch):
     monkeypatch.setattr(items, "_BATCH", 2)
-    lines = "".join(f"item-{n} {FIRST}\n" for n in range(20)) + "last 12x\n"
-    assert "line 21" in cli("grade", write("e.txt", lines), "--offline", code=2).err.lower()
-    assert cli.sql("SELECT count(*) FROM items") == [(0,)]
+    with pytest.raises(InputError, match="12x"):
+        grading.grade({f"item-{n}": [FIRST] for n in range(20)} | {"last": ["12x"]}, offline=True)
+    assert grading.sql("SELECT 1 FROM items UNION ALL SELECT 1 FROM job_items") == []
 
 
-def test_deleting_a_collection_leaves_nothing_of_its_jobs(cli):
-    cli.store(*(cited := records(3)))
-    for name in ("kept.txt", "gone.txt"):
-        cli("grade", evidence_file(name, 4, cited))
-    cli("grade", write("gone.txt", f"tried {FIRST}\n"), "--model", "sort-rules")
-    cli("collections", "delete", "gone")
+def test_deleting_a_collection_leaves_nothing_of_its_jobs(grading):
+    grading.store(*records(1))
+    for name in ("kept", "gone"):
+        grading.grade({item: [FIRST] for item in "abcd"}, collection=name)
+    grading.grade({"tried": [FIRST]}, collection="gone", model="sort-rules")
+    grading.call(delete_collection, "gone", with_labels=False)
     for table in ("job_items", "predictions", "item_states"):
-        assert cli.sql(f"SELECT job_id, count(*) FROM {table} GROUP BY 1") == [(1, 4)]
+        assert grading.sql(f"SELECT job_id, count(*) FROM {table} GROUP BY 1") == [(1, 4)]
 
 
 @pytest.mark.parametrize("change", ["retracted", "rewritten", "corrected"])
-def test_an_engine_that_remembers_a_study_grades_as_a_new_one_does(cli, workspace, change):
-    cli.store(*(cited := records(2)))
+def test_an_engine_that_remembers_a_study_grades_as_a_new_one_does(grading, change):
+    workspace = grading.workspace
+    grading.store(*(cited := records(2)))
     plain = [Citation(str(each.pmid), each.pmid) for each in cited]
     cases = [plain, plain[:1], [plain[0], plain[0]]]
     chunk = [PendingItem(at, at, 1, citations, None, None) for at, citations in enumerate(cases)]
@@ -75,11 +80,11 @@ def test_an_engine_that_remembers_a_study_grades_as_a_new_one_does(cli, workspac
     before = grade(old)
     assert [each.cause for each in before[2].citations] == [None, "cited twice"]
     if change == "corrected":
-        cli("findings", "set", FIRST, "excluded", "yes")
+        correct(workspace, CorrectionRequest(FIRST, "excluded", "yes", "Ann"))
     elif change == "retracted":
-        cli.store(replace(cited[0], publication_types=("Retracted Publication",)))
+        grading.store(replace(cited[0], publication_types=("Retracted Publication",)))
     else:
-        cli.store(replace(cited[0], title="Another title"))
+        grading.store(replace(cited[0], title="Another title"))
     assert grade(old) == grade(new) != before
 
 

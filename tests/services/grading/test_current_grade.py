@@ -1,4 +1,4 @@
-"""Which of an item's results is its current one, and when it is out of date."""
+"""Which of an item's results is its current one."""
 
 import pytest
 
@@ -33,15 +33,6 @@ def test_regrading_during_a_submission_never_grades_the_old_citations_as_the_new
     graded = "SELECT DISTINCT model_grade FROM reporting.grade_history WHERE revision = 2"
     assert cli.sql(graded) == [("C",)]
     assert cli.sql(CITED) == [(OPINION.pmid, "used")]
-
-
-def test_an_item_that_cites_by_doi_is_regraded_when_its_record_arrives(cli):
-    cli.store(OPINION)
-    cli("grade", write("items.txt", f"one {OPINION.pmid} {TRIAL.doi}\n"))
-    cli.store(TRIAL)
-    cli("regrade", "--changed", "--offline")
-    assert sorted(cli.sql(CITED), key=str) == [(TRIAL.pmid, "used"), (OPINION.pmid, "used")]
-    assert "nothing to regrade" in cli("regrade", "--changed", "--offline").err
 
 
 @pytest.mark.parametrize("stored_first", [True, False])

@@ -249,3 +249,18 @@ def test_an_item_whose_records_are_being_fetched_is_left_to_that_job(cli, entrez
     cli("jobs", "wait", job, "--timeout", 120)
     cited = "SELECT pmid, status FROM reporting.item_publications ORDER BY 1"
     assert cli.sql(cited) == [(TRIAL.pmid, "retracted"), (late.pmid, "used")]
+
+
+def test_a_regrade_that_fails_is_not_queued_again_and_again(grading, retract, monkeypatch):
+    from evgrade.services.grading.engine import GradingEngine
+    from evgrade.services.grading.regrading import regrade_out_of_date
+
+    grading.store(TRIAL)
+    grading.grade({"one": [TRIAL.pmid]})
+    retract()
+    with monkeypatch.context() as broken:
+        broken.setattr(GradingEngine, "grade", None)
+        assert [regrade_out_of_date(grading.workspace).items for _ in range(2)] == [1, 0]
+    assert [flagged for *_, flagged in grading.sql(CURRENT)] == [True]
+    assert grading.regrade(only_changed=True) == 1
+    assert grading.sql(CURRENT) == [("one", None, False)]

@@ -157,15 +157,16 @@ def test_a_chunk_is_sent_again_though_its_worker_stopped_while_writing_results(c
 
 _WORKER_THAT_STOPS = f"""
 import os, signal
-from evgrade.services.jobs import leases, work
+from evgrade.services.grading import runner
+from evgrade.services.jobs import leases
 from evgrade.services.workspace import open_workspace
 
-save = work.predictions.save
-work.predictions.save = lambda *given: (os.kill(os.getpid(), signal.SIGSTOP), save(*given))
+save = runner.predictions.save
+runner.predictions.save = lambda *given: (os.kill(os.getpid(), signal.SIGSTOP), save(*given))
 with open_workspace() as workspace:
     with workspace.transaction() as connection:
         lease = leases.claim(connection, "grade", "first", 1, {LEASE})
-    work.Runner(workspace).step(lease)
+    runner.Runner(workspace).step(lease)
 """
 
 
