@@ -24,9 +24,8 @@ WHERE (a.version, a.pmid) < (b.version, b.pmid);
 CREATE OR REPLACE FUNCTION later_versions(pmids int[])
 RETURNS TABLE (pmid int, later int, kind text) LANGUAGE sql STABLE AS $$
     WITH RECURSIVE chain(pmid, later, kind) AS (
-        SELECT pmid, pmid, NULL::text FROM (
-            SELECT earlier FROM publication_links WHERE earlier = ANY(pmids)
-            UNION SELECT v.pmid FROM cochrane_versions v WHERE v.pmid = ANY(pmids)) linked(pmid)
+        SELECT given, given, NULL::text FROM unnest(pmids) AS given WHERE given IN (
+            SELECT earlier FROM publication_links UNION ALL SELECT v.pmid FROM cochrane_versions v)
         UNION
         SELECT chain.pmid, link.later, coalesce(chain.kind, link.kind) FROM chain,
             LATERAL (SELECT * FROM version_links WHERE earlier = chain.later OFFSET 0) link)
@@ -51,8 +50,10 @@ $$;
 CREATE OR REPLACE FUNCTION apply_linked_retractions(changed int[]) RETURNS void
 LANGUAGE sql AS $$
     WITH RECURSIVE affected(pmid) AS (
-        SELECT earlier FROM publication_links WHERE earlier = ANY(changed) OR later = ANY(changed)
-        UNION SELECT pmid FROM cochrane_versions WHERE pmid = ANY(changed)
+        SELECT given FROM unnest(changed) AS given, LATERAL (
+            SELECT FROM publication_links WHERE earlier = given
+            UNION ALL SELECT FROM publication_links WHERE later = given
+            UNION ALL SELECT FROM cochrane_versions WHERE pmid = given LIMIT 1) linked
         UNION SELECT related.pmid FROM affected, LATERAL (
             SELECT earlier FROM publication_links WHERE later = affected.pmid
             UNION ALL SELECT b.pmid FROM cochrane_versions a JOIN cochrane_versions b USING (review)
