@@ -3,9 +3,10 @@
 The names in `__all__` are the public Python interface. The packages inside are not.
 """
 
-from evgrade.api.database import import_records, query
+from evgrade.api.database import query
 from evgrade.api.findings import list_findings, set_finding, withdraw_finding
 from evgrade.api.grading import grade, results, submit, wait
+from evgrade.api.records import import_records
 from evgrade.api.references import match, settle_reference, unsettle_reference
 from evgrade.api.reports import report, studies
 from evgrade.api.review import set_label, undo_decision, withdraw_label

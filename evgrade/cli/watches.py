@@ -30,7 +30,7 @@ from evgrade.cli.decisions import (
     warn_of_labels_set_aside,
 )
 from evgrade.domain.errors import EvgradeError
-from evgrade.domain.watches import DEFAULT_LIMIT, MAX_LIMIT, Decided, SeenStudy, Watch
+from evgrade.domain.watches import DEFAULT_LIMIT, MAX_LIMIT, SeenStudy, StudyDecisionResult, Watch
 
 app = typer.Typer(help="Watch items for new studies, and accept or dismiss them.")
 
@@ -177,7 +177,7 @@ def _decide(
     seen: str | None,
     *,
     accept: bool,
-) -> Decided:
+) -> StudyDecisionResult:
     from evgrade.services.review.decisions import named_or_logged_in
     from evgrade.services.watches.study_decisions import decide_study
 

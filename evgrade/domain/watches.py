@@ -1,4 +1,4 @@
-"""Watches, the studies that they find, and what people decide about those."""
+"""Suggestions, watches, the news that they find, and what people decide about it."""
 
 import re
 from collections.abc import Sequence
@@ -77,7 +77,7 @@ class SeenStudy(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class News:
-    """One study for one item. What was made of it stays as it was when a person decided."""
+    """A study that a watch found for an item. Its assessment is frozen once a person decides."""
 
     collection: str
     item: str
@@ -100,7 +100,7 @@ class News:
 
 
 class Withdrawal(NamedTuple):
-    """A record that a watched item cites."""
+    """A retracted or deleted record that a watched item cites."""
 
     collection: str
     item: str
@@ -109,7 +109,9 @@ class Withdrawal(NamedTuple):
     state: str  # "retracted" or "deleted"
 
 
-class Decided(NamedTuple):
+class StudyDecisionResult(NamedTuple):
+    """What accepting or dismissing a study did."""
+
     collection: str
     replaced: StudyDecision | None
     decision_id: str | None  # with which it can be undone
@@ -133,6 +135,8 @@ class WatchRunSummary(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
+    """A study that an item does not cite, with its score and the grade that it would give."""
+
     pmid: int
     title: str
     year: int | None

@@ -28,7 +28,7 @@ def send_digest(workspace: Workspace) -> bool:
                 audiences[lacking].append(recipient)
         texts = {
             lacking: digest_text(
-                news.of_pairs(connection, [each[:2] for each in lacking if not each.withdrawal]),
+                news.load_pairs(connection, [each[:2] for each in lacking if not each.withdrawal]),
                 [withdrawals[each] for each in lacking if each.withdrawal],
                 web_url,
             )

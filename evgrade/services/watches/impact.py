@@ -1,6 +1,8 @@
-"""What studies would mean for items."""
+"""The impact of a study on an item: the grade with it, its alerts and the reasons to read it."""
 
 from collections.abc import Collection, Iterator, Sequence
+
+from more_itertools import chunked
 
 from evgrade.matching.similarity import ranking, related_reports
 from evgrade.matching.similarity.arrivals import SubjectIndex, is_on_topic
@@ -13,53 +15,53 @@ from evgrade.services.watches.subjects import subjects_of, usable_records
 from evgrade.services.watches.what_if import grades_if_added
 from evgrade.services.workspace import Workspace
 from evgrade.store.watches import candidates, cited_items, news
-from evgrade.store.watches.news import Source, Weighed
+from evgrade.store.watches.news import NewsSource, StudyImpact
 
 Pair = tuple[int, int]  # an item's id and a PMID
 _BATCH = 2000
 
 
 def record_news(
-    workspace: Workspace, pairs: Collection[Pair], source: Source, progress: Progress = SILENT
+    workspace: Workspace, pairs: Collection[Pair], source: NewsSource, progress: Progress = SILENT
 ) -> list[bool]:
-    """Gives, for each pair that was not news before, whether it is an alert."""
-    in_order, added = sorted(pairs), []
-    for start in range(0, len(in_order), _BATCH):
-        weighed = list(weigh(workspace, in_order[start : start + _BATCH], progress))
+    """Assess and store pairs of item and study, and say which new ones are alerts."""
+    added = []
+    for batch in chunked(sorted(pairs), _BATCH):
+        impacts = list(assess_impact(workspace, batch, progress))
         with workspace.transaction() as connection:
-            added += news.save(connection, weighed, source)
+            added += news.save(connection, impacts, source)
     return added
 
 
-def weigh_again(workspace: Workspace, item_id: int | None, progress: Progress = SILENT) -> None:
-    """The undecided news whose item or record has changed: one item's, or all."""
+def reassess_news(workspace: Workspace, item_id: int | None, progress: Progress = SILENT) -> None:
+    """Assess again the undecided news whose item or record has changed: one item's, or all."""
     with workspace.transaction() as connection:
         pairs = news.outdated(connection, item_id)
-    record_news(workspace, pairs, Source.ARRIVAL, progress)
+    record_news(workspace, pairs, NewsSource.ARRIVAL, progress)
 
 
-def weigh(workspace: Workspace, pairs: Sequence[Pair], progress: Progress) -> Iterator[Weighed]:
-    """Leaves out the studies that are cited or do not stand. Only the others are appraised."""
+def assess_impact(
+    workspace: Workspace, pairs: Sequence[Pair], progress: Progress
+) -> Iterator[StudyImpact]:
+    """Yield each study's impact on its item, skipping studies that are cited or withdrawn."""
     with workspace.transaction() as connection:
-        standing = cited_items.load(connection, {item_id for item_id, _ in pairs})
+        items = cited_items.load(connection, {item_id for item_id, _ in pairs})
         model_id = registry.active(connection).id
-        subjects = subjects_of(connection, standing)
+        subjects = subjects_of(connection, items)
         records = usable_records(connection, {pmid for _, pmid in pairs})
         cited = (record.pmid for subject in subjects for record in subject.cited)
         contents = candidates.among(connection, {*records, *cited})
-    place = {item.item_id: at for at, item in enumerate(standing)}
+    place = {item.item_id: at for at, item in enumerate(items)}
     met = [
         (place[item_id], pmid)
         for item_id, pmid in pairs
         if item_id in place and pmid in records and pmid in contents
-        if pmid not in standing[place[item_id]].pmids
+        if pmid not in items[place[item_id]].pmids
     ]
     if not met:
         return
-    additions = [*((at, None) for at in range(len(standing))), *met]
-    given = grades_if_added(
-        workspace, [(standing[at].citations, p) for at, p in additions], progress
-    )
+    additions = [*((at, None) for at in range(len(items))), *met]
+    given = grades_if_added(workspace, [(items[at].citations, p) for at, p in additions], progress)
     grades = dict(zip(additions, given, strict=True))
     analysis.complete(workspace, contents.values(), ())
     with workspace.transaction() as connection:
@@ -70,14 +72,14 @@ def weigh(workspace: Workspace, pairs: Sequence[Pair], progress: Progress) -> It
     key_words = [subject.key_words(KEY_WORDS) for subject in subjects]
 
     for at, pmid in met:
-        item, subject, study = standing[at], subjects[at], studies[pmid]
+        item, subject, study = items[at], subjects[at], studies[pmid]
         own = [studies[each.pmid] for each in subject.cited if each.pmid in studies]
         closeness = float(rows[pmid][at])
         updates = related_reports.newer_versions([study], own)
         [ranked] = ranking.rank([study], {pmid: closeness}, own, updates)
         now, if_added = grades[at, None], grades[at, pmid]
         on_topic = is_on_topic(subject, records[pmid], closeness)
-        yield Weighed(
+        yield StudyImpact(
             item.item_id,
             pmid,
             item.revision,

@@ -1,4 +1,4 @@
-"""Reading what the watches have found."""
+"""Listing what the watches have found."""
 
 from collections.abc import Sequence
 
@@ -21,9 +21,11 @@ def list_news(
     limit: int | None = None,
     offset: int = 0,
 ) -> list[News]:
-    """Alerts first, then the latest. Without `everything`, only what awaits a person."""
-    choice = news.Choice(*_ids(connection, item, collection), everything, only_alerts)
-    return news.listed(connection, choice, limit, offset)
+    """List news, alerts first and then the latest. Without `everything`, only the undecided."""
+    choice = news.NewsSelection(
+        *_collection_and_item_ids(connection, item, collection), everything, only_alerts
+    )
+    return news.load_by_priority(connection, choice, limit, offset)
 
 
 def news_after(
@@ -35,12 +37,14 @@ def news_after(
     everything: bool = False,
     only_alerts: bool = False,
 ) -> list[News]:
-    """By item and PMID, an order that deciding does not disturb."""
-    choice = news.Choice(*_ids(connection, None, collection), everything, only_alerts)
-    return news.following(connection, choice, after, limit)
+    """List a page of news by item and PMID, an order that deciding does not disturb."""
+    choice = news.NewsSelection(
+        *_collection_and_item_ids(connection, None, collection), everything, only_alerts
+    )
+    return news.load_after(connection, choice, after, limit)
 
 
-def _ids(
+def _collection_and_item_ids(
     connection: Connection, item: str | None, collection: str | None
 ) -> tuple[int | None, int | None]:
     return (
@@ -50,12 +54,12 @@ def _ids(
 
 
 def with_current_grades(workspace: Workspace, found: Sequence[News]) -> list[News]:
-    """The same news, worked out again where its item, record or model has changed."""
+    """Return the same news, assessed again where its item, record or model has changed."""
     if not (pairs := [(each.item_id, each.pmid) for each in found if each.outdated]):
         return list(found)
     from evgrade.services.watches.impact import record_news  # loads the numerical libraries
 
-    record_news(workspace, pairs, news.Source.ARRIVAL)
+    record_news(workspace, pairs, news.NewsSource.ARRIVAL)
     with workspace.transaction() as connection:
-        fresh = {(each.item_id, each.pmid): each for each in news.of_pairs(connection, pairs)}
+        fresh = {(each.item_id, each.pmid): each for each in news.load_pairs(connection, pairs)}
     return [fresh.get((each.item_id, each.pmid), each) for each in found]

@@ -6,7 +6,7 @@ from evgrade.domain.errors import Conflict, EvgradeError
 from evgrade.domain.watches import WatchRunSummary
 from evgrade.progress import SILENT, Progress
 from evgrade.services.watches.digest import send_digest
-from evgrade.services.watches.impact import weigh_again
+from evgrade.services.watches.impact import reassess_news
 from evgrade.services.watches.screening import screen_new_records, screen_query_hits
 from evgrade.services.workspace import Workspace
 from evgrade.store.database import Lock, try_lock
@@ -38,7 +38,7 @@ def run_watches(
             )
         items, records, added = screen_new_records(workspace, progress)
         added += screen_query_hits(workspace, progress)
-        weigh_again(workspace, None, progress)
+        reassess_news(workspace, None, progress)
         with workspace.transaction() as connection:
             news.refresh_alerts(connection, news.items_ever_alerted(connection))
         try:

@@ -16,7 +16,7 @@ from evgrade.services.workspace import Workspace
 from evgrade.store.records import publications
 from evgrade.store.watches import arrivals, cited_items, news, searches, watches
 from evgrade.store.watches.arrivals import Arrival
-from evgrade.store.watches.news import Source
+from evgrade.store.watches.news import NewsSource
 from evgrade.store.watches.watches import Watermarks
 
 _CONTENTS_AT_ONCE = 50_000  # the work that is done again if the process dies
@@ -88,7 +88,7 @@ def screen_new_records(workspace: Workspace, progress: Progress) -> tuple[int, i
             found = arrivals.between(connection, after, last, began)
         for item_ids in chunked(marks, _ITEMS_AT_ONCE) if found else ():
             pairs = _new_pairs(workspace, WatchedItems(workspace, item_ids), marks, found, progress)
-            added += record_news(workspace, pairs, Source.ARRIVAL, progress)
+            added += record_news(workspace, pairs, NewsSource.ARRIVAL, progress)
         with workspace.transaction() as connection:
             watches.advance(connection, watch_ids, last)
         arrived += len(found)
@@ -114,7 +114,7 @@ def screen_query_hits(workspace: Workspace, progress: Progress) -> list[bool]:
                 for closeness, pair in watched.nearest(records):
                     best[pair[1]] = max(best.get(pair[1], (-1, pair)), (closeness, pair))
         pairs = [pair for pmid, (_, pair) in best.items() if pmid not in told]
-        added += record_news(workspace, pairs, Source.QUERY, progress)
+        added += record_news(workspace, pairs, NewsSource.QUERY, progress)
         with workspace.transaction() as connection:
             searches.forget_hits(connection, watch_id)
     return added

@@ -1,13 +1,13 @@
-"""A person accepts a study for an item, or dismisses it."""
+"""Accepting a study for an item, or dismissing it."""
 
 from evgrade.domain.errors import Conflict, NotFound
 from evgrade.domain.review.decisions import Channel, Decider, DecideStudy
-from evgrade.domain.watches import Decided, SeenStudy
+from evgrade.domain.watches import SeenStudy, StudyDecisionResult
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading.foreground import run_in_foreground
 from evgrade.services.grading.regrading import create_item_job
 from evgrade.services.review.decisions import decide_one, lock_item
-from evgrade.services.watches.impact import weigh, weigh_again
+from evgrade.services.watches.impact import assess_impact, reassess_news
 from evgrade.services.watches.watches import find_item
 from evgrade.services.workspace import Workspace
 from evgrade.store.findings.corrections import model_grades
@@ -28,8 +28,8 @@ def decide_study(
     why: str | None = None,
     seen: SeenStudy | None = None,
     progress: Progress = SILENT,
-) -> Decided:
-    """Any stored study will do, be it news or not. Accepting regrades, from stored records.
+) -> StudyDecisionResult:
+    """Accept or dismiss any stored study for an item. Accepting cites it and regrades the item.
 
     With `seen`, anything that has changed since is a Conflict. Without, the decision is about the
     two as they are, and the face must show what it replaced.
@@ -38,10 +38,10 @@ def decide_study(
         named = find_item(connection, name, collection)
     if not 0 < pmid <= _LAST_PMID:
         raise NotFound(f"{pmid} is no PMID.")
-    weighed = list(weigh(workspace, [(named.id, pmid)], progress))
+    impacts = list(assess_impact(workspace, [(named.id, pmid)], progress))
     with workspace.transaction() as connection:
         item = lock_item(connection, named.id, to_regrade=True)
-        shown = seen or SeenStudy.of(item, pmid, weighed[0].content_id if weighed else 0)
+        shown = seen or SeenStudy.of(item, pmid, impacts[0].content_id if impacts else 0)
         decision = DecideStudy(
             item_id=item.item_id,
             pmid=pmid,
@@ -55,10 +55,10 @@ def decide_study(
         )
         before = model_grades(connection, [item.item_id]).get(item.item_id)
         decision_id = decide_one(connection, decision).decision_id
-        if not weighed or weighed[0].revision != item.revision:
+        if not impacts or impacts[0].revision != item.revision:
             raise Conflict("The item changed just now. Look again; nothing was recorded.")
-        news.save(connection, weighed, news.Source.PERSON)
-        decided = Decided(named.collection, item.studies.get(pmid), decision_id)
+        news.save(connection, impacts, news.NewsSource.PERSON)
+        decided = StudyDecisionResult(named.collection, item.studies.get(pmid), decision_id)
         if not accept:
             return decided
         job = create_item_job(workspace, connection, item.collection_id, item.item_id)
@@ -66,12 +66,12 @@ def decide_study(
 
     decided = decided._replace(
         job_id=job.id,
-        previous_grade=before if weighed[0].job_id else weighed[0].grade,
+        previous_grade=before if impacts[0].job_id else impacts[0].grade,
         label_set_aside=item.human_grade,
     )
     if not job.foreground:
         return decided._replace(queued=True)
     run_in_foreground(workspace, job.id, progress)
-    weigh_again(workspace, named.id, progress)
+    reassess_news(workspace, named.id, progress)
     with workspace.transaction() as connection:
         return decided._replace(grade=model_grades(connection, [item.item_id]).get(item.item_id))

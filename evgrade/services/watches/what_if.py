@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from more_itertools import chunked
+
 from evgrade.domain.grading.items import Citation
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import get_reader
@@ -27,15 +29,15 @@ def grades_if_added(
     with workspace.transaction() as connection:
         model = registry.active(connection)
     engine = GradingEngine(registry.load(workspace, model), get_reader())
-    grades: dict[int, str | None] = {}
-    for start in range(0, len(cited), _BATCH):
-        batch = cited[start : start + _BATCH]
+    grades: list[str | None] = []
+    for batch in chunked(cited, _BATCH):
         with workspace.transaction() as connection:
             records = CitedRecords(connection, batch)
         analysis.complete(workspace, records.content_ids(), model.feature_sets, progress=progress)
         with workspace.transaction() as connection:
             engine.prepare(connection, records)
-        items = [PendingItem(at, 0, None, each, None, None) for at, each in enumerate(batch, start)]
+        items = [PendingItem(at, 0, None, each, None, None) for at, each in enumerate(batch)]
         predicted, _ = engine.grade(items, records, offline=True, outage="")
-        grades |= {each.item.position: each.grade for each in predicted}
-    return [grades[at] for at in range(len(cited))]
+        by_position = {each.item.position: each.grade for each in predicted}
+        grades += (by_position[at] for at in range(len(batch)))
+    return grades

@@ -12,8 +12,8 @@ from evgrade.store.tables.records import PublicationContent
 Index(None, PublicationContent.pmid)
 
 
-class Watch(Base):
-    """Contents are numbered as they are stored, so two of their ids say what is yet to be seen."""
+class WatchRow(Base):
+    """A watch, with the two content ids that say which records it has yet to screen."""
 
     __tablename__ = "watches"
     id: Mapped[Id]
@@ -54,7 +54,9 @@ class BrowsedRecord(Base):
     pmid: Mapped[Key]
 
 
-class News(Base):
+class NewsRow(Base):
+    """A study that was found for an item, with its impact."""
+
     __tablename__ = "news"
     __table_args__ = (one_of("source", "arrival", "query", "person"),)
     item_id: Mapped[int] = part_of("items.id", primary_key=True)
@@ -78,8 +80,8 @@ class News(Base):
     why: Mapped[list[str]]
 
 
-class StudyDecision(Base):
-    """A person's acceptance or dismissal. The latest that was not undone stands."""
+class StudyDecisionRow(Base):
+    """A person's acceptance or dismissal of a study. Only appended."""
 
     __tablename__ = "study_decisions"
     __table_args__ = (Index(None, "item_id", "pmid", "id"),)

@@ -1,4 +1,4 @@
-"""The studies that were found for items, and what was made of each."""
+"""The studies that were found for items, with each one's impact."""
 
 from collections.abc import Collection, Sequence
 from enum import StrEnum, auto
@@ -21,14 +21,16 @@ _CHOSEN = f"""n.collection_id = coalesce(:collection_id, n.collection_id)
     AND (NOT :only_alerts OR alerts <> '{{}}' OR status = 'missing')"""
 
 
-class Source(StrEnum):
+class NewsSource(StrEnum):
+    """How a study became news: by its similarity, a watch's query or a person's decision."""
+
     ARRIVAL = auto()
     QUERY = auto()
     PERSON = auto()
 
 
-class Weighed(NamedTuple):
-    """A row of `news`, less how and when it was found."""
+class StudyImpact(NamedTuple):
+    """What a study would mean for an item: a row of `news`, less how and when it was found."""
 
     item_id: int
     pmid: int
@@ -46,17 +48,17 @@ class Weighed(NamedTuple):
     why: Sequence[str]
 
 
-class Choice(NamedTuple):
+class NewsSelection(NamedTuple):
     collection_id: int | None = None
     item_id: int | None = None
     everything: bool = False
     only_alerts: bool = False
 
 
-def save(connection: Connection, weighed: Sequence[Weighed], source: Source) -> list[bool]:
-    """Gives, for each that is new, whether it is an alert."""
-    columns = ", ".join(Weighed._fields)
-    replaced = ", ".join(f"{name} = excluded.{name}" for name in Weighed._fields[2:])
+def save(connection: Connection, impacts: Sequence[StudyImpact], source: NewsSource) -> list[bool]:
+    """Store or update news, and say for each new piece whether it is an alert."""
+    columns = ", ".join(StudyImpact._fields)
+    replaced = ", ".join(f"{name} = excluded.{name}" for name in StudyImpact._fields[2:])
     rows = run(
         connection,
         f"""INSERT INTO news (source, {columns}) SELECT :source, {columns}
@@ -66,9 +68,9 @@ def save(connection: Connection, weighed: Sequence[Weighed], source: Source) -> 
         ON CONFLICT (item_id, pmid) DO UPDATE SET {replaced}
         RETURNING xmax = 0, alerts <> '{{}}'""",
         source=source,
-        rows=orjson.dumps([each._asdict() for each in weighed]).decode(),
+        rows=orjson.dumps([each._asdict() for each in impacts]).decode(),
     ).all()
-    refresh_alerts(connection, {each.item_id for each in weighed})
+    refresh_alerts(connection, {each.item_id for each in impacts})
     return [alerting for new, alerting in rows if new]
 
 
@@ -79,13 +81,13 @@ def items_ever_alerted(connection: Connection) -> list[int]:
 
 
 def known(connection: Connection, item_ids: Collection[int]) -> set[tuple[int, int]]:
-    """The items and PMIDs that have been news."""
+    """Find the pairs of item and PMID that have already been news for these items."""
     sql = "SELECT item_id, pmid FROM news WHERE item_id = ANY(CAST(:ids AS bigint[]))"
     return {(row[0], row[1]) for row in run(connection, sql, ids=numbers(item_ids))}
 
 
 def outdated(connection: Connection, item_id: int | None = None) -> list[tuple[int, int]]:
-    """The items and PMIDs that await a person, and have changed since they were weighed."""
+    """List the undecided pairs of item and PMID that have changed since they were assessed."""
     rows = run(
         connection,
         f"""SELECT item_id, pmid FROM current_news
@@ -95,14 +97,17 @@ def outdated(connection: Connection, item_id: int | None = None) -> list[tuple[i
     return [(row[0], row[1]) for row in rows]
 
 
-def listed(connection: Connection, choice: Choice, limit: int | None, offset: int) -> list[News]:
-    """Alerts first, and then the latest."""
+def load_by_priority(
+    connection: Connection, choice: NewsSelection, limit: int | None, offset: int
+) -> list[News]:
+    """Load a page of news, alerts first and then the latest."""
     return _load(connection, _CHOSEN, **choice._asdict(), limit=limit, offset=offset)
 
 
-def following(
-    connection: Connection, choice: Choice, after: tuple[int, int], limit: int
+def load_after(
+    connection: Connection, choice: NewsSelection, after: tuple[int, int], limit: int
 ) -> list[News]:
+    """Load the page of news that follows a pair of item id and PMID."""
     rows = run(
         connection,
         f"""SELECT item_id, pmid FROM current_news n
@@ -112,11 +117,11 @@ def following(
         pmid=after[1],
         limit=limit,
     )
-    found = of_pairs(connection, [(item_id, pmid) for item_id, pmid in rows])
+    found = load_pairs(connection, [(item_id, pmid) for item_id, pmid in rows])
     return sorted(found, key=lambda each: (each.item_id, each.pmid))
 
 
-def of_pairs(connection: Connection, pairs: Collection[tuple[int, int]]) -> list[News]:
+def load_pairs(connection: Connection, pairs: Collection[tuple[int, int]]) -> list[News]:
     return _load(
         connection,
         """(n.item_id, n.pmid) IN (
@@ -140,10 +145,10 @@ def _load(connection: Connection, condition: str, **parameters: Any) -> list[New
         **parameters,
     ).all()
     items = history.load_items(connection, {row.item_id for row in rows})
-    return [_news(row, items[row.item_id]) for row in rows]
+    return [_row_to_news(row, items[row.item_id]) for row in rows]
 
 
-def _news(row: Any, item: ItemDecisions) -> News:
+def _row_to_news(row: Any, item: ItemDecisions) -> News:
     status = NewsStatus(row.status)
     decision, cited = item.studies.get(row.pmid), status in (NewsStatus.ACCEPTED, NewsStatus.CITED)
     return News(

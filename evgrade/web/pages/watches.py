@@ -6,7 +6,7 @@ from fastapi import Request, Response
 
 from evgrade.domain.accounts import Person
 from evgrade.domain.errors import InputError
-from evgrade.domain.watches import Decided, SeenStudy
+from evgrade.domain.watches import SeenStudy, StudyDecisionResult
 from evgrade.services.grading import collection_counts, item_details
 from evgrade.services.watches import news, study_decisions, watches
 from evgrade.services.watches.suggestions import by_relatedness, suggest
@@ -199,7 +199,7 @@ def _decide(
     return redirect(address(back, regraded=decided.job_id), _flash_message(pmid, decided))
 
 
-def _flash_message(pmid: int, decided: Decided) -> str:
+def _flash_message(pmid: int, decided: StudyDecisionResult) -> str:
     cited = f"The item now cites PMID {pmid}."
     if not decided.label_set_aside:
         return cited
