@@ -4,16 +4,16 @@ from evgrade.domain.advice import Notice
 
 
 class Progress:
-    """Reports nothing. The command line and the workers pass subclasses."""
+    """Where long work reports. This base ignores it all; commands pass subclasses."""
 
     def step(self, task: str, done: int, total: int | None = None) -> None:
-        """`done` of `total` units of `task` are finished."""
+        """Report that `done` of `total` units of `task` are finished."""
 
     def note(self, message: str) -> None:
-        """Something that the user should read: a warning, or an estimate."""
+        """Tell the user something, such as a warning or an estimate."""
 
     def advise(self, notice: Notice) -> None:
-        """A note with a remedy, which a face may word."""
+        """Tell the user of a problem, with its remedy where the interface words one."""
         self.note(notice.message)
 
 

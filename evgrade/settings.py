@@ -22,12 +22,15 @@ def _default_home() -> Path:
 
 
 def _without_path(url: HttpUrl) -> HttpUrl:
+    """Refuse a URL that has a path, a query or a user."""
     if url.path not in (None, "/") or url.query or url.username:
         raise ValueError("give only a scheme, a host and perhaps a port")
     return url
 
 
 class Settings(BaseSettings):
+    """The EVGRADE_ and NCBI_ environment variables. docs/operations.md describes them."""
+
     model_config = SettingsConfigDict(env_prefix="EVGRADE_", env_ignore_empty=True, frozen=True)
 
     home: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] = Field(
@@ -57,17 +60,19 @@ class Settings(BaseSettings):
 
     @property
     def pmcid_converter(self) -> str | None:
-        """Whoever has pointed Entrez elsewhere does not expect NCBI to be asked."""
+        """The converter's URL. None if Entrez is pointed elsewhere, so that NCBI is not asked."""
         if self.pmcid_converter_url:
             return str(self.pmcid_converter_url)
         return _NCBI_CONVERTER if self.entrez_url == _NCBI_ENTREZ else None
 
     @property
     def sweep_seconds(self) -> float:
+        """How often workers look for lost work."""
         return min(5, self.lease_seconds / 2)
 
 
 def load_settings() -> Settings:
+    """Read the settings, with errors that never repeat a value."""
     try:
         return Settings()  # type: ignore[call-arg]
     except ValidationError as error:

@@ -2,11 +2,12 @@
 
 
 def counted(count: int, noun: str) -> str:
+    """Give a count with its noun, as in "1 item" and "1,200 items"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def clipped(text: str, length: int) -> str:
-    """Its start, cut between words where there are any."""
+    """Shorten text to `length` with an ellipsis, between words where there are any."""
     if len(text) <= length:
         return text
     start = text[: length - 1]

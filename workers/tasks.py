@@ -9,12 +9,12 @@ from functools import cache, lru_cache
 from typing import Any
 
 from celery import Task
+from structlog.contextvars import bound_contextvars
 
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.jobs import Queue
-from evgrade.logs import log_context
 from evgrade.runtime.child_processes import EVGRADE
-from evgrade.services.errors import plain_errors
+from evgrade.services.errors import translating_errors
 from evgrade.services.grading.runner import Runner
 from evgrade.services.jobs import leases, upload_search
 from evgrade.services.jobs.broker import wake_workers
@@ -45,7 +45,7 @@ def _runner(pinned: Workspace) -> Runner:
 def until_next_sweep() -> Iterator[None]:
     """Log and swallow the error of a server that is away: the work waits in the database."""
     try:
-        with plain_errors(settings.home):
+        with translating_errors(settings.home):
             yield
     except EvgradeError as error:
         log.warning("%s", error)
@@ -53,14 +53,14 @@ def until_next_sweep() -> Iterator[None]:
 
 def _step(task: Task, queue: Queue) -> dict[str, Any] | None:
     """Lease one chunk from a queue, do its step, and wake workers for what follows."""
-    with log_context(task_id=task.request.id, queue=queue), until_next_sweep():
+    with bound_contextvars(task_id=task.request.id, queue=queue), until_next_sweep():
         runner = _runner(_workspace().pinned())
         worker, slots = task.request.hostname, int(os.environ[FETCH_SLOTS])
         with runner.workspace.transaction() as connection:
             lease = leases.claim(connection, queue, worker, slots, settings.lease_seconds)
         if lease is None:
             return None
-        with log_context(job_id=lease.job_id, chunk=lease.first):
+        with bound_contextvars(job_id=lease.job_id, chunk=lease.first):
             finished = runner.step(lease)
             log.info("Step done", extra={"items": finished})
         wake_workers(runner.workspace, app)
@@ -70,7 +70,7 @@ def _step(task: Task, queue: Queue) -> dict[str, Any] | None:
 
 @app.task(name="evgrade.fetch", bind=True)
 def fetch(task: Task) -> dict[str, Any] | None:
-    with log_context(task_id=task.request.id, queue=Queue.FETCH), until_next_sweep():
+    with bound_contextvars(task_id=task.request.id, queue=Queue.FETCH), until_next_sweep():
         if upload_search.step(workspace := _workspace().pinned()):  # first, as a person is waiting
             wake_workers(workspace, app)
     return _step(task, Queue.FETCH)

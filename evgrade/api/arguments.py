@@ -1,4 +1,4 @@
-"""A script's arguments, as the services take them."""
+"""Checking and converting the arguments of the public Python functions."""
 
 import os
 from collections.abc import Iterable
@@ -10,17 +10,19 @@ PathLike = str | os.PathLike[str]
 
 
 def as_path(given: PathLike) -> Path:
+    """Convert a path argument, expanding `~/`."""
     if not isinstance(given, str | os.PathLike):
         raise InputError(f"{given!r:.40} is not a file's path.")
     return Path(with_home(os.fspath(given)))
 
 
 def with_home(text: str) -> str:
-    """No shell has expanded `~/` here. Other names may begin with a tilde of their own."""
+    """Expand a leading `~/`, but no other name that begins with a tilde."""
     return str(Path.home()) + text[1:] if text.startswith("~/") else text
 
 
 def as_paths(given: PathLike | Iterable[PathLike] | None) -> list[Path]:
+    """Convert one path, several or None to a list of paths."""
     if given is None:
         return []
     if isinstance(given, str | bytes | os.PathLike) or not isinstance(given, Iterable):
@@ -29,7 +31,7 @@ def as_paths(given: PathLike | Iterable[PathLike] | None) -> list[Path]:
 
 
 def as_text(given: object) -> str | None:
-    """A name may come as a number, and a data frame's empty cell as NaN."""
+    """Convert a name to text, and a data frame's empty cell to None."""
     from evgrade.inputs.text import is_missing
 
     if is_missing(given):
@@ -40,6 +42,7 @@ def as_text(given: object) -> str | None:
 
 
 def as_number(given: int | str, what: str) -> int:
+    """Convert an id to a whole number. `what` names it in the error."""
     if not (text := str(given).strip()).isdecimal() or len(text) > 18:
         raise InputError(f"{text[:40]!r} is not {what}.")
     return int(text)

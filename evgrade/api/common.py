@@ -32,6 +32,8 @@ ADVICE = {
 
 
 class Warnings(Progress):
+    """Progress that sends its notes to the logger `evgrade`."""
+
     def note(self, message: str) -> None:
         logging.getLogger("evgrade").warning("%s", message)
 
@@ -41,6 +43,7 @@ class Warnings(Progress):
 
 @contextmanager
 def opened_workspace() -> Iterator["Workspace"]:
+    """Open the database for one call, and afterwards regrade what that has put out of date."""
     from evgrade.services.grading.regrading import regrading_afterwards
     from evgrade.services.workspace import open_workspace
 

@@ -1,4 +1,4 @@
-"""evgrade users and evgrade tokens"""
+"""The commands under `evgrade users` and `evgrade tokens`."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -126,10 +126,12 @@ def revoke(
 def _print(
     rows: list[dict[str, object]], columns: tuple[str, ...], format: Format, out: Out
 ) -> None:
+    """Print only these columns of the rows."""
     print_rows([{name: row[name] for name in columns} for row in rows], columns, format, out)
 
 
 def _print_invitation(name: str, new_role: Role | None) -> None:
+    """Print a person's new link. With `new_role`, add the person first."""
     from evgrade.services.accounts import links, people
     from evgrade.web.links import invitation_link, site_address
 

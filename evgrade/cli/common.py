@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def valid_text(value: Any) -> Any:
-    """A shell can pass bytes that are not text, and PostgreSQL cannot store those."""
+    """Refuse an argument that is not valid UTF-8, which PostgreSQL could not store."""
     try:
         "".join(value or "").encode()
     except UnicodeEncodeError:
@@ -25,14 +25,17 @@ def valid_text(value: Any) -> Any:
 
 
 def text_option(*names: str, **options: Any) -> Any:
+    """Declare an option whose value must be valid text."""
     return typer.Option(*names, callback=valid_text, **options)
 
 
 def text_argument(**options: Any) -> Any:
+    """Declare an argument whose value must be valid text."""
     return typer.Argument(callback=valid_text, **options)
 
 
 def format_option(*further: str) -> Any:
+    """Declare --format, with further formats than the usual four."""
     *most, last = formats = ["table", "csv", "jsonl", "xlsx", *further]
     return typer.Option(
         "--format",
@@ -66,13 +69,13 @@ def workspace() -> Iterator["Workspace"]:
 
 @contextmanager
 def transaction() -> Iterator[Any]:
-    """For a command that is one step."""
+    """Open the database and one transaction, for a command that is one step."""
     with workspace() as opened, opened.transaction() as connection:
         yield connection
 
 
 def output_format(chosen: str | None, out: Path | None) -> str:
-    """Checks the destination too, so that a mistake shows before long work and not after."""
+    """Give the format to write, and check the destination before any long work."""
     from evgrade.reports.tables.rows import format_for
 
     if out is not None:
@@ -81,6 +84,7 @@ def output_format(chosen: str | None, out: Path | None) -> str:
 
 
 def check_writable(out: Path) -> None:
+    """Raise an InputError unless a file can be written at this path."""
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give a file's name.")
     if not out.parent.is_dir():
@@ -92,13 +96,14 @@ def check_writable(out: Path) -> None:
 def print_rows(
     rows: Iterable[Mapping[str, Any]], columns: Sequence[str], chosen: str | None, out: Path | None
 ) -> None:
+    """Write rows in the chosen format, to a file or to standard output."""
     from evgrade.reports.tables.rows import write_rows
 
     write_rows(rows, columns, output_format(chosen, out), out)
 
 
 def print_lines(lines: Iterable[str], out: Path | None = None) -> None:
-    """Text for people. Users' own words in it cannot steer the terminal."""
+    """Print lines of text, with users' control characters made harmless."""
     from evgrade.reports.output import text_output
     from evgrade.reports.tables.terminal import printable
 

@@ -17,6 +17,7 @@ _SECONDS_BETWEEN_LINES = 5
 
 
 def say(message: str) -> None:
+    """Print a message on standard error, with control characters made harmless."""
     print("\n".join(map(printable, message.splitlines())), file=sys.stderr, flush=True)
 
 
@@ -28,8 +29,8 @@ class _Messages(Progress):
         say(notice.worded(ADVICE))
 
 
-class _Lines(_Messages):
-    """For a log file: a line now and then."""
+class _LogLines(_Messages):
+    """Progress as a line every few seconds, for output that is not a terminal."""
 
     def __init__(self) -> None:
         self._printed = time.monotonic()
@@ -51,7 +52,7 @@ class _Lines(_Messages):
             say(line)
 
 
-class _Bars(_Messages):
+class _ProgressBars(_Messages):
     def __init__(self) -> None:
         self._opened = time.monotonic()
         self._display: Any = None
@@ -92,10 +93,11 @@ def _start_display() -> Any:
 
 @contextmanager
 def progress_display() -> Iterator[Progress]:
+    """Show progress on standard error: as bars in a terminal, and else as lines."""
     if not sys.stderr.isatty():
-        yield _Lines()
+        yield _LogLines()
         return
-    bars = _Bars()
+    bars = _ProgressBars()
     try:
         yield bars
     finally:

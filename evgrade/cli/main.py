@@ -100,6 +100,7 @@ def _options(
 
 
 def main() -> None:
+    """Run the command, and turn expected errors into a message and an exit code."""
     # Bulk work makes millions of short-lived objects; the default spends a quarter of it on this.
     gc.set_threshold(200_000)
     try:

@@ -9,7 +9,7 @@ from evgrade.domain.review.decisions import Decider
 
 
 class Role(StrEnum):
-    """Each may do all that those before it may."""
+    """What a person may do. Each role may do all that those before it may."""
 
     VIEWER = auto()
     REVIEWER = auto()
@@ -31,10 +31,12 @@ class Person:
     created_at: datetime
 
     def may(self, least: Role) -> bool:
+        """Tell whether their role is at least `least`."""
         return self.role.rank >= least.rank
 
     @property
     def decider(self) -> Decider:
+        """This person as the author of a decision."""
         return Decider(self.name, may_settle=self.may(Role.EDITOR))
 
 
@@ -47,7 +49,7 @@ class SecretKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Credential:
-    """What is known of a secret. The secret itself is shown once, and never stored."""
+    """A listed token or link, without the secret, which is shown once and never stored."""
 
     id: int
     kind: SecretKind
@@ -59,6 +61,8 @@ class Credential:
 
 
 class TooManyAttempts(EvgradeError):
+    """Signing in must wait, after too many failures."""
+
     def __init__(self, message: str, seconds: int) -> None:
         super().__init__(message)
         self.seconds = seconds  # until another may be made

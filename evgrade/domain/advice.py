@@ -1,4 +1,4 @@
-"""What a person can do about a problem. Each face words these in its own terms."""
+"""Remedies for problems, which the command, Python and the pages each word their own way."""
 
 from collections.abc import Mapping
 from enum import StrEnum, auto
@@ -46,8 +46,9 @@ class Notice(NamedTuple):
     subject: object = None
 
     def advice(self, wordings: Mapping[Remedy, str]) -> str:
-        """Empty if this face has nothing to advise."""
+        """Word the remedy from an interface's table. Empty if that has no wording for it."""
         return wordings.get(self.remedy, "").format(self.subject) if self.remedy else ""
 
     def worded(self, wordings: Mapping[Remedy, str]) -> str:
+        """Give the message followed by its worded remedy."""
         return f"{self.message} {self.advice(wordings)}".strip()

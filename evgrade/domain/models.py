@@ -1,4 +1,4 @@
-"""A stored model, and what a retraining decided."""
+"""Stored models, their measured accuracy, and retrainings. The JSON forms are stored."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -74,6 +74,8 @@ class Metrics:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The figures of several recipes on the same items."""
+
     protocol: str
     items: int
     recipes: Mapping[str, Metrics]  # with BASELINE among them
@@ -126,36 +128,39 @@ class Model:
     feature_sets: Sequence[str]
     needs_torch: bool
     created_at: datetime
-    made: Provenance
+    provenance: Provenance
 
     @property
     def queue(self) -> Queue:
+        """The queue whose workers can grade with it."""
         return Queue.TORCH if self.needs_torch else Queue.GRADE
 
 
 @dataclass(frozen=True, slots=True)
 class ModelCard:
-    """A model as it stands today."""
+    """A model with all that is shown about it."""
 
     model: Model
     active: bool
     built_on: str | None
-    gate_reason: str | None  # why retraining promoted or refused it
+    promotion_reason: str | None  # why retraining promoted or refused it
     current_appraiser: str
 
     @property
-    def dated_figures(self) -> str | None:
-        """A caution, if another appraiser runs than the one that it was made with."""
-        if self.model.made.appraiser == self.current_appraiser:
+    def outdated_caution(self) -> str | None:
+        """A caution, if it was measured with an earlier version of the reader."""
+        if self.model.provenance.appraiser == self.current_appraiser:
             return None
         return (
-            f"This model was made with an earlier appraiser ({self.model.made.appraiser}; now "
-            f"{self.current_appraiser}). It keeps working, but its figures date from then."
+            f"This model was made with an earlier appraiser ({self.model.provenance.appraiser}; "
+            f"now {self.current_appraiser}). It keeps working, but its figures date from then."
         )
 
 
 @dataclass(frozen=True, slots=True)
 class Retraining:
+    """The outcome of one retraining."""
+
     active: str
     candidate: str | None
     promoted: bool

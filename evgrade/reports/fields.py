@@ -97,7 +97,7 @@ def job_fields(job: Job) -> Fields:
 
 def model_summary_fields(card: ModelCard) -> Fields:
     """Convert a model to a row like those of reporting.model_metrics."""
-    model, made = card.model, card.model.made
+    model, made = card.model, card.model.provenance
     return {
         "model": model.name,
         "recipe": made.recipe,
@@ -116,7 +116,7 @@ def model_summary_fields(card: ModelCard) -> Fields:
 
 def model_fields(card: ModelCard) -> Fields:
     """Convert a model's card to its public dictionary."""
-    model, made = card.model, card.model.made
+    model, made = card.model, card.model.provenance
     return {
         "model": model.name,
         "active": card.active,
@@ -129,11 +129,11 @@ def model_fields(card: ModelCard) -> Fields:
         "members": list(model.members),
         "feature_sets": list(model.feature_sets),
         "built_on": card.built_on,
-        "decision": card.gate_reason,
+        "decision": card.promotion_reason,
         "metrics": made.metrics and made.metrics.to_json(),
         "appraiser": made.appraiser,
         "reader": made.reader,
-        "caution": card.dated_figures,
+        "caution": card.outdated_caution,
     }
 
 

@@ -20,7 +20,10 @@ exec "$@" 3<&-"""
 
 
 class Children:
-    """On leaving, they are asked to stop, the last first. A second interruption kills them."""
+    """A group of child processes, which are stopped on leaving the block, the last first.
+
+    A second interruption kills them.
+    """
 
     def __init__(self) -> None:
         self._processes: list[subprocess.Popen[bytes]] = []
@@ -50,7 +53,7 @@ class Children:
         return all(process.poll() is None for process in self._processes)
 
     def wait(self) -> int:
-        """Until all have ended. Gives the first exit code that is not 0."""
+        """Wait until all have ended, and give the first exit code that is not 0."""
         codes = [process.wait() for process in self._processes]
         return next(filter(None, codes), 0)
 
@@ -60,7 +63,7 @@ class Children:
 
 
 def interrupt_on_termination() -> None:
-    """SIGTERM and a closed terminal act as Ctrl-C does. Under nohup, the second does nothing."""
+    """Make SIGTERM and a closed terminal act as Ctrl-C. Under nohup the second is ignored."""
 
     def hang_up(*_: object) -> None:
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # the shell and the kernel each send one

@@ -34,6 +34,8 @@ _START_ATTEMPTS = 20
 
 
 class Cluster:
+    """The PostgreSQL server that evgrade runs in its home when the user names no other."""
+
     def __init__(self, home: Path) -> None:
         self.home = home
         self._folder = home / "postgres"
@@ -57,6 +59,7 @@ class Cluster:
         return self._ping() == pq.Ping.OK
 
     def start(self) -> None:
+        """Start the server unless it runs, creating the cluster on first use."""
         if self.is_running():
             return
         with self._locked():
@@ -68,7 +71,7 @@ class Cluster:
             self._launch()
 
     def stop(self) -> bool:
-        """Whether it was running."""
+        """Stop the server, and tell whether it was running."""
         if not self._data.exists():
             return False
         with self._locked():
@@ -103,6 +106,7 @@ class Cluster:
         new.rename(self._data)
 
     def _launch(self) -> None:
+        """Run pg_ctl start until the server answers."""
         # After a kill, the old server's children hold its shared memory for a moment.
         for _ in range(_START_ATTEMPTS):
             if (answer := self._ping()) == pq.Ping.OK:
@@ -116,7 +120,7 @@ class Cluster:
         raise EvgradeError(f"The private PostgreSQL did not start. {self._log} ends:\n{last_lines}")
 
     def _forget_dead_server(self) -> None:
-        """PostgreSQL takes a zombie for a live server, and containers often never reap one."""
+        """Remove a zombie server's lock files. Containers often never reap one."""
         lock_file = self._data / "postmaster.pid"
         with suppress(OSError, IndexError):
             pid = lock_file.read_text().split()[0]
@@ -136,6 +140,7 @@ class Cluster:
     def _run(
         self, *command: str | Path, input: str = "", cwd: Path = Path("/")
     ) -> subprocess.CompletedProcess[str]:
+        """Run a program as the server's account, in a clean environment."""
         identity: dict[str, Any] = {}
         if os.geteuid() == 0:
             account = self._account
@@ -153,6 +158,7 @@ class Cluster:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
+        """Create the home, and keep other processes from starting or stopping the server."""
         missing = [folder for folder in self.home.parents if not folder.exists()]
         self.home.mkdir(parents=True, exist_ok=True)
         if os.geteuid() == 0:
@@ -163,6 +169,7 @@ class Cluster:
             yield
 
     def _make_private(self, folder: Path) -> None:
+        """Create a folder that only the server's account can enter."""
         folder.mkdir(mode=0o700, exist_ok=True)
         if os.geteuid() == 0 and folder.lstat().st_uid == 0:
             os.chown(folder, self._account.pw_uid, self._account.pw_gid, follow_symlinks=False)
@@ -179,6 +186,7 @@ class Cluster:
 
 
 def _server_account() -> pwd.struct_passwd:
+    """Choose the account that runs PostgreSQL, which refuses to run as root."""
     with suppress(KeyError):
         return pwd.getpwuid(os.geteuid()) if os.geteuid() else pwd.getpwnam("postgres")
     if os.geteuid():
@@ -187,5 +195,6 @@ def _server_account() -> pwd.struct_passwd:
 
 
 def _require(finished: subprocess.CompletedProcess[str], action: str) -> None:
+    """Raise an error if a server program failed."""
     if finished.returncode:
         raise EvgradeError(f"The private PostgreSQL could not {action}: {finished.stderr.strip()}")

@@ -18,7 +18,7 @@ _NOT_FOR_THE_SERVER = re.compile(rb"\\(un)?restrict \w+\n|SET transaction_timeou
 
 
 def dump(address: str, password: str | None, major: int, out: IO[bytes]) -> None:
-    """One snapshot of the database, whatever runs meanwhile. `major` is the server's version."""
+    """Write one snapshot of the database with pg_dump. `major` is the server's version."""
     program = find_client("pg_dump", major)
     finished = subprocess.run(
         [program, "--format=custom", "--no-password", f"--dbname={address}"],
@@ -32,6 +32,8 @@ def dump(address: str, password: str | None, major: int, out: IO[bytes]) -> None
 
 
 class Archive:
+    """A backup file, read through pg_restore."""
+
     def __init__(self, path: Path, name: str) -> None:
         self._path, self.name = path.resolve(), name
         try:
@@ -44,23 +46,25 @@ class Archive:
         self._program = find_client("pg_restore")
 
     def check_whole(self) -> None:
+        """Read the whole archive, to refuse one that is damaged."""
         with self._script(f"--file={os.devnull}") as lines:
             list(lines)
 
     def first_row(self, table: str) -> str | None:
+        """Give a table's first row in the archive, as COPY text."""
         found = re.search(
             r"^COPY .*\n([^\\].*)", self._text("--data-only", f"--table={table}"), re.M
         )
         return found and found[1]
 
     def default_readers(self, schema: str) -> set[str]:
-        """The roles that were to read whatever that schema gains."""
+        """Give the roles that the archive's default privileges let read a schema."""
         granted = rf"^ALTER DEFAULT .* IN SCHEMA {schema} GRANT SELECT ON TABLES +TO (.+);$"
         return {name.strip('"') for name in re.findall(granted, self._text("--schema-only"), re.M)}
 
     @contextmanager
     def section(self, name: str) -> Iterator[Iterator[bytes]]:
-        """Without owners and rights, which name the roles of another server."""
+        """Stream one section as SQL, without owners and rights, which are another server's."""
         options = ("--no-owner", "--no-acl", "--no-tablespaces", f"--section={name}")
         with self._script("--file=-", *options) as lines:
             yield (line for line in lines if not _NOT_FOR_THE_SERVER.fullmatch(line))
@@ -71,6 +75,7 @@ class Archive:
 
     @contextmanager
     def _script(self, *options: str) -> Iterator[IO[bytes]]:
+        """Stream pg_restore's output, and raise an error if it fails."""
         with TemporaryFile() as complaints:
             command = [str(self._program), *options, str(self._path)]
             with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=complaints) as process:
@@ -85,5 +90,6 @@ class Archive:
 
 
 def _reason(complaints: bytes) -> str:
+    """Give the first line of a PostgreSQL program's errors as a sentence."""
     first = complaints.decode(errors="replace").strip().partition("\n")[0]
     return re.sub(r"^pg_\w+: (error: )?", "", first).rstrip(".") + "."

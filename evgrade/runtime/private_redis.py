@@ -13,6 +13,7 @@ _LONGEST_SOCKET_PATH = 100
 
 
 def address(home: Path) -> Path:
+    """Give the path of the private Redis's socket."""
     return home / "redis" / "redis.sock"
 
 
@@ -21,7 +22,7 @@ def log_file(home: Path) -> Path:
 
 
 def is_running(home: Path) -> bool:
-    """One that was killed leaves its socket behind."""
+    """Tell whether the private Redis answers. One that was killed leaves its socket."""
     try:
         with socket.socket(socket.AF_UNIX) as probe:
             probe.connect(str(address(home)))
@@ -31,6 +32,7 @@ def is_running(home: Path) -> bool:
 
 
 def start(home: Path, children: Children) -> None:
+    """Start the private Redis as a child process, and wait until it answers."""
     program = shutil.which("redis-server") or shutil.which("valkey-server")
     if program is None:
         raise EvgradeError(

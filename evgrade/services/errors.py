@@ -1,4 +1,4 @@
-"""Faults of the database and of the home folder, headed by their cause."""
+"""Turning errors of the database and the home folder into messages that name the cause."""
 
 import errno
 import shutil
@@ -22,7 +22,7 @@ class DatabaseUnavailable(SystemFault):
 
 
 class DatabaseReplaced(DatabaseUnavailable):
-    """Ids that were read before mean nothing now. The work can be begun again."""
+    """The database was restored or upgraded, so ids that were read before mean nothing."""
 
 
 class Suspended(DatabaseUnavailable):
@@ -30,24 +30,25 @@ class Suspended(DatabaseUnavailable):
 
 
 @contextmanager
-def plain_errors(home: Path) -> Iterator[None]:
+def translating_errors(home: Path) -> Iterator[None]:
+    """Raise the block's database and disk errors as EvgradeErrors that name the cause."""
     try:
         yield
     except (OSError, *DATABASE_ERRORS) as error:
-        if plain := explained(error, home):
+        if plain := translate_error(error, home):
             raise plain from None
         raise
 
 
-def explained(error: BaseException, home: Path) -> EvgradeError | None:
-    """None if it is a fault neither of the database nor of the home."""
+def translate_error(error: BaseException, home: Path) -> EvgradeError | None:
+    """Give the EvgradeError for a fault of the database or the home, and else None."""
     if isinstance(error, EvgradeError):
         return error
     if isinstance(error, DATABASE_ERRORS):
         fault = diagnose(error)
         lasting = EvgradeError if fault.of_statement else SystemFault
         return (DatabaseUnavailable if fault.passing else lasting)(fault.message(error))
-    if not isinstance(error, OSError) or not _concerns(error, home):
+    if not isinstance(error, OSError) or not _is_about_home(error, home):
         return None
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return SystemFault(
@@ -62,7 +63,8 @@ def explained(error: BaseException, home: Path) -> EvgradeError | None:
     return None
 
 
-def _concerns(error: OSError, home: Path) -> bool:
+def _is_about_home(error: OSError, home: Path) -> bool:
+    """Tell whether a file error is about evgrade's home."""
     if isinstance(error.filename, str | Path):
         path = Path(error.filename)
         return path.is_relative_to(home) or path in home.parents

@@ -9,7 +9,12 @@ from dataclasses import dataclass, replace
 from sqlalchemy import URL, Connection, Engine
 
 from evgrade.runtime.cluster import Cluster
-from evgrade.services.errors import DatabaseReplaced, DatabaseUnavailable, Suspended, plain_errors
+from evgrade.services.errors import (
+    DatabaseReplaced,
+    DatabaseUnavailable,
+    Suspended,
+    translating_errors,
+)
 from evgrade.settings import Settings, load_settings
 from evgrade.store import schema
 from evgrade.store.database import CONNECTION_ERRORS, DATABASE_ERRORS, make_engine, parse_url
@@ -19,6 +24,8 @@ from evgrade.store.schema import current_generation
 
 @dataclass(frozen=True)
 class Workspace:
+    """The settings and the database that long work is handed."""
+
     settings: Settings
     engine: Engine
     heartbeat: Heartbeat
@@ -26,7 +33,7 @@ class Workspace:
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        """For a face to hand to a service, or for one step of long work."""
+        """Open a transaction that commits when the block ends."""
         with self.engine.connect() as connection, self._naming_suspension(), connection.begin():
             if self.generation and current_generation(connection) != self.generation:
                 raise DatabaseReplaced("The database was restored or upgraded meanwhile.")
@@ -34,6 +41,7 @@ class Workspace:
 
     @contextmanager
     def _naming_suspension(self) -> Iterator[None]:
+        """Raise Suspended for a connection that was lost because this process stood still."""
         began = time.time()
         try:
             yield
@@ -64,30 +72,30 @@ class Workspace:
             renewer.join()
 
     def pinned(self) -> "Workspace":
-        """One that refuses to go on after a restore, when the ids in hand may name other things."""
+        """Give a copy that refuses to go on after a restore, when ids may name other things."""
         with self.engine.connect() as connection:
             return replace(self, generation=current_generation(connection))
 
 
 def database_url(settings: Settings) -> URL:
-    """The user's server, or else the private cluster, which is started if need be."""
+    """Give the URL of the user's server, or else start the private cluster and give its."""
     if settings.database_url:
         return parse_url(settings.database_url.get_secret_value())
-    with plain_errors(settings.home):
+    with translating_errors(settings.home):
         cluster = Cluster(settings.home)
         cluster.start()
     return parse_url(cluster.url)
 
 
 def connect(settings: Settings, *, migrate: bool = False) -> Workspace:
-    """For a process that outlives restores, and so pins each piece of its work itself.
+    """Open a workspace that is not pinned, for a process that outlives restores.
 
     The private cluster migrates itself; a user's server does so only when told to.
     """
     engine = make_engine(database_url(settings))
     heartbeat = Heartbeat(engine, settings.lease_seconds)
     try:
-        with plain_errors(settings.home):
+        with translating_errors(settings.home):
             schema.require_current(engine, migrate=migrate or not settings.database_url)
     except BaseException:
         engine.dispose()
@@ -99,9 +107,10 @@ def connect(settings: Settings, *, migrate: bool = False) -> Workspace:
 def open_workspace(
     settings: Settings | None = None, *, migrate: bool = False
 ) -> Iterator[Workspace]:
+    """Open a pinned workspace for one command or call, and close it afterwards."""
     workspace = connect(settings or load_settings(), migrate=migrate)
     try:
-        with plain_errors(workspace.settings.home):
+        with translating_errors(workspace.settings.home):
             yield workspace.pinned()
     finally:
         workspace.engine.dispose()

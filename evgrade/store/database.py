@@ -1,4 +1,4 @@
-"""Connections, and the few things that plain SQLAlchemy does not do."""
+"""Engines, raw SQL, COPY and advisory locks."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -17,7 +17,7 @@ CONNECTION_ERRORS = (sqlalchemy.exc.OperationalError, psycopg.OperationalError)
 
 
 class Lock(IntEnum):
-    """The first half of an advisory lock's key."""
+    """The advisory locks, each as the first half of its key."""
 
     MIGRATION = 0x65760001
     MODELS = 0x65760002
@@ -31,6 +31,7 @@ class Lock(IntEnum):
 
 
 def parse_url(address: str) -> URL:
+    """Parse EVGRADE_DATABASE_URL, with errors that never show its password."""
     try:
         url = sqlalchemy.make_url(address)
     except (sqlalchemy.exc.ArgumentError, ValueError):
@@ -74,26 +75,28 @@ def open_engine(url: URL) -> Iterator[Engine]:
 
 
 def describe(error: BaseException) -> str:
-    """The server's or the driver's own words, without the statement and its values."""
+    """Give an error's message from the server or driver, without the statement or values."""
     cause = getattr(error, "orig", None) or error
     return str(cause).strip().partition("\n")[0]
 
 
 def run(connection: Connection, sql: str, **parameters: Any) -> CursorResult[*tuple[Any, ...]]:
+    """Execute SQL whose :names the keyword arguments fill."""
     return connection.execute(text(sql), parameters)
 
 
 def numbers(values: Iterable[int | None]) -> str:
-    """An array literal. The driver takes ten times as long to adapt a list."""
+    """Write integers as an array literal. The driver takes ten times as long over a list."""
     return "{" + ",".join(map(str, values)).replace("None", "NULL") + "}"
 
 
 def driver(connection: Connection) -> psycopg.Connection:
+    """Give the psycopg connection under SQLAlchemy's."""
     return cast(psycopg.Connection, connection.connection.driver_connection)
 
 
 def copy_rows(connection: Connection, target: str, rows: Iterable[Sequence[Any]]) -> int:
-    """COPY into `target`, a table with its columns."""
+    """COPY rows into `target`, a table with its columns, and give their number."""
     with driver(connection).cursor() as cursor:
         with cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in rows:
@@ -102,19 +105,23 @@ def copy_rows(connection: Connection, target: str, rows: Iterable[Sequence[Any]]
 
 
 def await_row(connection: Connection, table: str, column: str, key: int | str) -> None:
-    """Wait a little for a row's lock. Unlike a sleep, this shows others who is waiting for whom."""
+    """Wait up to two seconds for a row's lock. Unlike a sleep, others can see the wait."""
     with suppress(psycopg.errors.LockNotAvailable), driver(connection).transaction():
         driver(connection).execute("SET LOCAL lock_timeout = '2s'")
         driver(connection).execute(f"SELECT FROM {table} WHERE {column} = %s FOR UPDATE", (key,))
 
 
 def lock_until_commit(connection: Connection, lock: Lock) -> None:
+    """Wait for an advisory lock, and hold it until the transaction ends."""
     run(connection, "SELECT pg_advisory_xact_lock(:lock, 0)", lock=int(lock))
 
 
 @contextmanager
 def try_lock(engine: Engine, lock: Lock, key: int = 0) -> Iterator[bool]:
-    """Hold a lock that ends with this process, however it dies. Gives whether it was free."""
+    """Take an advisory lock for the block if it is free, and give whether it was.
+
+    The lock ends with this process, however it dies.
+    """
     with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         values = {"lock": int(lock), "key": key}
         taken = run(connection, "SELECT pg_try_advisory_lock(:lock, :key)", **values).scalar_one()

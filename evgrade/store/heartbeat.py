@@ -1,4 +1,4 @@
-"""Showing that this process lives, and taking the locks of those that have stopped.
+"""Heartbeats: showing that this process lives, and freeing suspended processes' locks.
 
 PostgreSQL's own time-outs cannot tell a suspended client from one that waits for its input, and
 none of them ends a COPY whose client has stopped.
@@ -23,11 +23,11 @@ _BEATS_PER_LIMIT = 4
 
 
 class Heartbeat:
-    """Beats, on a thread and a connection of its own, for as long as the engine is in use."""
+    """A thread that runs a statement at intervals, for as long as the engine is in use."""
 
     def __init__(self, engine: Engine, limit: float) -> None:
         self.limit = limit
-        self._name = sessions.own_name(
+        self._name = sessions.application_name(
             str(engine.url.query.get("application_name", "evgrade")), limit
         )
         self._parameters: dict[str, Any] = {}
@@ -43,7 +43,7 @@ class Heartbeat:
         event.listen(engine, "engine_disposed", lambda _: self._closing.set())
 
     def stopped_since(self, moment: float) -> bool:
-        """Whether this process has stood still for long enough to lose its locks."""
+        """Tell whether this process was suspended for long enough to lose its locks."""
         return time.time() - self._beat_at > self.limit or self._woke_at > moment
 
     def _name_session(
@@ -53,6 +53,7 @@ class Heartbeat:
         self._parameters = dict(parameters)
 
     def _on_checkout(self, _connection: Any, record: object, _proxy: Any) -> None:
+        """Start the thread when a connection is taken from the pool."""
         with self._guard:
             self._in_use.add(record)
             self._used = True
@@ -72,6 +73,7 @@ class Heartbeat:
             connection.close()
 
     def _next_beat(self) -> bool:
+        """Sleep until the next heartbeat, and tell whether the engine is still in use."""
         closing = self._closing.wait(self.limit / _BEATS_PER_LIMIT)
         with self._guard:
             now = time.time()
@@ -103,5 +105,5 @@ def end_suspended(connection: psycopg.Connection) -> None:
 
 @lru_cache(maxsize=1000)
 def _first_noticed(_process: str, _heard_at: datetime | None) -> float:
-    """Remembered by this process, since a worker's sweeps each connect afresh."""
+    """Give when this process first saw that silence. A worker's sweeps connect afresh."""
     return time.monotonic()

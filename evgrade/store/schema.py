@@ -27,7 +27,7 @@ def is_installed(connection: Connection) -> bool:
 
 
 def require_access(connection: Connection) -> None:
-    """A reader's search path hides the tables, and the database would pass for an empty one."""
+    """Refuse a reader's role, to which the database would seem empty."""
     stranger = run(
         connection,
         """SELECT current_user FROM pg_class WHERE relname = :table
@@ -42,6 +42,7 @@ def require_access(connection: Connection) -> None:
 
 
 def applied_migration(connection: Connection) -> str | None:
+    """Give the schema's version, or None without one. A newer one than ours is refused."""
     require_access(connection)
     if run(connection, "SELECT to_regclass(:table)", table=VERSION_TABLE).scalar() is None:
         return None
@@ -55,6 +56,7 @@ def applied_migration(connection: Connection) -> str | None:
 
 
 def require_current(engine: Engine, *, migrate: bool) -> None:
+    """Make sure that the schema is today's, by migrating it or else by refusing."""
     with engine.connect() as connection:
         applied = applied_migration(connection)
     if applied == LATEST_MIGRATION:
@@ -62,15 +64,12 @@ def require_current(engine: Engine, *, migrate: bool) -> None:
     if not migrate:
         found = f"an older schema ({applied})" if applied else "no evgrade schema yet"
         raise EvgradeError(f"The database has {found}.", remedy=Remedy.UPGRADE_SCHEMA)
-    upgrade(engine)
-
-
-def upgrade(engine: Engine) -> None:
     with engine.begin() as connection:
-        migrate(connection)
+        upgrade(connection)
 
 
-def migrate(connection: Connection) -> None:
+def upgrade(connection: Connection) -> None:
+    """Apply the pending migrations and replace the views, in the caller's transaction."""
     from alembic import command
 
     lock_until_commit(connection, Lock.MIGRATION)
@@ -80,7 +79,7 @@ def migrate(connection: Connection) -> None:
 
 
 def _replace_views(connection: Connection) -> None:
-    """Replaced and not dropped, so that readers' rights and users' own views on them remain."""
+    """Redefine the views in place, so that rights and users' own views on them remain."""
     for script in view_scripts():
         driver(connection).execute(script.encode())
 
@@ -104,7 +103,7 @@ def alembic_config(connection: Connection) -> "Config":
 
 
 def current_generation(connection: Connection) -> str:
-    """A restore makes this table anew, and an upgrade rewrites its row.
+    """Give a value that changes with each restore or upgrade, after which ids may differ.
 
     Reading it also keeps a restore waiting until the transaction ends.
     """

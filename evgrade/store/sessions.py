@@ -26,12 +26,16 @@ _SESSIONS = f"""SELECT pid, application_name, backend_xid IS NOT NULL,
 
 
 class Process(NamedTuple):
+    """An evgrade process, as its sessions' name gives it."""
+
     pid: int
     host: str
     limit: float  # the seconds of silence after which it loses its locks
 
 
 class Session(NamedTuple):
+    """One connection to the database, from pg_stat_activity."""
+
     backend: int
     name: str
     writing: bool  # it has locked or changed rows
@@ -42,21 +46,26 @@ class Session(NamedTuple):
 
     @property
     def process(self) -> Process | None:
-        """None for another program's session."""
+        """The evgrade process that it belongs to. None for another program's session."""
         found = _NAME.fullmatch(self.name)
         return Process(int(found["pid"]), found["host"], float(found["limit"])) if found else None
 
     @property
     def silence(self) -> float:
+        """The seconds since its process last ran a statement."""
         return (self.read_at - self.heard_at).total_seconds() if self.heard_at else 0
 
     def silent_for(self, share_of_limit: float) -> bool:
+        """Tell whether its process has been silent for this share of its limit."""
         process = self.process
         return process is not None and self.silence > share_of_limit * process.limit
 
 
-def own_name(program: str, limit: float) -> str:
-    """Within PostgreSQL's 63 characters. The random part tells containers apart."""
+def application_name(program: str, limit: float) -> str:
+    """Name this process's sessions, within PostgreSQL's 63 characters.
+
+    The random part tells containers apart.
+    """
     program, host = (
         re.sub(r"[^!-~]", "_", text)[:16] for text in (program, socket.gethostname().split(".")[0])
     )
@@ -64,10 +73,11 @@ def own_name(program: str, limit: float) -> str:
 
 
 def read(connection: psycopg.Connection) -> list[Session]:
+    """List the sessions of this database."""
     return [Session(*row) for row in connection.execute(_SESSIONS)]
 
 
 def end(connection: psycopg.Connection, session: Session) -> None:
-    """Its transaction is rolled back, and its locks are released."""
+    """Terminate a session if we may, which rolls it back and releases its locks."""
     with suppress(psycopg.errors.InsufficientPrivilege), connection.transaction():
         connection.execute("SELECT pg_terminate_backend(%s)", (session.backend,))

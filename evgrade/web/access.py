@@ -59,7 +59,7 @@ class GuardedRoute(APIRoute):
 
         async def guarded(request: Request) -> Response:
             person = request.state.person = await run_in_threadpool(self.identify, request)
-            request.app.state.rate.count(person.id if person else address_of(request))
+            request.app.state.rate.count(f"#{person.id}" if person else address_of(request))
             if least and not person:
                 raise HTTPException(401, self.refusal, {"WWW-Authenticate": "Bearer"})
             if least and person and not person.may(least):
@@ -90,7 +90,7 @@ class ApiRoute(GuardedRoute):
         if scheme.lower() != "bearer" or not self.required_role:
             return None
         with workspace_of(request).transaction() as connection:
-            return tokens.holder(connection, token.strip())
+            return tokens.owner_of(connection, token.strip())
 
 
 def page_router(**options: Any) -> APIRouter:

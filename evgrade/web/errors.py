@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from evgrade.domain.accounts import TooManyAttempts
 from evgrade.domain.errors import Conflict, EvgradeError, FaultyFile, InputError, NotFound
-from evgrade.services.errors import SystemFault, explained
+from evgrade.services.errors import SystemFault, translate_error
 from evgrade.web.access import signed_in_person
 from evgrade.web.advice import ADVICE
 from evgrade.web.dependencies import workspace_of
@@ -79,7 +79,7 @@ def failure_of(request: Request, error: Exception) -> Failure:
             return Failure(status, error.notice.worded(ADVICE), None, faults)
         case ClientDisconnect():
             return Failure(400, "The request was cut off.")
-    plain = explained(error, workspace_of(request).settings.home)
+    plain = translate_error(error, workspace_of(request).settings.home)
     if isinstance(plain, SystemFault):
         _log.error("%s", plain)  # it names hosts and folders, which are not for every visitor
         return Failure(503, "Try again in a moment. The server's log says what is wrong.")

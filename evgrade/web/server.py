@@ -89,7 +89,7 @@ def _greet(workspace: Workspace, listener: socket.socket, host: str, progress: P
     own = f"http://[{shown.strip('[]')}]:{port}" if ":" in shown else f"http://{shown}:{port}"
     site = site_address(workspace.settings, own)
     with workspace.transaction() as connection:
-        links.note_site_address(connection, site)
+        links.set_site_address(connection, site)
         secret = links.offer_setup(connection)
         admins = people.administrators(connection)
     if warning := warning_about(workspace.settings, number):

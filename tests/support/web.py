@@ -66,7 +66,7 @@ class Site:
     def cookie(self, role, name=None):
         person = self.person(role, name)
         with self.workspace.transaction() as connection:
-            return login.begin(connection, person)
+            return login.start_session(connection, person)
 
     def token(self, role, name=None):
         person = self.person(role, name)

@@ -21,7 +21,7 @@ from evgrade.cli.common import (
 )
 from evgrade.cli.console import progress_display, say
 from evgrade.cli.jobs import finish, get_job
-from evgrade.cli.models.registry import tell_of_newer_starter
+from evgrade.cli.models.registry import warn_of_newer_starter
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.domain.grading.results import NO_ABSTRACT, NOT_LOOKED_UP, CitationStatus, Result
 from evgrade.domain.jobs import Job, JobStatus
@@ -135,7 +135,7 @@ def regrade(
             print(job_id, flush=True)
         if not job_ids:
             say("There is nothing to regrade.")
-        tell_of_newer_starter(opened)
+        warn_of_newer_starter(opened)
         with progress_display() as progress:
             if queue:
                 return notify_workers(opened, progress)

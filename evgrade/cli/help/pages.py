@@ -1,4 +1,8 @@
-"""Help as prose. Typer's own names each parameter's Python type."""
+"""The layout of `--help`.
+
+Typer's own shows Python types such as `<list[Path]>` and `<bool>`, which no setting hides. In plain
+text it also cuts summaries short and drops the headings, and with Rich it takes twice as long.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -73,7 +77,7 @@ class ProseGroup(_Prose, TyperGroup):
 
 
 def use_prose(app: typer.Typer) -> None:
-    """For all its commands, however deep."""
+    """Give this layout to an app and all its commands, however deep."""
     app.info.cls = ProseGroup
     for command in app.registered_commands:
         command.cls = ProseCommand
@@ -83,11 +87,13 @@ def use_prose(app: typer.Typer) -> None:
 
 
 def _argument(parameter: Any) -> str:
+    """Give an argument's placeholder, in brackets if it is optional."""
     name = (parameter.metavar or parameter.name.upper()).strip("[]")
     return name if parameter.required else f"[{name}]"
 
 
 def _option(parameter: Any) -> str:
+    """Give an option's names and its placeholder."""
     names = sorted(parameter.opts, key=len)
     if parameter.is_flag:
         return ", ".join(names)
@@ -96,6 +102,7 @@ def _option(parameter: Any) -> str:
 
 
 def _meaning(parameter: Any) -> str:
+    """Give a parameter's help, with its default or that it is required."""
     default = parameter.default.value if isinstance(parameter.default, Enum) else parameter.default
     if parameter.required and parameter.param_type_name == "option":
         return f"{parameter.help} Required."

@@ -1,4 +1,4 @@
-"""evgrade models"""
+"""The commands under `evgrade models`."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
@@ -30,7 +30,8 @@ _NEWER_STARTER = (
 )
 
 
-def tell_of_newer_starter(opened: "Workspace") -> None:
+def warn_of_newer_starter(opened: "Workspace") -> None:
+    """Say how to take up the new starter, if the active model is built on an old one."""
     from evgrade.services.models import registry
 
     with opened.transaction() as connection:
@@ -49,7 +50,7 @@ def list_(format: Format = None, out: Out = None) -> None:
             rows = list(map(model_summary_fields, registry.list_models(connection)))
         table = output_format(format, out) == "table"
         print_rows(rows, _COLUMNS if table else list(rows[0]), format, out)
-        tell_of_newer_starter(opened)
+        warn_of_newer_starter(opened)
 
 
 @app.command()
@@ -65,13 +66,15 @@ def show(
     with workspace() as opened:
         with opened.transaction() as connection:
             model = registry.active(connection)
-            card = registry.card_of(connection, registry.find(connection, name) if name else model)
+            card = registry.model_card(
+                connection, registry.find(connection, name) if name else model
+            )
         if output_format(format, out) == "table":
-            print_lines(_lines(card), out)
+            print_lines(_card_lines(card), out)
         else:
             row = model_fields(card)
             print_rows([row], list(row), format, out)
-        tell_of_newer_starter(opened)
+        warn_of_newer_starter(opened)
 
 
 @app.command()
@@ -94,22 +97,24 @@ def rollback() -> None:
     print(f"The active model is {model.name}. {_NEXT}")
 
 
-def _lines(card: ModelCard) -> Iterator[str]:
+def _card_lines(card: ModelCard) -> Iterator[str]:
+    """Describe a model and its accuracy as lines of text."""
     from evgrade.reports.evaluation import detail_lines, measure_lines
 
-    model, made = card.model, card.model.made
+    model, provenance = card.model, card.model.provenance
     yield model.name + (" (active)" if card.active else "")
-    yield f"Recipe {made.recipe}, version {made.recipe_version}; {made.origin}."
+    yield f"Recipe {provenance.recipe}, version {provenance.recipe_version}; {provenance.origin}."
     built_on = f", on top of {card.built_on}" if card.built_on else ""
-    yield f"Trained on {made.trained_on:,} labels{built_on}, with appraiser {made.appraiser}."
+    labels = f"{provenance.trained_on:,} labels{built_on}"
+    yield f"Trained on {labels}, with appraiser {provenance.appraiser}."
     members = model.members
     yield "Members: " + (", ".join(members) if len(members) <= 12 else f"{len(members)}") + "."
-    if card.gate_reason:
-        yield f"At retraining: {card.gate_reason}"
-    if card.dated_figures:
-        yield card.dated_figures
-    if not (metrics := made.metrics):
-        yield f"Its accuracy is not measured. `evgrade evaluate {made.recipe}` measures it."
+    if card.promotion_reason:
+        yield f"At retraining: {card.promotion_reason}"
+    if card.outdated_caution:
+        yield card.outdated_caution
+    if not (metrics := provenance.metrics):
+        yield f"Its accuracy is not measured. `evgrade evaluate {provenance.recipe}` measures it."
         return
     yield f"Measured on {metrics.items:,} items: {metrics.protocol}."
     yield f"Always B would score {metrics.always_b:.3f}."

@@ -1,4 +1,4 @@
-"""Training, evaluating and retraining."""
+"""The commands `evgrade train`, `evaluate` and `retrain`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -54,7 +54,7 @@ def train(
     """Train a model on the stored labels, and print its name."""
     from evgrade.services.models import registry, training
 
-    plan = _plan(collections, records, offline, seed, overrides)
+    plan = _training_plan(collections, records, offline, seed, overrides)
     with workspace() as opened:
         with progress_display() as progress:
             model = training.train(opened, recipe, name, plan, progress)
@@ -63,7 +63,7 @@ def train(
             with opened.transaction() as connection:
                 registry.export(connection, model, export)
     say(
-        f"Trained on {counted(model.made.trained_on, 'label')}. "
+        f"Trained on {counted(model.provenance.trained_on, 'label')}. "
         f"Try it with `--model {model.name}`; "
         f"`evgrade models promote {model.name}` makes it the active one."
     )
@@ -117,8 +117,8 @@ def evaluate(
         check_writable(plot)
         check_plot(plot)
     split = (train, dev, test) if train and test else None
-    protocol = evaluation.Protocol(folds, n_folds, repeats, only_folds, hide_tags, split)
-    plan = _plan(collections, records, offline, seed, overrides)
+    protocol = evaluation.EvaluationProtocol(folds, n_folds, repeats, only_folds, hide_tags, split)
+    plan = _training_plan(collections, records, offline, seed, overrides)
     with workspace() as opened, progress_display() as progress:
         if stored:
             with opened.transaction() as connection:
@@ -148,7 +148,7 @@ def retrain(
     print(decided or retraining.NOTHING_NEW)
 
 
-def _plan(
+def _training_plan(
     collections: list[str] | None,
     records: list[Path] | None,
     offline: bool,

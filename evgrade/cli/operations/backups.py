@@ -1,4 +1,4 @@
-"""evgrade db backup and evgrade db restore"""
+"""The commands `evgrade db backup` and `evgrade db restore`."""
 
 import os
 import shutil
@@ -31,7 +31,7 @@ def backup(
         back_up(load_settings(), sys.stdout.buffer)
         return
     check_writable(file)
-    with replacing(file) as draft, open(draft, "wb", opener=_for_the_owner) as out:
+    with replacing(file) as draft, open(draft, "wb", opener=_open_private) as out:
         back_up(load_settings(), out)
         if draft.is_file():
             os.fsync(out)
@@ -84,8 +84,8 @@ def restore(
         say("End any that should not work with `evgrade users disable` or `evgrade tokens revoke`.")
 
 
-def _for_the_owner(path: str, flags: int) -> int:
-    """Made anew, so that nobody else can have opened it meanwhile."""
+def _open_private(path: str, flags: int) -> int:
+    """Open a new file that only its owner can read, and nobody else can have open."""
     if Path(path).is_file():
         Path(path).unlink()
     return os.open(path, flags, 0o600)
@@ -93,7 +93,7 @@ def _for_the_owner(path: str, flags: int) -> int:
 
 @contextmanager
 def _seekable(file: Path) -> Iterator[Path]:
-    """A backup is read several times, so what comes through a pipe is kept meanwhile."""
+    """Give a file that can be read several times, by spooling what comes through a pipe."""
     if str(file) != "-" and not file.is_fifo():
         yield file
         return

@@ -8,7 +8,7 @@ import typer
 
 from evgrade.cli.common import Format, Out, print_rows, text_argument, workspace
 from evgrade.cli.console import say
-from evgrade.cli.models.registry import tell_of_newer_starter
+from evgrade.cli.models.registry import warn_of_newer_starter
 from evgrade.cli.operations import backups
 
 app = typer.Typer(help="Look after the database.")
@@ -42,7 +42,7 @@ def upgrade() -> None:
         say("The schema is up to date.")
         if problem:
             say(problem)
-        tell_of_newer_starter(opened)
+        warn_of_newer_starter(opened)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""The processes that run for long."""
+"""The commands that run the service: `serve`, `web`, `worker`, `scheduler` and `nightly`."""
 
 import logging
 import time

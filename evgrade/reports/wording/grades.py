@@ -52,7 +52,7 @@ def leaning(driver: Driver) -> str:
 
 def accuracy_note(card: ModelCard, items_by_model: Mapping[str, int]) -> str:
     """Write the paragraph on which model graded, and how accurate it was measured to be."""
-    made = card.model.made
+    made = card.model.provenance
     trained = f", trained on {counted(made.trained_on, 'graded item')}" if made.trained_on else ""
     note = f"The grades were made by the model {card.model.name} (recipe {made.recipe}{trained}). "
     if metrics := made.metrics:
@@ -69,7 +69,7 @@ def accuracy_note(card: ModelCard, items_by_model: Mapping[str, int]) -> str:
         for name, count in items_by_model.items()
         if name != card.model.name
     ]
-    return " ".join(filter(None, (note, card.dated_figures, *others)))
+    return " ".join(filter(None, (note, card.outdated_caution, *others)))
 
 
 def moment(value: datetime) -> str:

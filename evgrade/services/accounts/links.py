@@ -16,35 +16,40 @@ _DEAD = "This link has been used, has expired or was withdrawn."
 
 
 def invite(connection: Connection, name: str) -> str:
-    """Ends their earlier link. A password that they have works until this one is used."""
+    """Make a link with which a person sets their password, and give its secret.
+
+    Their earlier link ends. A password that they have works until this one is used.
+    """
     person = people.get_enabled(connection, name)
     secrets.delete_all(connection, person.id, SecretKind.INVITATION)
     return secrets.issue(connection, SecretKind.INVITATION, person.id, INVITATION_LIFETIME)
 
 
 def withdraw(connection: Connection, name: str) -> None:
+    """End a person's invitation link."""
     secrets.delete_all(connection, people.get(connection, name).id, SecretKind.INVITATION)
 
 
 def open_invitations(connection: Connection) -> list[Credential]:
-    return secrets.live(connection, SecretKind.INVITATION, None)
+    return secrets.list_live(connection, SecretKind.INVITATION, None)
 
 
 def invited(connection: Connection, secret: str) -> Person:
-    if not (person := secrets.holder(connection, SecretKind.INVITATION, secret)):
+    """Find whom an invitation link is for, or raise NotFound if it no longer works."""
+    if not (person := secrets.owner_of(connection, SecretKind.INVITATION, secret)):
         raise NotFound(f"{_DEAD} Ask an administrator for a new one.")
     return person
 
 
 def accept(connection: Connection, secret: str, password: str) -> str:
-    """Gives the secret of a sign-in."""
-    hashed = passwords.hashed(password, invited(connection, secret).name)
+    """Use an invitation to set the password, and give the secret of a new sign-in."""
+    hashed = passwords.hash_password(password, invited(connection, secret).name)
     stored_people.lock(connection)
     return login.replace_password(connection, invited(connection, secret), hashed)
 
 
 def offer_setup(connection: Connection) -> str | None:
-    """None once there is an administrator."""
+    """Make the link that creates the first administrator. None once there is one."""
     if people.administrators(connection):
         secrets.delete_all(connection, None, SecretKind.SETUP)
         return None
@@ -52,6 +57,7 @@ def offer_setup(connection: Connection) -> str | None:
 
 
 def check_setup(connection: Connection, secret: str) -> None:
+    """Raise NotFound unless this set-up link can still create an administrator."""
     if people.administrators(connection):
         raise NotFound(f"{_DEAD} There is an administrator already, who can invite you.")
     if not secrets.is_live(connection, SecretKind.SETUP, secret):
@@ -59,9 +65,9 @@ def check_setup(connection: Connection, secret: str) -> None:
 
 
 def set_up(connection: Connection, secret: str, name: str, password: str) -> str:
-    """Makes the first administrator, and gives the secret of a sign-in."""
+    """Create the first administrator, and give the secret of a new sign-in."""
     check_setup(connection, secret)
-    hashed = passwords.hashed(password, name)
+    hashed = passwords.hash_password(password, name)
     stored_people.lock(connection)
     check_setup(connection, secret)
     person = people.add(connection, name, Role.ADMIN)
@@ -70,9 +76,9 @@ def set_up(connection: Connection, secret: str, name: str, password: str) -> str
 
 
 def site_address(connection: Connection) -> str | None:
-    """Where the web app last started."""
+    """Give the address at which the web app last started, for printing links."""
     return stored_people.site_address(connection)
 
 
-def note_site_address(connection: Connection, address: str) -> None:
+def set_site_address(connection: Connection, address: str) -> None:
     stored_people.set_site_address(connection, address)

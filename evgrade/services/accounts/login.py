@@ -1,4 +1,4 @@
-"""Signing in and out, and slowing down whoever guesses."""
+"""Signing in and out, with a growing delay after failed attempts."""
 
 import hashlib
 import math
@@ -33,33 +33,39 @@ class _Verified(NamedTuple):
 
 
 def sign_in(workspace: Workspace, name: str, password: str, address: str) -> str:
-    """Gives the secret of the sign-in. It commits in steps, so that a failure stays counted."""
+    """Check a name and password, and give the secret of a new sign-in.
+
+    It commits in steps, so that a failure stays counted.
+    """
     verified = _verify(workspace, name, password, address)
     with workspace.transaction() as connection:
-        return begin(connection, _unchanged(connection, verified))
+        return start_session(connection, _require_same_password(connection, verified))
 
 
 def change_password(workspace: Workspace, person: Person, old: str, new: str, address: str) -> str:
-    """Ends all their sign-ins, and gives the secret of a new one."""
+    """Change a person's password, end their sign-ins, and give the secret of a new one."""
     verified = _verify(workspace, person.name, old, address)
-    hashed = passwords.hashed(new, person.name)
+    hashed = passwords.hash_password(new, person.name)
     with workspace.transaction() as connection:
-        return replace_password(connection, _unchanged(connection, verified), hashed)
+        return replace_password(connection, _require_same_password(connection, verified), hashed)
 
 
-def begin(connection: Connection, person: Person) -> str:
+def start_session(connection: Connection, person: Person) -> str:
+    """Sign a person in without a check, and give the secret for their cookie."""
     return secrets.issue(connection, SecretKind.SIGN_IN, person.id, LIFETIME)
 
 
 def replace_password(connection: Connection, person: Person, hashed: str) -> str:
+    """Store a new password hash, end the person's sign-ins and links, and sign them in."""
     people.set_password_hash(connection, person.id, hashed)
     secrets.delete_all(connection, person.id, SecretKind.SIGN_IN, SecretKind.INVITATION)
-    login_attempts.forget(connection, _subject("name", name_key(person.name)))
-    return begin(connection, person)
+    login_attempts.forget(connection, _attempts_key("name", name_key(person.name)))
+    return start_session(connection, person)
 
 
 def signed_in(connection: Connection, secret: str) -> Person | None:
-    return secrets.holder(connection, SecretKind.SIGN_IN, secret)
+    """Find whose sign-in a cookie's secret is, if it still works."""
+    return secrets.owner_of(connection, SecretKind.SIGN_IN, secret)
 
 
 def sign_out(connection: Connection, secret: str) -> None:
@@ -67,8 +73,9 @@ def sign_out(connection: Connection, secret: str) -> None:
 
 
 def _verify(workspace: Workspace, name: str, password: str, address: str) -> _Verified:
+    """Check a password, counting the attempt against the name and the address."""
     key = name_key(name[: 10 * NAME_CHARACTERS])
-    of_name, of_address = _subject("name", key), _subject("address", address)
+    of_name, of_address = _attempts_key("name", key), _attempts_key("address", address)
     with workspace.transaction() as connection:
         # Counted before the check, or guesses that arrive together would all be free.
         _count_attempt(connection, of_name, FREE_FAILURES_OF_NAME)
@@ -80,12 +87,12 @@ def _verify(workspace: Workspace, name: str, password: str, address: str) -> _Ve
         raise WrongPassword
     with workspace.transaction() as connection:
         login_attempts.forget(connection, of_name)
-        login_attempts.take_back(connection, of_address)
+        login_attempts.remove_failure(connection, of_address)
     return _Verified(person, stored)
 
 
-def _unchanged(connection: Connection, verified: _Verified) -> Person:
-    """They may have been disabled, or given a new password, while the hash was worked out."""
+def _require_same_password(connection: Connection, verified: _Verified) -> Person:
+    """Refuse a person who was disabled, or given a new password, while theirs was checked."""
     people.lock(connection)
     if people.password_hash(connection, verified.person.id) != verified.password_hash:
         raise WrongPassword
@@ -93,6 +100,7 @@ def _unchanged(connection: Connection, verified: _Verified) -> Person:
 
 
 def _count_attempt(connection: Connection, subject: bytes, free: int) -> None:
+    """Count one more failure, or raise TooManyAttempts if the next try is not yet due."""
     failures, since = login_attempts.lock(connection, subject, _REMEMBERED)
     if failures >= free:
         wait = min(_FIRST_WAIT * 2 ** min(failures - free, 10), _LONGEST_WAIT) - since
@@ -100,8 +108,8 @@ def _count_attempt(connection: Connection, subject: bytes, free: int) -> None:
             minutes = counted(math.ceil(seconds / 60), "minute")
             when = minutes if seconds > 60 else counted(seconds, "second")
             raise TooManyAttempts(f"Too many sign-ins have failed. Try again in {when}.", seconds)
-    login_attempts.count(connection, subject)
+    login_attempts.add_failure(connection, subject)
 
 
-def _subject(kind: str, value: str) -> bytes:
+def _attempts_key(kind: str, value: str) -> bytes:
     return hashlib.sha256(f"{kind} {value}".encode()).digest()

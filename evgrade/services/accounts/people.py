@@ -28,7 +28,7 @@ def get(connection: Connection, name: str) -> Person:
 
 
 def get_enabled(connection: Connection, name: str) -> Person:
-    """They stay enabled until the transaction ends."""
+    """Find a person who is not disabled, and keep them so until the transaction ends."""
     people.lock(connection)
     if (person := get(connection, name)).disabled:
         raise Conflict(f"{person.name} is disabled. Enable them first.")
@@ -36,22 +36,23 @@ def get_enabled(connection: Connection, name: str) -> Person:
 
 
 def list_people(connection: Connection) -> list[Person]:
-    return people.everyone(connection)
+    return people.list_all(connection)
 
 
 def administrators(connection: Connection) -> list[Person]:
-    return [one for one in people.everyone(connection) if one.may(Role.ADMIN) and not one.disabled]
+    """List the administrators who are not disabled."""
+    return [one for one in people.list_all(connection) if one.may(Role.ADMIN) and not one.disabled]
 
 
 def set_role(connection: Connection, name: str, role: Role, *, by: Person | None = None) -> Person:
-    person = _for_change(connection, name, by)
+    person = _lock_for_change(connection, name, by)
     people.set_role(connection, person.id, role)
     return get(connection, name)
 
 
 def disable(connection: Connection, name: str, *, by: Person | None = None) -> Person:
-    """Their password, sign-ins, tokens and links end for good. Their decisions stay."""
-    person = _for_change(connection, name, by)
+    """Disable a person, ending their password, sign-ins, tokens and links for good."""
+    person = _lock_for_change(connection, name, by)
     people.set_disabled(connection, person.id, True)
     people.set_password_hash(connection, person.id, None)
     secrets.delete_all(connection, person.id, *SecretKind)
@@ -63,8 +64,11 @@ def enable(connection: Connection, name: str) -> Person:
     return get(connection, name)
 
 
-def _for_change(connection: Connection, name: str, by: Person | None) -> Person:
-    """Whoever makes a change in the browser remains an administrator, so one always does."""
+def _lock_for_change(connection: Connection, name: str, by: Person | None) -> Person:
+    """Find the person to change, if `by` may.
+
+    `by` must be another administrator, so that one always remains.
+    """
     people.lock(connection)
     person = get(connection, name)
     if by and by.id == person.id:

@@ -17,7 +17,7 @@ MOST_DAYS = 3650
 def create(
     connection: Connection, name: str, purpose: str | None = None, days: int | None = None
 ) -> str:
-    """Without `days`, it works until it is revoked."""
+    """Make a token for a person, and give it. Without `days`, it works until it is revoked."""
     purpose = " ".join((purpose or "").split()) or None
     if purpose and len(purpose) > PURPOSE_CHARACTERS:
         raise InputError(f"Say what the token is for in {PURPOSE_CHARACTERS} characters or fewer.")
@@ -30,21 +30,23 @@ def create(
     return secrets.issue(connection, SecretKind.TOKEN, person.id, lifetime, purpose)
 
 
-def holder(connection: Connection, token: str) -> Person | None:
-    return secrets.holder(connection, SecretKind.TOKEN, token)
+def owner_of(connection: Connection, token: str) -> Person | None:
+    return secrets.owner_of(connection, SecretKind.TOKEN, token)
 
 
 def list_tokens(connection: Connection, of: Person | None = None) -> list[Credential]:
-    return secrets.live(connection, SecretKind.TOKEN, of.id if of else None)
+    """List the tokens that work: one person's, or everyone's."""
+    return secrets.list_live(connection, SecretKind.TOKEN, of.id if of else None)
 
 
 def revoke(connection: Connection, token_id: int, of: Person | None = None) -> None:
+    """End a token by its id. With `of`, it must be that person's."""
     if token_id not in {token.id for token in list_tokens(connection, of)}:
         raise NotFound(f"There is no token {token_id}. It may have expired or been revoked.")
     secrets.delete(connection, token_id)
 
 
 def revoke_by_value(connection: Connection, token: str) -> None:
-    """For one that has leaked, whose id nobody knows."""
+    """End a token given in full, such as one that has leaked."""
     if not secrets.delete_secret(connection, SecretKind.TOKEN, token):
         raise NotFound("That is neither a token's id nor a token that works.")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from operator import attrgetter
 
+from more_itertools import sliced
 from sqlalchemy import Connection
 
 from evgrade.domain.findings.appraisal import Appraisal
@@ -59,8 +60,7 @@ class GradingEngine:
         feature_sets = self.grader.feature_sets
         if analysis.incomplete(connection, unmet, feature_sets, self.reader):
             return False
-        for start in range(0, len(unmet), _LOAD_BATCH):
-            batch = unmet[start : start + _LOAD_BATCH]
+        for batch in sliced(unmet, _LOAD_BATCH):
             studies = analysis.load_studies(
                 connection, batch, feature_sets, text=self.grader.needs_text, reader=self.reader
             )

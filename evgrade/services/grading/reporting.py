@@ -125,7 +125,7 @@ def _digested(workspace: Workspace, subject: ReportScope) -> tuple[ReportHeader,
             job_id, at = None, datetime.now(UTC)
             most = summary.models.most_common(1)
             model = registry.find(connection, most[0][0]) if most else registry.active(connection)
-        card = registry.card_of(connection, model)
+        card = registry.model_card(connection, model)
     return ReportHeader(subject.collection, job_id, at, card, total - summary.total), summary
 
 

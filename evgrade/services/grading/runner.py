@@ -18,7 +18,7 @@ from evgrade.domain.jobs import MAX_ATTEMPTS, MAX_FETCH_FAILURES, Queue
 from evgrade.domain.models import Model
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import StudyReader, get_reader
-from evgrade.services.errors import DatabaseUnavailable, Suspended, SystemFault, explained
+from evgrade.services.errors import DatabaseUnavailable, Suspended, SystemFault, translate_error
 from evgrade.services.findings import analysis
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.models import registry
@@ -76,7 +76,7 @@ class Runner:
             with self.workspace.transaction() as connection:
                 chunks.release(connection, lease, lease.queue)
         except Exception as error:
-            plain = explained(error, self.workspace.settings.home)
+            plain = translate_error(error, self.workspace.settings.home)
             if isinstance(plain, SystemFault if lease.foreground else DatabaseUnavailable):
                 raise plain from None  # the command stops, or the lease runs out and is swept
             # Our own errors are about the set-up; any other may be one item's fault.

@@ -12,7 +12,7 @@ from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.progress import Progress
 from evgrade.runtime import private_redis
 from evgrade.runtime.child_processes import EVGRADE, Children, interrupt_on_termination
-from evgrade.services.errors import DatabaseUnavailable, plain_errors
+from evgrade.services.errors import DatabaseUnavailable, translating_errors
 from evgrade.services.jobs.broker import QUEUES, check_login, make_app, servable_queues
 from evgrade.services.workspace import open_workspace
 from evgrade.settings import Settings
@@ -42,7 +42,7 @@ def exec_worker(settings: Settings, concurrency: int | None, queues: Sequence[st
 
 def exec_scheduler(settings: Settings) -> NoReturn:
     """Replace this process with Celery's scheduler."""
-    with plain_errors(settings.home):
+    with translating_errors(settings.home):
         settings.home.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=settings.home).close()  # it shows signs of life there
     _exec_celery(settings, "beat")
@@ -58,7 +58,7 @@ def serve(settings: Settings, concurrency: int | None, progress: Progress) -> No
         ["worker", *sized],
         ["scheduler"],
     ]
-    with plain_errors(settings.home), Children() as children:
+    with translating_errors(settings.home), Children() as children:
         try:
             if not settings.broker_url:
                 private_redis.start(settings.home, children)

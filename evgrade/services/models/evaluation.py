@@ -1,4 +1,4 @@
-"""Evaluating recipes, and keeping the results."""
+"""Measuring recipes' accuracy, and storing the results."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -27,8 +27,8 @@ _DEFAULT_REPEATS = 3
 
 
 @dataclass(frozen=True)
-class Protocol:
-    """Cross-validation on the stored labels, unless a `split` is given."""
+class EvaluationProtocol:
+    """How to measure: cross-validation on the stored labels, unless a `split` is given."""
 
     folds: Path | None = None
     n_folds: int = 5
@@ -41,11 +41,11 @@ class Protocol:
 def evaluate(
     workspace: Workspace,
     recipe_names: Sequence[str],
-    protocol: Protocol,
+    protocol: EvaluationProtocol,
     plan: TrainingPlan,
     progress: Progress = SILENT,
 ) -> tuple[int, Evaluation]:
-    """Gives it with the id under which it is stored."""
+    """Measure recipes on the same items, store the evaluation, and give it with its id."""
     recipes = [get_recipe(name) for name in dict.fromkeys(recipe_names)]
     options = plan.options(workspace, progress)
     import_with_request(workspace, plan.records, progress)
@@ -56,10 +56,10 @@ def evaluate(
         samples = plan.samples(workspace, recipes, progress, labelled)
         train, dev, test = ([s.example for s in samples if s.label_id == at] for at in range(3))
         result = score_split(recipes, train, dev, test, options, hide_tags=protocol.hide_tags)
-        return _keep(workspace, result, {})
+        return _store(workspace, result, {})
     samples = plan.samples(workspace, recipes, progress)
     examples = [sample.example for sample in samples]
-    assignments = _assignments(examples, protocol, plan.seed)
+    assignments = _fold_assignments(examples, protocol, plan.seed)
     result = cross_validate(
         recipes,
         examples,
@@ -72,16 +72,19 @@ def evaluate(
     partial = protocol.only_folds is not None and protocol.only_folds < most_folds
     # Only a whole run on the records as they are describes a model.
     describing = [] if protocol.hide_tags or partial else recipes
-    return _keep(workspace, result, {r.name: plan.fingerprint(r, samples) for r in describing})
+    return _store(workspace, result, {r.name: plan.fingerprint(r, samples) for r in describing})
 
 
 def stored_evaluation(connection: Connection, evaluation_id: int) -> Evaluation:
     return evaluations.get(connection, evaluation_id)
 
 
-def _assignments(examples: Sequence[Example], protocol: Protocol, seed: int) -> list[list[int]]:
+def _fold_assignments(
+    examples: Sequence[Example], protocol: EvaluationProtocol, seed: int
+) -> list[list[int]]:
+    """Give each example's fold in each repeat: from the given file, or drawn by group."""
     if protocol.folds:
-        return _given_assignments(examples, protocol.folds)[: protocol.repeats]
+        return _read_fold_assignments(examples, protocol.folds)[: protocol.repeats]
     grades, groups = [e.grade for e in examples], [e.group for e in examples]
     return [
         grouped_folds(grades, groups, protocol.n_folds, seed + repeat).tolist()
@@ -89,7 +92,7 @@ def _assignments(examples: Sequence[Example], protocol: Protocol, seed: int) -> 
     ]
 
 
-def _given_assignments(examples: Sequence[Example], path: Path) -> list[list[int]]:
+def _read_fold_assignments(examples: Sequence[Example], path: Path) -> list[list[int]]:
     rows = {row["id"]: row for row in read_columns(path, ("id",))}
     if strangers := [example.id for example in examples if example.id not in rows]:
         raise InputError(
@@ -110,7 +113,7 @@ def _given_assignments(examples: Sequence[Example], path: Path) -> list[list[int
     return assignments
 
 
-def _keep(
+def _store(
     workspace: Workspace, result: Evaluation, fingerprints: Mapping[str, str]
 ) -> tuple[int, Evaluation]:
     with workspace.transaction() as connection:

@@ -1,4 +1,4 @@
-"""Stored models: the packaged ones, the active one, and getting their files to any machine."""
+"""The model registry: packaged and trained models, their files, and which one is active."""
 
 import hashlib
 import json
@@ -26,14 +26,15 @@ _PACKAGED = Path(graders.__file__).with_name("packaged")
 
 
 def packaged_names() -> list[str]:
+    """List the models that ship with evgrade."""
     return sorted(card.parent.name for card in _PACKAGED.glob(f"*/{CARD}"))
 
 
 def active(connection: Connection) -> Model:
-    """The starter, until another is promoted."""
+    """Give the model that new jobs use, activating the starter if there is none yet."""
     if model := stored.active(connection):
         return model
-    starter = _install(connection, STARTER)
+    starter = _install_packaged(connection, STARTER)
     if model := stored.active(connection):
         return model
     stored.activate(connection, starter.id, "the first model")
@@ -41,8 +42,9 @@ def active(connection: Connection) -> Model:
 
 
 def find(connection: Connection, name: str) -> Model:
+    """Find a model by NAME or NAME@VERSION, installing it first if it is packaged."""
     if (plain := name.partition("@")[0]) in packaged_names():
-        _install(connection, plain)
+        _install_packaged(connection, plain)
     return stored.find(connection, name)
 
 
@@ -51,14 +53,22 @@ def get(connection: Connection, model_id: int) -> Model:
 
 
 def register(
-    connection: Connection, name: str, grader: Grader, made: Provenance, learnt: stored.Learnt
+    connection: Connection,
+    name: str,
+    grader: Grader,
+    provenance: Provenance,
+    training_set: stored.TrainingSet,
 ) -> Model:
+    """Store a trained grader as the next version of its name."""
     with tempfile.TemporaryDirectory() as scratch:
         grader.save(Path(scratch))
-        return stored.add(connection, name, made, _contents(grader, Path(scratch)), learnt)
+        return stored.add(
+            connection, name, provenance, _model_files(grader, Path(scratch)), training_set
+        )
 
 
 def load(workspace: Workspace, model: Model) -> Grader:
+    """Load a model's grader, copying its files from the database to the local cache once."""
     cache = workspace.settings.home / "models"
     folder = cache / model.digest
     if not folder.exists():
@@ -74,54 +84,60 @@ def load(workspace: Workspace, model: Model) -> Grader:
 
 
 def export(connection: Connection, model: Model, folder: Path) -> None:
-    """Write a model as the wheel packages it."""
+    """Write a model's files and its card to a folder, as the wheel packages them."""
     with tempfile.TemporaryDirectory() as scratch:
         stored.copy_files(connection, model.id, Path(scratch))
         shutil.copytree(scratch, folder, dirs_exist_ok=True)
     folder.chmod(0o755)
-    made = model.made
+    provenance = model.provenance
     card = {
-        "recipe": made.recipe,
-        "recipe_version": made.recipe_version,
-        "appraiser": made.appraiser,
-        "trained_on": made.trained_on,
-        "metrics": made.metrics and made.metrics.to_json(),
+        "recipe": provenance.recipe,
+        "recipe_version": provenance.recipe_version,
+        "appraiser": provenance.appraiser,
+        "trained_on": provenance.trained_on,
+        "metrics": provenance.metrics and provenance.metrics.to_json(),
     }
     (folder / CARD).write_text(json.dumps(card, indent=1) + "\n", encoding="utf-8")
 
 
 def list_models(connection: Connection) -> list[ModelCard]:
-    """Newest first."""
+    """Give the card of every stored and packaged model, newest first."""
     active(connection)
     for name in packaged_names():
-        _install(connection, name)
-    return [card_of(connection, model) for model in stored.newest_first(connection)]
+        _install_packaged(connection, name)
+    return [model_card(connection, model) for model in stored.newest_first(connection)]
 
 
-def card_of(connection: Connection, model: Model) -> ModelCard:
-    base_id = model.made.base_id
+def model_card(connection: Connection, model: Model) -> ModelCard:
+    base_id = model.provenance.base_id
     return ModelCard(
         model,
         model.id == active(connection).id,
         stored.get(connection, base_id).name if base_id else None,
-        retrainings.gate_reasons(connection).get(model.name),
-        get_reader(model.made.reader).version,
+        retrainings.promotion_reasons(connection).get(model.name),
+        get_reader(model.provenance.reader).version,
     )
 
 
 def has_newer_starter(connection: Connection) -> bool:
-    """Whether the active model rests on a starter that was made for an earlier appraiser."""
+    """Tell whether the active model is built on a starter that a newer one has replaced."""
     if not (model := stored.active(connection)):
         return False
-    while model.made.base_id:
-        model = stored.get(connection, model.made.base_id)
-    is_starter = model.made.origin == Origin.PACKAGED and model.name.partition("@")[0] == STARTER
+    while model.provenance.base_id:
+        model = stored.get(connection, model.provenance.base_id)
+    is_starter = (
+        model.provenance.origin == Origin.PACKAGED and model.name.partition("@")[0] == STARTER
+    )
     return (
-        is_starter and model.made.appraiser != get_reader().version == _card(STARTER)["appraiser"]
+        is_starter
+        and model.provenance.appraiser
+        != get_reader().version
+        == _packaged_card(STARTER)["appraiser"]
     )
 
 
 def promote(connection: Connection, name: str) -> Model:
+    """Make the named model the active one."""
     active(connection)
     model = find(connection, name)
     stored.activate(connection, model.id, "promoted by hand")
@@ -129,10 +145,11 @@ def promote(connection: Connection, name: str) -> Model:
 
 
 def roll_back(connection: Connection) -> Model:
+    """Reactivate the model that was active before the latest promotion."""
     return stored.roll_back(connection)
 
 
-def _install(connection: Connection, name: str) -> Model:
+def _install_packaged(connection: Connection, name: str) -> Model:
     """Copy a packaged model into the database, where it outlasts upgrades of evgrade."""
     folder = _PACKAGED / name
     digest = _digest(folder)
@@ -141,8 +158,8 @@ def _install(connection: Connection, name: str) -> Model:
     stored.lock(connection)
     if model := stored.with_digest(connection, name, digest):
         return model
-    card = _card(name)
-    made = Provenance(
+    card = _packaged_card(name)
+    provenance = Provenance(
         Origin.PACKAGED,
         card["recipe"],
         card["recipe_version"],
@@ -151,21 +168,26 @@ def _install(connection: Connection, name: str) -> Model:
         card["metrics"] and Metrics.from_json(card["metrics"]),
     )
     return stored.add(
-        connection, name, made, _contents(load_grader(folder), folder), stored.Learnt()
+        connection,
+        name,
+        provenance,
+        _model_files(load_grader(folder), folder),
+        stored.TrainingSet(),
     )
 
 
-def _card(name: str) -> Any:
+def _packaged_card(name: str) -> Any:
     return json.loads((_PACKAGED / name / CARD).read_text(encoding="utf-8"))
 
 
-def _contents(grader: Grader, folder: Path) -> stored.Contents:
-    return stored.Contents(
+def _model_files(grader: Grader, folder: Path) -> stored.ModelFiles:
+    return stored.ModelFiles(
         folder, _digest(folder), grader.members, grader.feature_sets, grader.needs_torch
     )
 
 
 def _digest(folder: Path) -> str:
+    """Hash the names and contents of a folder's files."""
     digest = hashlib.sha256()
     for path in stored.files_in(folder):
         with (folder / path).open("rb") as file:
@@ -173,13 +195,16 @@ def _digest(folder: Path) -> str:
     return digest.hexdigest()[:32]
 
 
-def before_active(connection: Connection) -> Model | None:
-    """The model that a rollback would make active."""
-    return stored.before_active(connection)
+def rollback_target(connection: Connection) -> Model | None:
+    """Give the model that a rollback would make active."""
+    return stored.rollback_target(connection)
 
 
 def switch(connection: Connection, to: int | None, *, seen_active: int) -> Model:
-    """Promotes the model with the id `to`, or without it rolls back."""
+    """Promote the model with the id `to`, or without it roll back, for a page.
+
+    It is refused if `seen_active` is no longer the active model.
+    """
     stored.lock(connection)
     if (current := active(connection)).id != seen_active:
         raise Conflict(f"Meanwhile {current.name} became the active model. Nothing was changed.")

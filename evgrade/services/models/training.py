@@ -14,7 +14,7 @@ from evgrade.graders.registry import get_recipe
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import get_reader
 from evgrade.services.models import registry, training_data
-from evgrade.services.models.training_data import Sample
+from evgrade.services.models.training_data import LabelledExample
 from evgrade.services.records.importing import import_with_request
 from evgrade.services.workspace import Workspace
 from evgrade.store.models import evaluations
@@ -24,7 +24,7 @@ RETRAINED = "retrained"
 
 @dataclass(frozen=True)
 class TrainingPlan:
-    """What training and evaluation learn from, and how."""
+    """The labels, records and settings that a training or an evaluation uses."""
 
     collections: Sequence[str] = ()
     records: Sequence[Path] = ()
@@ -38,8 +38,8 @@ class TrainingPlan:
         recipes: Sequence[Recipe],
         progress: Progress,
         labelled: Sequence[LabelledItem] | None = None,
-    ) -> list[Sample]:
-        """Of the stored labels, unless others are given."""
+    ) -> list[LabelledExample]:
+        """Load the examples for these recipes from the stored labels, or from `labelled`."""
         if labelled is None:
             with workspace.transaction() as connection:
                 labelled = training_data.stored_labels(connection, self.collections)
@@ -57,10 +57,10 @@ class TrainingPlan:
         folder = workspace.settings.home / "training"
         return TrainingOptions(self.seed, progress, folder, settings=self.settings)
 
-    def fingerprint(self, recipe: Recipe, samples: Sequence[Sample]) -> str:
-        """The same for an evaluation and for the model that it describes."""
-        learnt = [each.label_id for each in samples]
-        return training_data.digest(recipe.name, recipe.version, dict(self.settings), learnt)
+    def fingerprint(self, recipe: Recipe, samples: Sequence[LabelledExample]) -> str:
+        """Hash the recipe, settings and labels, which ties a model to its evaluation."""
+        label_ids = [each.label_id for each in samples]
+        return training_data.digest(recipe.name, recipe.version, dict(self.settings), label_ids)
 
 
 def train(
@@ -70,6 +70,7 @@ def train(
     plan: TrainingPlan,
     progress: Progress = SILENT,
 ) -> Model:
+    """Train a recipe on the stored labels, and store the model without activating it."""
     recipe = get_recipe(recipe_name)
     name = name or recipe.name
     if not re.fullmatch(r"\w[\w.+-]{0,99}", name) or name in (registry.STARTER, RETRAINED):
@@ -87,8 +88,8 @@ def train(
         )
         if name in registry.packaged_names():
             registry.find(connection, name)  # the packaged one stays the earlier version
-        made = Provenance(
+        provenance = Provenance(
             Origin.TRAINED, recipe.name, recipe.version, get_reader().version, len(samples), metrics
         )
-        learnt = training_data.learnt_from(samples, fingerprint)
-        return registry.register(connection, name, grader, made, learnt)
+        training_set = training_data.training_set_of(samples, fingerprint)
+        return registry.register(connection, name, grader, provenance, training_set)

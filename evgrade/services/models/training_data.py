@@ -1,4 +1,4 @@
-"""Labelled items as the graders learn from them."""
+"""Turning labelled items into examples to train on."""
 
 import hashlib
 import json
@@ -21,13 +21,13 @@ from evgrade.services.records.fetching import fetch_missing
 from evgrade.services.references.cited_records import CitedRecords
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import items
-from evgrade.store.models.registry import Learnt
+from evgrade.store.models.registry import TrainingSet
 from evgrade.store.review import labels
 
 
 @dataclass(frozen=True)
-class Sample:
-    """An example, with what ties it to the store."""
+class LabelledExample:
+    """A training example, with the label and the item that it comes from."""
 
     example: Example
     label_id: int
@@ -36,12 +36,14 @@ class Sample:
 
 
 def stored_labels(connection: Connection, collections: Sequence[str] = ()) -> list[LabelledItem]:
+    """List the labels in force, in these collections or in all."""
     return labels.labelled_items(
         connection, [items.find_collection(connection, c) for c in collections]
     )
 
 
 def labels_in_file(path: Path, progress: Progress) -> list[LabelledItem]:
+    """Read an evidence file's grades as labels, without storing them."""
     labelled = []
     for item in read_evidence(path, progress=progress):
         if item.claimed_grade is None:
@@ -58,8 +60,11 @@ def load_samples(
     *,
     offline: bool,
     progress: Progress,
-) -> list[Sample]:
-    """Items that share a question or a PMID share a group. Ungradable ones are left out."""
+) -> list[LabelledExample]:
+    """Fetch and read the cited records, and make an example of each gradable item.
+
+    Items that share a question or a PMID share a group, which no split divides.
+    """
     cited = [each.citations for each in labelled]
     if not offline:
         fetch_missing(workspace, cited, progress=progress)
@@ -77,7 +82,7 @@ def load_samples(
         for each, evidence in zip(labelled, resolved, strict=True)
     ]
     samples = [
-        Sample(
+        LabelledExample(
             Example(
                 each.name,
                 tuple(studies[content_id] for content_id in evidence.used),
@@ -102,10 +107,14 @@ def load_samples(
     return samples
 
 
-def learnt_from(samples: Sequence[Sample], fingerprint: str | None = None) -> Learnt:
+def training_set_of(
+    samples: Sequence[LabelledExample], fingerprint: str | None = None
+) -> TrainingSet:
+    """Describe what a model was trained on, for storing with it."""
     keys = sorted({key for each in samples for key in each.keys})
-    return Learnt([each.label_id for each in samples], keys, fingerprint)
+    return TrainingSet([each.label_id for each in samples], keys, fingerprint)
 
 
 def digest(*parts: Any) -> str:
+    """Hash values that can be written as JSON."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

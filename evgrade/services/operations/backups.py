@@ -17,7 +17,7 @@ from evgrade.progress import SILENT, Progress
 from evgrade.runtime import dumps
 from evgrade.runtime.dumps import Archive
 from evgrade.services.accounts import people, tokens
-from evgrade.services.errors import plain_errors
+from evgrade.services.errors import translating_errors
 from evgrade.services.operations import database
 from evgrade.services.workspace import database_url
 from evgrade.settings import Settings
@@ -30,6 +30,8 @@ _SECTIONS = ("pre-data", "data", "post-data")
 
 
 class Restored(NamedTuple):
+    """What a restore did, to tell the operator."""
+
     upgraded: bool
     readers_kept: list[str]
     readers_missing: list[str]  # the backup's. It holds no role and no password
@@ -39,10 +41,11 @@ class Restored(NamedTuple):
 
 
 class HoldsData(Conflict):
-    """Restoring would replace it."""
+    """The database is not empty, and replacing its data was not asked for."""
 
 
 def back_up(settings: Settings, out: IO[bytes]) -> None:
+    """Write the whole database to `out` as a pg_dump archive."""
     with _transaction(settings) as connection:
         if schema.applied_migration(connection) is None:
             raise InputError("The database has no evgrade schema yet, so there is nothing to keep.")
@@ -86,7 +89,7 @@ def restore(
             )
         restoring.grant_again(connection, grants)
         for name in readers:
-            roles.admit_reader(connection, name)
+            roles.grant_reporting(connection, name)
         roles.confine_readers(connection)
         added = accounts.put_back(connection, live_accounts)
         working = [p for p in people.list_people(connection) if p.id in added and not p.disabled]
@@ -96,6 +99,7 @@ def restore(
 
 
 def _schema_of(archive: Archive) -> str:
+    """Give the migration that a backup was made at, refusing a foreign or newer one."""
     made_with = archive.first_row(schema.VERSION_TABLE)
     if made_with is None or not (len(made_with) == 4 and made_with.isdigit()):
         raise InputError(f"{archive.name} is not a backup of evgrade.")
@@ -113,21 +117,23 @@ def _require_empty(connection: Connection) -> None:
 
 
 def _replace_contents(connection: Connection, archive: Archive, progress: Progress) -> None:
+    """Drop everything, load the backup, and upgrade it."""
     restoring.drop_everything(connection)
     for done, name in enumerate(_SECTIONS):
         progress.step("Restoring", done, len(_SECTIONS))
         with archive.section(name) as script:
             restoring.load(connection, script, rows=name == "data")
     restoring.end_loading(connection)
-    schema.migrate(connection)
+    schema.upgrade(connection)
     restoring.expire_leases(connection)
 
 
 @contextmanager
 def _transaction(settings: Settings) -> Iterator[Connection]:
+    """Open a transaction without checking the schema's version."""
     with (
         open_engine(database_url(settings)) as engine,
-        plain_errors(settings.home),
+        translating_errors(settings.home),
         engine.begin() as connection,
     ):
         yield connection

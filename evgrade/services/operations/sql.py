@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.services.errors import plain_errors
+from evgrade.services.errors import translating_errors
 from evgrade.services.workspace import database_url
 from evgrade.settings import Settings
 from evgrade.store import schema
@@ -22,7 +22,7 @@ def query(
 ) -> Iterator[tuple[list[str], Iterator[dict[str, Any]]]]:
     """Run one read-only statement, and give its column names and its streamed rows."""
     with (
-        plain_errors(settings.home),
+        translating_errors(settings.home),
         _restricted_connection(settings) as connection,
         read_only_query(connection, sql, parameters) as (names, rows),
     ):

@@ -17,7 +17,7 @@ def as_person(row: Row[*tuple[Any, ...]]) -> Person:
 
 
 def lock(connection: Connection) -> None:
-    """Changes to people take turns. Reading them never waits."""
+    """Hold off other changes to people until commit. Reading them never waits."""
     run(connection, "LOCK TABLE accounts.people IN SHARE ROW EXCLUSIVE MODE")
 
 
@@ -33,7 +33,7 @@ def find(connection: Connection, name_key: str) -> Person | None:
     return as_person(row) if row else None
 
 
-def everyone(connection: Connection) -> list[Person]:
+def list_all(connection: Connection) -> list[Person]:
     rows = run(connection, f"SELECT {COLUMNS} FROM accounts.people p ORDER BY name_key")
     return [as_person(row) for row in rows]
 

@@ -15,6 +15,7 @@ class LiveAccounts(NamedTuple):
 
 
 def save(connection: Connection) -> LiveAccounts:
+    """Read the accounts as they are now, if the database has any."""
     if not run(connection, "SELECT to_regclass('accounts.secrets')").scalar():
         return LiveAccounts()
     sql = """SELECT (SELECT coalesce(json_agg(p ORDER BY id), '[]')::text FROM accounts.people p),

@@ -14,7 +14,7 @@ _LIVE = "(s.expires_at IS NULL OR s.expires_at > now())"
 
 
 def _digest(secret: str) -> bytes:
-    """A quick hash will do, as 256 random bits cannot be guessed."""
+    """Hash a secret for storing. SHA-256 will do, as 256 random bits cannot be guessed."""
     return hashlib.sha256(secret.encode(errors="replace")).digest()
 
 
@@ -25,6 +25,7 @@ def issue(
     lifetime: timedelta | None,
     purpose: str | None = None,
 ) -> str:
+    """Make a random secret, store its digest, and give it. Expired ones are deleted."""
     run(connection, f"DELETE FROM accounts.secrets s WHERE NOT {_LIVE}")
     # The prefix lets a scanner know a leaked token, and keeps a dash from the start.
     secret = ("evg_" if kind is SecretKind.TOKEN else "") + token_urlsafe(32)
@@ -41,8 +42,11 @@ def issue(
     return secret
 
 
-def holder(connection: Connection, kind: SecretKind, secret: str) -> Person | None:
-    """Notes the use, at most once a minute, so that most requests write nothing."""
+def owner_of(connection: Connection, kind: SecretKind, secret: str) -> Person | None:
+    """Find the enabled person whose secret this is, if it still works.
+
+    The use is noted at most once a minute, so that most requests write nothing.
+    """
     row = run(
         connection,
         f"""SELECT {people.COLUMNS}, s.id AS secret_id,
@@ -59,12 +63,13 @@ def holder(connection: Connection, kind: SecretKind, secret: str) -> Person | No
 
 
 def is_live(connection: Connection, kind: SecretKind, secret: str) -> bool:
+    """Tell whether a secret exists and has not expired."""
     sql = f"SELECT FROM accounts.secrets s WHERE digest = :digest AND kind = :kind AND {_LIVE}"
     return run(connection, sql, digest=_digest(secret), kind=kind.value).rowcount > 0
 
 
-def live(connection: Connection, kind: SecretKind, person_id: int | None) -> list[Credential]:
-    """Everyone's, if no person is given."""
+def list_live(connection: Connection, kind: SecretKind, person_id: int | None) -> list[Credential]:
+    """List the unexpired secrets of a kind: one person's, or everyone's."""
     rows = run(
         connection,
         f"""SELECT s.id, p.name, s.purpose, s.created_at, s.expires_at, s.last_used_at
@@ -82,11 +87,13 @@ def delete(connection: Connection, secret_id: int) -> None:
 
 
 def delete_secret(connection: Connection, kind: SecretKind, secret: str) -> bool:
+    """Delete a secret by its value, and tell whether there was one."""
     sql = "DELETE FROM accounts.secrets WHERE digest = :digest AND kind = :kind"
     return run(connection, sql, digest=_digest(secret), kind=kind.value).rowcount > 0
 
 
 def delete_all(connection: Connection, person_id: int | None, *kinds: SecretKind) -> None:
+    """Delete a person's secrets of these kinds. Set-up links belong to None."""
     run(
         connection,
         """DELETE FROM accounts.secrets

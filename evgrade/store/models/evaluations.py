@@ -12,7 +12,7 @@ from evgrade.store.tables import models as tables
 def add(
     connection: Connection, evaluation: Evaluation, appraiser: str, fingerprints: Mapping[str, str]
 ) -> int:
-    """Store it, and give its figures to the models that have these fingerprints, by recipe."""
+    """Store an evaluation, and give its figures to the models with the same fingerprint."""
     model = tables.Model
     for recipe, fingerprint in fingerprints.items():
         same = update(model).where(model.fingerprint == fingerprint, model.appraiser == appraiser)
@@ -33,12 +33,11 @@ def get(connection: Connection, evaluation_id: int) -> Evaluation:
 def latest_metrics(
     connection: Connection, recipe: str, fingerprint: str, appraiser: str
 ) -> Metrics | None:
-    """From a whole run. The first release also gave fingerprints to runs on some folds only."""
+    """Give a recipe's newest figures for this fingerprint and version of the reader."""
     table = tables.Evaluation
     found = connection.scalar(
         select(table.result["recipes"][recipe])
         .where(table.fingerprints.contains({recipe: fingerprint}), table.appraiser == appraiser)
-        .where(table.result["protocol"].astext.not_like("%folds only%"))
         .order_by(table.id.desc())
         .limit(1)
     )

@@ -15,8 +15,8 @@ from evgrade.store.tables import models as tables
 PART_BYTES = 16 * 2**20
 
 
-class Contents(NamedTuple):
-    """What a model's files hold."""
+class ModelFiles(NamedTuple):
+    """A folder of a model's files, and what grading with them needs."""
 
     folder: Path
     digest: str
@@ -25,8 +25,8 @@ class Contents(NamedTuple):
     needs_torch: bool
 
 
-class Learnt(NamedTuple):
-    """What a model was trained on. A packaged one does not say."""
+class TrainingSet(NamedTuple):
+    """What a model was trained on. It is empty for a packaged one."""
 
     label_ids: Sequence[int] = ()
     evidence_keys: Sequence[str] = ()  # PMIDs and questions
@@ -34,12 +34,16 @@ class Learnt(NamedTuple):
 
 
 def lock(connection: Connection) -> None:
-    """Changes to the models take turns."""
+    """Hold off other changes to the models until commit."""
     lock_until_commit(connection, Lock.MODELS)
 
 
 def add(
-    connection: Connection, name: str, made: Provenance, contents: Contents, learnt: Learnt
+    connection: Connection,
+    name: str,
+    provenance: Provenance,
+    contents: ModelFiles,
+    training_set: TrainingSet,
 ) -> Model:
     """Store a model as the next version of its name."""
     lock(connection)
@@ -48,21 +52,21 @@ def add(
     new = insert(table).values(
         name=name,
         version=(latest or 0) + 1,
-        origin=made.origin,
-        recipe=made.recipe,
-        recipe_version=made.recipe_version,
-        appraiser=made.appraiser,
-        reader=made.reader,
-        trained_on=made.trained_on,
-        metrics=made.metrics and made.metrics.to_json(),
-        base_id=made.base_id,
+        origin=provenance.origin,
+        recipe=provenance.recipe,
+        recipe_version=provenance.recipe_version,
+        appraiser=provenance.appraiser,
+        reader=provenance.reader,
+        trained_on=provenance.trained_on,
+        metrics=provenance.metrics and provenance.metrics.to_json(),
+        base_id=provenance.base_id,
         digest=contents.digest,
         members=list(contents.members),
         feature_sets=list(contents.feature_sets),
         needs_torch=contents.needs_torch,
-        label_ids=list(learnt.label_ids),
-        evidence_keys=list(learnt.evidence_keys),
-        fingerprint=learnt.fingerprint,
+        label_ids=list(training_set.label_ids),
+        evidence_keys=list(training_set.evidence_keys),
+        fingerprint=training_set.fingerprint,
     )
     model_id = connection.execute(new.returning(table.id)).scalar_one()
     for path in files_in(contents.folder):
@@ -74,10 +78,12 @@ def add(
 
 
 def files_in(folder: Path) -> list[str]:
+    """List a folder's files at any depth, as sorted relative paths."""
     return sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
 
 
 def copy_files(connection: Connection, model_id: int, folder: Path) -> None:
+    """Write a stored model's files into a folder."""
     with driver(connection).cursor(binary=True) as cursor:
         sql = "SELECT path, data FROM model_files WHERE model_id = %s ORDER BY path, part"
         for path, data in cursor.stream(sql, (model_id,)):
@@ -98,12 +104,13 @@ def newest_first(connection: Connection) -> list[Model]:
 
 
 def with_digest(connection: Connection, name: str, digest: str) -> Model | None:
+    """Find the first version of a name that has exactly these files."""
     found = _select(connection, "name = :name AND digest = :digest", name=name, digest=digest)
     return found[-1] if found else None
 
 
 def find(connection: Connection, name: str) -> Model:
-    """NAME is that name's newest version, and NAME@2 its second."""
+    """Find a model: NAME is that name's newest version, and NAME@2 its second."""
     plain, _, version = name.partition("@")
     where = "name = :name AND :version IN ('', version::text)"
     if found := _select(connection, where, name=plain, version=version):
@@ -112,16 +119,19 @@ def find(connection: Connection, name: str) -> Model:
 
 
 def evidence_keys(connection: Connection, model_id: int) -> set[str]:
+    """Give the PMIDs and questions that a model was trained on."""
     sql = "SELECT evidence_keys FROM models WHERE id = :id"
     return set(run(connection, sql, id=model_id).scalar_one())
 
 
 def active(connection: Connection) -> Model | None:
+    """Give the model that was activated last."""
     found = _select(connection, "id = (SELECT model_id FROM activations ORDER BY id DESC LIMIT 1)")
     return found[0] if found else None
 
 
 def activate(connection: Connection, model_id: int, reason: str) -> None:
+    """Make a model the active one, unless it is already."""
     lock(connection)
     run(
         connection,
@@ -134,7 +144,8 @@ def activate(connection: Connection, model_id: int, reason: str) -> None:
     )
 
 
-def before_active(connection: Connection) -> Model | None:
+def rollback_target(connection: Connection) -> Model | None:
+    """Give the model that a rollback would make active."""
     model_id = run(
         connection,
         """SELECT model_id FROM activations
@@ -172,6 +183,7 @@ def prune(connection: Connection, keep: int) -> None:
 
 
 def _select(connection: Connection, where: str, **parameters: Any) -> list[Model]:
+    """Read the models that meet an SQL condition, newest first."""
     rows = run(
         connection,
         f"""SELECT id, model, digest, members, feature_sets, needs_torch, created_at, origin,

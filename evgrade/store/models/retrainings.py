@@ -1,4 +1,4 @@
-"""What each retraining started from and decided, and the items that it keeps for the gate."""
+"""What each retraining started from and decided, and which items it holds out."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -11,40 +11,45 @@ from evgrade.store.database import numbers, run
 from evgrade.store.tables import models as tables
 
 
-class Grounds(NamedTuple):
-    """All that a candidate depends on."""
+class TrainingInputs(NamedTuple):
+    """All that a candidate depends on. While these are the same, retraining is skipped."""
 
     labels_digest: str
     base: str
     appraiser: str
 
 
-def latest_grounds(connection: Connection) -> Grounds | None:
+def latest_inputs(connection: Connection) -> TrainingInputs | None:
+    """Give what the last retraining started from."""
     sql = "SELECT labels_digest, base, appraiser FROM decisions ORDER BY id DESC LIMIT 1"
     row = run(connection, sql).first()
-    return Grounds(*row) if row else None
+    return TrainingInputs(*row) if row else None
 
 
 def add(
-    connection: Connection, retraining: Retraining, grounds: Grounds, figures: Mapping[str, float]
+    connection: Connection,
+    retraining: Retraining,
+    inputs: TrainingInputs,
+    figures: Mapping[str, float],
 ) -> None:
-    values = asdict(retraining) | grounds._asdict() | {"figures": dict(figures)}
+    values = asdict(retraining) | inputs._asdict() | {"figures": dict(figures)}
     connection.execute(insert(tables.Retraining).values(values))
 
 
-def gate_reasons(connection: Connection) -> dict[str, str]:
-    """By candidate."""
+def promotion_reasons(connection: Connection) -> dict[str, str]:
+    """Give why each candidate was promoted or refused, by its name."""
     sql = "SELECT candidate, reason FROM decisions WHERE candidate IS NOT NULL ORDER BY id"
     return {row.candidate: row.reason for row in run(connection, sql)}
 
 
 def reservations(connection: Connection) -> dict[int, bool]:
+    """Tell for each item that has been assigned whether it is held out from training."""
     rows = run(connection, "SELECT item_id, reserved FROM reservations")
     return {row.item_id: row.reserved for row in rows}
 
 
 def reserve(connection: Connection, reserved: Mapping[int, bool]) -> None:
-    """An item that has its side keeps it."""
+    """Store whether items are held out. One that was assigned before keeps its side."""
     run(
         connection,
         """INSERT INTO reservations SELECT id, reserved

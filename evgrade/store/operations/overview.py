@@ -7,6 +7,7 @@ from evgrade.store.database import run
 
 
 def workers(connection: Connection) -> list[Worker]:
+    """List the workers that have reported, the live ones first."""
     rows = run(
         connection,
         """SELECT name, queues, seen_at, seen_at > now() - interval '20 seconds' AS alive,
@@ -17,6 +18,7 @@ def workers(connection: Connection) -> list[Worker]:
 
 
 def queues(connection: Connection) -> list[QueueLoad]:
+    """Count each queue's waiting and running chunks."""
     rows = run(
         connection,
         """SELECT queue, count(*) FILTER (WHERE leased_until IS NULL OR leased_until < now()),
@@ -27,5 +29,6 @@ def queues(connection: Connection) -> list[QueueLoad]:
 
 
 def nights(connection: Connection, limit: int) -> list[Night]:
+    """List the latest nightly runs, newest first."""
     sql = f"SELECT {', '.join(Night._fields)} FROM nightly_runs ORDER BY night DESC LIMIT :limit"
     return [Night(*row) for row in run(connection, sql, limit=limit)]

@@ -74,6 +74,7 @@ def _role_name(connection: Connection) -> str:
 
 
 def _set_password(connection: Connection, role: str, password: str) -> None:
+    """Create the role or change its password, or else say which grant is lacking."""
     query = "SELECT quote_ident(current_user), rolcreaterole FROM pg_roles WHERE rolname = user"
     user, may_create = run(connection, query).one()
     exists = role_exists(connection, role)
@@ -114,6 +115,7 @@ def _update_grants(connection: Connection, role: str) -> None:
 
 @cache
 def _closed_relations() -> list[str]:
+    """List evgrade's own tables and views that the role may not read."""
     from evgrade.store.tables import all_tables
 
     views = re.findall(r"VIEW (\w+) ", "".join(schema.view_scripts()))

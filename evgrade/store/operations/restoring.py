@@ -35,11 +35,12 @@ class Grant(NamedTuple):
 
 
 def relations(connection: Connection) -> set[str]:
-    """Tables and views, each as SQL names it."""
+    """Give the qualified names of all tables and views, users' own included."""
     return set(run(connection, _RELATIONS).scalars())
 
 
 def holds_data(connection: Connection) -> bool:
+    """Tell whether any table has rows, apart from those that an idle service writes."""
     return any(
         driver(connection).execute(f"SELECT FROM {row.name} LIMIT 1".encode()).rowcount
         for row in run(connection, _RELATIONS).all()
@@ -48,7 +49,11 @@ def holds_data(connection: Connection) -> bool:
 
 
 def lock_everything(connection: Connection) -> None:
-    """In short tries, so that work which needs a second transaction to end its first can go on."""
+    """Lock every table and view.
+
+    It tries in short turns, so that work which needs a second transaction to end its first can go
+    on.
+    """
     session, deadline = driver(connection), time.monotonic() + PATIENCE_SECONDS
     rows = run(connection, _RELATIONS).all()
     rows = sorted(rows, key=lambda row: (row.relname != VERSION_TABLE, row.relkind != "v"))
@@ -74,6 +79,7 @@ def lock_everything(connection: Connection) -> None:
 
 
 def grants(connection: Connection) -> list[Grant]:
+    """List the rights on schemas, tables and views that were given to other roles."""
     rows = run(
         connection,
         f"""SELECT kind, name, privilege_type,
@@ -87,6 +93,7 @@ def grants(connection: Connection) -> list[Grant]:
 
 
 def grant_again(connection: Connection, given: Iterable[Grant]) -> None:
+    """Give these rights again, on whatever still exists."""
     present = relations(connection) | set(_schemas(connection))
     for kind, name, privilege, role in given:
         if name in present:
@@ -94,7 +101,7 @@ def grant_again(connection: Connection, given: Iterable[Grant]) -> None:
 
 
 def drop_everything(connection: Connection) -> None:
-    """But for `public` itself and its extensions, which the administrator may own."""
+    """Drop all objects but `public` and its extensions, which the administrator may own."""
     in_public = run(
         connection,
         f"""SELECT replace(type, ' object', ''), identity
@@ -122,14 +129,14 @@ def load(connection: Connection, script: Iterable[bytes], *, rows: bool) -> None
 
 
 def end_loading(connection: Connection) -> None:
-    """A dump empties the search path, and brings no statistics."""
+    """Undo a dump's session settings, and gather the statistics that it lacks."""
     driver(connection).execute("RESET search_path; RESET check_function_bodies; RESET row_security")
     analysed = ", ".join(r.name for r in run(connection, _RELATIONS) if r.relkind == "r")
     driver(connection).execute(f"ANALYZE {analysed}".encode())
 
 
 def expire_leases(connection: Connection) -> None:
-    """What ran during the backup is sent again, and that attempt is not held against it."""
+    """Free the chunks that were running during the backup, without counting the attempt."""
     run(
         connection,
         """UPDATE chunks SET leased_until = now(), attempts = greatest(attempts - 1, 0)
@@ -143,6 +150,7 @@ def _schemas(connection: Connection) -> list[str]:
 
 
 def _blocks(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Join lines into blocks of about a megabyte."""
     block = bytearray()
     for line in lines:
         block += line

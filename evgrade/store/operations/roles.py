@@ -15,11 +15,11 @@ _READER_MARK = "evgrade reader"
 
 
 def add_reader(connection: Connection, name: str, password: str) -> None:
-    """Create the role, or give one that this function made a new password."""
+    """Create a reader's role, or give an existing reader a new password."""
     if not re.fullmatch(r"[a-z_][a-z0-9_]{0,62}", name):
         raise InputError("A reader's name is made of lower-case letters, digits and _.")
     existing = role_exists(connection, name)
-    if name.startswith(QUERY_ROLE) or (existing and name not in _marked(connection)):
+    if name.startswith(QUERY_ROLE) or (existing and name not in _reader_roles(connection)):
         raise InputError(
             f"The role {name} exists and is not an evgrade reader. Choose another name."
         )
@@ -36,12 +36,13 @@ def add_reader(connection: Connection, name: str, password: str) -> None:
             mark=_READER_MARK,
         )
     )
-    admit_reader(connection, name)
+    grant_reporting(connection, name)
     if problem := confine_readers(connection):
         raise EvgradeError(problem)
 
 
-def admit_reader(connection: Connection, name: str) -> None:
+def grant_reporting(connection: Connection, name: str) -> None:
+    """Let a role read the `reporting` views, also those added later."""
     _execute(
         connection,
         """GRANT CONNECT ON DATABASE {database} TO {role};
@@ -54,13 +55,18 @@ def admit_reader(connection: Connection, name: str) -> None:
 
 
 def readers(connection: Connection) -> list[str]:
-    """Of this database. A role belongs to the whole server."""
+    """List the readers of this database. A role belongs to the whole server."""
     admitted = "SELECT has_schema_privilege(:name, to_regnamespace('reporting'), 'USAGE')"
-    return [name for name in _marked(connection) if run(connection, admitted, name=name).scalar()]
+    return [
+        name for name in _reader_roles(connection) if run(connection, admitted, name=name).scalar()
+    ]
 
 
 def confine_readers(connection: Connection) -> str | None:
-    """PostgreSQL 14 lets every role create tables in `public`. Says why, if that has to stay."""
+    """Stop readers from creating tables in `public`, as PostgreSQL 14 lets every role.
+
+    If this user may not, it gives the message for the administrator.
+    """
     open_to_all = "SELECT has_schema_privilege('public', 'public', 'CREATE')"
     if not (readers(connection) and run(connection, open_to_all).scalar()):
         return None
@@ -87,11 +93,13 @@ def role_exists(connection: Connection, name: str) -> bool:
     return run(connection, "SELECT FROM pg_roles WHERE rolname = :name", name=name).rowcount > 0
 
 
-def _marked(connection: Connection) -> list[str]:
+def _reader_roles(connection: Connection) -> list[str]:
+    """List the server's roles that `add_reader` made."""
     query = "SELECT rolname FROM pg_roles WHERE shobj_description(oid, 'pg_authid') = :mark"
     return sorted(run(connection, query, mark=_READER_MARK).scalars())
 
 
 def _execute(connection: Connection, statements: str, **names: str) -> None:
+    """Run statements, with these names filled in as quoted identifiers."""
     identifiers = {key: sql.Identifier(name) for key, name in names.items()}
     driver(connection).execute(sql.SQL(statements).format(**identifiers))

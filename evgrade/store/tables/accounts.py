@@ -13,7 +13,7 @@ event.listen(Base.metadata, "before_create", CreateSchema("accounts"))
 
 
 class Person(Base):
-    """Never deleted or renamed, since decisions carry the name."""
+    """An account. It is never deleted or renamed, since decisions carry the name."""
 
     __tablename__ = "people"
     __table_args__ = (one_of("role", "viewer", "reviewer", "editor", "admin"), _SCHEMA)
@@ -27,7 +27,7 @@ class Person(Base):
 
 
 class Secret(Base):
-    """One that is used up or revoked is deleted."""
+    """The digest of a sign-in, token or link. One that is used up or revoked is deleted."""
 
     __tablename__ = "secrets"
     __table_args__ = (

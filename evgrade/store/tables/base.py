@@ -29,14 +29,17 @@ Bulk = Annotated[Any, mapped_column(JSON)]
 
 
 def part_of(column: str, **options: Any) -> Any:
+    """Declare a foreign key whose row is deleted with its parent."""
     return mapped_column(BigInteger, ForeignKey(column, ondelete="CASCADE"), **options)
 
 
 def one_of(column: str, *values: str) -> CheckConstraint:
+    """Constrain a column to these values."""
     return CheckConstraint(f"{column} IN {values}", name=column)
 
 
 def of_item_revision() -> ForeignKeyConstraint:
+    """Declare a cascading foreign key to one revision of an item."""
     return ForeignKeyConstraint(
         ["item_id", "revision"],
         ["item_revisions.item_id", "item_revisions.revision"],
@@ -45,6 +48,7 @@ def of_item_revision() -> ForeignKeyConstraint:
 
 
 def of_job_item() -> ForeignKeyConstraint:
+    """Declare a cascading foreign key to one item of a job."""
     return ForeignKeyConstraint(
         ["job_id", "position"], ["job_items.job_id", "job_items.position"], ondelete="CASCADE"
     )

@@ -37,7 +37,7 @@ class Model(Base):
 
 
 class ModelFile(Base):
-    """Files are cut into parts, because one value holds at most 1 GB."""
+    """One part of a model's file, since a value holds at most 1 GB."""
 
     __tablename__ = "model_files"
     model_id: Mapped[int] = part_of("models.id", primary_key=True)
@@ -47,7 +47,7 @@ class ModelFile(Base):
 
 
 class Activation(Base):
-    """The latest names the active model. `previous_id` is where a rollback goes."""
+    """A promotion or rollback. The latest names the active model."""
 
     __tablename__ = "activations"
     id: Mapped[Id]
@@ -83,7 +83,7 @@ class Retraining(Base):
 
 
 class Reservation(Base):
-    """Whether retraining keeps an item for the gate. Once set, it never changes."""
+    """Whether retraining holds an item out. Once set, it never changes."""
 
     __tablename__ = "reservations"
     item_id: Mapped[int] = part_of("items.id", primary_key=True)

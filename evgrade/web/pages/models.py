@@ -12,7 +12,7 @@ from evgrade.services.jobs import jobs
 from evgrade.services.models import registry
 from evgrade.web.access import Admin, page_router
 from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
-from evgrade.web.pages.accounts.login import Typed
+from evgrade.web.pages.accounts.login import FormText
 from evgrade.web.rendering import redirect, render
 from evgrade.wording import counted
 
@@ -28,7 +28,7 @@ def models_page(request: Request, _: Admin, connection: Transaction) -> Response
         "models/list.html",
         cards=registry.list_models(connection),
         active=registry.active(connection),
-        before=registry.before_active(connection),
+        before=registry.rollback_target(connection),
         collections=list_counts(connection, limit=_COLLECTIONS_OFFERED),
     )
 
@@ -44,21 +44,22 @@ def model_page(request: Request, _: Admin, connection: Transaction, model_id: Id
 
 @router.post("/{model_id}/promote")
 def promote(_: Admin, connection: Transaction, model_id: Id, active: SeenActive) -> Response:
-    return _switched(registry.switch(connection, model_id, seen_active=active).name)
+    return _redirect_after_switch(registry.switch(connection, model_id, seen_active=active).name)
 
 
 @router.post("/rollback")
 def roll_back(_: Admin, connection: Transaction, active: SeenActive) -> Response:
-    return _switched(registry.switch(connection, None, seen_active=active).name)
+    return _redirect_after_switch(registry.switch(connection, None, seen_active=active).name)
 
 
 @router.post("/regrade")
 def regrade(
     _: Admin,
     workspace: CurrentWorkspace,
-    collection: Typed = "",
+    collection: FormText = "",
     offline: Annotated[bool, Form()] = False,
 ) -> Response:
+    """Queue jobs that regrade one collection, or all, with the active model."""
     job_ids = create_regrading_jobs(
         workspace, collection or None, only_changed=False, offline=offline, foreground=False
     )
@@ -69,6 +70,6 @@ def regrade(
     return redirect(f"/jobs/{job_ids[0]}" if len(job_ids) == 1 else "/jobs", said)
 
 
-def _switched(name: str) -> Response:
+def _redirect_after_switch(name: str) -> Response:
     said = f"The active model is {name}. Stored grades stay as they are until you regrade."
     return redirect("/admin/models", said)

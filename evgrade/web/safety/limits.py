@@ -3,9 +3,10 @@
 import math
 import re
 import time
-from collections import Counter
-from collections.abc import Hashable
 
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -24,23 +25,19 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # PostgreSQL stores neither
 
 
 class RateLimit:
-    """Counts each caller's requests in the current minute."""
+    """Refuses a caller's requests past so many a minute, in this process."""
 
     def __init__(self, most: int) -> None:
-        self._most = most
-        self._ends = 0.0
-        self._counts: Counter[Hashable] = Counter()
+        self._limit = RateLimitItemPerMinute(most)
+        self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
-    def count(self, caller: Hashable) -> None:
-        if (now := time.monotonic()) >= self._ends:
-            self._ends = now + 60
-            self._counts.clear()
-        self._counts[caller] += 1
-        if self._counts[caller] > self._most:
-            seconds = math.ceil(self._ends - now)
+    def count(self, caller: str) -> None:
+        if not self._limiter.hit(self._limit, caller):
+            ends = self._limiter.get_window_stats(self._limit, caller).reset_time
+            most, seconds = self._limit.amount, max(math.ceil(ends - time.time()), 1)
             raise HTTPException(
                 429,
-                f"The limit is {self._most:,} requests a minute. Try again in {seconds} s.",
+                f"The limit is {most:,} requests a minute. Try again in {seconds} s.",
                 {"Retry-After": str(seconds)},
             )
 

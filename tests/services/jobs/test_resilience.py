@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 from pathlib import Path
 
@@ -69,10 +70,11 @@ def test_a_worker_that_wakes_after_its_lease_ended_writes_nothing(service, job):
     os.kill(child, signal.SIGSTOP)
     service.worker()
     job.ends_undisturbed()
-    steps = service.logs().count(f'"pid": {child}, "message": "Step done"')
+    step_done = re.compile(f'"pid": {child},.*"Step done"')
+    steps = len(step_done.findall(service.logs()))
     Path("released").touch()
     os.kill(child, signal.SIGCONT)
-    until(lambda: service.logs().count(f'"pid": {child}, "message": "Step done"') > steps)
+    until(lambda: len(step_done.findall(service.logs())) > steps)
     job.ends_undisturbed()
 
 

@@ -3,8 +3,8 @@ from hypothesis import strategies as st
 
 from evgrade.graders.base import Example
 from evgrade.learning.folds import connected_groups
-from evgrade.services.models.retraining import divide, reserve
-from evgrade.services.models.training_data import Sample
+from evgrade.services.models.retraining import reserve, split_for_retraining
+from evgrade.services.models.training_data import LabelledExample
 from tests.support.commands import write
 from tests.support.invented.evidence import teachable
 
@@ -17,22 +17,22 @@ def test_a_reserved_item_is_never_learnt_whatever_is_labelled_or_withdrawn(cited
     for labelled in nights:
         items = {item: keys for item, keys in enumerate(cited) if item in labelled}
         samples = [
-            Sample(Example(str(item), (), 0, str(group)), item, item, items[item])
+            LabelledExample(Example(str(item), (), 0, str(group)), item, item, items[item])
             for item, group in zip(items, connected_groups(list(items.values())), strict=True)
         ]
         reserved = reserve(samples, settled)
         assert all(settled.setdefault(item, side) == side for item, side in reserved.items())
-        learnt, held_out = divide(samples, reserved, set())
-        assert not any(settled[sample.item_id] for sample in learnt)
-        assert not any(one.keys & other.keys for one in learnt for other in held_out)
+        training_set, held_out = split_for_retraining(samples, reserved, set())
+        assert not any(settled[sample.item_id] for sample in training_set)
+        assert not any(one.keys & other.keys for one in training_set for other in held_out)
 
 
 def test_an_upgrade_keeps_what_was_reserved(released):
-    ((learnt, reserved, trained_on),) = released.sql(
+    ((training_set, reserved, trained_on),) = released.sql(
         """SELECT count(*) FILTER (WHERE NOT reserved), count(*) FILTER (WHERE reserved),
         (SELECT trained_on FROM models WHERE origin = 'retrained') FROM reservations"""
     )
-    assert learnt == trained_on
+    assert training_set == trained_on
     assert reserved >= 15
 
 

@@ -192,7 +192,7 @@ class Accounts:
     def working(self):
         checks = {
             "sign-in": lambda _, secret: self(login.signed_in, secret),
-            "token": lambda _, secret: self(tokens.holder, secret),
+            "token": lambda _, secret: self(tokens.owner_of, secret),
             "link": lambda _, secret: self(links.invited, secret),
             "set-up": lambda _, secret: self(links.check_setup, secret) is None,
             "password": lambda name, secret: login.sign_in(self.workspace, name, secret, "::1"),

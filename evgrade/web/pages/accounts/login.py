@@ -15,15 +15,18 @@ from evgrade.web.safety import cookies
 
 router = page_router(dependencies=[PUBLIC])
 templates.globals["shortest_password"] = passwords.SHORTEST
-Typed = Annotated[str, Form()]
+FormText = Annotated[str, Form()]
 
 
-def check_repeated(password: str, again: str) -> None:
+def check_passwords_match(password: str, again: str) -> None:
     if password != again:
         raise InputError("The two passwords differ. Type them again.")
 
 
-def admit(request: Request, secret: str, path: str = "/", flash: str | None = None) -> Response:
+def redirect_signed_in(
+    request: Request, secret: str, path: str = "/", flash: str | None = None
+) -> Response:
+    """Redirect to `path`, setting the sign-in cookie."""
     response = redirect(path, flash)
     cookies.set_sign_in(request, response, secret)
     return response
@@ -41,9 +44,9 @@ def sign_in_form(request: Request, connection: Transaction, next: str = "/") -> 
 def sign_in(
     request: Request,
     workspace: CurrentWorkspace,
-    name: Typed = "",
-    password: Typed = "",
-    next: Typed = "/",
+    name: FormText = "",
+    password: FormText = "",
+    next: FormText = "/",
 ) -> Response:
     try:
         secret = login.sign_in(workspace, name, password, address_of(request))
@@ -51,7 +54,7 @@ def sign_in(
         return render_refusal(
             request, error, "accounts/sign_in.html", next=next, name=name, nobody=False
         )
-    return admit(request, secret, next)
+    return redirect_signed_in(request, secret, next)
 
 
 @router.post("/sign-out")
@@ -64,23 +67,29 @@ def sign_out(request: Request, connection: Transaction) -> Response:
 
 @router.get("/invitation/{secret}")
 def invitation_form(request: Request, connection: Transaction, secret: str) -> Response:
-    """Looking does not use the link up: mail programs open links by themselves."""
+    """Show the password form without using the link up, as mail programs open links."""
     return render(request, "accounts/invitation.html", invited=links.invited(connection, secret))
 
 
 @router.post("/invitation/{secret}")
 def accept_invitation(
-    request: Request, connection: Transaction, secret: str, password: Typed = "", again: Typed = ""
+    request: Request,
+    connection: Transaction,
+    secret: str,
+    password: FormText = "",
+    again: FormText = "",
 ) -> Response:
     invited = links.invited(connection, secret)
     try:
-        check_repeated(password, again)
+        check_passwords_match(password, again)
         signed_in = links.accept(connection, secret, password)
     except NotFound:
         raise
     except InputError as error:
         return render_refusal(request, error, "accounts/invitation.html", invited=invited)
-    return admit(request, signed_in, flash=f"Your password is set. You sign in as {invited.name}.")
+    return redirect_signed_in(
+        request, signed_in, flash=f"Your password is set. You sign in as {invited.name}."
+    )
 
 
 @router.get("/setup/{secret}")
@@ -94,16 +103,19 @@ def set_up(
     request: Request,
     connection: Transaction,
     secret: str,
-    name: Typed = "",
-    password: Typed = "",
-    again: Typed = "",
+    name: FormText = "",
+    password: FormText = "",
+    again: FormText = "",
 ) -> Response:
+    """Create the first administrator from the set-up form, and sign them in."""
     links.check_setup(connection, secret)
     try:
-        check_repeated(password, again)
+        check_passwords_match(password, again)
         signed_in = links.set_up(connection, secret, name, password)
     except NotFound:
         raise
     except InputError as error:
         return render_refusal(request, error, "accounts/setup.html", name=name)
-    return admit(request, signed_in, flash="Welcome. Invite your colleagues under Administration.")
+    return redirect_signed_in(
+        request, signed_in, flash="Welcome. Invite your colleagues under Administration."
+    )

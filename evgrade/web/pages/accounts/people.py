@@ -12,15 +12,15 @@ from evgrade.web.access import Admin, page_router
 from evgrade.web.dependencies import Id, Transaction, workspace_of
 from evgrade.web.errors import render_refusal
 from evgrade.web.links import invitation_link, site_address
-from evgrade.web.pages.accounts.login import Typed
+from evgrade.web.pages.accounts.login import FormText
 from evgrade.web.rendering import redirect, render
 
 router = page_router(prefix="/admin")
-Chosen = Annotated[Role, Form()]
+FormRole = Annotated[Role, Form()]
 _PEOPLE, _TOKENS = "accounts/people.html", "accounts/tokens.html"
 
 
-def _people(connection: Connection) -> dict[str, Any]:
+def _people_context(connection: Connection) -> dict[str, Any]:
     return {
         "people": people.list_people(connection),
         "invited": {link.person: link for link in links.open_invitations(connection)},
@@ -28,62 +28,64 @@ def _people(connection: Connection) -> dict[str, Any]:
     }
 
 
-def _tokens(connection: Connection) -> dict[str, Any]:
+def _tokens_context(connection: Connection) -> dict[str, Any]:
     owners = [each for each in people.list_people(connection) if not each.disabled]
     return {"tokens": tokens.list_tokens(connection), "owners": owners}
 
 
 @router.get("")
 def people_page(request: Request, _: Admin, connection: Transaction) -> Response:
-    return render(request, _PEOPLE, **_people(connection))
+    return render(request, _PEOPLE, **_people_context(connection))
 
 
 @router.post("/people")
 def add_person(
-    request: Request, admin: Admin, connection: Transaction, role: Chosen, name: Typed = ""
+    request: Request, admin: Admin, connection: Transaction, role: FormRole, name: FormText = ""
 ) -> Response:
     try:
         added = people.add(connection, name, role)
     except InputError as error:
         return render_refusal(
-            request, error, _PEOPLE, typed=name, chosen=role, **_people(connection)
+            request, error, _PEOPLE, typed=name, chosen=role, **_people_context(connection)
         )
     return invite_person(request, admin, connection, added.name)
 
 
 @router.post("/people/invite")
-def invite_person(request: Request, _: Admin, connection: Transaction, name: Typed) -> Response:
+def invite_person(request: Request, _: Admin, connection: Transaction, name: FormText) -> Response:
     site = site_address(workspace_of(request).settings, str(request.base_url))
     link = invitation_link(site, links.invite(connection, name))
-    return render(request, _PEOPLE, link=link, link_for=name, **_people(connection))
+    return render(request, _PEOPLE, link=link, link_for=name, **_people_context(connection))
 
 
 @router.post("/people/withdraw")
-def withdraw_link(_: Admin, connection: Transaction, name: Typed) -> Response:
+def withdraw_link(_: Admin, connection: Transaction, name: FormText) -> Response:
     links.withdraw(connection, name)
     return redirect("/admin", f"The link for {name} no longer works.")
 
 
 @router.post("/people/role")
-def set_role(admin: Admin, connection: Transaction, name: Typed, role: Chosen) -> Response:
+def set_role(admin: Admin, connection: Transaction, name: FormText, role: FormRole) -> Response:
     changed = people.set_role(connection, name, role, by=admin)
     return redirect("/admin", f"{changed.name} now has the role {changed.role}.")
 
 
 @router.post("/people/disable")
-def disable_person(admin: Admin, connection: Transaction, name: Typed) -> Response:
+def disable_person(admin: Admin, connection: Transaction, name: FormText) -> Response:
     disabled = people.disable(connection, name, by=admin)
     return redirect("/admin", f"{disabled.name} is disabled. Their decisions stay.")
 
 
 @router.post("/people/enable")
-def enable_person(request: Request, admin: Admin, connection: Transaction, name: Typed) -> Response:
+def enable_person(
+    request: Request, admin: Admin, connection: Transaction, name: FormText
+) -> Response:
     return invite_person(request, admin, connection, people.enable(connection, name).name)
 
 
 @router.get("/tokens")
 def tokens_page(request: Request, _: Admin, connection: Transaction) -> Response:
-    return render(request, _TOKENS, **_tokens(connection))
+    return render(request, _TOKENS, **_tokens_context(connection))
 
 
 @router.post("/tokens")
@@ -91,17 +93,17 @@ def create_token(
     request: Request,
     _: Admin,
     connection: Transaction,
-    name: Typed,
-    purpose: Typed = "",
-    days: Typed = "",
+    name: FormText,
+    purpose: FormText = "",
+    days: FormText = "",
 ) -> Response:
     try:
         if days and not (days.isdecimal() and len(days) < 9):
             raise InputError("Give the days as a whole number, or leave them out.")
         token = tokens.create(connection, name, purpose, int(days) if days else None)
     except InputError as error:
-        return render_refusal(request, error, _TOKENS, **_tokens(connection))
-    return render(request, _TOKENS, token=token, owner=name, **_tokens(connection))
+        return render_refusal(request, error, _TOKENS, **_tokens_context(connection))
+    return render(request, _TOKENS, token=token, owner=name, **_tokens_context(connection))
 
 
 @router.post("/tokens/{token_id}/revoke")

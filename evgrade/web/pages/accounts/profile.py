@@ -11,20 +11,21 @@ from evgrade.services.accounts import login, tokens
 from evgrade.web.access import Viewer, address_of, page_router
 from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
 from evgrade.web.errors import render_refusal
-from evgrade.web.pages.accounts.login import Typed, admit, check_repeated
+from evgrade.web.pages.accounts.login import FormText, check_passwords_match, redirect_signed_in
 from evgrade.web.rendering import redirect, render
 
 router = page_router(prefix="/account")
 _PAGE = "accounts/account.html"
 
 
-def _shown(connection: Connection, person: Person) -> dict[str, Any]:
+def _page_context(connection: Connection, person: Person) -> dict[str, Any]:
     return {"tokens": tokens.list_tokens(connection, person)}
 
 
 @router.get("")
 def account(request: Request, person: Viewer, connection: Transaction) -> Response:
-    return render(request, _PAGE, **_shown(connection, person))
+    """Show the signed-in person's password form and tokens."""
+    return render(request, _PAGE, **_page_context(connection, person))
 
 
 @router.post("/password")
@@ -32,28 +33,30 @@ def change_password(
     request: Request,
     person: Viewer,
     workspace: CurrentWorkspace,
-    current: Typed = "",
-    password: Typed = "",
-    again: Typed = "",
+    current: FormText = "",
+    password: FormText = "",
+    again: FormText = "",
 ) -> Response:
     try:
-        check_repeated(password, again)
+        check_passwords_match(password, again)
         address = address_of(request)
         secret = login.change_password(workspace, person, current, password, address)
     except (InputError, TooManyAttempts) as error:
         wrong = isinstance(error, login.WrongPassword)
         said = InputError("That is not your current password.") if wrong else error
         with workspace.transaction() as connection:
-            return render_refusal(request, said, _PAGE, **_shown(connection, person))
-    return admit(request, secret, "/account", "Changed. Your other browsers are signed out.")
+            return render_refusal(request, said, _PAGE, **_page_context(connection, person))
+    return redirect_signed_in(
+        request, secret, "/account", "Changed. Your other browsers are signed out."
+    )
 
 
 @router.post("/tokens")
 def create_own_token(
-    request: Request, person: Viewer, connection: Transaction, purpose: Typed = ""
+    request: Request, person: Viewer, connection: Transaction, purpose: FormText = ""
 ) -> Response:
     token = tokens.create(connection, person.name, purpose)
-    return render(request, _PAGE, token=token, **_shown(connection, person))
+    return render(request, _PAGE, token=token, **_page_context(connection, person))
 
 
 @router.post("/tokens/{token_id}/revoke")

@@ -11,7 +11,7 @@ from evgrade.services.grading import collections
 from evgrade.web.access import Admin, page_router
 from evgrade.web.dependencies import CurrentWorkspace, Transaction
 from evgrade.web.errors import render_refusal
-from evgrade.web.pages.accounts.login import Typed
+from evgrade.web.pages.accounts.login import FormText
 from evgrade.web.rendering import redirect, render
 from evgrade.wording import counted
 
@@ -35,10 +35,10 @@ def delete(
     request: Request,
     _: Admin,
     workspace: CurrentWorkspace,
-    name: Typed,
+    name: FormText,
     labels: Annotated[int, Form()],
     jobs: Annotated[int, Form()],
-    typed: Typed = "",
+    typed: FormText = "",
 ) -> Response:
     """Delete a collection, if it still has the numbers of decisions and jobs that were shown."""
     try:
