@@ -1,4 +1,4 @@
-"""A recipe's out-of-fold grades, using only what release 0.1.0 has too.
+"""A recipe's out-of-fold grades, using only what release 0.2.0 has too.
 
 In a checkout of that release, `python - DATA/sort < THIS_FILE` prints its stack's as JSON, for
 `python -m benchmarks.starter DATA --against FILE`.
@@ -7,16 +7,16 @@ In a checkout of that release, `python - DATA/sort < THIS_FILE` prints its stack
 import json
 import sys
 from collections import defaultdict
-from importlib import import_module
 from pathlib import Path
 
 from benchmarks.corpus import Corpus, load_corpus
 from evgrade.graders.base import Recipe, TrainingOptions
+from evgrade.graders.registry import get_recipe
 from evgrade.graders.studies import grade_examples
 
 
 def fold_grades(recipe: Recipe, corpus: Corpus) -> dict[str, list[int]]:
-    """By item, a grade for each of the given assignments."""
+    """Give each item's out-of-fold grade under each of the corpus's fold assignments."""
     grades = defaultdict(list)
     for folds in corpus.assignments:
         for fold in sorted(set(folds)):
@@ -29,5 +29,5 @@ def fold_grades(recipe: Recipe, corpus: Corpus) -> dict[str, list[int]]:
 
 
 if __name__ == "__main__":
-    stack = import_module("evgrade.graders.recipes").get_recipe("stack")
+    stack = get_recipe("stack")
     print(json.dumps(fold_grades(stack, load_corpus(Path(sys.argv[1]), stack.feature_sets))))

@@ -7,7 +7,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.rows import grading, living, scale, speed, web
+from benchmarks.rows import grading, scale, speed, watches, web
 from benchmarks.rows.bench import Bench
 
 ROWS = {
@@ -18,8 +18,8 @@ ROWS = {
     "mix": grading.grade_mix,
     "one": speed.one_item,
     "match": speed.matching,
-    "suggest": living.suggesting,
-    "night": living.night,
+    "suggest": watches.suggesting,
+    "night": watches.night,
     "workers": grading.workers,
     "pages": web.slowest_pages,
     "reviewers": web.reviewers,

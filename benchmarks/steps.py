@@ -11,7 +11,7 @@ _PEER_SAMPLE = 400
 
 
 def appraise() -> dict[str, Any]:
-    """Sentences, appraisal and the default model's features for every stored abstract."""
+    """Time reading every stored abstract: sentences, findings and the model's features."""
     from evgrade.services.findings import analysis
     from evgrade.services.models import registry
     from evgrade.services.workspace import open_workspace
@@ -31,7 +31,7 @@ def appraise() -> dict[str, Any]:
 
 
 def plain_svm(corpus: str, records: str, items: str) -> dict[str, Any]:
-    """Guo's best SVM as a plain pipeline, trained on the corpus and timed on a sample of items."""
+    """Train Guo's best SVM as a plain pipeline, and time it on a sample of items."""
     from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
     from sklearn.pipeline import make_pipeline, make_union
     from sklearn.preprocessing import FunctionTransformer

@@ -15,6 +15,7 @@ from evgrade.runtime.cluster import Cluster
 from evgrade.services.workspace import open_workspace
 from evgrade.settings import Settings
 from tests.released import stored
+from tests.support.browser import launched_browser
 from tests.support.commands import Command
 from tests.support.entrez import EntrezStandIn
 from tests.support.ncbi import ncbi  # noqa: F401 (a fixture)
@@ -127,6 +128,12 @@ def database(new_database, home, monkeypatch):
 def workspace(database):
     with open_workspace() as opened:
         yield opened
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with launched_browser() as chromium:
+        yield chromium
 
 
 @pytest.fixture

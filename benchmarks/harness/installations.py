@@ -14,11 +14,13 @@ from typing import Any
 from benchmarks.harness.timing import EVGRADE, Measured, announce, measure
 
 PEERS = Path(".venv-peers").absolute()
-RELEASE_COMMIT = "7497f47"
+RELEASE_COMMIT = "eb983ce"  # 0.2.0
 
 
 @dataclass(frozen=True)
 class Installation:
+    """A version of evgrade with its own home and database."""
+
     name: str
     source: Path
     environment: Mapping[str, str]
@@ -27,6 +29,7 @@ class Installation:
         return measure(*EVGRADE, *arguments, capped=capped, environment=self.environment)
 
     def step(self, name: str, *arguments: Path) -> tuple[Measured, dict[str, Any]]:
+        """Run a function of this version's benchmarks/steps.py in a process of its own."""
         script = self.source / "benchmarks/steps.py"
         measured = measure(sys.executable, script, name, *arguments, environment=self.environment)
         return measured, json.loads(measured.out)
@@ -40,11 +43,12 @@ class Installation:
 
 
 def checkout(folder: Path) -> Installation:
+    """Give the working tree as an installation."""
     return Installation("evgrade", Path.cwd(), _environment(folder / "checkout"))
 
 
 def release(folder: Path) -> Installation:
-    """Built from the repository's history. It runs on the same Python and libraries."""
+    """Build the last release from the repository's history, for the same Python and libraries."""
     source, built = (PEERS / f"{RELEASE_COMMIT}-{part}" for part in ("source", "built"))
     if not built.exists():
         announce("Building the release")
@@ -56,8 +60,8 @@ def release(folder: Path) -> Installation:
 
 
 @cache
-def _unanswered() -> socket.socket:
-    """A port of our own on which nothing listens, since nothing here may ask NCBI."""
+def _closed_port() -> socket.socket:
+    """Reserve a port on which nothing listens, to stand in for NCBI."""
     held = socket.socket()
     held.bind(("127.0.0.1", 0))
     return held
@@ -67,7 +71,7 @@ def _environment(home: Path) -> dict[str, str]:
     inherited = {name: text for name, text in os.environ.items() if not name.startswith("EVGRADE_")}
     return inherited | {
         "EVGRADE_HOME": str(home),
-        "EVGRADE_ENTREZ_URL": f"http://127.0.0.1:{_unanswered().getsockname()[1]}",
+        "EVGRADE_ENTREZ_URL": f"http://127.0.0.1:{_closed_port().getsockname()[1]}",
         "EVGRADE_REFRESH_REQUESTS": "0",
         "OPENBLAS_NUM_THREADS": "1",
         "PYTHONSAFEPATH": "1",  # or the release would import the checkout that it is started in

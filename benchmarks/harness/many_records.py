@@ -22,11 +22,12 @@ _BATCH = 1000
 
 
 def real_records(files: Iterable[Path]) -> list[Publication]:
+    """Read the files' records, one for each PMID."""
     return list({one.pmid: one for path in files for one in read_publications(path)}.values())
 
 
 def recombined(sources: Sequence[Publication], count: int, seed: int = 0) -> Iterator[Publication]:
-    """Other seeds give other PMIDs."""
+    """Make records that are spliced from real ones. Other seeds give other PMIDs."""
     chance = random.Random(seed)
     first = FIRST_PMID + seed * 10_000_000
     for pmid in range(first, first + count):
@@ -53,7 +54,7 @@ def recombined(sources: Sequence[Publication], count: int, seed: int = 0) -> Ite
 
 
 def store(workspace: Workspace, records: Iterable[Publication]) -> None:
-    """As an import does, and then with the statistics that autovacuum would gather."""
+    """Store records as an import does, and gather the statistics that autovacuum would."""
     remaining = iter(records)
     while batch := list(islice(remaining, _BATCH)):
         with workspace.transaction() as connection:
@@ -63,6 +64,7 @@ def store(workspace: Workspace, records: Iterable[Publication]) -> None:
 
 
 def _spliced(start: str, end: str, chance: random.Random) -> str:
+    """Join the start of one text to the end of another."""
     opening, closing, share = start.split(), end.split(), chance.uniform(0.25, 0.75)
     return " ".join(
         opening[: round(len(opening) * share) or 1] + closing[round(len(closing) * share) :]

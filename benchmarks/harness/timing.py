@@ -24,12 +24,13 @@ class Measured(NamedTuple):
 
 
 def announce(doing: str) -> None:
+    """Print what the benchmark is doing, with the time since it began."""
     minutes, seconds = divmod(round(time.monotonic() - _BEGAN), 60)
     print(f"[{minutes}:{seconds:02}] {doing}", file=sys.stderr, flush=True)
 
 
 def busy_seconds() -> float:
-    """The whole machine's processor time, since PostgreSQL is no child of ours. Linux only."""
+    """Give the whole machine's processor time, which includes PostgreSQL's. Linux only."""
     user, nice, system = map(int, Path("/proc/stat").read_text().split(maxsplit=4)[1:4])
     return (user + nice + system) / os.sysconf("SC_CLK_TCK")
 
@@ -37,9 +38,10 @@ def busy_seconds() -> float:
 def measure(
     *command: str | Path | int, capped: bool = False, environment: Mapping[str, str] | None = None
 ) -> Measured:
-    """A child's peak starts at its parent's, so the caller must stay small.
+    """Run a command, and give its time, peak memory and output.
 
-    `capped` limits memory and processor time, and lets the command fail.
+    A child's peak starts at its parent's, so the caller must stay small. `capped` limits memory and
+    processor time, and lets the command fail.
     """
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         started, busy = time.perf_counter(), busy_seconds()

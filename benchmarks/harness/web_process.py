@@ -21,7 +21,8 @@ class Listening(NamedTuple):
 
 
 @contextmanager
-def throw_away() -> Iterator[tuple[Installation, Path]]:
+def temporary_installation() -> Iterator[tuple[Installation, Path]]:
+    """Give this checkout with a temporary home, and stop its database afterwards."""
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name)).chmod(0o711)  # under root, PostgreSQL runs as another account
         installation = checkout(folder)
@@ -32,7 +33,7 @@ def throw_away() -> Iterator[tuple[Installation, Path]]:
 
 
 def site_of(installation: Installation) -> Site:
-    """For its people and their clients."""
+    """Give the tests' Site on an installation's database, for making people and clients."""
     given = installation.environment
     chosen = {"home": given["EVGRADE_HOME"], "entrez_url": given["EVGRADE_ENTREZ_URL"]}
     return Site(Settings.model_validate(chosen))
@@ -40,7 +41,7 @@ def site_of(installation: Installation) -> Site:
 
 @contextmanager
 def running(installation: Installation, command: str) -> Iterator[Listening]:
-    """`command` is `web` or `serve`."""
+    """Run `evgrade web` or `evgrade serve` for the block, and give where it listens."""
     with tempfile.NamedTemporaryFile("w") as log:
         arguments = [*EVGRADE, command, "--port", "0"]
         with subprocess.Popen(arguments, env=installation.environment, stderr=log) as process:

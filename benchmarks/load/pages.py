@@ -94,6 +94,7 @@ def main() -> None:
 
 
 def timed(clients: dict[int, httpx.Client]) -> Iterator[Timing]:
+    """Time each page on the small and on the large collection."""
     announce("Asking for the pages")
     for kind, pages in PAGES.items():
         for name, pattern in pages.items():
@@ -122,6 +123,7 @@ def client_of(installation: Installation, cleanup: ExitStack) -> httpx.Client:
 
 
 def fill(installation: Installation, folder: Path, size: int) -> None:
+    """Grade a collection of invented items of this size."""
     announce(f"Grading {size:,} items")
     (cited := folder / "records.xml").write_bytes(to_xml([*_STUDIES, _RARE_STUDY]))
     installation.evgrade("import", cited)
@@ -143,7 +145,7 @@ def _opened(folder: Path, size: int, cleanup: ExitStack) -> httpx.Client:
 
 
 def _rows(count: int) -> Iterator[str]:
-    """What is rare is spread evenly, and is as many items at either size."""
+    """Give the items' CSV lines. What is rare is spread evenly, and as many at either size."""
     yield "id,pmids,grade,recommendation\n"
     chance, pmids = random.Random(0), [each.pmid for each in _STUDIES[1:]]
     for number in range(1, count + 1):
@@ -157,7 +159,7 @@ def _rows(count: int) -> Iterator[str]:
 
 
 def _address(client: httpx.Client, pattern: str, size: int) -> str:
-    """Asking once also fills the caches."""
+    """Fill in a page's address, and request it once to warm the caches."""
     address, _, link = pattern.format(middle=size // 2).partition(" then ")
     text = client.get(address, follow_redirects=True).raise_for_status().text
     return unescape(re.findall(rf'href="([^"]*)">{link}', text)[0]) if link else address

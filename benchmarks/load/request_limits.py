@@ -15,7 +15,7 @@ from typing import Any
 import httpx
 import lxml.html
 
-from benchmarks.harness.web_process import Listening, running, site_of, throw_away
+from benchmarks.harness.web_process import Listening, running, site_of, temporary_installation
 from evgrade.inputs.limits import MEGABYTE
 
 Sender = Callable[[httpx.Client], httpx.Response]
@@ -29,7 +29,7 @@ _FIELD = b'--x\r\nContent-Disposition: form-data; name="pasted"\r\n\r\n'
 
 
 def _post(path: str, body: Callable[[], Iterable[bytes]], kind: str = "application/json") -> Sender:
-    """The body does not state its length, so it cannot be refused unread."""
+    """Make a request whose body does not state its length, so it cannot be refused unread."""
     return lambda client: client.post(path, content=iter(body()), headers={"Content-Type": kind})
 
 
@@ -51,7 +51,7 @@ def _bomb() -> list[bytes]:
 
 
 def _rows(megabytes: int) -> Iterator[bytes]:
-    """1,000 items to the megabyte, each with a long recommendation."""
+    """Give CSV lines, 1,000 items to the megabyte."""
     yield b"id,pmids,recommendation\n"
     wording = "Offer velmarin to adults. " * 39
     for block in range(megabytes):
@@ -95,6 +95,7 @@ WITHIN: dict[str, Sender] = {
 
 
 def trials(words: Sequence[str] = ()) -> Iterator[str]:
+    """Send each request at or past a limit, and describe what it cost."""
     chosen = [
         (name, side, send)
         for side, senders in (("past", PAST), ("within", WITHIN))
@@ -103,7 +104,7 @@ def trials(words: Sequence[str] = ()) -> Iterator[str]:
     ]
     if not chosen:
         return
-    with throw_away() as (installation, _), site_of(installation) as site:
+    with temporary_installation() as (installation, _), site_of(installation) as site:
         for name, side, send in chosen:
             with running(installation, "web") as web:
                 client = (site.api if name.startswith("API") else site.client)("editor")
@@ -130,7 +131,7 @@ def _tried(web: Listening, client: httpx.Client, send: Sender, side: str) -> str
 
 
 def _fault(reply: httpx.Response) -> str:
-    """A preview tells of its file's fault with the status 200."""
+    """Give a reply's error message. A preview reports its file's fault with the status 200."""
     if reply.headers["content-type"] == "application/json":
         return reply.json()["error"]["message"] if reply.is_error else ""
     page: Any = lxml.html.fromstring(reply.text)

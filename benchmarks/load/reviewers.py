@@ -20,7 +20,7 @@ import httpx
 
 from benchmarks.harness.installations import Installation
 from benchmarks.harness.timing import announce
-from benchmarks.harness.web_process import running, site_of, throw_away
+from benchmarks.harness.web_process import running, site_of, temporary_installation
 from benchmarks.rows.bench import verdict
 from evgrade.services.review import two_reviewers
 from evgrade.services.workspace import Workspace
@@ -43,7 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=100_000, help="in the bulk job")
     size = parser.parse_args().items
-    with throw_away() as (installation, folder), ExitStack() as cleanup:
+    with temporary_installation() as (installation, folder), ExitStack() as cleanup:
         _fill(installation, folder)
         site = cleanup.enter_context(site_of(installation))
         with site.workspace.transaction() as connection:

@@ -16,7 +16,7 @@ _RUNS = 3
 
 
 class Bench:
-    """Each part is made when a row first needs it. `cleanup` stops the databases."""
+    """The databases, records and items of one run, each made when a row first needs it."""
 
     def __init__(
         self, folder: Path, corpus: Path, cleanup: ExitStack, size: int, records: Path | None
@@ -28,7 +28,7 @@ class Bench:
 
     @cached_property
     def release(self) -> Installation:
-        """With the records stored and appraised."""
+        """The release's installation, with the records stored and appraised."""
         release = self._started(installations.release(self.folder))
         announce("The release imports and appraises the records")
         release.evgrade("import", self.records)
@@ -48,7 +48,7 @@ class Bench:
 
     @cached_property
     def graded(self) -> tuple[Measured, Measured]:
-        """The median runs of ours and of the release, which take turns."""
+        """The median grading runs of this checkout and of the release, which take turns."""
         both = self.ours, self.release
         runs = [[self.grade(each, self.size) for each in both] for _ in range(_RUNS)]
         ours, released = (sorted(each)[_RUNS // 2] for each in zip(*runs, strict=True))
@@ -64,11 +64,12 @@ class Bench:
         return installation.evgrade("grade", items, *self.as_new_items(), "-o", out)
 
     def as_new_items(self) -> tuple[str, ...]:
+        """Give the options that grade a file offline into a new collection."""
         self._jobs += 1
         return "--offline", "--collection", f"run {self._jobs}"
 
     def items(self, count: int) -> Path:
-        """Distinct items of 1 to 8 PMIDs, as far as there are enough records for single ones."""
+        """Write a file of items that cite 1 to 8 stored records, and give its path."""
         path = self.folder / f"items-{count}.txt"
         if not path.exists():
             pmids, chance = self.appraised[1]["pmids"], random.Random(0)
@@ -87,8 +88,10 @@ class Bench:
 
 
 def cost(measured: Measured, digits: int = 1) -> str:
+    """Give a process's time and memory as text."""
     return f"{measured.seconds:.{digits}f} s, {measured.megabytes:.0f} MB"
 
 
 def verdict(target: str, met: bool) -> str:
+    """Give a target and whether it was met, as text."""
     return f"{target}: {'met' if met else 'MISSED'}"

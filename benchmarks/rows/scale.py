@@ -19,6 +19,7 @@ _STORED = {
 
 
 def database(bench: Bench) -> Iterator[str]:
+    """Report one item's look-up time and the tables' sizes, after the largest job."""
     _ = bench.graded_tenfold
     where = f"item_id = 'item-{7 * bench.size}'"
     lookup = _plan(bench, f"SELECT * FROM reporting.current_grades WHERE {where}")
@@ -29,7 +30,7 @@ def database(bench: Bench) -> Iterator[str]:
 
 
 def _sizes(bench: Bench) -> Iterator[str]:
-    """With indexes, and with the dead rows that autovacuum has left."""
+    """Report the bytes for each record and item, with indexes and dead rows."""
     query = """SELECT relname, pg_total_relation_size(relid) AS total,
         pg_indexes_size(relid) AS indexes FROM pg_stat_user_tables"""
     tables = {row["relname"]: row for row in bench.ours.sql(query)}
@@ -49,6 +50,7 @@ def _sizes(bench: Bench) -> Iterator[str]:
 
 
 def limits(bench: Bench) -> Iterator[str]:
+    """Try files that are past a limit, and report how soon each is refused."""
     bomb, entities, wide = (bench.folder / name for name in ("bomb.gz", "nested.xml", "wide.txt"))
     start = gzip.compress(b"<PubmedArticleSet>")
     bomb.write_bytes(start + gzip.compress(b" " * 2**22) * 2500)  # 10 GB
@@ -73,6 +75,7 @@ def limits(bench: Bench) -> Iterator[str]:
 
 
 def file_limits(bench: Bench) -> Iterator[str]:
+    """Report the cost of each input format at and past its limits."""
     rows = measure(sys.executable, "-m", "benchmarks.load.input_limits").out.splitlines()[2:]
     return (row.strip("| ").replace(" | ", "; ") for row in rows)
 
@@ -83,5 +86,6 @@ def _plan(bench: Bench, query: str) -> dict[str, Any]:
 
 
 def _scanned(node: dict[str, Any]) -> set[str]:
+    """Give the tables that a query plan reads in full."""
     own = {node["Relation Name"]} if node["Node Type"] == "Seq Scan" else set()
     return own.union(*map(_scanned, node.get("Plans", ())))

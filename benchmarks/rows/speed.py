@@ -13,6 +13,7 @@ _ENTREZ_RECORDS_A_SECOND = 600
 
 
 def importing(bench: Bench) -> Iterator[Row]:
+    """Time `evgrade import` beside pubmed_parser."""
     parse = (
         "import sys, pubmed_parser; sum(1 for _ in pubmed_parser.parse_medline_xml(sys.argv[1]))"
     )
@@ -30,6 +31,7 @@ def importing(bench: Bench) -> Iterator[Row]:
 
 
 def appraising(bench: Bench) -> Iterator[Row]:
+    """Time reading abstracts, beside the rate at which Entrez gives them."""
     ours, found = bench.appraised
     rate = len(found["pmids"]) / found["seconds"]
     ratio = rate / _ENTREZ_RECORDS_A_SECOND
@@ -43,6 +45,7 @@ def appraising(bench: Bench) -> Iterator[Row]:
 
 
 def matching(bench: Bench) -> Iterator[Row]:
+    """Time matching references among few records and among ten times as many."""
     announce("Matching references among 50,000 records, and then among 500,000")
     said = measure(sys.executable, "-m", "benchmarks.matching", "scale", bench.records.parent).out
     few, many = map(float, re.findall(r"([0-9.]+) ms a reference", said))
@@ -56,6 +59,7 @@ def matching(bench: Bench) -> Iterator[Row]:
 
 
 def one_item(bench: Bench) -> Iterator[Row]:
+    """Time grading one stored item, beside only importing the main libraries."""
     grade = ("grade", *bench.appraised[1]["pmids"][:3], "--offline")
     libraries = (sys.executable, "-c", "import sklearn.svm, sqlalchemy, psycopg")
     announce("Grading one item")

@@ -25,6 +25,7 @@ class Timing(NamedTuple):
 
 
 def slowest_pages(bench: Bench) -> Iterator[Row]:
+    """Give for each kind of page the one that slows most in a large collection."""
     items = 10 * bench.size
     announce(f"Timing the pages at {SMALL:,} and at {items:,} items")
     found = measure(sys.executable, "-m", "benchmarks.load.pages", "--json", "--items", items).out
@@ -41,6 +42,7 @@ def slowest_pages(bench: Bench) -> Iterator[Row]:
 
 
 def reviewers(bench: Bench) -> Iterator[Row]:
+    """Check that no decision is lost while many people review during a job."""
     announce("Twenty people review during a bulk job")
     printed = measure(sys.executable, "-m", "benchmarks.load.reviewers", "--items", bench.size).out
     *_, row = printed.splitlines()  # the worker prints too

@@ -64,11 +64,16 @@ def require_current(engine: Engine, *, migrate: bool) -> None:
     if not migrate:
         found = f"an older schema ({applied})" if applied else "no evgrade schema yet"
         raise EvgradeError(f"The database has {found}.", remedy=Remedy.UPGRADE_SCHEMA)
+    upgrade(engine)
+
+
+def upgrade(engine: Engine) -> None:
+    """Migrate the schema in a transaction of its own."""
     with engine.begin() as connection:
-        upgrade(connection)
+        migrate(connection)
 
 
-def upgrade(connection: Connection) -> None:
+def migrate(connection: Connection) -> None:
     """Apply the pending migrations and replace the views, in the caller's transaction."""
     from alembic import command
 

@@ -1,29 +1,13 @@
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from evgrade.web.safety.cookies import SIGN_IN
 from tests.support.web import Site
-
-_QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
 
 
 @pytest.fixture
 def site(database):
     with Site() as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=["--no-first-run", *(f"--disable-{name}" for name in _QUIET)],
-        )
 
 
 @pytest.fixture

@@ -124,7 +124,7 @@ def _replace_contents(connection: Connection, archive: Archive, progress: Progre
         with archive.section(name) as script:
             restoring.load(connection, script, rows=name == "data")
     restoring.end_loading(connection)
-    schema.upgrade(connection)
+    schema.migrate(connection)
     restoring.expire_leases(connection)
 
 

@@ -1,24 +1,8 @@
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from evgrade.reports.html.report import write_report
 from evgrade.reports.summary import summarise_results
 from tests.reports.invented import cover, load_studies
-
-QUIET = "gpu quic background-networking component-update sync"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=["--no-first-run", *(f"--disable-{name}" for name in QUIET.split())],
-        )
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from benchmarks.rows.bench import Bench, Row, verdict
 
 
 def suggesting(bench: Bench) -> Iterator[Row]:
+    """Time `suggest` among few records and among ten times as many."""
     announce("Suggesting studies among 50,000 records, and then among 500,000")
     reviews = bench.corpus.parent / "living/reviews.jsonl.gz"
     options = "--reviews", reviews, "--scale", bench.records.parent
@@ -25,6 +26,7 @@ def suggesting(bench: Bench) -> Iterator[Row]:
 
 
 def night(bench: Bench) -> Iterator[Row]:
+    """Time a night's watches beside importing the same records."""
     announce("Watching 1,000 items through a night of new records")
     options = bench.records.parent, "--corpus", bench.corpus
     said = measure(sys.executable, "-m", "benchmarks.watching", "night", *options).out

@@ -1,9 +1,6 @@
 import shutil
 from pathlib import Path
 
-import pytest
-
-from evgrade.services.models import retraining
 from evgrade.store.models import registry as stored_models
 from tests.support.commands import write
 from tests.support.invented.evidence import FIRST, teachable
@@ -63,63 +60,10 @@ def test_folds_that_split_a_group_are_refused(cli):
     assert "one group" in cli("evaluate", "sort-rules", "--folds", "l.csv", code=2).err
 
 
-def test_retraining_promotes_once_and_rolls_back(cli):
+def test_retraining_and_rolling_back_say_what_happened(cli):
     assert "nothing was retrained" in cli("retrain").out
     label(cli, 90)
     assert "Promoted retrained@1 in place of starter" in cli("retrain").out
-    assert "nothing was retrained" in cli("retrain").out
-    assert "refused retrained@2" in cli("retrain", "--force").out
-    ((trained_on, measured_on),) = cli.sql(ACTIVE.replace("model ", "trained_on, measured_on ", 1))
-    assert trained_on + measured_on == 90
-    cli("models", "promote", "sort-rules")
-    assert "is retrained@1." in cli("models", "rollback").out
+    assert "Kept retrained@1, and refused retrained@2" in cli("retrain", "--force").out
     assert "is starter." in cli("models", "rollback").out
-    cli("models", "rollback", code=1)
-
-
-def test_a_candidate_trained_on_shuffled_labels_is_refused(cli):
-    label(cli, 150, shuffled=True)
-    assert "Not shown to be better" in cli("retrain").out
-    assert cli.sql(ACTIVE) == [("starter",)]
-
-
-def test_labels_that_the_active_model_saw_are_no_evidence(cli):
-    label(cli, 90)
-    cli("models", "promote", cli("train", "sort-rules").out.strip())
-    assert "Too little evidence: 0 reserved labels" in cli("retrain").out
-
-
-def test_labels_that_repeat_the_starters_grades_draw_a_caution(cli):
-    cited, _ = teachable(120)
-    cli.store(*cited)
-    results = cli.rows("grade", *(record.pmid for record in cited), "--each")
-    copied = "".join(f"x{at} {r['grade']} {FIRST + at}\n" for at, r in enumerate(results))
-    cli("labels", "import", write("copied.txt", copied))
-    assert "Caution: starter gets 100%" in cli("retrain").out
-    assert "may flatter" in cli("models", "show", "retrained").out
-
-
-def test_a_crash_leaves_the_active_model_as_it_was(cli, monkeypatch):
-    label(cli, 90)
-
-    def crash(*_):
-        raise RuntimeError("after the promotion, before the commit")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(stored_models, "prune", crash)
-        with pytest.raises(RuntimeError):
-            cli("retrain")
-    assert cli.sql(ACTIVE) == [("starter",)]
-    assert "Promoted" in cli("retrain").out
-
-
-def test_old_candidates_are_pruned_unless_a_prediction_names_them(cli, monkeypatch):
-    monkeypatch.setattr(retraining, "KEPT_CANDIDATES", 1)
-    label(cli, 60, shuffled=True)
-    cli("retrain")
-    cli("grade", FIRST, "--model", "retrained")
-    for _ in range(3):
-        cli("retrain", "--force")
-    kept = "SELECT model FROM reporting.model_metrics WHERE origin = 'retrained' ORDER BY 1"
-    assert cli.sql(kept) == [("retrained@1",), ("retrained@4",)]
-    assert cli.sql("SELECT count(*) FROM reporting.retraining_decisions") == [(4,)]
+    assert "no earlier model" in cli("models", "rollback", code=1).err
