@@ -40,8 +40,9 @@ def test_homebrew_gets_chrome_since_it_has_no_chromium(require):
     assert require("brew", "chromium").stdout == "install google-chrome\n"
 
 
-def test_a_python_that_is_too_old_is_refused_before_anything_is_installed(require):
-    refused = require("apt-get", "python", "3, 10")
+@pytest.mark.parametrize("version", ["3, 10, 9", "3, 15, 0"])
+def test_a_python_outside_the_bounds_is_refused_before_anything_is_installed(require, version):
+    refused = require("apt-get", "python", version)
     assert (refused.returncode, refused.stdout) == (1, "") and "3.11" in refused.stderr
 
 
