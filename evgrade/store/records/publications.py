@@ -52,7 +52,8 @@ WITH compared AS (
                 (SELECT count(*) FROM publication_links WHERE content_id = r.id) DESC, id DESC
             LIMIT 1)) END IS TRUE AS replaces,
         p.state = 'deleted' AND (p.unlisted AND (file < p.mirror_file) IS NOT TRUE
-            OR newer AND (given.id IS DISTINCT FROM p.revision_id OR :live OR file > p.mirror_file)
+            OR newer AND (given.id IS DISTINCT FROM p.revision_id OR :live OR file > p.mirror_file
+                OR given.revised > CAST(p.withdrawn_at AS date))
             -- What was deleted before it was ever stored has no date but the deletion's.
             OR p.revision_id IS NULL AND (file < p.mirror_file) IS NOT TRUE AND (
                 given.version <> p.version OR given.revised > CAST(p.withdrawn_at AS date))
