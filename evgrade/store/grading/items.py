@@ -239,16 +239,18 @@ def collection_names(connection: Connection) -> Sequence[str]:
     return run(connection, "SELECT name FROM collections ORDER BY name").scalars().all()
 
 
-def list_collections(connection: Connection) -> list[CollectionSummary]:
+def list_collections(connection: Connection, tables: Iterable[str]) -> list[CollectionSummary]:
+    """List the collections, counting the decisions in `tables`, one for each kind."""
+    others = sorted({*tables} - {"labels", "blind_decisions"})
     rows = run(
         connection,
-        """SELECT name, items,
+        f"""SELECT name, items,
             (SELECT count(*) FROM jobs WHERE collection_id = c.id) AS jobs,
             labels, created_at, decisions
         FROM collections c, LATERAL (
             SELECT count(*) FILTER (WHERE is_label), count(*) FROM items JOIN (
                 SELECT item_id, true AS is_label FROM labels
-                UNION ALL SELECT item_id, false FROM study_decisions
+                {"".join(f"UNION ALL SELECT item_id, false FROM {name} " for name in others)}
                 UNION ALL SELECT item_id, ending IS NULL FROM blind_decisions
                 WHERE ending IS DISTINCT FROM 'labelled') decided ON items.id = item_id
             WHERE collection_id = c.id) AS counts(labels, decisions) ORDER BY name""",
