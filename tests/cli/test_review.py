@@ -6,38 +6,45 @@ import pytest
 
 from evgrade.pubmed.publication import RecordLink
 from tests.support.commands import EXAMPLE, write
+from tests.support.faults.racing import race
 from tests.support.invented.evidence import FIRST, records
 from tests.support.invented.records import invented
-
-STROKE = """SELECT grade, model_grade, human_grade, label_is_stale FROM reporting.current_grades
-    WHERE item_id = 'stroke'"""
+from tests.support.sheets import filled
 
 
-def test_a_label_outranks_the_model_and_survives_reruns_until_withdrawn(cli):
+def test_the_commands_say_what_a_label_replaces_or_disputes(cli):
     cli("grade", *EXAMPLE)
-    cli("labels", "set", "stroke", "c", "--by", "the desk", "--why", "a house rule")
-    cli("models", "promote", "sort-rules")
-    result = cli.rows("grade", *EXAMPLE)[0]
-    assert (result["grade"], result["model_grade"], result["claimed_grade"]) == ("C", "A", "A")
-    assert cli.sql("SELECT agree FROM reporting.model_vs_human") == [(False,)]
-    cli("labels", "withdraw", "stroke", "--by", "the chief")
-    assert cli.sql(STROKE) == [("A", "A", None, False)]
-    history = (
-        "SELECT human_grade, labelled_by, why FROM reporting.label_history ORDER BY labelled_at"
-    )
-    assert cli.sql(history) == [("C", "the desk", "a house rule"), (None, "the chief", None)]
-    assert "no label" in cli("labels", "withdraw", "stroke", code=2).err
+    cli("review", "-o", "sheet.csv")
+    cli("labels", "import", filled("sheet.csv", "a.csv", {"knee": "A"}, by="Ann"))
+    said = cli("labels", "import", filled("sheet.csv", "b.csv", {"knee": "B"}, by="Bo")).err
+    assert "stays in review: reviewers disagree, as this was decided without sight of A by" in said
+    assert cli.rows("review")[0]["labels"] == ["A by Ann", "B by Bo"]
+    said = cli("labels", "set", "knee", "c", "--by", "Eve", "--why", "a house rule").err
+    assert "as C, in place of A by Ann; B by Bo" in said
+    said = cli("labels", "import", "a.csv", code=1).err
+    assert "Not recorded: A for knee, as a later decision stands: C by Eve (a house rule)" in said
+    assert "C by Eve" in cli("labels", "withdraw", "knee").err
+
+    cli("labels", "reviewers", "evidence", 2)
+    assert "until a second reviewer" in cli("labels", "set", "stroke", "A", "--by", "Ann").err
+    cli("labels", "set", "stroke", "A", "--by", "Bo")
+    assert cli.rows("labels", "reviewers", "evidence")[1]["reviewers"] == "Ann and Bo"
 
 
-def test_a_label_goes_stale_visibly_when_the_citations_change(cli):
+@pytest.mark.parametrize("labelling", [("set", "stroke", "B"), ("import", "labels.csv")])
+def test_a_collection_is_not_deleted_with_a_label_that_is_being_recorded(cli, database, labelling):
     cli("grade", *EXAMPLE)
-    cli("labels", "set", "stroke", "C")
-    (result,) = cli.rows("grade", write("evidence.txt", "stroke 900000101 900000102\n"))
-    assert result["human_grade"] is None
-    assert "citations changed since the label" in result["review_causes"]
-    assert cli.sql(STROKE) == [(result["grade"], result["grade"], None, True)]
-    assert cli.rows("review")[0]["id"] == "stroke"
-    assert "no labels" in cli("train", "sort-rules", "--offline", code=2).err
+    write("labels.csv", "id,grade\nstroke,B\n")
+    deleting = ("collections", "delete", "evidence", "--yes")
+    assert race(database, ("labels", *labelling), deleting, held="AFTER INSERT ON labels") == (0, 2)
+    assert cli.sql("SELECT human_grade FROM reporting.label_history") == [("B",)]
+
+
+def test_a_label_is_refused_while_its_collection_is_being_deleted(cli, database):
+    cli("grade", *EXAMPLE)
+    deleting = ("collections", "delete", "evidence", "--yes")
+    labelling = ("labels", "set", "stroke", "B")
+    assert race(database, deleting, labelling, held="AFTER DELETE ON collections") == (0, 2)
 
 
 def test_review_lists_the_doubtful_first_and_includes_disputed_claims(cli):
@@ -85,13 +92,6 @@ def test_a_claim_is_not_a_label_and_a_label_is_not_a_claim(cli):
     grades = "SELECT claimed_grade, human_grade, status FROM reporting.current_grades ORDER BY 1"
     assert cli.sql(grades) == [("A", None, "graded"), (None, "B", "pending")]
     assert "several collections" in cli("labels", "set", "one", "C", code=2).err
-
-
-def test_one_unknown_item_records_no_label(cli):
-    cli("grade", *EXAMPLE)
-    refused = cli("labels", "import", write("l.csv", "id,grade\nstroke,B\nstrok,A\n"), code=2)
-    assert "'strok'" in refused.err
-    assert cli.sql("SELECT * FROM reporting.label_history") == []
 
 
 def test_a_citation_under_an_expression_of_concern_counts_and_is_flagged(cli):

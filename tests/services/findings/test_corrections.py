@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 import evgrade
-from evgrade.domain.errors import Conflict
+from evgrade.domain.errors import Conflict, InputError
 from evgrade.services.findings import corrections
 from evgrade.services.findings.appraised_records import records_as_seen
-from evgrade.services.findings.corrections import CorrectionRequest, correct
+from evgrade.services.findings.corrections import CorrectionRequest
 from evgrade.services.grading.regrading import correct_and_regrade
 from evgrade.services.grading.results import stream_results
 from evgrade.services.jobs import jobs
@@ -91,52 +91,50 @@ def test_a_level_and_an_exclusion_can_be_set_and_a_label_stays_on_top(graded):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("set", FIRST, "colour", "red"), "outcome_type"),
-        (("set", FIRST, "design", "big"), "systematic_review"),
-        (("set", FIRST, "level", "4"), "1, 2, 3"),
-        (("set", 990_000_009, "level", "1"), "not stored"),
-        (("withdraw", FIRST, "level"), "no correction"),
+        ((FIRST, "colour", "red"), "outcome_type"),
+        ((FIRST, "design", "big"), "systematic_review"),
+        ((FIRST, "level", "4"), "1, 2, 3"),
+        ((990_000_009, "level", "1"), "not stored"),
+        ((FIRST, "level", None), "no correction"),
     ],
 )
-def test_a_wrong_name_or_value_is_refused_with_the_choices(cli, arguments, message):
-    cli.store(TRIALS[0])
-    assert message in cli("findings", *arguments, code=2).err
-    assert cli.sql("SELECT count(*) FROM reporting.corrections") == [(0,)]
+def test_a_wrong_name_or_value_is_refused_with_the_choices(desk, arguments, message):
+    with pytest.raises(InputError, match=message):
+        desk.correct(*arguments)
+    assert desk.call(corrections.list_corrections, past=True) == []
 
 
-def test_it_stands_when_the_text_changes_and_is_flagged_until_confirmed(graded):
+def test_it_stands_when_the_text_changes_and_is_flagged_until_confirmed(desk):
     def flags():
-        (listed,) = graded.rows("findings", "list")
-        ((causes,),) = graded.sql(
-            "SELECT review_causes FROM reporting.current_grades WHERE item_id = 'one'"
-        )
-        return listed["needs_another_look"], "study changed since its correction" in causes
+        (listed,) = desk.call(corrections.list_corrections)
+        causes = desk.item().result.review_causes
+        return listed.text_changed, "study changed since its correction" in causes
 
-    graded("findings", "set", FIRST, "blinding", "not met")
-    graded.store(replace(TRIALS[0], mesh=("Humans",)))
-    graded("regrade", "--offline")
+    desk.correct(FIRST, "blinding", "not met")
+    desk.store(replace(TRIALS[0], mesh=("Humans",)))
+    desk.regrade()
     assert flags() == (False, False)
-    graded.store(replace(TRIALS[0], title="Zorvastin for migraine, reanalysed."))
-    graded("regrade", "--offline")
-    assert finding(graded, "blinding")["value"] == "not_met"
+    desk.store(replace(TRIALS[0], title="Zorvastin for migraine, reanalysed."))
+    desk.regrade()
+    blinding = f"SELECT DISTINCT blinding FROM reporting.item_publications WHERE pmid = {FIRST}"
+    assert desk.sql(blinding) == [("not_met",)]
     assert flags() == (True, True)
-    graded("findings", "set", FIRST, "blinding", "not met")
+    desk.correct(FIRST, "blinding", "not met")
     assert flags() == (False, False)
 
 
-def test_a_page_that_is_out_of_date_is_refused(graded, workspace):
-    with workspace.transaction() as connection:
-        seen = corrections.study_version(connection, FIRST)
-    correct(workspace, CorrectionRequest(FIRST, "design", "cohort", "Ann", seen=seen))
-    correct(workspace, CorrectionRequest(FIRST, "blinding", "not met", "Bo", seen=seen))
+def test_a_page_that_is_out_of_date_is_refused(desk):
+    seen = desk.call(corrections.study_version, FIRST)
+    desk.correct(FIRST, "design", "cohort", "Ann", seen=seen)
+    desk.correct(FIRST, "blinding", "not met", "Bo", seen=seen)
     with pytest.raises(Conflict, match=r"design was corrected to cohort \(Ann"):
-        correct(workspace, CorrectionRequest(FIRST, "design", "rct", "Bo", seen=seen))
-    graded.store(replace(TRIALS[0], title="Another title."))
+        desk.correct(FIRST, "design", "rct", "Bo", seen=seen)
+    desk.store(replace(TRIALS[0], title="Another title."))
     with pytest.raises(Conflict, match="has changed"):
-        correct(workspace, CorrectionRequest(FIRST, "level", "1", "Bo", seen=seen))
+        desk.correct(FIRST, "level", "1", "Bo", seen=seen)
 
 
-def test_a_worker_that_remembers_the_study_takes_up_the_correction(graded, workspace):
+def test_a_worker_that_remembers_the_study_takes_up_the_correction(desk, workspace):
     from evgrade.services.grading.runner import Runner
     from evgrade.store.jobs import chunks
 
@@ -149,7 +147,7 @@ def test_a_worker_that_remembers_the_study_takes_up_the_correction(graded, works
         with workspace.transaction() as connection:
             lease = chunks.claim_from_job(connection, done.job_ids[0], 60, None)
         assert runner.step(lease) == 2
-        assert graded.sql(
+        assert desk.sql(
             f"SELECT DISTINCT level FROM reporting.item_publications WHERE pmid = {FIRST}"
         ) == [(level,)]
 

@@ -1,143 +1,141 @@
 """A decision is about what its maker saw, and is never lost or overwritten in silence."""
 
+from dataclasses import replace
+
 import pytest
 
-import evgrade
-from tests.support.commands import write
-from tests.support.faults.racing import race
-from tests.support.invented.records import invented
-from tests.support.sheets import filled
+from evgrade.domain.errors import Conflict, NotFound
+from evgrade.domain.review.decisions import Decider
+from evgrade.services.review.queue import awaiting_review
+from evgrade.store.review.labels import labelled_items
+from tests.services.conftest import ADVICE, FIRST, OTHER, SECOND, TRIALS
+from tests.support.desk import ANN, EDITOR
 
-FIRST, SECOND, THIRD = 990_000_001, 990_000_002, 990_000_003
-ADVICE = "Give 1.5 mg of zorvastin for migraine."
-RETRACTED = invented(SECOND, publication_types=("Retracted Publication",))
-SINCE_THE_LABEL = "citation retracted or deleted since the label"
+RETRACTED = replace(TRIALS[0], publication_types=("Retracted Publication",))
 
 
-def submit(cli, *options, pmids=f"{FIRST} {SECOND}", advice=ADVICE):
-    """The claim is wrong, which puts the item on a review sheet."""
-    write("items.csv", f'id,pmids,grade,recommendation\none,{pmids},C,"{advice}"\n')
-    return cli.rows("grade", "items.csv", "--offline", *options)[0]
+def submit(desk, pmids=(FIRST,), advice=ADVICE, **options):
+    return desk.submit({"id": "one", "pmids": list(pmids), "recommendation": advice}, **options)[0]
 
 
-def state(cli):
-    return cli.sql("SELECT human_grade, review_causes FROM reporting.current_grades")[0]
+def state(desk):
+    result = desk.item().result
+    return result.human_grade, result.review_causes
 
 
-def history(cli):
-    return cli.sql(
-        "SELECT human_grade, labelled_by FROM reporting.label_history ORDER BY labelled_at"
-    )
+def history(desk):
+    return [(label.grade, label.by) for label in desk.item().decisions.labels]
+
+
+def sheet(desk):
+    """Gives what imports a row of a review sheet that was made now."""
+    token = desk.item().decisions.now.token
+    return lambda grade, by: desk.import_labels(f"id,decision,seen\none,{grade},{token}\n", by)
 
 
 @pytest.fixture
-def cli(cli):
-    cli.store(*map(invented, (FIRST, SECOND, THIRD)))
-    cli("models", "promote", "sort-rules")
-    submit(cli)
-    cli("review", "-o", "sheet.csv")
-    return cli
+def disputed(desk):
+    fill_in = sheet(desk)
+    fill_in("A", "Ann"), fill_in("B", "Bo")
+    return fill_in
 
 
-@pytest.mark.parametrize("without", [(), ("seen", "labels", "withdrawn")], ids=["new", "released"])
-def test_a_sheet_from_before_a_retraction_leaves_the_item_in_review(cli, without):
-    cli.store(RETRACTED)
-    cli("regrade", "--offline")
-    said = cli("labels", "import", filled("sheet.csv", "a.csv", {"one": "A"}, without=without)).err
-    assert state(cli) == ("A", [SINCE_THE_LABEL])
-    assert f"stays in review: it cites PMID {SECOND}, retracted" in said
-
-    cli("review", "-o", "later.csv")
-    cli("labels", "import", filled("later.csv", "b.csv", {"one": "A"}))
-    assert state(cli) == ("A", [])
-
-
-@pytest.mark.parametrize("later", [("set", "one", "B"), ("withdraw", "one")])
-def test_a_file_imported_again_does_not_undo_a_later_decision(cli, later):
-    cli("labels", "import", write("labels.csv", "id,grade\none,A\n"), "--by", "the desk")
-    cli("labels", *later, "--by", "the chief")
-    said = cli("labels", "import", "labels.csv", "--by", "the desk", code=1).err
-    assert state(cli)[0] == ("B" if "B" in later else None)
-    assert "Not recorded: A for one, as a later decision stands" in said
-    assert "the chief" in said
+def test_a_label_outranks_the_model_and_survives_reruns_until_withdrawn(desk):
+    before = submit(desk)
+    desk.decide(ANN, "c", why="a house rule")
+    result = submit(desk)
+    assert (result.grade, result.labelled_by, result.why) == ("C", "Ann", "a house rule")
+    assert (result.model_grade, result.reason) == (before.grade, before.reason)
+    assert desk.sql("SELECT agree FROM reporting.model_vs_human") == [(False,)]
+    desk.decide(EDITOR, None)
+    assert (submit(desk).grade, submit(desk).labelled_by) == (before.grade, None)
+    assert history(desk) == [("C", "Ann"), (None, "Eve")]
+    with pytest.raises(Conflict, match="no label"):
+        desk.decide(EDITOR, None)
 
 
-def disagree(cli):
-    cli("labels", "import", filled("sheet.csv", "a.csv", {"one": "A"}, by="Ann"))
-    return cli("labels", "import", filled("sheet.csv", "b.csv", {"one": "B"}, by="Bo")).err
+def test_a_label_is_stale_while_the_citations_differ(desk):
+    desk.decide(ANN, "B", "both")
+    (result,) = desk.submit({"id": "both", "pmids": [OTHER]})
+    assert result.human_grade is None
+    assert "citations changed since the label" in result.review_causes
+    assert desk.sql("SELECT item_id FROM reporting.current_grades WHERE label_is_stale") == [
+        ("both",)
+    ]
+    assert desk.call(lambda connection: next(awaiting_review(connection, None, 1))).id == "both"
+    assert desk.call(labelled_items) == []
+    (result,) = desk.submit({"id": "both", "pmids": [SECOND, FIRST]})
+    assert (result.human_grade, result.review_causes) == ("B", [])
 
 
-def test_two_copies_of_a_sheet_that_differ_are_both_kept_and_neither_is_learned_from(cli):
-    said = disagree(cli)
-    assert state(cli) == ("B", ["reviewers disagree"])
-    assert "without sight of A by Ann" in said
-    assert history(cli) == [("A", "Ann"), ("B", "Bo")]
-    assert "no labels" in cli("train", "sort-rules", "--offline", code=2).err
+@pytest.mark.parametrize("release", ["0.1.0", "later"])
+def test_a_sheet_from_before_a_retraction_leaves_the_item_in_review(desk, release):
+    fill_in = sheet(desk)
+    desk.store(RETRACTED)
+    desk.regrade()
+    if release == "0.1.0":
+        desk.import_labels(f"id,revision,pmids,decision\none,1,{FIRST},A\n", "Ann")
+    else:
+        fill_in("A", "Ann")
+    assert state(desk) == ("A", ["citation retracted or deleted since the label"])
+    sheet(desk)("A", "Ann")
+    assert state(desk) == ("A", [])
 
 
-def test_a_third_copy_of_the_old_sheet_settles_nothing(cli):
-    disagree(cli)
-    cli("labels", "import", filled("sheet.csv", "c.csv", {"one": "B"}, by="Cy"))
-    assert state(cli) == ("B", ["reviewers disagree"])
+def test_a_sheet_that_does_not_say_which_corrections_it_saw_is_recorded(desk):
+    desk.correct(FIRST, "level", "3", "Bo")
+    released_token = desk.item().decisions.now._replace(latest={}).token
+    assert desk.import_labels(f"id,decision,seen\none,A,{released_token}\n").recorded == 1
 
 
-def test_setting_a_label_settles_a_disagreement_and_prints_both(cli):
-    disagree(cli)
-    assert "in place of A by Ann; B by Bo" in cli("labels", "set", "one", "A").err
-    assert state(cli) == ("A", [])
+@pytest.mark.parametrize("later", ["B", None])
+def test_a_file_imported_again_does_not_undo_a_later_decision(desk, later):
+    desk.import_labels("id,grade\none,A\n")
+    desk.decide(EDITOR, later)
+    assert desk.import_labels("id,grade\none,A\n").outdated == 1
+    assert state(desk)[0] == later
 
 
-def test_a_sheet_made_after_a_disagreement_shows_it_and_settles_it(cli):
-    disagree(cli)
-    assert cli.rows("review")[0]["labels"] == ["A by Ann", "B by Bo"]
-    cli("review", "-o", "later.csv")
-    cli("labels", "import", filled("later.csv", "c.csv", {"one": "B"}, by="Cy"))
-    assert state(cli) == ("B", [])
+def test_one_unknown_item_records_no_label(desk):
+    with pytest.raises(NotFound, match="'onee'"):
+        desk.import_labels("id,grade\none,B\nonee,A\n")
+    assert history(desk) == []
 
 
-def test_a_rewritten_recommendation_puts_its_label_in_question(cli):
-    cli("labels", "set", "one", "B")
-    for rewritten in ("Do not give zorvastin for migraine.", ADVICE.replace("1.5", "15")):
-        causes = submit(cli, advice=rewritten)["review_causes"]
+def test_two_copies_of_a_sheet_that_differ_are_both_kept_and_neither_is_learned_from(
+    desk, disputed
+):
+    assert state(desk) == ("B", ["reviewers disagree"])
+    assert history(desk) == [("A", "Ann"), ("B", "Bo")]
+    assert desk.call(labelled_items) == []
+
+
+def test_only_a_sheet_made_after_a_disagreement_settles_it(desk, disputed):
+    disputed("B", "Cy")
+    assert state(desk) == ("B", ["reviewers disagree"])
+    sheet(desk)("B", "Cy")
+    assert state(desk) == ("B", [])
+
+
+def test_setting_a_label_settles_a_disagreement_and_says_what_it_replaced(desk, disputed):
+    assert list(map(str, desk.decide(Decider("Cy"), "A").replaced)) == ["A by Ann", "B by Bo"]
+    assert state(desk) == ("A", [])
+
+
+def test_a_rewritten_recommendation_puts_its_label_in_question(desk):
+    submit(desk, advice="Give 1.5 mg of zorvastin for migraine.")
+    desk.decide(ANN, "B")
+    for rewritten in ("Do not give zorvastin.", "Give 15 mg of zorvastin for migraine."):
+        causes = submit(desk, advice=rewritten).review_causes
         assert causes == ["recommendation changed since the label"]
-        assert state(cli) == ("B", causes)
-    submit(cli, advice="GIVE  1.5mg of Zorvastin, for migraine!")
-    assert state(cli) == ("B", [])
+        assert state(desk) == ("B", causes)
+    submit(desk, advice="GIVE  1.5mg of Zorvastin, for migraine!")
+    assert state(desk) == ("B", [])
 
 
-def test_a_trial_changes_no_item(cli):
-    cli("labels", "set", "one", "B")
-    before = cli.sql("SELECT * FROM reporting.current_grades")
-    tried = submit(cli, "--model", "starter", pmids=THIRD, advice="Something else.")
-    assert cli.sql("SELECT * FROM reporting.current_grades") == before
-    assert [entry["pmid"] for entry in tried["publications"]] == [THIRD]
-    assert tried["human_grade"] is None
-
-
-def test_a_label_counts_again_when_the_citations_change_back(cli):
-    cli("labels", "set", "one", "B")
-    assert submit(cli, pmids=THIRD)["human_grade"] is None
-    assert submit(cli, pmids=f"{SECOND} {FIRST}")["human_grade"] == "B"
-    assert state(cli) == ("B", [])
-
-
-@pytest.mark.parametrize("labelling", [("set", "one", "B"), ("import", "labels.csv")])
-def test_a_collection_is_not_deleted_with_a_label_that_is_being_recorded(cli, database, labelling):
-    write("labels.csv", "id,grade\none,B\n")
-    deleting = ("collections", "delete", "items", "--yes")
-    assert race(database, ("labels", *labelling), deleting, held="AFTER INSERT ON labels") == (0, 2)
-    assert state(cli) == ("B", [])
-
-
-def test_a_label_is_refused_while_its_collection_is_being_deleted(cli, database):
-    deleting, labelling = ("collections", "delete", "items", "--yes"), ("labels", "set", "one", "B")
-    assert race(database, deleting, labelling, held="AFTER DELETE ON collections") == (0, 2)
-
-
-def test_a_result_says_whose_grade_it_gives(cli):
-    before = submit(cli)
-    cli("labels", "set", "one", "C", "--by", "Ann", "--why", "a house rule")
-    (result,) = evgrade.results(1)
-    assert (result["grade"], result["labelled_by"], result["why"]) == ("C", "Ann", "a house rule")
-    assert (before["labelled_by"], before["why"]) == (None, None)
-    assert (result["model_grade"], result["reason"]) == (before["grade"], before["reason"])
+def test_a_dry_run_changes_no_item(desk):
+    desk.decide(ANN, "B")
+    before = desk.sql("SELECT * FROM reporting.current_grades ORDER BY item_id")
+    tried = submit(desk, [OTHER], "Something else.", model="starter")
+    assert desk.sql("SELECT * FROM reporting.current_grades ORDER BY item_id") == before
+    assert ([entry.pmid for entry in tried.citations], tried.human_grade) == ([OTHER], None)
