@@ -8,7 +8,7 @@ from evgrade.domain.review.decisions import Decider
 from evgrade.inputs.files import NamedStream
 from evgrade.services.findings.corrections import CorrectionRequest
 from evgrade.services.grading import regrading, submission
-from evgrade.services.grading.foreground import run_here
+from evgrade.services.grading.foreground import run_in_foreground
 from evgrade.services.grading.item_details import get_item
 from evgrade.services.grading.item_lists import item_id_of
 from evgrade.services.grading.results import stream_results
@@ -70,4 +70,4 @@ class Desk:
         return self.call(import_labels, file, collection="items", by=Decider(by), why=None)
 
     def _run(self, job_id):
-        return list(stream_results(self.workspace, run_here(self.workspace, job_id)))
+        return list(stream_results(self.workspace, run_in_foreground(self.workspace, job_id)))

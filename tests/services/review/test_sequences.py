@@ -350,7 +350,7 @@ class World:
 
     def download(self, _):
         for name in ("report.html", "results.csv"):
-            path, subject = self.folder / name, reporting.AsItStands("c")
+            path, subject = self.folder / name, reporting.CurrentItems("c")
             reporting.write_download(self.workspace, subject, reporting.DOWNLOADS[name], path)
             assert (OUT_OF_DATE in path.read_text().lower()) == bool(self._out_of_date())
         return "downloaded out of date" if self._out_of_date() else "downloaded"
