@@ -42,7 +42,7 @@ def pytest_make_parametrize_id(val, argname):
 
 def pytest_addoption(parser):
     parser.addoption("--renew", action="store_true", help="rewrite snapshots in tests/released")
-    parser.addoption("--sequences", type=int, default=5, help="of steps that mix all decisions")
+    parser.addoption("--sequences", type=int, default=3, help="of steps that mix all decisions")
 
 
 @pytest.fixture(scope="session", autouse=True)

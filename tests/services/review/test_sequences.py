@@ -465,8 +465,12 @@ WEIGHTS = {
     World.decide_a_study: 4,
     World.undo: 8,
 }
-COMMON = {"settled", "paired", "page refused", "label undone", "retracted", "accepted", "caught up"}
+COMMON = {"settled", "paired", "page refused", "label undone", "retracted", "accepted", "corrected"}
 RARE = {
+    *(
+        "caught up",
+        "reinstated",
+    ),
     *("sent back to an editor", "held again", "released", "held undone", "accept undone"),
     *("row disagreed", "row outdated", "row repeated", "deletion refused", "finished late"),
     *("record deleted", "undated over a withdrawal", "cancelled regrade", "downloaded out of date"),
