@@ -97,7 +97,8 @@ def test_deleting_a_collection_undoes_a_submission_but_guards_labels(cli):
     cli("grade", *EXAMPLE, "--collection", "mistake")
     cli("labels", "set", "stroke", "B", "--collection", "mistake")
     assert "--with-labels" in cli("collections", "delete", "mistake", code=2).err
-    assert "9 items, 1 job, 1 decision" in cli("collections", "delete", "mistake", "--with-labels").err
+    said = cli("collections", "delete", "mistake", "--with-labels").err
+    assert "9 items, 1 job, 1 decision" in said
     assert cli.sql("SELECT DISTINCT collection FROM reporting.grade_history") == [("evidence",)]
 
 

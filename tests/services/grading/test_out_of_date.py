@@ -94,6 +94,8 @@ def test_an_earlier_job_says_for_ever_what_has_changed_since(graded):
     history = "SELECT job_id, out_of_date FROM reporting.grade_history WHERE item_id = 'one'"
     assert dict(graded.sql(history)) == {1: [{"pmid": TRIAL.pmid, "cause": "retracted"}], 2: []}
     assert "retracted since" in graded("results", 1).out
+    as_user = evgrade.query(history)  # with fewer rights than the tests' own queries
+    assert {row["job_id"]: row["out_of_date"] for row in as_user} == dict(graded.sql(history))
 
 
 @pytest.mark.parametrize("earlier_job", [True, False])

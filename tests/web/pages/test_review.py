@@ -143,7 +143,7 @@ def test_a_retraction_that_the_grade_has_not_caught_up_with_is_in_sight(graded, 
     for path, warning in warnings.items():
         assert warning in reviewer.get(path).text, path
     card = reviewer.get("/review/1").text.partition('aria-label="The grade"')[2]
-    assert f"PMID {FIRST}</a>." in card.partition("</section>")[0]
+    assert f"PMID {FIRST}</a> was retracted." in card.partition("</section>")[0]
     assert "/collections/regrade" not in card
     assert 'action="/collections/regrade"' in editor.get("/items/1").text
     listed = answer(api.get("items"))["items"]
