@@ -9,9 +9,11 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from argon2 import PasswordHasher
 from hypothesis import settings
 
 from evgrade.runtime.cluster import Cluster
+from evgrade.services.accounts import passwords
 from evgrade.services.workspace import open_workspace
 from evgrade.settings import Settings
 from tests.released import stored
@@ -54,6 +56,9 @@ def own_settings():
                 patch.delenv(name)
         patch.setenv("EVGRADE_ENTREZ_URL", "http://127.0.0.1:9/closed")
         patch.setenv("EVGRADE_ENTREZ_PATIENCE_SECONDS", "2")
+        # Or each process that a test starts would compile evgrade anew.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        patch.setattr(passwords, "_HASHER", PasswordHasher(time_cost=1, memory_cost=64))
         yield
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from more_itertools import sliced
 from sqlalchemy import Connection
 
 from evgrade.domain.grading.results import CitationOutcome, Result
@@ -51,9 +52,9 @@ def _is_open_up_to(workspace: Workspace, job: Job, position: int) -> bool:
 
 def stream_current(workspace: Workspace, item_ids: Sequence[int]) -> Iterator[Result]:
     """Yield these items' current results, leaving out those that await grading."""
-    for first in range(0, len(item_ids), _PAGE):
+    for ids in sliced(item_ids, _PAGE):
         with workspace.transaction() as connection:
-            ids, model_of = item_ids[first : first + _PAGE], partial(registry.get, connection)
+            model_of = partial(registry.get, connection)
             page = _AuthorYears().added_to(
                 connection, predictions.current_results(connection, ids, model_of)
             )
