@@ -32,7 +32,7 @@ def test_a_watch_brings_news_that_people_dismiss_and_accept(gout, signed_in):
     edith.reload()
     assert edith.locator(".found .wording").all_inner_texts() == [TRIAL.title, ANOTHER_CASE.title]
     assert "For “Give colchicine for gout” in guide" in said(edith)
-    assert "would change the grade With it, the model's C would be" in said(edith)
+    assert "would change the grade With it, the active model's C would be" in said(edith)
     assert_presentable(edith)
     ann.goto("/review")
     assert ann.get_by_role("button", name="Accept").count() == 0
