@@ -111,7 +111,7 @@ def manuscript() -> Document:
     about.created = about.modified = WRITTEN
     document.add_heading(TITLE, 0)
     for text in TEXT:
-        _write(document.add_paragraph(), text)
+        write(document.add_paragraph(), text)
     _add_table(document, "Table 1. Usual doses", DOSES, (5, 5, 5))
     rows = (HEADER, *RECOMMENDATIONS)
     _add_table(document, "Table 2. SORT: key recommendations for practice", rows, (8, 2.5, 4.5))
@@ -130,14 +130,14 @@ def _add_table(
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Cm(width)
-    _write(table.cell(0, 0).merge(table.cell(0, len(widths) - 1)).paragraphs[0], title, bold=True)
+    write(table.cell(0, 0).merge(table.cell(0, len(widths) - 1)).paragraphs[0], title, bold=True)
     for number, texts in enumerate(rows):
         for cell, text in zip(table.add_row().cells, texts, strict=True):
-            _write(cell.paragraphs[0], text, bold=number == 0)
+            write(cell.paragraphs[0], text, bold=number == 0)
     document.add_paragraph()
 
 
-def _write(paragraph: Paragraph, text: str, *, bold: bool = False) -> None:
+def write(paragraph: Paragraph, text: str, *, bold: bool = False) -> None:
     for at, part in enumerate(re.split(r"\^", text)):
         if part:
             run = paragraph.add_run(part.replace("-", "–") if at % 2 else part)

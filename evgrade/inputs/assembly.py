@@ -63,7 +63,8 @@ def build_item(entries: list[Entry], problems: Problems) -> EvidenceItem:
         parse_grade(entry.grade, line, problems) or entry.evidence_rating or None,
         entry.question or None,
         entry.recommendation or None,
-        entry.extra or {},
+        entry.extra,
+        entry.claimed_rating or None,
     )
 
 
@@ -96,6 +97,12 @@ def _claimed_grade(
     return ratings.pop() if len(ratings) == 1 else None  # several rate the studies, not the item
 
 
+def _claimed_rating(entries: list[Entry]) -> str | None:
+    """Return the level that an item's rows agree on. Several rate the studies, not the item."""
+    levels = {entry.claimed_rating for entry in entries} - {""}
+    return levels.pop() if len(levels) == 1 else None
+
+
 def _merge_rows(
     entries: list[Entry], parts: list[EvidenceItem], problems: Problems
 ) -> EvidenceItem:
@@ -126,4 +133,5 @@ def _merge_rows(
         agreed_value("question", entries, (part.question for part in parts), problems),
         agreed_value("recommendation", entries, (part.recommendation for part in parts), problems),
         {name: "; ".join(filter(None, values)) for name, values in extra.items()},
+        _claimed_rating(entries),
     )

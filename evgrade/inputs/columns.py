@@ -10,6 +10,7 @@ from evgrade.inputs import limits
 from evgrade.inputs.citations import outside_source, try_citations
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.problems import Problems, quoted
+from evgrade.inputs.ratings import CLASS_NAME, LEVEL_NAME, class_and_level
 
 # Names as `plain_name` spells them, the preferred ones first.
 _IDS = ("id", "itemid", "evidenceid", "recommendationid", "recid", "item")
@@ -112,6 +113,17 @@ def _citation_columns(names: Sequence[str]) -> list[int]:
     return found or [names.index(name) for name in _OTHER_CITATIONS if name in names][:1]
 
 
+def _level_column(names: Sequence[str]) -> int:
+    """Return the index of the column of claimed ratings, or -1."""
+    if "claimedrating" in names:
+        return names.index("claimedrating")
+    # "Level" and "Quality" may be anything, unless a class stands beside them.
+    has_class = any(map(CLASS_NAME.fullmatch, names))
+    found = (at for at, name in enumerate(names) if LEVEL_NAME.fullmatch(name))
+    telling = re.compile("evidence|loe|certainty").search
+    return next((at for at in found if has_class or telling(names[at])), -1)
+
+
 def rating_of(cell: str) -> str:
     """Read a cell as A, B or C, ignoring a footnote's mark. Anything else gives ""."""
     letter = cell.rstrip("*†‡ ").upper()
@@ -133,6 +145,8 @@ class ColumnLayout:
         self._recommendation = self._find(_RECOMMENDATIONS)
         # Beside a grade, or with other values than A, B and C, it is only the user's own column.
         self.rating = names.index(_RATING) if self._grade < 0 and _RATING in names else -1
+        self._claimed_rating = self._find(("claimedrating",))
+        self._level = _level_column(names)
         self.is_export = is_export_header(names)
         self._cited = _citation_columns(names)
         # Beside `pmid`, `doi` names the same article, and is needed only where the PMID is missing.
@@ -149,6 +163,7 @@ class ColumnLayout:
         self._check(purpose, exported)
 
         taken = {self._id, self._grade, self._question, self._recommendation, *self._cited}
+        taken.add(self._claimed_rating)
         self._extra: dict[str, int] = {}
         for at, name in enumerate(names):
             if purpose.labels and name in LABEL_COLUMNS:
@@ -188,7 +203,14 @@ class ColumnLayout:
             cells[self._recommendation],
             extra,
             rating_of(cells[self.rating]) if self.rating >= 0 else "",
+            None,
+            self._rating_in(cells[self._level]) if cells[self._level] else "",
         )
+
+    def _rating_in(self, cell: str) -> str:
+        """Read a cell of levels. Only a `claimed_rating` column may hold one of no known scale."""
+        is_free = self._level == self._claimed_rating and cell.lower() not in NO_VALUE
+        return class_and_level(cell)[1] or (cell[: limits.ID_CHARACTERS] if is_free else "")
 
     def _warn_of_numbers(self, line: int, cited: str) -> None:
         """Report a cell that seems to hold reference numbers instead of PMIDs."""

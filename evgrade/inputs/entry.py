@@ -21,6 +21,18 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     evidence_rating: str = ""
     # To be matched, by their spelling in `cited`. Empty once a matcher has reported on them all.
     written: dict[str, WrittenReference] | None = None
+    claimed_rating: str = ""
+
+
+class TableText(NamedTuple):
+    """What a table says of its own scale. For graded sentences, `headers` are their labels."""
+
+    headers: tuple[str, ...]
+    caption: str = ""
+    legend: str = ""
+    levels: tuple[str, ...] = ()  # the distinct values, as `level_in` spells them
+    classes: tuple[str, ...] = ()
+    grades: tuple[str, ...] = ()  # those taken for SORT's
 
 
 class Purpose(NamedTuple):

@@ -16,7 +16,7 @@ from evgrade.inputs import limits
 from evgrade.inputs.arguments import id_from_citations
 from evgrade.inputs.assembly import build_item, citations_of
 from evgrade.inputs.citations import citation_key, citation_to_cell, distinct, try_citations
-from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.entry import Entry, Purpose, TableText
 from evgrade.inputs.files import InputFile, NamedStream, name_of, opened
 from evgrade.inputs.formats.base import Content
 from evgrade.inputs.formats.json_lines import object_entries
@@ -44,6 +44,11 @@ class EvidenceFile:
         """
         entries = self.format.entries(self._content, Purpose(each=each))
         return _items(entries, self._content.problems, match, each=each, list_id=self._stem)
+
+    @property
+    def tables(self) -> list[TableText]:
+        """The headers, values and legend of a manuscript's tables, once its items are read."""
+        return self._content.tables
 
     def records(self) -> Iterator[Record]:
         """Yield the PubMed records in the file, if its format holds them."""

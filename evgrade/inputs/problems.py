@@ -34,11 +34,11 @@ class Problems:
         self.errors.append((line, message))
         return self._error()
 
-    def warn(self, kind: str, line: int, message: str) -> None:
+    def warn(self, kind: str, line: int | None, message: str) -> None:
         """Warn about one place. Only a few of a `kind`, such as "repeated ids", are shown."""
         self._warned[kind] += 1
         if self._warned[kind] <= MAX_WARNINGS_PER_KIND:
-            self.note(f"{self.unit} {line}: {message}")
+            self.note(message if line is None else f"{self.unit} {line}: {message}")
 
     def at(self, line: int) -> str:
         """Name a place for a message, such as "on line 3"."""

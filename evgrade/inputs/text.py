@@ -3,7 +3,7 @@
 import io
 import re
 import unicodedata
-from collections.abc import Iterator, Sized
+from collections.abc import Callable, Iterator, Sized
 from itertools import chain
 from typing import IO
 
@@ -21,7 +21,7 @@ _UNSTORABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufe
 
 
 def clean(text: str) -> str:
-    """Text that PostgreSQL and a terminal both take, with accents in their composed form."""
+    """Remove what PostgreSQL or a terminal would not take, and compose accents."""
     if _UNSTORABLE.search(text):
         text = _UNSTORABLE.sub(" ", _INVISIBLE.sub("", text))
     if unicodedata.is_normalized("NFC", text):
@@ -30,13 +30,21 @@ def clean(text: str) -> str:
 
 
 def text_lines(
-    data: IO[bytes], problems: Problems, longest: int = limits.LINE_CHARACTERS
+    data: IO[bytes],
+    problems: Problems,
+    longest: int = limits.LINE_CHARACTERS,
+    mend: Callable[[str], str] = str,
 ) -> Iterator[str]:
-    """Clean lines, each ending in "\\n" (but perhaps the last) whatever the file's line ends."""
-    return chain.from_iterable(_line_blocks(data, problems, longest))
+    """Yield clean lines, whatever the file's encoding and line ends.
+
+    `mend` sees the text first, while it still has its control characters.
+    """
+    return chain.from_iterable(_line_blocks(data, problems, longest, mend))
 
 
-def _line_blocks(data: IO[bytes], problems: Problems, longest: int) -> Iterator[list[str]]:
+def _line_blocks(
+    data: IO[bytes], problems: Problems, longest: int, mend: Callable[[str], str]
+) -> Iterator[list[str]]:
     encoding = detect_encoding(_telling_block(data))
     advice = "Save it as UTF-8 text (in Excel, 'CSV UTF-8') or as xlsx."
     if encoding is None:
@@ -47,7 +55,7 @@ def _line_blocks(data: IO[bytes], problems: Problems, longest: int) -> Iterator[
     try:
         while block := text.read(_BLOCK):
             block += text.readline(longest + 1)
-            lines = io.StringIO(clean(block)).readlines()
+            lines = io.StringIO(clean(mend(block))).readlines()
             count += len(lines)
             if len(block) - block.rfind("\n", 0, -1) > longest:
                 raise problems.fatal(
@@ -79,7 +87,7 @@ def _telling_block(data: IO[bytes]) -> bytes:
 
 
 def shorten_middle(reference: str, length: int) -> str:
-    """Both ends of it, as what makes a reference long is its list of authors."""
+    """Shorten a reference by cutting from its middle, where a long list of authors is."""
     if len(reference) <= length:
         return reference
     start = length // 5
@@ -87,5 +95,5 @@ def shorten_middle(reference: str, length: int) -> str:
 
 
 def is_missing(value: object) -> bool:
-    """None, or what a data frame has in an empty cell. The text "NaT" is somebody's word."""
+    """Whether a value is None, or what a data frame has in an empty cell."""
     return value is None or (not isinstance(value, str | Sized) and str(value) in _MISSING)

@@ -27,6 +27,7 @@ class EvidenceItem:
     question: str | None = None
     recommendation: str | None = None
     extra: Mapping[str, str] = field(default_factory=dict)
+    claimed_rating: str | None = None  # a level of evidence on another scale than SORT
 
 
 class CollectionSummary(NamedTuple):

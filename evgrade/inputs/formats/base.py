@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
-from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.entry import Entry, Purpose, TableText
 from evgrade.inputs.files import starts_with
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.text import text_lines
@@ -20,8 +20,6 @@ _PREAMBLE = re.compile(r"\s*(?:```|//|#|$)")
 _BINARY = {
     b"\xd0\xcf\x11\xe0": "an old (.doc, .xls) or password-protected Office file. "
     "Open it, and save it without a password as .docx, or as .xlsx or CSV",
-    b"%PDF": "a PDF. Open it in Word and save it as .docx, "
-    "or copy its table and its references into a text file",
     b"{\\rtf": "rich text. Open it in Word, and save it as .docx",
 }
 _NAMED_WITHIN = {
@@ -52,6 +50,7 @@ class Content:
     def __init__(self, data: IO[bytes], problems: Problems) -> None:
         self.data = data
         self.problems = problems
+        self.tables: list[TableText] = []  # a manuscript's, once its entries have been read
 
     def starts_with(self, signature: bytes) -> bool:
         """Whether the file begins with these bytes."""
@@ -102,9 +101,9 @@ class Content:
                 f"({limits.WHOLE_TEXT_ENTRIES:,} entries). Split it."
             )
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, mend: Callable[[str], str] = str) -> Iterator[str]:
         """Yield every line from the first. Only the newest iterator may be used."""
-        return text_lines(self.data, self.problems)
+        return text_lines(self.data, self.problems, mend=mend)
 
 
 class Format(NamedTuple):

@@ -42,7 +42,13 @@ def object_entries(
         names = set(map(plain_name, header))
         if purpose.labels and not {"grade", "decision"} & names:
             header.append("grade")
-        elif "id" in names and names <= {"id", "grade", "question", "recommendation"}:
+        elif "id" in names and names <= {
+            "id",
+            "grade",
+            "question",
+            "recommendation",
+            "claimedrating",
+        }:
             header.append("pmids")
         return ColumnLayout(header, purpose, problems)
 

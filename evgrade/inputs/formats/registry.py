@@ -13,6 +13,8 @@ from evgrade.inputs.tables import reading as tables
 FORMATS = [
     manuscripts.WORD,
     tables.WORKBOOK,
+    manuscripts.PDF,
+    manuscripts.JATS,
     endnote.FORMAT,
     csl.FORMAT,
     json_lines.FORMAT,

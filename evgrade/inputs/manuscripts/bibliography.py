@@ -1,9 +1,11 @@
 """Finding a manuscript's reference lists, and what its citation fields add to them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
+from operator import itemgetter
 from typing import NamedTuple
 
 from evgrade.domain.references import WrittenReference
@@ -27,6 +29,7 @@ _HEADING = re.compile(
     r"(?: \(continued\))?[\W_]{0,60}",
     re.IGNORECASE,
 )
+_SECTION = re.compile(r"([1-9][0-9]?(?:\.[0-9]{1,2}){0,5})\.?\s+([A-Z][^.;]{2,150})")
 _KEY_LETTERS = 16  # of a title: enough to look it up by
 _LONGEST_INTRODUCTION = 3  # lines between a heading and its list
 _MAX_FALSE_HEADINGS = 200  # each costs a look at the lines below it
@@ -38,6 +41,7 @@ class ReferenceList(NamedTuple):
     references: list[WrittenReference]
     start: int  # among the document's lines
     end: int
+    pages: dict[int, int]  # where each reference starts, by its number
 
 
 class Bibliography(NamedTuple):
@@ -45,11 +49,15 @@ class Bibliography(NamedTuple):
 
     lists: list[ReferenceList]
     field_citations: list[tuple[WrittenReference, ...]]  # as the lists have them, where they do
+    # Where lists at the end are headed by sections' numbers: each section's place, and its list.
+    sections: Sequence[tuple[int, ReferenceList | None]] = ()
 
-    def list_for(self, place: int) -> list[WrittenReference]:
-        """Return the list that a table at this place cites: the next one, as in a chapter."""
-        after = (one for one in self.lists if one.start >= place)
-        return next(after, self.lists[-1]).references if self.lists else []
+    def list_for(self, place: int) -> ReferenceList | None:
+        """Return the list that a table at this place cites: its section's, or else the next."""
+        if self.sections:
+            at = bisect_left(self.sections, place, key=itemgetter(0))
+            return self.sections[at - 1][1] if at else None
+        return next((one for one in self.lists if one.start >= place), [None, *self.lists][-1])
 
 
 def is_heading(text: str) -> bool:
@@ -80,15 +88,16 @@ def lists_under_headings(lines: Sequence[Line]) -> list[ReferenceList]:
             one for one in ahead[: _LONGEST_INTRODUCTION + 1] if number_of(lines[one])[0] == 1
         )
         start = ahead[0] if number_of(lines[ahead[0]])[0] else next(firsts, ahead[0])
-        references, end = split_list(lines, start)
+        references, end, pages = split_list(lines, start)
         if not _mostly_references(references, 0.3 if number_of(lines[start])[0] else 0.5):
             misses += 1
             continue
         if lists and references[0].number > lists[-1].references[-1].number:
             lists[-1].references.extend(references)
+            lists[-1].pages.update(pages)
             lists[-1] = lists[-1]._replace(end=end)
         else:
-            lists.append(ReferenceList(references, at - 1, end))
+            lists.append(ReferenceList(references, at - 1, end, pages))
         lists += _restarted_lists(lines, end)
         at = lists[-1].end
     return lists
@@ -104,10 +113,10 @@ def _restarted_lists(lines: Sequence[Line], at: int) -> Iterator[ReferenceList]:
         )
         if start is None or number_of(lines[start])[0] != 1:
             return
-        references, end = split_list(lines, start)
+        references, end, pages = split_list(lines, start)
         if not _mostly_references(references, 0.6):
             return
-        yield ReferenceList(references, at, end)
+        yield ReferenceList(references, at, end, pages)
         at = end
 
 
@@ -123,9 +132,9 @@ def typed_lists(lines: Sequence[Line]) -> list[ReferenceList]:
     while at < len(lines):
         end = at + 1
         if number_of(lines[at])[0] is not None:
-            references, end = split_list(lines, at)
+            references, end, pages = split_list(lines, at)
             if _mostly_references(references, 0.6):
-                lists.append(ReferenceList(references, at, end))
+                lists.append(ReferenceList(references, at, end, pages))
         at = max(end, at + 1)
     filled = [at for at, line in enumerate(lines) if line.text.strip()]
     opening = filled[: _LONGEST_INTRODUCTION + 1]
@@ -134,10 +143,10 @@ def typed_lists(lines: Sequence[Line]) -> list[ReferenceList]:
         opening = opening[titles:]
     for start in opening:
         if not lists or number_of(lines[start])[0] is None:
-            references, end = split_list(lines, start)
+            references, end, pages = split_list(lines, start)
             if _mostly_references(references, 0.6) and may_be_reference(references[0].text):
                 if end - start > len(filled) / 2:
-                    lists.append(ReferenceList(references, start, end))
+                    lists.append(ReferenceList(references, start, end, pages))
                 break
     runs: list[list[ReferenceList]] = []
     for one in lists:
@@ -155,10 +164,9 @@ def _mostly_references(references: Sequence[WrittenReference], share: float) -> 
 def bibliography_of(document: Document) -> Bibliography:
     """Find a document's reference lists, and add what its citation fields know."""
     last = len(document.lines)
+    lines, headed = _without_section_headings(document.lines)
     lists = (
-        [ReferenceList(document.notes, last, last)]
-        if document.notes
-        else typed_lists(document.lines)
+        [ReferenceList(document.notes, last, last, {})] if document.notes else typed_lists(lines)
     )
     held = list(dict.fromkeys(one for some in document.field_citations for one in some))
     if not lists:  # the list is not formatted yet, so the fields are all that there is
@@ -169,14 +177,60 @@ def bibliography_of(document: Document) -> Bibliography:
             tuple(listed[_identity(one)] for one in some) for some in document.field_citations
         ]
         return Bibliography(
-            [ReferenceList(list(listed.values()), last, last)] if held else [], field_citations
+            [ReferenceList(list(listed.values()), last, last, {})] if held else [], field_citations
         )
     found: dict[WrittenReference, WrittenReference] = {}
     for one in lists:
         found |= _add_fields(one.references, held)
-    return Bibliography(
-        lists, [tuple(found.get(one, one) for one in some) for some in document.field_citations]
-    )
+    cited = [tuple(found.get(one, one) for one in some) for some in document.field_citations]
+    return Bibliography(lists, cited, _sections(lines, lists, headed))
+
+
+def _without_section_headings(lines: list[Line]) -> tuple[list[Line], dict[int, str]]:
+    """Blank the numbered headings above lists that start at 1, as in ACC/AHA's guidelines.
+
+    Also returns the number of each such section, by the index of its first reference.
+    """
+    bare, headed = list(lines), {}
+    for at, line in enumerate(lines):
+        number, text = number_of(line) if line.text.lstrip()[:1] == "1" or line.number else (0, "")
+        if number != 1 or _SECTION.fullmatch(line.text.strip()) or not text[:1].isupper():
+            continue
+        above = [one for one in range(at - 1, max(at - 7, -1), -1) if lines[one].text.strip()]
+        above = list(takewhile(lambda one: _is_heading_line(lines[one].text), above))
+        numbered = [(one, found) for one in above if (found := _section_number(lines[one]))]
+        whole = " ".join([text, *(one.text for one in lines[at + 1 : at + 6])])
+        if numbered and looks_like_reference(whole):
+            headed[at] = numbered[0][1]
+            bare[numbered[-1][0] : at] = [Line("")] * (at - numbered[-1][0])
+    return (bare, headed) if len(headed) > 1 else (lines, {})
+
+
+def _is_heading_line(text: str) -> bool:
+    """Whether a line is a section's heading, or the wrapped rest of one."""
+    return not is_heading(text) and bool(_SECTION.fullmatch(text.strip()) or is_title(text))
+
+
+def _section_number(line: Line) -> str:
+    """Return the number of a heading such as "4.2. Diuretics", or ""."""
+    found = _SECTION.fullmatch(line.text.strip())
+    return found[1] if found and not STARTS_WITH_AUTHOR.match(found[2]) else ""
+
+
+def _sections(
+    lines: Sequence[Line], lists: Sequence[ReferenceList], headed: dict[int, str]
+) -> list[tuple[int, ReferenceList | None]]:
+    """Pair each numbered section of the text with the list under its number, or its parent's."""
+    by_number = {
+        headed[at]: one for one in lists for at in range(one.start, one.end) if at in headed
+    }
+    sections = []
+    for at, line in enumerate(lines[: lists[0].start] if len(by_number) > 1 else ()):
+        if (number := _section_number(line)) and ("." in number or number in by_number):
+            while number and number not in by_number:
+                number = number.rpartition(".")[0]
+            sections.append((at, by_number.get(number)))
+    return sections
 
 
 def _add_fields(

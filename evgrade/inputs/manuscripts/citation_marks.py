@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evgrade.inputs.manuscripts.document import FIELD_MARKER, SUPERSCRIPT, strip_markup
 
 _DASH = "-‐‑‒–—−"
-_NUMBER = r"[1-9][0-9]{0,2}(?![0-9])"
+_NUMBER = r"(?:1[0-7][0-9]{2}|[1-9][0-9]{0,2})(?![0-9])"  # up to where years begin
 _LIST = rf"{_NUMBER}(?>(?:\s?(?:[,;{_DASH.replace('-', '')}-]|,?\sand\s)\s?{_NUMBER}){{0,200}})"
 _TIGHT_LIST = rf"{_NUMBER}(?>(?:[,{_DASH.replace('-', '')}-]{_NUMBER}){{0,200}})"
 _REF = r"(?:[Rr]ef(?:erence)?s?\.?:?\s?)"
@@ -20,9 +20,10 @@ _MEASURE = re.compile(
 _END = r"(?=\.?\s*$|\s+[A-Z(])"
 # After a sentence's end or a comma, or straight after a word.
 _FUSED = re.compile(
-    rf"""(?<=[^\W\d][.?!]|[%)”’"][.]|[.][)”’"])(?:\s(?=[0-9][^a-zA-Z]{{0,600}}$))?(?P<end>{_LIST}){_END}
+    rf"""(?<=[^\W\d][.?!]|[%)\]”’"][.]|[.][)”’"])(?:\s(?=[0-9][^a-zA-Z]{{0,600}}$))?(?P<end>{_LIST}){_END}
     | (?<=[a-z)][,;:])(?P<comma>{_TIGHT_LIST})(?=\s[a-z]|\s*$)
     | (?:(?<=[a-z]{{3}})|(?<=[^0-9H]\)))(?P<word>{_TIGHT_LIST})(?=[.,;]?(?:\s|$))
+    | (?<=[A-Z]{{2}})(?=[0-9]{{2,4}}[,–][0-9]{{2}})(?P<acronym>{_TIGHT_LIST})(?=[.,;]?(?:\s|$))
     | (?<=[0-9][.])(?P<digit>{_LIST}){_END}""",
     re.VERBOSE,
 )
@@ -32,13 +33,23 @@ _TAKES_A_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _SQUARED = re.compile(r"(?:(?<![^\W\d])[cdkmµμ]?m|\b(?:I|R|r|χ|chi|tau|ft))$")
-_POWER_OF_TEN = re.compile(r"(?<![0-9.])10$")
-_SUPERSCRIPT_DIGITS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_POWER_OF_TEN = re.compile(r"(?<![0-9.,])10$")
+# A 10 after these is a value of its own, so what is raised after it cites.
+_NAMED_TEN = re.compile(
+    r"(?:\b(?:age[ds]?|day|week|month|year|score|scale|stage|grade|table|figure|out|in)(?: of)? "
+    r"|[A-Za-z]-?|[0-9] ?(?:[/–-]|to|and) ?)10$",
+    re.IGNORECASE,
+)
+_PER_SOMETHING = re.compile(
+    r"\s?(?:/|(?:per|to|CFUs?|cfu|IU|U|PFU|cells?|cop(?:y|ies)|colon(?:y|ies)|organisms?|bacteria)\b)"
+)
+_SUPERSCRIPT_DIGITS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _FOOTNOTE_SIGN = r"[a-z*†‡§¶#‖|]{1}"
 _AUTHOR_YEAR = re.compile(
     r"(?:see |e\.g\.,? )?([^\W\d_][\w'’ -]{1,40}?)"
     r"(?: et al\.?| (?:and|&) [\w'’ -]{2,40}?)?,? ((?:19|20)[0-9]{2})([a-z]?)"
 )
+_HIGHEST_POWER = 12
 
 
 class CitationMarks(NamedTuple):
@@ -86,6 +97,22 @@ def format_ranges(numbers: list[int]) -> str:
     )
 
 
+def as_exponent(text: str) -> str:
+    """Write digits and signs as Unicode's raised ones."""
+    return text.translate(_SUPERSCRIPT_DIGITS)
+
+
+def _is_power(before: str, raised: str, after: str) -> bool:
+    """Whether raised digits are a power of ten, or a unit's negative one, and cite nothing."""
+    if re.fullmatch(rf"[{_DASH}]\s?[0-9]{{1,2}}", raised):
+        return bool(re.search(r"(?:[^\W\d]|10)$", before))
+    if not _POWER_OF_TEN.search(before) or not re.fullmatch("[0-9]{1,2}", raised):
+        return False
+    if _PER_SOMETHING.match(after) or re.search(r"[×x*·] ?10$", before):
+        return True
+    return int(raised) <= _HIGHEST_POWER and not _NAMED_TEN.search(before)
+
+
 def explicit_marks(text: str) -> CitationMarks:
     """Take from a text the citations in fields, notes, superscripts and square brackets."""
     numbers: dict[int, None] = {}
@@ -93,22 +120,20 @@ def explicit_marks(text: str) -> CitationMarks:
     def raised(found: re.Match[str]) -> str:
         inner, before, after = (
             found[1].strip(),
-            text[max(found.start() - 12, 0) : found.start()],
-            text[found.end() :][:2],
+            text[max(found.start() - 20, 0) : found.start()],
+            text[found.end() : found.end() + 12],
         )
         if inner in ("6", "12") and before.lower().endswith("vitamin b"):  # raised for lowered
             return found[1]
         power = re.match(r"[23](?![0-9])", inner) if _SQUARED.search(before) else None
-        kept = power[0].translate(_SUPERSCRIPT_DIGITS) if power else ""
+        kept = as_exponent(power[0]) if power else ""
         space = " " if found[1].endswith(" ") else ""
-        is_power = _POWER_OF_TEN.search(before) and (
-            after[:1] == "/" or re.search(r"[×x*] ?10$", before)
-        )
+        is_power = _is_power(before, inner, after)
         is_isotope = after[:1].isupper() and not before[-1:].strip() and not space
         signless = re.sub(rf"(?<![a-z]){_FOOTNOTE_SIGN}(?![a-z])", " ", inner[len(kept) :])
         cited = None if is_power or is_isotope else numbers_in(signless)
         if cited is None and (is_power or is_isotope or signless.strip(" ,;")):
-            return inner.translate(_SUPERSCRIPT_DIGITS) + space
+            return as_exponent(inner) + space
         numbers.update(dict.fromkeys(cited or ()))
         return kept + ("." if inner.endswith(".") else "") + space
 
@@ -120,6 +145,9 @@ def explicit_marks(text: str) -> CitationMarks:
     text = re.sub(
         f"(?<=[0-9,])\ue001( ?[,{_DASH.replace('-', '')}-] ?)\ue000(?=[0-9,])", r"\1", text
     )
+    text = re.sub(
+        "(?<=[,–-])\ue001\\s\ue000(?=[0-9])|\ue001\\s?\ue000(?=[,–-])", "", text
+    )  # wrapped
     field_keys = tuple(map(int, FIELD_MARKER.findall(text)))
     plain = " ".join(strip_markup(SUPERSCRIPT.sub(raised, text)).split())
     plain = _BRACKETS.sub(bracketed, _BRACKETED_RANGE.sub(r"\1", plain))

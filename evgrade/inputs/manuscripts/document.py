@@ -1,6 +1,7 @@
-"""A manuscript's paragraphs and tables, whether they came from Word or from plain text."""
+"""A manuscript's paragraphs and tables, whichever format they came from."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,11 +14,17 @@ from evgrade.inputs.references.typed import Line
 _MARK = re.compile("\ue002[0-9]+\ue003|[\ue000-\ue003]")
 SUPERSCRIPT = re.compile("\ue000([^\ue000\ue001]*)\ue001")
 FIELD_MARKER = re.compile("\ue002([0-9]+)\ue003")  # a key into `Document.field_citations`
+UNREADABLE = "\ufffd"  # stands for a symbol whose meaning the file does not give
 
 
 def superscript(text: str) -> str:
     """Mark a text as raised."""
     return f"\ue000{text}\ue001"
+
+
+def cited_numbers(numbers: Iterable[object]) -> str:
+    """Mark numbers that surely cite. The commas keep them from being read as a power."""
+    return superscript(f",{','.join(map(str, numbers))},")
 
 
 def merge_superscripts(text: str) -> str:
@@ -48,6 +55,8 @@ class Cell(NamedTuple):
     text: str = ""
     continued: bool = False  # merged with the cell above, whose text it repeats
     width: int = 1  # in columns: more if it is merged with the cells to its right
+    page: int | None = None
+    is_unsure: bool = False  # its row follows other text, with nothing to show where it starts
 
 
 class Grid(NamedTuple):
@@ -55,6 +64,15 @@ class Grid(NamedTuple):
 
     rows: list[list[Cell]]
     place: int  # how many of the document's lines come before it
+    end: int | None = None  # and before its last part, if other text interrupts it
+
+
+class Paragraph(NamedTuple):
+    """Running text on one line, with its superscripts and citation fields marked."""
+
+    text: str
+    place: int  # how many of the document's lines come before it
+    page: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,3 +83,5 @@ class Document:
     grids: list[Grid]
     field_citations: list[tuple[WrittenReference, ...]] = field(default_factory=list)
     notes: list[WrittenReference] = field(default_factory=list)  # if they are the reference list
+    prose: list[Paragraph] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # what its reader could not be sure of

@@ -2,14 +2,24 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise, product
 
 from evgrade.inputs.manuscripts.bibliography import is_heading
-from evgrade.inputs.manuscripts.document import Cell, Document, Grid, strip_markup, superscript
-from evgrade.inputs.manuscripts.headers import Columns, columns_of, grade_in
+from evgrade.inputs.manuscripts.document import (
+    Cell,
+    Document,
+    Grid,
+    Paragraph,
+    strip_markup,
+    superscript,
+)
+from evgrade.inputs.manuscripts.guideline_text import guideline_tables
+from evgrade.inputs.manuscripts.headers import CAPTION, Columns, columns_of, grade_in, is_rating
+from evgrade.inputs.manuscripts.pagination import split_pages
 from evgrade.inputs.manuscripts.recommendations import LEGEND
-from evgrade.inputs.manuscripts.unstructured_tables import join_wrapped_lines, unstructured_rows
+from evgrade.inputs.manuscripts.unstructured_tables import unstructured_rows
+from evgrade.inputs.manuscripts.wrapping import Vocabulary, ends_sentence, heads
 from evgrade.inputs.references.patterns import looks_like_reference
 from evgrade.inputs.references.typed import Line, number_of
 
@@ -22,7 +32,6 @@ _SUPERSCRIPT = re.compile(
     rf"|([{_SUPERSCRIPT_DIGITS}]++(?>(?:[,·–-][{_SUPERSCRIPT_DIGITS}]++)*))(?!⁺)"
 )
 _RULE = re.compile(r"[\s|:+=_─-]*")
-_CAPTION = re.compile(r"#{1,6} |\W{0,3}(?:e?table|figure|box) [0-9A-Z]{1,3}\b", re.IGNORECASE)
 _LINE_NUMBERS = (
     re.compile(r"^ {0,8}[0-9]{1,5}(?:[ \t]+|$)"),
     re.compile(r"(?:^|[ \t])[0-9]{1,5}$"),
@@ -35,27 +44,60 @@ _TAKES_A_LETTER = re.compile(
     r"\b(?:vitamins?|hepatitis|influenza|group|type|class|stage|grade|protein|factor|and|or) $",
     re.I,
 )
+_GRADE_IN_BRACKETS = re.compile(r"SOR|LO?E|COR|(?i:strength|recommendation|evidence|level|grade)")
 _MAX_DRIFT = 8  # characters by which a grade may stand left of its column
-_WORDS_OF_A_HEADER = re.compile(r"recommendation|statement|point|guidance|advice", re.IGNORECASE)
+_WORDS_OF_A_HEADER = re.compile(
+    r"recommendation|statement|point|guidance|advice|\bclass\W.*level", re.IGNORECASE
+)
 
 
 def text_document(texts: Iterable[str]) -> Document:
     """Read lines of text as a document, finding its tables of recommendations."""
     lines = ["" if text.startswith("```") else strip_markup(text).rstrip() for text in texts]
+    lines, pages = split_pages(lines)
     lines = _without_line_numbers(lines)
+    vocabulary = Vocabulary(lines.copy())
     grids, at = [], 0
-    hyphenated = set(re.findall(r"\b[a-z]{2,20}-[a-z]{2,20}\b", "\n".join(lines).lower()))
     while at < len(lines):
-        rows, end = (
-            _table_at(lines, at, hyphenated) if _WORDS_OF_A_HEADER.search(lines[at]) else ([], at)
-        )
+        may_be_header = _WORDS_OF_A_HEADER.search(lines[at][:400])
+        rows, end = _table_at(lines, at, vocabulary) if may_be_header else ([], at)
         if len(rows) > 1:
-            grids.append(
-                Grid([[Cell(_with_superscripts(text)) for text in row] for row in rows], at)
-            )
+            grids.append(Grid([[Cell(text, page=pages[at]) for text in row] for row in rows], at))
             lines[at:end] = [""] * (end - at)
         at = max(end, at + 1)
-    return Document([Line(_without_quotes(text)) for text in lines], grids)
+    for grid, taken in list(guideline_tables(lines, pages, vocabulary)):
+        grids.append(grid)
+        for at in taken:
+            lines[at] = ""
+    for cells in (cells for grid in grids for cells in grid.rows):
+        cells[:] = [cell._replace(text=_with_superscripts(cell.text)) for cell in cells]
+    return Document(
+        [Line(_without_quotes(text), page=page) for text, page in zip(lines, pages, strict=True)],
+        sorted(grids, key=lambda grid: grid.place),
+        prose=list(_paragraphs(lines, pages, vocabulary)),
+    )
+
+
+def _paragraphs(
+    lines: Sequence[str], pages: Sequence[int | None], vocabulary: Vocabulary
+) -> Iterator[Paragraph]:
+    """Join lines into paragraphs, which end at an empty line or a heading."""
+    start = 0
+    for at, (line, following) in enumerate(pairwise([*map(str.strip, lines), ""]), 1):
+        is_heading = line.startswith("#") or (
+            at == start + 1
+            and following
+            and 0 < len(line) < 0.8 * len(following)
+            and heads(line, following)
+        )
+        is_item = re.match(r"(?:[•*-]|[0-9]{1,4}\.) [A-Z]", following) and ends_sentence(line)
+        if not line or not following or is_heading or is_item or line.endswith("?"):
+            texts = lines[start:at]
+            # Only a paragraph that may have a grade is worth mending.
+            text = vocabulary.join(texts) if any(map(_GRADE_IN_BRACKETS.search, texts)) else line
+            if text:
+                yield Paragraph(_with_superscripts(text), start, pages[start])
+            start = at
 
 
 def _without_line_numbers(lines: list[str]) -> list[str]:
@@ -75,14 +117,14 @@ def _without_line_numbers(lines: list[str]) -> list[str]:
     return lines
 
 
-def _table_at(lines: list[str], at: int, hyphenated: set[str]) -> tuple[Rows, int]:
+def _table_at(lines: list[str], at: int, vocabulary: Vocabulary) -> tuple[Rows, int]:
     """Read the table whose header is on this line: its rows, and the index of the next line."""
     if len(lines[at]) > 400:
         return [], at
     for separator in "|\t,;":
         split = _splitter(separator)
         if columns := columns_of(split(lines[at])):
-            if separator in ",;" and columns.grade is None:
+            if separator in ",;" and not columns.rated:
                 continue
             return _delimited_rows(lines, at, split, columns)
     extents = ((at, at + 1), (at - 1, at + 1), (at, at + 2))
@@ -91,10 +133,10 @@ def _table_at(lines: list[str], at: int, hyphenated: set[str]) -> tuple[Rows, in
         columns = columns_of([name for _, _, name in places])
         if columns and columns.grade is not None and len(_CHUNK.findall(lines[at])) > 1:
             end = _end(lines, stop)
-            rows = _aligned_rows(lines[stop:end], places, columns, hyphenated)
+            rows = _aligned_rows(lines[stop:end], places, columns, vocabulary)
             if sum(bool(grade_in(row[columns.grade])) for row in rows) > len(rows) / 2:
                 return [columns.names, *rows], end
-    return unstructured_rows(lines, at, lambda start: _end(lines, start), hyphenated)
+    return unstructured_rows(lines, at, lambda start: _end(lines, start), vocabulary)
 
 
 def _splitter(separator: str) -> Callable[[str], list[str]]:
@@ -115,7 +157,7 @@ def _ends_table(text: str) -> bool:
     """Whether a line is a heading, a caption, a legend or the start of the references."""
     number, rest = number_of(Line(text))
     starts_list = number == 1 and looks_like_reference(rest) and not re.search(r"[|\t]", rest)
-    return is_heading(text) or starts_list or bool(LEGEND.match(text) or _CAPTION.match(text))
+    return is_heading(text) or starts_list or bool(LEGEND.match(text) or CAPTION.match(text))
 
 
 def _end(lines: list[str], start: int) -> int:
@@ -133,13 +175,13 @@ def _delimited_rows(
             apart = apart or not lines[at].strip()
             continue
         cells = split(lines[at])
-        is_graded = columns.grade is not None and any(map(grade_in, cells))
+        is_graded = any(is_rating(cell) for at, cell in enumerate(cells) if at in columns.rated)
         if not is_graded and (apart or _ends_table(lines[at])):
             following = (text for text in lines[at + 1 : at + 4] if text.strip())
             if (
                 len(cells) > 1
                 or _ends_table(lines[at])
-                or not any(map(grade_in, split(next(following, ""))))
+                or not any(map(is_rating, split(next(following, ""))))
             ):
                 break
         rows.append(cells)
@@ -161,7 +203,10 @@ def _column_places(lines: Sequence[str], pattern: re.Pattern[str]) -> list[tuple
 
 
 def _aligned_rows(
-    lines: Sequence[str], places: list[tuple[int, int, str]], columns: Columns, hyphenated: set[str]
+    lines: Sequence[str],
+    places: list[tuple[int, int, str]],
+    columns: Columns,
+    vocabulary: Vocabulary,
 ) -> Rows:
     """Read the rows of a table aligned with spaces. A row starts on the line of its grade."""
     rows: list[list[list[str]]] = []
@@ -186,7 +231,7 @@ def _aligned_rows(
         for cell, chunks in zip(rows[-1], cells, strict=True):
             cell += chunks
         apart = False
-    return [[join_wrapped_lines(cell, hyphenated) for cell in row] for row in rows if row[grade]]
+    return [[vocabulary.join(cell) for cell in row] for row in rows if row[grade]]
 
 
 def _with_superscripts(text: str) -> str:

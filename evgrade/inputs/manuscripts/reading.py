@@ -1,7 +1,7 @@
 """A manuscript's recommendations as entries, each citing its references as they are written."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from evgrade.domain.advice import Remedy
@@ -10,11 +10,12 @@ from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.citations import citation_to_cell, outside_source, try_citations
 from evgrade.inputs.columns import evidence_header_score, names_identifiers
-from evgrade.inputs.entry import Entry, Purpose
+from evgrade.inputs.entry import Entry, Purpose, TableText
 from evgrade.inputs.formats.base import Content, Format
 from evgrade.inputs.formats.lines import is_citation_lines
 from evgrade.inputs.manuscripts.bibliography import (
     Bibliography,
+    ReferenceList,
     bibliography_of,
     is_heading,
     is_title,
@@ -23,14 +24,28 @@ from evgrade.inputs.manuscripts.bibliography import (
 )
 from evgrade.inputs.manuscripts.citation_marks import format_ranges
 from evgrade.inputs.manuscripts.document import Document, too_many_citations
+from evgrade.inputs.manuscripts.doubts import check_citations, check_list, check_row
 from evgrade.inputs.manuscripts.ids import unused_id
+from evgrade.inputs.manuscripts.pagination import mend_symbols
 from evgrade.inputs.manuscripts.plain_text import text_document
-from evgrade.inputs.manuscripts.recommendations import Recommendation, recommendation_tables
-from evgrade.inputs.problems import Problems, quoted
+from evgrade.inputs.manuscripts.prose import graded_sentences
+from evgrade.inputs.manuscripts.recommendations import (
+    Recommendation,
+    RecommendationTable,
+    recommendation_tables,
+)
+from evgrade.inputs.manuscripts.repeats import drop_repeats
+from evgrade.inputs.problems import Problems
 from evgrade.inputs.references.identifiers import written_reference
 from evgrade.inputs.tables.delimited import find_header
 
 NUMBERS = "Reference numbers"  # the extra column that keeps a row's own
+PAGE = "Page"  # and the page that it starts on, counting from the file's first
+_JATS = re.compile(
+    r"(?>(?:<\?[^<>]*+>\s*+|<!--.*?-->\s*+)*)<(?:!DOCTYPE\s+)?"
+    r"(?:article|pmc-articleset|book|book-part|book-part-wrapper)[\s>]",
+    re.DOTALL,
+)
 _MAX_TITLES = 3  # lines around a list that do not make it a manuscript
 
 
@@ -45,14 +60,26 @@ def _is_word(content: Content) -> bool:
 def _word_entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
     from evgrade.inputs.manuscripts.word.body import word_document
 
-    document = word_document(content.data, content.problems.name)
-    return _entries(document, purpose, content.problems, may_be_a_list=False)
+    return _entries(word_document(content.data, content.problems.name), purpose, content)
+
+
+def _pdf_entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
+    from evgrade.inputs.manuscripts.pdf.pages import pdf_document
+
+    document = pdf_document(content.data, content.problems.name)
+    return _entries(document, purpose, content, may_be_a_list=True)
+
+
+def _jats_entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
+    from evgrade.inputs.manuscripts.jats import jats_document
+
+    return _entries(jats_document(content.data, content.problems.name), purpose, content)
 
 
 def _is_text(content: Content) -> bool:
     """Whether it has a typed reference list, and is not a table or lines of identifiers."""
     head = content.head
-    if content.opening.startswith("<") or is_citation_lines(head):
+    if re.match("<(?!!-- ?page)", content.opening, re.IGNORECASE) or is_citation_lines(head):
         return False
     header = find_header(head, evidence_header_score)
     if (
@@ -69,12 +96,14 @@ def _is_text(content: Content) -> bool:
     document = _text_document(content)
     if is_table:
         return bool(lists_under_headings(document.lines))
-    return bool(typed_lists(document.lines) or (document.grids and not header))
+    if typed_lists(document.lines):
+        return True
+    return not header and bool(document.grids or any(graded_sentences(document.prose)))
 
 
 def _text_document(content: Content) -> Document:
     """Read a text file as a document, within the limits."""
-    lines = list(islice(content.lines(), limits.MANUSCRIPT_LINES + 1))
+    lines = list(islice(content.lines(mend_symbols), limits.MANUSCRIPT_LINES + 1))
     if content.size > limits.MANUSCRIPT_BYTES or len(lines) > limits.MANUSCRIPT_LINES:
         raise InputError(
             f"{content.problems.name} is over the limit for a manuscript or a typed list "
@@ -85,14 +114,14 @@ def _text_document(content: Content) -> Document:
 
 
 def _text_entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
-    return _entries(_text_document(content), purpose, content.problems, may_be_a_list=True)
+    return _entries(_text_document(content), purpose, content, may_be_a_list=True)
 
 
 def _entries(
-    document: Document, purpose: Purpose, problems: Problems, *, may_be_a_list: bool
+    document: Document, purpose: Purpose, content: Content, *, may_be_a_list: bool = False
 ) -> Iterator[Entry]:
     """Yield a document's recommendations or, if only they are wanted, its references."""
-    name = problems.name
+    problems, name = content.problems, content.problems.name
     if purpose.labels:
         raise InputError(
             f"{name} is a manuscript, whose grades are claims. Labels come from a table with ids."
@@ -103,6 +132,10 @@ def _entries(
     references = [one for listed in bibliography.lists for one in listed.references]
     if len(references) > limits.REFERENCES:
         raise InputError(f"{name} is over the limit of {limits.REFERENCES:,} references. Split it.")
+    for warning in document.warnings:
+        problems.warn("doubtful readings", None, warning)
+    for listed in bibliography.lists:
+        check_list(listed, problems)
     if purpose.each or (may_be_a_list and _is_only_a_list(document, bibliography)):
         if not references:
             raise InputError(
@@ -115,7 +148,7 @@ def _entries(
             for cell in [outside_source(one.text)]
         )
     problems.unit = "row"
-    return _row_entries(document, bibliography, problems)
+    return _row_entries(document, bibliography, content)
 
 
 def _is_only_a_list(document: Document, bibliography: Bibliography) -> bool:
@@ -123,43 +156,71 @@ def _is_only_a_list(document: Document, bibliography: Bibliography) -> bool:
     lists = bibliography.lists
     if document.grids or not lists or any(a.end != b.start for a, b in pairwise(lists)):
         return False
+    if any(graded_sentences(document.prose)):
+        return False
     start, end = lists[0].start, lists[-1].end
     outside = [line for line in document.lines[:start] + document.lines[end:] if line.text.strip()]
     return len(outside) <= _MAX_TITLES and all(is_title(line.text) for line in outside)
 
 
-def _row_entries(
+def _tables(
     document: Document, bibliography: Bibliography, problems: Problems
-) -> Iterator[Entry]:
-    """Yield an entry for each row of a document's tables of recommendations."""
+) -> list[RecommendationTable]:
+    """Return a document's tables of recommendations and its graded sentences, without repeats."""
     try:
-        tables = recommendation_tables(document.grids)
+        tables = recommendation_tables(document)
     except InputError as error:
         raise InputError(f"{problems.name}: {error}") from error
-    if not tables:
+    count = sum(len(table.rows) for table in tables)
+    # Beside its tables, a guideline's text mentions their classes and levels in passing.
+    has_levels = any(row.level for table in tables for row in table.rows)
+    for table in graded_sentences(document.prose):
+        table.rows[:] = [row for row in table.rows if row.grade or not has_levels]
+        tables.append(table)
+        if (count := count + len(table.rows)) > limits.MANUSCRIPT_ROWS:
+            raise InputError(
+                f"{problems.name} is over the limit of {limits.MANUSCRIPT_ROWS:,} recommendations."
+            )
+    if not count:
         raise InputError(
             f"{problems.name} has no table of recommendations: one with a column such as "
-            "'Clinical recommendation', and 'Evidence rating' or 'References' beside it.",
+            "'Recommendation', and 'Evidence rating', 'Level' or 'References' beside it. "
+            "Nor has it a graded sentence, such as '... (SOR: B).'",
             remedy=Remedy.USE_REFERENCES_ALONE,
         )
+    if len(tables) > 1 and (repeats := drop_repeats(tables, bibliography)):
+        problems.note(f"{_rows_that(repeats, 'repeat')} another, and each is read once.")
+    return sorted((table for table in tables if table.rows), key=lambda table: table.place)
+
+
+def _rows_that(count: int, verb: str) -> str:
+    """Write "1 row cites" or "2 rows cite"."""
+    return f"1 row {verb}s" if count == 1 else f"{count:,} rows {verb}"
+
+
+def _row_entries(
+    document: Document, bibliography: Bibliography, content: Content
+) -> Iterator[Entry]:
+    """Yield an entry for each of a document's recommendations."""
+    problems = content.problems
     ids: set[str] = set()
-    count = 0
-    for table in tables:
-        listed = _CitationResolver(bibliography.list_for(table.place), problems)
+    count = uncited = 0
+    resolvers: dict[int, _CitationResolver] = {}  # one for each reference list
+    for table in _tables(document, bibliography, problems):
+        content.tables.append(_with_values(table))
+        listed = bibliography.list_for(table.place)
+        if id(listed) not in resolvers:
+            resolvers[id(listed)] = _CitationResolver(listed, bibliography, problems)
+        resolver = resolvers[id(listed)]
         for row in table.rows:
             line = len(ids) + 1
-            cited = listed.cited_by(row, bibliography, line)
+            cited = resolver.cited_by(row)
             if (count := count + len(cited)) > limits.MANUSCRIPT_CITATIONS:
                 raise too_many_citations(problems.name)
-            if table.columns.grade is not None and (
-                other := row.extra.get(table.columns.names[table.columns.grade])
-            ):
-                problems.warn(
-                    "rows with another grade",
-                    line,
-                    f"{quoted(other)} is not A, B or C, so the row claims no grade.",
-                )
+            uncited += not cited
+            check_row(row, line, problems)
             numbers = format_ranges([one.number for one in cited.values() if one and one.number])
+            place = {NUMBERS: numbers, PAGE: str(row.page or "")}
             item_id = unused_id(row.wording, ids)
             ids.add(item_id)
             yield Entry(
@@ -169,28 +230,45 @@ def _row_entries(
                 row.grade,
                 row.question,
                 row.wording,
-                row.extra | ({NUMBERS: numbers} if numbers else {}),
+                row.extra | {name: value for name, value in place.items() if value},
                 written={cell: one for cell, one in cited.items() if one},
+                claimed_rating=row.level,
             )
+    for resolver in resolvers.values():
+        if resolver.listed:
+            check_citations(resolver.rows, resolver.listed, problems)
+    if uncited:
+        problems.note(f"{_rows_that(uncited, 'cite')} nothing, and so cannot be checked.")
+
+
+def _with_values(table: RecommendationTable) -> TableText:
+    """Add to a table's headers and legend the distinct ratings in its rows."""
+    rated = [row.ratings for row in table.rows if row.ratings]
+    grades, classes, levels = (tuple(sorted({one[at] for one in rated} - {""})) for at in range(3))
+    return table.text._replace(levels=levels, classes=classes, grades=grades)
 
 
 class _CitationResolver:
     """Finds the references that a row cites in one reference list."""
 
-    def __init__(self, references: Sequence[WrittenReference], problems: Problems) -> None:
-        self._references, self._problems = references, problems
+    def __init__(
+        self, listed: ReferenceList | None, bibliography: Bibliography, problems: Problems
+    ) -> None:
+        self.listed = listed
+        self.rows: list[Recommendation] = []  # those that were asked about
+        self._references = listed.references if listed else []
+        self._bibliography, self._problems = bibliography, problems
         self._numbered: dict[int, list[WrittenReference]] = {}
-        for one in references:
+        for one in self._references:
             self._numbered.setdefault(one.number, []).append(one)
 
-    def cited_by(
-        self, row: Recommendation, bibliography: Bibliography, line: int
-    ) -> dict[str, WrittenReference | None]:
+    def cited_by(self, row: Recommendation) -> dict[str, WrittenReference | None]:
         """Return each of a row's citations as a cell, with any reference to match."""
+        self.rows.append(row)
         found: list[WrittenReference] = []
         others: list[str] = []
         for number in dict.fromkeys(number for one in row.marks for number in one.numbers):
-            if not self._references:
+            if not self._bibliography.lists:
                 raise InputError(
                     f"{self._problems.name} cites references by number, but has no reference list. "
                     "Put one under the heading 'References'."
@@ -199,7 +277,7 @@ class _CitationResolver:
             if number not in self._numbered:
                 others.append(outside_source(f"Reference {number}, which is not in the list"))
         for key in dict.fromkeys(key for one in row.marks for key in one.field_keys):
-            found += bibliography.field_citations[key]
+            found += self._bibliography.field_citations[key]
         for author, year in dict.fromkeys(name for one in row.marks for name in one.names):
             named = self._named(author, year)
             found += named if len(named) == 1 else ()
@@ -211,12 +289,6 @@ class _CitationResolver:
                 others += map(citation_to_cell, citations)
             else:
                 found.append(written_reference(0, text))
-        for doubtful in filter(None, (one.doubtful for one in row.marks)):
-            self._problems.warn(
-                "decimals read as reference numbers",
-                line,
-                f"the end of {quoted(doubtful)} is read as a reference number.",
-            )
         return {outside_source(one.text): one for one in found} | dict.fromkeys(others)
 
     def _named(self, author: str, year: str) -> list[WrittenReference]:
@@ -226,4 +298,13 @@ class _CitationResolver:
 
 
 WORD = Format("Word manuscript", _is_word, _word_entries, is_manuscript=True)
+PDF = Format(
+    "PDF", lambda content: content.sniffed.startswith("%PDF"), _pdf_entries, is_manuscript=True
+)
+JATS = Format(
+    "JATS XML",
+    lambda content: bool(_JATS.match(content.sniffed)),
+    _jats_entries,
+    is_manuscript=True,
+)
 TEXT = Format("manuscript or typed list", _is_text, _text_entries, is_manuscript=True)

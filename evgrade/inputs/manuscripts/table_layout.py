@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from evgrade.inputs import limits
 from evgrade.inputs.manuscripts.citation_marks import explicit_marks
 from evgrade.inputs.manuscripts.document import Cell
-from evgrade.inputs.manuscripts.headers import Columns, grade_in
+from evgrade.inputs.manuscripts.headers import Columns, is_rating
 
 _MAX_LINES = 100  # in a cell of grades
 
@@ -18,7 +18,11 @@ def align_rows(
     headings = _extents(header or [])
     for cells in rows:
         placed = _under_headings(headings, cells) if headings else cells
-        yield from _split((placed + [Cell()] * width)[:width], columns)
+        placed = (placed + [Cell()] * width)[:width]
+        first, *rest = placed
+        if columns.wording and not any(cell.text for cell in rest) and not is_rating(first.text):
+            placed[0], placed[columns.wording] = Cell(), first._replace(width=width)  # a heading
+        yield from _split(placed, columns)
 
 
 def _extents(cells: Sequence[Cell]) -> list[range]:
@@ -45,7 +49,7 @@ def _under_headings(headings: list[range], cells: list[Cell]) -> list[Cell]:
             heading = next((one for one in met if one[0] in extent and one[-1] in extent), met[0])
             shared.setdefault(heading, []).append(cells[extent.start]._replace(width=len(met)))
     for heading, some in shared.items():  # a number or a category may stand beside the wording
-        some.sort(key=lambda cell: (bool(grade_in(cell.text)), len(cell.text)), reverse=True)
+        some.sort(key=lambda cell: (is_rating(cell.text), len(cell.text)), reverse=True)
         for at, cell in zip(heading, some, strict=False):
             placed[at] = cell
     return placed
@@ -53,14 +57,15 @@ def _under_headings(headings: list[range], cells: list[Cell]) -> list[Cell]:
 
 def _split(cells: list[Cell], columns: Columns) -> list[list[Cell]]:
     """Split a row that has a grade for each paragraph, if its references can be shared out."""
-    if columns.grade is None or not 0 < cells[columns.grade].text.count("\n") < _MAX_LINES:
+    rated = next(iter(columns.rated), None) if columns.grade is None else columns.grade
+    if rated is None or not 0 < cells[rated].text.count("\n") < _MAX_LINES:
         return [cells]
     if any(len(cell.text) > limits.MANUSCRIPT_CELL_CHARACTERS for cell in cells):
         return [cells]  # to be refused
     parts = [[line for line in cell.text.split("\n") if line.strip()] for cell in cells]
-    count, wordings = len(parts[columns.grade]), parts[columns.wording]
+    count, wordings = len(parts[rated]), parts[columns.wording]
     lead = [wordings.pop(0)] if len(wordings) == count + 1 and ":" in wordings[0] else []
-    if len(wordings) != count or not all(map(grade_in, parts[columns.grade])):
+    if len(wordings) != count or not all(map(is_rating, parts[rated])):
         return [cells]
     for at, lines in enumerate(parts):
         is_shared = lines and len(lines) != count
@@ -71,7 +76,7 @@ def _split(cells: list[Cell], columns: Columns) -> list[list[Cell]]:
         row[columns.wording] = Cell(lead[0])
     return rows + [
         [
-            Cell(lines[at]) if len(lines) == count else cell
+            Cell(lines[at], page=cell.page) if len(lines) == count else cell
             for cell, lines in zip(cells, parts, strict=True)
         ]
         for at in range(count)

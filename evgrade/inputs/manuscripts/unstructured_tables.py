@@ -1,10 +1,11 @@
 """A table that has lost its columns, as when it is copied from a PDF: only its grades stand out."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import pairwise
 
 from evgrade.inputs.manuscripts.headers import columns_of
+from evgrade.inputs.manuscripts.wrapping import Vocabulary, runs_on
 
 _HEADER = re.compile(
     r"\s*((?:key )?(?:clinical )?recommendations?)\W{1,4}"
@@ -18,39 +19,12 @@ _GRADE = re.compile(
     re.MULTILINE,
 )
 _NUMBERS = re.compile(r"\s*((?:[0-9]{1,3}(?>(?:[,–-]\s*[0-9]{1,3})*)(?![\w-])|[—–-](?!\S))?)")
-_RUNS_ON = re.compile(
-    r"(?:[,;:(/-]|\b(?:a|an|and|or|of|the|with|in|on|from|for|to|by|one|two|three|than|as|at))$"
-)
-_KEEPS_HYPHEN = re.compile(
-    r"\b(?:first|second|third|long|short|high|low|well|self|non|double|single|good|meta|follow"
-    r"|evidence|patient|disease|placebo|case|cross|weight|over|year|day|week|month)-$",
-    re.IGNORECASE,
-)
 _MAX_HEADER_LINES = 8
 _MAX_LINES = 12  # of the last row's comment, which nothing else may end
 
 
-def join_wrapped_lines(lines: Sequence[str], hyphenated: set[str]) -> str:
-    """Join lines. A broken word loses its hyphen, unless it is among the `hyphenated`."""
-    parts: list[str] = []
-    for line in filter(None, map(str.strip, lines)):
-        before = parts[-1] if parts else ""
-        first, second = re.search(r"[A-Za-z]{2,20}-$", before[-30:]), re.match("[a-z]+", line)
-        if first and second:
-            is_compound = f"{first[0]}{second[0]}".lower() in hyphenated or _KEEPS_HYPHEN.search(
-                before[-30:]
-            )
-            parts[-1] = before if is_compound else before[:-1]
-        elif (before and not re.search(r"\S[–\xad-]$|[0-9],$", before[-2:])) or (
-            before.endswith(",") and not line[0].isdigit()
-        ):
-            parts.append(" ")
-        parts.append(line)
-    return "".join(parts).replace("\xad", "")
-
-
 def unstructured_rows(
-    lines: list[str], at: int, end_after: Callable[[int], int], hyphenated: set[str]
+    lines: list[str], at: int, end_after: Callable[[int], int], vocabulary: Vocabulary
 ) -> tuple[list[list[str]], int]:
     """Read the table that starts on this line: its rows, and the index of the next line."""
     for start in range(at + _MAX_HEADER_LINES, at, -1):
@@ -71,7 +45,7 @@ def unstructured_rows(
     for grade, following in pairwise([*grades, None]):
         assert grade is not None
         rest = text[grade.end() : following.start() if following else len(text)]
-        row = [join_wrapped_lines(wording, hyphenated), grade[1]]
+        row = [vocabulary.join(wording), grade[1]]
         numbers = ""
         if columns.references == 2 and (found := _NUMBERS.match(rest)):
             numbers, rest = found[1], rest[found.end() :]
@@ -80,7 +54,7 @@ def unstructured_rows(
             has_comment=len(names) > 2 + (columns.references is not None),
             is_last=not following,
         )
-        said = join_wrapped_lines(comment, hyphenated)
+        said = vocabulary.join(comment)
         if columns.references == 3 and (
             found := re.search(r"(?:^| )([0-9][0-9,– -]{0,200})$", said)
         ):
@@ -107,8 +81,7 @@ def _split_comment(
     starts = [
         at
         for before, at in steps
-        if re.match(r"[A-Z](?![A-Z]+s?\W*$)", lines[at])
-        and not _RUNS_ON.search(lines[before][-10:])
+        if re.match(r"[A-Z](?![A-Z]+s?\W*$)", lines[at]) and not runs_on(lines[before], lines[at])
     ]
     cut = after_gaps[-1] if after_gaps else starts[0] if starts else min(len(lines) - 1, 1)
     return lines[:cut], lines[cut:]

@@ -44,6 +44,7 @@ class Line(NamedTuple):
     text: str
     number: int | None = None  # given by a word processor, and not in the text
     links: str = ""  # hidden behind the text
+    page: int | None = None
 
 
 @dataclass
@@ -70,6 +71,7 @@ class TypedList(NamedTuple):
 
     references: list[WrittenReference]
     end: int  # the place of the first line after it
+    pages: dict[int, int]  # where each starts, by its number, if the lines have pages
 
 
 def number_of(line: Line) -> tuple[int | None, str]:
@@ -96,7 +98,8 @@ def split_list(lines: Sequence[Line], start: int = 0) -> TypedList:
         for place, draft in enumerate(drafts, 1)
         if (text := draft.text)
     ]
-    return TypedList(references, end)
+    pages = {one.number: page for one in drafts if one.number and (page := one.lines[0].page)}
+    return TypedList(references, end, pages)
 
 
 def _numbered(lines: Sequence[Line], start: int) -> tuple[list[_PartialReference], int]:
@@ -145,6 +148,7 @@ def _starts_next(draft: _PartialReference, before: str, number: int, text: str, 
     return (
         -_LARGEST_GAP <= step <= _LARGEST_GAP * 50
         and number > 1
+        and not _is_trailer(text)
         and bool(STARTS_WITH_AUTHOR.match(text))
     )
 
@@ -202,9 +206,11 @@ def _split_run_together(draft: _PartialReference) -> Iterator[_PartialReference]
             STARTS_WITH_AUTHOR.match(after)
             or (_starts_without_author(after) and _has_pages_or_id(before))
         ):
-            yield _PartialReference(number, [Line(line.text[start : found.start()])])
+            yield _PartialReference(
+                number, [Line(line.text[start : found.start()], page=line.page)]
+            )
             number, start = number + 1, found.end()
-    yield _PartialReference(number, [Line(line.text[start:])]) if start else draft
+    yield _PartialReference(number, [Line(line.text[start:], page=line.page)]) if start else draft
 
 
 def _unnumbered(lines: Sequence[Line], start: int) -> tuple[list[_PartialReference], int]:

@@ -81,7 +81,8 @@ def test_what_cannot_be_read_stays_visible(read, notes):
     assert rows_of([item]) == [("Offer it.", None, [1, "Reference 9, which is not in the list"])]
     assert item.extra["Evidence rating"] == "B or C"
     assert "claims no grade" in notes[0]
-    assert "unresolved" in notes[1]
+    assert "cites reference 9, but the list ends at 6" in notes[1]
+    assert "unresolved" in notes[2]
 
 
 def test_each_chapter_cites_its_own_list(read):
@@ -209,7 +210,7 @@ def test_without_a_table_only_the_references_can_be_used(read, cited):
             r"OpenDocument.* as \.docx",
         ),
         (b'<?xml version="1.0"?><?mso-application progid="Word.Document"?>', r"as \.docx"),
-        (b"%PDF-1.7", r"PDF.* as \.docx"),
+        (b"%PDF-1.7", r"damaged or cut-off PDF"),
     ],
 )
 def test_what_cannot_be_a_manuscript_is_refused(read, content, message):

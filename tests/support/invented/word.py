@@ -9,6 +9,7 @@ from xml.sax.saxutils import escape
 _W = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
+_MATH = "http://schemas.openxmlformats.org/officeDocument/2006/math"
 _KIND = "application/vnd.openxmlformats-officedocument.wordprocessingml"
 HEADER = ("Clinical recommendation", "Evidence rating", "Comments")
 
@@ -65,11 +66,16 @@ def zotero(shown, *items):
 
 def docx(*blocks, links=(), prologue="", **parts):
     """`parts` are the contents of styles, numbering, endnotes or footnotes."""
-    spaces = f'xmlns:w="{_W}" xmlns:r="{_RELATIONS}"'
+    spaces = f'xmlns:w="{_W}" xmlns:r="{_RELATIONS}" xmlns:m="{_MATH}"'
     kinds = {"document": "document.main"} | {name: name for name in parts}
     types = "".join(
         f'<Override PartName="/word/{name}.xml" ContentType="{_KIND}.{kind}+xml"/>'
         for name, kind in kinds.items()
+    )
+
+    types += (
+        '<Default Extension="rels" '
+        'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
     )
 
     def relations(*targets):

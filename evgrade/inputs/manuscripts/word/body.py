@@ -1,10 +1,11 @@
 """A Word file as a document: its paragraphs, its tables and its notes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import IO, Any
+from functools import cache
+from typing import IO
 
-from lxml import etree
 from lxml.etree import _Element as Element
 
 from evgrade.domain.errors import InputError
@@ -16,17 +17,18 @@ from evgrade.inputs.manuscripts.document import (
     Cell,
     Document,
     Grid,
+    Paragraph,
+    cited_numbers,
     merge_superscripts,
     strip_markup,
-    superscript,
 )
 from evgrade.inputs.manuscripts.headers import columns_of
 from evgrade.inputs.manuscripts.word.fields import is_bibliography
 from evgrade.inputs.manuscripts.word.formatting import Formatting, W, value_of, whole_number
-from evgrade.inputs.manuscripts.word.package import open_word
+from evgrade.inputs.manuscripts.word.package import Package, open_word
 from evgrade.inputs.manuscripts.word.runs import UNREAD, RunReader
 from evgrade.inputs.references.identifiers import written_reference
-from evgrade.inputs.references.patterns import looks_like_reference
+from evgrade.inputs.references.patterns import looks_like_reference, may_be_reference
 from evgrade.inputs.references.typed import Line
 
 _WIDEST = 63  # columns: Word's own limit
@@ -36,50 +38,58 @@ _LONGEST_HEADER = 200
 def word_document(data: IO[bytes], name: str) -> Document:
     """Read a Word file as a document."""
     package = open_word(data, name)
-    try:
-        parts = {
-            kind: _part(package, kind) for kind in ("styles", "numbering", "endnotes", "footnotes")
-        }
-    except etree.XMLSyntaxError as error:
-        raise InputError(
-            f"{name} is a damaged Word file. Open it in Word, and save it again."
-        ) from error
-    formatting = Formatting(parts["styles"], parts["numbering"])
-    links = {key: one.target_ref for key, one in package.part.rels.items() if one.is_external}
-    reader = _BodyReader(formatting, RunReader(formatting, links, name), name)
-    reader.blocks(package.element)
+    reader = _BodyReader(package, name)
+    # Word shows a cross-reference as it last worked it out, which may be many edits ago.
+    numbers = reader.bookmark_numbers()
+    stale = {
+        bookmark: shown - {numbers[bookmark]}
+        for bookmark, shown in reader.runs.shown.items()
+        if bookmark in numbers and shown != {numbers[bookmark]}
+    }
+    if stale:
+        reader = _BodyReader(package, name, {bookmark: numbers[bookmark] for bookmark in stale})
+    warnings = [
+        f"a cross-reference shows {min(shown)}, but points to number {numbers[bookmark]}, which is "
+        "what is read. Update the fields in Word (select all, then F9)."
+        for bookmark, shown in stale.items()
+    ]
     notes = {
         (kind, note.get(f"{W}id")): note
         for kind in ("endnote", "footnote")
-        if (part := parts[f"{kind}s"]) is not None
-        for note in part
+        for note in package.parts.get(f"{kind}s", ())
     }
-    return _with_notes(
-        Document(reader.lines, reader.grids, reader.runs.field_citations), reader.runs, notes
-    )
-
-
-def _part(package: Any, kind: str) -> Element | None:
-    """Return the XML of the styles, the numbering or the notes, if the file has that part."""
-    for link in package.part.rels.values():
-        if not link.is_external and link.reltype.endswith(f"/{kind}"):
-            part = link.target_part
-            parser = etree.XMLParser(resolve_entities=False, no_network=True)
-            return part.element if hasattr(part, "element") else etree.fromstring(part.blob, parser)
-    return None
+    cited = reader.runs.field_citations
+    document = Document(reader.lines, reader.grids, cited, prose=reader.prose, warnings=warnings)
+    return _with_notes(document, reader.runs, notes)
 
 
 class _BodyReader:
     """Gathers a Word file's paragraphs as lines, and its tables as grids."""
 
-    def __init__(self, formatting: Formatting, runs: RunReader, name: str) -> None:
+    def __init__(
+        self, package: Package, name: str, renumbered: dict[str, int] | None = None
+    ) -> None:
         self.lines: list[Line] = []
         self.grids: list[Grid] = []
-        self.runs = runs
-        self._formatting, self._name = formatting, name
+        self.prose: list[Paragraph] = []
+        self._formatting = Formatting(package.parts.get("styles"), package.parts.get("numbering"))
+        self.runs = RunReader(self._formatting, package.links, name)
+        self.runs.renumbered = renumbered or {}
+        self._name = name
+        self._bookmarked: dict[str, int] = {}  # the number of the paragraph that each is in
         self._in_bibliography = False
         self._cells = 0
         self._tabbed_rows: list[list[Cell]] | None = None
+        self.blocks(package.document)
+
+    def bookmark_numbers(self) -> dict[str, int]:
+        """Return the number of the reference, or of the note, that each bookmark marks."""
+        counts = Counter[str]()
+        numbers = dict(self._bookmarked)
+        for key, (kind, _) in self.runs.notes.items():
+            counts[kind] += 1
+            numbers |= dict.fromkeys(self.runs.note_bookmarks.get(key, ()), counts[kind])
+        return numbers
 
     def blocks(self, parent: Element, *, in_table: bool = False) -> list[Line]:
         """Read an element's own paragraphs. Those outside tables are also added to `lines`."""
@@ -96,7 +106,10 @@ class _BodyReader:
                 carried = []
                 number = self._formatting.next_number(block)
                 found.append(Line(merge_superscripts("".join(texts)), number, " ".join(links)))
+                if number and may_be_reference(strip_markup(found[-1].text)):
+                    self._bookmarked |= dict.fromkeys(passage.bookmarks, number)
                 if not in_table:
+                    self.prose.append(Paragraph(found[-1].text, len(self.lines)))
                     self._add_tabbed_row(found[-1].text)
                     self._add(found[-1], self._opens_list(block) or passage.starts_bibliography)
             for box in passage.boxes:
@@ -218,14 +231,14 @@ def _with_notes(
     for number, key in enumerate(listed, 1):
         cited = field_citations[key] or (written_reference(0, texts[key] or f"Note {number}"),)
         references += [replace(one, number=number) for one in cited]
-    numbers = {str(key): superscript(f",{number},") for number, key in enumerate(listed, 1)}
-    numbered: dict[str, str] = {}  # once for each text, which merged cells repeat
+    numbers = {str(key): cited_numbers([number]) for number, key in enumerate(listed, 1)}
+
+    @cache  # merged cells repeat a text
+    def numbered(text: str) -> str:
+        return merge_superscripts(FIELD_MARKER.sub(lambda one: numbers.get(one[1], one[0]), text))
+
     for grid in document.grids:
         for cells in grid.rows:
-            for at, cell in enumerate(cells):
-                if cell.text not in numbered:
-                    numbered[cell.text] = merge_superscripts(
-                        FIELD_MARKER.sub(lambda one: numbers.get(one[1], one[0]), cell.text)
-                    )
-                cells[at] = cell._replace(text=numbered[cell.text])
-    return replace(document, notes=references)
+            cells[:] = [cell._replace(text=numbered(cell.text)) for cell in cells]
+    prose = [one._replace(text=numbered(one.text)) for one in document.prose]
+    return replace(document, notes=references, prose=prose)

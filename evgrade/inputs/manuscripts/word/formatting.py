@@ -27,6 +27,7 @@ class RunStyle(NamedTuple):
 
     is_superscript: bool = False
     is_hidden: bool = False
+    font: str = ""
 
 
 class Formatting:
@@ -34,6 +35,7 @@ class Formatting:
 
     def __init__(self, styles: Element | None, numbering: Element | None) -> None:
         self._styles = {one.get(f"{W}styleId"): one for one in _children(styles, "style")}
+        self._fonts = {key: one.find(f"{W}rPr/{W}rFonts") for key, one in self._styles.items()}
         self._levels = {
             (kind.get(f"{W}abstractNumId"), level.get(f"{W}ilvl")): level
             for kind in _children(numbering, "abstractNum")
@@ -55,9 +57,10 @@ class Formatting:
         style = own.get(f"{W}rStyle")
         alignment = own.get(f"{W}vertAlign") or self._of_style(style, ("rPr", "vertAlign"))
         by_hand = not alignment and whole_number(own.get(f"{W}position"), 0) >= 4
-        return RunStyle(
-            alignment == "superscript" or by_hand, own.get(f"{W}vanish", "0") not in _OFF
-        )
+        fonts = properties.find(f"{W}rFonts") if f"{W}rFonts" in own else self._fonts.get(style)
+        font = "" if fonts is None else fonts.get(f"{W}ascii") or fonts.get(f"{W}hAnsi", "")
+        is_hidden = own.get(f"{W}vanish", "0") not in _OFF
+        return RunStyle(alignment == "superscript" or by_hand, is_hidden, font)
 
     def is_bibliography(self, paragraph: Element) -> bool:
         """Whether a paragraph has a bibliography style."""
