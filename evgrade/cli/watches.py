@@ -200,10 +200,10 @@ def _decide(
 
 def _warn_of_label(item: str, collection: str | None) -> None:
     """Say that an acceptance will set a label aside and, at a terminal, ask."""
-    from evgrade.services.grading import item_details, item_lists
+    from evgrade.services.grading import item_details, item_lookup
 
     with transaction() as connection:
-        item_id = item_lists.item_id_of(connection, item, collection)
+        item_id = item_lookup.item_id_of(connection, item, collection)
         labels = item_details.get_item(connection, item_id).decisions.open_labels()
     if labels:
         say(f"Accepting a study sets aside the label {labels[-1]}.")

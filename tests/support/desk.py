@@ -10,7 +10,7 @@ from evgrade.services.findings.corrections import CorrectionRequest
 from evgrade.services.grading import regrading, submission
 from evgrade.services.grading.foreground import run_in_foreground
 from evgrade.services.grading.item_details import get_item
-from evgrade.services.grading.item_lists import item_id_of
+from evgrade.services.grading.item_lookup import item_id_of
 from evgrade.services.grading.results import stream_results
 from evgrade.services.models import registry
 from evgrade.services.records.importing import import_records

@@ -1,4 +1,4 @@
-"""Lists of items and of a job's results, a page at a time, and finding an item by its id."""
+"""Lists of items and of a job's results, a page at a time."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from evgrade.domain.advice import Remedy
-from evgrade.domain.errors import InputError, NotFound
+from evgrade.domain.errors import InputError
 from evgrade.domain.grading.item_views import ItemList, ItemQuery, PageCursor
 from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
 from evgrade.services.grading.collection_counts import id_of
 from evgrade.services.grading.results import results_between
 from evgrade.store.grading import item_details, item_search, pagination
-from evgrade.store.grading.items import ItemName, find_named
 
 PAGE_SIZE = 25
 MOST_MATCHES = 1000
@@ -62,28 +60,6 @@ def page_of_results(connection: Connection, job: Job, first: int, limit: int) ->
     end = ready[:limit][-1] + 1 if ready else first
     more = len(ready) > limit or (job.status.is_open and end < job.total)
     return ResultPage(results_between(connection, job, first, end - 1), end if more else None)
-
-
-def item_id_of(connection: Connection, item: str | int, collection: str | None) -> int:
-    """Give an item's number, from that or from the id that it was submitted with."""
-    if isinstance(item, int):
-        return item
-    return choose(find_named(connection, [item]), item, collection).id
-
-
-def choose(named: Sequence[ItemName], name: str, collection: str | None) -> ItemName:
-    """Pick the one item of a name, or say why there is not exactly one."""
-    found = [item for item in named if collection in (None, item.collection)]
-    if not found:
-        where = f" in the collection {collection!r}" if collection else ""
-        hint = " Did a spreadsheet drop its leading zeros?" if name.isdecimal() else ""
-        raise NotFound(f"There is no item {name!r}{where}.{hint}")
-    if len(found) > 1:
-        listed = ", ".join(item.collection for item in found)
-        raise InputError(
-            f"Item {name!r} is in several collections ({listed}).", remedy=Remedy.NAME_COLLECTION
-        )
-    return found[0]
 
 
 def _search(

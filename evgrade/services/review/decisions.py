@@ -28,8 +28,7 @@ from evgrade.domain.review.history import (
     StudyDecision,
 )
 from evgrade.progress import SILENT, Progress
-from evgrade.services.grading.foreground import run_in_foreground
-from evgrade.services.grading.item_lists import item_id_of
+from evgrade.services.grading.item_lookup import item_id_of
 from evgrade.services.grading.regrading import create_item_job
 from evgrade.services.review import labels, study_decisions, two_reviewers
 from evgrade.services.review.changes import changes_since
@@ -127,6 +126,8 @@ def undo(
             return result.replaced[0]
         job = create_item_job(workspace, connection, before.collection_id, before.item_id)
     if job.foreground:
+        from evgrade.services.grading.foreground import run_in_foreground  # slow to import
+
         run_in_foreground(workspace, job.id, progress)
     return result.replaced[0]
 

@@ -13,7 +13,7 @@ from evgrade.domain.review.history import DecisionResult, ItemDecisions, Outcome
 from evgrade.inputs.files import InputFile
 from evgrade.inputs.labels import LabelRow, read_labels
 from evgrade.progress import SILENT, Progress
-from evgrade.services.grading.item_lists import choose
+from evgrade.services.grading.item_lookup import choose
 from evgrade.services.grading.submission import default_collection, report_changes
 from evgrade.services.review.decisions import decide
 from evgrade.services.review.label_conflicts import join_labels, was_imported_before

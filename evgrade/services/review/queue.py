@@ -9,7 +9,6 @@ from evgrade.domain.grading.item_views import ItemQuery, ListedItem, Order, Page
 from evgrade.domain.review.causes import ReviewCause, ReviewEntry
 from evgrade.domain.review.decisions import Decider
 from evgrade.services.grading.collection_counts import id_of
-from evgrade.services.grading.item_lists import list_items
 from evgrade.services.review.two_reviewers import own_decision
 from evgrade.store.review import history, queue
 
@@ -36,6 +35,8 @@ def next_to_review(
     after: PageCursor | None,
 ) -> ListedItem | None:
     """Find the next most doubtful item that this person may decide, and has not."""
+    from evgrade.services.grading.item_lists import list_items  # `evgrade review` need not load it
+
     query = replace(_QUERIES[scope], collection=collection, order=Order.DOUBT)
     size = _FIRST_PAGE
     while True:

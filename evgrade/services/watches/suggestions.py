@@ -12,7 +12,7 @@ from evgrade.matching.similarity.reasons import KEY_WORDS, reasons
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
 from evgrade.services.findings import analysis
-from evgrade.services.grading.item_lists import choose
+from evgrade.services.grading.item_lookup import choose
 from evgrade.services.watches.subjects import subjects_of, usable_records
 from evgrade.services.watches.what_if import grades_if_added
 from evgrade.services.workspace import Workspace

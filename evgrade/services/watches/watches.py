@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.domain.watches import MAX_QUERY, Watch
-from evgrade.services.grading.item_lists import choose
+from evgrade.services.grading.item_lookup import choose
 from evgrade.store.grading.items import ItemName, find_collection, find_named
 from evgrade.store.watches import watches
 

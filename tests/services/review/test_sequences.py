@@ -493,4 +493,4 @@ def test_no_sequence_of_steps_hides_an_outdated_grade_or_misapplies_a_decision(
             world.check()
             outcomes[outcome] += 1
     print(dict(outcomes))
-    assert outcomes.keys() >= (COMMON | RARE if sequences >= 50 else COMMON)
+    assert outcomes.keys() >= (COMMON | RARE if sequences >= 25 else COMMON)

@@ -17,7 +17,7 @@ from evgrade.domain.grading.item_views import (
 )
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.fields import change_fields, result_fields
-from evgrade.services.grading import collection_counts, item_details, item_lists
+from evgrade.services.grading import collection_counts, item_details, item_lists, item_lookup
 from evgrade.services.review import two_reviewers
 from evgrade.web.access import Viewer
 from evgrade.web.api.routing import (
@@ -92,7 +92,7 @@ def look_up_item(
     collection: InCollection = None,
 ) -> Fields:
     """An item by its own id, such as a result gives."""
-    return item_fields(connection, item_lists.item_id_of(connection, id, collection), person)
+    return item_fields(connection, item_lookup.item_id_of(connection, id, collection), person)
 
 
 @router.get("/items/{item_id}", response_model=schemas.Item, response_model_exclude_unset=True)
