@@ -39,3 +39,5 @@ CurrentWorkspace = Annotated[Workspace, Depends(_pinned)]
 # It commits before the reply is sent, so that a reply never tells of what was not stored.
 Transaction = Annotated[Connection, Depends(_transaction, scope="function")]
 Id = Annotated[int, Path(ge=1, le=2**53 - 1)]
+LAST_PMID = 2**31 - 1
+Pmid = Annotated[int, Path(ge=1, le=LAST_PMID)]

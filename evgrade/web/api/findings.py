@@ -19,19 +19,17 @@ from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, Viewer
 from evgrade.web.api.routing import (
     JSON_BODY,
-    LAST_PMID,
     PAGE,
     Cursor,
     Fields,
     Limit,
-    Pmid,
     api_router,
     cursor_number,
     page,
 )
 from evgrade.web.api.schemas import findings as schemas
 from evgrade.web.api.schemas.common import Why
-from evgrade.web.dependencies import CurrentWorkspace, Transaction
+from evgrade.web.dependencies import LAST_PMID, CurrentWorkspace, Pmid, Transaction
 
 router = api_router("Studies and findings")
 Name = Annotated[str, Path(json_schema_extra={"enum": list(CORRECTABLE)})]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
 
 from evgrade.domain.errors import InputError
 from evgrade.web.access import ApiRoute
@@ -13,9 +13,7 @@ Row = TypeVar("Row")
 Fields = dict[str, Any]
 PAGE, LONGEST_PAGE = 100, 1000
 BAD_CURSOR = "That is no cursor of this list. Start again from its first page."
-LAST_PMID = 2**31 - 1
 
-Pmid = Annotated[int, Path(ge=1, le=LAST_PMID)]
 Limit = Annotated[int, Query(ge=1, le=LONGEST_PAGE, description="The most that a page holds.")]
 Cursor = Annotated[str | None, Query(description="`next` of the page before.")]
 InCollection = Annotated[str | None, Query(description="Only in this collection.")]

@@ -20,13 +20,12 @@ from evgrade.web.api.routing import (
     Fields,
     InCollection,
     Limit,
-    Pmid,
     api_router,
     cursor_number,
     page,
 )
 from evgrade.web.api.schemas import watches as schemas
-from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
+from evgrade.web.dependencies import CurrentWorkspace, Id, Pmid, Transaction
 
 router = api_router("Watches and news")
 MOST_SUGGESTIONS = 200

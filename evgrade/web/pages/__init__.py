@@ -3,18 +3,11 @@
 from evgrade.web.access import page_router
 from evgrade.web.pages import findings, jobs, models, operations, review, template_helpers, watches
 from evgrade.web.pages.accounts import login, people, profile
-from evgrade.web.pages.grading import (
-    collection_admin,
-    collections,
-    downloads,
-    items,
-    preview,
-    uploads,
-)
+from evgrade.web.pages.grading import collections, downloads, items, preview, uploads
 
 router = page_router()
 for part in (
-    *(login, profile, people, models, operations, collection_admin),
+    *(login, profile, people, models, operations),
     *(template_helpers, uploads, preview, jobs, downloads),
     *(collections, items, findings, review, watches),
 ):

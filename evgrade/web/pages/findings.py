@@ -16,9 +16,9 @@ from evgrade.services.grading.regrading import correct_and_regrade
 from evgrade.services.jobs.jobs import notify_workers
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, Viewer, page_router
-from evgrade.web.dependencies import CurrentWorkspace
+from evgrade.web.dependencies import CurrentWorkspace, Pmid
 from evgrade.web.errors import render_refusal
-from evgrade.web.pages.forms import Context, Pmid, Switch, Text, parse_cursor
+from evgrade.web.pages.forms import Context, Switch, Text, parse_cursor
 from evgrade.web.pages.grading.items import RegradeJobIds, regrade_context
 from evgrade.web.pages.template_helpers import FINDINGS, address
 from evgrade.web.rendering import redirect, render

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import Form, Path, Query
+from fastapi import Form, Query
 
 from evgrade.domain.advice import Notice
 from evgrade.domain.grading.item_views import PageCursor
@@ -15,7 +15,6 @@ PASTED = "pasted.txt"  # the name under which pasted text is kept
 Text = Annotated[str, Form()]
 Switch = Annotated[bool, Form()]
 Count = Annotated[int, Query(ge=0, le=LARGEST)]
-Pmid = Annotated[int, Path(ge=1, le=2**31 - 1)]
 Context = dict[str, Any]  # for a template
 
 

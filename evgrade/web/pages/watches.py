@@ -1,8 +1,9 @@
 """Watches and their news, suggested studies, and accepting or dismissing either."""
 
-from typing import Literal
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
-from fastapi import Request, Response
+from fastapi import Depends, Request, Response
 
 from evgrade.domain.accounts import Person
 from evgrade.domain.errors import InputError
@@ -12,9 +13,9 @@ from evgrade.services.watches import news, study_decisions, watches
 from evgrade.services.watches.suggestions import by_relatedness, suggest
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, Reviewer, Viewer, page_router
-from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
+from evgrade.web.dependencies import CurrentWorkspace, Id, Pmid, Transaction
 from evgrade.web.errors import render_refusal
-from evgrade.web.pages.forms import CollectedNotes, Context, Count, Pmid, Text
+from evgrade.web.pages.forms import CollectedNotes, Context, Count, Text
 from evgrade.web.pages.grading.items import RegradeJobIds, own_decision_context, regrade_context
 from evgrade.web.pages.template_helpers import address
 from evgrade.web.rendering import redirect, render
@@ -107,32 +108,26 @@ def ask_pubmed(request: Request, item_id: Id, _: Reviewer, workspace: CurrentWor
     )
 
 
+@dataclass(frozen=True)
+class StudyForm:
+    """What a page sends to accept or dismiss a study."""
+
+    item_id: Id
+    pmid: Pmid
+    workspace: CurrentWorkspace
+    seen: Text
+    why: Text = ""
+    back: Text = "/news"
+
+
 @router.post("/items/{item_id}/studies/{pmid}/accept")
-def accept(
-    request: Request,
-    item_id: Id,
-    pmid: Pmid,
-    person: Editor,
-    workspace: CurrentWorkspace,
-    seen: Text,
-    why: Text = "",
-    back: Text = "/news",
-) -> Response:
-    return _decide(request, workspace, person, (item_id, pmid), seen, why, back, accept=True)
+def accept(request: Request, person: Editor, form: Annotated[StudyForm, Depends()]) -> Response:
+    return _decide(request, person, form, accept=True)
 
 
 @router.post("/items/{item_id}/studies/{pmid}/dismiss")
-def dismiss(
-    request: Request,
-    item_id: Id,
-    pmid: Pmid,
-    person: Reviewer,
-    workspace: CurrentWorkspace,
-    seen: Text,
-    why: Text = "",
-    back: Text = "/news",
-) -> Response:
-    return _decide(request, workspace, person, (item_id, pmid), seen, why, back, accept=False)
+def dismiss(request: Request, person: Reviewer, form: Annotated[StudyForm, Depends()]) -> Response:
+    return _decide(request, person, form, accept=False)
 
 
 def _suggested(workspace: Workspace, item_id: int, *, offline: bool) -> Context:
@@ -162,18 +157,8 @@ def _suggested(workspace: Workspace, item_id: int, *, offline: bool) -> Context:
     }
 
 
-def _decide(
-    request: Request,
-    workspace: Workspace,
-    person: Person,
-    pair: tuple[int, int],
-    seen: str,
-    why: str,
-    back: str,
-    *,
-    accept: bool,
-) -> Response:
-    item_id, pmid = pair
+def _decide(request: Request, person: Person, form: StudyForm, *, accept: bool) -> Response:
+    item_id, pmid, workspace = form.item_id, form.pmid, form.workspace
     with workspace.transaction() as connection:
         item = item_details.get_item(connection, item_id).decisions
     try:
@@ -184,16 +169,16 @@ def _decide(
             accept=accept,
             collection=item.collection,
             by=person.decider,
-            why=why.strip() or None,
-            seen=SeenStudy.from_token(seen),
+            why=form.why.strip() or None,
+            seen=SeenStudy.from_token(form.seen),
         )
     except InputError as error:
         with workspace.transaction() as connection:
             known = news.list_news(connection, item.name, item.collection, everything=True)
         now = [each for each in known if each.pmid == pmid]
-        typed = {"item_id": item_id, "news": now, "why": why, "back": back}
+        typed = {"item_id": item_id, "news": now, "why": form.why, "back": form.back}
         return render_refusal(request, error, "watches/refused.html", **typed)
-    back = address(back, decided=item_id)
+    back = address(form.back, decided=item_id)
     if not accept:
         return redirect(back, f"PMID {pmid} is dismissed, and will not be offered for it again.")
     return redirect(address(back, regraded=decided.job_id), _flash_message(pmid, decided))
