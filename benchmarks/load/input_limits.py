@@ -7,15 +7,18 @@ past a limit must be refused. Those just within one, in its costliest shape, mus
 import base64
 import gzip
 import io
+import resource
 import sys
 import tempfile
 import time
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.harness.timing import measure
 from evgrade.inputs import limits
+from tests.support.invented.pdf import pdf, text_at
 from tests.support.invented.word import (
     HEADER,
     cell,
@@ -31,6 +34,7 @@ Maker = Callable[[], str | bytes]
 
 TABLE = table(HEADER, ("Offer velmarin.^1^", "A", ""))
 TEXT_TABLE = "Clinical recommendation\tEvidence rating\nOffer velmarin.[1]\tA\n\n"
+STACKED = "Recommendations\nClass\nLevel\n"
 ENTITIES = '<!DOCTYPE x [<!ENTITY e0 "x">{}]>'.format(
     "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12))
 )
@@ -89,6 +93,22 @@ def _endless(start: str, repeated: str) -> bytes:
     return gzip.compress(start.encode()) + block * 2500
 
 
+def _lines(texts: Iterable[str], pages: int) -> bytes:
+    """A PDF with these lines on each page."""
+    return pdf("".join(text_at(20, at * 10, one) for at, one in enumerate(texts)).encode(), pages)
+
+
+def _pdf_bomb(block: bytes, count: int) -> bytes:
+    packer = zlib.compressobj(1)
+    parts = [packer.compress(block) for _ in range(count)]
+    return pdf(b"".join([*parts, packer.flush()]), packed=True)
+
+
+def _jats(body: str, references: int = 1) -> str:
+    refs = (f'<ref id="r{n}"><citation>{_reference(n)}</citation></ref>' for n in range(references))
+    return f"<article><body>{body}</body><ref-list>{''.join(refs)}</ref-list></article>"
+
+
 PAST: dict[str, Maker] = {
     "Word: 500 MB of XML": lambda: _with_parts([("word/more.xml", 500)]),
     "Word: 50,000 parts": lambda: _with_parts((f"word/{n}.xml", 0) for n in range(50_000)),
@@ -112,6 +132,25 @@ PAST: dict[str, Maker] = {
     "Word: fields with 600,000 citations": lambda: _word(TABLE, _fields(30, 20_000)),
     "Word: 500,000 citations": lambda: _word(_rows(2_000, "^1-250^"), references=250),
     "Word: 30,000 references": lambda: _word(TABLE, references=30_000),
+    "PDF: 250 MB": lambda: pdf(b" " * 250 * limits.MEGABYTE),
+    "PDF: 5,000 pages": lambda: _lines(["Some words."], 5_000),
+    "PDF: 3 GB, packed": lambda: _pdf_bomb(b" " * limits.MEGABYTE, 3_000),
+    "PDF: 5 million pieces of text on a page": lambda: _pdf_bomb(
+        text_at(20, 20, "Some words.").encode() * 1_000, 5_000
+    ),
+    "PDF: 9 million characters on a page": lambda: _lines(["Some words. " * 2_500] * 300, 1),
+    "PDF: 400,000 lines": lambda: _lines(["x"] * 2_000, 200),
+    "JATS: 50 MB": lambda: _jats("<p>Some words.</p>" * 3_000_000),
+    "JATS: 2 million elements": lambda: _jats("<p/>" * 2_000_000),
+    "JATS: nested 5,000 deep": lambda: _jats("<sec>" * 5_000 + "</sec>" * 5_000),
+    "JATS: nested entities": lambda: ENTITIES.replace("x", "article", 1) + _jats("<p>&e11;</p>"),
+    "JATS: a million spanned cells": lambda: _jats(
+        '<table><tr><td rowspan="9999" colspan="99"/></tr>' + "<tr/>" * 9_999 + "</table>"
+    ),
+    "JATS: 30,000 references": lambda: _jats("", 30_000),
+    "Text: 50,000 graded sentences": lambda: "Ice helps (SOR: B). " * 50_000,
+    "Text: 30,000 rows from a PDF": lambda: STACKED + "Ice is recommended.\nI\nA\n" * 30_000,
+    "Text: 99,000 lines of names": lambda: "Class Level of evidence\n" * 99_000 + _typed(1),
     "Text: 500,000 references": lambda: _typed(500_000),
     "Text: 30,000 references": lambda: _typed(30_000),
     "BibTeX: 50 MB": lambda: _bibtex(600_000),
@@ -140,6 +179,20 @@ WITHIN: dict[str, Maker] = {
     "Word: 20,000 references": lambda: _word(_rows(2_000, "^1-25^"), references=20_000),
     "Word: 200 cells of 10,000 characters": lambda: _word(_rows(200, "word.1,(2 " * 990)),
     "Word: fields with 49,000 citations": lambda: _word(TABLE, _fields(49, 1_000)),
+    "PDF: 1,000 pages": lambda: _lines([f"Line {n} of some words." for n in range(10)], 1_000),
+    "PDF: 20,000 headers": lambda: _lines(["Recommendations            Class"] * 100, 200),
+    "PDF: a million rules on a page": lambda: _pdf_bomb(b"9 9 99 1 re f\n" * 1_000, 1_000),
+    "JATS: 20,000 references": lambda: _jats("<p>Ice helps (SOR: B).</p>", 20_000),
+    "JATS: 99,000 paragraphs": lambda: _jats("<p>A level (of <i>some</i> kind).</p>" * 99_000),
+    "Text: 2,000 graded sentences": lambda: "".join(
+        f"{'Ice helps and ' * 30}{n} (SOR: B).\n\n" for n in range(2_000)
+    ),
+    "Text: 3 MB of open brackets": lambda: "Ice helps (SOR: B). " + "(level [" * 400_000,
+    "Text: 2,000 tables from a PDF": lambda: "".join(
+        f"{STACKED}{'Ice is recommended and ' * 20}{n}.\nI\nA\n" for n in range(2_000)
+    ),
+    "Text: 3,900 lines of names": lambda: "Level of the class\n" * 3_900 + _typed(1),
+    "Text: 30,000 pages": lambda: TEXT_TABLE + "Some words.\f" * 30_000 + _typed(1),
     "Text: 20,000 references": lambda: TEXT_TABLE + _typed(20_000),
     "Text: 99,000 headers": lambda: (
         "Clinical recommendation Evidence rating\n" * 99_000 + _typed(1)
@@ -201,7 +254,8 @@ def _read(path: Path) -> None:
             outcome = f"{sum(1 for _ in items):,} items"
     except InputError as error:
         outcome = f"refused: {str(error).removeprefix(str(path)).strip(' ,:').splitlines()[0][:70]}"
-    print(f"{outcome}\t{time.process_time():.1f}")
+    child = resource.getrusage(resource.RUSAGE_CHILDREN)  # which reads a PDF
+    print(f"{outcome}\t{time.process_time() + child.ru_utime + child.ru_stime:.1f}")
 
 
 if __name__ == "__main__":

@@ -32,6 +32,7 @@ FIELD_CHARACTERS = 2_000_000  # past this, a citation field is read as it is sho
 MANUSCRIPT_BYTES = 8 * MEGABYTE  # as text
 MANUSCRIPT_LINES = 100_000  # or paragraphs
 MANUSCRIPT_CELLS = 500_000  # in all its tables
+MANUSCRIPT_HEADERS = 4_000  # with a class or a level, in text
 MANUSCRIPT_ROWS = 2_000  # in its tables of recommendations
 MANUSCRIPT_TABLE_CHARACTERS = 2_000_000  # in those
 MANUSCRIPT_CELL_CHARACTERS = 10_000

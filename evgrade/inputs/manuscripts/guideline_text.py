@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise, product, takewhile
 from typing import NamedTuple
 
+from evgrade.domain.errors import InputError
+from evgrade.inputs import limits
 from evgrade.inputs.manuscripts.bibliography import is_heading
 from evgrade.inputs.manuscripts.document import Cell, Grid
 from evgrade.inputs.manuscripts.headers import CAPTION, Columns, columns_of, is_column_name
@@ -33,7 +35,7 @@ _ADVISES = re.compile(
 _CITED_SENTENCE = re.compile(r"[a-z]{2}\.[0-9][0-9,–]* [A-Z]")  # as in running text
 _FOOTNOTE = r"(?:[ ,]?[c-k*†‡](?![a-z])){0,2}"
 _NUMBERS = r"[0-9]{1,4}(?:[,–-]\s?[0-9]{1,4}){0,99}"
-_MAX_HEADER_LINES = 10
+_MAX_HEADER_LINES, _MAX_HEADER_WORDS = 10, 16
 _MAX_ROW_LINES, _LONGEST_ROW = 40, 1_200
 _SHORT_ROW = 500  # characters that are all taken for a row, at the top of a page
 _MAX_PAGES_APART = 2  # between a row and the next of its table
@@ -80,9 +82,14 @@ def _starts_list(lines: Sequence[str], at: int) -> bool:
 def _headers(lines: Sequence[str]) -> Iterator[_Header]:
     """Find the headers that name a class or a level, whether on one line or on several."""
     found: list[_Header] = []
+    tried = 0
     for at, text in enumerate(lines):
         if (found and at < found[-1].end) or not (_RATED_NAME.search(text) and _is_names(text)):
             continue
+        if (tried := tried + 1) > limits.MANUSCRIPT_HEADERS:
+            raise InputError(
+                f"The text is over the limit of {limits.MANUSCRIPT_HEADERS:,} tables' headers."
+            )
         floor = max(found[-1].end if found else 0, at - 3)
         start = next(one for one in range(floor, at + 1) if all(map(_is_names, lines[one:at])))
         end = at + 1 + len([*takewhile(_is_names, lines[at + 1 : at + _MAX_HEADER_LINES])])
@@ -114,6 +121,8 @@ def _is_names(line: str) -> bool:
 def _names(lines: Sequence[str]) -> list[str]:
     """Split a header's lines into columns' names, or give none if they hold anything else."""
     words, names = " ".join(lines).split(), []
+    if len(words) > _MAX_HEADER_WORDS:
+        return []
     while words:
         # The shortest name that the next name follows, so that "Class Level" is two.
         texts = [" ".join(words[:count]) for count in range(1, min(len(words), 5) + 1)]

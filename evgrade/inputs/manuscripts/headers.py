@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from evgrade.inputs.columns import plain_name
@@ -80,6 +81,7 @@ def is_rating(text: str) -> bool:
     return bool(grade_in(name) or class_in(name) or class_and_level(name)[1])
 
 
+@lru_cache(maxsize=1024)
 def is_column_name(text: str) -> bool:
     """Whether a text names a column of recommendations or of their ratings."""
     name = _plain(column_name(text))

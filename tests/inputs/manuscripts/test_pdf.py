@@ -11,6 +11,7 @@ from evgrade.inputs import limits
 from evgrade.inputs.evidence import read_evidence
 from tests.inputs.manuscripts.invented import REFERENCES, rows_of
 from tests.support.invented.guidelines import Guideline, Look, summary
+from tests.support.invented.pdf import drawn
 from tests.support.shared import DATA, needs_shared
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -29,20 +30,6 @@ def printed(browser):
             return page.pdf(prefer_css_page_size=True)
 
         yield pdf
-
-
-def drawn(*texts):
-    """A PDF that draws each `(x, y, text)` in this order."""
-    content = "".join(f"BT /F 9 Tf {x} {800 - y} Td ({text}) Tj ET\n" for x, y, text in texts)
-    font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"
-    return (
-        "%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n"
-        "2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n"
-        "3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R"
-        f"/Resources<</Font<</F {font}>>>>>> endobj\n"
-        f"4 0 obj <</Length {len(content)}>> stream\n{content}endstream endobj\n"
-        "trailer <</Root 1 0 R>>\n%%EOF"
-    ).encode()
 
 
 def rewritten(pdf, change):

@@ -49,7 +49,7 @@ def test_faults_come_with_their_places_and_nothing_is_stored(cli, workspace):
     assert (faulty.upload.name, faulty.total) == ("a.csv", 0)
     assert [fault.place for fault in faulty.faults] == ["line 2", "line 3"]
     assert "not a grade" in faulty.faults[0].cause
-    assert "save it as .docx" in preview("a.pdf", b"%PDF-1.7").faults[0].cause
+    assert "damaged or cut-off PDF" in preview("a.pdf", b"%PDF-1.7").faults[0].cause
     bare = preview("a.docx", docx(reference_list([CITED])))
     assert bare.remedy is Remedy.USE_REFERENCES_ALONE
     with workspace.transaction() as connection:
