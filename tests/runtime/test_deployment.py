@@ -106,7 +106,7 @@ def assert_no_superuser_is_reachable(cli, url):
         psycopg.connect(url.replace("evgrade@", "postgres@"))
 
 
-def test_the_upgrade_step_gives_an_existing_volume_an_ordinary_owner(cli, services, postgres):
+def test_the_upgrade_step_gives_an_existing_volume_an_ordinary_owner(cli, services, postgres, home):
     stored.restore(postgres, "0.2.0")
     with psycopg.connect(postgres) as superuser:  # a reader, as that release made one
         superuser.execute("""CREATE ROLE analyst LOGIN PASSWORD 'first-secret';
@@ -127,6 +127,10 @@ def test_the_upgrade_step_gives_an_existing_volume_an_ordinary_owner(cli, servic
     cli("db", "add-reader", "analyst")
     with ThreadPoolExecutor(4) as pool:  # each sets a new password for the same role
         assert all(pool.map(evgrade.query, ["TABLE reporting.jobs"] * 8))
+    (home / "postgres/data/pg_hba.conf").write_text("local all evgrade scram-sha-256\n")
+    Cluster(home).stop()
+    Cluster(home).start()
+    assert "evgrade_query, which could not log in" in cli("sql", "SELECT 1", code=1).err
 
 
 def test_the_compose_commands_grade_a_job(cli, service, services, postgres, monkeypatch):
