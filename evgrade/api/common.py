@@ -44,7 +44,7 @@ class Warnings(Progress):
 @contextmanager
 def opened_workspace() -> Iterator["Workspace"]:
     """Open the database for one call, and afterwards regrade what that has put out of date."""
-    from evgrade.services.grading.regrading import regrading_afterwards
+    from evgrade.services.grading.auto_regrade import regrading_afterwards
     from evgrade.services.workspace import open_workspace
 
     with (

@@ -60,7 +60,7 @@ InCollection = Annotated[str | None, text_option("--collection", help="Only this
 @contextmanager
 def workspace() -> Iterator["Workspace"]:
     """Open the database for a command, and afterwards regrade what that has put out of date."""
-    from evgrade.services.grading.regrading import regrading_afterwards
+    from evgrade.services.grading.auto_regrade import regrading_afterwards
     from evgrade.services.workspace import open_workspace
 
     with open_workspace() as opened, regrading_afterwards(opened, progress_display):

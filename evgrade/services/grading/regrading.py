@@ -1,8 +1,7 @@
 """Grading stored items again: on request, and whenever their results are out of date."""
 
 import math
-from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection
@@ -12,9 +11,7 @@ from evgrade.domain.findings.corrections import CorrectionResult, Regraded
 from evgrade.domain.jobs import Job
 from evgrade.progress import SILENT, Progress
 from evgrade.reports.wording.grades import out_of_date_notice
-from evgrade.services.errors import SystemFault
 from evgrade.services.workspace import Workspace
-from evgrade.store.database import DATABASE_ERRORS
 from evgrade.store.findings import corrections
 from evgrade.store.grading import items, regrading
 from evgrade.store.jobs import jobs
@@ -70,30 +67,6 @@ def regrade_out_of_date(
     with workspace.transaction() as connection:
         regraded = corrections.regraded(connection, item_ids, before)
     return Regrade(job_ids, len(item_ids), False, regraded)
-
-
-@contextmanager
-def regrading_afterwards(
-    workspace: Workspace, display: Callable[[], AbstractContextManager[Progress]]
-) -> Iterator[None]:
-    """Regrade what the enclosed work has put out of date, however it came to store records."""
-
-    def regrade() -> None:
-        with workspace.engine.connect() as connection:
-            if not regrading.last_change_is_ours(connection):
-                return
-        with display() as progress:
-            if (done := regrade_out_of_date(workspace, progress)).items:
-                progress.note(str(done))
-
-    try:
-        yield
-    except Exception as error:  # the records that came before it are stored
-        if isinstance(error, (SystemFault, OSError, *DATABASE_ERRORS)):
-            raise
-        regrade()
-        raise
-    regrade()
 
 
 def queue_lost_regrades(workspace: Workspace) -> None:

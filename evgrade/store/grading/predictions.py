@@ -23,7 +23,6 @@ from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import copy_rows, numbers, run
 from evgrade.store.grading import states
 from evgrade.store.jobs.jobs import PendingItem
-from evgrade.store.tables.states import REVIEW_CAUSES
 
 # Looked up here, since calling an enum takes ten times as long.
 _STATUSES = {status.value: status for status in CitationStatus}
@@ -121,7 +120,7 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
         connection,
         f"""SELECT r.position, (SELECT name FROM items WHERE id = j.item_id), r.appraiser, r.grade,
             r.p_a, r.p_b, r.p_c, r.votes, r.reason, r.publications,
-            (SELECT coalesce({REVIEW_CAUSES}, '{{}}') FROM (
+            (SELECT coalesce({states.REVIEW_CAUSES}, '{{}}') FROM (
                 SELECT r.review_causes, r.grade, l.grade, l.causes, CAST(NULL AS text[])
             ) given(model_causes, model_grade, human_grade, label_causes, alerts)),
             l.grade, j.claimed_grade, j.question, j.recommendation, j.extra, r.error,

@@ -114,9 +114,3 @@ def count_out_of_date(connection: Connection, collection_id: int | None) -> int:
     sql = f"""SELECT count(*) FROM item_states s
         WHERE {_IS_OUT_OF_DATE} AND collection_id = coalesce(:collection, collection_id)"""
     return int(run(connection, sql, collection=collection_id).scalar_one())
-
-
-def last_change_is_ours(connection: Connection) -> bool:
-    """Whether this workspace made the latest change to a record's status or to a finding."""
-    sql = "SELECT changed_by = current_setting('application_name') FROM input_version"
-    return bool(run(connection, sql).scalar())

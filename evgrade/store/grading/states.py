@@ -8,6 +8,11 @@ from sqlalchemy import Connection
 
 from evgrade.store.database import run
 
+# Why a person should look. A label that counts settles the model's doubts. It generates
+# item_states.review_causes, and a job's results use it with their own values under these names.
+REVIEW_CAUSES = """CASE WHEN human_grade IS NULL THEN model_causes
+    || CASE WHEN claimed_grade <> model_grade THEN ARRAY['claimed grade disputed'] ELSE NULL END
+    ELSE NULL END || label_causes || alerts"""
 _OF_PREDICTION = ("job_id", "position", "model_grade", "model_causes", "doubt", "graded_at")
 _WITHOUT_OUT_OF_DATE = "array_remove(s.alerts, 'grade out of date')"
 
@@ -71,3 +76,9 @@ def apply_item_changes(connection: Connection, item_ids: str) -> None:
         ids=item_ids,
     )
     run(connection, "SELECT refresh_labels(CAST(:ids AS bigint[]))", ids=item_ids)
+
+
+def last_change_is_ours(connection: Connection) -> bool:
+    """Whether this workspace made the latest change to a record's status or to a finding."""
+    sql = "SELECT changed_by = current_setting('application_name') FROM input_version"
+    return bool(run(connection, sql).scalar())

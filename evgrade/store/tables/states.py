@@ -5,13 +5,9 @@ from datetime import date, datetime
 from sqlalchemy import Computed, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
+from evgrade.store.grading.states import REVIEW_CAUSES
 from evgrade.store.tables.base import Base, Big, Id, Key, Stamp, part_of
 
-# Why a person should look. A label that counts settles the model's doubts. A job's results use
-# this too, with their own values under these names.
-REVIEW_CAUSES = """CASE WHEN human_grade IS NULL THEN model_causes
-    || CASE WHEN claimed_grade <> model_grade THEN ARRAY['claimed grade disputed'] ELSE NULL END
-    ELSE NULL END || label_causes || alerts"""
 _NEEDS_REVIEW = f"({REVIEW_CAUSES}) <> '{{}}'"
 _URGENCY = "coalesce(doubt, 1.5) + CASE WHEN label_causes || alerts <> '{}' THEN 2 ELSE 0 END"
 
