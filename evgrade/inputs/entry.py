@@ -1,10 +1,15 @@
 """One row of any format, still as text."""
 
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 import msgspec
 
+from evgrade.domain.grading.items import ReferenceChoice
 from evgrade.domain.references import WrittenReference
+
+# Gives what people have chosen for those of these wordings that they have chosen for.
+FindChoices = Callable[[Collection[str]], Mapping[str, ReferenceChoice]]
 
 
 class Entry(msgspec.Struct, array_like=True, gc=False):
@@ -41,3 +46,4 @@ class Purpose(NamedTuple):
     each: bool = False
     labels: bool = False
     references: bool = False  # every reference is wanted as written, and `cited` is not
+    choices: FindChoices | None = None  # for a manuscript's rows that cite nothing

@@ -11,12 +11,12 @@ from msgspec import structs
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
-from evgrade.domain.grading.items import Citation, EvidenceItem
+from evgrade.domain.grading.items import Citation, EvidenceItem, UncitedRow
 from evgrade.inputs import limits
 from evgrade.inputs.arguments import id_from_citations
 from evgrade.inputs.assembly import build_item, citations_of
 from evgrade.inputs.citations import citation_key, citation_to_cell, distinct, try_citations
-from evgrade.inputs.entry import Entry, Purpose, TableText
+from evgrade.inputs.entry import Entry, FindChoices, Purpose, TableText
 from evgrade.inputs.files import InputFile, NamedStream, name_of, opened
 from evgrade.inputs.formats.base import Content
 from evgrade.inputs.formats.json_lines import object_entries
@@ -36,19 +36,26 @@ class EvidenceFile:
         self.format = format_of(content)
         self._content, self._stem = content, stem
 
-    def items(self, *, each: bool = False, match: Match = as_written) -> Iterator[EvidenceItem]:
+    def items(
+        self, *, each: bool = False, match: Match = as_written, choices: FindChoices | None = None
+    ) -> Iterator[EvidenceItem]:
         """Yield the file's items. A reference list is one item or, with `each`, one a reference.
 
         The whole file is read, and `match` has had its last call, before the first item comes.
         Faults are raised together as an InputError, possibly after some items have been yielded.
         """
-        entries = self.format.entries(self._content, Purpose(each=each))
+        entries = self.format.entries(self._content, Purpose(each=each, choices=choices))
         return _items(entries, self._content.problems, match, each=each, list_id=self._stem)
 
     @property
     def tables(self) -> list[TableText]:
         """The headers, values and legend of a manuscript's tables, once its items are read."""
         return self._content.tables
+
+    @property
+    def uncited(self) -> dict[str, UncitedRow]:
+        """A manuscript's rows that cite nothing themselves, by id, once its items are read."""
+        return self._content.uncited
 
     def records(self) -> Iterator[Record]:
         """Yield the PubMed records in the file, if its format holds them."""

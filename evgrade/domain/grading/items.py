@@ -1,9 +1,11 @@
 """Evidence items, and the collections that hold them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
+
+from evgrade.domain.references import WrittenReference
 
 
 class Citation(NamedTuple):
@@ -28,6 +30,23 @@ class EvidenceItem:
     recommendation: str | None = None
     extra: Mapping[str, str] = field(default_factory=dict)
     claimed_rating: str | None = None  # a level of evidence on another scale than SORT
+
+
+class ReferenceChoice(NamedTuple):
+    """The references that a person chose for a recommendation that cites none itself."""
+
+    id: int
+    references: Sequence[str]  # as written, since their numbers change from draft to draft
+    by: str
+
+
+class UncitedRow(NamedTuple):
+    """A manuscript's row or sentence that cites nothing, and what may be chosen for it."""
+
+    recommendation: str
+    references: Sequence[WrittenReference]  # its reference list
+    choice: ReferenceChoice | None
+    numbers: Sequence[int]  # those of the choice, if the list still has them all
 
 
 class CollectionSummary(NamedTuple):

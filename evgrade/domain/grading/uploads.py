@@ -1,12 +1,12 @@
 """A file that is kept while a person checks how it is read, before anything is graded."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.errors import Fault
-from evgrade.domain.grading.items import EvidenceItem
+from evgrade.domain.grading.items import EvidenceItem, UncitedRow
 from evgrade.domain.references import Match, MatchStatus
 
 
@@ -53,6 +53,7 @@ class Preview:
     remedy: Remedy | None = None  # for the faults
     notices: Sequence[Notice] = ()
     references: Sequence[Match] = ()  # those that had to be matched
+    uncited: Mapping[str, UncitedRow] = field(default_factory=dict)  # by the item's id
 
     @property
     def unasked(self) -> list[Match]:

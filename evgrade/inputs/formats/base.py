@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
+from evgrade.domain.grading.items import UncitedRow
 from evgrade.inputs import limits
 from evgrade.inputs.entry import Entry, Purpose, TableText
 from evgrade.inputs.files import starts_with
@@ -51,6 +52,7 @@ class Content:
         self.data = data
         self.problems = problems
         self.tables: list[TableText] = []  # a manuscript's, once its entries have been read
+        self.uncited: dict[str, UncitedRow] = {}  # likewise, by id
 
     def starts_with(self, signature: bytes) -> bool:
         """Whether the file begins with these bytes."""

@@ -239,12 +239,12 @@ def _add_fields(
     """Give each reference what the field with its title holds. Returns the fields' references."""
     by_start: dict[str, list[tuple[str, WrittenReference]]] = {}
     for one in held:
-        title = _letters(one.title or "")
+        title = bare_letters(one.title or "")
         by_start.setdefault(title[:_KEY_LETTERS], []).append((title, one))
     lengths = sorted({len(start) for start in by_start if start})
     places: dict[WrittenReference, list[int]] = {}
     for at, reference in enumerate(references if lengths else ()):
-        text = _letters(reference.text)
+        text = bare_letters(reference.text)
         starts = {text[place : place + length] for length in lengths for place in range(len(text))}
         fitting = [
             (_agreement(one, reference), len(title), one)
@@ -282,17 +282,18 @@ def _agreement(held: WrittenReference, typed: WrittenReference) -> int:
 def _contradicts(held: WrittenReference, typed: WrittenReference) -> bool:
     """Whether a field and a typed reference differ in year, PMID or first author."""
     years = re.findall(r"\b(?:19|20)[0-9]{2}(?![0-9])", typed.text)
-    family = _letters(held.authors[0].rsplit(" ", 1)[0]) if held.authors else ""
+    family = bare_letters(held.authors[0].rsplit(" ", 1)[0]) if held.authors else ""
     return (
         bool(held.year and years and str(held.year) not in years)
         or bool(held.pmid and typed.pmid and held.pmid != typed.pmid)
-        or family[-5:] not in _letters(typed.text)
+        or family[-5:] not in bare_letters(typed.text)
     )
 
 
 def _identity(reference: WrittenReference) -> object:
-    return _letters(reference.text)
+    return bare_letters(reference.text)
 
 
-def _letters(text: str) -> str:
+def bare_letters(text: str) -> str:
+    """Reduce a text to its letters and digits, in lower case."""
     return re.sub(r"[\W_]", "", text.casefold())

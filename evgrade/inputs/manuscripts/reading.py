@@ -2,27 +2,30 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice, pairwise
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
+from evgrade.domain.grading.items import ReferenceChoice, UncitedRow
 from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.citations import citation_to_cell, outside_source, try_citations
 from evgrade.inputs.columns import evidence_header_score, names_identifiers
-from evgrade.inputs.entry import Entry, Purpose, TableText
+from evgrade.inputs.entry import Entry, FindChoices, Purpose, TableText
 from evgrade.inputs.formats.base import Content, Format
 from evgrade.inputs.formats.lines import is_citation_lines
 from evgrade.inputs.manuscripts.bibliography import (
     Bibliography,
     ReferenceList,
+    bare_letters,
     bibliography_of,
     is_heading,
     is_title,
     lists_under_headings,
     typed_lists,
 )
-from evgrade.inputs.manuscripts.citation_marks import format_ranges
+from evgrade.inputs.manuscripts.citation_marks import CitationMarks, format_ranges
 from evgrade.inputs.manuscripts.document import Document, too_many_citations
 from evgrade.inputs.manuscripts.doubts import check_citations, check_list, check_row
 from evgrade.inputs.manuscripts.ids import unused_id
@@ -41,6 +44,7 @@ from evgrade.inputs.tables.delimited import find_header
 
 NUMBERS = "Reference numbers"  # the extra column that keeps a row's own
 PAGE = "Page"  # and the page that it starts on, counting from the file's first
+CHOSEN_BY = "References chosen by"  # and the person, if it cites none itself
 _JATS = re.compile(
     r"(?>(?:<\?[^<>]*+>\s*+|<!--.*?-->\s*+)*)<(?:!DOCTYPE\s+)?"
     r"(?:article|pmc-articleset|book|book-part|book-part-wrapper)[\s>]",
@@ -148,7 +152,7 @@ def _entries(
             for cell in [outside_source(one.text)]
         )
     problems.unit = "row"
-    return _row_entries(document, bibliography, content)
+    return _row_entries(document, bibliography, content, purpose.choices)
 
 
 def _is_only_a_list(document: Document, bibliography: Bibliography) -> bool:
@@ -199,14 +203,20 @@ def _rows_that(count: int, verb: str) -> str:
 
 
 def _row_entries(
-    document: Document, bibliography: Bibliography, content: Content
+    document: Document,
+    bibliography: Bibliography,
+    content: Content,
+    find_choices: FindChoices | None,
 ) -> Iterator[Entry]:
     """Yield an entry for each of a document's recommendations."""
     problems = content.problems
     ids: set[str] = set()
     count = uncited = 0
     resolvers: dict[int, _CitationResolver] = {}  # one for each reference list
-    for table in _tables(document, bibliography, problems):
+    tables = _tables(document, bibliography, problems)
+    wordings = {row.wording for table in tables for row in table.rows if not row.cites}
+    choices = find_choices(wordings) if find_choices and wordings else {}
+    for table in tables:
         content.tables.append(_with_values(table))
         listed = bibliography.list_for(table.place)
         if id(listed) not in resolvers:
@@ -214,6 +224,10 @@ def _row_entries(
         resolver = resolvers[id(listed)]
         for row in table.rows:
             line = len(ids) + 1
+            item_id = unused_id(row.wording, ids)
+            ids.add(item_id)
+            if listed and not row.cites:
+                content.uncited[item_id] = resolver.apply(choices.get(row.wording), row, line)
             cited = resolver.cited_by(row)
             if (count := count + len(cited)) > limits.MANUSCRIPT_CITATIONS:
                 raise too_many_citations(problems.name)
@@ -221,8 +235,6 @@ def _row_entries(
             check_row(row, line, problems)
             numbers = format_ranges([one.number for one in cited.values() if one and one.number])
             place = {NUMBERS: numbers, PAGE: str(row.page or "")}
-            item_id = unused_id(row.wording, ids)
-            ids.add(item_id)
             yield Entry(
                 line,
                 item_id,
@@ -261,6 +273,29 @@ class _CitationResolver:
         self._numbered: dict[int, list[WrittenReference]] = {}
         for one in self._references:
             self._numbered.setdefault(one.number, []).append(one)
+
+    def apply(self, choice: ReferenceChoice | None, row: Recommendation, line: int) -> UncitedRow:
+        """Make a row cite what a person chose for it, if the list still has all of that."""
+        numbers = [
+            self._by_text.get(bare_letters(text), 0)
+            for text in (choice.references if choice else ())
+        ]
+        if choice and not all(numbers):
+            numbers = []
+            self._problems.warn(
+                "choices that no longer apply",
+                line,
+                f"the references that {choice.by} chose for it are no longer all in the list.",
+            )
+        if choice and numbers:
+            row.marks.append(CitationMarks("", tuple(numbers)))
+            row.extra[CHOSEN_BY] = choice.by
+        return UncitedRow(row.wording, self._references, choice, numbers)
+
+    @cached_property
+    def _by_text(self) -> dict[str, int]:
+        """Each reference's number, by its letters and digits."""
+        return {bare_letters(one.text): one.number for one in self._references}
 
     def cited_by(self, row: Recommendation) -> dict[str, WrittenReference | None]:
         """Return each of a row's citations as a cell, with any reference to match."""

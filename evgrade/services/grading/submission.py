@@ -1,9 +1,10 @@
 """Storing users' input as items, with the job that grades them."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import DEFAULT_READER
-from evgrade.domain.grading.items import EvidenceItem
+from evgrade.domain.grading.items import EvidenceItem, ReferenceChoice
 from evgrade.domain.jobs import MAX_FETCH_FAILURES
 from evgrade.domain.references import GoneRow, Match
 from evgrade.inputs import limits
@@ -26,7 +27,7 @@ from evgrade.readers.registry import get_reader
 from evgrade.services.models import registry
 from evgrade.services.references.matcher import Matcher
 from evgrade.services.workspace import Workspace
-from evgrade.store.grading import drafts, regrading
+from evgrade.store.grading import drafts, reference_choices, regrading
 from evgrade.store.grading import items as stored_items
 from evgrade.store.jobs import jobs
 from evgrade.store.records import publications
@@ -147,6 +148,12 @@ def matcher_for(workspace: Workspace, submission: Submission, progress: Progress
     )
 
 
+def stored_choices(workspace: Workspace, wordings: Collection[str]) -> dict[str, ReferenceChoice]:
+    """Load the references that people have chosen for these recommendations."""
+    with workspace.transaction() as connection:
+        return reference_choices.latest(connection, wordings)
+
+
 def report_changes(saved: stored_items.SaveCounts, collection: str, progress: Progress) -> None:
     """Tell the user how many stored items the submission gave other citations."""
     if saved.changed:
@@ -175,7 +182,9 @@ def _reading(
                 evidence = stack.enter_context(open_evidence(file, progress))
                 if evidence.format.holds_records:
                     store_own_records(workspace, evidence.records())
-                items = evidence.items(each=submission.each, match=matcher)
+                items = evidence.items(
+                    each=submission.each, match=matcher, choices=partial(stored_choices, workspace)
+                )
                 is_manuscript = evidence.format.is_manuscript
         first = next(items)
         yield chain([first], items), is_manuscript and first.recommendation is not None

@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import PureWindowsPath
 
 from sqlalchemy import Connection
 
 from evgrade.domain.advice import Notice
-from evgrade.domain.errors import Fault, FaultyFile, InputError
+from evgrade.domain.errors import Conflict, Fault, FaultyFile, InputError, NotFound
 from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.grading.uploads import Preview, Upload
 from evgrade.inputs.evidence import open_evidence, stem_of
 from evgrade.inputs.files import NamedStream
+from evgrade.inputs.manuscripts.citation_marks import numbers_in
+from evgrade.inputs.problems import quoted
 from evgrade.inputs.text import clean
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading import submission
-from evgrade.services.grading.submission import Submission, matcher_for
+from evgrade.services.grading.submission import Submission, matcher_for, stored_choices
 from evgrade.services.workspace import Workspace
-from evgrade.store.grading import uploads
+from evgrade.store.grading import reference_choices, uploads
 from evgrade.store.references.job_matches import JobMatch
 
 KEPT_DAYS = 30
@@ -111,7 +114,8 @@ def preview_with_matches(
     try:
         with open_evidence(file, notices) as evidence:
             found = replace(found, format=evidence.format.name)
-            for item in evidence.items(each=upload.each, match=matcher):
+            choices = partial(stored_choices, workspace)
+            for item in evidence.items(each=upload.each, match=matcher, choices=choices):
                 total += 1
                 citations += len(item.citations)
                 if total <= _ITEMS_SHOWN:
@@ -121,4 +125,29 @@ def preview_with_matches(
         return replace(found, faults=faults, remedy=error.remedy), ()
     matches = sorted((each.match for each in matcher.outcomes), key=lambda each: each.number)
     found = replace(found, total=total, citations=citations, items=shown, references=matches)
-    return found, matcher.outcomes
+    return replace(found, uncited=evidence.uncited), matcher.outcomes
+
+
+def choose_references(
+    workspace: Workspace, upload_id: int, item_id: str, numbers: str, *, by: str, seen: int
+) -> None:
+    """Record the references, by their numbers, of a row that cites none; or withdraw them.
+
+    `seen` is the id of the choice that the person had before them, or 0. The choice holds for
+    that wording in later drafts too.
+    """
+    row = preview(workspace, upload_id).uncited.get(item_id)
+    if row is None or not any(map(str.isalnum, row.recommendation)):
+        raise NotFound(f"The upload has no row {quoted(item_id)} that cites nothing.")
+    wanted = numbers_in(numbers) if numbers.strip() else ()
+    if wanted is None:
+        raise InputError(f"{quoted(numbers)} is not a list of reference numbers, such as 1, 3-5.")
+    if missing := set(wanted) - {one.number for one in row.references}:
+        raise InputError(f"The list has no reference {min(missing)}.")
+    with workspace.transaction() as connection:
+        reference_choices.lock(connection)
+        latest = reference_choices.latest(connection, [row.recommendation]).get(row.recommendation)
+        if latest and latest.id != seen:
+            raise Conflict(f"{latest.by} has chosen for this row meanwhile. Look at it again.")
+        chosen = [one.text for one in row.references if one.number in wanted]
+        reference_choices.add(connection, row.recommendation, chosen, by)

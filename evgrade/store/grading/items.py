@@ -27,12 +27,13 @@ _OR_UPDATE = """ON CONFLICT (name, collection_id) DO UPDATE SET
     recommendation = coalesce(excluded.recommendation, old.recommendation),
     wording = coalesce(excluded.wording, old.wording),
     claimed_grade = CASE WHEN :claims THEN excluded.claimed_grade ELSE old.claimed_grade END,
+    claimed_rating = CASE WHEN :claims THEN excluded.claimed_rating ELSE old.claimed_rating END,
     extra = CASE WHEN :claims THEN excluded.extra ELSE old.extra END
 WHERE :may_change AND (old.fingerprint <> excluded.fingerprint
     OR coalesce(excluded.question, old.question) IS DISTINCT FROM old.question
     OR coalesce(excluded.recommendation, old.recommendation) IS DISTINCT FROM old.recommendation
-    OR :claims AND (old.claimed_grade, old.extra::text)
-        IS DISTINCT FROM (excluded.claimed_grade, excluded.extra::text))"""
+    OR :claims AND (old.claimed_grade, old.claimed_rating, old.extra::text)
+        IS DISTINCT FROM (excluded.claimed_grade, excluded.claimed_rating, excluded.extra::text))"""
 
 
 class SaveCounts(NamedTuple):
@@ -47,7 +48,7 @@ class UpdateScope(Enum):
     """How much of a stored item a file may change."""
 
     ALL = auto()
-    EVIDENCE = auto()  # not its claimed grade or its extra columns
+    EVIDENCE = auto()  # not its claimed grade or rating, or its extra columns
     NOTHING = auto()  # nothing
 
 
@@ -140,7 +141,7 @@ def save(
         connection,
         """CREATE TEMPORARY TABLE batch (position int, name text, fingerprint bytea,
         citations json, pmids int[], dois text[], question text, recommendation text,
-        wording bytea, claimed_grade text, extra json) ON COMMIT DROP""",
+        wording bytea, claimed_grade text, claimed_rating text, extra json) ON COMMIT DROP""",
     )
     sql = "SELECT items = 0 FROM collections WHERE id = :id"  # then a plain insert is quicker
     all_new = run(connection, sql, id=collection_id).scalar_one()
@@ -174,9 +175,10 @@ def _save_batch(
         connection,
         f"""WITH saved AS (
             INSERT INTO items AS old (collection_id, name, revision, fingerprint, question,
-                                      recommendation, wording, claimed_grade, extra)
+                                      recommendation, wording, claimed_grade, claimed_rating, extra)
             SELECT :collection, name, 1, fingerprint, question, recommendation, wording,
-                   CASE WHEN :claims THEN claimed_grade END, CASE WHEN :claims THEN extra END
+                   CASE WHEN :claims THEN claimed_grade END,
+                   CASE WHEN :claims THEN claimed_rating END, CASE WHEN :claims THEN extra END
             FROM batch ORDER BY position {"" if all_new else _OR_UPDATE}
             RETURNING id, name, revision, xmax <> 0 AS existed
         ), revised AS (
@@ -186,10 +188,10 @@ def _save_batch(
             RETURNING revision
         ), given AS (
             INSERT INTO job_items (job_id, position, item_id, revision, citations, question,
-                                   recommendation, claimed_grade, extra)
+                                   recommendation, claimed_grade, claimed_rating, extra)
             SELECT :job, position, coalesce(saved.id, unchanged.id),
                 coalesce(saved.revision, unchanged.revision), citations, question, recommendation,
-                claimed_grade, extra
+                claimed_grade, claimed_rating, extra
             FROM batch LEFT JOIN saved USING (name) LEFT JOIN LATERAL (
                 SELECT id, CASE WHEN fingerprint = batch.fingerprint THEN revision END AS revision
                 FROM items WHERE saved.id IS NULL
@@ -231,6 +233,7 @@ def _row(position: int, item: EvidenceItem) -> tuple[Any, ...]:
         recommendation,
         wording_digest(recommendation) if recommendation else None,
         item.claimed_grade,
+        item.claimed_rating,
         json.dumps(dict(item.extra)) if item.extra else None,
     )
 

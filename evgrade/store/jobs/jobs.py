@@ -60,9 +60,9 @@ def add_stored_items(connection: Connection, job_id: int, item_ids: Iterable[int
     run(
         connection,
         """INSERT INTO job_items (job_id, position, item_id, revision, citations, question,
-                                  recommendation, claimed_grade, extra)
+                                  recommendation, claimed_grade, claimed_rating, extra)
         SELECT :job, row_number() OVER (ORDER BY id) - 1, id, i.revision, citations, question,
-            recommendation, claimed_grade, extra
+            recommendation, claimed_grade, claimed_rating, extra
         FROM items i JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
         WHERE id IN (SELECT unnest(CAST(:ids AS bigint[]))) ORDER BY id""",
         job=job_id,

@@ -35,6 +35,7 @@ class Item(Base):
     question: Mapped[str | None]
     recommendation: Mapped[str | None]
     claimed_grade: Mapped[str | None]
+    claimed_rating: Mapped[str | None]  # a level of evidence on another scale
     extra: Mapped[Bulk | None] = mapped_column(nullable=True)
     wording: Mapped[bytes | None]  # a digest of the recommendation
 

@@ -63,6 +63,7 @@ class JobItem(Base):
     question: Mapped[str | None]
     recommendation: Mapped[str | None]
     claimed_grade: Mapped[str | None]
+    claimed_rating: Mapped[str | None]
     extra: Mapped[Bulk | None] = mapped_column(nullable=True)
 
 

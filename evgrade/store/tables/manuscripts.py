@@ -30,6 +30,18 @@ class GoneRow(Base):
     labelled_by: Mapped[str]
 
 
+class ReferenceChoice(Base):
+    """Append-only. A person's references for a wording that cites none; empty if withdrawn."""
+
+    __tablename__ = "reference_choices"
+    id: Mapped[Id]
+    wording: Mapped[bytes] = mapped_column(index=True)  # a digest of the recommendation
+    recommendation: Mapped[str]
+    reference_texts: Mapped[list[str]]
+    chosen_by: Mapped[str]
+    created_at: Mapped[Stamp]
+
+
 class Upload(Base):
     __tablename__ = "uploads"
     id: Mapped[Id]

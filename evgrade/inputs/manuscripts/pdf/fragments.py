@@ -1,5 +1,6 @@
 """What a PDF's pages hold, taken out by a child process within limits of memory and time."""
 
+import hashlib
 import subprocess
 import sys
 from typing import IO
@@ -8,6 +9,9 @@ import msgspec
 
 from evgrade.domain.errors import InputError
 from evgrade.inputs import limits
+
+# The last answer, since a preview reads its upload again after each thing that a person settles.
+_recent: dict[tuple[bytes, tuple[int, ...]], bytes] = {}
 
 
 class Fragment(msgspec.Struct, array_like=True, gc=False):
@@ -58,20 +62,29 @@ def read_pages(data: IO[bytes], name: str) -> list[Page]:
         raise InputError(
             f"{name} is over the limit for a PDF ({limits.PDF_BYTES // limits.MEGABYTE} MB)."
         )
-    # PDFium is not safe in threads, and only a process can be held to limits or survive a crash.
     bounds = limits.PDF_PAGES, limits.PDF_CHARACTERS, limits.PDF_MEMORY, limits.PDF_SECONDS
+    key = hashlib.sha256(content).digest(), bounds
+    if (packed := _recent.get(key)) is None:
+        packed = _extract(content, bounds, name)
+        _recent.clear()
+        _recent[key] = packed
+    answer = msgspec.msgpack.decode(packed, type=list[Page] | str)
+    if isinstance(answer, str):
+        raise InputError(f"{name} {answer}")
+    return answer
+
+
+def _extract(content: bytes, bounds: tuple[int, ...], name: str) -> bytes:
+    """Run the child process, and return its packed answer."""
+    # PDFium is not safe in threads, and only a process can be held to limits or survive a crash.
     command = [sys.executable, "-P", "-m", f"{__package__}.extraction", *map(str, bounds)]
     try:
-        done = subprocess.run(
+        return subprocess.run(
             command, input=content, capture_output=True, timeout=limits.PDF_SECONDS, check=True
-        )
+        ).stdout
     except (subprocess.TimeoutExpired, subprocess.CalledProcessError) as error:
         raise InputError(
             f"{name} is damaged, or over the limit for reading a PDF ({limits.PDF_SECONDS} s, "
             f"{limits.PDF_MEMORY // limits.MEGABYTE:,} MB of memory). Print its recommendations "
             "and references to a new PDF, or give the Word file."
         ) from error
-    answer = msgspec.msgpack.decode(done.stdout, type=list[Page] | str)
-    if isinstance(answer, str):
-        raise InputError(f"{name} {answer}")
-    return answer

@@ -1,6 +1,8 @@
 """Showing what was read before it is graded, and settling the references that were not matched."""
 
-from fastapi import Request, Response
+from typing import Annotated
+
+from fastapi import Form, Request, Response
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
@@ -87,6 +89,29 @@ def settle(
         shown = _preview(workspace, upload_id) | {"again": again}
         return render_refusal(request, error, _PAGE, **shown)
     return redirect(f"/uploads/{upload_id}", done)
+
+
+@router.post("/references")
+def choose_references(
+    request: Request,
+    upload_id: Id,
+    person: Editor,
+    workspace: CurrentWorkspace,
+    item: Text = "",
+    numbers: Annotated[list[str] | None, Form()] = None,
+    seen: Annotated[int, Form()] = 0,
+) -> Response:
+    """Record the references of a row that cites none. `seen` is the choice that the page showed."""
+    typed = ", ".join(numbers or ())
+    try:
+        uploads.choose_references(workspace, upload_id, item, typed, by=person.name, seen=seen)
+    except InputError as error:
+        again = {"reference": "", "item": item, "numbers": typed}
+        shown = _preview(workspace, upload_id) | {"again": again}
+        return render_refusal(request, error, _PAGE, **shown)
+    upload_search.start(workspace, upload_id)
+    done = "It now cites those references" if typed.strip() else "It now cites nothing"
+    return redirect(f"/uploads/{upload_id}", f"{done}, in later drafts too.")
 
 
 @router.post("/grade")
