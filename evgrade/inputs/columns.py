@@ -46,6 +46,7 @@ RESULT_COLUMNS = (
     "probability_a", "probability_b", "probability_c", "needs_review", "review_causes", "reason",
     "pmids", "flags", "question", "recommendation", "model", "votes", "error", "appraiser",
     "rules_grade", "drivers", "studies", "labelled_by", "why", "reader", "out_of_date",
+    "claimed_rating",
 )  # fmt: skip
 _GENERATED = {
     name.replace("_", "")

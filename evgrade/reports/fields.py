@@ -49,6 +49,7 @@ def result_fields(result: Result) -> Fields:
         "why": result.why,
         "out_of_date": change_fields(result.out_of_date) if result.out_of_date else [],
         "reader": result.reader,
+        "claimed_rating": result.claimed_rating,
     }
 
 

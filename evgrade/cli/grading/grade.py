@@ -36,8 +36,8 @@ Evidence = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="FILE|PMID...",
-        help="An evidence file, a manuscript or a reference list; - for standard input; "
-        "or PMIDs and DOIs.",
+        help="An evidence file, a manuscript (Word, PDF, JATS or text) or a reference list; "
+        "- for standard input; or PMIDs and DOIs.",
     ),
 ]
 Each = Annotated[bool, typer.Option("--each", help="Make each reference an item of its own.")]

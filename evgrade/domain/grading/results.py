@@ -138,6 +138,7 @@ class Result(NamedTuple):
     why: str | None = None  # the reason for the human grade
     reader: str = DEFAULT_READER  # `appraiser` is its version
     out_of_date: Sequence[InputChange] = ()
+    claimed_rating: str | None = None  # a level of evidence on another scale
 
     def marked_out_of_date(self, changes: Sequence[InputChange]) -> "Result":
         """This result with the changes on it, on its citations and in its review causes."""

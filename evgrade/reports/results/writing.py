@@ -70,6 +70,7 @@ def _flat_row(result: Result, own: dict[str, None]) -> list[Any]:
         result.why,
         result.reader,
         "; ".join(map(str, result.out_of_date)),
+        result.claimed_rating,
     ]
     if extra := result.extra:
         own.update(dict.fromkeys(extra))

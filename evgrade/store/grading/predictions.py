@@ -124,7 +124,7 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
                 SELECT r.review_causes, r.grade, l.grade, l.causes, CAST(NULL AS text[])
             ) given(model_causes, model_grade, human_grade, label_causes, alerts)),
             l.grade, j.claimed_grade, j.question, j.recommendation, j.extra, r.error,
-            r.rules_grade, r.drivers, l.labelled_by, l.why,
+            r.rules_grade, r.drivers, l.labelled_by, l.why, j.claimed_rating,
             (SELECT reader FROM jobs WHERE id = :job)
         FROM (
             SELECT position, grade, p_a, p_b, p_c, votes, reason, review_causes, publications,
@@ -149,10 +149,12 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
             dict(zip(model.members, votes, strict=False)), reason, load_outcomes(cited),
             [_CAUSES[cause] for cause in causes], human, claimed, question, recommendation,
             extra or {}, error, by_rules, list(starmap(Driver, drivers or ())), by, why, reader,
+            claimed_rating=rating,
         )
         for (
             position, name, appraiser, grade, p_a, p_b, p_c, votes, reason, cited, causes, human,
-            claimed, question, recommendation, extra, error, by_rules, drivers, by, why, reader,
+            claimed, question, recommendation, extra, error, by_rules, drivers, by, why, rating,
+            reader,
         ) in rows
     }  # fmt: skip
     sql = """SELECT position, out_of_date(job_id, position) FROM results_with_changed_inputs
@@ -211,7 +213,7 @@ def current_results(
             c.claimed_grade, c.question, c.recommendation, c.rules_grade, c.drivers, c.labelled_by,
             c.why, coalesce(c.reader, failed.reader) AS reader,
             failed.error, coalesce(c.publications, failed.publications) AS publications,
-            c.out_of_date, (SELECT extra FROM items WHERE id = c.item_id),
+            c.out_of_date, c.claimed_rating, (SELECT extra FROM items WHERE id = c.item_id),
             (SELECT votes FROM predictions WHERE (job_id, position) = (c.job_id, c.position))
         FROM unnest(CAST(:ids AS bigint[])) WITH ORDINALITY AS given(id, place)
         CROSS JOIN LATERAL (SELECT * FROM current_items WHERE item_id = given.id LIMIT 1) c
@@ -247,6 +249,7 @@ def current_results(
             row.human_grade and row.labelled_by,
             row.human_grade and row.why,
             row.reader,
+            claimed_rating=row.claimed_rating,
         ).marked_out_of_date(load_changes(row.out_of_date))
         for row in rows
     ]

@@ -17,7 +17,7 @@ SELECT collection, name AS item_id, revision, question, recommendation,
     label_grade IS NOT NULL AND human_grade IS NULL AS label_is_stale, appraiser,
     rules_grade, drivers_of(drivers) AS drivers, doubt,
     CASE WHEN human_grade IS NOT NULL THEN labelled_by END AS labelled_by,
-    CASE WHEN human_grade IS NOT NULL THEN why END AS why, reader, out_of_date
+    CASE WHEN human_grade IS NOT NULL THEN why END AS why, reader, out_of_date, claimed_rating
 FROM current_items i LEFT JOIN named_models m ON m.id = i.model_id;
 COMMENT ON VIEW reporting.current_grades IS
     'One row per item: the result of its latest job that was no trial, and its standing label.';
@@ -25,6 +25,8 @@ COMMENT ON COLUMN reporting.current_grades.status IS
     'graded, ungradable, failed, or pending (no active model has yet graded these citations)';
 COMMENT ON COLUMN reporting.current_grades.grade IS 'human_grade if there is one, else model_grade';
 COMMENT ON COLUMN reporting.current_grades.claimed_grade IS 'The grade in the submitted file';
+COMMENT ON COLUMN reporting.current_grades.claimed_rating IS
+    'The level of evidence in the submitted file, on another scale than SORT';
 COMMENT ON COLUMN reporting.current_grades.out_of_date IS
     'Each cited PMID whose status or findings have changed since, with the cause. Empty if current';
 COMMENT ON COLUMN reporting.current_grades.label_is_stale IS

@@ -15,8 +15,8 @@ _ITEM = {"id": "stroke", "pmids": [900000101, 900000102], "recommendation": "Off
 
 class JobOfItems(RequestBody):
     items: list[dict[str, Any]] = Field(min_length=1, fail_fast=True, examples=[[_ITEM]])
-    """As in JSON lines: `id` and `pmids`, and perhaps `grade`, `question`, `recommendation` and
-    keys of your own, which come back in `extra`."""
+    """As in JSON lines: `id` and `pmids`, and perhaps `grade`, `claimed_rating`, `question`,
+    `recommendation` and keys of your own, which come back in `extra`."""
     collection: CollectionName = None
     """It is made if it is new. By default `adhoc`."""
     offline: StrictBool = False
@@ -25,7 +25,7 @@ class JobOfItems(RequestBody):
 
 class JobOfFile(RequestBody):
     file: Any = Field(json_schema_extra={"type": "string", "format": "binary"})
-    """A table, a reference list or a manuscript: any file that `evgrade grade` takes."""
+    """A table, a reference list, a manuscript or a PDF: any file that `evgrade grade` takes."""
     records: Any = Field(None, json_schema_extra={"type": "string", "format": "binary"})
     """PubMed records, as XML or MEDLINE, to store first."""
     collection: CollectionName = None
@@ -110,6 +110,8 @@ class Graded(Reply):
 class Detailed(Graded):
     probabilities: dict[str, float] | None
     """Of A, B and C."""
+    claimed_rating: str | None
+    """The input's level of evidence, on another scale than SORT."""
     model: str
     votes: dict[str, str]
     extra: dict[str, str]
