@@ -299,7 +299,8 @@ def _row(cells: list[Cell], columns: Columns, marks: dict[str, CitationMarks]) -
             f"{quoted(words(columns.grade))} is not A, B or C, so the row claims no grade."
         )
     elif columns.level is not None and not row.level and not grade:
-        row.odd_rating = f"{quoted(words(columns.level))} is not a level, so the row claims none."
+        cell = words(columns.level)
+        row.odd_rating = f"{quoted(cell)} is not a level." if cell else "the row has no level."
     for at, name in enumerate(columns.names):
         if at == columns.references:
             _cite_column(row, cells[at].text, words(at))

@@ -1,10 +1,14 @@
 """Guidelines' tables of classes and levels: in Word, in tables with ids, and in text from a PDF."""
 
 import io
+from contextlib import suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from evgrade.inputs.evidence import open_evidence
+from evgrade.domain.errors import InputError
+from evgrade.inputs.evidence import open_evidence, read_evidence
 from evgrade.inputs.files import NamedStream
 from tests.inputs.manuscripts.invented import BASE, LIST, REFERENCES, rows_of
 from tests.support.invented.guidelines import LEGEND, STYLES, Guideline
@@ -209,3 +213,20 @@ def test_a_range_that_lost_its_dash_is_not_one_number(read):
     )
     text = "Recommendations\nClass\nLevel\nOffer velmarin.9496,170172\nI\nA\nReferences\n"
     assert read(text + listed)[0].extra["Reference numbers"] == "94–96, 170–172"
+
+
+PIECES = [
+    *FROM_A_PDF.splitlines(),
+    *("", "\f", "COR LOE Recommendations", "Recommendations Class Level Ref.", "1 A", "2a", "B-R"),
+    *("• men", "Offer it (SOR: B", ") and wait (SOR: C).2", "(Class I, Level B)", "Table 2", "12"),
+    *("References", "2.1. Gout", f"1. {REFERENCES[0]}", "Recommendations\nClass\nLevel\nI\nA"),
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=40))
+def test_any_order_of_such_lines_gives_sound_items_or_an_input_error(lines):
+    text = "\n".join([*lines, LIST])
+    with suppress(InputError):
+        for item in read_evidence(NamedStream(io.BytesIO(text.encode()), "lines.txt")):
+            assert item.id
+            assert item.claimed_grade in (None, "B", "C")

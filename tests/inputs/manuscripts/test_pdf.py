@@ -69,6 +69,12 @@ def test_a_landscape_table_is_read_upright(read, printed):
     assert rows_of(read(printed(f"{turned}{rows}{LIST}</div>"))) == [("Offer it.", None, [2, 3, 4])]
 
 
+def test_a_class_that_spans_rows_is_each_rows(read, printed):
+    rows = '<tr><td>Offer it.<td rowspan="2">IIb<td>B<tr><td>Wait.<td>C<tr><td>Rest.<td><td>A'
+    items = read(printed(f"<table border cellspacing=0>{HEADER}{rows}</table>{LIST}"))
+    assert [item.extra.get("Class") for item in items] == ["IIb", "IIb", None]
+
+
 def test_broken_words_are_mended_and_compounds_keep_their_hyphen(read, printed):
     wording = (
         "Offer anti-<br>biotics after a placebo-<br>controlled trial in low-<br>or high-risk men."

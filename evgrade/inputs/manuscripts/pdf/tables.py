@@ -12,6 +12,8 @@ from functools import cache, lru_cache, reduce
 from itertools import islice, pairwise
 from operator import itemgetter
 
+from msgspec import structs
+
 from evgrade.inputs.manuscripts.bibliography import is_heading
 from evgrade.inputs.manuscripts.document import Cell, strip_markup
 from evgrade.inputs.manuscripts.headers import CAPTION, Columns, columns_of, is_rating
@@ -299,6 +301,8 @@ class TableFinder:
                 break
             rows[-1].cells[column].append(one)
             bottom, end = max(bottom, one.y), end + 1
+        for above, row in pairwise(rows):
+            self._share_ratings(table, above, row)
         while (
             rows
             and not table.is_rated(rows[-1])
@@ -306,6 +310,17 @@ class TableFinder:
         ):
             end = rows.pop().start
         return _tidy(table, rows), end
+
+    def _share_ratings(self, table: Table, above: Row, row: Row) -> None:
+        """Give a row the ratings of the one above, where a rule parts only their wordings."""
+        wordings = above.cells[table.columns.wording], row.cells[table.columns.wording]
+        if not all(wordings) or not self._is_ruled(y := wordings[0][-1].y, wordings[1][0]):
+            return
+        for at in table.columns.rated:
+            cell = above.cells[at]
+            if cell and not row.cells[at]:
+                beside = structs.replace(cell[0], y=wordings[1][0].y)
+                row.cells[at] = [] if self._is_ruled(y, beside) else list(cell)
 
     def _is_inside(self, table: Table, row: Row, *, is_first: bool) -> bool:
         """Whether a last row without a rating is the table's, and not the text that follows."""
@@ -335,7 +350,7 @@ class TableFinder:
         return any(
             left < fragment.left + 1
             and right > min(fragment.right, fragment.left + 2 * fragment.size) - 1
-            and right - left > 2 * fragment.size
+            and right - left > 1.2 * fragment.size
             and (is_cell or left < fragment.left - 0.5 or y > above + 0.22 * fragment.size)
             for y, left, right, is_cell in edges[start:stop]
         )
