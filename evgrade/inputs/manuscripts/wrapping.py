@@ -97,6 +97,8 @@ def heads(line: str, following: str) -> bool:
     """Whether a line seems, by its words alone, to be a heading above the next one."""
     if ends_sentence(line) or runs_on(line, following) or line.count("(") > line.count(")"):
         return False
+    if re.match("[a-z]+ ", line):
+        return False
     first = following.split(maxsplit=1)[0].strip(",")
     if first[0].isdigit() and not re.match(r"[0-9]+-[a-z]", first):
         return False
