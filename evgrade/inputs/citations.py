@@ -11,6 +11,7 @@ from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.problems import quoted
 from evgrade.inputs.references.identifiers import (
+    INVISIBLE,
     PMID,
     doi_of_link,
     plain_doi,
@@ -20,14 +21,14 @@ from evgrade.inputs.references.identifiers import (
 from evgrade.inputs.references.patterns import looks_like_reference
 from evgrade.inputs.text import shorten_middle
 
-_GAP = r"""[\s,;|"'“”‘’\u200b]"""
+_GAP = r"""[\s,;|"'“”‘’]"""
 _LABEL = r"(?:pmids?|pubmed(?:[ _-]?id)?)\s{0,9}[:#=-]?\s{0,9}"
 _BARE_HOST = (
     r"(?:www\.[\w.-]{1,99}|(?:dx\.)?doi|pubmed|europepmc|(?:pubmed\.|pmc\.)?ncbi\.nlm\.nih)"
     r"\.[a-z]{2,9}/"
 )
 # DOIs may hold commas and semicolons, so these end one only where another citation follows.
-_REST = rf"""(?>(?:[^\s,;|"“”\u200b]|(?<=&[lg]t);|[,;](?!{_GAP}|$|10\.[0-9]{{4}}|[0-9]{{5}}|
+_REST = rf"""(?>(?:[^\s,;|"“”]|(?<=&[lg]t);|[,;](?!{_GAP}|$|10\.[0-9]{{4}}|[0-9]{{5}}|
     https?:|www\.|doi|pmid|pmc|pubmed|source:))+)"""
 _THOUSANDS = r"""[0-9]{1,3}(?>(?:[,'’\u00a0\u2009\u202f][0-9]{3}(?![0-9]))+)
     | [0-9]{1,2}[ ][0-9]{3}[ ][0-9]{3}(?![0-9])"""
@@ -46,6 +47,14 @@ _TOKEN = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PLAIN_PMIDS = re.compile(r"[1-9][0-9]{3,8}(?>(?:[,;]? [1-9][0-9]{3,8})*)").fullmatch
+# An invisible character is a gap only between whole PMIDs, and a description stays as it is.
+_INVISIBLE_IN_CELL = re.compile(
+    rf"""(?P<kept>source:\{{[^{{}}]*+\}})
+      | (?<![^\s,;|])(?P<pmids>[0-9]{{6,9}}(?:{INVISIBLE.pattern}[0-9]{{6,9}})++)
+      | {INVISIBLE.pattern}""",
+    re.VERBOSE,
+)
+_REST_OF_DOI = re.compile(r"(?:(?<=[_-])\s+[0-9]+|(?<=\.)\s+[0-9]{1,6})(?![0-9]|\.[0-9]{4,9}/)")
 _EXPONENT = re.compile(r"([1-9])\.([0-9]{6,8})[eE]\+?(0?[6-8])")
 # How a written reference keeps both its words and the identifier that it is cited by.
 _FOUND = re.compile(rf" \[(?:matched to PMID ({PMID})|looked up by DOI (10\.\S+))\]$")
@@ -107,6 +116,11 @@ def outside_source(description: str) -> str:
     return f"source:{{{_plain(description)}}}"
 
 
+def cell_of_title(title: str, line: int) -> str:
+    """Write the cell for an export's record until it is matched."""
+    return outside_source(f"{title[:250] or 'Reference'} (line {line})")
+
+
 def cell_of_reference(reference: WrittenReference) -> str:
     """Write a cell that cites a reference by its PMID or else its DOI, and keeps its words."""
     if reference.pmid:
@@ -150,6 +164,10 @@ def _cell_text(text: str) -> str:
 
 def _scan_citations(text: str) -> Iterator[Citation]:
     """Yield each citation in a cell, raising InputError at anything else."""
+    if not text.isascii():
+        text = _INVISIBLE_IN_CELL.sub(
+            lambda found: found["kept"] or INVISIBLE.sub(" ", found["pmids"] or ""), text
+        )
     text = text.strip()
     if not text.endswith(("pmid]", "PMID]", "uid]", "UID]")):
         text = text.strip("[]")  # a list as Python or JSON prints it
@@ -162,6 +180,11 @@ def _scan_citations(text: str) -> Iterator[Citation]:
         if token["pmid"]:
             yield Citation(token["number"], int(token["pmid"]))
         elif token["link"]:
+            if "10." in token["link"] and (rest := _REST_OF_DOI.match(text, token.end())):
+                raise InputError(
+                    f"{quoted(token['link'] + rest[0])} could be one DOI with a space in it, or a "
+                    "DOI and a PMID. Remove the space, or put a semicolon there."
+                )
             yield _from_link(
                 strip_end_punctuation(token["named"]), strip_end_punctuation(token["link"])
             )

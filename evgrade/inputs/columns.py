@@ -31,8 +31,15 @@ _OTHER_CITATIONS = (
 )
 _RATING = "evidencerating"
 _ONE_PMID = {"pmid", "pubmedid", "medlinepmid"}
-TITLES = ("title", "articletitle", "documenttitle", "primarytitle")
-_BYLINES = ("authors", "author", "year", "publicationyear", "extra")
+TITLES = ("title", "articletitle", "documenttitle", "primarytitle", "titleprimary")
+AUTHORS = ("authors", "author", "authornames", "authorsprimary", "primaryauthors")
+JOURNALS = (
+    "journal", "journalbook", "periodicalabbrev", "periodicalfull", "sourcetitle",
+    "publicationtitle", "parenttitle", "publication", "source",
+)  # fmt: skip
+_BYLINES = (*AUTHORS, "year", "publicationyear", "pubyear", "extra")
+# EPPI-Reviewer's and RefWorks' own. Beside them an id numbers a reference, and names no item.
+_MANAGERS_COLUMNS = ("shorttitle", "parenttitle", "olditemid", "titleprimary", "periodicalfull")
 _REFERENCE_NUMBERS = re.compile(r"[\[(]?[0-9]{1,3}(?:\s*[,;\s\-–—]\s*[0-9]{1,3})*[\])]?").fullmatch
 _NEXT_RIS_FIELD = re.compile(
     r"\s+[A-Z][A-Z0-9] {1,2}- .*", re.DOTALL
@@ -86,8 +93,14 @@ def evidence_header_score(cells: Sequence[str]) -> int:
 
 
 def is_export_header(names: Collection[str]) -> bool:
-    """Whether plain names are those of a list of articles, and not of items."""
-    return any(name in names for name in TITLES) and not any(name in names for name in _IDS)
+    """Whether plain names are those of a table in which each row describes an article."""
+    if not any(name in names for name in TITLES):
+        return False
+    if not any(name in names for name in _IDS):
+        return True
+    # Beside an id, a title alone may be the item's.
+    signs = (*AUTHORS, "journal", *_MANAGERS_COLUMNS)
+    return "pmids" not in names and any(name in names for name in signs)
 
 
 def names_identifiers(cells: Sequence[str]) -> bool:
@@ -149,6 +162,11 @@ class ColumnLayout:
         self._claimed_rating = self._find(("claimedrating",))
         self._level = _level_column(names)
         self.is_export = is_export_header(names)
+        has_wording = max(self._question, self._recommendation) >= 0
+        is_list = not (has_wording or self._grade >= 0 or purpose.labels)
+        if self.is_export and is_list and any(name in names for name in _MANAGERS_COLUMNS):
+            self._id = -1
+        self._needs_ids = self._id < 0 and has_wording and purpose.makes_ids and not purpose.each
         self._cited = _citation_columns(names)
         # Beside `pmid`, `doi` names the same article, and is needed only where the PMID is missing.
         one_article = _ONE_PMID.intersection(names) and "doi" in names
@@ -191,8 +209,9 @@ class ColumnLayout:
         for label in self._unnamed:
             if not extra[label]:
                 del extra[label]
-        if self._id < 0 and cited.lower() in NO_VALUE:
-            cited = "" if self.is_export else outside_source(f"Reference (line {line})")
+        if (self._id < 0 or self.is_export) and cited.lower() in NO_VALUE:
+            is_listed = not (self.is_export or self._needs_ids)
+            cited = outside_source(f"Reference (line {line})") if is_listed else ""
         if self._may_be_numbers and _REFERENCE_NUMBERS(cited):
             self._warn_of_numbers(line, cited)
         return Entry(
@@ -206,6 +225,8 @@ class ColumnLayout:
             rating_of(cells[self.rating]) if self.rating >= 0 else "",
             None,
             self._rating_in(cells[self._level]) if cells[self._level] else "",
+            None,
+            self._needs_ids,
         )
 
     def _rating_in(self, cell: str) -> str:
@@ -255,7 +276,7 @@ class ColumnLayout:
                 raise missing("'grade' or 'decision'")
         elif not self._cited and not self.is_export:
             raise missing("'pmids'", " Give that name to the column of PMIDs, links or DOIs.")
-        elif self._id < 0 and not purpose.each:
+        elif self._id < 0 and not (purpose.each or self._needs_ids):
             about_items = max(self._grade, self._question, self._recommendation) >= 0
             if about_items or ("pmids" in self.names and len(self.names) > len(self._cited)):
                 raise missing(

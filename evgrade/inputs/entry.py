@@ -27,6 +27,9 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     # To be matched, by their spelling in `cited`. Empty once a matcher has reported on them all.
     written: dict[str, WrittenReference] | None = None
     claimed_rating: str = ""
+    # What an export says of a paper that is cited by its identifier, in case its DOI is shared.
+    described: WrittenReference | None = None
+    needs_id: bool = False  # a row of a table that has wording, but no ids
 
 
 class TableText(NamedTuple):
@@ -47,3 +50,4 @@ class Purpose(NamedTuple):
     labels: bool = False
     references: bool = False  # every reference is wanted as written, and `cited` is not
     choices: FindChoices | None = None  # for a manuscript's rows that cite nothing
+    makes_ids: bool = False  # of the rows' wording, if the table has none

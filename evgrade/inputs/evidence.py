@@ -24,6 +24,8 @@ from evgrade.inputs.formats.registry import format_of
 from evgrade.inputs.grouping import group_entries
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.references.matching import Match, as_written, matched_entries
+from evgrade.inputs.references.shared_dois import with_shared_dois_as_references
+from evgrade.inputs.tables.ids import with_ids_from_wording
 from evgrade.inputs.text import clean
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.parsing.files import Record, read_stream
@@ -35,6 +37,7 @@ class EvidenceFile:
     def __init__(self, content: Content, stem: str | None) -> None:
         self.format = format_of(content)
         self._content, self._stem = content, stem
+        self._has_made_ids = False
 
     def items(
         self, *, each: bool = False, match: Match = as_written, choices: FindChoices | None = None
@@ -44,8 +47,18 @@ class EvidenceFile:
         The whole file is read, and `match` has had its last call, before the first item comes.
         Faults are raised together as an InputError, possibly after some items have been yielded.
         """
-        entries = self.format.entries(self._content, Purpose(each=each, choices=choices))
-        return _items(entries, self._content.problems, match, each=each, list_id=self._stem)
+        problems = self._content.problems
+        purpose = Purpose(each=each, choices=choices, makes_ids=True)
+        first, entries = peek_entries(self.format.entries(self._content, purpose), problems)
+        if first.needs_id:
+            self._has_made_ids = True
+            entries = with_ids_from_wording(entries, problems)
+        yield from _items(entries, problems, match, each=each, list_id=self._stem)
+
+    @property
+    def is_draft(self) -> bool:
+        """Whether its items' ids were made from their wording. Known once an item is read."""
+        return self.format.is_manuscript or self._has_made_ids
 
     @property
     def tables(self) -> list[TableText]:
@@ -95,6 +108,7 @@ def _items(
     entries: Iterator[Entry], problems: Problems, match: Match, *, each: bool, list_id: str | None
 ) -> Iterator[EvidenceItem]:
     """Match, group and check entries into items."""
+    entries = with_shared_dois_as_references(entries, problems)
     first, entries = peek_entries(matched_entries(entries, match), problems)
     if first.id is None and not each:
         citations = _list_citations(entries, problems)

@@ -150,6 +150,15 @@ def test_labels_follow_their_rows_into_a_new_draft(stored, workspace):
     assert gone == [(ids[2], third, "C", "Ann")]
 
 
+def test_labels_follow_the_rows_of_a_table_without_ids(stored):
+    path = write("table.csv", f"Recommendation,PMIDs\n{OFFER},{PAPER.pmid}\n")
+    (first,) = stored.rows("grade", path, "--offline")
+    stored("labels", "set", first["id"], "C", "--by", "Ann")
+    write("table.csv", f"Recommendation,PMIDs\n{AVOID},{OTHER.pmid}\nDo {OFFER},{PAPER.pmid}\n")
+    new, reworded = stored.rows("grade", path, "--offline")
+    assert (new["human_grade"], reworded["id"], reworded["human_grade"]) == (None, first["id"], "C")
+
+
 def test_exports_pmcids_and_lists_go_to_the_matcher(stored):
     ris = write("list.ris", f"TY  - JOUR\nAU  - Quill, A. B.\nTI  - {PAPER.title}\n"
                 "JO  - Invent Fam Pract\nPY  - 2019\nVL  - 12\nSP  - 101\nER  - \n")  # fmt: skip

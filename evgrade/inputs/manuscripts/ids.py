@@ -65,14 +65,15 @@ def with_earlier_ids(
     taken = {item.id for item in earlier}
     for row, item in enumerate(draft):
         if row not in ids:
-            ids[row] = unused_id(item.recommendation or item.id, taken)
+            ids[row] = unused_id(item.recommendation or item.question or item.id, taken)
             taken.add(ids[row])
     return [replace(item, id=ids[row]) for row, item in enumerate(draft)]
 
 
 def _words(item: EvidenceItem) -> str:
     """Return an item's wording in lower case, without punctuation."""
-    return " ".join(re.findall(r"\w+", (item.recommendation or "")[:_COMPARED].casefold()))
+    wording = item.recommendation or item.question or ""
+    return " ".join(re.findall(r"\w+", wording[:_COMPARED].casefold()))
 
 
 def _shared_citations(one: EvidenceItem, other: EvidenceItem) -> float | None:

@@ -3,18 +3,17 @@
 import logging
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from typing import cast
 
 from evgrade.inputs.formats.base import Content
 from evgrade.inputs.references.exported import ExportedRecord, export_format, leading_pmid
+from evgrade.inputs.references.latex import plain_text, with_symbols
 
 _ENTRY = re.compile(r"^\s*@[a-z]{3,20}\s*[{(](?:[^\n]{0,300},|\s*\w+\s*=)", re.I | re.MULTILINE)
 _BLOCK = re.compile(r"^[ \t]*@(?:comment|preamble)\s*[{(]", re.I | re.MULTILINE)
 _MARKS = '{}",=@\\'
-_ACCENT = re.compile(
-    r"""\\[`'^"~=.](?:\{\\?[a-zA-Z]\}|\\?[a-zA-Z])|\\[cuvHkr](?:\{[a-zA-Z]\}|[ ][a-zA-Z])
-    | \\(?:[oOlLi]|ss|ae|AE|aa|AA|oe|alpha|beta|gamma|delta|kappa|mu|omega)(?![a-zA-Z])""",
+_SYNTAX = re.compile(
+    r"""(?P<start>@(?P<type>\w++)\s*+[{(]) | \\[^\n] | (?P<comment>(?<![^\s,{}"])%) | [{}"]""",
     re.VERBOSE,
 )
 _LONGEST_FIELD = 2_000
@@ -38,7 +37,7 @@ def _records(content: Content) -> Iterator[ExportedRecord]:
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # its faults are reported below
     text = content.whole_text("BibTeX", _MARKS)
     content.check_entries("BibTeX", len(re.findall(r"@\w*+\s*+[{(]", text)))
-    blocks = bibtexparser.parse_string(text, parse_stack=[]).blocks
+    blocks = bibtexparser.parse_string(_without_comments(text), parse_stack=[]).blocks
     strings = {one.key.lower(): one.value for one in blocks if isinstance(one, model.String)}
     for block in blocks:
         line = (block.start_line or 0) + 1
@@ -62,10 +61,11 @@ def _record(line: int, key: str, fields: Mapping[str, str]) -> ExportedRecord:
 
     def raw(*names: str) -> str:
         value = next((fields[name] for name in names if name in fields), "")
-        return re.sub(r"[{}]", "", value[:_LONGEST_FIELD]).strip('" \n')
+        return re.sub(r"[{}]", "", with_symbols(value[:_LONGEST_FIELD])).strip('" \n')
 
     def text(*names: str) -> str:
-        return _decoded(next((fields[name] for name in names if name in fields), ""))
+        value = next((fields[name] for name in names if name in fields), "")
+        return plain_text(value[:_LONGEST_FIELD].strip().removeprefix('"').removesuffix('"'))
 
     # `eprint` is more often an arXiv number, or a link to a PDF.
     archive = raw("eprinttype", "archiveprefix").lower()
@@ -86,24 +86,37 @@ def _record(line: int, key: str, fields: Mapping[str, str]) -> ExportedRecord:
         date=raw("year", "date"),
         journal=text("journal", "journaltitle", "shortjournal", "booktitle"),
         volume=raw("volume"),
-        pages=re.sub(r"\s*-+\s*", "-", raw("pages", "eid", "article-number")),
+        pages=re.sub(r"\s*[-‐–—−]+\s*", "-", raw("pages", "eid", "article-number")),
         likely_pmid=leading_pmid(eprint) if eprint.isdigit() and not archive else None,
     )
 
 
-def _decoded(value: str) -> str:
-    """Convert a field's LaTeX to plain text."""
-    value = value[:_LONGEST_FIELD].strip().removeprefix('"').removesuffix('"')
-    value = _ACCENT.sub(lambda found: _symbol(found[0]), value)
-    return re.sub(r"\\[a-zA-Z]+ ?|[\\{}$]", "", value).replace("~", " ")
-
-
-@lru_cache(maxsize=4096)
-def _symbol(command: str) -> str:
-    """Convert one LaTeX symbol. The converter is slow, and fails on broken LaTeX."""
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    return str(LatexNodes2Text().latex_to_text(command))
+def _without_comments(text: str) -> str:
+    """Remove `%` comments and `@comment` blocks, but not their line ends or a value's `%`."""
+    kept: list[str] = []
+    copied = position = 0
+    depth, in_quotes, block = 0, False, None  # `block` is where the open @comment starts
+    while mark := _SYNTAX.search(text, position):
+        position, skip_from = mark.end(), None
+        if mark["start"]:
+            # One at the start of a line also ends an entry that lacks a brace.
+            if depth == 0 or (block is None and text[mark.start() - 1] == "\n"):
+                depth, in_quotes = 0, False
+                block = mark.start() if mark["type"].lower() == "comment" else None
+            depth += depth == 0 or mark[0].endswith("{")
+        elif mark["comment"] and depth <= 1 and not in_quotes and block is None:
+            skip_from = mark.start()
+            position = end if (end := text.find("\n", position)) >= 0 else len(text)
+        elif depth and mark[0] in "{}":
+            depth += 1 if mark[0] == "{" else -1
+            if depth == 0:
+                skip_from, block, in_quotes = block, None, False
+        elif depth == 1 and mark[0] == '"':
+            in_quotes = not in_quotes
+        if skip_from is not None:
+            kept += text[copied:skip_from], "\n" * text.count("\n", skip_from, position)
+            copied = position
+    return "".join(kept) + text[copied:]
 
 
 def _family_first(name: str) -> str:

@@ -14,6 +14,8 @@ _CSL_KEY = re.compile(
     r'"type"\s*:\s*"(?:article-\w+|paper-conference)"|"issued"\s*:\s*\{|"container-title"\s*:'
 )
 _ITEM_KEY = re.compile(r'"(?:pmids|grade|question|recommendation)"\s*:', re.IGNORECASE)
+_COMMENT_OR_FENCE = re.compile(r"^(?:```|//|#).*", re.MULTILINE)
+_WRAPPERS = ("references", "items", "message")  # as pandoc, Zotero and Crossref name them
 
 
 def csl_record(line: int, item: Mapping[str, Any]) -> ExportedRecord:
@@ -65,18 +67,31 @@ def _date(issued: object) -> str:
 
 
 def _recognises(content: Content) -> bool:
-    """Whether a file is an array of CSL items, told by its bytes as it may be one long line."""
-    start = content.sniffed
-    return bool(
-        re.match(r"\[\s*\{", start) and _CSL_KEY.search(start) and not _ITEM_KEY.search(start)
+    """Whether a file is one JSON value with CSL items, told by its bytes as it may be one line."""
+    start = _COMMENT_OR_FENCE.sub("", content.sniffed).lstrip()
+    is_one_value = re.match(r"\[\s*\{", start) or (
+        start.startswith("{") and not re.search(r"\},?\s*\n\{", start)
     )
+    return bool(is_one_value and _CSL_KEY.search(start) and not _ITEM_KEY.search(start))
+
+
+def _items_in(value: Any) -> list[Any]:
+    """Find the items: an array, one item, an object of items by id, or any of them under a key."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    if isinstance(value.get("type"), str):
+        return [value]
+    if wrapper := next((key for key in _WRAPPERS if isinstance(value.get(key), list | dict)), None):
+        return _items_in(value[wrapper])
+    return list(value.values()) if all(isinstance(one, dict) for one in value.values()) else [value]
 
 
 def _records(content: Content) -> Iterator[ExportedRecord]:
-    """Yield the record of each item in the array."""
+    """Yield the record of each item in the file."""
     problems = content.problems
+    text = _COMMENT_OR_FENCE.sub("", content.whole_text("CSL-JSON", "{[,"))
     try:
-        items = json.loads(content.whole_text("CSL-JSON", "{[,"))
+        items = _items_in(json.loads(text))
     except json.JSONDecodeError as error:
         raise problems.fatal(
             error.lineno, f"not valid JSON at column {error.colno}: {error.msg}."

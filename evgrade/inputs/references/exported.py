@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.references import WrittenReference
-from evgrade.inputs.citations import outside_source, try_citations
+from evgrade.inputs.citations import cell_of_title, try_citations
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats.base import Content, Format
 from evgrade.inputs.references.identifiers import (
+    INVISIBLE,
     PMID,
     find_doi,
     find_pmcid,
@@ -90,14 +91,19 @@ class ExportedRecord(NamedTuple):
         if purpose.references:
             return Entry(self.line, None, "", written={"": self.reference(number)})
         if pmid := self.found_pmid():
-            return Entry(self.line, None, str(pmid))
+            return Entry(self.line, None, str(pmid), described=self.doi_and_title(pmid))
         if (doi := self.found_doi()) and try_citations(doi.text):
             if not self.likely_pmid:
-                return Entry(self.line, None, doi.text)
+                return Entry(self.line, None, doi.text, described=self.reference(number))
             cited = doi.text
         else:
-            cited = outside_source(f"{_plain(self.title)[:250] or 'Reference'} (line {self.line})")
+            cited = cell_of_title(_plain(self.title), self.line)
         return Entry(self.line, None, cited, written={cited: self.reference(number)})
+
+    def doi_and_title(self, pmid: int) -> WrittenReference | None:
+        """Describe a record that has a PMID just enough to tell who else has its DOI."""
+        doi = next(filter(None, map(find_doi, self.dois)), None)
+        return WrittenReference(0, "", pmid, doi, title=_plain(self.title)) if doi else None
 
 
 def export_format(
@@ -115,7 +121,8 @@ def export_format(
 
 def leading_pmid(*values: str) -> int | None:
     """Return the PMID that starts the first of these values to have one."""
-    found = next(filter(None, (_LEADING_PMID.match(value.strip()) for value in values)), None)
+    visible = (INVISIBLE.sub("", value).strip() for value in values)
+    found = next(filter(None, map(_LEADING_PMID.match, visible)), None)
     return int(found[1]) if found else None
 
 

@@ -2,12 +2,15 @@
 
 import html
 import re
+from collections.abc import Iterator
 from urllib.parse import unquote
 
 from evgrade.domain.references import WrittenReference
 from evgrade.inputs.text import clean
 
 PMID = r"[1-9][0-9]{0,8}"
+# Publishers put these into links so that lines can break there, and copying keeps them.
+INVISIBLE = re.compile(r"[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]+")
 _PUBMED_LINK = re.compile(
     r"(?:^|[?&]q?url=)(?:https?://)?(?:www[.-])?(?:"
     r"(?:pubmed[.-]ncbi[.-]nlm[.-]nih[.-]gov[\w.:-]*|pubmed\.gov)/(?:\?term=)?"
@@ -46,6 +49,9 @@ _LINK = re.compile(
 _BARE_DOI = re.compile(
     r"(?<![\w./=])10\.[0-9]{4,9}/\S{1,500}|(?<=doi)10\.[0-9]{4,9}/\S{1,500}", re.I
 )
+_SPACED_DOI = re.compile(r"(?<![0-9.])10\.(?: ?[0-9]){4,9} ?/ ?\S{1,500}")
+_DOI_PIECE = re.compile(r" (?!(?i:doi|pmid|pmc|pubmed|http|www|epub))[\w()./<-]\S{0,99}")
+_MOST_DOI_PIECES = 3  # after the first
 # What follows these words names another article.
 _ANOTHER_ARTICLE = re.compile(
     r"\b(?:comment|erratum|update|retraction|concern|republished|reprint|summary for patients)"
@@ -58,6 +64,7 @@ _OWN_LINE = re.compile(r"^(?:PMID|PMCID|DOI):.*", re.IGNORECASE | re.MULTILINE)
 def plain_doi(written: str) -> str:
     """Normalise a DOI: lower case, without the escapes of a link, HTML, LaTeX or Word."""
     doi = _ENTITY.sub(lambda entity: html.unescape(entity[0]), unquote(written))
+    doi = INVISIBLE.sub("", doi)
     doi = re.sub(r"\{?\\+([_&%#])\}?", r"\1", doi).translate(_DASHES)
     return _PAGE_OF_A_SITE.sub("", clean(doi).lower(), count=1)
 
@@ -99,6 +106,7 @@ def without_notices(text: str) -> str:
 
 def find_pmid(text: str) -> int | None:
     """Find a labelled PMID or a PubMed link in running text."""
+    text = INVISIBLE.sub("", text)
     if named := _NAMED_PMID.search(text):
         return int(named[1] or named[2])
     return next(filter(None, map(pmid_of_link, _links(text))), None)
@@ -106,14 +114,34 @@ def find_pmid(text: str) -> int | None:
 
 def find_doi(text: str) -> str | None:
     """Find a DOI in running text, bare or in a link."""
+    text = INVISIBLE.sub("", text)
     if bare := _BARE_DOI.search(text):
         return plain_doi(_without_punctuation(bare[0]))
     return next(filter(None, map(doi_of_link, _links(text))), None)
 
 
+def rejoined_dois(text: str) -> Iterator[tuple[str, str]]:
+    """Yield the DOIs that a text may hold if a line's end broke one, each with the mended text.
+
+    Only a record can say whether "10.5555/a.12. 34" goes on after its space. The longest is last.
+    """
+    text = " ".join(INVISIBLE.sub("", without_notices(text)).split())
+    if not (found := _SPACED_DOI.search(text)):
+        return
+    start, end = found.span()
+    for _ in range(_MOST_DOI_PIECES + 1):
+        joined = text[start:end].replace(" ", "")
+        if len(joined) < end - start and (doi := find_doi(joined)):
+            yield doi, f"{text[:start]}{joined}{text[end:]}"
+        piece = _DOI_PIECE.match(text, end)
+        if not piece or re.fullmatch(r" [A-Z]?[a-z]+[,:]?", piece[0]):
+            return
+        end = piece.end()
+
+
 def find_pmcid(text: str) -> str | None:
     """Find a PMCID in running text."""
-    found = _PMCID.search(text)
+    found = _PMCID.search(INVISIBLE.sub("", text))
     return f"PMC{found[1]}" if found else None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from evgrade.inputs.citations import citation_to_cell, try_citations
-from evgrade.inputs.columns import NO_VALUE, TITLES
+from evgrade.inputs.columns import AUTHORS, JOURNALS, NO_VALUE, TITLES
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.problems import Problems, quoted
 from evgrade.inputs.references.exported import ExportedRecord
@@ -14,20 +14,13 @@ from evgrade.inputs.references.exported import ExportedRecord
 # Names as `plain_name` spells them, the preferred ones first.
 _COLUMNS = {
     "title": TITLES,
-    "authors": ("authors", "author", "authornames"),
+    "authors": AUTHORS,
     "date": ("year", "publicationyear", "publishedyear", "pubyear", "date"),
-    "journal": (
-        "journal",
-        "journalbook",
-        "sourcetitle",
-        "publicationtitle",
-        "publication",
-        "source",
-    ),
+    "journal": JOURNALS,
     "volume": ("volume",),
     "pages": ("pages", "pagestart", "startpage", "firstpage"),
 }
-_LINKS = ("url", "link", "urls", "doilink")
+_LINKS = ("url", "link", "links", "urls", "doilink")
 _NOTES = ("extra", "notes", "note", "pmcid", "accessionnumber", "utuniquewosid")
 
 
@@ -41,7 +34,7 @@ def exported_entry(
 ) -> Entry:
     """Complete a row's entry from its title, authors and links, where it has no PMID."""
     citations = try_citations(entry.cited)
-    if citations and (len(citations) > 1 or (citations[0].pmid and not purpose.references)):
+    if citations and len(citations) > 1:
         return entry
     row = {
         name: cell for name, cell in zip(names, cells, strict=False) if cell.lower() not in NO_VALUE
@@ -51,6 +44,9 @@ def exported_entry(
         """Return the first filled cell among a part's columns."""
         return next((row[name] for name in _COLUMNS[part] if name in row), "")
 
+    if citations and (pmid := citations[0].pmid) and not purpose.references:
+        record = ExportedRecord(entry.line, pmid, [row.get("doi", "")], title=first("title"))
+        return structs.replace(entry, described=record.doi_and_title(pmid))
     authors = first("authors")
     record = ExportedRecord(
         entry.line,
@@ -62,10 +58,11 @@ def exported_entry(
         re.split(";| and " if re.search(r";| and |^[^, ]+,[^,]*$", authors) else ",", authors),
         first("date"),
         first("journal"),
-        first("volume"),
-        first("pages"),
+        first("volume").removesuffix(".0"),  # as a data frame writes a column with gaps
+        first("pages").removesuffix(".0"),
     )
-    if not record.title and entry.cited and not (citations and any(citations[0][1:])):
+    is_named = entry.cited or entry.id is not None or entry.needs_id
+    if not record.title and is_named and not (citations and any(citations[0][1:])):
         return entry  # nothing better is known
     if citations is None:
         problems.warn(
@@ -78,4 +75,6 @@ def exported_entry(
         return structs.replace(
             entry, written={citation_to_cell(citations[0]): record.reference(number)}
         )
-    return structs.replace(entry, cited=found.cited, written=found.written)
+    return structs.replace(
+        entry, cited=found.cited, written=found.written, described=found.described
+    )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from evgrade.matching.references import journals, volume_pages
+from evgrade.matching.references import ahead_of_print, journals, volume_pages
 from evgrade.matching.references.text import (
     letters,
     to_ascii,
@@ -68,7 +68,10 @@ class Comparison(NamedTuple):
 def compare(text: str, record: Publication) -> Comparison:
     """Compare a normalised reference with a record's title, author, journal, year and pages."""
     found = find_title(text, record)
-    before, after = (text[: found.start], text[found.end :]) if found else ("", text)
+    before, after, outside_title = "", text, text
+    if found:
+        before, after = text[: found.start], ahead_of_print.without_placeholders(text[found.end :])
+        outside_title = f"{before} {text[found.end :]}"
     cited = volume_pages.of_reference(after)
     source = without_remarks(after[: cited.start])
     unexplained = journals.words_before_journal(source, record)
@@ -94,7 +97,7 @@ def compare(text: str, record: Publication) -> Comparison:
         closeness, other_title = _title_by_words(unexplained, record, bool(journal))
         author = _first_author_agrees(text, record) if unexplained else None
     if found and found.closeness > TitleMatch.CLOSE:  # only the rest can differ
-        written, actual = _notice_kinds_in(f"{before} {after}"), _notice_kinds_in(found.left_out)
+        written, actual = _notice_kinds_in(outside_title), _notice_kinds_in(found.left_out)
         shared = _notice_kinds_in(record.title) - actual
     else:
         written, actual, shared = (
@@ -106,6 +109,11 @@ def compare(text: str, record: Publication) -> Comparison:
     unnamed = (actual | tagged) - written - shared
     printed = volume_pages.of_record(record)
     page = volume_pages.same_page(cited, printed)
+    is_same_paper = closeness is TitleMatch.SAME and author and journal
+    if is_same_paper and not page:
+        year = cited.year or max(volume_pages.years_in(outside_title), default=None)
+        if ahead_of_print.is_provisional(cited._replace(year=year), printed, record):
+            cited, page = VolumePages(year, start=cited.start), None
     # A tag of letter or protocol is only a doubt: authors cite such papers by their bare titles.
     is_notice = bool(unnamed & (actual | {"erratum", "retraction"}))
     return Comparison(
@@ -118,7 +126,7 @@ def compare(text: str, record: Publication) -> Comparison:
         may_be_about_it=bool(unnamed or (found and _is_sequel(found.left_out, text, record))),
         author=author,
         journal=journal,
-        years_apart=_years_apart(cited, f"{before} {after}", record),
+        years_apart=_years_apart(cited, outside_title, record),
         cited=cited,
         printed=printed,
         page=page,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from evgrade.domain.references import Candidate, Match, MatchStatus, WrittenReference
-from evgrade.matching.references.parts import is_outside_pubmed
+from evgrade.matching.references.other_sources import is_outside_pubmed
 from evgrade.matching.references.text import normalise_reference
 from evgrade.matching.references.verdicts import (
     TextMatch,

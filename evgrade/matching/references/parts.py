@@ -17,17 +17,6 @@ _AUTHORS = re.compile(
 _QUOTED = re.compile(r"""(?:^|\s)["'](.{20,}?)[,.]?["'](?=[\s,.]|$)""")
 _YEAR_FIRST = re.compile(r"^[\s.,]*\(?(?:1[89]|20)[0-9]{2}[a-z]?[).][\s.,:]*")
 _STOP = re.compile(r"(?<!\bvs)[.?!]\s*(?=[a-z]?[A-Z\[-])")
-_BOOK = re.compile(
-    r"""\b(?:[0-9]+(?:st|nd|rd|th)|second|third)\.?\s(?:rev\.?\s)?ed(?:n|ition)?\b
-      | \bIn:?\s.{0,200}\b(?:eds?|editors?)\b | \bisbn\b | \b(?:thesis|dissertation)\]
-      | [.)]\s[A-Z][\w\s.,()]{2,40}:\s[A-Z][^;:0-9]{2,100}[;,]
-        \s(?:1[89]|20)[0-9]{2}\b(?![;(]|:\s?[0-9])
-      | \b(?:university\spress|publishers?|publishing)\b""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_WEB_PAGE = re.compile(
-    r"(?:https?://|\bwww\.)(?!\S*(?:doi|ncbi\.nlm|pubmed))|\[internet\]|\[package insert\]", re.I
-)
 
 
 class ReferenceParts(NamedTuple):
@@ -48,8 +37,7 @@ def split_reference(text: str) -> ReferenceParts:
         place = place._replace(year=min(volume_pages.years_in(head), default=None))
     if quoted := _QUOTED.search(head):
         return ReferenceParts(quoted[1], _clean_journal_name(head[quoted.end() :]), place)
-    authors = _AUTHORS.match(head)
-    rest = _YEAR_FIRST.sub("", head[authors.end() if authors else 0 :])
+    rest = without_authors(head)
     rest = rest if words(rest) else head  # "Biochem J." looks like an author
     sentences = [each for each in _STOP.split(rest) if words(without_remarks(each))]
     # An abbreviated journal's parts are short, and come last.
@@ -65,11 +53,10 @@ def split_reference(text: str) -> ReferenceParts:
     return ReferenceParts(title.strip(), _clean_journal_name(" ".join(sentences[last:])), place)
 
 
-def is_outside_pubmed(reference: str, text: str) -> bool:
-    """Whether a reference that matched no record looks like a book or a web page."""
-    place = volume_pages.of_reference(text)
-    is_article = place.page and place.volume and not re.search(r"\bed", text[place.start :])
-    return not is_article and bool(_BOOK.search(text) or _WEB_PAGE.search(reference))
+def without_authors(text: str) -> str:
+    """Remove the people's names that open a reference, and a year that follows them."""
+    authors = _AUTHORS.match(text)
+    return _YEAR_FIRST.sub("", text[authors.end() if authors else 0 :])
 
 
 def _year_precedes_title(text: str, place: volume_pages.VolumePages) -> bool:

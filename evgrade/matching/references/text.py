@@ -34,8 +34,10 @@ _ASIDES = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _REMARKS = re.compile(
-    r"""\b(?:(?:e-?pub | published | ahead | of\s?print | in\s?press | advance | et\s?al
-             | online\s?(?:first|publication)?)\s?)+\b""",
+    r"""\b(?:(?:e-?pub | publish(?:ed)? | ahead | of\s?print | (?:article\s)?in\s?(?:the\s)?press
+             | advance(?:\s(?:access|article))? | et\s?al | forthcoming | early\s?(?:view|access)
+             | accepted(?:\s(?:for\spublication|manuscript|article))? | (?:un)?corrected\sproof
+             | (?:available\s|first\s)?online\s?(?:first|publication)?)\s?)+\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 # What NLM or the publisher has added to the title that authors cite.

@@ -120,7 +120,7 @@ def _strength_by_title(found: Comparison) -> MatchStrength:
         return MatchStrength.POSSIBLE
     if found.author and found.journal:
         # Only a paper that one side knows ahead of print can have moved by more than a year.
-        moved = (not found.cited.page and apart > 0) or (not found.printed.volume and apart < 0)
+        moved = not (found.cited if apart > 0 else found.printed).volume
         certain = abs(apart) <= (_MOST_YEARS_IN_PRESS if moved else 1) and (
             distinctive or found.title is TitleMatch.SAME
         )

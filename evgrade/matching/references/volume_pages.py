@@ -7,17 +7,17 @@ from typing import NamedTuple
 from evgrade.matching.references.text import to_ascii
 from evgrade.pubmed.publication import Publication
 
-_MONTH = r"""(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?
+MONTH = r"""(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?
     |sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|spring|summer|fall|autumn|winter)
     (?![a-z])"""
 _DAY = r"[0-3]?[0-9](?![0-9])"
-_YEAR = r"(?:1[89]|20)[0-9]{2}(?![0-9])"
+YEAR = r"(?:1[89]|20)[0-9]{2}(?![0-9])"
 _NUMBER = r"[a-z]{0,8}[0-9]++(?>(?:[a-z]{1,4}[0-9]++)?)(?:-?[a-z](?![a-z0-9]))?"
 _PART = re.compile(
     rf"""[\s.,;:]*+(?:
-        (?P<date>(?:(?<![0-9:-])(?<!:\s){_DAY}\s)?{_MONTH}(?:\s?[-/]\s?{_MONTH})?\.?
+        (?P<date>(?:(?<![0-9:-])(?<!:\s){_DAY}\s)?{MONTH}(?:\s?[-/]\s?{MONTH})?\.?
             (?:\s?{_DAY}(?:-{_DAY})?(?![(:]))?)
-      | \(\s?(?:{_MONTH}[a-z0-9\s.,-]{{0,12}}?)?(?P<dated>{_YEAR})[a-z]?\s?\)
+      | \(\s?(?:{MONTH}[a-z0-9\s.,-]{{0,12}}?)?(?P<dated>{YEAR})[a-z]?\s?\)
       | \((?P<issue>[^()]{{1,24}})\)
       | (?P<supplement>suppl(?:ement)?\.?\s?(?:[0-9]{{1,3}}(?![0-9-])[a-z]?|[ivx]+\b|[a-z]\b)?)
       | (?:no|issue|pt|part)\.?\s?(?P<numbered>[0-9]{{1,5}})
@@ -28,10 +28,10 @@ _PART = re.compile(
     re.VERBOSE,
 )
 _START = re.compile(
-    rf"\(\s?{_YEAR} | {_YEAR} | \b(?:vol(?:ume)?\.?\s?|cd|{_MONTH}\.?\s?)?[0-9]", re.VERBOSE
+    rf"\(\s?{YEAR} | {YEAR} | \b(?:vol(?:ume)?\.?\s?|cd|{MONTH}\.?\s?)?[0-9]", re.VERBOSE
 )
-_YEARS = re.compile(rf"(?<![0-9]){_YEAR}")
-_IS_YEAR = re.compile(rf"({_YEAR})[a-z]?").fullmatch
+_YEARS = re.compile(rf"(?<![0-9]){YEAR}")
+_IS_YEAR = re.compile(rf"({YEAR})[a-z]?").fullmatch
 _PAGE_MARK = re.compile(r"(?:[0-9)]\s?:|\bpp?\.?)\s?$")
 _DIGITS = re.compile(r"[0-9]+")
 _COCHRANE = re.compile(r"\b(?:cd|mr)[0-9]{6}\b")

@@ -167,12 +167,12 @@ def report_changes(saved: stored_items.SaveCounts, collection: str, progress: Pr
 def _reading(
     workspace: Workspace, submission: Submission, matcher: Matcher, progress: Progress
 ) -> Iterator[tuple[Iterable[EvidenceItem], bool]]:
-    """Open the input, and give its items and whether they are a manuscript's rows.
+    """Open the input, and give its items and whether their ids come from their wording.
 
     Matching is over once the first item has come, so no lock is held while NCBI is asked.
     """
     with ExitStack() as stack:
-        is_manuscript = False
+        evidence = None
         match submission.given:
             case TypedCitations(texts):
                 items = iter(items_from_arguments(texts, each=submission.each, match=matcher))
@@ -185,9 +185,9 @@ def _reading(
                 items = evidence.items(
                     each=submission.each, match=matcher, choices=partial(stored_choices, workspace)
                 )
-                is_manuscript = evidence.format.is_manuscript
         first = next(items)
-        yield chain([first], items), is_manuscript and first.recommendation is not None
+        is_draft = evidence and evidence.is_draft and (first.recommendation or first.question)
+        yield chain([first], items), bool(is_draft)
 
 
 def _counted(items: Iterable[EvidenceItem], progress: Progress) -> Iterator[EvidenceItem]:

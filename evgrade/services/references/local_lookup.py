@@ -1,12 +1,14 @@
 """Matching references with what the database holds."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from sqlalchemy import Connection
 
 from evgrade.domain.records import RecordState
 from evgrade.domain.references import ManualMatch, Match, MatchStatus, WrittenReference
+from evgrade.inputs.references.identifiers import rejoined_dois
 from evgrade.matching.references import keys
 from evgrade.matching.references.identifying import as_candidate, identify
 from evgrade.matching.references.text import normalise_reference
@@ -27,6 +29,11 @@ class ReferenceLookup:
     pmid_is_gone: bool = False
     exhausted: bool = False  # NCBI has been asked in every way
 
+    @cached_property
+    def rejoined(self) -> dict[str, str]:
+        """The DOIs that it may have if a line's end broke one, each with the mended text."""
+        return dict(rejoined_dois(self.reference.text))
+
     @property
     def is_decided(self) -> bool:
         """Whether the reference is matched, or a person has settled it."""
@@ -37,20 +44,22 @@ def match_stored(connection: Connection, lookups: Sequence[ReferenceLookup]) -> 
     """Match each reference by the manual matches and the stored records, updating it in place."""
     references = [lookup.reference for lookup in lookups]
     settled = manual_matches.current(connection, [reference.text for reference in references])
+    names = {name for each in references for name in (each.doi, each.pmcid) if name}
     carriers = candidates.pmids_by_identifier(
-        connection, {name for each in references for name in (each.doi, each.pmcid) if name}
+        connection, names.union(*(lookup.rejoined for lookup in lookups))
     )
+    references = [_with_whole_doi(lookup, carriers) for lookup in lookups]
     known = publications.look_up(connection, [each.pmid for each in references if each.pmid])
-    for lookup, nearest in zip(lookups, _candidates_by_keys(connection, references), strict=True):
-        reference = lookup.reference
-        choice = settled.get(reference.text)
+    by_keys = _candidates_by_keys(connection, references)
+    for lookup, reference, nearest in zip(lookups, references, by_keys, strict=True):
+        choice = settled.get(lookup.reference.text)
         lookup.hits |= nearest | set(filter(None, (reference.pmid, choice and choice.pmid)))
         lookup.hits.update(
             *(carriers.get(name or "", ()) for name in (reference.doi, reference.pmcid))
         )
     records = candidates.load_undeleted(connection, set().union(*(each.hits for each in lookups)))
-    for lookup in lookups:
-        reference = lookup.reference
+    for lookup, reference in zip(lookups, references, strict=True):
+        written = lookup.reference
         state = known[reference.pmid].state if reference.pmid in known else None
         lookup.pmid_is_gone = state in (RecordState.ABSENT, RecordState.DELETED)
         lookup.unknown = replace(
@@ -59,11 +68,19 @@ def match_stored(connection: Connection, lookups: Sequence[ReferenceLookup]) -> 
             doi=None if reference.doi in carriers else reference.doi,
             pmcid=None if reference.pmcid in carriers else reference.pmcid,
         )
-        if choice := settled.get(reference.text):
-            lookup.match = _match_from_manual(reference, choice, records.get(choice.pmid or 0))
+        if choice := settled.get(written.text):
+            lookup.match = _match_from_manual(written, choice, records.get(choice.pmid or 0))
         else:
             found = [records[pmid] for pmid in sorted(lookup.hits) if pmid in records]
-            lookup.match = identify(reference, found)
+            lookup.match = replace(identify(reference, found), reference=written.text)
+
+
+def _with_whole_doi(lookup: ReferenceLookup, stored: Container[str]) -> WrittenReference:
+    """Mend a reference whose DOI has a space in it, if a stored record has the whole DOI."""
+    for doi, text in reversed(lookup.rejoined.items()):
+        if doi in stored:
+            return replace(lookup.reference, text=text, doi=doi)
+    return lookup.reference
 
 
 def _candidates_by_keys(

@@ -41,8 +41,8 @@ def match_by_ncbi(
     asked = [each for each in lookups if not each.is_decided or each.match.wrong_identifier]
     judge(asked, [each.unknown.pmid for each in asked if each.unknown.pmid])
     asked = [each for each in asked if not each.is_decided or each.match.wrong_identifier]
-    dois = sorted({each.unknown.doi for each in asked if each.unknown.doi})
-    judge(asked, pmid_lookup.by_doi(client, dois))
+    dois = {doi for each in asked for doi in (each.unknown.doi, *each.rejoined) if doi}
+    judge(asked, pmid_lookup.by_doi(client, sorted(dois)))
     pmcids = sorted({each.unknown.pmcid for each in _undecided(asked) if each.unknown.pmcid})
     judge(asked, pmid_lookup.by_pmcid(client, pmcids, workspace.settings.pmcid_converter))
 

@@ -16,10 +16,11 @@ def earlier_rows(
     """Load a collection's latest items that have a wording, and any with one of these names."""
     rows = run(
         connection,
-        """SELECT name, citations, recommendation FROM items i
+        """SELECT name, citations, coalesce(recommendation, question) FROM items i
         JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
         WHERE i.id IN (
-            (SELECT id FROM items WHERE collection_id = :collection AND recommendation IS NOT NULL
+            (SELECT id FROM items WHERE collection_id = :collection
+                AND coalesce(recommendation, question) IS NOT NULL
              ORDER BY id DESC LIMIT :most)
             UNION SELECT id FROM items WHERE collection_id = :collection AND name = ANY(:names))
         ORDER BY i.id""",

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import date
 
 import pytest
 from hypothesis import given
@@ -161,6 +162,19 @@ def test_identifiers_that_disagree_or_are_shared():
         (f"{CITED} https://example.org/paper", False),
         ("Quill AB. Gout. Invent Fam Pract. 2011. https://doi.org/10.5555/x", False),
         (STYLES["ahead of print"], False),
+        ("Ng K. Joints. Boca Raton (FL): W.B. Invented & Sons; 2011.", True),
+        ("Invented Agency. Gout. Updated May 2020. https://example.org/gout", True),
+        ("Ng K. Gout at home. Invented Blog. 2020. https://example.org/gout", True),
+        ("Quill AB. Velmarin for gout: a randomised trial. Gout Today, 2019.", False),
+        ("Quill AB. Velmarin for gout. Rheumatica. 2019. https://example.org/4", False),
+        ("Gout Study Group. Velmarin for gout. Gout Care. 2019. https://example.org/4", False),
+        ("Quill AB. Velmarin for gout. Invent Med. Invented Publishing Group; 2019.", False),
+        ("Gout Society. A classification of gout, 3rd edition. Rheumatica. 2018.", False),
+        (
+            "Marsh D. Velmarin for acute gout. Cochrane Database Syst Rev. 2014;(7):CD900001. "
+            "Accessed May 3, 2021. https://example.org/cdsr/gout",
+            False,
+        ),
     ],
 )
 def test_books_and_web_pages_are_outside_pubmed(text, outside):
@@ -202,3 +216,46 @@ def test_a_yearly_edition_is_not_last_years_in_press(year, status):
     title = "Standards of medical care in the treatment of gout"
     cited = WrittenReference(1, f"Quill AB. {title}. Invent Fam Pract. {year}.")
     assert identify(cited, [variant(900000010, title=f"{title}--2019.")]).status == status
+
+
+AHEAD_OF_PRINT = [
+    "Invent Fam Pract. 2018;25:1–4.",
+    "Invent Fam Pract. 2019;12:1-9.",
+    "Invent Fam Pract, 00, 1-11 (2018).",
+    "Invent Fam Pract 2017;0(0):1-9.",
+    "Invent Fam Pract. 2018;000:000–000.",
+    "Invent Fam Pract. 2018;xxx(xxxx):xxx.",
+    "Invent Fam Pract. 2018;25.",
+    "Invent Fam Pract Published Online First: 25 November 2018.",
+    "Invent Fam Pract. Published online: 2018-11-25.",
+    "Invent Fam Pract. 2018 Nov 25:S1111-2222(18)30183-5. Online ahead of print.",
+    "[published online ahead of print, 2018 Nov 25]. Invent Fam Pract. 2018;1-9.",
+]
+ONLINE_FIRST = variant(900000001, electronic_date=date(2018, 11, 25))
+
+
+@pytest.mark.parametrize("source", AHEAD_OF_PRINT)
+def test_a_paper_is_found_by_the_numbers_that_it_had_before_print(source):
+    text = f"Quill AB, Ng K. {TITLE}. {source}"
+    assert matched(text, [*LOOK_ALIKES, ONLINE_FIRST]).pmid == PAPER.pmid
+    assert [matched(text, [record]).pmid for record in LOOK_ALIKES] == [None] * len(LOOK_ALIKES)
+
+
+def test_a_made_up_volume_may_follow_a_year_that_stands_before_the_title():
+    text = f"Quill, A. B. (2018). {TITLE}. Invent Fam Pract, 25, 1–9."
+    assert matched(text, [PAPER]).pmid == PAPER.pmid
+
+
+@pytest.mark.parametrize(
+    ("source", "record"),
+    [
+        ("2018;11:1-9", PAPER),  # last year's report of that name
+        ("2018;25:41-49", PAPER),
+        ("2019;25 Suppl 1:1-4", PAPER),
+        ("2018;25:1-9", variant(900000020, pages="340-1")),  # the authors' note on it
+        ("2018;25:1-9", variant(900000020, authors=("Marsh D",))),
+        ("2020;25:1-9", PAPER),
+    ],
+)
+def test_numbers_that_may_be_real_are_not_explained_away(source, record):
+    assert matched(f"Quill AB. {TITLE}. Invent Fam Pract. {source}.", [record]).pmid is None

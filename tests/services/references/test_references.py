@@ -4,6 +4,7 @@ import pytest
 
 from evgrade.domain.errors import Conflict, InputError, NotFound
 from evgrade.domain.references import WrittenReference
+from evgrade.inputs.references.identifiers import written_reference
 from evgrade.services.records import fetching
 from evgrade.services.references import manual_matches
 from evgrade.services.references.matching import match_references
@@ -56,6 +57,14 @@ def test_stored_records_come_before_ncbi(workspace, match, ncbi):
     assert (pmids(found), ncbi.requests) == ([PAPER.pmid] * 4, [])
     assert [each.status for each in match(OTHER_CITED, offline=True)] == ["no_match"]
     assert ncbi.requests == []
+
+
+def test_a_broken_doi_is_rejoined_and_its_start_is_not_taken_for_another_paper(match, workspace):
+    store(workspace, replace(variant(900000020, authors=("Marsh D",)), doi=PAPER.doi[:-3]))
+    text = f"Quill AB, et al. Invent Fam Pract 2019. doi:{PAPER.doi[:-3]} {PAPER.doi[-3:]}"
+    for offline in (False, True):
+        (found,) = match(written_reference(1, text), offline=offline)
+        assert (found.pmid, found.reference, found.note) == (PAPER.pmid, text, None)
 
 
 def test_a_paper_is_found_among_many_that_start_alike(workspace, match):
