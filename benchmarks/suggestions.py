@@ -69,7 +69,7 @@ def average_precision(ranked: Sequence[int] | NDArray[np.int_], wanted: set[int]
 def over_grid(review: Review) -> list[float]:
     """The average precision with each of the grid's weights."""
     cited = [study.appraisal for study in analyse(review.cited, ())]
-    merits = np.array([ranking.merits(s.appraisal, cited) for s in analyse(review.later, ())])
+    merits = np.array(ranking.merits([s.appraisal for s in analyse(review.later, ())], cited))
     precisions = []
     for share in NEAREST_SHARES:
         ranking.NEAREST_SHARE = share

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +12,14 @@ from scipy import sparse
 def log_counts(counted: Sequence[Counter[str]], columns: Mapping[str, int]) -> sparse.csr_array:
     """Make a sparse matrix of 1 + log(count), a row for each text. `columns` has every term."""
     ends = np.cumsum([0, *map(len, counted)])
-    indices = np.fromiter((columns[t] for counts in counted for t in counts), np.int64, ends[-1])
-    values = np.fromiter((n for counts in counted for n in counts.values()), np.float32, ends[-1])
+    indices = np.fromiter(map(columns.__getitem__, chain(*counted)), np.int64, ends[-1])
+    values = np.fromiter(chain(*map(Counter.values, counted)), np.float32, ends[-1])
     return sparse.csr_array((1 + np.log(values), indices, ends), (len(counted), len(columns)))
 
 
 def number_terms(counted: Sequence[Counter[str]]) -> dict[str, int]:
     """Give each distinct term of these texts a column number."""
-    distinct = dict.fromkeys(term for counts in counted for term in counts)
+    distinct = dict.fromkeys(chain(*counted))
     return {term: column for column, term in enumerate(distinct)}
 
 

@@ -1,6 +1,7 @@
 """Ranking the studies that an item does not cite."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.matching.similarity.matrices import log_counts, number_terms, unit_rows
-from evgrade.matching.similarity.related_reports import is_outdated, same_trial
+from evgrade.matching.similarity.related_reports import CitedStudies
 from evgrade.matching.similarity.subject import Subject
 from evgrade.matching.words.text_vectors import record_terms
 from evgrade.matching.words.vocabulary import packaged_vocabulary
@@ -79,17 +80,17 @@ def rank(
     updates: Mapping[int, int],
 ) -> list[RankedStudy]:
     """Rank studies, best first. Newer versions of cited reviews lead; what cannot count is last."""
-    ranked = []
-    for study in studies:
-        outdated = is_outdated(study, cited)
+    ranked, known = [], CitedStudies(cited)
+    for study, found in zip(studies, merits(studies, cited), strict=True):
+        outdated = known.supersede(study)
         if study.pmid in updates:
             worth = 1.0
         elif outdated or study.level is None:
             worth = 0.0
         else:
-            worth = min(score(similarity[study.pmid], merits(study, cited), WEIGHTS), _BEST_OTHER)
+            worth = min(score(similarity[study.pmid], found, WEIGHTS), _BEST_OTHER)
         ranked.append(
-            RankedStudy(study, worth, updates.get(study.pmid), outdated, same_trial(study, cited))
+            RankedStudy(study, worth, updates.get(study.pmid), outdated, known.same_trial_as(study))
         )
     return sorted(ranked, key=_sort_key, reverse=True)
 
@@ -104,15 +105,20 @@ def _sort_key(ranked: RankedStudy) -> tuple[float, bool, int, int]:
     )
 
 
-def merits(study: Appraisal, cited: Sequence[Appraisal]) -> Merits:
-    """Rate a study's level and size, and how far it shares the cited ones' design and outcomes."""
+def merits(studies: Sequence[Appraisal], cited: Sequence[Appraisal]) -> list[Merits]:
+    """Rate each study's level and size, and how far it shares the cited design and outcomes."""
     count = len(cited) or 1
-    return Merits(
-        level=(3 - (study.level or 3)) / 2,
-        size=math.log1p(min(study.sample_size or 0, _LARGE_SAMPLE)) / math.log1p(_LARGE_SAMPLE),
-        same_design=sum(each.design == study.design for each in cited) / count,
-        same_outcomes=sum(each.outcome_type == study.outcome_type for each in cited) / count,
-    )
+    designs = Counter(each.design for each in cited)
+    outcomes = Counter(each.outcome_type for each in cited)
+    return [
+        Merits(
+            level=(3 - (study.level or 3)) / 2,
+            size=math.log1p(min(study.sample_size or 0, _LARGE_SAMPLE)) / math.log1p(_LARGE_SAMPLE),
+            same_design=designs[study.design] / count,
+            same_outcomes=outcomes[study.outcome_type] / count,
+        )
+        for study in studies
+    ]
 
 
 def score(like: float, found: Merits, weights: Merits) -> float:

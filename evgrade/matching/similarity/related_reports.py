@@ -1,6 +1,6 @@
 """Records that are another version or report of a cited study."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.domain.same_study import further_reports, superseded
@@ -18,32 +18,56 @@ def version_keys(record: Publication) -> set[int | str]:
     return keys
 
 
-def updated_study(study: Appraisal, cited: Sequence[Appraisal]) -> int | None:
-    """Find the cited review, if any, of which this is a version newer than all that are cited."""
-    versions = [each for each in cited if _supersedes(study, each)]
-    if not versions or is_outdated(study, cited):
-        return None
-    return max(versions, key=_publication_order).pmid
+class CitedStudies:
+    """An item's studies, indexed so that another is compared only with those it may relate to."""
+
+    def __init__(self, studies: Iterable[Appraisal]) -> None:
+        self._studies: list[Appraisal] = []
+        self._by_link: dict[int | str, list[Appraisal]] = {}
+        self._registry_ids: set[str] = set()
+        for study in studies:
+            self.add(study)
+
+    def add(self, study: Appraisal) -> None:
+        self._studies.append(study)
+        self._registry_ids.update(study.registry_ids)
+        for link in _links(study):
+            self._by_link.setdefault(link, []).append(study)
+
+    def updated_by(self, study: Appraisal) -> int | None:
+        """Find the cited review, if any, of which this is a version newer than all cited ones."""
+        versions = [each for each in self._linked(study) if _supersedes(study, each)]
+        if not versions or self.supersede(study):
+            return None
+        return max(versions, key=_publication_order).pmid
+
+    def supersede(self, study: Appraisal) -> bool:
+        """Whether a newer version of a study is cited."""
+        return any(_supersedes(each, study) for each in self._linked(study))
+
+    def same_trial_as(self, study: Appraisal) -> int | None:
+        """Find the cited report, if any, of the same registered trial or review."""
+        if self._registry_ids.isdisjoint(study.registry_ids):
+            return None
+        return further_reports([*self._studies, study]).get(study.pmid)
+
+    def _linked(self, study: Appraisal) -> Iterator[Appraisal]:
+        return (each for link in _links(study) for each in self._by_link.get(link, ()))
 
 
 def newer_versions(studies: Sequence[Appraisal], cited: Sequence[Appraisal]) -> dict[int, int]:
     """Map each study that updates a cited review, even by way of another, to that review's PMID."""
-    known, origins = list(cited), dict[int, int]()
+    known, origins = CitedStudies(cited), dict[int, int]()
     for study in sorted(studies, key=_publication_order):
-        if old := updated_study(study, known):
+        if old := known.updated_by(study):
             origins[study.pmid] = origins.get(old, old)
-            known.append(study)
+            known.add(study)
     return origins
 
 
-def is_outdated(study: Appraisal, cited: Sequence[Appraisal]) -> bool:
-    """Whether a newer version of a study is cited."""
-    return any(_supersedes(each, study) for each in cited)
-
-
-def same_trial(study: Appraisal, cited: Sequence[Appraisal]) -> int | None:
-    """Find the cited report, if any, of the same registered trial or review."""
-    return further_reports([*cited, study]).get(study.pmid) if study.registry_ids else None
+def _links(study: Appraisal) -> tuple[int | str, ...]:
+    """List the PMIDs and the review's number, of which two versions share at least one."""
+    return study.pmid, *study.updates, *study.updated_by, *filter(None, [study.review_id])
 
 
 def _supersedes(new: Appraisal, old: Appraisal) -> bool:

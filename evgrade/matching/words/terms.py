@@ -6,6 +6,7 @@ The packaged vocabulary holds these stems, so rebuild it after a change to `stem
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 from evgrade.matching.words.thesaurus import CLASS_BY_ENDING, CLASS_MEMBERS, LAY_NAMES
 
@@ -76,7 +77,7 @@ def stems(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """List the stems of a text's words, each drug's followed by those of its class."""
-    return [term for word in words(text) for term in _stems_with_drug_class(word)]
+    return list(chain.from_iterable(map(_stems_with_drug_class, words(text))))
 
 
 def technical_terms(text: str) -> list[str]:

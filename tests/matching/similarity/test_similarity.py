@@ -10,6 +10,7 @@ from evgrade.domain.watches import Alert
 from evgrade.matching.similarity import ranking, related_reports
 from evgrade.matching.similarity.arrivals import SubjectIndex, is_on_topic
 from evgrade.matching.similarity.reasons import alerts
+from evgrade.matching.similarity.related_reports import CitedStudies
 from evgrade.matching.similarity.subject import Subject
 from evgrade.pubmed.publication import Publication, Section
 from evgrade.scales.sort.rules import assess
@@ -57,10 +58,8 @@ def test_versions_of_a_review():
         3: 2,
         4: 2,
     }
-    assert [s for s in (first, third, unrelated) if related_reports.is_outdated(s, [cited])] == [
-        first
-    ]
-    assert related_reports.updated_study(cited, [first, third]) is None
+    assert [s for s in (first, third, unrelated) if CitedStudies([cited]).supersede(s)] == [first]
+    assert CitedStudies([first, third]).updated_by(cited) is None
 
 
 def test_a_review_that_lists_a_trials_number_is_no_report_of_it():
@@ -68,14 +67,14 @@ def test_a_review_that_lists_a_trials_number_is_no_report_of_it():
         Appraisal(pmid, design, registry_ids=("NCT99999991",))
         for pmid, design in enumerate((Design.RCT, Design.COHORT, Design.SYSTEMATIC_REVIEW), 1)
     )
-    assert related_reports.same_trial(report, [review, cited]) == cited.pmid
-    assert related_reports.same_trial(review, [cited]) is None
+    assert CitedStudies([review, cited]).same_trial_as(report) == cited.pmid
+    assert CitedStudies([cited]).same_trial_as(review) is None
 
 
 @pytest.mark.parametrize(("design", "same"), [(Design.RCT, None), (Design.SYSTEMATIC_REVIEW, 1)])
 def test_a_prospero_number_identifies_reviews_and_not_the_trials_that_name_it(design, same):
     cited, new = (Appraisal(n, design, level=1, registry_ids=("CRD42099000001",)) for n in (1, 2))
-    assert related_reports.same_trial(new, [cited]) == same
+    assert CitedStudies([cited]).same_trial_as(new) == same
     assert bool(assess([cited, new]).set_aside) == bool(same)
 
 
