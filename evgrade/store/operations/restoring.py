@@ -15,7 +15,7 @@ from evgrade.store.schema import VERSION_TABLE
 
 PATIENCE_SECONDS = 60
 # A service that has only idled has rows in these.
-_BOOKKEEPING = (VERSION_TABLE, "workers", "nightly_runs")
+_BOOKKEEPING = ("input_version", VERSION_TABLE, "workers", "nightly_runs")
 _COPY_BYTES = 1 << 20
 # It is no part of an extension, nor of another object, as a table's sequence is.
 _STANDS_ALONE = """NOT EXISTS (SELECT FROM pg_depend e WHERE e.objid = {} AND e.objsubid = 0
@@ -40,7 +40,7 @@ def relations(connection: Connection) -> set[str]:
 
 
 def holds_data(connection: Connection) -> bool:
-    """Tell whether any table has rows, apart from those that an idle service writes."""
+    """Tell whether any table has rows, apart from those that a migration or idle service writes."""
     return any(
         driver(connection).execute(f"SELECT FROM {row.name} LIMIT 1".encode()).rowcount
         for row in run(connection, _RELATIONS).all()
