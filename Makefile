@@ -38,7 +38,7 @@ benchmark: $(VENV)/.installed .venv-peers/.installed
 	$(BIN)/python -m benchmarks.run --corpus "$(CORPUS)" $(ROWS)
 
 # The finders first, since the graders learn from their findings.
-starter: $(VENV)/.installed
+starter: $(VENV)/.installed-dev
 	$(BIN)/python -m evgrade.readers.builtin.training "$(CORPUS)/.."
 	$(BIN)/python -m benchmarks.starter "$(CORPUS)/.."
 

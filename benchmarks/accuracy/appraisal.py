@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import f1_score
 
-from benchmarks.accuracy.finder_folds import appraise_unseen, fold_of, trained_folds
+from benchmarks.accuracy.finder_folds import FOLDS, appraise_unseen, fold_of, trained_folds
 from evgrade.domain.findings.appraisal import DIRECTIONS, NOT_REPORTED, Appraisal, Design
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES
 from evgrade.graders.studies import analyse
@@ -20,8 +20,14 @@ from evgrade.learning.metrics import bootstrap_interval
 from evgrade.pubmed.parsing.headings import split_sections
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.finders.direction import describe_direction
+from evgrade.readers.builtin.finders.phrases import (
+    PHRASE_FINDINGS,
+    ScoredPhrases,
+    passages_to_search,
+)
 from evgrade.readers.builtin.linear_model import Models, packaged_models
 from evgrade.readers.builtin.reader import appraise_passages
+from evgrade.readers.builtin.text.passages import Findings
 from evgrade.readers.builtin.training.corpora import (
     Corpora,
     LabelledRecord,
@@ -79,7 +85,7 @@ ROWS: Sequence[tuple[str, str, Callable[[Truth], Any]]] = (
 )
 
 
-def accuracy(right: Sequence[bool], groups: Sequence[str]) -> str:
+def accuracy(right: Sequence[float], groups: Sequence[str]) -> str:
     """With its 95% interval, by resampling groups."""
     low, high = bootstrap_interval(np.array(right), groups)
     return f"{np.mean(right):.3f} ({low:.2f}–{high:.2f})"
@@ -226,6 +232,32 @@ def interval(corpora: Corpora, folds: Sequence[Models]) -> None:
     print(f"  of the {given} that are given, {sum(right)}")
 
 
+def phrases(corpora: Corpora, folds: Sequence[Models]) -> None:
+    """Score the phrases on every fold but the first, on which the settings were chosen."""
+    from evgrade.readers.builtin.training import phrases as training  # imports torch
+
+    vectors = training.pretrain(corpora)
+    scored: list[tuple[LabelledRecord, Findings]] = []
+    for fold in range(1, FOLDS):
+        seen = [each for each in corpora.phrased if fold_of(each) != fold]
+        network = training.fit_phrases(seen, corpora.marked_outcomes, vectors)
+        scored += [
+            (each, ScoredPhrases(passages_to_search(each.own), network).findings())
+            for each in corpora.phrased
+            if fold_of(each) == fold
+        ]
+    groups = [record.group for record, _ in scored]
+    for name in PHRASE_FINDINGS:
+        pairs = [(record, found[name], record.truth[name]) for record, found in scored]
+        scores = [training.token_f1(one.value if one else None, right) for _, one, right in pairs]
+        titles = [training.token_f1(record.publication.title, right) for record, _, right in pairs]
+        placebo = [training.token_f1("placebo", right) for *_, right in pairs]
+        print(
+            f"{name}: token F1 {accuracy(scores, groups)}, n={len(scores)}, "
+            f"the title {np.mean(titles):.2f}, always placebo {np.mean(placebo):.2f}"
+        )
+
+
 def _figures(text: str) -> list[float]:
     return [float(each) for each in re.findall(r"[0-9]*\.?[0-9]+", text.replace("·", "."))]
 
@@ -239,7 +271,7 @@ def speed(corpora: Corpora, folds: Sequence[Models]) -> None:
 
 
 def main() -> None:
-    measures = findings, design, direction, size, effect, interval, speed
+    measures = findings, design, direction, size, effect, interval, phrases, speed
     parts = {part.__name__: part for part in measures}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds appraisal/, pubmed/, sort/")

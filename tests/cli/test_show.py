@@ -25,9 +25,9 @@ def test_every_unsure_finding_is_marked_with_its_runner_up(stored):
             assert f"(unsure; or else {other.replace('_', ' ')})" in shown
 
 
-def test_a_sentence_that_is_its_own_source_is_quoted_once(stored):
+def test_a_phrase_is_shown_with_its_source(stored):
     shown = " ".join(stored("show", 900000120).out.split())
-    assert "population sentence: “We included 11 trials" in shown
+    assert "intervention Cardelix title: “Cardelix for acute bronchitis.”" in shown
 
 
 def test_values_are_printed_as_they_are_typed(stored):

@@ -35,6 +35,8 @@ def as_released(now, was):
     if isinstance(now, dict) and isinstance(was, dict):
         if "seen" in now:  # the token has gained the latest decision of each kind
             now = now | {"seen": re.sub("_[a-z]+[0-9]+", "", now["seen"])}
+        if "earlier appraiser" in (now.get("caution") or ""):  # a later reader dates its figures
+            now = now | {"caution": was.get("caution")}
         return {name: as_released(now[name], was[name]) for name in was if name in now}
     if isinstance(now, list) and isinstance(was, list) and len(now) == len(was):
         return [as_released(*pair) for pair in zip(now, was, strict=True)]

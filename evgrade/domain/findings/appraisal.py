@@ -104,6 +104,9 @@ class Measure(StrEnum):
     DIFFERENCE = "difference"  # the authors do not say whether of means or of risks
 
 
+RATIOS = frozenset({Measure.RISK_RATIO, Measure.ODDS_RATIO, Measure.HAZARD_RATIO})
+
+
 class Effect(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """An effect estimate with its confidence interval."""
 
@@ -113,16 +116,27 @@ class Effect(msgspec.Struct, frozen=True, array_like=True, gc=False):
     high: float | None = None
     confidence: float | None = None  # of the interval, in per cent
     unit: str | None = None  # of a difference
+    outcome: str | None = None  # what it is an effect on, if that is not the main outcome
+
+    @property
+    def no_effect(self) -> int:
+        """The value that this measure has where the groups do not differ."""
+        return 1 if self.measure in RATIOS else 0
+
+    @property
+    def includes_no_effect(self) -> bool:
+        """Whether the interval spans no effect."""
+        return self.low is not None and self.low < self.no_effect < (self.high or 0)
 
     def __str__(self) -> str:
         figures = (self.estimate, self.low or 0, self.high or 0)
         places = max(len(f"{each:f}".rstrip("0").partition(".")[2]) for each in figures)
         unit = f" {self.unit}".replace(" %", "%") if self.unit else ""
-        estimate = f"{self.measure} {self.estimate:.{places}f}{unit}"
-        if self.low is None:
-            return estimate
-        confidence = f"{self.confidence:g}% " if self.confidence else ""
-        return f"{estimate} ({confidence}CI {self.low:.{places}f} to {self.high:.{places}f})"
+        shown = f"{self.measure} {self.estimate:,.{places}f}{unit}"
+        if self.low is not None:
+            confidence = f"{self.confidence:g}% " if self.confidence else ""
+            shown += f" ({confidence}CI {self.low:,.{places}f} to {self.high:,.{places}f})"
+        return f"{shown} for {self.outcome}" if self.outcome else shown
 
 
 DESIGNS = tuple(Design)
@@ -197,6 +211,7 @@ class Appraisal(msgspec.Struct, frozen=True, gc=False):
     study_count: int | None = None  # 0: the review found nothing to include
     reviewed_design: ReviewedDesign | None = None
     heterogeneity: Heterogeneity | None = None
+    i_squared: float | None = None  # per cent: the first that a review states
     review_quality: ReviewQuality | None = None
     certainty: Certainty | None = None
     meta_analysis: bool = False
@@ -204,10 +219,12 @@ class Appraisal(msgspec.Struct, frozen=True, gc=False):
     withdrawn: bool = False
     expression_of_concern: bool = False  # its journal has published one about it
 
-    population: str | None = None  # the sentence that tells of it
+    population: str | None = None  # these four are phrases, in the record's own words
     intervention: str | None = None
+    comparator: str | None = None
     main_outcome: str | None = None
     effect: Effect | None = None
+    conclusion: str | None = None  # the authors' own sentence
 
     registry_ids: tuple[str, ...] = ()
     review_id: str | None = None  # Cochrane's number, which all versions of a review share

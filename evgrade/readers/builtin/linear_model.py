@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evgrade.learning.calibration import softmax
-from evgrade.learning.model_files import Arrays, read_model, write_model
+from evgrade.learning.model_files import Arrays, read_kind, read_model, write_model
 
 PACKAGED = Path(__file__).parent / "packaged"
 FACT = "#"  # marks a term that counts in full, however long the text is
+_KIND = "appraisal-linear"
 _TELLING_TERMS = 30
 
 Terms = set[str]
@@ -108,7 +109,7 @@ class LinearModel:
             "weights": self.weights.astype(np.float16),
             "bias": self.bias,
         }
-        write_model(folder, "appraisal-linear", {}, arrays)
+        write_model(folder, _KIND, {}, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> "LinearModel":
@@ -123,7 +124,8 @@ Models = Mapping[str, LinearModel]  # by the finding that each is for
 
 def load_models(folder: Path) -> Models:
     """Load each finder's model from its subfolder."""
-    return {each.name: LinearModel.load(each) for each in folder.iterdir() if each.is_dir()}
+    linear = (each for each in folder.iterdir() if each.is_dir() and read_kind(each) == _KIND)
+    return {each.name: LinearModel.load(each) for each in linear}
 
 
 @cache

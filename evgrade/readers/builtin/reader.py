@@ -18,10 +18,16 @@ from evgrade.pubmed.language import is_foreign
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.classification import choose_candidate, classify
 from evgrade.readers.builtin.finders.attrition import attrition_candidates
+from evgrade.readers.builtin.finders.certainty import find_certainty
 from evgrade.readers.builtin.finders.design import find_design
 from evgrade.readers.builtin.finders.direction import find_direction
+from evgrade.readers.builtin.finders.effect import effect_mentions, find_effect
 from evgrade.readers.builtin.finders.methods import find_follow_up, find_methods
 from evgrade.readers.builtin.finders.outcomes import QUESTIONS, describe_topic, find_outcome_type
+from evgrade.readers.builtin.finders.phrases import (
+    ScoredPhrases,
+    passages_to_search,
+)
 from evgrade.readers.builtin.finders.publication_types import find_notice
 from evgrade.readers.builtin.finders.reviews import find_review
 from evgrade.readers.builtin.finders.sample_size import (
@@ -29,8 +35,8 @@ from evgrade.readers.builtin.finders.sample_size import (
     study_count_candidates,
 )
 from evgrade.readers.builtin.finders.study_quality import find_study_quality
-from evgrade.readers.builtin.finders.summary import find_certainty, find_summary
 from evgrade.readers.builtin.linear_model import Models, packaged_models
+from evgrade.readers.builtin.phrase_network import packaged_network
 from evgrade.readers.builtin.text.counts import Count, find_counts
 from evgrade.readers.builtin.text.passages import (
     Finding,
@@ -41,7 +47,7 @@ from evgrade.readers.builtin.text.passages import (
 )
 from evgrade.sentences.sentence import TAGGER_VERSION, Sentence
 
-FINDERS_VERSION = 5
+FINDERS_VERSION = 6
 
 FOLLOWED_UP = (Design.RCT, Design.NONRANDOMISED_TRIAL, Design.COHORT)
 _LETTERS_A_COMMON_WORD = 200
@@ -142,7 +148,8 @@ def _add_study_findings(
     if design not in STUDIES_OF_PEOPLE:
         return with_findings(study, found)
 
-    found |= {"follow_up_months": find_follow_up(own)} | find_summary(own)
+    found["follow_up_months"] = find_follow_up(own)
+    found |= _find_phrases_and_effect(own, found.get("direction"))
     # A decision analysis has a "cohort of 1,000 patients" who never lived.
     if design != Design.OTHER or not first_with_cue(own, "simulated"):
         found["sample_size"] = choose_candidate(
@@ -166,6 +173,14 @@ def _add_study_findings(
     study = with_findings(study, found)
     judged = find_study_quality(own, study, models["study_quality"])
     return with_findings(study, {"study_quality": judged}) if judged else study
+
+
+def _find_phrases_and_effect(own: Sequence[Passage], direction: Finding | None) -> Findings:
+    mentions = effect_mentions(own)
+    searched = passages_to_search(own, also=[each.passage for each in mentions])
+    phrases = ScoredPhrases(searched, packaged_network())
+    found = phrases.findings()
+    return found | find_effect(mentions, phrases, found | {"direction": direction})
 
 
 def _is_foreign(abstract: str) -> bool:

@@ -21,7 +21,7 @@ COLUMNS = (
     "id", "author_year", "pmid", "url", "status", "level", "deciding", "design", "sample_size",
     "population", "intervention", "outcome", "outcome_type", "effect", "direction", "quality",
     "note", "corrections", "title", "source", "year", "doi", "citation", "recommendation", "grade",
-    "out_of_date",
+    "out_of_date", "comparator",
 )  # fmt: skip
 _BATCH = 2_000
 
@@ -81,6 +81,7 @@ def _finding_columns(record: AppraisedRecord) -> dict[str, Any]:
         "sample_size": found.sample_size,
         "population": found.population,
         "intervention": found.intervention,
+        "comparator": found.comparator,
         "outcome": found.main_outcome,
         "outcome_type": found.outcome_type and str(found.outcome_type),
         "effect": found.effect and str(found.effect),

@@ -14,7 +14,7 @@ from evgrade.reports.wording.findings import design_name
 RIS = "ris"
 _READING_COLUMNS = (
     "id", "study", "url", "status", "level", "deciding", "design", "n", "population",
-    "intervention", "outcome", "effect", "quality", "note", "corrections",
+    "intervention", "comparator", "outcome", "effect", "quality", "note", "corrections",
 )  # fmt: skip
 
 

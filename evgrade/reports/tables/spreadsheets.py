@@ -18,7 +18,15 @@ _SHEET_LINKS = 65_530
 _CELL_CHARACTERS = 32_767
 _PUBMED_LINK = re.compile(r"https://pubmed\.ncbi\.nlm\.nih\.gov/[0-9]{1,10}/")
 _WIDE_COLUMNS = {"question", "recommendation", "reason", "title", "why", "flags", "review_causes"}
-_WIDE_COLUMNS |= {"drivers", "studies", "population", "intervention", "outcome", "quality"}
+_WIDE_COLUMNS |= {
+    "drivers",
+    "studies",
+    "population",
+    "intervention",
+    "comparator",
+    "outcome",
+    "quality",
+}
 _WIDE_COLUMNS |= {"corrections", "url"}
 
 

@@ -231,7 +231,7 @@ def _study(entry: CitationOutcome, record: AppraisedRecord, references: Referenc
             f"{found.study_count:,} included" if found.study_count else None,
         ],
         [population],
-        [Span("(the same sentence)", QUIET) if intervention == population != "–" else intervention],
+        [intervention, found.comparator and Span(f"against {found.comparator}", QUIET)],
         [outcome],
         [
             str(found.effect or "–").replace("-", "−"),  # a line may break after a hyphen

@@ -60,10 +60,11 @@ _PATTERNS = {
     "timing": "{}",
     "certainty": "{} certainty (GRADE)",
     "effect": "{}",
+    "i_squared": "I² = {:g}%",
 }
 _DAYS_IN_A_MONTH = 30.44
 _SUBJECTS = {"attrition": "loss to follow-up", "registry_ids": "registry number"}
-_SENTENCES = ("population", "intervention", "main_outcome")  # their value is their source
+_PHRASE_FINDINGS = ("population", "intervention", "comparator", "main_outcome")
 _SOURCES = {
     "sentence": "From the abstract",
     "title": "From the title",
@@ -127,8 +128,10 @@ def finding_words(name: str, value: Any) -> str:
         return "counts as evidence" if name == "excluded" else f"{subject} not found"
     if value == NOT_REPORTED:
         return f"{subject} not reported"
-    if value is True or name in _SENTENCES:
+    if value is True or name == "conclusion":
         return subject
+    if name in _PHRASE_FINDINGS:  # 0.2.0 stored whole sentences, which the quotation shows
+        return subject if value.endswith(".") else f"{subject}: {value}"
     if name == "follow_up_months":
         return f"followed for {_duration(value)}"
     if value is False:

@@ -128,12 +128,7 @@ def has_newer_starter(connection: Connection) -> bool:
     is_starter = (
         model.provenance.origin == Origin.PACKAGED and model.name.partition("@")[0] == STARTER
     )
-    return (
-        is_starter
-        and model.provenance.appraiser
-        != get_reader().version
-        == _packaged_card(STARTER)["appraiser"]
-    )
+    return is_starter and model.provenance.appraiser != _packaged_card(STARTER)["appraiser"]
 
 
 def promote(connection: Connection, name: str) -> Model:

@@ -6,10 +6,13 @@ import json
 import pytest
 
 from evgrade.learning.calibration import softmax
+from evgrade.readers.builtin.finders.phrases import ScoredPhrases
 from evgrade.readers.builtin.linear_model import PACKAGED, LinearModel, packaged_models
-from evgrade.readers.builtin.training.corpora import Corpora
+from evgrade.readers.builtin.phrase_network import PhraseNetwork
+from evgrade.readers.builtin.training.corpora import Corpora, as_records
 from evgrade.readers.builtin.training.fitting import FitSettings, Sample, fit
 from evgrade.readers.builtin.training.samples import FINDER_RECIPES
+from tests.readers.builtin.abstracts import record
 
 SETTINGS = FitSettings(cost=10, fact_value=1)
 
@@ -63,3 +66,19 @@ def corpora(tmp_path):
 
 def test_records_whose_pmid_divides_by_four_teach_no_finder(corpora):
     assert [each.publication.pmid % 100 for each in corpora.indexed] == [2, 3, 5, 6, 7]
+
+
+def test_the_phrase_network_learns_in_torch_what_it_then_gives_in_numpy(tmp_path):
+    phrases = pytest.importorskip("evgrade.readers.builtin.training.phrases")
+    drugs = ("veltrazine", "orbanol", "kelmadine", "dexorine")
+    truths = [
+        {"population": "adults with gout", "intervention": drug, "comparator": None}
+        | {"main_outcome": "joint pain"}
+        for drug in drugs * 4
+    ]
+    text = "We gave {intervention} to adults with gout, and measured joint pain weekly."
+    records = as_records([record("A study", methods=text.format(**t)) for t in truths], truths)
+    settings = phrases.PhraseSettings(epochs=30)
+    phrases.fit_phrases(records, [], phrases.term_vectors(records), settings).save(tmp_path)
+    found = ScoredPhrases(records[1].own, PhraseNetwork.load(tmp_path)).findings()
+    assert {name: each and each.value for name, each in found.items()} == truths[1]

@@ -26,7 +26,7 @@ OUTCOMES = (PATIENT_ORIENTED, DISEASE_ORIENTED, None)
 # A missed surrogate can earn an A, which is the worse mistake.
 _SURROGATE_ODDS = 1.7
 # A test's accuracy is neither kind of outcome, and SORT ranks such studies by their methods.
-_ACCURACY_ODDS = 0.5
+_ACCURACY_ODDS = 1.0
 _KINDS = frozenset({"patient", "disease", "no_patient", "no_disease"})
 _KEY_ZONES = ("title", "aim", "primary", "conclusion")
 

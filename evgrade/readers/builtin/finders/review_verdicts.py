@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 
 from evgrade.domain.findings.appraisal import WHOLE_RECORD, Certainty, Heterogeneity, ReviewQuality
 from evgrade.readers.builtin.classification import RecordFeatures, classify, count_features
-from evgrade.readers.builtin.finders.summary import certainty_in
+from evgrade.readers.builtin.finders.certainty import certainty_in
 from evgrade.readers.builtin.linear_model import Models, Terms
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import Finding, Findings, Passage
@@ -66,10 +66,13 @@ def find_verdicts(passages: Sequence[Passage], study_count: int | None, models: 
         return {"review_quality": quality}
     agreement = classify(verdicts, models["heterogeneity"], HETEROGENEITIES, _SILENCE_ODDS)
     # The first I² is on the main outcome. Where most of the others bear it out, that settles it.
-    highs = [(value >= _HIGH_I2, each) for each in reporting for value in _i_squared(each)]
-    if highs and 2 * sum(high == highs[0][0] for high, _ in highs) > len(highs):
-        agreement = Finding(_stated_heterogeneity(highs[0][1]), highs[0][1].source)
-    return {"review_quality": quality, "heterogeneity": agreement}
+    stated = [Finding(value, each.source) for each in reporting for value in _i_squared(each)]
+    highs = [each.value >= _HIGH_I2 for each in stated]
+    if highs and 2 * highs.count(highs[0]) > len(highs):
+        value = Heterogeneity.INCONSISTENT if highs[0] else Heterogeneity.CONSISTENT
+        agreement = Finding(value, stated[0].source)
+    first = next((each for each in stated if each.value <= 100), None)
+    return {"review_quality": quality, "heterogeneity": agreement, "i_squared": first}
 
 
 def describe_verdicts(passages: Sequence[Passage], study_count: int | None) -> RecordFeatures:
@@ -217,7 +220,7 @@ def _i_squared(passage: Passage) -> Iterator[float]:
             before = "".join(passage.words_before(number.start, 5)).rstrip("=:,<>)")
             if before.removesuffix("of").removesuffix("was").endswith(_I2_NAMES):
                 yield (
-                    100 * number.value
+                    round(100 * number.value, 2)
                     if 0 < number.value < 1 and passage.token(number.end) != "%"
                     else number.value
                 )

@@ -8,7 +8,8 @@ from typing import Any
 from evgrade.readers.builtin.text.lexicon import PHRASES, word_set
 
 NEGATORS = word_set(
-    "no not non without neither nor never cannot lack little unable fail fails failed unlikely"
+    "no not non without neither nor never cannot lack lacking little unable fail fails failed "
+    "unlikely"
 )
 # Negation carries over these alone: "patients without pain were randomized" is still a trial.
 _TRANSPARENT = word_set(
@@ -18,12 +19,13 @@ _TRANSPARENT = word_set(
     "relevant eligible published apparent obvious convincing consistent measurable meaningful "
     "detectable discernible demonstrable major much more further proven proved shown demonstrated "
     "found confirm detect identify reveal observe produce confer indicate suggest support that "
-    "necessarily always markedly substantially appreciable definite definitive conclusive real"
+    "necessarily always markedly substantially appreciable definite definitive conclusive real "
+    "publication bias or sign signs indication"
 )
 _COPULAS = frozenset({"was", "were", "is", "are"})
 _DENIALS = frozenset({"not", "inadequate", "impossible", "absent", "lacking"})
 _NOBODY = frozenset({"no", "none", "neither"})
-_NEGATION_REACH = 5
+_NEGATION_REACH = 6
 _SUBJECT_REACH = 8
 _END = ""
 
@@ -61,7 +63,7 @@ def _is_negated(tokens: Sequence[str], start: int, end: int) -> bool:
             return True
     for token in reversed(tokens[max(start - _NEGATION_REACH, 0) : start]):
         if token not in _TRANSPARENT:
-            return token in NEGATORS
+            return token in NEGATORS or token == "absence"
     return False
 
 

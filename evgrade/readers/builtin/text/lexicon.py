@@ -153,7 +153,8 @@ _WEAK = "poor|low|limited|variable|weak|inadequate|suboptimal|uneven"
 _GOOD = "high|good|excellent|moderate"
 _HOW = "generally|mostly|often|very|overall|relatively|deemed|judged|rated"
 REVIEWS = {
-    "heterogeneous": "heterogeneity, heterogeneous, heterogenous, inconsistency",
+    "heterogeneous": "heterogeneity, heterogeneous, heterogenous, inconsistency, "
+    "between|inter study|studies|trial heterogeneity",
     "varied_people": "heterogeneous group+|population+|condition+|disorder+|disease+",
     "varied_methods": "clinical|clinically|methodological|methodologically "
     "heterogeneity|heterogeneous, heterogeneity of|in study design+|methods|methodology",

@@ -9,7 +9,7 @@ from evgrade.domain.findings.appraisal import TITLE, Source
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.appraised_record import sentence_sources
 from evgrade.readers.builtin.text.cues import Cues, find_cues
-from evgrade.readers.builtin.text.numbers import Number, find_numbers
+from evgrade.readers.builtin.text.numbers import FIGURE, Number, find_numbers, standardise_figures
 from evgrade.sentences.sentence import LABELS, Sentence
 
 # Tokens. No real sentence is longer, and finders may scan a passage once for each number in it.
@@ -17,8 +17,7 @@ LONGEST_PASSAGE = 400
 _STEM = 7  # letters
 _TOKEN = re.compile(
     r"[a-z][a-z0-9]*"
-    r"|[0-9]{1,3}(?:(?:,[0-9]{3})+|(?:[\s?][0-9]{3})+)(?![0-9])"  # "?" was a thin space
-    r"|[0-9]+(?:\.[0-9]+)?"
+    rf"|{FIGURE}"
     r"|[%=(),;:/<>±?]"
     r"|-(?:(?<=[0-9]-)|(?=[0-9]))"  # a hyphen matters only beside a figure: "12-week", "18-65"
 )
@@ -31,8 +30,6 @@ _RESPELLINGS = (
     ("rhoea", "rhea"),
     ("pnoea", "pnea"),
     ("+/-", "±"),
-    ("·", "."),
-    ("–", "-"),
     ("²", "2"),
     ("[", "("),
     ("]", ")"),
@@ -82,7 +79,7 @@ Findings = dict[str, Finding | None]
 
 def tokenise(text: str) -> list[str]:
     """Split text into lower-case words, figures and signs, in American spelling."""
-    text = text.lower()
+    text = standardise_figures(text).lower()
     for written, standard in _RESPELLINGS:
         text = text.replace(written, standard)
     return _TOKEN.findall(text)

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,7 @@ from evgrade.readers.builtin.text.passages import Passage, make_passage, read_pa
 from evgrade.sentences.tagging import tag_publications
 
 SORT_RECORDS = "sort/pubmed.xml.gz"
+_NO_OUTCOMES = ("total-participants", "intervention-participants", "control-participants")
 
 
 class LabelledRecord(NamedTuple):
@@ -46,13 +48,13 @@ def is_withheld(file: str, pmid: int) -> bool:
 
 
 class Corpora:
-    """The corpora under a folder with appraisal/, pubmed/ and sort/, each read on first use."""
+    """The corpora under a folder with appraisal/, claims/, pubmed/ and sort/."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def rows(self, name: str) -> list[dict[str, Any]]:
-        path = self.folder / "appraisal" / f"{name}.jsonl.gz"
+    def rows(self, name: str, folder: str = "appraisal") -> list[dict[str, Any]]:
+        path = self.folder / folder / f"{name}.jsonl.gz"
         with gzip.open(path, "rt", encoding="utf-8") as lines:
             return [json.loads(line) for line in lines]
 
@@ -73,6 +75,26 @@ class Corpora:
             each._replace(group=groups.get(each.publication.pmid, each.group))
             for each in as_records(found, rows)
         ]
+
+    @cached_property
+    def phrased(self) -> list[LabelledRecord]:
+        """The records with model-labelled phrases. One that has two sets is given twice."""
+        records = {each.publication.pmid: each for each in self.model_labelled}
+        return [
+            records[row["pmid"]]._replace(truth=row | {"main_outcome": row["outcome"]})
+            for row in self.rows("written", "claims")
+        ]
+
+    @cached_property
+    def marked_outcomes(self) -> list[LabelledRecord]:
+        """Trials with the list of outcomes that people marked in each."""
+        rows = [
+            (row, [span["text"] for span in row["spans"] if span["label"] not in _NO_OUTCOMES])
+            for name in ("trial_spans", "comet_outcomes")
+            for row in self.rows(name)
+        ]
+        rows = [(row, outcomes) for row, outcomes in rows if outcomes]
+        return as_records([_from_text(row) for row, _ in rows], [marked for _, marked in rows])
 
     @cached_property
     def indexed(self) -> list[LabelledRecord]:
@@ -102,10 +124,7 @@ class Corpora:
     @cached_property
     def sized_trials(self) -> list[LabelledRecord]:
         rows = self.rows("trial_spans")
-        found = []
-        for row in rows:
-            title, _, abstract = row["text"].partition(". ")
-            found.append(Publication(int(row["pmid"]), title, split_sections(abstract.strip())))
+        found = list(map(_from_text, rows))
         trials = [
             TrialSizes(
                 frozenset(marked_numbers(row, "total-participants")),
@@ -163,3 +182,8 @@ def _sentence(number: int, text: str, part: str, truth: str, group: str) -> Labe
         truth,
         group,
     )
+
+
+def _from_text(row: dict[str, Any]) -> Publication:
+    title, abstract = re.split(r"\.\s|$", row["text"], maxsplit=1)
+    return Publication(int(row["pmid"]), title, split_sections(abstract.strip()))

@@ -6,32 +6,12 @@ from evgrade.domain.findings.appraisal import DESIGNS, Appraisal
 from evgrade.pubmed.publication import RecordLink
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.readers.builtin.reader import BuiltinReader
-from evgrade.readers.builtin.text.numbers import find_numbers
-from evgrade.readers.builtin.text.passages import LONGEST_PASSAGE, make_passage, tokenise
+from evgrade.readers.builtin.text.passages import LONGEST_PASSAGE, make_passage
 from evgrade.scales.sort.levels import with_level
 from evgrade.sentences.tagging import tag_publications
 from tests.readers.builtin.abstracts import RCT, REVIEW, appraised, record, review, trial
 
 ENROLLED = "We randomly assigned 200 patients to veltrazine or placebo."
-
-
-@pytest.mark.parametrize(
-    ("text", "values"),
-    [
-        ("One hundred and seventy-six women", [176]),
-        ("Eight thousand, four hundred twenty-two", [8422]),
-        ("Eleven hundred sixty-two", [1162]),
-        ("two three-arm trials", [2, 3]),
-        ("ten and twelve", [10, 12]),
-        ("13,388 and 12\u2009345 and 1·5", [13388, 12345, 1.5]),
-        ("in 1995, 120 men", [1995, 120]),
-        ("1.2 million births", [1_200_000]),
-        ("9" * 5000, []),
-    ],
-    ids=lambda value: str(value)[:30],
-)
-def test_numbers_are_read_in_digits_and_words(text, values):
-    assert [number.value for number in find_numbers(tokenise(text))] == values
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.readers.builtin.classification import likeliest_value
-from evgrade.readers.builtin.finders.summary import effects_in
+from evgrade.readers.builtin.finders.phrases import PHRASE_FINDINGS
+from evgrade.readers.builtin.text.effects import effects_in
 from evgrade.sentences.tagging import tag_publications
 from tests.readers.builtin.abstracts import RCT, appraised, record, review, trial
 
@@ -40,7 +41,7 @@ from tests.readers.builtin.abstracts import RCT, appraised, record, review, tria
     ],
 )
 def test_effects_are_read_with_their_intervals(text, effects):
-    assert list(map(str, effects_in(text))) == effects
+    assert [str(each.effect) for each in effects_in(text)] == effects
 
 
 PIECES = "RR OR HR MD 95% CI to - , ; ( ) = 0.5 1.2 -3 12 . P was"
@@ -48,7 +49,7 @@ PIECES = "RR OR HR MD 95% CI to - , ; ( ) = 0.5 1.2 -3 12 . P was"
 
 @given(st.lists(st.sampled_from(PIECES.split()), max_size=25).map(" ".join))
 def test_an_interval_always_holds_its_estimate(text):
-    for effect in effects_in(text):
+    for effect, *_ in effects_in(text):
         assert effect.low is None or effect.low <= effect.estimate <= effect.high
 
 
@@ -64,26 +65,76 @@ def test_the_main_effect_is_that_on_the_primary_outcome():
     )
 
 
-def test_without_a_declared_primary_outcome_the_main_one_is_that_of_the_effect():
-    pain = "It left pain unchanged (RR 0.97, 95% CI 0.90 to 1.05)."
-    found = review(results=f"Eight trials were included. {pain} It increased nausea (P = 0.01).")
-    assert (found.main_outcome, found.effect.estimate) == (pain, 0.97)
+METHODS = (
+    "We randomly assigned 412 adults with chronic migraine to veltrazine or placebo. "
+    "The primary outcome was headache recurrence."
+)
 
 
-def test_who_was_studied_what_was_done_and_what_was_measured_are_quoted():
-    sentences = {
-        "participants": "A total of 412 adults aged 18 to 65 years with chronic migraine.",
-        "interventions": "Veltrazine 20 mg daily or matching placebo for 12 weeks.",
-        "methods": "The primary outcome was the number of days with headache.",
-    }
-    publication = record(types=RCT, **sentences, results="Headaches were fewer (P = 0.01).")
-    quoted = AppraisedRecord(
-        publication, tag_publications([publication])[0], appraised(publication)
-    ).findings
-    found = {each.name: (each.value, each.text) for each in quoted}
-    assert [found[name] for name in ("population", "intervention", "main_outcome")] == [
-        (text, text) for text in sentences.values()
-    ]
+def test_an_effect_on_another_outcome_says_which():
+    found = trial(
+        methods=METHODS,
+        results="Veltrazine reduced hospital admissions (RR 0.60, 95% CI 0.45 to 0.80).",
+        conclusions="Veltrazine is effective.",
+    )
+    assert str(found.effect) == "RR 0.60 (95% CI 0.45 to 0.80) for hospital admissions"
+
+
+def test_the_main_outcomes_effect_is_found_by_its_words_wherever_it_stands():
+    found = trial(
+        methods=METHODS,
+        results="Veltrazine reduced hospital admissions (RR 0.60, 95% CI 0.45 to 0.80) and "
+        "headache recurrence (RR 0.72, 95% CI 0.61 to 0.85).",
+    )
+    assert str(found.effect) == "RR 0.72 (95% CI 0.61 to 0.85)"
+
+
+def test_a_side_effects_size_is_not_shown_for_a_benefit():
+    found = review(
+        results="Veltrazine gave better pain relief than placebo in nine trials. Adverse events "
+        "were more common with veltrazine (risk difference 0.12, 95% CI 0.07 to 0.18).",
+        conclusions="Veltrazine is an effective treatment for migraine.",
+    )
+    assert (found.direction, found.effect) == ("benefit", None)
+
+
+def test_a_benefit_is_not_claimed_over_a_primary_effect_that_may_be_none():
+    found = trial(
+        methods=METHODS,
+        results="The primary outcome was rarer with veltrazine (RR 0.89, 95% CI 0.78 to 1.01).",
+        conclusions="Veltrazine is effective and improves migraine.",
+    )
+    assert (found.effect.estimate, found.direction) == (0.89, None)
+    assert found.unsure["direction"] == "benefit"
+
+
+def test_who_was_studied_and_what_was_done_and_measured_are_short_quoted_phrases():
+    publication = record(types=RCT, methods=METHODS, results="Headaches were fewer (P = 0.01).")
+    sentences = tag_publications([publication])[0]
+    quoted = AppraisedRecord(publication, sentences, appraised(publication)).findings
+    phrases = [each for each in quoted if each.name in PHRASE_FINDINGS]
+    assert [each.value.lower() for each in phrases] == [
+        "adults with chronic migraine", "veltrazine", "placebo", "headache recurrence",
+    ]  # fmt: skip
+    assert all(each.value in each.text for each in phrases)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Evidence was lacking of heterogeneity and publication bias among the trials.",
+        "There was no evidence of publication bias or heterogeneity.",
+        "We found no significant between-study heterogeneity.",
+        "The trials showed an absence of heterogeneity.",
+    ],
+)
+def test_heterogeneity_that_is_denied_is_not_found(said):
+    assert review(results=f"We included 12 trials. {said}").heterogeneity == "consistent"
+
+
+def test_a_reviews_first_i_squared_is_kept_as_a_number():
+    found = review(results="Pain fell in nine trials (I² = 62.5%), as did nausea (I2 = 70%).")
+    assert (found.i_squared, found.heterogeneity) == (62.5, "inconsistent")
 
 
 @pytest.mark.parametrize(
@@ -106,3 +157,12 @@ def test_certainty_is_only_what_a_review_states_by_grade(results, certainty):
 )
 def test_an_unsure_finding_names_its_runner_up(chances, decided):
     assert likeliest_value(chances) == decided
+
+
+def test_the_population_stops_before_what_it_was_randomised_to():
+    publication = record(
+        "Rostavine for insomnia: a randomised trial.",
+        types=RCT,
+        methods="We randomised 300 adults with insomnia to rostavine or placebo.",
+    )
+    assert appraised(publication).population == "adults with insomnia"
