@@ -1,9 +1,10 @@
 """From a user's file to its text: the one place that unpacks gzip and tells encodings apart."""
 
-import gzip
-import zlib
 from collections.abc import Iterator
+from itertools import chain
 from typing import IO
+
+from isal import isal_zlib
 
 from evgrade.domain.errors import EvgradeError, InputError
 
@@ -13,6 +14,7 @@ PACKING_FREE_BYTES = 32 * MEGABYTE  # the ratio applies past these
 GZIP_MAGIC = b"\x1f\x8b"
 NOT_TEXT = "is not UTF-8, UTF-16 or Windows-1252 text"
 _CHUNK_BYTES = MEGABYTE // 16
+_GZIP_WBITS = 31
 
 
 class CutOffFile(EvgradeError):
@@ -40,46 +42,49 @@ def detect_encoding(data: bytes) -> str | None:
 
 def gunzipped(stream: IO[bytes], name: str) -> Iterator[bytes]:
     """Read a stream in chunks, unpacking it if it is gzipped. A gzip bomb is refused early."""
-    source = _CountingStream(stream)
-    if source.unread != GZIP_MAGIC:
-        yield from iter(lambda: source.read(_CHUNK_BYTES), b"")
+    head = stream.read(len(GZIP_MAGIC))
+    chunks = chain([head + stream.read(_CHUNK_BYTES)], iter(lambda: stream.read(_CHUNK_BYTES), b""))
+    if head != GZIP_MAGIC:
+        yield from filter(None, chunks)
         return
     held = []  # no reader spends time on a file before it has passed its first check
-    problem = None
+    problem, unpacked = None, 0
     try:
-        with gzip.GzipFile(fileobj=source, mode="rb") as inflater:  # type: ignore[call-overload]
-            # read1, because read drops what it has gathered when it meets a cut.
-            while chunk := inflater.read1(_CHUNK_BYTES):
-                held.append(chunk)
-                if inflater.tell() < PACKING_FREE_BYTES:
-                    continue
-                if inflater.tell() > PACKING_RATIO * source.count:
-                    raise InputError(
-                        f"{name} unpacks to more than the limit of {PACKING_RATIO} times its "
-                        "packed size. If you trust it, unpack it first."
-                    )
-                yield from held
-                held.clear()
+        for packed, chunk in _inflate(chunks):
+            held.append(chunk)
+            if (unpacked := unpacked + len(chunk)) < PACKING_FREE_BYTES:
+                continue
+            if unpacked > PACKING_RATIO * packed:
+                raise InputError(
+                    f"{name} unpacks to more than the limit of {PACKING_RATIO} times its "
+                    "packed size. If you trust it, unpack it first."
+                )
+            yield from held
+            held.clear()
     except EOFError:
         problem = CutOffFile(name, "is a cut-off gzip file")
-    except (gzip.BadGzipFile, zlib.error) as error:
+    except isal_zlib.error as error:
         problem = CutOffFile(name, f"is a damaged gzip file ({error})")
     yield from held
     if problem:
         raise problem
 
 
-class _CountingStream:
-    """A stream that need not seek, with its first bytes put back, counting what is read."""
+def _inflate(chunks: Iterator[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Unpack gzip's members, and yield each piece with the count of packed bytes read so far.
 
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
-        self.unread = stream.read(len(GZIP_MAGIC))
-        self.count = 0
-
-    def read(self, size: int) -> bytes:
-        size = min(size, _CHUNK_BYTES)  # so that gzip's read-ahead cannot inflate the count
-        head, self.unread = self.unread[:size], self.unread[size:]
-        data = head + self._stream.read(size - len(head))
-        self.count += len(data)
-        return data
+    Not by isal's GzipFile, which drops what it has unpacked when it meets a cut.
+    """
+    inflater, count = None, 0
+    for packed in chunks:
+        count += len(packed)
+        while inflater or (packed := packed.lstrip(b"\0")):  # zeros may pad a member
+            inflater = inflater or isal_zlib.decompressobj(wbits=_GZIP_WBITS)
+            if piece := inflater.decompress(packed, _CHUNK_BYTES):
+                yield count, piece
+            if inflater.eof:
+                packed, inflater = inflater.unused_data, None
+            elif not (packed := inflater.unconsumed_tail) and not piece:
+                break
+    if inflater:
+        raise EOFError

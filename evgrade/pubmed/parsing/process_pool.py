@@ -1,5 +1,6 @@
 """Other processes that parse a large file's records, while this one inflates and stores them."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -39,7 +40,7 @@ def parser_pool() -> Iterator[ParallelMap]:
             for batch in batches:
                 if not pools:
                     context = multiprocessing.get_context("spawn")
-                    pools.append(ProcessPoolExecutor(count, context, _exit_when_parent_dies))
+                    pools.append(ProcessPoolExecutor(count, context, _start_helper))
                 pending.append(pools[0].submit(function, batch))
                 if len(pending) > _BATCHES_AHEAD:
                     yield pending.popleft().result()
@@ -57,7 +58,10 @@ def parser_pool() -> Iterator[ParallelMap]:
             pool.shutdown(cancel_futures=True)
 
 
-def _exit_when_parent_dies() -> None:
+def _start_helper() -> None:
+    """Make this process end with its parent, and collect garbage seldom, as the command does."""
+    gc.set_threshold(200_000)
+
     def wait() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
         os._exit(1)

@@ -113,7 +113,8 @@ def _text(element: Element | None) -> str:
         return ""
     if len(element):
         return values.clean("".join(element.itertext()))  # type: ignore[arg-type]
-    return values.clean(element.text)
+    text = element.text or ""
+    return text if text.isalnum() else values.clean(text)
 
 
 def _distinct_texts(elements: Iterable[Element]) -> tuple[str, ...]:
@@ -186,7 +187,10 @@ def _year(published: Element | None) -> int | None:
 
 def _date(element: Element | None) -> date | None:
     parts = _children(element)
-    return values.parse_date(*(_text(parts.get(name)) for name in ("Year", "Month", "Day")))
+    try:
+        return values.parse_date(_text(parts["Year"]), _text(parts["Month"]), _text(parts["Day"]))
+    except KeyError:
+        return None
 
 
 def _dois(data: Children, article: Element | None) -> Iterator[str | None]:
@@ -199,6 +203,8 @@ def _dois(data: Children, article: Element | None) -> Iterator[str | None]:
 
 
 def _record_links(links: Element | None) -> tuple[RecordLink, ...]:
+    if links is None:
+        return ()
     corrections = {
         RecordLink(kind, values.optional_pmid(link.findtext("PMID")))
         for link in _descendants(links, "CommentsCorrections")

@@ -24,6 +24,9 @@ ABSENCE_LASTS = "interval '7 days'"
 IS_UNKNOWN = f"(state = 'wanted' OR state = 'absent' AND checked_at < now() - {ABSENCE_LASTS})"
 _STATES = {state.value: state for state in RecordState}
 
+# PostgreSQL's own method takes a fifth of the time that a content's insertion does.
+_COMPRESS_QUICKLY = """SELECT set_config(name, 'lz4', true) FROM pg_settings
+    WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"""
 # `newer` is null where neither versions, dates nor the order of the mirror's files can tell.
 _MAKE_CURRENT = """
 WITH compared AS (
@@ -121,6 +124,7 @@ def save(
     locked = {*pmids, *_pmids_retracted_by(records)}
     add_placeholders(connection, locked)
     before = lock(connection, locked)
+    run(connection, _COMPRESS_QUICKLY)
     run(
         connection,
         f"""INSERT INTO publication_revisions ({_SAVED}) SELECT {_SAVED}

@@ -50,10 +50,9 @@ $$;
 CREATE OR REPLACE FUNCTION apply_linked_retractions(changed int[]) RETURNS void
 LANGUAGE sql AS $$
     WITH RECURSIVE affected(pmid) AS (
-        SELECT given FROM unnest(changed) AS given, LATERAL (
-            SELECT FROM publication_links WHERE earlier = given
-            UNION ALL SELECT FROM publication_links WHERE later = given
-            UNION ALL SELECT FROM cochrane_versions WHERE pmid = given LIMIT 1) linked
+        (SELECT earlier FROM publication_links WHERE earlier = ANY(changed)
+         UNION ALL SELECT later FROM publication_links WHERE later = ANY(changed)
+         UNION ALL SELECT pmid FROM cochrane_versions WHERE pmid = ANY(changed))
         UNION SELECT related.pmid FROM affected, LATERAL (
             SELECT earlier FROM publication_links WHERE later = affected.pmid
             UNION ALL SELECT b.pmid FROM cochrane_versions a JOIN cochrane_versions b USING (review)
