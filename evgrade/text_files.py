@@ -22,6 +22,10 @@ class CutOffFile(EvgradeError):
 
     def __init__(self, name: str, how: str = "is cut off") -> None:
         super().__init__(f"{name} {how}. Download or export it again.")
+        self._arguments = name, how
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return CutOffFile, self._arguments
 
 
 def detect_encoding(data: bytes) -> str | None:

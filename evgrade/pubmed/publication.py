@@ -4,7 +4,6 @@ import hashlib
 import re
 from dataclasses import dataclass, field, replace
 from datetime import date
-from operator import attrgetter
 from typing import NamedTuple
 
 _INITIALS = re.compile(r" [A-ZÀ-ÞČŁŠŚŞŽŻİ]{1,4}(?: (?:Jr|Sr|[0-9]+(?:st|nd|rd|th)|[IV]+))?$")
@@ -81,10 +80,6 @@ class Publication:
     revised: date | None = None
     details: Details = field(default=NO_DETAILS, compare=False)
 
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        """Pickle the fields as arguments, which is far quicker than a dataclass's own way."""
-        return Publication, _field_values(self)
-
     @property
     def abstract(self) -> str:
         """The abstract as plain text with its headings in line, as MEDLINE text gives it."""
@@ -137,9 +132,6 @@ class Publication:
     def without_tags(self) -> "Publication":
         """Copy the record as it looks before NLM has given it types and MeSH headings."""
         return replace(self, publication_types=("Journal Article",), mesh=())
-
-
-_field_values = attrgetter(*Publication.__slots__)
 
 
 @dataclass(frozen=True, slots=True)

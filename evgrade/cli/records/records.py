@@ -27,12 +27,14 @@ def import_(
     ],
 ) -> None:
     """Store PubMed records from files."""
-    from evgrade.pubmed.parsing.process_pool import parser_pool
-    from evgrade.services.grading.regrading import regrade_out_of_date
-    from evgrade.services.records.importing import import_records
+    from evgrade.pubmed.parsing.read_ahead import read_ahead
 
-    with workspace() as opened, progress_display() as progress, parser_pool() as parallel_map:
-        counts = import_records(opened, paths, progress, parallel_map)
+    # Parsing starts first, and goes on while the database's libraries load.
+    with read_ahead(paths) as parsed, workspace() as opened, progress_display() as progress:
+        from evgrade.services.grading.regrading import regrade_out_of_date
+        from evgrade.services.records.importing import store_parsed
+
+        counts = store_parsed(opened, parsed, progress)
         if (regrade := regrade_out_of_date(opened, progress)).items:  # a lost one too
             progress.note(str(regrade))
     print(counts)

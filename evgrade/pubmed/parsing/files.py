@@ -7,7 +7,6 @@ from typing import BinaryIO
 
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.pubmed.parsing.medline import RECORD_START, read_medline
-from evgrade.pubmed.parsing.process_pool import ParallelMap
 from evgrade.pubmed.parsing.streams import ByteWindow
 from evgrade.pubmed.parsing.xml import Record, read_xml
 from evgrade.pubmed.publication import BadRecord, Publication
@@ -20,14 +19,14 @@ MAX_REPEATS = 200  # repeats pack into almost nothing, and each costs the import
 _PMIDS_REMEMBERED = 10_000  # more than gzip can refer back to, and memory stays flat
 
 
-def read_records(path: Path, parallel_map: ParallelMap = map) -> Iterator[Record]:
+def read_records(path: Path) -> Iterator[Record]:
     """Stream the records of a file, or of all files in and below a folder in name order."""
     try:
         if path.is_dir():
-            yield from _read_folder(path, parallel_map)
+            yield from _read_folder(path)
         else:
             with path.open("rb") as stream:
-                yield from read_stream(stream, str(path), parallel_map)
+                yield from read_stream(stream, str(path))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
 
@@ -37,12 +36,10 @@ def read_publications(path: Path) -> list[Publication]:
     return [record for record in read_records(path) if isinstance(record, Publication)]
 
 
-def read_stream(stream: BinaryIO, name: str, parallel_map: ParallelMap = map) -> Iterator[Record]:
+def read_stream(stream: BinaryIO, name: str) -> Iterator[Record]:
     """Streams PubMed XML or MEDLINE text, gzipped or not. `name` is for messages."""
     bad_in_a_row = 0
-    for record in _limit_repeats(
-        _read_xml_or_medline(ByteWindow(stream, name), parallel_map), name
-    ):
+    for record in _limit_repeats(_read_xml_or_medline(ByteWindow(stream, name)), name):
         bad_in_a_row = bad_in_a_row + 1 if isinstance(record, BadRecord) else 0
         if bad_in_a_row > MAX_BAD_RECORDS_IN_A_ROW:
             raise InputError(
@@ -68,10 +65,10 @@ def _limit_repeats(records: Iterator[Record], name: str) -> Iterator[Record]:
         yield record
 
 
-def _read_xml_or_medline(window: ByteWindow, parallel_map: ParallelMap) -> Iterator[Record]:
+def _read_xml_or_medline(window: ByteWindow) -> Iterator[Record]:
     window.extend()
     if window.data.lstrip().startswith(b"<"):
-        return read_xml(window, parallel_map)
+        return read_xml(window)
     if RECORD_START.search(window.data):
         return read_medline(window)
     problem = "is neither PubMed XML nor MEDLINE text" if window.data.strip() else "is empty"
@@ -80,7 +77,7 @@ def _read_xml_or_medline(window: ByteWindow, parallel_map: ParallelMap) -> Itera
     )
 
 
-def _read_folder(folder: Path, parallel_map: ParallelMap) -> Iterator[Record]:
+def _read_folder(folder: Path) -> Iterator[Record]:
     """Stream the records of a folder's files. A faulty file counts as one bad record."""
     paths = sorted(
         path
@@ -91,6 +88,6 @@ def _read_folder(folder: Path, parallel_map: ParallelMap) -> Iterator[Record]:
         raise InputError(f"The folder {folder} holds no files.")
     for path in paths:
         try:
-            yield from read_records(path, parallel_map)
+            yield from read_records(path)
         except EvgradeError as error:
             yield BadRecord(str(path), str(error))

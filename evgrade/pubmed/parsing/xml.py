@@ -6,17 +6,15 @@ or entity ever reaches the parser, and the bulky parts that evgrade does not kee
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 
 from lxml import etree
 
-from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.pubmed.parsing.process_pool import ParallelMap
+from evgrade.domain.errors import InputError
 from evgrade.pubmed.parsing.streams import MAX_RECORD_PARTS, ByteWindow
 from evgrade.pubmed.parsing.values import UnreadableRecord, clean
 from evgrade.pubmed.parsing.xml_record import read_article, read_book, read_pmid_and_version
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
-from evgrade.text_files import MEGABYTE, CutOffFile
+from evgrade.text_files import CutOffFile
 
 _SETS = {b"PubmedArticleSet", b"PubmedBookArticleSet", b"MedlineCitationSet", b"BookDocumentSet"}
 _READERS = {
@@ -41,61 +39,37 @@ _NAMESPACES = (
 _TAG = re.compile(rb"<(?:!--|([/?!]?[\w:.-]++)[^<>]*+>)")
 _DECLARED_ENCODING = re.compile(rb"""encoding=["'](iso-8859-15?|windows-1252)["']""", re.I)
 _FIRST_PMID = re.compile(rb"<PMID[^<>]*>\s*([0-9]{1,9})\s*<")
-_BATCH_BYTES, _BATCH_RECORDS = MEGABYTE, 250
 
 Record = Publication | Deletion | BadRecord
-_Piece = tuple[int, bytes, bytearray]  # a record's number, name and markup
 
 
-def read_xml(window: ByteWindow, parallel_map: ParallelMap = map) -> Iterator[Record]:
-    """Stream the records and deletions of PubMed XML, parsing its batches with `parallel_map`."""
+def read_xml(window: ByteWindow) -> Iterator[Record]:
+    """Stream the records and deletions of PubMed XML."""
     declared = _DECLARED_ENCODING.search(window.data, 0, 100)
-    read = partial(_parse_batch, window.name, declared[1].decode() if declared else "utf-8")
-    for records in parallel_map(read, _batches_of_markup(window)):
-        yield from records
-
-
-def _batches_of_markup(window: ByteWindow) -> Iterator[list[_Piece]]:
-    batch: list[_Piece] = []
-    size = 0
-    try:
-        for number, (name, markup) in enumerate(_split_records(window), 1):
-            batch.append((number, name, kept := _without_elements(_UNUSED, markup)))
-            if (size := size + len(kept)) > _BATCH_BYTES or len(batch) == _BATCH_RECORDS:
-                yield batch
-                batch, size = [], 0
-    except EvgradeError:  # the whole records before the fault are still read
-        yield batch
-        raise
-    yield batch
-
-
-def _parse_batch(file_name: str, encoding: str, batch: Iterable[_Piece]) -> list[Record]:
     parser = etree.XMLParser(
-        encoding=encoding,
+        encoding=declared[1].decode() if declared else "utf-8",
         resolve_entities=False,
         remove_comments=True,
         remove_pis=True,
         collect_ids=False,
     )
-    records: list[Record] = []
-    for number, name, markup in batch:
+    for number, (name, markup) in enumerate(_split_records(window), 1):
+        _cut_out(_UNUSED, markup)
         try:
             if name not in _RECORDS:
                 raise UnreadableRecord(f"<{name[:40].decode()}> is not a PubMed record")
             element = _parse_record(markup, parser)
             if element.tag in _READERS:
-                records.append(_READERS[element.tag](element))
+                yield _READERS[element.tag](element)
             elif element.tag in _DELETIONS:
-                records += _read_deletions(element, f"{file_name}, record {number}")
+                yield from _read_deletions(element, f"{window.name}, record {number}")
             else:
                 raise UnreadableRecord("it is in an XML namespace that PubMed does not use")
         except UnreadableRecord as error:
             pmid = _FIRST_PMID.search(markup)
             known_as = f" (PMID {pmid[1].decode()})" if pmid else ""
-            where = f"{file_name}, record {number}{known_as}"
-            records.append(BadRecord(where, str(error), int(pmid[1]) if pmid else None))
-    return records
+            where = f"{window.name}, record {number}{known_as}"
+            yield BadRecord(where, str(error), int(pmid[1]) if pmid else None)
 
 
 def _split_records(window: ByteWindow) -> Iterator[tuple[bytes, bytearray]]:
@@ -175,17 +149,15 @@ def _parse_record(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
         return _parse_markup(markup, parser)
     except UnreadableRecord:
         # A faulty or endless list of authors is no reason to lose the study.
-        return _parse_markup(_without_elements(_AUTHORS, markup), parser)
+        _cut_out(_AUTHORS, markup)
+        return _parse_markup(markup, parser)
 
 
-def _without_elements(
-    parts: Iterable[tuple[bytes, bytes, Callable]], markup: bytearray
-) -> bytearray:
+def _cut_out(parts: Iterable[tuple[bytes, bytes, Callable]], markup: bytearray) -> None:
     for opening, closing, find_end in parts:
         start = markup.find(opening)
         if start >= 0 and (end := find_end(markup, closing, start)) >= 0:
-            markup = markup[:start] + markup[end + len(closing) :]
-    return markup
+            del markup[start : end + len(closing)]
 
 
 def _parse_markup(markup: bytearray, parser: etree.XMLParser) -> etree._Element:

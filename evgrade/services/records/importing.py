@@ -8,8 +8,7 @@ from pathlib import Path
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.records import ImportCounts
 from evgrade.progress import SILENT, Progress
-from evgrade.pubmed.parsing.files import read_records
-from evgrade.pubmed.parsing.process_pool import ParallelMap
+from evgrade.pubmed.parsing.read_ahead import Parsed, read_ahead
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
 from evgrade.services.workspace import Workspace
 from evgrade.store.records import publications
@@ -21,23 +20,21 @@ Choose = Callable[[Sequence[Change]], Sequence[Change]]
 
 
 def import_records(
-    workspace: Workspace,
-    paths: Sequence[Path],
-    progress: Progress = SILENT,
-    parallel_map: ParallelMap = map,
+    workspace: Workspace, paths: Sequence[Path], progress: Progress = SILENT
 ) -> ImportCounts:
     """Store the records of files and count them by outcome. A bad file raises after the others."""
+    with read_ahead(paths) as parsed:
+        return store_parsed(workspace, parsed, progress)
+
+
+def store_parsed(
+    workspace: Workspace, parsed: Iterable[Parsed], progress: Progress
+) -> ImportCounts:
+    """Do as `import_records` does, with files whose reading has already begun."""
     counts: Counter[str] = Counter()
     errors: list[EvgradeError] = []
-
-    def changes() -> Iterator[Change]:
-        for path in paths:
-            try:
-                yield from _read_skipping_bad_records(path, counts, progress, parallel_map)
-            except EvgradeError as error:
-                errors.append(error)
-
-    for written in _write_batches(workspace, _batches(changes())):
+    changes = _readable(parsed, counts, errors, progress)
+    for written in _write_batches(workspace, _batches(changes)):
         counts.update(written)
         progress.step("Importing records", counts.total())
     outcome = ImportCounts(**counts)
@@ -61,25 +58,31 @@ def apply_file(
     source: MirrorSource,
     choose: Choose | None,
     progress: Progress,
-    parallel_map: ParallelMap,
 ) -> ImportCounts:
     """Store one of the mirror's files, or what `choose` keeps of each batch of it."""
     counts: Counter[str] = Counter()
-    batches = _batches(_read_skipping_bad_records(path, counts, progress, parallel_map))
-    for written in _write_batches(workspace, batches, source, choose):
-        counts.update(written)
+    errors: list[EvgradeError] = []
+    with read_ahead([path]) as parsed:
+        batches = _batches(_readable(parsed, counts, errors, progress))
+        for written in _write_batches(workspace, batches, source, choose):
+            counts.update(written)
+    if errors:
+        raise errors[0]
     return ImportCounts(**counts)
 
 
-def _read_skipping_bad_records(
-    path: Path, counts: Counter[str], progress: Progress, parallel_map: ParallelMap
+def _readable(
+    parsed: Iterable[Parsed], counts: Counter[str], errors: list[EvgradeError], progress: Progress
 ) -> Iterator[Change]:
-    for record in read_records(path, parallel_map):
-        if isinstance(record, BadRecord):
+    """Yield the records and deletions, counting the bad records and keeping the files' errors."""
+    for each in parsed:
+        if isinstance(each, BadRecord):
             counts["unreadable"] += 1
-            progress.note(f"Skipped {record.where}: {record.problem}")
+            progress.note(f"Skipped {each.where}: {each.problem}")
+        elif isinstance(each, EvgradeError):
+            errors.append(each)
         else:
-            yield record
+            yield each
 
 
 def _batches(changes: Iterable[Change]) -> Iterator[list[Change]]:

@@ -14,7 +14,6 @@ from evgrade.domain.records import AppliedFile, ImportCounts, MirrorKeep, Mirror
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed import nlm_files
 from evgrade.pubmed.nlm_files import FileNumber, SyncPlan
-from evgrade.pubmed.parsing.process_pool import parser_pool
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.publication_status import status_links
 from evgrade.services.errors import DatabaseReplaced, Suspended
@@ -154,8 +153,7 @@ def _apply_due_files(
         choose = None
         if chosen.keep is MirrorKeep.CITED:
             choose = partial(_cited_or_news, workspace, None if source.is_baseline else news_filter)
-        with parser_pool() as parallel_map:
-            counts = apply_file(workspace, path, source, choose, progress, parallel_map)
+        counts = apply_file(workspace, path, source, choose, progress)
         with workspace.transaction() as connection:
             mirror.record_applied_file(connection, file_number, chosen.keep, counts)
         if last and file_number.year > last.year:
