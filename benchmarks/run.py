@@ -19,6 +19,7 @@ ROWS = {
     "one": speed.one_item,
     "match": speed.matching,
     "suggest": watches.suggesting,
+    "suggest-long": watches.suggesting_for_many,
     "night": watches.night,
     "workers": grading.workers,
     "pages": web.slowest_pages,

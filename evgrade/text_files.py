@@ -67,7 +67,7 @@ def gunzipped(stream: IO[bytes], name: str) -> Iterator[bytes]:
             held.clear()
     except EOFError:
         problem = CutOffFile(name, "is a cut-off gzip file")
-    except isal_zlib.error as error:
+    except isal_zlib.error as error:  # type: ignore[misc]
         problem = CutOffFile(name, f"is a damaged gzip file ({error})")
     yield from held
     if problem:

@@ -26,7 +26,7 @@ def importing(bench: Bench) -> Iterator[Row]:
         cost(ours),
         f"pubmed_parser: {cost(peer)}",
         f"{ratio:.1f}×",
-        verdict("≥ 1.5×, under 300 MB", ratio >= 1.5 and ours.megabytes < 300),
+        verdict("≥ 2.2×, under 300 MB", ratio >= 2.2 and ours.megabytes < 300),
     )
 
 

@@ -1,11 +1,15 @@
-"""Suggestions and watches at scale. Each function gives a row, measured in a process of its own."""
+"""Suggestions and watches at scale. Each function gives a row."""
 
+import random
 import re
+import statistics
 import sys
 from collections.abc import Iterator
 
 from benchmarks.harness.timing import announce, measure
-from benchmarks.rows.bench import Bench, Row, verdict
+from benchmarks.rows.bench import Bench, Row, cost, verdict
+
+_MANY_CITATIONS = 2000
 
 
 def suggesting(bench: Bench) -> Iterator[Row]:
@@ -22,6 +26,27 @@ def suggesting(bench: Bench) -> Iterator[Row]:
         f"Among {few[0]}: {few[1]} s, {few[2]} s",
         f"{first:.1f}×, {later:.1f}× the time",
         verdict("≤ 3×", max(first, later) <= 3),
+    )
+
+
+def suggesting_for_many(bench: Bench) -> Iterator[Row]:
+    """Time `suggest` for an item with many citations, beside the release."""
+    pmids = bench.appraised[1]["pmids"]
+    cited = random.Random(0).sample(pmids, min(_MANY_CITATIONS, len(pmids) // 2))
+    (path := bench.folder / "long-item.txt").write_text(f"long {' '.join(map(str, cited))}\n")
+    both = bench.ours, bench.release
+    announce(f"Suggesting studies for an item with {len(cited):,} citations")
+    for each in both:
+        each.evgrade("grade", path, "--offline")
+    runs = [[each.evgrade("suggest", "long", "--offline") for each in both] for _ in range(3)]
+    ours, released = (statistics.median_low(each) for each in zip(*runs, strict=True))
+    ratio = released.seconds / ours.seconds
+    yield (
+        f"Suggestions for an item with {len(cited):,} citations",
+        cost(ours),
+        f"release: {cost(released)}",
+        f"{ratio:.1f}×",
+        verdict("≥ 5×", ratio >= 5),
     )
 
 
