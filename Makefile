@@ -8,7 +8,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint $(CONSTRAINTS)
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest \
 	--numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test test-quick lint serve benchmark starter constraints
+.PHONY: demo test test-quick lint serve benchmark starter claim-checker constraints
 
 demo: $(VENV)/.installed
 	@scripts/require postgresql
@@ -41,6 +41,9 @@ benchmark: $(VENV)/.installed .venv-peers/.installed
 starter: $(VENV)/.installed-dev
 	$(BIN)/python -m evgrade.readers.builtin.training "$(CORPUS)/.."
 	$(BIN)/python -m benchmarks.starter "$(CORPUS)/.."
+
+claim-checker: $(VENV)/.installed-dev
+	$(BIN)/python -m evgrade.readers.builtin.claims.training "$(CORPUS)/.."
 
 # Without local suffixes, so that torch's CPU build is taken where it is offered, and not required.
 constraints:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import Protocol
 
+from evgrade.domain.claims import ClaimJudgement
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import DEFAULT_READER, Appraisal
 from evgrade.pubmed.publication import Publication
@@ -16,16 +17,20 @@ READERS = {
 
 
 class StudyReader(Protocol):
-    """Turns records into findings. It gives no level or grade, which are the scales' to derive."""
+    """Turns records into findings, and judges claims. Levels and grades are the scales' to give."""
 
     name: str
     version: str  # stored findings are reused until this changes. Results call it `appraiser`
     batch_size: int  # how many records it reads under one lease, before they are stored
+    checker: str  # names how it judges claims. Stored judgements are reused until this changes
 
     def read(
         self, publications: Sequence[Publication], sentences: Sequence[Sequence[Sentence]]
     ) -> list[Appraisal]:
         """Give each record's findings, which must not depend on the others in the batch."""
+
+    def judge_claim(self, claim: str, publication: Publication) -> ClaimJudgement:
+        """Say whether one study supports a recommendation. Several threads may call it at once."""
 
 
 def get_reader(name: str = DEFAULT_READER) -> StudyReader:

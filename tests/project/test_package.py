@@ -74,10 +74,10 @@ def browse(address, setup_link):
         assert {client.get(asset).status_code for asset in assets} == {200}
 
 
-def test_the_packaged_models_stay_under_15_mb():
-    files = [path for path in (ROOT / "evgrade").glob("*/packaged/**/*") if path.is_file()]
-    assert {path.suffix for path in files} == {".json", ".npz"}
-    assert sum(path.stat().st_size for path in files) < 15e6
+def test_the_packaged_models_stay_under_70_mb():
+    files = [path for path in (ROOT / "evgrade").glob("**/packaged/**/*") if path.is_file()]
+    assert {path.suffix for path in files} == {".json", ".npz", ".onnx", ".txt"}
+    assert sum(path.stat().st_size for path in files) < 70e6
 
 
 def test_help_imports_no_numerical_library():

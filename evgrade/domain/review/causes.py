@@ -9,6 +9,7 @@ from evgrade.domain.review.decisions import ItemVersion
 from evgrade.domain.review.history import Label
 
 if TYPE_CHECKING:
+    from evgrade.domain.claims import Support
     from evgrade.domain.grading.results import InputChange
 
 
@@ -29,6 +30,8 @@ class ReviewCause(StrEnum):
     NOT_ENGLISH = "abstract not in English"
     OFF_TOPIC = "citations off topic"
     FINDINGS_OPPOSE = "findings oppose the recommendation"
+    CLAIM_NOT_SHOWN = "claim not shown by the citations"
+    REWORDED_SINCE_EXCLUSION = "recommendation changed since the exclusion"
     CORRECTION_IN_QUESTION = "study changed since its correction"
     OUT_OF_DATE = "grade out of date"
     NEW_EVIDENCE = "new evidence"
@@ -37,6 +40,7 @@ class ReviewCause(StrEnum):
     CITATIONS_CHANGED = "citations changed since the label"
     WITHDRAWN_SINCE_LABEL = "citation retracted or deleted since the label"
     RECOMMENDATION_CHANGED = "recommendation changed since the label"
+    EXCLUSION_SINCE_LABEL = "citation excluded or restored since the label"
     REVIEWERS_DISAGREE = "reviewers disagree"
     AWAITS_SECOND = "awaits a second reviewer"
 
@@ -59,6 +63,8 @@ class ReviewEntry(NamedTuple):
     labels: Sequence[Label]  # what people have decided so far
     seen: ItemVersion
     out_of_date: Sequence["InputChange"]
+    support: "Support | None" = None
+    support_reason: str | None = None
 
 
 class LabelledItem(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from evgrade.domain.claims import UNREAD, ClaimJudgement
 from evgrade.domain.findings.appraisal import (
     NOT_REPORTED,
     TITLE,
@@ -24,10 +25,7 @@ from evgrade.readers.builtin.finders.direction import find_direction
 from evgrade.readers.builtin.finders.effect import effect_mentions, find_effect
 from evgrade.readers.builtin.finders.methods import find_follow_up, find_methods
 from evgrade.readers.builtin.finders.outcomes import QUESTIONS, describe_topic, find_outcome_type
-from evgrade.readers.builtin.finders.phrases import (
-    ScoredPhrases,
-    passages_to_search,
-)
+from evgrade.readers.builtin.finders.phrases import ScoredPhrases, passages_to_search
 from evgrade.readers.builtin.finders.publication_types import find_notice
 from evgrade.readers.builtin.finders.reviews import find_review
 from evgrade.readers.builtin.finders.sample_size import (
@@ -48,6 +46,7 @@ from evgrade.readers.builtin.text.passages import (
 from evgrade.sentences.sentence import TAGGER_VERSION, Sentence
 
 FINDERS_VERSION = 6
+CHECKER_VERSION = 1
 
 FOLLOWED_UP = (Design.RCT, Design.NONRANDOMISED_TRIAL, Design.COHORT)
 _LETTERS_A_COMMON_WORD = 200
@@ -61,6 +60,7 @@ class BuiltinReader:
     name = "builtin"
     version = f"{TAGGER_VERSION}.{FINDERS_VERSION}"
     batch_size = 200
+    checker = f"builtin {CHECKER_VERSION}"
 
     def read(
         self, publications: Sequence[Publication], sentences: Sequence[Sequence[Sentence]]
@@ -69,6 +69,15 @@ class BuiltinReader:
         return [
             appraise_passages(one, read_passages(one, own), packaged_models()) for one, own in pairs
         ]
+
+    def judge_claim(self, claim: str, publication: Publication) -> ClaimJudgement:
+        # Imported here, so that items without wording never load ONNX Runtime.
+        from evgrade.readers.builtin.claims.checker import packaged_checker
+        from evgrade.readers.builtin.claims.study_text import study_text
+
+        if not publication.sections or _is_foreign(publication.abstract):
+            return UNREAD
+        return packaged_checker().judge(claim, study_text(publication))
 
 
 def appraise_passages(

@@ -1,0 +1,1 @@
+"""The built-in claim checker: does a study support a recommendation?"""

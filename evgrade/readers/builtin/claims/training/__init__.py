@@ -1,0 +1,1 @@
+"""Training the claim checker. It needs the `transformer` extra."""
