@@ -3,6 +3,7 @@
 The names in `__all__` are the public Python interface. The packages inside are not.
 """
 
+from evgrade.api.claims import exclude_citation, restore_citation
 from evgrade.api.database import query
 from evgrade.api.findings import list_findings, set_finding, withdraw_finding
 from evgrade.api.grading import grade, results, submit, wait
@@ -28,6 +29,7 @@ __all__ = [
     "NotFound",
     "add_watch",
     "decide_study",
+    "exclude_citation",
     "grade",
     "import_records",
     "list_findings",
@@ -37,6 +39,7 @@ __all__ = [
     "query",
     "remove_watch",
     "report",
+    "restore_citation",
     "results",
     "run_watches",
     "set_finding",

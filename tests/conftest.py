@@ -4,7 +4,7 @@ import shutil
 import socket
 import tempfile
 import uuid
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import psycopg
@@ -12,6 +12,7 @@ import pytest
 from argon2 import PasswordHasher
 from hypothesis import settings
 
+from evgrade.readers.builtin.reader import BuiltinReader
 from evgrade.runtime.cluster import Cluster
 from evgrade.services.accounts import passwords
 from evgrade.services.workspace import open_workspace
@@ -59,6 +60,15 @@ def own_settings():
         # Or each process that a test starts would compile evgrade anew.
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setattr(passwords, "_HASHER", PasswordHasher(time_cost=1, memory_cost=64))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def remembered_judgements():
+    """The real claim checker, which a process asks only once about the same claim and record."""
+    judge = cache(partial(BuiltinReader.judge_claim, BuiltinReader()))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(BuiltinReader, "judge_claim", staticmethod(judge))
         yield
 
 

@@ -86,6 +86,11 @@ def grade(task: Task) -> dict[str, Any] | None:
     return _step(task, Queue.GRADE)
 
 
+@app.task(name="evgrade.claims", bind=True)
+def check_claims(task: Task) -> dict[str, Any] | None:
+    return _step(task, Queue.CLAIMS)
+
+
 @app.task(name="evgrade.torch", bind=True)
 def grade_with_torch(task: Task) -> dict[str, Any] | None:
     return _step(task, Queue.TORCH)

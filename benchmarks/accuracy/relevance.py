@@ -1,7 +1,6 @@
-"""How well the flags on the wording do: `python -m benchmarks.accuracy.relevance`."""
+"""How well off-topic citations are flagged: `python -m benchmarks.accuracy.relevance`."""
 
 import argparse
-import csv
 import random
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,10 +15,8 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.corpus import Corpus, CorpusItem
 from benchmarks.starter import out_of_fold_corpus
 from evgrade.learning.metrics import bootstrap_interval
-from evgrade.matching.topic.check import check_wording
-from evgrade.matching.topic.opposition import StudyText
-from evgrade.matching.topic.relevance import signs
-from evgrade.matching.words.text_vectors import text_vector, wording_terms
+from evgrade.matching.topic import topic_features
+from evgrade.matching.words.text_vectors import TextVector, record_terms, text_vector, wording_terms
 from evgrade.scales.sort.rules import Verdict, assess
 
 SWAPS = 5  # for each item, of each kind
@@ -31,7 +28,7 @@ CITATIONS = ("true", "swapped between groups", "swapped within a field")
 class Item(NamedTuple):
     example: CorpusItem
     verdict: Verdict
-    texts: dict[int, StudyText]
+    vectors: dict[int, TextVector]
 
 
 class Pairing(NamedTuple):
@@ -41,17 +38,17 @@ class Pairing(NamedTuple):
     donor: int
     citations: str
     with_question: bool
-    signs: NDArray[np.float64]  # a row for each deciding study
+    features: NDArray[np.float64]  # a row for each deciding study
 
 
 def items_of(corpus: Corpus) -> list[Item]:
-    texts = {
-        study.appraisal.pmid: StudyText(study.publication, study.sentences)
+    vectors = {
+        study.appraisal.pmid: text_vector(record_terms(study.publication))
         for example in corpus.examples
         for study in example.studies
         if study.publication
     }
-    return [Item(e, assess(s.appraisal for s in e.studies), texts) for e in corpus.examples]
+    return [Item(e, assess(s.appraisal for s in e.studies), vectors) for e in corpus.examples]
 
 
 def fields_of(items: Sequence[Item]) -> list[int]:
@@ -67,7 +64,7 @@ def fields_of(items: Sequence[Item]) -> list[int]:
 def pairings(items: Sequence[Item], folds: Sequence[int], fields: Sequence[int]) -> list[Pairing]:
     """Citations are swapped within a fold, so that no test item's records are trained on."""
     chance, found = random.Random(0), []
-    for index, (example, _, texts) in enumerate(items):
+    for index, (example, _, vectors) in enumerate(items):
         others = [
             other
             for other, fold in enumerate(folds)
@@ -82,7 +79,8 @@ def pairings(items: Sequence[Item], folds: Sequence[int], fields: Sequence[int])
             for citations, group in zip(CITATIONS, donors, strict=True):
                 for donor in group:
                     rows = [
-                        signs(wording, texts[s.pmid].gist) for s in items[donor].verdict.deciding
+                        topic_features(wording, vectors[s.pmid])
+                        for s in items[donor].verdict.deciding
                     ]
                     found.append(Pairing(index, donor, citations, asked, np.array(rows)))
     return found
@@ -90,11 +88,11 @@ def pairings(items: Sequence[Item], folds: Sequence[int], fields: Sequence[int])
 
 def fit(training: Sequence[Pairing]) -> tuple[NDArray[np.float64], float]:
     used = [each for each in training if each.citations in CITATIONS[:2]]
-    truth = [each.citations == "true" for each in used for _ in each.signs]
-    model = LogisticRegression(C=30, max_iter=500).fit(np.vstack([p.signs for p in used]), truth)
+    truth = [each.citations == "true" for each in used for _ in each.features]
+    model = LogisticRegression(C=30, max_iter=500).fit(np.vstack([p.features for p in used]), truth)
     weights = model.coef_[0]
     true = [
-        (p.signs @ weights).max() for p in used if p.citations == "true" and not p.with_question
+        (p.features @ weights).max() for p in used if p.citations == "true" and not p.with_question
     ]
     return weights, float(np.quantile(true, FLAGGED_IN_TRAINING))
 
@@ -108,7 +106,7 @@ def off_topic(items: Sequence[Item], assignments: Sequence[Sequence[int]]) -> No
             weights, cut = fit([each for each in paired if folds[each.item] != fold])
             for each in (each for each in paired if folds[each.item] == fold):
                 outcomes.setdefault((each.citations, each.with_question), []).append(
-                    ((each.signs @ weights).max() < cut, items[each.item].example.group)
+                    ((each.features @ weights).max() < cut, items[each.item].example.group)
                 )
     print("| Citations | Flagged, by the recommendation alone | With the question |\n|---|---|---|")
     for citations in CITATIONS:
@@ -116,25 +114,6 @@ def off_topic(items: Sequence[Item], assignments: Sequence[Sequence[int]]) -> No
         print(f"{share(outcomes[citations, True])} |")
     weights, cut = fit(paired)
     print(f"\nFitted on all items: WEIGHTS = {weights.round(2).tolist()}, cut-off {cut:.2f}\n")
-
-
-def opposition(items: Sequence[Item], reversed_advice: Path | None) -> None:
-    def flagged(item: Item, question: str | None, advice: str | None) -> tuple[bool, str]:
-        return check_wording(question, advice, item.verdict, item.texts).opposed, item.example.group
-
-    def report(name: str, advised: Sequence[tuple[Item, str | None]]) -> None:
-        alone = share([flagged(item, None, advice) for item, advice in advised])
-        asked = share([flagged(item, item.example.question, advice) for item, advice in advised])
-        print(f"| {name} ({len(advised)}) | {alone} | {asked} |")
-
-    print("| Advice | Opposed, by the recommendation alone | With the question |\n|---|---|---|")
-    true = [(item, item.example.recommendation) for item in items]
-    report("true, all groups", true)
-    report("true, odd groups", [each for each in true if int(each[0].example.group) % 2])
-    if reversed_advice:
-        by_id = {item.example.id: item for item in items}
-        with reversed_advice.open(encoding="utf-8", newline="") as file:
-            report("reversed", [(by_id[id], text) for id, text in csv.reader(file, "excel-tab")])
 
 
 def share(outcomes: Sequence[tuple[bool, str]]) -> str:
@@ -147,12 +126,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--cache", type=Path, help="keeps the folds' finders for the next run")
-    parser.add_argument("--reversed", type=Path, help="lines of an item's id, a tab, and advice")
     arguments = parser.parse_args()
     corpus = out_of_fold_corpus(arguments.data, arguments.cache)
     items = items_of(corpus)
     off_topic(items, corpus.assignments)
-    opposition(items, arguments.reversed)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ def grade(
     each: bool = False,
     collection: str | None = None,
     model: str | None = None,
+    claim_check: bool = True,
 ) -> list[dict[str, Any]]:
     """Grade a file, items as dictionaries, or PMIDs and DOIs as one item, and store the grades."""
     from evgrade.reports.fields import result_fields
@@ -33,7 +34,7 @@ def grade(
     from evgrade.services.grading.foreground import run_in_foreground
     from evgrade.services.grading.results import stream_results
 
-    asked = _submission(evidence, records, offline, each, collection, model)
+    asked = _submission(evidence, records, offline, each, collection, model, claim_check)
     with opened_workspace() as workspace:
         job_id = submission.submit(workspace, asked, foreground=True, progress=Warnings())
         job = run_in_foreground(workspace, job_id, Warnings())
@@ -48,12 +49,13 @@ def submit(
     each: bool = False,
     collection: str | None = None,
     model: str | None = None,
+    claim_check: bool = True,
 ) -> int:
     """Queue what `grade` would grade, and give the job's id."""
     from evgrade.services.grading import submission
     from evgrade.services.jobs.jobs import notify_workers
 
-    asked = _submission(evidence, records, offline, each, collection, model)
+    asked = _submission(evidence, records, offline, each, collection, model, claim_check)
     with opened_workspace() as workspace:
         job_id = submission.submit(workspace, asked, foreground=False, progress=Warnings())
         notify_workers(workspace, Warnings())
@@ -90,11 +92,18 @@ def _submission(
     each: bool,
     collection: str | None,
     model: str | None,
+    claim_check: bool,
 ) -> "Submission":
     from evgrade.services.grading.submission import Submission
 
     return Submission(
-        _given(evidence), as_paths(records), offline, each, as_text(collection), as_text(model)
+        _given(evidence),
+        as_paths(records),
+        offline,
+        each,
+        as_text(collection),
+        as_text(model),
+        check_claims=bool(claim_check),
     )
 
 

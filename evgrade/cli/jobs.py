@@ -107,11 +107,11 @@ def get_job(opened: "Workspace", job_id: int) -> Job:
 
 
 def finish(opened: "Workspace", *jobs: Job) -> None:
-    """Print each job's counts, and exit 1 unless all are done."""
+    """Print each job's counts, and exit 1 unless all are done or await only claim checks."""
     for job in jobs:
         explanation = [] if job.status is JobStatus.DONE else _explanation(opened, job)
         say("\n".join([*explanation, _describe(job)]))
-    if any(job.status is not JobStatus.DONE for job in jobs):
+    if any(job.status is not JobStatus.DONE and not job.awaits_only_claims for job in jobs):
         raise typer.Exit(1)
 
 
@@ -125,6 +125,8 @@ def _explanation(opened: "Workspace", job: Job) -> list[str]:
 def _describe(job: Job) -> str:
     counts = [f"{job.graded:,} graded", f"{job.ungradable:,} ungradable", f"{job.failed:,} failed"]
     counts += [f"{job.pending:,} pending"] if job.pending else []
+    if unchecked := job.claims - job.claims_checked:
+        counts.append(f"{counted(unchecked, 'claim')} not checked")
     return (
         f"{counted(job.total, 'item')}: {', '.join(counts)}. "
         f"Job {job.id} ({job.collection}, model {job.model}): {job.status}."

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evgrade.cli import accounts, findings, jobs, references, review, watches
+from evgrade.cli import accounts, claims, findings, jobs, references, review, watches
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
 from evgrade.cli.grading import collections, grade, reports
@@ -55,6 +55,7 @@ _PANELS: dict[str, dict[str, Any]] = {
         "retrain": training.retrain,
         "labels": review.app,
         "findings": findings.app,
+        "citations": claims.app,
         "models": registry.app,
         "tagger": tagging.tagger_app,
     },

@@ -19,6 +19,7 @@ from evgrade.cli.common import (
 )
 from evgrade.cli.console import progress_display, say
 from evgrade.cli.decisions import By, ItemId, ItsCollection, Seen, Why, say_how_to_undo
+from evgrade.domain.claims import Support
 from evgrade.domain.grades import GRADES
 from evgrade.domain.review.decisions import Decider
 from evgrade.domain.review.history import DecisionResult, Outcome
@@ -28,14 +29,18 @@ app = typer.Typer(help="Record people's grades. A label outranks the model's gra
 _GRADES = ("model_grade", "claimed_grade", "human_grade", "confidence", "review_causes")
 _SHEET = (
     "collection", "id", "revision", "pmids", "question", "recommendation", *_GRADES, "reason",
-    "decision", "by", "why", "labels", "withdrawn", "seen", "out_of_date",
+    "decision", "by", "why", "labels", "withdrawn", "seen", "out_of_date", "support",
+    "support_reason",
 )  # fmt: skip
-_TABLE = ("collection", "id", *_GRADES)
+_TABLE = ("collection", "id", "support", *_GRADES)
 
 
 def review(
     collection: InCollection = None,
     limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="At most this many.")] = None,
+    support: Annotated[
+        Support | None, typer.Option(help="Only items whose claim has this support.")
+    ] = None,
     format: Format = None,
     out: Out = None,
 ) -> None:
@@ -46,7 +51,7 @@ def review(
 
     format = output_format(format, out)
     with transaction() as connection:
-        rows = map(review_fields, awaiting_review(connection, collection, limit))
+        rows = map(review_fields, awaiting_review(connection, collection, limit, support))
         print_rows(rows, _TABLE if format == "table" else _SHEET, format, out)
     if out and format != "table":
         say(f"Put A, B or C in the column `decision`, then run `evgrade labels import {out}`.")

@@ -15,6 +15,7 @@ class Queue(StrEnum):
     GRADE = auto()
     FEATURES = auto()
     FETCH = auto()
+    CLAIMS = auto()
     TRAIN = auto()
     TORCH = auto()
 
@@ -52,3 +53,15 @@ class Job:
     foreground: bool  # it runs in the process that made it, not on the workers
     fetch_failures: int  # in a row
     fetch_error: str | None
+    claims: int = 0  # of the items graded so far, those with a claim to check
+    claims_checked: int = 0
+    claims_failed: int = 0
+
+    @property
+    def claims_pending(self) -> int:
+        return self.claims - self.claims_checked - self.claims_failed
+
+    @property
+    def awaits_only_claims(self) -> bool:
+        """Whether every item has its grade, and the workers have yet to check some claims."""
+        return self.status.is_open and not (self.foreground or self.pending or self.failed)

@@ -54,6 +54,7 @@ RESULT_COLUMNS = (
     "pmids", "flags", "question", "recommendation", "model", "votes", "error", "appraiser",
     "rules_grade", "drivers", "studies", "labelled_by", "why", "reader", "out_of_date",
     "claimed_rating",
+    "support", "support_reason",
 )  # fmt: skip
 _GENERATED = {
     name.replace("_", "")

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Fields = dict[str, Any]
 _JOB = ("collection", "model", "total", "graded", "ungradable", "failed", "pending")
+_CLAIMS = ("claims", "claims_checked", "claims_failed")
 _MEASURES = ("accuracy", "accuracy_low", "accuracy_high", "always_b", "macro_f1", "kappa", "ece")
 
 
@@ -50,6 +51,8 @@ def result_fields(result: Result) -> Fields:
         "out_of_date": change_fields(result.out_of_date) if result.out_of_date else [],
         "reader": result.reader,
         "claimed_rating": result.claimed_rating,
+        "support": result.support and str(result.support),
+        "support_reason": result.support_reason,
     }
 
 
@@ -65,6 +68,7 @@ def _citation_fields(outcome: CitationOutcome) -> Fields:
     entry["author_year"] = outcome.author_year
     entry["url"] = outcome.pmid and pubmed_url(outcome.pmid)
     entry["level"], entry["deciding"] = outcome.level, outcome.deciding
+    entry["stance"], entry["quote"] = outcome.stance and str(outcome.stance), outcome.quote
     if outcome.cause:
         entry["cause"] = outcome.cause
     if outcome.warning:
@@ -78,6 +82,7 @@ def review_fields(entry: ReviewEntry) -> Fields:
     confidence = entry.confidence and round(entry.confidence, 3)
     return entry._asdict() | {
         "pmids": cited,
+        "support": entry.support and str(entry.support),
         "confidence": confidence,
         "out_of_date": change_fields(entry.out_of_date),
         "labels": list(map(str, entry.labels)),
@@ -92,7 +97,7 @@ def job_fields(job: Job) -> Fields:
         "id": job.id,
         "status": str(job.status),
         "trial": job.dry_run,
-        **{name: getattr(job, name) for name in (*_JOB, "created_at", "finished_at")},
+        **{name: getattr(job, name) for name in (*_JOB, "created_at", "finished_at", *_CLAIMS)},
     }
 
 

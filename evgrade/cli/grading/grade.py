@@ -22,6 +22,7 @@ from evgrade.cli.common import (
 from evgrade.cli.console import progress_display, say
 from evgrade.cli.jobs import finish, get_job
 from evgrade.cli.models.registry import warn_of_newer_starter
+from evgrade.domain.claims import Support
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.domain.grading.results import NO_ABSTRACT, NOT_LOOKED_UP, CitationStatus, Result
 from evgrade.domain.jobs import Job, JobStatus
@@ -41,6 +42,10 @@ Evidence = Annotated[
     ),
 ]
 Each = Annotated[bool, typer.Option("--each", help="Make each reference an item of its own.")]
+NoClaimCheck = Annotated[
+    bool,
+    typer.Option("--no-claim-check", help="Do not check whether the studies support the wording."),
+]
 Collection = Annotated[
     str | None,
     text_option("--collection", help="Where to keep the items. By default the file's name."),
@@ -57,6 +62,7 @@ def grade(
     each: Each = False,
     collection: Collection = None,
     model: ModelName = None,
+    no_claim_check: NoClaimCheck = False,
     format: Format = None,
     out: Out = None,
 ) -> None:
@@ -66,7 +72,13 @@ def grade(
 
     format = output_format(format, out)
     asked = submission.Submission(
-        _given(evidence, out), records or (), offline, each, collection, model
+        _given(evidence, out),
+        records or (),
+        offline,
+        each,
+        collection,
+        model,
+        check_claims=not no_claim_check,
     )
     with workspace() as opened:
         with progress_display() as progress:
@@ -85,12 +97,21 @@ def submit(
     each: Each = False,
     collection: Collection = None,
     model: ModelName = None,
+    no_claim_check: NoClaimCheck = False,
 ) -> None:
     """Queue evidence for the workers, and print the job's id."""
     from evgrade.services.grading import submission
     from evgrade.services.jobs.jobs import notify_workers
 
-    asked = submission.Submission(_given(evidence), records or (), offline, each, collection, model)
+    asked = submission.Submission(
+        _given(evidence),
+        records or (),
+        offline,
+        each,
+        collection,
+        model,
+        check_claims=not no_claim_check,
+    )
     with workspace() as opened, progress_display() as progress:
         print(submission.submit(opened, asked, foreground=False, progress=progress), flush=True)
         notify_workers(opened, progress)
@@ -121,6 +142,7 @@ def regrade(
     ] = False,
     queue: Annotated[bool, typer.Option("--queue", help="Leave the work to the workers.")] = False,
     offline: Offline = False,
+    no_claim_check: NoClaimCheck = False,
 ) -> None:
     """Grade stored items again with the active model, and print the id of each job."""
     from evgrade.services.grading.foreground import run_in_foreground
@@ -129,7 +151,12 @@ def regrade(
 
     with workspace() as opened:
         job_ids = create_regrading_jobs(
-            opened, collection, only_changed=changed, offline=offline, foreground=not queue
+            opened,
+            collection,
+            only_changed=changed,
+            offline=offline,
+            foreground=not queue,
+            check_claims=not no_claim_check,
         )
         for job_id in job_ids:
             print(job_id, flush=True)
@@ -209,11 +236,13 @@ class _ResultSummary:
     def __init__(self) -> None:
         self._citations = Counter(dict.fromkeys(_ALWAYS_SHOWN, 0))
         self._warnings: Counter[str] = Counter()
+        self._support: Counter[Support | None] = Counter()
         self._to_review = self._out_of_date = 0
 
     def watch(self, results: Iterable[Result]) -> Iterator[Result]:
         """Yield the results, counting them as they pass."""
         for result in results:
+            self._support[result.support] += 1
             self._to_review += bool(result.review_causes)
             self._out_of_date += bool(result.out_of_date)
             for outcome in result.citations:
@@ -234,6 +263,9 @@ class _ResultSummary:
             from evgrade.reports.wording.grades import out_of_date_notice
 
             yield f"Warning: {out_of_date_notice(self._out_of_date)}"
+        if checked := [each for each in Support if self._support[each]]:
+            found = (f"{self._support[each]:,} {each.replace('_', ' ')}" for each in checked)
+            yield f"Claims: {', '.join(found)}."
         if self._to_review:
             yield f"{counted(self._to_review, 'item')} to check: see `evgrade review`."
         fates = (f"{n:,} {status.replace('_', ' ')}" for status, n in self._citations.items())

@@ -40,6 +40,7 @@ EXAMPLES = {
     "labels import": ("evgrade labels import review.xlsx",),
     "labels set": ('evgrade labels set stroke B --why "The only trial is small"',),
     "labels reviewers": ("evgrade labels reviewers asthma 2",),
+    "citations exclude": ('evgrade citations exclude asthma-3 900000104 --why "Adults only"',),
     "findings set": (
         'evgrade findings set 900000101 outcome_type disease_oriented --why "HbA1c only"',
     ),

@@ -7,6 +7,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from evgrade.domain.claims import Support
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.corrections import FindingCorrection
 from evgrade.domain.grading.items import Citation
@@ -68,6 +69,7 @@ class ItemQuery:
     labelled: bool | None = None
     cause: ReviewCause | None = None
     order: Order = Order.SUBMITTED
+    support: Support | None = None
 
 
 class ListedItem(NamedTuple):
@@ -88,6 +90,8 @@ class ListedItem(NamedTuple):
     out_of_date: Sequence[InputChange]
     review_causes: Sequence[ReviewCause]
     cursor: PageCursor
+    support: Support | None = None
+    support_reason: str | None = None
 
     @property
     def grade(self) -> str | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from evgrade.domain.claims import ClaimCheck, Stance, Support
 from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grades import GRADES
 from evgrade.domain.review.causes import ReviewCause
@@ -36,6 +37,8 @@ class ChangeCause(StrEnum):
     DELETED = auto()
     REINSTATED = auto()
     CORRECTED = "finding corrected"
+    EXCLUDED = auto()  # from this item, by a person
+    RESTORED = auto()
 
     @property
     def withdraws(self) -> bool:
@@ -56,6 +59,8 @@ NO_ABSTRACT = "no abstract"
 UNDER_CONCERN = "expression of concern"
 CORRECTION_IN_QUESTION = "its text changed after a finding was corrected"
 PREPRINT = "preprint"
+OFF_TOPIC = "off topic"
+EXCLUDED_BY_PERSON = "does not bear on this item"  # store/views names it too
 NOT_ENGLISH = "abstract not in English"
 UNREADABLE = "PubMed's record cannot be read"
 NOT_LOOKED_UP = "not stored, and not looked up (offline)"
@@ -75,6 +80,8 @@ class CitationOutcome(NamedTuple):
     correction_id: int | None = None  # the latest of the corrections laid over its findings
     author_year: str | None = None  # looked up when a result is read, and not stored with it
     changed_since: ChangeCause | None = None  # likewise
+    stance: Stance | None = None  # likewise: on the item's claim
+    quote: str | None = None  # the abstract's words behind the stance
 
     @property
     def is_retracted(self) -> bool:
@@ -139,6 +146,23 @@ class Result(NamedTuple):
     reader: str = DEFAULT_READER  # `appraiser` is its version
     out_of_date: Sequence[InputChange] = ()
     claimed_rating: str | None = None  # a level of evidence on another scale
+    support: Support | None = None
+    support_reason: str | None = None
+
+    def with_claim_check(self, check: ClaimCheck | None) -> "Result":
+        """This result with a check's answer, stances and cause, in place of any that it has."""
+        support, reason, studies = check or (None, None, {})
+        citations = [
+            each._replace(stance=judged and judged.stance, quote=judged and judged.quote)
+            for each in self.citations
+            for judged in [studies.get(each.pmid or 0) if each.status == "used" else None]
+        ]
+        causes = list(self.review_causes)
+        if support and (cause := support.review_cause) and not self.human_grade:
+            causes = list(dict.fromkeys([cause, *causes]))
+        return self._replace(
+            support=support, support_reason=reason, citations=citations, review_causes=causes
+        )
 
     def marked_out_of_date(self, changes: Sequence[InputChange]) -> "Result":
         """This result with the changes on it, on its citations and in its review causes."""

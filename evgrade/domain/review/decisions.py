@@ -98,5 +98,13 @@ class DecideStudy(Decision):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class ExcludeCitation(Decision):
+    """Say that a cited study does not bear on the item, or restore it."""
+
+    pmid: int
+    exclude: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Undo(Decision):
     decision_id: str | None  # None: one's own latest

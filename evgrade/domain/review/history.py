@@ -122,6 +122,27 @@ class StudyDecision(StoredDecision):
         return self._with_reason(f"{self.verb} by {self.by} on {self.created_at:%Y-%m-%d}")
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Exclusion(StoredDecision):
+    """A person's exclusion of a cited study from an item, or its restoration."""
+
+    kind = "exclusion"
+    pmid: int
+    excluded: bool
+    wording: bytes | None  # of the item, as seen
+
+    @property
+    def verb(self) -> str:
+        return "excluded" if self.excluded else "restored"
+
+    @property
+    def action(self) -> str:
+        return f"{self.verb} PMID {self.pmid}"
+
+    def __str__(self) -> str:
+        return self._with_reason(f"{self.verb} by {self.by} on {self.created_at:%Y-%m-%d}")
+
+
 Stored = TypeVar("Stored", bound=StoredDecision)
 
 
@@ -155,6 +176,12 @@ class ItemDecisions:
     def studies(self) -> dict[int, StudyDecision]:
         """The decision that stands about each study, by PMID."""
         return {each.pmid: each for each in self.of_kind(StudyDecision) if not each.undone_at}
+
+    @property
+    def exclusions(self) -> dict[int, Exclusion]:
+        """The exclusions in force, by PMID."""
+        latest = {each.pmid: each for each in self.of_kind(Exclusion) if not each.undone_at}
+        return {pmid: each for pmid, each in latest.items() if each.excluded}
 
     @property
     def disputed(self) -> bool:

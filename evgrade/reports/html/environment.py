@@ -6,7 +6,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader
 
 from evgrade.domain.findings.appraisal import FINDING_NAMES
 from evgrade.pubmed.publication import pubmed_url
-from evgrade.reports.wording import findings, flags, grades, studies
+from evgrade.reports.wording import claims, findings, flags, grades, studies
 
 # A sentence with several labels takes the colour of the first of them here: the rarest.
 _LABEL_LETTERS = {
@@ -23,6 +23,12 @@ def add_shared_templates(environment: Environment) -> None:
     shared = PrefixLoader({"shared": PackageLoader("evgrade.reports.html", "templates/shared")})
     environment.loader = ChoiceLoader([*filter(None, [environment.loader]), shared])
     environment.globals["GRADE_MEANINGS"] = grades.MEANINGS
+    environment.globals.update(
+        SUPPORT_WORDS=claims.SUPPORT_WORDS,
+        SUPPORT_TONES=claims.SUPPORT_TONES,
+        STANCE_WORDS=claims.STANCE_WORDS,
+        STANCE_TONES=claims.STANCE_TONES,
+    )
     environment.tests["disputed"] = grades.is_disputed
     environment.filters.update(
         number="{:,}".format,
@@ -33,6 +39,7 @@ def add_shared_templates(environment: Environment) -> None:
         moment=grades.moment,
         model_view=grades.model_view,
         persons_choice=grades.persons_choice,
+        support_words=claims.support_words,
         leaning=grades.leaning,
         item_flags=flags.item_flags,
         pubmed_url=pubmed_url,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import chain, islice
 
+from evgrade.domain.claims import Support
 from evgrade.domain.grading.results import CitationStatus, Result
 from evgrade.reports.tables.terminal import (
     BOLD,
@@ -14,12 +15,17 @@ from evgrade.reports.tables.terminal import (
     width_of,
     wrapped,
 )
+from evgrade.reports.wording.claims import support_words
 from evgrade.reports.wording.flags import citation_flags
 from evgrade.reports.wording.grades import persons_choice
 from evgrade.reports.wording.studies import study_levels
 
 _RED, _YELLOW = "31", "33"
 _GRADE_STYLES = {"A": "1;32", "B": "1;34", "C": "1;35", "failed": _RED, "ungradable": DIM}
+_SUPPORT_STYLES: dict[Support | None, str] = {
+    Support.CONTRADICTED: _RED,
+    Support.NOT_SHOWN: _YELLOW,
+}
 _HEADINGS = ("id", "grade", "cited")
 _WIDTH_OFF_A_TERMINAL = 100
 _NARROWEST_REASON = 36
@@ -82,6 +88,10 @@ def _notes(result: Result) -> list[tuple[str, str, str]]:
     if result.human_grade:
         notes[0] = ("- ", f"model: {_model_verdict(result)}. {result.reason or ''}", DIM)
         notes.insert(0, ("", persons_choice(result), ""))
+    if words := support_words(result):
+        line = f"{words}: {result.support_reason}" if result.support_reason else words
+        style = _SUPPORT_STYLES.get(result.support)
+        notes.insert(0, ("! " if style else "", line, style or ""))
     if result.rules_grade not in (None, result.grade):
         notes.append(("- ", f"rules: {result.rules_grade}", DIM))
     notes += (("- ", study, DIM) for study in study_levels(result, _MOST_STUDIES, _SHORT_LINK))

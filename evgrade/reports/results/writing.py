@@ -71,6 +71,8 @@ def _flat_row(result: Result, own: dict[str, None]) -> list[Any]:
         result.reader,
         "; ".join(map(str, result.out_of_date)),
         result.claimed_rating,
+        result.support and str(result.support),
+        result.support_reason,
     ]
     if extra := result.extra:
         own.update(dict.fromkeys(extra))

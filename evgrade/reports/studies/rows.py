@@ -21,7 +21,7 @@ COLUMNS = (
     "id", "author_year", "pmid", "url", "status", "level", "deciding", "design", "sample_size",
     "population", "intervention", "outcome", "outcome_type", "effect", "direction", "quality",
     "note", "corrections", "title", "source", "year", "doi", "citation", "recommendation", "grade",
-    "out_of_date", "comparator",
+    "out_of_date", "comparator", "support", "stance", "quote",
 )  # fmt: skip
 _BATCH = 2_000
 
@@ -66,6 +66,9 @@ def _citation_columns(result: Result, entry: CitationOutcome) -> dict[str, Any]:
         "recommendation": result.recommendation,
         "grade": result.grade,
         "out_of_date": "; ".join(map(str, result.out_of_date)) or None,
+        "support": result.support and str(result.support),
+        "stance": entry.stance and str(entry.stance),
+        "quote": entry.quote,
     }
 
 

@@ -27,7 +27,7 @@ _WIDE_COLUMNS |= {
     "outcome",
     "quality",
 }
-_WIDE_COLUMNS |= {"corrections", "url"}
+_WIDE_COLUMNS |= {"corrections", "url", "support_reason", "quote"}
 
 
 def write_csv(rows: Iterable[Sequence[Any]], columns: Sequence[str], out: Path | None) -> None:

@@ -24,7 +24,7 @@ from evgrade.wording import clipped
 
 _MOST_ROWS_NAMED = 20
 _WITHDRAWN = (CitationStatus.RETRACTED, CitationStatus.DELETED)
-_ABOUT_THE_CLAIM = (ReviewCause.OFF_TOPIC, ReviewCause.FINDINGS_OPPOSE)
+_ABOUT_THE_CLAIM = (ReviewCause.OFF_TOPIC, ReviewCause.FINDINGS_OPPOSE, ReviewCause.CLAIM_NOT_SHOWN)
 # The other causes have a section of their own, or are doubts that the table's flags show.
 _OTHER = set(ReviewCause) - {
     *_ABOUT_THE_CLAIM,
@@ -152,7 +152,10 @@ def _flag_points(
             if flag.name in causes:
                 see: Parts = [" See ", *all_cited_as(flag.studies, references), "."]
                 name = Span(f"{flag.name}. ", STRONG)
-                yield [_row(item), name, flag.meaning, *(see if flag.studies else ())]
+                if (support := item.result.support) and flag.name == support.review_cause:
+                    yield [_row(item), name, item.result.support_reason or ""]
+                else:
+                    yield [_row(item), name, flag.meaning, *(see if flag.studies else ())]
 
 
 def _out_of_date(item: ListedResult) -> Parts:

@@ -13,6 +13,7 @@ from evgrade.reports.word.actions import actions
 from evgrade.reports.word.document import QUIET, STRONG, WARNING, Cell, Span, Text, WordDocument
 from evgrade.reports.word.naming import References, all_cited_as, cited_as, row_name, wording_of
 from evgrade.reports.wording import grades
+from evgrade.reports.wording.claims import STANCE_WORDS, support_words
 from evgrade.reports.wording.findings import design_name, finding_words
 from evgrade.reports.wording.flags import Flag
 from evgrade.reports.wording.studies import (
@@ -151,16 +152,18 @@ def _grade(result: Result) -> Cell:
     if result.rules_grade not in (None, result.grade):
         asides.append(f"rules: {result.rules_grade}")
     grade = Span(result.grade or result.status, WARNING if grades.is_disputed(result) else STRONG)
-    return [grade, *(Span(aside, QUIET) for aside in asides)]
+    flagged = result.support and result.support.review_cause
+    support = (words := support_words(result)) and Span(words, WARNING if flagged else STRONG)
+    return [grade, support or None, *(Span(aside, QUIET) for aside in asides)]
 
 
 def _reason(result: Result) -> Cell:
     """Make the cell with an item's reason, a person's before the model's."""
     models = result.error or result.reason or ""
     if not result.human_grade:
-        return [models]
+        return [result.support_reason, models]
     view = f"The model's view ({grades.model_view(result)}): {models}"
-    return [grades.persons_choice(result), Span(view, QUIET)]
+    return [result.support_reason, grades.persons_choice(result), Span(view, QUIET)]
 
 
 def _flag(flag: Flag, references: References) -> Text:
@@ -174,6 +177,8 @@ def _add_evidence(document: WordDocument, item: ListedResult, references: Refere
     """Add an item's heading, drivers and table of studies to the document."""
     result = item.result
     heading = f"{row_name(item)}, {f'grade {result.grade}' if result.grade else result.status}"
+    if words := support_words(result):
+        heading += f", {words}"
     document.paragraph(f"{heading}: {clipped(wording_of(item), 200)}", "Heading 2")
     if result.drivers:
         document.paragraph(f"What moved the model's grade. {_drivers_text(result)}", keep=True)
@@ -224,6 +229,8 @@ def _study(entry: CitationOutcome, record: AppraisedRecord, references: Referenc
             Span(citation_cause(entry), WARNING)
             if entry.warning or entry.changed_since or not is_used(entry)
             else None,
+            entry.stance and Span(f"{STANCE_WORDS[entry.stance].capitalize()}.", STRONG),
+            entry.quote and f"“{clipped(entry.quote, _LONGEST_QUOTE)}”",
         ],
         [
             design_name(found.design).capitalize(),

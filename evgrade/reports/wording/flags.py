@@ -3,9 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from evgrade.domain.claims import Stance
 from evgrade.domain.grading.results import (
     CORRECTION_IN_QUESTION,
+    EXCLUDED_BY_PERSON,
     NO_ABSTRACT,
+    OFF_TOPIC,
     UNDER_CONCERN,
     CitationOutcome,
     CitationStatus,
@@ -53,10 +56,13 @@ MEANINGS = {
     ReviewCause.PREPRINT: "A preprint has not been peer reviewed.",
     ReviewCause.NOT_ENGLISH: "Findings are read reliably only from English.",
     ReviewCause.OFF_TOPIC: "None of the deciding studies seems to be about this recommendation.",
-    ReviewCause.FINDINGS_OPPOSE: "The deciding studies seem to point against this advice.",
+    ReviewCause.FINDINGS_OPPOSE: "A cited study seems to have found the opposite of this claim.",
+    ReviewCause.CLAIM_NOT_SHOWN: "No cited abstract seems to show this claim. A full text may.",
+    ReviewCause.REWORDED_SINCE_EXCLUSION: "A study was excluded for another wording, and still is.",
+    ReviewCause.EXCLUSION_SINCE_LABEL: "The person who graded it saw other studies counted.",
     ReviewCause.OUT_OF_DATE: (
-        "The model's grade was made before a cited study was retracted, deleted, reinstated or "
-        "corrected."
+        "The model's grade was made before a cited study was retracted, deleted, reinstated, "
+        "corrected, excluded or restored."
     ),
     ReviewCause.NEW_EVIDENCE: "A study that is not cited may bear on this item.",
     ReviewCause.ACCEPTED_STUDY_MISSING: "A study that a person accepted is no longer cited.",
@@ -77,9 +83,10 @@ _ABOUT: dict[str, Callable[[CitationOutcome], bool]] = {
     ReviewCause.NEWER_VERSION: _warned(NEWER_VERSION),
     ReviewCause.PREPRINT: _warned("preprint"),
     ReviewCause.NOT_ENGLISH: _warned("not in English"),
-    ReviewCause.OFF_TOPIC: _warned("off topic"),
+    ReviewCause.OFF_TOPIC: _warned(OFF_TOPIC),
     ReviewCause.OUT_OF_DATE: lambda entry: bool(entry.changed_since),
-    ReviewCause.FINDINGS_OPPOSE: lambda entry: entry.deciding,
+    ReviewCause.FINDINGS_OPPOSE: lambda entry: entry.stance is Stance.OPPOSES,
+    ReviewCause.REWORDED_SINCE_EXCLUSION: lambda entry: entry.cause == EXCLUDED_BY_PERSON,
 }
 _GRAVE = (
     ReviewCause.OUT_OF_DATE,

@@ -18,8 +18,8 @@ from evgrade.graders.explanations import PreparedStudy, grade_items, prepare_stu
 from evgrade.readers.registry import StudyReader
 from evgrade.scales.sort.rules import Verdict
 from evgrade.services.findings import analysis
+from evgrade.services.grading.off_topic import TopicChecker
 from evgrade.services.grading.review_causes import citation_causes, grade_causes
-from evgrade.services.grading.wording import WordingChecker
 from evgrade.services.references.cited_records import CitedRecords, ResolvedCitations
 from evgrade.store.grading.predictions import NewFailure, NewPrediction
 from evgrade.store.jobs.jobs import PendingItem
@@ -41,7 +41,7 @@ class GradingEngine:
         self._readings: dict[int, PreparedStudy] = {}
         self._outcomes: dict[Citation, CitationOutcome] = {}  # of PMIDs that were used
         self._usable: set[int] = set()  # the contents of the records that were last prepared
-        self._wording = WordingChecker()
+        self._topics = TopicChecker()
 
     def prepare(
         self, connection: Connection, records: CitedRecords, items: Sequence[PendingItem] = ()
@@ -68,7 +68,7 @@ class GradingEngine:
             readings = prepare_studies(self.grader, list(studies.values()), names)
             self._readings.update(zip(studies, readings, strict=True))
             self._appraisals.update((key, study.appraisal) for key, study in studies.items())
-        self._wording.prepare(connection, items, records)
+        self._topics.prepare(connection, items, records)
         return True
 
     def grade(
@@ -81,6 +81,8 @@ class GradingEngine:
                 item, records, offline
             )
             evidence = records.with_later_versions(evidence)
+            if item.excluded:
+                evidence = evidence.without(item.excluded)
             if not evidence.complete:
                 failed.append(NewFailure(item, outage, evidence.outcomes))
             elif evidence.used:
@@ -121,7 +123,9 @@ class GradingEngine:
             grade, probabilities, votes, verdict, reason, drivers, doubt, _ = judged
             outcomes = _with_verdict(evidence.outcomes, verdict)
             causes = grade_causes(judged) + citation_causes(outcomes)
-            outcomes, flags = self._wording.flag(item, verdict, outcomes)
+            outcomes, flags = self._topics.flag(item, outcomes)
+            if item.excluded:
+                flags += _exclusion_causes(item, outcomes)
             predicted.append(
                 NewPrediction(
                     item,
@@ -139,6 +143,12 @@ class GradingEngine:
                 )
             )
         return predicted
+
+
+def _exclusion_causes(item: PendingItem, outcomes: Sequence[CitationOutcome]) -> list[ReviewCause]:
+    """An exclusion outlasts a change of wording, but then a person should look again."""
+    reworded = any(item.excluded.get(each.pmid or 0) for each in outcomes)
+    return [ReviewCause.REWORDED_SINCE_EXCLUSION] if reworded else []
 
 
 def _with_verdict(outcomes: list[CitationOutcome], verdict: Verdict) -> list[CitationOutcome]:
@@ -165,7 +175,11 @@ def _ungradable(item: PendingItem, evidence: ResolvedCitations, appraiser: str) 
     outcomes = evidence.outcomes
     fates = Counter(each.cause or each.status.replace("_", " ") for each in outcomes)
     listed = ", ".join(f"{count} {fate}" for fate, count in fates.items()) or "no citations"
-    causes = [ReviewCause.NO_EVIDENCE, *citation_causes(outcomes)]
+    causes = [
+        ReviewCause.NO_EVIDENCE,
+        *citation_causes(outcomes),
+        *_exclusion_causes(item, outcomes),
+    ]
     reason = f"No usable evidence ({listed})"
     return NewPrediction(
         item, None, None, "", reason, causes, outcomes, evidence.withdrawn_at, appraiser

@@ -1,19 +1,24 @@
 """Running a job in this process. While one thread grades, others await the database."""
 
+import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from evgrade.domain.advice import Notice, Remedy
+from evgrade.domain.claims import PAIRS_A_SECOND, PAIRS_AT_ONCE
 from evgrade.domain.errors import EvgradeError
-from evgrade.domain.jobs import Job, Queue
+from evgrade.domain.jobs import Job, JobStatus, Queue
 from evgrade.progress import SILENT, Progress
+from evgrade.readers.registry import get_reader
 from evgrade.services.errors import SystemFault
 from evgrade.services.grading.runner import Runner
 from evgrade.services.workspace import Workspace
+from evgrade.store.claims import checks
 from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock
 from evgrade.store.jobs import chunks, jobs
 from evgrade.store.models import registry
 from evgrade.store.records import misses
+from evgrade.wording import counted
 
 _ASSISTANTS = 2  # one reads the next chunk, and one writes the last
 
@@ -58,9 +63,17 @@ class _Foreground:
 
 
 def run_in_foreground(
-    workspace: Workspace, job_id: int, progress: Progress = SILENT, *, again: bool = False
+    workspace: Workspace,
+    job_id: int,
+    progress: Progress = SILENT,
+    *,
+    again: bool = False,
+    pairs_at_once: int = PAIRS_AT_ONCE,
 ) -> Job:
-    """Run a foreground job in this process, and give it as it then is. `again` retries it."""
+    """Run a foreground job in this process, and give it as it then is. `again` retries it.
+
+    If its claims need more than `pairs_at_once` new judgements, it is left to the workers.
+    """
     with try_lock(workspace.engine, Lock.FOREGROUND_JOB, job_id) as ours:
         if not ours:
             raise EvgradeError(f"Job {job_id} is still running in another process.")
@@ -68,10 +81,43 @@ def run_in_foreground(
             reopen_job(workspace, job_id)
         try:
             _Foreground(workspace, load_job(workspace, job_id), progress).run()
+            _check_claims(workspace, load_job(workspace, job_id), progress, pairs_at_once)
         except (KeyboardInterrupt, SystemFault, *CONNECTION_ERRORS):
             progress.advise(Notice(f"Job {job_id} was interrupted.", Remedy.RETRY_JOB, job_id))
             raise
     return load_job(workspace, job_id)
+
+
+def _check_claims(workspace: Workspace, job: Job, progress: Progress, at_once: int) -> None:
+    """Check a graded job's claims here, or hand it to the workers with an estimate."""
+    if not job.claims_pending or job.status is JobStatus.CANCELLED:
+        return
+    with workspace.transaction() as connection:
+        checker = get_reader(jobs.reader_of(connection, job.id)).checker
+        pairs = checks.count_new_pairs(connection, job.id, checker)
+        if pairs > at_once:
+            jobs.leave_to_workers(connection, job.id)
+    if pairs > at_once:
+        minutes = counted(math.ceil(pairs / PAIRS_A_SECOND / 60), "minute")
+        left = (
+            f"The grades are ready. Checking their claims against {pairs:,} abstracts takes about "
+            f"{minutes} on one core, so that is left to the workers, as job {job.id}."
+        )
+        return progress.advise(Notice(left, Remedy.START_WORKER))
+    runner, judged = Runner(workspace, progress), 0
+
+    def count(more: int) -> None:
+        nonlocal judged
+        judged += more
+        progress.step("Checking claims", min(judged, pairs), pairs)
+
+    seconds = workspace.settings.lease_seconds
+    while True:
+        with workspace.transaction() as connection:
+            lease = chunks.claim_from_job(connection, job.id, seconds, Queue.CLAIMS)
+        if not lease:
+            return
+        runner.step(lease, count)
 
 
 def load_job(workspace: Workspace, job_id: int) -> Job:

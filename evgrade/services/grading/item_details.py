@@ -16,6 +16,7 @@ from evgrade.domain.grading.item_views import (
 from evgrade.domain.grading.results import Result
 from evgrade.domain.review.decisions import Decider
 from evgrade.services.grading.results import results_between
+from evgrade.store.claims import checks
 from evgrade.store.grading import item_details
 from evgrade.store.jobs import jobs
 from evgrade.store.review import history
@@ -35,7 +36,7 @@ def get_item(connection: Connection, item_id: int) -> ItemView:
             iter(results_between(connection, job, source.position, source.position)), result
         )
     standing = decided[item_id].open_labels() if now.human_grade else []
-    result = result._replace(
+    result = result.with_claim_check(checks.of_item(connection, item_id))._replace(
         question=now.question,
         recommendation=now.recommendation,
         claimed_grade=now.claimed_grade,

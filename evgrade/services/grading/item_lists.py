@@ -34,7 +34,7 @@ def list_items(
     if len(query.text) > LONGEST_SEARCH or "\0" in query.text:
         raise InputError(f"A search is text of at most {LONGEST_SEARCH} characters.")
     collection_id = id_of(connection, query.collection)
-    if query.text or query.cause:
+    if query.text or query.cause or query.support:
         found, partial = _search(connection, query, collection_id, after, limit + 1)
     else:
         found, partial = (
@@ -76,7 +76,7 @@ def _search(
     reach = _PAGES_READ_IN_TURN * limit
     ahead = pagination.following(connection, query, collection_id, after, reach)
     item_ids = [cursor.item_id for cursor in ahead]
-    if query.cause:
+    if query.cause or query.support:
         item_ids = [
             each.item_id for each in pagination.among(connection, item_ids, query, after, reach)
         ]
@@ -90,6 +90,8 @@ def _search(
 
 
 def _looked_up(connection: Connection, query: ItemQuery, collection_id: int | None) -> set[int]:
+    if query.support and not query.text:
+        return item_search.with_support(connection, query.support, collection_id, MOST_MATCHES)
     if query.cause and not query.text:
         return item_search.with_cause(connection, query.cause, collection_id, MOST_MATCHES)
     return item_search.matching(connection, query.text, collection_id, MOST_MATCHES)

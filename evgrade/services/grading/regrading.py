@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sqlalchemy import Connection
 
 from evgrade.domain.advice import Notice, Remedy
+from evgrade.domain.claims import PAIRS_AT_ONCE, PAIRS_IN_A_REQUEST
 from evgrade.domain.findings.corrections import CorrectionResult, Regraded
 from evgrade.domain.jobs import Job
 from evgrade.progress import SILENT, Progress
@@ -60,8 +61,9 @@ def regrade_out_of_date(
         run_in_foreground,  # loads the numerical libraries
     )
 
+    pairs = PAIRS_AT_ONCE if math.isinf(at_once) else PAIRS_IN_A_REQUEST // len(job_ids)
     for job_id in job_ids:
-        if failed := run_in_foreground(workspace, job_id, progress).failed:
+        if failed := run_in_foreground(workspace, job_id, progress, pairs_at_once=pairs).failed:
             left = f"{counted(failed, 'item')} could not be regraded, and remained out of date."
             progress.advise(Notice(left, Remedy.RETRY_JOB, job_id))
     with workspace.transaction() as connection:
@@ -102,12 +104,13 @@ def create_regrading_jobs(
     only_changed: bool,
     offline: bool,
     foreground: bool,
+    check_claims: bool | None = None,
 ) -> list[int]:
     """Create a job for each collection that has something to regrade, and give their ids."""
     with workspace.transaction() as connection:
         names = [collection] if collection else items.collection_names(connection)
     choose = regrading.changed_items if only_changed else regrading.all_items
-    job_ids, mode = [], jobs.JobOptions(offline, foreground)
+    job_ids, mode = [], jobs.JobOptions(offline, foreground, check_claims=check_claims)
     for name in names:
         with workspace.transaction() as connection:
             collection_id = items.find_collection(connection, name, lock=True)

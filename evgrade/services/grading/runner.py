@@ -1,14 +1,15 @@
 """Doing one step of a job on one chunk, in the foreground or in a worker.
 
 A chunk starts on its model's grading queue. If records or features are missing it visits the
-`fetch` or `features` queue and comes back, so stored evidence takes a single step.
+`fetch` or `features` queue and comes back, so stored evidence takes a single step. Once it is
+graded, its items that have a recommendation go on to the `claims` queue.
 """
 
 import logging
 import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection
 
@@ -18,6 +19,7 @@ from evgrade.domain.jobs import MAX_ATTEMPTS, MAX_FETCH_FAILURES, Queue
 from evgrade.domain.models import Model
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import StudyReader, get_reader
+from evgrade.services.claims import checking
 from evgrade.services.errors import DatabaseUnavailable, Suspended, SystemFault, translate_error
 from evgrade.services.findings import analysis
 from evgrade.services.grading.engine import GradingEngine
@@ -25,6 +27,7 @@ from evgrade.services.models import registry
 from evgrade.services.references.cited_records import CitedRecords
 from evgrade.services.references.pending_matches import match_what_is_open
 from evgrade.services.workspace import Workspace
+from evgrade.store.claims import checks
 from evgrade.store.database import describe
 from evgrade.store.grading import predictions
 from evgrade.store.grading.predictions import NewFailure
@@ -59,11 +62,13 @@ class Runner:
             del self._engines[next(iter(self._engines))]
         return self._engines[key]
 
-    def step(self, lease: Lease) -> int:
-        """Fetch, appraise or grade a leased chunk, and count the items that got a result."""
+    def step(self, lease: Lease, on_judged: Callable[[int], None] = lambda pairs: None) -> int:
+        """Fetch, appraise, grade or check a leased chunk, and count the items that got a result."""
         seconds = self.workspace.settings.lease_seconds
         try:
             with self.workspace.renewing(lambda held: chunks.extend(held, lease, seconds)):
+                if lease.queue is Queue.CLAIMS:
+                    return checking.check_chunk(self.workspace, lease, _deadline(lease), on_judged)
                 with self.workspace.transaction() as connection:
                     items = jobs.pending_items(connection, lease.job_id, lease.first, lease.last)
                 if lease.queue is Queue.FETCH:
@@ -108,6 +113,8 @@ class Runner:
             if not chunks.close(connection, lease):
                 return 0
             predictions.save(connection, lease.job_id, predicted, failed)
+            if lease.claims_pending or any(item.has_claim for item in items):
+                checks.queue(connection, lease.job_id, lease.first, lease.last)
         return len(items)
 
     def _featurise(self, lease: Lease, items: Sequence[PendingItem]) -> None:
@@ -174,6 +181,8 @@ def record_failure(connection: Connection, lease: Lease, error: str, *, isolate:
     elif lease.attempts < MAX_ATTEMPTS:
         chunks.release(connection, lease, lease.queue, error)
     elif chunks.close(connection, lease):
+        if lease.queue is Queue.CLAIMS:
+            return checking.fail_chunk(connection, lease, error)
         failed = [
             NewFailure(
                 item,
@@ -183,5 +192,6 @@ def record_failure(connection: Connection, lease: Lease, error: str, *, isolate:
             for item in jobs.pending_items(connection, lease.job_id, lease.first, lease.last)
         ]
         predictions.save(connection, lease.job_id, [], failed)
+        checks.queue(connection, lease.job_id, lease.first, lease.last)  # of a job that is retried
         return len(failed)
     return 0

@@ -65,6 +65,7 @@ class Submission:
     collection: str | None = None
     model: str | None = None
     reader: str = DEFAULT_READER
+    check_claims: bool = True
     leave_ncbi_to_workers: bool = False  # for a caller who cannot wait while references are matched
     answers: Mapping[str, Match] = field(default_factory=dict)  # NCBI's, by the reference's text
     with_job: Callable[[Connection, int], None] | None = None  # stores more in its transaction
@@ -115,6 +116,7 @@ def submit(
             foreground,
             model.id != active.id,
             get_reader(submission.reader).name,
+            submission.check_claims,
         )
         scope = stored_items.UpdateScope.NOTHING if mode.dry_run else stored_items.UpdateScope.ALL
         job_id = jobs.create(connection, collection_id, model.id, mode)

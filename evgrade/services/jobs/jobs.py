@@ -72,10 +72,12 @@ def wait(
             job = load_job(workspace, job_id)
             answered = now
             progress.step("Grading", job.total - job.pending, job.total)
+            if job.claims and not job.pending:
+                progress.step("Checking claims", job.claims - job.claims_pending, job.claims)
             if not job.status.is_open:
                 return job
-            if job.pending != pending:
-                pending, moved = job.pending, now
+            if (job.pending, job.claims_pending) != pending:
+                pending, moved = (job.pending, job.claims_pending), now
             elif now - moved > _EXPLAIN_AFTER_SECONDS:
                 with workspace.transaction() as connection:
                     notices = set(explain(connection, job, routine=False))

@@ -25,6 +25,8 @@ def exec_worker(settings: Settings, concurrency: int | None, queues: Sequence[st
     queues = [name.strip() for given in queues for name in given.split(",")] or servable_queues()
     if unknown := set(queues) - set(QUEUES):
         raise InputError(f"There is no queue {min(unknown)!r}. Choose from {', '.join(QUEUES)}.")
+    if "features" in queues and "claims" not in queues:
+        queues.append("claims")  # a worker that reads studies also reads them beside a claim
     if set(queues) - set(servable_queues()):
         raise InputError("The queue torch needs evgrade's extra `transformer`.")
     # The processes already fill the cores.

@@ -1,6 +1,6 @@
 """What the database knows about some citations, and what becomes of each."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from evgrade.domain.findings.corrections import active_corrections
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.grading.results import (
     CORRECTION_IN_QUESTION,
+    EXCLUDED_BY_PERSON,
     NO_ABSTRACT,
     NOT_ENGLISH,
     NOT_LOOKED_UP,
@@ -43,6 +44,17 @@ class ResolvedCitations(NamedTuple):
     used: list[int]  # the contents that count as evidence
     withdrawn_at: datetime | None
     complete: bool  # False if an outage kept a record from us
+
+    def without(self, excluded: Container[int | None]) -> "ResolvedCitations":
+        """Set aside the studies that a person has excluded from this item."""
+        outcomes = [
+            each._replace(status=CitationStatus.EXCLUDED, cause=EXCLUDED_BY_PERSON, warning=None)
+            if each.pmid in excluded and each.status in _APPRAISED
+            else each
+            for each in self.outcomes
+        ]
+        gone = {each.content_id for each in outcomes if each.cause == EXCLUDED_BY_PERSON}
+        return self._replace(outcomes=outcomes, used=[c for c in self.used if c not in gone])
 
 
 class CitedRecords:

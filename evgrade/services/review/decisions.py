@@ -14,12 +14,14 @@ from evgrade.domain.review.decisions import (
     Decider,
     DecideStudy,
     Decision,
+    ExcludeCitation,
     ItemVersion,
     SetGrade,
     Undo,
 )
 from evgrade.domain.review.history import (
     DecisionResult,
+    Exclusion,
     HeldDecision,
     ItemDecisions,
     Label,
@@ -30,7 +32,7 @@ from evgrade.domain.review.history import (
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading.item_lookup import item_id_of
 from evgrade.services.grading.regrading import create_item_job
-from evgrade.services.review import labels, study_decisions, two_reviewers
+from evgrade.services.review import exclusions, labels, study_decisions, two_reviewers
 from evgrade.services.review.changes import changes_since
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading.items import find_collection
@@ -161,6 +163,7 @@ def _record_undos(
 _RECORDERS: dict[type[Decision], Callable[[Connection, Any], list[DecisionResult]]] = {
     SetGrade: labels.record_grades,
     DecideStudy: study_decisions.record_study_decisions,
+    ExcludeCitation: exclusions.record_exclusions,
     Undo: _record_undos,
 }
 # Each says whether the item then needs a regrade.
@@ -168,4 +171,5 @@ _UNDOERS: dict[type[StoredDecision], Callable[[Connection, ItemDecisions, Any, U
     Label: labels.undo_label,
     HeldDecision: two_reviewers.undo_held,
     StudyDecision: study_decisions.undo_study_decision,
+    Exclusion: exclusions.undo_exclusion,
 }

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from evgrade.domain.claims import Support
 from evgrade.domain.grading.item_views import ItemQuery, ListedItem, Order, PageCursor, ReviewScope
 from evgrade.domain.review.causes import ReviewCause, ReviewEntry
 from evgrade.domain.review.decisions import Decider
@@ -21,10 +22,13 @@ _QUERIES = {
 
 
 def awaiting_review(
-    connection: Connection, collection: str | None, limit: int | None
+    connection: Connection,
+    collection: str | None,
+    limit: int | None,
+    support: Support | None = None,
 ) -> Iterator[ReviewEntry]:
     """List the items that need a person, the most urgent first."""
-    return queue.most_urgent_first(connection, id_of(connection, collection), limit)
+    return queue.most_urgent_first(connection, id_of(connection, collection), limit, support)
 
 
 def next_to_review(

@@ -61,7 +61,7 @@ def assess_impact(
     if not met:
         return
     additions = [*((at, None) for at in range(len(items))), *met]
-    given = grades_if_added(workspace, [(items[at].citations, p) for at, p in additions], progress)
+    given = grades_if_added(workspace, [(items[at], p) for at, p in additions], progress)
     grades = dict(zip(additions, given, strict=True))
     analysis.complete(workspace, contents.values(), ())
     with workspace.transaction() as connection:

@@ -89,7 +89,7 @@ def suggest(
     best = ranking.rank([studies[pmid] for pmid in shortlist], similarity, own, updates)[:limit]
 
     added = [None, *(each.study.pmid for each in best)]
-    now, *grades = grades_if_added(workspace, [(item.citations, one) for one in added], progress)
+    now, *grades = grades_if_added(workspace, [(item, one) for one in added], progress)
     return [
         _to_suggestion(
             each,

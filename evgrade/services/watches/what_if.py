@@ -13,8 +13,9 @@ from evgrade.services.models import registry
 from evgrade.services.references.cited_records import CitedRecords
 from evgrade.services.workspace import Workspace
 from evgrade.store.jobs.jobs import PendingItem
+from evgrade.store.watches.cited_items import CitingItem
 
-Addition = tuple[Sequence[Citation], int | None]
+Addition = tuple[CitingItem, int | None]
 _BATCH = 1000
 
 
@@ -23,21 +24,26 @@ def grades_if_added(
 ) -> list[str | None]:
     """Predict each item's grade with one more study, from stored records. None is ungradable.
 
-    An addition is an item's citations and a PMID, or None for the grade as it stands.
+    An addition is an item and a PMID, or None for the grade as it stands.
     """
-    cited = [[*old, Citation(str(new), new)] if new else old for old, new in additions]
+    pending = [_with_addition(at, *each) for at, each in enumerate(additions)]
     with workspace.transaction() as connection:
         model = registry.active(connection)
     engine = GradingEngine(registry.load(workspace, model), get_reader())
     grades: list[str | None] = []
-    for batch in chunked(cited, _BATCH):
+    for batch in chunked(pending, _BATCH):
         with workspace.transaction() as connection:
-            records = CitedRecords(connection, batch)
+            records = CitedRecords(connection, (each.citations for each in batch))
         analysis.complete(workspace, records.content_ids(), model.feature_sets, progress=progress)
         with workspace.transaction() as connection:
             engine.prepare(connection, records)
-        items = [PendingItem(at, 0, None, each, None, None) for at, each in enumerate(batch)]
-        predicted, _ = engine.grade(items, records, offline=True, outage="")
+        predicted, _ = engine.grade(batch, records, offline=True, outage="")
         by_position = {each.item.position: each.grade for each in predicted}
-        grades += (by_position[at] for at in range(len(batch)))
+        grades += (by_position[each.position] for each in batch)
     return grades
+
+
+def _with_addition(position: int, item: CitingItem, pmid: int | None) -> PendingItem:
+    citations = [*item.citations, Citation(str(pmid), pmid)] if pmid else item.citations
+    excluded = dict.fromkeys(item.excluded, False)
+    return PendingItem(position, 0, None, citations, None, None, excluded=excluded)

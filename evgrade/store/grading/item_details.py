@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from evgrade.domain.claims import Support
 from evgrade.domain.grading.item_views import (
     CitationChange,
     Grading,
@@ -49,7 +50,7 @@ def load_listed(connection: Connection, cursors: Sequence[PageCursor]) -> list[L
                  WHEN job_id IS NOT NULL THEN 'ungradable'
                  WHEN EXISTS ({_FAILURE}) THEN 'failed' ELSE 'pending' END,
             model_grade, human_grade, claimed_grade, greatest(p_a, p_b, p_c), reason,
-            {_WITHDRAWN_SINCE}, out_of_date, review_causes
+            {_WITHDRAWN_SINCE}, out_of_date, review_causes, support, support_reason
         FROM unnest(CAST(:ids AS bigint[])) AS given,
             LATERAL (SELECT * FROM current_items WHERE item_id = given LIMIT 1) c""",
         ids=numbers(cursor.item_id for cursor in cursors),
@@ -58,10 +59,12 @@ def load_listed(connection: Connection, cursors: Sequence[PageCursor]) -> list[L
     return [
         ListedItem._make(
             (
-                *row[:-2],
-                load_changes(row[-2]),
-                [ReviewCause(cause) for cause in row[-1] or ()],
+                *row[:-4],
+                load_changes(row.out_of_date),
+                [ReviewCause(cause) for cause in row.review_causes or ()],
                 cursor,
+                row.support and Support(row.support),
+                row.support_reason,
             )
         )
         for cursor in cursors

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from evgrade.domain.claims import Support
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
 from evgrade.store.tables.list_indexes import IS_WORDED, WORDS
@@ -70,6 +71,15 @@ def with_cause(
                          AND collection_id = coalesce(:collection, collection_id) LIMIT 1) i
             WHERE p.withdrawn_at IS NOT NULL AND p.state = 'retracted' LIMIT :limit"""
     return _by_index(connection, sql, cause=cause, collection=collection_id, limit=limit)
+
+
+def with_support(
+    connection: Connection, support: Support, collection_id: int | None, limit: int
+) -> set[int]:
+    """Find up to `limit` items whose claim has this support, in no order."""
+    sql = f"""SELECT item_id FROM item_states WHERE support = :support
+        {"AND collection_id = :collection" if collection_id else ""} LIMIT :limit"""
+    return _by_index(connection, sql, support=support, collection=collection_id, limit=limit)
 
 
 def _by_index(connection: Connection, sql: str, **values: Any) -> set[int]:

@@ -180,7 +180,7 @@ def _save_batch(
                    CASE WHEN :claims THEN claimed_grade END,
                    CASE WHEN :claims THEN claimed_rating END, CASE WHEN :claims THEN extra END
             FROM batch ORDER BY position {"" if all_new else _OR_UPDATE}
-            RETURNING id, name, revision, xmax <> 0 AS existed
+            RETURNING id, name, revision, recommendation AS kept, xmax <> 0 AS existed
         ), revised AS (
             INSERT INTO item_revisions (item_id, revision, citations, fingerprint, pmids, dois)
             SELECT id, revision, citations, fingerprint, pmids, dois
@@ -188,12 +188,15 @@ def _save_batch(
             RETURNING revision
         ), given AS (
             INSERT INTO job_items (job_id, position, item_id, revision, citations, question,
-                                   recommendation, claimed_grade, claimed_rating, extra)
+                                   recommendation, claimed_grade, claimed_rating, extra, claim)
             SELECT :job, position, coalesce(saved.id, unchanged.id),
                 coalesce(saved.revision, unchanged.revision), citations, question, recommendation,
-                claimed_grade, claimed_rating, extra
+                claimed_grade, claimed_rating, extra,
+                CASE WHEN (SELECT check_claims FROM jobs WHERE id = :job)
+                    THEN coalesce(recommendation, saved.kept, unchanged.kept) END
             FROM batch LEFT JOIN saved USING (name) LEFT JOIN LATERAL (
-                SELECT id, CASE WHEN fingerprint = batch.fingerprint THEN revision END AS revision
+                SELECT id, CASE WHEN fingerprint = batch.fingerprint THEN revision END AS revision,
+                    recommendation AS kept
                 FROM items WHERE saved.id IS NULL
                     AND (name, collection_id) = (batch.name, :collection) LIMIT 1) unchanged ON true
             WHERE CAST(:job AS bigint) IS NOT NULL ORDER BY position

@@ -33,7 +33,7 @@ def following(
     after: PageCursor | None,
     limit: int,
 ) -> list[PageCursor]:
-    """Give the cursors of the next items that pass a query's filters, but for text and cause."""
+    """Give the cursors of the next items that pass a query's filters of grade and review."""
     values = _values(query, collection_id, after, limit)
     if query.order in (Order.SUBMITTED, Order.NEWEST) and _is_unfiltered(query):
         # These include the items that have no state yet.
@@ -67,7 +67,7 @@ def among(
     after: PageCursor | None,
     limit: int,
 ) -> list[PageCursor]:
-    """Give the cursors of those given items that pass a query's filters and have its cause."""
+    """Give the cursors of those given items that pass a query's filters, but for its text."""
     filters = _FILTERS.format(
         grade_key=CURRENT_GRADE, review="coalesce(needs_review, false)", labelled=LABELLED
     )
@@ -77,6 +77,7 @@ def among(
             FROM unnest(CAST(:ids AS bigint[])) AS id
             LEFT JOIN LATERAL (SELECT * FROM item_states WHERE item_id = id LIMIT 1) s ON true
             WHERE {filters} AND {_has_cause(query.cause)}
+                AND {"support = :support" if query.support else "true"}
         ) passed WHERE {beyond} ORDER BY {_ordering(query.order)} LIMIT :limit"""
     values = _values(query, None, after, limit) | {"ids": numbers(item_ids), "cause": query.cause}
     return _cursors(connection, sql, values)
@@ -124,6 +125,7 @@ def _values(
         "grade": query.grade,
         "needs_review": True if in_review and query.needs_review is None else query.needs_review,
         "labelled": query.labelled,
+        "support": query.support,
         "key": float(key),
         "id": item_id,
         "limit": limit,

@@ -20,8 +20,10 @@ from evgrade.domain.grading.results import (
 )
 from evgrade.domain.models import Model
 from evgrade.domain.review.causes import ReviewCause
+from evgrade.store.claims import checks
 from evgrade.store.database import copy_rows, numbers, run
 from evgrade.store.grading import states
+from evgrade.store.jobs import jobs
 from evgrade.store.jobs.jobs import PendingItem
 
 # Looked up here, since calling an enum takes ten times as long.
@@ -100,17 +102,13 @@ def save(
             ((job_id, *f.item[:3], f.error, _dump_outcomes(f.citations)) for f in failed),
         )
     graded = sum(p.grade is not None for p in predicted)
-    run(
+    jobs.add_counts(
         connection,
-        """UPDATE jobs SET graded = graded + :graded, ungradable = ungradable + :ungradable,
-            failed = failed + :failed, finished_at = CASE
-                WHEN graded + ungradable + failed + :added = total THEN clock_timestamp() END
-        WHERE id = :job""",
-        job=job_id,
+        job_id,
         graded=graded,
         ungradable=len(predicted) - graded,
         failed=len(failed),
-        added=len(predicted) + len(failed),
+        claims=sum(p.item.has_claim for p in predicted),
     )
 
 
@@ -157,6 +155,10 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
             reader,
         ) in rows
     }  # fmt: skip
+    if any(result.recommendation for result in results.values()):
+        for position, check in checks.of_job(connection, job_id, first, last).items():
+            if position in results and results[position].recommendation:
+                results[position] = results[position].with_claim_check(check)
     sql = """SELECT position, out_of_date(job_id, position) FROM results_with_changed_inputs
         WHERE job_id = :job AND position BETWEEN :first AND :last"""
     for position, changes in run(connection, sql, job=job_id, first=first, last=last):
@@ -213,6 +215,7 @@ def current_results(
             c.claimed_grade, c.question, c.recommendation, c.rules_grade, c.drivers, c.labelled_by,
             c.why, coalesce(c.reader, failed.reader) AS reader,
             failed.error, coalesce(c.publications, failed.publications) AS publications,
+            c.support, c.support_reason, c.stances,
             c.out_of_date, c.claimed_rating, (SELECT extra FROM items WHERE id = c.item_id),
             (SELECT votes FROM predictions WHERE (job_id, position) = (c.job_id, c.position))
         FROM unnest(CAST(:ids AS bigint[])) WITH ORDINALITY AS given(id, place)
@@ -227,7 +230,7 @@ def current_results(
         ids=numbers(ids),
     ).all()
     models = {model_id: model_of(model_id) for model_id in {row.model_id for row in rows}}
-    return [
+    results = [
         Result(
             row.name,
             models[row.model_id].name,
@@ -252,4 +255,10 @@ def current_results(
             claimed_rating=row.claimed_rating,
         ).marked_out_of_date(load_changes(row.out_of_date))
         for row in rows
+    ]
+    return [
+        result.with_claim_check(checks.load_check(row.support, row.support_reason, row.stances))
+        if row.support_reason
+        else result
+        for result, row in zip(results, rows, strict=True)
     ]

@@ -6,6 +6,7 @@ Predictions and submissions are handled here. Labels and withdrawn records are h
 
 from sqlalchemy import Connection
 
+from evgrade.domain.claims import Support
 from evgrade.store.database import run
 
 # Why a person should look. A label that counts settles the model's doubts. It generates
@@ -36,7 +37,7 @@ def apply_predictions(connection: Connection, job_id: int, first: int, last: int
         ORDER BY i.id
         ON CONFLICT (item_id) DO UPDATE SET
             {", ".join(f"{name} = excluded.{name}" for name in _OF_PREDICTION)},
-            alerts = {_WITHOUT_OUT_OF_DATE}
+            support = NULL, alerts = {_WITHOUT_OUT_OF_DATE}
         WHERE s.revision = excluded.revision AND coalesce(s.job_id, 0) < excluded.job_id""",
         job=job_id,
         first=first,
@@ -76,6 +77,35 @@ def apply_item_changes(connection: Connection, item_ids: str) -> None:
         ids=item_ids,
     )
     run(connection, "SELECT refresh_labels(CAST(:ids AS bigint[]))", ids=item_ids)
+    apply_support(connection, item_ids)
+
+
+def apply_support(connection: Connection, item_ids: str) -> None:
+    """Give items the support that was found for their current result and present wording.
+
+    In the review queue a contradicted claim comes before the ungradable items, and one that is not
+    shown before all doubts about a grade.
+    """
+    run(connection, "SELECT hold_off_withdrawals()")
+    chosen = "item_id = ANY(CAST(:ids AS bigint[]))"
+    lock = f"SELECT FROM item_states WHERE {chosen} ORDER BY item_id FOR NO KEY UPDATE"
+    run(connection, lock, ids=item_ids)
+    run(
+        connection,
+        f"""UPDATE item_states s SET support = c.support,
+            model_causes = flagged.causes || p.review_causes,
+            doubt = coalesce(flagged.urgency + own.doubt / 4, own.doubt)
+        FROM (SELECT item_id, job_id, position, support FROM current_items WHERE {chosen}) c
+        LEFT JOIN predictions p USING (job_id, position)
+        LEFT JOIN (VALUES ('contradicted', ARRAY[CAST(:opposed AS text)], 1.6),
+                          ('not_shown', ARRAY[CAST(:not_shown AS text)], 1.0))
+            AS flagged(support, causes, urgency) USING (support),
+        LATERAL (SELECT coalesce(p.doubt, 1 - greatest(p_a, p_b, p_c))) AS own(doubt)
+        WHERE s.item_id = c.item_id AND s.support IS DISTINCT FROM c.support""",
+        ids=item_ids,
+        opposed=Support.CONTRADICTED.review_cause,
+        not_shown=Support.NOT_SHOWN.review_cause,
+    )
 
 
 def last_change_is_ours(connection: Connection) -> bool:

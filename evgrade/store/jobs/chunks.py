@@ -16,7 +16,8 @@ _IS_READY = """c.lease IS NULL AND j.cancelled_at IS NULL
 _NEW_LEASE = """lease = gen_random_uuid() || current_setting('application_name'), worker = :worker,
     leased_until = clock_timestamp() + :seconds * interval '1 second'"""
 _LEASE_COLUMNS = """c.job_id, c.first, c.last, c.queue, c.attempts, c.lease,
-    j.model_id, j.offline, j.foreground, j.fetch_failures, j.fetch_error, j.reader"""
+    j.model_id, j.offline, j.foreground, j.fetch_failures, j.fetch_error, j.reader,
+    j.claims > j.claims_checked + j.claims_failed"""
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Lease:
     fetch_failures: int
     fetch_error: str | None
     reader: str
+    claims_pending: bool  # in its job
 
     @property
     def key(self) -> dict[str, Any]:
@@ -68,7 +70,7 @@ def claim_from_job(
     connection: Connection, job_id: int, seconds: float, queue: Queue | None = None
 ) -> Lease | None:
     """Lease a ready chunk of one job, for the process that runs it in the foreground."""
-    where = "c.job_id = :job AND c.queue = coalesce(:queue, c.queue)"
+    where = "c.job_id = :job AND coalesce(c.queue = :queue, c.queue <> 'claims')"
     return _claim(connection, where, job=job_id, queue=queue, worker="foreground", seconds=seconds)
 
 

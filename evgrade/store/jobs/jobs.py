@@ -1,6 +1,6 @@
 """Jobs, and the items that each was given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -10,15 +10,18 @@ from evgrade.domain.errors import NotFound
 from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.jobs import Job, JobStatus, Queue
+from evgrade.store.claims import exclusions
 from evgrade.store.database import numbers, run
 from evgrade.store.grading.items import load_citations
 
 _HAS_NO_RESULT = """NOT EXISTS (SELECT FROM {table} r WHERE r.job_id = :job
     AND r.position = j.position AND r.position BETWEEN :first AND :last)"""
 _IS_OPEN = " AND ".join(_HAS_NO_RESULT.format(table=t) for t in ("predictions", "failures"))
+IS_UNCHECKED = f"j.claim IS NOT NULL AND {_HAS_NO_RESULT.format(table='claim_checks')}"
+_COUNTS = ("graded", "ungradable", "failed", "claims", "claims_checked", "claims_failed")
 # A chunk also ends at this many citations for each item that it may hold.
 _CITATIONS_PER_ITEM = 10
-_LAST_POSITION = 2**31 - 1
+LAST_POSITION = 2**31 - 1
 
 
 class JobOptions(NamedTuple):
@@ -28,6 +31,7 @@ class JobOptions(NamedTuple):
     foreground: bool
     dry_run: bool = False
     reader: str = DEFAULT_READER
+    check_claims: bool | None = None  # None: of those items whose last job did
 
 
 class PendingItem(NamedTuple):
@@ -39,6 +43,8 @@ class PendingItem(NamedTuple):
     citations: Sequence[Citation]
     question: str | None
     recommendation: str | None
+    has_claim: bool = False  # to be checked once it is graded
+    excluded: Mapping[int, bool] = {}  # PMIDs, and whether it was reworded since each
 
 
 def create(connection: Connection, collection_id: int, model_id: int, mode: JobOptions) -> int:
@@ -46,8 +52,9 @@ def create(connection: Connection, collection_id: int, model_id: int, mode: JobO
     return run(
         connection,
         """INSERT INTO jobs
-            (collection_id, model_id, input_version, offline, foreground, trial, reader)
-        SELECT :collection, :model, version, :offline, :foreground, :dry_run, :reader
+            (collection_id, model_id, input_version, offline, foreground, trial, reader,
+             check_claims)
+        SELECT :collection, :model, version, :offline, :foreground, :dry_run, :reader, :check_claims
         FROM input_version RETURNING id""",
         collection=collection_id,
         model=model_id,
@@ -60,9 +67,14 @@ def add_stored_items(connection: Connection, job_id: int, item_ids: Iterable[int
     run(
         connection,
         """INSERT INTO job_items (job_id, position, item_id, revision, citations, question,
-                                  recommendation, claimed_grade, claimed_rating, extra)
+                                  recommendation, claimed_grade, claimed_rating, extra, claim)
         SELECT :job, row_number() OVER (ORDER BY id) - 1, id, i.revision, citations, question,
-            recommendation, claimed_grade, claimed_rating, extra
+            recommendation, claimed_grade, claimed_rating, extra,
+            CASE WHEN recommendation IS NOT NULL AND coalesce(
+                (SELECT check_claims FROM jobs WHERE id = :job),
+                (SELECT last.claim IS NOT NULL FROM item_states s
+                 JOIN job_items last USING (job_id, position) WHERE s.item_id = i.id),
+                true) THEN recommendation END
         FROM items i JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
         WHERE id IN (SELECT unnest(CAST(:ids AS bigint[]))) ORDER BY id""",
         job=job_id,
@@ -87,14 +99,14 @@ def start(connection: Connection, job_id: int, queue: Queue, chunk_size: int) ->
 
 
 def cut_into_chunks(connection: Connection, job_id: int, queue: Queue, size: int) -> None:
-    """Queue the job's items that have no result, in chunks of at most `size`."""
+    """Queue the job's items that lack a result or a claim check, at most `size` in a chunk."""
     run(
         connection,
         f"""INSERT INTO chunks (job_id, first, last, queue)
         SELECT :job, min(position), max(position), :queue FROM (
             SELECT position, (row_number() OVER running - 1) / :size AS by_items,
                    sum(json_array_length(citations)) OVER running / :citations AS by_citations
-            FROM job_items j WHERE job_id = :job AND {_IS_OPEN}
+            FROM job_items j WHERE job_id = :job AND ({_IS_OPEN} OR {IS_UNCHECKED})
             WINDOW running AS (ORDER BY position ROWS UNBOUNDED PRECEDING)
         ) AS open GROUP BY by_items, by_citations""",
         job=job_id,
@@ -102,7 +114,7 @@ def cut_into_chunks(connection: Connection, job_id: int, queue: Queue, size: int
         size=size,
         citations=size * _CITATIONS_PER_ITEM,
         first=0,
-        last=_LAST_POSITION,
+        last=LAST_POSITION,
     )
 
 
@@ -110,22 +122,44 @@ def pending_items(connection: Connection, job_id: int, first: int, last: int) ->
     """Load the job's items in a range of positions that have no result yet."""
     rows = run(
         connection,
-        f"""SELECT position, item_id, revision, citations, question, recommendation FROM job_items j
+        f"""SELECT position, item_id, revision, citations, question, recommendation,
+            claim IS NOT NULL FROM job_items j
         WHERE job_id = :job AND position BETWEEN :first AND :last AND {_IS_OPEN}
         ORDER BY position""",
         job=job_id,
         first=first,
         last=last,
     ).all()
-    return [
-        PendingItem(position, item_id, revision, load_citations(cited), question, recommendation)
-        for position, item_id, revision, cited, question, recommendation in rows
+    excluded = exclusions.in_force(connection, [row[1] for row in rows])
+    items = [
+        PendingItem(position, item_id, revision, load_citations(cited), question, advice, has_claim)
+        for position, item_id, revision, cited, question, advice, has_claim in rows
     ]
+    if excluded:
+        return [each._replace(excluded=excluded.get(each.item_id, {})) for each in items]
+    return items
+
+
+def add_counts(connection: Connection, job_id: int, **added: int) -> None:
+    """Add to a job's counts. It is finished once all items have a result and all claims a check."""
+    new = {name: f"({name} + :{name})" for name in _COUNTS}
+    run(
+        connection,
+        f"""UPDATE jobs SET {", ".join(f"{name} = {value}" for name, value in new.items())},
+            finished_at = CASE WHEN {new["graded"]} + {new["ungradable"]} + {new["failed"]} = total
+                AND {new["claims_checked"]} + {new["claims_failed"]} = {new["claims"]}
+                THEN coalesce(finished_at, clock_timestamp()) END
+        WHERE id = :job""",
+        job=job_id,
+        **dict.fromkeys(_COUNTS, 0) | added,
+    )
 
 
 def first_pending_position(connection: Connection, job_id: int) -> int | None:
-    """The position at which the job's first unfinished chunk starts, if there is one."""
-    return run(connection, "SELECT min(first) FROM chunks WHERE job_id = :job", job=job_id).scalar()
+    """Where the job's first unfinished chunk starts, unless only workers' claim checks are left."""
+    sql = """SELECT min(first) FROM chunks WHERE job_id = :job
+        AND (queue <> 'claims' OR (SELECT foreground FROM jobs WHERE id = :job))"""
+    return run(connection, sql, job=job_id).scalar()
 
 
 def cancel(connection: Connection, job_id: int) -> None:
@@ -140,11 +174,12 @@ def reopen(connection: Connection, job_id: int) -> None:
     run(connection, "SELECT FROM jobs WHERE id = :job FOR NO KEY UPDATE", job=job_id)
     run(connection, "DELETE FROM chunks WHERE job_id = :job", job=job_id)  # split meanwhile
     run(connection, "DELETE FROM failures WHERE job_id = :job", job=job_id)
+    run(connection, "DELETE FROM claim_checks WHERE job_id = :job AND support IS NULL", job=job_id)
     run(
         connection,
         """UPDATE jobs SET failed = 0, fetch_failures = 0, fetch_error = NULL, fetch_after = NULL,
-            cancelled_at = NULL,
-            finished_at = CASE WHEN graded + ungradable = total THEN finished_at END
+            cancelled_at = NULL, claims_failed = 0, finished_at = CASE
+                WHEN graded + ungradable = total AND claims_checked = claims THEN finished_at END
         WHERE id = :job""",
         job=job_id,
     )
@@ -170,7 +205,8 @@ def newest_first(connection: Connection, job_id: int | None = None) -> list[Job]
         connection,
         """SELECT id, collection, model, r.trial AS dry_run, status,
             r.total, r.graded, r.ungradable, r.failed, pending, r.created_at, r.finished_at,
-            model_id, foreground, fetch_failures, fetch_error
+            model_id, foreground, fetch_failures, fetch_error,
+            r.claims, r.claims_checked, r.claims_failed
         FROM reporting.jobs r JOIN jobs ON id = job_id
         WHERE id = coalesce(CAST(:job AS numeric), id) ORDER BY id DESC""",
         job=job_id,
@@ -184,12 +220,18 @@ def get(connection: Connection, job_id: int) -> Job:
     raise NotFound(f"There is no job {job_id}.", remedy=Remedy.LIST_JOBS)
 
 
+def reader_of(connection: Connection, job_id: int) -> str:
+    return run(connection, "SELECT reader FROM jobs WHERE id = :job", job=job_id).scalar_one()
+
+
 def commonest_errors(connection: Connection, job_id: int) -> list[tuple[str, int]]:
     """The job's three commonest errors, each with its number of failed items."""
     rows = run(
         connection,
-        """SELECT error, count(*) FROM failures WHERE job_id = :job
-        GROUP BY error ORDER BY 2 DESC, 1 LIMIT 3""",
+        """SELECT error, count(*) FROM (
+            SELECT error FROM failures WHERE job_id = :job
+            UNION ALL SELECT reason FROM claim_checks WHERE job_id = :job AND support IS NULL
+        ) errors GROUP BY error ORDER BY 2 DESC, 1 LIMIT 3""",
         job=job_id,
     )
     return [(error, count) for error, count in rows]

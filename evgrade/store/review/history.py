@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.review.decisions import ItemVersion
 from evgrade.domain.review.history import HeldDecision, ItemDecisions, Label, StoredDecision
+from evgrade.store.claims import exclusions
 from evgrade.store.database import numbers, run
 from evgrade.store.findings import corrections
 from evgrade.store.review import held_decisions, labels, study_decisions
@@ -17,6 +18,7 @@ TABLES = {
     "labels": labels.from_row,
     "blind_decisions": held_decisions.from_row,
     "study_decisions": study_decisions.from_row,
+    "citation_exclusions": exclusions.from_row,
 }
 
 

@@ -74,7 +74,8 @@ def labelled_items(
     """List the items whose label is not withdrawn, stale or disputed, the oldest item first."""
     rows = run(
         connection,
-        """SELECT s.label_id, i.id, i.name, s.human_grade, r.citations, question, recommendation
+        """SELECT s.label_id, i.id, i.name, s.human_grade, r.citations, question, recommendation,
+            excluded_pmids(i.id, (SELECT created_at FROM labels WHERE id = s.label_id))
         FROM item_states s JOIN items i ON i.id = s.item_id
         JOIN item_revisions r ON (r.item_id, r.revision) = (s.item_id, s.revision)
         WHERE s.label_id IS NOT NULL AND s.human_grade IS NOT NULL
@@ -86,6 +87,7 @@ def labelled_items(
         ids=numbers(collection_ids),
     )
     return [
-        LabelledItem(label_id, item_id, name, grade, load_citations(cited), question, advice)
-        for label_id, item_id, name, grade, cited, question, advice in rows
+        LabelledItem(label_id, item_id, name, grade, citations, question, advice)
+        for label_id, item_id, name, grade, cited, question, advice, excluded in rows
+        for citations in [[each for each in load_citations(cited) if each.pmid not in excluded]]
     ]

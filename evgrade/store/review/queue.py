@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection, text
 
+from evgrade.domain.claims import Support
 from evgrade.domain.review.causes import ReviewCause, ReviewEntry
 from evgrade.domain.review.decisions import ItemVersion
 from evgrade.store.grading.items import load_citations
@@ -14,9 +15,12 @@ _DECIDED = "EXISTS (SELECT FROM {} WHERE item_id = c.item_id)"
 
 
 def most_urgent_first(
-    connection: Connection, collection_id: int | None, limit: int | None
+    connection: Connection,
+    collection_id: int | None,
+    limit: int | None,
+    support: Support | None = None,
 ) -> Iterator[ReviewEntry]:
-    """List what needs review: labels in question and ungradable items first, then by doubt."""
+    """List what needs review: labels in question, then flawed evidence, then by doubt."""
     rows = connection.execute(
         text(f"""SELECT c.*, greatest(p_a, p_b, p_c) AS confidence, r.citations, r.fingerprint,
             withdrawn_among(r.pmids, r.dois) AS withdrawn,
@@ -26,10 +30,11 @@ def most_urgent_first(
             {" OR ".join(map(_DECIDED.format, history.TABLES))} AS decided
         FROM (SELECT item_id, urgency FROM item_states WHERE needs_review
                 {"AND collection_id = :collection" if collection_id else ""}
+                {"AND support = :support" if support else ""}
               ORDER BY urgency DESC, item_id LIMIT :limit) s
         JOIN current_items c USING (item_id) JOIN item_revisions r USING (item_id, revision)
         ORDER BY urgency DESC, item_id"""),
-        {"collection": collection_id, "limit": limit},
+        {"collection": collection_id, "limit": limit, "support": support},
         execution_options={"yield_per": 2000},
     )
     for batch in rows.partitions():
@@ -55,4 +60,6 @@ def most_urgent_first(
                 item.shown if item else (),
                 ItemVersion(row.fingerprint, row.wording, withdrawn, row.latest_label, latest),
                 load_changes(row.out_of_date),
+                row.support and Support(row.support),
+                row.support_reason,
             )

@@ -49,6 +49,10 @@ class Job(Base):
     cancelled_at: Mapped[datetime | None]
     input_version: Mapped[Count]  # when it was created
     reader: Mapped[str] = mapped_column(server_default="builtin")
+    check_claims: Mapped[bool | None]  # null: of those items whose last job did
+    claims: Mapped[Count]  # its predictions that have a claim to check
+    claims_checked: Mapped[Count]
+    claims_failed: Mapped[Count]
 
 
 class JobItem(Base):
@@ -65,6 +69,7 @@ class JobItem(Base):
     claimed_grade: Mapped[str | None]
     claimed_rating: Mapped[str | None]
     extra: Mapped[Bulk | None] = mapped_column(nullable=True)
+    claim: Mapped[str | None]  # the wording to check, which may be the stored item's
 
 
 class Chunk(Base):
@@ -72,7 +77,7 @@ class Chunk(Base):
 
     __tablename__ = "chunks"
     __table_args__ = (
-        one_of("queue", "fetch", "features", "grade", "torch"),
+        one_of("queue", "fetch", "features", "grade", "torch", "claims"),
         CheckConstraint("first <= last", name="range"),
         CheckConstraint("num_nulls(lease, leased_until, worker) IN (0, 3)", name="lease"),
     )

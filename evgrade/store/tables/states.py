@@ -30,6 +30,12 @@ class ItemState(Base):
             "item_id",
             postgresql_where="needs_review",
         ),
+        Index(
+            "item_states_support_idx",
+            "support",
+            "collection_id",
+            postgresql_where="support IS NOT NULL",
+        ),
         Index("item_states_labelled_idx", "item_id", postgresql_where="label_id IS NOT NULL"),
         Index(
             "item_states_out_of_date_idx",
@@ -48,6 +54,7 @@ class ItemState(Base):
     model_causes: Mapped[list[str] | None]
     doubt: Mapped[float | None]
     graded_at: Mapped[datetime | None]
+    support: Mapped[str | None]  # it also adds to model_causes and doubt
     input_version: Mapped[int | None]  # of the last change to a study that it has ever cited
     regrade_job_id: Mapped[Big | None]  # the job that took it up since
 

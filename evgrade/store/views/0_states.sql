@@ -49,6 +49,8 @@ BEGIN
                  CASE WHEN NOT withdrawn_among(r.pmids, r.dois) <@ l.withdrawn
                       THEN 'citation retracted or deleted since the label' END,
                  CASE WHEN l.wording <> i.wording THEN 'recommendation changed since the label' END,
+                 CASE WHEN excluded_pmids(i.id, l.created_at) <> excluded_pmids(i.id, 'infinity')
+                      THEN 'citation excluded or restored since the label' END,
                  CASE WHEN l.disputed THEN 'reviewers disagree' END], NULL)
              WHEN l.grade IS NOT NULL THEN ARRAY['citations changed since the label']
              ELSE '{}' END

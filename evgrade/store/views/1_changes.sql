@@ -10,12 +10,18 @@ LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER
 RETURN (
     WITH prediction AS (SELECT * FROM predictions WHERE (job_id, position) = (job, at_position)),
     used AS (
-        SELECT e.pmid, e.status, e.correction FROM prediction,
-            json_to_recordset(publications) AS e(pmid int, status text, correction bigint)),
+        SELECT e.pmid, e.status, e.correction,
+            e.cause IS NOT DISTINCT FROM 'does not bear on this item' AS was_excluded,
+            e.pmid = ANY(excluded_pmids(item_id, 'infinity')) AS is_excluded
+        FROM prediction,
+            json_to_recordset(publications)
+                AS e(pmid int, status text, cause text, correction bigint)),
     changes AS (
         SELECT pmid, CASE
             WHEN state IN ('retracted', 'deleted') THEN nullif(state, status)
             WHEN status IN ('retracted', 'deleted') THEN 'reinstated'
+            WHEN status IN ('used', 'excluded') AND was_excluded <> is_excluded
+                THEN CASE WHEN is_excluded THEN 'excluded' ELSE 'restored' END
             WHEN correction IS DISTINCT FROM (
                 SELECT CASE WHEN in_force <> '{}' THEN id END FROM finding_corrections f
                 WHERE f.pmid = used.pmid ORDER BY f.id DESC LIMIT 1) THEN 'finding corrected'

@@ -38,11 +38,13 @@ SELECT i.id AS item_id, i.name, i.collection_id, c.name AS collection, i.revisio
     coalesce(s.review_causes, '{}') AS review_causes,
     p.appraiser, p.rules_grade, p.drivers, p.doubt, s.position, i.wording, j.reader,
     CASE WHEN 'grade out of date' = ANY(s.alerts) THEN out_of_date(s.job_id, s.position)
-         ELSE '[]' END AS out_of_date, i.claimed_rating
+         ELSE '[]' END AS out_of_date, i.claimed_rating,
+    k.support, k.reason AS support_reason, k.studies AS stances
 FROM items i
 JOIN collections c ON c.id = i.collection_id
 LEFT JOIN item_states s ON s.item_id = i.id
 LEFT JOIN predictions p ON (p.job_id, p.position) = (s.job_id, s.position)
+LEFT JOIN claim_checks k ON (k.job_id, k.position, k.wording) = (s.job_id, s.position, i.wording)
 LEFT JOIN jobs j ON j.id = s.job_id
 LEFT JOIN labels l ON l.id = s.label_id;
 DROP FUNCTION IF EXISTS review_causes, causes_for_review;
@@ -52,7 +54,9 @@ SELECT i.item_id, i.name, i.collection_id, i.collection, i.model_grade, i.human_
     e.number::int, e.citation, e.pmid, e.revision AS revision_id, e.status, e.cause, e.warning,
     i.appraiser, e.level,
     CASE WHEN i.rules_grade IS NOT NULL THEN coalesce(e.deciding, false) END AS deciding,
-    e.correction AS correction_id, i.reader, i.out_of_date
+    e.correction AS correction_id, i.reader, i.out_of_date,
+    CASE WHEN e.status = 'used' THEN i.stances -> e.pmid::text ->> 0 END AS stance,
+    CASE WHEN e.status = 'used' THEN i.stances -> e.pmid::text ->> 2 END AS quote
 FROM current_items i,
     ROWS FROM (json_to_recordset(i.publications)
         AS (citation text, pmid int, revision bigint, status text, cause text, warning text,

@@ -17,7 +17,8 @@ SELECT collection, name AS item_id, revision, question, recommendation,
     label_grade IS NOT NULL AND human_grade IS NULL AS label_is_stale, appraiser,
     rules_grade, drivers_of(drivers) AS drivers, doubt,
     CASE WHEN human_grade IS NOT NULL THEN labelled_by END AS labelled_by,
-    CASE WHEN human_grade IS NOT NULL THEN why END AS why, reader, out_of_date, claimed_rating
+    CASE WHEN human_grade IS NOT NULL THEN why END AS why, reader, out_of_date, claimed_rating,
+    support, support_reason
 FROM current_items i LEFT JOIN named_models m ON m.id = i.model_id;
 COMMENT ON VIEW reporting.current_grades IS
     'One row per item: the result of its latest job that was no trial, and its standing label.';
@@ -29,6 +30,8 @@ COMMENT ON COLUMN reporting.current_grades.claimed_rating IS
     'The level of evidence in the submitted file, on another scale than SORT';
 COMMENT ON COLUMN reporting.current_grades.out_of_date IS
     'Each cited PMID whose status or findings have changed since, with the cause. Empty if current';
+COMMENT ON COLUMN reporting.current_grades.support IS
+    'supported, not_shown, contradicted or unsure. Null without a recommendation, or until checked';
 COMMENT ON COLUMN reporting.current_grades.label_is_stale IS
     'A person graded an earlier set of citations; that grade no longer counts';
 
@@ -38,8 +41,11 @@ SELECT c.name AS collection, i.name AS item_id, p.revision, p.job_id, m.model, j
     p.grade AS model_grade, p.p_a AS probability_a, p.p_b AS probability_b, p.p_c AS probability_c,
     p.reason, p.created_at AS graded_at, p.appraiser, p.rules_grade,
     drivers_of(p.drivers) AS drivers, corrections_used(p.publications) AS correction_ids, j.reader,
-    out_of_date(p.job_id, p.position)
+    out_of_date(p.job_id, p.position), k.support, k.reason AS support_reason, k.checker,
+    ARRAY(SELECT pmid FROM json_to_recordset(p.publications) AS e(pmid int, cause text)
+          WHERE cause = 'does not bear on this item' ORDER BY 1) AS excluded_pmids
 FROM predictions p
+LEFT JOIN claim_checks k USING (job_id, position)
 JOIN items i ON i.id = p.item_id
 JOIN collections c ON c.id = i.collection_id
 JOIN jobs j ON j.id = p.job_id
@@ -51,6 +57,7 @@ CREATE OR REPLACE VIEW reporting.grade_changes AS
 SELECT collection, item_id, graded_at AS changed_at, job_id, previous_grade, model_grade,
     previous_model, model,
     CASE WHEN revision <> previous_revision THEN 'citations changed'
+         WHEN excluded_pmids <> previous_exclusions THEN 'citation excluded or restored'
          WHEN model <> previous_model THEN 'model changed'
          WHEN correction_ids <> previous_corrections THEN 'findings corrected'
          WHEN (reader, appraiser) <> (previous_reader, previous_appraiser) THEN 'appraiser changed'
@@ -61,6 +68,7 @@ FROM (
         lag(model) OVER earlier AS previous_model, lag(revision) OVER earlier AS previous_revision,
         lag(reader) OVER earlier AS previous_reader,
         lag(appraiser) OVER earlier AS previous_appraiser,
+        lag(excluded_pmids) OVER earlier AS previous_exclusions,
         lag(correction_ids) OVER earlier AS previous_corrections
     FROM reporting.grade_history WHERE NOT trial
     WINDOW earlier AS (PARTITION BY collection, item_id ORDER BY job_id)

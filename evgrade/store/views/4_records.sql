@@ -7,7 +7,8 @@ SELECT c.collection, c.name AS item_id, c.number AS citation_number, c.citation,
     d.author_year, 'https://pubmed.ncbi.nlm.nih.gov/' || c.pmid || '/' AS url,
     c.deciding, ARRAY(SELECT jsonb_object_keys(fix.in_force)) AS corrected_findings, c.reader,
     jsonb_path_query_array(c.out_of_date, '$[*] ? (@.pmid == $pmid)',
-                           jsonb_build_object('pmid', c.pmid)) AS out_of_date
+                           jsonb_build_object('pmid', c.pmid)) AS out_of_date,
+    c.stance, c.quote
 FROM current_citations c
 LEFT JOIN publication_revisions r ON r.id = c.revision_id
 LEFT JOIN publication_details d ON d.pmid = c.pmid

@@ -1,6 +1,7 @@
 CREATE OR REPLACE VIEW reporting.jobs AS
 SELECT j.id AS job_id, c.name AS collection, m.model, j.trial,
-    CASE WHEN j.finished_at IS NOT NULL THEN CASE WHEN j.failed > 0 THEN 'failed' ELSE 'done' END
+    CASE WHEN j.finished_at IS NOT NULL
+             THEN CASE WHEN j.failed + j.claims_failed > 0 THEN 'failed' ELSE 'done' END
          WHEN j.cancelled_at IS NOT NULL THEN 'cancelled'
          WHEN j.foreground THEN CASE WHEN EXISTS (
              -- The command that runs a foreground job holds this lock.
@@ -12,9 +13,12 @@ SELECT j.id AS job_id, c.name AS collection, m.model, j.trial,
              OR EXISTS (SELECT FROM chunks WHERE job_id = j.id AND lease IS NOT NULL) THEN 'running'
          ELSE 'queued' END AS status,
     j.total, j.graded, j.ungradable, j.failed,
-    j.total - j.graded - j.ungradable - j.failed AS pending, j.created_at, j.finished_at
+    j.total - j.graded - j.ungradable - j.failed AS pending, j.created_at, j.finished_at,
+    j.claims, j.claims_checked, j.claims_failed
 FROM jobs j JOIN collections c ON c.id = j.collection_id JOIN named_models m ON m.id = j.model_id;
 COMMENT ON VIEW reporting.jobs IS 'One row per job. graded + ungradable + failed + pending = total.';
+COMMENT ON COLUMN reporting.jobs.claims IS
+    'Of the items graded so far, those with a recommendation to check. A job ends when all are';
 COMMENT ON COLUMN reporting.jobs.status IS
     'queued, running, done, failed (finished, with failed items), cancelled or interrupted';
 

@@ -21,6 +21,7 @@ class CitingItem(NamedTuple):
     question: str | None
     recommendation: str | None
     pmids: Sequence[int]  # of those cited by DOI too
+    excluded: Sequence[int]  # from this item, by a person
     citations: Sequence[Citation]
 
 
@@ -28,7 +29,7 @@ def load(connection: Connection, item_ids: Iterable[int]) -> list[CitingItem]:
     rows = run(
         connection,
         """SELECT i.id, i.name, i.revision, s.job_id, s.input_version, i.question, i.recommendation,
-            cited_pmids(r.pmids, r.dois), r.citations
+            cited_pmids(r.pmids, r.dois), excluded_pmids(i.id, 'infinity'), r.citations
         FROM items i LEFT JOIN item_states s ON s.item_id = i.id
         JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
         WHERE i.id = ANY(CAST(:ids AS bigint[])) ORDER BY i.id""",

@@ -61,7 +61,12 @@ def regrade(
 ) -> Response:
     """Queue jobs that regrade one collection, or all, with the active model."""
     job_ids = create_regrading_jobs(
-        workspace, collection or None, only_changed=False, offline=offline, foreground=False
+        workspace,
+        collection or None,
+        only_changed=False,
+        offline=offline,
+        foreground=False,
+        check_claims=True,
     )
     if not job_ids:
         return redirect("/admin/models", "There is nothing to regrade.")

@@ -6,6 +6,7 @@ from fastapi import Query
 from sqlalchemy import Connection
 
 from evgrade.domain.accounts import Person
+from evgrade.domain.claims import Support
 from evgrade.domain.errors import InputError
 from evgrade.domain.grading.item_views import (
     CollectionCounts,
@@ -68,12 +69,13 @@ def list_items(
     needs_review: bool | None = None,
     labelled: bool | None = None,
     cause: ReviewCause | None = None,
+    support: Support | None = None,
     order: Order = Order.SUBMITTED,
     limit: Limit = PAGE,
     cursor: Cursor = None,
 ) -> Fields:
     """Items as they are now. `needs_review=true&order=doubt` is the queue for reviewers."""
-    query = ItemQuery(collection, search, grade, needs_review, labelled, cause, order)
+    query = ItemQuery(collection, search, grade, needs_review, labelled, cause, order, support)
     found = item_lists.list_items(
         connection, query, PageCursor.parse(cursor) if cursor else None, limit
     )

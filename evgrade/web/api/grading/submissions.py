@@ -100,7 +100,15 @@ def create_job(
 def _of_json(body: bytes) -> Iterator[tuple[Submission, bytes]]:
     asked = _checked(JobOfItems, value := _decoded(body))
     given = ItemObjects(asked.items)
-    yield Submission(given, offline=asked.offline, collection=asked.collection), _digest(value)
+    yield (
+        Submission(
+            given,
+            offline=asked.offline,
+            collection=asked.collection,
+            check_claims=asked.claim_check,
+        ),
+        _digest(value),
+    )
 
 
 @contextmanager
@@ -114,9 +122,11 @@ def _of_form(form: FormData) -> Iterator[tuple[Submission, bytes]]:
         NamedStream(file.file, name),
         offline=asked.offline,
         each=asked.each,
+        check_claims=asked.claim_check,
         collection=asked.collection,
     )
     contents = [_file_digest(each) for each in (file, records) if each]
+    contents += [] if asked.claim_check else ["no claim check"]
     digest = _digest([name, asked.collection, asked.offline, asked.each, contents])
     if not records:
         yield submission, digest

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StrictBool
 
+from evgrade.domain.claims import Stance, Support
 from evgrade.domain.grading.results import ChangeCause, CitationStatus, ResultStatus
 from evgrade.domain.jobs import JobStatus
 from evgrade.web.api.schemas.common import STORABLE, Grade, Next, Reply, RequestBody
@@ -21,6 +22,8 @@ class JobOfItems(RequestBody):
     """It is made if it is new. By default `adhoc`."""
     offline: StrictBool = False
     """Use only stored records, and ask NCBI nothing."""
+    claim_check: StrictBool = True
+    """Check whether the studies support each recommendation."""
 
 
 class JobOfFile(RequestBody):
@@ -34,6 +37,8 @@ class JobOfFile(RequestBody):
     """Use only stored records, and ask NCBI nothing."""
     each: bool = False
     """Grade a list's references one by one."""
+    claim_check: bool = True
+    """Check whether the studies support each recommendation."""
 
 
 class Job(Reply):
@@ -51,6 +56,10 @@ class Job(Reply):
     pending: int
     created_at: datetime
     finished_at: datetime | None
+    claims: int
+    """Of the items graded so far, those with a claim to check. It ends when all are checked."""
+    claims_checked: int
+    claims_failed: int
 
 
 class ExplainedJob(Job):
@@ -80,6 +89,10 @@ class Publication(Reply):
     """From 1, the best, to 3."""
     deciding: bool
     """It is among the best studies, which decide by the rules."""
+    stance: Stance | None
+    """On the item's recommendation."""
+    quote: str | None
+    """The abstract's words behind the stance."""
     cause: str | None = None
     """Why it was not used."""
     warning: str | None = None
@@ -105,6 +118,9 @@ class Graded(Reply):
     """What has changed since the model's grade was made. Empty if that is current."""
     question: str | None
     recommendation: str | None
+    support: Support | None
+    """Whether the studies show what is recommended. Null without wording, or until checked."""
+    support_reason: str | None
 
 
 class Detailed(Graded):

@@ -33,6 +33,15 @@ class Decision(RequestBody):
     why: Why = None
 
 
+class Exclusion(RequestBody):
+    pmid: int = Field(ge=1, le=2**31 - 1, strict=True)
+    excluded: bool = Field(True, strict=True)
+    """False restores the study."""
+    seen: str = Field(max_length=300_000)
+    """From the item, as you saw it."""
+    why: Why = None
+
+
 class Ruling(Reply):
     outcome: Outcome
     """`held` awaits a second reviewer."""

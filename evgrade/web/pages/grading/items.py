@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 from sqlalchemy import Connection
 
 from evgrade.domain.accounts import Person
+from evgrade.domain.claims import Support
 from evgrade.domain.grading.item_views import CurrentGrade, ItemQuery, ItemView, Order
 from evgrade.domain.jobs import REGRADED_AT_ONCE
 from evgrade.domain.review.causes import ReviewCause
@@ -32,6 +33,7 @@ class Filters(BaseModel):
     collection: str = ""
     q: str = ""
     grade: CurrentGrade | None = None
+    support: Support | None = None
     show: Literal["review", "clear", "decided", "undecided"] | ReviewCause | None = None
     order: Order | None = None
     after: str = ""
@@ -51,6 +53,7 @@ class Filters(BaseModel):
             labelled={"decided": True, "undecided": False}.get(self.show or ""),
             cause=self.show if isinstance(self.show, ReviewCause) else None,
             order=self.order or Order.SUBMITTED,
+            support=self.support,
         )
 
 

@@ -1,1 +1,0 @@
-"""Whether an item's citations bear on its wording."""

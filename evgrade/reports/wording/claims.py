@@ -1,0 +1,30 @@
+"""An item's support and a study's stance, in words."""
+
+from evgrade.domain.claims import Stance, Support
+from evgrade.domain.grading.results import Result
+
+SUPPORT_WORDS = {
+    Support.SUPPORTED: "claim supported",
+    Support.NOT_SHOWN: "claim not shown",
+    Support.CONTRADICTED: "claim contradicted",
+    Support.UNSURE: "support unsure",
+}
+SUPPORT_TONES = {
+    Support.SUPPORTED: "good",
+    Support.NOT_SHOWN: "warn",
+    Support.CONTRADICTED: "bad",
+    Support.UNSURE: "note",
+}
+STANCE_WORDS = {
+    Stance.SUPPORTS: "supports the claim",
+    Stance.OPPOSES: "opposes the claim",
+    Stance.NEITHER: "neither supports nor opposes the claim",
+}
+STANCE_TONES = {Stance.SUPPORTS: "good", Stance.OPPOSES: "bad", Stance.NEITHER: "note"}
+
+
+def support_words(result: Result) -> str | None:
+    """What stands beside an item's grade. None for an item that makes no claim."""
+    if result.support:
+        return SUPPORT_WORDS[result.support]
+    return "claim not checked" if result.recommendation and result.grade else None

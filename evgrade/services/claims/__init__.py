@@ -1,0 +1,1 @@
+"""The claim check: whether the cited studies support an item's recommendation."""

@@ -1,0 +1,1 @@
+"""Stored claim checks, and the citations that people have excluded from an item."""

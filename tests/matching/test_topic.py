@@ -1,0 +1,37 @@
+import pytest
+
+from evgrade.matching.topic import is_on_topic, topic_of
+from evgrade.matching.words.text_vectors import record_terms, text_vector
+from tests.support.invented.trials import trial
+
+
+def on_topic(advice, drug, condition, question=None):
+    study = text_vector(record_terms(trial(900000001, drug, condition)))
+    return is_on_topic(topic_of(question, advice), study)
+
+
+@pytest.mark.parametrize(
+    ("advice", "drug", "condition"),
+    [
+        ("SSRIs are worth a try.", "sertraline", "premenstrual dysphoria"),
+        ("Naproxen comes first.", "an NSAID", "dysmenorrhoea"),
+        ("Statins for everyone over fifty.", "rosuvastatin", "raised cholesterol"),
+        ("Treat UTIs promptly.", "fosfomycin", "urinary tract infection"),
+        ("What to do after a heart attack", "ticagrelor", "myocardial infarction"),
+        ("Acetaminophen is an option.", "paracetamol", "sprains"),
+        ("Treat anemia and edema.", "velmarin", "anaemia and oedema"),
+    ],
+)
+def test_other_names_for_the_subject_are_on_topic(advice, drug, condition):
+    assert on_topic(advice, drug, condition)
+    assert not on_topic(advice, "velmarin", "warts")
+
+
+def test_the_question_can_name_the_subject():
+    assert not on_topic("Twice a day is enough.", "colchicine", "gout")
+    assert on_topic("Twice a day is enough.", "colchicine", "gout", "Colchicine for gout?")
+
+
+@pytest.mark.parametrize("advice", ["Yes.", "It is safe and effective.", "秋水仙碱", " "])
+def test_wording_that_names_no_subject_has_no_topic(advice):
+    assert topic_of(None, advice) is None
