@@ -1,6 +1,6 @@
 """What an item is about, as its wording and its cited records tell."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -65,12 +65,12 @@ class Subject:
         texts = [(each.title, 1 / len(self.cited)) for each in self.cited]
         texts += [(t[:LONGEST_WORDING], 0.5) for t in (self.question, self.recommendation) if t]
         shares: dict[str, float] = {}
-        spellings: dict[str, Counter[str]] = {}
+        spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for text, weight in texts:
             usable = (word for word in words(text) if stem(word) and len(word) <= _LONGEST_WORD)
             for term, word in {stem(word): word for word in usable}.items():
                 shares[term] = shares.get(term, 0) + weight
-                spellings.setdefault(term, Counter())[word] += 1
+                spellings[term][word] += 1
         # A word that the abstracts go on using is the subject, and not a turn of phrase.
         repeated = Counter(t for counts in self.records for t, n in counts.items() if n > 4)
         weights = {

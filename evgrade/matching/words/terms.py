@@ -33,6 +33,7 @@ _FUNCTION_WORDS = """
 """
 _STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 _CLASS_OF = {drug: name for name, drugs in CLASS_MEMBERS.items() for drug in drugs.split()}
+_CLASS_ENDINGS = tuple(CLASS_BY_ENDING)  # several times as quick to test as the pattern
 _CLASS_ENDING = re.compile(rf"(?<=..)({'|'.join(CLASS_BY_ENDING)})$")
 _LAY_NAME = re.compile(rf"\b({'|'.join(LAY_NAMES)})(?:e?s)?\b")
 
@@ -89,6 +90,6 @@ def technical_terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _stems_with_drug_class(word: str) -> tuple[str, ...]:
-    ending = _CLASS_ENDING.search(word)
+    ending = word.endswith(_CLASS_ENDINGS) and _CLASS_ENDING.search(word)
     drug_class = _CLASS_OF.get(word, CLASS_BY_ENDING[ending[1]] if ending else "")
     return tuple(filter(None, map(stem, (word, *drug_class.split()))))
