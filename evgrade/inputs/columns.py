@@ -162,9 +162,9 @@ class ColumnLayout:
         self.rating = names.index(_RATING) if self._grade < 0 and _RATING in names else -1
         self._claimed_rating = self._find(("claimedrating",))
         self._level = _level_column(names)
-        self.is_export = is_export_header(names)
+        self.is_export = is_export_header(names) and not purpose.labels
         has_wording = max(self._question, self._recommendation) >= 0
-        is_list = not (has_wording or self._grade >= 0 or purpose.labels)
+        is_list = not has_wording and self._grade < 0
         if self.is_export and is_list and any(name in names for name in _MANAGERS_COLUMNS):
             self._id = -1
         self._needs_ids = self._id < 0 and has_wording and purpose.makes_ids and not purpose.each

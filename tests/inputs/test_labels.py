@@ -58,3 +58,8 @@ def test_any_table_is_read_by_its_required_columns():
     ]
     with pytest.raises(InputError, match="needs a header with: id, rationale"):
         list(read_columns(io.BytesIO(text), ["id", "rationale"]))
+
+
+def test_a_title_and_authors_beside_a_label_are_no_citation():
+    (row,) = labels("id,title,authors,pmid,grade\na,Gout,Ng K,,B\n")
+    assert (row.grade, row.item.citations) == ("B", ())

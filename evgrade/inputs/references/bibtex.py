@@ -11,7 +11,7 @@ from evgrade.inputs.references.latex import plain_text, with_symbols
 
 _ENTRY = re.compile(r"^\s*@[a-z]{3,20}\s*[{(](?:[^\n]{0,300},|\s*\w+\s*=)", re.I | re.MULTILINE)
 _BLOCK = re.compile(r"^[ \t]*@(?:comment|preamble)\s*[{(]", re.I | re.MULTILINE)
-_MARKS = '{}",=@\\'
+_MARKS = '{}",=@%\\'
 _SYNTAX = re.compile(
     r"""(?P<start>@(?P<type>\w++)\s*+[{(]) | \\[^\n] | (?P<comment>(?<![^\s,{}"])%) | [{}"]""",
     re.VERBOSE,

@@ -12,7 +12,7 @@ from evgrade.inputs.problems import Problems
 
 def with_ids_from_wording(entries: Iterator[Entry], problems: Problems) -> Iterator[Entry]:
     """Give each row an id, as in a manuscript. Rows with the same wording make one item."""
-    ids: dict[tuple[str, str], str] = {}
+    ids: dict[int, str] = {}  # by the hash of a wording, which may be long
     taken: set[str] = set()
     for entry in entries:
         question, recommendation = (
@@ -27,13 +27,13 @@ def with_ids_from_wording(entries: Iterator[Entry], problems: Problems) -> Itera
                 "or add an 'id' column.",
             )
         else:
-            if (question, recommendation) not in ids:
+            if (key := hash((question, recommendation))) not in ids:
                 if len(ids) == limits.MANUSCRIPT_ROWS:
                     raise problems.fatal(
                         entry.line,
                         f"a table without ids is over the limit of {len(ids):,} items. "
                         "Add an 'id' column.",
                     )
-                ids[question, recommendation] = unused_id(recommendation or question, taken)
-                taken.add(ids[question, recommendation])
-            yield structs.replace(entry, id=ids[question, recommendation])
+                ids[key] = unused_id(recommendation or question, taken)
+                taken.add(ids[key])
+            yield structs.replace(entry, id=ids[key])
