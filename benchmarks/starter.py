@@ -18,9 +18,10 @@ from benchmarks.corpus import Corpus, load_corpus, read_rows
 from benchmarks.fold_grades import fold_grades
 from evgrade import graders
 from evgrade.domain.grades import GRADES
-from evgrade.graders.base import Study, TrainingOptions
+from evgrade.graders.base import Example, Grader, Recipe, Study, TrainingOptions
 from evgrade.graders.evaluation import cross_validate
 from evgrade.graders.registry import get_recipe
+from evgrade.graders.stack.grader import StackGrader
 from evgrade.learning.metrics import bootstrap_interval
 from evgrade.readers.builtin.training.corpora import Corpora
 from evgrade.readers.registry import get_reader
@@ -72,13 +73,21 @@ def measure(data: Path, cache: Path | None) -> None:
         print(*evaluation_lines(1 + hidden, evaluation), "", sep="\n")
 
 
+def fit_packaged(recipe: Recipe, examples: Sequence[Example]) -> Grader:
+    """Train a grader whose reasons credit the corpus's authors."""
+    grader = recipe.fit(examples, TrainingOptions())
+    if isinstance(grader, StackGrader):
+        grader.teachers = "journals' authors"
+    return grader
+
+
 def package(corpus: Corpus) -> None:
     recipes = [get_recipe(name) for name in RECIPES.values()]
     evaluation = cross_validate(recipes, *corpus, TrainingOptions())
     for name, recipe in zip(RECIPES, recipes, strict=True):
         metrics = evaluation.recipes[recipe.name]
         shutil.rmtree(PACKAGED / name)
-        recipe.fit(corpus.examples, TrainingOptions()).save(PACKAGED / name)
+        fit_packaged(recipe, corpus.examples).save(PACKAGED / name)
         card = {
             "recipe": recipe.name,
             "recipe_version": recipe.version,

@@ -30,7 +30,7 @@ _GRADES = ("model_grade", "claimed_grade", "human_grade", "confidence", "review_
 _SHEET = (
     "collection", "id", "revision", "pmids", "question", "recommendation", *_GRADES, "reason",
     "decision", "by", "why", "labels", "withdrawn", "seen", "out_of_date", "support",
-    "support_reason",
+    "support_reason", "grade_range",
 )  # fmt: skip
 _TABLE = ("collection", "id", "support", *_GRADES)
 

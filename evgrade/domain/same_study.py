@@ -53,15 +53,21 @@ def trial_or_review(study: Appraisal) -> str:
     return "review" if study.design == "systematic_review" else "trial"
 
 
-def shares_trials(review: Appraisal, other: Appraisal) -> bool:
-    """Whether two reviews rest on the same trials, so that neither confirms the other.
+def reviews_of_same_trials(reviews: Sequence[Appraisal]) -> dict[int, int]:
+    """Map the PMID of each review that only repeats an earlier one's trials to that one's.
 
-    They do if they name one registered trial, or count the same studies and participants.
+    It does if it names one of that one's registered trials, or counts the same studies and
+    participants. One that points another way is no repeat: its dissent must still count.
     """
-    if not review.design == other.design == "systematic_review":
-        return False
-    named = set(review.registry_ids).intersection(other.registry_ids)
-    totals = review.study_count, review.sample_size
-    return any(not number.startswith(_PROSPERO) for number in named) or (
-        all(totals) and totals == (other.study_count, other.sample_size)
-    )
+    first_reviews: dict[object, int] = {}
+    repeats = {}
+    for review in reviews:
+        trials: list[object] = [n for n in review.registry_ids if not n.startswith(_PROSPERO)]
+        if review.study_count and review.sample_size:
+            trials.append((review.study_count, review.sample_size))
+        keys = [(each, review.direction) for each in trials]
+        if first := next(filter(None, map(first_reviews.get, keys)), None):
+            repeats[review.pmid] = first
+        else:
+            first_reviews |= dict.fromkeys(keys, review.pmid)
+    return repeats

@@ -60,9 +60,9 @@ class FactorEffects(NamedTuple):
     """What each factor adds to the logits of A, B and C, against evidence that lacks it."""
 
     texts: Sequence[str]  # the factors, in a clinician's words
-    is_finding: Sequence[bool]  # False for one that only repeats the rules
+    causes: Sequence[str | None]  # how a reason names each; None for one that it may not name
     logits: NDArray[np.float64]  # (items, factors, grades)
-    barred: NDArray[np.bool_]  # (items,): where SORT's floor kept it from giving an A
+    by_wording: NDArray[np.bool_]  # (items,): where the abstracts' wording changed the letter
 
 
 class Grading(NamedTuple):
@@ -86,6 +86,8 @@ class Grader(ABC):
     needs_text: bool = False
     needs_torch: bool = False
     reads_findings: bool = False  # whether another finding could change its grade
+    range_cutoff: float = 0.2  # see `ranges.grade_ranges`; a model may choose its own in training
+    teachers: str = "the people whose grades trained this model"  # as a reason names them
 
     @abstractmethod
     def encode(self, studies: Sequence[Study]) -> list[Any]:

@@ -4,15 +4,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from evgrade.domain.grades import GRADES
 from evgrade.domain.grading.results import Driver
 from evgrade.graders.base import Grading
 from evgrade.learning.calibration import Array
-from evgrade.scales.sort.reason import Departure
 
 MOST_DRIVERS = 4
 _LEAST_EFFECT = 0.05  # changes the odds by 5%
-_MOST_CAUSES = 3
+_LEAST_CAUSE = 0.1
+_MOST_CAUSES = 2
+_WORDING = "the abstracts' overall wording"
 
 
 def top_drivers(grading: Grading) -> list[tuple[Driver, ...]]:
@@ -31,31 +31,22 @@ def top_drivers(grading: Grading) -> list[tuple[Driver, ...]]:
     return [drivers[start:end] for start, end in pairwise([0, *ends])]
 
 
-def departures(grading: Grading, rules_grades: Array) -> dict[int, Departure]:
-    """Find the items whose grade is not the rules', and the findings that moved each.
-
-    They are named only if, without them, the model would prefer the rules' grade. If there are
-    none such, what speaks for the rules' grade weighed too little.
-    """
+def departure_causes(grading: Grading, rules_grades: Array) -> dict[int, list[str]]:
+    """Find the items whose grade is not the rules', and the sure findings that moved each."""
     items = np.flatnonzero(grading.grades != rules_grades)
     if grading.effects is None:
-        return {item: Departure(GRADES[grading.grades[item]], None) for item in items.tolist()}
-    texts, is_finding, logits, barred = grading.effects
+        return {item: [] for item in items.tolist()}
+    _, causes, logits, by_wording = grading.effects
     given, ruled = grading.grades[items], rules_grades[items]
-    lead = np.log(grading.probabilities[items, given] / grading.probabilities[items, ruled])
     pushes = (logits[items, :, given] - logits[items, :, ruled]).round(3)
     # A factor that makes B likelier at both ends' cost must not be said to raise or lower.
     leaning = (logits[items, :, 0] - logits[items, :, -1]) * (ruled - given)[:, None] > 0
-    pushes *= leaning & np.array(is_finding) & (pushes >= _LEAST_EFFECT)
+    pushes *= leaning & np.array(causes, dtype=bool)
     ranked = np.argsort(-pushes, axis=1, kind="stable")[:, :_MOST_CAUSES]
-    pushes = np.take_along_axis(pushes, ranked, axis=1)
-    needed = (pushes.cumsum(axis=1) < lead[:, None]).sum(axis=1) + 1
-    weighty = (pushes > pushes[:, :1] / 2).sum(axis=1)
-    # Upwards there is always something to name, though it may take more than these to explain all.
-    suffice = (needed <= _MOST_CAUSES) | (given < ruled)
-    counts = np.minimum(np.maximum(needed, weighty), (pushes > 0).sum(axis=1)) * suffice
-    rows = (each.tolist() for each in (items, given, ranked, counts, barred[items]))
+    counts = (np.take_along_axis(pushes, ranked, axis=1) >= _LEAST_CAUSE).sum(axis=1)
+    named = np.array(causes, object)[ranked]
+    rows = (each.tolist() for each in (items, named, counts, by_wording[items]))
     return {
-        item: Departure(GRADES[grade], [texts[at] for at in sorted(factors[:count])], floored)
-        for item, grade, factors, count, floored in zip(*rows, strict=True)
+        item: [*dict.fromkeys(texts[:count]), *[_WORDING] * worded]
+        for item, texts, count, worded in zip(*rows, strict=True)
     }

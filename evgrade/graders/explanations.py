@@ -10,7 +10,8 @@ from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.domain.grades import GRADES
 from evgrade.domain.grading.results import Driver
 from evgrade.graders.base import EncodedItem, Grader, Study
-from evgrade.graders.drivers import departures, top_drivers
+from evgrade.graders.drivers import departure_causes, top_drivers
+from evgrade.graders.ranges import grade_ranges
 from evgrade.graders.rules import rules_grade
 from evgrade.scales.base import Rating, Scale, rate
 from evgrade.scales.registry import get_scale
@@ -21,7 +22,7 @@ from evgrade.scales.sort.rules import Verdict
 from evgrade.scales.sort.scale import SORT
 
 UNSURE_WEIGHT = 0.3
-_WEAKER_STUDIES = "the lower-level studies cited beside the best"
+_LETTERS = "".join(GRADES)
 
 
 class StudyVariant(NamedTuple):
@@ -49,6 +50,7 @@ class GradedItem(NamedTuple):
     """An item's grade, with everything that explains it."""
 
     grade: str
+    grade_range: str  # the letters that the evidence can bear, best first, such as "AB"
     probabilities: list[float]
     votes: list[int]
     verdict: Verdict
@@ -113,6 +115,10 @@ def grade_items(
     grading = grader.predict(cases)
     grades = grading.grades.tolist()
     doubts = 1 - grading.probabilities[np.arange(len(cases)), grading.grades]
+    rules_grades = np.array([rules_grade(case.verdict) for case in cases], dtype=int)
+    ranges = grade_ranges(grading.probabilities, grading.grades, rules_grades, grader.range_cutoff)
+    settled = np.array([case.verdict.levels_set_by_person for case in cases], dtype=bool)
+    ranges[settled] = np.sort(np.column_stack([grading.grades, rules_grades]))[settled]
     alternatives = {}
     for at, alternative, probabilities in _grade_changing_alternatives(
         grader, items, cases, grades
@@ -120,12 +126,17 @@ def grade_items(
         if at not in alternatives:
             alternatives[at] = alternative
             doubts[at] += UNSURE_WEIGHT * max(0, 1 - doubts[at] - probabilities[grades[at]])
-    departed = departures(grading, np.array([rules_grade(case.verdict) for case in cases]))
-    departed |= _blame_weaker_studies(grader, items, cases, departed)
+            other = GRADES.index(alternative.grade)  # the reason names it, so it must be in range
+            ranges[at] = min(ranges[at, 0], other), max(ranges[at, 1], other)
+    departed = {
+        at: Departure(GRADES[grades[at]], causes, grader.teachers)
+        for at, causes in departure_causes(grading, rules_grades).items()
+    }
     ratings = _ratings(get_scale(scale), items)
     graded = []
-    for at, (probabilities, votes, drivers, doubt) in enumerate(
+    for at, ((best, worst), probabilities, votes, drivers, doubt) in enumerate(
         zip(
+            ranges.tolist(),
             # Rounded past any meaning, so that a batch's size cannot show in the last digit.
             grading.probabilities.round(9).tolist(),
             grading.votes.tolist(),
@@ -137,8 +148,11 @@ def grade_items(
         grade, verdict = GRADES[grades[at]], cases[at].verdict
         descriptions = {each.appraisal.pmid: each.description for each in items[at]}
         reason = SORT.explain(verdict, descriptions, departed.get(at), alternatives.get(at))
+        letters = _LETTERS[best : worst + 1]
         graded.append(
-            GradedItem(grade, probabilities, votes, verdict, reason, drivers, doubt, ratings[at])
+            GradedItem(
+                grade, letters, probabilities, votes, verdict, reason, drivers, doubt, ratings[at]
+            )
         )
     return graded
 
@@ -149,31 +163,6 @@ def _ratings(scale: Scale, items: Sequence[ItemStudies]) -> Sequence[Rating | No
         return [None] * len(items)
     names = {each.appraisal.pmid: each.author_year for item in items for each in item}
     return [rate(scale, [each.appraisal for each in item], names) for item in items]
-
-
-def _blame_weaker_studies(
-    grader: Grader,
-    items: Sequence[ItemStudies],
-    cases: Sequence[EncodedItem],
-    departed: Mapping[int, Departure],
-) -> dict[int, Departure]:
-    """Name the lower-level studies as the cause of a departure from the rules, where it has no
-    other cause and vanishes without them.
-    """
-    tried, reduced = [], []
-    for at, departure in departed.items():
-        verdict = cases[at].verdict
-        if departure.causes == [] and len(verdict.deciding) < len(verdict.counted):
-            deciding = {study.pmid for study in verdict.deciding}
-            kept = [each.encoded for each in items[at] if each.appraisal.pmid in deciding]
-            reduced.append(EncodedItem(kept, SORT.assess(verdict.deciding)))
-            tried.append(at)
-    grades = grader.predict(reduced).grades.tolist() if reduced else []
-    return {
-        at: departed[at]._replace(causes=[_WEAKER_STUDIES])
-        for at, grade in zip(tried, grades, strict=True)
-        if GRADES[grade] == cases[at].verdict.grade
-    }
 
 
 def _grade_changing_alternatives(

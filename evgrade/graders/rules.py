@@ -18,7 +18,7 @@ from evgrade.graders.base import (
     TrainingOptions,
 )
 from evgrade.graders.settings import Settings, parse_settings
-from evgrade.learning.calibration import Array
+from evgrade.learning.calibration import Array, with_grade_on_top
 from evgrade.learning.model_files import read_model, write_model
 from evgrade.scales.sort.rules import Verdict, assess
 
@@ -38,6 +38,7 @@ class RulesGrader(Grader):
 
     members = ("rules",)
     reads_findings = True
+    range_cutoff = 0.3  # its shares are too flat for a lower one to rule any grade out
 
     def encode(self, studies: Sequence[Study]) -> list[Any]:
         return [None] * len(studies)
@@ -54,9 +55,6 @@ class RulesGrader(Grader):
         return cls(read_model(folder)[1]["shares"])
 
 
-_LEAD = 0.01
-
-
 def fit_rules(examples: Sequence[Example], options: TrainingOptions) -> RulesGrader:
     """Count how people graded the items that the rules call A, B and C."""
     parse_settings(options.settings, Settings())
@@ -64,20 +62,8 @@ def fit_rules(examples: Sequence[Example], options: TrainingOptions) -> RulesGra
     for example in (*examples, *options.development):
         verdict = assess(study.appraisal for study in example.studies)
         counts[rules_grade(verdict), example.grade] += 1
-    return RulesGrader(np.array([_shares_led_by(grade, row) for grade, row in enumerate(counts)]))
-
-
-def _shares_led_by(grade: int, counts: Array) -> Array:
-    """Turn counts into the nearest shares in which `grade` is the most probable."""
-    shares = counts / counts.sum()
-    level = [grade]
-    for rival in np.argsort(-shares):
-        if rival != grade and shares[rival] >= shares[level].mean():
-            level.append(rival)
-    if len(level) > 1:
-        shares[level] = shares[level].mean() - _LEAD / len(level)
-        shares[grade] += _LEAD
-    return shares
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    return RulesGrader(with_grade_on_top(np.arange(len(GRADES)), shares))
 
 
 RECIPES = (Recipe("sort-rules", 1, "The SORT rules, applied to the appraisals.", (), fit_rules),)

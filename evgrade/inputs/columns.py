@@ -55,6 +55,7 @@ RESULT_COLUMNS = (
     "rules_grade", "drivers", "studies", "labelled_by", "why", "reader", "out_of_date",
     "claimed_rating",
     "support", "support_reason",
+    "grade_range",
 )  # fmt: skip
 _GENERATED = {
     name.replace("_", "")

@@ -45,6 +45,7 @@ def result_fields(result: Result) -> Fields:
         "error": result.error,
         "appraiser": result.appraiser,
         "rules_grade": result.rules_grade,
+        "grade_range": result.grade_range and list(result.grade_range),
         "drivers": [{"text": each.text, "effect": each.effect} for each in result.drivers],
         "labelled_by": result.labelled_by,
         "why": result.why,
@@ -83,6 +84,7 @@ def review_fields(entry: ReviewEntry) -> Fields:
     return entry._asdict() | {
         "pmids": cited,
         "support": entry.support and str(entry.support),
+        "grade_range": entry.grade_range and list(entry.grade_range),
         "confidence": confidence,
         "out_of_date": change_fields(entry.out_of_date),
         "labels": list(map(str, entry.labels)),

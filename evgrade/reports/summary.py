@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from evgrade.domain.claims import Support
 from evgrade.domain.grades import GRADES
 from evgrade.domain.grading.results import (
     CitationOutcome,
     CitationStatus,
+    ClaimedGrade,
     Result,
     ResultStatus,
     StudySnapshot,
@@ -18,7 +20,7 @@ from evgrade.domain.grading.results import (
 from evgrade.domain.models import ModelCard
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.wording.flags import Flag, item_flags
-from evgrade.reports.wording.grades import is_disputed, moment
+from evgrade.reports.wording.grades import moment
 from evgrade.reports.wording.studies import deciding_first, is_used
 from evgrade.wording import clipped
 
@@ -86,8 +88,8 @@ class ResultsSummary:
     cite_retracted: int = 0
     out_of_date: int = 0
     by_people: int = 0
-    claimed: int = 0
-    disputed: int = 0
+    claimed_grades: Counter[ClaimedGrade] = field(default_factory=Counter)
+    support: Counter[Support | None] = field(default_factory=Counter)  # None: not checked
     listed: list[ListedResult] = field(default_factory=list)
     studies_cut: bool = False
 
@@ -114,8 +116,10 @@ def summarise_results(results: Iterable[Result], load_studies: StudyLoader) -> R
         summary.cite_retracted += retracted
         summary.out_of_date += bool(result.out_of_date)
         summary.by_people += bool(result.human_grade)
-        summary.claimed += bool(result.claimed_grade)
-        summary.disputed += is_disputed(result)
+        if result.recommendation:
+            summary.support[None if result.out_of_date else result.support] += 1
+        if outcome := result.claimed_grade_outcome:
+            summary.claimed_grades[outcome] += 1
         urgency = 2 if retracted or result.out_of_date else 1 if result.needs_review else 0
         if len(kept) < MOST_ITEMS:
             heapq.heappush(kept, (urgency, -position, _listed(position, result)))

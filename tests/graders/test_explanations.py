@@ -1,3 +1,4 @@
+import re
 from importlib.resources import files
 
 import numpy as np
@@ -9,6 +10,7 @@ from evgrade.graders.base import EncodedItem, TrainingOptions
 from evgrade.graders.explanations import grade_items, prepare_studies
 from evgrade.graders.registry import load_grader
 from evgrade.graders.stack import factors
+from evgrade.graders.stack.statements import STATEMENTS
 from evgrade.graders.stack.training.recipes import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
 from evgrade.scales.sort.rules import assess
@@ -43,7 +45,7 @@ def test_the_floor_bars_an_a_that_the_model_would_give(grader):
     assert found.verdict.grade == "C"
     assert found.grade != "A"
     if grader is STARTER:
-        assert "SORT's floor bars an A" in found.reason
+        assert effect(found, factors.FLOOR.text) < 0
         assert found.probabilities[0] == pytest.approx(found.probabilities[1], abs=0.003)
 
 
@@ -60,14 +62,14 @@ def test_the_rules_grade_stands_on_levels_that_people_set(grader, design, level,
     found = judged(grader, study(0, design, sample_size=5000).corrected({"level": level}))
     assert found.grade == grade == "ABC"[np.argmax(found.probabilities)]
     assert "level set by a person" in found.reason
-    assert "The model" not in found.reason
-    assert "could raise it" not in found.reason
+    assert "tend to" not in found.reason
+    assert found.grade_range == grade
 
 
 def test_a_level_that_a_person_set_binds_only_if_all_deciding_studies_have_one():
     review = study(0, "systematic_review", meta_analysis=True, cochrane=True, **SURROGATE)
     lowered = study(1).corrected({"level": 3})
-    assert judged(STARTER, review, lowered).reason.startswith("The model gives B")
+    assert judged(STARTER, review, lowered).grade == "B"
     found = judged(STARTER, review.corrected({"level": 3}), lowered)
     assert found.grade == "C"
     assert effect(found, factors.SET_LEVEL.text) < 0
@@ -80,7 +82,36 @@ def test_any_body_gets_its_likeliest_grade_a_driver_and_no_a_on_level_3(grader, 
     assert found.grade == "ABC"[np.argmax(found.probabilities)]
     assert sum(found.probabilities) == pytest.approx(1)
     assert 1 <= len(found.drivers) <= 4
-    assert found.reason.startswith("The model") == (found.grade != found.verdict.grade)
+    assert ("tend to give" in found.reason) == (found.grade != found.verdict.grade)
+    assert not re.search("floor|member|odds|estimated", found.reason)
+
+
+@given(bodies)
+def test_any_range_is_unbroken_and_holds_the_models_and_the_rules_grade(grader, studies):
+    found = judged(grader, *studies)
+    assert found.grade_range in "ABC"
+    assert {found.grade, found.verdict.grade} <= set(found.grade_range)
+    assert not (found.verdict.grade == "C" and "A" in found.grade_range)
+
+
+def test_a_range_holds_the_grade_that_an_unsure_finding_would_give():
+    surrogate = study(**SURROGATE)
+    assert "A" not in judged(RULES, surrogate).grade_range
+    unsure = surrogate.changed(unsure={"outcome_type": "patient_oriented"})
+    assert judged(RULES, unsure).grade_range == "ABC"
+
+
+def test_wording_changes_a_letter_only_by_a_clear_margin_and_is_then_named():
+    (plain,) = prepare_studies(STARTER, as_studies([study()]), {})
+    worded = [
+        [plain._replace(encoded=np.append(plain.encoded[:-2], [strength, 0]))]
+        for strength in np.linspace(0, 1, 400)
+    ]
+    first, *others = grade_items(STARTER, worded)
+    changed = [each for each in others if each.grade != first.grade]
+    assert (first.grade, changed[0].grade) == ("B", "A")
+    assert changed[0].probabilities[0] - changed[0].probabilities[1] >= STARTER.wording_margin > 0
+    assert all("overall wording" in each.reason for each in changed)
 
 
 @given(bodies, bodies)
@@ -114,7 +145,8 @@ def test_the_wording_is_a_driver_that_says_it_cannot_be_named():
 
 def test_every_trait_has_words():
     named = {trait for factor in factors.FACTORS for trait in factor.traits}
-    assert named == STUDY_TRAITS.keys() | BODY_TRAITS.keys()
+    assert named == STUDY_TRAITS.keys() | BODY_TRAITS.keys() | STATEMENTS.keys()
+    assert len(factors._CAUSES) == sum(map(bool, factors.CAUSES))
 
 
 def test_a_departure_names_what_the_model_weighed():
@@ -122,9 +154,9 @@ def test_a_departure_names_what_the_model_weighed():
     trials = [study(n, sample_size=2000 + n, **flawed) for n in (0, 1)]
     pooled = {"meta_analysis": True, "cochrane": True, "sample_size": 30_000}
     review = study(2, "systematic_review", reviewed_design=None, **pooled)
-    departure = judged(STARTER, *trials, review).reason.partition(". ")[0]
-    assert departure.startswith("The model gives A, above the SORT rules' B, because of")
-    assert "systematic-review plus randomised-trial evidence" in departure
+    _, departure = judged(STARTER, *trials, review).reason.split("The grade is A, as ")
+    assert departure.startswith("journals' authors tend to give A to such evidence (")
+    assert "a systematic review and a trial" in departure
 
 
 def test_an_unsure_finding_adds_doubt_only_if_it_would_change_the_grade():

@@ -60,10 +60,37 @@ def as_if_current(row):
     return row
 
 
+def without_disputes(row):
+    """The row without disputes of its claimed grade, which earlier releases raised more often."""
+    if "review_causes" not in row:
+        return row
+    causes = [cause for cause in row["review_causes"] if cause != "claimed grade disputed"]
+    return (
+        row
+        | {"review_causes": causes}
+        | ({"needs_review": bool(causes)} if "needs_review" in row else {})
+    )
+
+
+def test_an_earlier_prediction_gets_a_range_and_is_disputed_only_above_it(released):
+    query = "SELECT * FROM reporting.current_grades WHERE model_grade IS NOT NULL"
+    rows = released.rows("sql", query)
+    for row in rows:
+        letters, claimed = row["grade_range"], row["claimed_grade"]
+        assert {row["model_grade"], row["rules_grade"]} - {None} <= set(letters)
+        above = bool(claimed and claimed < letters[0] and not row["human_grade"])
+        assert ("claimed grade disputed" in row["review_causes"]) == above
+    assert len({tuple(row["grade_range"]) for row in rows}) > 1
+    miscounted = """SELECT (SELECT sum(items) FROM tallies WHERE needs_review)
+        - (SELECT count(*) FROM item_states WHERE needs_review) AS items"""
+    assert released.sql(miscounted) == [(0,)]
+
+
 def test_every_result_label_and_view_row_is_as_it_was(released, release):
     for reading in stored.readings(release):
         command, was = " ".join(map(str, reading["arguments"])), reading["rows"]
         now = list(map(as_if_current, stored.read(released, reading["arguments"], reading["code"])))
+        now, was = (list(map(without_disputes, rows)) for rows in (now, was))
         if command.startswith("review"):  # which puts what is out of date first
             now, was = (
                 sorted(

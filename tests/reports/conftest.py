@@ -15,6 +15,7 @@ def result():
             "1.1",
             model_grade=grade,
             probabilities=grade and [chance if one == grade else others for one in "ABC"],
+            grade_range=grade,
             votes={"rules": grade} if grade else {},
             reason="Based on one cohort study.",
             citations=[CitationOutcome("900000001", 900000001, CitationStatus.USED, 1)],

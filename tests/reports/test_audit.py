@@ -1,9 +1,11 @@
+import re
 import shutil
 import subprocess
 
 import docx
 import pytest
 
+from evgrade.domain.claims import Support
 from evgrade.domain.errors import InputError
 from evgrade.domain.grading.results import Driver
 from evgrade.domain.references import Candidate, GoneRow, Match, MatchStatus
@@ -41,8 +43,8 @@ def test_it_has_its_parts_in_order_in_words_own_styles_with_links(audit, result)
     drivers = [Driver("a large trial", 0.4), Driver("no blinding", -0.2), Driver("its age", -0.1)]
     document = audit([result(citations=studies, rules_grade="C", drivers=drivers)])
     assert [each.text for each in document.paragraphs if each.style.name == "Heading 1"] == [
-        "Recommendations and grades",
         "What needs action",
+        "Recommendations and grades",
         "Evidence tables",
         "Method and accuracy",
     ]
@@ -63,7 +65,7 @@ def test_it_has_its_parts_in_order_in_words_own_styles_with_links(audit, result)
     assert (
         "Towards A: a large trial. Towards C: no blinding; its age." in sections["Evidence tables"]
     )
-    assert "No retracted, unmatched" in sections["What needs action"]
+    assert "Nothing was found" in sections["What needs action"]
     assert "55.0% (95% interval 50.0% to 60.0%" in sections["Method and accuracy"]
 
 
@@ -92,13 +94,70 @@ def test_each_point_for_action_names_its_rows_and_references(audit, result):
             "Author4 2020 [8], in row 2: wrong identifier.",
             "PMID 900000005, in row 3: failed.",
         ],
-        "Citations off topic, or against the advice": ["Row 1 (“a”): citations off topic."],
+        "Citations off topic": ["Author2 2020, in row 1: off topic."],
         "Disputed grades": ["Row 2 (“b”): claimed B, graded C. Reviewer 1 chose C: too short"],
-        "Other points to check": ["Row 3 (“c”): not graded. The worker died."],
+        "Could not be checked": ["Row 3 (“c”): not graded. The worker died."],
         "Rows that this draft lacks": ["Advise rest. (Reviewer 2 chose A.)"],
     }.items():
         assert all(point in sections[heading] for point in points), sections[heading]
     assert sections["Unmatched references"].count("Perhaps") == 1
+
+
+def test_only_a_claim_above_the_range_needs_action_and_the_unchecked_are_counted_apart(
+    audit, result
+):
+    results = [
+        result("above", claimed_grade="A", grade_range="BC"),
+        result("within", claimed_grade="C", grade_range="BC"),
+        result("below", "A", claimed_grade="C", grade_range="AB"),
+        result("no evidence", None, claimed_grade="A"),
+        result("in part", claimed_grade="A", citations=[cited(1), cited(2, "not_found")]),
+        result("stray", claimed_grade="B", review_causes=[ReviewCause.OFF_TOPIC]),
+    ]
+    document = audit(results)
+    assert document.paragraphs[2].text == (
+        "6 claimed grades: 1 borne out, 2 disputed, 1 lower than the evidence allows, "
+        "2 could not be checked."
+    )
+    assert "55% of the time" in document.paragraphs[3].text
+    sections = sections_of(document)
+    assert (
+        "Row 1 (“above”): claimed A, the evidence bears B or C. Based on one cohort study. "
+        "Lower the grade to B or C, or cite stronger evidence." in sections["Disputed grades"]
+    )
+    assert "First settle the 1 citation that could not be read" in sections["Disputed grades"]
+    assert not re.search("Row [234]", sections["Disputed grades"])
+    assert "Row 4" in sections["Could not be checked"]
+    assert "claimed C, the evidence bears A or B." in sections["Notes, which need no action"]
+
+
+def test_an_unsupported_recommendation_comes_with_its_studys_words_once(audit, result):
+    def claim(name, support, reason=None, quote=None):
+        studies = [cited(2, quote="Beside the point."), cited(1, quote=quote)]
+        causes = [support.review_cause] if support and support.review_cause else []
+        found = {"support": support, "support_reason": reason, "review_causes": causes}
+        return result(name, recommendation=f"Offer {name}.", citations=studies, **found)
+
+    opposed = "PMID 900000001 found otherwise: “It failed.” PMID 900000002 is unclear."
+    document = audit(
+        [
+            claim("a", Support.CONTRADICTED, opposed, "It failed."),
+            claim("b", Support.NOT_SHOWN, "PMID 900000001 is of adults.", "Adults got better."),
+            claim("c", Support.SUPPORTED),
+            claim("d", Support.UNSURE),
+            claim("e", None),
+        ]
+    )
+    assert document.paragraphs[2].text == (
+        "5 recommendations: 1 supported by the cited studies, 1 contradicted, 1 not shown, "
+        "1 left open by the abstracts, 1 could not be checked."
+    )
+    sections = sections_of(document)
+    contradicted = sections["Recommendations that their studies contradict"]
+    assert f"Row 1 (“Offer a.”): {opposed} See Author1 2020." in contradicted
+    not_shown = sections["Recommendations that their studies do not show"]
+    assert "is of adults. Author1 2020 says: “Adults got better.”" in not_shown
+    assert "Other points to check" not in sections
 
 
 def test_any_text_stays_text(audit, result):
@@ -112,7 +171,7 @@ def test_it_says_what_it_lacks(audit, result, monkeypatch):
     monkeypatch.setattr(digest, "MOST_STUDIES", 1)
     results = [result(str(n)) for n in range(5)] + [result(citations=[cited(2, "retracted")])]
     document = audit(results, pending=3)
-    opening = " ".join(paragraph.text for paragraph in document.paragraphs[:6])
+    opening = " ".join(paragraph.text for paragraph in document.paragraphs)
     for expected in ("6 rows: 0 A, 6 B", "lacks 3 rows", "holds 2 of the rows", "too many"):
         assert expected in opening
     assert [row["Row"] for row in table_rows(document.tables[0])] == ["1", "6"]

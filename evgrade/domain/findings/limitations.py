@@ -66,7 +66,7 @@ class Shortfall(StrEnum):
     REVIEWED_QUALITY_UNKNOWN = "quality of the included studies not reported"
     NO_REFERENCE_STANDARD = "no reference standard named as such"
     NOT_PROSPECTIVE = "not reported as prospective"
-    LIMITED_OVERALL = "overall quality estimated as limited"
+    LIMITED_OVERALL = "abstract does not show all that level 1 asks for"
 
 
 _FAILED = {

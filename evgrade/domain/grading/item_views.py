@@ -84,6 +84,7 @@ class ListedItem(NamedTuple):
     model_grade: str | None
     human_grade: str | None
     claimed_grade: str | None
+    grade_range: str | None
     confidence: float | None
     reason: str | None
     withdrawn_since: Sequence[int]  # retracted or deleted, which its result does not know

@@ -18,6 +18,15 @@ class ResultStatus(StrEnum):
     FAILED = auto()
 
 
+class ClaimedGrade(StrEnum):
+    """How an author's claimed grade compares with the grades that the evidence can bear."""
+
+    BORNE_OUT = auto()
+    DISPUTED = auto()
+    UNDERSTATED = auto()
+    NOT_CHECKED = auto()
+
+
 class CitationStatus(StrEnum):
     """Whether a citation counted as evidence and, if not, why."""
 
@@ -148,6 +157,7 @@ class Result(NamedTuple):
     claimed_rating: str | None = None  # a level of evidence on another scale
     support: Support | None = None
     support_reason: str | None = None
+    grade_range: str | None = None  # the letters that the evidence can bear, such as "AB"
 
     def with_claim_check(self, check: ClaimCheck | None) -> "Result":
         """This result with a check's answer, stances and cause, in place of any that it has."""
@@ -190,6 +200,29 @@ class Result(NamedTuple):
     @property
     def grade(self) -> str | None:
         return self.human_grade or self.model_grade
+
+    @property
+    def bearable_grades(self) -> str:
+        """The letters that a claimed grade is held against: a person's, or else the range."""
+        return self.human_grade or self.grade_range or ""
+
+    @property
+    def claimed_grade_outcome(self) -> ClaimedGrade | None:
+        """How the claimed grade fares, if there is one.
+
+        A grade that is out of date checks nothing, and studies of another subject bear out nothing.
+        """
+        if not self.claimed_grade:
+            return None
+        letters = self.bearable_grades
+        if not letters or (self.out_of_date and not self.human_grade):
+            return ClaimedGrade.NOT_CHECKED
+        if self.claimed_grade < letters[0]:
+            return ClaimedGrade.DISPUTED
+        if ReviewCause.OFF_TOPIC in self.review_causes:
+            return ClaimedGrade.NOT_CHECKED
+        within = self.claimed_grade in letters
+        return ClaimedGrade.BORNE_OUT if within else ClaimedGrade.UNDERSTATED
 
     @property
     def needs_review(self) -> bool:

@@ -55,6 +55,7 @@ class ReviewEntry(NamedTuple):
     question: str | None
     recommendation: str | None
     model_grade: str | None
+    grade_range: str | None
     claimed_grade: str | None
     human_grade: str | None
     confidence: float | None

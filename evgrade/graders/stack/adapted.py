@@ -54,6 +54,7 @@ class AdaptedGrader(Grader):
         self.base, self.own, self.second_level = base, own, second_level
         self.feature_sets = tuple(dict.fromkeys(base.feature_sets + own.feature_sets))
         self.needs_text, self.needs_torch = base.needs_text, base.needs_torch
+        self.range_cutoff = base.range_cutoff
 
     def encode(self, studies: Sequence[Study]) -> list[Any]:
         return list(zip(self.base.encode(studies), self.own.encode(studies), strict=True))
@@ -69,7 +70,9 @@ class AdaptedGrader(Grader):
         logits += _base_effects(base) @ base_slopes
         probabilities = self.second_level.probabilities(np.hstack([base_scores(base), own]))
         votes = base.grades, self.own.second_level.probabilities(own).argmax(axis=1)
-        return apply_constraints(cases, probabilities, np.column_stack(votes), logits)
+        return apply_constraints(
+            cases, probabilities, np.column_stack(votes), logits, self.own.wording_margin
+        )
 
     def save(self, folder: Path) -> None:
         write_model(folder, KIND, {}, self.second_level._asdict())

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evgrade.graders.stack.statements import STATEMENTS
 from evgrade.learning.calibration import Array
 
 # Each trait's value in the items: for a study trait, its mean over the item's studies,
@@ -22,7 +23,6 @@ class Factor(NamedTuple):
     text: str
     traits: tuple[str, ...] = ()
     applies: Callable[[Values], Array] | None = None  # to which items; by default to all
-    is_finding: bool = True  # if not, it cannot explain why the model left the rules
 
 
 def _in_all_or_some(text: str, trait: str) -> tuple[Factor, Factor]:
@@ -89,30 +89,62 @@ FINDINGS = (
     Factor("findings that conflict", ("inconsistent",)),
     Factor("the number of studies cited", ("single study", "studies")),
     Factor("several level 1 studies", ("several good studies",)),
-    Factor("the studies' SORT levels", _LEVELS, is_finding=False),
+    Factor("the studies' SORT levels", _LEVELS),
+    *(Factor(statement.text, (name,)) for name, statement in STATEMENTS.items()),
 )
 WORDING = Factor("the abstracts' overall wording (no nameable finding)")
+TYPICAL_OF_B = Factor("findings that are typical of grade B")  # favours neither A nor C
 BASE_MODEL = Factor("the base model's own score (no nameable finding)")
-FLOOR = Factor("SORT's floor: no A on level 3 evidence alone", is_finding=False)
-SET_LEVEL = Factor("the level that a person set", is_finding=False)
-FACTORS = (*FINDINGS, WORDING, BASE_MODEL, FLOOR, SET_LEVEL)
+FLOOR = Factor("SORT's floor: no A on level 3 evidence alone")
+SET_LEVEL = Factor("the level that a person set")
+FACTORS = (*FINDINGS, TYPICAL_OF_B, WORDING, BASE_MODEL, FLOOR, SET_LEVEL)
 TEXTS = tuple(factor.text for factor in FACTORS)
+# A reason gives only causes that are read reliably, and that a reader can check at a glance.
+_CAUSES = {
+    "systematic-review evidence": "a systematic review",
+    "randomised-trial evidence": "a randomised trial",
+    "systematic-review plus randomised-trial evidence": "a systematic review and a trial",
+    "observational evidence": "observational data",
+    "guidelines, narrative reviews or opinion among the citations": "expert opinion is cited",
+    "animal or laboratory work among the citations": "animal or laboratory work is cited",
+    "the small number of participants": "few participants",
+    "few participants with disease-oriented outcomes": "few participants",
+    "the number of participants": "its size",
+    "the number of studies reviewed": "the number of studies reviewed",
+    "double blinding": "double blinding",
+    "placebo control": "placebo control",
+    "multicentre recruitment": "multicentre recruitment",
+    "a review that found no studies": "a review that found no studies",
+    "a review with inconsistent results": "a review whose studies vary",
+    "a review that calls its evidence weak": "a review that reports weaknesses",
+    "a meta-analysis": "a meta-analysis",
+    "a Cochrane review": "a Cochrane review",
+    "the number of studies cited": "the number of studies cited",
+}
+CAUSES = tuple(map(_CAUSES.get, TEXTS))
 
 
 class Attribution:
-    """Shares a member's scores out among FINDINGS. `weights` has a row for each of `columns`."""
+    """Shares the appraisal member's scores out among FINDINGS.
 
-    def __init__(self, columns: Sequence[str], weights: Array) -> None:
+    `weights` has a row for each of `columns`; `by_design` names the terms that are weighed already.
+    """
+
+    def __init__(self, columns: Sequence[str], weights: Array, by_design: Sequence[str]) -> None:
         self._columns = {name: columns.index(name) for name in columns}
         self._columns |= {f"best {name}": at for at, name in enumerate(columns)}
-        belongs = np.array([[name in factor.traits for factor in FINDINGS] for name in columns])
+        names = (*columns, *by_design)
+        belongs = np.array([[name in factor.traits for factor in FINDINGS] for name in names])
+        weights = np.vstack([weights, np.tile([1.0, 0.0], (len(by_design), 1))])
         self._weights = belongs[:, :, None] * weights[:, None, :]
 
-    def logits(self, traits: Array, slopes: Array) -> Array:
+    def logits(self, traits: Array, strengths: Array, slopes: Array) -> Array:
         """Compute what each finding adds to each item's logits, as (items, FINDINGS, grades).
-        `slopes` turns scores into logits.
+
+        `strengths` has the terms by design, and `slopes` turns scores into logits.
         """
-        shares = np.tensordot(traits, np.tensordot(self._weights, slopes, axes=1), axes=1)
+        weights = np.tensordot(self._weights, slopes, axes=1)
+        shares = np.tensordot(np.hstack([traits, strengths]), weights, axes=1)
         values = {name: traits[:, column] for name, column in self._columns.items()}
         for at, factor in enumerate(FINDINGS):
             if factor.applies:

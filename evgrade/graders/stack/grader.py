@@ -14,15 +14,18 @@ import numpy as np
 
 from evgrade.graders.base import EncodedItem, Grader, Grading, Study, require_torch
 from evgrade.graders.rules import rules_grade
+from evgrade.graders.stack.by_design import DesignWeights
 from evgrade.graders.stack.constraints import apply_constraints
 from evgrade.graders.stack.encoders import TermEncoder, TextEncoder, Vocabulary
-from evgrade.graders.stack.factors import FACTORS, FINDINGS, WORDING, Attribution
+from evgrade.graders.stack.factors import FACTORS, FINDINGS, TYPICAL_OF_B, WORDING, Attribution
+from evgrade.graders.stack.statements import FEATURE_SET
 from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS, VerdictArrays
 from evgrade.learning.calibration import Array, Calibration
 from evgrade.learning.model_files import read_model, write_model
 
 KIND = "stack"
 SCORES = 2
+_CHOSEN = ("wording_margin", "range_cutoff", "teachers")  # earlier stacks keep the defaults
 TITLE_TRUST = 0.5  # a title alone says less than the abstracts that the members were trained on
 
 
@@ -60,7 +63,7 @@ class Pooling:
         )
 
     def pool(self, cases: Sequence[EncodedItem]) -> tuple[Array, Array]:
-        """Compute each item's traits, and the weighted mean of its studies' text scores.
+        """Compute each item's traits, and the weighted mean of the rest of its studies' rows.
 
         A study trait is pooled twice, as a plain mean and as a maximum.
         """
@@ -103,6 +106,7 @@ class StackGrader(Grader):
     """Grades by a second level over linear members: "appraisal", then one for each encoder."""
 
     reads_findings = True
+    wording_margin = 0.0  # by how much the wording must prefer a letter to change it
 
     def __init__(
         self,
@@ -110,12 +114,16 @@ class StackGrader(Grader):
         encoders: Mapping[str, TextEncoder],
         linear: Mapping[str, Member],
         second_level: Calibration,
+        by_design: DesignWeights | None,  # a part of "appraisal", which earlier stacks lack
     ) -> None:
         self.pooling, self.encoders, self.linear = pooling, encoders, linear
-        self.second_level = second_level
-        self._attribution = Attribution(pooling.columns, linear["appraisal"].weights)
+        self.second_level, self.by_design = second_level, by_design
+        self._attribution = Attribution(
+            pooling.columns, linear["appraisal"].weights, by_design.names if by_design else ()
+        )
         self.members = ("rules", *linear)
-        self.feature_sets = tuple(name for each in encoders.values() for name in each.feature_sets)
+        read = [name for each in encoders.values() for name in each.feature_sets]
+        self.feature_sets = tuple(dict.fromkeys([*read, FEATURE_SET] if by_design else read))
         self.needs_torch = self.needs_text = any(each.needs_torch for each in encoders.values())
 
     def encode(self, studies: Sequence[Study]) -> list[Any]:
@@ -123,6 +131,7 @@ class StackGrader(Grader):
             return []
         trust = np.array([[1 if s.appraisal.has_abstract else TITLE_TRUST] for s in studies])
         columns = [self.pooling.describe(studies)]
+        columns.append(self.by_design.scores(studies) if self.by_design else np.zeros_like(trust))
         for name, encoder in self.encoders.items():
             member = self.linear[name]
             columns.append(trust * (encoder.project(studies, member.weights) - member.centre))
@@ -135,8 +144,9 @@ class StackGrader(Grader):
         own_scores = np.hsplit(scores, len(self.linear))
         for member, own in zip(self.linear.values(), own_scores, strict=True):
             votes.append(member.voter.probabilities(own).argmax(axis=1))
+        probabilities = self.second_level.probabilities(scores)
         return apply_constraints(
-            cases, self.second_level.probabilities(scores), np.column_stack(votes), logits
+            cases, probabilities, np.column_stack(votes), logits, self.wording_margin
         )
 
     def scores_and_logits(self, cases: Sequence[EncodedItem], slopes: Array) -> tuple[Array, Array]:
@@ -146,10 +156,14 @@ class StackGrader(Grader):
         logits = np.zeros((len(cases), len(FACTORS), slopes.shape[1]))
         if not cases:
             return np.empty((0, len(slopes))), logits
-        traits, read = self.pooling.pool(cases)
+        traits, means = self.pooling.pool(cases)
+        width = len(self.by_design.names) if self.by_design else 0
+        strengths, middle, read = np.hsplit(means, [width, width + 1])
         weights, centre, _ = self.linear["appraisal"]
         appraised = np.column_stack([(traits * each).sum(axis=1) for each in weights.T])
-        logits[:, : len(FINDINGS)] = self._attribution.logits(traits, slopes[:SCORES])
+        appraised += np.column_stack([strengths.sum(axis=1), middle])
+        logits[:, : len(FINDINGS)] = self._attribution.logits(traits, strengths, slopes[:SCORES])
+        logits[:, FACTORS.index(TYPICAL_OF_B)] = middle * slopes[1]
         logits[:, FACTORS.index(WORDING)] = read @ slopes[SCORES:]
         return np.hstack([appraised - centre, read]), logits
 
@@ -162,7 +176,12 @@ class StackGrader(Grader):
         for name, encoder in self.encoders.items():
             encoders[name], own = encoder.save(folder / name)
             arrays |= _named(name, own)
-        write_model(folder, KIND, {"pooling": asdict(self.pooling), "readers": encoders}, arrays)
+        settings = {"pooling": asdict(self.pooling), "readers": encoders}
+        settings |= {name: getattr(self, name) for name in _CHOSEN}
+        if self.by_design:
+            names, families, arrays["by design"] = self.by_design
+            settings["by_design"] = {"names": names, "families": families}
+        write_model(folder, KIND, settings, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> "StackGrader":
@@ -188,7 +207,16 @@ class StackGrader(Grader):
         for name in ("appraisal", *encoders):
             weights, centre = parts(name, "weights", "centre")
             linear[name] = Member(weights, centre, calibration(f"{name} vote"))
-        return cls(Pooling(**settings["pooling"]), encoders, linear, calibration("second level"))
+        by_design = settings.get("by_design")
+        grader = cls(
+            Pooling(**settings["pooling"]),
+            encoders,
+            linear,
+            calibration("second level"),
+            by_design and DesignWeights(**by_design, weights=arrays["by design"]),
+        )
+        vars(grader).update({name: settings[name] for name in _CHOSEN if name in settings})
+        return grader
 
 
 def _named(owner: str, arrays: Mapping[str, Array]) -> dict[str, Array]:

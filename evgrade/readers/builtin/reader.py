@@ -20,6 +20,7 @@ from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.classification import choose_candidate, classify
 from evgrade.readers.builtin.finders.attrition import attrition_candidates
 from evgrade.readers.builtin.finders.certainty import find_certainty
+from evgrade.readers.builtin.finders.conclusion import find_conclusion
 from evgrade.readers.builtin.finders.design import find_design
 from evgrade.readers.builtin.finders.direction import find_direction
 from evgrade.readers.builtin.finders.effect import effect_mentions, find_effect
@@ -148,6 +149,7 @@ def _add_study_findings(
     topic = describe_topic(passages, design)
     question = classify(topic, models["question_type"], QUESTIONS)
     found: Findings = {
+        "conclusion": find_conclusion(passages),
         "question_type": question,
         "outcome_type": find_outcome_type(topic, question.value, models["outcome_type"]),
     }

@@ -40,6 +40,7 @@ def add_shared_templates(environment: Environment) -> None:
         model_view=grades.model_view,
         persons_choice=grades.persons_choice,
         support_words=claims.support_words,
+        range_text=grades.range_text,
         leaning=grades.leaning,
         item_flags=flags.item_flags,
         pubmed_url=pubmed_url,

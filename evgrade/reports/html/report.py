@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from evgrade.reports import actions
 from evgrade.reports import summary as limits
 from evgrade.reports.html.environment import add_shared_templates, read_asset, shared_style
 from evgrade.reports.output import text_output
@@ -25,6 +26,8 @@ def write_report(out: Path, cover: ReportHeader, summary: ResultsSummary) -> Non
             summary=summary,
             limits=limits,
             wording=grades,
+            first_page=actions,
+            points=actions.Points(summary.listed, {}, by_id=True),
             flag_names=sorted({flag.name for item in summary.listed for flag in item.flags}),
             style=Markup(style),
             script=Markup(script),

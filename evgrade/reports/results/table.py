@@ -17,7 +17,7 @@ from evgrade.reports.tables.terminal import (
 )
 from evgrade.reports.wording.claims import support_words
 from evgrade.reports.wording.flags import citation_flags
-from evgrade.reports.wording.grades import persons_choice
+from evgrade.reports.wording.grades import persons_choice, range_text
 from evgrade.reports.wording.studies import study_levels
 
 _RED, _YELLOW = "31", "33"
@@ -94,6 +94,8 @@ def _notes(result: Result) -> list[tuple[str, str, str]]:
         notes.insert(0, ("! " if style else "", line, style or ""))
     if result.rules_grade not in (None, result.grade):
         notes.append(("- ", f"rules: {result.rules_grade}", DIM))
+    if len(result.bearable_grades) > 1:
+        notes.append(("- ", f"range: {range_text(result.bearable_grades)}", DIM))
     notes += (("- ", study, DIM) for study in study_levels(result, _MOST_STUDIES, _SHORT_LINK))
     if result.claimed_grade and result.grade not in (None, result.claimed_grade):
         notes.append(("- ", f"claimed: {result.claimed_grade}", DIM))

@@ -73,6 +73,7 @@ def _flat_row(result: Result, own: dict[str, None]) -> list[Any]:
         result.claimed_rating,
         result.support and str(result.support),
         result.support_reason,
+        "; ".join(result.grade_range or ""),
     ]
     if extra := result.extra:
         own.update(dict.fromkeys(extra))

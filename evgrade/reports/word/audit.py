@@ -1,4 +1,4 @@
-"""The author's table with our grades beside it, what needs action, the evidence, and the method."""
+"""The Word audit: what needs action, the author's table with our grades, evidence and method."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,14 +8,23 @@ from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Resu
 from evgrade.domain.references import GoneRow
 from evgrade.inputs.manuscripts.reading import NUMBERS
 from evgrade.readers.appraised_record import AppraisedRecord
+from evgrade.reports.actions import NOTHING_TO_DO, Points, headlines
 from evgrade.reports.summary import ListedResult, ReportHeader, ResultsSummary
-from evgrade.reports.word.actions import actions
-from evgrade.reports.word.document import QUIET, STRONG, WARNING, Cell, Span, Text, WordDocument
-from evgrade.reports.word.naming import References, all_cited_as, cited_as, row_name, wording_of
+from evgrade.reports.word.document import Cell, Text, WordDocument
 from evgrade.reports.wording import grades
 from evgrade.reports.wording.claims import STANCE_WORDS, support_words
 from evgrade.reports.wording.findings import design_name, finding_words
 from evgrade.reports.wording.flags import Flag
+from evgrade.reports.wording.rich_text import (
+    QUIET,
+    STRONG,
+    WARNING,
+    References,
+    Span,
+    all_cited_as,
+    cited_as,
+    wording_of,
+)
 from evgrade.reports.wording.studies import (
     citation_cause,
     correction_notes,
@@ -45,25 +54,13 @@ def write_audit(
     document = WordDocument(title, clipped(title, 100), cover.at)
     document.paragraph(title, "Title")
     document.paragraph(Span(cover.provenance, QUIET))
-    document.paragraph(f"{_overview(summary)} {grades.CAUTION}")
-    for lack in _incompleteness_warnings(cover, summary):
-        document.paragraph(Span(lack, WARNING))
+    _add_first_page(document, cover, summary, Points(summary.listed, references), gone)
 
-    document.paragraph("Recommendations and grades", "Heading 1")
+    document.new_page("Recommendations and grades")
+    document.paragraph(_grade_counts(summary), keep=True)
     document.table(_TABLE, (_row(item, references) for item in summary.listed))
     key = ". ".join(f"{grade}: {grades.MEANINGS[grade].lower()}" for grade in GRADES)
     document.paragraph(Span(f"{key}.", QUIET), "Table Text")
-
-    document.paragraph("What needs action", "Heading 1")
-    needed = actions(summary.listed, references, gone)
-    for heading, advice, points in needed:
-        document.paragraph(heading, "Heading 2")
-        if advice:
-            document.paragraph(advice, keep=True)
-        for point in points:
-            document.paragraph(point, "List Bullet")
-    if not needed:
-        document.paragraph("No retracted, unmatched or stray reference, and no disputed grade.")
 
     document.paragraph("Evidence tables", "Heading 1")
     document.paragraph(
@@ -80,17 +77,41 @@ def write_audit(
     document.save(out)
 
 
-def _overview(summary: ResultsSummary) -> str:
-    """Write the headline: how many rows got each grade, and how many are disputed."""
+def _add_first_page(
+    document: WordDocument,
+    cover: ReportHeader,
+    summary: ResultsSummary,
+    points: Points,
+    gone: Sequence[GoneRow],
+) -> None:
+    """Add what an editor would send: the counts, how far to trust them, and what needs action."""
+    for label, counts in headlines(summary):
+        document.paragraph([Span(f"{label}: ", STRONG), f"{counts}."])
+    document.paragraph(grades.trust_note(cover.card))
+    for warning in _incompleteness_warnings(cover, summary):
+        document.paragraph(Span(warning, WARNING))
+    document.paragraph("What needs action", "Heading 1")
+    sections = points.actions(gone)
+    for heading, advice, entries in sections:
+        document.paragraph(heading, "Heading 2")
+        if advice:
+            document.paragraph(advice, keep=True)
+        for entry in entries:
+            document.paragraph(entry, "List Bullet")
+    if not sections:
+        document.paragraph(NOTHING_TO_DO)
+    if notes := points.notes():
+        document.paragraph("Notes, which need no action", "Heading 1")
+        for note in notes:
+            document.paragraph(note, "List Bullet")
+
+
+def _grade_counts(summary: ResultsSummary) -> str:
+    """Say how many rows got each grade."""
     mix = ", ".join(f"{summary.outcomes[grade]:,} {grade}" for grade in GRADES)
     if ungraded := summary.total - summary.graded:
         mix += f", {ungraded:,} with no grade"
-    text = f"{counted(summary.total, 'row')}: {mix}."
-    if summary.claimed:
-        text += f" Our grade differs from {summary.disputed:,} of the {summary.claimed:,} claimed."
-    if summary.cite_retracted:
-        text += f" Retracted work is cited in {counted(summary.cite_retracted, 'row')}."
-    return text
+    return f"{counted(summary.total, 'row')}: {mix}."
 
 
 def _incompleteness_warnings(cover: ReportHeader, summary: ResultsSummary) -> list[str]:
@@ -149,6 +170,8 @@ def _grade(result: Result) -> Cell:
         asides.append(f"by {result.labelled_by or 'a person'}")
     elif result.confidence:
         asides.append(f"{result.confidence:.0%} likely")
+    if len(result.bearable_grades) > 1:
+        asides.append(f"range: {grades.range_text(result.bearable_grades)}")
     if result.rules_grade not in (None, result.grade):
         asides.append(f"rules: {result.rules_grade}")
     grade = Span(result.grade or result.status, WARNING if grades.is_disputed(result) else STRONG)
@@ -176,9 +199,8 @@ def _flag(flag: Flag, references: References) -> Text:
 def _add_evidence(document: WordDocument, item: ListedResult, references: References) -> None:
     """Add an item's heading, drivers and table of studies to the document."""
     result = item.result
-    heading = f"{row_name(item)}, {f'grade {result.grade}' if result.grade else result.status}"
-    if words := support_words(result):
-        heading += f", {words}"
+    grade = f"grade {result.grade}" if result.grade else result.status
+    heading = ", ".join(filter(None, (f"Row {item.position + 1}", grade, support_words(result))))
     document.paragraph(f"{heading}: {clipped(wording_of(item), 200)}", "Heading 2")
     if result.drivers:
         document.paragraph(f"What moved the model's grade. {_drivers_text(result)}", keep=True)

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import docx
 from docx.enum.section import WD_ORIENT
@@ -22,8 +22,9 @@ from lxml.etree import SubElement
 
 from evgrade.domain.errors import InputError
 from evgrade.reports.output import replacing
+from evgrade.reports.wording.rich_text import QUIET, WARNING, Span
 
-STRONG, WARNING, QUIET, _LINK = "Strong", "Intense Emphasis", "Subtle Emphasis", "Hyperlink"
+_LINK = "Hyperlink"
 _W, _KEEP_SPACES = qn("w:"), {qn("xml:space"): "preserve"}
 _MAKER = "evgrade"
 _MOST_PROPERTIES = 100_000  # bytes
@@ -31,14 +32,6 @@ _PAGE, _MARGIN = (297, 210), 16  # mm: A4 on its side
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _BREAKS = re.compile("[\t-\r]+")
 _LONGEST_UNBROKEN_ROW = 1_200  # characters in a cell; a longer one may be taller than the page
-
-
-class Span(NamedTuple):
-    """A run of text, with its character style or link."""
-
-    text: str
-    style: str | None = None
-    url: str | None = None
 
 
 Text = str | Span | list[str | Span]  # one paragraph
@@ -76,6 +69,11 @@ class WordDocument:
     def paragraph(self, text: Text, style: str = "Normal", *, keep: bool = False) -> None:
         """Add a paragraph. With `keep`, it stays on the page of what follows."""
         self._paragraph(self._body, text, style, keep)
+
+    def new_page(self, heading: str) -> None:
+        """Add a main heading at the top of a new page."""
+        self.paragraph(heading, "Heading 1")
+        _add(self._body[-1][0], "pageBreakBefore")
 
     def table(self, widths: Mapping[str, float], rows: Iterable[Sequence[Cell]]) -> None:
         """Add a table. `widths` has each column's heading and its share of the page."""

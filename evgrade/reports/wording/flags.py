@@ -46,7 +46,7 @@ def _warned(words: str) -> Callable[[CitationOutcome], bool]:
 MEANINGS = {
     ReviewCause.CLOSE_CALL: "Another grade is nearly as likely.",
     ReviewCause.MODEL_AND_RULES_DISAGREE: "The SORT rules alone give another grade.",
-    ReviewCause.CLAIM_DISPUTED: "The grade differs from the one claimed.",
+    ReviewCause.CLAIM_DISPUTED: "The claimed grade is above what the evidence can bear.",
     ReviewCause.NO_EVIDENCE: "None of the citations could be used.",
     ReviewCause.RETRACTED_CITATION: "Retracted work is left out of the evidence.",
     ReviewCause.MISSING_CITATION: "Not every citation could be read, so evidence may be lacking.",

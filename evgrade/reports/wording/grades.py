@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from evgrade.domain.grading.results import Driver, Result
+from evgrade.domain.grading.results import ClaimedGrade, Driver, Result
 from evgrade.domain.models import ModelCard
 from evgrade.wording import counted
 
@@ -20,7 +20,9 @@ METHOD = (
     "Physician 2004;69:548-56). A study's design, size and quality are read automatically from its "
     "PubMed record, not from its full text, unless a person has corrected them. They give its "
     "level, of which 1 is the best of 3. The studies at the best level decide the grade by the "
-    "SORT rules; the model may depart from that grade, and the reason then says so. Retracted "
+    "SORT rules; the model may depart from that grade, and the reason then says so. Since "
+    "people often differ by a letter, a claimed grade is held against the range that the evidence "
+    "can bear: the rules' grade, the model's, and any other that people often give. Retracted "
     "papers and protocols are left out of the evidence. The recommendation's wording can raise a "
     "flag, but the default model's grade rests on the citations alone. A person's grade outranks "
     "the model's, which stays beside it."
@@ -28,8 +30,26 @@ METHOD = (
 
 
 def is_disputed(result: Result) -> bool:
-    """Whether an item's grade differs from the one that its author claimed."""
-    return bool(result.grade) and result.claimed_grade not in (None, result.grade)
+    """Whether an item's claimed grade is above what its evidence can bear."""
+    return result.claimed_grade_outcome is ClaimedGrade.DISPUTED
+
+
+def range_text(letters: str) -> str:
+    """Put a range of grades as "B", "A or B" or "A, B or C"."""
+    return f"{', '.join(letters[:-1])} or {letters[-1]}" if letters[1:] else letters
+
+
+def trust_note(card: ModelCard) -> str:
+    """Say in one sentence how far an audit can be trusted."""
+    start = "This automatic reading of abstracts is a second opinion, not medical advice"
+    if not (metrics := card.model.provenance.metrics):
+        return f"{start}, by a model whose accuracy is unmeasured: check each point before acting."
+    tests = "tests with an earlier appraiser" if card.outdated_caution else "tests"
+    return (
+        f"{start}: in {tests} it gave the same letter as people {metrics.accuracy:.0%} of the "
+        "time, so it disputes only grades that the evidence cannot bear, and each point should be "
+        "checked against its source."
+    )
 
 
 def model_view(result: Result) -> str:

@@ -1,38 +1,36 @@
-"""A grade in words: the studies that decide it, and why it is no higher or lower.
-
-It states only what was found. Each study keeps its own participants, so none is counted twice.
-"""
+"""A grade in words: the deciding studies, what they found, and what SORT makes of them."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from evgrade.domain.findings.appraisal import Appraisal, Design, Heterogeneity
-from evgrade.scales.sort.descriptions import StudyDescription, describe_alternative
+from evgrade.scales.sort.descriptions import (
+    SURROGATE_OUTCOMES,
+    StudyDescription,
+    describe_alternative,
+)
 from evgrade.scales.sort.rules import Verdict, comparable_direction, studies_to_compare
 from evgrade.wording import counted
 
-_MOST_NAMED = 3
-_MOST_SHORTFALLS = 2
-_TELLING_SIZE = 50  # smaller studies often share a size by chance
-_COULD_RAISE_C = "A trial or cohort study with patient-oriented outcomes could raise it."
-_STRONGEST_DESIGNS = {
-    Design.SYSTEMATIC_REVIEW: ("a systematic review", "a probable systematic review"),
-    Design.RCT: ("an RCT", "a probable RCT"),
-}
+_MOST_QUOTED = 2
+_STRONGEST_DESIGNS = (Design.SYSTEMATIC_REVIEW, Design.RCT)
 _NOT_COUNTED = {
-    "same trial": ("further report", " of the same trial"),
+    "same trial as": ("further report", " of the same trial"),
     "same review": ("further report", " of the same review"),
+    "same trials as": ("further review", " of the same trials"),
     "updated by": ("superseded version", ""),
 }
+
+Descriptions = Mapping[int, StudyDescription]  # by PMID
 
 
 class Departure(NamedTuple):
     """A model's grade that is not the rules'."""
 
     grade: str
-    causes: Sequence[str] | None  # the findings behind it; None from a model that cannot tell
-    floored: bool = False  # it would have given an A
+    causes: Sequence[str]  # the sure findings that lean that way, the weightiest first
+    teachers: str  # whose grades the model learnt from, such as "journals' authors"
 
 
 class Alternative(NamedTuple):
@@ -46,7 +44,7 @@ class Alternative(NamedTuple):
 
 def explain(
     verdict: Verdict,
-    descriptions: Mapping[int, StudyDescription],
+    descriptions: Descriptions,
     departure: Departure | None = None,
     alternative: Alternative | None = None,
 ) -> str:
@@ -54,30 +52,23 @@ def explain(
     if verdict.grade is None:
         return "No usable evidence."
     descriptions = _with_distinct_names(descriptions)
-    deciding = [descriptions[study.pmid] for study in verdict.deciding]
-    evidence, why = _evidence(deciding), _rules_rationale(verdict, deciding)
+    quoted = [descriptions[study.pmid] for study in _studies_to_quote(verdict)]
+    sentences = [each.name + each.summary for each in quoted]
+    if others := len(verdict.deciding) - len(quoted):
+        noun = "study" if others == 1 else "studies"
+        sentences.append(f"The grade also rests on {others:,} more {noun}.")
+    sentences.append(_rules_sentence(verdict, quoted))
     if departure:
-        sentences = [_departure(departure, verdict.grade), f"The best evidence is {evidence}."]
-        sentences.append(f"By the rules: {why}.")
-    elif verdict.grade == "A":
-        sentences = [f"Rests on {evidence}. Earns A: {why}."]
-    else:
-        sentences = [f"Rests on {evidence}. Held at {verdict.grade}: {why}."]
-        if verdict.grade == "C" and not verdict.levels_set_by_person:
-            sentences.append(_COULD_RAISE_C)
+        sentences.append(_departure(departure, verdict))
     if alternative:
         pmid, finding, value, grade = alternative
-        sentences.append(
-            f"If {descriptions[pmid].name} {describe_alternative(finding, value)}, "
-            f"the grade is {grade}."
-        )
+        supposed = describe_alternative(finding, value)
+        sentences.append(f"If {descriptions[pmid].name} {supposed}, the grade is {grade}.")
     sentences.extend(_caveats(verdict, descriptions))
     return " ".join(sentences)
 
 
-def _with_distinct_names(
-    descriptions: Mapping[int, StudyDescription],
-) -> Mapping[int, StudyDescription]:
+def _with_distinct_names(descriptions: Descriptions) -> Descriptions:
     """Add the PMID to the names of studies that share an author and year."""
     names = [each.name for each in descriptions.values()]
     if len(set(names)) == len(names):
@@ -89,100 +80,81 @@ def _with_distinct_names(
     }
 
 
-def _join(parts: Sequence[str]) -> str:
-    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
-
-
-def _evidence(deciding: Sequence[StudyDescription]) -> str:
-    """List the first deciding studies, each with its design, size and outcomes."""
-    shared = len(deciding) > 1 and len({each.outcomes for each in deciding}) == 1
-    parts = [
-        f"{name} ({facts}, {outcomes})" if outcomes and not shared else f"{name} ({facts})"
-        for name, facts, outcomes, _ in deciding[:_MOST_NAMED]
-    ]
-    if len(deciding) > _MOST_NAMED:
-        parts.append(f"{len(deciding) - _MOST_NAMED:,} more of that level")
-    if shared and deciding[0].outcomes:
-        every = "both" if len(deciding) == 2 else "all"
-        return f"{_join(parts)}, {every} with {deciding[0].outcomes}"
-    return _join(parts)
-
-
-def _rules_rationale(verdict: Verdict, deciding: Sequence[StudyDescription]) -> str:
-    """Say why the rules give their grade."""
-    if verdict.best_level == 3:
-        return "level 3 evidence only"
-    if verdict.best_level == 2:
-        found = _shortfalls(deciding)
-        return f"level 2 evidence at best ({found})" if found else "level 2 evidence at best"
-    best, *others = verdict.deciding
+def _studies_to_quote(verdict: Verdict) -> Sequence[Appraisal]:
+    """Pick the best deciding studies or, where findings differ, the best on each side."""
+    compared = studies_to_compare(verdict.deciding)
     if verdict.consistency == "inconsistent":
-        return f"level 1 evidence, but its findings {_conflict(verdict, deciding)}"
-    if others:
-        directions = set(map(comparable_direction, verdict.deciding))
-        agreeing = len(directions) == 1 and None not in directions
-        return "level 1 studies whose findings agree" if agreeing else "several level 1 studies"
-    if verdict.grade == "B":
-        return "one level 1 study, which a second would have to confirm"
-    if best.design == Design.SYSTEMATIC_REVIEW:
-        return "a level 1 review"
-    if best.validated_rule:
-        return "a validated decision rule"
-    return "a level 1 trial that is enough on its own"
+        sides: dict[str | None, Appraisal] = {}
+        for study in compared:
+            varied = study.heterogeneity == Heterogeneity.INCONSISTENT
+            sides.setdefault("varied" if varied else comparable_direction(study), study)
+        sides.pop(None, None)
+        if len(sides) > 1:
+            return list(sides.values())[:_MOST_QUOTED]
+    return compared[:_MOST_QUOTED]
 
 
-def _conflict(verdict: Verdict, deciding: Sequence[StudyDescription]) -> str:
-    """Say which studies conflict, naming one for each side. An unsure direction is left out."""
-    names = {study.pmid: each.name for study, each in zip(verdict.deciding, deciding, strict=True)}
-    sides: dict[str, Appraisal] = {}
-    for study in sorted(
-        studies_to_compare(verdict.deciding), key=lambda s: "direction" in s.unsure
-    ):
-        if study.heterogeneity == Heterogeneity.INCONSISTENT:
-            return f"conflict (within {names[study.pmid]})"
-        if direction := comparable_direction(study):
-            sides.setdefault(direction.replace("_", " "), study)
-    sure = [f"{way} in {names[s.pmid]}" for way, s in sides.items() if "direction" not in s.unsure]
-    if len(sure) > 1:
-        return f"conflict ({'; '.join(sure)})"
-    return f"may conflict (compare {_join([names[study.pmid] for study in sides.values()])})"
+def _rules_sentence(verdict: Verdict, quoted: Sequence[StudyDescription]) -> str:
+    """Say what SORT makes of the deciding studies, as a condition where that is unsure."""
+    gives = f"SORT's rules give {verdict.grade} (level {verdict.best_level})"
+    unsure = [each.outcomes_unsure for each in quoted]
+    if verdict.best_level == 3 and any(unsure):
+        names = " and ".join(each.name for each in quoted if each.outcomes_unsure)
+        return f"{gives} if the outcomes of {names} are disease-oriented; others could raise it."
+    proviso = " if the outcomes are patient-oriented" * all(unsure)
+    grounds = _grounds(quoted, alone=len(verdict.deciding) == 1)
+    return f"{gives}{proviso}: {grounds}{_level_1_rule(verdict)}."
 
 
-def _shortfalls(deciding: Sequence[StudyDescription]) -> str:
-    """Say what all the deciding studies lack, or else the weightiest fault of each."""
-    if len(deciding) == 1:
-        return "; ".join(deciding[0].shortfalls[:_MOST_SHORTFALLS])
-    for shortfall in deciding[0].shortfalls:
-        if all(shortfall in each.shortfalls for each in deciding):
-            return shortfall
-    having: dict[str, list[str]] = {}
-    for each in deciding[:_MOST_NAMED]:
-        if each.shortfalls:
-            having.setdefault(each.shortfalls[0], []).append(each.name)
-    return "; ".join(f"{shortfall} in {_join(names)}" for shortfall, names in having.items())
+def _grounds(quoted: Sequence[StudyDescription], alone: bool) -> str:
+    """Say why the quoted studies have their level."""
+    if len(quoted) == 1:
+        return f"{'it' if alone else quoted[0].name} {quoted[0].ground}"
+    first, second = quoted
+    if first.ground == second.ground:
+        verb, _, rest = first.ground.partition(" not ")
+        return f"neither {verb} {rest}" if verb in ("is", "was") else f"each {first.ground}"
+    return f"{first.name} {first.ground}; {second.name} {second.ground}"
 
 
-def _departure(departure: Departure, rules_grade: str) -> str:
-    """Say that the model's grade is not the rules', and why."""
-    higher = departure.grade < rules_grade
-    text = f"The model gives {departure.grade}, {'above' if higher else 'below'}"
-    text += f" the SORT rules' {rules_grade}"
-    if departure.causes is None:
-        return f"{text}, and cannot say why."
-    if departure.causes:
-        text += f", because of {_join(departure.causes)}"
-    else:
-        text += f", having learnt that such evidence is more often graded {departure.grade}"
-    return f"{text}; SORT's floor bars an A." if departure.floored else f"{text}."
-
-
-def _caveats(verdict: Verdict, descriptions: Mapping[int, StudyDescription]) -> Iterator[str]:
-    """Yield sentences on weaker, uncounted, withdrawn and updated citations."""
+def _level_1_rule(verdict: Verdict) -> str:
+    """Give the clause that takes level 1 evidence to its letter, where one is needed."""
+    if verdict.best_level != 1:
+        return ""
+    if verdict.consistency == "inconsistent":
+        return ", but A also needs findings that clearly agree"
     if len(verdict.deciding) > 1:
-        yield from _same_participants(verdict.deciding, descriptions)
-    if weaker := len(verdict.counted) - len(verdict.deciding):
-        note = _stronger_design_note(verdict, descriptions)
-        yield f"Also cited: {weaker:,} of a lower level{note}."
+        return ""
+    if verdict.grade == "B":
+        return ", but A needs a second such study"
+    return ", and is large enough to stand alone" * (verdict.deciding[0].design == Design.RCT)
+
+
+def _departure(departure: Departure, verdict: Verdict) -> str:
+    """Say that the grade is not the rules', and what in the evidence took it there."""
+    grade, causes, teachers = departure
+    if not causes and grade > (verdict.grade or ""):
+        causes = _what_is_lacking(verdict)
+    why = f" ({'; '.join(causes)})" if causes else ""
+    return f"The grade is {grade}, as {teachers} tend to give {grade} to such evidence{why}."
+
+
+def _what_is_lacking(verdict: Verdict) -> list[str]:
+    """Name the kind of evidence that people expect for a higher grade, if none is cited."""
+    designs = {study.design for study in verdict.counted}
+    if Design.SYSTEMATIC_REVIEW in designs:
+        return []
+    return [f"no systematic review{'' if Design.RCT in designs else ' or randomised trial'}"]
+
+
+def _caveats(verdict: Verdict, descriptions: Descriptions) -> Iterator[str]:
+    """Yield sentences on citations that were passed over, not counted, withdrawn or updated."""
+    if len(verdict.counted) > len(verdict.deciding) and (study := _passed_over(verdict)):
+        name, _, ground, _ = descriptions[study.pmid]
+        if ground == SURROGATE_OUTCOMES:
+            yield f"{name} does not decide unless its main outcomes are patient-oriented."
+        else:
+            yield f"{name} is level {study.level}, as it {ground}."
     if verdict.set_aside:
         for start, (noun, of_what) in _NOT_COUNTED.items():
             if count := sum(cause.startswith(start) for cause in verdict.set_aside.values()):
@@ -195,27 +167,12 @@ def _caveats(verdict: Verdict, descriptions: Mapping[int, StudyDescription]) -> 
             yield f"{descriptions[study.pmid].name} has since been updated by PMID {newest}."
 
 
-def _same_participants(
-    deciding: Sequence[Appraisal], descriptions: Mapping[int, StudyDescription]
-) -> Iterator[str]:
-    """Warn of studies with the same size, which may be reports of one unregistered trial."""
-    having: dict[int, list[str]] = {}
-    for study in deciding[:_MOST_NAMED]:
-        if study.sample_size and study.sample_size >= _TELLING_SIZE:
-            having.setdefault(study.sample_size, []).append(descriptions[study.pmid].name)
-    for names in having.values():
-        if len(names) > 1:
-            yield f"{_join(names)} may report the same participants."
-
-
-def _stronger_design_note(verdict: Verdict, descriptions: Mapping[int, StudyDescription]) -> str:
-    """Say why a review or trial that is cited does not decide the grade."""
-    for design, (sure, unsure) in _STRONGEST_DESIGNS.items():
+def _passed_over(verdict: Verdict) -> Appraisal | None:
+    """Find a review or trial that a reader would expect to decide, but that has a lower level."""
+    for design in _STRONGEST_DESIGNS:
         if verdict.deciding[0].design == design:
             break
         for study in verdict.counted[len(verdict.deciding) :]:
             if study.design == design:
-                cause, *_ = descriptions[study.pmid].shortfalls or ("level set by a person",)
-                words = unsure if "design" in study.unsure else sure
-                return f", including {words} ({cause})"
-    return ""
+                return study
+    return None

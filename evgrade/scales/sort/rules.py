@@ -11,10 +11,16 @@ from evgrade.domain.findings.appraisal import (
     QuestionType,
 )
 from evgrade.domain.findings.limitations import LARGE_TRIAL
-from evgrade.domain.same_study import further_reports, superseded, trial_or_review
+from evgrade.domain.same_study import (
+    further_reports,
+    reviews_of_same_trials,
+    superseded,
+    trial_or_review,
+)
 
 AGREEING_SHARE = 0.75
 _TREATMENT = QuestionType.TREATMENT
+_REVIEW = Design.SYSTEMATIC_REVIEW
 _RANKS = {design: rank for rank, design in enumerate(Design)}
 
 
@@ -54,6 +60,9 @@ def assess(appraisals: Iterable[Appraisal]) -> Verdict:
     if len(registered := [s for s in counted if s.registry_ids and s.pmid not in set_aside]) > 1:
         for pmid, first in further_reports(registered).items():
             set_aside[pmid] = f"same {trial_or_review(usable[pmid])} as {first}"
+    if len(reviews := [s for s in counted if s.design == _REVIEW and s.pmid not in set_aside]) > 1:
+        for pmid, first in reviews_of_same_trials(reviews).items():
+            set_aside[pmid] = f"same trials as {first}"
     if set_aside:
         counted = tuple(study for study in counted if study.pmid not in set_aside)
 

@@ -120,7 +120,7 @@ class GradingEngine:
         for (item, evidence), judged in zip(
             gradable, grade_items(self.grader, bodies), strict=True
         ):
-            grade, probabilities, votes, verdict, reason, drivers, doubt, _ = judged
+            grade, letters, probabilities, votes, verdict, reason, drivers, doubt, _ = judged
             outcomes = _with_verdict(evidence.outcomes, verdict)
             causes = grade_causes(judged) + citation_causes(outcomes)
             outcomes, flags = self._topics.flag(item, outcomes)
@@ -140,6 +140,7 @@ class GradingEngine:
                     verdict.grade,
                     drivers,
                     doubt,
+                    letters,
                 )
             )
         return predicted

@@ -49,7 +49,7 @@ def load_listed(connection: Connection, cursors: Sequence[PageCursor]) -> list[L
             CASE WHEN model_grade IS NOT NULL THEN 'graded'
                  WHEN job_id IS NOT NULL THEN 'ungradable'
                  WHEN EXISTS ({_FAILURE}) THEN 'failed' ELSE 'pending' END,
-            model_grade, human_grade, claimed_grade, greatest(p_a, p_b, p_c), reason,
+            model_grade, human_grade, claimed_grade, grade_range, greatest(p_a, p_b, p_c), reason,
             {_WITHDRAWN_SINCE}, out_of_date, review_causes, support, support_reason
         FROM unnest(CAST(:ids AS bigint[])) AS given,
             LATERAL (SELECT * FROM current_items WHERE item_id = given LIMIT 1) c""",

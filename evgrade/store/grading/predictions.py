@@ -53,6 +53,7 @@ class NewPrediction(NamedTuple):
     rules_grade: str | None = None
     drivers: Sequence[Driver] = ()
     doubt: float | None = None  # from 0 to 1; orders the review list
+    grade_range: str | None = None
 
 
 class NewFailure(NamedTuple):
@@ -73,7 +74,8 @@ def save(
     copy_rows(
         connection,
         """predictions (job_id, position, item_id, revision, grade, p_a, p_b, p_c, votes, reason,
-        review_causes, publications, withdrawn_at, appraiser, rules_grade, drivers, doubt)""",
+        review_causes, publications, withdrawn_at, appraiser, rules_grade, drivers, doubt,
+        grade_range)""",
         (
             (
                 job_id,
@@ -89,6 +91,7 @@ def save(
                 p.rules_grade,
                 msgspec.json.encode(p.drivers).decode() if p.drivers else None,
                 p.doubt,
+                p.grade_range,
             )
             for p in predicted
         ),
@@ -122,15 +125,15 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
                 SELECT r.review_causes, r.grade, l.grade, l.causes, CAST(NULL AS text[])
             ) given(model_causes, model_grade, human_grade, label_causes, alerts)),
             l.grade, j.claimed_grade, j.question, j.recommendation, j.extra, r.error,
-            r.rules_grade, r.drivers, l.labelled_by, l.why, j.claimed_rating,
+            r.rules_grade, r.drivers, l.labelled_by, l.why, j.claimed_rating, r.grade_range,
             (SELECT reader FROM jobs WHERE id = :job)
         FROM (
             SELECT position, grade, p_a, p_b, p_c, votes, reason, review_causes, publications,
-                   withdrawn_at, appraiser, rules_grade, drivers, NULL AS error
+                   withdrawn_at, appraiser, rules_grade, drivers, grade_range, NULL AS error
             FROM predictions WHERE job_id = :job AND position BETWEEN :first AND :last
             UNION ALL
             SELECT position, NULL, NULL, NULL, NULL, '', NULL, '{{}}', publications, NULL, NULL,
-                   NULL, NULL, error
+                   NULL, NULL, NULL, error
             FROM failures WHERE job_id = :job AND position BETWEEN :first AND :last
         ) r
         CROSS JOIN LATERAL (SELECT * FROM job_items
@@ -147,12 +150,12 @@ def page(connection: Connection, job_id: int, model: Model, first: int, last: in
             dict(zip(model.members, votes, strict=False)), reason, load_outcomes(cited),
             [_CAUSES[cause] for cause in causes], human, claimed, question, recommendation,
             extra or {}, error, by_rules, list(starmap(Driver, drivers or ())), by, why, reader,
-            claimed_rating=rating,
+            claimed_rating=rating, grade_range=letters,
         )
         for (
             position, name, appraiser, grade, p_a, p_b, p_c, votes, reason, cited, causes, human,
             claimed, question, recommendation, extra, error, by_rules, drivers, by, why, rating,
-            reader,
+            letters, reader,
         ) in rows
     }  # fmt: skip
     if any(result.recommendation for result in results.values()):
@@ -213,7 +216,7 @@ def current_results(
         """SELECT coalesce(c.model_id, failed.model_id) AS model_id, c.name, c.appraiser,
             c.model_grade, c.p_a, c.p_b, c.p_c, c.reason, c.review_causes, c.human_grade,
             c.claimed_grade, c.question, c.recommendation, c.rules_grade, c.drivers, c.labelled_by,
-            c.why, coalesce(c.reader, failed.reader) AS reader,
+            c.why, c.grade_range, coalesce(c.reader, failed.reader) AS reader,
             failed.error, coalesce(c.publications, failed.publications) AS publications,
             c.support, c.support_reason, c.stances,
             c.out_of_date, c.claimed_rating, (SELECT extra FROM items WHERE id = c.item_id),
@@ -253,6 +256,7 @@ def current_results(
             row.human_grade and row.why,
             row.reader,
             claimed_rating=row.claimed_rating,
+            grade_range=row.grade_range,
         ).marked_out_of_date(load_changes(row.out_of_date))
         for row in rows
     ]

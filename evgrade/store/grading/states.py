@@ -12,9 +12,12 @@ from evgrade.store.database import run
 # Why a person should look. A label that counts settles the model's doubts. It generates
 # item_states.review_causes, and a job's results use it with their own values under these names.
 REVIEW_CAUSES = """CASE WHEN human_grade IS NULL THEN model_causes
-    || CASE WHEN claimed_grade <> model_grade THEN ARRAY['claimed grade disputed'] ELSE NULL END
+    || CASE WHEN claimed_grade < left(grade_range, 1) THEN ARRAY['claimed grade disputed']
+       ELSE NULL END
     ELSE NULL END || label_causes || alerts"""
-_OF_PREDICTION = ("job_id", "position", "model_grade", "model_causes", "doubt", "graded_at")
+_OF_PREDICTION = (
+    "job_id", "position", "model_grade", "model_causes", "doubt", "graded_at", "grade_range",
+)  # fmt: skip
 _WITHOUT_OUT_OF_DATE = "array_remove(s.alerts, 'grade out of date')"
 
 
@@ -29,7 +32,7 @@ def apply_predictions(connection: Connection, job_id: int, first: int, last: int
         f"""INSERT INTO item_states AS s
             (item_id, collection_id, revision, claimed_grade, {", ".join(_OF_PREDICTION)})
         SELECT i.id, i.collection_id, i.revision, i.claimed_grade, p.job_id, p.position, p.grade,
-            p.review_causes, p.doubt, p.created_at
+            p.review_causes, p.doubt, p.created_at, p.grade_range
         FROM predictions p
         CROSS JOIN LATERAL (SELECT * FROM items WHERE id = p.item_id LIMIT 1) i
         WHERE p.job_id = :job AND p.position BETWEEN :first AND :last AND i.revision = p.revision

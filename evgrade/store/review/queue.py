@@ -52,6 +52,7 @@ def most_urgent_first(
                 row.question,
                 row.recommendation,
                 row.model_grade,
+                row.grade_range,
                 row.claimed_grade,
                 row.human_grade,
                 row.confidence,

@@ -119,6 +119,7 @@ class Prediction(Base):
     rules_grade: Mapped[str | None]
     drivers: Mapped[Bulk | None] = mapped_column(nullable=True)
     doubt: Mapped[float | None] = mapped_column(REAL)
+    grade_range: Mapped[str | None]  # its letters, best first
 
 
 class Failure(Base):

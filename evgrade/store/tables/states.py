@@ -51,6 +51,7 @@ class ItemState(Base):
     job_id: Mapped[Big | None]
     position: Mapped[int | None]
     model_grade: Mapped[str | None]
+    grade_range: Mapped[str | None]
     model_causes: Mapped[list[str] | None]
     doubt: Mapped[float | None]
     graded_at: Mapped[datetime | None]

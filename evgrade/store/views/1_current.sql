@@ -39,7 +39,7 @@ SELECT i.id AS item_id, i.name, i.collection_id, c.name AS collection, i.revisio
     p.appraiser, p.rules_grade, p.drivers, p.doubt, s.position, i.wording, j.reader,
     CASE WHEN 'grade out of date' = ANY(s.alerts) THEN out_of_date(s.job_id, s.position)
          ELSE '[]' END AS out_of_date, i.claimed_rating,
-    k.support, k.reason AS support_reason, k.studies AS stances
+    k.support, k.reason AS support_reason, k.studies AS stances, s.grade_range
 FROM items i
 JOIN collections c ON c.id = i.collection_id
 LEFT JOIN item_states s ON s.item_id = i.id

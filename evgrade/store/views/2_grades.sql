@@ -18,7 +18,7 @@ SELECT collection, name AS item_id, revision, question, recommendation,
     rules_grade, drivers_of(drivers) AS drivers, doubt,
     CASE WHEN human_grade IS NOT NULL THEN labelled_by END AS labelled_by,
     CASE WHEN human_grade IS NOT NULL THEN why END AS why, reader, out_of_date, claimed_rating,
-    support, support_reason
+    support, support_reason, string_to_array(grade_range, NULL) AS grade_range
 FROM current_items i LEFT JOIN named_models m ON m.id = i.model_id;
 COMMENT ON VIEW reporting.current_grades IS
     'One row per item: the result of its latest job that was no trial, and its standing label.';
@@ -28,6 +28,8 @@ COMMENT ON COLUMN reporting.current_grades.grade IS 'human_grade if there is one
 COMMENT ON COLUMN reporting.current_grades.claimed_grade IS 'The grade in the submitted file';
 COMMENT ON COLUMN reporting.current_grades.claimed_rating IS
     'The level of evidence in the submitted file, on another scale than SORT';
+COMMENT ON COLUMN reporting.current_grades.grade_range IS
+    'The letters that the evidence can bear, best first. A claimed grade above them is disputed';
 COMMENT ON COLUMN reporting.current_grades.out_of_date IS
     'Each cited PMID whose status or findings have changed since, with the cause. Empty if current';
 COMMENT ON COLUMN reporting.current_grades.support IS
@@ -43,7 +45,8 @@ SELECT c.name AS collection, i.name AS item_id, p.revision, p.job_id, m.model, j
     drivers_of(p.drivers) AS drivers, corrections_used(p.publications) AS correction_ids, j.reader,
     out_of_date(p.job_id, p.position), k.support, k.reason AS support_reason, k.checker,
     ARRAY(SELECT pmid FROM json_to_recordset(p.publications) AS e(pmid int, cause text)
-          WHERE cause = 'does not bear on this item' ORDER BY 1) AS excluded_pmids
+          WHERE cause = 'does not bear on this item' ORDER BY 1) AS excluded_pmids,
+    string_to_array(p.grade_range, NULL) AS grade_range
 FROM predictions p
 LEFT JOIN claim_checks k USING (job_id, position)
 JOIN items i ON i.id = p.item_id

@@ -283,3 +283,12 @@ def test_figures_from_an_earlier_appraiser_are_dated(show):
     page = show([], appraiser="0.9")
     assert "with an earlier appraiser" in page.inner_text(".caution")
     assert "its figures date from then" in page.inner_text("#methods")
+
+
+def test_it_opens_with_what_needs_action_and_names_items_by_id(show, result):
+    disputed = [result(f"item{n}", claimed_grade="A", recommendation=MARKUP) for n in range(12)]
+    page = show([*disputed, result("unread", None, claimed_grade="A")])
+    assert "12 disputed, 1 could not be checked" in page.locator("header").inner_text()
+    points = page.locator("#actions li").all_inner_texts()
+    assert points[0].startswith(f"Item item0 (“{MARKUP}”): claimed A, the evidence bears B.")
+    assert points[10] == "And 2 more: see the table."

@@ -38,7 +38,7 @@ def test_one_large_good_trial_against_outweighs_observational_studies_for():
     assert graded(*cohorts)[0] == "B"
     grade, reason = graded(*cohorts, large_trial)
     assert grade == "A"
-    assert "(double-blind RCT, 9,540 participants, patient-oriented outcomes)" in reason
+    assert "(double-blind RCT, 9,540 participants) states: “Velvitamin did not reduce" in reason
 
 
 def test_a_cochrane_review_of_agreeing_but_poor_trials_is_b():
@@ -56,7 +56,7 @@ def test_a_cochrane_review_of_agreeing_but_poor_trials_is_b():
     grade, reason = graded(cochrane("poor"))
     assert grade == "B"
     assert "Cochrane review of 7 RCTs, 840 participants" in reason
-    assert "reviewers call the evidence weak" in reason
+    assert "reports weaknesses in its evidence" in reason
 
 
 def test_a_meta_analysis_of_good_trials_that_conflict_is_b():
@@ -75,7 +75,7 @@ def test_a_meta_analysis_of_good_trials_that_conflict_is_b():
     ):
         grade, reason = graded(meta_analysis(results))
         assert grade == "B"
-        assert "conflicting results" in reason
+        assert "reports variation between its studies" in reason
 
 
 def test_better_lung_function_without_data_on_symptoms_is_c():
@@ -89,4 +89,4 @@ def test_better_lung_function_without_data_on_symptoms_is_c():
         )
     )
     assert grade == "C"
-    assert "disease-oriented outcomes" in reason
+    assert "disease-oriented" in reason

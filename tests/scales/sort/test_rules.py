@@ -73,12 +73,12 @@ def test_a_review_is_no_duplicate_of_a_trial_that_it_lists():
     assert not assess([study(0, **listed), study(1, "systematic_review", **listed)]).set_aside
 
 
-def test_reviews_count_once_only_by_their_own_registration():
+def test_reviews_count_once_by_their_own_registration_or_their_trials():
     def set_aside(number, design="systematic_review"):
         return assess([study(at, design, registry_ids=(number,)) for at in (0, 1)]).set_aside
 
     assert set_aside("CRD42099000001") == {FIRST + 1: f"same review as {FIRST}"}
-    assert not set_aside("NCT90000001")
+    assert set_aside("NCT90000001") == {FIRST + 1: f"same trials as {FIRST}"}
     assert not set_aside("CRD42099000001", "rct")
 
 

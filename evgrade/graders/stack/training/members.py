@@ -13,9 +13,15 @@ from scipy import sparse
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import Appraisal
+from evgrade.domain.grades import GRADES
 from evgrade.graders.base import EncodedItem, Example, Study, TrainingOptions
+from evgrade.graders.ranges import fit_range_cutoff
+from evgrade.graders.rules import rules_grade
+from evgrade.graders.stack.by_design import DesignWeights
+from evgrade.graders.stack.constraints import likeliest_allowed, wording_lead
 from evgrade.graders.stack.encoders import TermEncoder, TextEncoder
 from evgrade.graders.stack.grader import SCORES, Member, Pooling, StackGrader
+from evgrade.graders.stack.statements import STATEMENTS
 from evgrade.graders.stack.training.fitting import (
     EFFECTS,
     calibrate,
@@ -23,9 +29,9 @@ from evgrade.graders.stack.training.fitting import (
     fit_svms,
     fit_vocabulary,
 )
-from evgrade.graders.stack.training.priors import fit_traits
+from evgrade.graders.stack.training.priors import fit_by_design, fit_traits
 from evgrade.graders.studies import StoredAnalysis, analyse
-from evgrade.learning.calibration import Array
+from evgrade.learning.calibration import Array, with_grade_on_top
 from evgrade.learning.folds import grouped_folds, number_groups
 from evgrade.pubmed.publication import Publication
 from evgrade.scales.sort.rules import assess
@@ -35,7 +41,9 @@ FEWEST_EXAMPLES = 15
 FEWEST_GROUPS = 3
 INNER_FOLDS = 10
 HIDDEN_SHARE = 0.5
-APPRAISAL_SHARE = 0.5  # the text, which tells of the design too, makes up the rest
+TRAITS_SHARE = 0.5  # the terms by design make up the rest
+MOST_CHANGED_BY_WORDING = 0.035  # of letters; under a twentieth, with room for new items
+_LEAST_WORDING_MARGIN = 0.02
 DESIGN_FAMILIES = {
     "rct": 1,
     "systematic_review": 2,
@@ -70,21 +78,20 @@ class TrainingSet:
             )
         self.folds = grouped_folds(self.grades, groups, min(INNER_FOLDS, n_groups), options.seed)
 
-        parse_cursor: dict[int, int] = {}
+        place_of: dict[int, int] = {}
         self.studies: list[Study] = []  # one for each PMID
         self.study_groups: list[int] = []
         for example, group in zip(examples, groups, strict=True):
             for study in example.studies:
-                if parse_cursor.setdefault(study.appraisal.pmid, len(parse_cursor)) == len(
-                    self.studies
-                ):
+                if place_of.setdefault(study.appraisal.pmid, len(place_of)) == len(self.studies):
                     self.studies.append(study)
                     self.study_groups.append(group)
         self.counted: list[list[int]] = []  # each item's places in `studies`
-        for example in examples:
-            appraisals = [study.appraisal for study in example.studies]
-            pmids = {each.pmid for each in appraisals} - assess(appraisals).set_aside.keys()
-            self.counted.append(sorted(parse_cursor[pmid] for pmid in pmids))
+        verdicts = [assess(study.appraisal for study in each.studies) for each in examples]
+        for example, verdict in zip(examples, verdicts, strict=True):
+            pmids = {study.appraisal.pmid for study in example.studies} - verdict.set_aside.keys()
+            self.counted.append(sorted(place_of[pmid] for pmid in pmids))
+        self.rules_grades = np.array(list(map(rules_grade, verdicts)))
 
     def fit_linear(
         self, inputs: Any, targets: Array, fit: Callable[[Any, Array], Array]
@@ -109,6 +116,11 @@ class TrainingSet:
 
     def fit_encoder(self, encoder: TextEncoder, targets: Array, shrinkage: float) -> FittedMember:
         """Fit SVMs on the weighted mean of the encoder's vectors for each item's studies."""
+        inputs = self.item_means(encoder.matrix(self.studies))
+        return self.fit_linear(inputs, targets, partial(fit_svms, shrinkage=shrinkage))
+
+    def item_means(self, rows: Any) -> Any:
+        """Average a row for each study into a row for each item, weighted as in grading."""
         places = np.concatenate(self.counted)
         items = np.repeat(np.arange(len(self.counted)), [len(each) for each in self.counted])
         weights = np.array([self.pooling.weight(self.studies[at]) for at in places])
@@ -116,8 +128,7 @@ class TrainingSet:
             (weights / np.bincount(items, weights)[items], (items, places)),
             (len(self.counted), len(self.studies)),
         )
-        inputs = averaging @ encoder.matrix(self.studies)
-        return self.fit_linear(inputs, targets, partial(fit_svms, shrinkage=shrinkage))
+        return averaging @ rows
 
     def fitted(self, weights: Array, centre: Array, held_out: Array) -> FittedMember:
         """Bundle a member's weights with a voter that is calibrated on its held-out scores."""
@@ -147,7 +158,8 @@ def fit_stack(
     """Train a stack. Returns it with its members' out-of-fold scores for the examples."""
     task, steps, progress = "Training the stack", len(trainers) + 1, data.options.progress
     progress.step(task, 0, steps)
-    fitted = {"appraisal": _fit_appraisal(data)}
+    appraisal, by_design = _fit_appraisal(data)
+    fitted = {"appraisal": appraisal}
     encoders = {}
     for name, trainer in trainers.items():
         progress.step(task, len(fitted), steps)
@@ -158,11 +170,47 @@ def fit_stack(
     members = {name: each.member for name, each in fitted.items()}
     held_out = np.hstack([each.held_out for each in fitted.values()])
     second_level = fit_second_level(held_out, data.grades, [each.share for each in fitted.values()])
-    return StackGrader(data.pooling, encoders, members, second_level), held_out
+    grader = StackGrader(data.pooling, encoders, members, second_level, by_design)
+    _choose_cutoffs(grader, data, held_out)
+    return grader, held_out
 
 
-def _fit_appraisal(data: TrainingSet) -> FittedMember:
-    """Fit the member that reads the findings, both with NLM's tags and partly without."""
+def _choose_cutoffs(grader: StackGrader, data: TrainingSet, held_out: Array) -> None:
+    """Set the wording's margin and the range's cut-off, from the out-of-fold scores."""
+    without_text = held_out * (np.arange(held_out.shape[1]) < SCORES)
+    probabilities, named = map(grader.second_level.probabilities, (held_out, without_text))
+    level_3 = data.rules_grades == GRADES.index("C")
+    leads = wording_lead(probabilities, named, level_3)
+    margin = float(np.quantile(leads, 1 - MOST_CHANGED_BY_WORDING))
+    grader.wording_margin = round(max(margin, _LEAST_WORDING_MARGIN), 4)
+    grades = likeliest_allowed(probabilities, level_3)
+    grader.range_cutoff = fit_range_cutoff(
+        with_grade_on_top(grades, probabilities), grades, data.rules_grades, data.grades
+    )
+
+
+def _fit_appraisal(data: TrainingSet) -> tuple[FittedMember, DesignWeights]:
+    """Fit the member that reads named findings: the traits, and then the terms by design."""
+    traits = _fit_traits(data)
+    names = (*data.pooling.study_traits, *STATEMENTS)
+    by_design = DesignWeights(names, DESIGN_FAMILIES, np.empty(0))
+    families = np.eye(1 + max(DESIGN_FAMILIES.values()))[by_design.family_of(data.studies)]
+    rows = families[:, :, None] * by_design.values(data.studies)[:, None, :]
+    terms = data.fit_linear(
+        data.item_means(rows.reshape(len(rows), -1)),
+        data.targets - TRAITS_SHARE * traits.held_out,
+        partial(fit_by_design, names=names),
+    )
+    both = data.fitted(
+        TRAITS_SHARE * traits.member.weights,
+        TRAITS_SHARE * traits.member.centre + terms.member.centre,
+        TRAITS_SHARE * traits.held_out + terms.held_out,
+    )
+    return both, by_design._replace(weights=terms.member.weights.reshape(-1, len(names), SCORES))
+
+
+def _fit_traits(data: TrainingSet) -> FittedMember:
+    """Fit the items' traits, read both with NLM's tags and partly without."""
 
     def traits_of(studies: Sequence[Study]) -> Array:
         rows = data.pooling.describe(studies)
@@ -174,8 +222,7 @@ def _fit_appraisal(data: TrainingSet) -> FittedMember:
 
     views = (data.studies, _hide_tags_at_random(data.studies, data.options.seed))
     fit = partial(fit_traits, names=data.pooling.columns, views=len(views))
-    fitted = data.fit_linear(np.vstack([traits_of(view) for view in views]), data.targets, fit)
-    return fitted._replace(share=APPRAISAL_SHARE)
+    return data.fit_linear(np.vstack([traits_of(view) for view in views]), data.targets, fit)
 
 
 def _hide_tags_at_random(studies: Sequence[Study], seed: int) -> list[Study]:

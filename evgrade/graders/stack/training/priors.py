@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from evgrade.graders.stack.grader import SCORES
+from evgrade.graders.stack.statements import STATEMENTS
 from evgrade.learning.calibration import Array
 
 _NEVER_WEAKENS = frozenset(
@@ -40,6 +41,7 @@ _STARTS = {
     "review of poor studies": (-0.2, 0.1),
 }
 _SHRINKAGES = (10, 40)  # of strength and middle, relative to the traits' total variance
+_BY_DESIGN_SHRINKAGE = 15
 
 
 def fit_traits(traits: Array, targets: Array, names: Sequence[str], views: int) -> Array:
@@ -47,7 +49,7 @@ def fit_traits(traits: Array, targets: Array, names: Sequence[str], views: int) 
     starts = np.zeros((len(names), SCORES))
     for name in _STARTS.keys() & set(names):
         starts[names.index(name)] = _STARTS[name]  # its first column: the mean over the studies
-    signs = np.array([(n in _NEVER_WEAKENS) - (n in _NEVER_STRENGTHENS) for n in names])
+    signs = _signs(names)
     traits = traits - traits.mean(axis=0)
     strength, middle = (
         _ridge(traits, target, start, limits, shrinkage * views)
@@ -56,6 +58,35 @@ def fit_traits(traits: Array, targets: Array, names: Sequence[str], views: int) 
         )
     )
     return np.column_stack([strength, middle])
+
+
+def fit_by_design(inputs: Array, targets: Array, names: Sequence[str]) -> Array:
+    """Fit weights (inputs, SCORES) for inputs that repeat `names` for each family of designs.
+
+    A term whose weight for strength has the wrong sign is dropped, and the rest are fitted again.
+    """
+    inputs = inputs - inputs.mean(axis=0)
+    gram, moments = inputs.T @ inputs, inputs.T @ targets
+    gram += (_BY_DESIGN_SHRINKAGE * gram.trace() / len(inputs) + 1e-9) * np.eye(len(gram))
+    weights, signs = np.linalg.solve(gram, moments), np.resize(_signs(names), len(gram))
+    kept = np.full(len(gram), True)
+    while (wrong := weights[:, 0] * signs < 0).any():
+        kept &= ~wrong
+        weights[:, 0] = 0
+        weights[kept, 0] = np.linalg.solve(gram[np.ix_(kept, kept)], moments[kept, 0])
+    return weights
+
+
+def _signs(names: Sequence[str]) -> Array:
+    """Give +1 for each trait that may only strengthen evidence, -1 for only weaken, else 0."""
+    return np.array(
+        [
+            STATEMENTS[name].sign
+            if name in STATEMENTS
+            else (name in _NEVER_WEAKENS) - (name in _NEVER_STRENGTHENS)
+            for name in names
+        ]
+    )
 
 
 def _ridge(traits: Array, target: Array, start: Array, signs: Array, shrinkage: float) -> Array:

@@ -109,6 +109,7 @@ def _listed_fields(item: ListedItem) -> Fields:
         "item_id": item.id,
         "needs_review": bool(item.review_causes),
         "out_of_date": change_fields(item.out_of_date),
+        "grade_range": item.grade_range and list(item.grade_range),
     }
     return {name: getattr(item, name, None) for name in schemas.ListedItem.model_fields} | own
 

@@ -111,6 +111,8 @@ class Graded(Reply):
     model_grade: Grade | None
     human_grade: Grade | None
     claimed_grade: str | None
+    grade_range: list[Grade] | None
+    """The letters that the evidence can bear, best first. A claim above them is disputed."""
     reason: str | None
     needs_review: bool
     review_causes: list[str]

@@ -1,4 +1,4 @@
-"""The floor, the doubt, and reasons to read: `python -m benchmarks.accuracy.judging DATA`.
+"""Ranges, wording, floor, doubt and reasons: `python -m benchmarks.accuracy.explanations DATA`.
 
 DATA holds sort/ and, for the modern records, appraisal/ and pubmed/.
 """
@@ -15,11 +15,13 @@ import numpy as np
 
 from benchmarks.accuracy.finder_folds import appraise_unseen, load_folds
 from benchmarks.corpus import Corpus
-from benchmarks.starter import PACKAGED, out_of_fold_corpus
+from benchmarks.starter import PACKAGED, fit_packaged, out_of_fold_corpus
 from evgrade.domain.grades import GRADES
-from evgrade.graders.base import EncodedItem, Example, Grader, Study, TrainingOptions
+from evgrade.graders.base import EncodedItem, Example, Grader, Study
 from evgrade.graders.explanations import GradedItem, grade_items, prepare_studies
 from evgrade.graders.registry import get_recipe, load_grader
+from evgrade.graders.stack.factors import FACTORS, FLOOR, WORDING
+from evgrade.graders.stack.grader import StackGrader
 from evgrade.graders.studies import analyse
 from evgrade.learning.calibration import Array
 from evgrade.learning.folds import number_groups
@@ -30,19 +32,21 @@ from evgrade.scales.sort.rules import assess
 from evgrade.services.grading.review_causes import grade_causes
 
 STACK = get_recipe("stack")
+REASONS = 40
 
 
 class Judged(NamedTuple):
     example: Example
     found: GradedItem
     barred: bool  # without the floor, it would have had an A
+    without_wording: str  # its grade when the text member is set to zero
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--cache", type=Path, help="keeps the folds' finders for the next run")
-    parser.add_argument("--read", type=int, default=0, help="reasons to print with their abstracts")
+    parser.add_argument("--reasons", type=Path, help="a Markdown file for 40 drawn at random")
     parser.add_argument("--seed", type=int, default=0, help="of that draw")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -51,14 +55,20 @@ def main() -> None:
         judged = cross_judge(corpus)
         report(judged)
         report_modern(Corpora(arguments.data), load_folds(cache))
-    print_reasons(judged[: len(corpus.examples)], arguments.read, arguments.seed)
+    if arguments.reasons:
+        write_reasons(judged[: len(corpus.examples)], arguments.seed, arguments.reasons)
 
 
-def print_reasons(judged: list[Judged], count: int, seed: int) -> None:
-    for example, found, _ in random.Random(seed).sample(judged, count):
-        print(f"\n{example.id}: {found.grade}. {found.reason}")
-        for record in filter(None, (study.publication for study in example.studies)):
-            print(f"  {record.author_year} [{record.pmid}] {record.title} {record.abstract}")
+def write_reasons(judged: list[Judged], seed: int, out: Path) -> None:
+    """Write reasons that are drawn at random, each with all its item's abstracts."""
+    parts = [f"# {REASONS} reasons, drawn with seed {seed}"]
+    for number, each in enumerate(random.Random(seed).sample(judged, REASONS), start=1):
+        parts += [f"## {number}. Item {each.example.id}, grade {each.found.grade}"]
+        parts += [f"**Reason.** {each.found.reason}"]
+        for record in filter(None, (study.publication for study in each.example.studies)):
+            name = f"{record.author_year}, PMID {record.pmid} ({record.journal})"
+            parts += [f"- **{name}.** {record.title} {record.abstract}"]
+    out.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
 
 
 def cross_judge(corpus: Corpus) -> list[Judged]:
@@ -68,8 +78,12 @@ def cross_judge(corpus: Corpus) -> list[Judged]:
         for fold in sorted(set(folds)):
             train = [each for each, at in zip(corpus.examples, folds, strict=True) if at != fold]
             test = [each for each, at in zip(corpus.examples, folds, strict=True) if at == fold]
-            grader, items = STACK.fit(train, TrainingOptions()), [each.studies for each in test]
-            judged += map(Judged, test, _judge(grader, items), _barred(grader, items))
+            grader, items = fit_packaged(STACK, train), [each.studies for each in test]
+            found, barred = _judge(grader, items), _barred(grader, items)
+            assert isinstance(grader, StackGrader)
+            text = grader.linear["text"]
+            text.weights[:], text.centre[:] = 0, 0
+            judged += map(Judged, test, found, barred, [x.grade for x in _judge(grader, items)])
     return judged
 
 
@@ -82,6 +96,8 @@ def report(judged: list[Judged]) -> None:
     barred = np.array([each.barred for each in judged])
     flagged = np.array([bool(grade_causes(each)) for each in found])
     confidence = np.array([max(each.probabilities) for each in found])
+    named = np.array([each.without_wording for each in judged])
+    best, worst = (np.array([each.grade_range[end] for each in found]) for end in (0, -1))
     right = grades == truth
     for name, values in {
         "Accuracy": right,
@@ -92,9 +108,20 @@ def report(judged: list[Judged]) -> None:
         "Barred from A": barred,
         "Accuracy that the floor costs": (np.where(barred, "A", grades) == truth) * 1.0 - right,
         "Flagged": flagged,
+        "The journal's grade is disputed": truth < best,
+        "The journal's grade is below the range": truth > worst,
+        "The range has all three letters": (best == "A") & (worst == "C"),
+        "The wording changes the letter": grades != named,
+        "Accuracy that the wording adds": right * 1.0 - (named == truth),
+        "The wording is the top driver": np.array(
+            [x.drivers[0].text == WORDING.text for x in found]
+        ),
     }.items():
         low, high = bootstrap_interval(values, groups)
         print(f"{name}: {values.mean():.3f} ({low:.3f} to {high:.3f})")
+    caught = (best != "A")[truth == "C"]
+    low, high = bootstrap_interval(caught, np.array(groups)[truth == "C"])
+    print(f"Its Cs are disputed if claimed as A: {caught.mean():.3f} ({low:.3f} to {high:.3f})")
     print(f"Calibration error: {expected_calibration_error(confidence, right):.3f}")
     sure, doubted = right[~flagged].mean(), right[flagged].mean()
     low, high = _gap_interval(right, flagged, groups)
@@ -143,7 +170,7 @@ def _barred(grader: Grader, items: Sequence[Sequence[Study]]) -> list[bool]:
     cases = [EncodedItem(grader.encode(each), assess(s.appraisal for s in each)) for each in items]
     effects = grader.predict(cases).effects
     assert effects, "the stack accounts for its grades"
-    return effects.barred.tolist()
+    return [bool(each.any()) for each in effects.logits[:, FACTORS.index(FLOOR)]]
 
 
 if __name__ == "__main__":

@@ -1,21 +1,28 @@
-"""How the audit names a row and a citation, so that the author can find them."""
+"""Text with emphasis and links, and how documents name an item or a citation in it."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from evgrade.domain.grading.results import CitationOutcome
 from evgrade.domain.references import Match
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.summary import ListedResult
-from evgrade.reports.word.document import Span
 from evgrade.reports.wording.studies import study_name
 from evgrade.wording import clipped
 
+STRONG, WARNING, QUIET = "Strong", "Intense Emphasis", "Subtle Emphasis"  # as Word names them
+
+
+class Span(NamedTuple):
+    """A run of text, with its character style or link."""
+
+    text: str
+    style: str | None = None
+    url: str | None = None
+
+
 References = Mapping[str, Match]  # a manuscript's, by the citation that stands for each
 Parts = list[str | Span]
-
-
-def row_name(item: ListedResult) -> str:
-    return f"Row {item.position + 1}"
 
 
 def wording_of(item: ListedResult) -> str:

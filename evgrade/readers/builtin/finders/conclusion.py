@@ -1,0 +1,46 @@
+"""Finds the sentence in which an abstract best states what its study found."""
+
+import re
+from collections.abc import Sequence
+
+from evgrade.readers.builtin.text.passages import Finding, Passage
+
+_CLAIMS = frozenset(
+    f"{no}{cue}" for cue in ("better", "worse", "more", "less", "same") for no in ("", "no_")
+) | {"differs", "no_differs", "insufficient", "accuracy"}
+_LEANS_ON_ANOTHER = re.compile(
+    r"(?:however|but|also|in addition|additionally|moreover|furthermore|similarly|likewise|it"
+    r"|they|its|their|such|other|despite|(?:\w+ )?(?:this|these) (?!\w*(?:stud|trial|data|result"
+    r"|finding|review|analys)))\b",
+    re.IGNORECASE,
+)
+_NO_FINDING = re.compile(
+    r"\b(?:is|are) (?:discussed|reviewed|presented|described|provided|needed|warranted)\b"
+    r"|\bneed for\b|\bfollowing conclusions\b|^this (?:article|paper|report)|copyright|©",
+    re.IGNORECASE,
+)
+_SHORTEST, _LONGEST = 50, 320  # characters
+
+
+def find_conclusion(passages: Sequence[Passage]) -> Finding | None:
+    """Pick the result or conclusion that best states the main finding and can be read alone."""
+    title = {stem for stem in passages[0].stems if len(stem) > 3}
+    candidates = [each for each in passages if each.part in ("results", "conclusion")]
+    opening = next((each for each in candidates if each.part == "conclusion"), None)
+
+    def score(sentence: Passage) -> float:
+        cues, text = sentence.cues, sentence.text
+        return (
+            3.5 * len(title.intersection(sentence.stems)) / (len(title) + 1)
+            + 0.6 * (sentence.part == "conclusion")
+            + 0.9 * (sentence is opening and bool(sentence.heading))
+            + 0.3 * ("concluding" in cues)
+            + 0.7 * (not _CLAIMS.isdisjoint(cues))
+            - 1.0 * ("safety" in cues and "better" not in cues)
+            - 2.5 * ("wished" in cues or bool(_NO_FINDING.search(text)))
+            - 1.0 * bool(_LEANS_ON_ANOTHER.match(text))
+            - 1.0 * (not _SHORTEST <= len(text) <= _LONGEST)
+        )
+
+    best = max(candidates, key=score, default=None)
+    return best and Finding(best.text, best.source)
