@@ -17,7 +17,7 @@ from benchmarks.accuracy.finder_folds import appraise_unseen, load_folds
 from benchmarks.corpus import Corpus
 from benchmarks.starter import PACKAGED, fit_packaged, out_of_fold_corpus
 from evgrade.domain.grades import GRADES
-from evgrade.graders.base import EncodedItem, Example, Grader, Study
+from evgrade.graders.base import EncodedItems, Example, Grader, Study
 from evgrade.graders.explanations import GradedItem, grade_items, prepare_studies
 from evgrade.graders.registry import get_recipe, load_grader
 from evgrade.graders.stack.factors import FACTORS, FLOOR, WORDING
@@ -28,7 +28,6 @@ from evgrade.learning.folds import number_groups
 from evgrade.learning.metrics import RESAMPLES, bootstrap_interval, expected_calibration_error
 from evgrade.readers.builtin.linear_model import Models
 from evgrade.readers.builtin.training.corpora import SORT_RECORDS, Corpora
-from evgrade.scales.sort.rules import assess
 from evgrade.services.grading.review_causes import grade_causes
 
 STACK = get_recipe("stack")
@@ -167,8 +166,8 @@ def _judge(grader: Grader, items: Sequence[Sequence[Study]]) -> list[GradedItem]
 
 
 def _barred(grader: Grader, items: Sequence[Sequence[Study]]) -> list[bool]:
-    cases = [EncodedItem(grader.encode(each), assess(s.appraisal for s in each)) for each in items]
-    effects = grader.predict(cases).effects
+    encoded = grader.encode([study for studies in items for study in studies])
+    effects = grader.predict(EncodedItems.of(items, encoded)).effects
     assert effects, "the stack accounts for its grades"
     return [bool(each.any()) for each in effects.logits[:, FACTORS.index(FLOOR)]]
 

@@ -10,7 +10,7 @@ from sklearn.svm import SVC, LinearSVC
 
 from benchmarks.accuracy.trial_grader import Fit, TrialGrader
 from evgrade.domain.grades import GRADES
-from evgrade.graders.base import EncodedItem, Example, Grader, Study, TrainingOptions
+from evgrade.graders.base import EncodedItems, Example, Grader, Study, TrainingOptions
 from evgrade.graders.features.indexing import mesh_headings, publication_types
 from evgrade.graders.features.sets import split_stems
 from evgrade.learning.calibration import Array
@@ -41,10 +41,10 @@ def _cascade(examples: Sequence[Example], options: TrainingOptions) -> Grader:
         vectoriser = _vectoriser(field)
         stages.append((vectoriser, SVC().fit(vectoriser.fit_transform(items), grades)))
 
-    def probabilities(cases: Sequence[EncodedItem]) -> Array:
+    def probabilities(cases: EncodedItems) -> Array:
         given = np.full(len(cases), _B)
         for vectoriser, svm in stages:
-            said = svm.predict(vectoriser.transform([case.encoded for case in cases]))
+            said = svm.predict(vectoriser.transform(cases.by_item()))
             given = np.where(given == _B, said, given)
         return _ONE_HOT[given]
 
@@ -63,8 +63,8 @@ def _field_stack(examples: Sequence[Example], options: TrainingOptions) -> Grade
         members.append((vectoriser, svm.fit(rows, grades)))
     second_level = SVC(kernel="linear").fit(np.hstack(held_out), grades)
 
-    def probabilities(cases: Sequence[EncodedItem]) -> Array:
-        items = [case.encoded for case in cases]
+    def probabilities(cases: EncodedItems) -> Array:
+        items = cases.by_item()
         outputs = [svm.decision_function(each.transform(items)) for each, svm in members]
         return _ONE_HOT[second_level.predict(np.hstack(outputs))]
 

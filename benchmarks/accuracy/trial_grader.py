@@ -4,23 +4,23 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from evgrade.graders.base import EncodedItem, Example, Grader, Grading, Study, TrainingOptions
+from evgrade.graders.base import EncodedItems, Example, Grader, Grading, Study, TrainingOptions
 from evgrade.learning.calibration import Array
 
 Fit = Callable[[Sequence[Example], TrainingOptions], Grader]
 
 
 class TrialGrader(Grader):
-    """`probabilities` gets cases whose `encoded` are the studies themselves."""
+    """`probabilities` gets items whose `encoded` are the studies themselves."""
 
-    def __init__(self, probabilities: Callable[[Sequence[EncodedItem]], Array]) -> None:
+    def __init__(self, probabilities: Callable[[EncodedItems], Array]) -> None:
         self.probabilities = probabilities
 
     def encode(self, studies: Sequence[Study]) -> list[Any]:
         return list(studies)
 
-    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
-        probabilities = self.probabilities(cases)
+    def predict(self, items: EncodedItems) -> Grading:
+        probabilities = self.probabilities(items)
         grades = probabilities.argmax(axis=1)
         return Grading(grades, probabilities, grades[:, None])
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.accuracy.trial_grader import Fit, TrialGrader
-from evgrade.graders.base import EncodedItem, Example, Grader, Study, TrainingOptions
+from evgrade.graders.base import EncodedItems, Example, Grader, Study, TrainingOptions
 from evgrade.graders.features.counts import count_ngrams
 from evgrade.graders.features.sets import split_stems
 from evgrade.graders.stack.grader import Pooling, StackGrader
@@ -54,8 +54,8 @@ def _stack(trainers: Mapping[str, MemberTrainer], pooling: Pooling | None = None
     return lambda examples, options: fit_stack(TrainingSet(examples, options, pooling), trainers)[0]
 
 
-def _scores(stack: StackGrader, cases: Sequence[EncodedItem]) -> Array:
-    encoded = [case._replace(encoded=stack.encode(case.encoded)) for case in cases]
+def _scores(stack: StackGrader, cases: EncodedItems) -> Array:
+    encoded = replace(cases, encoded=stack.encode(cases.encoded))
     return stack.scores_and_logits(encoded, stack.second_level.weights)[0]
 
 

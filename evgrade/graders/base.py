@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from evgrade.domain.errors import EvgradeError
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
-from evgrade.scales.sort.rules import Verdict
+from evgrade.scales.sort.rules import Bodies, Verdicts
 from evgrade.sentences.sentence import Sentence
 
 
@@ -49,11 +49,30 @@ class Example:
     group: str
 
 
-class EncodedItem(NamedTuple):
-    """An item to grade: its studies as `Grader.encode` gave them, and the rules' verdict."""
+@dataclass(frozen=True)
+class EncodedItems:
+    """Items to grade: the rules' verdicts on them, and their table of studies, encoded."""
 
-    encoded: Sequence[Any]
-    verdict: Verdict
+    encoded: Sequence[Any]  # as `Grader.encode` gave them, for each study of `verdicts.bodies`
+    verdicts: Verdicts
+    explained: bool = True  # whether the findings' effects are wanted
+
+    @classmethod
+    def of(cls, items: Sequence[Sequence[Study]], encoded: Sequence[Any]) -> "EncodedItems":
+        """Apply the rules to items. `encoded` has all their studies, in order."""
+        return cls(encoded, Verdicts(Bodies.of([[s.appraisal for s in item] for item in items])))
+
+    def __len__(self) -> int:
+        return len(self.verdicts)
+
+    def part(self, index: int) -> "EncodedItems":
+        """Give the items as one member sees them, where a study is encoded as a tuple."""
+        return replace(self, encoded=[each[index] for each in self.encoded])
+
+    def by_item(self) -> list[Sequence[Any]]:
+        """List each item's encoded studies."""
+        _, _, rows, each = self.verdicts.bodies
+        return each.split([self.encoded[row] for row in rows.tolist()])
 
 
 class FactorEffects(NamedTuple):
@@ -94,7 +113,7 @@ class Grader(ABC):
         """Compute, for each study, all that `predict` needs of it. Callers cache these."""
 
     @abstractmethod
-    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
+    def predict(self, items: EncodedItems) -> Grading:
         """Grade items that have at least one study each."""
 
     @abstractmethod

@@ -1,11 +1,12 @@
 """What moved each grade, read off the model's own sums."""
 
-from itertools import pairwise
+from collections.abc import Sequence
 
 import numpy as np
 
 from evgrade.domain.grading.results import Driver
 from evgrade.graders.base import Grading
+from evgrade.groups import Groups, objects
 from evgrade.learning.calibration import Array
 
 MOST_DRIVERS = 4
@@ -15,20 +16,28 @@ _MOST_CAUSES = 2
 _WORDING = "the abstracts' overall wording"
 
 
-def top_drivers(grading: Grading) -> list[tuple[Driver, ...]]:
+def top_drivers(grading: Grading) -> list[Sequence[Driver]]:
     """Pick each item's weightiest factors. An effect is what one adds to log(P(A) / P(C))."""
     if grading.effects is None:
         return [()] * len(grading.grades)
     texts, _, logits, _ = grading.effects
     # Rounded before they are ranked, so that the batch cannot show in their order.
     effects = (logits[:, :, 0] - logits[:, :, -1]).round(2)
-    ranked = np.argsort(-abs(effects), axis=1, kind="stable")[:, :MOST_DRIVERS]
+    ranked = _largest(abs(effects), MOST_DRIVERS)
     effects = np.take_along_axis(effects, ranked, axis=1)
     kept = abs(effects) >= _LEAST_EFFECT
     kept[:, 0] = True
-    drivers = tuple(map(Driver, np.array(texts, object)[ranked[kept]], effects[kept].tolist()))
-    ends = kept.sum(axis=1).cumsum().tolist()
-    return [drivers[start:end] for start, end in pairwise([0, *ends])]
+    drivers = tuple(map(Driver, objects(texts)[ranked[kept]], effects[kept].tolist()))
+    return Groups(kept.sum(axis=1)).split(drivers)
+
+
+def _largest(values: Array, count: int) -> Array:
+    """Find the columns of each row's largest values, the earlier of equals first."""
+    values, found = values.copy("C"), []
+    for _ in range(min(count, values.shape[1])):
+        found.append(values.argmax(axis=1))
+        values[np.arange(len(values)), found[-1]] = -np.inf
+    return np.column_stack(found)
 
 
 def departure_causes(grading: Grading, rules_grades: Array) -> dict[int, list[str]]:
@@ -42,7 +51,7 @@ def departure_causes(grading: Grading, rules_grades: Array) -> dict[int, list[st
     # A factor that makes B likelier at both ends' cost must not be said to raise or lower.
     leaning = (logits[items, :, 0] - logits[items, :, -1]) * (ruled - given)[:, None] > 0
     pushes *= leaning & np.array(causes, dtype=bool)
-    ranked = np.argsort(-pushes, axis=1, kind="stable")[:, :_MOST_CAUSES]
+    ranked = _largest(pushes, _MOST_CAUSES)
     counts = (np.take_along_axis(pushes, ranked, axis=1) >= _LEAST_CAUSE).sum(axis=1)
     named = np.array(causes, object)[ranked]
     rows = (each.tolist() for each in (items, named, counts, by_wording[items]))

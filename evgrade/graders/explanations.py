@@ -1,49 +1,49 @@
-"""Grading items in full: each one's grade, reason, drivers and doubt."""
+"""Grading items in full, many at a time: each one's grade, reason, drivers and doubt."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.domain.grades import GRADES
 from evgrade.domain.grading.results import Driver
-from evgrade.graders.base import EncodedItem, Grader, Study
+from evgrade.graders.base import EncodedItems, Grader, Grading, Study
 from evgrade.graders.drivers import departure_causes, top_drivers
 from evgrade.graders.ranges import grade_ranges
-from evgrade.graders.rules import rules_grade
-from evgrade.scales.base import Rating, Scale, rate
-from evgrade.scales.registry import get_scale
-from evgrade.scales.sort.descriptions import StudyDescription
-from evgrade.scales.sort.levels import study_level, with_level
-from evgrade.scales.sort.reason import Alternative, Departure
-from evgrade.scales.sort.rules import Verdict
-from evgrade.scales.sort.scale import SORT
+from evgrade.groups import NONE, Array, Groups, objects
+from evgrade.scales.sort.descriptions import StudyDescription, describe_study
+from evgrade.scales.sort.levels import study_level
+from evgrade.scales.sort.reason import Alternative, Departure, Phrases, explain_all
+from evgrade.scales.sort.rules import Bodies, Facts, Verdict, Verdicts, fact_matrix, pack_facts
 
 UNSURE_WEIGHT = 0.3
 _LETTERS = "".join(GRADES)
+_RANGES = np.array([[_LETTERS[first : last + 1] for last in range(3)] for first in range(3)])
 
 
-class StudyVariant(NamedTuple):
+class StudyVariant(msgspec.Struct, gc=False):
     """A study with one unsure finding read the other way."""
 
-    finding: str
     appraisal: Appraisal
+    facts: bytes
     encoded: Any
+    finding: str
 
 
-class PreparedStudy(NamedTuple):
+class PreparedStudy(msgspec.Struct, gc=False):
     """All that grading needs of one study. Callers cache these."""
 
     appraisal: Appraisal
+    facts: bytes
     encoded: Any
     author_year: str | None
     description: StudyDescription
     variants: tuple[StudyVariant, ...]
-
-
-ItemStudies = Sequence[PreparedStudy]  # an item's usable studies: at least one
 
 
 class GradedItem(NamedTuple):
@@ -55,9 +55,35 @@ class GradedItem(NamedTuple):
     votes: list[int]
     verdict: Verdict
     reason: str
-    drivers: tuple[Driver, ...]
+    drivers: Sequence[Driver]
     doubt: float  # from 0 to 1: about the chance that a person would give another grade
-    rating: Rating | None  # on the scale that was asked for, unless that is SORT
+
+
+@dataclass(frozen=True)
+class GradedItems:
+    """The fields of `GradedItem` for many items, as a column for each."""
+
+    grades: Array  # indices into GRADES
+    grade_ranges: list[str]
+    probabilities: Array
+    votes: Array
+    verdicts: Verdicts
+    reasons: list[Phrases]
+    drivers: list[Sequence[Driver]]
+    doubts: Array
+
+    def __iter__(self) -> Iterator[GradedItem]:
+        for at, grade in enumerate(self.grades):
+            yield GradedItem(
+                GRADES[grade],
+                self.grade_ranges[at],
+                self.probabilities[at].tolist(),
+                self.votes[at].tolist(),
+                self.verdicts[at],
+                "".join(self.reasons[at]),
+                self.drivers[at],
+                float(self.doubts[at]),
+            )
 
 
 def prepare_studies(
@@ -65,26 +91,26 @@ def prepare_studies(
 ) -> list[PreparedStudy]:
     """Encode and describe studies for `grade_items`. `names` has "Smith 2004" by PMID."""
     others = [
-        dict(_level_changing_variants(s.appraisal)) if grader.reads_findings else {}
+        list(_level_changing_variants(s.appraisal)) if grader.reads_findings else []
         for s in studies
     ]
     varied = [
-        replace(study, appraisal=appraisal)
+        Study(appraisal, study.vectors, study.publication, study.sentences, study.untagged)
         for study, found in zip(studies, others, strict=True)
-        for appraisal in found.values()
+        for _, appraisal in found
     ]
-    encoded = iter(grader.encode(varied) if varied else ())
+    encoded = grader.encode([*studies, *varied])
+    of_variants = iter(encoded[len(studies) :])
     return [
         PreparedStudy(
-            study.appraisal,
+            appraisal := study.appraisal,
+            pack_facts(appraisal),
             own,
-            names.get(study.appraisal.pmid),
-            SORT.describe(study.appraisal, names.get(study.appraisal.pmid)),
-            tuple(
-                StudyVariant(name, appraisal, next(encoded)) for name, appraisal in found.items()
-            ),
+            author_year := names.get(appraisal.pmid),
+            describe_study(appraisal, author_year),
+            tuple(StudyVariant(it, pack_facts(it), next(of_variants), name) for name, it in found),
         )
-        for study, own, found in zip(studies, grader.encode(studies), others, strict=True)
+        for study, own, found in zip(studies, encoded, others, strict=False)
     ]
 
 
@@ -97,101 +123,94 @@ def _level_changing_variants(study: Appraisal) -> Iterator[tuple[str, Appraisal]
     for name, value in study.unsure.items():
         if name != "direction":  # which has no bearing on the level
             other = study.corrected({name: value})
-            if study_level(other) not in (None, study.level):
-                yield name, with_level(other)
+            if (level := study_level(other)) not in (None, study.level):
+                yield name, other.changed(level=level)
 
 
-def grade_items(
-    grader: Grader, items: Sequence[ItemStudies], scale: str = SORT.name
-) -> list[GradedItem]:
-    """Grade and explain each item on SORT, and rate it on `scale` too if that is another."""
-    cases = [
-        EncodedItem(
-            [each.encoded for each in item],
-            SORT.assess([each.appraisal for each in item]),
-        )
-        for item in items
-    ]
-    grading = grader.predict(cases)
-    grades = grading.grades.tolist()
-    doubts = 1 - grading.probabilities[np.arange(len(cases)), grading.grades]
-    rules_grades = np.array([rules_grade(case.verdict) for case in cases], dtype=int)
-    ranges = grade_ranges(grading.probabilities, grading.grades, rules_grades, grader.range_cutoff)
-    settled = np.array([case.verdict.levels_set_by_person for case in cases], dtype=bool)
-    ranges[settled] = np.sort(np.column_stack([grading.grades, rules_grades]))[settled]
-    alternatives = {}
-    for at, alternative, probabilities in _grade_changing_alternatives(
-        grader, items, cases, grades
-    ):
-        if at not in alternatives:
-            alternatives[at] = alternative
-            doubts[at] += UNSURE_WEIGHT * max(0, 1 - doubts[at] - probabilities[grades[at]])
-            other = GRADES.index(alternative.grade)  # the reason names it, so it must be in range
-            ranges[at] = min(ranges[at, 0], other), max(ranges[at, 1], other)
-    departed = {
-        at: Departure(GRADES[grades[at]], causes, grader.teachers)
-        for at, causes in departure_causes(grading, rules_grades).items()
+def predict_grades(grader: Grader, studies: Sequence[PreparedStudy], each: Groups) -> Array:
+    """Give only the items' grades, as indices into GRADES."""
+    return grader.predict(_encoded(studies, np.arange(len(studies)), each, explained=False)).grades
+
+
+def grade_items(grader: Grader, items: Sequence[Sequence[PreparedStudy]]) -> list[GradedItem]:
+    """Grade and explain items, each given as its usable studies: at least one."""
+    return list(grade_studies(grader, list(chain.from_iterable(items)), Groups.of(items)))
+
+
+def grade_studies(grader: Grader, studies: Sequence[PreparedStudy], each: Groups) -> GradedItems:
+    """Grade and explain the items into which `each` groups these studies."""
+    items = _encoded(studies, np.arange(len(studies)), each, explained=True)
+    verdicts, grading = items.verdicts, grader.predict(items)
+    grades, probabilities = grading.grades, grading.probabilities
+    doubts = 1 - probabilities[np.arange(len(each)), grades]
+    ranges = grade_ranges(probabilities, grades, verdicts.grades, grader.range_cutoff)
+    settled = verdicts.levels_set_by_person
+    ranges[settled] = np.sort(np.column_stack([grades, verdicts.grades]))[settled]
+
+    alternatives, otherwise = _grade_changing_alternatives(grader, studies, verdicts, grades)
+    at = np.array(list(alternatives), int)
+    lost = 1 - doubts[at] - otherwise.probabilities[np.arange(len(at)), grades[at]]
+    doubts[at] += UNSURE_WEIGHT * lost.clip(0)
+    # The reason names the other grade, so it must be in range.
+    ranges[at, 0] = np.minimum(ranges[at, 0], otherwise.grades)
+    ranges[at, 1] = np.maximum(ranges[at, 1], otherwise.grades)
+
+    departures = {
+        item: Departure(GRADES[grades[item]], causes, grader.teachers)
+        for item, causes in departure_causes(grading, verdicts.grades).items()
     }
-    ratings = _ratings(get_scale(scale), items)
-    graded = []
-    for at, ((best, worst), probabilities, votes, drivers, doubt) in enumerate(
-        zip(
-            ranges.tolist(),
-            # Rounded past any meaning, so that a batch's size cannot show in the last digit.
-            grading.probabilities.round(9).tolist(),
-            grading.votes.tolist(),
-            top_drivers(grading),
-            doubts.round(4).tolist(),
-            strict=True,
-        )
-    ):
-        grade, verdict = GRADES[grades[at]], cases[at].verdict
-        descriptions = {each.appraisal.pmid: each.description for each in items[at]}
-        reason = SORT.explain(verdict, descriptions, departed.get(at), alternatives.get(at))
-        letters = _LETTERS[best : worst + 1]
-        graded.append(
-            GradedItem(
-                grade, letters, probabilities, votes, verdict, reason, drivers, doubt, ratings[at]
-            )
-        )
-    return graded
+    descriptions = list(map(attrgetter("description"), studies))
+    return GradedItems(
+        grades,
+        _RANGES[ranges[:, 0], ranges[:, 1]].tolist(),
+        # Rounded past any meaning, so that a batch's size cannot show in the last digit.
+        probabilities.round(9),
+        grading.votes,
+        verdicts,
+        explain_all(verdicts, descriptions, departures, alternatives),
+        top_drivers(grading),
+        doubts.round(4),
+    )
 
 
-def _ratings(scale: Scale, items: Sequence[ItemStudies]) -> Sequence[Rating | None]:
-    """Rate each item on a scale. SORT gives no rating, since the grade is already SORT's."""
-    if scale is SORT:
-        return [None] * len(items)
-    names = {each.appraisal.pmid: each.author_year for item in items for each in item}
-    return [rate(scale, [each.appraisal for each in item], names) for item in items]
+def _encoded(
+    table: Sequence[PreparedStudy | StudyVariant], rows: Array, each: Groups, *, explained: bool
+) -> EncodedItems:
+    """Apply the rules to the items that cite these rows of a table of studies."""
+    appraisals, facts, encoded = (
+        list(map(attrgetter(name), table)) for name in ("appraisal", "facts", "encoded")
+    )
+    verdicts = Verdicts(Bodies(appraisals, fact_matrix(facts), rows, each))
+    return EncodedItems(encoded, verdicts, explained)
 
 
 def _grade_changing_alternatives(
-    grader: Grader,
-    items: Sequence[ItemStudies],
-    cases: Sequence[EncodedItem],
-    grades: Sequence[int],
-) -> Iterator[tuple[int, Alternative, Sequence[float]]]:
-    """Yield the items that one unsure finding, read the other way, would give another grade."""
-    tried, varied = [], []
-    for at, (item, case) in enumerate(zip(items, cases, strict=True)):
-        could_decide = range(1, (case.verdict.best_level or 0) + 1)
-        for place, study in enumerate(item):
-            for variant in study.variants:
-                if study.appraisal.level in could_decide or variant.appraisal.level in could_decide:
-                    appraisals = [each.appraisal for each in item]
-                    encoded = list(case.encoded)
-                    appraisals[place], encoded[place] = variant.appraisal, variant.encoded
-                    varied.append(EncodedItem(encoded, SORT.assess(appraisals)))
-                    tried.append((at, variant))
-    if not varied:
-        return
-    grading = grader.predict(varied)
-    for (at, (name, other, _)), grade, probabilities in zip(
-        tried, grading.grades.tolist(), grading.probabilities.tolist(), strict=True
-    ):
-        if grade != grades[at]:
-            yield (
-                at,
-                Alternative(other.pmid, name, getattr(other, name), GRADES[grade]),
-                probabilities,
-            )
+    grader: Grader, studies: Sequence[PreparedStudy], verdicts: Verdicts, grades: Array
+) -> tuple[dict[int, Alternative], Grading]:
+    """Find the items that one unsure finding, read the other way, would give another grade.
+
+    Gives the first such finding of each, and how they would then be graded.
+    """
+    each, by_study = verdicts.bodies.each, list(map(attrgetter("variants"), studies))
+    variants, replaced = objects(list(chain.from_iterable(by_study))), Groups.of(by_study).owner
+    levels = (
+        Facts(*verdicts.bodies.facts).level[replaced],
+        Facts(*fact_matrix(map(attrgetter("facts"), variants))).level,
+    )
+    could_decide = np.minimum(*levels) <= verdicts.best_level[each.owner[replaced]]
+    variants, replaced = variants[could_decide], replaced[could_decide]
+    items = each.owner[replaced]
+    if not len(items):
+        return {}, Grading(items, np.empty((0, len(GRADES))), items)
+    # Each variant makes a copy of its item, in which it stands in for its study.
+    copies, rows = each.take(items)
+    rows[copies.starts + replaced - each.starts[items]] = len(studies) + np.arange(len(variants))
+    tried = grader.predict(_encoded([*studies, *variants], rows, copies, explained=False))
+    firsts = Groups(each.count(replaced)).first(tried.grades != grades[items])
+    firsts = firsts[firsts != NONE]
+    columns = (items[firsts], replaced[firsts], variants[firsts], tried.grades[firsts])
+    alternatives = {
+        item: Alternative(row, it.finding, getattr(it.appraisal, it.finding), GRADES[grade])
+        for item, row, it, grade in zip(*(column.tolist() for column in columns), strict=True)
+    }
+    return alternatives, Grading(*(column[firsts] for column in tried[:3]))

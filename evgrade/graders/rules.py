@@ -9,7 +9,7 @@ import numpy as np
 
 from evgrade.domain.grades import GRADES
 from evgrade.graders.base import (
-    EncodedItem,
+    EncodedItems,
     Example,
     Grader,
     Grading,
@@ -20,14 +20,9 @@ from evgrade.graders.base import (
 from evgrade.graders.settings import Settings, parse_settings
 from evgrade.learning.calibration import Array, with_grade_on_top
 from evgrade.learning.model_files import read_model, write_model
-from evgrade.scales.sort.rules import Verdict, assess
+from evgrade.scales.sort.rules import Bodies, Verdicts
 
 KIND = "sort-rules"
-
-
-def rules_grade(verdict: Verdict) -> int:
-    """Give the rules' grade as an index into GRADES. No usable evidence counts as C."""
-    return GRADES.index(verdict.grade or "C")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +38,8 @@ class RulesGrader(Grader):
     def encode(self, studies: Sequence[Study]) -> list[Any]:
         return [None] * len(studies)
 
-    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
-        grades = np.array([rules_grade(case.verdict) for case in cases], dtype=int)
+    def predict(self, items: EncodedItems) -> Grading:
+        grades = items.verdicts.grades
         return Grading(grades, self.shares[grades], grades[:, None])
 
     def save(self, folder: Path) -> None:
@@ -59,9 +54,10 @@ def fit_rules(examples: Sequence[Example], options: TrainingOptions) -> RulesGra
     """Count how people graded the items that the rules call A, B and C."""
     parse_settings(options.settings, Settings())
     counts = 1 + 2 * np.eye(len(GRADES))  # a mild prior that the rules are right
-    for example in (*examples, *options.development):
-        verdict = assess(study.appraisal for study in example.studies)
-        counts[rules_grade(verdict), example.grade] += 1
+    examples = (*examples, *options.development)
+    verdicts = Verdicts(Bodies.of([[s.appraisal for s in each.studies] for each in examples]))
+    for by_rules, example in zip(verdicts.grades, examples, strict=True):
+        counts[by_rules, example.grade] += 1
     shares = counts / counts.sum(axis=1, keepdims=True)
     return RulesGrader(with_grade_on_top(np.arange(len(GRADES)), shares))
 

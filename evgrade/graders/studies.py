@@ -4,12 +4,11 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from evgrade.domain.findings.appraisal import Appraisal
-from evgrade.graders.base import EncodedItem, Example, Grader, Grading, Study
+from evgrade.graders.base import EncodedItems, Example, Grader, Grading, Study
 from evgrade.graders.features.sets import FEATURE_SETS
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.registry import StudyReader, get_reader
 from evgrade.scales.sort.levels import with_level
-from evgrade.scales.sort.rules import assess
 from evgrade.sentences.sentence import Sentence
 from evgrade.sentences.tagging import tag_publications
 
@@ -57,12 +56,5 @@ def grade_examples(grader: Grader, examples: Sequence[Example]) -> Grading:
     """Grade labelled items, without showing the grader their labels."""
     distinct = {id(study): study for example in examples for study in example.studies}
     encoded = dict(zip(distinct, grader.encode(list(distinct.values())), strict=True))
-    return grader.predict(
-        [
-            EncodedItem(
-                [encoded[id(study)] for study in example.studies],
-                assess([study.appraisal for study in example.studies]),
-            )
-            for example in examples
-        ]
-    )
+    items = [example.studies for example in examples]
+    return grader.predict(EncodedItems.of(items, [encoded[id(s)] for item in items for s in item]))

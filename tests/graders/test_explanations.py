@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 
-from evgrade.graders.base import EncodedItem, TrainingOptions
+from evgrade.graders.base import EncodedItems, TrainingOptions
 from evgrade.graders.explanations import grade_items, prepare_studies
 from evgrade.graders.registry import load_grader
 from evgrade.graders.stack import factors
 from evgrade.graders.stack.statements import STATEMENTS
 from evgrade.graders.stack.training.recipes import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
-from evgrade.scales.sort.rules import assess
 from tests.support.invented.examples import invented_examples
 from tests.support.invented.studies import as_studies, bodies, judged, study
 
@@ -104,7 +104,7 @@ def test_a_range_holds_the_grade_that_an_unsure_finding_would_give():
 def test_wording_changes_a_letter_only_by_a_clear_margin_and_is_then_named():
     (plain,) = prepare_studies(STARTER, as_studies([study()]), {})
     worded = [
-        [plain._replace(encoded=np.append(plain.encoded[:-2], [strength, 0]))]
+        [structs.replace(plain, encoded=np.append(plain.encoded[:-2], [strength, 0]))]
         for strength in np.linspace(0, 1, 400)
     ]
     first, *others = grade_items(STARTER, worded)
@@ -116,7 +116,8 @@ def test_wording_changes_a_letter_only_by_a_clear_margin_and_is_then_named():
 
 @given(bodies, bodies)
 def test_the_effects_account_for_the_whole_difference_between_two_items(grader, one, other):
-    cases = [EncodedItem(grader.encode(as_studies(each)), assess(each)) for each in (one, other)]
+    items = [as_studies(one), as_studies(other)]
+    cases = EncodedItems.of(items, grader.encode(items[0] + items[1]))
     _, probabilities, _, effects = grader.predict(cases)
     unexplained = np.log(probabilities) - effects.logits.sum(axis=1)
     assert np.ptp(unexplained[0] - unexplained[1]) < 1e-6
@@ -138,7 +139,7 @@ def test_taking_a_driver_away_moves_the_score_by_its_effect(design, finding, tex
 def test_the_wording_is_a_driver_that_says_it_cannot_be_named():
     (worded,) = invented_examples(30, ADAPT_FEATURE_SETS, 3)[2].studies[:1]
     (reading,) = prepare_studies(STARTER, [worded], {})
-    average = reading._replace(encoded=np.append(reading.encoded[:-2], [0, 0]))
+    average = structs.replace(reading, encoded=np.append(reading.encoded[:-2], [0, 0]))
     has, lacks = grade_items(STARTER, [[reading], [average]])
     assert lean(has) - lean(lacks) == pytest.approx(effect(has, factors.WORDING.text), abs=0.005)
 

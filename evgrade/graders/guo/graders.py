@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from evgrade.graders.base import EncodedItem, Grader, Grading, Study, require_torch
+from evgrade.graders.base import EncodedItems, Grader, Grading, Study, require_torch
 from evgrade.graders.guo.svm_bank import Array, SvmBank, winning_grades
 from evgrade.learning.calibration import Calibration, with_grade_on_top
 from evgrade.learning.model_files import read_model, write_model
@@ -34,8 +34,8 @@ class SvmGrader(Grader):
     def encode(self, studies: Sequence[Study]) -> list[Any]:
         return [self.bank.encode(study) for study in studies]
 
-    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
-        decisions = self.bank.decisions([case.encoded for case in cases])[:, 0]
+    def predict(self, items: EncodedItems) -> Grading:
+        decisions = self.bank.decisions(items.by_item())[:, 0]
         grades = winning_grades(decisions)
         probabilities = with_grade_on_top(grades, self.calibration.probabilities(decisions))
         return Grading(grades, probabilities, grades[:, None])
@@ -63,9 +63,9 @@ class TransformerGrader(Grader):
     def encode(self, studies: Sequence[Study]) -> list[Any]:
         return list(self.member.probabilities([abstract_text(study) for study in studies]))
 
-    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
+    def predict(self, items: EncodedItems) -> Grading:
         by_seed = np.reshape(
-            [np.mean(case.encoded, axis=0) for case in cases], (len(cases), len(self.members), 3)
+            [np.mean(each, axis=0) for each in items.by_item()], (len(items), len(self.members), 3)
         )
         probabilities = by_seed.mean(axis=1)
         return Grading(probabilities.argmax(axis=1), probabilities, by_seed.argmax(axis=2))
@@ -115,13 +115,10 @@ class EnsembleGrader(Grader):
         read = self.transformer.encode(studies) if self.transformer else [None] * len(studies)
         return list(zip(map(self.bank.encode, studies), read, strict=True))
 
-    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
-        votes = winning_grades(
-            self.bank.decisions([[t for t, _ in case.encoded] for case in cases])
-        )
+    def predict(self, items: EncodedItems) -> Grading:
+        votes = winning_grades(self.bank.decisions(items.part(0).by_item()))
         if self.transformer:
-            read = [case._replace(encoded=[p for _, p in case.encoded]) for case in cases]
-            votes = np.hstack([votes, self.transformer.predict(read).votes])
+            votes = np.hstack([votes, self.transformer.predict(items.part(1)).votes])
         sums = votes.sum(axis=1)
         grades = self.thresholds.grades(sums)
         probabilities = with_grade_on_top(grades, self.calibration.probabilities(sums[:, None]))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evgrade.graders.base import EncodedItem, Grader, Grading, Study
+from evgrade.graders.base import EncodedItems, Grader, Grading, Study
 from evgrade.graders.registry import load_grader
 from evgrade.graders.stack.constraints import BOUNDS, apply_constraints
 from evgrade.graders.stack.factors import BASE_MODEL, FACTORS, TEXTS
@@ -59,19 +59,15 @@ class AdaptedGrader(Grader):
     def encode(self, studies: Sequence[Study]) -> list[Any]:
         return list(zip(self.base.encode(studies), self.own.encode(studies), strict=True))
 
-    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
-        for_base, for_own = (
-            [EncodedItem([pair[part] for pair in case.encoded], case.verdict) for case in cases]
-            for part in (0, 1)
-        )
+    def predict(self, items: EncodedItems) -> Grading:
         base_slopes, own_slopes = np.split(self.second_level.weights, [SCORES])
-        base = self.base.predict(for_base)
-        own, logits = self.own.scores_and_logits(for_own, own_slopes)
+        base = self.base.predict(items.part(0))
+        own, logits = self.own.scores_and_logits(items.part(1), own_slopes)
         logits += _base_effects(base) @ base_slopes
         probabilities = self.second_level.probabilities(np.hstack([base_scores(base), own]))
         votes = base.grades, self.own.second_level.probabilities(own).argmax(axis=1)
         return apply_constraints(
-            cases, probabilities, np.column_stack(votes), logits, self.own.wording_margin
+            items.verdicts, probabilities, np.column_stack(votes), logits, self.own.wording_margin
         )
 
     def save(self, folder: Path) -> None:

@@ -6,21 +6,19 @@
   better view of that level.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from evgrade.graders.base import EncodedItem, FactorEffects, Grading
-from evgrade.graders.rules import rules_grade
+from evgrade.graders.base import FactorEffects, Grading
 from evgrade.graders.stack.factors import CAUSES, FACTORS, FLOOR, SET_LEVEL, TEXTS, WORDING
 from evgrade.learning.calibration import Array, softmax, with_grade_on_top
+from evgrade.scales.sort.rules import Verdicts
 
 BOUNDS = [FACTORS.index(FLOOR), FACTORS.index(SET_LEVEL)]
 _WORDING = FACTORS.index(WORDING)
 
 
 def apply_constraints(
-    cases: Sequence[EncodedItem], probabilities: Array, votes: Array, logits: Array, margin: float
+    verdicts: Verdicts, probabilities: Array, votes: Array, logits: Array, margin: float
 ) -> Grading:
     """Turn probabilities into grades within the limits. `logits` is (items, FACTORS, grades).
 
@@ -28,8 +26,7 @@ def apply_constraints(
     probability that it can without leading: people do give such evidence an A, and to deny that
     would make the grade given look surer than it is.
     """
-    settled = np.array([case.verdict.levels_set_by_person for case in cases], dtype=bool)
-    level_3 = np.array([case.verdict.grade == "C" for case in cases], dtype=bool)
+    settled, level_3 = verdicts.levels_set_by_person, verdicts.best_level == 3
     named = softmax(np.log(probabilities) - logits[:, _WORDING])
     lead = wording_lead(probabilities, named, level_3)
     unsure = (lead > 0) & (lead < margin)
@@ -37,7 +34,7 @@ def apply_constraints(
 
     grades = likeliest_allowed(probabilities, level_3)
     barred = (grades != probabilities.argmax(axis=1)) & ~settled
-    grades[settled] = [rules_grade(cases[at].verdict) for at in np.flatnonzero(settled).tolist()]
+    grades[settled] = verdicts.grades[settled]
     allowed = with_grade_on_top(grades, probabilities)
     for factor, bound in zip(BOUNDS, (barred, settled), strict=True):
         logits[bound, factor] = np.log(allowed[bound] / probabilities[bound])

@@ -144,9 +144,9 @@ class Attribution:
         `strengths` has the terms by design, and `slopes` turns scores into logits.
         """
         weights = np.tensordot(self._weights, slopes, axes=1)
-        shares = np.tensordot(np.hstack([traits, strengths]), weights, axes=1)
+        shares = np.tensordot(weights, np.hstack([traits, strengths]), axes=(0, 1))
         values = {name: traits[:, column] for name, column in self._columns.items()}
         for at, factor in enumerate(FINDINGS):
             if factor.applies:
-                shares[~factor.applies(values), at] = 0
-        return shares
+                shares[at] = np.where(factor.applies(values), shares[at], 0)
+        return shares.transpose(2, 0, 1)

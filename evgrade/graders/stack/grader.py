@@ -4,22 +4,20 @@ Every member gives two scores. Strength runs from C to A, as the grades are orde
 how typical of B the evidence is.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from evgrade.graders.base import EncodedItem, Grader, Grading, Study, require_torch
-from evgrade.graders.rules import rules_grade
+from evgrade.graders.base import EncodedItems, Grader, Grading, Study, require_torch
 from evgrade.graders.stack.by_design import DesignWeights
 from evgrade.graders.stack.constraints import apply_constraints
 from evgrade.graders.stack.encoders import TermEncoder, TextEncoder, Vocabulary
 from evgrade.graders.stack.factors import FACTORS, FINDINGS, TYPICAL_OF_B, WORDING, Attribution
 from evgrade.graders.stack.statements import FEATURE_SET
-from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS, VerdictArrays
+from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
 from evgrade.learning.calibration import Array, Calibration
 from evgrade.learning.model_files import read_model, write_model
 
@@ -62,36 +60,29 @@ class Pooling:
             float,
         )
 
-    def pool(self, cases: Sequence[EncodedItem]) -> tuple[Array, Array]:
+    def pool(self, items: EncodedItems) -> tuple[Array, Array]:
         """Compute each item's traits, and the weighted mean of the rest of its studies' rows.
 
         A study trait is pooled twice, as a plain mean and as a maximum.
         """
-        counted = list(map(counted_rows, cases))
-        sizes = np.array(list(map(len, counted)))
-        starts = sizes.cumsum() - sizes
-        rows: Iterable[Any] = chain.from_iterable(counted)
-        table = np.frombuffer(b"".join(rows)).reshape(sizes.sum(), -1)
+        verdicts, width = items.verdicts, len(self.study_traits)
+        table = np.frombuffer(b"".join(items.encoded)).reshape(len(items.encoded), -1)
+        counted = ~verdicts.is_set_aside  # less repeated reports and superseded reviews
+        each, rows = verdicts.bodies.each.where(counted), verdicts.bodies.rows[counted]
         # In order of PMID, so that sums round alike however the citations were listed.
-        order = np.lexsort((table[:, 0], np.repeat(starts, sizes)))
-        width = len(self.study_traits)
-        sums, best = np.empty((len(cases), table.shape[1] - 1)), np.empty((len(cases), width))
+        rows = rows[np.argsort(each.owner << 32 | table[:, 0].astype(int)[rows], kind="stable")]
+        table = table[:, 1:].copy()
+        table[:, 1 + width :] *= table[:, :1]
+        sums, best = np.empty((len(items), table.shape[1])), np.empty((len(items), width))
         # Items of one size make a block, which is several times as quick as `reduceat`.
-        for size in np.unique(sizes):
-            items = np.flatnonzero(sizes == size)
-            block = table[order[starts[items] + np.arange(size)[:, None]], 1:]
-            block[:, :, 1 + width :] *= block[:, :, :1]
-            sums[items], best[items] = block.sum(axis=0), block[:, :, 1 : 1 + width].max(axis=0)
+        for size in np.unique(each.sizes):
+            same = np.flatnonzero(each.sizes == size)
+            block = table[rows[each.starts[same] + np.arange(size)[:, None]]]
+            sums[same], best[same] = block.sum(axis=0), block[:, :, 1 : 1 + width].max(axis=0)
         weights, traits, read = np.hsplit(sums, [1, 1 + width])
-        bodies = VerdictArrays([case.verdict for case in cases])
-        of_body = [BODY_TRAITS[name](bodies) for name in self.body_traits]
-        return np.column_stack([traits / sizes[:, None], best, *of_body]), read / weights
-
-
-def counted_rows(case: EncodedItem) -> Sequence[Array]:
-    """Give an item's encoded studies, less repeated reports and superseded reviews."""
-    set_aside = case.verdict.set_aside
-    return [row for row in case.encoded if row[0] not in set_aside] if set_aside else case.encoded
+        of_body = np.array([BODY_TRAITS[name](verdicts) for name in self.body_traits], float)
+        of_body = of_body.reshape(-1, len(items)).T
+        return np.hstack([traits / each.sizes[:, None], best, of_body]), read / weights
 
 
 class Member(NamedTuple):
@@ -138,31 +129,34 @@ class StackGrader(Grader):
         # Copies, so that one cached row does not keep its whole batch alive.
         return [row.copy() for row in np.hstack(columns)]
 
-    def predict(self, cases: Sequence[EncodedItem]) -> Grading:
-        scores, logits = self.scores_and_logits(cases, self.second_level.weights)
-        votes = [np.array([rules_grade(case.verdict) for case in cases], dtype=int)]
+    def predict(self, items: EncodedItems) -> Grading:
+        scores, logits = self.scores_and_logits(items, self.second_level.weights)
+        votes = [items.verdicts.grades]
         own_scores = np.hsplit(scores, len(self.linear))
         for member, own in zip(self.linear.values(), own_scores, strict=True):
             votes.append(member.voter.probabilities(own).argmax(axis=1))
         probabilities = self.second_level.probabilities(scores)
         return apply_constraints(
-            cases, probabilities, np.column_stack(votes), logits, self.wording_margin
+            items.verdicts, probabilities, np.column_stack(votes), logits, self.wording_margin
         )
 
-    def scores_and_logits(self, cases: Sequence[EncodedItem], slopes: Array) -> tuple[Array, Array]:
+    def scores_and_logits(self, items: EncodedItems, slopes: Array) -> tuple[Array, Array]:
         """Compute the members' scores, SCORES columns each, and what each of FACTORS adds to the
         logits of a second level whose weights are `slopes`.
         """
-        logits = np.zeros((len(cases), len(FACTORS), slopes.shape[1]))
-        if not cases:
+        # Laid out by factor, since each is written and read for all items at once.
+        logits = np.zeros((len(FACTORS), slopes.shape[1], len(items))).transpose(2, 0, 1)
+        if not len(items):
             return np.empty((0, len(slopes))), logits
-        traits, means = self.pooling.pool(cases)
+        traits, means = self.pooling.pool(items)
         width = len(self.by_design.names) if self.by_design else 0
         strengths, middle, read = np.hsplit(means, [width, width + 1])
         weights, centre, _ = self.linear["appraisal"]
         appraised = np.column_stack([(traits * each).sum(axis=1) for each in weights.T])
         appraised += np.column_stack([strengths.sum(axis=1), middle])
-        logits[:, : len(FINDINGS)] = self._attribution.logits(traits, strengths, slopes[:SCORES])
+        if items.explained:
+            named = self._attribution.logits(traits, strengths, slopes[:SCORES])
+            logits[:, : len(FINDINGS)] = named
         logits[:, FACTORS.index(TYPICAL_OF_B)] = middle * slopes[1]
         logits[:, FACTORS.index(WORDING)] = read @ slopes[SCORES:]
         return np.hstack([appraised - centre, read]), logits

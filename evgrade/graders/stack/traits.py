@@ -1,6 +1,6 @@
 """Appraisals as numbers. A saved stack names the traits that it reads, so add and never change."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from math import log10
 
 import numpy as np
@@ -13,7 +13,7 @@ from evgrade.domain.findings.appraisal import (
     Appraisal,
 )
 from evgrade.learning.calibration import Array
-from evgrade.scales.sort.rules import Verdict
+from evgrade.scales.sort.rules import CONSISTENT, INCONSISTENT, REVIEW, A, Verdicts
 
 _OBSERVATIONAL = ("cohort", "case_control", "cross_sectional")
 _OPINION = ("guideline", "narrative_review", "opinion")
@@ -36,12 +36,14 @@ def _criteria(study: Appraisal) -> float:
     return (found.count(MET) - found.count(NOT_MET)) / 2
 
 
-def _small_surrogate(studies: Sequence[Appraisal]) -> bool:
-    """Whether level 3 studies have surrogate outcomes, few participants and no review."""
+def _small_surrogate(verdicts: Verdicts) -> Array:
+    """Mark level 3 evidence that has surrogate outcomes, few participants and no review."""
+    each, study = verdicts.each, verdicts.study
     return (
-        any(s.outcome_type == DISEASE_ORIENTED and s.sample_size for s in studies)
-        and not any(map(_is_review, studies))
-        and sum(s.sample_size or 0 for s in studies) < _FEW_PARTICIPANTS
+        (verdicts.best_level == 3)
+        & each.any((study.disease_oriented > 0) & (study.sample_size > 0))
+        & ~each.any(study.design == REVIEW)
+        & (each.total(study.sample_size) < _FEW_PARTICIPANTS)
     )
 
 
@@ -87,29 +89,13 @@ STUDY_TRAITS: Mapping[str, Callable[[Appraisal], float]] = {
 }
 
 
-class VerdictArrays:
-    """The rules' verdicts on some items, as an array for each aspect."""
-
-    def __init__(self, verdicts: Sequence[Verdict]) -> None:
-        grades, _, consistency, _, counted, level_counts, _ = zip(*verdicts, strict=True)
-        self.grades, self.consistency = np.array(grades, object), np.array(consistency, object)
-        self.studies = np.array(list(map(len, counted)))
-        self.good_studies = np.array([counts[0] for counts in level_counts])
-        self.small_surrogate = np.array(
-            [
-                grade == "C" and _small_surrogate(its)
-                for grade, its in zip(grades, counted, strict=True)
-            ]
-        )
-
-
-BODY_TRAITS: Mapping[str, Callable[[VerdictArrays], Array]] = {
-    "rules say A": lambda b: b.grades == "A",
-    "rules say C": lambda b: b.grades == "C",
-    "small surrogate studies": lambda b: b.small_surrogate,
-    "consistent": lambda b: b.consistency == "consistent",
-    "inconsistent": lambda b: b.consistency == "inconsistent",
-    "single study": lambda b: b.studies == 1,
-    "several good studies": lambda b: b.good_studies > 1,
-    "studies": lambda b: np.minimum(np.log10(1 + b.studies), 1),
+BODY_TRAITS: Mapping[str, Callable[[Verdicts], Array]] = {
+    "rules say A": lambda v: v.grades == A,
+    "rules say C": lambda v: v.best_level == 3,
+    "small surrogate studies": _small_surrogate,
+    "consistent": lambda v: v.consistency == CONSISTENT,
+    "inconsistent": lambda v: v.consistency == INCONSISTENT,
+    "single study": lambda v: v.each.sizes == 1,
+    "several good studies": lambda v: v.each.count(v.study.level == 1) > 1,
+    "studies": lambda v: np.minimum(np.log10(1 + v.each.sizes), 1),
 }

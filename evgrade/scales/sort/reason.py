@@ -1,28 +1,34 @@
-"""A grade in words: the deciding studies, what they found, and what SORT makes of them."""
+"""A grade in words: the deciding studies, what they found, and what SORT makes of them.
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+A reason is made as a list of phrases. Many items share each phrase, so it is stored only once.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from evgrade.domain.findings.appraisal import Appraisal, Design, Heterogeneity
+import numpy as np
+
+from evgrade.domain.grades import GRADES
+from evgrade.groups import NONE, Array, indices, objects
 from evgrade.scales.sort.descriptions import (
     SURROGATE_OUTCOMES,
     StudyDescription,
     describe_alternative,
 )
-from evgrade.scales.sort.rules import Verdict, comparable_direction, studies_to_compare
+from evgrade.scales.sort.rules import INCONSISTENT, RCT, REVIEW, B, Bodies, Verdict, Verdicts
 from evgrade.wording import counted
 
-_MOST_QUOTED = 2
-_STRONGEST_DESIGNS = (Design.SYSTEMATIC_REVIEW, Design.RCT)
 _NOT_COUNTED = {
     "same trial as": ("further report", " of the same trial"),
     "same review": ("further report", " of the same review"),
     "same trials as": ("further review", " of the same trials"),
     "updated by": ("superseded version", ""),
 }
+_VARIED = -1  # the side of a review whose own studies disagree
 
-Descriptions = Mapping[int, StudyDescription]  # by PMID
+Phrases = list[str]
 
 
 class Departure(NamedTuple):
@@ -36,7 +42,7 @@ class Departure(NamedTuple):
 class Alternative(NamedTuple):
     """An unsure finding's other reading, and the grade that would follow from it."""
 
-    pmid: int
+    row: int  # the study's, in the table of its `Bodies`
     finding: str
     value: Any
     grade: str
@@ -44,135 +50,167 @@ class Alternative(NamedTuple):
 
 def explain(
     verdict: Verdict,
-    descriptions: Descriptions,
+    descriptions: Mapping[int, StudyDescription],
     departure: Departure | None = None,
     alternative: Alternative | None = None,
 ) -> str:
-    """Write the reason for a grade. `descriptions` has the counted studies by PMID."""
+    """Write the reason for one grade. `descriptions` has its studies by PMID."""
     if verdict.grade is None:
         return "No usable evidence."
-    descriptions = _with_distinct_names(descriptions)
-    quoted = [descriptions[study.pmid] for study in _studies_to_quote(verdict)]
-    sentences = [each.name + each.summary for each in quoted]
-    if others := len(verdict.deciding) - len(quoted):
-        noun = "study" if others == 1 else "studies"
-        sentences.append(f"The grade also rests on {others:,} more {noun}.")
-    sentences.append(_rules_sentence(verdict, quoted))
-    if departure:
-        sentences.append(_departure(departure, verdict))
-    if alternative:
-        pmid, finding, value, grade = alternative
-        supposed = describe_alternative(finding, value)
-        sentences.append(f"If {descriptions[pmid].name} {supposed}, the grade is {grade}.")
-    sentences.extend(_caveats(verdict, descriptions))
-    return " ".join(sentences)
+    (phrases,) = explain_all(
+        Verdicts(Bodies.of([verdict.studies])),
+        [descriptions[study.pmid] for study in verdict.studies],
+        {0: departure} if departure else {},
+        {0: alternative} if alternative else {},
+    )
+    return "".join(phrases)
 
 
-def _with_distinct_names(descriptions: Descriptions) -> Descriptions:
-    """Add the PMID to the names of studies that share an author and year."""
-    names = [each.name for each in descriptions.values()]
-    if len(set(names)) == len(names):
-        return descriptions
-    counts = Counter(names)
-    return {
-        pmid: each._replace(name=f"{each.name} [PMID {pmid}]") if counts[each.name] > 1 else each
-        for pmid, each in descriptions.items()
-    }
+def explain_all(
+    verdicts: Verdicts,
+    descriptions: Sequence[StudyDescription],
+    departures: Mapping[int, Departure],
+    alternatives: Mapping[int, Alternative],
+) -> list[Phrases]:
+    """Write each body's reason. `descriptions` has one for each row, which one body cites."""
+    by_row = _with_distinct_names(verdicts.bodies, descriptions)
+    said = np.append(by_row[verdicts.rows], None)  # of the counted studies, and then of NONE
+    first, second = _studies_to_quote(verdicts)
+    columns = (
+        *(said[first], said[second], verdicts.deciding_count),
+        *(verdicts.grades, verdicts.best_level, _level_1_rules(verdicts)),
+    )
+    reasons = list(map(_main_part, *(column.tolist() for column in columns)))
+    lacking = _what_is_lacking(verdicts)
+    for body, (grade, causes, teachers) in departures.items():
+        why = "; ".join(causes) or (lacking[body] if grade > GRADES[verdicts.grades[body]] else "")
+        reasons[body].append(
+            f" The grade is {grade}, as {teachers} tend to give {grade} to such evidence"
+            + (f" ({why})." if why else ".")
+        )
+    for body, (row, finding, value, grade) in alternatives.items():
+        supposed = f" {describe_alternative(finding, value)}, the grade is {grade}."
+        reasons[body] += (" If ", by_row[row].name, supposed)
+    _add_caveats(reasons, verdicts, said)
+    return reasons
 
 
-def _studies_to_quote(verdict: Verdict) -> Sequence[Appraisal]:
-    """Pick the best deciding studies or, where findings differ, the best on each side."""
-    compared = studies_to_compare(verdict.deciding)
-    if verdict.consistency == "inconsistent":
-        sides: dict[str | None, Appraisal] = {}
-        for study in compared:
-            varied = study.heterogeneity == Heterogeneity.INCONSISTENT
-            sides.setdefault("varied" if varied else comparable_direction(study), study)
-        sides.pop(None, None)
-        if len(sides) > 1:
-            return list(sides.values())[:_MOST_QUOTED]
-    return compared[:_MOST_QUOTED]
+def _with_distinct_names(bodies: Bodies, descriptions: Sequence[StudyDescription]) -> Array:
+    """Add the PMID to the names of a body's studies that share an author and year."""
+    by_row = objects(descriptions)
+    names = np.fromiter(map(hash, map(attrgetter("name"), descriptions)), np.int64)
+    keys = names[bodies.rows] + bodies.each.owner
+    _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    for row in bodies.rows[counts[which] > 1].tolist():
+        name = f"{by_row[row].name} [PMID {bodies.appraisals[row].pmid}]"
+        by_row[row] = by_row[row]._replace(name=name)
+    return by_row
 
 
-def _rules_sentence(verdict: Verdict, quoted: Sequence[StudyDescription]) -> str:
-    """Say what SORT makes of the deciding studies, as a condition where that is unsure."""
-    gives = f"SORT's rules give {verdict.grade} (level {verdict.best_level})"
-    unsure = [each.outcomes_unsure for each in quoted]
-    if verdict.best_level == 3 and any(unsure):
-        names = " and ".join(each.name for each in quoted if each.outcomes_unsure)
-        return f"{gives} if the outcomes of {names} are disease-oriented; others could raise it."
-    proviso = " if the outcomes are patient-oriented" * all(unsure)
-    grounds = _grounds(quoted, alone=len(verdict.deciding) == 1)
-    return f"{gives}{proviso}: {grounds}{_level_1_rule(verdict)}."
+def _studies_to_quote(verdicts: Verdicts) -> tuple[Array, Array]:
+    """Pick the two best deciding studies or, where findings differ, the best on each side."""
+    each, study, compared = verdicts.each, verdicts.study, verdicts.compared
+    best = each.first(compared)
+    next_best = np.where(each.count(compared) > 1, best + 1, NONE)
+    side = compared * np.where(study.heterogeneity == INCONSISTENT, _VARIED, study.direction)
+    on_one_side = each.first(side != 0)
+    on_another = each.first((side != 0) & (side != side[on_one_side[each.owner]]))
+    differ = (verdicts.consistency == INCONSISTENT) & (on_another != NONE)
+    return np.where(differ, on_one_side, best), np.where(differ, on_another, next_best)
 
 
-def _grounds(quoted: Sequence[StudyDescription], alone: bool) -> str:
-    """Say why the quoted studies have their level."""
-    if len(quoted) == 1:
-        return f"{'it' if alone else quoted[0].name} {quoted[0].ground}"
-    first, second = quoted
-    if first.ground == second.ground:
-        verb, _, rest = first.ground.partition(" not ")
-        return f"neither {verb} {rest}" if verb in ("is", "was") else f"each {first.ground}"
-    return f"{first.name} {first.ground}; {second.name} {second.ground}"
-
-
-def _level_1_rule(verdict: Verdict) -> str:
+def _level_1_rules(verdicts: Verdicts) -> Array:
     """Give the clause that takes level 1 evidence to its letter, where one is needed."""
-    if verdict.best_level != 1:
-        return ""
-    if verdict.consistency == "inconsistent":
-        return ", but A also needs findings that clearly agree"
-    if len(verdict.deciding) > 1:
-        return ""
-    if verdict.grade == "B":
-        return ", but A needs a second such study"
-    return ", and is large enough to stand alone" * (verdict.deciding[0].design == Design.RCT)
+    clauses = (
+        (verdicts.best_level != 1, "."),
+        (verdicts.consistency == INCONSISTENT, ", but A also needs findings that clearly agree."),
+        (verdicts.deciding_count > 1, "."),
+        (verdicts.grades == B, ", but A needs a second such study."),
+        (verdicts.best.design == RCT, ", and is large enough to stand alone."),
+        (np.ones(len(verdicts), bool), "."),
+    )
+    conditions, texts = zip(*clauses, strict=True)
+    return objects(texts)[np.argmax(conditions, axis=0)]
 
 
-def _departure(departure: Departure, verdict: Verdict) -> str:
-    """Say that the grade is not the rules', and what in the evidence took it there."""
-    grade, causes, teachers = departure
-    if not causes and grade > (verdict.grade or ""):
-        causes = _what_is_lacking(verdict)
-    why = f" ({'; '.join(causes)})" if causes else ""
-    return f"The grade is {grade}, as {teachers} tend to give {grade} to such evidence{why}."
+def _main_part(
+    first: StudyDescription | None,
+    second: StudyDescription | None,
+    deciding: int,
+    grade: int,
+    level: int,
+    ending: str,
+) -> Phrases:
+    """Quote the studies, and say what SORT makes of them, as a condition where that is unsure."""
+    if first is None:
+        return ["No usable evidence."]
+    phrases = [first.name, first.summary]
+    if second:
+        phrases += (" ", second.name, second.summary)
+    gives = _rules_give(deciding - (2 if second else 1), grade, level)
+    if level == 3 and (unsure := [s.name for s in (first, second) if s and s.outcomes_unsure]):
+        phrases += (f"{gives} if the outcomes of ", unsure[0])
+        phrases += (" and ", unsure[1]) if len(unsure) > 1 else ()
+        return [*phrases, " are disease-oriented; others could raise it."]
+    if first.outcomes_unsure and (not second or second.outcomes_unsure):
+        gives += " if the outcomes are patient-oriented"
+    if deciding == 1:
+        phrases.append(f"{gives}: it {first.ground}{ending}")
+    elif not second:
+        phrases += (f"{gives}: ", first.name, f" {first.ground}{ending}")
+    elif first.ground == second.ground:
+        phrases.append(f"{gives}: {_of_both(first.ground)}{ending}")
+    else:
+        phrases += (f"{gives}: ", first.name, f" {first.ground}; ")
+        phrases += (second.name, f" {second.ground}{ending}")
+    return phrases
 
 
-def _what_is_lacking(verdict: Verdict) -> list[str]:
+@lru_cache(maxsize=1000)
+def _rules_give(unquoted: int, grade: int, level: int) -> str:
+    noun = "study" if unquoted == 1 else "studies"
+    others = f" The grade also rests on {unquoted:,} more {noun}." if unquoted else ""
+    return f"{others} SORT's rules give {GRADES[grade]} (level {level})"
+
+
+@cache
+def _of_both(ground: str) -> str:
+    verb, _, rest = ground.partition(" not ")
+    return f"neither {verb} {rest}" if verb in ("is", "was") else f"each {ground}"
+
+
+def _what_is_lacking(verdicts: Verdicts) -> list[str]:
     """Name the kind of evidence that people expect for a higher grade, if none is cited."""
-    designs = {study.design for study in verdict.counted}
-    if Design.SYSTEMATIC_REVIEW in designs:
-        return []
-    return [f"no systematic review{'' if Design.RCT in designs else ' or randomised trial'}"]
+    has_review, has_trial = (verdicts.each.any(verdicts.study.design == d) for d in (REVIEW, RCT))
+    texts = objects(["no systematic review or randomised trial", "no systematic review", ""])
+    return texts[np.where(has_review, 2, has_trial)].tolist()
 
 
-def _caveats(verdict: Verdict, descriptions: Descriptions) -> Iterator[str]:
-    """Yield sentences on citations that were passed over, not counted, withdrawn or updated."""
-    if len(verdict.counted) > len(verdict.deciding) and (study := _passed_over(verdict)):
-        name, _, ground, _ = descriptions[study.pmid]
+def _add_caveats(reasons: list[Phrases], verdicts: Verdicts, said: Array) -> None:
+    """Add sentences on citations that were passed over, not counted, withdrawn or updated."""
+    passed_over = _passed_over(verdicts)
+    for body in indices(passed_over != NONE):
+        name, _, ground, _ = said[place := passed_over[body]]
         if ground == SURROGATE_OUTCOMES:
-            yield f"{name} does not decide unless its main outcomes are patient-oriented."
+            why = " does not decide unless its main outcomes are patient-oriented."
         else:
-            yield f"{name} is level {study.level}, as it {ground}."
-    if verdict.set_aside:
+            why = f" is level {verdicts.study.level[place]}, as it {ground}."
+        reasons[body] += (" ", name, why)
+    for body, causes in verdicts.set_aside.items():
         for start, (noun, of_what) in _NOT_COUNTED.items():
-            if count := sum(cause.startswith(start) for cause in verdict.set_aside.values()):
-                yield f"Not counted: {counted(count, noun)}{of_what}."
-    for study in verdict.deciding:
-        if study.withdrawn:
-            yield f"{descriptions[study.pmid].name} has been withdrawn."
-        elif study.updated_by:
-            newest = max(study.updated_by)
-            yield f"{descriptions[study.pmid].name} has since been updated by PMID {newest}."
+            if count := sum(cause.startswith(start) for cause in causes.values()):
+                reasons[body].append(f" Not counted: {counted(count, noun)}{of_what}.")
+    for place in indices(verdicts.deciding & (verdicts.study.outdated > 0)):
+        study = verdicts.bodies.appraisals[verdicts.rows[place]]
+        fate = " has been withdrawn."
+        if not study.withdrawn:
+            fate = f" has since been updated by PMID {max(study.updated_by)}."
+        reasons[verdicts.each.owner[place]] += (" ", said[place].name, fate)
 
 
-def _passed_over(verdict: Verdict) -> Appraisal | None:
+def _passed_over(verdicts: Verdicts) -> Array:
     """Find a review or trial that a reader would expect to decide, but that has a lower level."""
-    for design in _STRONGEST_DESIGNS:
-        if verdict.deciding[0].design == design:
-            break
-        for study in verdict.counted[len(verdict.deciding) :]:
-            if study.design == design:
-                return study
-    return None
+    each, lower, best = verdicts.each, ~verdicts.deciding, verdicts.best.design
+    review, trial = (each.first(lower & (verdicts.study.design == d)) for d in (REVIEW, RCT))
+    trial[best == RCT] = NONE
+    return np.where(best == REVIEW, NONE, np.where(review != NONE, review, trial))

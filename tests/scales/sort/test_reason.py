@@ -99,7 +99,7 @@ def test_a_design_that_nlm_has_tagged_is_named_though_the_text_leaves_it_open():
 
 
 def test_a_level_that_rests_on_unsure_outcomes_is_given_as_a_condition():
-    other = Alternative(FIRST, "outcome_type", "disease_oriented", "C")
+    other = Alternative(0, "outcome_type", "disease_oriented", "C")
     found = reason(study(unsure={"outcome_type": "disease_oriented"}), alternative=other)
     assert "give B (level 1) if the outcomes are patient-oriented: it counts as good" in found
     assert found.endswith("If Aro 2001 has only disease-oriented outcomes, the grade is C.")

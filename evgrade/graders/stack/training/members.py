@@ -14,9 +14,8 @@ from scipy import sparse
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.domain.grades import GRADES
-from evgrade.graders.base import EncodedItem, Example, Study, TrainingOptions
+from evgrade.graders.base import EncodedItems, Example, Study, TrainingOptions
 from evgrade.graders.ranges import fit_range_cutoff
-from evgrade.graders.rules import rules_grade
 from evgrade.graders.stack.by_design import DesignWeights
 from evgrade.graders.stack.constraints import likeliest_allowed, wording_lead
 from evgrade.graders.stack.encoders import TermEncoder, TextEncoder
@@ -34,7 +33,7 @@ from evgrade.graders.studies import StoredAnalysis, analyse
 from evgrade.learning.calibration import Array, with_grade_on_top
 from evgrade.learning.folds import grouped_folds, number_groups
 from evgrade.pubmed.publication import Publication
-from evgrade.scales.sort.rules import assess
+from evgrade.scales.sort.rules import Bodies, Verdicts
 from evgrade.sentences.sentence import Sentence
 
 FEWEST_EXAMPLES = 15
@@ -87,11 +86,12 @@ class TrainingSet:
                     self.studies.append(study)
                     self.study_groups.append(group)
         self.counted: list[list[int]] = []  # each item's places in `studies`
-        verdicts = [assess(study.appraisal for study in each.studies) for each in examples]
-        for example, verdict in zip(examples, verdicts, strict=True):
-            pmids = {study.appraisal.pmid for study in example.studies} - verdict.set_aside.keys()
+        verdicts = Verdicts(Bodies.of([[s.appraisal for s in each.studies] for each in examples]))
+        for at, example in enumerate(examples):
+            pmids = {study.appraisal.pmid for study in example.studies}
+            pmids.difference_update(verdicts.set_aside.get(at, ()))
             self.counted.append(sorted(place_of[pmid] for pmid in pmids))
-        self.rules_grades = np.array(list(map(rules_grade, verdicts)))
+        self.rules_grades = verdicts.grades
 
     def fit_linear(
         self, inputs: Any, targets: Array, fit: Callable[[Any, Array], Array]
@@ -213,12 +213,9 @@ def _fit_traits(data: TrainingSet) -> FittedMember:
     """Fit the items' traits, read both with NLM's tags and partly without."""
 
     def traits_of(studies: Sequence[Study]) -> Array:
-        rows = data.pooling.describe(studies)
-        cases = [
-            EncodedItem(list(rows[places]), assess(studies[at].appraisal for at in places))
-            for places in data.counted
-        ]
-        return data.pooling.pool(cases)[0]
+        rows = data.pooling.describe(studies)[np.concatenate(data.counted)]
+        items = [[studies[at] for at in places] for places in data.counted]
+        return data.pooling.pool(EncodedItems.of(items, list(rows)))[0]
 
     views = (data.studies, _hide_tags_at_random(data.studies, data.options.seed))
     fit = partial(fit_traits, names=data.pooling.columns, views=len(views))

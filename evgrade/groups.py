@@ -1,0 +1,75 @@
+"""Lists of different lengths as one flat array, so that NumPy can work on all of them at once."""
+
+from collections.abc import Collection, Iterable, Sequence, Sized
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+T = TypeVar("T")
+NONE = -1  # in place of an index
+
+
+class Groups:
+    """Says which stretch of a flat array each group has, such as each item's studies."""
+
+    def __init__(self, sizes: Array) -> None:
+        self.sizes = sizes
+        self.offsets = np.concatenate([[0], sizes.cumsum()])
+        self.starts = self.offsets[:-1]
+
+    @classmethod
+    def of(cls, lists: Iterable[Sized]) -> "Groups":
+        return cls(np.fromiter(map(len, lists), int))
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def owner(self) -> Array:
+        """Each member's group."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    def span(self, group: int) -> slice:
+        return slice(self.offsets[group], self.offsets[group + 1])
+
+    def count(self, chosen: Array) -> Array:
+        """Count each group's chosen members."""
+        return np.bincount(self.owner[chosen], minlength=len(self))
+
+    def any(self, chosen: Array) -> Array:
+        return self.count(chosen) > 0
+
+    def total(self, values: Array) -> Array:
+        return np.bincount(self.owner, values, len(self))
+
+    def first(self, chosen: Array) -> Array:
+        """Find the index of each group's first chosen member, or NONE."""
+        found = np.append(np.flatnonzero(chosen), NONE)
+        counts = self.count(chosen)
+        return np.where(counts, found[counts.cumsum() - counts], NONE)
+
+    def where(self, chosen: Array) -> "Groups":
+        """Give the groups that the chosen members make."""
+        return Groups(self.count(chosen))
+
+    def take(self, groups: Array) -> tuple["Groups", Array]:
+        """Give some of the groups, which may repeat, and the indices of their members."""
+        taken = Groups(self.sizes[groups])
+        shift = self.starts[groups] - taken.starts
+        return taken, np.arange(taken.offsets[-1]) + shift[taken.owner]
+
+    def split(self, flat: Sequence[T]) -> list[Sequence[T]]:
+        return [flat[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+
+def objects(values: Collection[Any]) -> Array:
+    """Make a flat array of any values, even of tuples."""
+    return np.fromiter(values, object, len(values))
+
+
+def indices(chosen: Array) -> list[int]:
+    return np.flatnonzero(chosen).tolist()
