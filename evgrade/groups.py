@@ -1,15 +1,14 @@
 """Lists of different lengths as one flat array, so that NumPy can work on all of them at once."""
 
-from collections.abc import Collection, Iterable, Sequence, Sized
+from collections.abc import Collection, Iterable, Sized
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-T = TypeVar("T")
 NONE = -1  # in place of an index
 
 
@@ -62,7 +61,8 @@ class Groups:
         shift = self.starts[groups] - taken.starts
         return taken, np.arange(taken.offsets[-1]) + shift[taken.owner]
 
-    def split(self, flat: Sequence[T]) -> list[Sequence[T]]:
+    def split(self, flat: Any) -> list[Any]:
+        """Cut a list, text or array into its groups."""
         return [flat[start:end] for start, end in pairwise(self.offsets.tolist())]
 
 

@@ -28,7 +28,7 @@ from evgrade.learning.folds import number_groups
 from evgrade.learning.metrics import RESAMPLES, bootstrap_interval, expected_calibration_error
 from evgrade.readers.builtin.linear_model import Models
 from evgrade.readers.builtin.training.corpora import SORT_RECORDS, Corpora
-from evgrade.services.grading.review_causes import grade_causes
+from evgrade.services.grading.review_causes import DOUBT_LIMIT
 
 STACK = get_recipe("stack")
 REASONS = 40
@@ -93,7 +93,7 @@ def report(judged: list[Judged]) -> None:
     grades = np.array([each.grade for each in found])
     rules = np.array([each.verdict.grade for each in found])
     barred = np.array([each.barred for each in judged])
-    flagged = np.array([bool(grade_causes(each)) for each in found])
+    flagged = np.array([each.doubt >= DOUBT_LIMIT for each in found])
     confidence = np.array([max(each.probabilities) for each in found])
     named = np.array([each.without_wording for each in judged])
     best, worst = (np.array([each.grade_range[end] for each in found]) for end in (0, -1))

@@ -14,9 +14,10 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.corpus import Corpus, CorpusItem
 from benchmarks.starter import out_of_fold_corpus
+from evgrade.groups import Groups
 from evgrade.learning.metrics import bootstrap_interval
-from evgrade.matching.topic import topic_features
-from evgrade.matching.words.text_vectors import TextVector, record_terms, text_vector, wording_terms
+from evgrade.matching.topic import Terms, study_terms, topic_features
+from evgrade.matching.words.text_vectors import wording_terms
 from evgrade.scales.sort.rules import Verdict, assess
 
 SWAPS = 5  # for each item, of each kind
@@ -28,7 +29,7 @@ CITATIONS = ("true", "swapped between groups", "swapped within a field")
 class Item(NamedTuple):
     example: CorpusItem
     verdict: Verdict
-    vectors: dict[int, TextVector]
+    vectors: dict[int, Terms]
 
 
 class Pairing(NamedTuple):
@@ -43,7 +44,7 @@ class Pairing(NamedTuple):
 
 def items_of(corpus: Corpus) -> list[Item]:
     vectors = {
-        study.appraisal.pmid: text_vector(record_terms(study.publication))
+        study.appraisal.pmid: study_terms([study.publication])[0]
         for example in corpus.examples
         for study in example.studies
         if study.publication
@@ -73,16 +74,12 @@ def pairings(items: Sequence[Item], folds: Sequence[int], fields: Sequence[int])
         near = [other for other in others if fields[other] == fields[index]]
         donors = ([index], *(chance.sample(of, min(SWAPS, len(of))) for of in (others, near)))
         for asked in (False, True):
-            wording = text_vector(
-                wording_terms(example.question if asked else None, example.recommendation)
-            )
+            wording = wording_terms(example.question if asked else None, example.recommendation)
             for citations, group in zip(CITATIONS, donors, strict=True):
                 for donor in group:
-                    rows = [
-                        topic_features(wording, vectors[s.pmid])
-                        for s in items[donor].verdict.deciding
-                    ]
-                    found.append(Pairing(index, donor, citations, asked, np.array(rows)))
+                    studies = [vectors[s.pmid] for s in items[donor].verdict.deciding]
+                    rows = topic_features([wording], studies, Groups.of([studies]))
+                    found.append(Pairing(index, donor, citations, asked, rows))
     return found
 
 

@@ -31,14 +31,12 @@ def grade(
     """Grade a file, items as dictionaries, or PMIDs and DOIs as one item, and store the grades."""
     from evgrade.reports.fields import result_fields
     from evgrade.services.grading import submission
-    from evgrade.services.grading.foreground import run_in_foreground
-    from evgrade.services.grading.results import stream_results
+    from evgrade.services.grading.foreground import run_and_stream
 
     asked = _submission(evidence, records, offline, each, collection, model, claim_check)
     with opened_workspace() as workspace:
         job_id = submission.submit(workspace, asked, foreground=True, progress=Warnings())
-        job = run_in_foreground(workspace, job_id, Warnings())
-        return list(map(result_fields, stream_results(workspace, job)))
+        return list(map(result_fields, run_and_stream(workspace, job_id, Warnings())))
 
 
 def submit(

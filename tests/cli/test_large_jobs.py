@@ -2,23 +2,32 @@ from pathlib import Path
 
 import pytest
 
-from evgrade.cli.grading import grade
 from evgrade.services.grading.engine import GradingEngine
+from evgrade.store.grading import predictions
 from tests.support.invented.evidence import evidence_file, records
 
 
 @pytest.fixture
 def evidence(cli, monkeypatch):
-    monkeypatch.setattr(grade, "FEWEST_FOR_A_WRITER", 10)
     monkeypatch.setenv("EVGRADE_CHUNK_SIZE", "4")
     cli.store(*(cited := records(6)))
     return evidence_file("e.txt", 10, cited)
 
 
-def test_a_second_process_writes_what_this_one_would(cli, evidence):
-    cli("grade", evidence, "-o", "beside.csv")
-    cli("results", 1, "-o", "after.csv")
-    assert Path("beside.csv").read_bytes() == Path("after.csv").read_bytes()
+@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
+def test_results_written_while_grading_are_those_that_are_stored(
+    cli, evidence, suffix, monkeypatch
+):
+    with Path(evidence).open("a") as file:
+        file.write("\nclaimed A 900000001 900000099\nungradable 900000099\n")
+    cli("grade", evidence, "--offline")
+    cli("labels", "set", "claimed", "C", "--by", "Ann")
+    with monkeypatch.context() as patch:
+        patch.setattr(predictions, "_load", None)  # so nothing can be read back
+        cli("grade", evidence, "--offline", "-o", f"beside.{suffix}")
+    cli("results", 2, "-o", f"after.{suffix}")
+    assert Path(f"beside.{suffix}").read_bytes() == Path(f"after.{suffix}").read_bytes()
+    assert "Ann" in Path(f"beside.{suffix}").read_text()
 
 
 def test_an_interruption_leaves_no_file_of_results(cli, evidence, monkeypatch):

@@ -1,13 +1,13 @@
 import pytest
 
-from evgrade.matching.topic import is_on_topic, topic_of
-from evgrade.matching.words.text_vectors import record_terms, text_vector
+from evgrade.groups import Groups
+from evgrade.matching.topic import find_strays, study_terms
 from tests.support.invented.trials import trial
 
 
 def on_topic(advice, drug, condition, question=None):
-    study = text_vector(record_terms(trial(900000001, drug, condition)))
-    return is_on_topic(topic_of(question, advice), study)
+    studies = study_terms([trial(900000001, drug, condition)])
+    return not find_strays([(question, advice)], studies, Groups.of([studies]))[0]
 
 
 @pytest.mark.parametrize(
@@ -33,5 +33,5 @@ def test_the_question_can_name_the_subject():
 
 
 @pytest.mark.parametrize("advice", ["Yes.", "It is safe and effective.", "秋水仙碱", " "])
-def test_wording_that_names_no_subject_has_no_topic(advice):
-    assert topic_of(None, advice) is None
+def test_wording_that_names_no_subject_makes_no_study_a_stray(advice):
+    assert on_topic(advice, "velmarin", "warts")

@@ -44,11 +44,12 @@ def test_a_new_scale_takes_one_file_and_one_line(tmp_path, monkeypatch):
     stars = runpy.run_path(str(tmp_path / "stars.py"))["STARS"]
     monkeypatch.setattr(registry, "SCALES", [*registry.SCALES, stars])
 
-    studies = as_studies([study(), study(1, "cohort")])
-    item = prepare_studies(RULES, studies, {FIRST: "Abara 2011"})
-    [on_sort], [on_stars] = grade_items(RULES, [item]), grade_items(RULES, [item], "stars")
-    assert on_stars.rating == ("stars", "*", "Trials: Abara 2011.")
-    assert on_stars._replace(rating=None) == on_sort
+    studies = [study(), study(1, "cohort")]
+    assert rate(registry.get_scale("stars"), studies, {FIRST: "Abara 2011"}) == (
+        "stars",
+        "*",
+        "Trials: Abara 2011.",
+    )
 
 
 def test_sort_rates_as_its_rules_grade():

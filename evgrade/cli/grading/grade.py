@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,7 +26,7 @@ from evgrade.cli.models.registry import warn_of_newer_starter
 from evgrade.domain.claims import Support
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.domain.grading.results import NO_ABSTRACT, NOT_LOOKED_UP, CitationStatus, Result
-from evgrade.domain.jobs import Job, JobStatus
+from evgrade.domain.jobs import Job
 from evgrade.progress import Progress
 from evgrade.wording import counted
 
@@ -83,11 +84,13 @@ def grade(
     with workspace() as opened:
         with progress_display() as progress:
             job_id = submission.submit(opened, asked, foreground=True, progress=progress)
-            if out and _is_worth_a_writer(get_job(opened, job_id), out):
-                job = _run_with_writer(opened, job_id, format, out, progress)
+            # A reader at the end of a pipe may stop early, which must not stop the job.
+            if out and (out.is_file() or not out.exists()):
+                summary = _run_into_file(opened, job_id, format, out, progress)
             else:
-                job = run_in_foreground(opened, job_id, progress)
-        _print_results(opened, job, format, out)
+                summary = None
+                run_in_foreground(opened, job_id, progress)
+        _print_results(opened, get_job(opened, job_id), format, out, summary)
 
 
 def submit(
@@ -121,18 +124,11 @@ def results(
     job: JobId,
     format: Format = None,
     out: Out = None,
-    follow: Annotated[
-        bool, typer.Option("--follow", hidden=True, help="Wait for the results that are to come.")
-    ] = False,
 ) -> None:
     """Print a job's results in input order."""
-    from evgrade.runtime.child_processes import interrupt_on_termination
-
     format = output_format(format, out)
-    if follow:
-        interrupt_on_termination()  # so that no half-written file is left
     with workspace() as opened:
-        _print_results(opened, get_job(opened, job), format, out, follow=follow)
+        _print_results(opened, get_job(opened, job), format, out)
 
 
 def regrade(
@@ -184,47 +180,45 @@ def _given(arguments: list[str] | None, out: Path | None = None) -> "SubmissionI
 
 
 def _print_results(
-    opened: "Workspace", job: Job, format: str, out: Path | None, *, follow: bool = False
+    opened: "Workspace",
+    job: Job,
+    format: str,
+    out: Path | None,
+    written: "_ResultSummary | None" = None,
 ) -> None:
-    from evgrade.reports.results import write_results
+    """Write a job's results, unless they are `written`, and then their summary."""
     from evgrade.services.grading.results import stream_results
 
-    summary = _ResultSummary()
-    write_results(summary.watch(stream_results(opened, job, follow=follow)), format, out)
+    summary = written or _write(stream_results(opened, job), format, out)
     sys.stdout.flush()
     say("\n".join(["", *summary.lines()] if out is None else summary.lines()))
-    finish(opened, get_job(opened, job.id) if follow else job)
+    finish(opened, job)
 
 
-FEWEST_FOR_A_WRITER = 20_000  # fewer are written before another process has started
-
-
-def _is_worth_a_writer(job: Job, out: Path) -> bool:
-    """Whether a second process should write the results: many, and not to a pipe or device."""
-    return job.total >= FEWEST_FOR_A_WRITER and (out.is_file() or not out.exists())
-
-
-def _run_with_writer(
+def _run_into_file(
     opened: "Workspace", job_id: int, format: str, out: Path, progress: Progress
-) -> Job:
-    """Run a job while a second process writes its results, and exit as `results` does.
+) -> "_ResultSummary":
+    """Run a job and write its results as they come. A file that fails does not stop the job."""
+    from more_itertools import consume
 
-    It returns only a job that stopped short, with nothing written.
-    """
-    from evgrade.runtime.child_processes import EVGRADE, Children
-    from evgrade.services.grading.foreground import run_in_foreground
+    from evgrade.runtime.child_processes import interrupt_on_termination
+    from evgrade.services.grading.foreground import run_and_stream
 
-    with Children() as writer:
-        options = ("--follow", "--format", format, "--output", out.resolve())
-        writer.start([*EVGRADE, "results", str(job_id), *options])
-        job = run_in_foreground(opened, job_id, progress)
-        if job.status is JobStatus.INTERRUPTED:
-            return job
-        if (code := writer.wait()) < 0:
-            raise EvgradeError(
-                f"The writer of {out} was killed. `evgrade results {job_id}` has the grades."
-            )
-    raise typer.Exit(code)
+    interrupt_on_termination()  # so that no half-written file is left
+    with closing(run_and_stream(opened, job_id, progress)) as results:
+        try:
+            return _write(results, format, out)
+        except EvgradeError:
+            consume(results)
+            raise
+
+
+def _write(results: Iterable[Result], format: str, out: Path | None) -> "_ResultSummary":
+    from evgrade.reports.results import write_results
+
+    summary = _ResultSummary()
+    write_results(summary.watch(results), format, out)
+    return summary
 
 
 _ALWAYS_SHOWN = (CitationStatus.USED, CitationStatus.NOT_FOUND, CitationStatus.RETRACTED)

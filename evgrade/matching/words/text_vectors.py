@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -50,11 +51,18 @@ def text_vector(counts: Counter[str]) -> TextVector:
     """Turn counted terms into a text vector."""
     vocabulary = packaged_vocabulary()
     rows = vocabulary.rows_of(list(counts))
-    weights = (1 + np.log(np.fromiter(counts.values(), np.float32))) * vocabulary.idf[rows]
+    weights = term_weights(counts.values(), rows)
     meaning = weights @ vocabulary.vectors[rows]
     return TextVector(
         dict(zip(counts, _to_unit_length(weights).tolist(), strict=True)), _to_unit_length(meaning)
     )
+
+
+def term_weights(
+    counts: Iterable[int], rows: Sequence[int] | NDArray[np.int_]
+) -> NDArray[np.float32]:
+    """Compute the TF-IDF of terms, from their counts and their rows in the vocabulary."""
+    return (1 + np.log(np.fromiter(counts, np.float32))) * packaged_vocabulary().idf[rows]
 
 
 def _to_unit_length(vector: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -74,7 +74,9 @@ def explain_all(
 ) -> list[Phrases]:
     """Write each body's reason. `descriptions` has one for each row, which one body cites."""
     by_row = _with_distinct_names(verdicts.bodies, descriptions)
-    said = np.append(by_row[verdicts.rows], None)  # of the counted studies, and then of NONE
+    said = np.append(
+        by_row[verdicts.rows], objects([None])
+    )  # of the counted studies, and then of NONE
     first, second = _studies_to_quote(verdicts)
     columns = (
         *(said[first], said[second], verdicts.deciding_count),

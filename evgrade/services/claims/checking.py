@@ -18,7 +18,7 @@ from evgrade.services.findings import analysis
 from evgrade.services.workspace import Workspace
 from evgrade.store.claims import checks, judgements
 from evgrade.store.claims.judgements import Pair
-from evgrade.store.grading.predictions import load_outcomes
+from evgrade.store.grading.outcomes import load_outcomes
 from evgrade.store.jobs import chunks
 from evgrade.store.jobs.chunks import Lease
 from evgrade.store.records import details, publications
@@ -41,7 +41,7 @@ def check_chunk(
     reader = get_reader(lease.reader)
     with workspace.transaction() as connection:
         pending = checks.pending(connection, lease.job_id, lease.first, lease.last)
-        cited = [_used(load_outcomes(each.publications)) for each in pending]
+        cited = [_used(load_outcomes(*each.outcomes)) for each in pending]
         contents = {content_id: o.pmid for used in cited for content_id, o in used.items()}
         appraisals = analysis.load_appraisals(connection, contents, reader)
         names = details.author_years(connection, contents.values())

@@ -2,56 +2,91 @@
 
 import math
 import threading
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from more_itertools import consume
 
 from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.claims import PAIRS_A_SECOND, PAIRS_AT_ONCE
 from evgrade.domain.errors import EvgradeError
+from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job, JobStatus, Queue
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import get_reader
 from evgrade.services.errors import SystemFault
+from evgrade.services.grading.results import stream_results
 from evgrade.services.grading.runner import Runner
 from evgrade.services.workspace import Workspace
 from evgrade.store.claims import checks
 from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock
+from evgrade.store.grading import predictions
+from evgrade.store.grading.new_predictions import NewPrediction
 from evgrade.store.jobs import chunks, jobs
+from evgrade.store.jobs.chunks import Lease
 from evgrade.store.models import registry
 from evgrade.store.records import misses
 from evgrade.wording import counted
 
 _ASSISTANTS = 2  # one reads the next chunk, and one writes the last
+_CHUNKS_AHEAD = 8  # of the one whose results are being taken
+_POLL_SECONDS = 0.02
 
 
 class _Foreground:
-    def __init__(self, workspace: Workspace, job: Job, progress: Progress) -> None:
+    """Does a job's steps. With `keep`, it holds graded chunks until their results are taken."""
+
+    def __init__(self, workspace: Workspace, job: Job, progress: Progress, *, keep: bool) -> None:
         self._workspace, self._job, self._progress = workspace, job, progress
-        self._runner = Runner(workspace, progress)
+        self._runner = Runner(workspace, progress, self._keep)
         self._done = [job.total - job.pending]  # every thread appends
         self._stopping = threading.Event()
+        self._keeping = keep
+        self._kept: dict[int, Sequence[NewPrediction]] = {}  # by first position
+        self.taken = 0
 
-    def run(self) -> None:
+    def run(self) -> Iterator[Result]:
+        """Do all steps, and meanwhile yield the results that are ready, in input order."""
         if self._job.pending > self._workspace.settings.chunk_size:
             with ThreadPoolExecutor(_ASSISTANTS) as pool:
                 assisting = [pool.submit(self._assist) for _ in range(_ASSISTANTS)]
                 try:
-                    self._run_all_steps()
+                    yield from self._run_all_steps()
                 finally:
                     self._stopping.set()
             for assistant in assisting:
                 assistant.result()
-        self._run_all_steps()  # an assistant's last chunk may have come back
+        yield from self._run_all_steps()  # an assistant's last chunk may have come back
 
-    def _run_all_steps(self) -> None:
+    def _run_all_steps(self) -> Iterator[Result]:
         while True:
             self._progress.step("Grading", sum(self._done), self._job.total)
-            if not self._step():
+            if predicted := self._kept.pop(self.taken, None):
+                first, self.taken = self.taken, self.taken + len(predicted)
+                with self._workspace.transaction() as connection:
+                    model = registry.get(connection, self._job.model_id)
+                    span = first, self.taken - 1
+                    page = predictions.page(connection, self._job.id, model, *span, predicted)
+                yield from page
+            elif not self._step():
                 return
+
+    def _keep(self, lease: Lease, predicted: Sequence[NewPrediction]) -> None:
+        """Hold a chunk whose results are whole and final. From any other on, they are read back."""
+        whole = len(predicted) == lease.last - lease.first + 1
+        final = not any(each.item.has_claim for each in predicted)
+        self._keeping &= whole and final and len(self._kept) < 2 * _CHUNKS_AHEAD
+        if self._keeping:
+            self._kept[lease.first] = predicted
 
     def _assist(self) -> None:
         """Take only grading steps, which are quick, so that Ctrl-C never waits for Entrez."""
-        while not self._stopping.is_set() and self._step(only_queue=Queue.GRADE):
-            pass
+        while not self._stopping.is_set():
+            if self._keeping and len(self._kept) >= _CHUNKS_AHEAD:
+                self._stopping.wait(_POLL_SECONDS)
+            elif not self._step(only_queue=Queue.GRADE):
+                return
 
     def _step(self, only_queue: Queue | None = None) -> bool:
         with self._workspace.transaction() as connection:
@@ -74,18 +109,36 @@ def run_in_foreground(
 
     If its claims need more than `pairs_at_once` new judgements, it is left to the workers.
     """
+    with _running(workspace, job_id, progress):
+        if again:
+            reopen_job(workspace, job_id)
+        consume(_Foreground(workspace, load_job(workspace, job_id), progress, keep=False).run())
+        _check_claims(workspace, load_job(workspace, job_id), progress, pairs_at_once)
+    return load_job(workspace, job_id)
+
+
+def run_and_stream(
+    workspace: Workspace, job_id: int, progress: Progress = SILENT
+) -> Generator[Result, None, None]:
+    """Run a new foreground job in this process, and yield its results as they are made."""
+    with _running(workspace, job_id, progress):
+        foreground = _Foreground(workspace, load_job(workspace, job_id), progress, keep=True)
+        yield from foreground.run()
+        _check_claims(workspace, load_job(workspace, job_id), progress, PAIRS_AT_ONCE)
+    yield from stream_results(workspace, load_job(workspace, job_id), foreground.taken)
+
+
+@contextmanager
+def _running(workspace: Workspace, job_id: int, progress: Progress) -> Iterator[None]:
+    """Hold a foreground job's lock, and say how to go on if it is interrupted."""
     with try_lock(workspace.engine, Lock.FOREGROUND_JOB, job_id) as ours:
         if not ours:
             raise EvgradeError(f"Job {job_id} is still running in another process.")
-        if again:
-            reopen_job(workspace, job_id)
         try:
-            _Foreground(workspace, load_job(workspace, job_id), progress).run()
-            _check_claims(workspace, load_job(workspace, job_id), progress, pairs_at_once)
-        except (KeyboardInterrupt, SystemFault, *CONNECTION_ERRORS):
+            yield
+        except (KeyboardInterrupt, GeneratorExit, SystemFault, *CONNECTION_ERRORS):
             progress.advise(Notice(f"Job {job_id} was interrupted.", Remedy.RETRY_JOB, job_id))
             raise
-    return load_job(workspace, job_id)
 
 
 def _check_claims(workspace: Workspace, job: Job, progress: Progress, at_once: int) -> None:

@@ -1,60 +1,53 @@
 """Marks the cited studies that are on another subject than an item's wording."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 
+import numpy as np
 from sqlalchemy import Connection
 
-from evgrade.domain.grading.results import (
-    OFF_TOPIC,
-    CitationOutcome,
-    CitationStatus,
-    joined_warnings,
-)
-from evgrade.domain.review.causes import ReviewCause
-from evgrade.matching.topic import is_on_topic, topic_of
-from evgrade.matching.words.text_vectors import TextVector, record_terms, text_vector
-from evgrade.services.references.cited_records import CitedRecords
+from evgrade.domain.grading.results import OFF_TOPIC, CitationOutcome, joined_warnings
+from evgrade.groups import Array, Groups, indices
+from evgrade.matching.topic import Terms, find_strays, study_terms
 from evgrade.store.jobs.jobs import PendingItem
 from evgrade.store.records import publications
 
-_REMEMBERED_STUDIES = 20_000
-_topic_of = lru_cache(maxsize=4096)(topic_of)
+_REMEMBERED_STUDIES = 50_000
 
 
-class TopicChecker:
-    """Keeps the vectors of the studies that it has met of late. Items without wording are free."""
+class StudyTopics:
+    """Keeps the terms of the studies that it has met of late. Items without wording are free."""
 
     def __init__(self) -> None:
-        self._vectors: dict[int, TextVector] = {}
+        self._terms: dict[int, Terms] = {}
+        self._loading = threading.Lock()
 
-    def prepare(
-        self, connection: Connection, items: Sequence[PendingItem], records: CitedRecords
-    ) -> None:
-        """Read the items' records, if any item has wording."""
+    def load(
+        self, connection: Connection, items: Sequence[PendingItem], content_ids: Iterable[int]
+    ) -> dict[int, Terms]:
+        """Give these contents' terms, if any item has wording."""
         if not any(item.question or item.recommendation for item in items):
-            return
-        if len(self._vectors) > _REMEMBERED_STUDIES:
-            self._vectors.clear()
-        if unmet := records.content_ids() - self._vectors.keys():
-            for content_id, publication in publications.load(connection, unmet).items():
-                self._vectors[content_id] = text_vector(record_terms(publication))
+            return {}
+        wanted = set(content_ids)
+        with self._loading:
+            if len(self._terms) > _REMEMBERED_STUDIES:
+                self._terms.clear()
+            if unmet := wanted.difference(self._terms):
+                records = publications.load(connection, unmet)
+                self._terms.update(zip(records, study_terms(records.values()), strict=True))
+            return {at: self._terms[at] for at in wanted}
 
-    def flag(
-        self, item: PendingItem, outcomes: list[CitationOutcome]
-    ) -> tuple[list[CitationOutcome], list[ReviewCause]]:
-        """Warn of each stray study. It is a cause for review if all the deciding ones are."""
-        if not (item.question or item.recommendation):
-            return outcomes, []
-        if not (topic := _topic_of(item.question, item.recommendation)):
-            return outcomes, []
-        warned = [
-            each._replace(warning=joined_warnings(each.warning, OFF_TOPIC))
-            if each.status is CitationStatus.USED
-            and each.content_id
-            and not is_on_topic(topic, self._vectors[each.content_id])
-            else each
-            for each in outcomes
-        ]
-        strays = [OFF_TOPIC in each.warnings for each in warned if each.deciding]
-        return warned, [ReviewCause.OFF_TOPIC] if strays and all(strays) else []
+
+def warn_of_strays(
+    items: Sequence[PendingItem], outcomes: Array, each: Groups, terms: Mapping[int, Terms]
+) -> Array:
+    """Put a warning on the used outcomes that are off their item's topic, and mark them."""
+    if not terms:
+        return np.zeros(len(outcomes), bool)
+    wordings = [(item.question, item.recommendation) for item in items]
+    strays = find_strays(wordings, [terms[outcome.content_id] for outcome in outcomes], each)
+    for at, outcome in zip(indices(strays), compress(outcomes, strays), strict=True):
+        warning = joined_warnings(outcome.warning, OFF_TOPIC)
+        outcomes[at] = CitationOutcome._make((*outcome[:5], warning, *outcome[6:]))
+    return strays

@@ -1,6 +1,5 @@
 """Results in input order: a job's own, or those that its items or a collection have now."""
 
-import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -11,12 +10,10 @@ from evgrade.domain.grading.results import CitationOutcome, Result
 from evgrade.domain.jobs import Job
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import predictions
-from evgrade.store.jobs import jobs
 from evgrade.store.models import registry
 from evgrade.store.records import details
 
 _PAGE = 1000
-_POLL_SECONDS = 0.1
 _REMEMBERED_OUTCOMES = 50_000
 
 
@@ -26,28 +23,15 @@ def results_between(connection: Connection, job: Job, first: int, last: int) -> 
     return _AuthorYears().added_to(connection, page)
 
 
-def stream_results(workspace: Workspace, job: Job, *, follow: bool = False) -> Iterator[Result]:
-    """Yield a job's results in input order; with `follow`, waiting for those to come.
-
-    No transaction stays open while the caller reads.
-    """
+def stream_results(workspace: Workspace, job: Job, start: int = 0) -> Iterator[Result]:
+    """Yield a job's results in input order. No transaction stays open while the caller reads."""
     names = _AuthorYears()
-    for first in range(0, job.total, _PAGE):
-        last = first + _PAGE - 1
-        while follow and _is_open_up_to(workspace, job, last):
-            time.sleep(_POLL_SECONDS)
+    for first in range(start, job.total, _PAGE):
         with workspace.transaction() as connection:
             model = registry.get(connection, job.model_id)
-            page = names.added_to(
-                connection, predictions.page(connection, job.id, model, first, last)
-            )
+            page = predictions.page(connection, job.id, model, first, first + _PAGE - 1)
+            page = names.added_to(connection, page)
         yield from page
-
-
-def _is_open_up_to(workspace: Workspace, job: Job, position: int) -> bool:
-    with workspace.transaction() as connection:
-        first = jobs.first_pending_position(connection, job.id)
-    return first is not None and first <= position
 
 
 def stream_current(workspace: Workspace, item_ids: Sequence[int]) -> Iterator[Result]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from evgrade.domain.grading.results import (
     CORRECTION_IN_QUESTION,
     NO_ABSTRACT,
@@ -13,7 +15,8 @@ from evgrade.domain.grading.results import (
 )
 from evgrade.domain.records import NEWER_VERSION
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.graders.explanations import GradedItem
+from evgrade.graders.explanations import GradedItems
+from evgrade.groups import objects
 
 DOUBT_LIMIT = 0.51
 CLOSE_CALL_MARGIN = 0.10
@@ -33,15 +36,13 @@ _CAUSE_OF_WARNING = {
 }
 
 
-def grade_causes(judged: GradedItem) -> list[ReviewCause]:
-    """The review causes of a doubtful grade, which say what kind of doubt it is."""
-    if judged.doubt < DOUBT_LIMIT:
-        return []
-    if judged.grade == judged.verdict.grade:
-        return [ReviewCause.CLOSE_CALL]
-    _, second, first = sorted(judged.probabilities)
-    causes = [ReviewCause.CLOSE_CALL] if first - second < CLOSE_CALL_MARGIN else []
-    return [*causes, ReviewCause.MODEL_AND_RULES_DISAGREE]
+def grade_causes(graded: GradedItems) -> list[tuple[ReviewCause, ...]]:
+    """The review causes of each doubtful grade, which say what kind of doubt it is."""
+    doubtful, departs = graded.doubts >= DOUBT_LIMIT, graded.grades != graded.verdicts.grades
+    _, second, first = np.sort(graded.probabilities).T
+    close = doubtful & (~departs | (first - second < CLOSE_CALL_MARGIN))
+    causes = ReviewCause.CLOSE_CALL, ReviewCause.MODEL_AND_RULES_DISAGREE
+    return objects([(), causes[:1], causes[1:], causes])[close + 2 * (doubtful & departs)].tolist()
 
 
 def citation_causes(outcomes: Sequence[CitationOutcome]) -> list[ReviewCause]:

@@ -10,6 +10,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 from sqlalchemy import Connection
 
@@ -22,15 +23,15 @@ from evgrade.readers.registry import StudyReader, get_reader
 from evgrade.services.claims import checking
 from evgrade.services.errors import DatabaseUnavailable, Suspended, SystemFault, translate_error
 from evgrade.services.findings import analysis
-from evgrade.services.grading.engine import GradingEngine
+from evgrade.services.grading.engine import REMEMBERED_STUDIES, GradingEngine, KnownCitations
 from evgrade.services.models import registry
 from evgrade.services.references.cited_records import CitedRecords
 from evgrade.services.references.pending_matches import match_what_is_open
 from evgrade.services.workspace import Workspace
 from evgrade.store.claims import checks
 from evgrade.store.database import describe
-from evgrade.store.grading import predictions
-from evgrade.store.grading.predictions import NewFailure
+from evgrade.store.grading import new_predictions, phrases, states
+from evgrade.store.grading.new_predictions import NewFailure, NewPrediction
 from evgrade.store.jobs import chunks, jobs
 from evgrade.store.jobs.chunks import Lease
 from evgrade.store.jobs.jobs import PendingItem
@@ -40,27 +41,45 @@ log = logging.getLogger(__name__)
 # A worker hands a chunk back after this long, so that other jobs get their turn.
 _SLICE_SECONDS = 3
 _LOADED_MODELS = 2
+_KNOWN_SECONDS = 60
 _SPLIT_INTO = 10
 _UNREADABLE = "PubMed sends a cited record in a form that cannot be read."
+
+OnGraded = Callable[[Lease, Sequence[NewPrediction]], None]
 
 
 class Runner:
     """Does the steps of leased chunks, and keeps the last few models loaded."""
 
-    def __init__(self, workspace: Workspace, progress: Progress = SILENT) -> None:
+    def __init__(
+        self, workspace: Workspace, progress: Progress = SILENT, on_graded: OnGraded | None = None
+    ) -> None:
+        """`on_graded` is given each chunk's predictions once they are stored."""
         self.workspace = workspace
-        self._progress = progress
+        self._progress, self._on_graded = progress, on_graded
+        self._known: tuple[object, float, KnownCitations] = None, 0, {}
+        self._phrase_ids: dict[str, int] = {}
         self._engines: dict[tuple[str, str, str], GradingEngine] = {}
-        self._grading = threading.Lock()  # threads share the engines and what they remember
+        self._choosing = threading.Lock()  # threads share the engines
 
     def _engine(self, model: Model, reader: StudyReader) -> GradingEngine:
         """The engine for a model, cached by its files' digest since a restore reuses ids."""
         key = model.digest, reader.name, reader.version
-        found = self._engines.pop(key, None)
-        self._engines[key] = found or GradingEngine(registry.load(self.workspace, model), reader)
-        if len(self._engines) > _LOADED_MODELS:
-            del self._engines[next(iter(self._engines))]
-        return self._engines[key]
+        with self._choosing:
+            found = self._engines.pop(key, None)
+            found = found or GradingEngine(registry.load(self.workspace, model), reader)
+            self._engines[key] = found
+            if len(self._engines) > _LOADED_MODELS:
+                del self._engines[next(iter(self._engines))]
+        return found
+
+    def _known_citations(self, connection: Connection, lease: Lease) -> KnownCitations:
+        """Give what this job's last chunks looked up, unless a status or finding has changed."""
+        key, now = (lease.job_id, states.input_version(connection)), time.monotonic()
+        earlier, since, known = self._known
+        if key != earlier or now > since + _KNOWN_SECONDS or len(known) > REMEMBERED_STUDIES:
+            self._known = key, now, (known := {})
+        return known
 
     def step(self, lease: Lease, on_judged: Callable[[int], None] = lambda pairs: None) -> int:
         """Fetch, appraise, grade or check a leased chunk, and count the items that got a result."""
@@ -94,28 +113,43 @@ class Runner:
 
     def _grade(self, lease: Lease, items: Sequence[PendingItem]) -> int:
         with self.workspace.transaction() as connection:
-            records = CitedRecords(connection, (item.citations for item in items), lease.job_id)
+            known = self._known_citations(connection, lease)
+            unknown = set(chain.from_iterable(item.citations for item in items)).difference(known)
+            records = CitedRecords(connection, [unknown], lease.job_id)
             may_fetch = not lease.offline and lease.fetch_failures < MAX_FETCH_FAILURES
             if records.needs_entrez and may_fetch:
                 chunks.release(connection, lease, Queue.FETCH)
                 return 0
             model = registry.get(connection, lease.model_id)
-        with self._grading:
-            engine = self._engine(model, get_reader(lease.reader))
-            with self.workspace.transaction() as connection:
-                if not engine.prepare(connection, records, items):
-                    chunks.release(connection, lease, Queue.FEATURES)
-                    return 0
-            predicted, failed = engine.grade(
-                items, records, offline=lease.offline, outage=lease.fetch_error or _UNREADABLE
+        engine = self._engine(model, get_reader(lease.reader))
+        with self.workspace.transaction() as connection:
+            evidence = engine.prepare(
+                connection, items, records, offline=lease.offline, known=known
             )
+            if evidence is None:
+                chunks.release(connection, lease, Queue.FEATURES)
+                return 0
+        predicted, failed = engine.grade(items, evidence, outage=lease.fetch_error or _UNREADABLE)
+        phrase_ids = self._store_phrases(predicted)
         with self.workspace.transaction() as connection:
             if not chunks.close(connection, lease):
                 return 0
-            predictions.save(connection, lease.job_id, predicted, failed)
+            new_predictions.save(connection, lease.job_id, predicted, failed, phrase_ids)
             if lease.claims_pending or any(item.has_claim for item in items):
                 checks.queue(connection, lease.job_id, lease.first, lease.last)
+        if self._on_graded:
+            self._on_graded(lease, predicted)
         return len(items)
+
+    def _store_phrases(self, predicted: Sequence[NewPrediction]) -> dict[str, int]:
+        """Store new phrases ahead of the results, so that no other chunk waits for them."""
+        if len(ids := self._phrase_ids) > 2 * REMEMBERED_STUDIES:
+            self._phrase_ids = ids = {}
+        if new := new_predictions.phrases_of(predicted).difference(ids):
+            with self.workspace.transaction() as connection:
+                stored = phrases.save(connection, new)
+            ids.update(stored)
+        return ids
 
     def _featurise(self, lease: Lease, items: Sequence[PendingItem]) -> None:
         with self.workspace.transaction() as connection:
@@ -191,7 +225,7 @@ def record_failure(connection: Connection, lease: Lease, error: str, *, isolate:
             )
             for item in jobs.pending_items(connection, lease.job_id, lease.first, lease.last)
         ]
-        predictions.save(connection, lease.job_id, [], failed)
+        new_predictions.save(connection, lease.job_id, [], failed, {})
         checks.queue(connection, lease.job_id, lease.first, lease.last)  # of a job that is retried
         return len(failed)
     return 0

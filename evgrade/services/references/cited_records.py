@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import datetime
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -61,12 +62,13 @@ class CitedRecords:
     """The stored records, statuses and corrections behind some items' citations."""
 
     def __init__(
-        self, connection: Connection, cited: Iterable[Sequence[Citation]], job_id: int | None = None
+        self, connection: Connection, cited: Iterable[Iterable[Citation]], job_id: int | None = None
     ) -> None:
         """Look the citations up. With `job_id`, written references' matches are loaded too."""
-        citations = [citation for citations in cited for citation in citations]
+        self.citations = citations = set(chain.from_iterable(cited))
         found = lookups.CitationLookup(connection, citations)
         pmids, self._pmid_of_doi, self._known = found.pmids, found.pmid_of_doi, found.known
+        self.pmids = pmids
         self.unknown_pmids, self.unknown_dois = found.unknown_pmids, found.unknown_dois
         self._unreadable = found.unreadable
         self._sharers = lookups.papers_with_dois(
@@ -95,54 +97,76 @@ class CitedRecords:
             if content_id and state is RecordState.PRESENT
         }
 
-    def corrected_since(self, appraisals: Mapping[int, Appraisal]) -> set[int]:
-        """Find the contents whose corrections have changed since these appraisals."""
-        return {
-            content_id
-            for pmid, (_, content_id, _) in self._known.items()
-            if content_id
-            and content_id in appraisals
-            and appraisals[content_id].correction_id != self._correction_ids.get(pmid)
-        }
+    def corrected_since(self, appraisal: Appraisal) -> bool:
+        """Whether a cited study's corrections have changed since this appraisal."""
+        return appraisal.correction_id != self._correction_ids.get(appraisal.pmid)
+
+    def content_of(self, citation: Citation) -> int | None:
+        """Give the content that a citation names, unless it is retracted or deleted."""
+        record = self._known.get(self._pmid_of(citation) or 0)
+        return record.content_id if record and record.state is RecordState.PRESENT else None
+
+    def _pmid_of(self, citation: Citation) -> int | None:
+        return citation.pmid or self._pmid_of_doi.get(citation.doi or "")
 
     def resolve(
         self, citations: Sequence[Citation], appraisals: Mapping[int, Appraisal], *, offline: bool
     ) -> ResolvedCitations:
         """Decide what becomes of each of one item's citations, and which studies count."""
-        outcomes = []
-        used: dict[int, None] = {}
-        withdrawals = []
-        complete = True
-        for text, pmid, doi in citations:
-            if doi and not pmid:
-                pmid = self._pmid_of_doi.get(doi)
-            if pmid is None or pmid not in self._known:
-                outcome = self._without_record(text, pmid, doi, offline)
-                complete &= outcome.status is not CitationStatus.FAILED
-                outcomes.append(outcome)
-                continue
-            state, content_id, withdrawn_at = self._known[pmid]
-            if state is not RecordState.PRESENT or content_id is None:
-                outcome = CitationOutcome(text, pmid, _STATUS_OF_STATE[state], content_id)
-                outcomes.append(outcome._replace(correction_id=self._correction_ids.get(pmid)))
-                if withdrawn_at:
-                    withdrawals.append(withdrawn_at)
-                continue
-            study = appraisals[content_id]
-            if cause := "cited twice" if content_id in used else study.excluded:
-                status, warning = CitationStatus.EXCLUDED, None
-            else:
-                status, warning = CitationStatus.USED, _warning(study)
-                used[content_id] = None
-            if pmid in self._in_question:
-                warning = joined_warnings(warning, CORRECTION_IN_QUESTION)
-            outcomes.append(
-                CitationOutcome(
-                    text, pmid, status, content_id, cause, warning, study.level, False,
-                    study.correction_id,
+        return self.combine(
+            self.outcome(each, appraisals.get(self.content_of(each) or 0), {}, offline=offline)
+            for each in citations
+        )
+
+    def outcome(
+        self,
+        citation: Citation,
+        study: Appraisal | None,
+        names: Mapping[int, str],
+        *,
+        offline: bool,
+    ) -> CitationOutcome:
+        """Decide what becomes of a citation on its own. `study` is that of `content_of`."""
+        text, pmid = citation.text, self._pmid_of(citation)
+        if pmid is None or pmid not in self._known:
+            outcome = self._without_record(text, pmid, citation.doi, offline)
+            return outcome._replace(author_year=names.get(pmid or 0))
+        state, content_id, _ = self._known[pmid]
+        if study is None:
+            outcome = CitationOutcome(text, pmid, _STATUS_OF_STATE[state], content_id)
+            correction_id = self._correction_ids.get(pmid)
+            return outcome._replace(correction_id=correction_id, author_year=names.get(pmid))
+        status = CitationStatus.EXCLUDED if study.excluded else CitationStatus.USED
+        warning = None if study.excluded else _warning(study)
+        if pmid in self._in_question:
+            warning = joined_warnings(warning, CORRECTION_IN_QUESTION)
+        return CitationOutcome(
+            text, pmid, status, content_id, study.excluded, warning, study.level, False,
+            study.correction_id, names.get(pmid),
+        )  # fmt: skip
+
+    def combine(self, given: Iterable[CitationOutcome]) -> ResolvedCitations:
+        """Put one item's outcomes together. A study that it cites twice counts once."""
+        outcomes, used, withdrawals = [], {}, []
+        for each in given:
+            if each.status is not CitationStatus.USED:
+                if each.status not in _APPRAISED and (record := self._known.get(each.pmid or 0)):
+                    withdrawals += [record.withdrawn_at] if record.withdrawn_at else []
+            elif each.content_id in used:
+                warning = (
+                    CORRECTION_IN_QUESTION if CORRECTION_IN_QUESTION in each.warnings else None
                 )
-            )  # fmt: skip
+                each = each._replace(
+                    status=CitationStatus.EXCLUDED, cause="cited twice", warning=warning
+                )
+            else:
+                used[each.content_id or 0] = True
+            outcomes.append(each)
+        complete = CitationStatus.FAILED not in [each.status for each in outcomes]
         return ResolvedCitations(outcomes, list(used), max(withdrawals, default=None), complete)
+
+    def has_later_versions(self, outcome: CitationOutcome) -> bool:
+        return outcome.pmid in self._later
 
     def with_later_versions(self, evidence: ResolvedCitations) -> ResolvedCitations:
         """Warn of the later versions that the item lacks, and name those of retracted papers."""

@@ -36,10 +36,9 @@ def grades_if_added(
             records = CitedRecords(connection, (each.citations for each in batch))
         analysis.complete(workspace, records.content_ids(), model.feature_sets, progress=progress)
         with workspace.transaction() as connection:
-            engine.prepare(connection, records)
-        predicted, _ = engine.grade(batch, records, offline=True, outage="")
-        by_position = {each.item.position: each.grade for each in predicted}
-        grades += (by_position[each.position] for each in batch)
+            evidence = engine.prepare(connection, batch, records, offline=True)
+        assert evidence, "its studies have just been appraised"
+        grades += engine.predict_grades(evidence)
     return grades
 
 

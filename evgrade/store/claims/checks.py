@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from evgrade.domain.claims import ClaimCheck, ClaimJudgement, Stance, Support
 from evgrade.domain.people.decisions import wording_digest
 from evgrade.store.database import copy_rows, numbers, run
-from evgrade.store.grading import states
+from evgrade.store.grading import outcomes, states
 from evgrade.store.jobs import jobs
 
 _ITEMS_PER_CHUNK = 20
@@ -24,7 +24,7 @@ class PendingClaim(NamedTuple):
     position: int
     item_id: int
     claim: str
-    publications: Any  # of its prediction, as stored
+    outcomes: Any  # of its prediction's citations, as stored
 
 
 def queue(connection: Connection, job_id: int, first: int, last: int) -> None:
@@ -43,7 +43,9 @@ def queue(connection: Connection, job_id: int, first: int, last: int) -> None:
 
 
 def pending(connection: Connection, job_id: int, first: int, last: int) -> list[PendingClaim]:
-    sql = f"SELECT position, j.item_id, claim, publications FROM {_UNCHECKED} ORDER BY position"
+    sql = (
+        f"SELECT position, j.item_id, claim, {outcomes.COLUMNS} FROM {_UNCHECKED} ORDER BY position"
+    )
     return [PendingClaim(*row) for row in run(connection, sql, job=job_id, first=first, last=last)]
 
 
@@ -53,8 +55,7 @@ def count_new_pairs(connection: Connection, job_id: int, checker: str) -> int:
         connection,
         f"""SELECT count(*) FROM (
             SELECT DISTINCT sha256(convert_to(claim, 'UTF8')) AS claim, e.revision
-            FROM (SELECT claim, publications FROM {_UNCHECKED}) unchecked,
-                json_to_recordset(publications) AS e(revision bigint, status text)
+            FROM (SELECT claim, p.* FROM {_UNCHECKED}) unchecked, {outcomes.TABLE} e
             WHERE e.status = 'used') pairs
         WHERE NOT EXISTS (SELECT FROM claim_judgements known WHERE
             (known.claim, known.revision_id, known.checker) = (pairs.claim, revision, :checker))""",

@@ -106,7 +106,8 @@ def revisions(connection: Connection, item_id: int) -> list[CitationChange]:
 
 
 def gradings(connection: Connection, item_id: int) -> list[Grading]:
-    sql = """SELECT p.created_at, job_id, model, trial, grade, greatest(p_a, p_b, p_c), reason
+    sql = """SELECT p.created_at, job_id, model, trial, grade, greatest(p_a, p_b, p_c),
+            reason_of(reason_phrases, whole_reason)
         FROM predictions p JOIN jobs j ON j.id = job_id JOIN named_models m ON m.id = model_id
         WHERE item_id = :id"""
     return [Grading(*row) for row in run(connection, sql, id=item_id)]

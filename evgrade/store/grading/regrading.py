@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection
 
 from evgrade.store.database import numbers, run
+from evgrade.store.grading import outcomes
 from evgrade.store.records.publications import IS_UNKNOWN
 
 _IS_OUT_OF_DATE = "'grade out of date' = ANY(s.alerts)"
@@ -24,7 +25,7 @@ _CHANGED = f"""
     WHERE c.collection_id = :collection AND p.withdrawn_at IS NOT NULL
     UNION -- A record that it cites by DOI has arrived, or it was graded on other citations.
     SELECT c.item_id FROM current_items c JOIN item_revisions r USING (item_id, revision),
-        LATERAL (SELECT ARRAY(SELECT pmid FROM json_to_recordset(c.publications) AS e(pmid int)
+        LATERAL (SELECT ARRAY(SELECT pmid FROM {outcomes.TABLE}
                               WHERE pmid IS NOT NULL)) AS graded(pmids)
     WHERE c.collection_id = :collection AND c.job_id IS NOT NULL AND (
         NOT r.pmids <@ graded.pmids OR r.dois IS NULL AND NOT graded.pmids <@ r.pmids

@@ -111,6 +111,11 @@ def apply_support(connection: Connection, item_ids: str) -> None:
     )
 
 
+def input_version(connection: Connection) -> int:
+    """Count the changes so far that can put a result out of date."""
+    return run(connection, "SELECT version FROM input_version").scalar_one()
+
+
 def last_change_is_ours(connection: Connection) -> bool:
     """Whether this workspace made the latest change to a record's status or to a finding."""
     sql = "SELECT changed_by = current_setting('application_name') FROM input_version"

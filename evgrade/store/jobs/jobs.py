@@ -155,13 +155,6 @@ def add_counts(connection: Connection, job_id: int, **added: int) -> None:
     )
 
 
-def first_pending_position(connection: Connection, job_id: int) -> int | None:
-    """Where the job's first unfinished chunk starts, unless only workers' claim checks are left."""
-    sql = """SELECT min(first) FROM chunks WHERE job_id = :job
-        AND (queue <> 'claims' OR (SELECT foreground FROM jobs WHERE id = :job))"""
-    return run(connection, sql, job=job_id).scalar()
-
-
 def cancel(connection: Connection, job_id: int) -> None:
     run(connection, "DELETE FROM chunks WHERE job_id = :job", job=job_id)
     sql = "UPDATE jobs SET cancelled_at = now() WHERE id = :job AND finished_at IS NULL"

@@ -23,7 +23,7 @@ _READABLE = """
     publications publication_revisions publication_details doi_lookups mirror mirror_files
     sentences findings feature_vectors finding_corrections settlements job_references
     collections items item_revisions item_states current_items current_citations labels
-    jobs job_items chunks predictions failures workers nightly_runs
+    jobs job_items chunks predictions phrases failures workers nightly_runs
     models model_files named_models activations evaluations decisions reservations
     claim_judgements claim_checks citation_exclusions
     watches news study_decisions evgrade_schema""".split()  # noqa: SIM905

@@ -22,7 +22,10 @@ def most_urgent_first(
 ) -> Iterator[ReviewEntry]:
     """List what needs review: labels in question, then flawed evidence, then by doubt."""
     rows = connection.execute(
-        text(f"""SELECT c.*, greatest(p_a, p_b, p_c) AS confidence, r.citations, r.fingerprint,
+        text(f"""SELECT item_id, collection, name, revision, question, recommendation, wording,
+            model_grade, grade_range, claimed_grade, human_grade, review_causes, reason, support,
+            support_reason, out_of_date,
+            greatest(p_a, p_b, p_c) AS confidence, r.citations, r.fingerprint,
             withdrawn_among(r.pmids, r.dois) AS withdrawn,
             (SELECT coalesce(max(id), 0) FROM labels WHERE item_id = c.item_id) AS latest_label,
             (SELECT coalesce(max(id), 0) FROM finding_corrections

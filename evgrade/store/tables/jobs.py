@@ -5,13 +5,18 @@ Only deleting a collection removes what they refer to, and it removes them too.
 """
 
 from datetime import date, datetime
+from uuid import UUID
 
 from sqlalchemy import (
     REAL,
     CheckConstraint,
     ForeignKey,
+    Identity,
     Index,
+    Integer,
+    SmallInteger,
 )
+from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
 from evgrade.store.tables.base import (
@@ -93,7 +98,7 @@ class Chunk(Base):
 
 
 class Prediction(Base):
-    """Append-only. The job names the model and the reader."""
+    """Append-only. The job names the model and the reader. Read it through the views."""
 
     __tablename__ = "predictions"
     __table_args__ = (
@@ -110,16 +115,34 @@ class Prediction(Base):
     p_b: Mapped[float | None]
     p_c: Mapped[float | None]
     votes: Mapped[str]  # a letter for each of the model's members
-    reason: Mapped[str]
     review_causes: Mapped[list[str]]
-    publications: Mapped[Bulk]  # each citation, its status, its level and the content read
     withdrawn_at: Mapped[datetime | None]  # the latest retraction or deletion among them
     created_at: Mapped[Stamp]
     appraiser: Mapped[str]  # the version of its job's reader
     rules_grade: Mapped[str | None]
-    drivers: Mapped[Bulk | None] = mapped_column(nullable=True)
     doubt: Mapped[float | None] = mapped_column(REAL)
     grade_range: Mapped[str | None]  # its letters, best first
+
+    reason_phrases: Mapped[list[int] | None] = mapped_column(ARRAY(Integer))
+    driver_phrases: Mapped[list[int] | None] = mapped_column(ARRAY(Integer))
+    driver_effects: Mapped[list[int] | None] = mapped_column(ARRAY(SmallInteger))  # in hundredths
+    # What became of each citation, as store/grading/outcomes.py describes.
+    cited_pmids: Mapped[list[int] | None] = mapped_column(ARRAY(Integer))
+    cited_contents: Mapped[list[int] | None]
+    cited_marks: Mapped[str | None]
+    cited_details: Mapped[Bulk | None] = mapped_column(nullable=True)
+    # Earlier releases stored these in place of phrases.
+    whole_reason: Mapped[str | None]
+    whole_drivers: Mapped[Bulk | None] = mapped_column(nullable=True)
+
+
+class Phrase(Base):
+    """A part of a reason, or a driver's text. It is of studies, never of an item's wording."""
+
+    __tablename__ = "phrases"
+    id: Mapped[int] = mapped_column(Identity(), primary_key=True)
+    digest: Mapped[UUID] = mapped_column(unique=True)
+    text: Mapped[str]
 
 
 class Failure(Base):

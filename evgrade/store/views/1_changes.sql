@@ -13,9 +13,7 @@ RETURN (
         SELECT e.pmid, e.status, e.correction,
             e.cause IS NOT DISTINCT FROM 'does not bear on this item' AS was_excluded,
             e.pmid = ANY(excluded_pmids(item_id, 'infinity')) AS is_excluded
-        FROM prediction,
-            json_to_recordset(publications)
-                AS e(pmid int, status text, cause text, correction bigint)),
+        FROM prediction, outcomes_of(cited_pmids, cited_contents, cited_marks, cited_details) e),
     changes AS (
         SELECT pmid, CASE
             WHEN state IN ('retracted', 'deleted') THEN nullif(state, status)

@@ -10,6 +10,7 @@ JOIN publication_revisions seen ON seen.id = f.content_id
 JOIN publications p ON p.pmid = f.pmid
 JOIN publication_revisions today ON today.id = p.revision_id;
 
+-- A citation with a correction always has its details.
 CREATE OR REPLACE FUNCTION corrections_used(publications json) RETURNS bigint[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ARRAY(SELECT DISTINCT correction FROM json_to_recordset(publications) AS e(correction bigint)

@@ -31,15 +31,21 @@ FROM models;
 CREATE OR REPLACE VIEW current_items AS
 SELECT i.id AS item_id, i.name, i.collection_id, c.name AS collection, i.revision,
     i.question, i.recommendation, i.claimed_grade,
-    s.job_id, j.model_id, s.model_grade, p.p_a, p.p_b, p.p_c, p.reason, p.publications,
+    s.job_id, j.model_id, s.model_grade, p.p_a, p.p_b, p.p_c,
+    reason_of(p.reason_phrases, p.whole_reason) AS reason,
+    (SELECT json_agg(e) FROM outcomes_of(cited_pmids, cited_contents, cited_marks, cited_details) e)
+        AS publications,
     p.withdrawn_at, s.graded_at,
     l.grade AS label_grade, l.revision AS label_revision, l.labelled_by, l.why,
     l.created_at AS labelled_at, s.human_grade,
     coalesce(s.review_causes, '{}') AS review_causes,
-    p.appraiser, p.rules_grade, p.drivers, p.doubt, s.position, i.wording, j.reader,
+    p.appraiser, p.rules_grade,
+    driver_pairs(p.driver_phrases, p.driver_effects, p.whole_drivers) AS drivers,
+    p.doubt, s.position, i.wording, j.reader,
     CASE WHEN 'grade out of date' = ANY(s.alerts) THEN out_of_date(s.job_id, s.position)
          ELSE '[]' END AS out_of_date, i.claimed_rating,
-    k.support, k.reason AS support_reason, k.studies AS stances, s.grade_range
+    k.support, k.reason AS support_reason, k.studies AS stances, s.grade_range,
+    p.cited_pmids, p.cited_contents, p.cited_marks, p.cited_details
 FROM items i
 JOIN collections c ON c.id = i.collection_id
 LEFT JOIN item_states s ON s.item_id = i.id
@@ -51,18 +57,13 @@ DROP FUNCTION IF EXISTS review_causes, causes_for_review;
 
 CREATE OR REPLACE VIEW current_citations AS
 SELECT i.item_id, i.name, i.collection_id, i.collection, i.model_grade, i.human_grade,
-    e.number::int, e.citation, e.pmid, e.revision AS revision_id, e.status, e.cause, e.warning,
+    e.number, e.citation, e.pmid, e.revision AS revision_id, e.status, e.cause, e.warning,
     i.appraiser, e.level,
-    CASE WHEN i.rules_grade IS NOT NULL THEN coalesce(e.deciding, false) END AS deciding,
+    CASE WHEN i.rules_grade IS NOT NULL THEN e.deciding END AS deciding,
     e.correction AS correction_id, i.reader, i.out_of_date,
     CASE WHEN e.status = 'used' THEN i.stances -> e.pmid::text ->> 0 END AS stance,
     CASE WHEN e.status = 'used' THEN i.stances -> e.pmid::text ->> 2 END AS quote
-FROM current_items i,
-    ROWS FROM (json_to_recordset(i.publications)
-        AS (citation text, pmid int, revision bigint, status text, cause text, warning text,
-            level int, deciding boolean, correction bigint))
-    WITH ORDINALITY AS e(citation, pmid, revision, status, cause, warning, level, deciding,
-                         correction, number);
+FROM current_items i, outcomes_of(cited_pmids, cited_contents, cited_marks, cited_details) e;
 
 -- What labelled items cite where no model has graded them, so that a retraction still reaches them.
 CREATE OR REPLACE VIEW ungraded_citations AS

@@ -41,10 +41,12 @@ CREATE OR REPLACE VIEW reporting.grade_history AS
 SELECT c.name AS collection, i.name AS item_id, p.revision, p.job_id, m.model, j.trial,
     CASE WHEN p.grade IS NULL THEN 'ungradable' ELSE 'graded' END AS status,
     p.grade AS model_grade, p.p_a AS probability_a, p.p_b AS probability_b, p.p_c AS probability_c,
-    p.reason, p.created_at AS graded_at, p.appraiser, p.rules_grade,
-    drivers_of(p.drivers) AS drivers, corrections_used(p.publications) AS correction_ids, j.reader,
+    reason_of(p.reason_phrases, p.whole_reason) AS reason,
+    p.created_at AS graded_at, p.appraiser, p.rules_grade,
+    drivers_of(driver_pairs(p.driver_phrases, p.driver_effects, p.whole_drivers)) AS drivers,
+    corrections_used(p.cited_details) AS correction_ids, j.reader,
     out_of_date(p.job_id, p.position), k.support, k.reason AS support_reason, k.checker,
-    ARRAY(SELECT pmid FROM json_to_recordset(p.publications) AS e(pmid int, cause text)
+    ARRAY(SELECT pmid FROM json_to_recordset(p.cited_details) AS e(pmid int, cause text)
           WHERE cause = 'does not bear on this item' ORDER BY 1) AS excluded_pmids,
     string_to_array(p.grade_range, NULL) AS grade_range
 FROM predictions p

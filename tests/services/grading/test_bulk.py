@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-import orjson
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evgrade.domain.errors import InputError
@@ -17,14 +16,18 @@ from evgrade.services.findings import analysis
 from evgrade.services.findings.corrections import CorrectionRequest, correct
 from evgrade.services.grading.collections import delete_collection
 from evgrade.services.grading.engine import GradingEngine
+from evgrade.services.grading.foreground import _Foreground, run_and_stream
+from evgrade.services.grading.submission import ItemObjects, Submission, submit
 from evgrade.services.models import registry
 from evgrade.services.references.cited_records import CitedRecords
 from evgrade.services.review.decisions import set_label
-from evgrade.store.database import numbers
-from evgrade.store.grading import items, predictions
+from evgrade.store.binary_copy import copy_columns
+from evgrade.store.database import numbers, run
+from evgrade.store.grading import items, new_predictions, outcomes
 from evgrade.store.jobs.jobs import PendingItem
 from tests.support.invented.evidence import FIRST, records
 
+CITED = "SELECT cited_pmids, cited_contents, cited_marks, cited_details FROM predictions"
 REVISIONS = "SELECT item_id, revision FROM reporting.current_grades ORDER BY 1"
 
 
@@ -73,8 +76,11 @@ def test_an_engine_that_remembers_a_study_grades_as_a_new_one_does(grading, chan
             found = CitedRecords(connection, cases)
         analysis.complete(workspace, found.content_ids(), model.feature_sets)
         with workspace.transaction() as connection:
-            assert engine.prepare(connection, found)
-        return engine.grade(chunk, found, offline=True, outage="")[0]
+            evidence = engine.prepare(connection, chunk, found, offline=True)
+        predicted, _ = engine.grade(chunk, evidence, outage="")
+        by_position = sorted(predicted, key=lambda each: each.item.position)
+        assert engine.predict_grades(evidence) == [each.grade for each in by_position]
+        return predicted
 
     old, new = (GradingEngine(registry.load(workspace, model), get_reader()) for _ in range(2))
     before = grade(old)
@@ -99,10 +105,58 @@ def test_a_row_of_plain_pmids_is_what_any_row_would_be(pmids):
     )
 
 
-_number, _words = st.none() | st.integers(1, 10**9), st.none() | st.text(min_size=1)
+_number, _words = st.none() | st.integers(1, 10**9), st.none() | st.text('aé"\\', min_size=1)
 
 
-@given(st.tuples(st.text(), _number, st.sampled_from(CitationStatus), _number, _words, _words))
-def test_an_outcome_is_read_back_as_it_was_stored(fields):
-    outcomes = [CitationOutcome(*fields), CitationOutcome(*fields, 2, True, 7)]
-    assert predictions.load_outcomes(orjson.loads(predictions._dump_outcomes(outcomes))) == outcomes
+_levels = st.sampled_from((None, 1, 2, 3))
+_any_outcome = st.builds(
+    lambda *fields: CitationOutcome(*fields),
+    st.text(st.characters(codec="utf-8", exclude_characters="\0")),
+    *(_number, st.sampled_from(CitationStatus), _number, _words, _words),
+    *(_levels, st.booleans(), _number),
+)
+_plain_outcome = st.builds(
+    lambda pmid, *rest: CitationOutcome(str(pmid), pmid, CitationStatus.USED, 7, None, None, *rest),
+    *(st.integers(1, 10**9), _levels, st.booleans()),
+)
+
+
+def test_outcomes_are_read_back_as_they_were_stored_by_python_and_by_sql(grading):
+    @given(st.lists(st.lists(_plain_outcome | _any_outcome, max_size=4), min_size=1, max_size=3))
+    @settings(max_examples=30)
+    def check(by_item):
+        with grading.workspace.transaction() as connection:
+            run(connection, f"CREATE TEMPORARY TABLE kept ON COMMIT DROP AS {CITED} LIMIT 0")
+            copy_columns(connection, "kept", new_predictions._citation_columns(by_item))
+            stored = run(connection, f"SELECT {outcomes.COLUMNS} FROM kept").scalars().all()
+            rows = run(connection, f"SELECT e.* FROM kept, {outcomes.TABLE} e").all()
+        assert [outcomes.load_outcomes(*each) for each in stored] == by_item
+        assert [row[1:] for row in rows] == [o[:9] for each in by_item for o in each]
+
+    check()
+
+
+def test_what_is_said_of_a_study_is_stored_once(grading):
+    grading.store(*records(1))
+    count = "SELECT count(*) FROM phrases"
+    (first,) = grading.grade({"a": [FIRST]})
+    stored = grading.sql(count)
+    grading.grade({name: [FIRST] for name in "bcd"})
+    assert grading.sql(count) == stored != [(0,)]
+    drivers = [{"text": each.text, "effect": each.effect} for each in first.drivers]
+    shown = grading.sql("SELECT DISTINCT reason, drivers FROM reporting.current_grades")
+    assert shown == [(first.reason, drivers)]
+
+
+def test_a_retraction_during_a_job_reaches_its_later_chunks(grading, monkeypatch):
+    grading.store(*(cited := records(1)))
+    retracted = replace(cited[0], publication_types=("Retracted Publication",))
+    workspace = grading.workspace
+    workspace = replace(workspace, settings=workspace.settings.model_copy(update={"chunk_size": 1}))
+    given = ItemObjects({"id": name, "pmids": [FIRST]} for name in "ab")
+    job_id = submit(workspace, Submission(given, offline=True), foreground=True)
+    monkeypatch.setattr(_Foreground, "_assist", lambda _: None)
+    results = run_and_stream(workspace, job_id)
+    assert next(results).citations[0].status == "used"
+    grading.store(retracted)
+    assert [result.citations[0].status for result in results] == ["retracted"]

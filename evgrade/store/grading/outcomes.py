@@ -1,0 +1,79 @@
+"""The stored form of what became of citations. `outcomes_of` in store/views reads it too.
+
+Most are a plain PMID that was used with nothing to remark. Such a one is stored as its PMID, its
+content and a mark: its level, plus 3 if it is deciding. Any other is marked 0, and has its details
+at the same place in a JSON array.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, cast
+
+import orjson
+
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus
+
+DETAILED = "0"
+_COLUMNS = "cited_pmids, cited_contents, cited_marks, cited_details"
+COLUMNS, TABLE = f"json_build_array({_COLUMNS})", f"outcomes_of({_COLUMNS})"
+_LEVELS = 3
+_USED = CitationStatus.USED
+# The stored names of CitationOutcome's first fields.
+_STORED = (
+    *("citation", "pmid", "status", "revision", "cause", "warning"),
+    *("level", "deciding", "correction"),
+)
+_REMEMBERED = 50_000  # many items cite the same studies
+
+
+def mark_of(outcome: CitationOutcome) -> str:
+    text, pmid, status, content_id, cause, warning, level, deciding, correction_id = outcome[:9]
+    if status is not _USED or cause or warning or correction_id or text != str(pmid):
+        return DETAILED
+    return "0123456"[level + _LEVELS * deciding] if level and content_id and pmid else DETAILED
+
+
+def dump_details(outcomes: Sequence[CitationOutcome]) -> str:
+    """Write as JSON the outcomes that their marks do not tell, with {} for the others."""
+    return f"[{','.join([_dump(o) if mark_of(o) == DETAILED else '{}' for o in outcomes])}]"
+
+
+def dump_outcomes(outcomes: Sequence[CitationOutcome]) -> str:
+    """Write all these outcomes as JSON."""
+    return f"[{','.join(map(_dump, outcomes))}]"
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _dump(outcome: CitationOutcome) -> str:
+    entry: dict[str, object] = dict(zip(_STORED[:3], outcome, strict=False))
+    entry |= {name: value for name, value in zip(_STORED, outcome, strict=False) if value}
+    return orjson.dumps(entry).decode()
+
+
+def load_outcomes(
+    pmids: Sequence[int] | None,
+    contents: Sequence[int],
+    marks: str,
+    details: Sequence[Mapping[str, Any]] | None,
+) -> list[CitationOutcome]:
+    """Read COLUMNS. A failure, or a prediction of an earlier release, has only details."""
+    if pmids is None:
+        return [_load(**entry) for entry in details or ()]
+    if details is None:
+        return list(map(_load_plain, pmids, contents, marks))
+    return [
+        _load(**entry) if entry else _load_plain(*plain)
+        for entry, *plain in zip(details, pmids, contents, marks, strict=True)
+    ]
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _load_plain(pmid: int, content_id: int, mark: str) -> CitationOutcome:
+    deciding, rank = divmod(int(mark) - 1, _LEVELS)
+    return CitationOutcome(str(pmid), pmid, _USED, content_id, None, None, rank + 1, bool(deciding))
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _load(status: str, deciding: bool = False, **entry: Any) -> CitationOutcome:
+    entry |= {"status": CitationStatus(status), "deciding": deciding}
+    return CitationOutcome(*cast(Iterator[Any], map(entry.get, _STORED)))
