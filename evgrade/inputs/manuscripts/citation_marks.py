@@ -11,6 +11,10 @@ _LIST = rf"{_NUMBER}(?>(?:\s?(?:[,;{_DASH.replace('-', '')}-]|,?\sand\s)\s?{_NUM
 _TIGHT_LIST = rf"{_NUMBER}(?>(?:[,{_DASH.replace('-', '')}-]{_NUMBER}){{0,200}})"
 _REF = r"(?:[Rr]ef(?:erence)?s?\.?:?\s?)"
 _BRACKETS = re.compile(rf"\s?(?:\[{_REF}?\s?({_LIST})\s?\]|\({_REF}({_LIST})\))")
+# A place within the cited work, as in AMA's raised "3(pp5-7)" and IEEE's "[3, p. 5]".
+_PLACE = rf"(?:pp?|Table|Fig(?:ure)?|ch(?:ap)?)\.? ?[A-Za-z]?[0-9][0-9eS, {_DASH[1:]}-]{{0,30}}"
+_PLACE_IN_PARENTHESES = re.compile(rf"(?<=[0-9,]) ?\({_PLACE}\)")
+_PLACE_IN_BRACKETS = re.compile(rf"(\[{_NUMBER}), ?{_PLACE}(?=\])")
 _BRACKETED_RANGE = re.compile(rf"(?<=[0-9])\]\s?([,{_DASH.replace('-', '')}-])\s?\[(?=[0-9])")
 _PARENTHESES = re.compile(rf"\s?\(({_LIST})\)(?=\s?(?:[.;,]|$))")
 _MEASURE = re.compile(
@@ -130,7 +134,8 @@ def explicit_marks(text: str) -> CitationMarks:
         space = " " if found[1].endswith(" ") else ""
         is_power = _is_power(before, inner, after)
         is_isotope = after[:1].isupper() and not before[-1:].strip() and not space
-        signless = re.sub(rf"(?<![a-z]){_FOOTNOTE_SIGN}(?![a-z])", " ", inner[len(kept) :])
+        listed = _PLACE_IN_PARENTHESES.sub("", inner[len(kept) :])
+        signless = re.sub(rf"(?<![a-z]){_FOOTNOTE_SIGN}(?![a-z])", " ", listed)
         cited = None if is_power or is_isotope else numbers_in(signless)
         if cited is None and (is_power or is_isotope or signless.strip(" ,;")):
             return as_exponent(inner) + space
@@ -150,6 +155,7 @@ def explicit_marks(text: str) -> CitationMarks:
     )  # wrapped
     field_keys = tuple(map(int, FIELD_MARKER.findall(text)))
     plain = " ".join(strip_markup(SUPERSCRIPT.sub(raised, text)).split())
+    plain = _PLACE_IN_BRACKETS.sub(r"\1", plain)
     plain = _BRACKETS.sub(bracketed, _BRACKETED_RANGE.sub(r"\1", plain))
     return CitationMarks(_tidy(plain), tuple(numbers), field_keys)
 

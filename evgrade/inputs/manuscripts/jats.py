@@ -39,6 +39,7 @@ _RANGE = re.compile(
     f"[\\[(\ue000\ue001 ]{{0,4}}{_OPENS}([0-9]+)"
 )
 _CITED = re.compile(f"{_OPENS}[0-9,]*{_CLOSES}(?:[,; ]{{0,2}}{_OPENS}[0-9,]*{_CLOSES})*")
+_WORD = re.compile(r"[^\W\d]{3}")
 _WIDEST, _LONGEST_RANGE, _LONGEST_REFERENCE = 100, 300, 5_000
 
 
@@ -158,8 +159,8 @@ class _Reader:
                 is_note = child.tag == "xref" and child.get("ref-type") in ("fn", "table-fn")
                 if is_note:
                     inner = superscript("*")
-                elif child.tag == "sup" and _OPENS not in inner:
-                    inner = superscript(strip_markup(inner))
+                elif child.tag == "sup":
+                    inner = _raised(strip_markup(inner))
                 elif child.tag == "list-item":
                     inner = "\n• " + inner.strip().removeprefix("•").strip()
                 yield f"{inner}\n" if child.tag in ("p", "break", "list") else inner
@@ -172,6 +173,17 @@ class _Reader:
         shown = numbers_in("".join(map(str, xref.itertext()))[:200]) or ()
         # One link may stand for a whole range, and name only its first reference, or its ends.
         return list(shown) if numbers and set(numbers) < set(shown) else numbers
+
+
+def _raised(text: str) -> str:
+    """Mark the text of a `<sup>` as raised, around the links to references that it holds."""
+    if _OPENS not in text:
+        return superscript(text)
+    # Raised words, as in "see 3", would make the whole of it no list of numbers.
+    return "".join(
+        part if not part or _OPENS in part or _WORD.search(part) else superscript(part)
+        for part in re.split(f"({_OPENS}[0-9,]*{_CLOSES})", text)
+    )
 
 
 def _references(ref: Element, number: int) -> list[WrittenReference]:

@@ -54,6 +54,10 @@ def test_jats_gives_the_items_of_the_word_file(read, style):
             "Treat ≥10⁵ CFU/mL by day 10",
             [2],
         ),
+        (f"Offer it.<sup>c,{cite('b2')},{cite('b3')}</sup>", "Offer it.", [2, 3]),
+        (f"Offer it.<sup>[{cite('b1')}–{cite('b3')}],5</sup>", "Offer it.", [1, 2, 3, 5]),
+        (f"Offer it.<sup>{cite('b2')}(p4)</sup>", "Offer it.", [2]),
+        (f"Treat from 30 kg/m<sup>2,{cite('b3')}</sup>", "Treat from 30 kg/m²", [3]),
         ('Offer it.<xref ref-type="table-fn" rid="f1">1</xref>', "Offer it.", []),
     ],
 )
