@@ -80,7 +80,7 @@ def _decide(
         say(f"Job {done.job_id} regrades it once its records are fetched.")
     if done.before.human_grade:
         say(f"Its label {done.before.human_grade} stands until a person decides again.")
-    say_how_to_undo(item, done.decision.decision_id)
+    say_how_to_undo(item, done.decision.decision_id, collection, by)
 
 
 def _summary(result: Result) -> str:

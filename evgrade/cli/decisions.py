@@ -28,9 +28,14 @@ Seen = Annotated[
 ]
 
 
-def say_how_to_undo(item: str, decision_id: str | None) -> None:
+def say_how_to_undo(
+    item: str, decision_id: str | None, collection: str | None, by: str | None
+) -> None:
+    """Print the command that undoes a decision, with the collection and person that it named."""
     if decision_id:
-        say(f"To take it back: evgrade undo {shlex.quote(item)} --decision {decision_id}")
+        options = {"--decision": decision_id, "--collection": collection, "--by": by}
+        given = [word for option in options.items() if option[1] for word in map(str, option)]
+        say(f"To take it back: {shlex.join(['evgrade', 'undo', item, *given])}")
 
 
 def warn_of_labels_set_aside(studies: Iterable["News | Suggestion"]) -> None:

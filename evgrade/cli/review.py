@@ -111,7 +111,7 @@ def set_(
         say(f"It stays in review: {remark}.")
     if withdrawn := ", ".join(map(str, sorted(before.now.withdrawn))):
         say(f"Note that it cites PMID {withdrawn}, retracted or deleted.")
-    say_how_to_undo(item, result.decision_id)
+    say_how_to_undo(item, result.decision_id, collection, by)
 
 
 @app.command()

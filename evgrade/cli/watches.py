@@ -149,7 +149,7 @@ def accept(
         say(
             f"The label {decided.label_set_aside} was for the earlier citations, and awaits review."
         )
-    say_how_to_undo(item, decided.decision_id)
+    say_how_to_undo(item, decided.decision_id, collection, by)
 
 
 @app.command()
@@ -165,7 +165,7 @@ def dismiss(
     study = pmid_of(pmid)
     decided = _decide(item, study, collection, by, why, seen, accept=False)
     say(f"Dismissed PMID {study} for {item} in {decided.collection}.")
-    say_how_to_undo(item, decided.decision_id)
+    say_how_to_undo(item, decided.decision_id, collection, by)
 
 
 def _decide(

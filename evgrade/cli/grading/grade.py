@@ -25,7 +25,13 @@ from evgrade.cli.jobs import finish, get_job
 from evgrade.cli.models.registry import warn_of_newer_starter
 from evgrade.domain.claims import Support
 from evgrade.domain.errors import EvgradeError, InputError
-from evgrade.domain.grading.results import NO_ABSTRACT, NOT_LOOKED_UP, CitationStatus, Result
+from evgrade.domain.grading.results import (
+    NO_ABSTRACT,
+    NOT_LOOKED_UP,
+    ChangeCause,
+    CitationStatus,
+    Result,
+)
 from evgrade.domain.jobs import Job
 from evgrade.progress import Progress
 from evgrade.wording import counted
@@ -231,7 +237,7 @@ class _ResultSummary:
         self._citations = Counter(dict.fromkeys(_ALWAYS_SHOWN, 0))
         self._warnings: Counter[str] = Counter()
         self._support: Counter[Support | None] = Counter()
-        self._to_review = self._out_of_date = 0
+        self._to_review = self._out_of_date = self._retracted_since = 0
 
     def watch(self, results: Iterable[Result]) -> Iterator[Result]:
         """Yield the results, counting them as they pass."""
@@ -241,6 +247,8 @@ class _ResultSummary:
             self._out_of_date += bool(result.out_of_date)
             for outcome in result.citations:
                 self._citations[outcome.status] += 1
+                if outcome.changed_since is ChangeCause.RETRACTED:
+                    self._retracted_since += 1
                 if outcome.warning:
                     self._warnings.update(outcome.warnings)
             yield result
@@ -263,4 +271,6 @@ class _ResultSummary:
         if self._to_review:
             yield f"{counted(self._to_review, 'item')} to check: see `evgrade review`."
         fates = (f"{n:,} {status.replace('_', ' ')}" for status, n in self._citations.items())
-        yield f"{counted(self._citations.total(), 'citation')}: {', '.join(fates)}."
+        since = self._retracted_since
+        later = f" when graded; {since:,} retracted since" if since else ""
+        yield f"{counted(self._citations.total(), 'citation')}: {', '.join(fates)}{later}."

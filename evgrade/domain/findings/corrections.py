@@ -32,8 +32,9 @@ class FindingCorrection:
     @property
     def change(self) -> str:
         """What happened to the finding, for someone who saw it before."""
-        done = "withdrawn" if self.withdraws else f"corrected to {self.value}"
-        return f"was {done} ({self.signature})"
+        if self.withdraws:
+            return f"had its correction taken back ({self.signature})"
+        return f"was corrected to {self.value} ({self.signature})"
 
 
 class StudyVersion(NamedTuple):

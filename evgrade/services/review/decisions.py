@@ -136,6 +136,7 @@ def undo(
 
 def named_or_logged_in(name: str | None) -> Decider:
     """Say who decides where nobody has signed in: the name given, or else the login name."""
+    name = " ".join((name or "").split())
     try:
         return Decider(name) if name else Decider(getpass.getuser(), named=False)
     except (KeyError, OSError):
@@ -148,7 +149,10 @@ def _record_undos(
     results = []
     for item, request in asked:
         if not (last := item.last_by(request.by)):
-            raise Conflict(f"The latest decision about {item.name} is not one that you can undo.")
+            raise Conflict(
+                f"You have nothing to undo for {item.name}: its latest decision, if any, is "
+                "another person's or has been undone already."
+            )
         if request.decision_id not in (None, last.decision_id):
             raise Conflict(
                 f"That is not the latest decision about {item.name}: since then you {last.action}. "

@@ -147,6 +147,11 @@ def test_every_list_count_view_and_reply_has_the_cause_until_the_regrade(graded,
     assert api.get("items", params={"cause": CAUSE}).json()["items"] == []
 
 
+def test_an_earlier_jobs_count_of_citations_has_those_retracted_since(graded, retract):
+    retract()
+    assert "0 retracted when graded; 2 retracted since." in graded("results", "1").err
+
+
 def test_the_filter_finds_every_item_that_cites_retracted_work(graded, site, retract):
     graded("labels", "set", "both", "B")
     retract()

@@ -2,6 +2,7 @@
 
 import html
 import re
+import shlex
 
 import pytest
 
@@ -152,6 +153,23 @@ def test_a_second_unnamed_undo_is_refused(cli, ann):
     answer(ann.post("items/1/undo"))
     assert refusal(ann.post("items/1/undo"), 409)
     assert item(ann)["human_grade"] == "A"
+
+
+def test_the_printed_undo_command_works_as_it_stands(cli, ann):
+    cli("grade", "items.csv", "--collection", "second draft", "--offline")
+    named = ("--collection", "second draft", "--by", " Ann  Lee")
+    said = cli("labels", "set", "stroke", "C", *named).err
+    command = shlex.split(re.search("To take it back: evgrade (.*)", said)[1])
+    assert "C by Ann Lee" in cli(*command).err
+    assert "has been undone already" in cli(*command, code=2).err
+
+
+def test_a_withdrawn_correction_is_not_worded_as_a_withdrawn_study(cli, ann):
+    cli("findings", "set", CITED, "level", "3", "--by", "Bo")
+    seen = item(ann)["seen"]
+    cli("findings", "withdraw", CITED, "level", "--by", "Bo")
+    said = refusal(ann.post("items/1/labels", json={"grade": "A", "seen": seen}), 409)
+    assert f"level of PMID {CITED} had its correction taken back (Bo" in said
 
 
 def test_undo_names_its_decision_in_the_api_the_command_and_python(cli, ann):
