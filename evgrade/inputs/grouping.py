@@ -28,7 +28,7 @@ def group_entries(
             code = hash(key(entry))
             run = run + 1 if code == previous else 1
             if run > limits.CITATIONS_PER_ITEM:
-                raise _too_many_rows(entry, problems)
+                raise _too_many_rows_error(entry, problems)
             previous = code
             end += spool.write(_encode(entry))
             hashes.append(code)
@@ -52,7 +52,7 @@ def group_entries(
             while at := following[at]:
                 chain.append(load(at))
                 if len(chain) > limits.CITATIONS_PER_ITEM:
-                    raise _too_many_rows(chain[-1], problems)
+                    raise _too_many_rows_error(chain[-1], problems)
             groups: dict[Hashable, list[Entry]] = {}  # more than one only if two hashes collide
             for entry in chain:
                 groups.setdefault(key(entry), []).append(entry)
@@ -72,7 +72,7 @@ def _link_equal_hashes(hashes: "array[int]") -> tuple[memoryview, memoryview]:
     return following.data, is_first.data
 
 
-def _too_many_rows(entry: Entry, problems: Problems) -> Exception:
+def _too_many_rows_error(entry: Entry, problems: Problems) -> Exception:
     return problems.fatal(
         entry.line,
         f"item {quoted(entry.id or '')} is over the limit of "

@@ -1,4 +1,7 @@
-"""What a record's own text and links say of its status: preprint, protocol, update, notice."""
+"""What a record's own text and links say of its status: preprint, protocol, update, notice.
+
+The marks of a record's own retraction are read by `Publication.retracted`.
+"""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Review by two people, neither of whom sees the other's decision before their own is in."""
+"""Values of review by two people. Its rules are in `services/review/two_reviewers.py`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -119,8 +119,9 @@ def with_scale(columns: Columns, values: Mapping[int, list[str]], legend: str) -
     def share(at: int, test: Callable[[str], object]) -> float:
         return sum(bool(test(text)) for text in values[at]) / max(len(values[at]), 1)
 
-    def is_other_level(text: str) -> bool:  # "B-R", "1B" or "High", but not a stray "D"
-        return len(level := class_and_level(text)[1]) > 1 or level.isdigit()
+    def holds_other_scales_level(cell: str) -> bool:
+        """Whether a cell holds another scale's level: "B-R", "1B" or "High", but no lone letter."""
+        return len(level := class_and_level(cell)[1]) > 1 or level.isdigit()
 
     grade, level, strength = columns.grade, columns.level, columns.strength
     if level is not None and not share(level, lambda text: class_and_level(text)[1]):
@@ -139,7 +140,7 @@ def with_scale(columns: Columns, values: Mapping[int, list[str]], legend: str) -
             or re.search("Oxford|CEBM", f"{legend} {columns.names[level]}")
         )
         is_strength = share(at, lambda text: len(class_in(text)) > 3) > 0.5  # a word
-        if level is None and not is_strength and share(at, is_other_level) >= 0.25:
+        if level is None and not is_strength and share(at, holds_other_scales_level) >= 0.25:
             level = at
         elif not is_sort and (is_strength or beside_levels or at != grade):
             strength = at if strength is None and share(at, class_in) else strength

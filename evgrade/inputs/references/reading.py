@@ -1,4 +1,7 @@
-"""The references of any file, as they are written."""
+"""The references of any file, as they are written.
+
+The exports that can be read are listed in `inputs/formats/registry.py`.
+"""
 
 from collections.abc import Iterable
 

@@ -45,6 +45,7 @@ def administrators(connection: Connection) -> list[Person]:
 
 
 def set_role(connection: Connection, name: str, role: Role, *, by: Person | None = None) -> Person:
+    """Change a person's role. `by`, if given, must be another administrator."""
     person = _lock_for_change(connection, name, by)
     people.set_role(connection, person.id, role)
     return get(connection, name)

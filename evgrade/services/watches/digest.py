@@ -1,4 +1,7 @@
-"""Mailing each recipient the news and withdrawals that they have not been told of."""
+"""Mailing each recipient the news and withdrawals that they have not been told of.
+
+The message's text is in `reports/watches.py`.
+"""
 
 from collections import defaultdict
 
