@@ -111,7 +111,7 @@ def test_every_download_tells_of_a_retraction_that_the_grade_does_not_know(
 
     audit = word_text(download("audit.docx").content)
     assert "No retracted, unmatched or stray reference" not in audit
-    assert "Retracted work is cited in 2 rows" in audit
+    assert "Retracted work: cited for 2 items" in audit
     assert "2 grades are out of date" in audit
     report = download("report.html").text
     assert "<dt>Cite retracted work</dt><dd>2</dd>" in report
