@@ -41,6 +41,12 @@ def submit(cli, pmid):
     cli("grade", write("items.csv", f"id,pmids,grade\nstroke,{pmid},C\n"), "--offline")
 
 
+def write_sheet(cli):
+    """A sheet lists only what needs review, so the item gains a citation that is not stored."""
+    submit(cli, f"{CITED} 900000009")
+    cli("review", "-o", "sheet.csv")
+
+
 def reviewers(cli, number):
     return cli.rows("labels", "reviewers", "items", number)[0]
 
@@ -86,7 +92,7 @@ def test_a_decision_from_before_a_correction_is_refused_with_what_changed(cli, s
 
 @pytest.mark.parametrize(("corrector", "grade"), [("Bo", None), ("ANN", "A")])
 def test_a_sheet_is_outdated_by_another_persons_correction(cli, ann, corrector, grade):
-    cli("review", "-o", "sheet.csv")
+    write_sheet(cli)
     cli("findings", "set", CITED, "level", 3, "--by", corrector)
     sheet = filled("sheet.csv", "a.csv", {"stroke": "A"}, by="Ann")
     cli("labels", "import", sheet, code=0 if grade else 1)
@@ -127,7 +133,7 @@ def test_a_replaced_held_decision_is_in_the_history_and_secret_until_the_pair(cl
 
 def test_a_sheet_imported_again_does_not_replace_a_later_held_decision(cli, ann):
     reviewers(cli, 2)
-    cli("review", "-o", "sheet.csv")
+    write_sheet(cli)
     cli("labels", "import", filled("sheet.csv", "a.csv", {"stroke": "A"}, by="Ann"))
     give(ann, "B")
     cli("labels", "import", "a.csv", code=1)
