@@ -1,5 +1,7 @@
 """The web app on loopback, with people of each role."""
 
+import html
+import re
 import socket
 import threading
 from contextlib import ExitStack
@@ -101,3 +103,8 @@ def assert_accessible(page):
         if fault["impact"] in ("serious", "critical")
     ]
     assert faults == [], page.url
+
+
+def field(reply, name):
+    """The value of a page's first input of that name."""
+    return html.unescape(re.search(f'<input[^>]* name="{name}" value="([^"]*)"', reply.text)[1])

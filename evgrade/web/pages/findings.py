@@ -103,9 +103,10 @@ def _form(workspace: Workspace, pmid: int, name: str, back: str) -> Context:
 
 def _flash_message(done: CorrectionResult, citing: int) -> str:
     entry = done.entry
-    said = f"Corrected PMID {entry.pmid}: {finding_words(entry.name, entry.value)}."
     if entry.withdraws:
         said = f"Withdrew the correction to PMID {entry.pmid} ({FINDINGS[entry.name].lower()})."
+    else:
+        said = f"Corrected PMID {entry.pmid}: {finding_words(entry.name, entry.value)}."
     before, after = (f"level {level}" if level else "left out" for level in done.levels)
     moved = f"It stays {after}." if before == after else f"It was {before}, and is now {after}."
     return f"{said} {moved}" + ("" if citing else " No item cites it.")

@@ -56,15 +56,18 @@ def next_item(
     session: InSession,
     after: str = "",
     decided: Count = 0,
+    skipped: Count = 0,
 ) -> Response:
     asked = (connection, person.decider, session.scope or ReviewScope.DOUBTFUL, session.collection)
     item = next_to_review(*asked, parse_cursor(after))
+    if after and item and item.id in (decided, skipped):  # a regrade has moved it down the queue
+        item = next_to_review(*asked, item.cursor)
     behind = next_to_review(*asked, None) if after and not item else None
     # The other reviewer's decisions move items up, past this one's place.
     if decided and behind and ReviewCause.AWAITS_SECOND in behind.review_causes:
         item = behind
     if item:
-        return redirect(session.address(f"/review/{item.id}", decided=decided))
+        return redirect(session.address(f"/review/{item.id}", decided=decided, after=after))
     return render(
         request,
         "review/end.html",
@@ -89,9 +92,11 @@ def review_page(
     regrading: RegradeJobIds,
     skip: Count = 0,
     decided: Count = 0,
+    place: str = "",
 ) -> Response:
+    """Show an item. `place` is where it stood in the queue, before any regrade moved it."""
     shown = _page(workspace, person, item_id, session, skip, decided, regrading)
-    return render(request, _PAGE, problem=None, typed=None, **shown)
+    return render(request, _PAGE, problem=None, typed=None, place=place, **shown)
 
 
 @router.post("/review/{item_id}")
@@ -121,7 +126,8 @@ def decide(
             )
     except InputError as error:
         shown = _page(workspace, person, item_id, session, 0, 0, [])
-        return render_refusal(request, error, _PAGE, typed={"grade": grade, "why": why}, **shown)
+        typed = {"grade": grade, "why": why}
+        return render_refusal(request, error, _PAGE, typed=typed, place=place, **shown)
     if session.alone:
         return redirect(address(f"/items/{item_id}", decided=item_id))
     return redirect(session.address("/review", after=place, decided=item_id))
@@ -129,15 +135,22 @@ def decide(
 
 @router.post("/review/{item_id}/undo")
 def undo(
+    request: Request,
     item_id: Id,
     person: Reviewer,
     workspace: CurrentWorkspace,
     session: InSession,
     decision_id: Text,
     back: Text = "",
+    place: str = "",
 ) -> Response:
-    decisions.undo(workspace, item_id, decision_id, by=person.decider)
-    return redirect(back or session.address(f"/review/{item_id}"), "Your decision was undone.")
+    try:
+        decisions.undo(workspace, item_id, decision_id, by=person.decider)
+    except InputError as error:
+        shown = _page(workspace, person, item_id, session, 0, 0, [])
+        return render_refusal(request, error, _PAGE, typed=None, place=place, **shown)
+    back = back or session.address(f"/review/{item_id}", place=place)
+    return redirect(back, "Your decision was undone.")
 
 
 @router.get("/collections/reviewers")

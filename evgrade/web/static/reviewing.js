@@ -11,6 +11,19 @@ if (decision?.elements.why) {
   if (draft && !grade.value && !why.value) [grade.value, why.value] = draft;
   const keep = () => sessionStorage.setItem(key, JSON.stringify([grade.value, why.value]));
   decision.addEventListener("input", keep);
+  // A, B or C moves to the reason. Another of them that no word follows is a change of mind.
+  const takeAsGrade = (letters) => {
+    if (!keysAreOn() || !letters.test(why.value)) return;
+    [grade.value, why.value] = [why.value.at(-1).toUpperCase(), ""];
+    keep();
+  };
+  let pause;
+  why.addEventListener("input", (event) => {
+    clearTimeout(pause);
+    // A capital may begin a sentence, and so waits for Enter.
+    if (event.inputType === "insertText") pause = setTimeout(takeAsGrade, 1000, /^[abc]$/);
+  });
+  decision.addEventListener("submit", () => takeAsGrade(/^[abc]+$/i));
   why.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();

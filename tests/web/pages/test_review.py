@@ -1,3 +1,5 @@
+import html
+import re
 from dataclasses import replace
 
 from playwright.sync_api import expect
@@ -5,9 +7,11 @@ from playwright.sync_api import expect
 from evgrade.domain.findings.appraisal import CORRECTABLE
 from evgrade.store.records import publications
 from evgrade.web.pages import findings
+from evgrade.web.pages.template_helpers import choices_of
 from tests.support.api import answer
 from tests.support.commands import write
 from tests.support.pages import assert_presentable, click, decide, heading, press, said
+from tests.support.web import field
 from tests.web.pages.conftest import FIRST, ITEMS, SECOND, TRIALS
 
 GRADES = "SELECT item_id, human_grade FROM reporting.current_grades ORDER BY 1"
@@ -174,3 +178,55 @@ def test_every_finding_has_its_form_and_a_wide_regrading_is_queued(graded, site,
     typed = {"name": "level", "value": "3", "seen": seen, "back": "/items/1"}
     page = reviewer.post(f"/studies/{FIRST}/correction", data=typed, follow_redirects=True)
     assert "2 items in guide will be regraded by" in page.text
+
+
+def test_a_second_letter_changes_the_grade_unless_it_begins_a_word(graded, signed_in):
+    page = signed_in("reviewer", "Ann")
+    page.goto("/review")
+    decide(page, "A", "b")
+    decide(page, "A", "because of its size")
+    page.keyboard.type("ac")
+    expect(page.locator("[name=grade][value=C]")).to_be_checked(timeout=10_000)
+    page.keyboard.type("Too short.")
+    press(page, "Enter")
+    labels = graded.sql("SELECT grade, why FROM labels ORDER BY id")
+    assert labels == [("B", None), ("A", "because of its size"), ("C", "Too short.")]
+
+
+def test_every_finding_is_set_and_withdrawn_through_the_page(stored, site):
+    reviewer, path = site.client("reviewer"), f"/studies/{FIRST}/correction"
+    for name in CORRECTABLE:
+        for withdraw in (0, 1):
+            form = reviewer.get(path, params={"name": name})
+            offered = (
+                re.findall(r'<option value="([^"]+)">', form.text) if choices_of(name) else [7]
+            )
+            typed = {"name": name, "value": offered[0], "seen": field(form, "seen")}
+            done = reviewer.post(path, data=typed | {"withdraw": withdraw}, follow_redirects=True)
+            assert ("Withdrew the correction" if withdraw else "Corrected PMID") in done.text, name
+
+
+def test_a_correction_during_review_keeps_ones_place_in_the_queue(stored, site):
+    own = f"own,{FIRST},C,Give zorvastin once.\n"
+    others = "".join(f"other-{n},{SECOND},C,Give zorvastin.\n" for n in range(3))
+    header = ITEMS.partition("\n")[0]
+    stored("grade", write("guide.csv", f"{header}\n{own}{others}"), "--offline", "--no-claim-check")
+    reviewer = site.client("reviewer")
+    reviewer.follow_redirects = True
+    page = reviewer.get("/review")
+    assert page.url.path == "/review/1"
+    typed = {"name": "level", "value": "3", "back": field(page, "back")}
+    seen = re.search('data-seen="([^"]+)', page.text)[1]
+    page = reviewer.post(f"/studies/{FIRST}/correction", data=typed | {"seen": seen})
+    skip = html.unescape(re.search('data-key="s" href="([^"]+)', page.text)[1])
+    assert reviewer.get(skip).url.path == "/review/2"
+    for _ in ("at first", "after an undo"):
+        sent = {"grade": "C", "seen": field(page, "seen"), "place": field(page, "place")}
+        page = reviewer.post("/review/1", data=sent)
+        assert page.url.path == "/review/2"
+        undo = html.unescape(re.search('action="([^"]+/undo[^"]*)', page.text)[1])
+        page = reviewer.post(undo, data=(last := {"decision_id": field(page, "decision_id")}))
+    refused = reviewer.post(undo, data=last)
+    assert refused.status_code == 409
+    assert "Nothing was undone" in refused.text
+    assert "Give zorvastin once." in refused.text

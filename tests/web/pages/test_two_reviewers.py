@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from evgrade.services.grading.reporting import DOWNLOADS
 from tests.support.pages import assert_presentable, click, decide, heading, listed, press, said
+from tests.support.web import field
 from tests.web.pages.conftest import FIRST, ITEMS
 
 GRADES = "SELECT item_id, human_grade FROM reporting.current_grades ORDER BY 1"
@@ -95,3 +96,14 @@ def test_no_page_or_download_tells_what_the_first_reviewer_decided(graded, site)
 
     ben.post("/collections/reviewers", data={"collection": "guide"})
     assert dict(graded.sql(GRADES))["gout"] == "C"
+
+
+def test_a_reason_is_kept_when_the_item_has_just_become_disputed(graded, site):
+    site.client("editor").post("/collections/reviewers", data={"collection": "guide", "two": 1})
+    reviewers = [site.client("reviewer", name) for name in ("Ann", "Ben", "Cy")]
+    seen = field(reviewers[0].get("/review/1"), "seen")
+    for reviewer, grade in zip(reviewers, "ABC", strict=True):
+        why = SECRET if grade == "C" else ""
+        reply = reviewer.post("/review/1", data={"seen": seen, "grade": grade, "why": why})
+    assert "An editor settles this." in reply.text
+    assert f"{SECRET}</textarea>" in reply.text

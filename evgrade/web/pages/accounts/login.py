@@ -7,6 +7,7 @@ from fastapi import Form, Request, Response
 from evgrade.domain.accounts import TooManyAttempts
 from evgrade.domain.errors import InputError, NotFound
 from evgrade.services.accounts import links, login, passwords, people
+from evgrade.services.workspace import Workspace
 from evgrade.web.access import PUBLIC, address_of, page_router
 from evgrade.web.dependencies import CurrentWorkspace, Transaction
 from evgrade.web.errors import render_refusal
@@ -74,17 +75,19 @@ def invitation_form(request: Request, connection: Transaction, secret: str) -> R
 @router.post("/invitation/{secret}")
 def accept_invitation(
     request: Request,
-    connection: Transaction,
+    workspace: CurrentWorkspace,
     secret: str,
+    name: FormText = "",
     password: FormText = "",
     again: FormText = "",
 ) -> Response:
-    invited = links.invited(connection, secret)
     try:
-        check_passwords_match(password, again)
-        signed_in = links.accept(connection, secret, password)
-    except NotFound:
-        raise
+        with workspace.transaction() as connection:
+            invited = links.invited(connection, secret)
+            check_passwords_match(password, again)
+            signed_in = links.accept(connection, secret, password)
+    except NotFound as dead:
+        return _sign_in_instead(request, workspace, name, password, dead)
     except InputError as error:
         return render_refusal(request, error, "accounts/invitation.html", invited=invited)
     return redirect_signed_in(
@@ -101,21 +104,36 @@ def setup_form(request: Request, connection: Transaction, secret: str) -> Respon
 @router.post("/setup/{secret}")
 def set_up(
     request: Request,
-    connection: Transaction,
+    workspace: CurrentWorkspace,
     secret: str,
     name: FormText = "",
     password: FormText = "",
     again: FormText = "",
 ) -> Response:
     """Create the first administrator from the set-up form, and sign them in."""
-    links.check_setup(connection, secret)
     try:
-        check_passwords_match(password, again)
-        signed_in = links.set_up(connection, secret, name, password)
-    except NotFound:
-        raise
+        with workspace.transaction() as connection:
+            links.check_setup(connection, secret)
+            check_passwords_match(password, again)
+            signed_in = links.set_up(connection, secret, name, password)
+    except NotFound as dead:
+        return _sign_in_instead(request, workspace, name, password, dead)
     except InputError as error:
         return render_refusal(request, error, "accounts/setup.html", name=name)
     return redirect_signed_in(
         request, signed_in, flash="Welcome. Invite your colleagues under Administration."
     )
+
+
+def _sign_in_instead(
+    request: Request, workspace: Workspace, name: str, password: str, dead: NotFound
+) -> Response:
+    """Answer a used link's form as a sign-in, since a browser drops the reply to a first press."""
+    if not name:
+        raise dead
+    try:
+        return redirect_signed_in(
+            request, login.sign_in(workspace, name, password, address_of(request))
+        )
+    except login.WrongPassword:
+        raise dead from None

@@ -13,7 +13,8 @@ from evgrade.web.dependencies import Id, Transaction, workspace_of
 from evgrade.web.errors import render_refusal
 from evgrade.web.links import invitation_link, site_address
 from evgrade.web.pages.accounts.login import FormText
-from evgrade.web.rendering import redirect, render
+from evgrade.web.pages.accounts.shown_once import redirect_with_secret, render_with_secret
+from evgrade.web.rendering import redirect
 
 router = page_router(prefix="/admin")
 FormRole = Annotated[Role, Form()]
@@ -35,7 +36,7 @@ def _tokens_context(connection: Connection) -> dict[str, Any]:
 
 @router.get("")
 def people_page(request: Request, _: Admin, connection: Transaction) -> Response:
-    return render(request, _PEOPLE, **_people_context(connection))
+    return render_with_secret(request, _PEOPLE, **_people_context(connection))
 
 
 @router.post("/people")
@@ -55,7 +56,7 @@ def add_person(
 def invite_person(request: Request, _: Admin, connection: Transaction, name: FormText) -> Response:
     site = site_address(workspace_of(request).settings, str(request.base_url))
     link = invitation_link(site, links.invite(connection, name))
-    return render(request, _PEOPLE, link=link, link_for=name, **_people_context(connection))
+    return redirect_with_secret(request, "/admin", name, link)
 
 
 @router.post("/people/withdraw")
@@ -85,7 +86,7 @@ def enable_person(
 
 @router.get("/tokens")
 def tokens_page(request: Request, _: Admin, connection: Transaction) -> Response:
-    return render(request, _TOKENS, **_tokens_context(connection))
+    return render_with_secret(request, _TOKENS, **_tokens_context(connection))
 
 
 @router.post("/tokens")
@@ -103,7 +104,7 @@ def create_token(
         token = tokens.create(connection, name, purpose, int(days) if days else None)
     except InputError as error:
         return render_refusal(request, error, _TOKENS, **_tokens_context(connection))
-    return render(request, _TOKENS, token=token, owner=name, **_tokens_context(connection))
+    return redirect_with_secret(request, "/admin/tokens", name, token)
 
 
 @router.post("/tokens/{token_id}/revoke")

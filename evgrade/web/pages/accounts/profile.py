@@ -12,7 +12,8 @@ from evgrade.web.access import Viewer, address_of, page_router
 from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
 from evgrade.web.errors import render_refusal
 from evgrade.web.pages.accounts.login import FormText, check_passwords_match, redirect_signed_in
-from evgrade.web.rendering import redirect, render
+from evgrade.web.pages.accounts.shown_once import redirect_with_secret, render_with_secret
+from evgrade.web.rendering import redirect
 
 router = page_router(prefix="/account")
 _PAGE = "accounts/account.html"
@@ -25,7 +26,7 @@ def _page_context(connection: Connection, person: Person) -> dict[str, Any]:
 @router.get("")
 def account(request: Request, person: Viewer, connection: Transaction) -> Response:
     """Show the signed-in person's password form and tokens."""
-    return render(request, _PAGE, **_page_context(connection, person))
+    return render_with_secret(request, _PAGE, **_page_context(connection, person))
 
 
 @router.post("/password")
@@ -56,7 +57,7 @@ def create_own_token(
     request: Request, person: Viewer, connection: Transaction, purpose: FormText = ""
 ) -> Response:
     token = tokens.create(connection, person.name, purpose)
-    return render(request, _PAGE, token=token, **_page_context(connection, person))
+    return redirect_with_secret(request, "/account", person.name, token)
 
 
 @router.post("/tokens/{token_id}/revoke")
