@@ -35,11 +35,7 @@ def test_a_double_click_signs_in(site, signed_in):
     page.locator("[name=name]").fill("Ada")
     for name in ("password", "again"):
         page.locator(f"[name={name}]").fill(PASSWORD)
-    page.evaluate("""() => {
-        const press = () => document.querySelector("form button").click();
-        press();
-        setTimeout(press, 60);
-    }""")
+    page.get_by_role("button").dblclick(delay=60, no_wait_after=True)
     expect(page.get_by_role("link", name="Ada", exact=True)).to_be_visible(timeout=20_000)
 
 

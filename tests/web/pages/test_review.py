@@ -209,13 +209,15 @@ def test_every_finding_is_set_and_withdrawn_through_the_page(stored, site):
 def test_a_correction_during_review_keeps_ones_place_in_the_queue(stored, site):
     own = f"own,{FIRST},C,Give zorvastin once.\n"
     others = "".join(f"other-{n},{SECOND},C,Give zorvastin.\n" for n in range(3))
+    for pmid in (FIRST, SECOND):  # which puts them all at the front
+        stored("findings", "set", pmid, "excluded", "yes")
     header = ITEMS.partition("\n")[0]
     stored("grade", write("guide.csv", f"{header}\n{own}{others}"), "--offline", "--no-claim-check")
     reviewer = site.client("reviewer")
     reviewer.follow_redirects = True
     page = reviewer.get("/review")
     assert page.url.path == "/review/1"
-    typed = {"name": "level", "value": "3", "back": field(page, "back")}
+    typed = {"name": "excluded", "value": "no", "back": field(page, "back")}
     seen = re.search('data-seen="([^"]+)', page.text)[1]
     page = reviewer.post(f"/studies/{FIRST}/correction", data=typed | {"seen": seen})
     skip = html.unescape(re.search('data-key="s" href="([^"]+)', page.text)[1])
