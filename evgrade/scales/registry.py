@@ -1,16 +1,9 @@
-"""The grading scales, by name."""
+"""The scales that give a rating, by name. SORT is not among them: it gives the grade."""
 
-from evgrade.domain.errors import InputError
+from evgrade.scales import acc_aha, esc, oxford
 from evgrade.scales.base import Scale
-from evgrade.scales.sort.scale import SORT
+from evgrade.scales.grade.scale import GradeScale
 
-SCALES: list[Scale] = [SORT]
-
-
-def get_scale(name: str) -> Scale:
-    """Look up a scale by its name, or raise an error that lists the known ones."""
-    for scale in SCALES:
-        if scale.name == name:
-            return scale
-    known = ", ".join(scale.name for scale in SCALES)
-    raise InputError(f"There is no scale {name!r}. Choose from: {known}.")
+SCALES: dict[str, Scale] = {
+    scale.name: scale for scale in (esc.SCALE, acc_aha.SCALE, oxford.SCALE, GradeScale())
+}

@@ -66,7 +66,7 @@ def find_verdicts(passages: Sequence[Passage], study_count: int | None, models: 
         return {"review_quality": quality}
     agreement = classify(verdicts, models["heterogeneity"], HETEROGENEITIES, _SILENCE_ODDS)
     # The first I² is on the main outcome. Where most of the others bear it out, that settles it.
-    stated = [Finding(value, each.source) for each in reporting for value in _i_squared(each)]
+    stated = [Finding(value, each.source) for each in reporting for value in i_squared_in(each)]
     highs = [each.value >= _HIGH_I2 for each in stated]
     if highs and 2 * highs.count(highs[0]) > len(highs):
         value = Heterogeneity.INCONSISTENT if highs[0] else Heterogeneity.CONSISTENT
@@ -85,7 +85,7 @@ def describe_verdicts(passages: Sequence[Passage], study_count: int | None) -> R
     ]
     cues = Counter(cue for each in findings for cue in each.cues if _is_verdict(cue))
     overall = count_features(cues, "##")
-    if highs := [value >= _HIGH_I2 for each in findings for value in _i_squared(each)]:
+    if highs := [value >= _HIGH_I2 for each in findings for value in i_squared_in(each)]:
         overall.update((f"##first I2:{highs[0]}", f"##most I2:{2 * sum(highs) >= len(highs)}"))
     # The conclusion's verdict, or else the first one, which is on the main outcome.
     ordered = sorted(findings, key=lambda each: each.part != "conclusion")
@@ -149,7 +149,7 @@ def _is_verdict(cue: str) -> bool:
 def _stated_heterogeneity(passage: Passage) -> Heterogeneity | None:
     """Read by rule whether a sentence calls the results consistent or inconsistent."""
     cues = passage.cues.keys()
-    for value in _i_squared(passage):
+    for value in i_squared_in(passage):
         return Heterogeneity.INCONSISTENT if value >= _HIGH_I2 else Heterogeneity.CONSISTENT
     if not cues.isdisjoint(("no_heterogeneous", "no_conflicting", "homogeneous")):
         return Heterogeneity.CONSISTENT
@@ -213,7 +213,7 @@ def _splits_trials(passage: Passage) -> bool:
     return _count_study_tallies(passage) > 1 and len(_effect_sides(passage)) > 1
 
 
-def _i_squared(passage: Passage) -> Iterator[float]:
+def i_squared_in(passage: Passage) -> Iterator[float]:
     """List the I² values in a passage, in per cent."""
     if "i2" in passage.tokens or "i" in passage.tokens:
         for number in passage.numbers:

@@ -1,0 +1,1 @@
+"""GRADE's certainty of the evidence, as a worksheet that a person finishes."""
