@@ -7,6 +7,7 @@ from evgrade.api.claims import exclude_citation, restore_citation
 from evgrade.api.database import query
 from evgrade.api.findings import list_findings, set_finding, withdraw_finding
 from evgrade.api.grading import grade, results, submit, wait
+from evgrade.api.ratings import set_certainty, withdraw_certainty
 from evgrade.api.records import import_records
 from evgrade.api.references import match, settle_reference, unsettle_reference
 from evgrade.api.reports import report, studies
@@ -42,6 +43,7 @@ __all__ = [
     "restore_citation",
     "results",
     "run_watches",
+    "set_certainty",
     "set_finding",
     "set_label",
     "settle_reference",
@@ -51,6 +53,7 @@ __all__ = [
     "undo_decision",
     "unsettle_reference",
     "wait",
+    "withdraw_certainty",
     "withdraw_finding",
     "withdraw_label",
 ]

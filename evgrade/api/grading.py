@@ -27,13 +27,14 @@ def grade(
     collection: str | None = None,
     model: str | None = None,
     claim_check: bool = True,
+    scale: str | None = None,
 ) -> list[dict[str, Any]]:
     """Grade a file, items as dictionaries, or PMIDs and DOIs as one item, and store the grades."""
     from evgrade.reports.fields import result_fields
     from evgrade.services.grading import submission
     from evgrade.services.grading.foreground import run_and_stream
 
-    asked = _submission(evidence, records, offline, each, collection, model, claim_check)
+    asked = _submission(evidence, records, offline, each, collection, model, claim_check, scale)
     with opened_workspace() as workspace:
         job_id = submission.submit(workspace, asked, foreground=True, progress=Warnings())
         return list(map(result_fields, run_and_stream(workspace, job_id, Warnings())))
@@ -48,12 +49,13 @@ def submit(
     collection: str | None = None,
     model: str | None = None,
     claim_check: bool = True,
+    scale: str | None = None,
 ) -> int:
     """Queue what `grade` would grade, and give the job's id."""
     from evgrade.services.grading import submission
     from evgrade.services.jobs.jobs import notify_workers
 
-    asked = _submission(evidence, records, offline, each, collection, model, claim_check)
+    asked = _submission(evidence, records, offline, each, collection, model, claim_check, scale)
     with opened_workspace() as workspace:
         job_id = submission.submit(workspace, asked, foreground=False, progress=Warnings())
         notify_workers(workspace, Warnings())
@@ -91,6 +93,7 @@ def _submission(
     collection: str | None,
     model: str | None,
     claim_check: bool,
+    scale: str | None,
 ) -> "Submission":
     from evgrade.services.grading.submission import Submission
 
@@ -102,6 +105,7 @@ def _submission(
         as_text(collection),
         as_text(model),
         check_claims=bool(claim_check),
+        scale=as_text(scale),
     )
 
 

@@ -17,6 +17,7 @@ ADVICE = {
     Remedy.USE_REFERENCES_ALONE: "`evgrade match` finds its references in PubMed, and --each "
     "grades them one by one.",
     Remedy.IMPORT_RECORDS: "PubMed records go to `evgrade import` or --records.",
+    Remedy.CHOOSE_SCALE: "--scale takes sort, esc, acc-aha, oxford or grade.",
     Remedy.LIST_COLLECTIONS: "See `evgrade collections list`.",
     Remedy.NAME_COLLECTION: "Name one with --collection.",
     Remedy.DELETE_WITH_LABELS: "Add --with-labels to delete them too.",

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evgrade.cli import accounts, claims, findings, jobs, references, review, watches
+from evgrade.cli import accounts, claims, findings, jobs, ratings, references, review, watches
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
 from evgrade.cli.grading import collections, grade, reports
@@ -19,7 +19,7 @@ from evgrade.cli.records import mirror, records
 from evgrade.domain.errors import EvgradeError
 
 app = typer.Typer(
-    help="Grade medical evidence A, B or C on the SORT scale. "
+    help="Grade medical evidence on the SORT scale, or on ESC's, ACC/AHA's, Oxford's or GRADE's. "
     "A grade is a second opinion for editors, not medical advice.",
     no_args_is_help=True,
     rich_markup_mode=None,
@@ -56,6 +56,7 @@ _PANELS: dict[str, dict[str, Any]] = {
         "labels": review.app,
         "findings": findings.app,
         "citations": claims.app,
+        "certainty": ratings.app,
         "models": registry.app,
         "tagger": tagging.tagger_app,
     },

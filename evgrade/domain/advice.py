@@ -18,6 +18,7 @@ class Remedy(StrEnum):
     EACH_IS_FOR_LISTS = auto()
     USE_REFERENCES_ALONE = auto()
     IMPORT_RECORDS = auto()
+    CHOOSE_SCALE = auto()
 
     LIST_COLLECTIONS = auto()
     NAME_COLLECTION = auto()

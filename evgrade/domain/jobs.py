@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum, auto
 
+from evgrade.domain.ratings import SORT
+
 MAX_ATTEMPTS = 3  # of one item
 MAX_FETCH_FAILURES = 20  # in a row, after which a job stops asking Entrez
 REGRADED_AT_ONCE = 500  # items, during a web request. More are left to the workers
@@ -56,6 +58,7 @@ class Job:
     claims: int = 0  # of the items graded so far, those with a claim to check
     claims_checked: int = 0
     claims_failed: int = 0
+    scale: str = SORT
 
     @property
     def claims_pending(self) -> int:

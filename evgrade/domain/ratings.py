@@ -1,6 +1,7 @@
 """Ratings on the scales that guidelines use, and the domains of GRADE's certainty."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from evgrade.domain.grades import GRADES
 SORT, ESC, ACC_AHA, OXFORD, GRADE = "sort", "esc", "acc-aha", "oxford", "grade"
 CERTAINTIES = ("high", "moderate", "low", "very low")
 NOT_CHECKED = "not checked"  # stands for a rating's null value in lists, filters and counts
+_MOST_ODD_CLAIMS = 10
 
 
 class ScaleTerms(NamedTuple):
@@ -34,6 +36,8 @@ SCALE_TERMS = {
     OXFORD: ScaleTerms("Oxford", "level", ("1", "2", "3", "4", "5")),
     GRADE: ScaleTerms("GRADE", "certainty", CERTAINTIES),
 }
+_VALUES = {value: None for terms in SCALE_TERMS.values() for value in terms.values}
+RATING_PATTERN = f"^({'|'.join([*_VALUES, NOT_CHECKED])})$"  # what a list may be filtered by
 
 
 def parse_scale(text: str) -> str:
@@ -170,3 +174,36 @@ class Rating(msgspec.Struct, frozen=True, omit_defaults=True):
         """Whether the claim is above the range."""
         rank = self.terms.values.index
         return self.claim_is_checked and rank(self.claimed) < rank(self.range[0])
+
+
+class RatingCounts(NamedTuple):
+    """Numbers of items by their claimed and their found rating. None is no claim, or not checked."""
+
+    scale: str
+    items: Counter[tuple[str | None, str | None]]
+    disputed: Counter[tuple[str | None, str | None]]  # among those
+
+    def add(self, rating: Rating, count: int = 1) -> None:
+        self.items[rating.claimed, rating.value] += count
+        self.disputed[rating.claimed, rating.value] += count * rating.is_disputed
+
+    @property
+    def terms(self) -> ScaleTerms:
+        return SCALE_TERMS[self.scale]
+
+    @property
+    def found(self) -> dict[str | None, int]:
+        """The number of items at each value, best first, and then of those not checked."""
+        return {
+            value: sum(count for (_, found), count in self.items.items() if found == value)
+            for value in (*self.terms.values, None)
+        }
+
+    @property
+    def claims(self) -> list[str | None]:
+        """The claims that occur: the scale's values in order, then any others, then none."""
+        made = {claimed for claimed, _ in self.items}
+        others = sorted(each for each in made if each and each not in self.terms.values)
+        return [
+            each for each in (*self.terms.values, *others[:_MOST_ODD_CLAIMS], None) if each in made
+        ]

@@ -35,6 +35,7 @@ class Alert(StrEnum):
     """Why a study is more than quiet news."""
 
     CHANGES_GRADE = "would change the grade"
+    CHANGES_RATING = "would change the rating"
     CONTRADICTS = "contradicts the deciding studies"
     UPDATES_REVIEW = "updates a cited review"
 
@@ -97,6 +98,8 @@ class News:
     decision: StudyDecision | None  # the latest
     seen: SeenStudy
     label_set_aside: str | None  # a person's grade, which accepting the study would set aside
+    rating: str | None = None  # on the collection's scale, unless that is SORT
+    rating_if_added: str | None = None
 
 
 class Withdrawal(NamedTuple):

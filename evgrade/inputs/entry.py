@@ -38,9 +38,6 @@ class TableText(NamedTuple):
     headers: tuple[str, ...]
     caption: str = ""
     legend: str = ""
-    levels: tuple[str, ...] = ()  # the distinct values, as `level_in` spells them
-    classes: tuple[str, ...] = ()
-    grades: tuple[str, ...] = ()  # those taken for SORT's
 
 
 class Purpose(NamedTuple):
@@ -50,4 +47,5 @@ class Purpose(NamedTuple):
     labels: bool = False
     references: bool = False  # every reference is wanted as written, and `cited` is not
     choices: FindChoices | None = None  # for a manuscript's rows that cite nothing
+    scale: str | None = None  # of a manuscript's bare grades, if it is known
     makes_ids: bool = False  # of the rows' wording, if the table has none

@@ -16,7 +16,7 @@ from evgrade.inputs import limits
 from evgrade.inputs.arguments import id_from_citations
 from evgrade.inputs.assembly import build_item, citations_of
 from evgrade.inputs.citations import citation_key, citation_to_cell, distinct, try_citations
-from evgrade.inputs.entry import Entry, FindChoices, Purpose, TableText
+from evgrade.inputs.entry import Entry, FindChoices, Purpose
 from evgrade.inputs.files import InputFile, NamedStream, name_of, opened
 from evgrade.inputs.formats.base import Content
 from evgrade.inputs.formats.json_lines import object_entries
@@ -25,6 +25,7 @@ from evgrade.inputs.grouping import group_entries
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.references.matching import Match, as_written, matched_entries
 from evgrade.inputs.references.shared_dois import with_shared_dois_as_references
+from evgrade.inputs.scales import ToldScale
 from evgrade.inputs.tables.ids import with_ids_from_wording
 from evgrade.inputs.text import clean
 from evgrade.progress import SILENT, Progress
@@ -40,7 +41,12 @@ class EvidenceFile:
         self._has_made_ids = False
 
     def items(
-        self, *, each: bool = False, match: Match = as_written, choices: FindChoices | None = None
+        self,
+        *,
+        each: bool = False,
+        match: Match = as_written,
+        choices: FindChoices | None = None,
+        scale: str | None = None,
     ) -> Iterator[EvidenceItem]:
         """Yield the file's items. A reference list is one item or, with `each`, one a reference.
 
@@ -48,7 +54,7 @@ class EvidenceFile:
         Faults are raised together as an InputError, possibly after some items have been yielded.
         """
         problems = self._content.problems
-        purpose = Purpose(each=each, choices=choices, makes_ids=True)
+        purpose = Purpose(each=each, choices=choices, scale=scale, makes_ids=True)
         first, entries = peek_entries(self.format.entries(self._content, purpose), problems)
         if first.needs_id:
             self._has_made_ids = True
@@ -61,9 +67,9 @@ class EvidenceFile:
         return self.format.is_manuscript or self._has_made_ids
 
     @property
-    def tables(self) -> list[TableText]:
-        """The headers, values and legend of a manuscript's tables, once its items are read."""
-        return self._content.tables
+    def scale(self) -> ToldScale | None:
+        """The scale that a manuscript shows, once an item is read. None for any other file."""
+        return self._content.scale
 
     @property
     def uncited(self) -> dict[str, UncitedRow]:

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import asdict
+
 from evgrade.domain.findings.corrections import FindingCorrection
 from evgrade.domain.grading.results import CitationOutcome, InputChange, Result
 from evgrade.domain.jobs import Job
 from evgrade.domain.models import ModelCard
+from evgrade.domain.ratings import GRADE, Rating, RatingCounts
 from evgrade.domain.review.causes import ReviewEntry
 from evgrade.inputs.citations import citations_cell
 from evgrade.pubmed.publication import pubmed_url
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 Fields = dict[str, Any]
 _JOB = ("collection", "model", "total", "graded", "ungradable", "failed", "pending")
 _CLAIMS = ("claims", "claims_checked", "claims_failed")
+_PROFILE = ("outcome", "studies", "participants", "statement")
 _MEASURES = ("accuracy", "accuracy_low", "accuracy_high", "always_b", "macro_f1", "kappa", "ece")
 
 
@@ -54,7 +58,36 @@ def result_fields(result: Result) -> Fields:
         "claimed_rating": result.claimed_rating,
         "support": result.support and str(result.support),
         "support_reason": result.support_reason,
+        "rating": result.rating and rating_fields(result.rating),
     }
+
+
+def rating_fields(rating: Rating) -> Fields:
+    """A result's `rating`."""
+    fields = {
+        "scale": rating.scale,
+        "value": rating.value,
+        "range": list(rating.range),
+        "claimed": rating.claimed,
+        "reason": rating.reason,
+    }
+    if rating.scale != GRADE:
+        return fields
+    profile = rating.profile
+    return fields | {
+        "domains": {str(domain): asdict(judged) for domain, judged in rating.domains.items()},
+        "stated_by": rating.stated_by,
+        **{name: profile and getattr(profile, name) for name in _PROFILE},
+        "effect": str(profile.effect) if profile and profile.effect else None,
+    }
+
+
+def rating_count_fields(counts: RatingCounts) -> list[Fields]:
+    """A collection's claimed against found ratings, a dictionary for each pair."""
+    return [
+        {"claimed": pair[0], "found": pair[1], "items": count, "disputed": counts.disputed[pair]}
+        for pair, count in counts.items.items()
+    ]
 
 
 def change_fields(changes: Iterable[InputChange]) -> list[Fields]:

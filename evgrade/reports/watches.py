@@ -12,7 +12,7 @@ WATCH_COLUMNS = tuple(field.name for field in fields(Watch))
 NEWS_COLUMNS = (
     "collection", "id", "pmid", "title", "year", "design", "level", "status", "alerts", "grade",
     "grade_if_added", "why", "outdated", "found_at", "decided_by", "decided_at", "decided_why",
-    "seen", "label_set_aside",
+    "seen", "label_set_aside", "rating", "rating_if_added",
 )  # fmt: skip
 NEWS_TABLE_COLUMNS = ("id", "pmid", "title", "status", "alerts", "grade", "grade_if_added")
 _SUGGESTION = tuple(field.name for field in fields(Suggestion))
@@ -79,7 +79,9 @@ def digest_text(
 def _news(news: News) -> Iterator[str]:
     """Yield the digest's lines for one piece of news."""
     said = list(map(str, news.alerts))
-    if news.alerts and news.grade != news.grade_if_added:
+    if news.rating != news.rating_if_added:
+        said.append(f"{news.rating} would be {news.rating_if_added}")
+    elif news.alerts and news.grade != news.grade_if_added and not news.rating:
         said.append(f"{news.grade or 'ungradable'} would be {news.grade_if_added or 'ungradable'}")
     yield f"{news.item} ({news.collection}): {'; '.join([*said, *news.why])}"
     yield from _study(news.pmid, news.title)

@@ -11,6 +11,7 @@ ADVICE = {
     Remedy.EACH_IS_FOR_LISTS: "Grading one by one is for reference lists.",
     Remedy.USE_REFERENCES_ALONE: "Its references can be graded one by one.",
     Remedy.IMPORT_RECORDS: "PubMed records can be sent beside the evidence when it is submitted.",
+    Remedy.CHOOSE_SCALE: "You can choose the scale.",
     Remedy.NAME_COLLECTION: "Name the collection.",
     Remedy.DELETE_WITH_LABELS: "To delete them too, say so and try again.",
     Remedy.ADD_LABELS: "Reviewers' decisions become labels.",

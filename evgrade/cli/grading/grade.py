@@ -53,6 +53,15 @@ NoClaimCheck = Annotated[
     bool,
     typer.Option("--no-claim-check", help="Do not check whether the studies support the wording."),
 ]
+Scale = Annotated[
+    str | None,
+    text_option(
+        "--scale",
+        metavar="SCALE",
+        help="Rate on sort, esc, acc-aha, oxford or grade. The collection remembers it. By default "
+        "the file's own.",
+    ),
+]
 Collection = Annotated[
     str | None,
     text_option("--collection", help="Where to keep the items. By default the file's name."),
@@ -69,6 +78,7 @@ def grade(
     each: Each = False,
     collection: Collection = None,
     model: ModelName = None,
+    scale: Scale = None,
     no_claim_check: NoClaimCheck = False,
     format: Format = None,
     out: Out = None,
@@ -86,6 +96,7 @@ def grade(
         collection,
         model,
         check_claims=not no_claim_check,
+        scale=scale,
     )
     with workspace() as opened:
         with progress_display() as progress:
@@ -106,6 +117,7 @@ def submit(
     each: Each = False,
     collection: Collection = None,
     model: ModelName = None,
+    scale: Scale = None,
     no_claim_check: NoClaimCheck = False,
 ) -> None:
     """Queue evidence for the workers, and print the job's id."""
@@ -120,6 +132,7 @@ def submit(
         collection,
         model,
         check_claims=not no_claim_check,
+        scale=scale,
     )
     with workspace() as opened, progress_display() as progress:
         print(submission.submit(opened, asked, foreground=False, progress=progress), flush=True)

@@ -9,6 +9,7 @@ EXAMPLES = {
     "grade": (
         "evgrade grade evidence.csv -o grades.xlsx",
         "evgrade grade draft-2.docx --collection asthma",
+        "evgrade grade guideline.pdf --scale esc",
         "evgrade grade 900000101 900000102 --records records.xml --offline",
     ),
     "submit": ("evgrade submit evidence.csv --collection guideline",),
@@ -40,6 +41,7 @@ EXAMPLES = {
     "labels import": ("evgrade labels import review.xlsx",),
     "labels set": ('evgrade labels set stroke B --why "The only trial is small"',),
     "labels reviewers": ("evgrade labels reviewers asthma 2",),
+    "certainty set": ('evgrade certainty set stroke risk_of_bias serious --why "Unblinded"',),
     "citations exclude": ('evgrade citations exclude asthma-3 900000104 --why "Adults only"',),
     "findings set": (
         'evgrade findings set 900000101 outcome_type disease_oriented --why "HbA1c only"',

@@ -12,6 +12,7 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.findings.corrections import FindingCorrection
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.grading.results import InputChange, Result
+from evgrade.domain.ratings import SORT, Rating, RatingCounts
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.domain.review.history import ItemDecisions, StoredDecision
 
@@ -70,6 +71,12 @@ class ItemQuery:
     cause: ReviewCause | None = None
     order: Order = Order.SUBMITTED
     support: Support | None = None
+    rating: str | None = None  # a value on the collection's scale, or NOT_CHECKED
+    claimed_rating: str | None = None
+
+    @property
+    def by_rating(self) -> bool:
+        return bool(self.rating or self.claimed_rating)
 
 
 class ListedItem(NamedTuple):
@@ -93,6 +100,7 @@ class ListedItem(NamedTuple):
     cursor: PageCursor
     support: Support | None = None
     support_reason: str | None = None
+    rating: Rating | None = None
 
     @property
     def grade(self) -> str | None:
@@ -115,6 +123,8 @@ class CollectionCounts(NamedTuple):
     items: int
     grades: Mapping[CurrentGrade, int]
     to_review: int
+    scale: str = SORT
+    ratings: RatingCounts | None = None  # unless that is SORT
 
     @property
     def pending(self) -> int:

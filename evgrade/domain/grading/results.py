@@ -1,15 +1,18 @@
 """The results of grading. They are tuples, because bulk work makes millions of them."""
 
-from collections.abc import Mapping, Sequence
-from enum import StrEnum, auto
-from typing import NamedTuple
-
-import msgspec
-
-from evgrade.domain.claims import ClaimCheck, Stance, Support
+from collections.abc import Mapping
+from collections.abc import Sequence
+from enum import StrEnum
+from enum import auto
+from evgrade.domain.claims import ClaimCheck
+from evgrade.domain.claims import Stance
+from evgrade.domain.claims import Support
 from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grades import GRADES
+from evgrade.domain.ratings import Rating
 from evgrade.domain.review.causes import ReviewCause
+from typing import NamedTuple
+import msgspec
 
 
 class ResultStatus(StrEnum):
@@ -48,6 +51,8 @@ class ChangeCause(StrEnum):
     CORRECTED = "finding corrected"
     EXCLUDED = auto()  # from this item, by a person
     RESTORED = auto()
+    JUDGED = "certainty judged"  # these two are about no one study
+    NEW_SCALE = "scale changed"
 
     @property
     def withdraws(self) -> bool:
@@ -57,11 +62,11 @@ class ChangeCause(StrEnum):
 class InputChange(NamedTuple):
     """One reason why a result is out of date."""
 
-    pmid: int
+    pmid: int | None
     cause: ChangeCause
 
     def __str__(self) -> str:
-        return f"{self.pmid}: {self.cause}"
+        return f"{self.pmid}: {self.cause}" if self.pmid else self.cause.value
 
 
 NO_ABSTRACT = "no abstract"
@@ -158,6 +163,7 @@ class Result(NamedTuple):
     support: Support | None = None
     support_reason: str | None = None
     grade_range: str | None = None  # the letters that the evidence can bear, such as "AB"
+    rating: Rating | None = None  # unless its scale is SORT
 
     def with_claim_check(self, check: ClaimCheck | None) -> "Result":
         """This result with a check's answer, stances and cause, in place of any that it has."""

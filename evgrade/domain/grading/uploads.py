@@ -37,6 +37,7 @@ class Upload:
     asked: int  # references in the search
     answered: int
     problem: str | None  # why the search failed
+    scale: str | None = None  # that a person chose
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,7 @@ class Preview:
     notices: Sequence[Notice] = ()
     references: Sequence[Match] = ()  # those that had to be matched
     uncited: Mapping[str, UncitedRow] = field(default_factory=dict)  # by the item's id
+    scale: str | None = None  # None: nothing shows one, so it is the collection's
 
     @property
     def unasked(self) -> list[Match]:

@@ -19,6 +19,7 @@ class ReviewCause(StrEnum):
     CLOSE_CALL = "close call"
     MODEL_AND_RULES_DISAGREE = "model and rules disagree"
     CLAIM_DISPUTED = "claimed grade disputed"
+    RATING_DISPUTED = "claimed rating disputed"
 
     NO_EVIDENCE = "no usable evidence"
     RETRACTED_CITATION = "retracted citation"
@@ -41,6 +42,7 @@ class ReviewCause(StrEnum):
     WITHDRAWN_SINCE_LABEL = "citation retracted or deleted since the label"
     RECOMMENDATION_CHANGED = "recommendation changed since the label"
     EXCLUSION_SINCE_LABEL = "citation excluded or restored since the label"
+    JUDGEMENT_LAPSED = "evidence changed since the certainty was judged"
     REVIEWERS_DISAGREE = "reviewers disagree"
     AWAITS_SECOND = "awaits a second reviewer"
 

@@ -8,6 +8,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from evgrade.domain.errors import InputError
+from evgrade.domain.ratings import Domain
 
 _TOKEN = re.compile(
     r"v1-([0-9a-f]{24})-([0-9a-f]{16})?-([0-9]{1,18})((?:-[0-9]{1,9})*)((?:_[a-z]+[0-9]{1,18})*)"
@@ -103,6 +104,15 @@ class ExcludeCitation(Decision):
 
     pmid: int
     exclude: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JudgeDomain(Decision):
+    """Judge one of GRADE's domains for the item."""
+
+    domain: Domain
+    judgement: str | None  # None withdraws it
+    basis: str  # of the evidence profile that was judged
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 from typing import ClassVar, NamedTuple, TypeVar
 
 from evgrade.domain.findings.corrections import FindingCorrection
+from evgrade.domain.ratings import Domain
 from evgrade.domain.review.decisions import Channel, Decider, ItemVersion
 
 
@@ -143,6 +144,24 @@ class Exclusion(StoredDecision):
         return self._with_reason(f"{self.verb} by {self.by} on {self.created_at:%Y-%m-%d}")
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CertaintyJudgement(StoredDecision):
+    """A person's judgement of one of GRADE's domains, or its withdrawal."""
+
+    kind = "certainty"
+    domain: Domain
+    judgement: str | None
+
+    @property
+    def action(self) -> str:
+        if self.judgement:
+            return f"judged {self.domain.words} as {self.judgement}"
+        return f"withdrew the judgement of {self.domain.words}"
+
+    def __str__(self) -> str:
+        return self._with_reason(f"{self.judgement} by {self.by} on {self.created_at:%Y-%m-%d}")
+
+
 Stored = TypeVar("Stored", bound=StoredDecision)
 
 
@@ -182,6 +201,12 @@ class ItemDecisions:
         """The exclusions in force, by PMID."""
         latest = {each.pmid: each for each in self.of_kind(Exclusion) if not each.undone_at}
         return {pmid: each for pmid, each in latest.items() if each.excluded}
+
+    @property
+    def judgements(self) -> dict[Domain, CertaintyJudgement]:
+        """The judgements of GRADE's domains that nobody has withdrawn."""
+        latest = {one.domain: one for one in self.of_kind(CertaintyJudgement) if not one.undone_at}
+        return {domain: each for domain, each in latest.items() if each.judgement}
 
     @property
     def disputed(self) -> bool:

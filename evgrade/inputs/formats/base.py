@@ -10,9 +10,10 @@ from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.domain.grading.items import UncitedRow
 from evgrade.inputs import limits
-from evgrade.inputs.entry import Entry, Purpose, TableText
+from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.files import starts_with
 from evgrade.inputs.problems import Problems
+from evgrade.inputs.scales import ToldScale
 from evgrade.inputs.text import text_lines
 
 _HEAD_LINES = 200
@@ -51,7 +52,7 @@ class Content:
     def __init__(self, data: IO[bytes], problems: Problems) -> None:
         self.data = data
         self.problems = problems
-        self.tables: list[TableText] = []  # a manuscript's, once its entries have been read
+        self.scale: ToldScale | None = None  # a manuscript's, once its entries have been read
         self.uncited: dict[str, UncitedRow] = {}  # likewise, by id
 
     def starts_with(self, signature: bytes) -> bool:

@@ -12,7 +12,7 @@ from evgrade.domain.references import WrittenReference
 from evgrade.inputs import limits
 from evgrade.inputs.citations import citation_to_cell, outside_source, try_citations
 from evgrade.inputs.columns import evidence_header_score, names_identifiers
-from evgrade.inputs.entry import Entry, FindChoices, Purpose, TableText
+from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.formats.base import Content, Format
 from evgrade.inputs.formats.lines import is_citation_lines
 from evgrade.inputs.manuscripts.bibliography import (
@@ -38,6 +38,7 @@ from evgrade.inputs.manuscripts.recommendations import (
     recommendation_tables,
 )
 from evgrade.inputs.manuscripts.repeats import drop_repeats
+from evgrade.inputs.manuscripts.scales import settle_scale
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.references.identifiers import written_reference
 from evgrade.inputs.tables.delimited import find_header
@@ -152,7 +153,7 @@ def _entries(
             for cell in [outside_source(one.text)]
         )
     problems.unit = "row"
-    return _row_entries(document, bibliography, content, purpose.choices)
+    return _row_entries(document, bibliography, content, purpose)
 
 
 def _is_only_a_list(document: Document, bibliography: Bibliography) -> bool:
@@ -206,7 +207,7 @@ def _row_entries(
     document: Document,
     bibliography: Bibliography,
     content: Content,
-    find_choices: FindChoices | None,
+    purpose: Purpose,
 ) -> Iterator[Entry]:
     """Yield an entry for each of a document's recommendations."""
     problems = content.problems
@@ -214,10 +215,10 @@ def _row_entries(
     count = uncited = 0
     resolvers: dict[int, _CitationResolver] = {}  # one for each reference list
     tables = _tables(document, bibliography, problems)
+    content.scale = settle_scale(tables, document, bibliography, purpose.scale, problems)
     wordings = {row.wording for table in tables for row in table.rows if not row.cites}
-    choices = find_choices(wordings) if find_choices and wordings else {}
+    choices = purpose.choices(wordings) if purpose.choices and wordings else {}
     for table in tables:
-        content.tables.append(_with_values(table))
         listed = bibliography.list_for(table.place)
         if id(listed) not in resolvers:
             resolvers[id(listed)] = _CitationResolver(listed, bibliography, problems)
@@ -251,13 +252,6 @@ def _row_entries(
             check_citations(resolver.rows, resolver.listed, problems)
     if uncited:
         problems.note(f"{_rows_that(uncited, 'cite')} nothing, and so cannot be checked.")
-
-
-def _with_values(table: RecommendationTable) -> TableText:
-    """Add to a table's headers and legend the distinct ratings in its rows."""
-    rated = [row.ratings for row in table.rows if row.ratings]
-    grades, classes, levels = (tuple(sorted({one[at] for one in rated} - {""})) for at in range(3))
-    return table.text._replace(levels=levels, classes=classes, grades=grades)
 
 
 class _CitationResolver:

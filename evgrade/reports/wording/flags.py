@@ -1,22 +1,21 @@
 """What a reader should know about a result before trusting it, in words."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
-
+from collections.abc import Callable
+from collections.abc import Sequence
 from evgrade.domain.claims import Stance
-from evgrade.domain.grading.results import (
-    CORRECTION_IN_QUESTION,
-    EXCLUDED_BY_PERSON,
-    NO_ABSTRACT,
-    OFF_TOPIC,
-    UNDER_CONCERN,
-    CitationOutcome,
-    CitationStatus,
-    Result,
-)
+from evgrade.domain.grading.results import CORRECTION_IN_QUESTION
+from evgrade.domain.grading.results import CitationOutcome
+from evgrade.domain.grading.results import CitationStatus
+from evgrade.domain.grading.results import EXCLUDED_BY_PERSON
+from evgrade.domain.grading.results import NO_ABSTRACT
+from evgrade.domain.grading.results import OFF_TOPIC
+from evgrade.domain.grading.results import Result
+from evgrade.domain.grading.results import UNDER_CONCERN
 from evgrade.domain.records import NEWER_VERSION
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.reports.wording.studies import citation_cause, is_used
+from evgrade.reports.wording.studies import citation_cause
+from evgrade.reports.wording.studies import is_used
+from typing import NamedTuple
 
 MOST_NAMED = 5
 CORRECTED = "finding corrected by a person"
@@ -47,6 +46,8 @@ MEANINGS = {
     ReviewCause.CLOSE_CALL: "Another grade is nearly as likely.",
     ReviewCause.MODEL_AND_RULES_DISAGREE: "The SORT rules alone give another grade.",
     ReviewCause.CLAIM_DISPUTED: "The claimed grade is above what the evidence can bear.",
+    ReviewCause.RATING_DISPUTED: "The claim is above what the cited evidence can bear.",
+    ReviewCause.JUDGEMENT_LAPSED: "A person judged a domain for other evidence. Judge it again.",
     ReviewCause.NO_EVIDENCE: "None of the citations could be used.",
     ReviewCause.RETRACTED_CITATION: "Retracted work is left out of the evidence.",
     ReviewCause.MISSING_CITATION: "Not every citation could be read, so evidence may be lacking.",

@@ -12,7 +12,7 @@ from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
 from evgrade.services.grading.collection_counts import id_of
 from evgrade.services.grading.results import results_between
-from evgrade.store.grading import item_details, item_search, pagination
+from evgrade.store.grading import item_details, item_search, pagination, ratings
 
 PAGE_SIZE = 25
 MOST_MATCHES = 1000
@@ -34,7 +34,7 @@ def list_items(
     if len(query.text) > LONGEST_SEARCH or "\0" in query.text:
         raise InputError(f"A search is text of at most {LONGEST_SEARCH} characters.")
     collection_id = id_of(connection, query.collection)
-    if query.text or query.cause or query.support:
+    if query.text or query.cause or query.support or query.by_rating:
         found, partial = _search(connection, query, collection_id, after, limit + 1)
     else:
         found, partial = (
@@ -42,7 +42,10 @@ def list_items(
             False,
         )
     following = found[limit - 1] if len(found) > limit else None
-    return ItemList(item_details.load_listed(connection, found[:limit]), following, partial)
+    listed = item_details.load_listed(connection, found[:limit])
+    rated = ratings.of_items(connection, [each.id for each in listed])
+    listed = [each._replace(rating=rated.get((each.id, each.name))) for each in listed]
+    return ItemList(listed, following, partial)
 
 
 class ResultPage(NamedTuple):
@@ -76,7 +79,7 @@ def _search(
     reach = _PAGES_READ_IN_TURN * limit
     ahead = pagination.following(connection, query, collection_id, after, reach)
     item_ids = [cursor.item_id for cursor in ahead]
-    if query.cause or query.support:
+    if query.cause or query.support or query.by_rating:
         item_ids = [
             each.item_id for each in pagination.among(connection, item_ids, query, after, reach)
         ]
@@ -90,6 +93,9 @@ def _search(
 
 
 def _looked_up(connection: Connection, query: ItemQuery, collection_id: int | None) -> set[int]:
+    if query.by_rating and not query.text:
+        wanted = query.rating, query.claimed_rating
+        return ratings.matching(connection, *wanted, collection_id, MOST_MATCHES)
     if query.support and not query.text:
         return item_search.with_support(connection, query.support, collection_id, MOST_MATCHES)
     if query.cause and not query.text:

@@ -14,6 +14,7 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grading.items import EvidenceItem, ReferenceChoice
 from evgrade.domain.jobs import MAX_FETCH_FAILURES
+from evgrade.domain.ratings import SORT, parse_scale
 from evgrade.domain.references import GoneRow, Match
 from evgrade.inputs import limits
 from evgrade.inputs.arguments import is_citation, items_from_arguments
@@ -21,13 +22,14 @@ from evgrade.inputs.evidence import items_from_mappings, open_evidence, stem_of
 from evgrade.inputs.files import InputFile, NamedStream
 from evgrade.inputs.manuscripts.ids import with_earlier_ids
 from evgrade.inputs.problems import quoted
+from evgrade.inputs.scales import ToldScale, scale_of_items
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.registry import get_reader
 from evgrade.services.models import registry
 from evgrade.services.references.matcher import Matcher
 from evgrade.services.workspace import Workspace
-from evgrade.store.grading import drafts, reference_choices, regrading
+from evgrade.store.grading import drafts, ratings, reference_choices, regrading
 from evgrade.store.grading import items as stored_items
 from evgrade.store.jobs import jobs
 from evgrade.store.records import publications
@@ -35,6 +37,7 @@ from evgrade.store.review import study_decisions
 from evgrade.wording import counted
 
 ADHOC = "adhoc"
+ITEMS_THAT_TELL_THE_SCALE = 200
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,7 @@ class Submission:
     model: str | None = None
     reader: str = DEFAULT_READER
     check_claims: bool = True
+    scale: str | None = None  # None: the collection's, or else the one that the input shows
     leave_ncbi_to_workers: bool = False  # for a caller who cannot wait while references are matched
     answers: Mapping[str, Match] = field(default_factory=dict)  # NCBI's, by the reference's text
     with_job: Callable[[Connection, int], None] | None = None  # stores more in its transaction
@@ -90,8 +94,11 @@ def submit(
     workspace: Workspace, submission: Submission, *, foreground: bool, progress: Progress = SILENT
 ) -> int:
     """Store the items and create their job, and give its id. Bad input leaves neither behind."""
+    name = submission.collection or default_collection(submission.given)
+    chosen = None if submission.scale is None else parse_scale(submission.scale)
     with workspace.transaction() as connection:
         registry.active(connection)
+        known = chosen or remembered_scale(connection, name)
         asked_for = registry.find(connection, submission.model) if submission.model else None
     if submission.records:
         from evgrade.services.records.importing import (
@@ -99,10 +106,9 @@ def submit(
         )
 
         import_with_request(workspace, submission.records, progress)
-    name = submission.collection or default_collection(submission.given)
     matcher = matcher_for(workspace, submission, progress)
     with (
-        _reading(workspace, submission, matcher, progress) as (items, is_draft),
+        _reading(workspace, submission, known, matcher, progress) as (items, is_draft, told),
         workspace.transaction() as connection,
     ):
         collection_id = stored_items.lock_collection(connection, name)
@@ -111,12 +117,16 @@ def submit(
         # Chosen under the lock, so that a collection's later job never has an earlier model.
         active = registry.active(connection)
         model = asked_for or active
+        scale = chosen or _taken_scale(connection, name, told, progress)
+        if scale and model.id == active.id:
+            ratings.set_scale(connection, collection_id, scale)
         mode = jobs.JobOptions(
             submission.offline,
             foreground,
             model.id != active.id,
             get_reader(submission.reader).name,
             submission.check_claims,
+            scale,
         )
         scope = stored_items.UpdateScope.NOTHING if mode.dry_run else stored_items.UpdateScope.ALL
         job_id = jobs.create(connection, collection_id, model.id, mode)
@@ -137,6 +147,24 @@ def submit(
     report_changes(saved, name, progress)
     _report_gone_rows(gone, name, progress)
     return job_id
+
+
+def remembered_scale(connection: Connection, collection: str) -> str | None:
+    """The scale that a collection holds its drafts to. What goes into `adhoc` is no draft."""
+    if collection == ADHOC or not collection.isprintable():
+        return None
+    return ratings.scale_of(connection, collection)
+
+
+def _taken_scale(
+    connection: Connection, collection: str, told: ToldScale, progress: Progress
+) -> str | None:
+    """Take the collection's scale or else the input's, and say so. None leaves it unsettled."""
+    own = ratings.scale_of(connection, collection)
+    taken = None if collection == ADHOC and told.scale else own
+    if notice := told.notice(taken, collection):
+        progress.advise(notice)
+    return taken or (told.scale if own or told.scale != SORT else None)
 
 
 def matcher_for(workspace: Workspace, submission: Submission, progress: Progress) -> Matcher:
@@ -167,9 +195,13 @@ def report_changes(saved: stored_items.SaveCounts, collection: str, progress: Pr
 
 @contextmanager
 def _reading(
-    workspace: Workspace, submission: Submission, matcher: Matcher, progress: Progress
-) -> Iterator[tuple[Iterable[EvidenceItem], bool]]:
-    """Open the input, and give its items and whether their ids come from their wording.
+    workspace: Workspace,
+    submission: Submission,
+    scale: str | None,
+    matcher: Matcher,
+    progress: Progress,
+) -> Iterator[tuple[Iterable[EvidenceItem], bool, ToldScale]]:
+    """Open the input, and give its items, whether their ids come from their wording, and its scale.
 
     Matching is over once the first item has come, so no lock is held while NCBI is asked.
     """
@@ -185,11 +217,15 @@ def _reading(
                 if evidence.format.holds_records:
                     store_own_records(workspace, evidence.records())
                 items = evidence.items(
-                    each=submission.each, match=matcher, choices=partial(stored_choices, workspace)
+                    each=submission.each,
+                    match=matcher,
+                    choices=partial(stored_choices, workspace),
+                    scale=scale,
                 )
-        first = next(items)
+        first, *next_few = islice(items, ITEMS_THAT_TELL_THE_SCALE)
+        told = (evidence and evidence.scale) or scale_of_items([first, *next_few])
         is_draft = evidence and evidence.is_draft and (first.recommendation or first.question)
-        yield chain([first], items), bool(is_draft)
+        yield chain([first], next_few, items), bool(is_draft), told
 
 
 def _counted(items: Iterable[EvidenceItem], progress: Progress) -> Iterator[EvidenceItem]:

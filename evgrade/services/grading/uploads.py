@@ -11,14 +11,21 @@ from evgrade.domain.advice import Notice
 from evgrade.domain.errors import Conflict, Fault, FaultyFile, InputError, NotFound
 from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.grading.uploads import Preview, Upload
+from evgrade.domain.ratings import SORT, parse_scale
 from evgrade.inputs.evidence import open_evidence, stem_of
 from evgrade.inputs.files import NamedStream
 from evgrade.inputs.manuscripts.citation_marks import numbers_in
 from evgrade.inputs.problems import quoted
+from evgrade.inputs.scales import scale_of_items
 from evgrade.inputs.text import clean
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading import submission
-from evgrade.services.grading.submission import Submission, matcher_for, stored_choices
+from evgrade.services.grading.submission import (
+    Submission,
+    matcher_for,
+    remembered_scale,
+    stored_choices,
+)
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import reference_choices, uploads
 from evgrade.store.references.job_matches import JobMatch
@@ -50,6 +57,10 @@ def set_each(connection: Connection, upload_id: int, each: bool) -> None:
     uploads.set_each(connection, get(connection, upload_id).id, each)
 
 
+def set_scale(connection: Connection, upload_id: int, scale: str) -> None:
+    uploads.set_scale(connection, get(connection, upload_id).id, parse_scale(scale))
+
+
 def as_submission(connection: Connection, upload: Upload) -> tuple[NamedStream, Submission]:
     """Give an upload's file, and the submission that would grade it."""
     file = NamedStream(uploads.content(connection, upload.id), upload.name)
@@ -57,6 +68,7 @@ def as_submission(connection: Connection, upload: Upload) -> tuple[NamedStream, 
         file,
         offline=upload.offline,
         each=upload.each,
+        scale=upload.scale,
         leave_ncbi_to_workers=True,
         answers=uploads.answers(connection, upload.id),
     )
@@ -67,13 +79,20 @@ def submit(
     upload_id: int,
     collection: str | None = None,
     *,
+    scale: str | None = None,
     progress: Progress = SILENT,
 ) -> int:
-    """Create a job of an upload, and give its id. Workers look up any reference that is left."""
+    """Create a job of an upload, and give its id. Workers look up any reference that is left.
+
+    `scale` is the one that its preview showed.
+    """
     with workspace.transaction() as connection:
         _, asked = as_submission(connection, get(connection, upload_id))
     job_id = submission.submit(
-        workspace, replace(asked, collection=collection), foreground=False, progress=progress
+        workspace,
+        replace(asked, collection=collection, scale=scale or asked.scale),
+        foreground=False,
+        progress=progress,
     )
     with workspace.transaction() as connection:
         uploads.set_job(connection, upload_id, job_id)
@@ -106,6 +125,7 @@ def preview_with_matches(
     with workspace.transaction() as connection:
         upload = uploads.get(connection, upload_id)
         file, submission = as_submission(connection, upload)
+        own = remembered_scale(connection, stem_of(file))
     notices = _Notices()
     matcher = matcher_for(workspace, submission, notices)
     found = Preview(upload, stem_of(file), notices=notices.given)
@@ -115,7 +135,9 @@ def preview_with_matches(
         with open_evidence(file, notices) as evidence:
             found = replace(found, format=evidence.format.name)
             choices = partial(stored_choices, workspace)
-            for item in evidence.items(each=upload.each, match=matcher, choices=choices):
+            for item in evidence.items(
+                each=upload.each, match=matcher, choices=choices, scale=upload.scale or own
+            ):
                 total += 1
                 citations += len(item.citations)
                 if total <= _ITEMS_SHOWN:
@@ -125,7 +147,11 @@ def preview_with_matches(
         return replace(found, faults=faults, remedy=error.remedy), ()
     matches = sorted((each.match for each in matcher.outcomes), key=lambda each: each.number)
     found = replace(found, total=total, citations=citations, items=shown, references=matches)
-    return replace(found, uncited=evidence.uncited), matcher.outcomes
+    told = evidence.scale or scale_of_items(shown)
+    if not upload.scale and (notice := told.notice(own, found.collection)):
+        notices.advise(notice)
+    scale = upload.scale or own or (None if told.scale == SORT else told.scale)
+    return replace(found, uncited=evidence.uncited, scale=scale), matcher.outcomes
 
 
 def choose_references(

@@ -16,10 +16,12 @@ from evgrade.domain.review.decisions import (
     Decision,
     ExcludeCitation,
     ItemVersion,
+    JudgeDomain,
     SetGrade,
     Undo,
 )
 from evgrade.domain.review.history import (
+    CertaintyJudgement,
     DecisionResult,
     Exclusion,
     HeldDecision,
@@ -32,7 +34,13 @@ from evgrade.domain.review.history import (
 from evgrade.progress import SILENT, Progress
 from evgrade.services.grading.item_lookup import item_id_of
 from evgrade.services.grading.regrading import create_item_job
-from evgrade.services.review import exclusions, labels, study_decisions, two_reviewers
+from evgrade.services.review import (
+    domain_judgements,
+    exclusions,
+    labels,
+    study_decisions,
+    two_reviewers,
+)
 from evgrade.services.review.changes import changes_since
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading.items import find_collection
@@ -168,6 +176,7 @@ _RECORDERS: dict[type[Decision], Callable[[Connection, Any], list[DecisionResult
     SetGrade: labels.record_grades,
     DecideStudy: study_decisions.record_study_decisions,
     ExcludeCitation: exclusions.record_exclusions,
+    JudgeDomain: domain_judgements.record_judgements,
     Undo: _record_undos,
 }
 # Each says whether the item then needs a regrade.
@@ -176,4 +185,5 @@ _UNDOERS: dict[type[StoredDecision], Callable[[Connection, ItemDecisions, Any, U
     HeldDecision: two_reviewers.undo_held,
     StudyDecision: study_decisions.undo_study_decision,
     Exclusion: exclusions.undo_exclusion,
+    CertaintyJudgement: domain_judgements.undo_judgement,
 }

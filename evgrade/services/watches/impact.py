@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from more_itertools import chunked
 
+from evgrade.domain.watches import Alert
 from evgrade.matching.similarity import ranking, related_reports
 from evgrade.matching.similarity.arrivals import SubjectIndex, is_on_topic
 from evgrade.matching.similarity.reasons import KEY_WORDS, alerts, reasons
@@ -11,6 +12,7 @@ from evgrade.progress import SILENT, Progress
 from evgrade.scales.sort.rules import assess
 from evgrade.services.findings import analysis
 from evgrade.services.models import registry
+from evgrade.services.watches.rating_impact import ratings_if_added
 from evgrade.services.watches.subjects import subjects_of, usable_records
 from evgrade.services.watches.what_if import grades_if_added
 from evgrade.services.workspace import Workspace
@@ -68,6 +70,8 @@ def assess_impact(
         studies = {
             s.pmid: s for s in analysis.load_appraisals(connection, contents.values()).values()
         }
+        rated = ratings_if_added(connection, [(items[at], pmid) for at, pmid in additions])
+    ratings = dict(zip(additions, rated, strict=True))
     rows = dict(zip(records, SubjectIndex(subjects).closeness(list(records.values())), strict=True))
     key_words = [subject.key_words(KEY_WORDS) for subject in subjects]
 
@@ -79,6 +83,12 @@ def assess_impact(
         [ranked] = ranking.rank([study], {pmid: closeness}, own, updates)
         now, if_added = grades[at, None], grades[at, pmid]
         on_topic = is_on_topic(subject, records[pmid], closeness)
+        rating, rating_if_added = ratings[at, None], ratings[at, pmid]
+        changes_grade = now != if_added and not rating
+        raised = [Alert.CHANGES_RATING] if on_topic and rating != rating_if_added else []
+        raised += alerts(
+            ranked, assess(own).deciding, on_topic=on_topic, changes_grade=changes_grade
+        )
         yield StudyImpact(
             item.item_id,
             pmid,
@@ -92,10 +102,8 @@ def assess_impact(
             study.level,
             now,
             if_added,
-            [
-                *alerts(
-                    ranked, assess(own).deciding, on_topic=on_topic, changes_grade=now != if_added
-                )
-            ],
+            raised,
             [*reasons(ranked, records[pmid], key_words[at])],
+            rating,
+            rating_if_added,
         )

@@ -3,9 +3,11 @@
 from sqlalchemy import Connection
 
 from evgrade.domain.grading.item_views import CollectionCounts, CurrentGrade
+from evgrade.domain.ratings import SORT
 from evgrade.store.database import run
+from evgrade.store.grading import ratings
 
-_MIXES = """SELECT name, created_at, items, t.* FROM ({chosen}) c, LATERAL (
+_MIXES = """SELECT name, created_at, items, coalesce(scale, 'sort'), t.* FROM ({chosen}) c, LATERAL (
     SELECT sum(items) FILTER (WHERE grade = 'A'), sum(items) FILTER (WHERE grade = 'B'),
         sum(items) FILTER (WHERE grade = 'C'),
         sum(items) FILTER (WHERE grade IS NULL AND month IS NOT NULL),
@@ -38,10 +40,12 @@ def latest_job_ids(
 
 def _counts(connection: Connection, chosen: str, **values: object) -> list[CollectionCounts]:
     mixes = []
-    for name, created_at, items, *sums in run(connection, _MIXES.format(chosen=chosen), **values):
+    rows = run(connection, _MIXES.format(chosen=chosen), **values).all()
+    for name, created_at, items, scale, *sums in rows:
         *counts, to_review = (int(each or 0) for each in sums)
         grades = dict(zip(CurrentGrade, counts, strict=True))
-        mixes.append(CollectionCounts(name, created_at, items, grades, to_review))
+        rated = None if scale == SORT else ratings.counts(connection, name, scale)
+        mixes.append(CollectionCounts(name, created_at, items, grades, to_review, scale, rated))
     return mixes
 
 

@@ -65,6 +65,7 @@ def load_listed(connection: Connection, cursors: Sequence[PageCursor]) -> list[L
                 cursor,
                 row.support and Support(row.support),
                 row.support_reason,
+                None,
             )
         )
         for cursor in cursors

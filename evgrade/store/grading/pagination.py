@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from evgrade.domain.grading.item_views import LARGEST_ID, ItemQuery, Order, PageCursor
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
+from evgrade.store.grading import ratings
 from evgrade.store.tables.list_indexes import CURRENT_GRADE, LABELLED
 
 _START = PageCursor(-1e9, -LARGEST_ID)
@@ -24,6 +25,8 @@ _KEYS = {
 }
 _FILTERS = """coalesce({grade_key} = :grade, true) AND coalesce({review} = :needs_review, true)
     AND coalesce({labelled} = :labelled, true)"""
+_HAS_RATING = f"""EXISTS (SELECT FROM ratings r
+    WHERE (r.job_id, r.position) = (s.job_id, s.position) AND {ratings.FILTERS})"""
 
 
 def following(
@@ -78,6 +81,7 @@ def among(
             LEFT JOIN LATERAL (SELECT * FROM item_states WHERE item_id = id LIMIT 1) s ON true
             WHERE {filters} AND {_has_cause(query.cause)}
                 AND {"support = :support" if query.support else "true"}
+                AND {_HAS_RATING if query.by_rating else "true"}
         ) passed WHERE {beyond} ORDER BY {_ordering(query.order)} LIMIT :limit"""
     values = _values(query, None, after, limit) | {"ids": numbers(item_ids), "cause": query.cause}
     return _cursors(connection, sql, values)
@@ -126,6 +130,8 @@ def _values(
         "needs_review": True if in_review and query.needs_review is None else query.needs_review,
         "labelled": query.labelled,
         "support": query.support,
+        "rating": query.rating,
+        "claimed_rating": query.claimed_rating,
         "key": float(key),
         "id": item_id,
         "limit": limit,

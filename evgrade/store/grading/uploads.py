@@ -41,7 +41,8 @@ def delete_older(connection: Connection, days: int) -> None:
 def get(connection: Connection, upload_id: int) -> Upload:
     row = run(
         connection,
-        """SELECT u.id, name, each_reference AS each, offline, uploaded_by AS by, job_id, s.*
+        """SELECT u.id, name, each_reference AS each, offline, uploaded_by AS by, job_id, scale,
+            s.*
         FROM uploads u, LATERAL (
             SELECT count(*) AS asked, count(match) AS answered, max(problem) AS problem
             FROM upload_references WHERE upload_id = u.id) s
@@ -75,6 +76,11 @@ def set_each(connection: Connection, upload_id: int, each: bool) -> None:
     sql = "UPDATE uploads SET each_reference = :each WHERE id = :id"
     run(connection, sql, each=each, id=upload_id)
     _forget_unanswered(connection, upload_id)
+
+
+def set_scale(connection: Connection, upload_id: int, scale: str) -> None:
+    sql = "UPDATE uploads SET scale = :scale WHERE id = :id"
+    run(connection, sql, scale=scale, id=upload_id)
 
 
 def set_job(connection: Connection, upload_id: int, job_id: int) -> None:

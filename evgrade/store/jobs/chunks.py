@@ -17,7 +17,7 @@ _NEW_LEASE = """lease = gen_random_uuid() || current_setting('application_name')
     leased_until = clock_timestamp() + :seconds * interval '1 second'"""
 _LEASE_COLUMNS = """c.job_id, c.first, c.last, c.queue, c.attempts, c.lease,
     j.model_id, j.offline, j.foreground, j.fetch_failures, j.fetch_error, j.reader,
-    j.claims > j.claims_checked + j.claims_failed"""
+    j.claims > j.claims_checked + j.claims_failed, j.scale"""
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Lease:
     fetch_error: str | None
     reader: str
     claims_pending: bool  # in its job
+    scale: str
 
     @property
     def key(self) -> dict[str, Any]:

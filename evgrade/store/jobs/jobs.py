@@ -32,6 +32,7 @@ class JobOptions(NamedTuple):
     dry_run: bool = False
     reader: str = DEFAULT_READER
     check_claims: bool | None = None  # None: of those items whose last job did
+    scale: str | None = None  # None: the collection's
 
 
 class PendingItem(NamedTuple):
@@ -53,8 +54,9 @@ def create(connection: Connection, collection_id: int, model_id: int, mode: JobO
         connection,
         """INSERT INTO jobs
             (collection_id, model_id, input_version, offline, foreground, trial, reader,
-             check_claims)
-        SELECT :collection, :model, version, :offline, :foreground, :dry_run, :reader, :check_claims
+             check_claims, scale)
+        SELECT :collection, :model, version, :offline, :foreground, :dry_run, :reader, :check_claims,
+            coalesce(:scale, (SELECT scale FROM collections WHERE id = :collection), 'sort')
         FROM input_version RETURNING id""",
         collection=collection_id,
         model=model_id,
@@ -199,7 +201,7 @@ def newest_first(connection: Connection, job_id: int | None = None) -> list[Job]
         """SELECT id, collection, model, r.trial AS dry_run, status,
             r.total, r.graded, r.ungradable, r.failed, pending, r.created_at, r.finished_at,
             model_id, foreground, fetch_failures, fetch_error,
-            r.claims, r.claims_checked, r.claims_failed
+            r.claims, r.claims_checked, r.claims_failed, jobs.scale
         FROM reporting.jobs r JOIN jobs ON id = job_id
         WHERE id = coalesce(CAST(:job AS numeric), id) ORDER BY id DESC""",
         job=job_id,

@@ -25,7 +25,7 @@ _READABLE = """
     collections items item_revisions item_states current_items current_citations labels
     jobs job_items chunks predictions phrases failures workers nightly_runs
     models model_files named_models activations evaluations decisions reservations
-    claim_judgements claim_checks citation_exclusions
+    claim_judgements claim_checks citation_exclusions ratings certainty_judgements
     watches news study_decisions evgrade_schema""".split()  # noqa: SIM905
 _FILE_ROLES = ["pg_read_server_files", "pg_write_server_files", "pg_execute_server_program"]
 _RELATIONS = f"""SELECT c.oid, n.oid AS namespace, n.nspname, c.relname,

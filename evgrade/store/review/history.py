@@ -10,7 +10,7 @@ from evgrade.domain.review.history import HeldDecision, ItemDecisions, Label, St
 from evgrade.store.claims import exclusions
 from evgrade.store.database import numbers, run
 from evgrade.store.findings import corrections
-from evgrade.store.review import held_decisions, labels, study_decisions
+from evgrade.store.review import certainty, held_decisions, labels, study_decisions
 
 _IDS = "ANY(CAST(:ids AS bigint[]))"
 # The table of each kind of decision, and what reads one of its rows.
@@ -19,6 +19,7 @@ TABLES = {
     "blind_decisions": held_decisions.from_row,
     "study_decisions": study_decisions.from_row,
     "citation_exclusions": exclusions.from_row,
+    "certainty_judgements": certainty.from_row,
 }
 
 

@@ -18,6 +18,7 @@ class Collection(Base):
     created_at: Mapped[Stamp]
     items: Mapped[Big] = mapped_column(server_default="0")
     two_reviewers: Mapped[bool] = mapped_column(server_default="false")
+    scale: Mapped[str | None]  # null: SORT, until a file or a person says otherwise
 
 
 class Item(Base):

@@ -54,6 +54,7 @@ class Job(Base):
     cancelled_at: Mapped[datetime | None]
     input_version: Mapped[Count]  # when it was created
     reader: Mapped[str] = mapped_column(server_default="builtin")
+    scale: Mapped[str] = mapped_column(server_default="sort")
     check_claims: Mapped[bool | None]  # null: of those items whose last job did
     claims: Mapped[Count]  # its predictions that have a claim to check
     claims_checked: Mapped[Count]

@@ -48,6 +48,7 @@ class Upload(Base):
     name: Mapped[str]
     each_reference: Mapped[bool]
     offline: Mapped[bool]
+    scale: Mapped[str | None]  # that a person chose
     uploaded_by: Mapped[str]
     job_id: Mapped[int | None] = mapped_column(
         BigInteger, ForeignKey("jobs.id", ondelete="CASCADE")

@@ -76,6 +76,8 @@ class NewsRow(Base):
     level: Mapped[int | None]
     grade: Mapped[str | None]
     grade_if_added: Mapped[str | None]
+    rating: Mapped[str | None]  # null on SORT
+    rating_if_added: Mapped[str | None]
     alerts: Mapped[list[str]]
     why: Mapped[list[str]]
 

@@ -30,7 +30,13 @@ RETURN (
         JOIN item_revisions r USING (item_id, revision)
         JOIN publications today ON today.pmid = ANY(cited_pmids('{}', r.dois))
         WHERE EXISTS (SELECT FROM used WHERE pmid IS NULL) AND today.withdrawn_at > p.created_at
-            AND NOT EXISTS (SELECT FROM used WHERE pmid = today.pmid))
+            AND NOT EXISTS (SELECT FROM used WHERE pmid = today.pmid)
+        UNION SELECT NULL, 'certainty judged' FROM prediction JOIN ratings USING (job_id, position)
+        WHERE scale = 'grade' AND judgement_ids <> judgements_in_force(item_id)
+        UNION -- An earlier job's result stays good on its own scale.
+        SELECT NULL, 'scale changed' FROM prediction p JOIN item_states s USING (item_id, job_id)
+        WHERE (SELECT scale FROM jobs WHERE id = job)
+            <> (SELECT scale FROM collections WHERE id = s.collection_id))
     SELECT coalesce(jsonb_agg(jsonb_build_object('pmid', pmid, 'cause', cause) ORDER BY pmid), '[]')
     FROM changes WHERE cause IS NOT NULL);
 

@@ -16,7 +16,8 @@ SELECT n.item_id, n.pmid, n.source, n.found_at, n.closeness, n.design, n.level, 
     (n.revision, n.job_id, n.input_version, n.content_id, n.model_id) IS DISTINCT FROM (
         i.revision, s.job_id, s.input_version, p.revision_id,
         (SELECT model_id FROM activations ORDER BY id DESC LIMIT 1)) AS outdated,
-    d.id AS decision_id, d.accepted, d.decided_by, d.why AS decided_why, d.decided_at
+    d.id AS decision_id, d.accepted, d.decided_by, d.why AS decided_why, d.decided_at,
+    n.rating, n.rating_if_added
 FROM news n
 JOIN items i ON i.id = n.item_id
 JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
@@ -61,7 +62,7 @@ REFERENCING NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION pass_on_ne
 CREATE OR REPLACE VIEW reporting.news AS
 SELECT c.name AS collection, n.name AS item_id, n.pmid, r.title, r.year, n.design, n.level,
     n.source, n.found_at, n.status, n.alerts, n.grade AS model_grade, n.grade_if_added,
-    n.decided_by, n.decided_why AS why, n.decided_at
+    n.decided_by, n.decided_why AS why, n.decided_at, n.rating, n.rating_if_added
 FROM current_news n
 JOIN collections c ON c.id = n.collection_id
 JOIN publication_revisions r ON r.id = n.content_id;

@@ -46,6 +46,8 @@ class StudyImpact(NamedTuple):
     grade_if_added: str | None
     alerts: Sequence[Alert]
     why: Sequence[str]
+    rating: str | None = None
+    rating_if_added: str | None = None
 
 
 class NewsSelection(NamedTuple):
@@ -156,4 +158,5 @@ def _row_to_news(row: Any, item: ItemDecisions) -> News:
         row.level, status, tuple(map(Alert, row.alerts)), row.grade, row.grade_if_added,
         tuple(row.why), row.outdated and status.awaits_person, row.found_at, decision,
         SeenStudy.of(item, row.pmid, row.content_id), None if cited else item.human_grade,
+        row.rating, row.rating_if_added,
     )  # fmt: skip

@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter
 
-from evgrade.web.api import claims, description, findings, jobs, review, watches
+from evgrade.web.api import claims, description, findings, jobs, ratings, review, watches
 from evgrade.web.api.grading import items, submissions
 from evgrade.web.errors import API_PREFIX
 
 router = APIRouter(prefix=API_PREFIX)
-for _part in (submissions, jobs, items, review, claims, findings, watches, description):
+for _part in (submissions, jobs, items, review, claims, ratings, findings, watches, description):
     router.include_router(_part.router)

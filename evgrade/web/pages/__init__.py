@@ -7,6 +7,7 @@ from evgrade.web.pages import (
     jobs,
     models,
     operations,
+    ratings,
     review,
     template_helpers,
     watches,
@@ -18,6 +19,6 @@ router = page_router()
 for part in (
     *(login, profile, people, models, operations),
     *(template_helpers, uploads, preview, jobs, downloads),
-    *(collections, items, claims, findings, review, watches),
+    *(collections, items, claims, ratings, findings, review, watches),
 ):
     router.include_router(part.router)

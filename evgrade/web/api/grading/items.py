@@ -1,41 +1,47 @@
 """Collections, and items as they are now."""
 
-from typing import Annotated
-
-from fastapi import Query
-from sqlalchemy import Connection
-
 from evgrade.domain.accounts import Person
 from evgrade.domain.claims import Support
 from evgrade.domain.errors import InputError
-from evgrade.domain.grading.item_views import (
-    CollectionCounts,
-    CurrentGrade,
-    ItemQuery,
-    ListedItem,
-    Order,
-    PageCursor,
-)
+from evgrade.domain.grading.item_views import CollectionCounts
+from evgrade.domain.grading.item_views import CurrentGrade
+from evgrade.domain.grading.item_views import ItemQuery
+from evgrade.domain.grading.item_views import ListedItem
+from evgrade.domain.grading.item_views import Order
+from evgrade.domain.grading.item_views import PageCursor
+from evgrade.domain.ratings import RATING_PATTERN
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.reports.fields import change_fields, result_fields
-from evgrade.services.grading import collection_counts, item_details, item_lists, item_lookup
+from evgrade.reports.fields import change_fields
+from evgrade.reports.fields import rating_count_fields
+from evgrade.reports.fields import rating_fields
+from evgrade.reports.fields import result_fields
+from evgrade.services.grading import collection_counts
+from evgrade.services.grading import item_details
+from evgrade.services.grading import item_lists
+from evgrade.services.grading import item_lookup
 from evgrade.services.review import two_reviewers
 from evgrade.web.access import Viewer
-from evgrade.web.api.routing import (
-    BAD_CURSOR,
-    PAGE,
-    Cursor,
-    Fields,
-    InCollection,
-    Limit,
-    api_router,
-    page,
-)
+from evgrade.web.api.routing import BAD_CURSOR
+from evgrade.web.api.routing import Cursor
+from evgrade.web.api.routing import Fields
+from evgrade.web.api.routing import InCollection
+from evgrade.web.api.routing import Limit
+from evgrade.web.api.routing import PAGE
+from evgrade.web.api.routing import api_router
+from evgrade.web.api.routing import page
 from evgrade.web.api.schemas import grading as schemas
-from evgrade.web.dependencies import Id, Transaction
+from evgrade.web.dependencies import Id
+from evgrade.web.dependencies import Transaction
+from fastapi import Query
+from sqlalchemy import Connection
+from typing import Annotated
 
 router = api_router("Items and labels")
 _SEARCH = "Words of the wording, the start of an id, or a cited PMID."
+RatingValue = Annotated[
+    str | None,
+    Query(pattern=RATING_PATTERN, description="A value of the scale, or `not checked`."),
+]
 
 
 @router.get("/collections", response_model=schemas.Collections)
@@ -45,9 +51,10 @@ def list_collections(
     """By name, each with its grade mix."""
 
     def fields(mix: CollectionCounts) -> Fields:
-        plain = ("name", "created_at", "items", "pending", "to_review")
+        plain = ("name", "created_at", "items", "pending", "to_review", "scale")
         return {name: getattr(mix, name) for name in plain} | {
             "grades": {str(each): mix.grades.get(each, 0) for each in CurrentGrade},
+            "ratings": rating_count_fields(mix.ratings) if mix.ratings else [],
             "two_reviewers": two_reviewers.has_two_reviewers(connection, mix.name),
         }
 
@@ -70,12 +77,25 @@ def list_items(
     labelled: bool | None = None,
     cause: ReviewCause | None = None,
     support: Support | None = None,
+    rating: RatingValue = None,
+    claimed_rating: RatingValue = None,
     order: Order = Order.SUBMITTED,
     limit: Limit = PAGE,
     cursor: Cursor = None,
 ) -> Fields:
     """Items as they are now. `needs_review=true&order=doubt` is the queue for reviewers."""
-    query = ItemQuery(collection, search, grade, needs_review, labelled, cause, order, support)
+    query = ItemQuery(
+        collection,
+        search,
+        grade,
+        needs_review,
+        labelled,
+        cause,
+        order,
+        support,
+        rating,
+        claimed_rating,
+    )
     found = item_lists.list_items(
         connection, query, PageCursor.parse(cursor) if cursor else None, limit
     )
@@ -110,6 +130,7 @@ def _listed_fields(item: ListedItem) -> Fields:
         "needs_review": bool(item.review_causes),
         "out_of_date": change_fields(item.out_of_date),
         "grade_range": item.grade_range and list(item.grade_range),
+        "rating": item.rating and rating_fields(item.rating),
     }
     return {name: getattr(item, name, None) for name in schemas.ListedItem.model_fields} | own
 

@@ -106,6 +106,7 @@ def _of_json(body: bytes) -> Iterator[tuple[Submission, bytes]]:
             offline=asked.offline,
             collection=asked.collection,
             check_claims=asked.claim_check,
+            scale=asked.scale,
         ),
         _digest(value),
     )
@@ -124,9 +125,11 @@ def _of_form(form: FormData) -> Iterator[tuple[Submission, bytes]]:
         each=asked.each,
         check_claims=asked.claim_check,
         collection=asked.collection,
+        scale=asked.scale,
     )
     contents = [_file_digest(each) for each in (file, records) if each]
     contents += [] if asked.claim_check else ["no claim check"]
+    contents += [asked.scale] if asked.scale else []
     digest = _digest([name, asked.collection, asked.offline, asked.each, contents])
     if not records:
         yield submission, digest

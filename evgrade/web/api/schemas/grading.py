@@ -11,6 +11,7 @@ from evgrade.domain.jobs import JobStatus
 from evgrade.web.api.schemas.common import STORABLE, Grade, Next, Reply, RequestBody
 
 CollectionName = Annotated[str | None, Field(max_length=255, pattern=STORABLE)]
+ScaleName = Literal["sort", "esc", "acc-aha", "oxford", "grade"]
 _ITEM = {"id": "stroke", "pmids": [900000101, 900000102], "recommendation": "Offer the drug."}
 
 
@@ -24,6 +25,8 @@ class JobOfItems(RequestBody):
     """Use only stored records, and ask NCBI nothing."""
     claim_check: StrictBool = True
     """Check whether the studies support each recommendation."""
+    scale: ScaleName | None = None
+    """The collection remembers it."""
 
 
 class JobOfFile(RequestBody):
@@ -39,6 +42,8 @@ class JobOfFile(RequestBody):
     """Grade a list's references one by one."""
     claim_check: bool = True
     """Check whether the studies support each recommendation."""
+    scale: ScaleName | None = None
+    """The collection remembers it. By default the file's own."""
 
 
 class Job(Reply):
@@ -99,8 +104,35 @@ class Publication(Reply):
 
 
 class InputChange(Reply):
-    pmid: int
+    pmid: int | None
     cause: ChangeCause
+
+
+class DomainJudgement(Reply):
+    judgement: str
+    """Such as `serious`, or `not assessed`."""
+    reason: str
+    by: str | None
+    """The person who judged it. Null if it was read from the abstracts."""
+
+
+class Rating(Reply):
+    scale: ScaleName
+    value: str | None
+    """Null if it could not be checked."""
+    range: list[str]
+    """The values that the evidence can bear, best first."""
+    claimed: str | None
+    reason: str
+    domains: dict[str, DomainJudgement] | None = None
+    """This and the rest are GRADE's."""
+    stated_by: int | None = None
+    """The PMID of the review whose own certainty leads."""
+    outcome: str | None = None
+    studies: int | None = None
+    participants: int | None = None
+    effect: str | None = None
+    statement: str | None = None
 
 
 class Graded(Reply):
@@ -123,6 +155,8 @@ class Graded(Reply):
     support: Support | None
     """Whether the studies show what is recommended. Null without wording, or until checked."""
     support_reason: str | None
+    rating: Rating | None
+    """On the collection's scale. Null for SORT."""
 
 
 class Detailed(Graded):
@@ -161,6 +195,13 @@ WithdrawnSince = Annotated[
 ]
 
 
+class RatingCount(Reply):
+    claimed: str | None
+    found: str | None
+    items: int
+    disputed: int
+
+
 class Collection(Reply):
     name: str
     created_at: datetime
@@ -170,6 +211,9 @@ class Collection(Reply):
     pending: int
     to_review: int
     two_reviewers: bool
+    scale: ScaleName
+    ratings: list[RatingCount]
+    """Claimed against found. Empty for SORT."""
 
 
 class Collections(Reply):

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from pydantic import Field
 
+from evgrade.domain.ratings import Domain
 from evgrade.domain.review.history import Outcome
 from evgrade.web.api.schemas.common import Grade, Next, Reply, RequestBody, Why
 from evgrade.web.api.schemas.grading import Item
@@ -37,6 +38,16 @@ class Exclusion(RequestBody):
     pmid: int = Field(ge=1, le=2**31 - 1, strict=True)
     excluded: bool = Field(True, strict=True)
     """False restores the study."""
+    seen: str = Field(max_length=300_000)
+    """From the item, as you saw it."""
+    why: Why = None
+
+
+class DomainDecision(RequestBody):
+    domain: Domain
+    judgement: str | None = Field(max_length=40, examples=["serious"])
+    """`not serious`, `serious` or `very serious`; for `rating_up`, `none`, `one level` or `two
+    levels`. Null withdraws it."""
     seen: str = Field(max_length=300_000)
     """From the item, as you saw it."""
     why: Why = None

@@ -10,6 +10,7 @@ from evgrade.domain.accounts import Person
 from evgrade.domain.claims import Support
 from evgrade.domain.grading.item_views import CurrentGrade, ItemQuery, ItemView, Order
 from evgrade.domain.jobs import REGRADED_AT_ONCE
+from evgrade.domain.ratings import RATING_PATTERN
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.wording.studies import deciding_first
 from evgrade.services.findings import study_cards
@@ -34,6 +35,8 @@ class Filters(BaseModel):
     q: str = ""
     grade: CurrentGrade | None = None
     support: Support | None = None
+    rating: str | None = Field(None, pattern=RATING_PATTERN)
+    claimed: str | None = Field(None, pattern=RATING_PATTERN)
     show: Literal["review", "clear", "decided", "undecided"] | ReviewCause | None = None
     order: Order | None = None
     after: str = ""
@@ -54,6 +57,8 @@ class Filters(BaseModel):
             cause=self.show if isinstance(self.show, ReviewCause) else None,
             order=self.order or Order.SUBMITTED,
             support=self.support,
+            rating=self.rating,
+            claimed_rating=self.claimed,
         )
 
 

@@ -57,6 +57,14 @@ def set_grade_each(
     return redirect(f"/uploads/{upload_id}")
 
 
+@router.post("/scale")
+def set_scale(upload_id: Id, _: Editor, workspace: CurrentWorkspace, scale: Text) -> Response:
+    with workspace.transaction() as connection:
+        uploads.set_scale(connection, upload_id, scale)
+    upload_search.start(workspace, upload_id)
+    return redirect(f"/uploads/{upload_id}")
+
+
 @router.post("/settle")
 def settle(
     request: Request,
@@ -116,10 +124,17 @@ def choose_references(
 
 @router.post("/grade")
 def grade(
-    request: Request, upload_id: Id, _: Editor, workspace: CurrentWorkspace, collection: Text = ""
+    request: Request,
+    upload_id: Id,
+    _: Editor,
+    workspace: CurrentWorkspace,
+    collection: Text = "",
+    scale: Text = "",
 ) -> Response:
     try:
-        job_id = uploads.submit(workspace, upload_id, collection.strip() or None)
+        job_id = uploads.submit(
+            workspace, upload_id, collection.strip() or None, scale=scale or None
+        )
     except InputError as error:
         return render_refusal(request, error, _PAGE, **_preview(workspace, upload_id, collection))
     jobs.notify_workers(workspace)

@@ -1,0 +1,125 @@
+"""Ratings on scales other than SORT, in words."""
+
+from collections.abc import Sequence
+
+from evgrade.domain.ratings import (
+    ACC_AHA,
+    CERTAINTIES,
+    ESC,
+    GRADE,
+    NOT_CHECKED,
+    OXFORD,
+    SCALE_TERMS,
+    Domain,
+    Rating,
+)
+
+MEANINGS = {
+    ESC: {
+        "A": "Several randomised trials, or meta-analyses",
+        "B": "One randomised trial, or large non-randomised studies",
+        "C": "Consensus, small or retrospective studies, or registries",
+    },
+    ACC_AHA: {
+        "A": "High-quality evidence from more than one randomised trial",
+        "B-R": "Moderate-quality evidence from randomised trials",
+        "B-NR": "Moderate-quality evidence from non-randomised studies",
+        "C-LD": "Limited data",
+        "C-EO": "Expert opinion",
+    },
+    OXFORD: {
+        "1": "A systematic review of randomised trials",
+        "2": "A randomised trial",
+        "3": "A controlled cohort study",
+        "4": "A case series or a case-control study",
+        "5": "Reasoning from mechanism, or opinion",
+    },
+    GRADE: {
+        "high": "The true effect is very likely close to the estimate",
+        "moderate": "The true effect is probably close to the estimate",
+        "low": "The true effect may be markedly different",
+        "very low": "The true effect is probably markedly different",
+    },
+}
+_COMMON_METHOD = (
+    "A study's design, size and results are read automatically from its PubMed record, not from "
+    "its full text, unless a person has corrected them. Reports of one trial count once, and "
+    "retracted papers not at all. The range allows for unsure readings, for citations that could "
+    "not be read, and for what an abstract cannot show; only a claim above it is disputed. A row "
+    "whose citations are mostly unread is not checked. A class or a strength of recommendation "
+    "judges benefit, and is shown but not audited."
+)
+
+
+def value_text(rating: Rating) -> str:
+    return rating.value or NOT_CHECKED
+
+
+def headline(rating: Rating) -> str:
+    """Name a rating with its scale: "ESC level B", or "GRADE certainty ⊕⊕◯◯ low"."""
+    if not rating.value:
+        return f"{rating.terms} {NOT_CHECKED}"
+    return f"{rating.terms} {with_symbols(rating)}"
+
+
+def symbols(certainty: str) -> str:
+    """Draw a certainty as GRADE does: ⊕⊕◯◯."""
+    empty = CERTAINTIES.index(certainty)
+    return "⊕" * (len(CERTAINTIES) - empty) + "◯" * empty
+
+
+def with_symbols(rating: Rating) -> str:
+    """Give a rating's value, after GRADE's symbols if it has any."""
+    value = value_text(rating)
+    return f"{symbols(value)} {value}" if value in CERTAINTIES else value
+
+
+def range_text(values: Sequence[str]) -> str:
+    """Put a range as "B", "A or B" or "high to low"."""
+    return f"{values[0]} to {values[-1]}" if values[2:] else " or ".join(values)
+
+
+def asides(rating: Rating) -> list[str]:
+    """List what stands beside a rating: its range, and the claim."""
+    said = [f"range: {range_text(rating.range)}"] if rating.range[1:] else []
+    return [*said, f"claimed: {rating.claimed}"] if rating.claimed else said
+
+
+def tone(scale: str, value: str | None) -> str:
+    """Choose which of the three grades' colours a value takes."""
+    values = SCALE_TERMS[scale].values
+    if value not in values:
+        return "none"
+    return "A" if value == values[0] else "B" if values.index(value) < 0.6 * len(values) else "C"
+
+
+def shown_domains(rating: Rating) -> list[Domain]:
+    """List the domains worth a column or a line: rating up only if it was, or might be."""
+    up = rating.domains.get(Domain.RATING_UP)
+    unmoved = up and up.judgement == "none" and not up.by
+    return [domain for domain in rating.domains if not (unmoved and domain is Domain.RATING_UP)]
+
+
+def trust_note(scale: str) -> str:
+    """Say in one sentence how far an audit on this scale can be trusted."""
+    start = "This automatic reading of abstracts is a second opinion, not medical advice"
+    if scale == GRADE:
+        limit = "abstracts cannot show all of GRADE's domains, so a person must finish each rating"
+    else:
+        limit = f"its {SCALE_TERMS[scale]}s have not been scored against a committee's own"
+    return f"{start}: {limit}, and each point should be checked against its source."
+
+
+def method(scale: str) -> str:
+    """Write the paragraph on how ratings on this scale are made."""
+    if scale != GRADE:
+        return (
+            f"The {SCALE_TERMS[scale]} follows by rule from the studies' designs. {_COMMON_METHOD}"
+        )
+    return (
+        "Where a cited review states its GRADE certainty for the outcome, that is given. Otherwise "
+        "randomised trials start high and other studies low, and the domains that could be judged "
+        "move that. One that is not assessed counts for nothing, so the certainty may be lower "
+        "than shown. Effects are each one study's or one review's, and are not pooled. A person's "
+        f"judgement of a domain outranks the automatic one. {_COMMON_METHOD}"
+    )
