@@ -19,6 +19,7 @@ ADVICE = {
     Remedy.START_SERVICE: "grade() needs neither.",
     Remedy.WORK_OFFLINE: "Without a network, pass records= and offline=True.",
     Remedy.NAME_COLLECTION: "Name one with collection=.",
+    Remedy.CHOOSE_SCALE: "scale= takes sort, esc, acc-aha, oxford or grade.",
     Remedy.GRADE_EACH: "each=True grades a list's references one by one.",
     Remedy.USE_REFERENCES_ALONE: "match() finds its references, and each=True grades them.",
     Remedy.SETTLE_REFERENCES: "match() lists them, and settle_reference() says what one is.",

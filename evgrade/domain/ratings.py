@@ -172,12 +172,19 @@ class Rating(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def is_disputed(self) -> bool:
         """Whether the claim is above the range."""
-        rank = self.terms.values.index
-        return self.claim_is_checked and rank(self.claimed) < rank(self.range[0])
+        return self.claim_is_checked and self._claims_above(self.range[0])
+
+    @property
+    def claims_more(self) -> bool:
+        """Whether the claim is above the value, be it within the range or not."""
+        return self.claim_is_checked and self._claims_above(self.value)
+
+    def _claims_above(self, value: str | None) -> bool:
+        return self.terms.values.index(self.claimed) < self.terms.values.index(value)
 
 
 class RatingCounts(NamedTuple):
-    """Numbers of items by their claimed and their found rating. None is no claim, or not checked."""
+    """Numbers of items by claimed and found rating. None is no claim, or not checked."""
 
     scale: str
     items: Counter[tuple[str | None, str | None]]

@@ -56,6 +56,7 @@ RESULT_COLUMNS = (
     "claimed_rating",
     "support", "support_reason",
     "grade_range",
+    "rating_scale", "rating_value", "rating_range", "rating_reason",
 )  # fmt: skip
 _GENERATED = {
     name.replace("_", "")

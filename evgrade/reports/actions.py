@@ -11,11 +11,14 @@ from evgrade.domain.grading.results import (
     CitationOutcome,
     CitationStatus,
     ClaimedGrade,
+    Result,
 )
+from evgrade.domain.ratings import Rating
 from evgrade.domain.references import GoneRow, Match
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.summary import ListedResult, ResultsSummary
+from evgrade.reports.wording import ratings
 from evgrade.reports.wording.flags import MISSING
 from evgrade.reports.wording.grades import persons_choice, range_text
 from evgrade.reports.wording.rich_text import (
@@ -36,7 +39,7 @@ _WITHDRAWN = (CitationStatus.RETRACTED, CitationStatus.DELETED)
 # The other causes have a section of their own, or are doubts that the table's flags show.
 _OTHER = set(ReviewCause) - {
     *(ReviewCause.OFF_TOPIC, ReviewCause.CLAIM_NOT_SHOWN),
-    *(ReviewCause.OUT_OF_DATE, ReviewCause.NO_EVIDENCE),
+    *(ReviewCause.OUT_OF_DATE, ReviewCause.NO_EVIDENCE, ReviewCause.RATING_DISPUTED),
     *(ReviewCause.RETRACTED_CITATION, ReviewCause.MISSING_CITATION, ReviewCause.CLAIM_DISPUTED),
     *(ReviewCause.CLOSE_CALL, ReviewCause.MODEL_AND_RULES_DISAGREE),
 }
@@ -54,6 +57,7 @@ _CLAIMED_GRADES = {
     ClaimedGrade.UNDERSTATED: "lower than the evidence allows",
     ClaimedGrade.NOT_CHECKED: "could not be checked",
 }
+_CLAIMED_RATINGS = _CLAIMED_GRADES | {ClaimedGrade.BORNE_OUT: "within what the evidence can bear"}
 
 
 class Section(NamedTuple):
@@ -71,6 +75,15 @@ def headlines(summary: ResultsSummary) -> list[tuple[str, str]]:
         ("recommendation", summary.support, _SUPPORT),
         ("claimed grade", summary.claimed_grades, _CLAIMED_GRADES),
     ]
+    if summary.ratings:
+        audited.insert(
+            0,
+            (
+                f"claimed {summary.ratings.terms.title} rating",
+                summary.claimed_ratings,
+                _CLAIMED_RATINGS,
+            ),
+        )
     for noun, counts, words in audited:
         if parts := [f"{counts[each]:,} {words[each]}" for each in words if counts[each]]:
             lines.append((counted(counts.total(), noun), ", ".join(parts)))
@@ -116,6 +129,7 @@ class Points:
                 "Check that these are the references meant.",
                 self._citations(lambda entry: OFF_TOPIC in entry.warnings),
             ),
+            Section("Disputed ratings", "", self._claimed_ratings(ClaimedGrade.DISPUTED)),
             Section(
                 "Disputed grades",
                 "",
@@ -129,7 +143,7 @@ class Points:
             Section(
                 "Could not be checked",
                 "Cite usable studies by PMID or DOI, or judge these by hand.",
-                [self._ungraded(item) for item in self._items if not item.result.grade],
+                [self._ungraded(item) for item in self._items if _is_unchecked(item.result)],
             ),
             Section(
                 "Sources outside PubMed",
@@ -147,7 +161,7 @@ class Points:
 
     def notes(self) -> list[Parts]:
         """List the claimed grades that are lower than the evidence allows, which need no action."""
-        return [
+        return self._claimed_ratings(ClaimedGrade.UNDERSTATED) + [
             [self._name(item), _claim_against_evidence(item)]
             for item in self._claiming(ClaimedGrade.UNDERSTATED)
         ]
@@ -176,6 +190,14 @@ class Points:
     def _claiming(self, outcome: ClaimedGrade) -> list[ListedResult]:
         """Pick the items whose claimed grade has this outcome."""
         return [item for item in self._items if item.result.claimed_grade_outcome is outcome]
+
+    def _claimed_ratings(self, outcome: ClaimedGrade) -> list[Parts]:
+        """Write a point for each claimed rating that has this outcome."""
+        return [
+            [self._name(item), *_rating_against_evidence(item.result.rating)]
+            for item in self._items
+            if item.result.rating and item.result.claimed_rating_outcome is outcome
+        ]
 
     def _is_outside_pubmed(self, entry: CitationOutcome) -> bool:
         match = self._references.get(entry.citation)
@@ -233,11 +255,15 @@ class Points:
     def _ungraded(self, item: ListedResult) -> Parts:
         """Write the point for an item that has no grade."""
         result = item.result
+        if result.rating and not result.error:
+            return [self._name(item), result.rating.reason]
         return [self._name(item), Span("not graded. ", STRONG), result.error or f"{result.reason}."]
 
     def _out_of_date(self, item: ListedResult) -> Parts:
         """Write the point that says what changed since an item was graded."""
-        changes = "; ".join(f"PMID {pmid}, {cause}" for pmid, cause in item.result.out_of_date)
+        changes = "; ".join(
+            f"PMID {pmid}, {cause}" if pmid else cause for pmid, cause in item.result.out_of_date
+        )
         flag = Span("grade out of date. ", STRONG)
         return [self._name(item), flag, f"Since it was made: {changes}."]
 
@@ -260,6 +286,23 @@ def _claim_against_evidence(item: ListedResult) -> Span:
     found = "graded" if result.human_grade else "the evidence bears"
     return Span(
         f"claimed {result.claimed_grade}, {found} {range_text(result.bearable_grades)}.", STRONG
+    )
+
+
+def _rating_against_evidence(rating: Rating) -> Parts:
+    """Set a claimed rating beside its range and, if it is above that, say why and what to do."""
+    bears = ratings.range_text(rating.range)
+    point: Parts = [Span(f"claimed {rating.claimed}, the evidence bears {bears}.", STRONG)]
+    advice = f" Lower the {rating.terms.noun} to {bears}, or cite stronger evidence."
+    return [*point, f" {rating.reason}", Span(advice, STRONG)] if rating.is_disputed else point
+
+
+def _is_unchecked(result: Result) -> bool:
+    """Whether an item's evidence could not be judged. The lowest level needs no citation."""
+    if not (rating := result.rating):
+        return not result.grade
+    return not rating.value and (
+        bool(result.citations) or rating.claimed != rating.terms.values[-1]
     )
 
 

@@ -82,6 +82,11 @@ def rating_fields(rating: Rating) -> Fields:
     }
 
 
+def rating_cells(rating: Rating) -> tuple[str, str | None, str, str]:
+    """A rating's scale, value, range and reason, for a flat table."""
+    return rating.scale, rating.value, "; ".join(rating.range), rating.reason
+
+
 def rating_count_fields(counts: RatingCounts) -> list[Fields]:
     """A collection's claimed against found ratings, a dictionary for each pair."""
     return [

@@ -18,6 +18,7 @@ from evgrade.domain.grading.results import (
     StudySnapshot,
 )
 from evgrade.domain.models import ModelCard
+from evgrade.domain.ratings import RatingCounts
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.wording.flags import Flag, item_flags
 from evgrade.reports.wording.grades import moment
@@ -90,6 +91,8 @@ class ResultsSummary:
     by_people: int = 0
     claimed_grades: Counter[ClaimedGrade] = field(default_factory=Counter)
     support: Counter[Support | None] = field(default_factory=Counter)  # None: not checked
+    claimed_ratings: Counter[ClaimedGrade] = field(default_factory=Counter)
+    ratings: RatingCounts | None = None  # unless the scale is SORT
     listed: list[ListedResult] = field(default_factory=list)
     studies_cut: bool = False
 
@@ -120,6 +123,10 @@ def summarise_results(results: Iterable[Result], load_studies: StudyLoader) -> R
             summary.support[None if result.out_of_date else result.support] += 1
         if outcome := result.claimed_grade_outcome:
             summary.claimed_grades[outcome] += 1
+        if rating := result.rating:
+            summary.ratings = summary.ratings or RatingCounts(rating.scale, Counter(), Counter())
+            summary.ratings.add(rating)
+            summary.claimed_ratings.update(filter(None, [result.claimed_rating_outcome]))
         urgency = 2 if retracted or result.out_of_date else 1 if result.needs_review else 0
         if len(kept) < MOST_ITEMS:
             heapq.heappush(kept, (urgency, -position, _listed(position, result)))

@@ -53,7 +53,7 @@ def alternatives(body: Body) -> Iterator[Level]:
 
 
 def _is_sound(study: Appraisal) -> bool:
-    """Whether the abstract shows no limitation. An open trial may be sound: many cannot be blind."""
+    """Whether the abstract shows no limitation. An open trial may be sound."""
     return not (
         is_small(study)
         or NOT_MET in (study.concealment, study.intention_to_treat, study.attrition)

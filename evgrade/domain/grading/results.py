@@ -1,18 +1,16 @@
 """The results of grading. They are tuples, because bulk work makes millions of them."""
 
-from collections.abc import Mapping
-from collections.abc import Sequence
-from enum import StrEnum
-from enum import auto
-from evgrade.domain.claims import ClaimCheck
-from evgrade.domain.claims import Stance
-from evgrade.domain.claims import Support
+from collections.abc import Mapping, Sequence
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+import msgspec
+
+from evgrade.domain.claims import ClaimCheck, Stance, Support
 from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.grades import GRADES
 from evgrade.domain.ratings import Rating
 from evgrade.domain.review.causes import ReviewCause
-from typing import NamedTuple
-import msgspec
 
 
 class ResultStatus(StrEnum):
@@ -228,6 +226,22 @@ class Result(NamedTuple):
         if ReviewCause.OFF_TOPIC in self.review_causes:
             return ClaimedGrade.NOT_CHECKED
         within = self.claimed_grade in letters
+        return ClaimedGrade.BORNE_OUT if within else ClaimedGrade.UNDERSTATED
+
+    @property
+    def claimed_rating_outcome(self) -> ClaimedGrade | None:
+        """How the claimed rating fares, if there is one, as `claimed_grade_outcome` does."""
+        if not ((rating := self.rating) and rating.claimed):
+            return None
+        if not rating.claim_is_checked or self.out_of_date:
+            return ClaimedGrade.NOT_CHECKED
+        if rating.is_disputed:
+            return ClaimedGrade.DISPUTED
+        # A claim above our value that only an unread citation could bear is not borne out.
+        unread = ReviewCause.MISSING_CITATION in self.review_causes and rating.claims_more
+        if unread or ReviewCause.OFF_TOPIC in self.review_causes:
+            return ClaimedGrade.NOT_CHECKED
+        within = rating.claimed in rating.range
         return ClaimedGrade.BORNE_OUT if within else ClaimedGrade.UNDERSTATED
 
     @property

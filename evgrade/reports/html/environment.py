@@ -5,8 +5,10 @@ from importlib.resources import files
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader
 
 from evgrade.domain.findings.appraisal import FINDING_NAMES
+from evgrade.domain.ratings import JUDGEMENTS, NOT_CHECKED, SCALE_TERMS
 from evgrade.pubmed.publication import pubmed_url
-from evgrade.reports.wording import claims, findings, flags, grades, studies
+from evgrade.reports.forest_plot import forest_plot
+from evgrade.reports.wording import claims, findings, flags, grades, ratings, studies
 
 # A sentence with several labels takes the colour of the first of them here: the rarest.
 _LABEL_LETTERS = {
@@ -19,7 +21,7 @@ _LABEL_LETTERS = {
 
 
 def add_shared_templates(environment: Environment) -> None:
-    """Add `shared/grades.html` and `shared/studies.html` to Jinja, with their filters."""
+    """Add the templates under `shared/` to Jinja, with their filters."""
     shared = PrefixLoader({"shared": PackageLoader("evgrade.reports.html", "templates/shared")})
     environment.loader = ChoiceLoader([*filter(None, [environment.loader]), shared])
     environment.globals["GRADE_MEANINGS"] = grades.MEANINGS
@@ -29,6 +31,9 @@ def add_shared_templates(environment: Environment) -> None:
         STANCE_WORDS=claims.STANCE_WORDS,
         STANCE_TONES=claims.STANCE_TONES,
     )
+    environment.globals.update(
+        ratings=ratings, SCALES=SCALE_TERMS, JUDGEMENTS=JUDGEMENTS, NOT_CHECKED=NOT_CHECKED
+    )
     environment.tests["disputed"] = grades.is_disputed
     environment.filters.update(
         number="{:,}".format,
@@ -36,6 +41,7 @@ def add_shared_templates(environment: Environment) -> None:
         counted=lambda count, one, many=None: (
             f"{count:,} {one if count == 1 else many or one + 's'}"
         ),
+        forest_plot=forest_plot,
         moment=grades.moment,
         model_view=grades.model_view,
         persons_choice=grades.persons_choice,

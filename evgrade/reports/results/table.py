@@ -15,6 +15,7 @@ from evgrade.reports.tables.terminal import (
     width_of,
     wrapped,
 )
+from evgrade.reports.wording import ratings
 from evgrade.reports.wording.claims import support_words
 from evgrade.reports.wording.flags import citation_flags
 from evgrade.reports.wording.grades import persons_choice, range_text
@@ -55,7 +56,11 @@ def print_results(results: Iterable[Result], screen: Screen) -> None:
         if width_of(cells[0]) > widths[0]:
             screen.line(screen.paint(cells[0], BOLD))
             cells[0] = ""
-        styles = (BOLD, _GRADE_STYLES.get(result.grade or result.status, ""), DIM)
+        styles = (
+            BOLD,
+            BOLD if result.rating else _GRADE_STYLES.get(result.grade or result.status, ""),
+            DIM,
+        )
         start = "  ".join(map(screen.paint, map(padded, cells, widths), styles))
         lines = [
             screen.paint((" " * len(mark) if at else mark) + line, style)
@@ -70,6 +75,8 @@ def _cells(result: Result) -> list[str]:
     """Give a result's id, grade and number of citations used."""
     by_person = result.human_grade
     grade = f"{by_person} (person)" if by_person else _model_verdict(result)
+    if rating := result.rating:
+        grade = f"{rating.terms.title} {ratings.value_text(rating)}"
     publications = result.citations
     used = [entry.status for entry in publications].count(CitationStatus.USED)
     cited = str(used) if used == len(publications) else f"{used} of {len(publications)}"
@@ -88,15 +95,23 @@ def _notes(result: Result) -> list[tuple[str, str, str]]:
     if result.human_grade:
         notes[0] = ("- ", f"model: {_model_verdict(result)}. {result.reason or ''}", DIM)
         notes.insert(0, ("", persons_choice(result), ""))
+    if rating := result.rating:
+        on_sort = [f"SORT grade: {result.grade}"] if result.grade else []
+        notes = [("", rating.reason, ""), ("! ", result.error, _RED)]
+        notes.append(("- ", "; ".join([*ratings.asides(rating), *on_sort]), DIM))
     if words := support_words(result):
         line = f"{words}: {result.support_reason}" if result.support_reason else words
         style = _SUPPORT_STYLES.get(result.support)
         notes.insert(0, ("! " if style else "", line, style or ""))
-    if result.rules_grade not in (None, result.grade):
+    if not rating and result.rules_grade not in (None, result.grade):
         notes.append(("- ", f"rules: {result.rules_grade}", DIM))
-    if len(result.bearable_grades) > 1:
+    if not rating and len(result.bearable_grades) > 1:
         notes.append(("- ", f"range: {range_text(result.bearable_grades)}", DIM))
-    notes += (("- ", study, DIM) for study in study_levels(result, _MOST_STUDIES, _SHORT_LINK))
+    notes += (
+        ("- ", study, DIM)
+        for study in study_levels(result, _MOST_STUDIES, _SHORT_LINK)
+        if not rating
+    )
     if result.claimed_grade and result.grade not in (None, result.claimed_grade):
         notes.append(("- ", f"claimed: {result.claimed_grade}", DIM))
     for flag in citation_flags(result):

@@ -8,7 +8,7 @@ from evgrade.domain.grading.results import Result
 from evgrade.inputs.citations import citations_cell
 from evgrade.inputs.columns import RESULT_COLUMNS, is_reserved
 from evgrade.pubmed.publication import pubmed_url
-from evgrade.reports.fields import result_fields
+from evgrade.reports.fields import rating_cells, result_fields
 from evgrade.reports.output import spooled, text_output
 from evgrade.reports.results.table import print_results
 from evgrade.reports.tables.rows import format_for, write_cells, write_json_lines
@@ -17,6 +17,7 @@ from evgrade.reports.wording.flags import citation_flags
 from evgrade.reports.wording.studies import study_levels
 
 _MOST_STUDIES = 100  # in one cell; the evidence table has a row for each
+_NO_RATING = (None,) * 4
 
 
 def write_results(results: Iterable[Result], format: str, out: Path | None) -> None:
@@ -74,6 +75,7 @@ def _flat_row(result: Result, own: dict[str, None]) -> list[Any]:
         result.support and str(result.support),
         result.support_reason,
         "; ".join(result.grade_range or ""),
+        *(rating_cells(result.rating) if result.rating else _NO_RATING),
     ]
     if extra := result.extra:
         own.update(dict.fromkeys(extra))

@@ -6,9 +6,11 @@ from typing import Any
 from more_itertools import chunked
 
 from evgrade.domain.grading.results import CitationOutcome, Result
+from evgrade.domain.ratings import Domain, Rating
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.summary import StudyLoader
+from evgrade.reports.wording import ratings
 from evgrade.reports.wording.studies import (
     change_note,
     correction_notes,
@@ -22,6 +24,9 @@ COLUMNS = (
     "population", "intervention", "outcome", "outcome_type", "effect", "direction", "quality",
     "note", "corrections", "title", "source", "year", "doi", "citation", "recommendation", "grade",
     "out_of_date", "comparator", "support", "stance", "quote",
+    "rating_scale", "rating_value", "rating_range",
+    "profile_outcome", "profile_studies", "profile_participants", "profile_effect",
+    *(domain.value for domain in Domain), "certainty", "certainty_notes", "statement",
 )  # fmt: skip
 _BATCH = 2_000
 
@@ -34,6 +39,8 @@ def study_rows(results: Iterable[Result], load_studies: StudyLoader) -> Iterator
     cited = ((result, entry) for result in results for entry in deciding_first(result.citations))
     for result, entry, record in with_records(cited, load_studies):
         row = dict.fromkeys(COLUMNS) | _citation_columns(result, entry)
+        if result.rating:
+            row |= _rating_columns(result.rating)
         if record:
             row |= _record_columns(record)
         if record and is_appraised(entry):
@@ -69,6 +76,31 @@ def _citation_columns(result: Result, entry: CitationOutcome) -> dict[str, Any]:
         "support": result.support and str(result.support),
         "stance": entry.stance and str(entry.stance),
         "quote": entry.quote,
+    }
+
+
+def _rating_columns(rating: Rating) -> dict[str, Any]:
+    """The item's rating and, for GRADE, its evidence profile."""
+    columns: dict[str, Any] = {
+        "rating_scale": rating.scale,
+        "rating_value": rating.value,
+        "rating_range": "; ".join(rating.range) or None,
+    }
+    if not (profile := rating.profile):
+        return columns
+    notes = (
+        f"{domain.words.capitalize()}{f', by {each.by}' if each.by else ''}: {each.reason}"
+        for domain, each in rating.domains.items()
+    )
+    return columns | {
+        "profile_outcome": profile.outcome,
+        "profile_studies": profile.studies,
+        "profile_participants": profile.participants,
+        "profile_effect": ratings.effect_text(profile),
+        **{domain.value: each.judgement for domain, each in rating.domains.items()},
+        "certainty": ratings.with_symbols(rating),
+        "certainty_notes": rating.reason if rating.stated_by else " ".join(notes),
+        "statement": profile.statement,
     }
 
 

@@ -27,7 +27,14 @@ _WIDE_COLUMNS |= {
     "outcome",
     "quality",
 }
-_WIDE_COLUMNS |= {"corrections", "url", "support_reason", "quote"}
+_WIDE_COLUMNS |= {
+    "corrections",
+    "url",
+    "support_reason",
+    "quote",
+    "rating_reason",
+    "certainty_notes",
+}
 
 
 def write_csv(rows: Iterable[Sequence[Any]], columns: Sequence[str], out: Path | None) -> None:

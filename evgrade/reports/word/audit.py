@@ -5,13 +5,15 @@ from pathlib import Path
 
 from evgrade.domain.grades import GRADES
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Result
+from evgrade.domain.ratings import Rating
 from evgrade.domain.references import GoneRow
 from evgrade.inputs.manuscripts.reading import NUMBERS
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.actions import NOTHING_TO_DO, Points, headlines
 from evgrade.reports.summary import ListedResult, ReportHeader, ResultsSummary
 from evgrade.reports.word.document import Cell, Text, WordDocument
-from evgrade.reports.wording import grades
+from evgrade.reports.word.ratings import add_claimed_against_found, add_evidence_profile
+from evgrade.reports.wording import grades, ratings
 from evgrade.reports.wording.claims import STANCE_WORDS, support_words
 from evgrade.reports.wording.findings import design_name, finding_words
 from evgrade.reports.wording.flags import Flag
@@ -57,10 +59,18 @@ def write_audit(
     _add_first_page(document, cover, summary, Points(summary.listed, references), gone)
 
     document.new_page("Recommendations and grades")
+    rated = summary.ratings
     document.paragraph(_grade_counts(summary), keep=True)
-    document.table(_TABLE, (_row(item, references) for item in summary.listed))
-    key = ". ".join(f"{grade}: {grades.MEANINGS[grade].lower()}" for grade in GRADES)
+    own = {"Our grade": str(rated.terms)} if rated else {}
+    widths = {own.get(heading, heading): width for heading, width in _TABLE.items()}
+    document.table(widths, (_row(item, references) for item in summary.listed))
+    meanings = ratings.MEANINGS[rated.scale] if rated else {g: grades.MEANINGS[g] for g in GRADES}
+    key = ". ".join(
+        f"{value.capitalize() if value.islower() else value}: {words.lower()}"
+        for value, words in meanings.items()
+    )
     document.paragraph(Span(f"{key}.", QUIET), "Table Text")
+    add_evidence_profile(document, summary.listed)
 
     document.paragraph("Evidence tables", "Heading 1")
     document.paragraph(
@@ -72,6 +82,9 @@ def write_audit(
         _add_evidence(document, item, references)
 
     document.paragraph("Method and accuracy", "Heading 1")
+    if rated:
+        document.paragraph(ratings.method(rated.scale))
+        document.paragraph("The SORT grade, which is given beside it", "Heading 2")
     document.paragraph(grades.METHOD)
     document.paragraph(grades.accuracy_note(cover.card, summary.models))
     document.save(out)
@@ -87,7 +100,10 @@ def _add_first_page(
     """Add what an editor would send: the counts, how far to trust them, and what needs action."""
     for label, counts in headlines(summary):
         document.paragraph([Span(f"{label}: ", STRONG), f"{counts}."])
-    document.paragraph(grades.trust_note(cover.card))
+    rated = summary.ratings
+    document.paragraph(ratings.trust_note(rated.scale) if rated else grades.trust_note(cover.card))
+    if rated:
+        add_claimed_against_found(document, rated)
     for warning in _incompleteness_warnings(cover, summary):
         document.paragraph(Span(warning, WARNING))
     document.paragraph("What needs action", "Heading 1")
@@ -108,6 +124,9 @@ def _add_first_page(
 
 def _grade_counts(summary: ResultsSummary) -> str:
     """Say how many rows got each grade."""
+    if rated := summary.ratings:
+        found = (f"{count:,} {value or 'not checked'}" for value, count in rated.found.items())
+        return f"{counted(summary.total, 'row')}, by {rated.terms}: {', '.join(found)}."
     mix = ", ".join(f"{summary.outcomes[grade]:,} {grade}" for grade in GRADES)
     if ungraded := summary.total - summary.graded:
         mix += f", {ungraded:,} with no grade"
@@ -134,7 +153,7 @@ def _incompleteness_warnings(cover: ReportHeader, summary: ResultsSummary) -> li
 
 def _row(item: ListedResult, references: References) -> list[Cell]:
     """Make an item's row of the table of recommendations."""
-    result = item.result
+    result, rating = item.result, item.result.rating
     cited = item.citations[:_MOST_REFERENCES]
     return [
         [str(item.position + 1)],
@@ -143,9 +162,9 @@ def _row(item: ListedResult, references: References) -> list[Cell]:
             *(cited_as(entry, references) for entry in cited),
             f"and {item.cited - len(cited):,} more" if item.cited > len(cited) else None,
         ],
-        [Span(result.claimed_grade or "–", STRONG)],
-        _grade(result),
-        _reason(result),
+        [Span((rating and result.claimed_rating) or _claimed_grade(result), STRONG)],
+        _rating(result, rating) if rating else _grade(result),
+        [result.support_reason, result.error or rating.reason] if rating else _reason(result),
         [_flag(flag, references) for flag in item.flags],
     ]
 
@@ -163,6 +182,28 @@ def _recommendation_cell(item: ListedResult) -> Cell:
     return [f"{wording} [{numbers}]" if numbers else wording, *(Span(one, QUIET) for one in asides)]
 
 
+def _claimed_grade(result: Result) -> str:
+    """Give the claimed SORT grade, named as such beside a rating."""
+    return f"{'SORT ' * bool(result.rating)}{result.claimed_grade}" if result.claimed_grade else "–"
+
+
+def _rating(result: Result, rating: Rating) -> Cell:
+    """Make the cell with an item's rating, above its support, range and SORT grade."""
+    asides = ["out of date"] if result.out_of_date else []
+    if rating.range[1:]:
+        asides.append(f"range: {ratings.range_text(rating.range)}")
+    if result.grade:
+        by = f", by {result.labelled_by}" if result.labelled_by else ""
+        asides.append(f"SORT: {result.grade}{by}")
+    value = Span(ratings.with_symbols(rating), WARNING if rating.is_disputed else STRONG)
+    return [value, _support(result), *(Span(aside, QUIET) for aside in asides)]
+
+
+def _support(result: Result) -> Span | None:
+    flagged = result.support and result.support.review_cause
+    return Span(words, WARNING if flagged else STRONG) if (words := support_words(result)) else None
+
+
 def _grade(result: Result) -> Cell:
     """Make the cell with an item's grade, and whose or how likely it is."""
     asides = ["out of date"] if result.out_of_date else []
@@ -175,9 +216,7 @@ def _grade(result: Result) -> Cell:
     if result.rules_grade not in (None, result.grade):
         asides.append(f"rules: {result.rules_grade}")
     grade = Span(result.grade or result.status, WARNING if grades.is_disputed(result) else STRONG)
-    flagged = result.support and result.support.review_cause
-    support = (words := support_words(result)) and Span(words, WARNING if flagged else STRONG)
-    return [grade, support or None, *(Span(aside, QUIET) for aside in asides)]
+    return [grade, _support(result), *(Span(aside, QUIET) for aside in asides)]
 
 
 def _reason(result: Result) -> Cell:
@@ -200,14 +239,16 @@ def _add_evidence(document: WordDocument, item: ListedResult, references: Refere
     """Add an item's heading, drivers and table of studies to the document."""
     result = item.result
     grade = f"grade {result.grade}" if result.grade else result.status
+    grade = ratings.headline(result.rating) if result.rating else grade
     heading = ", ".join(filter(None, (f"Row {item.position + 1}", grade, support_words(result))))
     document.paragraph(f"{heading}: {clipped(wording_of(item), 200)}", "Heading 2")
-    if result.drivers:
+    if result.drivers and not result.rating:
         document.paragraph(f"What moved the model's grade. {_drivers_text(result)}", keep=True)
     described = [entry for entry in item.citations if entry in item.studies and is_appraised(entry)]
     if described:
         rows = (_study(entry, item.studies[entry], references) for entry in described)
-        document.table(_EVIDENCE, rows)
+        own = {"Level": "SORT level"} if result.rating else {}
+        document.table({own.get(name, name): width for name, width in _EVIDENCE.items()}, rows)
     for entry in item.citations:
         if entry not in described:
             document.paragraph(

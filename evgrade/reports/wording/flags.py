@@ -1,21 +1,22 @@
 """What a reader should know about a result before trusting it, in words."""
 
-from collections.abc import Callable
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
 from evgrade.domain.claims import Stance
-from evgrade.domain.grading.results import CORRECTION_IN_QUESTION
-from evgrade.domain.grading.results import CitationOutcome
-from evgrade.domain.grading.results import CitationStatus
-from evgrade.domain.grading.results import EXCLUDED_BY_PERSON
-from evgrade.domain.grading.results import NO_ABSTRACT
-from evgrade.domain.grading.results import OFF_TOPIC
-from evgrade.domain.grading.results import Result
-from evgrade.domain.grading.results import UNDER_CONCERN
+from evgrade.domain.grading.results import (
+    CORRECTION_IN_QUESTION,
+    EXCLUDED_BY_PERSON,
+    NO_ABSTRACT,
+    OFF_TOPIC,
+    UNDER_CONCERN,
+    CitationOutcome,
+    CitationStatus,
+    Result,
+)
 from evgrade.domain.records import NEWER_VERSION
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.reports.wording.studies import citation_cause
-from evgrade.reports.wording.studies import is_used
-from typing import NamedTuple
+from evgrade.reports.wording.studies import citation_cause, is_used
 
 MOST_NAMED = 5
 CORRECTED = "finding corrected by a person"

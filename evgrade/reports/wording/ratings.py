@@ -7,10 +7,13 @@ from evgrade.domain.ratings import (
     CERTAINTIES,
     ESC,
     GRADE,
+    JUDGEMENTS,
     NOT_CHECKED,
     OXFORD,
     SCALE_TERMS,
     Domain,
+    DomainJudgement,
+    EvidenceProfile,
     Rating,
 )
 
@@ -98,6 +101,22 @@ def shown_domains(rating: Rating) -> list[Domain]:
     up = rating.domains.get(Domain.RATING_UP)
     unmoved = up and up.judgement == "none" and not up.by
     return [domain for domain in rating.domains if not (unmoved and domain is Domain.RATING_UP)]
+
+
+def domain_tone(domain: Domain, judged: DomainJudgement) -> str:
+    """Choose a judgement's colour: not assessed, a reason to rate down, or neither."""
+    steps = JUDGEMENTS[domain].get(judged.judgement)
+    return "note" if steps is None else "warn" if steps < 0 else "good"
+
+
+def studies_text(profile: EvidenceProfile) -> str:
+    """Say "7 (randomised trials)"."""
+    return f"{profile.studies:,} ({profile.design})" if profile.studies else profile.design
+
+
+def effect_text(profile: EvidenceProfile) -> str | None:
+    """Give the effect with the study or review that reports it."""
+    return f"{profile.effect} in {profile.source}" if profile.effect else None
 
 
 def trust_note(scale: str) -> str:

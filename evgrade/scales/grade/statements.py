@@ -11,7 +11,7 @@ _TIME_TO_FAILURE = re.compile(r"survival|\b(?:OS|PFS|DFS)\b|time to", re.IGNOREC
 def plain_statement(
     certainty: str, intervention: str | None, outcome: str | None, effect: Effect | None
 ) -> str | None:
-    """Write "Aspirin probably reduces stroke", if the outcome and what is needed of it are known."""
+    """Write "Aspirin probably reduces stroke", if enough of that is known."""
     if not outcome:
         return None
     treatment = intervention or "the intervention"

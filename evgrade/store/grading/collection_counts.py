@@ -7,7 +7,8 @@ from evgrade.domain.ratings import SORT
 from evgrade.store.database import run
 from evgrade.store.grading import ratings
 
-_MIXES = """SELECT name, created_at, items, coalesce(scale, 'sort'), t.* FROM ({chosen}) c, LATERAL (
+_MIXES = """SELECT name, created_at, items, coalesce(scale, 'sort'), t.*
+FROM ({chosen}) c, LATERAL (
     SELECT sum(items) FILTER (WHERE grade = 'A'), sum(items) FILTER (WHERE grade = 'B'),
         sum(items) FILTER (WHERE grade = 'C'),
         sum(items) FILTER (WHERE grade IS NULL AND month IS NOT NULL),

@@ -55,7 +55,8 @@ def create(connection: Connection, collection_id: int, model_id: int, mode: JobO
         """INSERT INTO jobs
             (collection_id, model_id, input_version, offline, foreground, trial, reader,
              check_claims, scale)
-        SELECT :collection, :model, version, :offline, :foreground, :dry_run, :reader, :check_claims,
+        SELECT :collection, :model, version, :offline, :foreground, :dry_run, :reader,
+            :check_claims,
             coalesce(:scale, (SELECT scale FROM collections WHERE id = :collection), 'sort')
         FROM input_version RETURNING id""",
         collection=collection_id,

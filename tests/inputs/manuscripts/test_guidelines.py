@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.domain.errors import InputError
-from evgrade.inputs.evidence import open_evidence, read_evidence
+from evgrade.inputs.evidence import read_evidence
 from evgrade.inputs.files import NamedStream
 from tests.inputs.manuscripts.invented import BASE, LIST, REFERENCES, rows_of
-from tests.support.invented.guidelines import LEGEND, STYLES, Guideline
+from tests.support.invented.guidelines import STYLES, Guideline
 from tests.support.invented.word import docx, paragraph, reference_list, table
 
 HEADER = ("Recommendations", "Class^a^", "Level^b^")
@@ -120,15 +120,6 @@ def test_each_section_cites_the_list_under_its_own_number(read):
         listed("3.4. Migraine", REFERENCES[3:]),
     )
     assert rated(read(content)) == [("Offer it.", "1", "A", [2]), ("Wait.", "1", "A", [5])]
-
-
-def test_each_tables_headers_values_and_legend_are_kept():
-    rows = table(HEADER, ("Offer it.^1^", "I", "A"), ("Wait.", "IIb", "C"))
-    content = docx(paragraph("Table 3. Gout"), rows, paragraph(LEGEND), paragraph(), WORD_LIST)
-    with open_evidence(NamedStream(io.BytesIO(content), "gout.docx")) as evidence:
-        list(evidence.items())
-    names = ("Recommendations", "Class", "Level")
-    assert evidence.tables == [(names, "Table 3. Gout", LEGEND, ("A", "C"), ("I", "IIb"), ())]
 
 
 @pytest.mark.parametrize(

@@ -1,40 +1,39 @@
 """Collections, and items as they are now."""
 
+from typing import Annotated
+
+from fastapi import Query
+from sqlalchemy import Connection
+
 from evgrade.domain.accounts import Person
 from evgrade.domain.claims import Support
 from evgrade.domain.errors import InputError
-from evgrade.domain.grading.item_views import CollectionCounts
-from evgrade.domain.grading.item_views import CurrentGrade
-from evgrade.domain.grading.item_views import ItemQuery
-from evgrade.domain.grading.item_views import ListedItem
-from evgrade.domain.grading.item_views import Order
-from evgrade.domain.grading.item_views import PageCursor
+from evgrade.domain.grading.item_views import (
+    CollectionCounts,
+    CurrentGrade,
+    ItemQuery,
+    ListedItem,
+    Order,
+    PageCursor,
+)
 from evgrade.domain.ratings import RATING_PATTERN
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.reports.fields import change_fields
-from evgrade.reports.fields import rating_count_fields
-from evgrade.reports.fields import rating_fields
-from evgrade.reports.fields import result_fields
-from evgrade.services.grading import collection_counts
-from evgrade.services.grading import item_details
-from evgrade.services.grading import item_lists
-from evgrade.services.grading import item_lookup
+from evgrade.reports.fields import change_fields, rating_count_fields, rating_fields, result_fields
+from evgrade.services.grading import collection_counts, item_details, item_lists, item_lookup
 from evgrade.services.review import two_reviewers
 from evgrade.web.access import Viewer
-from evgrade.web.api.routing import BAD_CURSOR
-from evgrade.web.api.routing import Cursor
-from evgrade.web.api.routing import Fields
-from evgrade.web.api.routing import InCollection
-from evgrade.web.api.routing import Limit
-from evgrade.web.api.routing import PAGE
-from evgrade.web.api.routing import api_router
-from evgrade.web.api.routing import page
+from evgrade.web.api.routing import (
+    BAD_CURSOR,
+    PAGE,
+    Cursor,
+    Fields,
+    InCollection,
+    Limit,
+    api_router,
+    page,
+)
 from evgrade.web.api.schemas import grading as schemas
-from evgrade.web.dependencies import Id
-from evgrade.web.dependencies import Transaction
-from fastapi import Query
-from sqlalchemy import Connection
-from typing import Annotated
+from evgrade.web.dependencies import Id, Transaction
 
 router = api_router("Items and labels")
 _SEARCH = "Words of the wording, the start of an id, or a cited PMID."

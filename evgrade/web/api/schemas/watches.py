@@ -49,6 +49,9 @@ class NewStudy(Reply):
     grade: Grade | None
     """The model's, without the study."""
     grade_if_added: Grade | None
+    rating: str | None
+    """On the collection's scale, without the study. Null for SORT."""
+    rating_if_added: str | None
     why: str
     outdated: bool
     """The item or the record has changed since this was worked out."""
