@@ -119,7 +119,7 @@ def tell_scale(
 def scale_of_items(items: Sequence[EvidenceItem]) -> ToldScale:
     """Tell the scale of a table's or a program's first items."""
     levels = [
-        class_and_level(item.claimed_rating)[1] or item.claimed_rating
+        class_and_level(item.claimed_rating)[1] or item.claimed_rating.upper()
         for item in items
         if item.claimed_rating
     ]

@@ -35,7 +35,9 @@ class Claim(NamedTuple):
 class Scale(Protocol):
     """A way to rate evidence from its studies' findings, with no model."""
 
-    name: str  # its key in SCALE_TERMS
+    @property
+    def name(self) -> str:
+        """Its key in SCALE_TERMS."""
 
     def other_spelling(self, claimed: str) -> Claim | None:
         """Read a claim in upper case that is not one of the scale's values, such as ESC's B1."""

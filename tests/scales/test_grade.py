@@ -49,7 +49,9 @@ CASES = {
         [study(**GOOD_COHORT, effect=ratio(0.3, 0.2, 0.4))], "low", "moderate", [],
     ),
     "a trial outranks a cohort": ([study(**PRECISE), study(1, **GOOD_COHORT)], "high", "high", []),
-    "a case series": ([study(0, "case_report", sample_size=7)], "very low", "very low", ["imprecision"]),
+    "a case series": (
+        [study(0, "case_report", sample_size=7)], "very low", "very low", ["imprecision"],
+    ),
 }  # fmt: skip
 STATING = study(0, REVIEW, intervention="colchicine", population="adults with gout")
 RESULTS = [

@@ -43,7 +43,7 @@ CASES = {
     "a cohort that may be a trial": (
         [study(0, "cohort", sample_size=150, unsure={"design": "rct"})], "C B", "B-NR B-R", "3 2",
     ),
-    "a case-control study": ([study(0, "case_control", sample_size=150)], "C C", "B-NR B-NR", "4 4"),
+    "cases and controls": ([study(0, "case_control", sample_size=150)], "C C", "B-NR B-NR", "4 4"),
     "a case series": ([study(0, "case_report")], "C C", "C-LD C-LD", "4 4"),
     "an empty review": ([study(0, REVIEW, study_count=0)], "C C", "C-EO C-EO", "5 5"),
     "opinion and animals": ([study(0, "opinion"), study(1, "animal")], "C C", "C-EO C-EO", "5 5"),

@@ -46,7 +46,7 @@ def scales_of_items(connection: Connection, item_ids: Collection[int]) -> dict[i
     """The scale of each of these items whose collection's is not SORT."""
     sql = """SELECT i.id, scale FROM items i JOIN collections c ON c.id = collection_id
         WHERE i.id = ANY(CAST(:ids AS bigint[])) AND scale <> :sort"""
-    return dict(run(connection, sql, ids=numbers(item_ids), sort=SORT).tuples().all())
+    return {row.id: row.scale for row in run(connection, sql, ids=numbers(item_ids), sort=SORT)}
 
 
 def unrated(connection: Connection, job_id: int, first: int, last: int) -> list[UnratedItem]:

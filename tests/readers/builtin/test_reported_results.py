@@ -13,7 +13,7 @@ ONE, TWO = "RR 0.70, 95% CI 0.60 to 0.80", "RR 1.20, 95% CI 0.90 to 1.60"
         (f"It eased pain ({ONE}; very low‐certainty evidence).", ["very low"]),
         (f"It eased pain ({ONE}; high quality evidence), but not fever ({TWO}).", ["high", None]),
         (f"It eased pain ({ONE}), but not fever ({TWO}) (low-certainty evidence).", [None, "low"]),
-        (f"Moderate-certainty evidence shows less pain ({ONE}) and fever ({TWO}).", ["moderate"] * 2),
+        (f"Moderate-certainty evidence: less pain ({ONE}) and fever ({TWO}).", ["moderate"] * 2),
         (f"It helped (pain: {ONE}, GRADE: low; fever: {TWO}, GRADE: high).", ["low", "high"]),
         (f"It eased pain ({ONE}; RD -0.10, 95% CI -0.20 to -0.05; low certainty).", ["low"]),
         (f"It eased pain ({ONE}; low- to moderate-certainty evidence).", [None]),
