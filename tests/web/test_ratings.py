@@ -24,7 +24,8 @@ def test_the_api_filters_by_rating_and_takes_a_judgement(cli, site):
     graded(cli)
     api = site.api("reviewer", "Ann")
     [collection] = answer(api.get("/collections"))["collections"]
-    assert {"claimed": "high", "found": "low", "items": 1, "disputed": 1} in collection["ratings"]
+    assert {"claimed": "high", "found": "high", "items": 1, "disputed": 0} in collection["ratings"]
+    assert sum(each["disputed"] for each in collection["ratings"]) == 1
     [listed] = answer(api.get("/items", params={"rating": "high"}))["items"]
     address = f"/items/{listed['item_id']}"
     asked = {"domain": "imprecision", "judgement": "serious"}

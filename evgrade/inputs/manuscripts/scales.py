@@ -50,8 +50,8 @@ def settle_scale(
         set().union(*map(_named_by, rated)),
         described,
     )
-    if not chosen and any(map(_PAIR.fullmatch, told.unclear)):
-        pair = next(filter(_PAIR.fullmatch, told.unclear))
+    pair = next(filter(_PAIR.fullmatch, told.unclear), None)
+    if pair and not chosen and described - {SORT}:
         raise InputError(
             f"Which scale does {problems.name} use? {pair} may be GRADE's strength and certainty, "
             "or a level of Oxford's.",
