@@ -13,6 +13,7 @@ from evgrade.domain.claims import PAIRS_A_SECOND, PAIRS_AT_ONCE
 from evgrade.domain.errors import EvgradeError
 from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job, JobStatus, Queue
+from evgrade.domain.ratings import SORT
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import get_reader
 from evgrade.services.errors import SystemFault
@@ -122,7 +123,9 @@ def run_and_stream(
 ) -> Generator[Result, None, None]:
     """Run a new foreground job in this process, and yield its results as they are made."""
     with _running(workspace, job_id, progress):
-        foreground = _Foreground(workspace, load_job(workspace, job_id), progress, keep=True)
+        job = load_job(workspace, job_id)
+        # Ratings are only read back from the store.
+        foreground = _Foreground(workspace, job, progress, keep=job.scale == SORT)
         yield from foreground.run()
         _check_claims(workspace, load_job(workspace, job_id), progress, PAIRS_AT_ONCE)
     yield from stream_results(workspace, load_job(workspace, job_id), foreground.taken)

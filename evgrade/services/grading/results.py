@@ -1,21 +1,18 @@
 """Results in input order: a job's own, or those that its items or a collection have now."""
 
-from collections.abc import Iterator
-from collections.abc import Mapping
-from collections.abc import Sequence
-from evgrade.domain.grading.results import CitationOutcome
-from evgrade.domain.grading.results import Result
-from evgrade.domain.jobs import Job
-from evgrade.domain.ratings import Rating
-from evgrade.domain.ratings import SORT
-from evgrade.services.workspace import Workspace
-from evgrade.store.grading import predictions
-from evgrade.store.grading import ratings
-from evgrade.store.models import registry
-from evgrade.store.records import details
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+
 from more_itertools import sliced
 from sqlalchemy import Connection
+
+from evgrade.domain.grading.results import CitationOutcome, Result
+from evgrade.domain.jobs import Job
+from evgrade.domain.ratings import SORT, Rating
+from evgrade.services.workspace import Workspace
+from evgrade.store.grading import predictions, ratings
+from evgrade.store.models import registry
+from evgrade.store.records import details
 
 _PAGE = 1000
 _REMEMBERED_OUTCOMES = 50_000

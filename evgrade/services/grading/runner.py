@@ -5,51 +5,38 @@ A chunk starts on its model's grading queue. If records or features are missing 
 graded, its items that have a recommendation go on to the `claims` queue.
 """
 
-from collections.abc import Callable
-from collections.abc import Sequence
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable, Sequence
+from itertools import chain
+
+from sqlalchemy import Connection
+
 from evgrade.domain.errors import EvgradeError
-from evgrade.domain.grading.results import CitationOutcome
-from evgrade.domain.grading.results import CitationStatus
-from evgrade.domain.jobs import MAX_ATTEMPTS
-from evgrade.domain.jobs import MAX_FETCH_FAILURES
-from evgrade.domain.jobs import Queue
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus
+from evgrade.domain.jobs import MAX_ATTEMPTS, MAX_FETCH_FAILURES, Queue
 from evgrade.domain.models import Model
 from evgrade.domain.ratings import SORT
-from evgrade.progress import Progress
-from evgrade.progress import SILENT
-from evgrade.readers.registry import StudyReader
-from evgrade.readers.registry import get_reader
+from evgrade.progress import SILENT, Progress
+from evgrade.readers.registry import StudyReader, get_reader
 from evgrade.services.claims import checking
-from evgrade.services.errors import DatabaseUnavailable
-from evgrade.services.errors import Suspended
-from evgrade.services.errors import SystemFault
-from evgrade.services.errors import translate_error
+from evgrade.services.errors import DatabaseUnavailable, Suspended, SystemFault, translate_error
 from evgrade.services.findings import analysis
 from evgrade.services.grading import ratings
-from evgrade.services.grading.engine import GradingEngine
-from evgrade.services.grading.engine import KnownCitations
-from evgrade.services.grading.engine import REMEMBERED_STUDIES
+from evgrade.services.grading.engine import REMEMBERED_STUDIES, GradingEngine, KnownCitations
 from evgrade.services.models import registry
 from evgrade.services.references.cited_records import CitedRecords
 from evgrade.services.references.pending_matches import match_what_is_open
 from evgrade.services.workspace import Workspace
 from evgrade.store.claims import checks
 from evgrade.store.database import describe
-from evgrade.store.grading import new_predictions
-from evgrade.store.grading import phrases
-from evgrade.store.grading import states
-from evgrade.store.grading.new_predictions import NewFailure
-from evgrade.store.grading.new_predictions import NewPrediction
-from evgrade.store.jobs import chunks
-from evgrade.store.jobs import jobs
+from evgrade.store.grading import new_predictions, phrases, states
+from evgrade.store.grading.new_predictions import NewFailure, NewPrediction
+from evgrade.store.jobs import chunks, jobs
 from evgrade.store.jobs.chunks import Lease
 from evgrade.store.jobs.jobs import PendingItem
-from itertools import chain
-from sqlalchemy import Connection
-import logging
-import math
-import threading
-import time
 
 log = logging.getLogger(__name__)
 

@@ -64,7 +64,7 @@ def test_a_rating_stands_beside_an_unchanged_grade_in_every_output(cli):
     assert [row["value"] for row in shown] == ["B", "A", None]
 
     assert "ESC B" in cli("results", 2, "--format", "table").out
-    cli("results", 2, "-o", "out.csv")
+    cli("grade", "items.csv", "--offline", "-o", "out.csv")
     assert next(csv.DictReader(Path("out.csv").read_text().splitlines()))["rating_value"] == "B"
     cli("report", "--collection", "items", "-o", "audit.docx")
     audit = text_of("audit.docx")
