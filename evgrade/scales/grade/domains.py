@@ -14,7 +14,6 @@ from evgrade.domain.findings.appraisal import (
 from evgrade.domain.ratings import JUDGEMENTS, NOT_ASSESSED, Domain, DomainJudgement
 from evgrade.scales.base import Evidence
 from evgrade.scales.grade.outcome import OutcomeEvidence
-from evgrade.scales.sort.rules import comparable_direction
 from evgrade.wording import counted
 
 ENOUGH_PARTICIPANTS = 400
@@ -101,7 +100,9 @@ def _inconsistency(found: OutcomeEvidence) -> Assessed:
             said = f"The review reports {lead.heterogeneity} results."
             return Assessed(-(lead.heterogeneity == "inconsistent"), said)
         return Assessed(None, "The abstract gives no I² for this outcome.")
-    directions = [comparable_direction(s) for s in found.studies if _is_sure(s, "direction")]
+    # Only a treatment's: "fitness protects" and "unfitness harms" are the same prognosis.
+    treatments = (each for each in found.studies if each.question_type == "treatment")
+    directions = [each.direction for each in treatments if _is_sure(each, "direction")]
     benefit, harm, neither = map(directions.count, ("benefit", "harm", "no_difference"))
     tally = f"Studies that found a benefit: {benefit}; no difference: {neither}; harm: {harm}."
     if benefit and harm:
@@ -112,10 +113,9 @@ def _inconsistency(found: OutcomeEvidence) -> Assessed:
 
 
 def _indirectness(found: OutcomeEvidence) -> Assessed:
-    lead, outcome = found.lead, found.result.outcome
-    # The type of outcome is the study's, so it says nothing of one among a review's several.
-    surrogate = lead.outcome_type == DISEASE_ORIENTED and _is_sure(lead, "outcome_type")
-    if surrogate and _share([s for s in found.studies if s.level == 3], found) > 0.5:
+    outcome = found.result.outcome
+    sure = (each for each in found.studies if _is_sure(each, "outcome_type"))
+    if _share([each for each in sure if each.outcome_type == DISEASE_ORIENTED], found) > 0.5:
         named = f", such as “{outcome}”" if outcome else ""
         return Assessed(-1, f"The outcomes are surrogates{named}.")
     return Assessed(None, "A person must compare the studies with the question.")

@@ -24,7 +24,6 @@ from evgrade.readers.registry import StudyReader, get_reader
 from evgrade.services.claims import checking
 from evgrade.services.errors import DatabaseUnavailable, Suspended, SystemFault, translate_error
 from evgrade.services.findings import analysis
-from evgrade.services.grading import ratings
 from evgrade.services.grading.engine import REMEMBERED_STUDIES, GradingEngine, KnownCitations
 from evgrade.services.models import registry
 from evgrade.services.references.cited_records import CitedRecords
@@ -138,7 +137,9 @@ class Runner:
                 return 0
             new_predictions.save(connection, lease.job_id, predicted, failed, phrase_ids)
             if lease.scale != SORT:
-                ratings.rate_chunk(connection, lease)
+                from evgrade.services.grading.ratings import rate_chunk  # SORT need not load it
+
+                rate_chunk(connection, lease)
             if lease.claims_pending or any(item.has_claim for item in items):
                 checks.queue(connection, lease.job_id, lease.first, lease.last)
         if self._on_graded:
