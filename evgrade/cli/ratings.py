@@ -88,4 +88,4 @@ def _decide(
     elif done.before.rating and done.after.rating:
         before, after = value_text(done.before.rating), value_text(done.after.rating)
         say(f"The certainty of {item} was {before}, and is now {after}.")
-    say_how_to_undo(item, done.decision.decision_id)
+    say_how_to_undo(item, done.decision.decision_id, collection, by)

@@ -107,6 +107,8 @@ death,{REVIEW},Give colchicine to prevent deaths.,high
     assert cli.rows("studies", 1)[0]["certainty"] == "⊕⊕⊕◯ moderate"
     cli("report", 1, "-o", "audit.docx")
     assert "Colchicine probably reduces pain." in text_of("audit.docx")
+    cli("report", 1, "-o", "report.html")
+    assert "Colchicine probably reduces pain." in Path("report.html").read_text()
 
 
 def test_a_judgement_is_a_decision_like_any_other(cli):
