@@ -19,3 +19,10 @@ def upgrade() -> None:
             ADD reason_phrases int[], ADD driver_phrases int[], ADD driver_effects smallint[],
             ADD cited_pmids int[], ADD cited_contents bigint[], ADD cited_marks text"""
     )
+    # The index of each bucket by doubt serves the review queue, and checking these two keys took
+    # a tenth of the server's time.
+    op.execute(
+        """DROP INDEX item_states_review_idx, item_states_collection_review_idx;
+        ALTER TABLE item_states DROP CONSTRAINT item_states_item_id_fkey;
+        ALTER TABLE item_revisions DROP CONSTRAINT item_revisions_item_id_fkey"""
+    )

@@ -28,12 +28,17 @@ _OR_UPDATE = """ON CONFLICT (name, collection_id) DO UPDATE SET
     wording = coalesce(excluded.wording, old.wording),
     claimed_grade = CASE WHEN :claims THEN excluded.claimed_grade ELSE old.claimed_grade END,
     claimed_rating = CASE WHEN :claims THEN excluded.claimed_rating ELSE old.claimed_rating END,
-    extra = CASE WHEN :claims THEN excluded.extra ELSE old.extra END
-WHERE :may_change AND (old.fingerprint <> excluded.fingerprint
-    OR coalesce(excluded.question, old.question) IS DISTINCT FROM old.question
-    OR coalesce(excluded.recommendation, old.recommendation) IS DISTINCT FROM old.recommendation
+    extra = CASE WHEN :claims THEN excluded.extra ELSE old.extra END"""
+_DIFFERS = """old.fingerprint <> new.fingerprint
+    OR coalesce(new.question, old.question) IS DISTINCT FROM old.question
+    OR coalesce(new.recommendation, old.recommendation) IS DISTINCT FROM old.recommendation
     OR :claims AND (old.claimed_grade, old.claimed_rating, old.extra::text)
-        IS DISTINCT FROM (excluded.claimed_grade, excluded.claimed_rating, excluded.extra::text))"""
+        IS DISTINCT FROM (new.claimed_grade, new.claimed_rating, new.extra::text)"""
+# Asked for by equality, a collection too new for the statistics would be read whole for each row.
+_STORED_ITEM = """LEFT JOIN LATERAL (
+        SELECT * FROM items WHERE NOT :all_new AND (name, collection_id) >= (new.name, :collection)
+        ORDER BY name, collection_id LIMIT 1
+    ) old ON (old.name, old.collection_id) = (new.name, :collection)"""
 
 
 class SaveCounts(NamedTuple):
@@ -173,14 +178,19 @@ def _save_batch(
     copy_rows(connection, "batch", rows)
     new, changed, updated = run(
         connection,
-        f"""WITH saved AS (
+        f"""WITH compared AS {"NOT" if all_new else ""} MATERIALIZED (
+            SELECT new.*, old.id AS old_id, old.recommendation AS old_recommendation,
+                CASE WHEN old.fingerprint = new.fingerprint THEN old.revision END AS old_revision,
+                old.id IS NULL OR :may_change AND ({_DIFFERS}) AS is_news
+            FROM batch new {_STORED_ITEM}
+        ), saved AS (
             INSERT INTO items AS old (collection_id, name, revision, fingerprint, question,
                                       recommendation, wording, claimed_grade, claimed_rating, extra)
             SELECT :collection, name, 1, fingerprint, question, recommendation, wording,
                    CASE WHEN :claims THEN claimed_grade END,
                    CASE WHEN :claims THEN claimed_rating END, CASE WHEN :claims THEN extra END
-            FROM batch ORDER BY position {"" if all_new else _OR_UPDATE}
-            RETURNING id, name, revision, recommendation AS kept, xmax <> 0 AS existed
+            FROM compared WHERE is_news ORDER BY position {"" if all_new else _OR_UPDATE}
+            RETURNING id, name, revision, xmax <> 0 AS existed
         ), revised AS (
             INSERT INTO item_revisions (item_id, revision, citations, fingerprint, pmids, dois)
             SELECT id, revision, citations, fingerprint, pmids, dois
@@ -189,16 +199,11 @@ def _save_batch(
         ), given AS (
             INSERT INTO job_items (job_id, position, item_id, revision, citations, question,
                                    recommendation, claimed_grade, claimed_rating, extra, claim)
-            SELECT :job, position, coalesce(saved.id, unchanged.id),
-                coalesce(saved.revision, unchanged.revision), citations, question, recommendation,
-                claimed_grade, claimed_rating, extra,
+            SELECT :job, position, coalesce(id, old_id), coalesce(revision, old_revision),
+                citations, question, recommendation, claimed_grade, claimed_rating, extra,
                 CASE WHEN (SELECT check_claims FROM jobs WHERE id = :job)
-                    THEN coalesce(recommendation, saved.kept, unchanged.kept) END
-            FROM batch LEFT JOIN saved USING (name) LEFT JOIN LATERAL (
-                SELECT id, CASE WHEN fingerprint = batch.fingerprint THEN revision END AS revision,
-                    recommendation AS kept
-                FROM items WHERE saved.id IS NULL
-                    AND (name, collection_id) = (batch.name, :collection) LIMIT 1) unchanged ON true
+                    THEN coalesce(recommendation, old_recommendation) END
+            FROM compared LEFT JOIN saved USING (name)
             WHERE CAST(:job AS bigint) IS NOT NULL ORDER BY position
         )
         SELECT count(*) FILTER (WHERE revision = 1), count(*) FILTER (WHERE revision > 1),
@@ -206,6 +211,7 @@ def _save_batch(
         FROM revised""",
         collection=collection_id,
         job=job_id,
+        all_new=all_new,
         claims=scope is not UpdateScope.EVIDENCE,
         may_change=scope is not UpdateScope.NOTHING,
     ).one()
@@ -267,7 +273,7 @@ def list_collections(connection: Connection, tables: Iterable[str]) -> list[Coll
 def delete_collection(connection: Connection, collection_id: int) -> None:
     """Delete a locked collection with all its items, jobs and decisions.
 
-    Its jobs' items and predictions have no foreign keys, so they are deleted by hand.
+    The tables with a row for each item or result have no foreign keys, so they are deleted by hand.
     """
     sql = "SELECT id FROM jobs WHERE collection_id = :id"
     jobs = numbers(run(connection, sql, id=collection_id).scalars())
@@ -275,8 +281,10 @@ def delete_collection(connection: Connection, collection_id: int) -> None:
     for sql in (
         "SELECT hold_off_withdrawals()",  # which would lock the items' states in another order
         f"DELETE FROM chunks {of_jobs}",  # waits for those who are writing results
-        "DELETE FROM tallies WHERE collection_id = :id",
+        "DELETE FROM item_revisions USING items WHERE item_id = id AND collection_id = :id",
         "DELETE FROM collections WHERE id = :id",
+        "DELETE FROM item_states WHERE collection_id = :id",
+        "DELETE FROM tallies WHERE collection_id = :id",
         f"DELETE FROM predictions {of_jobs}",
         f"DELETE FROM job_items {of_jobs}",
     ):

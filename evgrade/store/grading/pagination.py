@@ -13,7 +13,7 @@ from evgrade.domain.grading.item_views import LARGEST_ID, ItemQuery, Order, Page
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
 from evgrade.store.grading import ratings
-from evgrade.store.tables.list_indexes import CURRENT_GRADE, LABELLED
+from evgrade.store.grading.states import CURRENT_GRADE, LABELLED
 
 _START = PageCursor(-1e9, -LARGEST_ID)
 _KEYS = {
@@ -34,7 +34,7 @@ def following(
     query: ItemQuery,
     collection_id: int | None,
     after: PageCursor | None,
-    limit: int,
+    limit: int | None,
 ) -> list[PageCursor]:
     """Give the cursors of the next items that pass a query's filters of grade and review."""
     values = _values(query, collection_id, after, limit)
@@ -120,7 +120,7 @@ def _is_unfiltered(query: ItemQuery) -> bool:
 
 
 def _values(
-    query: ItemQuery, collection_id: int | None, after: PageCursor | None, limit: int
+    query: ItemQuery, collection_id: int | None, after: PageCursor | None, limit: int | None
 ) -> dict[str, Any]:
     in_review = query.cause not in (None, ReviewCause.RETRACTED_CITATION)
     key, item_id = after or (PageCursor(0, LARGEST_ID) if query.order is Order.NEWEST else _START)

@@ -15,6 +15,14 @@ REVIEW_CAUSES = """CASE WHEN human_grade IS NULL THEN model_causes
     || CASE WHEN claimed_grade < left(grade_range, 1) THEN ARRAY['claimed grade disputed']
        ELSE NULL END
     ELSE NULL END || label_causes || alerts"""
+# With its collection and needs_review, these make an item's bucket. Indexes repeat them, with line
+# breaks and brackets as PostgreSQL prints them.
+CURRENT_GRADE = """coalesce(human_grade, model_grade,
+CASE
+    WHEN job_id IS NULL THEN ''
+    ELSE 'ungradable'
+END)"""
+LABELLED = "(human_grade IS NOT NULL)"
 _OF_PREDICTION = (
     "job_id", "position", "model_grade", "model_causes", "doubt", "graded_at", "grade_range",
 )  # fmt: skip

@@ -19,7 +19,7 @@ _HAS_NO_RESULT = """NOT EXISTS (SELECT FROM {table} r WHERE r.job_id = :job
 _IS_OPEN = " AND ".join(_HAS_NO_RESULT.format(table=t) for t in ("predictions", "failures"))
 IS_UNCHECKED = f"j.claim IS NOT NULL AND {_HAS_NO_RESULT.format(table='claim_checks')}"
 _COUNTS = ("graded", "ungradable", "failed", "claims", "claims_checked", "claims_failed")
-# A chunk also ends at this many citations for each item that it may hold.
+# An item with more citations than this takes the room of several in its chunk.
 _CITATIONS_PER_ITEM = 10
 LAST_POSITION = 2**31 - 1
 
@@ -107,15 +107,16 @@ def cut_into_chunks(connection: Connection, job_id: int, queue: Queue, size: int
         connection,
         f"""INSERT INTO chunks (job_id, first, last, queue)
         SELECT :job, min(position), max(position), :queue FROM (
-            SELECT position, (row_number() OVER running - 1) / :size AS by_items,
-                   sum(json_array_length(citations)) OVER running / :citations AS by_citations
+            SELECT position,
+                (sum(greatest(json_array_length(citations), :usual)) OVER running - 1)
+                    / :most AS part
             FROM job_items j WHERE job_id = :job AND ({_IS_OPEN} OR {IS_UNCHECKED})
             WINDOW running AS (ORDER BY position ROWS UNBOUNDED PRECEDING)
-        ) AS open GROUP BY by_items, by_citations""",
+        ) AS open GROUP BY part""",
         job=job_id,
         queue=queue,
-        size=size,
-        citations=size * _CITATIONS_PER_ITEM,
+        usual=_CITATIONS_PER_ITEM,
+        most=size * _CITATIONS_PER_ITEM,
         first=0,
         last=LAST_POSITION,
     )

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from sqlalchemy import Connection, text
 
 from evgrade.domain.claims import Support
+from evgrade.domain.grading.item_views import ItemQuery, Order
 from evgrade.domain.review.causes import ReviewCause, ReviewEntry
 from evgrade.domain.review.decisions import ItemVersion
+from evgrade.store.database import numbers
+from evgrade.store.grading import pagination
 from evgrade.store.grading.items import load_citations
 from evgrade.store.grading.predictions import load_changes
 from evgrade.store.review import history
@@ -21,6 +24,8 @@ def most_urgent_first(
     support: Support | None = None,
 ) -> Iterator[ReviewEntry]:
     """List what needs review: labels in question, then flawed evidence, then by doubt."""
+    query = ItemQuery(needs_review=True, order=Order.DOUBT)
+    listed = pagination.following(connection, query, collection_id, None, limit)
     rows = connection.execute(
         text(f"""SELECT item_id, collection, name, revision, question, recommendation, wording,
             model_grade, grade_range, claimed_grade, human_grade, review_causes, reason, support,
@@ -31,13 +36,12 @@ def most_urgent_first(
             (SELECT coalesce(max(id), 0) FROM finding_corrections
              WHERE pmid = ANY(cited_pmids(r.pmids, r.dois))) AS latest_correction,
             {" OR ".join(map(_DECIDED.format, history.TABLES))} AS decided
-        FROM (SELECT item_id, urgency FROM item_states WHERE needs_review
-                {"AND collection_id = :collection" if collection_id else ""}
-                {"AND support = :support" if support else ""}
-              ORDER BY urgency DESC, item_id LIMIT :limit) s
-        JOIN current_items c USING (item_id) JOIN item_revisions r USING (item_id, revision)
-        ORDER BY urgency DESC, item_id"""),
-        {"collection": collection_id, "limit": limit, "support": support},
+        FROM unnest(CAST(:ids AS bigint[])) WITH ORDINALITY AS listed(id, place),
+            LATERAL (SELECT * FROM current_items WHERE item_id = listed.id LIMIT 1) c,
+            LATERAL (SELECT citations, fingerprint, pmids, dois FROM item_revisions
+                     WHERE (item_id, revision) = (c.item_id, c.revision) LIMIT 1) r
+        ORDER BY place"""),
+        {"ids": numbers(each.item_id for each in listed)},
         execution_options={"yield_per": 2000},
     )
     for batch in rows.partitions():

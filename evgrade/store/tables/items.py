@@ -47,7 +47,7 @@ class ItemRevision(Base):
         Index(None, "pmids", postgresql_using="gin"),
         Index(None, "dois", postgresql_using="gin", postgresql_where="dois IS NOT NULL"),
     )
-    item_id: Mapped[int] = part_of("items.id", primary_key=True)
+    item_id: Mapped[Big] = mapped_column(primary_key=True)  # no foreign key, for speed
     revision: Mapped[Key]
     citations: Mapped[Bulk]
     created_at: Mapped[Stamp]

@@ -2,18 +2,13 @@
 
 from sqlalchemy import Index, text
 
+from evgrade.store.grading.states import CURRENT_GRADE, LABELLED
 from evgrade.store.tables.base import Base
 from evgrade.store.tables.items import Item
 from evgrade.store.tables.states import ItemState
 
 # A query uses one of these indexes only if it repeats the expression. Line breaks and brackets are
 # as PostgreSQL prints them, since Alembic compares the text.
-CURRENT_GRADE = """coalesce(human_grade, model_grade,
-CASE
-    WHEN job_id IS NULL THEN ''
-    ELSE 'ungradable'
-END)"""
-LABELLED = "(human_grade IS NOT NULL)"
 IS_WORDED = "(question IS NOT NULL OR recommendation IS NOT NULL)"
 _TEXT = "(((name || ' ') || coalesce(recommendation, '')) || ' ') || coalesce(question, '')"
 # The collection counts as a word, so that one index answers for both.

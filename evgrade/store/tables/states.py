@@ -2,11 +2,11 @@
 
 from datetime import date, datetime
 
-from sqlalchemy import Computed, Index, text
+from sqlalchemy import Computed, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from evgrade.store.grading.states import REVIEW_CAUSES
-from evgrade.store.tables.base import Base, Big, Id, Key, Stamp, part_of
+from evgrade.store.tables.base import Base, Big, Id, Key, Stamp
 
 _NEEDS_REVIEW = f"({REVIEW_CAUSES}) <> '{{}}'"
 _URGENCY = "coalesce(doubt, 1.5) + CASE WHEN label_causes || alerts <> '{}' THEN 2 ELSE 0 END"
@@ -17,19 +17,6 @@ class ItemState(Base):
 
     __tablename__ = "item_states"
     __table_args__ = (
-        Index(
-            "item_states_review_idx",
-            text("urgency DESC"),
-            "item_id",
-            postgresql_where="needs_review",
-        ),
-        Index(
-            "item_states_collection_review_idx",
-            "collection_id",
-            text("urgency DESC"),
-            "item_id",
-            postgresql_where="needs_review",
-        ),
         Index(
             "item_states_support_idx",
             "support",
@@ -43,7 +30,8 @@ class ItemState(Base):
             postgresql_where="'grade out of date' = ANY(alerts)",
         ),
     )
-    item_id: Mapped[int] = part_of("items.id", primary_key=True)
+    # No foreign key, for speed.
+    item_id: Mapped[Big] = mapped_column(primary_key=True, autoincrement=False)
     collection_id: Mapped[Big]
     revision: Mapped[int]
     claimed_grade: Mapped[str | None]
