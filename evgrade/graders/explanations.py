@@ -1,6 +1,6 @@
 """Grading items in full, many at a time: each one's grade, reason, drivers and doubt."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
@@ -129,7 +129,7 @@ def _level_changing_variants(study: Appraisal) -> Iterator[tuple[str, Appraisal]
 
 def predict_grades(grader: Grader, studies: Sequence[PreparedStudy], each: Groups) -> Array:
     """Give only the items' grades, as indices into GRADES."""
-    return grader.predict(_encoded(studies, np.arange(len(studies)), each, explained=False)).grades
+    return grader.predict(_encoded(studies, each, explained=False)).grades
 
 
 def grade_items(grader: Grader, items: Sequence[Sequence[PreparedStudy]]) -> list[GradedItem]:
@@ -139,7 +139,7 @@ def grade_items(grader: Grader, items: Sequence[Sequence[PreparedStudy]]) -> lis
 
 def grade_studies(grader: Grader, studies: Sequence[PreparedStudy], each: Groups) -> GradedItems:
     """Grade and explain the items into which `each` groups these studies."""
-    items = _encoded(studies, np.arange(len(studies)), each, explained=True)
+    items = _encoded(studies, each, explained=True)
     verdicts, grading = items.verdicts, grader.predict(items)
     grades, probabilities = grading.grades, grading.probabilities
     doubts = 1 - probabilities[np.arange(len(each)), grades]
@@ -147,7 +147,7 @@ def grade_studies(grader: Grader, studies: Sequence[PreparedStudy], each: Groups
     settled = verdicts.levels_set_by_person
     ranges[settled] = np.sort(np.column_stack([grades, verdicts.grades]))[settled]
 
-    alternatives, otherwise = _grade_changing_alternatives(grader, studies, verdicts, grades)
+    alternatives, otherwise = _grade_changing_alternatives(grader, studies, items, grades)
     at = np.array(list(alternatives), int)
     lost = 1 - doubts[at] - otherwise.probabilities[np.arange(len(at)), grades[at]]
     doubts[at] += UNSURE_WEIGHT * lost.clip(0)
@@ -173,39 +173,46 @@ def grade_studies(grader: Grader, studies: Sequence[PreparedStudy], each: Groups
     )
 
 
-def _encoded(
-    table: Sequence[PreparedStudy | StudyVariant], rows: Array, each: Groups, *, explained: bool
-) -> EncodedItems:
-    """Apply the rules to the items that cite these rows of a table of studies."""
-    appraisals, facts, encoded = (
-        list(map(attrgetter(name), table)) for name in ("appraisal", "facts", "encoded")
-    )
-    verdicts = Verdicts(Bodies(appraisals, fact_matrix(facts), rows, each))
+def _encoded(studies: Sequence[PreparedStudy], each: Groups, *, explained: bool) -> EncodedItems:
+    """Apply the rules to items."""
+    appraisals, facts, encoded = _table(studies)
+    verdicts = Verdicts(Bodies(appraisals, facts, np.arange(len(studies)), each))
     return EncodedItems(encoded, verdicts, explained)
 
 
+def _table(
+    studies: Iterable[PreparedStudy | StudyVariant],
+) -> tuple[list[Appraisal], Array, list[Any]]:
+    """Give some studies' appraisals, their matrix of facts, and their encodings."""
+    appraisals, facts, encoded = (
+        list(map(attrgetter(name), studies)) for name in ("appraisal", "facts", "encoded")
+    )
+    return appraisals, fact_matrix(facts), encoded
+
+
 def _grade_changing_alternatives(
-    grader: Grader, studies: Sequence[PreparedStudy], verdicts: Verdicts, grades: Array
+    grader: Grader, studies: Sequence[PreparedStudy], cited: EncodedItems, grades: Array
 ) -> tuple[dict[int, Alternative], Grading]:
     """Find the items that one unsure finding, read the other way, would give another grade.
 
     Gives the first such finding of each, and how they would then be graded.
     """
-    each, by_study = verdicts.bodies.each, list(map(attrgetter("variants"), studies))
+    table, by_study = cited.verdicts.bodies, list(map(attrgetter("variants"), studies))
     variants, replaced = objects(list(chain.from_iterable(by_study))), Groups.of(by_study).owner
-    levels = (
-        Facts(*verdicts.bodies.facts).level[replaced],
-        Facts(*fact_matrix(map(attrgetter("facts"), variants))).level,
-    )
-    could_decide = np.minimum(*levels) <= verdicts.best_level[each.owner[replaced]]
+    each, (appraisals, facts, encoded) = table.each, _table(variants)
+    level = np.minimum(Facts(*table.facts).level[replaced], Facts(*facts).level)
+    could_decide = level <= cited.verdicts.best_level[each.owner[replaced]]
     variants, replaced = variants[could_decide], replaced[could_decide]
     items = each.owner[replaced]
     if not len(items):
         return {}, Grading(items, np.empty((0, len(GRADES))), items)
     # Each variant makes a copy of its item, in which it stands in for its study.
     copies, rows = each.take(items)
-    rows[copies.starts + replaced - each.starts[items]] = len(studies) + np.arange(len(variants))
-    tried = grader.predict(_encoded([*studies, *variants], rows, copies, explained=False))
+    rows[copies.starts + replaced - each.starts[items]] = len(studies) + np.flatnonzero(
+        could_decide
+    )
+    varied = Bodies([*table.appraisals, *appraisals], np.hstack([table.facts, facts]), rows, copies)
+    tried = grader.predict(EncodedItems([*cited.encoded, *encoded], Verdicts(varied), False))
     firsts = Groups(each.count(replaced)).first(tried.grades != grades[items])
     firsts = firsts[firsts != NONE]
     columns = (items[firsts], replaced[firsts], variants[firsts], tried.grades[firsts])

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+import orjson
 from msgspec.structs import asdict
 
 from evgrade.domain.findings.corrections import FindingCorrection
@@ -28,6 +29,15 @@ _MEASURES = ("accuracy", "accuracy_low", "accuracy_high", "always_b", "macro_f1"
 
 def result_fields(result: Result) -> Fields:
     """Convert a result to its public dictionary."""
+    return _result_fields(result, list(map(dict.copy, map(_citation_fields, result.citations))))
+
+
+def result_for_json(result: Result) -> Fields:
+    """Give a result's public dictionary with its citations as JSON, which many results share."""
+    return _result_fields(result, list(map(_citation_json, result.citations)))
+
+
+def _result_fields(result: Result, citations: list[Any]) -> Fields:
     chances = result.probabilities
     return {
         "id": result.id,
@@ -45,7 +55,7 @@ def result_fields(result: Result) -> Fields:
         "question": result.question,
         "recommendation": result.recommendation,
         "extra": result.extra,
-        "publications": list(map(dict.copy, map(_citation_fields, result.citations))),
+        "publications": citations,
         "error": result.error,
         "appraiser": result.appraiser,
         "rules_grade": result.rules_grade,
@@ -98,6 +108,12 @@ def rating_count_fields(counts: RatingCounts) -> list[Fields]:
 def change_fields(changes: Iterable[InputChange]) -> list[Fields]:
     """A result's `out_of_date`."""
     return [{"pmid": pmid, "cause": str(cause)} for pmid, cause in changes]
+
+
+@lru_cache(maxsize=50_000)
+def _citation_json(outcome: CitationOutcome) -> orjson.Fragment:
+    # Copied, since orjson leaves each of its results a kilobyte or more of spare room.
+    return orjson.Fragment(bytes(memoryview(orjson.dumps(_citation_fields.__wrapped__(outcome)))))
 
 
 @lru_cache(maxsize=50_000)

@@ -101,10 +101,14 @@ def test_a_range_holds_the_grade_that_an_unsure_finding_would_give():
     assert judged(RULES, unsure).grade_range == "ABC"
 
 
+def with_wording(prepared, strength):
+    return np.append(np.frombuffer(prepared.encoded)[:-2], [strength, 0]).tobytes()
+
+
 def test_wording_changes_a_letter_only_by_a_clear_margin_and_is_then_named():
     (plain,) = prepare_studies(STARTER, as_studies([study()]), {})
     worded = [
-        [structs.replace(plain, encoded=np.append(plain.encoded[:-2], [strength, 0]))]
+        [structs.replace(plain, encoded=with_wording(plain, strength))]
         for strength in np.linspace(0, 1, 400)
     ]
     first, *others = grade_items(STARTER, worded)
@@ -137,10 +141,9 @@ def test_taking_a_driver_away_moves_the_score_by_its_effect(design, finding, tex
 
 
 def test_the_wording_is_a_driver_that_says_it_cannot_be_named():
-    (worded,) = invented_examples(30, ADAPT_FEATURE_SETS, 3)[2].studies[:1]
-    (reading,) = prepare_studies(STARTER, [worded], {})
-    average = structs.replace(reading, encoded=np.append(reading.encoded[:-2], [0, 0]))
-    has, lacks = grade_items(STARTER, [[reading], [average]])
+    (plain,) = prepare_studies(STARTER, as_studies([study()]), {})
+    worded = [[structs.replace(plain, encoded=with_wording(plain, it))] for it in (1, 0)]
+    has, lacks = grade_items(STARTER, worded)
     assert lean(has) - lean(lacks) == pytest.approx(effect(has, factors.WORDING.text), abs=0.005)
 
 

@@ -126,8 +126,8 @@ class StackGrader(Grader):
         for name, encoder in self.encoders.items():
             member = self.linear[name]
             columns.append(trust * (encoder.project(studies, member.weights) - member.centre))
-        # Copies, so that one cached row does not keep its whole batch alive.
-        return [row.copy() for row in np.hstack(columns)]
+        # Bytes, which join into a matrix much faster than arrays do.
+        return [row.tobytes() for row in np.hstack(columns)]
 
     def predict(self, items: EncodedItems) -> Grading:
         scores, logits = self.scores_and_logits(items, self.second_level.weights)

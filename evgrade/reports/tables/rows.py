@@ -4,12 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from more_itertools import chunked
+
 from evgrade.domain.errors import InputError
 from evgrade.reports.output import text_output
 from evgrade.reports.tables.spreadsheets import write_csv, write_xlsx
 from evgrade.reports.tables.terminal import Screen, print_table
-from evgrade.reports.tables.values import as_json
+from evgrade.reports.tables.values import json_lines
 
+_LINES_AT_ONCE = 50
 FORMATS = ("table", "csv", "jsonl", "xlsx")
 _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
 _BY_SUFFIX |= {".xlsx": "xlsx", ".txt": "table", "": "table"}
@@ -57,5 +60,5 @@ def write_cells(
 
 def write_json_lines(rows: Iterable[Mapping[str, Any]], out: Path | None) -> None:
     with text_output(out) as stream:
-        for row in rows:
-            stream.write(as_json(row) + "\n")
+        stream.flush()
+        stream.buffer.writelines(map(json_lines, chunked(rows, _LINES_AT_ONCE)))

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, time
 from decimal import Decimal
 from typing import Any
@@ -25,16 +25,26 @@ def _jsonable(value: Any) -> Any:
 
 def as_json(value: Any) -> str:
     """Encode any value as one line of JSON."""
+    return json_lines([value])[:-1].decode()
+
+
+def json_lines(values: Iterable[Any]) -> bytes:
+    """Encode any values as JSON, a line for each."""
+    lines = b"".join(map(_json_line, values))
+    for character in "\u2028\u2029\x85":  # some readers of JSON lines take these for line ends
+        if (encoded := character.encode())[-1] in lines:
+            lines = lines.replace(encoded, rb"\u%04x" % ord(character))
+    return lines
+
+
+def _json_line(value: Any) -> bytes:
     try:
-        text = orjson.dumps(value).decode()
+        return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
     except TypeError:  # the fast encoder knows plain values only
         lenient = json.dumps(value, default=_jsonable)
         strict = json.loads(lenient, parse_constant=lambda _: None)  # JSON has no NaN or infinity
         text = json.dumps(strict, ensure_ascii=False, separators=(",", ":"))
-    if text.isascii():
-        return text
-    # Some readers of JSON lines take these for line ends.
-    return text.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")
+        return f"{text}\n".encode(errors="replace")
 
 
 def as_text(value: Any) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -17,6 +17,7 @@ from evgrade.domain.ratings import SORT
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import get_reader
 from evgrade.services.errors import SystemFault
+from evgrade.services.grading.helper_process import count_helpers, helper
 from evgrade.services.grading.results import stream_results
 from evgrade.services.grading.runner import Runner
 from evgrade.services.workspace import Workspace
@@ -50,8 +51,12 @@ class _Foreground:
     def run(self) -> Iterator[Result]:
         """Do all steps, and meanwhile yield the results that are ready, in input order."""
         if self._job.pending > self._workspace.settings.chunk_size:
-            with ThreadPoolExecutor(_ASSISTANTS) as pool:
-                assisting = [pool.submit(self._assist) for _ in range(_ASSISTANTS)]
+            helpers = count_helpers(self._job.pending)
+            with ThreadPoolExecutor(_ASSISTANTS + helpers) as pool:
+                assisting = [
+                    pool.submit(self._assist, self._runner.step) for _ in range(_ASSISTANTS)
+                ]
+                assisting += [pool.submit(self._assist_by_helper) for _ in range(helpers)]
                 try:
                     yield from self._run_all_steps()
                 finally:
@@ -70,31 +75,35 @@ class _Foreground:
                     span = first, self.taken - 1
                     page = predictions.page(connection, self._job.id, model, *span, predicted)
                 yield from page
-            elif not self._step():
+            elif not self._step(self._runner.step):
                 return
 
     def _keep(self, lease: Lease, predicted: Sequence[NewPrediction]) -> None:
         """Hold a chunk whose results are whole and final. From any other on, they are read back."""
         whole = len(predicted) == lease.last - lease.first + 1
         final = not any(each.item.has_claim for each in predicted)
-        self._keeping &= whole and final and len(self._kept) < 2 * _CHUNKS_AHEAD
+        self._keeping &= whole and final and len(self._kept) < 3 * _CHUNKS_AHEAD
         if self._keeping:
             self._kept[lease.first] = predicted
 
-    def _assist(self) -> None:
+    def _assist_by_helper(self) -> None:
+        with helper(self._workspace, self._keep if self._keeping else None) as step:
+            self._assist(step)
+
+    def _assist(self, step: Callable[[Lease], int]) -> None:
         """Take only grading steps, which are quick, so that Ctrl-C never waits for Entrez."""
         while not self._stopping.is_set():
             if self._keeping and len(self._kept) >= _CHUNKS_AHEAD:
                 self._stopping.wait(_POLL_SECONDS)
-            elif not self._step(only_queue=Queue.GRADE):
+            elif not self._step(step, only_queue=Queue.GRADE):
                 return
 
-    def _step(self, only_queue: Queue | None = None) -> bool:
+    def _step(self, step: Callable[[Lease], int], only_queue: Queue | None = None) -> bool:
         with self._workspace.transaction() as connection:
             seconds = self._workspace.settings.lease_seconds
             lease = chunks.claim_from_job(connection, self._job.id, seconds, only_queue)
         if lease:
-            self._done.append(self._runner.step(lease))
+            self._done.append(step(lease))
         return lease is not None
 
 

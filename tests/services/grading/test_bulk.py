@@ -155,7 +155,7 @@ def test_a_retraction_during_a_job_reaches_its_later_chunks(grading, monkeypatch
     workspace = replace(workspace, settings=workspace.settings.model_copy(update={"chunk_size": 1}))
     given = ItemObjects({"id": name, "pmids": [FIRST]} for name in "ab")
     job_id = submit(workspace, Submission(given, offline=True), foreground=True)
-    monkeypatch.setattr(_Foreground, "_assist", lambda _: None)
+    monkeypatch.setattr(_Foreground, "_assist", lambda *_: None)
     results = run_and_stream(workspace, job_id)
     assert next(results).citations[0].status == "used"
     grading.store(retracted)
