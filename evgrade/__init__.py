@@ -8,6 +8,7 @@ from evgrade.api.database import query
 from evgrade.api.findings import list_findings, set_finding, withdraw_finding
 from evgrade.api.grading import grade, results, submit, wait
 from evgrade.api.ratings import set_certainty, withdraw_certainty
+from evgrade.api.reader import check_reader, compare_readers
 from evgrade.api.records import import_records
 from evgrade.api.references import match, settle_reference, unsettle_reference
 from evgrade.api.reports import report, studies
@@ -29,6 +30,8 @@ __all__ = [
     "InputError",
     "NotFound",
     "add_watch",
+    "check_reader",
+    "compare_readers",
     "decide_study",
     "exclude_citation",
     "grade",

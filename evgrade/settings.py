@@ -14,6 +14,9 @@ from evgrade.domain.errors import InputError
 
 _NCBI_ENTREZ = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
 _NCBI_CONVERTER = "https://pmc.ncbi.nlm.nih.gov/tools/idconv/api/v1/articles/"
+NO_READER = (
+    "No language model is set up. The operator sets EVGRADE_READER_URL and EVGRADE_READER_MODEL."
+)
 
 
 def _default_home() -> Path:
@@ -26,6 +29,20 @@ def _without_path(url: HttpUrl) -> HttpUrl:
     if url.path not in (None, "/") or url.query or url.username:
         raise ValueError("give only a scheme, a host and perhaps a port")
     return url
+
+
+def _without_secrets(url: HttpUrl) -> HttpUrl:
+    """Refuse a URL that has a user or a query, since people are shown it."""
+    if url.username or url.password or url.query or url.fragment:
+        raise ValueError("give no user or query. A key goes in EVGRADE_READER_KEY")
+    return url
+
+
+def _header_safe(key: SecretStr) -> SecretStr:
+    text = key.get_secret_value().strip()
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("it has a character that no key has")
+    return SecretStr(text)
 
 
 class Settings(BaseSettings):
@@ -57,6 +74,25 @@ class Settings(BaseSettings):
     smtp_url: SecretStr | None = None
     digest_from: str | None = None
     digest_to: str | None = None
+    reader_url: Annotated[HttpUrl, AfterValidator(_without_secrets)] | None = None
+    reader_model: str | None = None
+    reader_key: Annotated[SecretStr, AfterValidator(_header_safe)] | None = None
+    reader_concurrency: int = Field(4, ge=1, le=64)
+    reader_daily_tokens: int = Field(5_000_000, ge=0)
+    reader_answer_tokens: int = Field(4000, ge=100, le=100_000)
+    reader_timeout_seconds: float = Field(300, gt=0, le=3600)
+    reader_patience_seconds: float = Field(60, gt=0, le=3600)
+
+    @property
+    def reader_address(self) -> str | None:
+        """The language model's address, or None unless the operator has set one up."""
+        return str(self.reader_url).rstrip("/") if self.reader_url and self.reader_model else None
+
+    def require_reader(self) -> tuple[str, str]:
+        """Give the language model's address and name, or raise InputError."""
+        if not (self.reader_address and self.reader_model):
+            raise InputError(NO_READER)
+        return self.reader_address, self.reader_model
 
     @property
     def pmcid_converter(self) -> str | None:

@@ -19,6 +19,7 @@ from evgrade.services.workspace import open_workspace
 from evgrade.settings import Settings
 from tests.released import stored
 from tests.support.browser import launched_browser
+from tests.support.chat import chat  # noqa: F401 (a fixture)
 from tests.support.commands import Command
 from tests.support.entrez import EntrezStandIn
 from tests.support.ncbi import ncbi  # noqa: F401 (a fixture)

@@ -41,8 +41,8 @@ class Sweeper(bootsteps.StartStopStep):
 
 @signals.worker_init.connect
 def _note_fetch_slots(sender: Any, **_: Any) -> None:
-    """Limit how many processes may fetch, so that a slow Entrez leaves one for grading."""
-    only_fetches = set(app.amqp.queues.consume_from) == {"fetch"}
+    """Limit how many processes may wait for NCBI or a language model, to leave one for grading."""
+    only_fetches = set(app.amqp.queues.consume_from) <= {"fetch", "reader"}
     os.environ[FETCH_SLOTS] = str(max(1, sender.concurrency - (not only_fetches)))
 
 

@@ -15,6 +15,7 @@ from evgrade.domain.errors import EvgradeError
 from evgrade.domain.jobs import Queue
 from evgrade.runtime.child_processes import EVGRADE
 from evgrade.services.errors import translating_errors
+from evgrade.services.findings.reader_check import run_queued_check
 from evgrade.services.grading.runner import Runner
 from evgrade.services.jobs import leases, upload_search
 from evgrade.services.jobs.broker import wake_workers
@@ -89,6 +90,13 @@ def grade(task: Task) -> dict[str, Any] | None:
 @app.task(name="evgrade.claims", bind=True)
 def check_claims(task: Task) -> dict[str, Any] | None:
     return _step(task, Queue.CLAIMS)
+
+
+@app.task(name="evgrade.reader", bind=True)
+def ask_language_model(task: Task) -> dict[str, Any] | None:
+    with bound_contextvars(task_id=task.request.id, queue=Queue.READER), until_next_sweep():
+        run_queued_check(_workspace().pinned())
+    return _step(task, Queue.READER)
 
 
 @app.task(name="evgrade.torch", bind=True)

@@ -28,13 +28,16 @@ def grade(
     model: str | None = None,
     claim_check: bool = True,
     scale: str | None = None,
+    reader: str = "builtin",
 ) -> list[dict[str, Any]]:
     """Grade a file, items as dictionaries, or PMIDs and DOIs as one item, and store the grades."""
     from evgrade.reports.fields import result_fields
     from evgrade.services.grading import submission
     from evgrade.services.grading.foreground import run_and_stream
 
-    asked = _submission(evidence, records, offline, each, collection, model, claim_check, scale)
+    asked = _submission(
+        evidence, records, offline, each, collection, model, claim_check, scale, reader
+    )
     with opened_workspace() as workspace:
         job_id = submission.submit(workspace, asked, foreground=True, progress=Warnings())
         return list(map(result_fields, run_and_stream(workspace, job_id, Warnings())))
@@ -50,12 +53,15 @@ def submit(
     model: str | None = None,
     claim_check: bool = True,
     scale: str | None = None,
+    reader: str = "builtin",
 ) -> int:
     """Queue what `grade` would grade, and give the job's id."""
     from evgrade.services.grading import submission
     from evgrade.services.jobs.jobs import notify_workers
 
-    asked = _submission(evidence, records, offline, each, collection, model, claim_check, scale)
+    asked = _submission(
+        evidence, records, offline, each, collection, model, claim_check, scale, reader
+    )
     with opened_workspace() as workspace:
         job_id = submission.submit(workspace, asked, foreground=False, progress=Warnings())
         notify_workers(workspace, Warnings())
@@ -94,6 +100,7 @@ def _submission(
     model: str | None,
     claim_check: bool,
     scale: str | None,
+    reader: str,
 ) -> "Submission":
     from evgrade.services.grading.submission import Submission
 
@@ -104,6 +111,7 @@ def _submission(
         each,
         as_text(collection),
         as_text(model),
+        str(reader),
         check_claims=bool(claim_check),
         scale=as_text(scale),
     )

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Follow, cancel and retry jobs.")
 _COUNTS = ("graded", "ungradable", "failed", "pending")
 _COLUMNS = ("id", "status", "total", *_COUNTS, "collection", "model", "created_at", "finished_at")
+_READER = ("reader", "reader_model", "requests_needed", "requests", "tokens")
 
 
 @app.command("list")
@@ -51,7 +52,7 @@ def show(job: JobId, format: Format = None, out: Out = None) -> None:
         print_lines([_describe(found), *explanation], out)
     else:
         row = job_fields(found) | {"explanation": explanation}
-        print_rows([row], (*_COLUMNS, "explanation"), format, out)
+        print_rows([row], (*_COLUMNS, *_READER, "explanation"), format, out)
 
 
 @app.command()
@@ -127,7 +128,11 @@ def _describe(job: Job) -> str:
     counts += [f"{job.pending:,} pending"] if job.pending else []
     if unchecked := job.claims - job.claims_checked:
         counts.append(f"{counted(unchecked, 'claim')} not checked")
+    cost = ""
+    if job.reader_model:
+        requests, tokens = counted(job.requests, "request"), counted(job.tokens, "token")
+        cost = f"{requests} to {job.reader_model} used {tokens}. "
     return (
-        f"{counted(job.total, 'item')}: {', '.join(counts)}. "
+        f"{counted(job.total, 'item')}: {', '.join(counts)}. {cost}"
         f"Job {job.id} ({job.collection}, model {job.model}): {job.status}."
     )

@@ -7,7 +7,17 @@ from typing import Annotated, Any
 
 import typer
 
-from evgrade.cli import accounts, claims, findings, jobs, ratings, references, review, watches
+from evgrade.cli import (
+    accounts,
+    claims,
+    findings,
+    jobs,
+    ratings,
+    reader,
+    references,
+    review,
+    watches,
+)
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
 from evgrade.cli.grading import collections, grade, reports
@@ -58,6 +68,7 @@ _PANELS: dict[str, dict[str, Any]] = {
         "citations": claims.app,
         "certainty": ratings.app,
         "models": registry.app,
+        "reader": reader.app,
         "tagger": tagging.tagger_app,
     },
     "People": {

@@ -46,6 +46,7 @@ class ClaimJudgement(NamedTuple):
     quote: str | None = None  # the abstract's own words
     difference: str | None = None  # population, intervention or outcome, where one was found
     phrase: str | None = None  # the claim's words for it, which the record lacks
+    reader: str | None = None  # who judged it, in a job of the language model
 
 
 UNREAD = ClaimJudgement(Stance.NEITHER, sure=False)  # of a study without an abstract

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum, auto
 
+from evgrade.domain.findings.appraisal import DEFAULT_READER
 from evgrade.domain.ratings import SORT
 
 MAX_ATTEMPTS = 3  # of one item
@@ -18,6 +19,7 @@ class Queue(StrEnum):
     FEATURES = auto()
     FETCH = auto()
     CLAIMS = auto()
+    READER = auto()  # takes the `features` and `claims` steps of jobs that ask a language model
     TRAIN = auto()
     TORCH = auto()
 
@@ -59,6 +61,12 @@ class Job:
     claims_checked: int = 0
     claims_failed: int = 0
     scale: str = SORT
+    reader: str = DEFAULT_READER
+    reader_model: str | None = None  # these five are of a job that asks a language model
+    requests_needed: int | None = None  # at most, as counted beforehand
+    requests: int = 0
+    tokens: int = 0
+    paused_until: datetime | None = None  # since the day's tokens are spent
 
     @property
     def claims_pending(self) -> int:

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from evgrade.domain.findings.appraisal import Appraisal
+from evgrade.domain.findings.appraisal import LLM_READER, WHOLE_RECORD, Appraisal
 from evgrade.domain.grades import GRADES
 from evgrade.domain.grading.results import Driver
 from evgrade.graders.base import EncodedItems, Grader, Grading, Study
 from evgrade.graders.drivers import departure_causes, top_drivers
 from evgrade.graders.ranges import grade_ranges
 from evgrade.groups import NONE, Array, Groups, objects
-from evgrade.scales.sort.descriptions import StudyDescription, describe_study
+from evgrade.scales.sort.descriptions import OTHER_READER, StudyDescription, describe_study
 from evgrade.scales.sort.levels import study_level
 from evgrade.scales.sort.reason import Alternative, Departure, Phrases, explain_all
 from evgrade.scales.sort.rules import Bodies, Facts, Verdict, Verdicts, fact_matrix, pack_facts
@@ -120,11 +120,15 @@ def _level_changing_variants(study: Appraisal) -> Iterator[tuple[str, Appraisal]
     """
     if not study.level or study.by_person("level"):
         return
-    for name, value in study.unsure.items():
-        if name != "direction":  # which has no bearing on the level
-            other = study.corrected({name: value})
-            if (level := study_level(other)) not in (None, study.level):
-                yield name, other.changed(level=level)
+    # The direction has no bearing on the level.
+    readings = {name: {name: value} for name, value in study.unsure.items() if name != "direction"}
+    disputed = [n for n in readings if study.sources.get(n, WHOLE_RECORD).reader == LLM_READER]
+    if len(disputed) > 1:  # two flaws that only a language model found may count only together
+        readings[OTHER_READER] = {name: study.unsure[name] for name in disputed}
+    for name, values in readings.items():
+        other = study.corrected(values)
+        if (level := study_level(other)) not in (None, study.level):
+            yield name, other.changed(level=level)
 
 
 def predict_grades(grader: Grader, studies: Sequence[PreparedStudy], each: Groups) -> Array:
@@ -217,7 +221,7 @@ def _grade_changing_alternatives(
     firsts = firsts[firsts != NONE]
     columns = (items[firsts], replaced[firsts], variants[firsts], tried.grades[firsts])
     alternatives = {
-        item: Alternative(row, it.finding, getattr(it.appraisal, it.finding), GRADES[grade])
+        item: Alternative(row, it.finding, getattr(it.appraisal, it.finding, None), GRADES[grade])
         for item, row, it, grade in zip(*(column.tolist() for column in columns), strict=True)
     }
     return alternatives, Grading(*(column[firsts] for column in tried[:3]))

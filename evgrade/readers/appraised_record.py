@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from evgrade.domain.findings.appraisal import (
+    DEFAULT_READER,
     FINDING_NAMES,
-    TITLE,
     TRIAL_CRITERIA,
     WHOLE_RECORD,
     Appraisal,
@@ -41,7 +41,9 @@ class AppraisedRecord:
         source = study.sources.get(name, WHOLE_RECORD)
         text = study.corrected_by.get(name) or quote(self.publication, source)
         value, runner_up = _plain(getattr(study, name)), _plain(study.unsure.get(name))
-        return QuotedFinding(name, value, source.kind, text, name in study.unsure, runner_up)
+        reader = None if study.by_person(name) else source.reader or DEFAULT_READER
+        unsure = name in study.unsure
+        return QuotedFinding(name, value, source.kind, text, unsure, runner_up, reader)
 
     def quoted_sentences(self) -> dict[str, int]:
         """For each finding that quotes the abstract, the index of the sentence where it starts."""
@@ -63,7 +65,7 @@ def quote(publication: Publication, source: Source) -> str | None:
     if source.kind == "sentence":
         text = publication.sections[source.section].text[source.start : source.end]
         return " ".join(text.split())
-    return publication.title if source == TITLE else source.tag
+    return publication.title if source.kind == "title" else source.tag
 
 
 def sentence_sources(publication: Publication, sentences: Sequence[Sentence]) -> Iterator[Source]:

@@ -13,6 +13,7 @@ from evgrade.sentences.sentence import Sentence
 # Each is imported when first asked for, so that nobody pays for a reader that they do not use.
 READERS = {
     "builtin": "evgrade.readers.builtin.reader:BuiltinReader",
+    "llm": "evgrade.readers.llm.reader:LlmReader",
 }
 
 
@@ -33,8 +34,9 @@ class StudyReader(Protocol):
         """Say whether one study supports a recommendation. Several threads may call it at once."""
 
 
-def get_reader(name: str = DEFAULT_READER) -> StudyReader:
+def get_reader(name: str = DEFAULT_READER, model: str | None = None) -> StudyReader:
+    """Make a reader. `model` names the language model of one that has any."""
     if name not in READERS:
         raise InputError(f"There is no reader {name[:80]!r}. Choose from: {', '.join(READERS)}.")
-    reader: StudyReader = resolve_name(READERS[name])()
+    reader: StudyReader = resolve_name(READERS[name])(*[model] if model else [])
     return reader

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Fields = dict[str, Any]
 _JOB = ("collection", "model", "total", "graded", "ungradable", "failed", "pending")
+_READER = ("reader", "reader_model", "requests_needed", "requests", "tokens")
 _CLAIMS = ("claims", "claims_checked", "claims_failed")
 _PROFILE = ("outcome", "studies", "participants", "statement")
 _MEASURES = ("accuracy", "accuracy_low", "accuracy_high", "always_b", "macro_f1", "kappa", "ece")
@@ -154,6 +155,7 @@ def job_fields(job: Job) -> Fields:
         "status": str(job.status),
         "trial": job.dry_run,
         **{name: getattr(job, name) for name in (*_JOB, "created_at", "finished_at", *_CLAIMS)},
+        **{name: getattr(job, name) for name in _READER},
     }
 
 

@@ -30,6 +30,7 @@ class Workspace:
     engine: Engine
     heartbeat: Heartbeat
     generation: str | None = None  # of the database, if this is pinned to one
+    serves_pages: bool = False  # so its threads leave a language model to the workers
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:

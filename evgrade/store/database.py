@@ -28,6 +28,7 @@ class Lock(IntEnum):
     WATCHING = 0x65760016
     MIRROR = 0x65760017
     QUERY_LOGIN = 0x65760021
+    READER_REQUESTS = 0x65760026
 
 
 def parse_url(address: str) -> URL:

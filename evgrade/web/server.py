@@ -5,6 +5,7 @@ import ipaddress
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from threading import Thread
 
 import uvicorn
@@ -49,7 +50,7 @@ def listen_where_free(host: str, progress: Progress) -> socket.socket:
 def running(
     settings: Settings, listener: socket.socket, host: str, progress: Progress
 ) -> Iterator[Thread]:
-    workspace = connect(settings)
+    workspace = replace(connect(settings), serves_pages=True)
     server = uvicorn.Server(
         uvicorn.Config(
             create_app(workspace, host),

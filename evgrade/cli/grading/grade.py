@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -62,6 +62,13 @@ Scale = Annotated[
         "the file's own.",
     ),
 ]
+Reader = Annotated[
+    Literal["builtin", "llm"],
+    typer.Option(
+        help="Who reads the studies. llm sends the abstracts and recommendations to the language "
+        "model at EVGRADE_READER_URL."
+    ),
+]
 Collection = Annotated[
     str | None,
     text_option("--collection", help="Where to keep the items. By default the file's name."),
@@ -79,6 +86,7 @@ def grade(
     collection: Collection = None,
     model: ModelName = None,
     scale: Scale = None,
+    reader: Reader = "builtin",
     no_claim_check: NoClaimCheck = False,
     format: Format = None,
     out: Out = None,
@@ -95,6 +103,7 @@ def grade(
         each,
         collection,
         model,
+        reader,
         check_claims=not no_claim_check,
         scale=scale,
     )
@@ -118,6 +127,7 @@ def submit(
     collection: Collection = None,
     model: ModelName = None,
     scale: Scale = None,
+    reader: Reader = "builtin",
     no_claim_check: NoClaimCheck = False,
 ) -> None:
     """Queue evidence for the workers, and print the job's id."""
@@ -131,6 +141,7 @@ def submit(
         each,
         collection,
         model,
+        reader,
         check_claims=not no_claim_check,
         scale=scale,
     )

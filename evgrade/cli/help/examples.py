@@ -50,6 +50,7 @@ EXAMPLES = {
     "evaluate": ("evgrade evaluate stack sort-rules --plot accuracy.png",),
     "retrain": ("evgrade retrain --force",),
     "models promote": ("evgrade models promote starter",),
+    "reader compare": ("evgrade reader compare 1 -o differences.xlsx",),
     "users add": ("evgrade users add desk --role editor",),
     "tokens create": ('evgrade tokens create desk --purpose "Nightly export" --days 90',),
     "serve": ("evgrade serve --port 8000",),

@@ -9,7 +9,7 @@ import msgspec
 
 from evgrade.domain.errors import InputError
 
-DEFAULT_READER = "builtin"
+DEFAULT_READER, LLM_READER = "builtin", "llm"
 
 
 class Design(StrEnum):
@@ -155,6 +155,7 @@ class Source(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     start: int = 0
     end: int = 0
     tag: str | None = None  # the publication type, MeSH heading or journal
+    reader: str | None = None  # who found it, where two readers' findings are mixed
 
 
 WHOLE_RECORD, TITLE, BY_PERSON = Source(), Source("title"), Source("person")
@@ -170,6 +171,7 @@ class QuotedFinding(NamedTuple):
     text: str | None  # for a person: who, when and why
     unsure: bool = False
     runner_up: Any = None  # if it is unsure
+    reader: str | None = DEFAULT_READER  # None for a person
 
 
 class Appraisal(msgspec.Struct, frozen=True, gc=False):

@@ -82,7 +82,10 @@ class BuiltinReader:
 
 
 def appraise_passages(
-    publication: Publication, passages: Sequence[Passage], models: Models
+    publication: Publication,
+    passages: Sequence[Passage],
+    models: Models,
+    given_design: Finding | None = None,
 ) -> Appraisal:
     """Find everything in one record whose text is already split into passages."""
     has_abstract, not_english = len(passages) > 1, _is_foreign(publication.abstract)
@@ -106,9 +109,8 @@ def appraise_passages(
         updated_by=_linked_pmids(publication, "UpdateIn")
         + publication_status.republished_in(publication),
     )
-    study = with_findings(
-        study, {"design": design.finding} | _find_status(publication, design.finding)
-    )
+    chosen = given_design or design.finding
+    study = with_findings(study, {"design": chosen} | _find_status(publication, chosen))
     if not study.excluded:
         study = _add_study_findings(study, publication, passages, counts, models)
     return study

@@ -38,7 +38,7 @@ def check_chunk(
     workspace: Workspace, lease: Lease, deadline: float, on_judged: Callable[[int], None]
 ) -> int:
     """Check a chunk's claims and count them, or hand it back with what was judged by `deadline`."""
-    reader = get_reader(lease.reader)
+    reader = get_reader(lease.reader, lease.reader_model)
     with workspace.transaction() as connection:
         pending = checks.pending(connection, lease.job_id, lease.first, lease.last)
         cited = [_used(load_outcomes(*each.outcomes)) for each in pending]
@@ -49,17 +49,32 @@ def check_chunk(
         pairs += [(_IT_WORKS, c) for c, study in appraisals.items() if study.by_person("direction")]
         judged = judgements.load(connection, reader.checker, pairs)
 
-    threads = min(os.cpu_count() or 1, _MOST_THREADS) if lease.foreground else 1
     unjudged = [pair for pair in dict.fromkeys(pairs) if pair not in judged]
-    for number, batch in enumerate(chunked(unjudged, threads * _PAIRS_PER_THREAD)):
-        if number and time.monotonic() > deadline:
-            with workspace.transaction() as connection:
-                chunks.release(connection, lease, Queue.CLAIMS)
-            return 0
-        judged |= _judge(workspace, reader, batch, threads)
-        on_judged(len(batch))
+    errors: dict[Pair, str] = {}
+    if lease.reader_model:
+        from evgrade.services.claims.llm_checking import judge_with_model  # loads httpx
+
+        found, errors, _ = judge_with_model(
+            workspace, lease, unjudged, _IT_WORKS, deadline, on_judged
+        )
+    else:
+        threads = min(os.cpu_count() or 1, _MOST_THREADS) if lease.foreground else 1
+        found = {}
+        for batch in chunked(unjudged, threads * _PAIRS_PER_THREAD):
+            if found and time.monotonic() > deadline:
+                break
+            found |= _judge(workspace, reader, batch, threads)
+            on_judged(len(batch))
+    if len(found) + len(errors) < len(unjudged):
+        with workspace.transaction() as connection:
+            chunks.release(connection, lease, Queue.CLAIMS)
+        return 0
+    judged |= found
 
     def check(claim: str, used: Mapping[int, CitationOutcome]) -> ClaimCheck:
+        for content_id in used:
+            if error := errors.get((claim, content_id)) or errors.get((_IT_WORKS, content_id)):
+                return _failed(error)
         return check_support(
             [
                 JudgedStudy(
@@ -84,10 +99,13 @@ def check_chunk(
 
 def fail_chunk(connection: Connection, lease: Lease, error: str) -> int:
     """Record that a closed chunk's claims could not be checked. Their grades stand."""
-    failed = ClaimCheck(None, f"The claim could not be checked: {error}", {})
     pending = checks.pending(connection, lease.job_id, lease.first, lease.last)
-    checks.save(connection, lease.job_id, None, ((each, failed) for each in pending))
+    checks.save(connection, lease.job_id, None, ((each, _failed(error)) for each in pending))
     return len(pending)
+
+
+def _failed(error: str) -> ClaimCheck:
+    return ClaimCheck(None, f"The claim could not be checked: {error}", {})
 
 
 def _used(outcomes: Sequence[CitationOutcome]) -> dict[int, CitationOutcome]:

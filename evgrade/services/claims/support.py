@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evgrade.domain.claims import ClaimCheck, ClaimJudgement, Stance, Support
-from evgrade.domain.findings.appraisal import Appraisal
+from evgrade.domain.findings.appraisal import DEFAULT_READER, Appraisal
 from evgrade.wording import clipped
 
 _MOST_NAMED = 3
@@ -56,6 +56,14 @@ def check_support(studies: Sequence[JudgedStudy]) -> ClaimCheck:
     else:
         return ClaimCheck(Support.UNSURE, "No cited study could be read.", {})
     reason = f"{first} {_others([each for each in ranked if each is not lead])}".rstrip()
+    if stood_in := [
+        str(each.pmid)
+        for each in ranked
+        if each.judgement.reader == DEFAULT_READER and each.judgement.quote
+    ]:
+        reason += (
+            f" (The built-in checker, not the language model, judged PMID {', '.join(stood_in)}.)"
+        )
     return ClaimCheck(support, reason, {each.pmid: each.judgement for each in studies})
 
 

@@ -25,7 +25,7 @@ from evgrade.store.claims import checks
 from evgrade.store.database import CONNECTION_ERRORS, Lock, try_lock
 from evgrade.store.grading import predictions
 from evgrade.store.grading.new_predictions import NewPrediction
-from evgrade.store.jobs import chunks, jobs
+from evgrade.store.jobs import chunks, jobs, llm_jobs
 from evgrade.store.jobs.chunks import Lease
 from evgrade.store.models import registry
 from evgrade.store.records import misses
@@ -158,8 +158,10 @@ def _check_claims(workspace: Workspace, job: Job, progress: Progress, at_once: i
     if not job.claims_pending or job.status is JobStatus.CANCELLED:
         return
     with workspace.transaction() as connection:
-        checker = get_reader(jobs.reader_of(connection, job.id)).checker
+        checker = get_reader(job.reader, job.reader_model).checker
         pairs = checks.count_new_pairs(connection, job.id, checker)
+        if job.reader_model:
+            at_once = pairs  # its cost was stated beforehand, and its budget holds
         if pairs > at_once:
             jobs.leave_to_workers(connection, job.id)
     if pairs > at_once:
@@ -196,4 +198,5 @@ def reopen_job(workspace: Workspace, job_id: int) -> None:
         queue = registry.get(connection, jobs.get(connection, job_id).model_id).queue
         misses.forget_unreadable(connection, job_id)
         jobs.reopen(connection, job_id)
+        llm_jobs.reopen(connection, job_id, workspace.settings.reader_model)
         jobs.cut_into_chunks(connection, job_id, queue, workspace.settings.chunk_size)

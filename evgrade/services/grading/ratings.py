@@ -45,7 +45,7 @@ def rate_chunk(connection: Connection, lease: Lease) -> None:
         for each in unrated
         for result in [results[each.name]]
     ]
-    rated = rate_items(connection, lease.scale, items, get_reader(lease.reader))
+    rated = rate_items(connection, lease.scale, items, get_reader(lease.reader, lease.reader_model))
     ratings.save(connection, lease.job_id, list(zip(unrated, rated, strict=True)))
 
 

@@ -15,7 +15,7 @@ from evgrade.reports.wording.grades import out_of_date_notice
 from evgrade.services.workspace import Workspace
 from evgrade.store.findings import corrections
 from evgrade.store.grading import items, regrading
-from evgrade.store.jobs import jobs
+from evgrade.store.jobs import jobs, llm_jobs
 from evgrade.wording import counted
 
 if TYPE_CHECKING:
@@ -54,7 +54,11 @@ def regrade_out_of_date(
         queued = len(item_ids) > at_once
         before = {} if queued else corrections.model_grades(connection, item_ids)
         mode = jobs.JobOptions(offline=True, foreground=not queued)
-        job_ids = [create_job(workspace, connection, *each, mode) for each in by_collection.items()]
+        job_ids = [
+            job_id
+            for each in by_collection.items()
+            for job_id in create_jobs(workspace, connection, *each, mode)
+        ]
     if queued or not job_ids:
         return Regrade(job_ids, len(item_ids), queued, [])
     from evgrade.services.grading.foreground import (
@@ -63,12 +67,14 @@ def regrade_out_of_date(
 
     pairs = PAIRS_AT_ONCE if math.isinf(at_once) else PAIRS_IN_A_REQUEST // len(job_ids)
     for job_id in job_ids:
-        if failed := run_in_foreground(workspace, job_id, progress, pairs_at_once=pairs).failed:
-            left = f"{counted(failed, 'item')} could not be regraded, and remained out of date."
+        job = run_in_foreground(workspace, job_id, progress, pairs_at_once=pairs)
+        queued |= bool(job.pending) and not job.foreground  # it has to ask a language model
+        if job.failed:
+            left = f"{counted(job.failed, 'item')} could not be regraded, and remained out of date."
             progress.advise(Notice(left, Remedy.RETRY_JOB, job_id))
     with workspace.transaction() as connection:
-        regraded = corrections.regraded(connection, item_ids, before)
-    return Regrade(job_ids, len(item_ids), False, regraded)
+        regraded = [] if queued else corrections.regraded(connection, item_ids, before)
+    return Regrade(job_ids, len(item_ids), queued, regraded)
 
 
 def queue_lost_regrades(workspace: Workspace) -> None:
@@ -77,7 +83,7 @@ def queue_lost_regrades(workspace: Workspace) -> None:
     with workspace.transaction() as connection:
         lost = regrading.lock_out_of_date(connection, grace=workspace.settings.sweep_seconds)
         for collection_id, item_ids in lost.items():
-            create_job(workspace, connection, collection_id, item_ids, mode)
+            create_jobs(workspace, connection, collection_id, item_ids, mode)
 
 
 def correct_and_regrade(
@@ -118,7 +124,7 @@ def create_regrading_jobs(
             if offline:
                 item_ids -= regrading.awaiting_fetch(connection, collection_id, item_ids).keys()
             if item_ids:
-                job_ids.append(create_job(workspace, connection, collection_id, item_ids, mode))
+                job_ids += create_jobs(workspace, connection, collection_id, item_ids, mode)
     return job_ids
 
 
@@ -132,10 +138,32 @@ def create_item_job(
     """
     fetching = regrading.awaiting_fetch(connection, collection_id, [item_id])
     mode = jobs.JobOptions(offline=not fetching, foreground=fetching.get(item_id, True))
-    return jobs.get(connection, create_job(workspace, connection, collection_id, [item_id], mode))
+    [job_id] = create_jobs(workspace, connection, collection_id, [item_id], mode)
+    return jobs.get(connection, job_id)
 
 
-def create_job(
+def create_jobs(
+    workspace: Workspace,
+    connection: Connection,
+    collection_id: int,
+    item_ids: Collection[int],
+    mode: jobs.JobOptions,
+) -> list[int]:
+    """Create the jobs that regrade items of a locked collection: one for each of their readers."""
+    job_ids = []
+    groups = llm_jobs.readers_of_items(connection, collection_id, item_ids)
+    for (reader, last_model), own in groups.items():
+        model = last_model and (workspace.settings.reader_model or last_model)
+        options = mode._replace(reader=reader, reader_model=model)
+        job_ids.append(_create_job(workspace, connection, collection_id, own, options))
+        if model:
+            from evgrade.services.grading.llm_jobs import record_estimate  # slow to import
+
+            record_estimate(connection, job_ids[-1], model)
+    return job_ids
+
+
+def _create_job(
     workspace: Workspace,
     connection: Connection,
     collection_id: int,

@@ -93,6 +93,12 @@ class Runner:
                     items = jobs.pending_items(connection, lease.job_id, lease.first, lease.last)
                 if lease.queue is Queue.FETCH:
                     self._fetch(lease, items)
+                elif lease.queue is Queue.FEATURES and lease.reader_model:
+                    from evgrade.services.grading.llm_jobs import read_chunk  # loads httpx
+
+                    return read_chunk(
+                        self.workspace, lease, items, _deadline(lease), self._progress
+                    )
                 elif lease.queue is Queue.FEATURES:
                     self._featurise(lease, items)
                 else:
@@ -122,7 +128,7 @@ class Runner:
                 chunks.release(connection, lease, Queue.FETCH)
                 return 0
             model = registry.get(connection, lease.model_id)
-        engine = self._engine(model, get_reader(lease.reader))
+        engine = self._engine(model, get_reader(lease.reader, lease.reader_model))
         with self.workspace.transaction() as connection:
             evidence = engine.prepare(
                 connection, items, records, offline=lease.offline, known=known

@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.findings.appraisal import DEFAULT_READER
+from evgrade.domain.findings.appraisal import DEFAULT_READER, LLM_READER
 from evgrade.domain.grading.items import EvidenceItem, ReferenceChoice
 from evgrade.domain.jobs import MAX_FETCH_FAILURES
 from evgrade.domain.ratings import SORT, parse_scale
@@ -96,6 +96,10 @@ def submit(
     """Store the items and create their job, and give its id. Bad input leaves neither behind."""
     name = submission.collection or default_collection(submission.given)
     chosen = None if submission.scale is None else parse_scale(submission.scale)
+    url, language_model = (
+        workspace.settings.require_reader() if submission.reader == LLM_READER else (None, None)
+    )
+    reader = get_reader(submission.reader, language_model)
     with workspace.transaction() as connection:
         registry.active(connection)
         known = chosen or remembered_scale(connection, name)
@@ -124,9 +128,11 @@ def submit(
             submission.offline,
             foreground,
             model.id != active.id,
-            get_reader(submission.reader).name,
+            reader.name,
             submission.check_claims,
             scale,
+            reader_model=language_model,
+            reader_chosen=True,
         )
         scope = stored_items.UpdateScope.NOTHING if mode.dry_run else stored_items.UpdateScope.ALL
         job_id = jobs.create(connection, collection_id, model.id, mode)
@@ -138,6 +144,11 @@ def submit(
         if submission.with_job:
             submission.with_job(connection, job_id)
         matcher.keep(connection, job_id)
+        if language_model:
+            from evgrade.services.grading.llm_jobs import record_estimate  # slow to import
+
+            requests = counted(record_estimate(connection, job_id, language_model), "request")
+            progress.note(f"Job {job_id} needs at most {requests} to {language_model} at {url}.")
         if matcher.outage and foreground:  # or the job would wait as long again
             jobs.record_fetch(connection, job_id, MAX_FETCH_FAILURES, str(matcher.outage), 0)
         gone = _record_gone_rows(connection, job_id) if is_draft and name != ADHOC else []

@@ -20,6 +20,7 @@ from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.runtime import private_redis
 from evgrade.services.workspace import Workspace
 from evgrade.settings import Settings
+from evgrade.store.findings import llm_requests
 from evgrade.store.grading import uploads
 from evgrade.store.jobs import chunks
 
@@ -76,6 +77,8 @@ def wake_workers(workspace: Workspace, app: Celery) -> None:
         ready = chunks.ready_by_queue(connection)
         if searches := uploads.count_searching(connection):
             ready[jobs.Queue.FETCH.value] = ready.get(jobs.Queue.FETCH, 0) + searches
+        if checks := llm_requests.count_waiting_checks(connection):
+            ready[jobs.Queue.READER.value] = ready.get(jobs.Queue.READER, 0) + checks
     if not ready:
         return
     with _connected(app) as broker:

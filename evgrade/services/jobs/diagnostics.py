@@ -1,6 +1,7 @@
 """Explaining what a job is waiting for, and what went wrong."""
 
 from collections.abc import Iterator, Mapping
+from datetime import UTC
 
 from sqlalchemy import Connection
 
@@ -25,6 +26,11 @@ def explain(connection: Connection, job: Job, *, routine: bool = True) -> list[N
         left = MAX_FETCH_FAILURES - job.fetch_failures
         failing = f"Entrez is failing, with {left} retries left: {job.fetch_error}"
         notices.append(Notice(failing, Remedy.WORK_OFFLINE))
+    if open_work and job.paused_until:
+        until = f"{job.paused_until.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+        notices.append(
+            Notice(f"The language model's tokens for today are spent. It waits until {until}.")
+        )
     for error, count in jobs.commonest_errors(connection, job.id):
         remedy = Remedy.WORK_OFFLINE if error == job.fetch_error else None
         notices.append(Notice(f"{count:,} failed: {error}", remedy))

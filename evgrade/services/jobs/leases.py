@@ -19,8 +19,9 @@ log = logging.getLogger(__name__)
 def claim(
     connection: Connection, queue: Queue, worker: str, fetch_slots: int, seconds: float
 ) -> Lease | None:
-    """Lease a chunk for a worker. None if none is ready, or it has no slot left for fetching."""
-    if queue is Queue.FETCH and chunks.count_fetching(connection, worker) >= fetch_slots:
+    """Lease a chunk for a worker. None if none is ready, or it has no slot left for waiting."""
+    waits = queue in (Queue.FETCH, Queue.READER)
+    if waits and chunks.count_waiting_on_others(connection, worker) >= fetch_slots:
         return None
     return chunks.claim_from_queue(connection, queue, worker, seconds)
 

@@ -165,6 +165,12 @@ class CitedRecords:
         complete = CitationStatus.FAILED not in [each.status for each in outcomes]
         return ResolvedCitations(outcomes, list(used), max(withdrawals, default=None), complete)
 
+    def may_arrive(self, citation: Citation) -> bool:
+        """Whether NCBI has yet to be asked for a citation's record."""
+        if citation.pmid or citation.doi:
+            return citation.pmid in self.unknown_pmids or citation.doi in self.unknown_dois
+        return bool(self._unmatched.open)
+
     def has_later_versions(self, outcome: CitationOutcome) -> bool:
         return outcome.pmid in self._later
 

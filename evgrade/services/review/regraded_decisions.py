@@ -47,8 +47,9 @@ def decide_and_regrade(
         )
         result = decide_one(connection, decision)
         job = create_item_job(workspace, connection, locked.collection_id, locked.item_id)
-    if not job.foreground:
+    if job.foreground:
+        job = run_in_foreground(workspace, job.id, progress)
+    if job.pending and not job.foreground:
         return RegradedDecision(result, job.id, before, None)
-    run_in_foreground(workspace, job.id, progress)
     with workspace.transaction() as connection:
         return RegradedDecision(result, job.id, before, get_item(connection, locked.item_id).result)

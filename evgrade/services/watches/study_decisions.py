@@ -69,9 +69,10 @@ def decide_study(
         previous_grade=before if impacts[0].job_id else impacts[0].grade,
         label_set_aside=item.human_grade,
     )
-    if not job.foreground:
+    if job.foreground:
+        job = run_in_foreground(workspace, job.id, progress)
+    if job.pending and not job.foreground:
         return decided._replace(queued=True)
-    run_in_foreground(workspace, job.id, progress)
     reassess_news(workspace, named.id, progress)
     with workspace.transaction() as connection:
         return decided._replace(grade=model_grades(connection, [item.item_id]).get(item.item_id))

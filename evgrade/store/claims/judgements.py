@@ -22,7 +22,7 @@ def load(
     claims = {_digest(claim): claim for claim, _ in pairs}
     rows = run(
         connection,
-        """SELECT claim, revision_id, stance, sure, quote, difference, phrase
+        """SELECT claim, revision_id, stance, sure, quote, difference, phrase, reader
         FROM unnest(CAST(:claims AS bytea[]), CAST(:contents AS bigint[]))
             AS pairs(claim, revision_id)
         JOIN claim_judgements USING (claim, revision_id) WHERE checker = :checker""",
@@ -40,8 +40,8 @@ def save(connection: Connection, checker: str, judged: Mapping[Pair, ClaimJudgem
     """Store judgements, in one order so that two writers of the same pairs cannot deadlock."""
     connection.execute(
         text("""INSERT INTO claim_judgements
-            (claim, revision_id, checker, stance, sure, quote, difference, phrase)
-        VALUES (:claim, :content, :checker, :stance, :sure, :quote, :difference, :phrase)
+            (claim, revision_id, checker, stance, sure, quote, difference, phrase, reader)
+        VALUES (:claim, :content, :checker, :stance, :sure, :quote, :difference, :phrase, :reader)
         ON CONFLICT DO NOTHING"""),
         [
             {"claim": _digest(claim), "content": content_id, "checker": checker} | each._asdict()

@@ -10,14 +10,18 @@ from evgrade.store.database import run
 
 _HELD = "job_id = :job AND first = :first AND lease = :lease"
 _NO_LEASE = "lease = NULL, leased_until = NULL, worker = NULL"
-_IS_READY = """c.lease IS NULL AND j.cancelled_at IS NULL
-    AND (c.queue <> 'fetch' OR coalesce(j.fetch_after <= now(), true))"""
+# A step that waits for a language model is served by a queue of its own.
+_ASKS_MODEL = "(j.reader_model IS NOT NULL AND c.queue IN ('features', 'claims'))"
+SERVED_BY = f"CASE WHEN {_ASKS_MODEL} THEN 'reader' ELSE c.queue END"
+_IS_READY = f"""c.lease IS NULL AND j.cancelled_at IS NULL
+    AND (c.queue <> 'fetch' OR coalesce(j.fetch_after <= now(), true))
+    AND (NOT {_ASKS_MODEL} OR coalesce(j.reader_after <= now(), true))"""
 # A lease ends in the name of its process's sessions, which tells what its holder is doing.
 _NEW_LEASE = """lease = gen_random_uuid() || current_setting('application_name'), worker = :worker,
     leased_until = clock_timestamp() + :seconds * interval '1 second'"""
 _LEASE_COLUMNS = """c.job_id, c.first, c.last, c.queue, c.attempts, c.lease,
     j.model_id, j.offline, j.foreground, j.fetch_failures, j.fetch_error, j.reader,
-    j.claims > j.claims_checked + j.claims_failed, j.scale"""
+    j.claims > j.claims_checked + j.claims_failed, j.scale, j.reader_model"""
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Lease:
     reader: str
     claims_pending: bool  # in its job
     scale: str
+    reader_model: str | None
 
     @property
     def key(self) -> dict[str, Any]:
@@ -63,7 +68,7 @@ def claim_from_queue(
 
     The job that has got least far goes first, so a small one overtakes a huge one.
     """
-    where = "c.queue = :queue AND NOT j.foreground"
+    where = f"{SERVED_BY} = :queue AND NOT j.foreground"
     return _claim(connection, where, queue=queue, worker=worker, seconds=seconds)
 
 
@@ -71,7 +76,8 @@ def claim_from_job(
     connection: Connection, job_id: int, seconds: float, queue: Queue | None = None
 ) -> Lease | None:
     """Lease a ready chunk of one job, for the process that runs it in the foreground."""
-    where = "c.job_id = :job AND coalesce(c.queue = :queue, c.queue <> 'claims')"
+    where = f"""c.job_id = :job AND coalesce(c.queue = :queue, c.queue <> 'claims')
+        AND (j.foreground OR NOT {_ASKS_MODEL})"""
     return _claim(connection, where, job=job_id, queue=queue, worker="foreground", seconds=seconds)
 
 
@@ -110,9 +116,12 @@ def extend(connection: Connection, lease: Lease, seconds: float) -> None:
     )
 
 
-def release(connection: Connection, lease: Lease, queue: Queue, error: str | None = None) -> None:
-    """Hand the chunk to a queue. Without an error, the attempt is given back."""
-    run(
+def release(connection: Connection, lease: Lease, queue: Queue, error: str | None = None) -> bool:
+    """Hand the chunk to a queue, and say whether the lease still held.
+
+    Without an error, the attempt is given back.
+    """
+    released = run(
         connection,
         f"""UPDATE chunks SET {_NO_LEASE}, queue = :queue, attempts = :attempts,
             error = coalesce(:error, error) WHERE {_HELD}""",
@@ -121,6 +130,7 @@ def release(connection: Connection, lease: Lease, queue: Queue, error: str | Non
         attempts=lease.attempts if error else lease.attempts - 1,
         **lease.key,
     )
+    return bool(released.rowcount)
 
 
 def close(connection: Connection, lease: Lease) -> bool:
@@ -152,19 +162,20 @@ def ready_by_queue(connection: Connection) -> dict[str, int]:
     """Count the chunks that wait for a worker on each queue."""
     rows = run(
         connection,
-        f"""SELECT c.queue, count(*) FROM chunks c JOIN jobs j ON j.id = c.job_id
+        f"""SELECT {SERVED_BY}, count(*) FROM chunks c JOIN jobs j ON j.id = c.job_id
         WHERE {_IS_READY} AND NOT j.foreground GROUP BY 1""",
     )
     return {row[0]: row[1] for row in rows}
 
 
-def count_fetching(connection: Connection, worker: str) -> int:
-    """Count the chunks that a worker is fetching for.
+def count_waiting_on_others(connection: Connection, worker: str) -> int:
+    """Count the chunks for which a worker is asking NCBI or a language model.
 
     A lock keeps the count true until the transaction ends.
     """
     run(connection, "SELECT pg_advisory_xact_lock(hashtext(:worker))", worker=worker)
-    sql = "SELECT count(*) FROM chunks WHERE queue = 'fetch' AND worker = :worker"
+    sql = f"""SELECT count(*) FROM chunks c JOIN jobs j ON j.id = c.job_id
+        WHERE worker = :worker AND {SERVED_BY} IN ('fetch', 'reader')"""
     return run(connection, sql, worker=worker).scalar_one()
 
 
@@ -172,13 +183,15 @@ def status_by_queue(connection: Connection, job_id: int) -> list[QueueStatus]:
     """Count a job's waiting, running and expired chunks on each queue."""
     rows = run(
         connection,
-        """SELECT queue, count(*) FILTER (WHERE lease IS NULL) AS waiting,
+        f"""SELECT queue, count(*) FILTER (WHERE lease IS NULL) AS waiting,
                 count(*) FILTER (WHERE leased_until >= now()) AS running,
                 count(*) FILTER (WHERE leased_until < now()) AS expired,
                 max(attempts) AS attempts, max(error) AS error,
                 EXISTS (SELECT FROM workers WHERE queue = ANY(queues)
                         AND seen_at > now() - interval '20 seconds') AS served
-            FROM chunks WHERE job_id = :job GROUP BY queue ORDER BY queue""",
+            FROM (SELECT {SERVED_BY} AS queue, lease, leased_until, attempts, error
+                  FROM chunks c JOIN jobs j ON j.id = c.job_id WHERE job_id = :job) own
+            GROUP BY queue ORDER BY queue""",
         job=job_id,
     )
     return [QueueStatus(*row) for row in rows]

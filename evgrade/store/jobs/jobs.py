@@ -33,6 +33,8 @@ class JobOptions(NamedTuple):
     reader: str = DEFAULT_READER
     check_claims: bool | None = None  # None: of those items whose last job did
     scale: str | None = None  # None: the collection's
+    reader_model: str | None = None
+    reader_chosen: bool = False  # by a person, for this job, so that it may send new wording
 
 
 class PendingItem(NamedTuple):
@@ -54,9 +56,9 @@ def create(connection: Connection, collection_id: int, model_id: int, mode: JobO
         connection,
         """INSERT INTO jobs
             (collection_id, model_id, input_version, offline, foreground, trial, reader,
-             check_claims, scale)
+             check_claims, reader_model, reader_chosen, scale)
         SELECT :collection, :model, version, :offline, :foreground, :dry_run, :reader,
-            :check_claims,
+            :check_claims, :reader_model, :reader_chosen,
             coalesce(:scale, (SELECT scale FROM collections WHERE id = :collection), 'sort')
         FROM input_version RETURNING id""",
         collection=collection_id,
@@ -203,7 +205,9 @@ def newest_first(connection: Connection, job_id: int | None = None) -> list[Job]
         """SELECT id, collection, model, r.trial AS dry_run, status,
             r.total, r.graded, r.ungradable, r.failed, pending, r.created_at, r.finished_at,
             model_id, foreground, fetch_failures, fetch_error,
-            r.claims, r.claims_checked, r.claims_failed, jobs.scale
+            r.claims, r.claims_checked, r.claims_failed, jobs.scale,
+            r.reader, r.reader_model, r.requests_needed, requests, tokens,
+            CASE WHEN reader_after > now() THEN reader_after END AS paused_until
         FROM reporting.jobs r JOIN jobs ON id = job_id
         WHERE id = coalesce(CAST(:job AS numeric), id) ORDER BY id DESC""",
         job=job_id,

@@ -4,6 +4,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.operations import Night, QueueLoad, Worker
 from evgrade.store.database import run
+from evgrade.store.jobs.chunks import SERVED_BY
 
 
 def workers(connection: Connection) -> list[Worker]:
@@ -21,9 +22,10 @@ def queues(connection: Connection) -> list[QueueLoad]:
     """Count each queue's waiting and running chunks."""
     rows = run(
         connection,
-        """SELECT queue, count(*) FILTER (WHERE leased_until IS NULL OR leased_until < now()),
+        f"""SELECT {SERVED_BY},
+            count(*) FILTER (WHERE leased_until IS NULL OR leased_until < now()),
             count(*) FILTER (WHERE leased_until >= now()), array_agg(DISTINCT job_id)
-        FROM chunks JOIN jobs ON jobs.id = job_id WHERE NOT foreground GROUP BY 1 ORDER BY 1""",
+        FROM chunks c JOIN jobs j ON j.id = job_id WHERE NOT foreground GROUP BY 1 ORDER BY 1""",
     )
     return [QueueLoad(*row) for row in rows]
 

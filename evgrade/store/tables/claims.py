@@ -22,6 +22,7 @@ class ClaimJudgement(Base):
     quote: Mapped[str | None]
     difference: Mapped[str | None]
     phrase: Mapped[str | None]
+    reader: Mapped[str | None]  # who judged it, where the checker is a language model
 
 
 class ClaimCheck(Base):

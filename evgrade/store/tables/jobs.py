@@ -59,6 +59,11 @@ class Job(Base):
     claims: Mapped[Count]  # its predictions that have a claim to check
     claims_checked: Mapped[Count]
     claims_failed: Mapped[Count]
+    reader_model: Mapped[str | None]
+    reader_chosen: Mapped[bool] = mapped_column(server_default="false")  # it is no regrade
+    reader_error: Mapped[str | None]
+    reader_after: Mapped[datetime | None]
+    requests_needed: Mapped[int | None]
 
 
 class JobItem(Base):

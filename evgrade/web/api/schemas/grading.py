@@ -65,6 +65,12 @@ class Job(Reply):
     """Of the items graded so far, those with a claim to check. It ends when all are checked."""
     claims_checked: int
     claims_failed: int
+    reader: str
+    reader_model: str | None
+    requests_needed: int | None
+    """The most requests to the language model that it needs, as counted beforehand."""
+    requests: int
+    tokens: int
 
 
 class ExplainedJob(Job):
