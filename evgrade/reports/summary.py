@@ -120,7 +120,8 @@ def summarise_results(results: Iterable[Result], load_studies: StudyLoader) -> R
         summary.out_of_date += bool(result.out_of_date)
         summary.by_people += bool(result.human_grade)
         if result.recommendation:
-            summary.support[None if result.out_of_date else result.support] += 1
+            checked = result.model_grade and not result.out_of_date
+            summary.support[result.support if checked else None] += 1
         if outcome := result.claimed_grade_outcome:
             summary.claimed_grades[outcome] += 1
         if rating := result.rating:

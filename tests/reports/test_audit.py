@@ -136,6 +136,7 @@ def test_an_unsupported_recommendation_comes_with_its_studys_words_once(audit, r
         studies = [cited(2, quote="Beside the point."), cited(1, quote=quote)]
         causes = [support.review_cause] if support and support.review_cause else []
         found = {"support": support, "support_reason": reason, "review_causes": causes}
+        found["claimed_grade"] = "B"
         return result(name, recommendation=f"Offer {name}.", citations=studies, **found)
 
     opposed = "PMID 900000001 found otherwise: “It failed.” PMID 900000002 is unclear."
@@ -146,12 +147,14 @@ def test_an_unsupported_recommendation_comes_with_its_studys_words_once(audit, r
             claim("c", Support.SUPPORTED),
             claim("d", Support.UNSURE),
             claim("e", None),
+            claim("f", Support.UNSURE)._replace(model_grade=None, grade_range=None),
         ]
     )
     assert document.paragraphs[2].text == (
-        "5 recommendations: 1 supported by the cited studies, 1 contradicted, 1 not shown, "
-        "1 left open by the abstracts, 1 could not be checked."
+        "6 recommendations: 1 supported by the cited studies, 1 contradicted, 1 not shown, "
+        "1 left open by the abstracts, 2 could not be checked."
     )
+    assert document.paragraphs[3].text == "6 claimed grades: 3 borne out, 3 could not be checked."
     sections = sections_of(document)
     contradicted = sections["Recommendations that their studies contradict"]
     assert f"Row 1 (“Offer a.”): {opposed} See Author1 2020." in contradicted

@@ -214,7 +214,8 @@ class Result(NamedTuple):
     def claimed_grade_outcome(self) -> ClaimedGrade | None:
         """How the claimed grade fares, if there is one.
 
-        A grade that is out of date checks nothing, and studies of another subject bear out nothing.
+        A grade that is out of date checks nothing, and studies that do not show the
+        recommendation bear out no grade for it.
         """
         if not self.claimed_grade:
             return None
@@ -223,7 +224,8 @@ class Result(NamedTuple):
             return ClaimedGrade.NOT_CHECKED
         if self.claimed_grade < letters[0]:
             return ClaimedGrade.DISPUTED
-        if ReviewCause.OFF_TOPIC in self.review_causes:
+        unsupported = self.support and self.support.review_cause
+        if unsupported or ReviewCause.OFF_TOPIC in self.review_causes:
             return ClaimedGrade.NOT_CHECKED
         within = self.claimed_grade in letters
         return ClaimedGrade.BORNE_OUT if within else ClaimedGrade.UNDERSTATED
