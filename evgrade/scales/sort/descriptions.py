@@ -107,7 +107,8 @@ def describe_study(study: Appraisal, author_year: str | None) -> StudyDescriptio
     facts = ", ".join(filter(None, (_design(study), _size(study), _corrections(study))))
     said = "is cited."
     if study.conclusion:
-        said = f"states: “{clipped(study.conclusion, _LONGEST_QUOTE)}”"
+        words = study.conclusion.partition("(ABSTRACT TRUNCATED")[0]
+        said = f"states: “{clipped(words, _LONGEST_QUOTE)}”"
     summary = f" ({facts}) {said}" if facts else f" {said}"
     return StudyDescription(name, summary, _ground(study), _outcomes_unsure(study))
 
@@ -141,7 +142,14 @@ def _is_surely(study: Appraisal, *designs: Design) -> bool:
 
 
 def _is_sure(study: Appraisal, finding: str) -> bool:
-    return _is_surely(study, study.design) if finding == "design" else finding not in study.unsure
+    """Whether a finding is sure enough to state."""
+    if finding == "design":
+        return _is_surely(study, study.design)
+    if finding == "sample_size" and not study.by_person(finding):
+        # In a review that was taken for a study, the size may be its number of studies.
+        kinds = (Design.SYSTEMATIC_REVIEW,), (Design.RCT, Design.OTHER, *_NOT_RANDOMISED)
+        return finding not in study.unsure and any(_is_surely(study, *each) for each in kinds)
+    return finding not in study.unsure
 
 
 def _outcomes_unsure(study: Appraisal) -> bool:

@@ -93,6 +93,11 @@ def test_a_design_is_named_only_as_exactly_as_is_sure(shares, facts):
     assert ("is not a randomised trial" in found) == (shares["rct"] < 0.2)
 
 
+def test_a_size_is_not_stated_for_what_may_be_a_review():
+    doubtful = scores(cohort=0.6, systematic_review=0.4)
+    assert "participants" not in reason(study(0, "cohort", sample_size=21, design_scores=doubtful))
+
+
 def test_a_design_that_nlm_has_tagged_is_named_though_the_text_leaves_it_open():
     tagged = {"design": Source("tag", tag="Randomized Controlled Trial")}
     assert "RCT" in reason(study(design_scores=scores(rct=0.5, cohort=0.5), sources=tagged))

@@ -16,7 +16,8 @@ _LEANS_ON_ANOTHER = re.compile(
 )
 _NO_FINDING = re.compile(
     r"\b(?:is|are) (?:discussed|reviewed|presented|described|provided|needed|warranted)\b"
-    r"|\bneed for\b|\bfollowing conclusions\b|^this (?:article|paper|report)|copyright|©",
+    r"|\bneed for\b|\bwe hope\b|\bfollowing conclusions\b"
+    r"|^this (?:article|paper|report)|copyright|©",
     re.IGNORECASE,
 )
 _SHORTEST, _LONGEST = 50, 320  # characters
