@@ -24,7 +24,6 @@ from evgrade.reports.wording.grades import persons_choice, range_text
 from evgrade.reports.wording.rich_text import (
     STRONG,
     Parts,
-    References,
     Span,
     all_cited_as,
     cited_as,
@@ -95,10 +94,8 @@ def headlines(summary: ResultsSummary) -> list[tuple[str, str]]:
 class Points:
     """Words the points about some items, which it names by row number or, if `by_id`, by id."""
 
-    def __init__(
-        self, items: Sequence[ListedResult], references: References, *, by_id: bool = False
-    ) -> None:
-        self._items, self._references, self._by_id = items, references, by_id
+    def __init__(self, items: Sequence[ListedResult], *, by_id: bool = False) -> None:
+        self._items, self._by_id = items, by_id
         self._noun = "item" if by_id else "row"
 
     def actions(self, gone: Sequence[GoneRow] = ()) -> list[Section]:
@@ -112,7 +109,7 @@ class Points:
             Section(
                 "Retracted or deleted papers",
                 "Remove or replace these. They are not evidence.",
-                self._citations(_is_withdrawn),
+                self._citations(lambda entry, _: _is_withdrawn(entry)),
             ),
             Section(
                 "Recommendations that their studies contradict",
@@ -127,7 +124,7 @@ class Points:
             Section(
                 "Citations off topic",
                 "Check that these are the references meant.",
-                self._citations(lambda entry: OFF_TOPIC in entry.warnings),
+                self._citations(lambda entry, _: OFF_TOPIC in entry.warnings),
             ),
             Section("Disputed ratings", "", self._claimed_ratings(ClaimedGrade.DISPUTED)),
             Section(
@@ -138,7 +135,7 @@ class Points:
             Section(
                 "Unmatched references",
                 "Check each, and give its PMID or DOI. One that was not found counts for nothing.",
-                self._citations(self._is_unmatched),
+                self._citations(_is_unmatched),
             ),
             Section(
                 "Could not be checked",
@@ -148,7 +145,7 @@ class Points:
             Section(
                 "Sources outside PubMed",
                 "These were not read. Judge whether they would change the grade.",
-                self._citations(self._is_outside_pubmed),
+                self._citations(_is_outside_pubmed),
             ),
             Section("Other points to check", "", list(self._other_flags())),
             Section(
@@ -182,7 +179,7 @@ class Points:
         if not named:
             return []
         entry = min(named, key=lambda each: reason.index(f"PMID {each.pmid}"))
-        quote, name = entry.quote or "", cited_as(entry, self._references)
+        quote, name = entry.quote or "", cited_as(entry, item.references)
         if quote[:40] in reason:
             return [" See ", *name, "."]
         return [" ", *name, f" says: “{clipped(quote, _LONGEST_QUOTE)}”"]
@@ -199,16 +196,6 @@ class Points:
             if item.result.rating and item.result.claimed_rating_outcome is outcome
         ]
 
-    def _is_outside_pubmed(self, entry: CitationOutcome) -> bool:
-        match = self._references.get(entry.citation)
-        return bool(match and match.outside_pubmed)
-
-    def _is_unmatched(self, entry: CitationOutcome) -> bool:
-        match = self._references.get(entry.citation)
-        return bool(match and match.needs_person) or (
-            entry.status in MISSING and not self._is_outside_pubmed(entry)
-        )
-
     def _label(self, item: ListedResult) -> str:
         """Give an item's row number or id."""
         return clipped(item.result.id, 40) if self._by_id else str(item.position + 1)
@@ -219,12 +206,14 @@ class Points:
         unworded = self._by_id and wording == item.result.id
         return f"{name}: " if unworded else f"{name} (“{clipped(wording, 110)}”): "
 
-    def _citations(self, wanted: Callable[[CitationOutcome], bool]) -> list[Parts]:
-        """Write a point for each distinct citation that is `wanted`."""
-        citing: dict[str, tuple[CitationOutcome, list[ListedResult]]] = {}
+    def _citations(self, wanted: Callable[[CitationOutcome, Match | None], bool]) -> list[Parts]:
+        """Write a point for each distinct citation that is `wanted`, and each number of it."""
+        citing: dict[tuple[str, int | None], tuple[CitationOutcome, list[ListedResult]]] = {}
         for item in self._items:
-            for entry in filter(wanted, item.citations):
-                citing.setdefault(entry.citation, (entry, []))[1].append(item)
+            for entry in item.citations:
+                if wanted(entry, match := item.references.get(entry.citation)):
+                    key = entry.citation, match.number if match else None
+                    citing.setdefault(key, (entry, []))[1].append(item)
         return [self._citation(entry, rows) for entry, rows in citing.values()]
 
     def _citation(self, entry: CitationOutcome, rows: Sequence[ListedResult]) -> Parts:
@@ -232,12 +221,12 @@ class Points:
         labels = ", ".join(map(self._label, rows[:_MOST_ROWS_NAMED]))
         more = f" and {len(rows) - _MOST_ROWS_NAMED:,} more" * (len(rows) > _MOST_ROWS_NAMED)
         where = f", in {self._noun}{'s' if len(rows) > 1 else ''} {labels}{more}: "
-        match, record = self._references.get(entry.citation), rows[0].studies.get(entry)
+        match, record = rows[0].references.get(entry.citation), rows[0].studies.get(entry)
         if match and not match.pmid:
             fate = f"{match.fate}{', but PubMed was not asked' * (entry.warning == NOT_LOOKED_UP)}"
         else:
             fate = "wrong identifier" if match and match.wrong_identifier else citation_cause(entry)
-        point = [*cited_as(entry, self._references), where, Span(f"{fate}. ", STRONG)]
+        point = [*cited_as(entry, rows[0].references), where, Span(f"{fate}. ", STRONG)]
         if match:
             return [*point, *_reference_details(match)]
         return [*point, f"“{record.publication.title}”"] if record else point
@@ -248,7 +237,7 @@ class Points:
             told = item.result.support and item.result.support.review_cause
             for flag in item.flags:
                 if flag.name in _OTHER and flag.name != told:
-                    see: Parts = [" See ", *all_cited_as(flag.studies, self._references), "."]
+                    see: Parts = [" See ", *all_cited_as(flag.studies, item.references), "."]
                     name = Span(f"{flag.name}. ", STRONG)
                     yield [self._name(item), name, flag.meaning, *(see if flag.studies else ())]
 
@@ -309,6 +298,16 @@ def _is_unchecked(result: Result) -> bool:
 def _is_off_topic(item: ListedResult) -> bool:
     """Whether all of an item's deciding studies are about another subject."""
     return ReviewCause.OFF_TOPIC in item.result.review_causes
+
+
+def _is_outside_pubmed(_: CitationOutcome, match: Match | None) -> bool:
+    return bool(match and match.outside_pubmed)
+
+
+def _is_unmatched(entry: CitationOutcome, match: Match | None) -> bool:
+    return bool(match and match.needs_person) or (
+        entry.status in MISSING and not _is_outside_pubmed(entry, match)
+    )
 
 
 def _is_withdrawn(entry: CitationOutcome) -> bool:

@@ -19,6 +19,7 @@ from evgrade.domain.grading.results import (
 )
 from evgrade.domain.models import ModelCard
 from evgrade.domain.ratings import RatingCounts
+from evgrade.domain.references import Match
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.wording.flags import Flag, item_flags
 from evgrade.reports.wording.grades import moment
@@ -63,6 +64,7 @@ class ListedResult:
     statuses: Counter[CitationStatus]
     citations: list[CitationOutcome]  # those shown, with the deciding ones first
     studies: dict[CitationOutcome, AppraisedRecord] = field(default_factory=dict)
+    references: dict[str, Match] = field(default_factory=dict)  # as written, by citation
 
     @property
     def cited(self) -> int:

@@ -20,7 +20,9 @@ from tests.reports.reading import sections_of, table_rows
 def audit(tmp_path):
     def written(results, references=None, gone=(), **about):
         summary = digest.summarise_results(results, load_studies)
-        write_audit(tmp_path / "audit.docx", cover(**about), summary, references or {}, gone)
+        for item in summary.listed:
+            item.references = references or {}
+        write_audit(tmp_path / "audit.docx", cover(**about), summary, gone)
         return docx.Document(tmp_path / "audit.docx")
 
     return written

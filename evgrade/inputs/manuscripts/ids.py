@@ -70,6 +70,18 @@ def with_earlier_ids(
     return [replace(item, id=ids[row]) for row, item in enumerate(draft)]
 
 
+def share_a_row(rows: Sequence[EvidenceItem], earlier: Sequence[EvidenceItem]) -> bool:
+    """Whether any row is an earlier one: by its wording, or by its id and a citation.
+
+    An id alone does not tell, since any two tables may number their rows from 1.
+    """
+    by_id = {item.id: item for item in earlier}
+    if any(row.id in by_id and _shared_citations(row, by_id[row.id]) for row in rows):
+        return True
+    worded = with_earlier_ids([row for row in rows if _words(row)], earlier)
+    return any(row.id in by_id for row in worded)
+
+
 def _words(item: EvidenceItem) -> str:
     """Return an item's wording in lower case, without punctuation."""
     wording = item.recommendation or item.question or ""

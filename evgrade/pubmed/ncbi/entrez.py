@@ -146,7 +146,7 @@ class EntrezClient:
             cause = cause.replace(key, "[key]")
         raise EntrezUnavailable(
             f"Could not get records from PubMed at {self._http.base_url} ({cause}). Try again "
-            "later, or check the network and EVGRADE_ENTREZ_URL.",
+            "later, or have the network and that address checked.",
             remedy=Remedy.WORK_OFFLINE,
         )
 

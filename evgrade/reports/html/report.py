@@ -27,7 +27,7 @@ def write_report(out: Path, cover: ReportHeader, summary: ResultsSummary) -> Non
             limits=limits,
             wording=grades,
             first_page=actions,
-            points=actions.Points(summary.listed, {}, by_id=True),
+            points=actions.Points(summary.listed, by_id=True),
             flag_names=sorted({flag.name for item in summary.listed for flag in item.flags}),
             style=Markup(style),
             script=Markup(script),

@@ -48,7 +48,6 @@ def write_audit(
     out: Path,
     cover: ReportHeader,
     summary: ResultsSummary,
-    references: References,
     gone: Sequence[GoneRow],
 ) -> None:
     """Write the audit as a Word document."""
@@ -56,14 +55,14 @@ def write_audit(
     document = WordDocument(title, clipped(title, 100), cover.at)
     document.paragraph(title, "Title")
     document.paragraph(Span(cover.provenance, QUIET))
-    _add_first_page(document, cover, summary, Points(summary.listed, references), gone)
+    _add_first_page(document, cover, summary, Points(summary.listed), gone)
 
     document.new_page("Recommendations and grades")
     rated = summary.ratings
     document.paragraph(_grade_counts(summary), keep=True)
     own = {"Our grade": str(rated.terms)} if rated else {}
     widths = {own.get(heading, heading): width for heading, width in _TABLE.items()}
-    document.table(widths, (_row(item, references) for item in summary.listed))
+    document.table(widths, (_row(item) for item in summary.listed))
     meanings = ratings.MEANINGS[rated.scale] if rated else {g: grades.MEANINGS[g] for g in GRADES}
     key = ". ".join(
         f"{value.capitalize() if value.islower() else value}: {words.lower()}"
@@ -79,7 +78,7 @@ def write_audit(
         keep=True,
     )
     for item in summary.listed:
-        _add_evidence(document, item, references)
+        _add_evidence(document, item)
 
     document.paragraph("Method and accuracy", "Heading 1")
     if rated:
@@ -151,9 +150,9 @@ def _incompleteness_warnings(cover: ReportHeader, summary: ResultsSummary) -> li
     return lacks
 
 
-def _row(item: ListedResult, references: References) -> list[Cell]:
+def _row(item: ListedResult) -> list[Cell]:
     """Make an item's row of the table of recommendations."""
-    result, rating = item.result, item.result.rating
+    result, rating, references = item.result, item.result.rating, item.references
     cited = item.citations[:_MOST_REFERENCES]
     return [
         [str(item.position + 1)],
@@ -235,9 +234,9 @@ def _flag(flag: Flag, references: References) -> Text:
     return [name, ": ", *all_cited_as(flag.studies, references), more] if flag.studies else name
 
 
-def _add_evidence(document: WordDocument, item: ListedResult, references: References) -> None:
+def _add_evidence(document: WordDocument, item: ListedResult) -> None:
     """Add an item's heading, drivers and table of studies to the document."""
-    result = item.result
+    result, references = item.result, item.references
     grade = f"grade {result.grade}" if result.grade else result.status
     grade = ratings.headline(result.rating) if result.rating else grade
     heading = ", ".join(filter(None, (f"Row {item.position + 1}", grade, support_words(result))))

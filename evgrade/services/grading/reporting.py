@@ -10,15 +10,15 @@ from typing import NamedTuple
 from evgrade.domain.errors import InputError
 from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
+from evgrade.inputs.manuscripts.reading import NUMBERS
 from evgrade.reports import results as result_tables
 from evgrade.reports.html import report
 from evgrade.reports.studies import rows, writing
-from evgrade.reports.summary import ReportHeader, ResultsSummary, summarise_results
+from evgrade.reports.summary import ListedResult, ReportHeader, ResultsSummary, summarise_results
 from evgrade.services.findings.appraised_records import records_as_seen
-from evgrade.services.grading.collection_counts import latest_jobs
 from evgrade.services.grading.results import stream_current, stream_results
 from evgrade.services.models import registry
-from evgrade.services.references.match_summary import gone_rows, matches_by_citation
+from evgrade.services.references.match_summary import RowReferences, gone_rows, references_by_row
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import predictions
 from evgrade.store.grading.items import find_collection
@@ -73,14 +73,22 @@ def write_audit(workspace: Workspace, subject: ReportScope, out: Path) -> Report
     job = subject if isinstance(subject, Job) else subject.job
     with workspace.transaction() as connection:
         gone = gone_rows(connection, job) if job else []
-        jobs = (
-            [subject]
-            if isinstance(subject, Job)
-            else latest_jobs(connection, cover.collection, limit=1)
-        )
-        references = matches_by_citation(connection, jobs[0]) if jobs else {}
-    audit.write_audit(out, cover, summary, references, gone)
+        names = [item.result.id for item in summary.listed]
+        written = references_by_row(connection, cover.collection, names, job)
+    for item in summary.listed:
+        if row := written.get(item.result.id):
+            _number_as_written(item, row)
+    audit.write_audit(out, cover, summary, gone)
     return cover
+
+
+def _number_as_written(item: ListedResult, row: RowReferences) -> None:
+    """Give an item its own manuscript's reference numbers, which a later draft may have changed."""
+    for entry in item.citations:
+        if match := row.by_citation.get(entry.citation) or row.by_pmid.get(entry.pmid or 0):
+            item.references[entry.citation] = match
+    if row.numbers:
+        item.result = item.result._replace(extra={**item.result.extra, NUMBERS: row.numbers})
 
 
 def write_results(

@@ -12,14 +12,16 @@ from evgrade.domain.errors import Conflict, Fault, FaultyFile, InputError, NotFo
 from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.grading.uploads import Preview, Upload
 from evgrade.domain.ratings import SORT, parse_scale
+from evgrade.inputs import limits
 from evgrade.inputs.evidence import open_evidence, stem_of
 from evgrade.inputs.files import NamedStream
 from evgrade.inputs.manuscripts.citation_marks import numbers_in
+from evgrade.inputs.manuscripts.ids import share_a_row
 from evgrade.inputs.problems import quoted
 from evgrade.inputs.scales import scale_of_items
 from evgrade.inputs.text import clean
 from evgrade.progress import SILENT, Progress
-from evgrade.services.grading import submission
+from evgrade.services.grading import collection_counts, submission
 from evgrade.services.grading.submission import (
     Submission,
     matcher_for,
@@ -27,8 +29,10 @@ from evgrade.services.grading.submission import (
     stored_choices,
 )
 from evgrade.services.workspace import Workspace
-from evgrade.store.grading import reference_choices, uploads
+from evgrade.store.grading import drafts, reference_choices, uploads
+from evgrade.store.grading.items import find_collection
 from evgrade.store.references.job_matches import JobMatch
+from evgrade.wording import counted
 
 KEPT_DAYS = 30
 _NAME_CHARACTERS = 200
@@ -97,6 +101,33 @@ def submit(
     with workspace.transaction() as connection:
         uploads.set_job(connection, upload_id, job_id)
     return job_id
+
+
+class UnrelatedCollection(Conflict):
+    """The collection that was named holds other work, such as another author's."""
+
+
+def require_related(workspace: Workspace, upload_id: int, collection: str) -> None:
+    """Raise UnrelatedCollection if a collection has items, and shares no row with the upload."""
+    with workspace.transaction() as connection:
+        try:
+            held = collection_counts.counts_of(connection, collection).items
+        except NotFound:
+            return
+    found = preview(workspace, upload_id)
+    if not (held and found.items):
+        return
+    with workspace.transaction() as connection:
+        collection_id = find_collection(connection, collection)
+        names = [row.id for row in found.items]
+        earlier = drafts.earlier_rows(connection, collection_id, names, limits.MANUSCRIPT_ROWS)
+    if not share_a_row(found.items, earlier):
+        rows = "rows" if found.total == len(names) else f"first {len(names)} rows"
+        raise UnrelatedCollection(
+            f"The collection “{collection}” holds {counted(held, 'item')}, and none of this "
+            f"file's {rows} is among them. Nothing was graded. Give another name, or tick the "
+            "box to add to it."
+        )
 
 
 _ITEMS_SHOWN = 200

@@ -4,11 +4,32 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import Conflict, InputError, NotFound
-from evgrade.domain.references import ManualMatch
-from evgrade.store.references import manual_matches
+from evgrade.domain.grading.items import Citation
+from evgrade.domain.references import Candidate, ManualMatch
+from evgrade.services.workspace import Workspace
+from evgrade.store.references import candidates, manual_matches
 
 _LARGEST_PMID = 999_999_999
 _MOST_CHARACTERS = 100_000
+
+
+def find_record(workspace: Workspace, pmid: int, *, offline: bool) -> Candidate:
+    """Find the record of a typed PMID, for a person to confirm. Raises Entrez's errors."""
+    # These are slow to import.
+    from evgrade.matching.references.identifying import as_candidate
+    from evgrade.services.records.fetching import fetch_missing
+
+    if not offline:
+        fetch_missing(workspace, [[Citation(str(pmid), pmid, None)]])
+    with workspace.transaction() as connection:
+        if record := candidates.load_undeleted(connection, [pmid]).get(pmid):
+            return as_candidate(record)
+    if offline:
+        raise NotFound(
+            f"PMID {pmid}: no such record is stored, and PubMed is not asked when working offline.",
+            remedy=Remedy.IMPORT_RECORDS,
+        )
+    raise NotFound(f"PMID {pmid}: there is no such record in PubMed.")
 
 
 def settle(

@@ -47,14 +47,46 @@ def latest(connection: Connection, job_id: int, texts: Collection[str]) -> dict[
 
 
 def up_to_job(connection: Connection, job_id: int) -> list[JobMatch]:
-    """Load the collection's matches as they stood at a job. One that only regrades has none."""
+    """Load the collection's matches as they stood at a job, the latest last."""
     rows = run(
         connection,
-        f"""SELECT DISTINCT ON (cited_as) reference, match, provisional FROM job_references
-        WHERE job_id <= :job AND {_OF_COLLECTION} ORDER BY cited_as, job_id DESC, id DESC""",
+        f"""SELECT reference, match, provisional FROM (
+            SELECT DISTINCT ON (cited_as) * FROM job_references
+            WHERE job_id <= :job AND {_OF_COLLECTION} ORDER BY cited_as, job_id DESC, id DESC
+        ) latest ORDER BY job_id, id""",
         job=job_id,
     )
     return list(_parse_rows(rows))
+
+
+class WrittenRow(NamedTuple):
+    """An item as a job with written references was given it."""
+
+    job_id: int
+    citations: Sequence[Citation]
+    extra: Mapping[str, str]
+
+
+def written_rows(
+    connection: Connection, collection_id: int, names: Collection[str], up_to: int | None
+) -> dict[str, WrittenRow]:
+    """Load each of these items as the last manuscript that held it had it, up to a job."""
+    rows = run(
+        connection,
+        """SELECT DISTINCT ON (name) name, j.job_id, j.citations, j.extra
+        FROM jobs JOIN job_items j ON j.job_id = jobs.id JOIN items ON items.id = j.item_id
+        WHERE jobs.collection_id = :collection AND name = ANY(:names)
+            AND jobs.id <= coalesce(:job, jobs.id) AND (NOT trial OR jobs.id = :job)
+            AND EXISTS (SELECT FROM job_references WHERE job_id = jobs.id)
+        ORDER BY name, j.job_id DESC""",
+        collection=collection_id,
+        names=list(names),
+        job=up_to,
+    )
+    return {
+        name: WrittenRow(job_id, items.load_citations(cited), extra or {})
+        for name, job_id, cited, extra in rows
+    }
 
 
 def citing_items(

@@ -36,14 +36,14 @@ def jobs_page(
 @router.get("/{job_id}")
 def job_page(request: Request, job_id: Id, _: Viewer, connection: Transaction) -> Response:
     job = jobs.get(connection, job_id)
-    references = [] if job.status.is_open else match_summary.references_of(connection, job)
+    unmatched = [] if job.status.is_open else match_summary.unsettled_references(connection, job)
     return render(
         request,
         "jobs/job.html",
         job=job,
         notices=explain(connection, job, routine=False),
         mix=collection_counts.counts_of(connection, job.collection),
-        unmatched=[each for each in references if each.match.needs_person],
+        unmatched=unmatched,
         gone=match_summary.gone_rows(connection, job),
         upload_id=uploads.of_job(connection, job_id),
         out_of_date=None if job.status.is_open else out_of_date_warning(connection, job.collection),

@@ -1,4 +1,4 @@
-// What any page may use: live progress, dropped files, and forms that are sent once.
+// What any page may use: live progress, typed text that stays, dropped files, and forms that are sent once.
 
 // The address answers with the part's new content, or with 204 when the whole page is due.
 async function poll(part) {
@@ -15,6 +15,25 @@ async function poll(part) {
   }
 }
 document.querySelectorAll("[data-poll]").forEach(poll);
+
+// What is typed in a form with data-keep outlives the page, within this tab, until it is sent.
+for (const form of document.querySelectorAll("form[data-keep]")) {
+  const key = `typed-${form.getAttribute("action")}-${form.dataset.keep}`;
+  const fields = [...form.querySelectorAll("input:not([type=hidden]), select")];
+  const ticks = (field) => field.matches("[type=radio], [type=checkbox]");
+  const nameOf = (field) => (ticks(field) ? `${field.name}=${field.value}` : field.name);
+  const stateOf = (field) => (ticks(field) ? "checked" : "value");
+  const typed = JSON.parse(sessionStorage.getItem(key)) ?? {};
+  for (const field of fields) {
+    if (nameOf(field) in typed) field[stateOf(field)] = typed[nameOf(field)];
+  }
+  form.addEventListener("input", ({ target }) => {
+    if (target.dataset.chooses) form.elements.choice.value = target.dataset.chooses;
+    const states = fields.map((field) => [nameOf(field), field[stateOf(field)]]);
+    sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(states)));
+  });
+  form.addEventListener("submit", () => sessionStorage.removeItem(key));
+}
 
 const drop = document.querySelector(".drop");
 if (drop) {
@@ -46,7 +65,6 @@ function checkSize(input) {
 
 addEventListener("input", ({ target }) => {
   if (target.dataset.megabytes) checkSize(target);
-  if (target.dataset.chooses) target.form.elements.choice.value = target.dataset.chooses;
 });
 
 // An address holds only the filters that are set.

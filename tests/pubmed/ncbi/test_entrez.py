@@ -113,7 +113,7 @@ def test_with_no_server_the_error_says_what_to_do():
         url = f"http://127.0.0.1:{closed.getsockname()[1]}"
         with client(url, patience=0.2) as pubmed, pytest.raises(EntrezUnavailable) as caught:
             pubmed.fetch(PMIDS)
-    assert "EVGRADE_ENTREZ_URL" in str(caught.value)
+    assert "that address" in str(caught.value)
     assert caught.value.remedy is Remedy.WORK_OFFLINE
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Form, Request, Response
 from sqlalchemy import Connection
 
-from evgrade.domain.errors import InputError
+from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.domain.grading.uploads import Preview
 from evgrade.inputs.citations import try_citations
 from evgrade.services.grading import collection_counts, uploads
@@ -78,22 +78,25 @@ def settle(
     replace: Switch = False,
 ) -> Response:
     """Record which record a reference means. `replace`: the page showed another's choice."""
+    again = {"reference": reference, "choice": choice, "typed": typed, "why": why}
     try:
         with workspace.transaction() as connection:
-            uploads.get(connection, upload_id)
+            upload = uploads.get(connection, upload_id)
+        if choice == "typed":  # nobody has seen that record yet, so the page first shows it
+            named = manual_matches.find_record(workspace, _pmid(typed), offline=upload.offline)
+            asking = {"again": again | {"choice": "", "named": named}}
+            return render(request, _PAGE, problem=None, **_preview(workspace, upload_id) | asking)
+        with workspace.transaction() as connection:
             if choice == "withdraw":
                 manual_matches.withdraw(connection, reference, by=person.name, replace=replace)
                 done = "The choice was withdrawn."
             else:
-                pmid = (
-                    None if choice == "outside" else _pmid(typed if choice == "typed" else choice)
-                )
+                pmid = None if choice == "outside" else _pmid(choice)
                 settled = manual_matches.settle(
                     connection, reference, pmid, by=person.name, why=why or None, replace=replace
                 )
                 done = f"The reference now counts as {settled}, in later drafts too."
-    except InputError as error:
-        again = {"reference": reference, "choice": choice, "typed": typed, "why": why}
+    except EvgradeError as error:
         shown = _preview(workspace, upload_id) | {"again": again}
         return render_refusal(request, error, _PAGE, **shown)
     return redirect(f"/uploads/{upload_id}", done)
@@ -130,13 +133,19 @@ def grade(
     workspace: CurrentWorkspace,
     collection: Text = "",
     scale: Text = "",
+    merge: Text = "",
 ) -> Response:
+    """Make the job. `merge` names a collection to add to although it shares no row."""
+    collection = collection.strip() or uploads.preview(workspace, upload_id).collection
     try:
-        job_id = uploads.submit(
-            workspace, upload_id, collection.strip() or None, scale=scale or None
-        )
+        if merge != collection:
+            uploads.require_related(workspace, upload_id, collection)
+        job_id = uploads.submit(workspace, upload_id, collection, scale=scale or None)
     except InputError as error:
-        return render_refusal(request, error, _PAGE, **_preview(workspace, upload_id, collection))
+        shown = _preview(workspace, upload_id, collection)
+        if isinstance(error, uploads.UnrelatedCollection):
+            shown["unrelated"] = True
+        return render_refusal(request, error, _PAGE, **shown)
     jobs.notify_workers(workspace)
     return redirect(f"/jobs/{job_id}")
 
