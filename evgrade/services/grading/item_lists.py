@@ -1,7 +1,6 @@
 """Lists of items and of a job's results, a page at a time."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -10,14 +9,17 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.grading.item_views import ItemList, ItemQuery, PageCursor
 from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
+from evgrade.inputs.citations import try_citations
 from evgrade.services.grading.collection_counts import id_of
 from evgrade.services.grading.results import results_between
 from evgrade.store.grading import item_details, item_search, pagination, ratings
+from evgrade.store.grading.item_search import Search
 
 PAGE_SIZE = 25
-MOST_MATCHES = 1000
+MOST_COUNTED = 1000
 LONGEST_SEARCH = 300
 _PAGES_READ_IN_TURN = 10
+_GROWTH = 4
 
 
 def list_items(
@@ -30,22 +32,24 @@ def list_items(
 
     An item that was never graded is not in a list that is filtered or sorted by grade.
     """
-    query = replace(query, text=query.text.strip())
-    if len(query.text) > LONGEST_SEARCH or "\0" in query.text:
-        raise InputError(f"A search is text of at most {LONGEST_SEARCH} characters.")
-    collection_id = id_of(connection, query.collection)
-    if query.text or query.cause or query.support or query.by_rating:
-        found, partial = _search(connection, query, collection_id, after, limit + 1)
+    collection_id, search = id_of(connection, query.collection), _prepare(connection, query.text)
+    if search or _has_unindexed_filter(query):
+        found = _search(connection, query, search, collection_id, after, limit + 1)
     else:
-        found, partial = (
-            pagination.following(connection, query, collection_id, after, limit + 1),
-            False,
-        )
+        found = pagination.following(connection, query, collection_id, after, limit + 1)
+    partial = bool(search and search.partial)
     following = found[limit - 1] if len(found) > limit else None
     listed = item_details.load_listed(connection, found[:limit])
     rated = ratings.of_items(connection, [each.id for each in listed])
     listed = [each._replace(rating=rated.get((each.id, each.name))) for each in listed]
     return ItemList(listed, following, partial)
+
+
+def count_matches(connection: Connection, query: ItemQuery) -> int:
+    """Count the items that fit a query with a text, stopping at one over MOST_COUNTED."""
+    collection_id, search = id_of(connection, query.collection), _prepare(connection, query.text)
+    most = MOST_COUNTED + 1
+    return len(_search(connection, query, search, collection_id, None, most, in_order=False))
 
 
 class ResultPage(NamedTuple):
@@ -65,39 +69,63 @@ def page_of_results(connection: Connection, job: Job, first: int, limit: int) ->
     return ResultPage(results_between(connection, job, first, end - 1), end if more else None)
 
 
+def _prepare(connection: Connection, text: str) -> Search | None:
+    if len(text := text.strip()) > LONGEST_SEARCH or "\0" in text:
+        raise InputError(f"A search is text of at most {LONGEST_SEARCH} characters.")
+    return item_search.prepare(connection, text, try_citations(text) or ()) if text else None
+
+
+def _has_unindexed_filter(query: ItemQuery) -> bool:
+    """Whether a query has a filter that the indexes of the lists' orders do not hold."""
+    return bool(query.cause or query.support or query.by_rating)
+
+
 def _search(
     connection: Connection,
     query: ItemQuery,
+    search: Search | None,
     collection_id: int | None,
     after: PageCursor | None,
     limit: int,
-) -> tuple[list[PageCursor], bool]:
-    """Find a page of matches, and say whether some were left unread.
+    *,
+    in_order: bool = True,
+) -> list[PageCursor]:
+    """Find the next `limit` matches, or without `in_order` any that many.
 
-    What is common fills the page from the next items in turn. What is rare is looked up.
+    What is common is found among the next items in turn, and what is rare is looked up. Both
+    reach further each round, until one of them has the whole answer.
     """
-    reach = _PAGES_READ_IN_TURN * limit
-    ahead = pagination.following(connection, query, collection_id, after, reach)
-    item_ids = [cursor.item_id for cursor in ahead]
-    if query.cause or query.support or query.by_rating:
-        item_ids = [
-            each.item_id for each in pagination.among(connection, item_ids, query, after, reach)
-        ]
-    if query.text:
-        item_ids = item_search.first_matching(connection, item_ids, query.text, limit)
-    partial = False
-    if len(item_ids) < limit and len(ahead) == reach:
-        matches = _looked_up(connection, query, collection_id)
-        item_ids, partial = list(matches.union(item_ids)), len(matches) >= MOST_MATCHES
-    return pagination.among(connection, item_ids, query, after, limit), partial
+    reach = _PAGES_READ_IN_TURN * min(limit, PAGE_SIZE + 1)
+    while True:
+        ahead = pagination.following(connection, query, collection_id, after, reach)
+        item_ids = [cursor.item_id for cursor in ahead]
+        if _has_unindexed_filter(query):
+            passed = pagination.among(connection, item_ids, query, after, reach)
+            item_ids = [cursor.item_id for cursor in passed]
+        if search:
+            item_ids = item_search.first_matching(connection, item_ids, search, limit)
+        if len(item_ids) >= limit or len(ahead) < reach:
+            return pagination.among(connection, item_ids, query, after, limit)
+        reach *= _GROWTH
+        matches = _looked_up(connection, query, search, collection_id, reach)
+        found = pagination.among(connection, matches, query, after, limit)
+        if len(matches) < reach or (len(found) == limit and not in_order):
+            return found
 
 
-def _looked_up(connection: Connection, query: ItemQuery, collection_id: int | None) -> set[int]:
-    if query.by_rating and not query.text:
+def _looked_up(
+    connection: Connection,
+    query: ItemQuery,
+    search: Search | None,
+    collection_id: int | None,
+    limit: int,
+) -> set[int]:
+    if search:
+        return item_search.matching(connection, search, collection_id, limit)
+    if query.by_rating:
         wanted = query.rating, query.claimed_rating
-        return ratings.matching(connection, *wanted, collection_id, MOST_MATCHES)
-    if query.support and not query.text:
-        return item_search.with_support(connection, query.support, collection_id, MOST_MATCHES)
-    if query.cause and not query.text:
-        return item_search.with_cause(connection, query.cause, collection_id, MOST_MATCHES)
-    return item_search.matching(connection, query.text, collection_id, MOST_MATCHES)
+        return ratings.matching(connection, *wanted, collection_id, limit)
+    if query.support:
+        return item_search.with_support(connection, query.support, collection_id, limit)
+    assert query.cause
+    return item_search.with_cause(connection, query.cause, collection_id, limit)

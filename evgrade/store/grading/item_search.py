@@ -1,55 +1,112 @@
-"""Finding items by their words, their id, a study that they cite or a cause for review."""
+"""Finding items by their words, their id, a cited study or author, or a cause for review."""
 
-import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
 from evgrade.domain.claims import Support
+from evgrade.domain.grading.items import Citation
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
-from evgrade.store.tables.list_indexes import IS_WORDED, WORDS
+from evgrade.store.records.lookups import papers_with_dois
+from evgrade.store.tables.list_indexes import AUTHOR, IS_WORDED, WORDS
 
-_PMID = re.compile(r"(?:PMID:?\s*)?([0-9]{1,9})", re.IGNORECASE)
-_QUERY = "plainto_tsquery('english', :text)"
-_CITES = """(r.pmids && ARRAY[CAST(:pmid AS int)] OR r.dois IS NOT NULL AND r.dois && ARRAY(
-    SELECT lower(doi) FROM publications p JOIN publication_revisions c ON c.id = p.revision_id
-    WHERE p.pmid = :pmid AND doi IS NOT NULL))"""
+MOST_RECORDS = 2000  # of one author's name
+_SHORTEST_START = 3
+_CITES = """(r.pmids && CAST(:pmids AS int[])
+    OR r.dois IS NOT NULL AND r.dois && CAST(:dois AS text[]))"""
+
+
+class Search(NamedTuple):
+    """The ways in which an item can match a typed text."""
+
+    text: str  # the start of an id
+    words: str | None  # a tsquery
+    pmids: Sequence[int]
+    dois: Sequence[str]
+
+    @property
+    def partial(self) -> bool:
+        """Whether so many records match that some were left out."""
+        return len(self.pmids) >= MOST_RECORDS
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return self._asdict() | {"pmids": numbers(self.pmids)}
+
+
+def prepare(connection: Connection, text: str, cited: Sequence[Citation]) -> Search:
+    """Work out a text's words, and the records that it names: as `cited`, or by first author."""
+    sql = "SELECT lexeme, ts_lexize('english_stem', lexeme) FROM unnest(search_words(:text))"
+    stems = {row[0]: row[1] for row in run(connection, sql, text=text)}
+    # The parts of an id such as "item-17" are whole, and the start of one may be in every item.
+    whole = " " not in text and any(map(str.isdigit, text))
+    terms = [_term(word, stem[0], whole) for word, stem in stems.items() if stem]  # no stop words
+    dois = [each.doi for each in cited if each.doi]
+    pmids = {each.pmid for each in cited if each.pmid}.union(
+        *papers_with_dois(connection, dois).values()
+    )
+    if not cited and any(map(str.isalpha, stems)):
+        name = " & ".join(f"'{word}'" for word in stems if word not in ("et", "al"))
+        sql = f"""SELECT pmid FROM publication_details
+            WHERE author_year IS NOT NULL AND {AUTHOR} @@ CAST(:name AS tsquery) LIMIT :limit"""
+        pmids = _by_index(connection, sql, name=name or None, limit=MOST_RECORDS)
+    if pmids:
+        sql = """SELECT lower(doi) FROM publications p
+            JOIN publication_revisions c ON c.id = p.revision_id
+            WHERE p.pmid = ANY(CAST(:pmids AS int[])) AND doi IS NOT NULL"""
+        dois += run(connection, sql, pmids=numbers(pmids)).scalars()
+    return Search(text, " & ".join(terms) or None, list(pmids), dois)
+
+
+def _term(word: str, stem: str, whole: bool) -> str:
+    """Write the tsquery for the words that begin with a typed one, or with its stem."""
+    if whole or len(word) < _SHORTEST_START or word.isdigit():
+        return f"'{word}'"
+    starts = {word, stem}
+    if stem.endswith("i"):  # of "study" and "studies"
+        starts.add(f"{stem[:-1]}y")
+    shortest = (one for one in starts if not any(one.startswith(s) for s in starts - {one}))
+    return "(" + " | ".join(f"'{one}':*" for one in shortest) + ")"
 
 
 def first_matching(
-    connection: Connection, item_ids: Sequence[int], text: str, limit: int
+    connection: Connection, item_ids: Sequence[int], search: Search, limit: int
 ) -> list[int]:
     """Find the first of the given items that match a search, reading them in turn."""
-    values = _values(text)
     cites = f"""OR (SELECT {_CITES} FROM item_revisions r
         WHERE (r.item_id, r.revision) = (i.id, i.revision))"""
     sql = f"""SELECT id FROM unnest(CAST(:ids AS bigint[])) AS given, LATERAL (
         SELECT id FROM items i WHERE id = given AND (starts_with(name, :text)
-            {cites if values["pmid"] else ""}
-            OR CASE WHEN {IS_WORDED} THEN {WORDS} @@ {_QUERY} END) LIMIT 1) found LIMIT :limit"""
-    return list(run(connection, sql, ids=numbers(item_ids), limit=limit, **values).scalars())
+            {cites if search.pmids or search.dois else ""}
+            OR CASE WHEN {IS_WORDED} THEN {WORDS} @@ CAST(:words AS tsquery) END)
+        LIMIT 1) found LIMIT :limit"""
+    return list(run(connection, sql, ids=numbers(item_ids), limit=limit, **search.values).scalars())
 
 
-def matching(connection: Connection, text: str, collection_id: int | None, limit: int) -> set[int]:
+def matching(
+    connection: Connection, search: Search, collection_id: int | None, limit: int
+) -> set[int]:
     """Find items that match a search by index, in no order. Fewer than `limit` are all."""
-    values = _values(text) | {"collection": collection_id, "word": f"'#{collection_id}'"}
-    words = f"({_QUERY} && CAST(:word AS tsquery))" if collection_id else _QUERY
+    values = search.values | {"collection": collection_id}
     # Adding zero keeps the planner from walking the collection's own index.
     within = "AND collection_id + 0 = :collection" if collection_id else ""
     searches = [
-        f"SELECT id FROM items WHERE numnode({_QUERY}) > 0 AND {IS_WORDED} AND {WORDS} @@ {words}",
-        f"""SELECT id FROM items WHERE name BETWEEN :text AND :text || U&'\\FFFF'
-            AND starts_with(name, :text) {within} ORDER BY name""",
+        f"SELECT id FROM items WHERE name ~>=~ :text AND name ~<~ (:text || U&'\\+10FFFF') {within}"
     ]
-    if values["pmid"]:
+    if search.words:
+        values["words"] += f" & '#{collection_id}'" if collection_id else ""
+        searches.append(
+            f"SELECT id FROM items WHERE {IS_WORDED} AND {WORDS} @@ CAST(:words AS tsquery)"
+        )
+    if search.pmids or search.dois:
         searches.append(
             f"""SELECT item_id FROM item_revisions r, LATERAL (
                 SELECT FROM items WHERE (id, revision) = (r.item_id, r.revision) {within} LIMIT 1) i
             WHERE {_CITES}"""
         )
-    sql = " UNION ALL ".join(f"({search} LIMIT :limit)" for search in searches)
+    sql = " UNION ALL ".join(f"({each} LIMIT :limit)" for each in searches)
     return _by_index(connection, sql, limit=limit, **values)
 
 
@@ -62,7 +119,7 @@ def with_cause(
         {"AND collection_id = :collection" if collection_id else ""} LIMIT :limit"""
     if cause is ReviewCause.RETRACTED_CITATION:
         # One record at a time: given all retractions at once, the index is 20 times slower.
-        sql = """SELECT r.item_id FROM publications p
+        sql = """SELECT DISTINCT r.item_id FROM publications p
             JOIN publication_revisions c ON c.id = p.revision_id,
             LATERAL (SELECT item_id, revision FROM item_revisions WHERE pmids && ARRAY[p.pmid]
                      UNION ALL SELECT item_id, revision FROM item_revisions
@@ -91,8 +148,3 @@ def _by_index(connection: Connection, sql: str, **values: Any) -> set[int]:
     found = set(run(connection, sql, **values).scalars().all())
     run(connection, "SET LOCAL enable_seqscan = DEFAULT")
     return found
-
-
-def _values(text: str) -> dict[str, Any]:
-    pmid = _PMID.fullmatch(text)
-    return {"text": text, "pmid": int(pmid[1]) if pmid else None}

@@ -3,7 +3,6 @@
 from sqlalchemy import (
     Index,
     Integer,
-    UniqueConstraint,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
@@ -24,8 +23,15 @@ class Collection(Base):
 class Item(Base):
     __tablename__ = "items"
     __table_args__ = (
-        # The name leads, so that a look-up without a collection can use the index too.
-        UniqueConstraint("name", "collection_id"),
+        # The name leads, so that a look-up without a collection can use the index too. It is in
+        # the order of its bytes, so that the start of an id is a range under every locale.
+        Index(
+            "items_name_collection_id_key",
+            "name",
+            "collection_id",
+            unique=True,
+            postgresql_ops={"name": "text_pattern_ops"},
+        ),
         one_of("claimed_grade", "A", "B", "C"),
     )
     id: Mapped[Id]

@@ -5,6 +5,7 @@ from sqlalchemy import Index, text
 from evgrade.store.grading.states import CURRENT_GRADE, LABELLED
 from evgrade.store.tables.base import Base
 from evgrade.store.tables.items import Item
+from evgrade.store.tables.references import PublicationDetails
 from evgrade.store.tables.states import ItemState
 
 # A query uses one of these indexes only if it repeats the expression. Line breaks and brackets are
@@ -13,9 +14,9 @@ IS_WORDED = "(question IS NOT NULL OR recommendation IS NOT NULL)"
 _TEXT = "(((name || ' ') || coalesce(recommendation, '')) || ' ') || coalesce(question, '')"
 # The collection counts as a word, so that one index answers for both.
 WORDS = (
-    f"(to_tsvector('english', left({_TEXT}, 10000))"
-    " || array_to_tsvector(ARRAY['#' || collection_id::text]))"
+    f"(search_words(left({_TEXT}, 10000)) || array_to_tsvector(ARRAY['#' || collection_id::text]))"
 )
+AUTHOR = "search_words(left(author_year, 200))"
 
 
 def _index(table: type[Base], name: str, *parts: str, **options: object) -> None:
@@ -41,4 +42,5 @@ _index(Item, "in_order", "collection_id", "id")
 _index(ItemState, "shelf", *_BUCKET, "item_id")
 _index(ItemState, "shelf_doubt", *_BUCKET, "(-urgency)", "item_id")
 _gin_index(Item, "words", WORDS, IS_WORDED)
+_gin_index(PublicationDetails, "author", AUTHOR, "author_year IS NOT NULL")
 _gin_index(ItemState, "causes", "review_causes", "needs_review")

@@ -100,17 +100,15 @@ def test_every_list_is_what_filtering_and_sorting_all_items_would_give(stocked):
     assert collection_counts.count_to_review(stocked, None) == one.to_review + two.to_review
 
 
-def test_searches_take_any_text_and_say_when_they_are_cut(stocked, monkeypatch):
+def test_searches_take_any_text(stocked):
     def names(text, **options):
         page = item_lists.list_items(stocked, ItemQuery(text=text, **options), limit=2)
         return [each.name for each in page.items], page.partial
 
     assert names(" TOSPIRIDE tablet ") == (["one-34", "one-69"], False)
     assert names(f"pmid: {RARE}") == (["one-39", "one-79"], False)
-    for text in ("the", "'; --", "%", "\\", "!a & (", ":text", "#1", "9" * 30):
+    for text in ("the", "'; --", "%", "\\", "!a & (", ":text", "#", "et al", "9" * 30):
         assert names(text) == names(text, collection="one") == ([], False)
-    monkeypatch.setattr(item_lists, "MOST_MATCHES", 3)
-    assert names("tospiride")[1]
     with pytest.raises(InputError, match="300 characters"):
         names("x" * 301)
 

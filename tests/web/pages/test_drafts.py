@@ -55,7 +55,10 @@ def test_a_file_that_shares_no_row_with_its_collection_asks_first(cli, site):
             "Main document.txt",
             manuscript({GOUT: 1}, CITED),
             manuscript({FALLS: 1, f"{GOUT} too": 2}, OTHER_CITED, CITED),
-            manuscript({"Ambrofen shortens a cold": 1}, VAGUE),
+            manuscript(
+                {"Ambrofen shortens a cold": 1},
+                OTHER_CITED.replace("Tospiride", "Ambrofen").replace("8:55", "9:12"),
+            ),
         ),
         ("evidence.csv", table(FIRST, GOUT), table(FIRST, "Reworded"), table(SECOND, FALLS)),
     ]:
@@ -70,9 +73,9 @@ def test_a_file_that_shares_no_row_with_its_collection_asks_first(cli, site):
 
 
 def test_a_typed_pmid_is_shown_before_it_counts(cli, entrez, site):
-    cli.store(*VERSIONS)
+    cli.store(PAPER, *VERSIONS)
     entrez.put(OTHER)
-    editor, text = site.client("editor"), manuscript({GOUT: 1}, VAGUE)
+    editor, text = site.client("editor"), manuscript({GOUT: "1-2"}, CITED, VAGUE)
     cli("grade", write("draft.txt", text), "--offline", "--no-claim-check")
     offline, online = upload(editor, text), upload(editor, text, offline=0)
 

@@ -1,8 +1,10 @@
 """Pressing twice and reloading, where a form makes or uses a secret."""
 
+import time
+
 from playwright.sync_api import expect
 
-from evgrade.services.accounts import links
+from evgrade.services.accounts import links, passwords
 from tests.support.pages import click
 
 PASSWORD = "tidy otter lamp"
@@ -27,7 +29,7 @@ def test_a_links_form_that_is_sent_twice_signs_in(site):
     send_twice(f"/invitation/{secret}", "Ann")
 
 
-def test_a_double_click_signs_in(site, signed_in):
+def test_a_double_click_signs_in(site, signed_in, monkeypatch):
     with site.workspace.transaction() as connection:
         secret = links.offer_setup(connection)
     page = signed_in(None)
@@ -35,7 +37,10 @@ def test_a_double_click_signs_in(site, signed_in):
     page.locator("[name=name]").fill("Ada")
     for name in ("password", "again"):
         page.locator(f"[name={name}]").fill(PASSWORD)
-    page.get_by_role("button").dblclick(delay=60, no_wait_after=True)
+    hash_password = passwords.hash_password
+    monkeypatch.setattr(passwords, "hash_password", lambda *a: time.sleep(1) or hash_password(*a))
+    box = page.get_by_role("button").bounding_box()
+    page.mouse.dblclick(box["x"] + 9, box["y"] + 9, delay=150)
     expect(page.get_by_role("link", name="Ada", exact=True)).to_be_visible(timeout=20_000)
 
 

@@ -240,7 +240,7 @@ class Items(Reply):
     items: list[ListedItem]
     next: Next
     partial: bool
-    """So many items match the search that only some were looked at. Narrow it."""
+    """So many records have this first author that only some were looked at. Add the year."""
 
 
 class OwnDecision(Reply):

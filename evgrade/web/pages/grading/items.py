@@ -77,6 +77,10 @@ RegradeJobIds = Annotated[list[int], Depends(_regrading_jobs)]
 def items_page(
     request: Request, _: Viewer, connection: Transaction, filters: Annotated[Filters, Query()]
 ) -> Response:
+    found = item_lists.list_items(connection, filters.query, parse_cursor(filters.after))
+    matches = len(found.items)
+    if filters.q.strip() and (found.next or filters.after):
+        matches = item_lists.count_matches(connection, filters.query)
     return render(
         request,
         "grading/items.html",
@@ -84,7 +88,9 @@ def items_page(
         mix=collection_counts.counts_of(connection, filters.collection)
         if filters.collection
         else None,
-        found=item_lists.list_items(connection, filters.query, parse_cursor(filters.after)),
+        found=found,
+        matches=matches,
+        most_counted=item_lists.MOST_COUNTED,
     )
 
 

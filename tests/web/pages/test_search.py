@@ -1,0 +1,79 @@
+"""Searching items, as people type."""
+
+import html
+import re
+
+import pytest
+
+from evgrade.services.workspace import open_workspace
+from evgrade.settings import Settings
+from tests.support.commands import write
+from tests.support.invented.papers import OTHER, PAPER
+
+WORDINGS = {
+    "Rec-1a": "Offer velmarin in Crohn’s disease.",
+    "Rec-1b": "Treat nausea/vomiting—early—with “ambrofen”.",
+    "Rec-2": "Vaccination studies in MÉNIÈRE disease, after Østergaard, of ≥5 ΒΗΤΑ.",
+}
+FOUND = {
+    "Rec-1a": ["Crohn", "crohn's", "Crohns dis", "velm", "Quill", "quill et al. 2019", PAPER.doi],
+    "Rec-1b": ["nausea", "vomit", "early", "ambrofen", "“vomiting”", "Rec-1b"],
+    "Rec-2": ["meniere", "Ménière", "vaccinati", "vaccinated", "study", "ostergaard", "βητα"],
+}
+FOUND["Rec-1a"].append(f"https://pubmed.ncbi.nlm.nih.gov/{PAPER.pmid}/")
+
+
+@pytest.fixture(params=["C", "en-US"])
+def database(request, new_database, home, monkeypatch):
+    if request.param == "C":
+        url = new_database()
+    else:
+        url = new_database("template0 LOCALE 'C.utf8' LOCALE_PROVIDER icu ICU_LOCALE 'en-US'")
+        with open_workspace(Settings(database_url=url), migrate=True):
+            pass
+    monkeypatch.setenv("EVGRADE_DATABASE_URL", url)
+    return url
+
+
+def listed(page):
+    return list(map(html.unescape, re.findall('class="wording" href="[^"]+">([^<]+)', page.text)))
+
+
+def test_a_search_finds_what_people_type_under_any_locale(cli, site):
+    cli.store(PAPER, OTHER)
+    # So many come first that the others have to be found by index.
+    rows = [f"filler-{n},{OTHER.pmid},Rest." for n in range(300)]
+    rows += [
+        f'{name},{(PAPER if name == "Rec-1a" else OTHER).pmid},"{wording}"'
+        for name, wording in WORDINGS.items()
+    ]
+    cli("submit", write("g.csv", "\n".join(["id,pmids,recommendation", *rows])), "--offline")
+    viewer = site.client("viewer")
+
+    def found(text, **more):
+        return listed(viewer.get("/items", params={"q": text, **more}))
+
+    for more in ({}, {"order": "newest", "collection": "g"}):
+        missed = [t for name in FOUND for t in FOUND[name] if found(t, **more) != [WORDINGS[name]]]
+        assert missed == []
+        assert len(found("Rec-1", **more)) == 2
+        assert found("Quill 2018", **more) == found("crohn nausea", **more) == []
+
+
+@pytest.mark.parametrize("database", ["C"], indirect=True)
+def test_a_common_word_with_a_filter_gives_every_match_and_a_count(cli, site):
+    cli.store(PAPER)
+    # The graded matches lie behind many that lack the word, and many that fail the filter.
+    rows = [f"rest-{n},{PAPER.pmid},Rest." for n in range(300)]
+    rows += [f"lost-{n},{OTHER.pmid},Offer tablets." for n in range(1100)]
+    rows += [f"kept-{n},{PAPER.pmid},Offer tablets {n}." for n in range(30)]
+    table = write("g.csv", "\n".join(["id,pmids,recommendation", *rows]))
+    grade = cli.rows("grade", table, "--offline", "--no-claim-check")[0]["grade"]
+    viewer = site.client("viewer")
+    first = viewer.get("/items", params={"q": "tablets", "grade": grade})
+    assert listed(first) == [f"Offer tablets {n}." for n in range(25)]
+    second = viewer.get(html.unescape(re.search('rel="next" href="([^"]+)', first.text)[1]))
+    assert listed(second) == [f"Offer tablets {n}." for n in range(25, 30)]
+    assert "30 items match." in first.text
+    assert "30 items match." in second.text
+    assert "Over 1,000 items match." in viewer.get("/items?q=tablets").text
