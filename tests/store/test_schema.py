@@ -19,6 +19,9 @@ def test_tables_and_migrations_agree(workspace, database, new_database):
         assert ScriptDirectory.from_config(config).get_current_head() == schema.LATEST_MIGRATION
     # Alembic does not compare check constraints.
     engine = make_engine(parse_url(direct := new_database("template0")))
+    with psycopg.connect(database) as migrated, psycopg.connect(direct) as declared:
+        indexed = "SELECT pg_get_functiondef('search_words'::regproc)"
+        declared.execute(migrated.execute(indexed).fetchone()[0])
     all_tables().create_all(engine)
     engine.dispose()
     with psycopg.connect(database) as migrated, psycopg.connect(direct) as declared:

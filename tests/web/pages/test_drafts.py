@@ -79,8 +79,8 @@ def test_a_typed_pmid_is_shown_before_it_counts(cli, entrez, site):
     cli("grade", write("draft.txt", text), "--offline", "--no-claim-check")
     offline, online = upload(editor, text), upload(editor, text, offline=0)
 
-    def settle(path, typed, choice="typed"):
-        sent = {"reference": VAGUE, "choice": choice, "typed": typed}
+    def settle(path, typed, choice="typed", reference=CITED):
+        sent = {"reference": reference, "choice": choice, "typed": typed}
         return editor.post(f"{path}/settle", data=sent)
 
     assert "no such record is stored" in settle(offline, OTHER.pmid).text
@@ -94,7 +94,7 @@ def test_a_typed_pmid_is_shown_before_it_counts(cli, entrez, site):
     assert "EVGRADE_" not in failed
     assert cli.sql("SELECT pmid FROM settlements") == []
     assert "needs a look" in editor.get("/jobs/1").text
-    assert settle(online, OTHER.pmid, OTHER.pmid).is_redirect
+    assert settle(online, OTHER.pmid, OTHER.pmid, VAGUE).is_redirect
     assert cli.sql("SELECT pmid FROM settlements") == [(OTHER.pmid,)]
     assert "needs a look" not in editor.get("/jobs/1").text
 
