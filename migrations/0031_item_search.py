@@ -2,8 +2,8 @@
 
 from alembic import op
 
-revision = "0030"
-down_revision = "0029"
+revision = "0031"
+down_revision = "0030"
 
 # PostgreSQL's own parser takes "nausea/vomiting" for a path and, under the locale C, a dash or a
 # curly quote for a letter. There, lower() also knows only ASCII.
