@@ -34,13 +34,17 @@ def grade(
     from evgrade.reports.fields import result_fields
     from evgrade.services.grading import submission
     from evgrade.services.grading.foreground import run_and_stream
+    from evgrade.services.grading.runner import Runner
 
     asked = _submission(
         evidence, records, offline, each, collection, model, claim_check, scale, reader
     )
     with opened_workspace() as workspace:
-        job_id = submission.submit(workspace, asked, foreground=True, progress=Warnings())
-        return list(map(result_fields, run_and_stream(workspace, job_id, Warnings())))
+        runner = Runner(workspace, progress := Warnings())
+        job_id = submission.submit(
+            workspace, asked, foreground=True, progress=progress, runner=runner
+        )
+        return list(map(result_fields, run_and_stream(runner, job_id, progress)))
 
 
 def submit(

@@ -111,7 +111,7 @@ def change_fields(changes: Iterable[InputChange]) -> list[Fields]:
     return [{"pmid": pmid, "cause": str(cause)} for pmid, cause in changes]
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=100_000)
 def _citation_json(outcome: CitationOutcome) -> orjson.Fragment:
     # Copied, since orjson leaves each of its results a kilobyte or more of spare room.
     return orjson.Fragment(bytes(memoryview(orjson.dumps(_citation_fields.__wrapped__(outcome)))))

@@ -102,7 +102,8 @@ def test_a_range_holds_the_grade_that_an_unsure_finding_would_give():
 
 
 def with_wording(prepared, strength):
-    return np.append(np.frombuffer(prepared.encoded)[:-2], [strength, 0]).tobytes()
+    row = np.frombuffer(prepared.encoded)
+    return np.append(row[:-2], [strength * row[1], 0]).tobytes()
 
 
 def test_wording_changes_a_letter_only_by_a_clear_margin_and_is_then_named():

@@ -37,6 +37,7 @@ from evgrade.progress import Progress
 from evgrade.wording import counted
 
 if TYPE_CHECKING:
+    from evgrade.services.grading.runner import Runner
     from evgrade.services.grading.submission import SubmissionInput
     from evgrade.services.workspace import Workspace
 
@@ -94,6 +95,7 @@ def grade(
     """Grade evidence now, and store and print the grades."""
     from evgrade.services.grading import submission
     from evgrade.services.grading.foreground import run_in_foreground
+    from evgrade.services.grading.runner import Runner
 
     format = output_format(format, out)
     asked = submission.Submission(
@@ -109,13 +111,16 @@ def grade(
     )
     with workspace() as opened:
         with progress_display() as progress:
-            job_id = submission.submit(opened, asked, foreground=True, progress=progress)
+            runner = Runner(opened, progress)
+            job_id = submission.submit(
+                opened, asked, foreground=True, progress=progress, runner=runner
+            )
             # A reader at the end of a pipe may stop early, which must not stop the job.
             if out and (out.is_file() or not out.exists()):
-                summary = _run_into_file(opened, job_id, format, out, progress)
+                summary = _run_into_file(runner, job_id, format, out, progress)
             else:
                 summary = None
-                run_in_foreground(opened, job_id, progress)
+                run_in_foreground(opened, job_id, progress, runner=runner)
         _print_results(opened, get_job(opened, job_id), format, out, summary)
 
 
@@ -226,7 +231,7 @@ def _print_results(
 
 
 def _run_into_file(
-    opened: "Workspace", job_id: int, format: str, out: Path, progress: Progress
+    runner: "Runner", job_id: int, format: str, out: Path, progress: Progress
 ) -> "_ResultSummary":
     """Run a job and write its results as they come. A file that fails does not stop the job."""
     from more_itertools import consume
@@ -235,7 +240,7 @@ def _run_into_file(
     from evgrade.services.grading.foreground import run_and_stream
 
     interrupt_on_termination()  # so that no half-written file is left
-    with closing(run_and_stream(opened, job_id, progress)) as results:
+    with closing(run_and_stream(runner, job_id, progress)) as results:
         try:
             return _write(results, format, out)
         except EvgradeError:

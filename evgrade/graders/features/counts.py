@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evgrade.graders.base import Counts
+from evgrade.groups import Array, Groups
 
+_SIEVE = 2**18
 _MOST = np.iinfo(np.uint16).max
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -39,3 +41,16 @@ def count_ngrams(fields: Sequence[Sequence[str]], longest: int) -> Counts:
         return count_terms(())
     distinct, counts = np.unique(np.concatenate(runs).astype(np.uint32), return_counts=True)
     return Counts(distinct, np.minimum(counts, _MOST).astype(np.uint16))
+
+
+def find_terms(vectors: Sequence[Counts], known: Array) -> tuple[Array, Array, Array]:
+    """Find the sorted keys `known` in vectors. Gives each hit's vector, place and count."""
+    keys = np.concatenate([vector.keys for vector in vectors])
+    # A hash's last bits rule out most unknown terms, far quicker than a search does.
+    possible = np.zeros(_SIEVE, bool)
+    possible[known % _SIEVE] = True
+    hits = np.flatnonzero(possible.take(keys & (_SIEVE - 1)))
+    columns = np.searchsorted(known, keys[hits]).clip(max=len(known) - 1)
+    hits, columns = hits[same := known[columns] == keys[hits]], columns[same]
+    counts = np.concatenate([vector.counts for vector in vectors])
+    return Groups.of(vector.keys for vector in vectors).owner[hits], columns, counts[hits]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evgrade.graders.base import Counts, Study
+from evgrade.graders.features.counts import find_terms
 from evgrade.learning.calibration import Array
 
 
@@ -27,14 +28,8 @@ class Vocabulary(NamedTuple):
 
     def weigh(self, vectors: Sequence[Counts]) -> SparseCells:
         """Turn counts into TF-IDF vectors of unit length, dropping unknown terms."""
-        keys = np.concatenate([vector.keys for vector in vectors])
-        counts = np.concatenate([vector.counts for vector in vectors])
-        rows = np.repeat(np.arange(len(vectors)), [len(vector.keys) for vector in vectors])
-        columns = np.searchsorted(self.keys, keys)
-        known = columns < len(self.keys)
-        known[known] = self.keys[columns[known]] == keys[known]
-        rows, columns = rows[known], columns[known]
-        values = (1 + np.log(counts[known], dtype=float)) * self.idf[columns]
+        rows, columns, counts = find_terms(vectors, self.keys)
+        values = (1 + np.log(counts, dtype=float)) * self.idf[columns]
         lengths = np.sqrt(np.bincount(rows, values**2))
         return SparseCells(values / lengths[rows], rows, columns)
 

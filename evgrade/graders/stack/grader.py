@@ -61,7 +61,7 @@ class Pooling:
         )
 
     def pool(self, items: EncodedItems) -> tuple[Array, Array]:
-        """Compute each item's traits, and the weighted mean of the rest of its studies' rows.
+        """Compute each item's traits, and the mean of the rest of its studies' weighted rows.
 
         A study trait is pooled twice, as a plain mean and as a maximum.
         """
@@ -71,15 +71,13 @@ class Pooling:
         each, rows = verdicts.bodies.each.where(counted), verdicts.bodies.rows[counted]
         # In order of PMID, so that sums round alike however the citations were listed.
         rows = rows[np.argsort(each.owner << 32 | table[:, 0].astype(int)[rows], kind="stable")]
-        table = table[:, 1:].copy()
-        table[:, 1 + width :] *= table[:, :1]
         sums, best = np.empty((len(items), table.shape[1])), np.empty((len(items), width))
         # Items of one size make a block, which is several times as quick as `reduceat`.
         for size in np.unique(each.sizes):
             same = np.flatnonzero(each.sizes == size)
             block = table[rows[each.starts[same] + np.arange(size)[:, None]]]
-            sums[same], best[same] = block.sum(axis=0), block[:, :, 1 : 1 + width].max(axis=0)
-        weights, traits, read = np.hsplit(sums, [1, 1 + width])
+            sums[same], best[same] = block.sum(axis=0), block[:, :, 2 : 2 + width].max(axis=0)
+        _, weights, traits, read = np.hsplit(sums, [1, 2, 2 + width])
         of_body = np.array([BODY_TRAITS[name](verdicts) for name in self.body_traits], float)
         of_body = of_body.reshape(-1, len(items)).T
         return np.hstack([traits / each.sizes[:, None], best, of_body]), read / weights
@@ -121,13 +119,15 @@ class StackGrader(Grader):
         if not studies:
             return []
         trust = np.array([[1 if s.appraisal.has_abstract else TITLE_TRUST] for s in studies])
-        columns = [self.pooling.describe(studies)]
-        columns.append(self.by_design.scores(studies) if self.by_design else np.zeros_like(trust))
+        described = self.pooling.describe(studies)
+        columns = [self.by_design.scores(studies) if self.by_design else np.zeros_like(trust)]
         for name, encoder in self.encoders.items():
             member = self.linear[name]
             columns.append(trust * (encoder.project(studies, member.weights) - member.centre))
         # Bytes, which join into a matrix much faster than arrays do.
-        return [row.tobytes() for row in np.hstack(columns)]
+        return [
+            row.tobytes() for row in np.hstack([described, np.hstack(columns) * described[:, 1:2]])
+        ]
 
     def predict(self, items: EncodedItems) -> Grading:
         scores, logits = self.scores_and_logits(items, self.second_level.weights)

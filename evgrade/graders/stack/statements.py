@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evgrade.graders.base import Counts
-from evgrade.graders.features.counts import count_ngrams
+from evgrade.graders.features.counts import count_ngrams, find_terms
 from evgrade.graders.features.sets import split_stems
 from evgrade.learning.calibration import Array
 
@@ -95,10 +95,9 @@ STATEMENTS = {
 
 def find_statements(vectors: Sequence[Counts], names: Sequence[str]) -> Array:
     """Mark which of the named statements each abstract makes, as (abstracts, names)."""
-    keys = np.concatenate([vector.keys for vector in vectors])
-    rows = np.repeat(np.arange(len(vectors)), [len(vector.keys) for vector in vectors])
-    wanted = np.isin(keys, np.concatenate([_term_keys(name) for name in STATEMENTS]))
-    keys, rows = keys[wanted], rows[wanted]
+    wanted = np.unique(np.concatenate([_term_keys(name) for name in STATEMENTS]))
+    rows, columns, _ = find_terms(vectors, wanted)
+    keys = wanted[columns]
     found = np.zeros((len(vectors), len(names)))
     for column, name in enumerate(names):
         found[rows[np.isin(keys, _term_keys(name))], column] = 1

@@ -36,6 +36,7 @@ _CLASS_OF = {drug: name for name, drugs in CLASS_MEMBERS.items() for drug in dru
 _CLASS_ENDINGS = tuple(CLASS_BY_ENDING)  # several times as quick to test as the pattern
 _CLASS_ENDING = re.compile(rf"(?<=..)({'|'.join(CLASS_BY_ENDING)})$")
 _LAY_NAME = re.compile(rf"\b({'|'.join(LAY_NAMES)})(?:e?s)?\b")
+_LAY_STARTS = {name.split()[0] + plural for name in LAY_NAMES for plural in ("", "s", "es")}
 
 
 def words(text: str) -> list[str]:
@@ -83,8 +84,8 @@ def terms(text: str) -> list[str]:
 
 def technical_terms(text: str) -> list[str]:
     """List the stems of the medical names for a text's lay names, such as "heartburn"."""
-    plain = " ".join(words(text))
-    names = _LAY_NAME.findall(plain) if any(map(plain.__contains__, LAY_NAMES)) else ()
+    plain = words(text)
+    names = () if _LAY_STARTS.isdisjoint(plain) else _LAY_NAME.findall(" ".join(plain))
     return [term for name in names for term in stems(LAY_NAMES[name])]
 
 

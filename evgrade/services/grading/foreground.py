@@ -39,9 +39,9 @@ _POLL_SECONDS = 0.02
 class _Foreground:
     """Does a job's steps. With `keep`, it holds graded chunks until their results are taken."""
 
-    def __init__(self, workspace: Workspace, job: Job, progress: Progress, *, keep: bool) -> None:
-        self._workspace, self._job, self._progress = workspace, job, progress
-        self._runner = Runner(workspace, progress, self._keep)
+    def __init__(self, runner: Runner, job: Job, progress: Progress, *, keep: bool) -> None:
+        self._workspace, self._job, self._progress = runner.workspace, job, progress
+        self._runner, runner.on_graded = runner, self._keep
         self._done = [job.total - job.pending]  # every thread appends
         self._stopping = threading.Event()
         self._keeping = keep
@@ -114,6 +114,7 @@ def run_in_foreground(
     *,
     again: bool = False,
     pairs_at_once: int = PAIRS_AT_ONCE,
+    runner: Runner | None = None,
 ) -> Job:
     """Run a foreground job in this process, and give it as it then is. `again` retries it.
 
@@ -122,19 +123,21 @@ def run_in_foreground(
     with _running(workspace, job_id, progress):
         if again:
             reopen_job(workspace, job_id)
-        consume(_Foreground(workspace, load_job(workspace, job_id), progress, keep=False).run())
+        runner = runner or Runner(workspace, progress)
+        consume(_Foreground(runner, load_job(workspace, job_id), progress, keep=False).run())
         _check_claims(workspace, load_job(workspace, job_id), progress, pairs_at_once)
     return load_job(workspace, job_id)
 
 
 def run_and_stream(
-    workspace: Workspace, job_id: int, progress: Progress = SILENT
+    runner: Runner, job_id: int, progress: Progress = SILENT
 ) -> Generator[Result, None, None]:
     """Run a new foreground job in this process, and yield its results as they are made."""
+    workspace = runner.workspace
     with _running(workspace, job_id, progress):
         job = load_job(workspace, job_id)
         # Ratings are only read back from the store.
-        foreground = _Foreground(workspace, job, progress, keep=job.scale == SORT)
+        foreground = _Foreground(runner, job, progress, keep=job.scale == SORT)
         yield from foreground.run()
         _check_claims(workspace, load_job(workspace, job_id), progress, PAIRS_AT_ONCE)
     yield from stream_results(workspace, load_job(workspace, job_id), foreground.taken)

@@ -72,7 +72,8 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     graded: list[Any] = []
     try:
         workspace = replace(connect(settings), generation=generation)
-        runner = Runner(workspace, on_graded=lambda _, predicted: graded.append(predicted))
+        runner = Runner(workspace)
+        runner.on_graded = lambda _, predicted: graded.append(predicted)
         _send(None, replies)
         while True:
             finished = runner.step(pickle.load(requests))

@@ -9,12 +9,15 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 
+from more_itertools import chunked
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import EvgradeError
+from evgrade.domain.grading.items import Citation, EvidenceItem
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus
 from evgrade.domain.jobs import MAX_ATTEMPTS, MAX_FETCH_FAILURES, Queue
 from evgrade.domain.models import Model
@@ -43,6 +46,7 @@ log = logging.getLogger(__name__)
 _SLICE_SECONDS = 3
 _LOADED_MODELS = 2
 _KNOWN_SECONDS = 60
+_PRELOAD_BATCH = 2500
 _SPLIT_INTO = 10
 _UNREADABLE = "PubMed sends a cited record in a form that cannot be read."
 
@@ -52,12 +56,10 @@ OnGraded = Callable[[Lease, Sequence[NewPrediction]], None]
 class Runner:
     """Does the steps of leased chunks, and keeps the last few models loaded."""
 
-    def __init__(
-        self, workspace: Workspace, progress: Progress = SILENT, on_graded: OnGraded | None = None
-    ) -> None:
-        """`on_graded` is given each chunk's predictions once they are stored."""
+    def __init__(self, workspace: Workspace, progress: Progress = SILENT) -> None:
         self.workspace = workspace
-        self._progress, self._on_graded = progress, on_graded
+        self.on_graded: OnGraded | None = None  # is given each chunk's predictions, once stored
+        self._progress = progress
         self._known: tuple[object, float, KnownCitations] = None, 0, {}
         self._phrase_ids: dict[str, int] = {}
         self._engines: dict[tuple[str, str, str], GradingEngine] = {}
@@ -73,6 +75,30 @@ class Runner:
             if len(self._engines) > _LOADED_MODELS:
                 del self._engines[next(iter(self._engines))]
         return found
+
+    def preloading(
+        self, items: Iterable[EvidenceItem], model: Model, reader: StudyReader
+    ) -> Iterator[EvidenceItem]:
+        """Yield items to be stored, and load their studies while the database is busy."""
+        seen: set[Citation] = set()
+        loading: Future[None] | None = None
+        with ThreadPoolExecutor(1) as pool:
+            for batch in chunked(items, _PRELOAD_BATCH):
+                is_due = len(batch) == _PRELOAD_BATCH and (loading is None or loading.done())
+                if is_due and not model.needs_torch and len(seen) < REMEMBERED_STUDIES / 2:
+                    cited = set().union(*(item.citations for item in batch)) - seen
+                    seen |= cited
+                    both = batch[0].question, batch[0].recommendation
+                    as_one = PendingItem(0, 0, None, list(cited), *both)
+                    # An error is left for the job to meet and report.
+                    loading = pool.submit(self._preload, as_one, model, reader)
+                yield from batch
+
+    def _preload(self, item: PendingItem, model: Model, reader: StudyReader) -> None:
+        engine = self._engine(model, reader)
+        with self.workspace.transaction() as connection:
+            records = CitedRecords(connection, [item.citations])
+            engine.prepare(connection, [item], records, offline=True)
 
     def _known_citations(self, connection: Connection, lease: Lease) -> KnownCitations:
         """Give what this job's last chunks looked up, unless a status or finding has changed."""
@@ -148,8 +174,8 @@ class Runner:
                 rate_chunk(connection, lease)
             if lease.claims_pending or any(item.has_claim for item in items):
                 checks.queue(connection, lease.job_id, lease.first, lease.last)
-        if self._on_graded:
-            self._on_graded(lease, predicted)
+        if self.on_graded:
+            self.on_graded(lease, predicted)
         return len(items)
 
     def _store_phrases(self, predicted: Sequence[NewPrediction]) -> dict[str, int]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
@@ -35,6 +36,9 @@ from evgrade.store.jobs import jobs
 from evgrade.store.records import publications
 from evgrade.store.review import study_decisions
 from evgrade.wording import counted
+
+if TYPE_CHECKING:
+    from evgrade.services.grading.runner import Runner
 
 ADHOC = "adhoc"
 ITEMS_THAT_TELL_THE_SCALE = 200
@@ -91,9 +95,17 @@ def default_collection(given: SubmissionInput) -> str:
 
 
 def submit(
-    workspace: Workspace, submission: Submission, *, foreground: bool, progress: Progress = SILENT
+    workspace: Workspace,
+    submission: Submission,
+    *,
+    foreground: bool,
+    progress: Progress = SILENT,
+    runner: "Runner | None" = None,
 ) -> int:
-    """Store the items and create their job, and give its id. Bad input leaves neither behind."""
+    """Store the items and create their job, and give its id. Bad input leaves neither behind.
+
+    A `runner` that is to grade them gets ready meanwhile.
+    """
     name = submission.collection or default_collection(submission.given)
     chosen = None if submission.scale is None else parse_scale(submission.scale)
     url, language_model = (
@@ -136,7 +148,7 @@ def submit(
         )
         scope = stored_items.UpdateScope.NOTHING if mode.dry_run else stored_items.UpdateScope.ALL
         job_id = jobs.create(connection, collection_id, model.id, mode)
-        items = _counted(items, progress)
+        items = _counted(runner.preloading(items, model, reader) if runner else items, progress)
         saved = stored_items.save(connection, collection_id, items, scope, job_id)
         jobs.start(connection, job_id, model.queue, workspace.settings.chunk_size)
         if not mode.dry_run:

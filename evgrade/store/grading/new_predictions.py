@@ -122,7 +122,7 @@ def _citation_columns(by_item: Sequence[Sequence[CitationOutcome]]) -> dict[str,
     marks = "".join(map(mark_of, outcomes))
     details: list[str | None] = [None] * len(by_item)
     for at in indices(each.any(np.frombuffer(marks.encode(), "S1") == DETAILED.encode())):
-        details[at] = dump_details(by_item[at])
+        details[at] = dump_details(by_item[at], marks[each.span(at)])
     pmids = np.array([outcome.pmid or 0 for outcome in outcomes], int)
     contents = np.array([outcome.content_id or 0 for outcome in outcomes], int)
     return {

@@ -1,22 +1,27 @@
 """The stored form of what became of citations. `outcomes_of` in store/views reads it too.
 
-Most are a plain PMID that was used with nothing to remark. Such a one is stored as its PMID, its
-content and a mark: its level, plus 3 if it is deciding. Any other is marked 0, and has its details
-at the same place in a JSON array.
+Most are a plain PMID that was used. Such a one is stored as its PMID, its content and a mark: a
+hexadecimal digit that is its level, plus 3 if it is deciding, plus 6 if it is off topic. Any other
+is marked 0, and has its details at the same place in a JSON array.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import product
 from typing import Any, cast
 
 import orjson
 
-from evgrade.domain.grading.results import CitationOutcome, CitationStatus
+from evgrade.domain.grading.results import OFF_TOPIC, CitationOutcome, CitationStatus
 
 DETAILED = "0"
 _COLUMNS = "cited_pmids, cited_contents, cited_marks, cited_details"
 COLUMNS, TABLE = f"json_build_array({_COLUMNS})", f"outcomes_of({_COLUMNS})"
-_LEVELS = 3
+_MARKS: dict[tuple[Any, ...], str] = {
+    (level, deciding, warning): f"{level + 3 * deciding + 6 * bool(warning):x}"
+    for level, deciding, warning in product((1, 2, 3), (False, True), (None, OFF_TOPIC))
+}
+_MARKED = {mark: meaning for meaning, mark in _MARKS.items()}
 _USED = CitationStatus.USED
 # The stored names of CitationOutcome's first fields.
 _STORED = (
@@ -28,14 +33,17 @@ _REMEMBERED = 50_000  # many items cite the same studies
 
 def mark_of(outcome: CitationOutcome) -> str:
     text, pmid, status, content_id, cause, warning, level, deciding, correction_id = outcome[:9]
-    if status is not _USED or cause or warning or correction_id or text != str(pmid):
-        return DETAILED
-    return "0123456"[level + _LEVELS * deciding] if level and content_id and pmid else DETAILED
+    if status is _USED and content_id and pmid and text == str(pmid):
+        return (
+            DETAILED if cause or correction_id else _MARKS.get((level, deciding, warning), DETAILED)
+        )
+    return DETAILED
 
 
-def dump_details(outcomes: Sequence[CitationOutcome]) -> str:
+def dump_details(outcomes: Sequence[CitationOutcome], marks: str) -> str:
     """Write as JSON the outcomes that their marks do not tell, with {} for the others."""
-    return f"[{','.join([_dump(o) if mark_of(o) == DETAILED else '{}' for o in outcomes])}]"
+    marked = zip(outcomes, marks, strict=True)
+    return f"[{','.join([_dump(each) if mark == DETAILED else '{}' for each, mark in marked])}]"
 
 
 def dump_outcomes(outcomes: Sequence[CitationOutcome]) -> str:
@@ -69,8 +77,8 @@ def load_outcomes(
 
 @lru_cache(maxsize=_REMEMBERED)
 def _load_plain(pmid: int, content_id: int, mark: str) -> CitationOutcome:
-    deciding, rank = divmod(int(mark) - 1, _LEVELS)
-    return CitationOutcome(str(pmid), pmid, _USED, content_id, None, None, rank + 1, bool(deciding))
+    level, deciding, warning = _MARKED[mark]
+    return CitationOutcome(str(pmid), pmid, _USED, content_id, None, warning, level, deciding)
 
 
 @lru_cache(maxsize=_REMEMBERED)

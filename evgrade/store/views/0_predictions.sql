@@ -6,15 +6,17 @@ RETURNS TABLE (number int, citation text, pmid int, status text, revision bigint
                warning text, level int, deciding boolean, correction bigint)
 LANGUAGE sql IMMUTABLE PARALLEL SAFE ROWS 5 AS $$
     SELECT place::int, coalesce(citation, plain_pmid::text), coalesce(pmid, nullif(plain_pmid, 0)),
-        coalesce(status, 'used'), coalesce(revision, nullif(content, 0)), cause, warning,
+        coalesce(status, 'used'), coalesce(revision, nullif(content, 0)), cause,
+        CASE WHEN mark > 6 THEN 'off topic' ELSE warning END,
         CASE WHEN mark > 0 THEN (mark - 1) % 3 + 1 ELSE level END,
-        coalesce(deciding, mark > 3, false), correction
+        coalesce(deciding, (mark - 1) % 6 >= 3, false), correction
     FROM ROWS FROM (
-        unnest(pmids), unnest(contents), unnest(string_to_array(marks, NULL)::int[]),
+        unnest(pmids), unnest(contents), unnest(string_to_array(marks, NULL)),
         json_to_recordset(details) AS (citation text, pmid int, status text, revision bigint,
             cause text, warning text, level int, deciding boolean, correction bigint))
-    WITH ORDINALITY AS e(plain_pmid, content, mark, citation, pmid, status, revision, cause,
-                         warning, level, deciding, correction, place)
+    WITH ORDINALITY AS e(plain_pmid, content, digit, citation, pmid, status, revision, cause,
+                         warning, level, deciding, correction, place),
+        LATERAL (SELECT strpos('123456789abc', digit)) AS m(mark)
 $$;
 
 -- These two run with their owner's rights, since readers of the reporting views call them.

@@ -17,6 +17,7 @@ from evgrade.services.findings.corrections import CorrectionRequest, correct
 from evgrade.services.grading.collections import delete_collection
 from evgrade.services.grading.engine import GradingEngine
 from evgrade.services.grading.foreground import _Foreground, run_and_stream
+from evgrade.services.grading.runner import Runner
 from evgrade.services.grading.submission import ItemObjects, Submission, submit
 from evgrade.services.models import registry
 from evgrade.services.references.cited_records import CitedRecords
@@ -116,8 +117,8 @@ _any_outcome = st.builds(
     *(_levels, st.booleans(), _number),
 )
 _plain_outcome = st.builds(
-    lambda pmid, *rest: CitationOutcome(str(pmid), pmid, CitationStatus.USED, 7, None, None, *rest),
-    *(st.integers(1, 10**9), _levels, st.booleans()),
+    lambda pmid, *rest: CitationOutcome(str(pmid), pmid, CitationStatus.USED, 7, None, *rest),
+    *(st.integers(1, 10**9), st.sampled_from((None, "off topic")), _levels, st.booleans()),
 )
 
 
@@ -148,6 +149,17 @@ def test_what_is_said_of_a_study_is_stored_once(grading):
     assert shown == [(first.reason, drivers)]
 
 
+def test_a_large_submission_loads_its_studies_while_it_is_stored(grading, monkeypatch):
+    grading.store(*records(2))
+    expected = grading.grade({"a": [FIRST, FIRST + 1]})[0].reason
+    monkeypatch.setattr("evgrade.services.grading.runner._PRELOAD_BATCH", 2)
+    runner = Runner(grading.workspace)
+    given = Submission(ItemObjects({"id": name, "pmids": [FIRST, FIRST + 1]} for name in "abc"))
+    job_id = submit(grading.workspace, given, foreground=True, runner=runner)
+    monkeypatch.setattr(analysis, "load_studies", None)
+    assert [result.reason for result in run_and_stream(runner, job_id)] == [expected] * 3
+
+
 def test_a_retraction_during_a_job_reaches_its_later_chunks(grading, monkeypatch):
     grading.store(*(cited := records(1)))
     retracted = replace(cited[0], publication_types=("Retracted Publication",))
@@ -156,7 +168,7 @@ def test_a_retraction_during_a_job_reaches_its_later_chunks(grading, monkeypatch
     given = ItemObjects({"id": name, "pmids": [FIRST]} for name in "ab")
     job_id = submit(workspace, Submission(given, offline=True), foreground=True)
     monkeypatch.setattr(_Foreground, "_assist", lambda *_: None)
-    results = run_and_stream(workspace, job_id)
+    results = run_and_stream(Runner(workspace), job_id)
     assert next(results).citations[0].status == "used"
     grading.store(retracted)
     assert [result.citations[0].status for result in results] == ["retracted"]
