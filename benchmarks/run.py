@@ -7,6 +7,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+from benchmarks.harness.installations import RELEASE_COMMIT
 from benchmarks.rows import grading, scale, speed, watches, web
 from benchmarks.rows.bench import Bench
 
@@ -14,6 +15,8 @@ ROWS = {
     "import": speed.importing,
     "appraise": speed.appraising,
     "grade": grading.in_foreground,
+    "svm": grading.beside_svm,
+    "worded": grading.with_wording,
     "million": grading.tenfold,
     "mix": grading.grade_mix,
     "one": speed.one_item,
@@ -22,31 +25,46 @@ ROWS = {
     "suggest-long": watches.suggesting_for_many,
     "night": watches.night,
     "workers": grading.workers,
+    "again": grading.once_more,
     "pages": web.slowest_pages,
     "reviewers": web.reviewers,
 }
+ON_REQUEST = {"same": grading.same_results}
 NOTES = {"database": scale.database, "limits": scale.limits, "files": scale.file_limits}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join([*ROWS, *NOTES])}")
+    parser.add_argument(
+        "parts", nargs="*", help=f"any of {', '.join([*ROWS, *ON_REQUEST, *NOTES])}"
+    )
     parser.add_argument("--corpus", type=Path, default=Path("../shared/data/sort"))
     parser.add_argument("--items", type=int, default=100_000, help="fewer, for a quick trial")
     parser.add_argument("--records", type=Path, help="a PubMed XML file to use in place of NLM's")
+    parser.add_argument("--runs", type=int, default=3, help="of each bulk grading, for its median")
+    parser.add_argument("--against", default=RELEASE_COMMIT, help="a commit in the release's place")
+    parser.add_argument("--keep", type=Path, help="a folder whose databases serve later runs too")
     arguments = parser.parse_args()
     parts = arguments.parts or [*ROWS, *NOTES]
-    if unknown := set(parts) - {*ROWS, *NOTES}:
+    if unknown := set(parts) - {*ROWS, *ON_REQUEST, *NOTES}:
         parser.error(f"there is no part {min(unknown)}")
-    if (needy := {"grade", "suggest", "night"} & set(parts)) and not arguments.corpus.is_dir():
+    if (
+        needy := {"svm", "same", "suggest", "night"} & set(parts)
+    ) and not arguments.corpus.is_dir():
         parser.error(
             f"the part {min(needy)!r} needs the SORT corpus, and {arguments.corpus} is no "
             "folder. Run `make benchmark CORPUS=FOLDER`, or name other parts in ROWS."
         )
 
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
-        Path(folder).chmod(0o711)  # under root, PostgreSQL runs as another account
-        bench = Bench(Path(folder), arguments.corpus, cleanup, arguments.items, arguments.records)
+    if arguments.keep and (fresh := {"import", "appraise"} & set(parts)):
+        parser.error(f"the part {min(fresh)!r} needs a new database, so leave out --keep")
+
+    with ExitStack() as cleanup:
+        folder = arguments.keep or Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        folder.mkdir(exist_ok=True)
+        folder.chmod(0o711)  # under root, PostgreSQL runs as another account
+        options = arguments.items, arguments.records, arguments.runs, arguments.against
+        bench = Bench(folder.absolute(), arguments.corpus, cleanup, *options)
         _report(bench, parts)
 
 
@@ -54,7 +72,8 @@ def _report(bench: Bench, parts: list[str]) -> None:
     server = bench.ours.sql("SHOW server_version")[0]["server_version"].split()[0]
     print(f"{os.cpu_count()} cores, Python {platform.python_version()}, PostgreSQL {server}\n")
     print("| Work | evgrade | Compared with | Ratio | Target |\n|---|---|---|---|---|", flush=True)
-    for row in (row for part in parts if part in ROWS for row in ROWS[part](bench)):
+    known = ROWS | ON_REQUEST
+    for row in (row for part in parts if part in known for row in known[part](bench)):
         print("|", " | ".join(row), "|", flush=True)
     for notes in (NOTES[part] for part in parts if part in NOTES):
         print("", *(f"- {line}" for line in notes(bench)), sep="\n", flush=True)

@@ -47,16 +47,16 @@ def checkout(folder: Path) -> Installation:
     return Installation("evgrade", Path.cwd(), _environment(folder / "checkout"))
 
 
-def release(folder: Path) -> Installation:
-    """Build the last release from the repository's history, for the same Python and libraries."""
-    source, built = (PEERS / f"{RELEASE_COMMIT}-{part}" for part in ("source", "built"))
+def release(folder: Path, commit: str = RELEASE_COMMIT) -> Installation:
+    """Build the last release, or another commit, for the same Python and libraries."""
+    source, built = (PEERS / f"{commit}-{part}" for part in ("source", "built"))
     if not built.exists():
         announce("Building the release")
-        measure("git", "archive", "--output", folder / "release.tar", RELEASE_COMMIT)
+        measure("git", "archive", "--output", folder / "release.tar", commit)
         shutil.unpack_archive(folder / "release.tar", source)
         measure(PEERS / "bin/python", "-m", "pip", "install", "--no-deps", "-t", built, source)
-    environment = _environment(folder / "release") | {"PYTHONPATH": str(built)}
-    return Installation("the release", source, environment)
+    environment = _environment(folder / commit) | {"PYTHONPATH": str(built)}
+    return Installation("the release" if commit == RELEASE_COMMIT else commit, source, environment)
 
 
 @cache

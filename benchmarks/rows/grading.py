@@ -1,15 +1,17 @@
 """Grading in bulk, beside the release. Each function gives rows of the table."""
 
+import json
 import os
 import signal
 import statistics
 import subprocess
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.harness.installations import Installation
-from benchmarks.harness.timing import EVGRADE, announce, busy_seconds
+from benchmarks.harness.timing import EVGRADE, Measured, announce, busy_seconds
 from benchmarks.rows.bench import Bench, Row, cost, verdict
 
 _JOBS_IN_THE_MIX = 13
@@ -28,16 +30,86 @@ class Served(NamedTuple):
 
 
 def in_foreground(bench: Bench) -> Iterator[Row]:
-    """Time `evgrade grade` beside the release and a plain SVM."""
-    ours, released = bench.graded
-    work, ratio = f"Grade {bench.size:,} items", released.seconds / ours.seconds
+    """Time `evgrade grade` beside the release, and measure what each grading stores."""
+    yield _beside_release(f"Grade {bench.size:,} items", *bench.graded, target=2.5)
+    ours, released = map(_bytes_for_each_grading, (bench.ours, bench.release))
     yield (
+        "Disk for each grading, indexes included",
+        f"{ours / 1000:.2f} kB",
+        f"the release: {released / 1000:.2f} kB",
+        f"{ours / released:.2f}× the space",
+        verdict("≤ 0.7 kB", ours <= 700),
+    )
+
+
+def with_wording(bench: Bench) -> Iterator[Row]:
+    """Time items that each have a recommendation, whose claims are not checked."""
+    items = bench.worded_items(bench.size)
+    measured = bench.in_turns(lambda each: bench.grade_file(each, items))
+    yield _beside_release(f"Grade {bench.size:,} items with recommendations", *measured, target=4)
+
+
+def once_more(bench: Bench) -> Iterator[Row]:
+    """Time grading a file that its collection has been given before."""
+    items, name = bench.items(bench.size), ("--collection", f"again {bench.size}")
+    for each in (bench.ours, bench.release):
+        if not each.count(f"collections WHERE name = '{name[1]}'"):
+            bench.grade_file(each, items, *name)
+        _analyse(each)  # or the release may read the whole collection for each item
+    measured = bench.in_turns(lambda each: bench.grade_file(each, items, *name))
+    yield _beside_release(f"Grade the same {bench.size:,} items again", *measured, target=2)
+
+
+def same_results(bench: Bench) -> Iterator[Row]:
+    """Compare every field of the results with those of the commit that `--against` names."""
+    corpus = bench.corpus / "evidence.csv", "--records", bench.corpus / "pubmed.xml.gz"
+    files: list[tuple[Path, *tuple[Path | str, ...]]] = [
+        corpus,
+        (bench.items(bench.size),),
+        (bench.worded_items(bench.size),),
+    ]
+    for items, *options in files:
+        both = bench.ours, bench.release
+        for each in both:
+            bench.grade_file(each, items, *options)
+        with (
+            bench.results_of(both[0]).open("rb") as new,
+            bench.results_of(both[1]).open("rb") as old,
+        ):
+            pairs = zip(map(json.loads, new), map(json.loads, old), strict=True)
+            same = [theirs.items() <= ours.items() for ours, theirs in pairs]
+        counts = f"{len(same):,} results", f"{bench.release.name}: {sum(same):,} the same"
+        differ = f"{same.count(False):,} differ"
+        yield f"Results for {items.name}", *counts, differ, verdict("none", all(same))
+
+
+def _beside_release(work: str, ours: Measured, released: Measured, target: float) -> Row:
+    ratio = released.seconds / ours.seconds
+    return (
         work,
         f"{cost(ours)}, {ours.cores:.1f} cores",
         f"the release: {cost(released)}, {released.cores:.1f} cores",
         f"{ratio:.2f}×",
-        verdict("≥ 1×, under 1 GB", ratio >= 1 and ours.megabytes < 1024),
+        verdict(f"≥ {target}×, under 1 GB", ratio >= target and ours.megabytes < 1024),
     )
+
+
+def _analyse(installation: Installation) -> None:
+    import psycopg  # late, since the earlier rows need this process small
+
+    with psycopg.connect(installation.evgrade("db", "url").out.strip()) as connection:
+        connection.execute("ANALYZE items")
+
+
+def _bytes_for_each_grading(installation: Installation) -> float:
+    query = """SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables
+        WHERE relname IN ('predictions', 'job_items', 'phrases')"""
+    return installation.sql(query)[0]["sum"] / installation.count("predictions")
+
+
+def beside_svm(bench: Bench) -> Iterator[Row]:
+    """Compare the rate of `evgrade grade` with a plain SVM's."""
+    work, (ours, _) = f"Grade {bench.size:,} items", bench.graded
     announce("Training and timing the plain SVM")
     peer, found = bench.ours.step("plain_svm", bench.corpus, bench.records, bench.items(bench.size))
     rate = bench.size / ours.seconds
@@ -46,20 +118,20 @@ def in_foreground(bench: Bench) -> Iterator[Row]:
         f"{rate:,.0f} items/s",
         f"plain SVM: {found['rate']:.0f} items/s, {peer.megabytes:.0f} MB",
         f"{rate / found['rate']:.0f}×",
-        verdict("about 50×", rate / found["rate"] >= 50),
+        verdict("≥ 65×", rate / found["rate"] >= 65),
     )
 
 
 def tenfold(bench: Bench) -> Iterator[Row]:
     """Time ten times as many items, to show how time and memory grow."""
-    small, large = bench.graded[0], bench.graded_tenfold
+    small, large = bench.grade(bench.ours, bench.size), bench.graded_tenfold
     ratio = large.seconds / small.seconds
     yield (
         f"Grade {10 * bench.size:,} items",
         cost(large),
         f"{bench.size:,} items: {cost(small)}",
         f"{ratio:.1f}× the time",
-        verdict("≤ 12×, flat memory", ratio <= 12 and large.megabytes < 1.25 * small.megabytes),
+        verdict("≤ 11×, flat memory", ratio <= 11 and large.megabytes < 1.25 * small.megabytes),
     )
 
 
@@ -84,16 +156,16 @@ def grade_mix(bench: Bench) -> Iterator[Row]:
 def workers(bench: Bench) -> Iterator[Row]:
     """Time a queued job on two worker processes, beside one and beside the release."""
     setups = (bench.release, 2), (bench.ours, 1), (bench.ours, 2)
-    runs = [[_through_celery(bench, *setup) for setup in setups] for _ in range(_RUNS)]
-    released, one, two = (sorted(each)[_RUNS // 2] for each in zip(*runs, strict=True))
-    for name, other in (("the release's two", released), ("our one", one)):
+    runs = [[_through_celery(bench, *setup) for setup in setups] for _ in range(bench.runs)]
+    released, one, two = (sorted(each)[bench.runs // 2] for each in zip(*runs, strict=True))
+    for name, other, target in (("the release's two", released, 2), ("our one", one, 1)):
         ratio = other.seconds / two.seconds
         yield (
             f"{bench.size:,} items on two workers",
             str(two),
             f"{name}: {other}",
             f"{ratio:.2f}×",
-            verdict("≥ 1×", ratio >= 1),
+            verdict(f"≥ {target}×", ratio >= target),
         )
 
 

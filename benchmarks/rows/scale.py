@@ -14,7 +14,7 @@ _STORED = {
     "A record": (_ALL_OF_PUBMED, ["publications", "publication_revisions", "publication_details"]),
     "Its appraisal": (_ALL_OF_PUBMED, ["sentences", "findings", "feature_vectors"]),
     "An item": (_MANY_ITEMS, ["items", "item_revisions", "item_states"]),
-    "Each grading of it": (_MANY_ITEMS, ["predictions", "job_items"]),
+    "Each grading of it": (_MANY_ITEMS, ["predictions", "job_items", "phrases"]),
 }
 
 
