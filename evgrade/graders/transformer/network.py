@@ -32,6 +32,19 @@ def device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def has_bfloat16() -> bool:
+    """Say whether the device multiplies bfloat16 itself. Emulated, it is slower than float32."""
+    if device().type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = torch.cpu.get_capabilities()
+    return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
+def mixed_precision(enabled: bool) -> torch.autocast:
+    """Run matrix products in bfloat16, while weights and gradients stay float32."""
+    return torch.autocast(device().type, torch.bfloat16, enabled=enabled)
+
+
 @contextmanager
 def loading(model: str) -> Iterator[None]:
     """Silence transformers' logging while a model loads, and turn a failure into a clear error."""
@@ -48,11 +61,21 @@ def loading(model: str) -> Iterator[None]:
 
 
 class Network:
-    """One copy of the frozen weights, into which each seed's tuned weights are put in turn."""
+    """One copy of the frozen weights, into which each seed's tuned weights are put in turn.
+
+    `bfloat16` is for training and for the frozen layers. The tuned layers grade in float32.
+    """
 
     def __init__(
-        self, model: str, tuned_layers: int | None, tokens: int, cache: ArrayCache | None = None
+        self,
+        model: str,
+        tuned_layers: int | None,
+        tokens: int,
+        cache: ArrayCache | None = None,
+        *,
+        bfloat16: bool = False,
     ) -> None:
+        self.bfloat16 = bfloat16
         torch.manual_seed(0)  # what the checkpoint lacks is drawn at random
         with loading(model):
             self.model = transformers.AutoModelForSequenceClassification.from_pretrained(
@@ -77,6 +100,13 @@ class Network:
             self._freeze_below(tuned_layers)
         self.tuned = {name: p for name, p in self.model.named_parameters() if p.requires_grad}
         self.pretrained = self.weights()
+
+    @property
+    def share_trained(self) -> float:
+        """The share of the layers that a training pass runs, and so keeps activations for."""
+        if not self.layer_by_layer:
+            return 1
+        return 1 - self._frozen_count / len(self._layers())
 
     def weights(self) -> dict[str, torch.Tensor]:
         """Copy out the current values of the tuned weights."""
@@ -137,7 +167,7 @@ class Network:
             self.pretrained.get(name, parameter).detach().cpu().numpy()
             for name, parameter in self.model.named_parameters()
         )
-        return fingerprint(self.tuned_layers, *arrays)
+        return fingerprint(self.tuned_layers, self.bfloat16, *arrays)
 
     def _layers(self) -> torch.nn.ModuleList:
         depth = getattr(self.model.config, "num_hidden_layers", None)
@@ -159,7 +189,7 @@ class Network:
         """Run one text through the frozen layers, unpadded so that no neighbour affects it."""
         training = self.model.training
         self.model.eval()
-        with torch.no_grad():
+        with torch.no_grad(), mixed_precision(self.bfloat16):
             states = self.model.base_model.embeddings(torch.tensor([ids], device=device()))
             for layer in self._layers()[: self._frozen_count]:
                 states = _run_layer(layer, states, None)
@@ -198,13 +228,15 @@ class TransformerMember:
             "seeds": list(self.seeds),
             "tuned_layers": self.network.tuned_layers,
             "tokens": self.network.tokens,
+            "bfloat16": self.network.bfloat16,
         }
 
     @classmethod
     def load(cls, folder: Path, settings: Mapping[str, Any]) -> "TransformerMember":
         first, *others = settings["seeds"]
         path = str((folder / "network").resolve())
-        network = Network(path, settings["tuned_layers"], settings["tokens"])
+        bfloat16 = settings.get("bfloat16", False) and has_bfloat16()
+        network = Network(path, settings["tuned_layers"], settings["tokens"], bfloat16=bfloat16)
         with loading(str(folder)):
             seeds = {seed: load_file(folder / f"seed-{seed}.safetensors") for seed in others}
         return cls(network, {first: network.pretrained, **seeds})

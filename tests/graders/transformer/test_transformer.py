@@ -4,6 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.graders.base import TrainingOptions
@@ -13,6 +15,7 @@ from evgrade.graders.studies import grade_examples
 from evgrade.graders.transformer.network import Network
 from evgrade.graders.transformer.training.duration import cpu_estimate
 from evgrade.graders.transformer.training.settings import PAPER
+from evgrade.graders.transformer.training.tuning import split_by_length
 from evgrade.progress import Progress
 from tests.support.commands import write
 from tests.support.invented.evidence import teachable
@@ -46,8 +49,8 @@ def tiny(tmp_path_factory):
     return tiny_transformer(tmp_path_factory.mktemp("tiny"))
 
 
-def fit(model, recipe="guo2021-transformer-cpu", folder=None, progress=None, items=TRAIN, **given):
-    settings = {"model": model, "epochs": 3, "seeds": 1, "rate": 0.02, "batch": 16} | given
+def fit(model, recipe="guo2021-transformer-cpu", folder=None, progress=None, items=TRAIN, **chosen):
+    settings = {"model": model, "epochs": 3, "seeds": 1, "rate": 0.02, "batch": 16} | chosen
     options = TrainingOptions(
         progress=progress or Progress(),
         work_folder=folder,
@@ -95,6 +98,15 @@ def test_fine_tuning_learns_and_changes_only_the_tuned_layers(tmp_path, model_ty
     changed = " ".join(name for name in before if not before[name].equal(after[name]))
     assert "layer.2." in changed
     assert ("layer.1." in changed) == ("embeddings" in changed) == (tuned_layers == "all")
+
+
+@given(st.lists(st.integers(1, 300), max_size=40), st.integers(1, 600))
+def test_a_batchs_parts_hold_each_text_once_and_fit_the_budget(lengths, budget):
+    batch = [([0] * length, at) for at, length in enumerate(lengths)]
+    parts = list(split_by_length(batch, budget))
+    assert sorted(at for part in parts for _, at in part) == list(range(len(batch)))
+    for part in parts:
+        assert len(part) == 1 or len(part) * max(len(ids) for ids, _ in part) <= budget
 
 
 def test_an_item_gets_the_mean_of_its_publications_and_seeds(tiny):
@@ -181,9 +193,10 @@ def test_on_a_cpu_the_time_is_said_before_training_starts(tiny, monkeypatch):
 
 def test_the_papers_model_is_estimated_without_downloading_it(monkeypatch):
     monkeypatch.setattr(
-        "evgrade.graders.transformer.training.duration._operations_per_second", lambda: 1e11
+        "evgrade.graders.transformer.training.duration._time_layer", lambda *_: (0, 1e-3, 0)
     )
     message = cpu_estimate(PAPER, [["word " * 400]] * 2000, passes=3)
+    # 2,000 texts of 256 tokens, through 24 layers, in 10 epochs of 3 seeds, 3 times.
     assert "13 days" in message and "guo2021-cpu" in message
 
 

@@ -1,29 +1,38 @@
 """Fine-tuning, with one instance for each (item, publication). It resumes at the last epoch."""
 
+import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from more_itertools import chunked
 from numpy.typing import NDArray
 from safetensors.torch import load_file, save_file
 
 from evgrade.domain.errors import EvgradeError
 from evgrade.graders.base import TrainingOptions
-from evgrade.graders.transformer.network import Network, TransformerMember, Weights, device
-from evgrade.graders.transformer.training.duration import cpu_estimate
+from evgrade.graders.transformer.network import (
+    Network,
+    TransformerMember,
+    Weights,
+    device,
+    has_bfloat16,
+    mixed_precision,
+)
+from evgrade.graders.transformer.training.duration import CPU_PASS_TOKENS, cpu_estimate
 from evgrade.graders.transformer.training.settings import TransformerSettings
 from evgrade.graders.work_files import ArrayCache, fingerprint, replacing
+
+log = logging.getLogger(__name__)
 
 Positions = Sequence[int] | NDArray[Any]
 Instance = tuple[list[int], int]  # token ids and grade
 
 _WARM_UP = 0.06  # share of the steps, as in RoBERTa's own fine-tuning
-_WHOLE_PASS_TEXTS = 8  # gradients add up over a batch's parts, which bounds the memory
+_GPU_PASS_TOKENS = 2048
 
 
 class FineTuner:
@@ -45,7 +54,9 @@ class FineTuner:
         if device().type == "cpu":
             options.progress.note(cpu_estimate(settings, texts, passes))
         cache = ArrayCache(options.work_folder, "frozen-outputs")
-        self._network = Network(settings.model, settings.tuned_layers, settings.tokens, cache)
+        self._network = Network(
+            settings.model, settings.tuned_layers, settings.tokens, cache, bfloat16=has_bfloat16()
+        )
         self._ids = {text: self._network.token_ids(text) for item in texts for text in item}
         self._held_out = ArrayCache(options.work_folder, "held-out-probabilities")
         if self._network.layer_by_layer:
@@ -115,36 +126,59 @@ class FineTuner:
             # Seeded afresh, so that a resumed run draws what an unbroken one would.
             torch.manual_seed(self._random_seed(seed, epoch + 1))
             batches = torch.randperm(len(instances)).split(settings.batch)
+            loss = 0.0
             for step, batch in enumerate(batches, start=epoch * per_epoch + 1):
                 rising, falling = step / (_WARM_UP * steps), (steps - step + 1) / steps
                 optimiser.param_groups[0]["lr"] = settings.rate * min(rising, falling)
-                self._step([instances[i] for i in batch.tolist()], optimiser)
+                loss += self._step([instances[i] for i in batch.tolist()], optimiser)
                 self._options.progress.step(task, step, steps)
+            log.info("Epoch %d: mean loss %.4f", epoch + 1, loss / len(instances))
             if checkpoint and epoch + 1 < settings.epochs:
                 _write(checkpoint, _snapshot(epoch + 1, network, optimiser))
-        weights = network.weights()
-        if finished and checkpoint:
-            _write(finished, weights)
-            checkpoint.unlink(missing_ok=True)
-        return weights
+        if not (finished and checkpoint):
+            return network.weights()
+        _write(finished, _tuned_weights(network))
+        checkpoint.unlink(missing_ok=True)
+        return load_file(finished)  # mapped from the file, so it leaves memory to the next seed
 
-    def _step(self, batch: Sequence[Instance], optimiser: Any) -> None:
-        """Take one optimiser step on a batch."""
-        network = self._network
-        size = len(batch) if network.layer_by_layer else _WHOLE_PASS_TEXTS
-        for part in chunked(batch, size):
+    def _step(self, batch: Sequence[Instance], optimiser: Any) -> float:
+        """Take one optimiser step on a batch, and return the sum of its losses.
+
+        Gradients add up over the batch's parts, so memory does not grow with the batch.
+        """
+        network, total = self._network, 0.0
+        tokens = CPU_PASS_TOKENS if device().type == "cpu" else _GPU_PASS_TOKENS
+        for part in split_by_length(batch, int(tokens / network.share_trained)):
             ids, grades = zip(*part, strict=True)
-            logits = network.logits([network.prepare(text) for text in ids])
+            prepared = [network.prepare(text) for text in ids]
+            with mixed_precision(network.bfloat16):
+                logits = network.logits(prepared).float()
             targets = torch.tensor(grades, device=logits.device)
             loss = torch.nn.functional.cross_entropy(logits, targets, reduction="sum")
             (loss / len(batch)).backward()
+            total += loss.item()
         if not torch.nn.utils.clip_grad_norm_(network.tuned.values(), 1.0).isfinite():
             raise EvgradeError("Fine-tuning diverged. Lower the setting `rate`.")
         optimiser.step()
         optimiser.zero_grad()
+        return total
 
     def _random_seed(self, seed: int, epoch: int) -> int:
         return int(fingerprint(self._options.seed, seed, epoch)[:8], 16)
+
+
+def split_by_length(batch: Sequence[Instance], tokens: int) -> Iterator[list[Instance]]:
+    """Cut a batch into parts of like length, each one text or at most `tokens` when padded."""
+    left = sorted(batch, key=lambda instance: len(instance[0]), reverse=True)
+    while left:
+        size = max(1, tokens // len(left[0][0]))
+        yield left[:size]
+        del left[:size]
+
+
+def _tuned_weights(network: Network) -> dict[str, torch.Tensor]:
+    """Gather the tuned weights for writing, with no copy if they are on the CPU."""
+    return {name: parameter.detach().cpu() for name, parameter in network.tuned.items()}
 
 
 def _snapshot(epochs_done: int, network: Network, optimiser: Any) -> dict[str, torch.Tensor]:
@@ -154,7 +188,7 @@ def _snapshot(epochs_done: int, network: Network, optimiser: Any) -> dict[str, t
         for index, state in optimiser.state_dict()["state"].items()
         for name, value in state.items()
     }
-    return {"epochs_done": torch.tensor(epochs_done), **network.weights(), **moments}
+    return {"epochs_done": torch.tensor(epochs_done), **_tuned_weights(network), **moments}
 
 
 def _restore(path: Path, network: Network, optimiser: Any) -> int:
