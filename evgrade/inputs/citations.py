@@ -50,7 +50,7 @@ _PLAIN_PMIDS = re.compile(r"[1-9][0-9]{3,8}(?>(?:[,;]? [1-9][0-9]{3,8})*)").full
 # An invisible character is a gap only between whole PMIDs, and a description stays as it is.
 _INVISIBLE_IN_CELL = re.compile(
     rf"""(?P<kept>source:\{{[^{{}}]*+\}})
-      | (?<![^\s,;|])(?P<pmids>[0-9]{{6,9}}(?:{INVISIBLE.pattern}[0-9]{{6,9}})++)
+      | (?<![^\s,;|])(?P<pmids>[0-9]{{6,9}}(?>(?:{INVISIBLE.pattern}[0-9]{{6,9}})+))
       | {INVISIBLE.pattern}""",
     re.VERBOSE,
 )
