@@ -29,6 +29,7 @@ class Lock(IntEnum):
     MIRROR = 0x65760017
     QUERY_LOGIN = 0x65760021
     READER_REQUESTS = 0x65760026
+    DECISIONS = 0x65760027  # the second half is a collection's id
 
 
 def parse_url(address: str) -> URL:

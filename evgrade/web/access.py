@@ -1,6 +1,8 @@
 """Who may use a route. A route that names no role cannot be registered."""
 
+from asyncio import sleep
 from collections.abc import Callable, Coroutine, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -11,10 +13,13 @@ from fastapi.routing import APIRoute
 from fastapi.security.utils import get_authorization_scheme_param
 
 from evgrade.domain.accounts import Person, Role
+from evgrade.domain.review.busy import RETRIES_WHEN_BUSY, ItemBusy
 from evgrade.services.accounts import login, tokens
 from evgrade.web.dependencies import workspace_of
 from evgrade.web.safety import cookies, limits
 from evgrade.web.safety.headers import refuse_cross_site
+
+_BUSY_SECONDS = 0.4
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,12 @@ class GuardedRoute(APIRoute):
                     403, f"This needs the role {least}, and yours is {person.role}."
                 )
             limits.check_address(request)
-            return await handle(limits.with_limited_body(request, _megabytes(request, uploads)))
+            limited = limits.with_limited_body(request, _megabytes(request, uploads))
+            RETRIES_WHEN_BUSY.set(True)
+            while True:  # a decision waits for its item here, where it holds no turn
+                with suppress(ItemBusy):
+                    return await handle(limited)
+                await sleep(_BUSY_SECONDS)
 
         return guarded
 

@@ -1,9 +1,9 @@
 """Putting the web app together."""
 
-from asyncio import Semaphore
+from asyncio import Semaphore, timeout
 from importlib.metadata import version
 
-from fastapi import APIRouter, FastAPI, Request
+from fastapi import APIRouter, FastAPI, HTTPException, Request
 from fastapi.routing import iter_route_contexts
 from fastapi.staticfiles import StaticFiles
 
@@ -11,17 +11,23 @@ from evgrade.services.workspace import Workspace
 from evgrade.web import api, pages
 from evgrade.web.access import PUBLIC, ApiRoute, GuardedRoute
 from evgrade.web.api import description
-from evgrade.web.dependencies import TURNS, workspace_of
+from evgrade.web.dependencies import SLOW_TURNS, TURNS, with_turn, workspace_of
 from evgrade.web.errors import handle_errors
 from evgrade.web.safety import limits
 from evgrade.web.safety.headers import SafeHeaders
 
+HEALTH_SECONDS = 3.0
 _health = APIRouter(route_class=ApiRoute, include_in_schema=False)
 
 
 @_health.api_route("/healthz", methods=["GET", "HEAD"], dependencies=[PUBLIC])
-def health(request: Request) -> dict[str, str]:
-    workspace_of(request).pinned()  # asks the database, without waiting for a turn
+async def health(request: Request) -> dict[str, str]:
+    """Ask the database as a page would, so that a site that is stuck does not seem well."""
+    try:
+        async with timeout(HEALTH_SECONDS):
+            await with_turn(request, workspace_of(request).pinned)
+    except TimeoutError:
+        raise HTTPException(503, f"A page would wait over {HEALTH_SECONDS:g} seconds.") from None
     return {"status": "ok"}
 
 
@@ -41,6 +47,7 @@ def create_app(workspace: Workspace, listening_as: str | None = None) -> FastAPI
     )
     app.state.workspace = workspace
     app.state.turns = Semaphore(TURNS)
+    app.state.slow_turns = Semaphore(SLOW_TURNS)
     app.state.rate = limits.RateLimit(workspace.settings.requests_per_minute)
     for router in (_health, api.router, description.page, pages.router):
         app.include_router(router)

@@ -1,16 +1,19 @@
 """What a route can ask for: the workspace, a transaction, and a number in its path."""
 
-from collections.abc import AsyncIterator, Iterator
-from typing import Annotated
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Path, Request
+from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Connection
 
 from evgrade.services.workspace import Workspace
 
+Result = TypeVar("Result")
 # Fewer than the engine's 15 connections, as some work needs two. Requests wait for their turn
 # without a thread: if all threads waited for a connection, none would be left to finish on.
 TURNS = 10
+SLOW_TURNS = 3  # of those, for requests that read or write a whole file
 
 
 def workspace_of(request: Request) -> Workspace:
@@ -26,6 +29,17 @@ async def _turn(request: Request) -> AsyncIterator[None]:
 _Turn = Annotated[None, Depends(_turn, scope="function")]
 
 
+async def _slow_turn(request: Request) -> AsyncIterator[None]:
+    async with request.app.state.slow_turns:
+        yield
+
+
+async def with_turn(request: Request, work: Callable[..., Result], *arguments: Any) -> Result:
+    """Do one piece of database work, for a route that waits in between without a turn."""
+    async with request.app.state.turns:
+        return await run_in_threadpool(work, *arguments)
+
+
 def _pinned(request: Request, _: _Turn) -> Workspace:
     return workspace_of(request).pinned()
 
@@ -36,6 +50,8 @@ def _transaction(request: Request, _: _Turn) -> Iterator[Connection]:
 
 
 CurrentWorkspace = Annotated[Workspace, Depends(_pinned)]
+# Name it before any other use of the database, or the request waits while it holds a turn.
+SlowTurn = Annotated[None, Depends(_slow_turn, scope="function")]
 # It commits before the reply is sent, so that a reply never tells of what was not stored.
 Transaction = Annotated[Connection, Depends(_transaction, scope="function")]
 Id = Annotated[int, Path(ge=1, le=2**53 - 1)]

@@ -6,6 +6,7 @@ from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import Conflict
 from evgrade.domain.grading.items import CollectionSummary
 from evgrade.store.grading import items
+from evgrade.store.grading.collection_locks import hold_off_decisions
 from evgrade.store.review import history
 from evgrade.wording import counted
 
@@ -17,6 +18,7 @@ def list_collections(connection: Connection) -> list[CollectionSummary]:
 def delete_collection(connection: Connection, name: str, *, with_labels: bool) -> CollectionSummary:
     """Delete a collection, and give what it held. Records and models stay."""
     collection_id = items.find_collection(connection, name, lock=True)
+    hold_off_decisions(connection, collection_id)
     held = next(each for each in list_collections(connection) if each.name == name)
     if held.decisions and not with_labels:
         raise Conflict(

@@ -43,6 +43,7 @@ from evgrade.services.review import (
 )
 from evgrade.services.review.changes import changes_since
 from evgrade.services.workspace import Workspace
+from evgrade.store.grading.collection_locks import giving_up_if_busy
 from evgrade.store.grading.items import find_collection
 from evgrade.store.review import history
 
@@ -76,9 +77,11 @@ def decide_one(connection: Connection, decision: Decision) -> DecisionResult:
 
 def lock_item(connection: Connection, item_id: int, *, to_regrade: bool = False) -> ItemDecisions:
     """Load an item that cannot change until the commit. A regrade locks its collection too."""
-    if to_regrade and (item := history.load_items(connection, [item_id]).get(item_id)):
-        find_collection(connection, item.collection, lock=True)
-    if not (item := history.lock_items(connection, [item_id]).get(item_id)):
+    with giving_up_if_busy(connection):
+        if to_regrade and (item := history.load_items(connection, [item_id]).get(item_id)):
+            find_collection(connection, item.collection, lock=True)
+        item = history.lock_items(connection, [item_id]).get(item_id)
+    if not item:
         raise NotFound(f"There is no item {item_id}. Its collection may have been deleted.")
     return item
 
@@ -123,7 +126,10 @@ def undo(
 ) -> StoredDecision:
     """Take back one's own latest decision about an item, regrade if need be, and give it."""
     with workspace.transaction() as connection:
-        before = lock_item(connection, item_id_of(connection, item, collection), to_regrade=True)
+        item_id = item_id_of(connection, item, collection)
+        unlocked = history.load_items(connection, [item_id]).get(item_id)
+        of_grade = isinstance(unlocked and unlocked.last_by(by), Label | HeldDecision)
+        before = lock_item(connection, item_id, to_regrade=not of_grade)
         asked = Undo(
             item_id=before.item_id,
             decision_id=decision_id,
@@ -134,6 +140,7 @@ def undo(
         [result] = decide(connection, [asked])
         if not result.needs_regrade:
             return result.replaced[0]
+        find_collection(connection, before.collection, lock=True)  # held, unless they just decided
         job = create_item_job(workspace, connection, before.collection_id, before.item_id)
     if job.foreground:
         from evgrade.services.grading.foreground import run_in_foreground  # slow to import

@@ -18,6 +18,7 @@ from evgrade.domain.review.history import (
 from evgrade.domain.review.two_reviewers import Agreement, OwnDecision
 from evgrade.services.review.changes import changes_since, evidence_changes
 from evgrade.services.review.label_conflicts import join_labels
+from evgrade.store.grading.collection_locks import hold_off_decisions
 from evgrade.store.grading.items import find_collection
 from evgrade.store.review import held_decisions, history, labels
 from evgrade.store.review.labels import NewLabel
@@ -30,6 +31,7 @@ def has_two_reviewers(connection: Connection, collection: str) -> bool:
 def set_two_reviewers(connection: Connection, collection: str, wanted: bool) -> int:
     """Ask for two reviewers or go back to one, and count the held decisions that became labels."""
     collection_id = find_collection(connection, collection, lock=True)
+    hold_off_decisions(connection, collection_id)
     held_decisions.set_two_reviewers(connection, collection_id, wanted)
     if wanted:
         return 0

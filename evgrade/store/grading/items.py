@@ -122,7 +122,7 @@ def lock_collection(connection: Connection, name: str) -> int:
 def find_collection(connection: Connection, name: str, *, lock: bool = False) -> int:
     """Give a collection's id, or raise NotFound.
 
-    With `lock`, it waits for those who are changing or labelling its items, and they for it.
+    With `lock`, it waits for those who are changing its items, and they for it.
     """
     sql = f"SELECT id FROM collections WHERE name = :name {'FOR NO KEY UPDATE' if lock else ''}"
     if (found := run(connection, sql, name=name).scalar()) is None:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from evgrade.domain.ratings import NOT_CHECKED, SORT, Rating, RatingCounts
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import copy_rows, numbers, run
+from evgrade.store.grading.collection_locks import hold_off_decisions
 
 _DECODER = msgspec.json.Decoder(Rating)
 # Doubts about SORT's letter are no cause to review an item that is audited on another scale.
@@ -38,8 +39,11 @@ def scale_of(connection: Connection, collection: str) -> str | None:
 
 def set_scale(connection: Connection, collection_id: int, scale: str) -> None:
     """Set a locked collection's scale. A change puts its results out of date."""
-    sql = "UPDATE collections SET scale = :scale WHERE id = :id AND scale IS DISTINCT FROM :scale"
-    run(connection, sql, scale=scale, id=collection_id)
+    sql = "SELECT scale FROM collections WHERE id = :id"
+    if run(connection, sql, id=collection_id).scalar() != scale:
+        hold_off_decisions(connection, collection_id)  # they lock the same rows in the other order
+        sql = "UPDATE collections SET scale = :scale WHERE id = :id"
+        run(connection, sql, scale=scale, id=collection_id)
 
 
 def scales_of_items(connection: Connection, item_ids: Collection[int]) -> dict[int, str]:

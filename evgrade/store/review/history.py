@@ -10,6 +10,7 @@ from evgrade.domain.review.history import HeldDecision, ItemDecisions, Label, St
 from evgrade.store.claims import exclusions
 from evgrade.store.database import numbers, run
 from evgrade.store.findings import corrections
+from evgrade.store.grading.collection_locks import admit_decision
 from evgrade.store.review import certainty, held_decisions, labels, study_decisions
 
 _IDS = "ANY(CAST(:ids AS bigint[]))"
@@ -25,12 +26,14 @@ TABLES = {
 
 def lock_items(connection: Connection, item_ids: Collection[int]) -> dict[int, ItemDecisions]:
     """Load items that nobody else can decide about, change or delete until the transaction ends."""
-    for sql in (
-        f"""SELECT FROM collections WHERE id IN (SELECT collection_id FROM items WHERE id = {_IDS})
-        ORDER BY id FOR SHARE""",
-        f"SELECT FROM items WHERE id = {_IDS} ORDER BY id FOR NO KEY UPDATE",
-    ):
-        run(connection, sql, ids=numbers(item_ids))
+    ids = numbers(item_ids)
+    if len(item_ids) == 1:
+        admit_decision(connection, *item_ids)
+    else:  # a submission would lock them in another order, so it must end first
+        sql = f"""SELECT FROM collections
+            WHERE id IN (SELECT collection_id FROM items WHERE id = {_IDS}) ORDER BY id FOR SHARE"""
+        run(connection, sql, ids=ids)
+    run(connection, f"SELECT FROM items WHERE id = {_IDS} ORDER BY id FOR NO KEY UPDATE", ids=ids)
     return load_items(connection, item_ids)
 
 

@@ -27,7 +27,7 @@ from evgrade.web.advice import ADVICE
 from evgrade.web.api.jobs import explained_job
 from evgrade.web.api.routing import Fields, api_router
 from evgrade.web.api.schemas.grading import ExplainedJob, JobOfFile, JobOfItems
-from evgrade.web.dependencies import CurrentWorkspace
+from evgrade.web.dependencies import CurrentWorkspace, SlowTurn
 from evgrade.web.errors import API_PREFIX
 from evgrade.web.safety import limits
 
@@ -75,6 +75,7 @@ async def _body(request: Request) -> AsyncIterator[bytes | FormData]:
 def create_job(
     person: Editor,
     body: Annotated[bytes | FormData, Depends(_body)],
+    _: SlowTurn,
     workspace: CurrentWorkspace,
     response: Response,
     key: Annotated[
