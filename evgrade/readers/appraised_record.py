@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from evgrade.domain.findings.appraisal import (
     DEFAULT_READER,
@@ -29,18 +30,14 @@ class AppraisedRecord:
 
     @property
     def findings(self) -> list[QuotedFinding]:
-        """What was found, with its quotation, and a trial's criteria even if not reported."""
-        study = self.appraisal
-        shown = {"design", "level", *study.sources, *study.unsure}
-        if study.design in (Design.RCT, Design.NONRANDOMISED_TRIAL):
-            shown.update(TRIAL_CRITERIA)
-        return [self._quoted(name) for name in FINDING_NAMES if name in shown]
+        """The findings that are shown, each with its quotation."""
+        return list(map(self._quoted, shown_findings(self.appraisal)))
 
     def _quoted(self, name: str) -> QuotedFinding:
         study = self.appraisal
         source = study.sources.get(name, WHOLE_RECORD)
         text = study.corrected_by.get(name) or quote(self.publication, source)
-        value, runner_up = _plain(getattr(study, name)), _plain(study.unsure.get(name))
+        value, runner_up = plain_value(getattr(study, name)), plain_value(study.unsure.get(name))
         reader = None if study.by_person(name) else source.reader or DEFAULT_READER
         unsure = name in study.unsure
         return QuotedFinding(name, value, source.kind, text, unsure, runner_up, reader)
@@ -58,6 +55,14 @@ class AppraisedRecord:
 
     def heading_of(self, sentence: Sentence) -> str:
         return self.publication.sections[sentence.section].heading
+
+
+def shown_findings(study: Appraisal) -> list[str]:
+    """Name what was found, and a trial's criteria even if not reported, in the fields' order."""
+    shown = {"design", "level", *study.sources, *study.unsure}
+    if study.design in (Design.RCT, Design.NONRANDOMISED_TRIAL):
+        shown.update(TRIAL_CRITERIA)
+    return [name for name in FINDING_NAMES if name in shown]
 
 
 def quote(publication: Publication, source: Source) -> str | None:
@@ -82,5 +87,5 @@ def sentence_sources(publication: Publication, sentences: Sequence[Sentence]) ->
         yield Source("sentence", section, start, end)
 
 
-def _plain(value: object) -> object:
+def plain_value(value: object) -> Any:
     return str(value) if isinstance(value, StrEnum | Effect) else value

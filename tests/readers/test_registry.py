@@ -5,7 +5,7 @@ import pytest
 from evgrade.domain.errors import InputError
 from evgrade.readers.registry import READERS, get_reader
 from evgrade.services.grading import submission
-from evgrade.services.jobs import jobs
+from evgrade.services.grading.foreground import run_in_foreground
 from evgrade.services.workspace import open_workspace
 from tests.support.invented.evidence import FIRST
 from tests.support.invented.records import invented
@@ -22,9 +22,7 @@ def test_a_reader_takes_one_file_and_one_registry_line(cli, monkeypatch):
 
     asked = submission.Submission(submission.TypedCitations([str(FIRST)]), reader="toy")
     with open_workspace() as workspace:
-        jobs.run_in_foreground(
-            workspace, job := submission.submit(workspace, asked, foreground=True)
-        )
+        run_in_foreground(workspace, job := submission.submit(workspace, asked, foreground=True))
 
     (after,) = cli.rows("results", job)
     assert (after["reader"], after["appraiser"], after["grade"]) == ("toy", "1", "C")

@@ -7,6 +7,7 @@ import pytest
 
 from evgrade.domain.findings.appraisal import TITLE, Source
 from evgrade.inputs.evidence import read_evidence
+from evgrade.reports.studies.rows import COLUMNS, study_rows
 from evgrade.reports.studies.writing import write_studies
 from tests.reports.invented import MARKUP, SIGNATURE, cited, load_studies
 
@@ -53,6 +54,19 @@ def test_each_item_and_citation_has_a_row_with_the_deciding_first(written):
     assert "Limits: not blinded." in rows[0]["quality"]
     assert rows[1]["quality"].endswith("Not reported: concealment. Unsure: over 80% followed up.")
     assert (rows[2]["title"], rows[2]["effect"]) == (MARKUP, None)
+
+
+def test_a_study_is_loaded_once_however_many_items_cite_it(result, monkeypatch):
+    def load(snapshots):
+        asked.extend(snapshots)
+        return load_studies(snapshots)
+
+    asked = []
+    monkeypatch.setattr("evgrade.reports.studies.rows._BATCH", 2)
+    results = [result(f"item {n}", citations=[cited(2), cited(3)]) for n in range(3)]
+    rows = list(study_rows(results, load))
+    assert len(asked) == 2
+    assert [tuple(row) for row in rows] == [COLUMNS] * 6
 
 
 def test_quality_tells_of_a_stated_certainty_and_of_unreported_losses(written):

@@ -5,7 +5,7 @@ from typing import Any
 
 from more_itertools import chunked
 
-from evgrade.domain.grading.results import CitationOutcome, Result
+from evgrade.domain.grading.results import CitationOutcome, Result, StudySnapshot
 from evgrade.domain.ratings import Domain, Rating
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.readers.appraised_record import AppraisedRecord
@@ -29,24 +29,47 @@ COLUMNS = (
     *(domain.value for domain in Domain), "certainty", "certainty_notes", "statement",
 )  # fmt: skip
 _BATCH = 2_000
+_REMEMBERED_STUDIES = 50_000
 
 Cited = tuple[Result, CitationOutcome]
 StudyRow = dict[str, Any]
+_Description = tuple[dict[str, Any], dict[str, Any]]  # the columns of a record, and of its findings
 
 
 def study_rows(results: Iterable[Result], load_studies: StudyLoader) -> Iterator[StudyRow]:
-    """Yield the evidence table: a row for each citation, an item's deciding studies first."""
-    cited = ((result, entry) for result in results for entry in deciding_first(result.citations))
-    for result, entry, record in with_records(cited, load_studies):
-        row = dict.fromkeys(COLUMNS) | _citation_columns(result, entry)
-        if result.rating:
-            row |= _rating_columns(result.rating)
-        if record:
-            row |= _record_columns(record)
-        if record and is_appraised(entry):
-            row |= _finding_columns(record)
-            row["level"] = entry.level or record.appraisal.level
-        yield row
+    """Yield the evidence table: a row for each citation, an item's deciding studies first.
+
+    Each has all of COLUMNS, in their order. A study is described once, however many cite it.
+    """
+    described: dict[StudySnapshot, _Description] = {}
+    for batch in chunked(_citations(results), _BATCH):
+        if len(described) > _REMEMBERED_STUDIES:
+            described.clear()
+        new = {snapshot for _, _, snapshot in batch if snapshot and snapshot not in described}
+        if new:
+            described |= {
+                each: _describe(record) for each, record in load_studies(list(new)).items()
+            }
+        for item, entry, snapshot in batch:
+            row = item | _citation_columns(entry)
+            if snapshot:
+                record, findings = described[snapshot]
+                row |= record
+                if is_appraised(entry):
+                    row |= findings
+                    row["level"] = entry.level or findings["level"]
+            yield row
+
+
+def _citations(
+    results: Iterable[Result],
+) -> Iterator[tuple[StudyRow, CitationOutcome, StudySnapshot | None]]:
+    """Yield each citation, with a row that has its item's columns and the study that was read."""
+    empty = dict.fromkeys(COLUMNS)
+    for result in results:
+        item = empty | _item_columns(result)
+        for entry in deciding_first(result.citations):
+            yield item, entry, result.snapshot_of(entry)
 
 
 def with_records(
@@ -60,9 +83,19 @@ def with_records(
             yield result, entry, records[snapshot] if snapshot else None
 
 
-def _citation_columns(result: Result, entry: CitationOutcome) -> dict[str, Any]:
+def _item_columns(result: Result) -> dict[str, Any]:
     return {
         "id": result.id,
+        "recommendation": result.recommendation,
+        "grade": result.grade,
+        "out_of_date": "; ".join(map(str, result.out_of_date)) or None,
+        "support": result.support and str(result.support),
+        **(_rating_columns(result.rating) if result.rating else {}),
+    }
+
+
+def _citation_columns(entry: CitationOutcome) -> dict[str, Any]:
+    return {
         "author_year": entry.author_year,
         "pmid": entry.pmid,
         "url": entry.pmid and pubmed_url(entry.pmid),
@@ -70,10 +103,6 @@ def _citation_columns(result: Result, entry: CitationOutcome) -> dict[str, Any]:
         "deciding": entry.deciding,
         "note": "; ".join(filter(None, (change_note(entry), entry.cause, entry.warning))) or None,
         "citation": entry.citation,
-        "recommendation": result.recommendation,
-        "grade": result.grade,
-        "out_of_date": "; ".join(map(str, result.out_of_date)) or None,
-        "support": result.support and str(result.support),
         "stance": entry.stance and str(entry.stance),
         "quote": entry.quote,
     }
@@ -104,6 +133,10 @@ def _rating_columns(rating: Rating) -> dict[str, Any]:
     }
 
 
+def _describe(record: AppraisedRecord) -> _Description:
+    return _record_columns(record), _finding_columns(record)
+
+
 def _record_columns(record: AppraisedRecord) -> dict[str, Any]:
     paper = record.publication
     return {"title": paper.title, "source": paper.source, "year": paper.year, "doi": paper.doi}
@@ -112,6 +145,7 @@ def _record_columns(record: AppraisedRecord) -> dict[str, Any]:
 def _finding_columns(record: AppraisedRecord) -> dict[str, Any]:
     found = record.appraisal
     return {
+        "level": found.level,
         "design": str(found.design),
         "sample_size": found.sample_size,
         "population": found.population,

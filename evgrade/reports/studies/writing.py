@@ -8,7 +8,7 @@ from evgrade.domain.grading.results import Result
 from evgrade.reports.studies.ris import write_ris
 from evgrade.reports.studies.rows import COLUMNS, study_rows
 from evgrade.reports.summary import StudyLoader
-from evgrade.reports.tables.rows import format_for, write_rows
+from evgrade.reports.tables.rows import format_for, write_cells, write_rows
 from evgrade.reports.wording.findings import design_name
 
 RIS = "ris"
@@ -29,7 +29,8 @@ def write_studies(
         rows = map(_terminal_row, study_rows(results, load_studies))
         write_rows(rows, _READING_COLUMNS, format, out)
     else:
-        write_rows(study_rows(results, load_studies), COLUMNS, format, out)
+        cells = (list(row.values()) for row in study_rows(results, load_studies))
+        write_cells(cells, COLUMNS, format, out)
 
 
 def _terminal_row(row: dict[str, Any]) -> dict[str, Any]:

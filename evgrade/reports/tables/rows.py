@@ -8,7 +8,7 @@ from more_itertools import chunked
 
 from evgrade.domain.errors import InputError
 from evgrade.reports.output import text_output
-from evgrade.reports.tables.spreadsheets import write_csv, write_xlsx
+from evgrade.reports.tables.spreadsheets import write_csv
 from evgrade.reports.tables.terminal import Screen, print_table
 from evgrade.reports.tables.values import json_lines
 
@@ -50,6 +50,8 @@ def write_cells(
     if format == "jsonl":
         write_json_lines((dict(zip(columns, row, strict=True)) for row in rows), out)
     elif format == "xlsx" and out:
+        from evgrade.reports.tables.workbooks import write_xlsx  # slow to import
+
         write_xlsx(rows, columns, out)
     elif format == "csv":
         write_csv(rows, columns, out)

@@ -3,9 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from evgrade.domain.findings.appraisal import EXCLUDED_BY_PERSON, NOT_REPORTED, QuotedFinding
+from evgrade.domain.findings.appraisal import (
+    EXCLUDED_BY_PERSON,
+    NOT_REPORTED,
+    Appraisal,
+    QuotedFinding,
+)
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES
-from evgrade.readers.appraised_record import AppraisedRecord
+from evgrade.readers.appraised_record import AppraisedRecord, shown_findings
 
 _DESIGNS = {
     "rct": "randomised trial",
@@ -31,6 +36,11 @@ _FOR_AND_AGAINST: Mapping[str, Mapping[Any, str]] = {
     "heterogeneity": {"consistent": "results agree", "inconsistent": "results conflict"},
     "review_quality": {"good": "rates its studies good", "poor": "rates its studies weak"},
     "study_quality": {"good": "good quality overall", "limited": "limited quality overall"},
+}
+_TONES = {
+    (name, value): tone
+    for name, sides in _FOR_AND_AGAINST.items()
+    for value, tone in zip(sides, ("for", "against"), strict=True)
 }
 _PHRASES: Mapping[str, Mapping[Any, str]] = {
     "direction": {
@@ -156,27 +166,33 @@ def _duration(months: float) -> str:
 def finding_texts(record: AppraisedRecord) -> list[FindingText]:
     """Word all of a record's findings: corrections first, and what is not reported last."""
     sentences = record.quoted_sentences()
+    quoted = {finding.name: finding for finding in record.findings}
     worded = [
-        _finding_text(finding, sentences.get(finding.name))
-        for finding in record.findings
-        if finding.source == "person" or finding.name not in ("level", "text_design")
+        _finding_text(quoted[name], tone, sentences.get(name))
+        for name, tone in finding_tones(record.appraisal).items()
     ]
-    if record.appraisal.design not in CLINICAL_STUDIES and record.appraisal.level != 1:
-        # An editorial is no better for being about what matters to patients.
-        worded = [
-            each._replace(tone="plain") if each.name == "outcome_type" else each for each in worded
-        ]
     return sorted(worded, key=lambda each: (not each.by_person, each.tone == "unknown"))
 
 
-def _finding_text(finding: QuotedFinding, sentence: int | None) -> FindingText:
-    """Word one finding, and say whether it speaks for or against the study."""
+def finding_tones(study: Appraisal) -> dict[str, str]:
+    """Say whether each finding speaks for or against the study, with corrections first."""
+    shown = shown_findings(study)
+    corrected = [name for name in shown if study.by_person(name)]
+    tones = {
+        name: _TONES.get((name, value), "unknown" if value == NOT_REPORTED else "plain")
+        if isinstance(value := getattr(study, name), str)
+        else "plain"
+        for name in corrected + shown
+        if name not in ("level", "text_design") or name in corrected
+    }
+    if "outcome_type" in tones and study.design not in CLINICAL_STUDIES and study.level != 1:
+        # An editorial is no better for being about what matters to patients.
+        tones["outcome_type"] = "plain"
+    return tones
+
+
+def _finding_text(finding: QuotedFinding, tone: str, sentence: int | None) -> FindingText:
     name, value = finding.name, finding.value
-    sides = list(_FOR_AND_AGAINST.get(name, ()))
-    if value in sides:
-        tone = "against" if sides.index(value) else "for"
-    else:
-        tone = "unknown" if value == NOT_REPORTED else "plain"
     doubt = None
     if finding.unsure:
         other = finding.runner_up

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
-from evgrade.domain.findings.appraisal import NOT_REPORTED
+from evgrade.domain.findings.appraisal import BY_PERSON, NOT_REPORTED
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Result
-from evgrade.readers.appraised_record import AppraisedRecord
-from evgrade.reports.wording.findings import finding_texts
+from evgrade.readers.appraised_record import AppraisedRecord, plain_value, shown_findings
+from evgrade.reports.wording.findings import finding_tones, finding_words
 from evgrade.scales.sort.levels import shortfalls, study_level
 
 _UNSTATED = (None, NOT_REPORTED)
@@ -89,15 +89,18 @@ def level_limitations(record: AppraisedRecord) -> list[str]:
 
 def quality_summary(record: AppraisedRecord) -> str:
     """Sum up a study's quality: "Strengths: blinded. Limits: small sample. Not reported: …"."""
-    findings = finding_texts(record)
-    strengths = [each.words for each in findings if each.tone == "for"]
-    limits = level_limitations(record) or [
-        each.words for each in findings if each.tone == "against"
-    ]
-    unreported = [
-        each.words.removesuffix(" not reported") for each in findings if each.tone == "unknown"
-    ]
-    unsure = [each.words for each in findings if each.doubt and each.value not in _UNSTATED]
+    study = record.appraisal
+    worded: dict[str, list[str]] = {"for": [], "against": [], "unknown": []}
+    unsure = []
+    for name, tone in finding_tones(study).items():
+        if tone != "plain" or name in study.unsure:
+            words = finding_words(name, value := plain_value(getattr(study, name)))
+            if tone != "plain":
+                worded[tone].append(words)
+            if name in study.unsure and value not in _UNSTATED:
+                unsure.append(words)
+    strengths, limits = worded["for"], level_limitations(record) or worded["against"]
+    unreported = [words.removesuffix(" not reported") for words in worded["unknown"]]
     parts = {"Strengths": strengths, "Limits": limits, "Not reported": unreported}
     certainty = record.appraisal.certainty
     parts |= {
@@ -109,8 +112,11 @@ def quality_summary(record: AppraisedRecord) -> str:
 
 def correction_notes(record: AppraisedRecord) -> list[str]:
     """List people's corrections of a study, such as "not blinded (corrected by Ann…)"."""
+    study = record.appraisal
+    if BY_PERSON not in study.sources.values():
+        return []
     return [
-        f"{each.words} (corrected by {each.quote or 'a person'})"
-        for each in finding_texts(record)
-        if each.by_person
+        f"{finding_words(name, plain_value(getattr(study, name)))} "
+        f"(corrected by {study.corrected_by.get(name) or 'a person'})"
+        for name in filter(study.by_person, shown_findings(study))
     ]

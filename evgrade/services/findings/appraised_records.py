@@ -12,7 +12,7 @@ from evgrade.domain.grading.items import Citation
 from evgrade.domain.grading.results import StudySnapshot
 from evgrade.domain.records import RecordState
 from evgrade.readers.appraised_record import AppraisedRecord
-from evgrade.services.findings import analysis
+from evgrade.sentences.sentence import Sentence
 from evgrade.services.workspace import Workspace
 from evgrade.store.findings import analyses, corrections
 from evgrade.store.records import lookups, publications
@@ -47,11 +47,12 @@ def current_records(workspace: Workspace, pmids: Sequence[int]) -> list[Appraise
 
 
 def records_as_seen(
-    workspace: Workspace, snapshots: Collection[StudySnapshot]
+    workspace: Workspace, snapshots: Collection[StudySnapshot], *, brief: bool = False
 ) -> dict[StudySnapshot, AppraisedRecord]:
     """Load each study with the findings, corrections and level that a prediction saw.
 
-    One that was not appraised then gets today's findings.
+    One that was not appraised then gets today's findings. If `brief`, a study may lack its
+    abstract, authors and indexing.
     """
     by_reader = defaultdict(list)
     for snapshot in snapshots:
@@ -59,8 +60,12 @@ def records_as_seen(
     content_ids = {snapshot.content_id for snapshot in snapshots}
     seen = {}
     with workspace.transaction() as connection:
-        records = publications.load(connection, content_ids)
-        sentences = analyses.load_sentences(connection, content_ids)
+        if brief:
+            records = publications.load_brief(connection, content_ids)
+            sentences: dict[int, tuple[Sentence, ...]] = dict.fromkeys(content_ids, ())
+        else:
+            records = publications.load(connection, content_ids)
+            sentences = analyses.load_sentences(connection, content_ids)
         histories = corrections.histories(connection, {r.pmid for r in records.values()})
         for (reader, version), group in by_reader.items():
             ids = {snapshot.content_id for snapshot in group}
@@ -72,7 +77,8 @@ def records_as_seen(
                     seen[snapshot] = apply_corrections(found, then).changed(level=snapshot.level)
     # Sentences are missing too once the tagger has a new version.
     lacking = {s.content_id for s in snapshots if s not in seen or s.content_id not in sentences}
-    today = _appraised(workspace, sorted(lacking))
+    today = _appraised(workspace, sorted(lacking)) if lacking else {}
+    records |= {at: record.publication for at, record in today.items()}
     sentences |= {at: tuple(record.sentences) for at, record in today.items()}
     return {
         each: AppraisedRecord(records[at], sentences[at], seen.get(each) or today[at].appraisal)
@@ -82,6 +88,8 @@ def records_as_seen(
 
 
 def _appraised(workspace: Workspace, content_ids: Sequence[int]) -> dict[int, AppraisedRecord]:
+    from evgrade.services.findings import analysis  # slow to import, and seldom needed by a report
+
     analysis.complete(workspace, content_ids, ())
     with workspace.transaction() as connection:
         records = publications.load(connection, content_ids)

@@ -12,12 +12,11 @@ from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
 from evgrade.inputs.manuscripts.reading import NUMBERS
 from evgrade.reports import results as result_tables
-from evgrade.reports.html import report
 from evgrade.reports.studies import rows, writing
 from evgrade.reports.summary import ListedResult, ReportHeader, ResultsSummary, summarise_results
+from evgrade.reports.tables.rows import format_for
 from evgrade.services.findings.appraised_records import records_as_seen
 from evgrade.services.grading.results import stream_current, stream_results
-from evgrade.services.models import registry
 from evgrade.services.references.match_summary import RowReferences, gone_rows, references_by_row
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import predictions
@@ -61,6 +60,8 @@ def write_document(workspace: Workspace, subject: ReportScope, out: Path) -> Rep
 
 
 def write_report(workspace: Workspace, subject: ReportScope, out: Path) -> ReportHeader:
+    from evgrade.reports.html import report  # Jinja is slow to import
+
     cover, summary = _digested(workspace, subject)
     report.write_report(out, cover, summary)
     return cover
@@ -102,12 +103,14 @@ def write_studies(workspace: Workspace, subject: ReportScope, out: Path | None, 
     total, results = _results(workspace, subject)
     written = count()
     counting = (result for result, _ in zip(results, written, strict=False))
-    writing.write_studies(counting, partial(records_as_seen, workspace), format, out)
+    brief = format_for(out, format, also=writing.RIS) != writing.RIS
+    writing.write_studies(counting, partial(records_as_seen, workspace, brief=brief), format, out)
     return total - next(written)
 
 
 def study_rows(workspace: Workspace, subject: ReportScope) -> Iterator[rows.StudyRow]:
-    return rows.study_rows(_results(workspace, subject)[1], partial(records_as_seen, workspace))
+    load_studies = partial(records_as_seen, workspace, brief=True)
+    return rows.study_rows(_results(workspace, subject)[1], load_studies)
 
 
 def _results(workspace: Workspace, subject: ReportScope) -> tuple[int, Iterator[Result]]:
@@ -123,6 +126,8 @@ def _results(workspace: Workspace, subject: ReportScope) -> tuple[int, Iterator[
 
 def _digested(workspace: Workspace, subject: ReportScope) -> tuple[ReportHeader, ResultsSummary]:
     """Summarise the results for a document, and work out its cover."""
+    from evgrade.services.models import registry  # it loads the graders, which tables do not need
+
     total, results = _results(workspace, subject)
     summary = summarise_results(results, partial(records_as_seen, workspace))
     with workspace.transaction() as connection:

@@ -9,7 +9,6 @@ from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.errors import Conflict, EvgradeError
 from evgrade.domain.jobs import REGRADED_AT_ONCE, Job
 from evgrade.progress import SILENT, Progress
-from evgrade.services.grading.foreground import load_job, reopen_job, run_in_foreground
 from evgrade.services.grading.regrading import Regrade, regrade_out_of_date
 from evgrade.services.jobs.diagnostics import explain
 from evgrade.services.workspace import Workspace
@@ -52,6 +51,9 @@ def notify_workers(workspace: Workspace, progress: Progress = SILENT) -> None:
 
 def retry(workspace: Workspace, job_id: int, progress: Progress = SILENT) -> Job:
     """Do again what failed or never ran, as the job first ran: here, or on the workers."""
+    # Late, so that a command that only reads a job need not load the graders.
+    from evgrade.services.grading.foreground import load_job, reopen_job, run_in_foreground
+
     if load_job(workspace, job_id).foreground:
         return run_in_foreground(workspace, job_id, progress, again=True)
     reopen_job(workspace, job_id)
@@ -69,7 +71,8 @@ def wait(
     while True:
         now = time.monotonic()
         try:
-            job = load_job(workspace, job_id)
+            with workspace.transaction() as connection:
+                job = jobs.get(connection, job_id)
             answered = now
             progress.step("Grading", job.total - job.pending, job.total)
             if job.claims and not job.pending:

@@ -9,7 +9,14 @@ import orjson
 from sqlalchemy import Connection
 
 from evgrade.domain.records import RecordState
-from evgrade.pubmed.publication import NO_DETAILS, Deletion, Publication, RecordLink, Section
+from evgrade.pubmed.publication import (
+    NO_DETAILS,
+    Deletion,
+    Details,
+    Publication,
+    RecordLink,
+    Section,
+)
 from evgrade.pubmed.publication_status import status_links
 from evgrade.store.database import numbers, run
 from evgrade.store.records import details, links
@@ -244,3 +251,20 @@ def load(connection: Connection, content_ids: Iterable[int]) -> dict[int, Public
             fields[name] = tuple(fields[name])
         loaded[content_id] = Publication(**fields, details=cited_as.get(fields["pmid"], NO_DETAILS))
     return loaded
+
+
+def load_brief(connection: Connection, content_ids: Iterable[int]) -> dict[int, Publication]:
+    """Load only the title, year, DOI and `source` of records, which is quicker than `load`."""
+    rows = run(
+        connection,
+        """SELECT id, pmid, title, year, doi, coalesce(journal_abbreviations[1], journal),
+            coalesce(volume, ''), coalesce(issue, ''), coalesce(pages, ''),
+            coalesce(article_number, '')
+        FROM publication_revisions LEFT JOIN publication_details USING (pmid)
+        WHERE id = ANY(CAST(:ids AS bigint[]))""",
+        ids=numbers(content_ids),
+    )
+    return {
+        at: Publication(pmid, title, (), year, doi, journal, details=Details((), (), *place))
+        for at, pmid, title, year, doi, journal, *place in rows.all()
+    }

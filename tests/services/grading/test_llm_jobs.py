@@ -10,7 +10,7 @@ import evgrade
 from evgrade.pubmed.publication import Publication, Section
 from evgrade.readers.llm.examination import known_cases
 from evgrade.services.grading import regrading
-from evgrade.services.jobs import jobs
+from evgrade.services.grading.foreground import run_in_foreground
 from evgrade.services.workspace import open_workspace
 from tests.support.chat import KEY, findings, plain_answer, stance
 from tests.support.commands import write
@@ -208,7 +208,7 @@ def test_a_web_request_leaves_the_asking_to_the_workers(chat, cli, items):
         [job_id] = regrading.create_regrading_jobs(
             workspace, None, only_changed=True, offline=True, foreground=True
         )
-        job = jobs.run_in_foreground(workspace, job_id)
+        job = run_in_foreground(workspace, job_id)
     assert (job.status, job.foreground, len(chat.requests)) == ("queued", False, 4)
 
 
