@@ -3,6 +3,7 @@
 The names in `__all__` are the public Python interface. The packages inside are not.
 """
 
+from evgrade.api.changes import changes
 from evgrade.api.claims import exclude_citation, restore_citation
 from evgrade.api.database import query
 from evgrade.api.findings import list_findings, set_finding, withdraw_finding
@@ -30,6 +31,7 @@ __all__ = [
     "InputError",
     "NotFound",
     "add_watch",
+    "changes",
     "check_reader",
     "compare_readers",
     "decide_study",

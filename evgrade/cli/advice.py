@@ -6,6 +6,8 @@ ADVICE = {
     Remedy.LIST_JOBS: "See `evgrade jobs list`.",
     Remedy.EXPLAIN_JOB: "`evgrade jobs show {}` says why.",
     Remedy.RETRY_JOB: "`evgrade jobs retry {}` does what is left.",
+    Remedy.SEE_CURRENT: "`evgrade results {0}` marks them, and `evgrade report {0} --current` has "
+    "the grades as they stand now.",
     Remedy.START_WORKER: "Check that Redis is up, and start one with `evgrade worker` or "
     "`evgrade serve`.",
     Remedy.START_SERVICE: "Run `evgrade serve` to start Redis and a worker here.",

@@ -89,7 +89,7 @@ def _correct(study: str, name: str, value: str | None, by: str | None, why: str 
     say(str(regrade))
     print_lines(map(_change, changed[:_MOST_LISTED]))
     if len(changed) > _MOST_LISTED:
-        say("reporting.grade_changes lists the rest.")
+        say(f"`evgrade changes JOB` lists them all. Jobs: {', '.join(map(str, regrade.job_ids))}.")
 
 
 def _summary(done: CorrectionResult) -> str:

@@ -47,7 +47,7 @@ def show(job: JobId, format: Format = None, out: Out = None) -> None:
 
     with workspace() as opened:
         found = get_job(opened, job)
-        explanation = _explanation(opened, found)
+        explanation = [*_explanation(opened, found), *_what_changed(opened, found)]
     if output_format(format, out) == "table":
         print_lines([_describe(found), *explanation], out)
     else:
@@ -111,7 +111,7 @@ def finish(opened: "Workspace", *jobs: Job) -> None:
     """Print each job's counts, and exit 1 unless all are done or await only claim checks."""
     for job in jobs:
         explanation = [] if job.status is JobStatus.DONE else _explanation(opened, job)
-        say("\n".join([*explanation, _describe(job)]))
+        say("\n".join([*explanation, *_what_changed(opened, job), _describe(job)]))
     if any(job.status is not JobStatus.DONE and not job.awaits_only_claims for job in jobs):
         raise typer.Exit(1)
 
@@ -121,6 +121,16 @@ def _explanation(opened: "Workspace", job: Job) -> list[str]:
 
     with opened.transaction() as connection:
         return [notice.worded(ADVICE) for notice in explain(connection, job)]
+
+
+def _what_changed(opened: "Workspace", job: Job) -> list[str]:
+    from evgrade.reports.changes import changes_sentence
+    from evgrade.services.grading.changes import summarise_changes
+
+    with opened.transaction() as connection:
+        summary = summarise_changes(connection, job)
+    listed = f"`evgrade changes {job.id}` says which, and why."
+    return [f"{changes_sentence(job, summary)} {listed}"] if summary.changed else []
 
 
 def _describe(job: Job) -> str:

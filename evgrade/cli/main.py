@@ -20,7 +20,7 @@ from evgrade.cli import (
 )
 from evgrade.cli.advice import ADVICE
 from evgrade.cli.console import say
-from evgrade.cli.grading import collections, grade, reports
+from evgrade.cli.grading import changes, collections, grade, reports
 from evgrade.cli.help.pages import use_prose
 from evgrade.cli.models import registry, training
 from evgrade.cli.operations import database, service
@@ -46,6 +46,7 @@ _PANELS: dict[str, dict[str, Any]] = {
         "report": reports.report,
         "studies": reports.studies,
         "regrade": grade.regrade,
+        "changes": changes.changes,
         "suggest": watches.suggest,
         "watch": watches.app,
         "jobs": jobs.app,

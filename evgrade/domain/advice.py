@@ -9,6 +9,7 @@ class Remedy(StrEnum):
     LIST_JOBS = auto()
     EXPLAIN_JOB = auto()
     RETRY_JOB = auto()
+    SEE_CURRENT = auto()
     START_WORKER = auto()
     START_SERVICE = auto()
     ADD_WORKER = auto()

@@ -4,6 +4,7 @@ from evgrade.domain.advice import Remedy
 
 ADVICE = {
     Remedy.RETRY_JOB: "Retrying the job does what is left.",
+    Remedy.SEE_CURRENT: "The collection has the grades as they stand now.",
     Remedy.START_WORKER: "Ask an administrator to start one.",
     Remedy.START_SERVICE: "Ask an administrator to start the service.",
     Remedy.WORK_OFFLINE: "Without a network, send the PubMed records too, and work offline.",

@@ -24,6 +24,7 @@ EXAMPLES = {
     ),
     "studies": ("evgrade studies 1 -o studies.xlsx",),
     "regrade": ("evgrade regrade --collection asthma --changed",),
+    "changes": ("evgrade changes 2", "evgrade changes 2 -o changes.xlsx"),
     "suggest": ("evgrade suggest stroke --since 2020 --limit 10",),
     "watch add": (
         "evgrade watch add --collection guideline",

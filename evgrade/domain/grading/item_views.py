@@ -125,6 +125,7 @@ class CollectionCounts(NamedTuple):
     to_review: int
     scale: str = SORT
     ratings: RatingCounts | None = None  # unless that is SORT
+    inactive_models: Mapping[str, int] = {}  # with the numbers of items that they graded last
 
     @property
     def pending(self) -> int:
@@ -172,6 +173,7 @@ class Grading(NamedTuple):
     grade: str | None
     confidence: float | None
     reason: str
+    cause: str  # how its inputs differ from those of the grading before
 
 
 Event = CitationChange | Grading | StoredDecision | FindingCorrection

@@ -10,6 +10,7 @@ from evgrade.domain.grading.item_views import (
     Event,
     ItemView,
     ItemWatch,
+    ListedItem,
     PageCursor,
     RegradedItem,
 )
@@ -67,12 +68,12 @@ def history_of(connection: Connection, item: ItemView, viewer: Decider) -> list[
     return sorted(events, key=lambda event: event.created_at, reverse=True)
 
 
-def wordings_of(connection: Connection, item_ids: Iterable[int]) -> dict[int, str]:
-    """Give each item's recommendation or else its question, leaving out those with neither."""
+def listed_by_id(connection: Connection, item_ids: Iterable[int]) -> dict[int, ListedItem]:
+    """Load these items as a list's rows, leaving out any that are gone."""
     listed = item_details.load_listed(
         connection, [PageCursor(0, item_id) for item_id in set(item_ids)]
     )
-    return {each.id: words for each in listed if (words := each.recommendation or each.question)}
+    return {each.id: each for each in listed}
 
 
 def watches_on_item(connection: Connection, item: ItemView) -> list[ItemWatch]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.grading.item_views import ItemList, ItemQuery, PageCursor
+from evgrade.domain.grading.item_views import ItemList, ItemQuery, ListedItem, PageCursor
 from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
 from evgrade.inputs.citations import try_citations
@@ -39,10 +39,14 @@ def list_items(
         found = pagination.following(connection, query, collection_id, after, limit + 1)
     partial = bool(search and search.partial)
     following = found[limit - 1] if len(found) > limit else None
-    listed = item_details.load_listed(connection, found[:limit])
+    return ItemList(load_rows(connection, found[:limit]), following, partial)
+
+
+def load_rows(connection: Connection, cursors: Sequence[PageCursor]) -> list[ListedItem]:
+    """Load the items at these cursors, with their ratings."""
+    listed = item_details.load_listed(connection, cursors)
     rated = ratings.of_items(connection, [each.id for each in listed])
-    listed = [each._replace(rating=rated.get((each.id, each.name))) for each in listed]
-    return ItemList(listed, following, partial)
+    return [each._replace(rating=rated.get((each.id, each.name))) for each in listed]
 
 
 def count_matches(connection: Connection, query: ItemQuery) -> int:

@@ -34,7 +34,7 @@ from evgrade.services.references.pending_matches import match_what_is_open
 from evgrade.services.workspace import Workspace
 from evgrade.store.claims import checks
 from evgrade.store.database import describe
-from evgrade.store.grading import new_predictions, phrases, states
+from evgrade.store.grading import changes, new_predictions, phrases, states
 from evgrade.store.grading.new_predictions import NewFailure, NewPrediction
 from evgrade.store.jobs import chunks, jobs
 from evgrade.store.jobs.chunks import Lease
@@ -172,6 +172,7 @@ class Runner:
                 from evgrade.services.grading.ratings import rate_chunk  # SORT need not load it
 
                 rate_chunk(connection, lease)
+                changes.record(connection, lease.job_id, lease.first, lease.last)
             if lease.claims_pending or any(item.has_claim for item in items):
                 checks.queue(connection, lease.job_id, lease.first, lease.last)
         if self.on_graded:

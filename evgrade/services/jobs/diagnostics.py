@@ -9,10 +9,12 @@ from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.jobs import MAX_ATTEMPTS, MAX_FETCH_FAILURES, Job, JobStatus, Queue
 from evgrade.store import sessions
 from evgrade.store.database import driver
+from evgrade.store.grading import changes
 from evgrade.store.jobs import chunks, jobs
 from evgrade.store.sessions import Session
 from evgrade.wording import counted
 
+_MOST_CHECKED = 200  # results that may be out of date
 _SILENT = "has gone silent and may be suspended"
 
 
@@ -36,7 +38,19 @@ def explain(connection: Connection, job: Job, *, routine: bool = True) -> list[N
         notices.append(Notice(f"{count:,} failed: {error}", remedy))
     if not job.status.is_open and job.status is not JobStatus.DONE:
         notices.append(Notice("", Remedy.RETRY_JOB, job.id))
-    return notices
+    return notices if job.status.is_open else [*notices, *_out_of_date_notices(connection, job)]
+
+
+def _out_of_date_notices(connection: Connection, job: Job) -> Iterator[Notice]:
+    count, capped = changes.count_out_of_date(connection, job, _MOST_CHECKED)
+    if count:
+        yield Notice(
+            f"{'At least ' if capped else ''}{count:,} of this job's results "
+            f"{'is' if count == 1 else 'are'} out of date: a cited study, or a decision about "
+            "the evidence, has changed since.",
+            Remedy.SEE_CURRENT,
+            job.id,
+        )
 
 
 def _queue_notices(work: chunks.QueueStatus, job: Job, routine: bool) -> Iterator[Notice]:

@@ -7,13 +7,18 @@ from evgrade.domain.ratings import SORT
 from evgrade.store.database import run
 from evgrade.store.grading import ratings
 
-_MIXES = """SELECT name, created_at, items, coalesce(scale, 'sort'), t.*
+_MIXES = """SELECT name, created_at, items, coalesce(scale, 'sort'), {inactive}, t.*
 FROM ({chosen}) c, LATERAL (
     SELECT sum(items) FILTER (WHERE grade = 'A'), sum(items) FILTER (WHERE grade = 'B'),
         sum(items) FILTER (WHERE grade = 'C'),
         sum(items) FILTER (WHERE grade IS NULL AND month IS NOT NULL),
         sum(items) FILTER (WHERE needs_review)
     FROM tallies WHERE collection_id = c.id) t ORDER BY name"""
+_INACTIVE = """(SELECT json_object_agg(model, items ORDER BY model) FROM (
+    SELECT model, sum(items) AS items FROM tallies JOIN named_models m ON m.id = model_id
+    WHERE collection_id = c.id AND coalesce(c.scale, 'sort') = 'sort'
+        AND model_id <> (SELECT model_id FROM activations ORDER BY id DESC LIMIT 1)
+    GROUP BY model HAVING sum(items) > 0) by_model)"""
 
 
 def counts_after(connection: Connection, name: str, limit: int) -> list[CollectionCounts]:
@@ -41,12 +46,16 @@ def latest_job_ids(
 
 def _counts(connection: Connection, chosen: str, **values: object) -> list[CollectionCounts]:
     mixes = []
-    rows = run(connection, _MIXES.format(chosen=chosen), **values).all()
-    for name, created_at, items, scale, *sums in rows:
+    rows = run(connection, _MIXES.format(chosen=chosen, inactive=_INACTIVE), **values).all()
+    for name, created_at, items, scale, inactive, *sums in rows:
         *counts, to_review = (int(each or 0) for each in sums)
         grades = dict(zip(CurrentGrade, counts, strict=True))
         rated = None if scale == SORT else ratings.counts(connection, name, scale)
-        mixes.append(CollectionCounts(name, created_at, items, grades, to_review, scale, rated))
+        mixes.append(
+            CollectionCounts(
+                name, created_at, items, grades, to_review, scale, rated, inactive or {}
+            )
+        )
     return mixes
 
 

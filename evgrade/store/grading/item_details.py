@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from evgrade.domain.claims import Support
+from evgrade.domain.grading.changes import GradingInputs
 from evgrade.domain.grading.item_views import (
     CitationChange,
     Grading,
@@ -17,6 +18,7 @@ from evgrade.domain.grading.item_views import (
 from evgrade.domain.grading.items import Citation
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import numbers, run
+from evgrade.store.grading import changes
 from evgrade.store.grading.items import load_citations
 from evgrade.store.grading.predictions import load_changes
 
@@ -107,11 +109,19 @@ def revisions(connection: Connection, item_id: int) -> list[CitationChange]:
 
 
 def gradings(connection: Connection, item_id: int) -> list[Grading]:
-    sql = """SELECT p.created_at, job_id, model, trial, grade, greatest(p_a, p_b, p_c),
-            reason_of(reason_phrases, whole_reason)
+    """List an item's gradings, each with what had changed since the last that was no dry run."""
+    sql = f"""SELECT p.created_at, job_id, model, trial, grade, greatest(p_a, p_b, p_c),
+            reason_of(reason_phrases, whole_reason), {changes.INPUTS}
         FROM predictions p JOIN jobs j ON j.id = job_id JOIN named_models m ON m.id = model_id
-        WHERE item_id = :id"""
-    return [Grading(*row) for row in run(connection, sql, id=item_id)]
+        WHERE item_id = :id ORDER BY job_id + 0"""
+    found: list[Grading] = []
+    earlier: GradingInputs | None = None
+    for *row, stored in run(connection, sql, id=item_id):
+        inputs = changes.load_inputs(stored)
+        causes = inputs.differences_from(earlier) if earlier else []
+        found.append(Grading._make((*row, " ".join(causes))))
+        earlier = earlier if found[-1].trial else inputs
+    return found
 
 
 def watches_on_item(connection: Connection, item_id: int) -> list[ItemWatch]:

@@ -285,6 +285,7 @@ def delete_collection(connection: Connection, collection_id: int) -> None:
         "DELETE FROM collections WHERE id = :id",
         "DELETE FROM item_states WHERE collection_id = :id",
         "DELETE FROM tallies WHERE collection_id = :id",
+        f"DELETE FROM changed_grades {of_jobs}",
         f"DELETE FROM predictions {of_jobs}",
         f"DELETE FROM job_items {of_jobs}",
     ):

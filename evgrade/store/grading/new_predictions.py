@@ -15,7 +15,7 @@ from evgrade.domain.review.causes import ReviewCause
 from evgrade.groups import Groups, indices
 from evgrade.store.binary_copy import ENCODED, copy_columns, number_arrays, text_array
 from evgrade.store.database import copy_rows
-from evgrade.store.grading import states
+from evgrade.store.grading import changes, states
 from evgrade.store.grading.outcomes import DETAILED, dump_details, dump_outcomes, mark_of
 from evgrade.store.jobs import jobs
 from evgrade.store.jobs.jobs import PendingItem
@@ -68,6 +68,7 @@ def save(
         copy_columns(connection, "predictions", _columns(job_id, predicted, phrase_ids))
         positions = [p.item.position for p in predicted]
         states.apply_predictions(connection, job_id, min(positions), max(positions))
+        changes.record(connection, job_id, min(positions), max(positions))
     if failed:
         copy_rows(
             connection,

@@ -23,6 +23,12 @@ class ItemState(Base):
             "collection_id",
             postgresql_where="support IS NOT NULL",
         ),
+        Index(
+            "item_states_changed_inputs_idx",
+            "collection_id",
+            "input_version",
+            postgresql_where="input_version IS NOT NULL",
+        ),
         Index("item_states_labelled_idx", "item_id", postgresql_where="label_id IS NOT NULL"),
         Index(
             "item_states_out_of_date_idx",
@@ -76,3 +82,4 @@ class Tally(Base):
     grade: Mapped[str | None]
     needs_review: Mapped[bool]
     items: Mapped[Big]
+    model_id: Mapped[Big | None]  # that graded them

@@ -90,26 +90,31 @@ CREATE OR REPLACE TRIGGER withdrawn AFTER UPDATE ON publications
 REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows
 FOR EACH STATEMENT EXECUTE FUNCTION pass_on_withdrawals();
 
+CREATE OR REPLACE FUNCTION month_of(moment timestamptz) RETURNS date
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN date_trunc('month', moment AT TIME ZONE 'UTC')::date;
+
 -- Adds the statement's differences, and folds in those rows that nobody else is folding.
 CREATE OR REPLACE FUNCTION tally_states() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF TG_OP = 'UPDATE' THEN
-        INSERT INTO tallies (collection_id, month, grade, needs_review, items)
-        SELECT collection_id, date_trunc('month', graded_at AT TIME ZONE 'UTC')::date,
-            coalesce(human_grade, model_grade), needs_review, -count(*)
-        FROM old_rows GROUP BY 1, 2, 3, 4;
+        INSERT INTO tallies (collection_id, month, grade, needs_review, model_id, items)
+        SELECT collection_id, month_of(graded_at), coalesce(human_grade, model_grade), needs_review,
+            (SELECT model_id FROM jobs WHERE id = job_id), -count(*)
+        FROM old_rows GROUP BY 1, 2, 3, 4, job_id;
     END IF;
     WITH earlier AS (
         DELETE FROM tallies WHERE id IN (
             SELECT id FROM tallies WHERE collection_id IN (SELECT collection_id FROM new_rows)
             FOR UPDATE SKIP LOCKED)
-        RETURNING collection_id, month, grade, needs_review, items)
-    INSERT INTO tallies (collection_id, month, grade, needs_review, items)
-    SELECT collection_id, month, grade, needs_review, sum(items) FROM (
+        RETURNING collection_id, month, grade, needs_review, model_id, items)
+    INSERT INTO tallies (collection_id, month, grade, needs_review, model_id, items)
+    SELECT collection_id, month, grade, needs_review, model_id, sum(items) FROM (
         TABLE earlier UNION ALL
-        SELECT collection_id, date_trunc('month', graded_at AT TIME ZONE 'UTC')::date,
-            coalesce(human_grade, model_grade), needs_review, 1 FROM new_rows
-    ) parts GROUP BY 1, 2, 3, 4 HAVING sum(items) <> 0;
+        SELECT collection_id, month_of(graded_at), coalesce(human_grade, model_grade), needs_review,
+            (SELECT model_id FROM jobs WHERE id = job_id), count(*)
+        FROM new_rows GROUP BY 1, 2, 3, 4, job_id
+    ) parts GROUP BY 1, 2, 3, 4, 5 HAVING sum(items) <> 0;
     RETURN NULL;
 END $$;
 CREATE OR REPLACE TRIGGER tally_new AFTER INSERT ON item_states
@@ -118,5 +123,10 @@ CREATE OR REPLACE TRIGGER tally_changed AFTER UPDATE ON item_states
 REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows
 FOR EACH STATEMENT EXECUTE FUNCTION tally_states();
 
--- A migration may have changed what the labels rest on.
+-- A migration may have changed what is counted, or what the labels rest on.
+DELETE FROM tallies;
+INSERT INTO tallies (collection_id, month, grade, needs_review, model_id, items)
+SELECT s.collection_id, month_of(graded_at), coalesce(human_grade, model_grade), needs_review,
+    model_id, count(*)
+FROM item_states s LEFT JOIN jobs j ON j.id = job_id GROUP BY 1, 2, 3, 4, 5;
 SELECT refresh_labels(ARRAY(SELECT DISTINCT item_id FROM labels));

@@ -46,8 +46,7 @@ SELECT c.name AS collection, i.name AS item_id, p.revision, p.job_id, m.model, j
     drivers_of(driver_pairs(p.driver_phrases, p.driver_effects, p.whole_drivers)) AS drivers,
     corrections_used(p.cited_details) AS correction_ids, j.reader,
     out_of_date(p.job_id, p.position), k.support, k.reason AS support_reason, k.checker,
-    ARRAY(SELECT pmid FROM json_to_recordset(p.cited_details) AS e(pmid int, cause text)
-          WHERE cause = 'does not bear on this item' ORDER BY 1) AS excluded_pmids,
+    exclusions_used(p.cited_details) AS excluded_pmids,
     string_to_array(p.grade_range, NULL) AS grade_range
 FROM predictions p
 LEFT JOIN claim_checks k USING (job_id, position)
@@ -61,12 +60,9 @@ COMMENT ON COLUMN reporting.grade_history.trial IS 'Its model was not the active
 CREATE OR REPLACE VIEW reporting.grade_changes AS
 SELECT collection, item_id, graded_at AS changed_at, job_id, previous_grade, model_grade,
     previous_model, model,
-    CASE WHEN revision <> previous_revision THEN 'citations changed'
-         WHEN excluded_pmids <> previous_exclusions THEN 'citation excluded or restored'
-         WHEN model <> previous_model THEN 'model changed'
-         WHEN correction_ids <> previous_corrections THEN 'findings corrected'
-         WHEN (reader, appraiser) <> (previous_reader, previous_appraiser) THEN 'appraiser changed'
-         ELSE 'records changed' END AS cause,
+    change_cause(revision <> previous_revision, excluded_pmids <> previous_exclusions,
+        model <> previous_model, correction_ids <> previous_corrections,
+        (reader, appraiser) <> (previous_reader, previous_appraiser)) AS cause,
     reason
 FROM (
     SELECT *, lag(model_grade) OVER earlier AS previous_grade,

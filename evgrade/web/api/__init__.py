@@ -3,9 +3,20 @@
 from fastapi import APIRouter
 
 from evgrade.web.api import claims, description, findings, jobs, ratings, review, watches
-from evgrade.web.api.grading import items, submissions
+from evgrade.web.api.grading import changes, items, submissions
 from evgrade.web.errors import API_PREFIX
 
 router = APIRouter(prefix=API_PREFIX)
-for _part in (submissions, jobs, items, review, claims, ratings, findings, watches, description):
+for _part in (
+    submissions,
+    jobs,
+    changes,
+    items,
+    review,
+    claims,
+    ratings,
+    findings,
+    watches,
+    description,
+):
     router.include_router(_part.router)

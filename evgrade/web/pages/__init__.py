@@ -2,6 +2,7 @@
 
 from evgrade.web.access import page_router
 from evgrade.web.pages import (
+    awaiting,
     claims,
     findings,
     jobs,
@@ -13,12 +14,12 @@ from evgrade.web.pages import (
     watches,
 )
 from evgrade.web.pages.accounts import login, people, profile
-from evgrade.web.pages.grading import collections, downloads, items, preview, uploads
+from evgrade.web.pages.grading import changes, collections, downloads, items, preview, uploads
 
 router = page_router()
 for part in (
     *(login, profile, people, models, operations),
-    *(template_helpers, uploads, preview, jobs, downloads),
-    *(collections, items, claims, ratings, findings, review, watches),
+    *(template_helpers, uploads, preview, jobs, changes, downloads),
+    *(collections, items, claims, ratings, findings, review, awaiting, watches),
 ):
     router.include_router(part.router)

@@ -3,6 +3,7 @@
 from fastapi import Request, Response
 
 from evgrade.services.grading import collection_counts, uploads
+from evgrade.services.grading.changes import summarise_changes
 from evgrade.services.grading.regrading import out_of_date_warning
 from evgrade.services.grading.reporting import DOWNLOADS
 from evgrade.services.jobs import jobs
@@ -47,6 +48,7 @@ def job_page(request: Request, job_id: Id, _: Viewer, connection: Transaction) -
         gone=match_summary.gone_rows(connection, job),
         upload_id=uploads.of_job(connection, job_id),
         out_of_date=None if job.status.is_open else out_of_date_warning(connection, job.collection),
+        changed=summarise_changes(connection, job),
         downloads=DOWNLOADS,
     )
 

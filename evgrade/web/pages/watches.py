@@ -56,7 +56,7 @@ def news_page(
         chosen={"collection": collection, "item": item, "show": show},
         skip=skip,
         news=news.with_current_grades(workspace, found[:_PAGE_SIZE]),
-        wordings=item_details.wordings_of(connection, (each.item_id for each in found)),
+        listed=item_details.listed_by_id(connection, (each.item_id for each in found)),
         following=skip + _PAGE_SIZE if found[_PAGE_SIZE:] else None,
         watches=watches.list_watches(connection, collection),
         mixes=[] if collection else collection_counts.list_counts(connection, limit=_NAMES_OFFERED),

@@ -54,6 +54,7 @@ def list_collections(
         return {name: getattr(mix, name) for name in plain} | {
             "grades": {str(each): mix.grades.get(each, 0) for each in CurrentGrade},
             "ratings": rating_count_fields(mix.ratings) if mix.ratings else [],
+            "inactive_models": mix.inactive_models,
             "two_reviewers": two_reviewers.has_two_reviewers(connection, mix.name),
         }
 

@@ -220,6 +220,8 @@ class Collection(Reply):
     scale: ScaleName
     ratings: list[RatingCount]
     """Claimed against found. Empty for SORT."""
+    inactive_models: dict[str, int]
+    """The models that are no longer active, each with the number of items that it graded last."""
 
 
 class Collections(Reply):

@@ -10,6 +10,7 @@ from evgrade.domain.grading.items import CollectionSummary
 from evgrade.services.grading import collection_counts, collections
 from evgrade.services.grading.regrading import create_regrading_jobs
 from evgrade.services.jobs import jobs
+from evgrade.services.review.awaiting import what_awaits
 from evgrade.web.access import Admin, Editor, Viewer, page_router
 from evgrade.web.dependencies import CurrentWorkspace, Transaction
 from evgrade.web.errors import render_refusal
@@ -27,12 +28,16 @@ _DELETE_PAGE = "grading/delete_collection.html"
 
 @router.get("/")
 def collections_page(
-    request: Request, _: Viewer, connection: Transaction, after: str = ""
+    request: Request, person: Viewer, connection: Transaction, after: str = ""
 ) -> Response:
     mixes = collection_counts.list_counts(connection, after, _PAGE_SIZE + 1)
     following = mixes[-2].name if len(mixes) > _PAGE_SIZE else None
     return render(
-        request, "grading/collections.html", mixes=mixes[:_PAGE_SIZE], following=following
+        request,
+        "grading/collections.html",
+        mixes=mixes[:_PAGE_SIZE],
+        following=following,
+        awaiting=what_awaits(connection, person),
     )
 
 

@@ -1,5 +1,7 @@
 """Downloading reports and tables."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -61,19 +63,27 @@ def _send(
 ) -> Response:
     if not (download := DOWNLOADS.get(name)):
         raise NotFound("There is no such download.")
+    write = partial(write_download, workspace, subject, download)
+    return send_file(write, items, title, download.name, download.media_type)
+
+
+def send_file(
+    write: Callable[[Path], None], items: int, title: str, name: str, media_type: str | None = None
+) -> Response:
+    """Write a file of this many items, and offer it as a download."""
     if items > MOST_ITEMS:
         raise InputError(
             f"A download holds at most {MOST_ITEMS:,} items. The API and the command give more."
         )
     folder = TemporaryDirectory(prefix="evgrade-")
     try:
-        write_download(workspace, subject, download, out := Path(folder.name, download.name))
+        write(out := Path(folder.name, name))
     except BaseException:
         folder.cleanup()
         raise
     return FileResponse(
         out,
-        media_type=download.media_type,
-        headers=download_headers(f"{title} {download.name}"),
+        media_type=media_type,
+        headers=download_headers(f"{title} {name}"),
         background=BackgroundTask(folder.cleanup),
     )

@@ -1,0 +1,55 @@
+"""What awaits a person: retractions, alerts, disagreements, reviews and a night that failed."""
+
+from sqlalchemy import Connection
+
+from evgrade.domain.accounts import Person, Role
+from evgrade.domain.grading.item_views import ItemList, PageCursor
+from evgrade.domain.review.awaiting import MOST_COUNTED, Awaiting
+from evgrade.domain.review.causes import ReviewCause
+from evgrade.domain.review.decisions import Decider
+from evgrade.services.grading import collection_counts, item_lists
+from evgrade.store.operations.overview import nights
+from evgrade.store.review import awaiting
+
+# A person's grade that was given in sight of the retraction takes both away.
+_RETRACTIONS = (ReviewCause.RETRACTED_CITATION, ReviewCause.WITHDRAWN_SINCE_LABEL)
+_ALERTS = (ReviewCause.NEW_EVIDENCE, ReviewCause.ACCEPTED_STUDY_MISSING)
+
+
+def what_awaits(connection: Connection, person: Person) -> Awaiting:
+    """Count what awaits a person, in all collections."""
+
+    def count(*causes: ReviewCause) -> int:
+        return len(awaiting.with_causes(connection, causes, MOST_COUNTED + 1))
+
+    editor = person.may(Role.EDITOR)
+    latest = nights(connection, 1) if editor else []
+    return Awaiting(
+        retractions=count(*_RETRACTIONS),
+        out_of_date=count(ReviewCause.OUT_OF_DATE),
+        alerts=count(*_ALERTS),
+        disagreements=count(ReviewCause.REVIEWERS_DISAGREE) if editor else 0,
+        reviews=count_reviews(connection, person.decider) if person.may(Role.REVIEWER) else 0,
+        failed_night=next((each.night for each in latest if each.status == "failed"), None),
+    )
+
+
+def count_reviews(connection: Connection, by: Decider, collection: str | None = None) -> int:
+    """Count the items that need review, but for those that this person has done or may not do."""
+    collection_id = collection_counts.id_of(connection, collection)
+    left = collection_counts.count_to_review(connection, collection)
+    held = awaiting.held_by_name(connection, collection_id)
+    left -= sum(count for name, count in held if by.is_called(name))
+    if not by.may_settle:
+        disputed = [ReviewCause.REVIEWERS_DISAGREE]
+        left -= len(awaiting.with_causes(connection, disputed, None, collection_id))
+    return max(left, 0)
+
+
+def list_retractions(connection: Connection, after: PageCursor | None) -> ItemList:
+    """Give a page of the items with a retracted or deleted citation that nobody has looked at."""
+    item_ids = awaiting.with_causes(connection, _RETRACTIONS, None)
+    ahead = sorted(each for each in item_ids if not after or each > after.item_id)
+    cursors = [PageCursor(0, item_id) for item_id in ahead[: item_lists.PAGE_SIZE]]
+    following = cursors[-1] if len(ahead) > len(cursors) else None
+    return ItemList(item_lists.load_rows(connection, cursors), following)

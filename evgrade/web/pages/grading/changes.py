@@ -1,0 +1,76 @@
+"""What a job changed, and regrading a collection with the active model."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from fastapi import Query, Request, Response
+
+from evgrade.domain.grading.changes import no_value
+from evgrade.domain.ratings import RATING_PATTERN
+from evgrade.reports.changes import changes_sentence, write_changes
+from evgrade.services.grading import changes
+from evgrade.services.grading.regrading import create_regrading_jobs
+from evgrade.services.jobs import jobs
+from evgrade.web.access import Editor, Viewer, page_router
+from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
+from evgrade.web.pages.forms import Count, Text
+from evgrade.web.pages.grading.downloads import send_file
+from evgrade.web.rendering import redirect, render, templates
+
+router = page_router()
+templates.globals.update(changes_sentence=changes_sentence, no_value=no_value)
+
+_PAGE_SIZE = 25
+Value = Annotated[str | None, Query(pattern=f"{RATING_PATTERN}|^ungradable$")]
+
+
+@router.get("/jobs/{job_id}/changes")
+def changes_page(
+    request: Request,
+    job_id: Id,
+    _: Viewer,
+    connection: Transaction,
+    before: Value = None,
+    after: Value = None,
+    first: Count = 0,
+) -> Response:
+    job = jobs.get(connection, job_id)
+    none, move = no_value(job.scale), None
+    if before and after:
+        move = (None if before == none else before, None if after == none else after)
+    found = changes.list_changes(connection, job, first, _PAGE_SIZE + 1, move)
+    return render(
+        request,
+        "jobs/changes.html",
+        job=job,
+        summary=changes.summarise_changes(connection, job),
+        move=move,
+        changes=found[:_PAGE_SIZE],
+        following=found[-1].position if len(found) > _PAGE_SIZE else None,
+    )
+
+
+@router.get("/jobs/{job_id}/changes/download")
+def download_changes(
+    job_id: Id, _: Viewer, workspace: CurrentWorkspace, format: Literal["xlsx", "csv"] = "csv"
+) -> Response:
+    with workspace.transaction() as connection:
+        job = jobs.get(connection, job_id)
+        count = changes.summarise_changes(connection, job).changed
+
+    def write(out: Path) -> None:
+        write_changes(changes.stream_changes(workspace, job), format, out)
+
+    return send_file(write, count, f"{job.collection} job {job.id}", f"changes.{format}")
+
+
+@router.post("/collections/regrade-all")
+def regrade_all(_: Editor, workspace: CurrentWorkspace, collection: Text) -> Response:
+    job_ids = create_regrading_jobs(
+        workspace, collection, only_changed=False, offline=True, foreground=False
+    )
+    if not job_ids:
+        return redirect("/jobs", "There is nothing to regrade.")
+    jobs.notify_workers(workspace)
+    said = "Regrading with the active model. People's decisions stand."
+    return redirect(f"/jobs/{job_ids[0]}", said)
