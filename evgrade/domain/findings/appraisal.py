@@ -296,6 +296,11 @@ def finding_name(text: str) -> str:
     return name
 
 
+def finding_label(name: str) -> str:
+    """Spell a finding's name, or a value of one, for a message. It can be typed back so."""
+    return name.replace("_", " ")
+
+
 def parse_finding(name: str, text: str) -> Any:
     """Parse a finding's value as a person typed it, or raise InputError with the choices."""
     name, word = finding_name(name), re.sub(r"(?<=[0-9])\.0+$", "", _as_word(text))
@@ -304,16 +309,19 @@ def parse_finding(name: str, text: str) -> Any:
     kind = CORRECTABLE[name]
     if kind in (int, float) and name not in _VALUES:
         figures = r"([0-9]{1,3}(,[0-9]{3}){1,2}|[0-9]{1,9})" + (r"(\.[0-9]+)?" * (kind is float))
-        if re.fullmatch(figures, word):
-            return kind(word.replace(",", ""))
-        allowed = ["a whole number" if kind is int else "a number"]
+        least = int(name == "sample_size")  # a review may have found no study
+        if re.fullmatch(figures, word) and (number := kind(word.replace(",", ""))) >= least:
+            return number
+        allowed = [("a whole number" if kind is int else "a number") + " above 0" * least]
     else:
         choices: Mapping[str, Any] = _VALUES.get(name, _TRUTHS)
         if word in choices:
             return choices[word]
         allowed = list(choices)
     allowed += ["none"] * (name in OPTIONAL)
-    raise InputError(f"{text[:80]!r} is no value of {name}. Give one of: {', '.join(allowed)}.")
+    raise InputError(
+        f"{text[:80]!r} is no value of {finding_label(name)}. Give one of: {', '.join(allowed)}."
+    )
 
 
 def _as_word(text: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from evgrade.domain.findings.appraisal import Appraisal
+from evgrade.domain.findings.appraisal import Appraisal, finding_label
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class FindingCorrection:
         """What happened to the finding, for someone who saw it before."""
         if self.withdraws:
             return f"had its correction taken back ({self.signature})"
-        return f"was corrected to {self.value} ({self.signature})"
+        return f"was corrected to {finding_label(str(self.value))} ({self.signature})"
 
 
 class StudyVersion(NamedTuple):

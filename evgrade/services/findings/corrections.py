@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
-from evgrade.domain.errors import Conflict, NotFound
-from evgrade.domain.findings.appraisal import finding_name, parse_finding
+from evgrade.domain.errors import Conflict, InputError, NotFound
+from evgrade.domain.findings.appraisal import Appraisal, finding_label, finding_name, parse_finding
 from evgrade.domain.findings.corrections import (
     CorrectionResult,
     FindingCorrection,
@@ -82,9 +82,11 @@ def _record(
     replaced = standing.pop(name, None)
     withdraws = asked.value is None
     if withdraws and not replaced:
-        raise Conflict(f"PMID {pmid} has no correction of {name} to withdraw.")
+        raise Conflict(f"PMID {pmid} has no correction of {finding_label(name)} to withdraw.")
 
     findings = analysis.load_findings(connection, [content_id])[content_id]
+    if not (withdraws or (replaced and replaced.text_changed)):
+        _refuse_pointless(connection, with_level(apply_corrections(findings, history)), name, value)
     found = getattr(with_level(findings), name)
     corrections.append(
         connection,
@@ -98,7 +100,16 @@ def _record(
     return now[-1], replaced, (before, after)
 
 
+def _refuse_pointless(connection: Connection, now: Appraisal, name: str, value: Any) -> None:
+    """Refuse a correction that could change nothing. Confirming what is unsure is a change."""
+    if (record := publications.look_up(connection, [now.pmid])[now.pmid]).withdrawn_at:
+        raise Conflict(f"PMID {now.pmid} is {record.state}, so no grade rests on its findings.")
+    unsure = bool(now.unsure) if name == "level" else name in now.unsure
+    if getattr(now, name) == value and not unsure:
+        raise InputError(f"PMID {now.pmid} has that value for “{finding_label(name)}” already.")
+
+
 def _refuse_unseen(history: Sequence[FindingCorrection], name: str, seen: StudyVersion) -> None:
     for entry in reversed(history):
         if entry.name == name and entry.id > seen.correction_id:
-            raise Conflict(f"Since you saw it, {name} {entry.change}.")
+            raise Conflict(f"Since you saw it, {finding_label(name)} {entry.change}.")

@@ -53,6 +53,14 @@ def _out_of_date_notices(connection: Connection, job: Job) -> Iterator[Notice]:
         )
 
 
+def waits_for_pubmed(connection: Connection, job: Job) -> bool:
+    """Whether all that is left of a job is for records to come from Entrez."""
+    open_work = chunks.status_by_queue(connection, job.id)
+    return [work.queue for work in open_work] == [Queue.FETCH] and bool(
+        open_work[0].served or open_work[0].running or job.fetch_error
+    )
+
+
 def _queue_notices(work: chunks.QueueStatus, job: Job, routine: bool) -> Iterator[Notice]:
     if routine:
         waiting = counted(work.waiting, "chunk")

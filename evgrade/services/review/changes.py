@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from evgrade.domain.findings.appraisal import finding_label
 from evgrade.domain.review.decisions import Decider, ItemVersion
 from evgrade.domain.review.history import ItemDecisions, Label
 
@@ -37,7 +38,8 @@ def unseen_decisions(
         return
     for correction in item.corrections:
         if correction.id > seen.latest.get("correction", 0):
-            yield correction.by, f"{correction.name} of PMID {correction.pmid} {correction.change}"
+            name = finding_label(correction.name)
+            yield correction.by, f"{name} of PMID {correction.pmid} {correction.change}"
     for entry in item.stored:
         unseen = not isinstance(entry, Label) and entry.id > seen.latest.get(entry.kind, 0)
         if unseen and (change := entry.change_for(viewer)):

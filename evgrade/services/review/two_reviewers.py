@@ -28,6 +28,12 @@ def has_two_reviewers(connection: Connection, collection: str) -> bool:
     return held_decisions.has_two_reviewers(connection, find_collection(connection, collection))
 
 
+def count_awaiting_a_second(connection: Connection, collection: str) -> int:
+    """Count the items with a held decision, taking the collection's lock."""
+    collection_id = find_collection(connection, collection, lock=True)
+    return len(held_decisions.items_awaiting_a_second(connection, collection_id))
+
+
 def set_two_reviewers(connection: Connection, collection: str, wanted: bool) -> int:
     """Ask for two reviewers or go back to one, and count the held decisions that became labels."""
     collection_id = find_collection(connection, collection, lock=True)

@@ -1,5 +1,7 @@
 """Putting items and collections under watch."""
 
+from itertools import accumulate
+
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError, NotFound
@@ -56,6 +58,8 @@ def tidy_query(query: str | None) -> str | None:
     text = " ".join((query or "").replace("“", '"').replace("”", '"').split())
     if len(text) > MAX_QUERY or not text.isprintable():
         raise InputError(f"A query has at most {MAX_QUERY:,} printable characters.")
-    if text.count('"') % 2 or text.count("(") != text.count(")"):
+    unquoted = "".join(text.split('"')[::2])
+    depths = list(accumulate(({"(": 1, ")": -1}.get(each, 0) for each in unquoted), initial=0))
+    if text.count('"') % 2 or depths[-1] or min(depths) < 0:
         raise InputError("The query has a bracket or a quotation mark that is not closed.")
     return text or None

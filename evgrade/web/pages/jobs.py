@@ -7,7 +7,7 @@ from evgrade.services.grading.changes import summarise_changes
 from evgrade.services.grading.regrading import out_of_date_warning
 from evgrade.services.grading.reporting import DOWNLOADS
 from evgrade.services.jobs import jobs
-from evgrade.services.jobs.diagnostics import explain
+from evgrade.services.jobs.diagnostics import explain, waits_for_pubmed
 from evgrade.services.jobs.jobs import retry_on_workers
 from evgrade.services.references import match_summary
 from evgrade.web.access import Editor, Viewer, page_router
@@ -43,6 +43,7 @@ def job_page(request: Request, job_id: Id, _: Viewer, connection: Transaction) -
         "jobs/job.html",
         job=job,
         notices=explain(connection, job, routine=False),
+        fetching=waits_for_pubmed(connection, job),
         mix=collection_counts.counts_of(connection, job.collection),
         unmatched=unmatched,
         gone=match_summary.gone_rows(connection, job),
@@ -59,7 +60,8 @@ def progress(request: Request, job_id: Id, _: Viewer, connection: Transaction) -
     if not job.status.is_open:
         return Response(status_code=204)
     notices = explain(connection, job, routine=False)
-    return render(request, "jobs/progress.html", job=job, notices=notices)
+    fetching = waits_for_pubmed(connection, job)
+    return render(request, "jobs/progress.html", job=job, notices=notices, fetching=fetching)
 
 
 @router.post("/{job_id}/cancel")

@@ -170,8 +170,17 @@ def reviewers_page(
 
 @router.post("/collections/reviewers")
 def set_reviewers(
-    _: Editor, connection: Transaction, collection: Text, two: Switch = False
+    request: Request,
+    _: Editor,
+    connection: Transaction,
+    collection: Text,
+    two: Switch = False,
+    release: Annotated[int, Form()] = 0,
 ) -> Response:
+    """Set the number of reviewers. `release` is how many held items the editor agreed to show."""
+    held = 0 if two else two_reviewers.count_awaiting_a_second(connection, collection)
+    if held > release:
+        return render(request, "review/release.html", status=409, collection=collection, held=held)
     released = two_reviewers.set_two_reviewers(connection, collection, two)
     done = "Each item now needs two independent decisions." if two else "One decision is enough."
     if released:

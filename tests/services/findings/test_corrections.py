@@ -13,6 +13,7 @@ from evgrade.services.jobs import jobs
 from tests.services.conftest import FIRST, TRIALS
 from tests.support.commands import write
 from tests.support.invented.evidence import outcomes
+from tests.support.invented.records import invented
 
 CURRENT = (
     "SELECT item_id, model_grade, reason, probability_a FROM reporting.current_grades ORDER BY 1"
@@ -95,7 +96,9 @@ def test_a_level_and_an_exclusion_can_be_set_and_a_label_stays_on_top(graded):
         ((FIRST, "design", "big"), "systematic_review"),
         ((FIRST, "level", "4"), "1, 2, 3"),
         ((990_000_009, "level", "1"), "not stored"),
-        ((FIRST, "level", None), "no correction"),
+        ((FIRST, "sample_size", None), "no correction of sample size"),
+        ((FIRST, "sample_size", "0"), "no value of sample size.*above 0"),
+        ((FIRST, "design", "rct"), "has that value for “design” already"),
     ],
 )
 def test_a_wrong_name_or_value_is_refused_with_the_choices(desk, arguments, message):
@@ -159,3 +162,10 @@ def test_an_item_that_awaits_its_records_is_not_graded_on_a_part(graded):
     assert graded.sql("SELECT status FROM reporting.current_grades WHERE item_id = 'waiting'") == [
         ("pending",)
     ]
+
+
+def test_a_retracted_study_takes_no_correction_but_a_withdrawal(graded):
+    graded("findings", "set", FIRST, "sample_size", "40")
+    graded.store(invented(FIRST, publication_types=("Retracted Publication",)))
+    assert "is retracted" in graded("findings", "set", FIRST, "level", "2", code=1).err
+    graded("findings", "withdraw", FIRST, "sample_size")

@@ -14,7 +14,7 @@ from datetime import date, timedelta
 import pytest
 from sqlalchemy import text
 
-from evgrade.domain.errors import Conflict, NotFound
+from evgrade.domain.errors import Conflict, InputError, NotFound
 from evgrade.domain.grading.item_views import ItemQuery
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.domain.review.decisions import Decider
@@ -160,9 +160,13 @@ class World:
         pmid = chance.choice([pmid for pmid in KINDS if pmid not in self.withdrawn])
         withdraws = pmid in self.corrected and chance.random() < 0.5
         level = None if withdraws else chance.choice("123")
-        corrections.correct(
-            self.workspace, corrections.CorrectionRequest(pmid, "level", level, "m")
-        )
+        try:
+            asked = corrections.CorrectionRequest(pmid, "level", level, "m")
+            corrections.correct(self.workspace, asked)
+        except InputError as error:
+            if "already" not in str(error):
+                raise
+            return "repeated"
         self.corrections[pmid] += 1
         self.corrected = self.corrected - {pmid} if withdraws else self.corrected | {pmid}
         return self._after_a_change(chance, "corrected")

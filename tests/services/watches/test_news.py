@@ -174,6 +174,7 @@ def test_watches_are_listed_and_removed_and_wrong_requests_are_explained(watched
         ("add", "other"): "no item 'other'",
         ("add", "--collection", "other"): "no collection 'other'",
         ("add", "gout", "--query", "(gout"): "not closed",
+        ("add", "gout", "--query", ")a("): "not closed",
         ("add", "gout", "--query", "gout " * 500): "at most 2,000",
         ("remove", 10**30): "no watch",
         ("accept", "gout", 900000999): "not stored",

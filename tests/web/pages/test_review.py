@@ -85,7 +85,7 @@ def test_a_finding_is_corrected_in_place_and_the_regraded_items_are_shown(graded
     study.get_by_label("Finding to correct").select_option("Level")
     study.get_by_role("button", name="Correct it").click()
     click(page, "Correct and regrade")
-    assert "It stays level 1." in said(page)
+    assert "has that value for “level” already" in said(page)
     for address in (f"/studies/{FIRST}", "/items/2"):
         page.goto(address)
         assert "Ann corrected “randomised trial” to “case report or series”" in said(page)
@@ -232,3 +232,14 @@ def test_a_correction_during_review_keeps_ones_place_in_the_queue(stored, site):
     assert refused.status_code == 409
     assert "Nothing was undone" in refused.text
     assert "Give zorvastin once." in refused.text
+
+
+def test_on_a_phone_the_decision_stays_in_sight_of_the_evidence(graded, signed_in):
+    page = signed_in("reviewer", viewport={"width": 360, "height": 740})
+    page.goto("/review/1")
+    for part in ("h1", f"#study-{FIRST} .abstract", f"#study-{SECOND} footer"):
+        page.locator(part).scroll_into_view_if_needed()
+        for shown in (part, "#decision .grades", "#decision .primary"):
+            expect(page.locator(shown)).to_be_in_viewport(timeout=5000)
+    assert page.locator("#decision").bounding_box()["height"] < 740 / 3
+    assert_presentable(page)

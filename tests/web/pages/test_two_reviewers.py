@@ -94,7 +94,10 @@ def test_no_page_or_download_tells_what_the_first_reviewer_decided(graded, site)
             assert text == if_c[address], address
     assert SECRET in ann.get("/review/1").text
 
-    ben.post("/collections/reviewers", data={"collection": "guide"})
+    asked = ben.post("/collections/reviewers", data={"collection": "guide"})
+    assert "1 item has a first decision" in asked.text
+    assert dict(graded.sql(GRADES))["gout"] is None
+    ben.post("/collections/reviewers", data={"collection": "guide", "release": 1})
     assert dict(graded.sql(GRADES))["gout"] == "C"
 
 
@@ -107,3 +110,13 @@ def test_a_reason_is_kept_when_the_item_has_just_become_disputed(graded, site):
         reply = reviewer.post("/review/1", data={"seen": seen, "grade": grade, "why": why})
     assert "An editor settles this." in reply.text
     assert f"{SECRET}</textarea>" in reply.text
+
+
+def test_an_editor_is_told_when_the_disagreement_is_their_own(graded, site):
+    edith, eve = (site.client("editor", name) for name in ("Edith", "Eve"))
+    edith.post("/collections/reviewers", data={"collection": "guide", "two": 1})
+    seen = field(edith.get("/review/1"), "seen")
+    for reviewer, grade in ((edith, "A"), (site.client("reviewer"), "B")):
+        reviewer.post("/review/1", data={"seen": seen, "grade": grade})
+    assert "You are one of the reviewers" in edith.get("/review/1").text
+    assert "You are one of the reviewers" not in eve.get("/review/1").text

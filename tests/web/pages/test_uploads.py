@@ -11,6 +11,7 @@ from tests.support.commands import write
 from tests.support.invented.papers import CITED, OTHER, OTHER_CITED, PAPER, TITLE, VERSIONS
 from tests.support.invented.records import to_xml
 from tests.support.pages import assert_presentable, click, decide, heading, said
+from tests.support.processes import until
 from tests.web.pages.conftest import FIRST, ITEMS, TRIALS
 
 DROP = """([name, text]) => {
@@ -157,3 +158,12 @@ def test_retrying_a_commands_job_leaves_it_to_the_workers(cli, entrez, site):
     page = site.client("editor").post("/jobs/1/retry", follow_redirects=True)
     assert "No worker is serving" in page.text
     assert len(entrez.requests) == asked
+
+
+def test_a_job_that_waits_for_pubmed_says_so(cli, entrez, service, site):
+    entrez.down = True
+    cli("submit", write("one.txt", f"one {FIRST}"))
+    viewer = site.client("viewer")
+    assert "Waiting for a worker" in viewer.get("/jobs/1").text
+    service.worker()
+    until(lambda: "Waiting for PubMed" in viewer.get("/jobs/1/progress").text)
