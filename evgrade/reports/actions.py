@@ -21,6 +21,7 @@ from evgrade.reports.summary import ListedResult, ResultsSummary
 from evgrade.reports.wording import ratings
 from evgrade.reports.wording.flags import MISSING
 from evgrade.reports.wording.grades import persons_choice, range_text
+from evgrade.reports.wording.item_names import informative_id
 from evgrade.reports.wording.rich_text import (
     STRONG,
     Parts,
@@ -198,7 +199,9 @@ class Points:
 
     def _label(self, item: ListedResult) -> str:
         """Give an item's row number or id."""
-        return clipped(item.result.id, 40) if self._by_id else str(item.position + 1)
+        wording = item.result.recommendation or item.result.question
+        name = informative_id(item.result.id, wording) if self._by_id else ""
+        return clipped(name, 40) or str(item.position + 1)
 
     def _name(self, item: ListedResult) -> str:
         """Name an item by its row or id, and the start of its wording."""

@@ -9,6 +9,7 @@ from evgrade.domain.ratings import JUDGEMENTS, NOT_CHECKED, SCALE_TERMS
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.forest_plot import forest_plot
 from evgrade.reports.wording import claims, findings, flags, grades, ratings, studies
+from evgrade.reports.wording.item_names import informative_id
 
 # A sentence with several labels takes the colour of the first of them here: the rarest.
 _LABEL_LETTERS = {
@@ -50,6 +51,7 @@ def add_shared_templates(environment: Environment) -> None:
         leaning=grades.leaning,
         item_flags=flags.item_flags,
         pubmed_url=pubmed_url,
+        informative_id=informative_id,
         study_name=studies.study_name,
         named_with_pmid=studies.named_with_pmid,
         deciding_first=studies.deciding_first,

@@ -20,7 +20,7 @@ from evgrade.domain.findings.corrections import (
 from evgrade.scales.sort.levels import with_level
 from evgrade.services.findings import analysis
 from evgrade.services.workspace import Workspace
-from evgrade.store.findings import corrections
+from evgrade.store.findings import analyses, corrections
 from evgrade.store.records import details, publications
 
 
@@ -86,7 +86,8 @@ def _record(
 
     findings = analysis.load_findings(connection, [content_id])[content_id]
     if not (withdraws or (replaced and replaced.text_changed)):
-        _refuse_pointless(connection, with_level(apply_corrections(findings, history)), name, value)
+        now_found = with_level(apply_corrections(findings, history))
+        _refuse_pointless(connection, now_found, name, value)
     found = getattr(with_level(findings), name)
     corrections.append(
         connection,
@@ -105,7 +106,9 @@ def _refuse_pointless(connection: Connection, now: Appraisal, name: str, value: 
     if (record := publications.look_up(connection, [now.pmid])[now.pmid]).withdrawn_at:
         raise Conflict(f"PMID {now.pmid} is {record.state}, so no grade rests on its findings.")
     unsure = bool(now.unsure) if name == "level" else name in now.unsure
-    if getattr(now, name) == value and not unsure:
+    # Another reader may have found otherwise, and a correction outranks it too.
+    alone = name in now.corrected_by or analyses.count_readers(connection, record.content_id) == 1
+    if getattr(now, name) == value and alone and not unsure:
         raise InputError(f"PMID {now.pmid} has that value for “{finding_label(name)}” already.")
 
 

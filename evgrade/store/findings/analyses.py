@@ -140,6 +140,12 @@ def load_findings(
     return {content_id: Appraisal.from_json(stored) for content_id, stored in rows.all()}
 
 
+def count_readers(connection: Connection, content_id: int | None) -> int:
+    """Count the readers whose findings of a content are stored."""
+    sql = "SELECT count(DISTINCT reader) FROM findings WHERE revision_id = :id"
+    return run(connection, sql, id=content_id).scalar_one()
+
+
 def load_sentences(
     connection: Connection, content_ids: Collection[int]
 ) -> dict[int, tuple[Sentence, ...]]:

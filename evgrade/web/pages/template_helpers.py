@@ -1,6 +1,5 @@
 """What the pages' templates need, beside the macros that they share with the report."""
 
-import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cache
@@ -19,7 +18,6 @@ from evgrade.web.rendering import templates
 
 router = page_router()
 
-_WORD = re.compile(r"[^\W_]+")
 _FINDING_TITLES = {
     "excluded": "Whether it counts as evidence",
     "attrition": "Follow-up over 80%",
@@ -72,13 +70,6 @@ def choices_of(name: str) -> list[tuple[str, object, str]]:
     return [(text, value, finding_words(name, value)) for text, value in values.items()]
 
 
-def _informative_id(name: str, wording: str | None) -> str:
-    """Give an item's id, or nothing if it only repeats the wording, as a manuscript row's does."""
-    made_of = set(_WORD.findall(name.casefold()))
-    repeats = "-" in name and made_of <= set(_WORD.findall((wording or "").casefold()))
-    return "" if repeats and len(made_of) > 2 else name
-
-
 def _day(moment: datetime) -> str:
     moment = moment.astimezone(UTC)
     return f"{moment.day} {moment:%B %Y}"
@@ -95,7 +86,6 @@ templates.globals.update(
 )
 templates.filters.update(
     day=_day,
-    informative_id=_informative_id,
     advised=lambda notice: notice.worded(ADVICE),
     advice=lambda remedy: ADVICE.get(remedy, ""),
     kind=lambda event: type(event).__name__,

@@ -167,5 +167,5 @@ def test_an_item_that_awaits_its_records_is_not_graded_on_a_part(graded):
 def test_a_retracted_study_takes_no_correction_but_a_withdrawal(graded):
     graded("findings", "set", FIRST, "sample_size", "40")
     graded.store(invented(FIRST, publication_types=("Retracted Publication",)))
-    assert "is retracted" in graded("findings", "set", FIRST, "level", "2", code=1).err
+    assert "is retracted" in graded("findings", "set", FIRST, "level", "2", code=2).err
     graded("findings", "withdraw", FIRST, "sample_size")

@@ -160,13 +160,11 @@ class World:
         pmid = chance.choice([pmid for pmid in KINDS if pmid not in self.withdrawn])
         withdraws = pmid in self.corrected and chance.random() < 0.5
         level = None if withdraws else chance.choice("123")
+        asked = corrections.CorrectionRequest(pmid, "level", level, "m")
         try:
-            asked = corrections.CorrectionRequest(pmid, "level", level, "m")
             corrections.correct(self.workspace, asked)
-        except InputError as error:
-            if "already" not in str(error):
-                raise
-            return "repeated"
+        except InputError:  # it has that level already
+            corrections.correct(self.workspace, replace(asked, value=str(int(level) % 3 + 1)))
         self.corrections[pmid] += 1
         self.corrected = self.corrected - {pmid} if withdraws else self.corrected | {pmid}
         return self._after_a_change(chance, "corrected")

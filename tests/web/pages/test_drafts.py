@@ -123,3 +123,6 @@ def test_each_row_of_an_audit_has_its_own_manuscripts_numbers(cli, site):
     assert numbers("/jobs/2/downloads") == ([two, one], ["2], in row 1"])
     whole = numbers("/collections/downloads", collection="draft")
     assert whole == ([two, one, one], ["2], in row 1", "1], in row 3"])
+    report = viewer.get("/jobs/2/downloads/report.html").text
+    assert "velmarin-eases" not in report
+    assert ", in item 1: " in report
