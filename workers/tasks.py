@@ -17,7 +17,7 @@ from evgrade.runtime.child_processes import EVGRADE
 from evgrade.services.errors import translating_errors
 from evgrade.services.findings.reader_check import run_queued_check
 from evgrade.services.grading.runner import Runner
-from evgrade.services.jobs import leases, upload_search
+from evgrade.services.jobs import deferred_requests, leases, upload_search
 from evgrade.services.jobs.broker import wake_workers
 from evgrade.services.jobs.schedule import due_night
 from evgrade.services.workspace import Workspace, connect
@@ -53,10 +53,12 @@ def until_next_sweep() -> Iterator[None]:
 
 
 def _step(task: Task, queue: Queue) -> dict[str, Any] | None:
-    """Lease one chunk from a queue, do its step, and wake workers for what follows."""
+    """Answer one of a queue's requests, do one chunk's step, and wake workers for what follows."""
     with bound_contextvars(task_id=task.request.id, queue=queue), until_next_sweep():
         runner = _runner(_workspace().pinned())
         worker, slots = task.request.hostname, int(os.environ[FETCH_SLOTS])
+        if deferred_requests.answer_next(runner.workspace, queue, worker, slots):  # a person waits
+            wake_workers(runner.workspace, app)
         with runner.workspace.transaction() as connection:
             lease = leases.claim(connection, queue, worker, slots, settings.lease_seconds)
         if lease is None:

@@ -15,13 +15,14 @@ from evgrade.runtime.postgres_programs import find_client
 _MAGIC = b"PGDMP"
 # The first two are psql's own, and the third is unknown to a server older than 17.
 _NOT_FOR_THE_SERVER = re.compile(rb"\\(un)?restrict \w+\n|SET transaction_timeout = 0;\n")
+_LEFT_OUT = "--exclude-table-data=deferred_(requests|answers)"  # kept for an hour, and large
 
 
 def dump(address: str, password: str | None, major: int, out: IO[bytes]) -> None:
     """Write one snapshot of the database with pg_dump. `major` is the server's version."""
     program = find_client("pg_dump", major)
     finished = subprocess.run(
-        [program, "--format=custom", "--no-password", f"--dbname={address}"],
+        [program, "--format=custom", "--no-password", _LEFT_OUT, f"--dbname={address}"],
         env=os.environ | ({"PGPASSWORD": password} if password else {}),
         stdin=subprocess.DEVNULL,
         stdout=out,

@@ -2,7 +2,7 @@
 
 from asyncio import sleep
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -20,6 +20,7 @@ from evgrade.web.safety import cookies, limits
 from evgrade.web.safety.headers import refuse_cross_site
 
 _BUSY_SECONDS = 0.4
+_Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class GuardedRoute(APIRoute):
     def identify(self, request: Request) -> Person | None:
         raise NotImplementedError
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+    def get_route_handler(self) -> _Handler:
         handle, least = super().get_route_handler(), self.required_role
         uploads = _upload in _calls(self.dependant)
 
@@ -73,11 +74,7 @@ class GuardedRoute(APIRoute):
                 )
             limits.check_address(request)
             limited = limits.with_limited_body(request, _megabytes(request, uploads))
-            RETRIES_WHEN_BUSY.set(True)
-            while True:  # a decision waits for its item here, where it holds no turn
-                with suppress(ItemBusy):
-                    return await handle(limited)
-                await sleep(_BUSY_SECONDS)
+            return await _once_not_busy(handle, limited)
 
         return guarded
 
@@ -123,6 +120,18 @@ def is_multipart(request: Request) -> bool:
     """Whether the body is a multipart form, the only kind that goes to disk as it comes."""
     kind = request.headers.get("content-type", "").partition(";")[0]
     return kind.strip().lower() == "multipart/form-data"
+
+
+async def _once_not_busy(handle: _Handler, request: Request) -> Response:
+    """Handle a request, starting again while the item that it decides about is locked."""
+    RETRIES_WHEN_BUSY.set(True)
+    while True:
+        with suppress(ItemBusy):
+            # FastAPI's own would keep each attempt's turn and transaction until the reply.
+            async with AsyncExitStack() as dependencies:
+                request.scope["fastapi_function_astack"] = dependencies
+                return await handle(request)
+        await sleep(_BUSY_SECONDS)
 
 
 async def _text_only(request: Request) -> None:

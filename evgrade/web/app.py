@@ -11,6 +11,7 @@ from evgrade.services.workspace import Workspace
 from evgrade.web import api, pages
 from evgrade.web.access import PUBLIC, ApiRoute, GuardedRoute
 from evgrade.web.api import description
+from evgrade.web.deferring import FallbackWorker
 from evgrade.web.dependencies import SLOW_TURNS, TURNS, with_turn, workspace_of
 from evgrade.web.errors import handle_errors
 from evgrade.web.safety import limits
@@ -48,6 +49,7 @@ def create_app(workspace: Workspace, listening_as: str | None = None) -> FastAPI
     app.state.workspace = workspace
     app.state.turns = Semaphore(TURNS)
     app.state.slow_turns = Semaphore(SLOW_TURNS)
+    app.state.fallback_worker = FallbackWorker(workspace)
     app.state.rate = limits.RateLimit(workspace.settings.requests_per_minute)
     for router in (_health, api.router, description.page, pages.router):
         app.include_router(router)

@@ -105,6 +105,16 @@ def assert_accessible(page):
     assert faults == [], page.url
 
 
+def finished(client, path, method="GET", **options):
+    """Ask for a page that may be left to the workers, and give it once it is done."""
+    reply = client.request(method, path, **options)
+    if not reply.is_redirect:
+        return reply
+    address = reply.headers["location"]
+    until(lambda: client.get(f"{address}/progress").status_code != 200)
+    return client.get(address)
+
+
 def field(reply, name):
     """The value of a page's first input of that name."""
     return html.unescape(re.search(f'<input[^>]* name="{name}" value="([^"]*)"', reply.text)[1])

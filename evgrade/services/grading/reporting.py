@@ -11,6 +11,7 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
 from evgrade.inputs.manuscripts.reading import NUMBERS
+from evgrade.progress import SILENT, Progress
 from evgrade.reports import results as result_tables
 from evgrade.reports.studies import rows, writing
 from evgrade.reports.summary import ListedResult, ReportHeader, ResultsSummary, summarise_results
@@ -40,13 +41,17 @@ class Download(NamedTuple):
     name: str
     title: str
     media_type: str
-    write: Callable[[Workspace, ReportScope, Path], object]
+    write: Callable[..., object]  # takes a workspace, a scope, a path and `progress`
 
 
 def write_download(
-    workspace: Workspace, subject: ReportScope, download: Download, out: Path
+    workspace: Workspace,
+    subject: ReportScope,
+    download: Download,
+    out: Path,
+    progress: Progress = SILENT,
 ) -> None:
-    download.write(workspace, subject, out)
+    download.write(workspace, subject, out, progress=progress)
 
 
 def write_document(workspace: Workspace, subject: ReportScope, out: Path) -> ReportHeader:
@@ -59,18 +64,22 @@ def write_document(workspace: Workspace, subject: ReportScope, out: Path) -> Rep
     return (write_audit if suffix == ".docx" else write_report)(workspace, subject, out)
 
 
-def write_report(workspace: Workspace, subject: ReportScope, out: Path) -> ReportHeader:
+def write_report(
+    workspace: Workspace, subject: ReportScope, out: Path, progress: Progress = SILENT
+) -> ReportHeader:
     from evgrade.reports.html import report  # Jinja is slow to import
 
-    cover, summary = _digested(workspace, subject)
+    cover, summary = _digested(workspace, subject, progress)
     report.write_report(out, cover, summary)
     return cover
 
 
-def write_audit(workspace: Workspace, subject: ReportScope, out: Path) -> ReportHeader:
+def write_audit(
+    workspace: Workspace, subject: ReportScope, out: Path, progress: Progress = SILENT
+) -> ReportHeader:
     from evgrade.reports.word import audit  # python-docx is slow to import
 
-    cover, summary = _digested(workspace, subject)
+    cover, summary = _digested(workspace, subject, progress)
     job = subject if isinstance(subject, Job) else subject.job
     with workspace.transaction() as connection:
         gone = gone_rows(connection, job) if job else []
@@ -93,14 +102,24 @@ def _number_as_written(item: ListedResult, row: RowReferences) -> None:
 
 
 def write_results(
-    workspace: Workspace, subject: ReportScope, out: Path | None, format: str
+    workspace: Workspace,
+    subject: ReportScope,
+    out: Path | None,
+    format: str,
+    progress: Progress = SILENT,
 ) -> None:
-    result_tables.write_results(_results(workspace, subject)[1], format, out)
+    result_tables.write_results(_results(workspace, subject, progress)[1], format, out)
 
 
-def write_studies(workspace: Workspace, subject: ReportScope, out: Path | None, format: str) -> int:
+def write_studies(
+    workspace: Workspace,
+    subject: ReportScope,
+    out: Path | None,
+    format: str,
+    progress: Progress = SILENT,
+) -> int:
     """Write the evidence table, and give the number of items that have no result yet."""
-    total, results = _results(workspace, subject)
+    total, results = _results(workspace, subject, progress)
     written = count()
     counting = (result for result, _ in zip(results, written, strict=False))
     brief = format_for(out, format, also=writing.RIS) != writing.RIS
@@ -113,22 +132,28 @@ def study_rows(workspace: Workspace, subject: ReportScope) -> Iterator[rows.Stud
     return rows.study_rows(_results(workspace, subject)[1], load_studies)
 
 
-def _results(workspace: Workspace, subject: ReportScope) -> tuple[int, Iterator[Result]]:
+def _results(
+    workspace: Workspace, subject: ReportScope, progress: Progress = SILENT
+) -> tuple[int, Iterator[Result]]:
     """How many items there are, and the results that they have so far."""
     if isinstance(subject, Job):
-        return subject.total, stream_results(workspace, subject)
-    with workspace.transaction() as connection:
-        collection_id = find_collection(connection, subject.collection)
-        job_id = subject.job.id if subject.job else None
-        item_ids = predictions.item_ids_of(connection, collection_id, job_id)
-    return len(item_ids), stream_current(workspace, item_ids)
+        total, results = subject.total, stream_results(workspace, subject)
+    else:
+        with workspace.transaction() as connection:
+            collection_id = find_collection(connection, subject.collection)
+            job_id = subject.job.id if subject.job else None
+            item_ids = predictions.item_ids_of(connection, collection_id, job_id)
+        total, results = len(item_ids), stream_current(workspace, item_ids)
+    return total, progress.counting("Writing items", results, total)
 
 
-def _digested(workspace: Workspace, subject: ReportScope) -> tuple[ReportHeader, ResultsSummary]:
+def _digested(
+    workspace: Workspace, subject: ReportScope, progress: Progress
+) -> tuple[ReportHeader, ResultsSummary]:
     """Summarise the results for a document, and work out its cover."""
     from evgrade.services.models import registry  # it loads the graders, which tables do not need
 
-    total, results = _results(workspace, subject)
+    total, results = _results(workspace, subject, progress)
     summary = summarise_results(results, partial(records_as_seen, workspace))
     with workspace.transaction() as connection:
         if isinstance(subject, Job):

@@ -22,7 +22,7 @@ from evgrade.services.workspace import Workspace
 from evgrade.settings import Settings
 from evgrade.store.findings import llm_requests
 from evgrade.store.grading import uploads
-from evgrade.store.jobs import chunks
+from evgrade.store.jobs import chunks, deferred_requests
 
 QUEUES = tuple(queue.value for queue in jobs.Queue)
 # Every finished step tops its queue up again, so this many keep any number of workers busy.
@@ -72,13 +72,15 @@ def make_app(settings: Settings) -> Celery:
 
 
 def wake_workers(workspace: Workspace, app: Celery) -> None:
-    """Send a message for each ready chunk that has none waiting."""
+    """Send a message for each ready chunk or request that has none waiting."""
     with workspace.transaction() as connection:
         ready = chunks.ready_by_queue(connection)
         if searches := uploads.count_searching(connection):
             ready[jobs.Queue.FETCH.value] = ready.get(jobs.Queue.FETCH, 0) + searches
         if checks := llm_requests.count_waiting_checks(connection):
             ready[jobs.Queue.READER.value] = ready.get(jobs.Queue.READER, 0) + checks
+        for queue, count in deferred_requests.ready_by_queue(connection).items():
+            ready[queue] = ready.get(queue, 0) + count
     if not ready:
         return
     with _connected(app) as broker:

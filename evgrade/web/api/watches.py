@@ -3,14 +3,15 @@
 from operator import attrgetter
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Query, Request
 
 from evgrade.domain.accounts import Person
+from evgrade.domain.deferred_requests import AskedSuggestions
 from evgrade.domain.watches import DEFAULT_LIMIT, SeenStudy
 from evgrade.reports.watches import news_fields, suggestion_fields, watch_fields
 from evgrade.services.grading import item_details
+from evgrade.services.jobs.deferred_requests import found_suggestions
 from evgrade.services.watches import news, study_decisions, watches
-from evgrade.services.watches.suggestions import suggest
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, Reviewer, Viewer
 from evgrade.web.api.routing import (
@@ -25,6 +26,7 @@ from evgrade.web.api.routing import (
     page,
 )
 from evgrade.web.api.schemas import watches as schemas
+from evgrade.web.deferring import call, collection_of, defer
 from evgrade.web.dependencies import CurrentWorkspace, Id, Pmid, Transaction
 
 router = api_router("Watches and news")
@@ -86,20 +88,17 @@ def list_news(
 
 
 @router.get("/items/{item_id}/suggestions", response_model=schemas.Suggestions)
-def list_suggestions(
+async def list_suggestions(
+    request: Request,
     _: Viewer,
-    workspace: CurrentWorkspace,
     item_id: Id,
     since: Annotated[int | None, Query(ge=1000, le=9999, description="The first year.")] = None,
     limit: Annotated[int, Query(ge=1, le=MOST_SUGGESTIONS)] = DEFAULT_LIMIT,
 ) -> Fields:
     """Stored studies that an item does not cite, best first. NCBI is not asked."""
-    with workspace.transaction() as connection:
-        item = item_details.get_item(connection, item_id).decisions
-    found = suggest(
-        workspace, item.name, collection=item.collection, since=since, limit=limit, offline=True
-    )
-    return {"suggestions": list(map(suggestion_fields, found))}
+    asked = AskedSuggestions(await collection_of(request, item_id), item_id, limit, since=since)
+    found = await call(request, found_suggestions, await defer(request, asked))
+    return {"suggestions": list(map(suggestion_fields, found.suggestions))}
 
 
 @router.post(f"{_STUDY}/accept", response_model=schemas.Decided, dependencies=[JSON_BODY])

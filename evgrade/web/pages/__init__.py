@@ -4,6 +4,7 @@ from evgrade.web.access import page_router
 from evgrade.web.pages import (
     awaiting,
     claims,
+    deferred_requests,
     findings,
     jobs,
     models,
@@ -19,7 +20,7 @@ from evgrade.web.pages.grading import changes, collections, downloads, items, pr
 router = page_router()
 for part in (
     *(login, profile, people, models, operations),
-    *(template_helpers, uploads, preview, jobs, changes, downloads),
+    *(template_helpers, uploads, preview, jobs, changes, downloads, deferred_requests),
     *(collections, items, claims, ratings, findings, review, awaiting, watches),
 ):
     router.include_router(part.router)

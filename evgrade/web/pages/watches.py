@@ -6,16 +6,17 @@ from typing import Annotated, Literal
 from fastapi import Depends, Request, Response
 
 from evgrade.domain.accounts import Person
+from evgrade.domain.deferred_requests import AskedSuggestions
 from evgrade.domain.errors import InputError
 from evgrade.domain.watches import SeenStudy, StudyDecisionResult
 from evgrade.services.grading import collection_counts, item_details
 from evgrade.services.watches import news, study_decisions, watches
-from evgrade.services.watches.suggestions import by_relatedness, suggest
-from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, Reviewer, Viewer, page_router
+from evgrade.web.deferring import collection_of
 from evgrade.web.dependencies import CurrentWorkspace, Id, Pmid, Transaction
 from evgrade.web.errors import render_refusal
-from evgrade.web.pages.forms import CollectedNotes, Context, Count, Text
+from evgrade.web.pages.deferred_requests import answer_or_progress
+from evgrade.web.pages.forms import Count, Text
 from evgrade.web.pages.grading.items import RegradeJobIds, own_decision_context, regrade_context
 from evgrade.web.pages.template_helpers import address
 from evgrade.web.rendering import redirect, render
@@ -24,6 +25,7 @@ router = page_router()
 
 _PAGE_SIZE = 25
 _SUGGESTIONS = 10
+_PATIENCE_SECONDS = 2  # before the progress is shown
 _NAMES_OFFERED = 500
 
 
@@ -93,19 +95,16 @@ def remove_watch(
 
 
 @router.get("/items/{item_id}/suggestions")
-def stored_suggestions(
-    request: Request, item_id: Id, _: Viewer, workspace: CurrentWorkspace
-) -> Response:
-    return render(
-        request, "watches/suggestions.html", **_suggested(workspace, item_id, offline=True)
-    )
+async def stored_suggestions(request: Request, item_id: Id, _: Viewer) -> Response:
+    asked = AskedSuggestions(await collection_of(request, item_id), item_id, _SUGGESTIONS)
+    return await answer_or_progress(request, asked, _PATIENCE_SECONDS)
 
 
 @router.post("/items/{item_id}/suggestions")
-def ask_pubmed(request: Request, item_id: Id, _: Reviewer, workspace: CurrentWorkspace) -> Response:
-    return render(
-        request, "watches/suggestions.html", **_suggested(workspace, item_id, offline=False)
-    )
+async def ask_pubmed(request: Request, item_id: Id, _: Reviewer) -> Response:
+    collection = await collection_of(request, item_id)
+    asked = AskedSuggestions(collection, item_id, _SUGGESTIONS, offline=False)
+    return await answer_or_progress(request, asked)
 
 
 @dataclass(frozen=True)
@@ -128,33 +127,6 @@ def accept(request: Request, person: Editor, form: Annotated[StudyForm, Depends(
 @router.post("/items/{item_id}/studies/{pmid}/dismiss")
 def dismiss(request: Request, person: Reviewer, form: Annotated[StudyForm, Depends()]) -> Response:
     return _decide(request, person, form, accept=False)
-
-
-def _suggested(workspace: Workspace, item_id: int, *, offline: bool) -> Context:
-    with workspace.transaction() as connection:
-        item = item_details.get_item(connection, item_id)
-    remarks = CollectedNotes()
-    try:
-        found = suggest(
-            workspace,
-            item.decisions.name,
-            collection=item.collection,
-            limit=_SUGGESTIONS,
-            offline=offline,
-            progress=remarks,
-        )
-    except InputError as error:
-        found = []
-        remarks.advise(error.notice)
-    with workspace.transaction() as connection:
-        related, distant = by_relatedness(connection, item_id, found)
-    return {
-        "item": item,
-        "related": related,
-        "distant": distant,
-        "remarks": remarks.notes,
-        "offline": offline,
-    }
 
 
 def _decide(request: Request, person: Person, form: StudyForm, *, accept: bool) -> Response:

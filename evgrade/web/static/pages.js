@@ -1,20 +1,20 @@
 // What any page may use: live progress, typed text that stays, dropped files, and forms that are sent once.
 
 // The address answers with the part's new content, or with 204 when the whole page is due.
-async function poll(part) {
+// Not reload(), which would send a refused form again.
+async function poll(part, show = (address) => location.replace(address)) {
   let shown;
   for (let pause = 500; ; pause = Math.min(pause * 1.2, 3000)) {
     await new Promise((resume) => setTimeout(resume, pause));
     const reply = await fetch(part.dataset.poll).catch(() => null);
     if (reply?.status === 204 || reply?.status === 404 || reply?.redirected) {
-      // Not reload(), which would send a refused form again.
-      return location.replace(part.dataset.poll.replace(/\/progress$/, ""));
+      return show(part.dataset.poll.replace(/\/progress$/, ""));
     }
     const content = reply?.ok && (await reply.text().catch(() => null));
     if (content && content !== shown) part.innerHTML = shown = content;
   }
 }
-document.querySelectorAll("[data-poll]").forEach(poll);
+document.querySelectorAll("[data-poll]").forEach((part) => poll(part));
 
 // What is typed in a form with data-keep outlives the page, within this tab, until it is sent.
 for (const form of document.querySelectorAll("form[data-keep]")) {
@@ -81,12 +81,18 @@ addEventListener("submit", async (event) => {
   if (!id) return;
   event.preventDefault();
   Object.assign(event.submitter, { disabled: true, textContent: "Looking…" });
-  const reply = await fetch(form.action, { method: form.method }).catch(() => null);
-  const page = new DOMParser().parseFromString((await reply?.text()) ?? "", "text/html");
-  const part = page.getElementById(id);
-  if (!part) return form.submit();
-  document.getElementById(id).replaceWith(part);
-  part.focus();
+  const replaced = async (address, method) => {
+    const reply = await fetch(address, { method }).catch(() => null);
+    const page = new DOMParser().parseFromString((await reply?.text()) ?? "", "text/html");
+    const part = page.getElementById(id);
+    if (!part) return false;
+    document.getElementById(id).replaceWith(part);
+    if (document.activeElement === document.body) part.focus(); // unless they are typing elsewhere
+    const progress = part.querySelector("[data-poll]");
+    if (progress) poll(progress, async (done) => (await replaced(done)) || location.assign(done));
+    return true;
+  };
+  if (!(await replaced(form.action, form.method))) form.submit();
 });
 
 // A second press would make a second job, or be refused for the first.

@@ -11,6 +11,7 @@ from tests.support.api import answer, decide, everything, item, refusal
 from tests.support.commands import write
 from tests.support.invented.trials import trial
 from tests.support.sheets import filled
+from tests.support.web import finished
 
 CITED, OTHER, NEW = 900_000_001, 900_000_002, 900_000_003
 
@@ -246,7 +247,7 @@ def test_a_name_in_another_case_is_the_same_person(cli, ann):
 
 def test_accepting_a_study_says_beforehand_that_it_sets_a_label_aside(cli, site, ann):
     give(ann, "A")
-    assert "sets aside" in site.client("editor").get("/items/1/suggestions").text
+    assert "sets aside" in finished(site.client("editor"), "/items/1/suggestions").text
     assert "sets aside" in cli("suggest", "stroke", "--offline").err
     assert answer(ann.get("items/1/suggestions"))["suggestions"][0]["label_set_aside"] == "A"
     evgrade.decide_study("stroke", NEW, accept=False)

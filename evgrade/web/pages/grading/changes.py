@@ -1,17 +1,18 @@
 """What a job changed, and regrading a collection with the active model."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import Query, Request, Response
 
+from evgrade.domain.deferred_requests import AskedDownload
 from evgrade.domain.grading.changes import no_value
 from evgrade.domain.ratings import RATING_PATTERN
-from evgrade.reports.changes import changes_sentence, write_changes
+from evgrade.reports.changes import changes_sentence
 from evgrade.services.grading import changes
 from evgrade.services.grading.regrading import create_regrading_jobs
 from evgrade.services.jobs import jobs
 from evgrade.web.access import Editor, Viewer, page_router
+from evgrade.web.deferring import read
 from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
 from evgrade.web.pages.forms import Count, Text
 from evgrade.web.pages.grading.downloads import send_file
@@ -51,17 +52,13 @@ def changes_page(
 
 
 @router.get("/jobs/{job_id}/changes/download")
-def download_changes(
-    job_id: Id, _: Viewer, workspace: CurrentWorkspace, format: Literal["xlsx", "csv"] = "csv"
+async def download_changes(
+    request: Request, job_id: Id, _: Viewer, format: Literal["xlsx", "csv"] = "csv"
 ) -> Response:
-    with workspace.transaction() as connection:
-        job = jobs.get(connection, job_id)
-        count = changes.summarise_changes(connection, job).changed
-
-    def write(out: Path) -> None:
-        write_changes(changes.stream_changes(workspace, job), format, out)
-
-    return send_file(write, count, f"{job.collection} job {job.id}", f"changes.{format}")
+    job = await read(request, jobs.get, job_id)
+    summary = await read(request, changes.summarise_changes, job)
+    asked = AskedDownload(job.collection, f"changes.{format}", job.id, original=True)
+    return await send_file(request, asked, summary.changed)
 
 
 @router.post("/collections/regrade-all")

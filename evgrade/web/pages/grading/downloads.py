@@ -1,7 +1,5 @@
 """Downloading reports and tables."""
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,19 +7,25 @@ from fastapi import Request, Response
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
+from evgrade.domain.deferred_requests import AskedDownload
 from evgrade.domain.errors import InputError, NotFound
+from evgrade.progress import SILENT
 from evgrade.services.grading import collection_counts
 from evgrade.services.grading.regrading import out_of_date_warning
-from evgrade.services.grading.reporting import DOWNLOADS, CurrentItems, ReportScope, write_download
+from evgrade.services.grading.reporting import DOWNLOADS
 from evgrade.services.jobs import jobs
+from evgrade.services.jobs.deferred_requests import media_type_of, write_asked_download
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Viewer, page_router
-from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
+from evgrade.web.deferring import call, read
+from evgrade.web.dependencies import Id, Transaction
+from evgrade.web.pages.deferred_requests import answer_or_progress
 from evgrade.web.rendering import download_headers, render
 
 router = page_router()
 
-MOST_ITEMS = 200_000  # a download is written while the person waits
+MOST_ITEMS = 200_000
+WRITTEN_AT_ONCE = 300  # a file of more items is left to the workers
 
 
 @router.get("/collections/downloads")
@@ -39,51 +43,47 @@ def downloads_page(
 
 
 @router.get("/collections/downloads/{name}")
-def download_collection(
-    name: str, _: Viewer, workspace: CurrentWorkspace, collection: str
-) -> Response:
-    with workspace.transaction() as connection:
-        mix = collection_counts.counts_of(connection, collection)
-    return _send(workspace, CurrentItems(mix.name), mix.items, name, mix.name)
+async def download_collection(request: Request, name: str, _: Viewer, collection: str) -> Response:
+    mix = await read(request, collection_counts.counts_of, collection)
+    return await _send(request, AskedDownload(mix.name, name), mix.items)
 
 
 @router.get("/jobs/{job_id}/downloads/{name}")
-def download_job(
-    job_id: Id, name: str, _: Viewer, workspace: CurrentWorkspace, original: bool = False
+async def download_job(
+    request: Request, job_id: Id, name: str, _: Viewer, original: bool = False
 ) -> Response:
-    with workspace.transaction() as connection:
-        job = jobs.get(connection, job_id)
-    if original:
-        return _send(workspace, job, job.total, name, f"{job.collection} job {job.id}")
-    return _send(workspace, CurrentItems(job.collection, job), job.total, name, job.collection)
+    job = await read(request, jobs.get, job_id)
+    return await _send(request, AskedDownload(job.collection, name, job.id, original), job.total)
 
 
-def _send(
-    workspace: Workspace, subject: ReportScope, items: int, name: str, title: str
-) -> Response:
-    if not (download := DOWNLOADS.get(name)):
+async def _send(request: Request, asked: AskedDownload, items: int) -> Response:
+    if asked.name not in DOWNLOADS:
         raise NotFound("There is no such download.")
-    write = partial(write_download, workspace, subject, download)
-    return send_file(write, items, title, download.name, download.media_type)
+    return await send_file(request, asked, items)
 
 
-def send_file(
-    write: Callable[[Path], None], items: int, title: str, name: str, media_type: str | None = None
-) -> Response:
-    """Write a file of this many items, and offer it as a download."""
+async def send_file(request: Request, asked: AskedDownload, items: int) -> Response:
+    """Offer a file of this many items as a download: at once, or through its progress page."""
     if items > MOST_ITEMS:
         raise InputError(
             f"A download holds at most {MOST_ITEMS:,} items. The API and the command give more."
         )
+    if items > WRITTEN_AT_ONCE:
+        return await answer_or_progress(request, asked)
+    async with request.app.state.slow_turns:
+        return await call(request, _written_now, asked)
+
+
+def _written_now(workspace: Workspace, asked: AskedDownload) -> Response:
     folder = TemporaryDirectory(prefix="evgrade-")
     try:
-        write(out := Path(folder.name, name))
+        write_asked_download(workspace, asked, out := Path(folder.name, asked.name), SILENT)
     except BaseException:
         folder.cleanup()
         raise
     return FileResponse(
         out,
-        media_type=media_type,
-        headers=download_headers(f"{title} {name}"),
+        media_type=media_type_of(asked),
+        headers=download_headers(asked.file_name),
         background=BackgroundTask(folder.cleanup),
     )
