@@ -3,12 +3,14 @@
 import argparse
 import os
 import platform
+import subprocess
+import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.harness.installations import RELEASE_COMMIT
-from benchmarks.rows import grading, scale, speed, watches, web
+from benchmarks.rows import grading, scale, speed, tables, watches, web
 from benchmarks.rows.bench import Bench
 
 ROWS = {
@@ -17,6 +19,7 @@ ROWS = {
     "grade": grading.in_foreground,
     "svm": grading.beside_svm,
     "worded": grading.with_wording,
+    "tables": tables.exporting,
     "million": grading.tenfold,
     "mix": grading.grade_mix,
     "one": speed.one_item,
@@ -31,13 +34,13 @@ ROWS = {
 }
 ON_REQUEST = {"same": grading.same_results}
 NOTES = {"database": scale.database, "limits": scale.limits, "files": scale.file_limits}
+FEATURES = "features"  # a table of its own
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "parts", nargs="*", help=f"any of {', '.join([*ROWS, *ON_REQUEST, *NOTES])}"
-    )
+    known = [*ROWS, *ON_REQUEST, *NOTES, FEATURES]
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(known)}")
     parser.add_argument("--corpus", type=Path, default=Path("../shared/data/sort"))
     parser.add_argument("--items", type=int, default=100_000, help="fewer, for a quick trial")
     parser.add_argument("--records", type=Path, help="a PubMed XML file to use in place of NLM's")
@@ -45,8 +48,8 @@ def main() -> None:
     parser.add_argument("--against", default=RELEASE_COMMIT, help="a commit in the release's place")
     parser.add_argument("--keep", type=Path, help="a folder whose databases serve later runs too")
     arguments = parser.parse_args()
-    parts = arguments.parts or [*ROWS, *NOTES]
-    if unknown := set(parts) - {*ROWS, *ON_REQUEST, *NOTES}:
+    parts = arguments.parts or [*ROWS, *NOTES, FEATURES]
+    if unknown := set(parts) - set(known):
         parser.error(f"there is no part {min(unknown)}")
     if (
         needy := {"svm", "same", "suggest", "night"} & set(parts)
@@ -71,12 +74,16 @@ def main() -> None:
 def _report(bench: Bench, parts: list[str]) -> None:
     server = bench.ours.sql("SHOW server_version")[0]["server_version"].split()[0]
     print(f"{os.cpu_count()} cores, Python {platform.python_version()}, PostgreSQL {server}\n")
-    print("| Work | evgrade | Compared with | Ratio | Target |\n|---|---|---|---|---|", flush=True)
     known = ROWS | ON_REQUEST
+    if known.keys() & parts:
+        print("| Work | evgrade | Compared with | Ratio | Target |", "|---" * 5 + "|", sep="\n")
     for row in (row for part in parts if part in known for row in known[part](bench)):
         print("|", " | ".join(row), "|", flush=True)
     for notes in (NOTES[part] for part in parts if part in NOTES):
         print("", *(f"- {line}" for line in notes(bench)), sep="\n", flush=True)
+    if FEATURES in parts:
+        print(flush=True)
+        subprocess.run([sys.executable, "-m", "benchmarks.features", bench.records], check=True)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ class Bench:
         self.records = records or next(PEERS.glob("lib/*/site-packages/data/pubmed21n1298.xml.gz"))
         self.ours = self._started(installations.checkout(folder))
         self.runs, self._against = runs, against
+        self.appraised_by_release: dict[str, Any] = {}
 
     @cached_property
     def release(self) -> Installation:
@@ -41,7 +42,7 @@ class Bench:
         release = self._started(installations.release(self.folder, self._against))
         announce("The release imports and appraises the records")
         release.evgrade("import", self.records)
-        release.step("appraise")
+        _, self.appraised_by_release = release.step("appraise")
         return release
 
     @cached_property

@@ -31,17 +31,21 @@ def importing(bench: Bench) -> Iterator[Row]:
 
 
 def appraising(bench: Bench) -> Iterator[Row]:
-    """Time reading abstracts, beside the rate at which Entrez gives them."""
+    """Time reading abstracts, beside the release and the rate at which Entrez gives them."""
     ours, found = bench.appraised
-    rate = len(found["pmids"]) / found["seconds"]
-    ratio = rate / _ENTREZ_RECORDS_A_SECOND
-    yield (
-        f"Appraise {len(found['pmids']):,} abstracts, one core",
-        f"{rate:.0f} records/s, {ours.megabytes:.0f} MB",
-        f"Entrez: {_ENTREZ_RECORDS_A_SECOND} records/s",
-        f"{ratio:.2f}×",
-        verdict("≥ 0.25×", ratio >= 0.25),
-    )
+    _ = bench.release
+    rate, released = (len(f["pmids"]) / f["seconds"] for f in (found, bench.appraised_by_release))
+    for name, other, target in (
+        ("the release", released, 1.5),
+        ("Entrez", _ENTREZ_RECORDS_A_SECOND, 0.25),
+    ):
+        yield (
+            f"Read {len(found['pmids']):,} new records, one core",
+            f"{rate:.0f} records/s, {ours.megabytes:.0f} MB",
+            f"{name}: {other:.0f} records/s",
+            f"{rate / other:.2f}×",
+            verdict(f"≥ {target}×", rate / other >= target),
+        )
 
 
 def matching(bench: Bench) -> Iterator[Row]:

@@ -1,0 +1,1 @@
+"""Every feature, timed through the command, Python, the API and the pages."""
