@@ -37,5 +37,5 @@ def compare(job: JobId, format: Format = None, out: Out = None) -> None:
     with workspace() as opened:
         found = list(compare_readers(opened, get_job(opened, job)))
     print_rows(map(difference_fields, found), ReaderDifference._fields, format, out)
-    changed = {each.id for each in found if each.builtin_grade != each.llm_grade}
+    changed = {each.id for each in found if each.changes_grade}
     say(f"{counted(len(found), 'difference')}, which change {counted(len(changed), 'grade')}.")

@@ -5,6 +5,7 @@ import re
 import socket
 import threading
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
 
 import httpx
@@ -34,7 +35,7 @@ class Site:
 
     @cached_property
     def workspace(self):
-        workspace = connect(self._settings or load_settings())
+        workspace = replace(connect(self._settings or load_settings()), serves_pages=True)
         self._stack.callback(workspace.engine.dispose)
         return workspace
 

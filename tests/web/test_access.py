@@ -21,7 +21,8 @@ from tests.support.commands import EXAMPLE
 POLICY = [
     (r"\w+ /(healthz|sign-in|sign-out|invitation/.*|setup/.*)", None),
     (r"GET /(api/docs|api/v1/openapi.json)", None),
-    (r"\w+ /admin.*", Role.ADMIN),
+    (r"\w+ /admin.*|POST /api/v1/reader/check", Role.ADMIN),
+    (r"GET /api/v1/reader", Role.EDITOR),
     (r"\w+ /account.*", Role.VIEWER),
     (r"\w+ /(submit|uploads).*", Role.EDITOR),
     (r"(POST|DELETE) (/api/v1)?/(jobs|collections|watches).*", Role.EDITOR),

@@ -54,3 +54,8 @@ class ReaderDifference(NamedTuple):
     quote: str | None  # the model's
     builtin_grade: str | None
     llm_grade: str | None
+
+    @property
+    def changes_grade(self) -> bool:
+        """Whether the item's differences, together, do."""
+        return self.builtin_grade != self.llm_grade

@@ -56,6 +56,7 @@ class Preview:
     references: Sequence[Match] = ()  # those that had to be matched
     uncited: Mapping[str, UncitedRow] = field(default_factory=dict)  # by the item's id
     scale: str | None = None  # None: nothing shows one, so it is the collection's
+    requests: int | None = None  # the most that a language model would be sent, if counted
 
     @property
     def unasked(self) -> list[Match]:

@@ -94,6 +94,7 @@ class FindingText(NamedTuple):
     quote: str | None
     sentence: int | None  # which of the abstract's it rests on
     doubt: str | None
+    reader: str | None = None  # only where a language model read the study too
 
     @property
     def by_person(self) -> bool:
@@ -171,6 +172,9 @@ def finding_texts(record: AppraisedRecord) -> list[FindingText]:
         _finding_text(quoted[name], tone, sentences.get(name))
         for name, tone in finding_tones(record.appraisal).items()
     ]
+    if any(source.reader for source in record.appraisal.sources.values()):
+        readers = {finding.name: finding.reader for finding in record.findings}
+        worded = [each._replace(reader=readers[each.name]) for each in worded]
     return sorted(worded, key=lambda each: (not each.by_person, each.tone == "unknown"))
 
 

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.advice import Notice
 from evgrade.domain.errors import Conflict, Fault, FaultyFile, InputError, NotFound
+from evgrade.domain.findings.appraisal import DEFAULT_READER, LLM_READER
 from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.grading.uploads import Preview, Upload
 from evgrade.domain.ratings import SORT, parse_scale
@@ -84,17 +85,22 @@ def submit(
     collection: str | None = None,
     *,
     scale: str | None = None,
+    send_to: str | None = None,
     progress: Progress = SILENT,
 ) -> int:
     """Create a job of an upload, and give its id. Workers look up any reference that is left.
 
-    `scale` is the one that its preview showed.
+    `scale` is the one that its preview showed. `send_to` chooses the language model, by the address
+    that the person was shown.
     """
+    if send_to and send_to != workspace.settings.require_reader()[0]:
+        raise Conflict("The language model's address has changed. Look at it again.")
+    reader = LLM_READER if send_to else DEFAULT_READER
     with workspace.transaction() as connection:
         _, asked = as_submission(connection, get(connection, upload_id))
     job_id = submission.submit(
         workspace,
-        replace(asked, collection=collection, scale=scale or asked.scale),
+        replace(asked, collection=collection, scale=scale or asked.scale, reader=reader),
         foreground=False,
         progress=progress,
     )
@@ -131,6 +137,7 @@ def require_related(workspace: Workspace, upload_id: int, collection: str) -> No
 
 
 _ITEMS_SHOWN = 200
+_ITEMS_ESTIMATED = 5000
 
 
 class _Notices(Progress):
@@ -171,12 +178,20 @@ def preview_with_matches(
             ):
                 total += 1
                 citations += len(item.citations)
-                if total <= _ITEMS_SHOWN:
+                if total <= _ITEMS_ESTIMATED:
                     shown.append(item)
     except InputError as error:
         faults = error.faults if isinstance(error, FaultyFile) else [Fault(None, str(error))]
         return replace(found, faults=faults, remedy=error.remedy), ()
+    if workspace.settings.reader_address and total == len(shown):
+        from evgrade.services.grading.llm_jobs import count_requests  # slow to import
+
+        with workspace.transaction() as connection:
+            asked = ((item.citations, item.recommendation) for item in shown)
+            requests = count_requests(connection, workspace.settings.require_reader()[1], asked)
+        found = replace(found, requests=requests)
     matches = sorted((each.match for each in matcher.outcomes), key=lambda each: each.number)
+    del shown[_ITEMS_SHOWN:]
     found = replace(found, total=total, citations=citations, items=shown, references=matches)
     told = evidence.scale or scale_of_items(shown)
     if not upload.scale and (notice := told.notice(own, found.collection)):

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from evgrade.web.api import claims, description, findings, jobs, ratings, review, watches
+from evgrade.web.api import claims, description, findings, jobs, ratings, reader, review, watches
 from evgrade.web.api.grading import changes, items, submissions
 from evgrade.web.errors import API_PREFIX
 
@@ -17,6 +17,7 @@ for _part in (
     ratings,
     findings,
     watches,
+    reader,
     description,
 ):
     router.include_router(_part.router)

@@ -10,6 +10,7 @@ from evgrade.web.pages import (
     models,
     operations,
     ratings,
+    reader,
     review,
     template_helpers,
     watches,
@@ -19,7 +20,7 @@ from evgrade.web.pages.grading import changes, collections, downloads, items, pr
 
 router = page_router()
 for part in (
-    *(login, profile, people, models, operations),
+    *(login, profile, people, models, reader, operations),
     *(template_helpers, uploads, preview, jobs, changes, downloads, deferred_requests),
     *(collections, items, claims, ratings, findings, review, awaiting, watches),
 ):

@@ -108,6 +108,7 @@ def _of_json(body: bytes) -> Iterator[tuple[Submission, bytes]]:
             collection=asked.collection,
             check_claims=asked.claim_check,
             scale=asked.scale,
+            reader=asked.reader,
         ),
         _digest(value),
     )
@@ -126,10 +127,12 @@ def _of_form(form: FormData) -> Iterator[tuple[Submission, bytes]]:
         each=asked.each,
         check_claims=asked.claim_check,
         collection=asked.collection,
+        reader=asked.reader,
         scale=asked.scale,
     )
     contents = [_file_digest(each) for each in (file, records) if each]
     contents += [] if asked.claim_check else ["no claim check"]
+    contents += ["llm"] if asked.reader == "llm" else []
     contents += [asked.scale] if asked.scale else []
     digest = _digest([name, asked.collection, asked.offline, asked.each, contents])
     if not records:

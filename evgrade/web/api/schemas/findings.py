@@ -17,6 +17,8 @@ class Finding(Reply):
     """`title`, `sentence`, `tag` or `person`."""
     text: str | None
     """The words that it rests on. For a person: who, when and why."""
+    reader: str | None
+    """Who found it: `builtin` or `llm`. Null for a person."""
 
 
 class Study(Reply):

@@ -13,6 +13,7 @@ from evgrade.web.api.schemas.common import STORABLE, Grade, Next, Reply, Request
 CollectionName = Annotated[str | None, Field(max_length=255, pattern=STORABLE)]
 ScaleName = Literal["sort", "esc", "acc-aha", "oxford", "grade"]
 _ITEM = {"id": "stroke", "pmids": [900000101, 900000102], "recommendation": "Offer the drug."}
+ReaderName = Literal["builtin", "llm"]
 
 
 class JobOfItems(RequestBody):
@@ -23,6 +24,8 @@ class JobOfItems(RequestBody):
     """It is made if it is new. By default `adhoc`."""
     offline: StrictBool = False
     """Use only stored records, and ask NCBI nothing."""
+    reader: ReaderName = "builtin"
+    """`llm` sends the abstracts and recommendations to the language model of `GET reader`."""
     claim_check: StrictBool = True
     """Check whether the studies support each recommendation."""
     scale: ScaleName | None = None
@@ -40,6 +43,8 @@ class JobOfFile(RequestBody):
     """Use only stored records, and ask NCBI nothing."""
     each: bool = False
     """Grade a list's references one by one."""
+    reader: ReaderName = "builtin"
+    """`llm` sends the abstracts and recommendations to the language model of `GET reader`."""
     claim_check: bool = True
     """Check whether the studies support each recommendation."""
     scale: ScaleName | None = None

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from evgrade.domain.errors import EvgradeError, InputError
 from evgrade.domain.grading.uploads import Preview
 from evgrade.inputs.citations import try_citations
+from evgrade.services.findings.reader_check import reader_status
 from evgrade.services.grading import collection_counts, uploads
 from evgrade.services.jobs import jobs, upload_search
 from evgrade.services.references import manual_matches
@@ -134,13 +135,16 @@ def grade(
     collection: Text = "",
     scale: Text = "",
     merge: Text = "",
+    send_to: Text = "",
 ) -> Response:
     """Make the job. `merge` names a collection to add to although it shares no row."""
     collection = collection.strip() or uploads.preview(workspace, upload_id).collection
     try:
         if merge != collection:
             uploads.require_related(workspace, upload_id, collection)
-        job_id = uploads.submit(workspace, upload_id, collection, scale=scale or None)
+        job_id = uploads.submit(
+            workspace, upload_id, collection, scale=scale or None, send_to=send_to
+        )
     except InputError as error:
         shown = _preview(workspace, upload_id, collection)
         if isinstance(error, uploads.UnrelatedCollection):
@@ -164,7 +168,14 @@ def _preview(workspace: Workspace, upload_id: int, collection: str = "") -> Cont
             mix.name for mix in collection_counts.list_counts(connection, limit=_NAMES_OFFERED)
         ]
         chosen = collection or _default_collection(connection, preview)
-    return {"preview": preview, "collection": chosen, "existing": names, "again": None}
+        reader = reader_status(connection, workspace.settings)
+    return {
+        "preview": preview,
+        "collection": chosen,
+        "existing": names,
+        "again": None,
+        "reader": reader,
+    }
 
 
 def _default_collection(connection: Connection, preview: Preview) -> str:
