@@ -112,8 +112,9 @@ def _nearest_sentences(claim: str, study: StudyText) -> list[str]:
             return shared
         return shared * (2.5 if place == study.conclusion else 1.5)
 
-    later = range(min(study.conclusion, len(overlaps) // 2), len(overlaps))
-    best = sorted(later, key=nearness, reverse=True)[:_QUOTES_TRIED]
+    start = min(study.conclusion, max(study.results, len(overlaps) // 2))
+    later = [at for at in range(start, len(overlaps)) if overlaps[at] or at >= study.conclusion]
+    best = sorted(later or [len(overlaps) - 1], key=nearness, reverse=True)[:_QUOTES_TRIED]
     return [study.sentences[place] for place in best]
 
 

@@ -45,6 +45,7 @@ class StudyText:
     sentences: tuple[str, ...]
     conclusion: int
     mesh: tuple[str, ...] = ()
+    results: int = 0  # the first sentence of the results, if a heading names them
 
     @cached_property
     def text(self) -> str:

@@ -7,14 +7,17 @@ from evgrade.readers.builtin.claims.encoding import MAX_SENTENCES, StudyText
 from evgrade.sentences.splitting import split_sentences
 
 _CONCLUSION = re.compile(r"conclu|interpretation", re.IGNORECASE)
+_RESULTS = re.compile(r"result|finding|synthesis", re.IGNORECASE)
 _ASIDE = re.compile(r"regist|funding|copyright|level of evidence|key ?words", re.IGNORECASE)
 _CLOSING_SENTENCES = 2  # stand for the conclusion where no heading names it
 
 
 def study_text(record: Publication) -> StudyText:
     sentences: list[str] = []
-    conclusion = None
+    results = conclusion = None
     for heading, category, text in record.sections:
+        if _RESULTS.search(f"{heading} {category}") and results is None:
+            results = len(sentences)
         if _CONCLUSION.search(f"{heading} {category}") and conclusion is None and text.strip():
             conclusion = len(sentences)
         if not _ASIDE.search(heading):
@@ -23,4 +26,5 @@ def study_text(record: Publication) -> StudyText:
         conclusion = len(sentences) - _CLOSING_SENTENCES
     dropped = max(0, len(sentences) - MAX_SENTENCES)
     kept = tuple(sentences[dropped:])
-    return StudyText(record.title, kept, max(0, conclusion - dropped), record.mesh)
+    conclusion, results = (max(0, at - dropped) for at in (conclusion, results or 0))
+    return StudyText(record.title, kept, conclusion, record.mesh, results)

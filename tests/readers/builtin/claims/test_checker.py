@@ -83,3 +83,24 @@ def test_any_text_fits_the_network(claim, abstract):
     study = study_text(replace(GOUT, sections=(Section("", "", abstract),)))
     encoded = ENCODER.encode(plain_claim(claim), study)
     assert len(encoded.marks) == len(encoded.tokens) <= MAX_TOKENS
+
+
+def test_a_sentence_of_the_methods_is_not_quoted_as_the_finding():
+    methods = Section(
+        "DATA COLLECTION AND ANALYSIS",
+        "",
+        "We searched three registers. Two authors read each report. A third settled disputes. "
+        "We pooled the effect of colchicine on pain in gout in a meta-analysis.",
+    )
+    results = Section("MAIN RESULTS", "", "Colchicine significantly reduced pain.")
+    review = replace(GOUT, sections=(methods, results, Section("CONCLUSIONS", "", "It works.")))
+    for claim in ("Colchicine reduces pain in gout.", "Colchicine does not reduce pain in gout."):
+        assert get_reader().judge_claim(claim, review).quote in (results.text, "It works.")
+
+
+def test_a_result_that_shares_nothing_with_the_claim_is_not_quoted_against_it():
+    results = "We included 14 trials with 21,640 participants. Colchicine reduced pain."
+    sections = Section("RESULTS", "", results), Section("CONCLUSIONS", "", "Colchicine works.")
+    review = replace(GOUT, sections=(Section("METHODS", "", "We searched."), *sections))
+    judged = get_reader().judge_claim("Do not give colchicine.", review)
+    assert judged.stance == "opposes" and "Colchicine" in judged.quote
