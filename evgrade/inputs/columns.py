@@ -235,7 +235,8 @@ class ColumnLayout:
     def _rating_in(self, cell: str) -> str:
         """Read a cell of levels. Only a `claimed_rating` column may hold one of no known scale."""
         is_free = self._level == self._claimed_rating and cell.lower() not in NO_VALUE
-        return class_and_level(cell)[1] or (cell[: limits.ID_CHARACTERS] if is_free else "")
+        level = class_and_level(cell)[1] or class_and_level(cell.upper())[1]
+        return level or (cell[: limits.ID_CHARACTERS] if is_free else "")
 
     def _warn_of_numbers(self, line: int, cited: str) -> None:
         """Report a cell that seems to hold reference numbers instead of PMIDs."""

@@ -86,3 +86,11 @@ def test_the_task_forces_letters_are_kept_and_not_audited():
 )
 def test_a_table_shows_its_scale(headers, cells, scale):
     assert read(f"id,pmids,{headers}\nq,900000001,{cells}\n".encode(), "t.csv")[0] == scale
+
+
+@pytest.mark.parametrize(
+    ("typed", "level"), [("a", "A"), ("b-nr", "B-NR"), ("Level c", "C"), ("2b", "2b")]
+)
+def test_a_tables_level_may_be_typed_in_lower_case(typed, level):
+    [item] = read(f"id,pmids,Level of evidence\nq,900000001,{typed}\n".encode(), "t.csv")[1]
+    assert item.claimed_rating == level
