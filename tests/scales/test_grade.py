@@ -154,3 +154,14 @@ def test_the_certainty_follows_a_persons_judgements(evidence, judged, value, val
 )
 def test_plain_statements(certainty, outcome, effect, said):
     assert plain_statement(certainty, "rest", outcome, effect) == said
+
+
+def test_nothing_is_said_to_be_lower_than_very_low():
+    reason = rated(study(0, "case_report", sample_size=7)).reason
+    assert "Not assessed: " in reason and "lower" not in reason
+
+
+def test_directions_are_not_counted_where_none_was_compared():
+    cohorts = [study(n, **GOOD_COHORT | {"question_type": "prognosis"}) for n in range(2)]
+    judged = rated(*cohorts).domains["inconsistency"]
+    assert judged.judgement == "not assessed" and "0" not in judged.reason

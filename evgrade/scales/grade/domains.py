@@ -104,6 +104,8 @@ def _inconsistency(found: OutcomeEvidence) -> Assessed:
     treatments = (each for each in found.studies if each.question_type == "treatment")
     directions = [each.direction for each in treatments if _is_sure(each, "direction")]
     benefit, harm, neither = map(directions.count, ("benefit", "harm", "no_difference"))
+    if not (benefit or harm or neither):
+        return Assessed(None, "Only pooling could show whether the studies conflict.")
     tally = f"Studies that found a benefit: {benefit}; no difference: {neither}; harm: {harm}."
     if benefit and harm:
         return Assessed(-1, tally)

@@ -138,7 +138,8 @@ class _Worksheet:
         if self._is_finished:
             return value, [], reason
         if unassessed := [domain for domain in _DOWNWARD if assessed[domain].steps is None]:
-            reason += f" Not assessed: {_joined(unassessed)}, so it may be lower than {value}."
+            caution = f", so it may be lower than {value}" if value != VERY_LOW else ""
+            reason += f" Not assessed: {_joined(unassessed)}{caution}."
         best = [certainty_from(self._start, (each.at_best for each in assessed.values()))]
         if self._start == LOW and (found.randomised is None or self._may_be_randomised()):
             best.append(certainty_from(HIGH, (assessed[domain].at_best for domain in _DOWNWARD)))

@@ -165,11 +165,10 @@ def _outcomes_unsure(study: Appraisal) -> bool:
 
 
 def _design(study: Appraisal) -> str:
-    """Name a study's design, as exactly as is sure: "double-blind RCT", "non-randomised study"."""
+    """Name a study's design, as exactly as is sure: "cohort study", "non-randomised study"."""
     if _is_surely(study, Design.SYSTEMATIC_REVIEW):
         return _review(study)
-    if _is_surely(study, Design.RCT):
-        return "double-blind RCT" if study.double_blind else "RCT"
+    # Never "double-blind", which may hold for only some arms, or come from a wrong tag.
     if _is_sure(study, "design"):
         return _DESIGNS.get(study.design, "")
     return "non-randomised study" if _is_surely(study, *_NOT_RANDOMISED) else ""

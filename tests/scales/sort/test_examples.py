@@ -38,7 +38,7 @@ def test_one_large_good_trial_against_outweighs_observational_studies_for():
     assert graded(*cohorts)[0] == "B"
     grade, reason = graded(*cohorts, large_trial)
     assert grade == "A"
-    assert "(double-blind RCT, 9,540 participants) states: “Velvitamin did not reduce" in reason
+    assert "(RCT, 9,540 participants) states: “Velvitamin did not reduce" in reason
 
 
 def test_a_cochrane_review_of_agreeing_but_poor_trials_is_b():
