@@ -18,7 +18,7 @@ from evgrade.graders.ranges import grade_ranges
 from evgrade.groups import NONE, Array, Groups, objects
 from evgrade.scales.sort.descriptions import OTHER_READER, StudyDescription, describe_study
 from evgrade.scales.sort.levels import study_level
-from evgrade.scales.sort.reason import Alternative, Departure, Phrases, explain_all
+from evgrade.scales.sort.reason import Alternative, Departure, Phrases, explain
 from evgrade.scales.sort.rules import Bodies, Facts, Verdict, Verdicts, fact_matrix, pack_facts
 
 UNSURE_WEIGHT = 0.3
@@ -41,7 +41,6 @@ class PreparedStudy(msgspec.Struct, gc=False):
     appraisal: Appraisal
     facts: bytes
     encoded: Any
-    author_year: str | None
     description: StudyDescription
     variants: tuple[StudyVariant, ...]
 
@@ -106,8 +105,7 @@ def prepare_studies(
             appraisal := study.appraisal,
             pack_facts(appraisal),
             own,
-            author_year := names.get(appraisal.pmid),
-            describe_study(appraisal, author_year),
+            describe_study(appraisal, names.get(appraisal.pmid)),
             tuple(StudyVariant(it, pack_facts(it), next(of_variants), name) for name, it in found),
         )
         for study, own, found in zip(studies, encoded, others, strict=False)
@@ -171,7 +169,7 @@ def grade_studies(grader: Grader, studies: Sequence[PreparedStudy], each: Groups
         probabilities.round(9),
         grading.votes,
         verdicts,
-        explain_all(verdicts, descriptions, departures, alternatives),
+        explain(verdicts, descriptions, departures, alternatives),
         top_drivers(grading),
         doubts.round(4),
     )

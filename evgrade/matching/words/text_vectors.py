@@ -23,11 +23,6 @@ class TextVector(NamedTuple):
     weights: dict[str, float]  # TF-IDF by term, of unit length
     meaning: NDArray[np.float32]  # the terms' vectors, summed and of unit length
 
-    def shared_words(self, other: "TextVector") -> float:
-        """Compute the cosine of two TF-IDF vectors. It is quicker when called on the shorter."""
-        theirs = other.weights
-        return sum(weight * theirs[term] for term, weight in self.weights.items() if term in theirs)
-
 
 def record_terms(publication: Publication, *, headings: bool = True) -> Counter[str]:
     """Count the terms of a record's title and abstract, and with `headings` of its MeSH."""

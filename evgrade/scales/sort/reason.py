@@ -17,7 +17,7 @@ from evgrade.scales.sort.descriptions import (
     StudyDescription,
     describe_alternative,
 )
-from evgrade.scales.sort.rules import INCONSISTENT, RCT, REVIEW, B, Bodies, Verdict, Verdicts
+from evgrade.scales.sort.rules import INCONSISTENT, RCT, REVIEW, B, Bodies, Verdicts
 from evgrade.wording import counted
 
 _NOT_COUNTED = {
@@ -49,24 +49,6 @@ class Alternative(NamedTuple):
 
 
 def explain(
-    verdict: Verdict,
-    descriptions: Mapping[int, StudyDescription],
-    departure: Departure | None = None,
-    alternative: Alternative | None = None,
-) -> str:
-    """Write the reason for one grade. `descriptions` has its studies by PMID."""
-    if verdict.grade is None:
-        return "No usable evidence."
-    (phrases,) = explain_all(
-        Verdicts(Bodies.of([verdict.studies])),
-        [descriptions[study.pmid] for study in verdict.studies],
-        {0: departure} if departure else {},
-        {0: alternative} if alternative else {},
-    )
-    return "".join(phrases)
-
-
-def explain_all(
     verdicts: Verdicts,
     descriptions: Sequence[StudyDescription],
     departures: Mapping[int, Departure],

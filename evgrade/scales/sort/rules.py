@@ -7,7 +7,6 @@ study, and `each.count(...)` one with an answer for each body. `&` is "and", and
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -105,11 +104,6 @@ class Verdict(NamedTuple):
     deciding: tuple[Appraisal, ...]  # the counted studies of the best level, the best first
     counted: tuple[Appraisal, ...]  # all that are usable and not set aside
     set_aside: Mapping[int, str]  # by PMID: "same trial as 12", "updated by 56"
-    studies: tuple[Appraisal, ...]  # all that were given, by PMID
-
-    @property
-    def value(self) -> str | None:
-        return self.grade
 
 
 class Verdicts:
@@ -174,8 +168,7 @@ class Verdicts:
         return len(self.each)
 
     def __getitem__(self, body: int) -> Verdict:
-        table, _, rows, given = self.bodies
-        counted = tuple(table[row] for row in self.rows[self.each.span(body)])
+        counted = tuple(self.bodies.appraisals[row] for row in self.rows[self.each.span(body)])
         return Verdict(
             GRADES[self.grades[body]] if counted else None,
             int(self.best_level[body]) or None,
@@ -183,7 +176,6 @@ class Verdicts:
             counted[: self.deciding_count[body]],
             counted,
             self.set_aside.get(body, {}),
-            tuple(sorted((table[row] for row in rows[given.span(body)]), key=attrgetter("pmid"))),
         )
 
 

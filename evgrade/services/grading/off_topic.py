@@ -2,13 +2,13 @@
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress
+from functools import lru_cache
 
 import numpy as np
 from sqlalchemy import Connection
 
 from evgrade.domain.grading.results import OFF_TOPIC, CitationOutcome, joined_warnings
-from evgrade.groups import Array, Groups, indices
+from evgrade.groups import Array, Groups, objects
 from evgrade.matching.topic import Terms, find_strays, study_terms
 from evgrade.store.jobs.jobs import PendingItem
 from evgrade.store.records import publications
@@ -47,7 +47,10 @@ def warn_of_strays(
         return np.zeros(len(outcomes), bool)
     wordings = [(item.question, item.recommendation) for item in items]
     strays = find_strays(wordings, [terms[outcome.content_id] for outcome in outcomes], each)
-    for at, outcome in zip(indices(strays), compress(outcomes, strays), strict=True):
-        warning = joined_warnings(outcome.warning, OFF_TOPIC)
-        outcomes[at] = CitationOutcome._make((*outcome[:5], warning, *outcome[6:]))
+    outcomes[strays] = objects(list(map(_as_stray, outcomes[strays])))
     return strays
+
+
+@lru_cache(maxsize=_REMEMBERED_STUDIES)
+def _as_stray(outcome: CitationOutcome) -> CitationOutcome:
+    return outcome._replace(warning=joined_warnings(outcome.warning, OFF_TOPIC))

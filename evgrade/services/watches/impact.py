@@ -9,7 +9,7 @@ from evgrade.matching.similarity import ranking, related_reports
 from evgrade.matching.similarity.arrivals import SubjectIndex, is_on_topic
 from evgrade.matching.similarity.reasons import KEY_WORDS, alerts, reasons
 from evgrade.progress import SILENT, Progress
-from evgrade.scales.sort.rules import assess
+from evgrade.scales.sort.rules import Bodies, Verdicts
 from evgrade.services.findings import analysis
 from evgrade.services.models import registry
 from evgrade.services.watches.rating_impact import ratings_if_added
@@ -75,9 +75,11 @@ def assess_impact(
     rows = dict(zip(records, SubjectIndex(subjects).closeness(list(records.values())), strict=True))
     key_words = [subject.key_words(KEY_WORDS) for subject in subjects]
 
+    cited = [[studies[s.pmid] for s in each.cited if s.pmid in studies] for each in subjects]
+    verdicts = Verdicts(Bodies.of(cited))
+
     for at, pmid in met:
-        item, subject, study = items[at], subjects[at], studies[pmid]
-        own = [studies[each.pmid] for each in subject.cited if each.pmid in studies]
+        item, subject, study, own = items[at], subjects[at], studies[pmid], cited[at]
         closeness = float(rows[pmid][at])
         updates = related_reports.newer_versions([study], own)
         [ranked] = ranking.rank([study], {pmid: closeness}, own, updates)
@@ -87,7 +89,7 @@ def assess_impact(
         changes_grade = now != if_added and not rating
         raised = [Alert.CHANGES_RATING] if on_topic and rating != rating_if_added else []
         raised += alerts(
-            ranked, assess(own).deciding, on_topic=on_topic, changes_grade=changes_grade
+            ranked, verdicts[at].deciding, on_topic=on_topic, changes_grade=changes_grade
         )
         yield StudyImpact(
             item.item_id,

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgrade.scales.sort.rules import assess
+from evgrade.scales.sort.rules import Bodies, Verdicts, assess
 from tests.support.invented.studies import FIRST, GOOD_COHORT, bodies, study
 
 
@@ -108,3 +108,9 @@ def test_any_body_gets_one_grade_in_any_order(studies, random):
 @given(bodies)
 def test_adding_an_opinion_never_changes_the_grade(studies):
     assert assess([*studies, study(50, "opinion")]).grade == assess(studies).grade
+
+
+@given(st.lists(bodies | st.just([]) | st.just([study(excluded="protocol")]), max_size=5))
+def test_a_body_gets_the_same_verdict_among_others_as_alone(many):
+    together = Verdicts(Bodies.of(many))
+    assert [together[at] for at in range(len(many))] == list(map(assess, many))
