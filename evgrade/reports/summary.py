@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from evgrade.domain.claims import Support
+from evgrade.domain.findings.appraisal import LLM_READER
 from evgrade.domain.grades import GRADES
 from evgrade.domain.grading.results import (
     CitationOutcome,
@@ -24,7 +25,7 @@ from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.wording.flags import Flag, item_flags
 from evgrade.reports.wording.grades import moment
 from evgrade.reports.wording.studies import deciding_first, is_used
-from evgrade.wording import clipped
+from evgrade.wording import clipped, counted
 
 MOST_ITEMS = 2_000
 MOST_CITATIONS_OF_AN_ITEM = 100
@@ -87,6 +88,7 @@ class ResultsSummary:
     outcomes: Counter[str] = field(default_factory=Counter)  # a grade, or why there is none
     citations: Counter[str] = field(default_factory=Counter)
     models: Counter[str] = field(default_factory=Counter)
+    language_models: Counter[str] = field(default_factory=Counter)  # by reader's version
     to_review: int = 0
     cite_retracted: int = 0
     out_of_date: int = 0
@@ -106,6 +108,17 @@ class ResultsSummary:
     def graded(self) -> int:
         return sum(self.outcomes[grade] for grade in GRADES)
 
+    @property
+    def reader_note(self) -> str:
+        """A sentence that names the language models that read studies, or "" if none did."""
+        if not self.language_models:
+            return ""
+        return (
+            f"A language model, {' and '.join(self.language_models)}, read the studies of "
+            f"{counted(self.language_models.total(), 'item')}. Its quotations were checked against "
+            "the abstracts, but any accuracy stated here was measured with the built-in reader."
+        )
+
 
 def summarise_results(results: Iterable[Result], load_studies: StudyLoader) -> ResultsSummary:
     """Count all the results, and keep the most urgent with their studies for a report."""
@@ -117,6 +130,8 @@ def summarise_results(results: Iterable[Result], load_studies: StudyLoader) -> R
         summary.outcomes[result.grade or result.status] += 1
         summary.citations.update(statuses)
         summary.models[result.model] += 1
+        if result.reader == LLM_READER and result.appraiser:
+            summary.language_models[result.appraiser] += 1
         summary.to_review += result.needs_review
         summary.cite_retracted += retracted
         summary.out_of_date += bool(result.out_of_date)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,16 @@ from evgrade.readers.llm.answers import Answer, ClaimAnswer, FindingsAnswer
 
 PROMPTS_VERSION = 1  # raise it with any change to a prompt, a schema or the checking of answers
 ANSWERS: dict[str, type[Answer]] = {"findings": FindingsAnswer, "claim": ClaimAnswer}
+_LEVEL = r"[A-D](?:-[A-Z]{1,2})?"
+# Guidelines write ratings in more ways than `plain_claim` knows: "(Class I, Level A)", "(1B)".
+_RATING = re.compile(
+    rf"""[(\[](?i:class\ |COR:?\ )?(?:I{{1,3}}[ab]?|[12])[,;/\ ]*(?i:level\ |LOE:?\ )?{_LEVEL}[)\]]
+    | [(\[][^()\[\]]{{0,80}}\b(?i:recommendation|evidence|certainty|LOE|level\ [A-D1-5])\b
+        [^()\[\]]{{0,80}}[)\]]
+    | \b(?:SORT?|LOE|GRADE|(?i:strength\ of\ recommendation|level\ of\ evidence|evidence\ level))
+        [\ :=]{{1,3}}(?:{_LEVEL}|[1-5]|(?i:high|moderate|(?:very\ )?low))\b\.?""",
+    re.VERBOSE,
+)
 
 
 class Question(NamedTuple):
@@ -42,7 +53,8 @@ def findings_question(record: Publication) -> Question:
 
 
 def claim_question(claim: str, record: Publication) -> Question:
-    texts = {"claim": plain_claim(claim), "title": record.title, "abstract": record.abstract}
+    unrated = " ".join(_RATING.sub("", plain_claim(claim)).split())
+    texts = {"claim": unrated, "title": record.title, "abstract": record.abstract}
     return _question("claim", **texts)._replace(wording=claim)
 
 

@@ -96,7 +96,7 @@ def sent_before(connection: Connection, url: str, wordings: Collection[str]) -> 
     """The recommendations, among these, that this address has been sent."""
     by_digest = {_digest(each): each for each in wordings}
     sql = """SELECT DISTINCT wording FROM reader_requests
-        WHERE url = :url AND wording = ANY(CAST(:digests AS bytea[]))"""
+        WHERE url = :url AND tokens > 0 AND wording = ANY(CAST(:digests AS bytea[]))"""
     found = run(connection, sql, url=url, digests=list(by_digest))
     return {by_digest[each] for each in found.scalars()}
 

@@ -15,7 +15,7 @@ SELECT j.id AS job_id, c.name AS collection, m.model, j.trial,
     j.total, j.graded, j.ungradable, j.failed,
     j.total - j.graded - j.ungradable - j.failed AS pending, j.created_at, j.finished_at,
     j.claims, j.claims_checked, j.claims_failed, j.reader, j.reader_model, j.requests_needed,
-    (SELECT count(*) FROM reader_requests WHERE job_id = j.id) AS requests,
+    (SELECT count(*) FROM reader_requests WHERE job_id = j.id AND tokens > 0) AS requests,
     (SELECT coalesce(sum(tokens), 0) FROM reader_requests WHERE job_id = j.id) AS tokens
 FROM jobs j JOIN collections c ON c.id = j.collection_id JOIN named_models m ON m.id = j.model_id;
 COMMENT ON VIEW reporting.jobs IS 'One row per job. graded + ungradable + failed + pending = total.';
