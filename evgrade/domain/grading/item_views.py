@@ -126,6 +126,7 @@ class CollectionCounts(NamedTuple):
     scale: str = SORT
     ratings: RatingCounts | None = None  # unless that is SORT
     inactive_models: Mapping[str, int] = {}  # with the numbers of items that they graded last
+    left_to_others: int = 0  # of those to review, if a person has done or may not do them
 
     @property
     def pending(self) -> int:

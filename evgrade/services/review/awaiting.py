@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from evgrade.domain.accounts import Person, Role
-from evgrade.domain.grading.item_views import ItemList, PageCursor
+from evgrade.domain.grading.item_views import CollectionCounts, ItemList, PageCursor
 from evgrade.domain.review.awaiting import MOST_COUNTED, Awaiting
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.domain.review.decisions import Decider
@@ -44,6 +44,20 @@ def count_reviews(connection: Connection, by: Decider, collection: str | None = 
         disputed = [ReviewCause.REVIEWERS_DISAGREE]
         left -= len(awaiting.with_causes(connection, disputed, None, collection_id))
     return max(left, 0)
+
+
+def counts_for(connection: Connection, person: Person, collection: str) -> CollectionCounts:
+    """Give a collection's counts, with how many of its reviews are not this person's to do."""
+    return with_own_reviews(connection, person, collection_counts.counts_of(connection, collection))
+
+
+def with_own_reviews(
+    connection: Connection, person: Person, counts: CollectionCounts
+) -> CollectionCounts:
+    if not (counts.to_review and person.may(Role.REVIEWER)):
+        return counts
+    own = count_reviews(connection, person.decider, counts.name)
+    return counts._replace(left_to_others=max(counts.to_review - own, 0))
 
 
 def list_retractions(connection: Connection, after: PageCursor | None) -> ItemList:

@@ -10,6 +10,7 @@ from evgrade.services.jobs import jobs
 from evgrade.services.jobs.diagnostics import explain, waits_for_pubmed
 from evgrade.services.jobs.jobs import retry_on_workers
 from evgrade.services.references import match_summary
+from evgrade.services.review.awaiting import counts_for
 from evgrade.web.access import Editor, Viewer, page_router
 from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
 from evgrade.web.pages.forms import Count
@@ -22,20 +23,24 @@ _PAGE_SIZE = 25
 
 @router.get("")
 def jobs_page(
-    request: Request, _: Viewer, connection: Transaction, collection: str = "", before: Count = 0
+    request: Request,
+    person: Viewer,
+    connection: Transaction,
+    collection: str = "",
+    before: Count = 0,
 ) -> Response:
     found = collection_counts.latest_jobs(connection, collection, before, _PAGE_SIZE + 1)
     return render(
         request,
         "jobs/list.html",
-        mix=collection_counts.counts_of(connection, collection) if collection else None,
+        mix=counts_for(connection, person, collection) if collection else None,
         jobs=found[:_PAGE_SIZE],
         following=found[-2].id if len(found) > _PAGE_SIZE else None,
     )
 
 
 @router.get("/{job_id}")
-def job_page(request: Request, job_id: Id, _: Viewer, connection: Transaction) -> Response:
+def job_page(request: Request, job_id: Id, person: Viewer, connection: Transaction) -> Response:
     job = jobs.get(connection, job_id)
     unmatched = [] if job.status.is_open else match_summary.unsettled_references(connection, job)
     return render(
@@ -44,7 +49,7 @@ def job_page(request: Request, job_id: Id, _: Viewer, connection: Transaction) -
         job=job,
         notices=explain(connection, job, routine=False),
         fetching=waits_for_pubmed(connection, job),
-        mix=collection_counts.counts_of(connection, job.collection),
+        mix=counts_for(connection, person, job.collection),
         unmatched=unmatched,
         gone=match_summary.gone_rows(connection, job),
         upload_id=uploads.of_job(connection, job_id),

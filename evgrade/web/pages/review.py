@@ -12,6 +12,7 @@ from evgrade.domain.review.causes import ReviewCause
 from evgrade.services.grading import collection_counts, item_details, item_lists
 from evgrade.services.grading.regrading import out_of_date_warning
 from evgrade.services.review import decisions, two_reviewers
+from evgrade.services.review.awaiting import counts_for
 from evgrade.services.review.queue import next_to_review
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, Reviewer, Viewer, page_router
@@ -155,13 +156,13 @@ def undo(
 
 @router.get("/collections/reviewers")
 def reviewers_page(
-    request: Request, _: Viewer, connection: Transaction, collection: str
+    request: Request, person: Viewer, connection: Transaction, collection: str
 ) -> Response:
     disputed = ItemQuery(collection, cause=ReviewCause.REVIEWERS_DISAGREE)
     return render(
         request,
         "review/reviewers.html",
-        mix=collection_counts.counts_of(connection, collection),
+        mix=counts_for(connection, person, collection),
         two=two_reviewers.has_two_reviewers(connection, collection),
         agreements=two_reviewers.agreement(connection, collection),
         disputed=item_lists.list_items(connection, disputed),

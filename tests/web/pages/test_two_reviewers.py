@@ -120,3 +120,15 @@ def test_an_editor_is_told_when_the_disagreement_is_their_own(graded, site):
         reviewer.post("/review/1", data={"seen": seen, "grade": grade})
     assert "You are one of the reviewers" in edith.get("/review/1").text
     assert "You are one of the reviewers" not in eve.get("/review/1").text
+
+
+def test_a_reviewer_is_offered_only_the_items_that_are_left_for_them(graded, site):
+    site.client("editor").post("/collections/reviewers", data={"collection": "guide", "two": 1})
+    ann, ben = (site.client("reviewer", name) for name in ("Ann", "Ben"))
+    tabs = ("/items", "/jobs", "/collections/reviewers")
+    for item, left in enumerate(("Review 2 items", "Review 1 item", "3 for others to review"), 1):
+        seen = field(ann.get(f"/review/{item}"), "seen")
+        ann.post(f"/review/{item}", data={"seen": seen, "grade": "A"})
+        for path in ("/", "/jobs/1", *(f"{tab}?collection=guide" for tab in tabs)):
+            assert left in ann.get(path).text, path
+    assert "Review 3 items" in ben.get("/").text

@@ -10,7 +10,7 @@ from evgrade.domain.grading.items import CollectionSummary
 from evgrade.services.grading import collection_counts, collections
 from evgrade.services.grading.regrading import create_regrading_jobs
 from evgrade.services.jobs import jobs
-from evgrade.services.review.awaiting import what_awaits
+from evgrade.services.review.awaiting import what_awaits, with_own_reviews
 from evgrade.web.access import Admin, Editor, Viewer, page_router
 from evgrade.web.dependencies import CurrentWorkspace, Transaction
 from evgrade.web.errors import render_refusal
@@ -35,7 +35,7 @@ def collections_page(
     return render(
         request,
         "grading/collections.html",
-        mixes=mixes[:_PAGE_SIZE],
+        mixes=[with_own_reviews(connection, person, mix) for mix in mixes[:_PAGE_SIZE]],
         following=following,
         awaiting=what_awaits(connection, person),
     )

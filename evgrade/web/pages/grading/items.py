@@ -14,9 +14,10 @@ from evgrade.domain.ratings import RATING_PATTERN
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.wording.studies import deciding_first
 from evgrade.services.findings import study_cards
-from evgrade.services.grading import collection_counts, item_details, item_lists
+from evgrade.services.grading import item_details, item_lists
 from evgrade.services.jobs import jobs
 from evgrade.services.review import two_reviewers
+from evgrade.services.review.awaiting import counts_for
 from evgrade.services.watches import news
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Viewer, page_router
@@ -75,7 +76,7 @@ RegradeJobIds = Annotated[list[int], Depends(_regrading_jobs)]
 
 @router.get("")
 def items_page(
-    request: Request, _: Viewer, connection: Transaction, filters: Annotated[Filters, Query()]
+    request: Request, person: Viewer, connection: Transaction, filters: Annotated[Filters, Query()]
 ) -> Response:
     found = item_lists.list_items(connection, filters.query, parse_cursor(filters.after))
     matches = len(found.items)
@@ -85,9 +86,7 @@ def items_page(
         request,
         "grading/items.html",
         filters=filters,
-        mix=collection_counts.counts_of(connection, filters.collection)
-        if filters.collection
-        else None,
+        mix=counts_for(connection, person, filters.collection) if filters.collection else None,
         found=found,
         matches=matches,
         most_counted=item_lists.MOST_COUNTED,
