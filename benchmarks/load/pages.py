@@ -130,7 +130,9 @@ def fill(installation: Installation, folder: Path, size: int) -> None:
     for name, count in (("main", size - 100), ("other", 100)):
         with (items := folder / f"{name}.csv").open("w") as file:
             file.writelines(_rows(count))
-        installation.evgrade("grade", items, "--offline", "-o", folder / "results.jsonl")
+        installation.evgrade(
+            "grade", items, "--offline", "--no-claim-check", "-o", folder / "results.jsonl"
+        )
     decided = [row for row in _rows(size - 100) if _RARE_WORD in row]
     (labels := folder / "labels.csv").write_text("".join([next(_rows(0)), *decided[::2]]))
     installation.evgrade("labels", "import", labels, "--collection", "main", "--by", "Ann")
