@@ -29,8 +29,9 @@ def has_two_reviewers(connection: Connection, collection: str) -> bool:
 
 
 def count_awaiting_a_second(connection: Connection, collection: str) -> int:
-    """Count the items with a held decision, taking the collection's lock."""
+    """Count the items with a held decision, and hold off more until the commit."""
     collection_id = find_collection(connection, collection, lock=True)
+    hold_off_decisions(connection, collection_id)
     return len(held_decisions.items_awaiting_a_second(connection, collection_id))
 
 

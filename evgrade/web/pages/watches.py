@@ -10,6 +10,7 @@ from evgrade.domain.deferred_requests import AskedSuggestions
 from evgrade.domain.errors import InputError
 from evgrade.domain.watches import SeenStudy, StudyDecisionResult
 from evgrade.services.grading import collection_counts, item_details
+from evgrade.services.review.awaiting import counts_for
 from evgrade.services.watches import news, study_decisions, watches
 from evgrade.web.access import Editor, Reviewer, Viewer, page_router
 from evgrade.web.deferring import collection_of
@@ -54,7 +55,7 @@ def news_page(
     return render(
         request,
         "watches/news.html",
-        mix=collection_counts.counts_of(connection, collection) if collection else None,
+        mix=counts_for(connection, person, collection) if collection else None,
         chosen={"collection": collection, "item": item, "show": show},
         skip=skip,
         news=news.with_current_grades(workspace, found[:_PAGE_SIZE]),

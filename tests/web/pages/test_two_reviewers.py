@@ -125,7 +125,7 @@ def test_an_editor_is_told_when_the_disagreement_is_their_own(graded, site):
 def test_a_reviewer_is_offered_only_the_items_that_are_left_for_them(graded, site):
     site.client("editor").post("/collections/reviewers", data={"collection": "guide", "two": 1})
     ann, ben = (site.client("reviewer", name) for name in ("Ann", "Ben"))
-    tabs = ("/items", "/jobs", "/collections/reviewers")
+    tabs = ("/items", "/jobs", "/news", "/collections/reviewers", "/collections/downloads")
     for item, left in enumerate(("Review 2 items", "Review 1 item", "3 for others to review"), 1):
         seen = field(ann.get(f"/review/{item}"), "seen")
         ann.post(f"/review/{item}", data={"seen": seen, "grade": "A"})

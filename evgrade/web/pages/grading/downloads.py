@@ -15,6 +15,7 @@ from evgrade.services.grading.regrading import out_of_date_warning
 from evgrade.services.grading.reporting import DOWNLOADS
 from evgrade.services.jobs import jobs
 from evgrade.services.jobs.deferred_requests import media_type_of, write_asked_download
+from evgrade.services.review.awaiting import counts_for
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Viewer, page_router
 from evgrade.web.deferring import call, read
@@ -30,12 +31,12 @@ WRITTEN_AT_ONCE = 300  # a file of more items is left to the workers
 
 @router.get("/collections/downloads")
 def downloads_page(
-    request: Request, _: Viewer, connection: Transaction, collection: str
+    request: Request, person: Viewer, connection: Transaction, collection: str
 ) -> Response:
     return render(
         request,
         "grading/downloads.html",
-        mix=collection_counts.counts_of(connection, collection),
+        mix=counts_for(connection, person, collection),
         draft=collection_counts.latest_draft(connection, collection),
         out_of_date=out_of_date_warning(connection, collection),
         downloads=DOWNLOADS,
