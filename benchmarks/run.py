@@ -31,6 +31,7 @@ ROWS = {
     "again": grading.once_more,
     "pages": web.slowest_pages,
     "reviewers": web.reviewers,
+    "slow-requests": web.slow_requests,
 }
 ON_REQUEST = {"same": grading.same_results}
 NOTES = {"database": scale.database, "limits": scale.limits, "files": scale.file_limits}

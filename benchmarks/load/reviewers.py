@@ -29,7 +29,7 @@ from tests.support.invented.records import to_xml
 
 REVIEWERS = 20
 _CONTESTED, _PAIRED = 200, 300
-_STUDIES = records(500)
+STUDIES = records(500)
 
 
 @dataclass
@@ -72,22 +72,22 @@ def main() -> None:
         f"percentile {slow:.2f} s",
         f"{stored.total():,} stored",
         f"{lost} lost, {invented} unacknowledged, {overwritten} replaced unseen",
-        verdict("none lost", bool(sound)),
+        verdict("none lost, 95% under 1 s", bool(sound) and slow < 1),
         sep=" | ",
     )
 
 
-def _items(count: int) -> bytes:
-    chance, pmids = random.Random(0), [str(each.pmid) for each in _STUDIES]
+def item_table(count: int, seed: int = 0) -> bytes:
+    chance, pmids = random.Random(seed), [str(each.pmid) for each in STUDIES]
     rows = (f"item-{number},{' '.join(chance.sample(pmids, 3))}\n" for number in range(count))
     return "".join(["id,pmids\n", *rows]).encode()
 
 
 def _fill(installation: Installation, folder: Path) -> None:
     announce("Grading the items to review")
-    (cited := folder / "records.xml").write_bytes(to_xml(_STUDIES))
+    (cited := folder / "records.xml").write_bytes(to_xml(STUDIES))
     for name, count in (("bulk", _CONTESTED), ("paired", _PAIRED)):
-        (items := folder / f"{name}.csv").write_bytes(_items(count))
+        (items := folder / f"{name}.csv").write_bytes(item_table(count))
         installation.evgrade(
             "grade", items, "--records", cited, "--offline", "-o", folder / "o.csv"
         )
@@ -102,7 +102,7 @@ def _review_during_a_job(
     with ThreadPoolExecutor(len(reviewers)) as pool:
         busy = [pool.submit(_review, api, item_ids, tally, over) for api in reviewers]
         try:
-            files = {"file": ("bulk.csv", _items(size))}
+            files = {"file": ("bulk.csv", item_table(size))}
             reply = editor.post("jobs", files=files, data={"offline": "true"}, timeout=600)
             while (job := reply.raise_for_status().json())["status"] in ("queued", "running"):
                 time.sleep(1)

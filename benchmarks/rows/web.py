@@ -48,3 +48,12 @@ def reviewers(bench: Bench) -> Iterator[Row]:
     *_, row = printed.splitlines()  # the worker prints too
     work, ours, stored, difference, target = row.split(" | ")
     yield work, ours, stored, difference, target
+
+
+def slow_requests(_: Bench) -> Iterator[Row]:
+    """Time other people's pages while ten of each slow request are under way."""
+    announce("Timing the pages during slow requests")
+    printed = measure(sys.executable, "-m", "benchmarks.load.slow_requests").out
+    for row in (line for line in printed.splitlines() if " | " in line):  # the worker prints too
+        work, busy, idle, ratio, target = row.split(" | ")
+        yield work, busy, idle, ratio, target

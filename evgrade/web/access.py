@@ -19,7 +19,7 @@ from evgrade.web.dependencies import workspace_of
 from evgrade.web.safety import cookies, limits
 from evgrade.web.safety.headers import refuse_cross_site
 
-_BUSY_SECONDS = 0.4
+_BUSY_SECONDS = 1
 _Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 

@@ -71,14 +71,14 @@ async def defer(request: Request, asked: Asked, patience: float = math.inf) -> D
     _ensure_served(request, deferred)
     began = time.monotonic()
     while not deferred.finished_at and (waited := time.monotonic() - began) < patience:
-        await sleep(min(0.05 + waited / 5, 1))
+        await sleep(min(0.1 + waited / 5 + deferred.ahead / 5, 1))
         deferred = await look_up(request, deferred.id)
     return deferred
 
 
 async def look_up(request: Request, request_id: int) -> DeferredRequest:
     """Give one of the caller's own requests as it stands."""
-    deferred = await call(request, deferred_requests.get, request.state.person.id, request_id)
+    deferred = await read(request, deferred_requests.get, request.state.person.id, request_id)
     _ensure_served(request, deferred)
     return deferred
 

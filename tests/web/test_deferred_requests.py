@@ -35,8 +35,7 @@ def test_a_deferred_download_is_the_same_file_and_only_its_askers(graded, site, 
     assert file.content == direct.content
     assert len(file.content) > 1000
     [(items,)] = graded.sql("SELECT items FROM collections")
-    step = deferred_requests.get(site.workspace, site.person("viewer").id, 1).step
-    assert step == ("Writing items", items, items)
+    assert graded.sql("SELECT step FROM deferred_requests") == [(["Writing items", items, items],)]
     assert file.headers["content-disposition"] == direct.headers["content-disposition"]
     assert site.client("admin").get("/requests/1/file").status_code == 404
     graded("collections", "delete", "evidence", "--yes")
@@ -88,9 +87,9 @@ def test_a_dead_workers_request_is_tried_again_but_not_for_ever(graded, workspac
 
     def answered(request):
         assert deferred_requests.answer_next(workspace, Queue.FEATURES, "live", 1)
-        return deferred_requests.part_sizes(
-            workspace, deferred_requests.get(workspace, 1, request.id)
-        )
+        with workspace.transaction() as connection:
+            request = deferred_requests.get(connection, 1, request.id)
+        return deferred_requests.part_sizes(workspace, request)
 
     once = deferred_requests.add(workspace, 1, CSV)
     lost = die()

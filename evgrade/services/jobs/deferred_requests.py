@@ -59,9 +59,8 @@ def add(workspace: Workspace, person_id: int, asked: Asked) -> DeferredRequest:
     return request
 
 
-def get(workspace: Workspace, person_id: int, request_id: int) -> DeferredRequest:
-    with workspace.transaction() as connection:
-        return stored.get(connection, request_id, person_id)
+def get(connection: Connection, person_id: int, request_id: int) -> DeferredRequest:
+    return stored.get(connection, request_id, person_id)
 
 
 def part_sizes(workspace: Workspace, request: DeferredRequest) -> list[int]:
