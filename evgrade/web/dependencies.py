@@ -50,8 +50,16 @@ def _transaction(request: Request, _: _Turn) -> Iterator[Connection]:
 
 
 CurrentWorkspace = Annotated[Workspace, Depends(_pinned)]
+
+
+async def _pinned_for_slow_work(
+    _: Annotated[None, Depends(_slow_turn, scope="function")], workspace: CurrentWorkspace
+) -> Workspace:
+    return workspace
+
+
 # Name it before any other use of the database, or the request waits while it holds a turn.
-SlowTurn = Annotated[None, Depends(_slow_turn, scope="function")]
+SlowWorkspace = Annotated[Workspace, Depends(_pinned_for_slow_work)]
 # It commits before the reply is sent, so that a reply never tells of what was not stored.
 Transaction = Annotated[Connection, Depends(_transaction, scope="function")]
 Id = Annotated[int, Path(ge=1, le=2**53 - 1)]

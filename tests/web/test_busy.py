@@ -8,7 +8,7 @@ import pytest
 
 from evgrade.services.grading.submission import ItemObjects, Submission, submit
 from evgrade.web import app
-from evgrade.web.dependencies import TURNS
+from evgrade.web.dependencies import SLOW_TURNS, TURNS
 from tests.support.api import answer, decide, item, refusal
 from tests.support.commands import EXAMPLE
 from tests.support.processes import until
@@ -69,3 +69,15 @@ def test_the_health_check_fails_while_every_page_would_wait(site, workspace, mon
         assert "A page would wait" in refusal(site.client().get("/healthz"), 503)
     monkeypatch.setattr(app, "HEALTH_SECONDS", 30)
     assert answer(site.client().get("/healthz")) == {"status": "ok"}
+
+
+def test_submissions_that_wait_for_another_leave_turns_for_pages(cli, site, workspace):
+    cli("grade", *EXAMPLE)
+    editor, knee = site.api("editor"), {"id": "knee", "pmids": [900000101]}
+    body = {"collection": "evidence", "offline": True, "items": [knee]}
+    with resubmitting(workspace, knee) as pool:
+        late = [pool.submit(editor.post, "jobs", json=body) for _ in range(TURNS + 2)]
+        until(lambda: waiting(workspace) >= SLOW_TURNS)
+        assert item(editor)["id"] == "stroke"
+        assert waiting(workspace) == SLOW_TURNS
+    assert {each.result().status_code for each in late} == {202}

@@ -27,7 +27,7 @@ from evgrade.web.advice import ADVICE
 from evgrade.web.api.jobs import explained_job
 from evgrade.web.api.routing import Fields, api_router
 from evgrade.web.api.schemas.grading import ExplainedJob, JobOfFile, JobOfItems
-from evgrade.web.dependencies import CurrentWorkspace, SlowTurn
+from evgrade.web.dependencies import SlowWorkspace
 from evgrade.web.errors import API_PREFIX
 from evgrade.web.safety import limits
 
@@ -75,8 +75,7 @@ async def _body(request: Request) -> AsyncIterator[bytes | FormData]:
 def create_job(
     person: Editor,
     body: Annotated[bytes | FormData, Depends(_body)],
-    _: SlowTurn,
-    workspace: CurrentWorkspace,
+    workspace: SlowWorkspace,
     response: Response,
     key: Annotated[
         str | None, Header(alias="Idempotency-Key", min_length=1, max_length=200, description=_KEY)

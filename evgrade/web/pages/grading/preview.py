@@ -14,7 +14,7 @@ from evgrade.services.jobs import jobs, upload_search
 from evgrade.services.references import manual_matches
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, page_router
-from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
+from evgrade.web.dependencies import Id, SlowWorkspace, Transaction
 from evgrade.web.errors import render_refusal
 from evgrade.web.pages.forms import PASTED, Context, Switch, Text
 from evgrade.web.rendering import redirect, render
@@ -26,9 +26,7 @@ _NAMES_OFFERED = 500
 
 
 @router.get("")
-def preview_page(
-    request: Request, upload_id: Id, _: Editor, workspace: CurrentWorkspace
-) -> Response:
+def preview_page(request: Request, upload_id: Id, _: Editor, workspace: SlowWorkspace) -> Response:
     return render(request, _PAGE, problem=None, **_preview(workspace, upload_id))
 
 
@@ -43,14 +41,14 @@ def search_progress(
 
 
 @router.post("/search")
-def search_again(upload_id: Id, _: Editor, workspace: CurrentWorkspace) -> Response:
+def search_again(upload_id: Id, _: Editor, workspace: SlowWorkspace) -> Response:
     upload_search.start(workspace, upload_id)
     return redirect(f"/uploads/{upload_id}")
 
 
 @router.post("/each")
 def set_grade_each(
-    upload_id: Id, _: Editor, workspace: CurrentWorkspace, each: Switch = False
+    upload_id: Id, _: Editor, workspace: SlowWorkspace, each: Switch = False
 ) -> Response:
     with workspace.transaction() as connection:
         uploads.set_each(connection, upload_id, each)
@@ -59,7 +57,7 @@ def set_grade_each(
 
 
 @router.post("/scale")
-def set_scale(upload_id: Id, _: Editor, workspace: CurrentWorkspace, scale: Text) -> Response:
+def set_scale(upload_id: Id, _: Editor, workspace: SlowWorkspace, scale: Text) -> Response:
     with workspace.transaction() as connection:
         uploads.set_scale(connection, upload_id, scale)
     upload_search.start(workspace, upload_id)
@@ -71,7 +69,7 @@ def settle(
     request: Request,
     upload_id: Id,
     person: Editor,
-    workspace: CurrentWorkspace,
+    workspace: SlowWorkspace,
     reference: Text = "",
     choice: Text = "",
     typed: Text = "",
@@ -108,7 +106,7 @@ def choose_references(
     request: Request,
     upload_id: Id,
     person: Editor,
-    workspace: CurrentWorkspace,
+    workspace: SlowWorkspace,
     item: Text = "",
     numbers: Annotated[list[str] | None, Form()] = None,
     seen: Annotated[int, Form()] = 0,
@@ -131,7 +129,7 @@ def grade(
     request: Request,
     upload_id: Id,
     _: Editor,
-    workspace: CurrentWorkspace,
+    workspace: SlowWorkspace,
     collection: Text = "",
     scale: Text = "",
     merge: Text = "",

@@ -14,7 +14,7 @@ from evgrade.services.jobs.jobs import regrade_or_queue
 from evgrade.services.records.importing import import_records
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import UPLOAD, Editor, page_router
-from evgrade.web.dependencies import CurrentWorkspace
+from evgrade.web.dependencies import CurrentWorkspace, SlowWorkspace
 from evgrade.web.errors import render_refusal
 from evgrade.web.pages.forms import PASTED, Context, Count, Switch, Text
 from evgrade.web.rendering import redirect, render
@@ -36,7 +36,7 @@ def submit_page(
 def receive(
     request: Request,
     person: Editor,
-    workspace: CurrentWorkspace,
+    workspace: SlowWorkspace,
     file: UploadFile | None = None,
     records: UploadFile | None = None,
     pasted: Text = "",
