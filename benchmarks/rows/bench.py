@@ -41,7 +41,8 @@ class Bench:
         """The release's installation, with the records stored and appraised."""
         release = self._started(installations.release(self.folder, self._against))
         announce("The release imports and appraises the records")
-        release.evgrade("import", self.records)
+        if not release.count("publications"):  # a kept database has them
+            release.evgrade("import", self.records)
         _, self.appraised_by_release = release.step("appraise")
         return release
 
@@ -52,7 +53,8 @@ class Bench:
 
     @cached_property
     def appraised(self) -> tuple[Measured, dict[str, Any]]:
-        _ = self.imported
+        if not self.ours.count("publications"):
+            _ = self.imported
         announce("Appraising the records")
         return self.ours.step("appraise")
 
