@@ -25,7 +25,7 @@ from evgrade.domain.ratings import (
 from evgrade.graders.studies import analyse
 from evgrade.learning.metrics import bootstrap_interval
 from evgrade.pubmed.publication import Publication, Section
-from evgrade.readers.builtin.reported_results import reported_results, results_in
+from evgrade.readers.builtin.reported_results import reported_results, results_in, states_certainty
 from evgrade.readers.builtin.training.corpora import Corpora
 from evgrade.scales.base import Evidence, rate
 from evgrade.scales.registry import SCALES
@@ -145,11 +145,12 @@ def stated_certainty(rows: Sequence[Row]) -> None:
 
 def _quoted(row: Row) -> Iterator[tuple[str | None, str]]:
     """Pair our certainty for each of a text's results with the table's."""
+    graded = states_certainty(row["text"])
     ours = [
         each.result
         for line in row["text"].splitlines()
         for sentence in split_sentences(line)
-        for each in results_in(sentence)
+        for each in results_in(sentence, graded)
     ]
     for theirs in row["results"]:
         figures = theirs["estimate"], theirs["lower"], theirs["upper"]

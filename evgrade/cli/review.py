@@ -21,6 +21,7 @@ from evgrade.cli.console import progress_display, say
 from evgrade.cli.decisions import By, ItemId, ItsCollection, Seen, Why, say_how_to_undo
 from evgrade.domain.claims import Support
 from evgrade.domain.grades import GRADES
+from evgrade.domain.ratings import RATING_COLUMNS
 from evgrade.domain.review.decisions import Decider
 from evgrade.domain.review.history import DecisionResult, Outcome
 from evgrade.wording import counted
@@ -30,9 +31,11 @@ _GRADES = ("model_grade", "claimed_grade", "human_grade", "confidence", "review_
 _SHEET = (
     "collection", "id", "revision", "pmids", "question", "recommendation", *_GRADES, "reason",
     "decision", "by", "why", "labels", "withdrawn", "seen", "out_of_date", "support",
-    "support_reason", "grade_range",
+    "support_reason", "grade_range", *RATING_COLUMNS,
 )  # fmt: skip
 _TABLE = ("collection", "id", "support", *_GRADES)
+_RATED_TABLE = ("collection", "id", "support", "rating_value", "model_grade", "review_causes")
+_ROWS_THAT_SHOW_A_SCALE = 100
 
 
 def review(
@@ -45,6 +48,8 @@ def review(
     out: Out = None,
 ) -> None:
     """List what needs a person, most doubtful first. -o review.xlsx is a sheet to fill in."""
+    from more_itertools import spy
+
     from evgrade.reports.fields import review_fields
     from evgrade.services.grading.regrading import out_of_date_warning
     from evgrade.services.review.queue import awaiting_review
@@ -52,7 +57,9 @@ def review(
     format = output_format(format, out)
     with transaction() as connection:
         rows = map(review_fields, awaiting_review(connection, collection, limit, support))
-        print_rows(rows, _TABLE if format == "table" else _SHEET, format, out)
+        first, entries = spy(rows, _ROWS_THAT_SHOW_A_SCALE)
+        table = _RATED_TABLE if any(row["rating_scale"] for row in first) else _TABLE
+        print_rows(entries, table if format == "table" else _SHEET, format, out)
     if out and format != "table":
         say(f"Put A, B or C in the column `decision`, then run `evgrade labels import {out}`.")
     with transaction() as connection:

@@ -15,6 +15,7 @@ from evgrade.domain.grades import GRADES
 SORT, ESC, ACC_AHA, OXFORD, GRADE = "sort", "esc", "acc-aha", "oxford", "grade"
 CERTAINTIES = ("high", "moderate", "low", "very low")
 NOT_CHECKED = "not checked"  # stands for a rating's null value in lists, filters and counts
+RATING_COLUMNS = ("rating_scale", "rating_value", "rating_range", "rating_reason")  # in a table
 _MOST_ODD_CLAIMS = 10
 
 
@@ -123,6 +124,7 @@ class ReportedResult(NamedTuple):
     studies: int | None = None
     participants: int | None = None
     i_squared: float | None = None
+    is_total: bool = False  # the counts are the whole review's, and this outcome may have fewer
 
 
 class StudyEffect(msgspec.Struct, frozen=True):

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.domain.grades import GRADES
+from evgrade.domain.ratings import RATING_COLUMNS
 from evgrade.inputs import limits
 from evgrade.inputs.citations import outside_source, try_citations
 from evgrade.inputs.entry import Entry, Purpose
@@ -56,7 +57,7 @@ RESULT_COLUMNS = (
     "claimed_rating",
     "support", "support_reason",
     "grade_range",
-    "rating_scale", "rating_value", "rating_range", "rating_reason",
+    *RATING_COLUMNS,
 )  # fmt: skip
 _GENERATED = {
     name.replace("_", "")

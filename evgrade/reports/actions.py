@@ -285,7 +285,8 @@ def _rating_against_evidence(rating: Rating) -> Parts:
     """Set a claimed rating beside its range and, if it is above that, say why and what to do."""
     bears = ratings.range_text(rating.range)
     point: Parts = [Span(f"claimed {rating.claimed}, the evidence bears {bears}.", STRONG)]
-    advice = f" Lower the {rating.terms.noun} to {bears}, or cite stronger evidence."
+    most = rating.range[0] + " or below" * bool(rating.range[1:])
+    advice = f" Lower the {rating.terms.noun} to {most}, or cite stronger evidence."
     return [*point, f" {rating.reason}", Span(advice, STRONG)] if rating.is_disputed else point
 
 

@@ -11,7 +11,7 @@ from evgrade.domain.findings.corrections import FindingCorrection
 from evgrade.domain.grading.results import CitationOutcome, InputChange, Result
 from evgrade.domain.jobs import Job
 from evgrade.domain.models import ModelCard
-from evgrade.domain.ratings import GRADE, Rating, RatingCounts
+from evgrade.domain.ratings import GRADE, RATING_COLUMNS, Rating, RatingCounts
 from evgrade.domain.review.causes import ReviewEntry
 from evgrade.inputs.citations import citations_cell
 from evgrade.pubmed.publication import pubmed_url
@@ -93,8 +93,10 @@ def rating_fields(rating: Rating) -> Fields:
     }
 
 
-def rating_cells(rating: Rating) -> tuple[str, str | None, str, str]:
+def rating_cells(rating: Rating | None) -> tuple[str | None, ...]:
     """A rating's scale, value, range and reason, for a flat table."""
+    if not rating:
+        return None, None, None, None
     return rating.scale, rating.value, "; ".join(rating.range), rating.reason
 
 
@@ -137,6 +139,7 @@ def review_fields(entry: ReviewEntry) -> Fields:
     cited = citations_cell(str(each.pmid or each.doi or each.text) for each in entry.citations)
     confidence = entry.confidence and round(entry.confidence, 3)
     return entry._asdict() | {
+        **dict(zip(RATING_COLUMNS, rating_cells(entry.rating), strict=True)),
         "pmids": cited,
         "support": entry.support and str(entry.support),
         "grade_range": entry.grade_range and list(entry.grade_range),

@@ -1,13 +1,18 @@
 """Worked cases of GRADE's certainty."""
 
-import pytest
-
-from evgrade.domain.findings.appraisal import Effect, Measure
-from evgrade.domain.ratings import Domain, DomainJudgement, ReportedResult
-from evgrade.scales.base import Evidence, rate
+from evgrade.domain.findings.appraisal import Effect
+from evgrade.domain.findings.appraisal import Measure
+from evgrade.domain.ratings import Domain
+from evgrade.domain.ratings import DomainJudgement
+from evgrade.domain.ratings import ReportedResult
+from evgrade.scales.base import Evidence
+from evgrade.scales.base import rate
 from evgrade.scales.grade.statements import plain_statement
 from evgrade.scales.registry import SCALES
-from tests.support.invented.studies import FIRST, GOOD_COHORT, study
+from tests.support.invented.studies import FIRST
+from tests.support.invented.studies import GOOD_COHORT
+from tests.support.invented.studies import study
+import pytest
 
 REVIEW = "systematic_review"
 
@@ -165,3 +170,23 @@ def test_directions_are_not_counted_where_none_was_compared():
     cohorts = [study(n, **GOOD_COHORT | {"question_type": "prognosis"}) for n in range(2)]
     judged = rated(*cohorts).domains["inconsistency"]
     assert judged.judgement == "not assessed" and "0" not in judged.reason
+
+
+def test_a_statements_verb_agrees_with_its_subject():
+    said = plain_statement("high", "statins", "pain", ratio(0.7, 0.6, 0.8))
+    assert said == "Statins reduce pain."
+
+
+def test_a_rating_that_is_stated_apart_covers_its_outcome_or_all():
+    effect = RESULTS[2]
+    apart = ReportedResult("Apart.", "hospital admission", "high", None, "hospital admission")
+    overall = [ReportedResult("Low to moderate.", "", each) for each in ("low", "moderate")]
+
+    def rating(*results):
+        return rate(SCALES["grade"], Evidence([STATING], reported={FIRST: results}))
+
+    joined = rating(effect, apart)
+    assert (joined.value, joined.profile.effect) == ("high", effect.effect)
+    assert (rating(effect, *overall).value, rating(effect, *overall).range) == (
+        "low", ("moderate", "low"),
+    )  # fmt: skip

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from evgrade.domain.grading.items import Citation
+from evgrade.domain.ratings import Rating
 from evgrade.domain.review.decisions import ItemVersion
 from evgrade.domain.review.history import Label
 
@@ -68,6 +69,7 @@ class ReviewEntry(NamedTuple):
     out_of_date: Sequence["InputChange"]
     support: "Support | None" = None
     support_reason: str | None = None
+    rating: Rating | None = None
 
 
 class LabelledItem(NamedTuple):

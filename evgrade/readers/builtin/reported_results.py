@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from evgrade.domain.findings.appraisal import WHOLE_RECORD
-from evgrade.domain.ratings import ReportedResult
+from evgrade.domain.ratings import CERTAINTIES, ReportedResult
 from evgrade.pubmed.publication import Publication
+from evgrade.readers.builtin.finders.certainty import uses_grade
 from evgrade.readers.builtin.finders.phrases import ScoredPhrases
 from evgrade.readers.builtin.finders.review_verdicts import i_squared_in
 from evgrade.readers.builtin.phrase_network import packaged_network
@@ -19,17 +20,19 @@ from evgrade.sentences.sentence import Sentence
 
 Span = tuple[int, int]
 _LEVEL = r"very[ -]low|low|moderate|high"
-_LEVELS = rf"(?P<level>{_LEVEL})(?P<range>(?:-?,? (?:to|or|and) |-to-|/)(?:{_LEVEL}))?"
+_LEVELS = rf"(?P<level>{_LEVEL})(?:(?:-?,? (?:to|or|and) |-to-|/)(?P<other>{_LEVEL}))?"
 _CERTAINTIES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"\b{_LEVELS}[ -]+(?:certainty|quality(?: of)?(?: the)? evidence|quality(?=[);,\]]))",
         r"(?:\bcertainty|quality of (?:the )?(?:overall )?evidence|evidence quality|(?-i:GRADE))\b"
-        rf"(?:[^.;()]{{0,60}}?\b(?:was|were|is|as|be|from)\b|\)?[:=,]|) ?"
+        rf"(?:[^.;()]{{0,200}}?\b(?:was|were|is|as|be|from)\b|\)?[:=,]|) ?"
         rf"(?:\w+ly |rated |overall )?\b{_LEVELS}\b(?![ -](?:risk|dose))",
         rf"\bevidence [^.;()]{{0,40}}?\bof {_LEVELS}[ -]quality",
     )
 ]
+_GRADES_OWN_WORDS = re.compile(r"(?:moderate|very[ ‐-]low)[ ‐-]quality", re.IGNORECASE)
+_BEFORE_A_LEVEL = re.compile(rf"(?:,? (?:and|but|while|whereas)|[;,]) (?=(?:{_LEVEL})\b)")
 _DENIED = re.compile(r"\b(?:no|lack of|need for|without|absence of|more|further) $", re.IGNORECASE)
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _COUNT = rf"([0-9]{{1,3}}(?:,[0-9]{{3}}){{1,2}}|[0-9]{{1,8}}|{'|'.join(_NUMBERS)})"
@@ -47,11 +50,11 @@ _MOST_SENTENCES = 60
 
 
 class _Rating(NamedTuple):
-    """A phrase such as "low-certainty evidence". A range of levels has no certainty."""
+    """A phrase such as "low-certainty evidence"."""
 
     start: int
     end: int
-    certainty: str | None
+    levels: list[str]  # one, or the ends of a range with the lower first
 
 
 class LocatedResult(NamedTuple):
@@ -59,19 +62,19 @@ class LocatedResult(NamedTuple):
 
     result: ReportedResult
     clause: Span
-    figures: Span | None
 
 
 def reported_results(
     publication: Publication, sentences: Sequence[Sentence]
 ) -> tuple[ReportedResult, ...]:
     """List a review's results that have an effect or a certainty, in its abstract's order."""
+    graded = states_certainty(publication.abstract)
     title, *passages = read_passages(publication, sentences)
     found = [
         (passage, located)
         for passage in passages[:_MOST_SENTENCES]
         if passage.part not in ("background", "aim", "notes") and "wished" not in passage.cues
-        if (located := list(results_in(passage.text)))
+        if (located := list(results_in(passage.text, graded)))
     ]
     if not found:
         return ()
@@ -83,10 +86,16 @@ def reported_results(
     )
 
 
-def results_in(sentence: str) -> Iterator[LocatedResult]:
+def states_certainty(abstract: str) -> bool:
+    """Whether an abstract names GRADE, or uses words that only GRADE does."""
+    return uses_grade(abstract) or bool(_GRADES_OWN_WORDS.search(abstract))
+
+
+def results_in(sentence: str, graded: bool = True) -> Iterator[LocatedResult]:
     """Pair a sentence's effects with its ratings. A rating of no effect is a result of its own."""
     text = sentence[:LONGEST_SENTENCE].replace("‐", "-").replace("‑", "-")
-    effects, ratings, brackets = list(effects_in(text)), _ratings(text), _brackets(text)
+    effects, brackets = list(effects_in(text)), _brackets(text)
+    ratings = _ratings(text) if graded else []
     in_the_open = [each for each in ratings if not _around(each.start, brackets)]
     located, used, previous = [], set(), 0
     for effect in effects:
@@ -97,24 +106,39 @@ def results_in(sentence: str) -> Iterator[LocatedResult]:
         before = [each for each in in_the_open if each.start < start]
         after = in_the_open if effect is effects[-1] and len(ratings) == 1 else []
         rating = next(iter(inside or before[-1:] or after), None)
-        used.add(rating)
+        used.add(rating and rating.start)
+        certainty = rating.levels[0] if rating and len(rating.levels) == 1 else None
         clause = (
             previous,
             max(effect.start if not text[previous:start].strip() else start, previous),
         )
-        result = _result(sentence, clause, text[previous:end], rating)._replace(
+        result = _result(sentence, clause, text[previous:end], certainty)._replace(
             effect=effect.effect
         )
-        located.append(LocatedResult(result, clause, (effect.start, effect.end)))
+        located.append(LocatedResult(result, clause))
         previous = end
     for rating in ratings:
-        if rating not in used and rating.certainty:
+        if rating.start not in used:
             bracket = _around(rating.start, brackets)
             start = max((end for _, end in brackets if bracket and end <= bracket[0]), default=0)
-            clause = (start, bracket[0]) if bracket else (0, len(text))
+            clause = (start, bracket[0]) if bracket else _own_clause(rating, ratings, text)
             figures = text[slice(*bracket)] if bracket else ""
-            located.append(LocatedResult(_result(sentence, clause, figures, rating), clause, None))
+            located += (
+                LocatedResult(_result(sentence, clause, figures, level), clause)
+                for level in rating.levels
+            )
     yield from sorted(located, key=lambda each: each.clause)
+
+
+def _own_clause(rating: _Rating, ratings: Sequence[_Rating], text: str) -> Span:
+    """Find a rating's part of "certainty was high for pain, and low for fever"."""
+    cuts = [
+        cut.start()
+        for cut in _BEFORE_A_LEVEL.finditer(text)
+        if not any(each.start <= cut.start() < each.end for each in ratings)
+    ]
+    start = max((cut for cut in cuts if cut < rating.end), default=0)
+    return start, min((cut for cut in cuts if cut >= rating.end), default=len(text))
 
 
 def _own_span(
@@ -134,12 +158,12 @@ def _own_span(
     return start, end
 
 
-def _result(sentence: str, clause: Span, figures: str, rating: _Rating | None) -> ReportedResult:
+def _result(sentence: str, clause: Span, figures: str, certainty: str | None) -> ReportedResult:
     passage = make_passage(figures, "results", WHOLE_RECORD)
     return ReportedResult(
         sentence,
         sentence[slice(*clause)],
-        rating.certainty if rating else None,
+        certainty,
         studies=_last_count(_STUDIES, figures),
         participants=_last_count(_PARTICIPANTS, figures),
         i_squared=next((each for each in i_squared_in(passage) if each <= 100), None),
@@ -163,9 +187,10 @@ def _ratings(text: str) -> list[_Rating]:
     for each in found:
         if ratings and each.start() < ratings[-1].end:
             continue
-        vague = each["range"] or _DENIED.search(text[max(each.start() - 12, 0) : each.start()])
-        certainty = None if vague else each["level"].lower().replace("-", " ")
-        ratings.append(_Rating(each.start(), each.end(), certainty))
+        denied = _DENIED.search(text[max(each.start() - 12, 0) : each.start()])
+        named = {word.lower().replace("-", " ") for word in each.group("level", "other") if word}
+        levels = [] if denied else [level for level in reversed(CERTAINTIES) if level in named]
+        ratings.append(_Rating(each.start(), each.end(), levels))
     return ratings
 
 

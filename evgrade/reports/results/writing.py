@@ -17,7 +17,6 @@ from evgrade.reports.wording.flags import citation_flags
 from evgrade.reports.wording.studies import study_levels
 
 _MOST_STUDIES = 100  # in one cell; the evidence table has a row for each
-_NO_RATING = (None,) * 4
 
 
 def write_results(results: Iterable[Result], format: str, out: Path | None) -> None:
@@ -75,7 +74,7 @@ def _flat_row(result: Result, own: dict[str, None]) -> list[Any]:
         result.support and str(result.support),
         result.support_reason,
         "; ".join(result.grade_range or ""),
-        *(rating_cells(result.rating) if result.rating else _NO_RATING),
+        *rating_cells(result.rating),
     ]
     if extra := result.extra:
         own.update(dict.fromkeys(extra))

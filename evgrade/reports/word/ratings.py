@@ -9,9 +9,10 @@ from evgrade.reports.wording import ratings
 from evgrade.reports.wording.rich_text import QUIET, STRONG, WARNING, Span, wording_of
 from evgrade.wording import clipped
 
-_PROFILE = {"Row and outcome": 17.0, "Studies": 10, "Participants": 8.5}
-_PROFILE |= {domain.words.capitalize(): 9.5 for domain in Domain}
-_PROFILE |= {"Effect": 12, "Certainty": 8.5, "What it means": 15}
+_OWN_COLUMN = (Domain.RISK_OF_BIAS, Domain.INCONSISTENCY, Domain.INDIRECTNESS, Domain.IMPRECISION)
+_PROFILE = {"Row and outcome": 16.0, "Studies and participants": 12}
+_PROFILE |= {"Risk of bias": 9, "Inconsistency": 12.5, "Indirectness": 11.5, "Imprecision": 11}
+_PROFILE |= {"Other considerations": 13.5, "Effect": 11, "Certainty": 10, "What it means": 13}
 
 
 def add_claimed_against_found(document: WordDocument, counts: RatingCounts) -> None:
@@ -57,21 +58,25 @@ def _profile_row(item: ListedResult, rating: Rating, notes: dict[str, int]) -> l
         mark = f" [{notes.setdefault(note, len(notes) + 1)}]" if note else ""
         return [[Span(text, style), Span(mark, QUIET)]]
 
-    def domain_cell(domain: Domain) -> Cell:
+    def domain_cell(domain: Domain, label: str = "") -> Cell:
         judged = rating.domains[domain]
         note = f"Judged by {judged.by}. {judged.reason}" if judged.by else judged.reason
         lowers = ratings.domain_tone(domain, judged) == "warn"
-        return noted(judged.judgement, note, STRONG if lowers else None)
+        return noted(label + judged.judgement, note, STRONG if lowers else None)
 
+    others = [domain for domain in ratings.shown_domains(rating) if domain not in _OWN_COLUMN]
     stated = rating.reason if rating.stated_by else ""
     return [
         [
             Span(f"{item.position + 1}. {profile.outcome or 'Outcome not named'}", STRONG),
-            Span(clipped(wording_of(item), 120), QUIET),
+            Span(clipped(wording_of(item), 80), QUIET),
         ],
-        [ratings.studies_text(profile)],
-        [f"{profile.participants:,}" if profile.participants else "–"],
-        *map(domain_cell, Domain),
+        [
+            ratings.studies_text(profile),
+            f"n = {profile.participants:,}" if profile.participants else None,
+        ],
+        *map(domain_cell, _OWN_COLUMN),
+        [line for domain in others for line in domain_cell(domain, f"{domain.words}: ")],
         [ratings.effect_text(profile) or "–"],
         [ratings.symbols(rating.value or ""), *noted(ratings.value_text(rating), stated, STRONG)],
         [profile.statement or "–"],

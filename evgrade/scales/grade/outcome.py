@@ -12,6 +12,7 @@ from evgrade.scales.designs import Body
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _PRIMARY = re.compile(r"\b(?:primary|main) (?:\w+ )?(?:outcome|end ?point)", re.IGNORECASE)
+_FIGURES = re.compile(r"\bCI\b|[0-9]\.[0-9]")
 # Words of any result or any recommendation, which name no outcome. Five letters of each count.
 _GENERAL = """the and for with without that this than from was were are has have had not may might
     can could should would will does did there their who which when also both but all any compared
@@ -86,33 +87,55 @@ def choose_outcome(body: Body) -> OutcomeEvidence | None:
 
 
 def _result_of(review: Appraisal, body: Body) -> tuple[ReportedResult, bool]:
-    """Give a review's result for the wording's outcome or else its main one, and which it is."""
-    main, results = _main_result(review), body.evidence.reported.get(review.pmid, ())
+    """Give a review's result for the wording's outcome or else its main one.
+
+    It also says whether the certainty is settled: that is, no other that is stated can be meant.
+    """
+    main = _main_result(review)
     if review.by_person("certainty"):
-        return main._replace(
-            certainty=review.certainty and review.certainty.replace("_", " ")
-        ), True
+        certainty = review.certainty and review.certainty.replace("_", " ")
+        return main._replace(certainty=certainty), True
     subject = _stems(f"{review.intervention} {review.comparator}") | _GENERAL_STEMS
+    results = _joined_up(body.evidence.reported.get(review.pmid, ()), subject)
     # A word of the population, such as "stroke", may name an outcome too, but says less.
     wanted = _stems(body.evidence.wording) - subject
     named = _best_match(results, wanted - _stems(review.population), subject)
     rated = [each for each in results if each.certainty]
+    overall = [each for each in rated if not each.outcome and not _FIGURES.search(each.sentence)]
+    specific = [each for each in rated if each not in overall]
     chosen = (
         named
         or _best_match(results, wanted, subject, whole=True)
-        or next((each for each in results if _PRIMARY.search(each.clause)), None)
-        or _best_match(rated, _stems(review.main_outcome) - subject, subject, whole=True)
-        or next((each for each in rated if each.outcome or each.effect), None)
+        or next((each for each in specific if _PRIMARY.search(each.clause)), None)
+        or _best_match(specific, _stems(review.main_outcome) - subject, subject, whole=True)
+        or next(iter(specific), None)
+        or (main if main.effect else next((each for each in results if each.effect), main))
     )
-    if not chosen or not (chosen.certainty or chosen.effect):
-        chosen = main
-    # A rating of the evidence as a whole covers the results that have none of their own.
-    overall = [each for each in rated if not each.outcome and not each.effect]
-    if not chosen.certainty and overall and len({each.certainty for each in rated}) == 1:
+    settled = bool(named)
+    if not chosen.certainty and overall:  # a rating of the evidence as a whole covers it
         chosen = chosen._replace(sentence=overall[0].sentence, certainty=overall[0].certainty)
-    if not chosen.studies and not chosen.participants and len(results) < 2:
-        chosen = chosen._replace(studies=main.studies, participants=main.participants)
-    return chosen, bool(named)
+        settled = False
+    if not (chosen.studies or chosen.participants):
+        chosen = chosen._replace(
+            studies=main.studies, participants=main.participants, is_total=main.is_total
+        )
+    return chosen, settled
+
+
+def _joined_up(results: Sequence[ReportedResult], subject: set[str]) -> list[ReportedResult]:
+    """Drop names that are no outcome's, and give an effect the rating that is stated apart."""
+    results = [r if _stems(r.outcome) - subject else r._replace(outcome=None) for r in results]
+    apart = {
+        frozenset(_stems(each.outcome) - subject): each
+        for each in reversed(results)
+        if each.certainty and each.outcome and not each.effect
+    }
+    return [
+        each._replace(sentence=rating.sentence, certainty=rating.certainty)
+        if not each.certainty and (rating := apart.get(frozenset(_stems(each.outcome) - subject)))
+        else each
+        for each in results
+    ]
 
 
 def _best_match(
@@ -142,4 +165,5 @@ def _main_result(study: Appraisal) -> ReportedResult:
         studies=study.study_count,
         participants=study.sample_size,
         i_squared=study.i_squared,
+        is_total=(study.study_count or 0) > 1,
     )

@@ -1,29 +1,33 @@
 """GRADE's certainty: a review's own, or else the sum of the domains, with people's judgements."""
 
-import hashlib
-import re
-from collections.abc import Iterable, Mapping
-
-from msgspec.structs import replace
-
-from evgrade.domain.findings.appraisal import RATIOS, Design
-from evgrade.domain.ratings import (
-    CERTAINTIES,
-    GRADE,
-    JUDGEMENTS,
-    Domain,
-    DomainJudgement,
-    EvidenceProfile,
-    Rating,
-    StudyEffect,
-)
-from evgrade.scales.base import Claim, Evidence, not_checked, span, unread_note
+from collections.abc import Iterable
+from collections.abc import Mapping
+from evgrade.domain.findings.appraisal import Design
+from evgrade.domain.findings.appraisal import RATIOS
+from evgrade.domain.ratings import CERTAINTIES
+from evgrade.domain.ratings import Domain
+from evgrade.domain.ratings import DomainJudgement
+from evgrade.domain.ratings import EvidenceProfile
+from evgrade.domain.ratings import GRADE
+from evgrade.domain.ratings import JUDGEMENTS
+from evgrade.domain.ratings import Rating
+from evgrade.domain.ratings import StudyEffect
+from evgrade.scales.base import Claim
+from evgrade.scales.base import Evidence
+from evgrade.scales.base import not_checked
+from evgrade.scales.base import span
+from evgrade.scales.base import unread_note
 from evgrade.scales.designs import Body
-from evgrade.scales.grade.domains import Assessed, assess_domains
-from evgrade.scales.grade.outcome import OutcomeEvidence, choose_outcome
+from evgrade.scales.grade.domains import Assessed
+from evgrade.scales.grade.domains import assess_domains
+from evgrade.scales.grade.outcome import OutcomeEvidence
+from evgrade.scales.grade.outcome import choose_outcome
 from evgrade.scales.grade.statements import plain_statement
 from evgrade.scales.levels import other_readings
 from evgrade.wording import clipped
+from msgspec.structs import replace
+import hashlib
+import re
 
 HIGH, _, LOW, VERY_LOW = CERTAINTIES
 _DOWNWARD = [domain for domain in Domain if domain is not Domain.RATING_UP]
@@ -99,7 +103,8 @@ class _Worksheet:
         """Give the review's certainty, the others that could be meant, and the reason."""
         found, name = self._found, self._evidence.name_of(self._found.lead)
         quote = clipped(found.result.sentence, _LONGEST_QUOTE)
-        about = f" for {found.result.outcome}" if found.result.outcome else ""
+        outcome = found.result.outcome
+        about = f" for {outcome}" if outcome and outcome in (quote or outcome) else ""
         reason = f"{name} states {stated} certainty{about}"
         reason += f": “{quote}”" if quote else ", as a person has recorded."
         others = list(found.also_stated)
@@ -172,14 +177,17 @@ class _Worksheet:
 
     def _profile(self, certainty: str) -> EvidenceProfile:
         found, result = self._found, self._found.result
+        statement = plain_statement(
+            certainty, found.lead.intervention, result.outcome, result.effect
+        )
         return EvidenceProfile(
             result.outcome,
-            _DESIGNS[found.randomised],
+            _DESIGNS[found.randomised] + ", in the whole review" * result.is_total,
             result.studies,
             result.participants,
             result.effect,
             self._evidence.name_of(found.lead),
-            plain_statement(certainty, found.lead.intervention, result.outcome, result.effect),
+            statement if found.lead.question_type == "treatment" else None,
             self._ratios(),
             self._basis,
             tuple(domain for domain in self._evidence.judged if domain not in self._by_people),

@@ -9,7 +9,7 @@ from evgrade.domain.grading.item_views import ItemQuery, Order
 from evgrade.domain.review.causes import ReviewCause, ReviewEntry
 from evgrade.domain.review.decisions import ItemVersion
 from evgrade.store.database import numbers
-from evgrade.store.grading import pagination
+from evgrade.store.grading import pagination, ratings
 from evgrade.store.grading.items import load_citations
 from evgrade.store.grading.predictions import load_changes
 from evgrade.store.review import history
@@ -46,6 +46,7 @@ def most_urgent_first(
     )
     for batch in rows.partitions():
         decided = history.load_items(connection, [row.item_id for row in batch if row.decided])
+        rated = ratings.of_items(connection, [row.item_id for row in batch])
         for row in batch:
             item = decided.get(row.item_id)
             # The evidence is as this row shows it, even if the item has changed since.
@@ -70,4 +71,5 @@ def most_urgent_first(
                 load_changes(row.out_of_date),
                 row.support and Support(row.support),
                 row.support_reason,
+                rated.get((row.item_id, row.name)),
             )

@@ -59,7 +59,9 @@ def test_a_rating_stands_beside_an_unchanged_grade_in_every_output(cli):
     assert (two["value"], unread["value"], unread["range"]) == ("A", None, [])
     assert [DISPUTED in each["review_causes"] for each in on_esc] == [True, False, False]
     queue = cli.rows("review", "--collection", "items")
-    assert [each["id"] for each in queue if DISPUTED in each["review_causes"]] == ["one"]
+    [disputed] = (each for each in queue if DISPUTED in each["review_causes"])
+    assert (disputed["id"], disputed["rating_value"]) == ("one", "B")
+    assert "rating" in cli("review", "--format", "table").out.partition("\n")[0]
     shown = evgrade.query("SELECT value FROM reporting.current_ratings ORDER BY item_id")
     assert [row["value"] for row in shown] == ["B", "A", None]
 

@@ -23,13 +23,18 @@ _USES_GRADE = re.compile(r"GRADE|[Cc]ertainty|Grading of Recommendations")
 
 def find_certainty(own: Sequence[Passage], abstract: str) -> Finding | None:
     """Find the conclusion's rating, or else the first that is stated."""
-    if not _USES_GRADE.search(abstract) and "quality evidence)" not in abstract:
+    if not uses_grade(abstract):
         return None
     findings = [each for each in own if each.part in ("results", "conclusion")]
     for passage in sorted(findings, key=lambda each: each.part != "conclusion"):
         if certainty := certainty_in(passage):
             return Finding(certainty, passage.source)
     return None
+
+
+def uses_grade(abstract: str) -> bool:
+    """Whether an abstract's "low quality" is GRADE's rating, and not a passing remark."""
+    return bool(_USES_GRADE.search(abstract)) or "quality evidence)" in abstract
 
 
 def certainty_in(passage: Passage) -> Certainty | None:
