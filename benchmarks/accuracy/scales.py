@@ -28,7 +28,7 @@ from evgrade.pubmed.publication import Publication, Section
 from evgrade.readers.builtin.reported_results import reported_results, results_in, states_certainty
 from evgrade.readers.builtin.training.corpora import Corpora
 from evgrade.scales.base import Evidence, rate
-from evgrade.scales.registry import SCALES
+from evgrade.scales.registry import get_scale
 from evgrade.sentences.splitting import split_sentences
 
 Row = dict[str, Any]
@@ -59,7 +59,7 @@ def levels(corpora: Corpora, folder: Path, cache: Path | None) -> None:
     for scale in (ESC, ACC_AHA, OXFORD):
         found, right = (
             [
-                rate(SCALES[scale], Evidence([by_pmid[p] for p in pmids if p in by_pmid]))
+                rate(get_scale(scale), Evidence([by_pmid[p] for p in pmids if p in by_pmid]))
                 for pmids in (set(map(int, item["pmids"].split())) for item in items)
             ]
             for by_pmid in readings
@@ -88,7 +88,7 @@ def cochrane_ratings(rows: Sequence[Row]) -> None:
     records = [_as_abstract(number, row) for number, row in enumerate(rows, 900_000_001)]
     ratings = [
         rate(
-            SCALES[GRADE],
+            get_scale(GRADE),
             Evidence(
                 [study.appraisal], reported={one.pmid: reported_results(one, study.sentences)}
             ),
@@ -165,14 +165,14 @@ def panels_domains(rows: Sequence[Row]) -> None:
     for row in rows:
         designs = "observational" if "Observational" in row["design"] else "rct"
         review = Appraisal(1, Design.SYSTEMATIC_REVIEW, reviewed_design=ReviewedDesign(designs))
-        profile = rate(SCALES[GRADE], Evidence([review])).profile
+        profile = rate(get_scale(GRADE), Evidence([review])).profile
         judged = {
             domain: (profile.basis, DomainJudgement(parse_judgement(domain, text), "", "panel"))
             for domain, text in _judgements(row)
             if profile
         }
         hits.append(
-            rate(SCALES[GRADE], Evidence([review], judged=judged)).value == row["certainty"]
+            rate(get_scale(GRADE), Evidence([review], judged=judged)).value == row["certainty"]
         )
     report("The panel's certainty", hits, [row["id"] for row in rows])
 

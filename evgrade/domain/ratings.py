@@ -10,7 +10,6 @@ import msgspec
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import Effect
-from evgrade.domain.grades import GRADES
 
 SORT, ESC, ACC_AHA, OXFORD, GRADE = "sort", "esc", "acc-aha", "oxford", "grade"
 CERTAINTIES = ("high", "moderate", "low", "very low")
@@ -19,33 +18,16 @@ RATING_COLUMNS = ("rating_scale", "rating_value", "rating_range", "rating_reason
 _MOST_ODD_CLAIMS = 10
 
 
-class ScaleTerms(NamedTuple):
+class ScaleTerms:
     """What people call a scale and its values."""
 
-    title: str
-    noun: str  # for one of its values
-    values: tuple[str, ...]  # best first
+    def __init__(self, name: str, title: str, noun: str, meanings: Mapping[str, str]) -> None:
+        """`noun` is for one of its values, and `meanings` has each of those, best first."""
+        self.name, self.title, self.noun, self.meanings = name, title, noun, meanings
+        self.values = tuple(meanings)
 
     def __str__(self) -> str:
         return f"{self.title} {self.noun}"
-
-
-SCALE_TERMS = {
-    SORT: ScaleTerms("SORT", "grade", GRADES),
-    ESC: ScaleTerms("ESC", "level", ("A", "B", "C")),
-    ACC_AHA: ScaleTerms("ACC/AHA", "level", ("A", "B-R", "B-NR", "C-LD", "C-EO")),
-    OXFORD: ScaleTerms("Oxford", "level", ("1", "2", "3", "4", "5")),
-    GRADE: ScaleTerms("GRADE", "certainty", CERTAINTIES),
-}
-_VALUES = {value: None for terms in SCALE_TERMS.values() for value in terms.values}
-RATING_PATTERN = f"^({'|'.join([*_VALUES, NOT_CHECKED])})$"  # what a list may be filtered by
-
-
-def parse_scale(text: str) -> str:
-    """Read a scale's name as a person typed it, or raise InputError with the choices."""
-    if (name := re.sub(r"[\s/_]", "-", text.strip().lower())) not in SCALE_TERMS:
-        raise InputError(f"There is no scale {text[:80]!r}. Choose from: {', '.join(SCALE_TERMS)}.")
-    return name
 
 
 class Domain(StrEnum):
@@ -151,10 +133,10 @@ class EvidenceProfile(msgspec.Struct, frozen=True):
     lapsed: tuple[Domain, ...] = ()  # judged by a person for other evidence
 
 
-class Rating(msgspec.Struct, frozen=True, omit_defaults=True):
+class Rating(msgspec.Struct, frozen=True):
     """An item's place on a scale other than SORT, by that scale's rules alone."""
 
-    scale: str
+    terms: ScaleTerms = msgspec.field(name="scale")  # stored by its name
     value: str | None  # None: it could not be checked
     range: tuple[str, ...]  # every value that the evidence can bear, best first
     claimed: str | None  # as one of the scale's values or, if it is none, as it was written
@@ -164,8 +146,8 @@ class Rating(msgspec.Struct, frozen=True, omit_defaults=True):
     profile: EvidenceProfile | None = None
 
     @property
-    def terms(self) -> ScaleTerms:
-        return SCALE_TERMS[self.scale]
+    def scale(self) -> str:
+        return self.terms.name
 
     @property
     def claim_is_checked(self) -> bool:
@@ -188,7 +170,7 @@ class Rating(msgspec.Struct, frozen=True, omit_defaults=True):
 class RatingCounts(NamedTuple):
     """Numbers of items by claimed and found rating. None is no claim, or not checked."""
 
-    scale: str
+    terms: ScaleTerms
     items: Counter[tuple[str | None, str | None]]
     disputed: Counter[tuple[str | None, str | None]]  # among those
 
@@ -197,8 +179,8 @@ class RatingCounts(NamedTuple):
         self.disputed[rating.claimed, rating.value] += count * rating.is_disputed
 
     @property
-    def terms(self) -> ScaleTerms:
-        return SCALE_TERMS[self.scale]
+    def scale(self) -> str:
+        return self.terms.name
 
     @property
     def found(self) -> dict[str | None, int]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evgrade.domain.advice import Notice, Remedy
 from evgrade.domain.grading.items import EvidenceItem
-from evgrade.domain.ratings import ACC_AHA, CERTAINTIES, ESC, GRADE, OXFORD, SCALE_TERMS, SORT
+from evgrade.domain.ratings import ACC_AHA, CERTAINTIES, ESC, GRADE, OXFORD, SORT
 from evgrade.inputs.columns import plain_name
 from evgrade.inputs.ratings import CLASS_NAME, class_and_level, class_in
 
@@ -50,17 +50,22 @@ class ToldScale(NamedTuple):
     def notice(self, taken: str | None, collection: str) -> Notice | None:
         """Say which scale was taken, where no person chose it. `taken` is the collection's own."""
         if taken and taken != self.scale:
-            said = f"The scale is {SCALE_TERMS[taken].title}, as for the rest of {collection}."
+            said = f"The scale is {title_of(taken)}, as for the rest of {collection}."
             if self.scale:
-                said += f" By {self.ground}, this file uses {SCALE_TERMS[self.scale].title}."
+                said += f" By {self.ground}, this file uses {title_of(self.scale)}."
             return Notice(said, Remedy.CHOOSE_SCALE) if taken != SORT or self.scale else None
         if self.scale not in (None, SORT):
-            title = SCALE_TERMS[self.scale or SORT].title
+            title = title_of(self.scale or SORT)
             return Notice(f"The scale was taken to be {title}, by {self.ground}.")
         if self.unclear:
             said = f"The levels ({', '.join(self.unclear[:6])}) do not show their scale."
             return Notice(f"{said} They are kept, but not audited.", Remedy.CHOOSE_SCALE)
         return None
+
+
+def title_of(scale: str) -> str:
+    """Write a scale's name as documents do."""
+    return {ACC_AHA: "ACC/AHA", OXFORD: "Oxford", OTHER: OTHER}.get(scale, scale.upper())
 
 
 def scales_named(text: str) -> set[str]:

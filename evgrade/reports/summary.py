@@ -142,7 +142,7 @@ def summarise_results(results: Iterable[Result], load_studies: StudyLoader) -> R
         if outcome := result.claimed_grade_outcome:
             summary.claimed_grades[outcome] += 1
         if rating := result.rating:
-            summary.ratings = summary.ratings or RatingCounts(rating.scale, Counter(), Counter())
+            summary.ratings = summary.ratings or RatingCounts(rating.terms, Counter(), Counter())
             summary.ratings.add(rating)
             summary.claimed_ratings.update(filter(None, [result.claimed_rating_outcome]))
         urgency = 2 if retracted or result.out_of_date else 1 if result.needs_review else 0

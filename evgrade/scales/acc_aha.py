@@ -4,11 +4,23 @@ from collections.abc import Iterator
 
 from evgrade.domain.findings.appraisal import NOT_MET, Appraisal, Design
 from evgrade.domain.findings.limitations import is_small
-from evgrade.domain.ratings import ACC_AHA
+from evgrade.domain.ratings import ACC_AHA, ScaleTerms
 from evgrade.scales.base import Claim
 from evgrade.scales.designs import CONTROLLED, Body
 from evgrade.scales.levels import Level, LevelScale
 
+TERMS = ScaleTerms(
+    ACC_AHA,
+    "ACC/AHA",
+    "level",
+    {
+        "A": "High-quality evidence from more than one randomised trial",
+        "B-R": "Moderate-quality evidence from randomised trials",
+        "B-NR": "Moderate-quality evidence from non-randomised studies",
+        "C-LD": "Limited data",
+        "C-EO": "Expert opinion",
+    },
+)
 _A = "Level A needs more than one high-quality randomised trial, or a meta-analysis of such trials"
 _B_R = "Level B-R needs a randomised trial or a meta-analysis of trials"
 _B = "Levels B-R and B-NR need a well-run trial or non-randomised study"
@@ -64,7 +76,7 @@ def _is_sound(study: Appraisal) -> bool:
 
 _BEFORE_2015 = "The claim {} is of the scale before 2015, and is audited as {}, the least it means."
 SCALE = LevelScale(
-    ACC_AHA,
+    TERMS,
     level,
     alternatives,
     {old: Claim(new, _BEFORE_2015.format(old, new)) for old, new in (("B", "B-NR"), ("C", "C-EO"))},

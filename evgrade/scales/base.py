@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from msgspec.structs import replace
 
 from evgrade.domain.findings.appraisal import Appraisal
-from evgrade.domain.ratings import SCALE_TERMS, Domain, DomainJudgement, Rating, ReportedResult
+from evgrade.domain.ratings import Domain, DomainJudgement, Rating, ReportedResult, ScaleTerms
 from evgrade.wording import counted
 
 
@@ -36,8 +36,8 @@ class Scale(Protocol):
     """A way to rate evidence from its studies' findings, with no model."""
 
     @property
-    def name(self) -> str:
-        """Its key in SCALE_TERMS."""
+    def terms(self) -> ScaleTerms:
+        """Its name, and its values with their meanings."""
 
     def other_spelling(self, claimed: str) -> Claim | None:
         """Read a claim in upper case that is not one of the scale's values, such as ESC's B1."""
@@ -49,7 +49,7 @@ class Scale(Protocol):
 def rate(scale: Scale, evidence: Evidence, claimed: str | None = None) -> Rating:
     """Rate evidence on a scale, beside what its author claimed."""
     if not evidence.studies or evidence.unresolved > len(evidence.studies):
-        rating = not_checked(scale.name, _too_little(evidence))
+        rating = not_checked(scale.terms, _too_little(evidence))
     else:
         rating = scale.assess(evidence)
     return with_claim(scale, rating, claimed)
@@ -66,14 +66,14 @@ def with_claim(scale: Scale, rating: Rating, claimed: str | None) -> Rating:
     return replace(rating, claimed=value, reason=f"{rating.reason} {note}".rstrip())
 
 
-def not_checked(scale: str, why: str) -> Rating:
+def not_checked(terms: ScaleTerms, why: str) -> Rating:
     """The rating of an item that cannot be placed on a scale."""
-    return Rating(scale, None, (), None, f"Not checked: {why}.")
+    return Rating(terms, None, (), None, f"Not checked: {why}.")
 
 
-def span(scale: str, values: Sequence[str]) -> tuple[str, ...]:
+def span(terms: ScaleTerms, values: Sequence[str]) -> tuple[str, ...]:
     """List a scale's values from the best of these to the worst."""
-    ordered = SCALE_TERMS[scale].values
+    ordered = terms.values
     ranks = list(map(ordered.index, values))
     return ordered[min(ranks) : max(ranks) + 1]
 

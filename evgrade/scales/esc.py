@@ -4,11 +4,21 @@ from collections.abc import Iterator
 
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.domain.findings.limitations import is_small
-from evgrade.domain.ratings import ESC
+from evgrade.domain.ratings import ESC, ScaleTerms
 from evgrade.scales.base import Claim
 from evgrade.scales.designs import Body, is_retrospective
 from evgrade.scales.levels import Level, LevelScale
 
+TERMS = ScaleTerms(
+    ESC,
+    "ESC",
+    "level",
+    {
+        "A": "Several randomised trials, or meta-analyses",
+        "B": "One randomised trial, or large non-randomised studies",
+        "C": "Consensus, small or retrospective studies, or registries",
+    },
+)
 # ESC gives no number for "large". Between these two, either level can be defended.
 LARGE, PERHAPS_LARGE = 1000, 200
 _A = "Level A needs several randomised trials or a meta-analysis"
@@ -48,5 +58,5 @@ def _is_large(study: Appraisal) -> bool:
 
 _REVISED = "The claim {} is audited as B: an abstract cannot tell B1 from B2."
 SCALE = LevelScale(
-    ESC, level, alternatives, {each: Claim("B", _REVISED.format(each)) for each in ("B1", "B2")}
+    TERMS, level, alternatives, {each: Claim("B", _REVISED.format(each)) for each in ("B1", "B2")}
 )

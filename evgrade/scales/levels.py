@@ -1,12 +1,12 @@
 """A scale whose level follows from the studies' designs, and the range around that level."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 from evgrade.domain.findings.appraisal import Appraisal, Design
-from evgrade.domain.ratings import SCALE_TERMS, Rating
+from evgrade.domain.ratings import Rating, ScaleTerms
 from evgrade.scales.base import Claim, Evidence, not_checked, span, unread_note
 from evgrade.scales.designs import Body, design_name
 
@@ -28,20 +28,20 @@ class Level(NamedTuple):
 class LevelScale:
     """The rules of one scale of levels."""
 
-    name: str
+    terms: ScaleTerms
     level: Callable[[Body], Level]
     # The other levels that a committee could give from the full texts. Each `why` follows "if".
     alternatives: Callable[[Body], Iterable[Level]]
-    spellings: Mapping[str, Claim]
+    spellings: Mapping[str, Claim] = field(default_factory=dict)
 
     def other_spelling(self, claimed: str) -> Claim | None:
         return self.spellings.get(claimed)
 
     def assess(self, evidence: Evidence) -> Rating:
-        body, values = Body(evidence), SCALE_TERMS[self.name].values
+        body, values = Body(evidence), self.terms.values
         value, reason = self.level(body)
         if value is None:
-            return not_checked(self.name, reason)
+            return not_checked(self.terms, reason)
         others = {value: ""}
         for other, why in self._possible_levels(body):
             if other:
@@ -50,7 +50,7 @@ class LevelScale:
         reason += f". It could be {best} if {others[best]}." if best != value else "."
         if evidence.unresolved and best != values[0]:
             best, reason = values[0], f"{reason} {unread_note(evidence)}"
-        return Rating(self.name, value, span(self.name, [best, *others]), None, reason)
+        return Rating(self.terms, value, span(self.terms, [best, *others]), None, reason)
 
     def _possible_levels(self, body: Body) -> Iterator[Level]:
         """Yield the levels that a full text, or another reading of an abstract, could give."""

@@ -4,11 +4,23 @@ from collections.abc import Iterator
 
 from evgrade.domain.findings.appraisal import RATIOS, Appraisal, Design, QuestionType
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES
-from evgrade.domain.ratings import OXFORD
+from evgrade.domain.ratings import OXFORD, ScaleTerms
 from evgrade.scales.base import Claim
 from evgrade.scales.designs import CONTROLLED, Body
 from evgrade.scales.levels import Level, LevelScale
 
+TERMS = ScaleTerms(
+    OXFORD,
+    "Oxford",
+    "level",
+    {
+        "1": "A systematic review of randomised trials",
+        "2": "A randomised trial",
+        "3": "A controlled cohort study",
+        "4": "A case series or a case-control study",
+        "5": "Reasoning from mechanism, or opinion",
+    },
+)
 DRAMATIC_RATIO = 5
 _NEEDS = {
     "1": "Level 1 needs a systematic review of randomised trials",
@@ -69,4 +81,4 @@ def _spellings() -> Iterator[tuple[str, Claim]]:
         yield _ROMAN[int(old[0]) - 1] + old[1], claim
 
 
-SCALE = LevelScale(OXFORD, level, alternatives, dict(_spellings()))
+SCALE = LevelScale(TERMS, level, alternatives, dict(_spellings()))

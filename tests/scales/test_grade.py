@@ -1,18 +1,13 @@
 """Worked cases of GRADE's certainty."""
 
-from evgrade.domain.findings.appraisal import Effect
-from evgrade.domain.findings.appraisal import Measure
-from evgrade.domain.ratings import Domain
-from evgrade.domain.ratings import DomainJudgement
-from evgrade.domain.ratings import ReportedResult
-from evgrade.scales.base import Evidence
-from evgrade.scales.base import rate
-from evgrade.scales.grade.statements import plain_statement
-from evgrade.scales.registry import SCALES
-from tests.support.invented.studies import FIRST
-from tests.support.invented.studies import GOOD_COHORT
-from tests.support.invented.studies import study
 import pytest
+
+from evgrade.domain.findings.appraisal import Effect, Measure
+from evgrade.domain.ratings import Domain, DomainJudgement, ReportedResult
+from evgrade.scales.base import Evidence, rate
+from evgrade.scales.grade.statements import plain_statement
+from evgrade.scales.registry import get_scale
+from tests.support.invented.studies import FIRST, GOOD_COHORT, study
 
 REVIEW = "systematic_review"
 
@@ -72,10 +67,10 @@ RESULTS = [
 def rated(*studies, judged=None, **given):
     evidence = Evidence(studies, reported={FIRST: RESULTS * (STATING in studies)}, **given)
     if judged:
-        basis = rate(SCALES["grade"], evidence).profile.basis
+        basis = rate(get_scale("grade"), evidence).profile.basis
         by_ann = {Domain(d): (basis, DomainJudgement(j, "", "Ann")) for d, j in judged.items()}
         evidence = evidence._replace(judged=by_ann)
-    return rate(SCALES["grade"], evidence)
+    return rate(get_scale("grade"), evidence)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -183,7 +178,7 @@ def test_a_rating_that_is_stated_apart_covers_its_outcome_or_all():
     overall = [ReportedResult("Low to moderate.", "", each) for each in ("low", "moderate")]
 
     def rating(*results):
-        return rate(SCALES["grade"], Evidence([STATING], reported={FIRST: results}))
+        return rate(get_scale("grade"), Evidence([STATING], reported={FIRST: results}))
 
     joined = rating(effect, apart)
     assert (joined.value, joined.profile.effect) == ("high", effect.effect)

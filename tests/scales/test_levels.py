@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.domain.findings.appraisal import Effect, Measure
-from evgrade.domain.ratings import SCALE_TERMS
 from evgrade.scales.base import Evidence, rate
-from evgrade.scales.registry import SCALES
+from evgrade.scales.registry import get_scale
 from tests.support.invented.studies import FIRST, GOOD_COHORT, bodies, study
 
+SCALES = ("esc", "acc-aha", "oxford", "grade")
 REVIEW, ONE_TRIAL = "systematic_review", {"registry_ids": ("NCT1",)}
 LARGE = GOOD_COHORT | {"sample_size": 9000}
 DRAMATIC = Effect(Measure.RISK_RATIO, 0.1, 0.05, 0.2)
@@ -51,7 +51,7 @@ CASES = {
 
 
 def rated(scale, *studies, claimed=None, unresolved=0):
-    return rate(SCALES[scale], Evidence(studies, {FIRST: "Abara 2011"}, unresolved), claimed)
+    return rate(get_scale(scale), Evidence(studies, {FIRST: "Abara 2011"}, unresolved), claimed)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -91,7 +91,7 @@ def test_only_a_claim_above_the_range_is_disputed(scale, written, read, disputed
 
 @pytest.mark.parametrize("scale", SCALES)
 def test_unread_citations_widen_the_range_and_if_most_leave_it_unchecked(scale):
-    best, series = SCALE_TERMS[scale].values[0], study(0, "case_report")
+    best, series = get_scale(scale).terms.values[0], study(0, "case_report")
     assert rated(scale, series, claimed=best).is_disputed
     assert not rated(scale, series, claimed=best, unresolved=1).is_disputed
     unchecked = rated(scale, series, claimed=best, unresolved=2)
@@ -104,9 +104,9 @@ def test_oxford_says_where_the_question_is_not_covered():
     assert not rating.value and "prognosis, and only treatment is covered" in rating.reason
 
 
-@given(bodies, st.sampled_from(list(SCALES)))
+@given(bodies, st.sampled_from(SCALES))
 def test_a_range_holds_its_value_whatever_the_order_of_the_studies(studies, scale):
     rating = rated(scale, *studies)
     assert rating.value in rating.range or (rating.value, rating.range) == (None, ())
-    assert " ".join(rating.range) in " ".join(SCALE_TERMS[scale].values)
+    assert " ".join(rating.range) in " ".join(get_scale(scale).terms.values)
     assert rated(scale, *reversed(studies)) == rating

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
-from evgrade.domain.ratings import ACC_AHA, ESC, GRADE, SCALE_TERMS, SORT
+from evgrade.domain.ratings import ACC_AHA, ESC, GRADE, SORT
 from evgrade.inputs.manuscripts.bibliography import Bibliography
 from evgrade.inputs.manuscripts.document import Document
 from evgrade.inputs.manuscripts.recommendations import RecommendationTable
@@ -16,6 +16,7 @@ from evgrade.inputs.scales import (
     scales_described,
     scales_named,
     tell_scale,
+    title_of,
 )
 
 _SORT_HEADER = re.compile(r"evidence rating", re.IGNORECASE)
@@ -67,7 +68,7 @@ def _settle_bare_grades(
     named = _named_by(table)
     scale = chosen or (next(iter(named)) if named in ({USPSTF}, {ESC}, {ACC_AHA}) else None)
     if not scale and (others := named or (set() if SORT in described else described)):
-        titles = sorted(SCALE_TERMS[each].title if each in SCALE_TERMS else each for each in others)
+        titles = sorted(map(title_of, others))
         raise InputError(
             f"Which scale does {problems.name} use? Its grades A, B and C would be audited as "
             f"SORT's, but it names {' and '.join(titles)} grading. On Oxford's scale or GRADE's, "

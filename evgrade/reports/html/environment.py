@@ -5,11 +5,12 @@ from importlib.resources import files
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader
 
 from evgrade.domain.findings.appraisal import FINDING_NAMES
-from evgrade.domain.ratings import JUDGEMENTS, NOT_CHECKED, SCALE_TERMS
+from evgrade.domain.ratings import JUDGEMENTS, NOT_CHECKED
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.forest_plot import forest_plot
 from evgrade.reports.wording import claims, findings, flags, grades, ratings, studies
 from evgrade.reports.wording.item_names import informative_id
+from evgrade.scales.registry import SCALES
 
 # A sentence with several labels takes the colour of the first of them here: the rarest.
 _LABEL_LETTERS = {
@@ -33,7 +34,7 @@ def add_shared_templates(environment: Environment) -> None:
         STANCE_TONES=claims.STANCE_TONES,
     )
     environment.globals.update(
-        ratings=ratings, SCALES=SCALE_TERMS, JUDGEMENTS=JUDGEMENTS, NOT_CHECKED=NOT_CHECKED
+        ratings=ratings, SCALES=SCALES, JUDGEMENTS=JUDGEMENTS, NOT_CHECKED=NOT_CHECKED
     )
     environment.tests["disputed"] = grades.is_disputed
     environment.filters.update(

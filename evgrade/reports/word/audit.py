@@ -1,48 +1,40 @@
 """The Word audit: what needs action, the author's table with our grades, evidence and method."""
 
 from collections.abc import Sequence
+from pathlib import Path
+
 from evgrade.domain.grades import GRADES
-from evgrade.domain.grading.results import CitationOutcome
-from evgrade.domain.grading.results import CitationStatus
-from evgrade.domain.grading.results import Result
+from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Result
 from evgrade.domain.ratings import Rating
 from evgrade.domain.references import GoneRow
 from evgrade.inputs.manuscripts.reading import NUMBERS
 from evgrade.readers.appraised_record import AppraisedRecord
-from evgrade.reports.actions import NOTHING_TO_DO
-from evgrade.reports.actions import Points
-from evgrade.reports.actions import headlines
-from evgrade.reports.summary import ListedResult
-from evgrade.reports.summary import ReportHeader
-from evgrade.reports.summary import ResultsSummary
-from evgrade.reports.word.document import Cell
-from evgrade.reports.word.document import Text
-from evgrade.reports.word.document import WordDocument
-from evgrade.reports.word.ratings import add_claimed_against_found
-from evgrade.reports.word.ratings import add_evidence_profile
-from evgrade.reports.wording import grades
-from evgrade.reports.wording import ratings
-from evgrade.reports.wording.claims import STANCE_WORDS
-from evgrade.reports.wording.claims import support_words
-from evgrade.reports.wording.findings import design_name
-from evgrade.reports.wording.findings import finding_words
+from evgrade.reports.actions import NOTHING_TO_DO, Points, headlines
+from evgrade.reports.summary import ListedResult, ReportHeader, ResultsSummary
+from evgrade.reports.word.document import Cell, Text, WordDocument
+from evgrade.reports.word.ratings import add_claimed_against_found, add_evidence_profile
+from evgrade.reports.wording import grades, ratings
+from evgrade.reports.wording.claims import STANCE_WORDS, support_words
+from evgrade.reports.wording.findings import design_name, finding_words
 from evgrade.reports.wording.flags import Flag
-from evgrade.reports.wording.rich_text import QUIET
-from evgrade.reports.wording.rich_text import References
-from evgrade.reports.wording.rich_text import STRONG
-from evgrade.reports.wording.rich_text import Span
-from evgrade.reports.wording.rich_text import WARNING
-from evgrade.reports.wording.rich_text import all_cited_as
-from evgrade.reports.wording.rich_text import cited_as
-from evgrade.reports.wording.rich_text import wording_of
-from evgrade.reports.wording.studies import citation_cause
-from evgrade.reports.wording.studies import correction_notes
-from evgrade.reports.wording.studies import is_appraised
-from evgrade.reports.wording.studies import is_used
-from evgrade.reports.wording.studies import quality_summary
-from evgrade.wording import clipped
-from evgrade.wording import counted
-from pathlib import Path
+from evgrade.reports.wording.rich_text import (
+    QUIET,
+    STRONG,
+    WARNING,
+    References,
+    Span,
+    all_cited_as,
+    cited_as,
+    wording_of,
+)
+from evgrade.reports.wording.studies import (
+    citation_cause,
+    correction_notes,
+    is_appraised,
+    is_used,
+    quality_summary,
+)
+from evgrade.wording import clipped, counted
 
 _TABLE = {"Row": 4.5, "Recommendation": 18, "References": 13, "Claimed": 7.5, "Our grade": 11.5}
 _TABLE |= {"Reason": 34, "Flags": 14}
@@ -71,7 +63,7 @@ def write_audit(
     own = {"Our grade": str(rated.terms)} if rated else {}
     widths = {own.get(heading, heading): width for heading, width in _TABLE.items()}
     document.table(widths, (_row(item) for item in summary.listed))
-    meanings = ratings.MEANINGS[rated.scale] if rated else {g: grades.MEANINGS[g] for g in GRADES}
+    meanings = rated.terms.meanings if rated else {g: grades.MEANINGS[g] for g in GRADES}
     key = ". ".join(
         f"{value.capitalize() if value.islower() else value}: {words.lower()}"
         for value, words in meanings.items()
@@ -90,7 +82,7 @@ def write_audit(
 
     document.paragraph("Method and accuracy", "Heading 1")
     if rated:
-        document.paragraph(ratings.method(rated.scale))
+        document.paragraph(ratings.method(rated.terms))
         document.paragraph("The SORT grade, which is given beside it", "Heading 2")
     document.paragraph(grades.METHOD)
     document.paragraph(grades.accuracy_note(cover.card, summary.models))
@@ -108,7 +100,7 @@ def _add_first_page(
     for label, counts in headlines(summary):
         document.paragraph([Span(f"{label}: ", STRONG), f"{counts}."])
     rated = summary.ratings
-    document.paragraph(ratings.trust_note(rated.scale) if rated else grades.trust_note(cover.card))
+    document.paragraph(ratings.trust_note(rated.terms) if rated else grades.trust_note(cover.card))
     if rated:
         add_claimed_against_found(document, rated)
     for warning in _incompleteness_warnings(cover, summary):

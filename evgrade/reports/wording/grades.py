@@ -5,12 +5,11 @@ from datetime import UTC, datetime
 
 from evgrade.domain.grading.results import ClaimedGrade, Driver, Result
 from evgrade.domain.models import ModelCard
+from evgrade.scales.sort import scale as sort
 from evgrade.wording import counted
 
 MEANINGS = {
-    "A": "Consistent, good-quality, patient-oriented evidence",
-    "B": "Inconsistent or limited patient-oriented evidence",
-    "C": "Opinion, case series or disease-oriented evidence",
+    **sort.TERMS.meanings,
     "ungradable": "No usable study",
     "failed": "Not graded because of an error; can be retried",
 }

@@ -3,47 +3,17 @@
 from collections.abc import Sequence
 
 from evgrade.domain.ratings import (
-    ACC_AHA,
     CERTAINTIES,
-    ESC,
     GRADE,
     JUDGEMENTS,
     NOT_CHECKED,
-    OXFORD,
-    SCALE_TERMS,
     Domain,
     DomainJudgement,
     EvidenceProfile,
     Rating,
+    ScaleTerms,
 )
 
-MEANINGS = {
-    ESC: {
-        "A": "Several randomised trials, or meta-analyses",
-        "B": "One randomised trial, or large non-randomised studies",
-        "C": "Consensus, small or retrospective studies, or registries",
-    },
-    ACC_AHA: {
-        "A": "High-quality evidence from more than one randomised trial",
-        "B-R": "Moderate-quality evidence from randomised trials",
-        "B-NR": "Moderate-quality evidence from non-randomised studies",
-        "C-LD": "Limited data",
-        "C-EO": "Expert opinion",
-    },
-    OXFORD: {
-        "1": "A systematic review of randomised trials",
-        "2": "A randomised trial",
-        "3": "A controlled cohort study",
-        "4": "A case series or a case-control study",
-        "5": "Reasoning from mechanism, or opinion",
-    },
-    GRADE: {
-        "high": "The true effect is very likely close to the estimate",
-        "moderate": "The true effect is probably close to the estimate",
-        "low": "The true effect may be markedly different",
-        "very low": "The true effect is probably markedly different",
-    },
-}
 _COMMON_METHOD = (
     "A study's design, size and results are read automatically from its PubMed record, not from "
     "its full text, unless a person has corrected them. Reports of one trial count once, and "
@@ -88,9 +58,9 @@ def asides(rating: Rating) -> list[str]:
     return [*said, f"claimed: {rating.claimed}"] if rating.claimed else said
 
 
-def tone(scale: str, value: str | None) -> str:
+def tone(terms: ScaleTerms, value: str | None) -> str:
     """Choose which of the three grades' colours a value takes."""
-    values = SCALE_TERMS[scale].values
+    values = terms.values
     if value not in values:
         return "none"
     return "A" if value == values[0] else "B" if values.index(value) < 0.6 * len(values) else "C"
@@ -119,22 +89,20 @@ def effect_text(profile: EvidenceProfile) -> str | None:
     return f"{profile.effect} in {profile.source}" if profile.effect else None
 
 
-def trust_note(scale: str) -> str:
+def trust_note(terms: ScaleTerms) -> str:
     """Say in one sentence how far an audit on this scale can be trusted."""
     start = "This automatic reading of abstracts is a second opinion, not medical advice"
-    if scale == GRADE:
+    if terms.name == GRADE:
         limit = "abstracts cannot show all of GRADE's domains, so a person must finish each rating"
     else:
-        limit = f"its {SCALE_TERMS[scale]}s have not been scored against a committee's own"
+        limit = f"its {terms}s have not been scored against a committee's own"
     return f"{start}: {limit}, and each point should be checked against its source."
 
 
-def method(scale: str) -> str:
+def method(terms: ScaleTerms) -> str:
     """Write the paragraph on how ratings on this scale are made."""
-    if scale != GRADE:
-        return (
-            f"The {SCALE_TERMS[scale]} follows by rule from the studies' designs. {_COMMON_METHOD}"
-        )
+    if terms.name != GRADE:
+        return f"The {terms} follows by rule from the studies' designs. {_COMMON_METHOD}"
     return (
         "Where a cited review states its GRADE certainty for the outcome, that is given. Otherwise "
         "randomised trials start high and other studies low, and the domains that could be judged "

@@ -1,34 +1,42 @@
 """GRADE's certainty: a review's own, or else the sum of the domains, with people's judgements."""
 
-from collections.abc import Iterable
-from collections.abc import Mapping
-from evgrade.domain.findings.appraisal import Design
-from evgrade.domain.findings.appraisal import RATIOS
-from evgrade.domain.ratings import CERTAINTIES
-from evgrade.domain.ratings import Domain
-from evgrade.domain.ratings import DomainJudgement
-from evgrade.domain.ratings import EvidenceProfile
-from evgrade.domain.ratings import GRADE
-from evgrade.domain.ratings import JUDGEMENTS
-from evgrade.domain.ratings import Rating
-from evgrade.domain.ratings import StudyEffect
-from evgrade.scales.base import Claim
-from evgrade.scales.base import Evidence
-from evgrade.scales.base import not_checked
-from evgrade.scales.base import span
-from evgrade.scales.base import unread_note
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
+
+from evgrade.domain.findings.appraisal import RATIOS, Design
+from evgrade.domain.ratings import (
+    CERTAINTIES,
+    GRADE,
+    JUDGEMENTS,
+    Domain,
+    DomainJudgement,
+    EvidenceProfile,
+    Rating,
+    ScaleTerms,
+    StudyEffect,
+)
+from evgrade.scales.base import Claim, Evidence, not_checked, span, unread_note
 from evgrade.scales.designs import Body
-from evgrade.scales.grade.domains import Assessed
-from evgrade.scales.grade.domains import assess_domains
-from evgrade.scales.grade.outcome import OutcomeEvidence
-from evgrade.scales.grade.outcome import choose_outcome
+from evgrade.scales.grade.domains import Assessed, assess_domains
+from evgrade.scales.grade.outcome import OutcomeEvidence, choose_outcome
 from evgrade.scales.grade.statements import plain_statement
 from evgrade.scales.levels import other_readings
 from evgrade.wording import clipped
-from msgspec.structs import replace
-import hashlib
-import re
 
+TERMS = ScaleTerms(
+    GRADE,
+    "GRADE",
+    "certainty",
+    {
+        "high": "The true effect is very likely close to the estimate",
+        "moderate": "The true effect is probably close to the estimate",
+        "low": "The true effect may be markedly different",
+        "very low": "The true effect is probably markedly different",
+    },
+)
 HIGH, _, LOW, VERY_LOW = CERTAINTIES
 _DOWNWARD = [domain for domain in Domain if domain is not Domain.RATING_UP]
 _LETTER = re.compile("[12]? ?([A-D])")  # "1B" is a strong recommendation of moderate certainty
@@ -47,7 +55,7 @@ def certainty_from(start: str, steps: Iterable[int]) -> str:
 
 
 class GradeScale:
-    name = GRADE
+    terms = TERMS
 
     def other_spelling(self, claimed: str) -> Claim | None:
         if not (letter := _LETTER.fullmatch(claimed)):
@@ -59,7 +67,7 @@ class GradeScale:
         body = Body(evidence)
         if not (found := choose_outcome(body)):
             return not_checked(
-                GRADE, f"GRADE rates studies, and only {body.listed(body.studies)} is cited"
+                TERMS, f"GRADE rates studies, and only {body.listed(body.studies)} is cited"
             )
         return _Worksheet(body, found).rating()
 
@@ -96,8 +104,8 @@ class _Worksheet:
             reason += f" A person's judgement of {names} was of other evidence, and does not count."
         domains = self._domains(stated)
         stated_by = self._found.lead.pmid if stated else None
-        values = span(GRADE, [value, *others])
-        return Rating(GRADE, value, values, None, reason, domains, stated_by, profile)
+        values = span(TERMS, [value, *others])
+        return Rating(TERMS, value, values, None, reason, domains, stated_by, profile)
 
     def _as_stated(self, stated: str) -> tuple[str, list[str], str]:
         """Give the review's certainty, the others that could be meant, and the reason."""
@@ -210,3 +218,6 @@ class _Worksheet:
 def _joined(domains: Iterable[Domain]) -> str:
     *first, last = (domain.words for domain in domains)
     return f"{', '.join(first)} and {last}" if first else last
+
+
+SCALE = GradeScale()

@@ -11,7 +11,7 @@ from evgrade.domain.ratings import GRADE, Rating, ReportedResult
 from evgrade.readers.builtin.reported_results import reported_results
 from evgrade.readers.registry import StudyReader, get_reader
 from evgrade.scales.base import Evidence, rate
-from evgrade.scales.registry import SCALES
+from evgrade.scales.registry import get_scale
 from evgrade.services.findings import analysis
 from evgrade.store.findings import analyses
 from evgrade.store.grading import predictions, ratings
@@ -66,7 +66,7 @@ def rate_items(
         judged = certainty.in_force(connection, [item.item_id for item in items])
     return [
         rate(
-            SCALES[scale],
+            get_scale(scale),
             Evidence(
                 [studies[content_id] for content_id in content_ids],
                 names,

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from evgrade.domain.grading.results import CitationOutcome, Result
 from evgrade.domain.jobs import Job
 from evgrade.domain.ratings import SORT, Rating
+from evgrade.scales.registry import get_scale
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading import predictions, ratings
 from evgrade.store.models import registry
@@ -36,7 +37,9 @@ def _with_ratings(page: list[Result], by_name: Mapping[str, Rating], scale: str)
     def unrated(result: Result) -> Rating | None:
         why = "Not checked: grading failed."
         failed = result.error and scale != SORT
-        return Rating(scale, None, (), result.claimed_rating, why) if failed else None
+        return (
+            Rating(get_scale(scale).terms, None, (), result.claimed_rating, why) if failed else None
+        )
 
     return [each._replace(rating=by_name.get(each.id) or unrated(each)) for each in page]
 

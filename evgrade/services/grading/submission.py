@@ -15,7 +15,7 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import DEFAULT_READER, LLM_READER
 from evgrade.domain.grading.items import EvidenceItem, ReferenceChoice
 from evgrade.domain.jobs import MAX_FETCH_FAILURES
-from evgrade.domain.ratings import SORT, parse_scale
+from evgrade.domain.ratings import SORT
 from evgrade.domain.references import GoneRow, Match
 from evgrade.inputs import limits
 from evgrade.inputs.arguments import is_citation, items_from_arguments
@@ -27,6 +27,7 @@ from evgrade.inputs.scales import ToldScale, scale_of_items
 from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.registry import get_reader
+from evgrade.scales.registry import get_scale
 from evgrade.services.models import registry
 from evgrade.services.references.matcher import Matcher
 from evgrade.services.workspace import Workspace
@@ -107,7 +108,7 @@ def submit(
     A `runner` that is to grade them gets ready meanwhile.
     """
     name = submission.collection or default_collection(submission.given)
-    chosen = None if submission.scale is None else parse_scale(submission.scale)
+    chosen = None if submission.scale is None else get_scale(submission.scale).terms.name
     url, language_model = (
         workspace.settings.require_reader() if submission.reader == LLM_READER else (None, None)
     )

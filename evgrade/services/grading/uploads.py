@@ -12,7 +12,7 @@ from evgrade.domain.errors import Conflict, Fault, FaultyFile, InputError, NotFo
 from evgrade.domain.findings.appraisal import DEFAULT_READER, LLM_READER
 from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.grading.uploads import Preview, Upload
-from evgrade.domain.ratings import SORT, parse_scale
+from evgrade.domain.ratings import SORT
 from evgrade.inputs import limits
 from evgrade.inputs.evidence import open_evidence, stem_of
 from evgrade.inputs.files import NamedStream
@@ -22,6 +22,7 @@ from evgrade.inputs.problems import quoted
 from evgrade.inputs.scales import scale_of_items
 from evgrade.inputs.text import clean
 from evgrade.progress import SILENT, Progress
+from evgrade.scales.registry import get_scale
 from evgrade.services.grading import collection_counts, submission
 from evgrade.services.grading.submission import (
     Submission,
@@ -63,7 +64,7 @@ def set_each(connection: Connection, upload_id: int, each: bool) -> None:
 
 
 def set_scale(connection: Connection, upload_id: int, scale: str) -> None:
-    uploads.set_scale(connection, get(connection, upload_id).id, parse_scale(scale))
+    uploads.set_scale(connection, get(connection, upload_id).id, get_scale(scale).terms.name)
 
 
 def as_submission(connection: Connection, upload: Upload) -> tuple[NamedStream, Submission]:

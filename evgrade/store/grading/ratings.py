@@ -9,10 +9,11 @@ from sqlalchemy import Connection
 
 from evgrade.domain.ratings import NOT_CHECKED, SORT, Rating, RatingCounts
 from evgrade.domain.review.causes import ReviewCause
+from evgrade.scales.registry import get_scale
 from evgrade.store.database import copy_rows, numbers, run
 from evgrade.store.grading.collection_locks import hold_off_decisions
 
-_DECODER = msgspec.json.Decoder(Rating)
+_DECODER = msgspec.json.Decoder(Rating, dec_hook=lambda _, name: get_scale(name).terms)
 # Doubts about SORT's letter are no cause to review an item that is audited on another scale.
 _SORTS_DOUBTS = [ReviewCause.CLOSE_CALL, ReviewCause.MODEL_AND_RULES_DISAGREE]
 _CURRENT = "item_states s JOIN ratings r USING (job_id, position)"
@@ -155,9 +156,9 @@ def counts(connection: Connection, collection: str, scale: str) -> RatingCounts:
         name=collection,
         scale=scale,
     )
-    counted = RatingCounts(scale, Counter(), Counter())
+    counted = RatingCounts(get_scale(scale).terms, Counter(), Counter())
     for claimed, value, values, count in rows:
-        counted.add(Rating(scale, value, tuple(values), claimed, ""), count)
+        counted.add(Rating(counted.terms, value, tuple(values), claimed, ""), count)
     return counted
 
 

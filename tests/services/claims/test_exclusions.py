@@ -3,6 +3,7 @@
 import pytest
 
 import evgrade
+from evgrade.services.grading.foreground import load_job
 from evgrade.services.review import regraded_decisions
 from tests.support.commands import write
 from tests.support.invented.records import invented
@@ -72,7 +73,9 @@ def test_it_outlasts_a_new_wording_and_asks_for_another_look(cli):
 
 
 def test_a_regrade_that_dies_leaves_the_grade_out_of_date(cli, monkeypatch):
-    monkeypatch.setattr(regraded_decisions, "run_in_foreground", lambda *arguments: None)
+    monkeypatch.setattr(
+        regraded_decisions, "run_in_foreground", lambda workspace, job, _: load_job(workspace, job)
+    )
     monkeypatch.setattr("evgrade.store.grading.states.last_change_is_ours", lambda _: False)
     cli("citations", "exclude", "one", TRIAL)
     assert state(cli, "out_of_date") == {"one": [{"pmid": TRIAL, "cause": "excluded"}], "other": []}

@@ -8,6 +8,7 @@ import pytest
 
 import evgrade
 from evgrade.pubmed.publication import Section
+from evgrade.services.grading.foreground import load_job
 from evgrade.services.review import regraded_decisions
 from tests.support.commands import write
 from tests.support.invented.records import invented
@@ -151,7 +152,9 @@ def test_a_judgement_is_not_applied_to_other_evidence(cli):
 
 def test_a_regrade_that_dies_leaves_the_rating_out_of_date(cli, monkeypatch):
     grade(cli, "--scale", "grade")
-    monkeypatch.setattr(regraded_decisions, "run_in_foreground", lambda *arguments: None)
+    monkeypatch.setattr(
+        regraded_decisions, "run_in_foreground", lambda workspace, job, _: load_job(workspace, job)
+    )
     monkeypatch.setattr("evgrade.store.grading.states.last_change_is_ours", lambda _: False)
     evgrade.set_certainty("one", "imprecision", "serious")
     assert current(cli, "out_of_date")["one"] == [{"pmid": None, "cause": "certainty judged"}]

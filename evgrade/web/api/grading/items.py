@@ -16,7 +16,6 @@ from evgrade.domain.grading.item_views import (
     Order,
     PageCursor,
 )
-from evgrade.domain.ratings import RATING_PATTERN
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.fields import change_fields, rating_count_fields, rating_fields, result_fields
 from evgrade.services.grading import collection_counts, item_details, item_lists, item_lookup
@@ -39,7 +38,7 @@ router = api_router("Items and labels")
 _SEARCH = "Words or their starts, the start of an id, or a cited PMID, DOI or first author."
 RatingValue = Annotated[
     str | None,
-    Query(pattern=RATING_PATTERN, description="A value of the scale, or `not checked`."),
+    Query(description="A value of the scale, or `not checked`."),
 ]
 
 

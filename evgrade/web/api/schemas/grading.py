@@ -8,10 +8,11 @@ from pydantic import Field, StrictBool
 from evgrade.domain.claims import Stance, Support
 from evgrade.domain.grading.results import ChangeCause, CitationStatus, ResultStatus
 from evgrade.domain.jobs import JobStatus
+from evgrade.scales.registry import scale_names
 from evgrade.web.api.schemas.common import STORABLE, Grade, Next, Reply, RequestBody
 
 CollectionName = Annotated[str | None, Field(max_length=255, pattern=STORABLE)]
-ScaleName = Literal["sort", "esc", "acc-aha", "oxford", "grade"]
+ScaleName = Annotated[str, Field(json_schema_extra={"enum": [*scale_names()]})]
 _ITEM = {"id": "stroke", "pmids": [900000101, 900000102], "recommendation": "Offer the drug."}
 ReaderName = Literal["builtin", "llm"]
 

@@ -10,7 +10,6 @@ from evgrade.domain.accounts import Person
 from evgrade.domain.claims import Support
 from evgrade.domain.grading.item_views import CurrentGrade, ItemQuery, ItemView, Order
 from evgrade.domain.jobs import REGRADED_AT_ONCE
-from evgrade.domain.ratings import RATING_PATTERN
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.reports.wording.studies import deciding_first
 from evgrade.services.findings import study_cards
@@ -36,8 +35,8 @@ class Filters(BaseModel):
     q: str = ""
     grade: CurrentGrade | None = None
     support: Support | None = None
-    rating: str | None = Field(None, pattern=RATING_PATTERN)
-    claimed: str | None = Field(None, pattern=RATING_PATTERN)
+    rating: str | None = None
+    claimed: str | None = None
     show: Literal["review", "clear", "decided", "undecided"] | ReviewCause | None = None
     order: Order | None = None
     after: str = ""
