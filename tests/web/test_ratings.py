@@ -27,6 +27,7 @@ def test_the_api_filters_by_rating_and_takes_a_judgement(cli, site):
     assert {"claimed": "high", "found": "high", "items": 1, "disputed": 0} in collection["ratings"]
     assert sum(each["disputed"] for each in collection["ratings"]) == 1
     [listed] = answer(api.get("/items", params={"rating": "high"}))["items"]
+    assert api.get("/items", params={"rating": "stars"}).is_client_error
     address = f"/items/{listed['item_id']}"
     asked = {"domain": "imprecision", "judgement": "serious"}
     asked["seen"] = answer(api.get(address))["seen"]

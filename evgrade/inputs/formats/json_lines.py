@@ -126,6 +126,7 @@ def _from_result(result: Mapping[str, Any]) -> Mapping[str, Any]:
     match result:
         case {"publications": list(publications), "extra": dict(extra), **rest}:
             cited = (str(one.get("citation")) for one in publications if isinstance(one, dict))
+            rest.pop("rating", None)  # ours: a column of the user's by that name is in `extra`
             return extra | rest | {"pmids": citations_cell(cited)}
     return result
 

@@ -9,7 +9,9 @@ from evgrade.domain.errors import InputError
 from evgrade.domain.grading.item_views import ItemList, ItemQuery, ListedItem, PageCursor
 from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
+from evgrade.domain.ratings import NOT_CHECKED
 from evgrade.inputs.citations import try_citations
+from evgrade.scales.registry import SCALES
 from evgrade.services.grading.collection_counts import id_of
 from evgrade.services.grading.results import results_between
 from evgrade.store.grading import item_details, item_search, pagination, ratings
@@ -76,6 +78,9 @@ def page_of_results(connection: Connection, job: Job, first: int, limit: int) ->
 def _prepare(connection: Connection, text: str) -> Search | None:
     if len(text := text.strip()) > LONGEST_SEARCH or "\0" in text:
         raise InputError(f"A search is text of at most {LONGEST_SEARCH} characters.")
+    values = {value for scale in SCALES for value in scale.terms.values}
+    if unknown := {query.rating, query.claimed_rating} - {*values, NOT_CHECKED, None}:
+        raise InputError(f"{str(unknown.pop())[:80]!r} is no value of any scale.")
     return item_search.prepare(connection, text, try_citations(text) or ()) if text else None
 
 
