@@ -294,6 +294,8 @@ def _is_unchecked(result: Result) -> bool:
     """Whether an item's evidence could not be judged. The lowest level needs no citation."""
     if not (rating := result.rating):
         return not result.grade
+    if rating.claimed not in (None, *rating.terms.values):
+        return True
     return not rating.value and (
         bool(result.citations) or rating.claimed != rating.terms.values[-1]
     )

@@ -23,7 +23,7 @@ def change_fields(change: GradeChange) -> dict[str, Any]:
         "support": change.support and str(change.support),
         "cause": change.cause,
         "details": change.details,
-        "scale": change.inputs.scale,
+        "scale": change.inputs.scale.name,
         "human_grade": change.human_grade,
         "previous_model": change.earlier.model,
         "model": change.inputs.model,
@@ -36,7 +36,7 @@ def write_changes(changes: Iterable[GradeChange], format: str, out: Path | None)
     """Write changes as rows. In all but JSON, a missing grade is spelt out."""
 
     def spelt_out(change: GradeChange) -> dict[str, Any]:
-        none = no_value(change.inputs.scale)
+        none = no_value(change.inputs.scale.name)
         row = change_fields(change._replace(before=change.before or none))
         return row | {"after": change.after or none}
 

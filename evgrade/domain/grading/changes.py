@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evgrade.domain.claims import Support
 from evgrade.domain.grading.results import EXCLUDED_BY_PERSON, CitationOutcome, CitationStatus
-from evgrade.domain.ratings import NOT_CHECKED, SCALE_TERMS, SORT
+from evgrade.domain.ratings import NOT_CHECKED, SORT, ScaleTerms
 
 _MOST_STUDIES_NAMED = 5
 _WITHDRAWN = (CitationStatus.RETRACTED, CitationStatus.DELETED)
@@ -20,9 +20,13 @@ def no_value(scale: str) -> str:
 class ChangeSummary(NamedTuple):
     """A job's items that had a result before, counted by their values before and after."""
 
-    scale: str
+    terms: ScaleTerms
     moves: Counter[tuple[str | None, str | None]]
     causes: Counter[str]  # of those that changed
+
+    @property
+    def scale(self) -> str:
+        return self.terms.name
 
     @property
     def compared(self) -> int:
@@ -36,7 +40,7 @@ class ChangeSummary(NamedTuple):
     def values(self) -> list[str | None]:
         """The scale's values, best first, and then None if any item had or has no value."""
         missing = [None] if any(None in move for move in self.moves) else []
-        return [*SCALE_TERMS[self.scale].values, *missing]
+        return [*self.terms.values, *missing]
 
 
 class GradingInputs(NamedTuple):
@@ -44,7 +48,7 @@ class GradingInputs(NamedTuple):
 
     model: str
     reader: str  # with its version
-    scale: str
+    scale: ScaleTerms
     judgement_ids: Sequence[int]
     citations: Sequence[CitationOutcome]
 
@@ -52,7 +56,7 @@ class GradingInputs(NamedTuple):
         """Say, in sentences, how these inputs differ from those of an earlier result."""
         found = _citation_differences(earlier.citations, self.citations)
         if self.scale != earlier.scale:
-            old, new = SCALE_TERMS[earlier.scale].title, SCALE_TERMS[self.scale].title
+            old, new = earlier.scale.title, self.scale.title
             found.append(f"The scale changed from {old} to {new}.")
         elif self.judgement_ids != earlier.judgement_ids:
             found.append("People's judgements of the certainty changed.")
@@ -86,7 +90,7 @@ class GradeChange(NamedTuple):
     @property
     def details(self) -> str:
         inputs = self.inputs
-        if inputs.scale != SORT:  # no model takes part in a rating
+        if inputs.scale.name != SORT:  # no model takes part in a rating
             inputs = inputs._replace(model=self.earlier.model)
         return " ".join(inputs.differences_from(self.earlier))
 

@@ -36,7 +36,7 @@ from evgrade.reports.wording.studies import (
 )
 from evgrade.wording import clipped, counted
 
-_TABLE = {"Row": 4.5, "Recommendation": 18, "References": 13, "Claimed": 7.5, "Our grade": 11.5}
+_TABLE = {"Row": 4.5, "Recommendation": 18, "References": 13, "Claimed": 9, "Our grade": 11.5}
 _TABLE |= {"Reason": 34, "Flags": 14}
 _EVIDENCE = {"Study": 18, "Design and size": 10.5, "Population": 14, "Intervention": 14}
 _EVIDENCE |= {"Outcome": 15, "Effect": 9, "Quality": 16, "Level": 8}

@@ -34,6 +34,9 @@ def list_items(
 
     An item that was never graded is not in a list that is filtered or sorted by grade.
     """
+    values = {value for scale in SCALES for value in scale.terms.values}
+    if unknown := {query.rating, query.claimed_rating} - {*values, NOT_CHECKED, None}:
+        raise InputError(f"{str(unknown.pop())[:80]!r} is no value of any scale.")
     collection_id, search = id_of(connection, query.collection), _prepare(connection, query.text)
     if search or _has_unindexed_filter(query):
         found = _search(connection, query, search, collection_id, after, limit + 1)
@@ -78,9 +81,6 @@ def page_of_results(connection: Connection, job: Job, first: int, limit: int) ->
 def _prepare(connection: Connection, text: str) -> Search | None:
     if len(text := text.strip()) > LONGEST_SEARCH or "\0" in text:
         raise InputError(f"A search is text of at most {LONGEST_SEARCH} characters.")
-    values = {value for scale in SCALES for value in scale.terms.values}
-    if unknown := {query.rating, query.claimed_rating} - {*values, NOT_CHECKED, None}:
-        raise InputError(f"{str(unknown.pop())[:80]!r} is no value of any scale.")
     return item_search.prepare(connection, text, try_citations(text) or ()) if text else None
 
 

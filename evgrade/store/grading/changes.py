@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from evgrade.domain.claims import Support
 from evgrade.domain.grading.changes import ChangeSummary, GradeChange, GradingInputs
 from evgrade.domain.jobs import Job
+from evgrade.scales.registry import get_scale
 from evgrade.store.database import run
 from evgrade.store.grading import outcomes
 
@@ -31,7 +32,7 @@ def record(connection: Connection, job_id: int, first: int, last: int) -> None:
 def summary(connection: Connection, job: Job) -> ChangeSummary:
     sql = """SELECT nullif(before, ''), nullif(after, ''), cause, sum(items) FROM change_counts
         WHERE job_id = :job GROUP BY before, after, cause ORDER BY cause"""
-    found = ChangeSummary(job.scale, Counter(), Counter())
+    found = ChangeSummary(get_scale(job.scale).terms, Counter(), Counter())
     for before, after, cause, count in run(connection, sql, job=job.id):
         found.moves[before, after] += count
         if cause:
@@ -81,7 +82,8 @@ def page(
 
 def load_inputs(stored: Sequence[Any]) -> GradingInputs:
     model, reader, scale, judgement_ids, cited = stored
-    return GradingInputs(model, reader, scale, judgement_ids or [], outcomes.load_outcomes(*cited))
+    terms = get_scale(scale).terms
+    return GradingInputs(model, reader, terms, judgement_ids or [], outcomes.load_outcomes(*cited))
 
 
 def count_out_of_date(connection: Connection, job: Job, most: int) -> tuple[int, bool]:

@@ -8,6 +8,7 @@ import pytest
 import evgrade
 from evgrade.domain.grading.changes import GradingInputs
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus
+from evgrade.scales.registry import get_scale
 from evgrade.services.grading import changes, collection_counts, collections, item_details
 from evgrade.services.jobs import jobs
 from evgrade.services.jobs.diagnostics import explain
@@ -112,7 +113,7 @@ def test_a_job_says_that_its_results_are_out_of_date_even_after_the_regrade(grad
 
 def test_a_doi_that_found_its_record_is_no_new_citation():
     def inputs(*citations):
-        return GradingInputs("starter", "builtin", "sort", [], citations)
+        return GradingInputs("starter", "builtin", get_scale("sort").terms, [], citations)
 
     lost = CitationOutcome("10.5555/a", None, CitationStatus.UNRESOLVED)
     found = CitationOutcome("10.5555/a", TRIAL.pmid, CitationStatus.USED, 1)

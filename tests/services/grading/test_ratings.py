@@ -77,6 +77,12 @@ def test_a_rating_stands_beside_an_unchanged_grade_in_every_output(cli):
     assert "claimed against found" in Path("report.html").read_text()
 
 
+def test_a_claim_that_is_not_of_the_scale_is_listed_as_unchecked(cli):
+    grade(cli, "--scale", "esc", items=f"id,pmids,claimed_rating\none,{TRIAL},4\n")
+    cli("report", 1, "-o", "audit.docx")
+    assert "Could not be checked" in text_of("audit.docx")
+
+
 def test_a_collection_remembers_its_scale_and_a_new_one_rates_every_item_again(cli):
     grade(cli, "--scale", "esc")
     assert grade(cli)[0]["rating"]["scale"] == "esc"

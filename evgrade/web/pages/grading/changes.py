@@ -6,7 +6,6 @@ from fastapi import Query, Request, Response
 
 from evgrade.domain.deferred_requests import AskedDownload
 from evgrade.domain.grading.changes import no_value
-from evgrade.domain.ratings import RATING_PATTERN
 from evgrade.reports.changes import changes_sentence
 from evgrade.services.grading import changes
 from evgrade.services.grading.regrading import create_regrading_jobs
@@ -22,7 +21,7 @@ router = page_router()
 templates.globals.update(changes_sentence=changes_sentence, no_value=no_value)
 
 _PAGE_SIZE = 25
-Value = Annotated[str | None, Query(pattern=f"{RATING_PATTERN}|^ungradable$")]
+Value = Annotated[str | None, Query(pattern="^[ -~]{1,20}$")]
 
 
 @router.get("/jobs/{job_id}/changes")
