@@ -10,9 +10,9 @@ from evgrade.reports.wording.rich_text import QUIET, STRONG, WARNING, Span, word
 from evgrade.wording import clipped
 
 _OWN_COLUMN = (Domain.RISK_OF_BIAS, Domain.INCONSISTENCY, Domain.INDIRECTNESS, Domain.IMPRECISION)
-_PROFILE = {"Row and outcome": 16.0, "Studies and participants": 12}
-_PROFILE |= {"Risk of bias": 9, "Inconsistency": 12.5, "Indirectness": 11.5, "Imprecision": 11}
-_PROFILE |= {"Other considerations": 13.5, "Effect": 11, "Certainty": 10, "What it means": 13}
+_PROFILE = {"Row and outcome": 14.5, "Studies and participants": 12}
+_PROFILE |= {"Risk of bias": 9, "Inconsistency": 13.7, "Indirectness": 12.6, "Imprecision": 12}
+_PROFILE |= {"Other": 11, "Effect": 10.5, "Certainty": 10, "What it means": 12}
 
 
 def add_claimed_against_found(document: WordDocument, counts: RatingCounts) -> None:

@@ -107,8 +107,6 @@ def _inconsistency(found: OutcomeEvidence) -> Assessed:
     if not (benefit or harm or neither):
         return Assessed(None, "Only pooling could show whether the studies conflict.")
     tally = f"Studies that found a benefit: {benefit}; no difference: {neither}; harm: {harm}."
-    if benefit + harm + neither < 2:
-        return Assessed(None, "The studies' results could not be compared.")
     if benefit and harm:
         return Assessed(-1, tally)
     if max(benefit, harm, neither) == len(found.studies):
