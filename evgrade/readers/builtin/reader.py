@@ -47,7 +47,7 @@ from evgrade.readers.builtin.text.passages import (
 from evgrade.sentences.sentence import TAGGER_VERSION, Sentence
 
 FINDERS_VERSION = 6
-CHECKER_VERSION = 1
+CHECKER_VERSION = 2
 
 FOLLOWED_UP = (Design.RCT, Design.NONRANDOMISED_TRIAL, Design.COHORT)
 _LETTERS_A_COMMON_WORD = 200

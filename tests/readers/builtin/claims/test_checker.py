@@ -1,10 +1,12 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from evgrade.domain.claims import UNREAD
+from evgrade.pubmed.parsing.files import read_publications
 from evgrade.pubmed.publication import Section
 from evgrade.readers.builtin.claims.encoding import MAX_TOKENS, Encoder, Mark, plain_claim
 from evgrade.readers.builtin.claims.study_text import study_text
@@ -99,8 +101,6 @@ def test_a_sentence_of_the_methods_is_not_quoted_as_the_finding():
 
 
 def test_a_result_that_shares_nothing_with_the_claim_is_not_quoted_against_it():
-    results = "We included 14 trials with 21,640 participants. Colchicine reduced pain."
-    sections = Section("RESULTS", "", results), Section("CONCLUSIONS", "", "Colchicine works.")
-    review = replace(GOUT, sections=(Section("METHODS", "", "We searched."), *sections))
-    judged = get_reader().judge_claim("Do not give colchicine.", review)
-    assert judged.stance == "opposes" and "Colchicine" in judged.quote
+    review = read_publications(Path(__file__).parents[4] / "examples" / "records.xml")[0]
+    judged = get_reader().judge_claim("Do not give velmarin.", review)
+    assert judged.stance == "opposes" and "velmarin" in judged.quote.lower()
