@@ -57,6 +57,10 @@ _LISTS = {
     "News": f"/news?{_MAIN}",
     "Jobs": "/jobs",
     "A job": "/jobs/1",
+    "A job that regraded": "/jobs/3",
+    "What it changed": "/jobs/3/changes?first={middle}",
+    "What it changed from B to C": "/jobs/3/changes?before=B&after=C",
+    "Retractions": "/retractions",
 }
 _SEARCHES = {
     "Search for a common word": f"/items?{_MAIN}&q=asthma",
@@ -143,6 +147,8 @@ def _opened(folder: Path, size: int, cleanup: ExitStack) -> httpx.Client:
     installation = checkout(folder)
     cleanup.callback(installation.evgrade, "db", "stop")
     fill(installation, folder, size)
+    installation.evgrade("models", "promote", "sort-rules")
+    installation.evgrade("regrade", "--collection", "main", "--offline", "--no-claim-check")
     return client_of(installation, cleanup)
 
 

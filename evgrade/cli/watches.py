@@ -123,6 +123,7 @@ def news(
         several = len({each.collection for each in found}) > 1
         columns = ("collection",) * several + NEWS_TABLE_COLUMNS
         columns += ("rating", "rating_if_added") * any(each.rating for each in found)
+        columns += ("support",) * any(each.support for each in found)
     print_rows(map(news_fields, found), columns, format, out)
     warn_of_labels_set_aside(found)
 

@@ -7,6 +7,7 @@ from datetime import date, datetime
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from evgrade.domain.claims import Support
 from evgrade.domain.errors import InputError
 from evgrade.domain.findings.appraisal import Design
 from evgrade.domain.review.decisions import ItemVersion
@@ -100,6 +101,7 @@ class News:
     label_set_aside: str | None  # a person's grade, which accepting the study would set aside
     rating: str | None = None  # on the collection's scale, unless that is SORT
     rating_if_added: str | None = None
+    support: Support | None = None  # of the item's claim today, without the study
 
 
 class Withdrawal(NamedTuple):

@@ -12,7 +12,7 @@ WATCH_COLUMNS = tuple(field.name for field in fields(Watch))
 NEWS_COLUMNS = (
     "collection", "id", "pmid", "title", "year", "design", "level", "status", "alerts", "grade",
     "grade_if_added", "why", "outdated", "found_at", "decided_by", "decided_at", "decided_why",
-    "seen", "label_set_aside", "rating", "rating_if_added",
+    "seen", "label_set_aside", "rating", "rating_if_added", "support",
 )  # fmt: skip
 NEWS_TABLE_COLUMNS = ("id", "pmid", "title", "status", "alerts", "grade", "grade_if_added")
 _SUGGESTION = tuple(field.name for field in fields(Suggestion))

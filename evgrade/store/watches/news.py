@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import Connection
 
+from evgrade.domain.claims import Support
 from evgrade.domain.findings.appraisal import Design
 from evgrade.domain.review.history import ItemDecisions
 from evgrade.domain.watches import Alert, News, NewsStatus, SeenStudy
@@ -138,7 +139,8 @@ def load_pairs(connection: Connection, pairs: Collection[tuple[int, int]]) -> li
 def _load(connection: Connection, condition: str, **parameters: Any) -> list[News]:
     rows = run(
         connection,
-        f"""SELECT n.*, c.name AS collection, r.title, r.year FROM current_news n
+        f"""SELECT n.*, c.name AS collection, r.title, r.year,
+            (SELECT support FROM item_states WHERE item_id = n.item_id) FROM current_news n
         JOIN collections c ON c.id = n.collection_id
         JOIN publication_revisions r ON r.id = n.content_id
         WHERE {condition}
@@ -158,5 +160,5 @@ def _row_to_news(row: Any, item: ItemDecisions) -> News:
         row.level, status, tuple(map(Alert, row.alerts)), row.grade, row.grade_if_added,
         tuple(row.why), row.outdated and status.awaits_person, row.found_at, decision,
         SeenStudy.of(item, row.pmid, row.content_id), None if cited else item.human_grade,
-        row.rating, row.rating_if_added,
+        row.rating, row.rating_if_added, row.support and Support(row.support),
     )  # fmt: skip

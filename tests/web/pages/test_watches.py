@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from evgrade.reports.wording.claims import SUPPORT_WORDS
 from evgrade.services.records import fetching
 from tests.support.commands import write
 from tests.support.pages import assert_presentable, click, said
@@ -31,7 +32,9 @@ def test_a_watch_brings_news_that_people_dismiss_and_accept(gout, signed_in):
 
     edith.reload()
     assert edith.locator(".found .wording").all_inner_texts() == [TRIAL.title, ANOTHER_CASE.title]
-    assert "For “Give colchicine for gout” in guide" in said(edith)
+    support = gout.rows("results", 1)[0]["support"]
+    assert {each["support"] for each in gout.rows("watch", "news")} == {support}
+    assert f"For “Give colchicine for gout” in guide {SUPPORT_WORDS[support]}" in said(edith)
     assert "would change the grade With it, the active model's C would be" in said(edith)
     assert_presentable(edith)
     ann.goto("/review")

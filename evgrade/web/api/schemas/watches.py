@@ -4,6 +4,7 @@ from datetime import date, datetime
 
 from pydantic import Field
 
+from evgrade.domain.claims import Support
 from evgrade.domain.watches import MAX_QUERY, NewsStatus
 from evgrade.web.api.schemas.common import STORABLE, Grade, Next, Reply, RequestBody, Why
 
@@ -52,6 +53,8 @@ class NewStudy(Reply):
     rating: str | None
     """On the collection's scale, without the study. Null for SORT."""
     rating_if_added: str | None
+    support: Support | None
+    """Whether the studies that the item cites now support its recommendation."""
     why: str
     outdated: bool
     """The item or the record has changed since this was worked out."""
