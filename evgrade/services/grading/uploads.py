@@ -87,6 +87,7 @@ def submit(
     *,
     scale: str | None = None,
     send_to: str | None = None,
+    check_claims: bool = True,
     progress: Progress = SILENT,
 ) -> int:
     """Create a job of an upload, and give its id. Workers look up any reference that is left.
@@ -101,7 +102,13 @@ def submit(
         _, asked = as_submission(connection, get(connection, upload_id))
     job_id = submission.submit(
         workspace,
-        replace(asked, collection=collection, scale=scale or asked.scale, reader=reader),
+        replace(
+            asked,
+            collection=collection,
+            scale=scale or asked.scale,
+            reader=reader,
+            check_claims=check_claims,
+        ),
         foreground=False,
         progress=progress,
     )

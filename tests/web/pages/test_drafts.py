@@ -126,3 +126,13 @@ def test_each_row_of_an_audit_has_its_own_manuscripts_numbers(cli, site):
     report = viewer.get("/jobs/2/downloads/report.html").text
     assert "velmarin-eases" not in report
     assert ", in item 1: " in report
+
+
+def test_the_preview_can_skip_the_claim_check(cli, site):
+    cli.store(PAPER)
+    editor = site.client("editor")
+    for name, ticked in (("checked", {}), ("skipped", {"no_claim_check": "1"})):
+        preview = upload(editor, manuscript({GOUT: 1}, CITED))
+        assert 'name="no_claim_check"' in editor.get(preview).text
+        assert editor.post(f"{preview}/grade", data={"collection": name} | ticked).is_redirect
+    assert cli.sql("SELECT claim IS NULL FROM job_items ORDER BY job_id") == [(False,), (True,)]

@@ -134,6 +134,7 @@ def grade(
     scale: Text = "",
     merge: Text = "",
     send_to: Text = "",
+    no_claim_check: Switch = False,
 ) -> Response:
     """Make the job. `merge` names a collection to add to although it shares no row."""
     collection = collection.strip() or uploads.preview(workspace, upload_id).collection
@@ -141,10 +142,15 @@ def grade(
         if merge != collection:
             uploads.require_related(workspace, upload_id, collection)
         job_id = uploads.submit(
-            workspace, upload_id, collection, scale=scale or None, send_to=send_to
+            workspace,
+            upload_id,
+            collection,
+            scale=scale or None,
+            send_to=send_to,
+            check_claims=not no_claim_check,
         )
     except InputError as error:
-        shown = _preview(workspace, upload_id, collection)
+        shown = _preview(workspace, upload_id, collection) | {"no_claim_check": no_claim_check}
         if isinstance(error, uploads.UnrelatedCollection):
             shown["unrelated"] = True
         return render_refusal(request, error, _PAGE, **shown)
