@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from sqlalchemy import Connection, text
 
 from evgrade.domain.claims import Support
-from evgrade.domain.grading.item_views import ItemQuery, Order
+from evgrade.domain.grading.item_views import LARGEST_ID, ItemQuery, Order
 from evgrade.domain.review.causes import ReviewCause, ReviewEntry
 from evgrade.domain.review.decisions import ItemVersion
 from evgrade.store.database import numbers
-from evgrade.store.grading import pagination, ratings
+from evgrade.store.grading import item_search, pagination, ratings
 from evgrade.store.grading.items import load_citations
 from evgrade.store.grading.predictions import load_changes
 from evgrade.store.review import history
@@ -25,7 +25,11 @@ def most_urgent_first(
 ) -> Iterator[ReviewEntry]:
     """List what needs review: labels in question, then flawed evidence, then by doubt."""
     query = ItemQuery(needs_review=True, order=Order.DOUBT)
-    listed = pagination.following(connection, query, collection_id, None, limit)
+    if support:  # which the index by doubt does not hold
+        found = item_search.with_support(connection, support, collection_id, LARGEST_ID)
+        listed = pagination.among(connection, found, query, None, limit or len(found))
+    else:
+        listed = pagination.following(connection, query, collection_id, None, limit)
     rows = connection.execute(
         text(f"""SELECT item_id, collection, name, revision, question, recommendation, wording,
             model_grade, grade_range, claimed_grade, human_grade, review_causes, reason, support,
