@@ -1,5 +1,7 @@
 """The macros and the style that the report and the web app share."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from importlib.resources import files
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader
@@ -7,6 +9,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader
 from evgrade.domain.findings.appraisal import FINDING_NAMES
 from evgrade.domain.ratings import JUDGEMENTS, NOT_CHECKED
 from evgrade.pubmed.publication import pubmed_url
+from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.forest_plot import forest_plot
 from evgrade.reports.wording import claims, findings, flags, grades, ratings, studies
 from evgrade.reports.wording.item_names import informative_id
@@ -61,8 +64,38 @@ def add_shared_templates(environment: Environment) -> None:
         level_limitations=studies.level_limitations,
         design=findings.design_name,
         finding_texts=findings.finding_texts,
-        letters=lambda labels: "".join(v for k, v in _LABEL_LETTERS.items() if k in labels),
+        letters=_letters,
+        shown_sentences=_shown_sentences,
     )
+
+
+def _letters(labels: Collection[str]) -> str:
+    return "".join([letter for label, letter in _LABEL_LETTERS.items() if label in labels])
+
+
+def _shown_sentences(
+    record: AppraisedRecord, found: Sequence[findings.FindingText]
+) -> Iterator[tuple[int, str, str, str, str, str, str]]:
+    """Prepare an abstract for its macro, in which this work would take most of a report's time.
+
+    Each sentence gives its place, its heading if that is new, its text, its labels as letters and
+    as words, and the names and words of the findings that rest on it.
+    """
+    resting, previous = defaultdict(list), None
+    for finding in found:
+        resting[finding.sentence].append(finding)
+    for at, sentence in enumerate(record.sentences):
+        heading, backed = record.heading_of(sentence), resting[at]
+        yield (
+            at,
+            "" if heading == previous else heading,
+            sentence.text,
+            _letters(sentence.labels),
+            ", ".join(sentence.labels),
+            " ".join([each.name for each in backed]),
+            "; ".join([each.words for each in backed]),
+        )
+        previous = heading
 
 
 def shared_style() -> str:

@@ -1,9 +1,10 @@
 """A Word document in Word's own styles.
 
-python-docx keeps the package and the styles. The body is written as plain elements, since its own
+python-docx keeps the package and the styles. The body is written as plain XML, since its own
 tables have no links or header rows, and are too slow for thousands of rows.
 """
 
+import html
 import re
 import zipfile
 import zlib
@@ -16,16 +17,17 @@ import docx
 from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.oxml.ns import qn
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
-from lxml.etree import SubElement
+from lxml.etree import SubElement, fromstring
 
 from evgrade.domain.errors import InputError
 from evgrade.reports.output import replacing
 from evgrade.reports.wording.rich_text import QUIET, WARNING, Span
 
 _LINK = "Hyperlink"
-_W, _KEEP_SPACES = qn("w:"), {qn("xml:space"): "preserve"}
+_W, _NAMESPACES = qn("w:"), nsdecls("w", "r")
+_SHADED = '<w:shd w:val="clear" w:color="auto" w:fill="E8EEF4"/>'
 _MAKER = "evgrade"
 _MOST_PROPERTIES = 100_000  # bytes
 _PAGE, _MARGIN = (297, 210), 16  # mm: A4 on its side
@@ -68,7 +70,7 @@ class WordDocument:
 
     def paragraph(self, text: Text, style: str = "Normal", *, keep: bool = False) -> None:
         """Add a paragraph. With `keep`, it stays on the page of what follows."""
-        self._paragraph(self._body, text, style, keep)
+        self._body.append(_element("p", self._content(_spans(text), style, keep)))
 
     def new_page(self, heading: str) -> None:
         """Add a main heading at the top of a new page."""
@@ -86,9 +88,9 @@ class WordDocument:
         twips = [str(round(width * scale)) for width in widths.values()]
         for width in twips:
             _add(grid, "gridCol", w=width)
-        self._row(table, twips, [[heading] for heading in widths], header=True)
+        table.append(self._row(twips, [[heading] for heading in widths], header=True))
         for cells in rows:
-            self._row(table, twips, cells, header=False)
+            table.append(self._row(twips, cells, header=False))
 
     def save(self, out: Path) -> None:
         """Write the document, unless that would replace one that a person has saved."""
@@ -101,43 +103,32 @@ class WordDocument:
         with replacing(out) as path, path.open("wb") as stream:
             self._document.save(stream)
 
-    def _row(self, table: Any, twips: Sequence[str], cells: Sequence[Cell], header: bool) -> None:
-        """Add a table row, kept on one page unless it is very long."""
-        row = _add(table, "tr")
-        properties, longest = _add(row, "trPr"), 0
-        style = "Table Heading" if header else "Table Text"
+    def _row(self, twips: Sequence[str], cells: Sequence[Cell], header: bool) -> Any:
+        """Make a table row, kept on one page unless it is very long."""
+        style, shade = ("Table Heading", _SHADED) if header else ("Table Text", "")
+        content, longest = [], 0
         for width, texts in zip(twips, cells, strict=True):
-            cell = _add(row, "tc")
-            look = _add(cell, "tcPr")
-            _add(look, "tcW", w=width, type="dxa")
-            if header:
-                _add(look, "shd", val="clear", color="auto", fill="E8EEF4")
-            paragraphs = [text for text in texts if text] or [""]
-            longest = max(longest, sum(self._paragraph(cell, text, style) for text in paragraphs))
-        if longest <= _LONGEST_UNBROKEN_ROW:
-            _add(properties, "cantSplit")
-        if header:
-            _add(properties, "tblHeader")
+            paragraphs = [_spans(text) for text in texts if text] or [_spans("")]
+            longest = max(longest, sum(len(span.text) for spans in paragraphs for span in spans))
+            look = f'<w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{shade}</w:tcPr>'
+            inside = "".join([f"<w:p>{self._content(spans, style)}</w:p>" for spans in paragraphs])
+            content.append(f"<w:tc>{look}{inside}</w:tc>")
+        marks = "<w:cantSplit/>" * (longest <= _LONGEST_UNBROKEN_ROW) + "<w:tblHeader/>" * header
+        return _element("tr", f"<w:trPr>{marks}</w:trPr>{''.join(content)}")
 
-    def _paragraph(self, parent: Any, text: Text, style: str, keep: bool = False) -> int:
-        """Add a paragraph to the body or a cell, and return its number of characters."""
-        paragraph = _add(parent, "p")
-        properties = _add(paragraph, "pPr")
-        _add(properties, "pStyle", val=self._style_ids[style])
-        if keep:
-            _add(properties, "keepNext")
-        parts = text if isinstance(text, list) else [text]
-        spans = [part if isinstance(part, Span) else Span(part) for part in parts]
+    def _content(self, spans: Iterable[Span], style: str, keep: bool = False) -> str:
+        """Write the inside of a paragraph as XML."""
+        kept = "<w:keepNext/>" * keep
+        parts = [f'<w:pPr><w:pStyle w:val="{self._style_ids[style]}"/>{kept}</w:pPr>']
         for words, emphasis, url in spans:
-            holder = paragraph
-            if url:
-                holder, emphasis = _add(paragraph, "hyperlink"), _LINK
-                holder.set(qn("r:id"), self._link_to(url))
-            run = _add(holder, "r")
-            if emphasis:
-                _add(_add(run, "rPr"), "rStyle", val=self._style_ids[emphasis])
-            SubElement(run, f"{_W}t", _KEEP_SPACES).text = _clean(words)
-        return sum(len(span.text) for span in spans)
+            emphasis = _LINK if url else emphasis
+            look = emphasis and f'<w:rPr><w:rStyle w:val="{self._style_ids[emphasis]}"/></w:rPr>'
+            text = html.escape(_clean(words), quote=False)
+            run = f'<w:r>{look or ""}<w:t xml:space="preserve">{text}</w:t></w:r>'
+            parts.append(
+                f'<w:hyperlink r:id="{self._link_to(url)}">{run}</w:hyperlink>' if url else run
+            )
+        return "".join(parts)
 
     def _link_to(self, url: str) -> str:
         """Register a link once and return its id. python-docx's own way is quadratic."""
@@ -186,6 +177,16 @@ def _set_styles(styles: Any) -> None:
     )
 
 
+def _spans(text: Text) -> list[Span]:
+    parts = text if isinstance(text, list) else [text]
+    return [part if isinstance(part, Span) else Span(part) for part in parts]
+
+
+def _element(tag: str, content: str) -> Any:
+    """Parse a row or a paragraph, which is much quicker than making each of its elements."""
+    return fromstring(f"<w:{tag} {_NAMESPACES}>{content}</w:{tag}>")
+
+
 def _add(parent: Any, tag: str, **attributes: str) -> Any:
     """Append a WordprocessingML element to a parent."""
     return SubElement(parent, _W + tag, {_W + name: value for name, value in attributes.items()})
@@ -193,4 +194,6 @@ def _add(parent: Any, tag: str, **attributes: str) -> Any:
 
 def _clean(text: str) -> str:
     """Replace line breaks, and characters that XML cannot hold."""
+    if text.isprintable():
+        return text
     return _NOT_IN_XML.sub("\ufffd", _BREAKS.sub(" ", text))
