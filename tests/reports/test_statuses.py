@@ -27,7 +27,7 @@ def written(results, out):
     elif out.stem == "report":
         write_report(out, cover(), summarise_results(results, load_studies))
     else:
-        write_audit(out, cover(), summarise_results(results, load_studies), {}, [])
+        write_audit(out, cover(), summarise_results(results, load_studies), [])
         document = docx.Document(out)
         return str([sections_of(document), *map(table_rows, document.tables)])
     if format == "xlsx":
