@@ -81,7 +81,7 @@ class Inputs:
         """Draw a guideline with a table on each page, and then its references."""
         guideline, pages = self._guideline(rows), []
         for table in chunked(guideline.expected, _ROWS_IN_A_TABLE):
-            lines = [("Recommendations", "Class", "Level")]
+            lines: list[tuple[str, ...]] = [("Recommendations", "Class", "Level")]
             for wording, cells, numbers in table:
                 words = [word for word in wording.split() if word.isascii()]
                 lines.append((f"{' '.join(words[:5] + words[-2:])} {numbers or ''}", *cells))
