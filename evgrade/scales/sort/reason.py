@@ -135,7 +135,7 @@ def _main_part(
     if level == 3 and (unsure := [s.name for s in (first, second) if s and s.outcomes_unsure]):
         phrases += (f"{gives} if the outcomes of ", unsure[0])
         phrases += (" and ", unsure[1]) if len(unsure) > 1 else ()
-        return [*phrases, " are disease-oriented; others could raise it."]
+        return [*phrases, " are disease-oriented; if not, it may be higher."]
     if first.outcomes_unsure and (not second or second.outcomes_unsure):
         gives += " if the outcomes are patient-oriented"
     if deciding == 1:

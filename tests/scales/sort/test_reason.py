@@ -110,7 +110,7 @@ def test_a_level_that_rests_on_unsure_outcomes_is_given_as_a_condition():
     assert "give B (level 1) if the outcomes are patient-oriented: it counts as good" in found
     assert found.endswith("If Aro 2001 has only disease-oriented outcomes, the grade is C.")
     surrogate = study(outcome_type="disease_oriented", unsure={"outcome_type": "patient_oriented"})
-    assert reason(surrogate).endswith("of Aro 2001 are disease-oriented; others could raise it.")
+    assert reason(surrogate).endswith("of Aro 2001 are disease-oriented; if not, it may be higher.")
 
 
 def test_where_findings_differ_a_study_of_each_side_is_quoted():

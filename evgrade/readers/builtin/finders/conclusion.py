@@ -17,9 +17,15 @@ _LEANS_ON_ANOTHER = re.compile(
 _NO_FINDING = re.compile(
     r"\b(?:is|are) (?:discussed|reviewed|presented|described|provided|needed|warranted)\b"
     r"|\bneed for\b|\bwe hope\b|\bfollowing conclusions\b"
+    r"|\bhas (?:provided|allowed)\b|\bno studies have\b|\bthere (?:is|are) limited data\b"
+    r"|\bremains? (?:as limitations|to be)\b"
     r"|^this (?:article|paper|report)|copyright|©",
     re.IGNORECASE,
 )
+_CONCLUDES = re.compile(
+    r"\bwe concluded?\b|\bis concluded\b|^in (?:conclusion|summary)\b", re.IGNORECASE
+)
+_RUN_IN_HEADING = re.compile(r"^(?:Interpretation|Conclusions?|Findings|Results) (?=[A-Z])")
 _SHORTEST, _LONGEST = 50, 320  # characters
 
 
@@ -33,8 +39,10 @@ def find_conclusion(passages: Sequence[Passage]) -> Finding | None:
         cues, text = sentence.cues, sentence.text
         return (
             3.5 * len(title.intersection(sentence.stems)) / (len(title) + 1)
-            + 0.6 * (sentence.part == "conclusion")
-            + 0.9 * (sentence is opening and bool(sentence.heading))
+            + (1.6 if sentence.heading else 0.6) * (sentence.part == "conclusion")
+            + 1.2 * (sentence is opening and bool(sentence.heading))
+            + 1.5 * bool(_CONCLUDES.search(text))
+            + 0.5 * (sentence is candidates[0] and not sentence.heading)
             + 0.3 * ("concluding" in cues)
             + 0.7 * (not _CLAIMS.isdisjoint(cues))
             - 1.0 * ("safety" in cues and "better" not in cues)
@@ -44,4 +52,4 @@ def find_conclusion(passages: Sequence[Passage]) -> Finding | None:
         )
 
     best = max(candidates, key=score, default=None)
-    return best and Finding(best.text, best.source)
+    return best and Finding(_RUN_IN_HEADING.sub("", best.text), best.source)

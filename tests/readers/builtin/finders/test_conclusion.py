@@ -9,6 +9,11 @@ FINDING = "Tarnoline shortened attacks of gout by two days in older adults."
     ("results", "conclusions"),
     [
         ("Attacks lasted 4 days against 6.", f"{FINDING} Nausea was a common side effect of it."),
+        (
+            "Gout was treated with tarnoline in 40 of them, as is usual.",
+            f"Interpretation {FINDING}",
+        ),
+        ("Tarnoline for gout was given more often to men than to women.", FINDING),
         (FINDING, "Further trials of tarnoline in gout are needed before it is used."),
         (
             "We followed them all.",
