@@ -9,6 +9,7 @@ from evgrade.domain.findings.appraisal import (
     RATIOS,
     TRIAL_CRITERIA,
     Appraisal,
+    Direction,
     Effect,
 )
 from evgrade.domain.ratings import JUDGEMENTS, NOT_ASSESSED, Domain, DomainJudgement
@@ -103,7 +104,9 @@ def _inconsistency(found: OutcomeEvidence) -> Assessed:
     # Only a treatment's: "fitness protects" and "unfitness harms" are the same prognosis.
     treatments = (each for each in found.studies if each.question_type == "treatment")
     directions = [each.direction for each in treatments if _is_sure(each, "direction")]
-    benefit, harm, neither = map(directions.count, ("benefit", "harm", "no_difference"))
+    benefit, harm, neither = map(
+        directions.count, (Direction.BENEFIT, Direction.HARM, Direction.NO_DIFFERENCE)
+    )
     if not (benefit or harm or neither):
         return Assessed(None, "Only pooling could show whether the studies conflict.")
     tally = f"Studies that found a benefit: {benefit}; no difference: {neither}; harm: {harm}."

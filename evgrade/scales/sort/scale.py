@@ -25,13 +25,13 @@ class SortScale:
         # Imported here, since the rules load NumPy, which reading stored ratings does not need.
         from evgrade.scales.sort import descriptions, reason, rules
 
-        verdict = rules.assess(evidence.studies)
-        described = {
-            study.pmid: descriptions.describe_study(study, evidence.names.get(study.pmid))
+        verdicts = rules.Verdicts(rules.Bodies.of([evidence.studies]))
+        described = [
+            descriptions.describe_study(study, evidence.names.get(study.pmid))
             for study in evidence.studies
-        }
-        letters = (verdict.grade,) if verdict.grade else ()
-        return Rating(TERMS, verdict.grade, letters, None, reason.explain(verdict, described))
+        ]
+        [phrases], grade = reason.explain(verdicts, described, {}, {}), verdicts[0].grade
+        return Rating(TERMS, grade, (grade,) if grade else (), None, "".join(phrases))
 
 
 SCALE = SortScale()

@@ -51,8 +51,8 @@ def assess_impact(
         model_id = registry.active(connection).id
         subjects = subjects_of(connection, items)
         records = usable_records(connection, {pmid for _, pmid in pairs})
-        cited = (record.pmid for subject in subjects for record in subject.cited)
-        contents = candidates.among(connection, {*records, *cited})
+        own_pmids = (record.pmid for subject in subjects for record in subject.cited)
+        contents = candidates.among(connection, {*records, *own_pmids})
     place = {item.item_id: at for at, item in enumerate(items)}
     met = [
         (place[item_id], pmid)
