@@ -89,7 +89,7 @@ def matching(
     connection: Connection, search: Search, collection_id: int | None, limit: int
 ) -> set[int]:
     """Find items that match a search by index, in no order. Fewer than `limit` are all."""
-    values = search.values | {"collection": collection_id}
+    values: dict[str, Any] = search.values | {"collection": collection_id}
     # Adding zero keeps the planner from walking the collection's own index.
     within = "AND collection_id + 0 = :collection" if collection_id else ""
     searches = [

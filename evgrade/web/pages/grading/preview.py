@@ -77,13 +77,13 @@ def settle(
     replace: Switch = False,
 ) -> Response:
     """Record which record a reference means. `replace`: the page showed another's choice."""
-    again = {"reference": reference, "choice": choice, "typed": typed, "why": why}
+    again: Context = {"reference": reference, "choice": choice, "typed": typed, "why": why}
     try:
         with workspace.transaction() as connection:
             upload = uploads.get(connection, upload_id)
         if choice == "typed":  # nobody has seen that record yet, so the page first shows it
             named = manual_matches.find_record(workspace, _pmid(typed), offline=upload.offline)
-            asking = {"again": again | {"choice": "", "named": named}}
+            asking: Context = {"again": again | {"choice": "", "named": named}}
             return render(request, _PAGE, problem=None, **_preview(workspace, upload_id) | asking)
         with workspace.transaction() as connection:
             if choice == "withdraw":
