@@ -101,6 +101,8 @@ def _add_first_page(
         document.paragraph([Span(f"{label}: ", STRONG), f"{counts}."])
     rated = summary.ratings
     document.paragraph(ratings.trust_note(rated.terms) if rated else grades.trust_note(cover.card))
+    if summary.reader_note:
+        document.paragraph(summary.reader_note)
     if rated:
         add_claimed_against_found(document, rated)
     for warning in _incompleteness_warnings(cover, summary):

@@ -3,7 +3,9 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
+import docx
 import pytest
 
 import evgrade
@@ -99,6 +101,11 @@ def test_a_disagreement_raises_doubt_is_listed_and_yields_to_a_person(chat, cli,
         **{"llm": "disease_oriented", "builtin_grade": "A", "llm_grade": "C"},
         "quote": "Zorvane1 reduced deaths, and lowered blood pressure.",
     }
+    cli("report", 2, "-o", "report.html")
+    cli("report", 2, "-o", "audit.docx")
+    audit = " ".join(each.text for each in docx.Document("audit.docx").paragraphs)
+    for text in (Path("report.html").read_text(), audit):
+        assert "A language model, stand-in (prompts" in text
     assert list(listed.values()) == evgrade.compare_readers(2)
     assert "not read by a language model" in cli("reader", "compare", 1, code=2).err
 
