@@ -75,11 +75,11 @@ def assess_impact(
     rows = dict(zip(records, SubjectIndex(subjects).closeness(list(records.values())), strict=True))
     key_words = [subject.key_words(KEY_WORDS) for subject in subjects]
 
-    cited = [[studies[s.pmid] for s in each.cited if s.pmid in studies] for each in subjects]
-    verdicts = Verdicts(Bodies.of(cited))
+    bodies = [[studies[s.pmid] for s in each.cited if s.pmid in studies] for each in subjects]
+    verdicts = Verdicts(Bodies.of(bodies))
 
     for at, pmid in met:
-        item, subject, study, own = items[at], subjects[at], studies[pmid], cited[at]
+        item, subject, study, own = items[at], subjects[at], studies[pmid], bodies[at]
         closeness = float(rows[pmid][at])
         updates = related_reports.newer_versions([study], own)
         [ranked] = ranking.rank([study], {pmid: closeness}, own, updates)

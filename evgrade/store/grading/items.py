@@ -34,11 +34,10 @@ _DIFFERS = """old.fingerprint <> new.fingerprint
     OR coalesce(new.recommendation, old.recommendation) IS DISTINCT FROM old.recommendation
     OR :claims AND (old.claimed_grade, old.claimed_rating, old.extra::text)
         IS DISTINCT FROM (new.claimed_grade, new.claimed_rating, new.extra::text)"""
-# Asked for by equality, a collection too new for the statistics would be read whole for each row.
-_STORED_ITEM = """LEFT JOIN LATERAL (
-        SELECT * FROM items WHERE NOT :all_new AND (name, collection_id) >= (new.name, :collection)
-        ORDER BY name, collection_id LIMIT 1
-    ) old ON (old.name, old.collection_id) = (new.name, :collection)"""
+# Without "+ 0", a collection too new for the statistics would be read whole for each row.
+_STORED_ITEM = """LEFT JOIN LATERAL (SELECT * FROM items
+    WHERE NOT :all_new AND name = new.name AND collection_id + 0 = :collection
+    LIMIT 1) old ON true"""
 
 
 class SaveCounts(NamedTuple):

@@ -45,6 +45,23 @@ def test_items_are_stored_alike_in_several_batches(grading, monkeypatch):
     assert grading.sql("SELECT items FROM collections") == [(6,)]
 
 
+def test_submitting_again_reads_each_stored_item_about_once(grading):
+    def save(connection, collection):
+        given = (EvidenceItem(f"{collection} {n}", (Citation("1", 1),)) for n in range(1000))
+        collection_id = items.lock_collection(connection, collection)
+        items.save(connection, collection_id, given, items.UpdateScope.ALL)
+
+    read = """SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables
+        WHERE relname = 'items'"""
+    with grading.workspace.transaction() as connection:
+        save(connection, "old")
+        run(connection, "ANALYZE items")
+        save(connection, "new")
+        before = run(connection, read).scalar()
+        save(connection, "new")
+        assert 1000 <= run(connection, read).scalar() - before < 5000
+
+
 def test_a_fault_after_some_batches_stores_nothing(grading, monkeypatch):
     monkeypatch.setattr(items, "_BATCH", 2)
     with pytest.raises(InputError, match="12x"):
