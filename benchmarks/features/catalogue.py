@@ -15,6 +15,7 @@ from benchmarks.features.interfaces import (
 )
 
 Call = Callable[[Any], object]
+Sizing = tuple[str, tuple[int, int], Callable[[int], Any]]  # the unit, the sizes and `prepare`
 _ITEM = "item-0"
 _SHORT_ITEM = 10  # citations
 
@@ -38,9 +39,9 @@ def features(via: Interfaces) -> Iterator[Feature]:
     by_items = "items", (10, LARGE_ITEMS), {10: small, LARGE_ITEMS: large}.__getitem__
     by_length = {_SHORT_ITEM: small, LONG_ITEM: large}
     by_citations = "citations", (_SHORT_ITEM, LONG_ITEM), by_length.__getitem__
-    yield from _reading(via, *by_items)
-    yield from _one_item(via, *by_citations)
-    yield from _changing(via, *by_items)
+    yield from _reading(via, by_items)
+    yield from _one_item(via, by_citations)
+    yield from _changing(via, by_items)
 
 
 def _submitting(via: Interfaces) -> Iterator[Feature]:
@@ -99,7 +100,7 @@ def _submitting(via: Interfaces) -> Iterator[Feature]:
     )  # fmt: skip
 
 
-def _reading(via: Interfaces, *sized: Any) -> Iterator[Feature]:
+def _reading(via: Interfaces, sized: Sizing) -> Iterator[Feature]:
     def written(name: str, command: str, download: str, python: Call | None = None) -> Feature:
         return Feature(
             name, *sized,
@@ -144,7 +145,7 @@ def _reading(via: Interfaces, *sized: Any) -> Iterator[Feature]:
     )  # fmt: skip
 
 
-def _one_item(via: Interfaces, *sized: Any) -> Iterator[Feature]:
+def _one_item(via: Interfaces, sized: Sizing) -> Iterator[Feature]:
     def post(c: Stored, route: str, **body: Any) -> None:
         address = f"items/{c.item_id}"
         via.api.post(f"{address}/{route}", json={"seen": via.seen(address), **body})
@@ -189,7 +190,7 @@ def _one_item(via: Interfaces, *sized: Any) -> Iterator[Feature]:
     )  # fmt: skip
 
 
-def _changing(via: Interfaces, *sized: Any) -> Iterator[Feature]:
+def _changing(via: Interfaces, sized: Sizing) -> Iterator[Feature]:
     name, value = "sample_size", via.inputs.number
 
     def correct_by_api(c: Stored) -> None:
