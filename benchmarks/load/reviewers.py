@@ -142,7 +142,7 @@ def _stored(workspace: Workspace) -> tuple[Counter[tuple[str, str, str]], int]:
                 SELECT why, lag(l.id, 1, 0::bigint) OVER (PARTITION BY item_id ORDER BY l.id) AS was
                 FROM labels l JOIN items i ON i.id = item_id
                 JOIN collections c ON c.id = i.collection_id WHERE NOT two_reviewers
-            ) made WHERE split_part(split_part(why, ' ', 1), '-', 4)::bigint <> was"""
+            ) made WHERE substring(split_part(why, '-', 4) FROM '^[0-9]+')::bigint <> was"""
         ).scalar_one()
     return Counter((by, grade, why) for by, grade, why in decisions), unseen
 
