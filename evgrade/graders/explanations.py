@@ -16,12 +16,14 @@ from evgrade.graders.base import EncodedItems, Grader, Grading, Study
 from evgrade.graders.drivers import departure_causes, top_drivers
 from evgrade.graders.ranges import grade_ranges
 from evgrade.groups import NONE, Array, Groups, objects
-from evgrade.scales.sort.descriptions import OTHER_READER, StudyDescription, describe_study
+from evgrade.scales.sort.descriptions import StudyDescription, describe_study
 from evgrade.scales.sort.levels import study_level
 from evgrade.scales.sort.reason import Alternative, Departure, Phrases, explain
 from evgrade.scales.sort.rules import Bodies, Facts, Verdict, Verdicts, fact_matrix, pack_facts
 
 UNSURE_WEIGHT = 0.3
+READERS_DIFFER_DOUBT = 0.55  # the least; enough to send the item to review
+OTHER_READER = "reader"  # in a finding's place, for all that the built-in reader read otherwise
 _LETTERS = "".join(GRADES)
 _RANGES = np.array([[_LETTERS[first : last + 1] for last in range(3)] for first in range(3)])
 
@@ -43,6 +45,7 @@ class PreparedStudy(msgspec.Struct, gc=False):
     encoded: Any
     description: StudyDescription
     variants: tuple[StudyVariant, ...]
+    builtin: StudyVariant | None  # only if a language model read the study otherwise
 
 
 class GradedItem(NamedTuple):
@@ -90,7 +93,9 @@ def prepare_studies(
 ) -> list[PreparedStudy]:
     """Encode and describe studies for `grade_items`. `names` has "Smith 2004" by PMID."""
     others = [
-        list(_level_changing_variants(s.appraisal)) if grader.reads_findings else []
+        [*_level_changing_variants(s.appraisal), *_builtin_reading(s.appraisal)]
+        if grader.reads_findings
+        else []
         for s in studies
     ]
     varied = [
@@ -100,16 +105,17 @@ def prepare_studies(
     ]
     encoded = grader.encode([*studies, *varied])
     of_variants = iter(encoded[len(studies) :])
-    return [
-        PreparedStudy(
-            appraisal := study.appraisal,
-            pack_facts(appraisal),
-            own,
-            describe_study(appraisal, names.get(appraisal.pmid)),
-            tuple(StudyVariant(it, pack_facts(it), next(of_variants), name) for name, it in found),
+    prepared = []
+    for study, own, found in zip(studies, encoded, others, strict=False):
+        appraisal = study.appraisal
+        variants = {n: StudyVariant(it, pack_facts(it), next(of_variants), n) for n, it in found}
+        builtin = variants.pop(OTHER_READER, None)
+        description = describe_study(appraisal, names.get(appraisal.pmid))
+        facts = pack_facts(appraisal)
+        prepared.append(
+            PreparedStudy(appraisal, facts, own, description, (*variants.values(),), builtin)
         )
-        for study, own, found in zip(studies, encoded, others, strict=False)
-    ]
+    return prepared
 
 
 def _level_changing_variants(study: Appraisal) -> Iterator[tuple[str, Appraisal]]:
@@ -120,16 +126,41 @@ def _level_changing_variants(study: Appraisal) -> Iterator[tuple[str, Appraisal]
         return
     # The direction has no bearing on the level.
     readings = {name: {name: value} for name, value in study.unsure.items() if name != "direction"}
-    disputed = [n for n in readings if study.sources.get(n, WHOLE_RECORD).reader == LLM_READER]
-    if len(disputed) > 1:  # two flaws that only a language model found may count only together
-        readings[OTHER_READER] = {name: study.unsure[name] for name in disputed}
     for name, values in readings.items():
         other = study.corrected(values)
         if (level := study_level(other)) not in (None, study.level):
             yield name, other.changed(level=level)
 
 
-def predict_grades(grader: Grader, studies: Sequence[PreparedStudy], each: Groups) -> Array:
+def _builtin_reading(study: Appraisal) -> Iterator[tuple[str, Appraisal]]:
+    """Yield the study as the built-in reader read it, if a language model read it otherwise."""
+    disputed = {
+        name: value
+        for name, value in study.unsure.items()
+        if study.sources.get(name, WHOLE_RECORD).reader == LLM_READER
+    }
+    if disputed and not study.by_person("level"):
+        other = study.corrected(disputed)
+        yield OTHER_READER, other.changed(level=study_level(other))
+
+
+def _grades_by_builtin_reader(
+    grader: Grader, studies: Sequence[PreparedStudy], each: Groups
+) -> Iterator[tuple[int, int | None]]:
+    """Grade again the items on whose studies the readers differ. None means no usable evidence.
+
+    All of an item's studies change at once, since one at a time they would cover for each other.
+    """
+    disputed = np.fromiter((study.builtin is not None for study in studies), bool, len(studies))
+    for item in np.flatnonzero(each.any(disputed)).tolist():
+        read = (study.builtin or study for study in studies[each.span(item)])
+        usable = [study for study in read if study.appraisal.level]
+        yield item, predict_grades(grader, usable, Groups.of([usable])).item() if usable else None
+
+
+def predict_grades(
+    grader: Grader, studies: Sequence[PreparedStudy | StudyVariant], each: Groups
+) -> Array:
     """Give only the items' grades, as indices into GRADES."""
     return grader.predict(_encoded(studies, each, explained=False)).grades
 
@@ -162,6 +193,16 @@ def grade_studies(grader: Grader, studies: Sequence[PreparedStudy], each: Groups
         for item, causes in departure_causes(grading, verdicts.grades).items()
     }
     descriptions = list(map(attrgetter("description"), studies))
+    reasons = explain(verdicts, descriptions, departures, alternatives)
+    for item, other in _grades_by_builtin_reader(grader, studies, each):
+        if other == grades[item]:
+            continue
+        doubts[item] = max(doubts[item], READERS_DIFFER_DOUBT)
+        outcome = "there is no usable evidence"
+        if other is not None:
+            ranges[item] = min(ranges[item, 0], other), max(ranges[item, 1], other)
+            outcome = f"the grade is {GRADES[other]}"
+        reasons[item].append(f" By the built-in reader's findings, {outcome}.")
     return GradedItems(
         grades,
         _RANGES[ranges[:, 0], ranges[:, 1]].tolist(),
@@ -169,13 +210,15 @@ def grade_studies(grader: Grader, studies: Sequence[PreparedStudy], each: Groups
         probabilities.round(9),
         grading.votes,
         verdicts,
-        explain(verdicts, descriptions, departures, alternatives),
+        reasons,
         top_drivers(grading),
         doubts.round(4),
     )
 
 
-def _encoded(studies: Sequence[PreparedStudy], each: Groups, *, explained: bool) -> EncodedItems:
+def _encoded(
+    studies: Sequence[PreparedStudy | StudyVariant], each: Groups, *, explained: bool
+) -> EncodedItems:
     """Apply the rules to items."""
     appraisals, facts, encoded = _table(studies)
     verdicts = Verdicts(Bodies(appraisals, facts, np.arange(len(studies)), each))

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 
+from evgrade.domain.findings.appraisal import LLM_READER, WHOLE_RECORD
 from evgrade.graders.base import EncodedItems, TrainingOptions
 from evgrade.graders.explanations import grade_items, prepare_studies
 from evgrade.graders.registry import load_grader
@@ -14,6 +15,7 @@ from evgrade.graders.stack import factors
 from evgrade.graders.stack.statements import STATEMENTS
 from evgrade.graders.stack.training.recipes import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
+from evgrade.services.grading.review_causes import DOUBT_LIMIT
 from tests.support.invented.examples import invented_examples
 from tests.support.invented.studies import as_studies, bodies, judged, study
 
@@ -37,6 +39,23 @@ def lean(graded):
 
 def effect(graded, text):
     return {each.text: each.effect for each in graded.drivers}.get(text)
+
+
+@pytest.mark.parametrize(
+    ("finding", "builtin", "outcome"),
+    [
+        ("outcome_type", "disease_oriented", "the grade is C"),
+        ("design", "protocol", "there is no usable evidence"),
+    ],
+)
+def test_studies_that_the_readers_dispute_do_not_cover_for_each_other(finding, builtin, outcome):
+    sources = {finding: structs.replace(WHOLE_RECORD, reader=LLM_READER)}
+    reviews = [study(n, "systematic_review") for n in range(2)]
+    agreed = judged(RULES, *reviews)
+    found = judged(RULES, *(s.changed(unsure={finding: builtin}, sources=sources) for s in reviews))
+    assert found.grade == agreed.grade and "built-in" not in agreed.reason
+    assert found.reason.endswith(f"By the built-in reader's findings, {outcome}.")
+    assert found.doubt >= DOUBT_LIMIT
 
 
 def test_the_floor_bars_an_a_that_the_model_would_give(grader):

@@ -62,9 +62,7 @@ _SHORTFALLS = {
     Shortfall.NO_INTENTION_TO_TREAT: ("intention_to_treat", "has no intention-to-treat analysis"),
     Shortfall.HIGH_ATTRITION: ("attrition", "lost a fifth or more of its participants"),
 }
-OTHER_READER = "reader"  # stands for a finding's name, where several are read the other way
 _ALTERNATIVES = {
-    (OTHER_READER, None): "is as the built-in reader reads it",
     ("outcome_type", "patient_oriented"): "has patient-oriented outcomes",
     ("outcome_type", "disease_oriented"): "has only disease-oriented outcomes",
     ("outcome_type", None): "measures only a test's accuracy",

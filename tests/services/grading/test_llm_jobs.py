@@ -121,7 +121,7 @@ def test_two_flaws_that_count_only_together_are_a_doubt_too(chat, cli, items):
     cli("models", "promote", "sort-rules")
     [result] = cli.rows("grade", ONE, *LLM)
     assert result["grade"] == "B"
-    assert "is as the built-in reader reads it, the grade is A" in result["reason"]
+    assert "By the built-in reader's findings, the grade is A" in result["reason"]
 
 
 def test_a_regrade_keeps_each_item_s_reader_and_sends_no_new_wording(chat, cli, items):
