@@ -34,7 +34,7 @@ def test_the_example_manuscript_goes_to_an_audit_in_two_commands(cli):
     assert "20, in row 8: no match, but PubMed was not asked." in sections["Unmatched references"]
     assert "Reference 12, in row 5" in sections["Sources outside PubMed"]
     assert "Reference 12" not in sections["Unmatched references"]
-    assert "Row 9 (“Offer solvatide" in sections["Citations off topic, or against the advice"]
+    assert "Zellwick 2021 [15], in row 9: off topic." in sections["Citations off topic"]
     assert "Row 6 (“Consider pelzomab" in sections["Disputed grades"]
     assert "always answering B" in sections["Method and accuracy"]
 

@@ -161,8 +161,8 @@ from evgrade.services.grading import runner
 from evgrade.services.jobs import leases
 from evgrade.services.workspace import open_workspace
 
-save = runner.predictions.save
-runner.predictions.save = lambda *given: (os.kill(os.getpid(), signal.SIGSTOP), save(*given))
+save = runner.new_predictions.save
+runner.new_predictions.save = lambda *given: (os.kill(os.getpid(), signal.SIGSTOP), save(*given))
 with open_workspace() as workspace:
     with workspace.transaction() as connection:
         lease = leases.claim(connection, "grade", "first", 1, {LEASE})
