@@ -76,7 +76,7 @@ def browse(address, setup_link):
 
 def test_the_packaged_models_stay_under_70_mb():
     files = [path for path in (ROOT / "evgrade").glob("**/packaged/**/*") if path.is_file()]
-    assert {path.suffix for path in files} == {".json", ".npz", ".onnx", ".txt"}
+    assert {path.suffix for path in files} == {".json", ".md", ".npz", ".onnx", ".txt"}
     assert sum(path.stat().st_size for path in files) < 70e6
 
 

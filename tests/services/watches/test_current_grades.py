@@ -37,8 +37,10 @@ def test_after_a_promotion_news_and_suggestions_give_the_active_models_grades(wa
 
 
 def test_a_suggestion_is_compared_with_the_same_models_grade(cli):
-    cli.store(TRIAL, ANOTHER_CASE)
-    (stored,) = cli.rows("grade", write("items.csv", f"id,pmids\ngout,{TRIAL.pmid}\n"), "--offline")
+    cli.store(CITED, TRIAL, ANOTHER_CASE)
+    items = write("items.csv", f"id,pmids\ngout,{CITED.pmid} {TRIAL.pmid}\n")
+    (stored,) = cli.rows("grade", items, "--offline")
+    assert stored["grade"] != stored["rules_grade"]
     cli("models", "promote", "sort-rules")
     with Site() as site:
         page = site.client("viewer").get("/items/1/suggestions").text
