@@ -1,9 +1,8 @@
 """Excluding a cited study from an item, and restoring it."""
 
-from evgrade.services.jobs.jobs import notify_workers
 from evgrade.services.review.citations import set_excluded
 from evgrade.web.access import Reviewer
-from evgrade.web.api.grading.items import item_fields
+from evgrade.web.api.decision_replies import reply_after_regrade
 from evgrade.web.api.routing import JSON_BODY, Fields, api_router
 from evgrade.web.api.schemas import review as schemas
 from evgrade.web.dependencies import CurrentWorkspace, Id
@@ -33,12 +32,4 @@ def exclude_citation(
         why=asked.why or None,
         seen=asked.seen,
     )
-    if not done.after:
-        notify_workers(workspace)
-    with workspace.transaction() as connection:
-        return {
-            "outcome": done.decision.outcome,
-            "remarks": done.decision.remarks,
-            "decision_id": done.decision.decision_id,
-            "item": item_fields(connection, item_id, person),
-        }
+    return reply_after_regrade(workspace, item_id, person, done)

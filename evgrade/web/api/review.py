@@ -6,6 +6,7 @@ from evgrade.domain.review.history import Label, StoredDecision
 from evgrade.services.grading import item_details
 from evgrade.services.review import decisions, two_reviewers
 from evgrade.web.access import Reviewer, Viewer
+from evgrade.web.api.decision_replies import decision_reply
 from evgrade.web.api.grading.items import item_fields
 from evgrade.web.api.routing import (
     JSON_BODY,
@@ -60,12 +61,7 @@ def decide(
     _, result = decisions.set_label(
         connection, item_id, decision.grade, by=person.decider, why=why, seen=seen
     )
-    return {
-        "outcome": result.outcome,
-        "remarks": result.remarks,
-        "decision_id": result.decision_id,
-        "item": item_fields(connection, item_id, person),
-    }
+    return decision_reply(connection, item_id, person, result)
 
 
 @router.get("/items/{item_id}/decisions", response_model=schemas.PastDecisions)
