@@ -41,6 +41,7 @@ _TOKEN = re.compile(
         (?P<link>(?:10\.[0-9]{{4,9}}(?:/|%2f)|https?://|{_BARE_HOST})(?=[\w(<%/\[#+-]){_REST}))
       | (?P<pmcid>(?:pmcid\s{{0,9}}:?\s{{0,9}})?pmc[0-9]{{1,9}})\.?(?={_GAP}|$)
       | source:\{{(?P<outside>[^{{}}]++)\}}
+      | no[ ]pmid:[ ]“(?P<described>[^{{}}]+?)”(?=;|$)
       | (?P<other>[^\s,;]++)
       | $
     )""",
@@ -144,7 +145,14 @@ def _plain(description: str) -> str:
 
 def citations_cell(texts: Iterable[str]) -> str:
     """Write a cell from which parse_citations gives these citations back."""
-    return "; ".join([text if text.isdigit() else _cell_text(text) for text in texts])
+    return "; ".join([text if text.isdigit() else _readable(_cell_text(text)) for text in texts])
+
+
+def _readable(cell: str) -> str:
+    """Put a `source:{...}` cell in plain words, unless they would not parse back."""
+    if not cell.startswith("source:{") or "”;" in cell or INVISIBLE.search(cell):
+        return cell
+    return f"no PMID: “{cell.removeprefix('source:{')[:-1]}”"
 
 
 def citation_to_cell(citation: Citation) -> str:
@@ -188,8 +196,8 @@ def _scan_citations(text: str) -> Iterator[Citation]:
             yield _from_link(
                 strip_end_punctuation(token["named"]), strip_end_punctuation(token["link"])
             )
-        elif token["outside"]:
-            yield _from_description(token["outside"])
+        elif description := token["outside"] or token["described"]:
+            yield _from_description(description)
         elif token["pmcid"]:
             yield Citation(token["pmcid"])
         elif token["grouped"]:

@@ -122,6 +122,20 @@ def test_whatever_is_read_can_be_written_and_read_again(pieces):
     assert parse_citations(citations_cell(one.text for one in citations)) == citations
 
 
+@pytest.mark.parametrize(
+    ("words", "written"),
+    [
+        ("A report, 2019; 12345678", "no PMID: “A report, 2019; 12345678”"),
+        ("The “Blue” book [2019]", "no PMID: “The “Blue” book [2019]”"),
+        ("“Blue”; a book", "source:{“Blue”; a book}"),  # the quotation would end too early
+    ],
+)
+def test_a_source_without_an_identifier_is_written_in_words_and_read_back(words, written):
+    cell = citations_cell([words, "900000001", words + "."])
+    assert cell.startswith(f"{written}; 900000001; ")
+    assert [one.text for one in parse_citations(cell)] == [words, "900000001", words + "."]
+
+
 def test_arguments_are_one_item_named_after_its_citations():
     (item,) = items_from_arguments([str(TWO), "PMID:", str(ONE)])
     assert [one.pmid for one in item.citations] == [TWO, ONE]
