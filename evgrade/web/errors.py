@@ -25,6 +25,10 @@ from evgrade.web.rendering import redirect, render
 
 API_PREFIX = "/api/v1"
 _log = logging.getLogger("evgrade.web")
+# Pydantic's own message prints the regular expression.
+_PLAINER = {
+    "string_pattern_mismatch": "It holds a character that is not allowed, or is in the wrong form"
+}
 _MOST_FAULTS = 20
 # The API's code, and the page's heading.
 KINDS = {
@@ -68,7 +72,13 @@ def failure_of(request: Request, error: Exception) -> Failure:
         case RequestValidationError():
             # Pydantic's own account repeats the input, which may be a password.
             found = error.errors()[:_MOST_FAULTS]
-            faults = [(".".join(map(str, e["loc"][1:] or e["loc"]))[:200], e["msg"]) for e in found]
+            faults = [
+                (
+                    ".".join(map(str, e["loc"][1:] or e["loc"]))[:200],
+                    _PLAINER.get(e["type"], e["msg"]),
+                )
+                for e in found
+            ]
             return Failure(422, " ".join(f"{at}: {what}." for at, what in faults), None, faults)
         case TooManyAttempts():
             return Failure(429, str(error), {"Retry-After": str(error.seconds)})

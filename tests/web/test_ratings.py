@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 
 import docx
+import pytest
 from playwright.sync_api import expect
 
-from tests.support.api import answer
+from tests.support.api import answer, item, refusal
 from tests.support.commands import write
 from tests.support.invented.records import invented
 from tests.support.pages import assert_presentable, click
@@ -27,13 +28,35 @@ def test_the_api_filters_by_rating_and_takes_a_judgement(cli, site):
     assert {"claimed": "high", "found": "high", "items": 1, "disputed": 0} in collection["ratings"]
     assert sum(each["disputed"] for each in collection["ratings"]) == 1
     [listed] = answer(api.get("/items", params={"rating": "high"}))["items"]
-    assert api.get("/items", params={"rating": "stars"}).is_client_error
+    assert "moderate, low" in refusal(api.get("/items", params={"rating": "stars"}), 422)
+    wrong = refusal(site.api("editor").post("/watches", json={"collection": "\0"}), 422)
+    assert wrong == "collection: It holds a character that is not allowed, or is in the wrong form."
     address = f"/items/{listed['item_id']}"
     asked = {"domain": "imprecision", "judgement": "serious"}
     asked["seen"] = answer(api.get(address))["seen"]
     rating = answer(api.post(f"{address}/certainty", json=asked))["item"]["rating"]
     assert (rating["value"], rating["domains"]["imprecision"]["by"]) == ("moderate", "Ann")
     assert api.post(f"{address}/certainty", json=asked).status_code == 409
+
+
+@pytest.mark.parametrize("regraded", [True, False])
+def test_a_judgement_is_not_applied_to_a_study_that_arrived_unseen(cli, site, regraded):
+    cli.store(invented(900000001))
+    both = write("items.csv", "id,pmids\nboth,900000001 900000002\n")
+    cli("grade", both, "--offline", "--scale", "grade")
+    api = site.api("reviewer", "Ann")
+    shown = item(api, "both")
+    cli.store(invented(900000002))
+    if regraded:
+        cli("regrade", "--offline")
+    address = f"/items/{shown['item_id']}/certainty"
+    asked = {"domain": "imprecision", "judgement": "serious"}
+    reply = api.post(address, json=asked | {"seen": shown["seen"]})
+    if regraded:
+        assert "rests on other studies" in refusal(reply, 409)
+    assert not item(api, "both")["rating"]["domains"]["imprecision"]["by"]
+    again = answer(api.post(address, json=asked | {"seen": item(api, "both")["seen"]}))
+    assert again["item"]["rating"]["domains"]["imprecision"]["by"] == "Ann"
 
 
 def test_a_reviewer_finishes_the_worksheet(cli, signed_in):

@@ -13,6 +13,12 @@ from evgrade.domain.ratings import Domain
 _TOKEN = re.compile(
     r"v1-([0-9a-f]{24})-([0-9a-f]{16})?-([0-9]{1,18})((?:-[0-9]{1,9})*)((?:_[a-z]+[0-9]{1,18})*)"
 )
+PROFILE = "profile"
+
+
+def profile_number(basis: str) -> int:
+    """Shorten the basis of GRADE's evidence profile to a number that a token can hold."""
+    return int(basis[:14], 16)
 
 
 class ItemVersion(NamedTuple):
@@ -22,7 +28,8 @@ class ItemVersion(NamedTuple):
     wording: bytes | None
     withdrawn: frozenset[int] = frozenset()  # the cited PMIDs that were retracted or deleted
     label_id: int = 0  # the latest entry among the item's labels
-    # The latest id of each other kind of decision. Empty where a file or an old sheet does not say.
+    # The latest id of each other kind of decision, and the PROFILE if the item has one. Empty where
+    # a file or an old sheet does not say.
     latest: Mapping[str, int] = {}
 
     @property

@@ -34,9 +34,9 @@ def list_items(
 
     An item that was never graded is not in a list that is filtered or sorted by grade.
     """
-    values = {value for scale in SCALES for value in scale.terms.values}
-    if unknown := {query.rating, query.claimed_rating} - {*values, NOT_CHECKED, None}:
-        raise InputError(f"{str(unknown.pop())[:80]!r} is no value of any scale.")
+    values = dict.fromkeys([*(one for scale in SCALES for one in scale.terms.values), NOT_CHECKED])
+    if unknown := {query.rating, query.claimed_rating} - {*values, None}:
+        raise InputError(f"{str(unknown.pop())[:80]!r} is no rating. Use {', '.join(values)}.")
     collection_id, search = id_of(connection, query.collection), _prepare(connection, query.text)
     if search or _has_unindexed_filter(query):
         found = _search(connection, query, search, collection_id, after, limit + 1)

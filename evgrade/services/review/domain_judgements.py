@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import Conflict
-from evgrade.domain.review.decisions import JudgeDomain, Undo
+from evgrade.domain.review.decisions import PROFILE, JudgeDomain, Undo, profile_number
 from evgrade.domain.review.history import (
     CertaintyJudgement,
     DecisionResult,
@@ -24,6 +24,11 @@ def record_judgements(
         earlier = item.judgements.get(decision.domain)
         if not (decision.judgement or earlier):
             raise Conflict(f"Nobody has judged {decision.domain.words} for {item.name!r}.")
+        if decision.basis and profile_number(decision.basis) != decision.seen.latest.get(PROFILE):
+            raise Conflict(
+                f"Item {item.name} has changed since you saw it: its rating now rests on other "
+                "studies, or on another outcome."
+            )
         certainty.append(connection, decision)
         replaced = [earlier] if earlier else []
         results.append(DecisionResult(Outcome.RECORDED, replaced=replaced, needs_regrade=True))

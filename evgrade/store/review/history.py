@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection
 
-from evgrade.domain.review.decisions import ItemVersion
+from evgrade.domain.review.decisions import PROFILE, ItemVersion, profile_number
 from evgrade.domain.review.history import HeldDecision, ItemDecisions, Label, StoredDecision
 from evgrade.store.claims import exclusions
 from evgrade.store.database import numbers, run
@@ -45,7 +45,9 @@ def load_items(connection: Connection, item_ids: Collection[int]) -> dict[int, I
     rows = run(
         connection,
         f"""SELECT i.id, i.name, c.name, c.id, i.revision, c.two_reviewers, i.fingerprint,
-            i.wording, withdrawn_among(r.pmids, r.dois), ARRAY(
+            i.wording, (
+                SELECT profile ->> 'basis' FROM item_states JOIN ratings USING (job_id, position)
+                WHERE item_id = i.id), withdrawn_among(r.pmids, r.dois), ARRAY(
                 SELECT pmid FROM finding_corrections WHERE pmid = ANY(cited_pmids(r.pmids, r.dois)))
         FROM items i JOIN collections c ON c.id = i.collection_id
         JOIN item_revisions r ON (r.item_id, r.revision) = (i.id, i.revision)
@@ -61,13 +63,16 @@ def load_items(connection: Connection, item_ids: Collection[int]) -> dict[int, I
     by_pmid = corrections.histories(connection, corrected) if corrected else {}
 
     items = {}
-    for item_id, name, collection, collection_id, revision, two, *evidence, gone, pmids in rows:
+    for item_id, name, collection, collection_id, revision, two, *version in rows:
+        citations, wording, basis, gone, pmids = version
         cited = [entry for pmid in sorted(set(pmids)) for entry in by_pmid[pmid]]
         latest = {"correction": max((entry.id for entry in cited), default=0)}
         latest |= {entry.kind: entry.id for entry in stored[item_id]}
         latest.pop(HeldDecision.kind, None)  # secret: see ItemDecisions.seen_by
         label_id = latest.pop(Label.kind, 0)
-        now = ItemVersion(evidence[0], evidence[1], frozenset(gone), label_id, latest)
+        if basis:
+            latest[PROFILE] = profile_number(basis)
+        now = ItemVersion(citations, wording, frozenset(gone), label_id, latest)
         items[item_id] = ItemDecisions(
             item_id, name, collection, collection_id, revision, two, now, stored[item_id], cited
         )
