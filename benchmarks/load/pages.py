@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from html import unescape
 from pathlib import Path
 
@@ -22,15 +23,22 @@ from benchmarks.harness.installations import Installation, checkout
 from benchmarks.harness.timing import announce
 from benchmarks.rows.bench import verdict
 from benchmarks.rows.web import LARGE, MOST_RATIO, SMALL, Timing
+from evgrade.pubmed.publication import Details
 from evgrade.settings import Settings
 from tests.support.invented.evidence import records
 from tests.support.invented.records import invented, to_xml
 from tests.support.web import Site
 
 _RUNS = 15
-_STUDIES = records(2000)
-_RARE_STUDY, _RARE_WORD, _RARE_ITEMS = invented(900_100_001), "zorvastin", 30
+_SURNAMES = ("Aldermoor", "Brightwen", "Corvani", "Dunmarsh", "Elkwright", "Farrowby", "Greyholt")
+_STUDIES = [
+    replace(each, details=Details(authors=("Ostrevik A", f"{_SURNAMES[number % 7]} B")))
+    for number, each in enumerate(records(2000))
+]
+_RARE_STUDY = invented(900_100_001, details=Details(authors=("Ostrevik A", "Quillfeather C")))
+_RARE_WORD, _RARE_ITEMS = "zorvastin", 30
 _COMMON_STUDY = _STUDIES[0].pmid  # one item in twenty cites it
+_RETRACTED_STUDY = invented(900_100_002, publication_types=("Retracted Publication",))  # one in 25
 _ABSENT_STUDY = 900_200_001
 _DRUGS = [
     f"{a}{b}" for a in ("vel", "tos", "quen", "dor", "amb") for b in ("marin", "piride", "ol")
@@ -61,6 +69,7 @@ _LISTS = {
     "What it changed": "/jobs/3/changes?first={middle}",
     "What it changed from B to C": "/jobs/3/changes?before=B&after=C",
     "Retractions": "/retractions",
+    "Their middle": "/retractions?after=0_{middle}",
 }
 _SEARCHES = {
     "Search for a common word": f"/items?{_MAIN}&q=asthma",
@@ -70,6 +79,12 @@ _SEARCHES = {
     "Search for a word that none has": "/items?q=unheard",
     "Search for an id": "/items?q=item-{middle:07}",
     "Search for a PMID": f"/items?q={_RARE_STUDY.pmid}",
+    "Search for a PMID that many cite": f"/items?q={_COMMON_STUDY}",
+    "Search for a common word's start": "/items?q=asth",
+    "Search for a rare word and a common one": f"/items?q={_RARE_WORD}+adults",
+    "Search for a common word among the decided": "/items?q=adults&show=decided",
+    "Search for a common author": f"/items?q={_SURNAMES[0]}",
+    "Search for a rare author": "/items?q=Quillfeather",
 }
 _DETAILS = {
     "An item": "/items/{middle}",
@@ -87,12 +102,16 @@ PAGES = {"list": _LISTS, "search": _SEARCHES, "item or study": _DETAILS, "review
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=LARGE, help="in the larger installation")
-    parser.add_argument("--json", action="store_true", help="in cursor of the table")
+    parser.add_argument("--json", action="store_true", help="instead of the table")
+    parser.add_argument(
+        "--keep", type=Path, metavar="FOLDER", help="build the databases here, or use them again"
+    )
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
-        Path(folder).chmod(0o711)  # under root, PostgreSQL runs as another account
+    with tempfile.TemporaryDirectory() as temporary, ExitStack() as cleanup:
+        (folder := (arguments.keep or Path(temporary)).absolute()).mkdir(exist_ok=True)
+        folder.chmod(folder.stat().st_mode | 0o011)  # under root, PostgreSQL has its own account
         sizes = (SMALL, arguments.items)
-        clients = {size: _opened(Path(folder, str(size)), size, cleanup) for size in sizes}
+        clients = {size: _opened(folder / str(size), size, cleanup) for size in sizes}
         timings = list(timed(clients))
     print(json.dumps(timings) if arguments.json else "\n".join(table(timings, arguments.items)))
 
@@ -129,7 +148,9 @@ def client_of(installation: Installation, cleanup: ExitStack) -> httpx.Client:
 def fill(installation: Installation, folder: Path, size: int) -> None:
     """Grade a collection of invented items of this size."""
     announce(f"Grading {size:,} items")
-    (cited := folder / "records.xml").write_bytes(to_xml([*_STUDIES, _RARE_STUDY]))
+    (cited := folder / "records.xml").write_bytes(
+        to_xml([*_STUDIES, _RARE_STUDY, _RETRACTED_STUDY])
+    )
     installation.evgrade("import", cited)
     for name, count in (("main", size - 100), ("other", 100)):
         with (items := folder / f"{name}.csv").open("w") as file:
@@ -143,12 +164,15 @@ def fill(installation: Installation, folder: Path, size: int) -> None:
 
 
 def _opened(folder: Path, size: int, cleanup: ExitStack) -> httpx.Client:
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     installation = checkout(folder)
     cleanup.callback(installation.evgrade, "db", "stop")
-    fill(installation, folder, size)
-    installation.evgrade("models", "promote", "sort-rules")
-    installation.evgrade("regrade", "--collection", "main", "--offline", "--no-claim-check")
+    if not (built := folder / "built").exists():
+        fill(installation, folder, size)
+        announce("Regrading them")
+        installation.evgrade("models", "promote", "sort-rules")
+        installation.evgrade("regrade", "--collection", "main", "--offline", "--no-claim-check")
+        built.touch()
     return client_of(installation, cleanup)
 
 
@@ -160,6 +184,7 @@ def _rows(count: int) -> Iterator[str]:
         rare = number % max(count // _RARE_ITEMS, 1) == 1
         cited = chance.sample(pmids, chance.randint(1, 4))
         cited += [_RARE_STUDY.pmid, _ABSENT_STUDY] * rare + [_COMMON_STUDY] * (number % 20 == 5)
+        cited += [_RETRACTED_STUDY.pmid] * (number % 25 == 7)
         drug = _RARE_WORD if rare else chance.choice(_DRUGS)
         claim = chance.choice(["A", "B", "C", *[""] * (0 if rare else 7)])
         advice = f"Offer {drug} to adults with {chance.choice(_CONDITIONS)}."
