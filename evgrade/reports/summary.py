@@ -162,7 +162,7 @@ def summarise_results(results: Iterable[Result], load_studies: StudyLoader) -> R
 def _listed(position: int, result: Result) -> ListedResult:
     """Cut a result's texts and citations down to what a report shows."""
     own = list(result.extra.items())[:MOST_OWN_COLUMNS]
-    brief = result._replace(
+    brief = result.changed(
         question=result.question and clipped(result.question, LONGEST_TEXT),
         recommendation=result.recommendation and clipped(result.recommendation, LONGEST_TEXT),
         citations=(),

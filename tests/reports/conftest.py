@@ -19,6 +19,6 @@ def result():
             votes={"rules": grade} if grade else {},
             reason="Based on one cohort study.",
             citations=[CitationOutcome("900000001", 900000001, CitationStatus.USED, 1)],
-        )._replace(**changes)
+        ).changed(**changes)
 
     return make

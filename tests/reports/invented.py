@@ -29,12 +29,12 @@ def cited(number, status="used", **changes):
     """The citation of PMID 900000000 + `number`, which is "Author`number` 2020"."""
     pmid, status = 900000000 + number, CitationStatus(status)
     if status is CitationStatus.UNRESOLVED:
-        return CitationOutcome("An invented handbook, 2019", None, status)._replace(**changes)
+        return CitationOutcome("An invented handbook, 2019", None, status).changed(**changes)
     if status in (CitationStatus.NOT_FOUND, CitationStatus.FAILED):
-        return CitationOutcome(str(pmid), pmid, status)._replace(**changes)
+        return CitationOutcome(str(pmid), pmid, status).changed(**changes)
     level = 2 if status is CitationStatus.USED else None
     named = {"level": level, "author_year": f"Author{number} 2020"}
-    return CitationOutcome(str(pmid), pmid, status, number, **named)._replace(**changes)
+    return CitationOutcome(str(pmid), pmid, status, number, **named).changed(**changes)
 
 
 def load_studies(sightings):

@@ -149,7 +149,7 @@ def test_an_unsupported_recommendation_comes_with_its_studys_words_once(audit, r
             claim("c", Support.SUPPORTED),
             claim("d", Support.UNSURE),
             claim("e", None),
-            claim("f", Support.UNSURE)._replace(model_grade=None, grade_range=None),
+            claim("f", Support.UNSURE).changed(model_grade=None, grade_range=None),
         ]
     )
     assert document.paragraphs[2].text == (

@@ -1,9 +1,10 @@
 """Evidence items, and the collections that hold them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
+
+import msgspec
 
 from evgrade.domain.references import WrittenReference
 
@@ -19,8 +20,7 @@ class Citation(NamedTuple):
     doi: str | None = None  # lower case
 
 
-@dataclass(frozen=True, slots=True)
-class EvidenceItem:
+class EvidenceItem(msgspec.Struct, frozen=True, gc=False):
     """A recommendation or question with its citations, as read from the user's input."""
 
     id: str
@@ -28,7 +28,7 @@ class EvidenceItem:
     claimed_grade: str | None = None
     question: str | None = None
     recommendation: str | None = None
-    extra: Mapping[str, str] = field(default_factory=dict)
+    extra: Mapping[str, str] = {}
     claimed_rating: str | None = None  # a level of evidence on another scale than SORT
 
 

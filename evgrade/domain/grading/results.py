@@ -1,8 +1,8 @@
-"""The results of grading. They are tuples, because bulk work makes millions of them."""
+"""The results of grading. They are msgspec structs, because bulk work makes millions of them."""
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -78,8 +78,8 @@ UNREADABLE = "PubMed's record cannot be read"
 NOT_LOOKED_UP = "not stored, and not looked up (offline)"
 
 
-class CitationOutcome(NamedTuple):
-    """What became of one citation."""
+class CitationOutcome(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
+    """What became of one citation. The results that cite a study alike share one."""
 
     citation: str
     pmid: int | None
@@ -94,6 +94,9 @@ class CitationOutcome(NamedTuple):
     changed_since: ChangeCause | None = None  # likewise
     stance: Stance | None = None  # likewise: on the item's claim
     quote: str | None = None  # the abstract's words behind the stance
+
+    def changed(self, **values: Any) -> "CitationOutcome":
+        return msgspec.structs.replace(self, **values)
 
     @property
     def is_retracted(self) -> bool:
@@ -116,7 +119,7 @@ def joined_warnings(warning: str | None, another: str) -> str:
     return f"{warning}; {another}" if warning else another
 
 
-class Driver(msgspec.Struct, frozen=True, array_like=True, gc=False):
+class Driver(msgspec.Struct, frozen=True, gc=False):
     """One thing that moved a grade. A positive effect leans to A."""
 
     text: str
@@ -133,7 +136,7 @@ class StudySnapshot(NamedTuple):
     reader: str = DEFAULT_READER
 
 
-class Result(NamedTuple):
+class Result(msgspec.Struct, frozen=True, gc=False):
     """One item's grade by the model, its explanation, and any person's grade on top."""
 
     id: str
@@ -163,18 +166,21 @@ class Result(NamedTuple):
     grade_range: str | None = None  # the letters that the evidence can bear, such as "AB"
     rating: Rating | None = None  # unless its scale is SORT
 
+    def changed(self, **values: Any) -> "Result":
+        return msgspec.structs.replace(self, **values)
+
     def with_claim_check(self, check: ClaimCheck | None) -> "Result":
         """This result with a check's answer, stances and cause, in place of any that it has."""
         support, reason, studies = check or (None, None, {})
         citations = [
-            each._replace(stance=judged and judged.stance, quote=judged and judged.quote)
+            each.changed(stance=judged and judged.stance, quote=judged and judged.quote)
             for each in self.citations
             for judged in [studies.get(each.pmid or 0) if each.status == "used" else None]
         ]
         causes = list(self.review_causes)
         if support and (cause := support.review_cause) and not self.human_grade:
             causes = list(dict.fromkeys([cause, *causes]))
-        return self._replace(
+        return self.changed(
             support=support, support_reason=reason, citations=citations, review_causes=causes
         )
 
@@ -183,9 +189,9 @@ class Result(NamedTuple):
         if not changes:
             return self
         cause_of = {change.pmid: change.cause for change in changes}
-        return self._replace(
+        return self.changed(
             out_of_date=changes,
-            citations=[c._replace(changed_since=cause_of.get(c.pmid or 0)) for c in self.citations],
+            citations=[c.changed(changed_since=cause_of.get(c.pmid or 0)) for c in self.citations],
             review_causes=list(dict.fromkeys([ReviewCause.OUT_OF_DATE, *self.review_causes])),
         )
 

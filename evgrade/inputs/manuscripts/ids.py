@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Container, Sequence
-from dataclasses import replace
 from itertools import count
+
+from msgspec.structs import replace
 
 from evgrade.domain.grading.items import EvidenceItem
 

@@ -114,7 +114,7 @@ class GradingEngine:
             counts, versioned = outcome.status is _USED, records.has_later_versions(outcome)
             own[citation] = CitedStudy(
                 outcome,
-                CitationOutcome(*outcome[:7], True, *outcome[8:]),
+                outcome.changed(deciding=True),
                 study if counts else None,
                 (outcome.content_id or 0) if counts else 0,
                 bool(study) and not (versioned or outcome.warning),
@@ -259,13 +259,13 @@ def _apply_verdicts(verdicts: Verdicts, cited: Array, outcomes: Array) -> Array:
     deciding &= ~verdicts.is_set_aside
     outcomes[deciding] = objects(
         [
-            study.as_deciding if outcome is study.outcome else outcome._replace(deciding=True)
+            study.as_deciding if outcome is study.outcome else outcome.changed(deciding=True)
             for study, outcome in zip(cited[deciding], outcomes[deciding], strict=True)
         ]
     )
     for at in indices(verdicts.is_set_aside):
         cause = verdicts.set_aside[owner[at]][outcomes[at].pmid]
-        outcomes[at] = outcomes[at]._replace(warning=joined_warnings(outcomes[at].warning, cause))
+        outcomes[at] = outcomes[at].changed(warning=joined_warnings(outcomes[at].warning, cause))
     return deciding
 
 

@@ -37,7 +37,7 @@ def get_item(connection: Connection, item_id: int) -> ItemView:
             iter(results_between(connection, job, source.position, source.position)), result
         )
     standing = decided[item_id].open_labels() if now.human_grade else []
-    result = result.with_claim_check(checks.of_item(connection, item_id))._replace(
+    result = result.with_claim_check(checks.of_item(connection, item_id)).changed(
         question=now.question,
         recommendation=now.recommendation,
         claimed_grade=now.claimed_grade,

@@ -53,4 +53,4 @@ def warn_of_strays(
 
 @lru_cache(maxsize=_REMEMBERED_STUDIES)
 def _as_stray(outcome: CitationOutcome) -> CitationOutcome:
-    return outcome._replace(warning=joined_warnings(outcome.warning, OFF_TOPIC))
+    return outcome.changed(warning=joined_warnings(outcome.warning, OFF_TOPIC))

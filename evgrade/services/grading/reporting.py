@@ -98,7 +98,7 @@ def _number_as_written(item: ListedResult, row: RowReferences) -> None:
         if match := row.by_citation.get(entry.citation) or row.by_pmid.get(entry.pmid or 0):
             item.references[entry.citation] = match
     if row.numbers:
-        item.result = item.result._replace(extra={**item.result.extra, NUMBERS: row.numbers})
+        item.result = item.result.changed(extra={**item.result.extra, NUMBERS: row.numbers})
 
 
 def write_results(

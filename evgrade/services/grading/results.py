@@ -41,7 +41,7 @@ def _with_ratings(page: list[Result], by_name: Mapping[str, Rating], scale: str)
             Rating(get_scale(scale).terms, None, (), result.claimed_rating, why) if failed else None
         )
 
-    return [each._replace(rating=by_name.get(each.id) or unrated(each)) for each in page]
+    return [each.changed(rating=by_name.get(each.id) or unrated(each)) for each in page]
 
 
 def stream_results(workspace: Workspace, job: Job, start: int = 0) -> Iterator[Result]:
@@ -79,7 +79,7 @@ class _AuthorYears:
         unnamed = set().union(*(result.citations for result in page)).difference(named)
         names = details.author_years(connection, {outcome.pmid for outcome in unnamed})
         for each in unnamed:
-            named[each] = each._replace(author_year=names.get(each.pmid or 0))
+            named[each] = each.changed(author_year=names.get(each.pmid or 0))
         return [
-            each._replace(citations=list(map(named.__getitem__, each.citations))) for each in page
+            each.changed(citations=list(map(named.__getitem__, each.citations))) for each in page
         ]

@@ -49,7 +49,7 @@ class ResolvedCitations(NamedTuple):
     def without(self, excluded: Container[int | None]) -> "ResolvedCitations":
         """Set aside the studies that a person has excluded from this item."""
         outcomes = [
-            each._replace(status=CitationStatus.EXCLUDED, cause=EXCLUDED_BY_PERSON, warning=None)
+            each.changed(status=CitationStatus.EXCLUDED, cause=EXCLUDED_BY_PERSON, warning=None)
             if each.pmid in excluded and each.status in _APPRAISED
             else each
             for each in self.outcomes
@@ -130,12 +130,12 @@ class CitedRecords:
         text, pmid = citation.text, self._pmid_of(citation)
         if pmid is None or pmid not in self._known:
             outcome = self._without_record(text, pmid, citation.doi, offline)
-            return outcome._replace(author_year=names.get(pmid or 0))
+            return outcome.changed(author_year=names.get(pmid or 0))
         state, content_id, _ = self._known[pmid]
         if study is None:
             outcome = CitationOutcome(text, pmid, _STATUS_OF_STATE[state], content_id)
             correction_id = self._correction_ids.get(pmid)
-            return outcome._replace(correction_id=correction_id, author_year=names.get(pmid))
+            return outcome.changed(correction_id=correction_id, author_year=names.get(pmid))
         status = CitationStatus.EXCLUDED if study.excluded else CitationStatus.USED
         warning = None if study.excluded else _warning(study)
         if pmid in self._in_question:
@@ -156,7 +156,7 @@ class CitedRecords:
                 warning = (
                     CORRECTION_IN_QUESTION if CORRECTION_IN_QUESTION in each.warnings else None
                 )
-                each = each._replace(
+                each = each.changed(
                     status=CitationStatus.EXCLUDED, cause="cited twice", warning=warning
                 )
             else:
@@ -183,10 +183,10 @@ class CitedRecords:
             if not (later := self._later.get(outcome.pmid or 0)):
                 continue
             if outcome.status is CitationStatus.RETRACTED:
-                outcomes[at] = outcome._replace(warning=later.retraction_note)
+                outcomes[at] = outcome.changed(warning=later.retraction_note)
             elif outcome.status in _APPRAISED and cited.isdisjoint(later.pmids):
                 warning = joined_warnings(outcome.warning, later.warning)
-                outcomes[at] = outcome._replace(warning=warning)
+                outcomes[at] = outcome.changed(warning=warning)
         return evidence._replace(outcomes=outcomes)
 
     def _without_record(

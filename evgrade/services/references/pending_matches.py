@@ -37,10 +37,10 @@ class Unmatched:
             return unresolved
         _, match, provisional = self._known[text]
         if text in self.open and not offline:
-            return unresolved._replace(status=CitationStatus.FAILED)
+            return unresolved.changed(status=CitationStatus.FAILED)
         if text in self.open or (provisional and not (match.outside_pubmed or match.candidates)):
-            return unresolved._replace(warning=NOT_LOOKED_UP)
-        return unresolved._replace(cause=match.fate)
+            return unresolved.changed(warning=NOT_LOOKED_UP)
+        return unresolved.changed(cause=match.fate)
 
 
 def match_what_is_open(

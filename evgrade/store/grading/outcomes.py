@@ -11,6 +11,7 @@ from itertools import product
 from typing import Any, cast
 
 import orjson
+from msgspec.structs import astuple
 
 from evgrade.domain.grading.results import OFF_TOPIC, CitationOutcome, CitationStatus
 
@@ -32,7 +33,8 @@ _REMEMBERED = 50_000  # many items cite the same studies
 
 
 def mark_of(outcome: CitationOutcome) -> str:
-    text, pmid, status, content_id, cause, warning, level, deciding, correction_id = outcome[:9]
+    fields = astuple(outcome)
+    text, pmid, status, content_id, cause, warning, level, deciding, correction_id = fields[:9]
     if status is _USED and content_id and pmid and text == str(pmid):
         return (
             DETAILED if cause or correction_id else _MARKS.get((level, deciding, warning), DETAILED)
@@ -53,9 +55,9 @@ def dump_outcomes(outcomes: Sequence[CitationOutcome]) -> str:
 
 @lru_cache(maxsize=_REMEMBERED)
 def _dump(outcome: CitationOutcome) -> str:
-    entry: dict[str, object] = dict(zip(_STORED[:3], outcome, strict=False))
-    entry |= {name: value for name, value in zip(_STORED, outcome, strict=False) if value}
-    return orjson.dumps(entry).decode()
+    fields = zip(_STORED, astuple(outcome), strict=False)
+    kept = {name: value for name, value in fields if value or name in _STORED[:3]}
+    return orjson.dumps(kept).decode()
 
 
 def load_outcomes(

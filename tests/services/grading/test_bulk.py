@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 
 from evgrade.domain.errors import InputError
 from evgrade.domain.grading.items import Citation, EvidenceItem
@@ -149,7 +150,7 @@ def test_outcomes_are_read_back_as_they_were_stored_by_python_and_by_sql(grading
             stored = run(connection, f"SELECT {outcomes.COLUMNS} FROM kept").scalars().all()
             rows = run(connection, f"SELECT e.* FROM kept, {outcomes.TABLE} e").all()
         assert [outcomes.load_outcomes(*each) for each in stored] == by_item
-        assert [row[1:] for row in rows] == [o[:9] for each in by_item for o in each]
+        assert [row[1:] for row in rows] == [astuple(o)[:9] for each in by_item for o in each]
 
     check()
 

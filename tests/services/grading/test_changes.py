@@ -118,7 +118,7 @@ def test_a_doi_that_found_its_record_is_no_new_citation():
     lost = CitationOutcome("10.5555/a", None, CitationStatus.UNRESOLVED)
     found = CitationOutcome("10.5555/a", TRIAL.pmid, CitationStatus.USED, 1)
     assert inputs(found).differences_from(inputs(lost)) == ["Record found: PMID 900000001."]
-    assert inputs(found._replace(citation="900000001")).differences_from(inputs(found)) == []
+    assert inputs(found.changed(citation="900000001")).differences_from(inputs(found)) == []
 
 
 def test_the_command_and_python_give_the_same(cli):
