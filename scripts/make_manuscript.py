@@ -38,9 +38,9 @@ RECOMMENDATIONS = (
     ),
     ("Offer tospiride for migraine attacks.^4,5^", "A", "Systematic review and a recent trial"),
     (
-        "Do not prescribe cardelix for acute bronchitis.^6,7^",
+        "Cardelix shortens the cough of acute bronchitis.^6,7^",
         "A",
-        "No benefit in a systematic review and a large trial",
+        "Systematic review and a large trial",
     ),
     ("Ambrofen gel may help some patients with chronic back pain.^8,9^", "B", "Trials disagree"),
     ("Avoid quenzolol in older adults at risk of falling.^10-12^", "B", "Observational studies"),

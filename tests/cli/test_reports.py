@@ -39,6 +39,19 @@ def test_the_example_manuscript_goes_to_an_audit_in_two_commands(cli):
     assert "always answering B" in sections["Method and accuracy"]
 
 
+@pytest.mark.parametrize("example", [EXAMPLE, MANUSCRIPT], ids=["table", "manuscript"])
+def test_the_example_has_a_contradicted_claim_a_retraction_and_an_overstated_grade(cli, example):
+    results = cli.rows("grade", *example)
+    (contradicted,) = (each for each in results if each["support"] == "contradicted")
+    assert contradicted["recommendation"] == "Cardelix shortens the cough of acute bronchitis."
+    assert contradicted["grade"] == "A"
+    quoted = {study["quote"] for study in contradicted["publications"]}
+    assert "Cardelix did not shorten cough or other symptoms of acute bronchitis." in quoted
+    (overstated,) = (each for each in results if "claimed grade disputed" in each["review_causes"])
+    assert (overstated["claimed_grade"], overstated["grade"]) == ("A", "B")
+    assert overstated["publications"][0]["status"] == "retracted"
+
+
 def test_a_job_keeps_what_it_saw_and_current_documents_follow_a_correction(cli):
     cli.store(trial(SOUND, "zorvastin", "migraine"), invented(ABSENT, "cohort"))
     cli("grade", write("draft.csv", f"id,pmids\nold,{ABSENT}\nkept,{SOUND}\n"), "--offline")

@@ -51,8 +51,8 @@ def test_review_lists_the_doubtful_first_and_includes_disputed_claims(cli):
     cli("grade", *EXAMPLE)
     cli("grade", write("claims.txt", "overrated A 900000112 900000113\n"))
     rows = cli.rows("review")
-    assert rows[0]["id"] == "knee"
-    confidences = [row["confidence"] for row in rows[1:]]
+    assert [row["id"] for row in rows[:2]] == ["bronchitis", "knee"]  # a contradiction first
+    confidences = [row["confidence"] for row in rows[2:]]
     assert confidences == sorted(confidences)
     (disputed,) = cli.rows("review", "--collection", "claims")
     assert "claimed grade disputed" in disputed["review_causes"]
