@@ -14,7 +14,7 @@ from evgrade.settings import Settings
 from tests.support.commands import EXAMPLE, write
 from tests.support.shared import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def page(name):
