@@ -22,8 +22,8 @@ from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.finders.direction import describe_direction
 from evgrade.readers.builtin.finders.phrases import (
     PHRASE_FINDINGS,
-    ScoredPhrases,
     passages_to_search,
+    score_phrases,
 )
 from evgrade.readers.builtin.linear_model import Models, packaged_models
 from evgrade.readers.builtin.reader import appraise_passages
@@ -153,8 +153,8 @@ def direction(corpora: Corpora, folds: Sequence[Models]) -> None:
         design = Design.RCT if corpus == "trial_results" else Design.OTHER
         right = []
         for record in records:
-            terms = describe_direction(record.own, design).terms
-            margins = folds[fold_of(record)]["direction"].margins(terms)
+            terms = describe_direction(record.own, design)
+            [margins] = folds[fold_of(record)]["direction"].margins([terms])
             right.append(DIRECTIONS[margins[: len(DIRECTIONS)].argmax()] in allowed[record.truth])
         score = accuracy(right, [record.group for record in records])
         baseline = _commonest([allowed[record.truth] for record in records])
@@ -242,7 +242,7 @@ def phrases(corpora: Corpora, folds: Sequence[Models]) -> None:
         seen = [each for each in corpora.phrased if fold_of(each) != fold]
         network = training.fit_phrases(seen, corpora.marked_outcomes, vectors)
         scored += [
-            (each, ScoredPhrases(passages_to_search(each.own), network).findings())
+            (each, next(score_phrases([passages_to_search(each.own)], network)).findings)
             for each in corpora.phrased
             if fold_of(each) == fold
         ]

@@ -1,17 +1,18 @@
 """An abstract as the tagger sees it: sentences, each under a heading or none."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from evgrade.pubmed.parsing.headings import split_sections
 from evgrade.pubmed.publication import Publication, Section
 from evgrade.sentences.splitting import split_sentences
+from evgrade.tokens import Tokens, tokeniser
 
 # Punctuation is dropped and words are cut at it, so that raw text ("p<0.05") and text that a
 # tokeniser has spaced out ("p < 0.05") give the same tokens.
-_TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|[%=<>±/(:;?]")
+_find_tokens = tokeniser(r"[^\W\d_]+|\d+(?:[.,]\d+)*|[%=<>±/(:;?]")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _LONGEST_HEADING = 90
 
@@ -37,14 +38,25 @@ class Abstract:
 
 def tokenise(text: str) -> list[str]:
     """Split text into lower-case words and signs. A number becomes its shape, such as 00 or 0.0."""
+    return list(map(_word_or_shape, _split(text)))
+
+
+def tokenise_all(texts: Iterable[str]) -> Tokens:
+    """Tokenise many texts, with a row for each."""
+    return Tokens.of(list(map(_split, texts))).renamed(_word_or_shape)
+
+
+def _split(text: str) -> list[str]:
     text = text.lower().replace("cannot", "can not").replace("+/-", "±").replace("+ / -", "±")
-    return [_shape(token) if token[0].isdigit() else token for token in _TOKEN.findall(text)]
+    return _find_tokens(text)
 
 
-def _shape(number: str) -> str:
-    if "." in number:
+def _word_or_shape(token: str) -> str:
+    if not token[0].isdigit():
+        return token
+    if "." in token:
         return "0.0"
-    return "0000" if _YEAR.fullmatch(number) else "0" * min(len(number), 3)
+    return "0000" if _YEAR.fullmatch(token) else "0" * min(len(token), 3)
 
 
 def split_publication(publication: Publication) -> tuple[Abstract, tuple[int, ...]]:

@@ -1,14 +1,14 @@
 """Abstracts as arrays with a row for each sentence, and sums over neighbouring rows."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evgrade.sentences.abstracts import Abstract
+from evgrade.sentences.abstracts import Abstract, tokenise_all
 from evgrade.sentences.terms import TERM_KINDS
+from evgrade.tokens import Tokens, by_row, known_terms
 
 Array = NDArray[Any]
 LAYOUT_COLUMNS = 4
@@ -39,13 +39,15 @@ class Batch:
 
     def __init__(self, abstracts: Sequence[Abstract]) -> None:
         self.abstracts = abstracts
-        self._terms: dict[str, list[list[str]]] = {}
+        self._words = tokenise_all(text for abstract in abstracts for text in abstract.sentences)
+        self._terms: dict[str, list[Tokens]] = {}
         rows = [
-            (position, len(abstract.sentences), len(tokens), abstract.structured)
+            (position, len(abstract.sentences), 0, abstract.structured)
             for abstract in abstracts
-            for position, tokens in enumerate(abstract.tokens)
+            for position in range(len(abstract.sentences))
         ]
         self.layout = np.array(rows, dtype=int).reshape(-1, LAYOUT_COLUMNS)
+        self.layout[:, 2] = np.bincount(self._words.rows, minlength=len(rows))
 
     @property
     def groups(self) -> Array:
@@ -53,18 +55,18 @@ class Batch:
         return np.cumsum(self.layout[:, 0] == 0) - 1
 
     def terms(self, kind: str) -> list[list[str]]:
-        if kind not in self._terms:
-            self._terms[kind] = list(chain.from_iterable(map(TERM_KINDS[kind], self.abstracts)))
-        return self._terms[kind]
+        """List each sentence's terms of one kind."""
+        return by_row(self._families(kind), len(self.layout))
 
     def encode(self, kind: str, vocabulary: Mapping[str, int]) -> TermRows:
-        """Turn one kind of terms into a sparse matrix over the vocabulary."""
-        terms = self.terms(kind)
-        columns = np.fromiter(map(vocabulary.get, chain.from_iterable(terms), repeat(-1)), int)
-        rows = np.repeat(np.arange(len(terms)), np.fromiter(map(len, terms), int))
-        keys = np.sort((rows << 32 | columns)[columns >= 0])
-        keys = keys[np.diff(keys, prepend=-1) > 0]  # a term counts once in a sentence
-        return TermRows(keys & 0xFFFFFFFF, np.searchsorted(keys >> 32, np.arange(len(terms) + 1)))
+        """Turn one kind of terms into a sparse matrix. A term counts once in a sentence."""
+        rows, columns = known_terms(self._families(kind), vocabulary)
+        return TermRows(columns, rows.searchsorted(np.arange(len(self.layout) + 1)))
+
+    def _families(self, kind: str) -> list[Tokens]:
+        if kind not in self._terms:
+            self._terms[kind] = TERM_KINDS[kind](self.abstracts, self._words)
+        return self._terms[kind]
 
 
 def context_bounds(layout: Array, first: int, last: int) -> tuple[Array, Array]:

@@ -2,14 +2,17 @@
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
 from evgrade.sentences.abstracts import Abstract, tokenise
+from evgrade.tokens import Tokens
 
 Terms = list[list[str]]  # of each sentence
+# From abstracts and their words to families of terms, with a row for each sentence.
+Extractor = Callable[[Sequence[Abstract], Tokens], list[Tokens]]
 
 # Classes of words that signal a category. A rare word borrows from its common relatives.
 _CLASSES = {
@@ -50,10 +53,15 @@ def _bigrams(tokens: list[str]) -> list[str]:
     return list(map(" ".join, pairwise(["^", *tokens])))
 
 
-def _cue_bigrams(abstract: Abstract) -> Terms:
+def _cue_bigrams(abstracts: Sequence[Abstract], words: Tokens) -> list[Tokens]:
     """Make bigrams in which a cue word stands for its class: "NUMBER PEOPLE", "were ALLOCATED"."""
-    generalised = [list(map(_class_or_word, tokens)) for tokens in abstract.tokens]
-    return [[*filter(str.isupper, tokens), *_bigrams(tokens)] for tokens in generalised]
+    generalised = words.renamed(_class_or_word)
+    return [generalised.where(generalised.values(str.isupper, bool)), generalised.pairs("^")]
+
+
+def _openings(abstracts: Sequence[Abstract], words: Tokens) -> list[Tokens]:
+    positions = words.positions()
+    return [words.where(positions < 5), words.where(positions == 0).pairs("^")]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -110,26 +118,28 @@ def _position(abstract: Abstract) -> Terms:
     ]
 
 
-def _same_for_every_sentence(describe: Callable[[Abstract], object]) -> Callable[[Abstract], Terms]:
-    return lambda abstract: [[str(describe(abstract))]] * len(abstract.sentences)
+def _for_each_abstract(extract: Callable[[Abstract], Terms]) -> Extractor:
+    return lambda abstracts, _: [Tokens.of([row for one in abstracts for row in extract(one)])]
 
 
-TERM_KINDS: dict[str, Callable[[Abstract], Terms]] = {
-    "words": lambda abstract: abstract.tokens,
-    "lemma-pos": _lemma_pos,
-    "pos": _pos,
-    "heading": lambda abstract: list(map(tokenise, abstract.headings)),
-    "sentence-length": _sentence_length,
-    "position": _position,
+def _same_for_every_sentence(describe: Callable[[Abstract], object]) -> Extractor:
+    return _for_each_abstract(lambda one: [[str(describe(one))]] * len(one.sentences))
+
+
+TERM_KINDS: dict[str, Extractor] = {
+    "words": lambda _, words: [words],
+    "lemma-pos": _for_each_abstract(_lemma_pos),
+    "pos": _for_each_abstract(_pos),
+    "heading": _for_each_abstract(lambda abstract: list(map(tokenise, abstract.headings))),
+    "sentence-length": _for_each_abstract(_sentence_length),
+    "position": _for_each_abstract(_position),
     "abstract-length": _same_for_every_sentence(
         lambda abstract: min(len(abstract.sentences) // 2, 12)
     ),
     "structured": _same_for_every_sentence(lambda abstract: abstract.structured),
     # Beyond the paper's:
     "cue-bigrams": _cue_bigrams,
-    "openings": lambda abstract: [
-        [*tokens[:5], *_bigrams(tokens[:1])] for tokens in abstract.tokens
-    ],
+    "openings": _openings,
     # Words again, but with the vocabulary of unlabelled records, and fitted through word vectors.
-    "word-vectors": lambda abstract: abstract.tokens,
+    "word-vectors": lambda _, words: [words],
 }

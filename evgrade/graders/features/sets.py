@@ -16,8 +16,8 @@ from evgrade.sentences.sentence import Sentence
 _WORD = re.compile(r"\w\w+")
 _CONSISTENT = re.compile(r"consisten(?<!\wconsisten)(?:t|cy)\b")
 # Six letters join "randomised" with "randomization"; a number keeps only its count of digits.
-_STEM = re.compile(r"([a-z]{2,6}|#{1,6})[a-z#]*")
-_DIGITS = str.maketrans("0123456789#", "########## ")
+_STEM = re.compile(r"([a-z]{2,6}|#{1,6})[a-z#]*[^a-z#]*")
+_DIGITS = bytes.maketrans(b"0123456789#", b"########## ")
 _CLOSING_STEMS = 60  # about three sentences
 
 
@@ -61,7 +61,7 @@ def mesh(publication: Publication, sentences: Sequence[Sentence]) -> Counts:
 
 def split_stems(text: str) -> list[str]:
     """Split text into six-letter stems, with each number reduced to its count of digits."""
-    return _STEM.findall(text.casefold().translate(_DIGITS))
+    return _STEM.findall(text.casefold().encode("ascii", "replace").translate(_DIGITS).decode())
 
 
 def stems(publication: Publication, sentences: Sequence[Sentence]) -> Counts:

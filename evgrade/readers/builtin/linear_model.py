@@ -1,18 +1,18 @@
 """The linear model that every learned finder uses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
-from math import fsum, sqrt
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evgrade.learning.calibration import softmax
+from evgrade.groups import Groups
 from evgrade.learning.model_files import Arrays, read_kind, read_model, write_model
+from evgrade.tokens import Tokens, known_terms
 
 PACKAGED = Path(__file__).parent / "packaged"
 FACT = "#"  # marks a term that counts in full, however long the text is
@@ -30,53 +30,35 @@ class TermVocabulary:
     def __init__(self, terms: Sequence[str], idf: Floats, facts: Floats) -> None:
         self.terms = terms
         self.idf, self.facts = idf, facts  # each is 0 where the other applies
-        # A term in a set has its hash already, and an array finds many faster than a dict does.
-        hashes = np.fromiter(map(hash, terms), np.int64, len(terms))
-        order = hashes.argsort()
-        self._hashes = np.append(hashes[order], np.iinfo(np.int64).max)
-        self._columns = np.append(order, 0)
+        self._columns = dict(zip(terms, range(len(terms)), strict=True))
 
-    def vector(self, terms: Terms) -> tuple[Indices, Floats]:
-        """Return the known terms' columns and values, in an order that no hash seed changes."""
-        hashes = np.fromiter(map(hash, terms), np.int64, len(terms))
-        hashes.sort()
-        at = self._hashes.searchsorted(hashes)
-        columns = self._columns[at[self._hashes[at] == hashes]]
-        columns.sort()
-        idf = self.idf[columns]
-        return columns, idf / max(sqrt(idf @ idf), 1e-9) + self.facts[columns]
+    def find(self, terms: Iterable[Tokens]) -> tuple[Indices, Indices]:
+        """Give the row and column of each known term, in an order that no hash seed changes."""
+        return known_terms(terms, self._columns)
 
-    def entries(self, rows: Sequence[Terms]) -> tuple[Indices, Indices, Floats]:
-        """Vectorise many sets of terms, as the row, column and value of each sparse entry."""
-        sizes = list(map(len, rows))
-        hashes = np.fromiter(map(hash, chain.from_iterable(rows)), np.int64, sum(sizes))
-        at = self._hashes.searchsorted(hashes)
-        keys = np.arange(len(rows)).repeat(sizes) << 32 | self._columns[at]
-        keys = np.sort(keys[self._hashes[at] == hashes])
-        owners, columns = keys >> 32, keys & 0xFFFFFFFF
+    def entries(self, terms: Iterable[Tokens]) -> tuple[Indices, Indices, Floats]:
+        """Vectorise rows of terms, as the row, column and value of each sparse entry."""
+        rows, columns = self.find(terms)
         idf = self.idf[columns]
-        lengths = np.sqrt(np.bincount(owners, idf * idf))[owners]
-        return owners, columns, idf / np.maximum(lengths, 1e-9) + self.facts[columns]
+        lengths = np.maximum(np.sqrt(np.bincount(rows, idf * idf)), 1e-9)
+        return rows, columns, idf / lengths[rows] + self.facts[columns]
 
 
 class ClassScores(NamedTuple):
-    """A record's margin for each class, and the terms that they came from."""
+    """Each record's margin for each class, and the sparse entries that they came from."""
 
-    margins: Floats
-    vocabulary: TermVocabulary
+    margins: Floats  # (records, classes)
+    records: Groups  # of the entries
     columns: Indices
     values: Floats
-    weights: NDArray[np.float32]
+    weights: NDArray[np.float32]  # (entries, classes)
 
-    def strongest_row(self, rows: Sequence[Terms], target: int) -> int:
-        """Return the index of the row whose terms contributed most to the target class."""
-        shares = self.values * self.weights[:, target]
-        best = shares.argsort(kind="stable")[-_TELLING_TERMS:]
-        terms = map(self.vocabulary.terms.__getitem__, self.columns[best].tolist())
-        telling = dict(zip(terms, shares[best].tolist(), strict=True))
-        names = set(telling)
-        sums = [fsum(map(telling.__getitem__, names & row)) for row in rows]
-        return sums.index(max(sums))
+    def telling_shares(self, record: int, target: int, columns: Indices) -> Floats:
+        """Give what these of a record's terms add to a class, or 0 if not among its strongest."""
+        own = self.records.span(record)
+        shares = self.values[own] * self.weights[own, target]
+        shares[shares.argsort(kind="stable")[:-_TELLING_TERMS]] = 0
+        return shares[self.columns[own].searchsorted(columns)]
 
 
 @dataclass(frozen=True)
@@ -87,19 +69,24 @@ class LinearModel:
     weights: NDArray[np.float32]  # (terms, classes)
     bias: Floats
 
-    def score(self, terms: Terms) -> "ClassScores":
-        """Compute each class's margin for one record's terms."""
-        columns, values = self.vocabulary.vector(terms)
-        weights = self.weights.take(columns, axis=0)
-        return ClassScores(values @ weights + self.bias, self.vocabulary, columns, values, weights)
+    def score(self, terms: Iterable[Tokens], records: int) -> ClassScores:
+        """Compute each class's margin for each record, which is a row of the terms."""
+        rows, columns, values = self.vocabulary.entries(terms)
+        each, weights = Groups(np.bincount(rows, minlength=records)), self.weights.take(columns, 0)
+        sums = list(map(np.dot, each.split(values), each.split(weights)))
+        margins = np.reshape(sums, (records, len(self.bias))) + self.bias
+        return ClassScores(margins, each, columns, values, weights)
 
-    def margins(self, terms: Terms) -> Floats:
-        return self.score(terms).margins
+    def margins(self, records: Sequence[Terms]) -> Floats:
+        return self.score([Tokens.listed(records)], len(records)).margins
 
-    def rank(self, candidates: Sequence[Terms]) -> Floats:
-        """Compute the probability that each candidate is the right one."""
-        owners, columns, values = self.vocabulary.entries(candidates)
-        return softmax(np.bincount(owners, values * self.weights[columns, 0], len(candidates)))
+    def rank(self, choices: Sequence[Sequence[Terms]]) -> list[list[float]]:
+        """Compute, for each choice, the probability that each candidate is the right one."""
+        each, candidates = Groups.of(choices), list(chain.from_iterable(choices))
+        rows, columns, values = self.vocabulary.entries([Tokens.listed(candidates)])
+        margins = np.bincount(rows, values * self.weights[columns, 0], len(candidates))
+        odds = np.exp(margins - np.maximum.reduceat(margins, each.starts)[each.owner])
+        return each.split((odds / each.total(odds)[each.owner]).tolist())
 
     def save(self, folder: Path) -> None:
         arrays: Arrays = {

@@ -11,7 +11,7 @@ from evgrade.domain.findings.appraisal import WHOLE_RECORD
 from evgrade.domain.ratings import CERTAINTIES, ReportedResult
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.finders.certainty import uses_grade
-from evgrade.readers.builtin.finders.phrases import ScoredPhrases
+from evgrade.readers.builtin.finders.phrases import score_phrases
 from evgrade.readers.builtin.finders.review_verdicts import i_squared_in
 from evgrade.readers.builtin.phrase_network import packaged_network
 from evgrade.readers.builtin.text.effects import LONGEST_SENTENCE, StatedEffect, effects_in
@@ -78,7 +78,7 @@ def reported_results(
     ]
     if not found:
         return ()
-    phrases = ScoredPhrases([title, *(passage for passage, _ in found)], packaged_network())
+    [phrases] = score_phrases([[title, *(passage for passage, _ in found)]], packaged_network())
     return tuple(
         each.result._replace(outcome=phrases.outcome_within(passage, [each.clause]))
         for passage, located in found

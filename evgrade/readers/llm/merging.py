@@ -19,7 +19,7 @@ from evgrade.domain.findings.appraisal import (
 from evgrade.domain.findings.limitations import LARGE_TRIAL, STUDIES_OF_PEOPLE, flaws, gaps
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.builtin.finders.phrases import PHRASE_FINDINGS
-from evgrade.readers.builtin.finders.study_quality import find_study_quality
+from evgrade.readers.builtin.finders.study_quality import find_study_qualities, is_open_to_judgement
 from evgrade.readers.builtin.linear_model import Models
 from evgrade.readers.builtin.reader import FOLLOWED_UP, appraise_passages, with_findings
 from evgrade.readers.builtin.text.passages import Findings, Passage
@@ -64,9 +64,9 @@ def merge(
     study = study.changed(unsure=unsure | study.unsure)
     if "main_outcome" in held and "effect" not in held:
         study = _with_effect_named(study, builtin.main_outcome)
-    if not study.excluded:
+    if not study.excluded and is_open_to_judgement(study):
         own = [each for each in passages if each.own]
-        quality = find_study_quality(own, study, models["study_quality"])
+        [quality] = find_study_qualities([own], [study], models["study_quality"])
         study = with_findings(study, {"study_quality": quality})
     return attributed(study, [*held, "design"] if design else held)
 

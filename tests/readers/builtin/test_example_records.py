@@ -7,6 +7,7 @@ import pytest
 
 from evgrade.graders.studies import analyse
 from evgrade.pubmed.parsing.files import read_publications
+from evgrade.pubmed.publication import Publication
 from evgrade.scales.sort.rules import assess
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -37,6 +38,13 @@ def appraisals():
 def test_design_size_and_direction(appraisals, pmid):
     found = appraisals[pmid]
     assert (found.design, found.sample_size, found.direction) == EXPECTED[pmid]
+
+
+def test_a_record_is_read_alike_alone_and_in_a_batch():
+    records = [Publication(900000001), *read_publications(EXAMPLES / "records.xml")]
+    together = [(each.appraisal, each.sentences) for each in analyse(records, ())]
+    alone = [analyse([record], ())[0] for record in records]
+    assert together == [(each.appraisal, each.sentences) for each in alone]
 
 
 def test_the_rules_give_the_grades_in_the_readme(appraisals):

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from evgrade.learning.calibration import softmax
-from evgrade.readers.builtin.finders.phrases import ScoredPhrases
+from evgrade.readers.builtin.finders.phrases import score_phrases
 from evgrade.readers.builtin.linear_model import PACKAGED, LinearModel, packaged_models
 from evgrade.readers.builtin.phrase_network import PhraseNetwork
 from evgrade.readers.builtin.training.corpora import Corpora, as_records
@@ -26,14 +26,14 @@ def test_a_model_learns_from_partial_labels_and_keeps_no_rare_term(tmp_path):
     fit(samples, SETTINGS).save(tmp_path)
     model = LinearModel.load(tmp_path)
     assert set(model.vocabulary.terms) == {"up", "flat", "down", "moved"}
-    assert softmax(model.margins({"down"}))[2] > 0.9
-    assert softmax(model.margins({"moved"}))[1] < 0.2
+    assert softmax(model.margins([{"down"}]))[0, 2] > 0.9
+    assert softmax(model.margins([{"moved"}]))[0, 1] < 0.2
 
 
 def test_a_model_learns_to_rank_options():
     options = [{"#screened"}, {"#enrolled"}, {"#none"}]
     model = fit([Sample(n, options, [[False], [True], [False]]) for n in range(5)], SETTINGS)
-    assert model.rank([{"#enrolled", "#unknown"}, {"#screened"}])[0] > 0.9
+    assert model.rank([[{"#enrolled", "#unknown"}, {"#screened"}]])[0][0] > 0.9
 
 
 def test_no_packaged_term_could_give_away_one_record():
@@ -80,5 +80,5 @@ def test_the_phrase_network_learns_in_torch_what_it_then_gives_in_numpy(tmp_path
     records = as_records([record("A study", methods=text.format(**t)) for t in truths], truths)
     settings = phrases.PhraseSettings(epochs=30)
     phrases.fit_phrases(records, [], phrases.term_vectors(records), settings).save(tmp_path)
-    found = ScoredPhrases(records[1].own, PhraseNetwork.load(tmp_path)).findings()
+    found = next(score_phrases([records[1].own], PhraseNetwork.load(tmp_path))).findings
     assert {name: each and each.value for name, each in found.items()} == truths[1]

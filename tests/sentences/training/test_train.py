@@ -10,7 +10,6 @@ from evgrade.sentences.feature_sets import CONTEXTS, PAPER_SETS
 from evgrade.sentences.sentence import LABELS
 from evgrade.sentences.tagger import Tagger
 from evgrade.sentences.tagging import tag_documents
-from evgrade.sentences.terms import TERM_KINDS
 from evgrade.sentences.training.evaluation import cross_validate, score
 from evgrade.sentences.training.fitting import DesignMatrix, choose_vocabulary
 from evgrade.sentences.training.network import Network
@@ -42,7 +41,7 @@ def plain(*sentences):
 )
 def test_terms_stay_as_saved_taggers_know_them(kind, terms):
     lines = ("AIM", "To see whether rest helps gout.", "MAIN RESULTS", "42 women improved.")
-    assert TERM_KINDS[kind](SplitDocument(None, lines).parsed[0])[1] == terms
+    assert Batch([SplitDocument(None, lines).parsed[0]]).terms(kind)[1] == terms
 
 
 @pytest.mark.parametrize(("first", "last"), CONTEXTS.values(), ids=CONTEXTS)

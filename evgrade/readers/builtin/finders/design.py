@@ -1,19 +1,34 @@
 """Finds a study's design, by a model of the text and, where a record has them, NLM's tags."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
 
 from evgrade.domain.findings.appraisal import DESIGNS, WHOLE_RECORD, Design, Source
 from evgrade.learning.calibration import softmax
 from evgrade.pubmed.publication import Publication
 from evgrade.pubmed.publication_status import is_cochrane_protocol
-from evgrade.readers.builtin.classification import count_features, likeliest_value
+from evgrade.readers.builtin.classification import (
+    BatchFeatures,
+    Classified,
+    count_features,
+    likeliest_value,
+)
 from evgrade.readers.builtin.finders.publication_types import design_tag, is_cochrane_review
-from evgrade.readers.builtin.linear_model import ClassScores, LinearModel, Terms
+from evgrade.readers.builtin.linear_model import LinearModel, Terms
 from evgrade.readers.builtin.text.counts import Count
-from evgrade.readers.builtin.text.passages import Finding, Passage, finding_if_cued, first_with_cue
+from evgrade.readers.builtin.text.passages import (
+    Finding,
+    Passage,
+    PassageBatch,
+    finding_if_cued,
+    first_with_cue,
+)
+from evgrade.tokens import Tokens
 
 # The words to quote for each design.
 _CUES = {
@@ -57,16 +72,29 @@ class DesignResult(NamedTuple):
     scores: list[float]  # by the text alone, in the order of DESIGNS, adding up to 1
 
 
-def design_terms(passages: Sequence[Passage], counts: Sequence[Count]) -> Terms:
-    """Describe a record's text to the design model."""
+def describe_designs(batch: PassageBatch, counts: Sequence[Sequence[Count]]) -> BatchFeatures:
+    """Describe each record's text to the design model."""
+    record, places = batch.groups.owner, np.arange(len(batch.passages))
+    is_title = places == batch.groups.starts[record]
+    is_last = ~is_title & (places + 1 == batch.groups.offsets[record + 1])
+    # Results are long, and little but figures.
+    is_prose = [each.part != "results" for each in batch.passages]
+    stems = batch.stems
+    overall = [
+        batch.distinct_stems,
+        batch.repeated_stems(2).prefixed("often:"),
+        stems.in_rows(is_title).prefixed("title:").regrouped(record),
+        stems.in_rows(is_last).prefixed("last:").regrouped(record),
+        stems.in_rows(is_prose).pairs().regrouped(record),
+        Tokens.listed(list(map(_structure_terms, batch.records, counts))),
+    ]
+    return BatchFeatures(batch.own, [batch.own_stems], overall)
+
+
+def _structure_terms(passages: Sequence[Passage], counts: Sequence[Count]) -> Terms:
+    """Describe a record's cues, headings, counts and style."""
     title, *sentences = passages
-    terms = {f"title:{word}" for word in title.stems}
-    terms.update(f"##title:{cue}" for cue in title.cues)
-    words = Counter(chain.from_iterable(each.stems for each in passages))
-    terms.update(words, [f"often:{word}" for word, count in words.items() if count > 1])
-    for each in passages:
-        if each.part != "results":  # long, and little but figures
-            terms.update(map(" ".join, pairwise(each.stems)))
+    terms = {f"##title:{cue}" for cue in title.cues}
     for each in sentences:
         terms.update((f"opens:{' '.join(each.stems[:2])}", f"heading:{each.heading}"))
         if each.own and each.part != "conclusion":
@@ -74,10 +102,9 @@ def design_terms(passages: Sequence[Passage], counts: Sequence[Count]) -> Terms:
     tallies = Counter(chain.from_iterable(map(_traits, sentences)))
     tallies.update(f"counts {count.kind}" for count in counts)
     most = max((count.value for count in counts if count.kind in ("PEOPLE", "n=")), default=0)
-    terms.update(count_features(tallies), count_features(Counter(people=most)))
+    terms.update(count_features(tallies), count_features({"people": most}))
     terms.add(f"#sentences:{len(sentences).bit_length()}")
     if sentences:
-        terms.update(f"last:{word}" for word in sentences[-1].stems)
         terms.update(f"#{name} share:{4 * tallies[name] // len(sentences)}" for name in _SHARES)
     return terms
 
@@ -101,21 +128,42 @@ def tag_terms(publication: Publication) -> Terms:
     return terms
 
 
-def find_design(
+def find_designs(
+    publications: Sequence[Publication],
+    batch: PassageBatch,
+    counts: Sequence[Sequence[Count]],
+    model: LinearModel,
+) -> list[DesignResult]:
+    """Choose each design from the model's scores, the authors' own words and NLM's tags."""
+    text = Classified(describe_designs(batch, counts), model, DESIGNS)
+    tags = list(map(tag_terms, publications))
+    # Tags are facts, which leave the weights of words as they are, so their margins just add.
+    with_tags = softmax(text.scores.margins + model.margins(tags) - model.bias).tolist()
+    return [
+        _choose_design(
+            publication,
+            batch.records[at],
+            counts[at],
+            text.chances[at],
+            with_tags[at] if tags[at] else None,
+            partial(text.best_source, at),
+        )
+        for at, publication in enumerate(publications)
+    ]
+
+
+def _choose_design(
     publication: Publication,
     passages: Sequence[Passage],
     counts: Sequence[Count],
-    model: LinearModel,
+    scores: list[float],
+    scores_with_tags: list[float] | None,
+    best_source: Callable[[Design], Source],
 ) -> DesignResult:
-    """Choose the design from the model's scores, the authors' own words and NLM's tags."""
-    scored = model.score(design_terms(passages, counts))
-    scores = softmax(scored.margins).tolist()
     chances = _possible_designs(scores, passages, counts)
     by_text, _ = likeliest_value(chances)
-    # Tags are facts, which leave the weights of words as they are, so their margins just add.
-    if tags := tag_terms(publication):
-        margins = scored.margins + model.margins(tags) - model.bias
-        chances = _possible_designs(softmax(margins).tolist(), passages, counts)
+    if scores_with_tags:
+        chances = _possible_designs(scores_with_tags, passages, counts)
     if settled := _designs_allowed_by_tags(publication, len(passages) > 1, by_text):
         chances = {design: chances.get(design, 0) + 1e-9 for design in settled}
     design, runner_up = likeliest_value(chances)
@@ -126,7 +174,7 @@ def find_design(
     unread = len(passages) == 1 and publication.abstract
     if unread and not settled and not first_with_cue(passages, *_CUES.get(design, ())):
         return DesignResult(Finding(Design.OTHER, WHOLE_RECORD, (design,)), by_text, scores)
-    source = _design_source(design, publication, passages, scored)
+    source = _stated_source(design, publication, passages) or best_source(design)
     return DesignResult(Finding(design, source, runner_up), by_text, scores)
 
 
@@ -197,10 +245,10 @@ def _designs_allowed_by_tags(
     return []
 
 
-def _design_source(
-    design: Design, publication: Publication, passages: Sequence[Passage], scored: ClassScores
-) -> Source:
-    """Choose the tag or passage to quote for the design."""
+def _stated_source(
+    design: Design, publication: Publication, passages: Sequence[Passage]
+) -> Source | None:
+    """Find the tag or passage that names the design, if there is one."""
     tag = design_tag(publication)
     if tag and design == tag.designs[0] != Design.OTHER:
         return Source("tag", tag=tag.name)
@@ -208,9 +256,7 @@ def _design_source(
     for cue in _CUES.get(design, ()):
         if found := finding_if_cued(design, own, cue):
             return found.source
-    return own[
-        scored.strongest_row([set(each.stems) for each in own], DESIGNS.index(design))
-    ].source
+    return None
 
 
 def _reads_as_protocol(passages: Sequence[Passage]) -> bool:

@@ -8,10 +8,8 @@ from evgrade.domain.findings.appraisal import DIRECTIONS, Design, Direction
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES
 from evgrade.learning.calibration import softmax
 from evgrade.readers.builtin.classification import (
-    RecordFeatures,
     count_features,
     likeliest_value,
-    prefixed,
 )
 from evgrade.readers.builtin.linear_model import FACT, LinearModel, Terms
 from evgrade.readers.builtin.text.cues import NEGATORS
@@ -50,7 +48,17 @@ def _is_on_safety(passage: Passage) -> bool:
     )
 
 
-def describe_direction(own: Sequence[Passage], design: Design) -> RecordFeatures:
+def _quoted_passage(own: Sequence[Passage], design: Design) -> Passage | None:
+    """Return the sentence that shows the direction. Without one, a study is given none."""
+    if main := main_result_passage(own):
+        return main
+    # Without a claim, only a trial's or review's results can show which way its conclusion points.
+    if design in _COMPARISONS and any(each.part == "results" for each in own):
+        return next((each for each in own if each.part == "conclusion"), None)
+    return None
+
+
+def describe_direction(own: Sequence[Passage], design: Design) -> Terms:
     """Describe the main result, the other conclusions and the results to the direction model."""
     main = main_result_passage(own)
     conclusions = [each for each in own if each.part == "conclusion"]
@@ -69,13 +77,11 @@ def describe_direction(own: Sequence[Passage], design: Design) -> RecordFeatures
     claims = [_broad_facts(_claim_terms(each, range(len(each.tokens)))) for each in claiming]
     overall.update(count_features(Counter(chain.from_iterable(claims)), "#results "))
     overall.update(f"#first result {term}" for terms in claims[:1] for term in terms)
-    overall.update(prefixed("result:", set().union(*(each.stems for each in results))))
+    overall.update(map("result:".__add__, set().union(*(each.stems for each in results))))
     for title in (each for each in own if each.part == "title"):
         overall.update(f"title:{stem}" for stem in title.stems)
         overall.update(f"#title:{cue}" for cue in title.cues)
-    # Without a claim, only a trial's or review's results can show which way its conclusion points.
-    quoted = [main] if main else conclusions[:1] if results and design in _COMPARISONS else []
-    return RecordFeatures([(passage, set()) for passage in quoted], overall)
+    return overall
 
 
 def _broad_facts(terms: Terms) -> list[str]:
@@ -152,16 +158,28 @@ def _main_clause(passage: Passage) -> range:
     return whole
 
 
-def find_direction(
-    own: Sequence[Passage], design: Design, model: LinearModel
+def find_directions(
+    records: Sequence[Sequence[Passage]], designs: Sequence[Design], model: LinearModel
+) -> list[tuple[Finding | None, list[float]]]:
+    """Give each direction, and the scores in the order of DIRECTIONS, which add up to 1."""
+    quoted = list(map(_quoted_passage, records, designs))
+    margins = model.margins(
+        [
+            describe_direction(own, design) if main else set()
+            for own, design, main in zip(records, designs, quoted, strict=True)
+        ]
+    )
+    scores, mixed = softmax(margins[:, :-1]).tolist(), softmax(margins)[:, -1].tolist()
+    return [
+        _direction(main, designs[at], scores[at], mixed[at]) if main else (None, [])
+        for at, main in enumerate(quoted)
+    ]
+
+
+def _direction(
+    main: Passage, design: Design, scores: list[float], mixed: float
 ) -> tuple[Finding | None, list[float]]:
-    """Return the direction, and the scores in the order of DIRECTIONS, which add up to 1."""
-    description = describe_direction(own, design)
-    if not description.passages:
-        return None, []
-    main, margins = description.passages[0][0], model.margins(description.terms)
-    scores = softmax(margins[:-1]).tolist()
-    if softmax(margins)[-1] > _INCONCLUSIVE:
+    if mixed > _INCONCLUSIVE:
         return None, scores
     value, runner_up = likeliest_value(dict(zip(DIRECTIONS, scores, strict=True)))
     claims = _claims(main, _main_clause(main))

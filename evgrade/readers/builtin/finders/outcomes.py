@@ -1,6 +1,6 @@
 """Finds what kind of question a study asked, and whether its outcomes matter to patients."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
@@ -12,14 +12,20 @@ from evgrade.domain.findings.appraisal import (
     QuestionType,
 )
 from evgrade.readers.builtin.classification import (
-    RecordFeatures,
-    classify,
+    BatchFeatures,
+    Classified,
     count_features,
-    prefixed,
 )
-from evgrade.readers.builtin.linear_model import LinearModel, Terms
+from evgrade.readers.builtin.linear_model import Models, Terms
 from evgrade.readers.builtin.text.outcome_phrases import OUTCOMES as OUTCOME_CUES
-from evgrade.readers.builtin.text.passages import Finding, Passage, first_with_cue
+from evgrade.readers.builtin.text.passages import (
+    Finding,
+    Findings,
+    Passage,
+    PassageBatch,
+    first_with_cue,
+)
+from evgrade.tokens import Tokens
 
 QUESTIONS = tuple(QuestionType)
 OUTCOMES = (PATIENT_ORIENTED, DISEASE_ORIENTED, None)
@@ -31,25 +37,52 @@ _KINDS = frozenset({"patient", "disease", "no_patient", "no_disease"})
 _KEY_ZONES = ("title", "aim", "primary", "conclusion")
 
 
-def describe_topic(passages: Sequence[Passage], design: Design) -> RecordFeatures:
-    """Describe a record to the question and outcome models, counting key sentences apart."""
-    described = []
-    words = Counter(chain.from_iterable(each.stems for each in passages))
-    cues: Counter[str] = Counter()
-    for passage in passages:
-        zone, terms = zone_of(passage), set(passage.stems)
-        if zone in _KEY_ZONES:
-            terms.update(list(prefixed("key:", terms)))
-        if passage.own:
-            for cue, starts in passage.cues.items():
-                cues[cue] += len(starts)
-                cues[f"{cue} in {zone}"] += len(starts)
-                terms.add(f"#{cue}:0")
-            described.append((passage, terms))
-    overall = {*words, *count_features(cues), f"##{design}", *_surrogate_share_terms(passages)}
-    repeated = [word for word, count in words.items() if count > 1]
-    overall.update(prefixed("twice:", repeated), [f"often:{w}" for w in repeated if words[w] > 3])
-    return RecordFeatures(described, overall)
+def find_topics(batch: PassageBatch, designs: Sequence[Design], models: Models) -> list[Findings]:
+    """Find each record's type of question, and whether its outcomes are patient-oriented."""
+    topics = describe_topics(batch, designs)
+    questions = Classified(topics, models["question_type"], QUESTIONS)
+    outcomes = Classified(topics, models["outcome_type"], OUTCOMES)
+    found: list[Findings] = []
+    for at, own in enumerate(batch.own):
+        question = questions.finding(at)
+        accuracy = _ACCURACY_ODDS if question.value == QuestionType.DIAGNOSIS else 0
+        outcome = outcomes.finding(at, {DISEASE_ORIENTED: _SURROGATE_ODDS, None: accuracy})
+        # A guess from a title or a line that names no outcome would make it level 3 for nothing.
+        if outcome.runner_up and len(own) < 3 and not first_with_cue(own, *OUTCOME_CUES):
+            outcome = Finding(None, WHOLE_RECORD, (outcome.value,))
+        found.append({"question_type": question, "outcome_type": outcome})
+    return found
+
+
+def describe_topics(batch: PassageBatch, designs: Sequence[Design]) -> BatchFeatures:
+    """Describe each record to the question and outcome models, counting key sentences apart."""
+    own = list(chain.from_iterable(batch.own))
+    is_key = [zone_of(each) in _KEY_ZONES for each in own]
+    of_passages = [
+        batch.own_stems,
+        batch.own_stems.in_rows(is_key).prefixed("key:"),
+        Tokens.of([each.cues for each in own]).renamed("#{}:0".format),
+    ]
+    overall = [
+        batch.distinct_stems,
+        batch.repeated_stems(2).prefixed("twice:"),
+        batch.repeated_stems(4).prefixed("often:"),
+        Tokens.listed(list(map(_cue_terms, batch.own, designs))),
+    ]
+    return BatchFeatures(batch.own, of_passages, overall)
+
+
+def _cue_terms(own: Sequence[Passage], design: Design) -> Terms:
+    """Describe how often each cue occurs, in all and in each zone."""
+    cues: defaultdict[str, int] = defaultdict(int)
+    for passage in own:
+        zone = zone_of(passage)
+        for cue, starts in passage.cues.items():
+            cues[cue] += len(starts)
+            cues[f"{cue} in {zone}"] += len(starts)
+    terms = count_features(cues)
+    terms.update(_surrogate_share_terms(own), [f"##{design}"])
+    return terms
 
 
 def zone_of(passage: Passage) -> str:
@@ -60,12 +93,12 @@ def zone_of(passage: Passage) -> str:
     return "safety" if "safety" in passage.cues and passage.part == "results" else passage.part
 
 
-def _surrogate_share_terms(passages: Sequence[Passage]) -> Terms:
+def _surrogate_share_terms(own: Sequence[Passage]) -> Terms:
     """Describe what share of the outcomes named in each zone are surrogates."""
-    tallies: Counter[tuple[str, str]] = Counter()
-    for passage in passages:
+    tallies: defaultdict[tuple[str, str], int] = defaultdict(int)
+    for passage in own:
         names_outcome = not _KINDS.isdisjoint(passage.cues)
-        if passage.own and names_outcome and "unmeasured" not in passage.cues:
+        if names_outcome and "unmeasured" not in passage.cues:
             zone = zone_of(passage)
             for kind in ("patient", "disease"):
                 mentions = _count_mentions(passage, kind)
@@ -86,14 +119,3 @@ def _count_mentions(passage: Passage, cue: str) -> int:
         for name in (cue, f"no_{cue}")
         for start in passage.cues.get(name, ())
     )
-
-
-def find_outcome_type(topic: RecordFeatures, question: QuestionType, model: LinearModel) -> Finding:
-    """Classify the study's outcomes as patient-oriented, disease-oriented or neither."""
-    accuracy = _ACCURACY_ODDS if question == QuestionType.DIAGNOSIS else 0
-    found = classify(topic, model, OUTCOMES, {DISEASE_ORIENTED: _SURROGATE_ODDS, None: accuracy})
-    # A guess from a title or a line that names no outcome would make a study level 3 for nothing.
-    passages = [passage for passage, _ in topic.passages]
-    if found.runner_up and len(passages) < 3 and not first_with_cue(passages, *OUTCOME_CUES):
-        return Finding(None, WHOLE_RECORD, (found.value,))
-    return found

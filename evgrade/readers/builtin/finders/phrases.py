@@ -1,14 +1,17 @@
 """Finds the short phrases for population, intervention, comparator and outcome."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
+from evgrade.groups import NONE
 from evgrade.learning.calibration import Array, softmax
 from evgrade.readers.builtin.phrase_network import KINDS, LONGEST_PHRASE, PhraseNetwork
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import Finding, Findings, Passage
-from evgrade.readers.builtin.text.phrase_features import phrase_input, word_offsets
+from evgrade.readers.builtin.text.phrase_features import PhraseInput, phrase_input, word_offsets
 
 PHRASE_FINDINGS = KINDS[:-1]
 _LEAD_ON = word_set("a an the and or of in on at to for with by from than not were was who versus")
@@ -17,6 +20,7 @@ _FIRST_RESULTS = 4
 _MOST_PASSAGES = 30
 _TEMPERATURE = 1.4  # the network is surer than it is right
 _CONSIDERED = 24  # the likeliest spans, among which the consensus is sought
+_RECORDS_AT_ONCE = 16  # more would not fit in the processor's cache
 
 
 def passages_to_search(own: Sequence[Passage], also: Collection[Passage] = ()) -> list[Passage]:
@@ -27,77 +31,107 @@ def passages_to_search(own: Sequence[Passage], also: Collection[Passage] = ()) -
     return [each for each in own if each.source not in skipped][:_MOST_PASSAGES]
 
 
-class ScoredPhrases:
-    """Every span of some passages, scored as each kind of phrase."""
+class ScoredPhrases(NamedTuple):
+    """A record's phrases, and the score of every span as an outcome."""
 
-    def __init__(self, passages: Sequence[Passage], network: PhraseNetwork) -> None:
-        self._passages, self._text = passages, phrase_input(passages)
-        self._scores = network.score(self._text)
-        self._absent = network.weights["absent"]
-
-    def findings(self) -> Findings:
-        """Choose for each kind the phrase that is expected to share most words with the right one.
-
-        Mentions of the same thing in several sentences thus support each other.
-        """
-        kinds = len(PHRASE_FINDINGS)
-        scores = np.ascontiguousarray(self._scores.reshape(-1, len(KINDS)).T[:kinds])
-        count = min(_CONSIDERED, scores.shape[1])
-        top = np.sort(scores.argpartition(-count)[:, -count:])
-        scores = np.take_along_axis(scores, top, axis=1)
-        starts, lengths = np.divmod(top, LONGEST_PHRASE)
-        lasts = np.minimum(starts + lengths, len(self._text.words) - 1)
-        stems = self._stems(starts, lasts)
-        sizes = stems.sum(axis=2, keepdims=True)
-        overlaps = 2 * (stems @ stems.transpose(0, 2, 1)) / (sizes + sizes.transpose(0, 2, 1))
-        found: Findings = {}
-        for kind, name in enumerate(PHRASE_FINDINGS):
-            chances = softmax(np.append(scores[kind], self._absent[kind]) / _TEMPERATURE)
-            whole = [self._text.words[at].lower() not in _LEAD_ON for at in lasts[kind].tolist()]
-            expected = overlaps[kind] @ chances[:-1] * (np.isfinite(scores[kind]) & whole)
-            best = expected.round(4).argmax()
-            first, last = starts[kind, best], lasts[kind, best]
-            found[name] = self._finding(first, last) if expected[best] > chances[-1] else None
-            if name == "intervention" and found[name]:  # nothing is compared with itself
-                scores[kind + 1, (stems[kind + 1] == stems[kind, best]).all(axis=1)] = -np.inf
-        return found | {
-            "population": _without_allocation(found["population"], found["intervention"])
-        }
+    findings: Findings
+    passages: Sequence[Passage]
+    word_passages: Array  # the index of each word's passage
+    outcome_scores: Array  # (words, LONGEST_PHRASE)
+    no_outcome: float  # the score to beat
 
     def is_declared(self, outcome: Finding) -> bool:
         """Whether a sentence that tells of the primary outcome holds this phrase."""
         phrase = outcome.value.lower()
-        return any("primary" in one.cues and phrase in one.text.lower() for one in self._passages)
+        return any("primary" in one.cues and phrase in one.text.lower() for one in self.passages)
 
     def outcome_within(self, passage: Passage, spans: Sequence[tuple[int, int]]) -> str | None:
         """Name the likeliest outcome inside these character spans, if the network sees one."""
-        at = next((n for n, one in enumerate(self._passages) if one is passage), None)
+        at = next((n for n, one in enumerate(self.passages) if one is passage), None)
         if at is None:
             return None
-        first = int(self._text.passage.searchsorted(at)) + 1
+        first = int(self.word_passages.searchsorted(at)) + 1
         starts, ends = np.array(word_offsets(passage.text)).T
-        scores = self._scores[first : first + len(starts), :, -1]
+        scores = self.outcome_scores[first : first + len(starts)]
         ends = ends.take(np.arange(len(starts))[:, None] + np.arange(LONGEST_PHRASE), mode="clip")
         fits = np.any([(starts[:, None] >= low) & (ends <= high) for low, high in spans], axis=0)
         scores = np.where(fits, scores, -np.inf)
-        if scores.max() < self._absent[-1]:
+        if scores.max() < self.no_outcome:
             return None
         word, length = divmod(int(scores.argmax()), LONGEST_PHRASE)
-        return str(self._finding(first + word, first + word + length).value)
+        return passage.text[starts[word] : ends[word, length]]
 
-    def _stems(self, starts: Array, ends: Array) -> Array:
-        """Mark the stems that each span holds, along a new last axis."""
-        reach = np.minimum(starts[..., None] + np.arange(LONGEST_PHRASE), ends[..., None])
-        stems = np.zeros((*starts.shape, self._text.stem.max() + 1), np.float32)
-        np.put_along_axis(stems, self._text.stem[reach], 1, axis=-1)
-        return stems
 
-    def _finding(self, first: int, last: int) -> Finding:
-        at = self._text.passage[first]
-        passage, opening = self._passages[at], int(self._text.passage.searchsorted(at)) + 1
-        offsets = word_offsets(passage.text)
-        phrase = passage.text[offsets[first - opening][0] : offsets[last - opening][1]]
-        return Finding(phrase, passage.source)
+def score_phrases(
+    records: Iterable[Sequence[Passage]], network: PhraseNetwork
+) -> Iterator[ScoredPhrases]:
+    """Score every span of each record's passages, and choose its phrases."""
+    absent, waiting = network.weights["absent"], iter(records)
+    while batch := list(islice(waiting, _RECORDS_AT_ONCE)):
+        text = phrase_input(batch)
+        scores = network.score(text)
+        chosen = _choose_spans(text, scores[: len(PHRASE_FINDINGS)], absent).tolist()
+        places = text.words.positions().tolist()
+        for at, passages in enumerate(batch):
+            own = text.records.span(at)
+            word_passages = text.passage[own] - text.passage[own.start]
+            found: Findings = dict.fromkeys(PHRASE_FINDINGS)
+            for name, (first, last) in zip(PHRASE_FINDINGS, chosen[at], strict=True):
+                if first != NONE:
+                    passage = passages[word_passages[first - own.start]]
+                    offsets = word_offsets(passage.text, places[last])  # the BOUNDARY has place 0
+                    phrase = passage.text[offsets[places[first] - 1][0] : offsets[-1][1]]
+                    found[name] = Finding(phrase, passage.source)
+            found["population"] = _without_allocation(found["population"], found["intervention"])
+            yield ScoredPhrases(found, passages, word_passages, scores[-1, :, own].T, absent[-1])
+
+
+def _choose_spans(text: PhraseInput, scores: Array, absent: Array) -> Array:
+    """Choose the span that is expected to share most words with the right one.
+
+    Mentions of the same thing in several sentences thus support each other. The result has the
+    first and last word, or NONE, as (records, kinds, 2).
+    """
+    firsts, lasts, scores = _likeliest_spans(text, scores)
+    is_whole = ~text.words.values(lambda word: word.lower() in _LEAD_ON, bool)[lasts]
+    reach = np.minimum(firsts[..., None] + np.arange(LONGEST_PHRASE), lasts[..., None])
+    stems = np.zeros((*firsts.shape, text.stem.max() + 1), np.float32)  # those in each span
+    np.put_along_axis(stems, text.stem[reach], 1, axis=-1)
+    shared = stems @ stems.swapaxes(-1, -2)
+    sizes = shared.diagonal(axis1=-2, axis2=-1)
+    overlaps = 2 * shared / (sizes[..., None] + sizes[..., None, :])
+    records, chosen = np.arange(len(text.records)), []
+    for kind, name in enumerate(PHRASE_FINDINGS):
+        or_absent = np.column_stack([scores[kind], absent[kind].repeat(len(records))])
+        chances = softmax(or_absent / _TEMPERATURE)
+        expected = (overlaps[kind] @ chances[:, :-1, None])[..., 0]
+        expected *= np.isfinite(scores[kind]) & is_whole[kind]
+        best = records, expected.round(4).argmax(axis=1)
+        is_found = expected[best] > chances[:, -1]
+        chosen.append(np.where(is_found, [firsts[kind][best], lasts[kind][best]], NONE))
+        if name == "intervention":  # nothing is compared with itself
+            is_same = (stems[kind + 1] == stems[kind][best][:, None]).all(axis=-1)
+            scores[kind + 1][is_same & is_found[:, None]] = -np.inf
+    return np.transpose(chosen, (2, 0, 1))
+
+
+def _likeliest_spans(text: PhraseInput, scores: Array) -> tuple[Array, Array, Array]:
+    """Give the best spans' first words, last words and scores: (kinds, records, _CONSIDERED)."""
+
+    def best(values: Array) -> Array:
+        return np.sort(values.argpartition(-_CONSIDERED)[..., -_CONSIDERED:])
+
+    sizes, starts = text.records.sizes[:, None], text.records.starts[:, None]
+    places = np.arange(max(sizes.max(), _CONSIDERED))
+    words = starts + places * (places < sizes)  # padded with a BOUNDARY, which starts no span
+    # The best spans all start at words whose own best span is among the best.
+    openers = np.take_along_axis(words[None], best(scores.max(axis=1)[:, words]), -1)
+    kinds = np.arange(len(scores))[:, None, None]
+    from_openers = scores[kinds, :, openers].reshape(*openers.shape[:2], -1)
+    top = best(from_openers)
+    firsts = np.take_along_axis(openers, top // LONGEST_PHRASE, -1)
+    lasts = np.minimum(firsts + top % LONGEST_PHRASE, starts + sizes - 1)
+    return firsts, lasts, np.take_along_axis(from_openers, top, -1)
 
 
 def _without_allocation(population: Finding | None, intervention: Finding | None) -> Finding | None:

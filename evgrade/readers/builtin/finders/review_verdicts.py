@@ -5,7 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
 from evgrade.domain.findings.appraisal import WHOLE_RECORD, Certainty, Heterogeneity, ReviewQuality
-from evgrade.readers.builtin.classification import RecordFeatures, classify, count_features
+from evgrade.readers.builtin.classification import (
+    BatchFeatures,
+    Classified,
+    RecordFeatures,
+    count_features,
+)
 from evgrade.readers.builtin.finders.certainty import certainty_in
 from evgrade.readers.builtin.linear_model import Models, Terms
 from evgrade.readers.builtin.text.lexicon import word_set
@@ -52,19 +57,31 @@ _OUTCOMES = word_set("results result findings effect effects estimates studies t
 _FEW_STUDIES = (1, 3, 6)
 
 
-def find_verdicts(passages: Sequence[Passage], study_count: int | None, models: Models) -> Findings:
-    """Find the review's heterogeneity and its rating of its studies. A stated I² comes first."""
-    verdicts = describe_verdicts(passages, study_count)
-    if not verdicts.passages or study_count == 0:
-        return {}
+def find_verdicts(
+    reviews: Sequence[Sequence[Passage]], study_counts: Sequence[int | None], models: Models
+) -> Iterator[Findings]:
+    """Find each review's heterogeneity and its rating of its studies."""
+    described = BatchFeatures.of(list(map(describe_verdicts, reviews, study_counts)))
+    qualities = Classified(described, models["review_quality"], QUALITIES)
+    agreements = Classified(described, models["heterogeneity"], HETEROGENEITIES)
+    for at, study_count in enumerate(study_counts):
+        if not described.passages[at] or study_count == 0:
+            yield {}
+        else:
+            guessed = (each.finding(at, _SILENCE_ODDS) for each in (qualities, agreements))
+            yield _checked_verdicts(reviews[at], study_count, *guessed)
+
+
+def _checked_verdicts(
+    passages: Sequence[Passage], study_count: int | None, quality: Finding, agreement: Finding
+) -> Findings:
+    """Hold the models' verdicts against the review's words. A stated I² comes first."""
     reporting = [each for each in passages if _reports_results(each)]
-    quality = classify(verdicts, models["review_quality"], QUALITIES, _SILENCE_ODDS)
     praise = [each for each in reporting if "good_quality" in each.cues]
     if quality.value == ReviewQuality.GOOD and praise and all(map(_praises_some, praise)):
         quality = Finding(None, WHOLE_RECORD, (ReviewQuality.GOOD,))
     if study_count == 1:
         return {"review_quality": quality}
-    agreement = classify(verdicts, models["heterogeneity"], HETEROGENEITIES, _SILENCE_ODDS)
     # The first I² is on the main outcome. Where most of the others bear it out, that settles it.
     stated = [Finding(value, each.source) for each in reporting for value in i_squared_in(each)]
     highs = [each.value >= _HIGH_I2 for each in stated]

@@ -9,10 +9,15 @@ from evgrade.domain.findings.appraisal import (
     Source,
 )
 from evgrade.pubmed.publication import Publication
-from evgrade.readers.builtin.classification import RecordFeatures, classify, count_features
+from evgrade.readers.builtin.classification import (
+    BatchFeatures,
+    Classified,
+    RecordFeatures,
+    count_features,
+)
 from evgrade.readers.builtin.finders.publication_types import find_tag, is_cochrane_review
-from evgrade.readers.builtin.finders.review_verdicts import STUDIES, find_verdicts
-from evgrade.readers.builtin.linear_model import Models
+from evgrade.readers.builtin.finders.review_verdicts import STUDIES
+from evgrade.readers.builtin.linear_model import LinearModel
 from evgrade.readers.builtin.text.lexicon import word_set
 from evgrade.readers.builtin.text.passages import (
     Finding,
@@ -27,19 +32,12 @@ _OBSERVED = word_set("observa cohort case retrosp prospec cross longitu qualita"
 _CONTROLLED = word_set("control clinica placebo double nonrand non quasi")
 
 
-def find_review(
-    publication: Publication,
-    passages: Sequence[Passage],
-    question: QuestionType,
-    study_count: int | None,
-    models: Models,
-) -> Findings:
-    """Find a review's kind, the design of its studies, and its verdicts on them."""
-    own = [each for each in passages if each.own]
-    scope = describe_scope(passages, question)
-    found = find_review_kind(publication, own)
-    found["reviewed_design"] = classify(scope, models["reviewed_design"], REVIEWED)
-    return found | find_verdicts(passages, study_count, models)
+def find_reviewed_designs(
+    reviews: Sequence[Sequence[Passage]], questions: Sequence[QuestionType], model: LinearModel
+) -> list[Finding]:
+    """Find the design of the studies that each review included."""
+    scopes = BatchFeatures.of(list(map(describe_scope, reviews, questions)))
+    return list(map(Classified(scopes, model, REVIEWED).finding, range(len(reviews))))
 
 
 def find_review_kind(publication: Publication, own: Sequence[Passage]) -> Findings:

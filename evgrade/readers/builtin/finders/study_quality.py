@@ -1,6 +1,6 @@
 """Judges a study's methods overall, for the many abstracts that leave the criteria unsaid."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from evgrade.domain.findings.appraisal import (
     MET,
@@ -12,7 +12,11 @@ from evgrade.domain.findings.appraisal import (
     StudyQuality,
 )
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES, flaws, gaps
-from evgrade.readers.builtin.classification import RecordFeatures, classify
+from evgrade.readers.builtin.classification import (
+    BatchFeatures,
+    Classified,
+    RecordFeatures,
+)
 from evgrade.readers.builtin.linear_model import LinearModel
 from evgrade.readers.builtin.text.passages import Finding, Passage
 
@@ -38,19 +42,24 @@ def describe_quality(own: Sequence[Passage], study: Appraisal) -> RecordFeatures
     return RecordFeatures(described, overall)
 
 
-def find_study_quality(
-    own: Sequence[Passage], study: Appraisal, model: LinearModel
-) -> Finding | None:
-    """Judge the study good or limited. A value is given only where it overrules the criteria."""
+def is_open_to_judgement(study: Appraisal) -> bool:
+    """Whether a study's stated methods leave its quality for the model to judge."""
     if study.design not in CLINICAL_STUDIES or not study.abstract_read or any(flaws(study)):
-        return None
-    if _states_good_methods(study):
-        return None
-    judged = classify(describe_quality(own, study), model, JUDGEMENTS)
-    by_criteria = StudyQuality.LIMITED if any(gaps(study)) else StudyQuality.GOOD
-    return (
-        judged._replace(value=None, source=WHOLE_RECORD) if judged.value == by_criteria else judged
-    )
+        return False
+    return not _states_good_methods(study)
+
+
+def find_study_qualities(
+    records: Sequence[Sequence[Passage]], studies: Sequence[Appraisal], model: LinearModel
+) -> Iterator[Finding]:
+    """Judge each study good or limited. A value is given only where it overrules the criteria."""
+    described = BatchFeatures.of(list(map(describe_quality, records, studies)))
+    classified = Classified(described, model, JUDGEMENTS)
+    for at, study in enumerate(studies):
+        judged = classified.finding(at)
+        by_criteria = StudyQuality.LIMITED if any(gaps(study)) else StudyQuality.GOOD
+        agrees = judged.value == by_criteria
+        yield judged._replace(value=None, source=WHOLE_RECORD) if agrees else judged
 
 
 def _states_good_methods(study: Appraisal) -> bool:

@@ -14,12 +14,13 @@ LARGEST = 999_999_999
 # An unsigned figure, once `standardise_figures` has been over the text.
 FIGURE = r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?"
 
-_MARKS = str.maketrans(
+_MARKS = (
     dict.fromkeys("·⋅∙‧．", ".")
     | dict.fromkeys("−‐‑‒–—﹣－", "-")
     | dict.fromkeys("\xa0\u2002\u2003\u2005\u2006\u2007\u2008\u2009\u200a\u202f", " ")
     | dict.fromkeys("’ʼ", "'")
 )
+_MARK = re.compile(f"[{''.join(_MARKS)}]")
 _MAY_BE_IRREGULAR = re.compile(r"[0-9](?:[ '?.][0-9]{3}|,[0-9]|\. [0-9])")
 _ALONE = r"(?<![\w.])(?<![0-9],)"
 _SPLIT_DECIMAL = re.compile(rf"{_ALONE}0\. (?=[0-9])")  # "0. 60", as older records have it
@@ -58,7 +59,7 @@ class Number(NamedTuple):
 
 def standardise_figures(sentence: str) -> str:
     """Respell figures as in -12,345.6, whatever their marks. Every word keeps its offset."""
-    text = sentence if sentence.isascii() else sentence.translate(_MARKS)
+    text = sentence if sentence.isascii() else _MARK.sub(lambda mark: _MARKS[mark[0]], sentence)
     if not _MAY_BE_IRREGULAR.search(text):
         return text
     text = _SPLIT_DECIMAL.sub(" 0.", text)

@@ -1,21 +1,26 @@
 """A record's title and sentences as passages, tokenised once and shared by every finder."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from evgrade.domain.findings.appraisal import TITLE, Source
+from evgrade.groups import Groups
 from evgrade.pubmed.publication import Publication
 from evgrade.readers.appraised_record import sentence_sources
 from evgrade.readers.builtin.text.cues import Cues, find_cues
 from evgrade.readers.builtin.text.numbers import FIGURE, Number, find_numbers, standardise_figures
 from evgrade.sentences.sentence import LABELS, Sentence
+from evgrade.tokens import Tokens, tokeniser
 
 # Tokens. No real sentence is longer, and finders may scan a passage once for each number in it.
 LONGEST_PASSAGE = 400
 _STEM = 7  # letters
-_TOKEN = re.compile(
+_UNTAGGED = (0.0,) * len(LABELS)
+_find_tokens = tokeniser(
     r"[a-z][a-z0-9]*"
     rf"|{FIGURE}"
     r"|[%=(),;:/<>±?]"
@@ -51,7 +56,7 @@ class Passage(NamedTuple):
     part: str  # title, background, aim, methods, results, conclusion or notes
     heading: str
     roles: tuple[str, ...]  # the PIBOSO classes that the tagger gave it
-    chances: Mapping[str, float]  # of each of them
+    chances: tuple[float, ...]  # of every class, in the order of LABELS
     text: str
     tokens: list[str]
     stems: list[str]  # of each token: its first letters, or "0" for a figure
@@ -64,6 +69,27 @@ class Passage(NamedTuple):
 
     def token(self, index: int) -> str:
         return self.tokens[index] if 0 <= index < len(self.tokens) else ""
+
+
+class PassageBatch:
+    """Many records' passages, each record's title first, with their stems as arrays."""
+
+    def __init__(self, records: Sequence[Sequence[Passage]]) -> None:
+        self.records, self.groups = records, Groups.of(records)
+        self.passages = list(chain.from_iterable(records))
+        self.stems = Tokens.of(
+            [each.stems for each in self.passages]
+        )  # with a row for each passage
+        # With a row for each record.
+        self.distinct_stems, self.stem_counts = self.stems.regrouped(self.groups.owner).counted()
+        self.own = [[each for each in passages if each.own] for passages in records]
+        is_own = np.array([each.own for each in self.passages], bool)
+        # With a row for each of the own passages.
+        self.own_stems = self.stems.in_rows(is_own).regrouped(is_own.cumsum() - 1)
+
+    def repeated_stems(self, least: int) -> Tokens:
+        """Give the stems that each record has at least so many times."""
+        return self.distinct_stems.where(self.stem_counts >= least)
 
 
 class Finding(NamedTuple):
@@ -82,7 +108,7 @@ def tokenise(text: str) -> list[str]:
     text = standardise_figures(text).lower()
     for written, standard in _RESPELLINGS:
         text = text.replace(written, standard)
-    return _TOKEN.findall(text)
+    return _find_tokens(text)
 
 
 def read_passages(publication: Publication, sentences: Sequence[Sentence]) -> list[Passage]:
@@ -111,9 +137,8 @@ def make_passage(
         own = "wished" not in cues and ("own" in cues or "earlier" not in cues)
     else:
         own = part not in ("background", "notes")
-    roles = tagged.labels if tagged else ()
-    chances = dict(zip(LABELS, tagged.probabilities, strict=True)) if tagged else {}
-    stems = ["0" if "0" <= token[0] <= "9" else token[:_STEM] for token in tokens]
+    roles, chances = (tagged.labels, tagged.probabilities) if tagged else ((), _UNTAGGED)
+    stems = ["0" if "0" <= token < ":" else token[:_STEM] for token in tokens]
     numbers = find_numbers(tokens)
     return Passage(source, part, heading, roles, chances, text, tokens, stems, cues, numbers, own)
 

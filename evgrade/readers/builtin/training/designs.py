@@ -1,12 +1,13 @@
 """The design model's samples: model-labelled records, people's classes and NLM's tags."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from evgrade.domain.findings.appraisal import DESIGNS
-from evgrade.readers.builtin.finders.design import design_terms, tag_terms
+from evgrade.readers.builtin.finders.design import describe_designs, tag_terms
 from evgrade.readers.builtin.finders.publication_types import OBSERVATIONAL, design_tag, find_tag
 from evgrade.readers.builtin.linear_model import Terms
-from evgrade.readers.builtin.text.passages import first_with_cue
+from evgrade.readers.builtin.text.counts import Count
+from evgrade.readers.builtin.text.passages import Passage, PassageBatch, first_with_cue
 from evgrade.readers.builtin.training.corpora import Corpora, LabelledRecord
 from evgrade.readers.builtin.training.fitting import Sample
 
@@ -70,16 +71,20 @@ _TITLE_ONLY_EVERY = 3
 
 def design_samples(corpora: Corpora) -> Iterator[Sample]:
     for record in corpora.model_labelled:
-        designs, text = [record.truth["design"]], design_terms(record.passages, record.counts)
+        designs, text = [record.truth["design"]], _text_terms(record.passages, record.counts)
         if tags := tag_terms(record.publication):  # recent records have none yet
             yield _sample(record, text | tags, designs, 0.5)
         yield _sample(record, text, designs, 0.5 if tags else 1)
         yield from _title_only(record, designs)
     for record in (*corpora.study_types, *corpora.indexed):
         if allowed := human_designs(record.truth) if record.truth else _tagged_designs(record):
-            designs, text = _narrowed(record, allowed), design_terms(record.passages, record.counts)
+            designs, text = _narrowed(record, allowed), _text_terms(record.passages, record.counts)
             yield _sample(record, text, designs, _HUMAN_WEIGHT if record.truth else _TAG_WEIGHT)
             yield from _title_only(record, designs)
+
+
+def _text_terms(passages: Sequence[Passage], counts: Sequence[Count]) -> Terms:
+    return describe_designs(PassageBatch([passages]), [counts]).terms()[0]
 
 
 def _sample(
@@ -91,7 +96,7 @@ def _sample(
 def _title_only(record: LabelledRecord, designs: Collection[str]) -> Iterator[Sample]:
     """Repeat some records without their abstracts, or any bare title would pass for a letter."""
     if len(record.passages) > 1 and record.publication.pmid % _TITLE_ONLY_EVERY == 0:
-        yield _sample(record, design_terms(record.passages[:1], []), designs, _TAG_WEIGHT)
+        yield _sample(record, _text_terms(record.passages[:1], []), designs, _TAG_WEIGHT)
 
 
 def human_designs(name: str) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 
 from evgrade.readers.builtin.linear_model import FACT, Floats, LinearModel, Terms, TermVocabulary
+from evgrade.tokens import Tokens
 
 _SMOOTHING = 10  # imagined samples of average content, added to each side of a ratio
 _LARGEST_LOG_RATIO = 4
@@ -38,7 +39,7 @@ def fit(samples: Sequence[Sample], settings: FitSettings) -> LinearModel:
     """Fit a model that maximises the total probability of each sample's right answers."""
     vocabulary = _vocabulary(samples, settings)
     rows = [row for sample in samples for row in sample.rows]
-    at, columns, values = vocabulary.entries(rows)
+    at, columns, values = vocabulary.entries([Tokens.listed(rows)])
     shape = len(rows), len(vocabulary.terms)
     features = csr_matrix((values.astype(np.float32), (at, columns)), shape=shape)
     right = np.array([flags for sample in samples for flags in sample.right])

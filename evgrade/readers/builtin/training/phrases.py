@@ -19,8 +19,8 @@ from evgrade.readers.builtin.phrase_network import (
     KINDS,
     LONGEST_PHRASE,
     PhraseNetwork,
+    edge_scores,
     possible_spans,
-    span_scores,
     word_scores,
 )
 from evgrade.readers.builtin.text.phrase_features import (
@@ -213,9 +213,11 @@ def _loss(
         embedded,
         joined(lambda each: each.text.numeric),
         lambda state: (mean(stems, state), mean(passages, state)),
+        torch.relu,
         lambda values: values * masks[int(torch.randint(64, ())) :][: len(values)],
     )
-    spans = span_scores(weights, scores, joined(lambda each: each.ends, shift=True))
+    first, last = edge_scores(scores)
+    spans = first[:, None] + last[joined(lambda each: each.ends, shift=True)] + weights["length"]
     spans = spans.masked_fill(~joined(lambda each: each.possible)[:, :, None], -1e4)
     losses = []
     for example, own in zip(batch, spans.split(np.diff(starts).tolist()), strict=True):
@@ -233,18 +235,19 @@ def _example(
     network: PhraseNetwork,
     ask: Callable[[LabelledRecord, PhraseInput, Array], Iterator[_Question]],
 ) -> _Example:
-    text = phrase_input(passages_to_search(record.own))
-    ends, possible = possible_spans(text)
+    text = phrase_input([passages_to_search(record.own)])
+    words = text.words.spelt()
+    ends = (np.arange(len(words))[:, None] + np.arange(LONGEST_PHRASE)).clip(max=len(words) - 1)
     questions = list(ask(record, text, ends))
-    return _Example(text, network.term_rows(text.words), ends, possible, questions)
+    return _Example(text, network.term_rows(words), ends, possible_spans(text).T, questions)
 
 
 def _overlaps(text: PhraseInput, ends: Array, phrase: str) -> Array:
     """Estimate each span's token F1 with a phrase."""
     wanted = Counter(word.lower() for word in split_words(phrase) if word[0].isalnum())
-    words = np.array([word.lower() for word in text.words])
+    words = np.array([word.lower() for word in text.words.spelt()])
     shared = sum(np.minimum((words == word)[ends].cumsum(1), n) for word, n in wanted.items())
-    sizes = np.array([word[0].isalnum() for word in text.words])[ends].cumsum(1)
+    sizes = np.array([word[0].isalnum() for word in text.words.spelt()])[ends].cumsum(1)
     return np.asarray(2 * shared / (sizes + max(wanted.total(), 1)), np.float32)
 
 

@@ -13,18 +13,20 @@ from evgrade.domain.findings.appraisal import (
     StudyQuality,
 )
 from evgrade.domain.findings.limitations import CLINICAL_STUDIES, STUDIES_OF_PEOPLE, flaws
-from evgrade.readers.builtin.classification import Candidate, RecordFeatures
+from evgrade.readers.builtin.classification import Candidate
 from evgrade.readers.builtin.finders import review_verdicts, reviews
 from evgrade.readers.builtin.finders.attrition import attrition_candidates
 from evgrade.readers.builtin.finders.direction import VERDICTS, describe_direction
 from evgrade.readers.builtin.finders.methods import find_methods
-from evgrade.readers.builtin.finders.outcomes import OUTCOMES, QUESTIONS, describe_topic
+from evgrade.readers.builtin.finders.outcomes import OUTCOMES, QUESTIONS, describe_topics
 from evgrade.readers.builtin.finders.sample_size import (
     sample_size_candidates,
     study_count_candidates,
 )
 from evgrade.readers.builtin.finders.study_quality import JUDGEMENTS, describe_quality
+from evgrade.readers.builtin.linear_model import Terms
 from evgrade.readers.builtin.reader import FOLLOWED_UP, with_findings
+from evgrade.readers.builtin.text.passages import PassageBatch
 from evgrade.readers.builtin.training.corpora import Corpora, LabelledRecord
 from evgrade.readers.builtin.training.designs import design_samples
 from evgrade.readers.builtin.training.fitting import FitSettings, Sample
@@ -52,13 +54,13 @@ class FinderRecipe(NamedTuple):
 
 def _class_sample(
     record: LabelledRecord,
-    description: RecordFeatures,
+    terms: Terms,
     classes: Sequence[Any],
     right: Collection[Any],
 ) -> Iterator[Sample]:
     """Make a classifier's sample, unless none of the classes is right."""
     if any(flags := [each in right for each in classes]):
-        yield Sample(record.publication.pmid, [description.terms], [flags])
+        yield Sample(record.publication.pmid, [terms], [flags])
 
 
 def _ranking_sample(
@@ -83,9 +85,13 @@ def _question(record: LabelledRecord) -> QuestionType:
     return QuestionType(record.truth["question_type"].replace("other", "prognosis"))
 
 
+def _topic_terms(record: LabelledRecord, design: Design) -> Terms:
+    return describe_topics(PassageBatch([record.passages]), [design]).terms()[0]
+
+
 def _questions(corpora: Corpora) -> Iterator[Sample]:
     for record, design in _of_designs(corpora, DESIGNS):
-        topic = describe_topic(record.passages, design)
+        topic = _topic_terms(record, design)
         yield from _class_sample(record, topic, QUESTIONS, [record.truth["question_type"]])
 
 
@@ -97,9 +103,7 @@ def _outcomes(corpora: Corpora) -> Iterator[Sample]:
         # A study that measured nothing of use to patients is level 3 as a surrogate's is.
         if outcome is None and record.truth["level"] == 3 and record.truth["study_count"] != 0:
             outcome = DISEASE_ORIENTED
-        yield from _class_sample(
-            record, describe_topic(record.passages, design), OUTCOMES, [outcome]
-        )
+        yield from _class_sample(record, _topic_terms(record, design), OUTCOMES, [outcome])
 
 
 def _directions(corpora: Corpora) -> Iterator[Sample]:
@@ -111,8 +115,8 @@ def _directions(corpora: Corpora) -> Iterator[Sample]:
     for corpus, directions in HUMAN_DIRECTIONS.items():
         whole = corpus == "trial_results"
         for record in getattr(corpora, corpus):
-            description = describe_direction(record.own, Design.RCT if whole else Design.OTHER)
-            yield from _class_sample(record, description, VERDICTS, directions[record.truth])
+            terms = describe_direction(record.own, Design.RCT if whole else Design.OTHER)
+            yield from _class_sample(record, terms, VERDICTS, directions[record.truth])
 
 
 def _sizes(corpora: Corpora) -> Iterator[Sample]:
@@ -144,14 +148,16 @@ def _attritions(corpora: Corpora) -> Iterator[Sample]:
 def _reviewed_designs(corpora: Corpora) -> Iterator[Sample]:
     for record, _ in _of_designs(corpora, [Design.SYSTEMATIC_REVIEW]):
         scope = reviews.describe_scope(record.passages, _question(record))
-        yield from _class_sample(record, scope, reviews.REVIEWED, [record.truth["reviewed_design"]])
+        yield from _class_sample(
+            record, scope.terms, reviews.REVIEWED, [record.truth["reviewed_design"]]
+        )
 
 
 def _verdicts(name: str, classes: Sequence[Any]) -> Callable[[Corpora], Iterator[Sample]]:
     def samples(corpora: Corpora) -> Iterator[Sample]:
         for record, _ in _of_designs(corpora, [Design.SYSTEMATIC_REVIEW]):
             said = review_verdicts.describe_verdicts(record.passages, record.truth["study_count"])
-            yield from _class_sample(record, said, classes, [record.truth[name]])
+            yield from _class_sample(record, said.terms, classes, [record.truth[name]])
 
     return samples
 
@@ -170,7 +176,7 @@ def _qualities(corpora: Corpora) -> Iterator[Sample]:
             study = with_findings(study, find_methods(publication, record.own))
         judgement = StudyQuality.GOOD if truth["level"] == 1 else StudyQuality.LIMITED
         yield from _class_sample(
-            record, describe_quality(record.own, study), JUDGEMENTS, [judgement]
+            record, describe_quality(record.own, study).terms, JUDGEMENTS, [judgement]
         )
 
 
