@@ -58,8 +58,11 @@ class Groups:
     def take(self, groups: Array) -> tuple["Groups", Array]:
         """Give some of the groups, which may repeat, and the indices of their members."""
         taken = Groups(self.sizes[groups])
-        shift = self.starts[groups] - taken.starts
-        return taken, np.arange(taken.offsets[-1]) + shift[taken.owner]
+        return taken, taken.counting_from(self.starts[groups])
+
+    def counting_from(self, firsts: Array) -> Array:
+        """Number the members, each group's upwards from its own first number."""
+        return np.arange(self.offsets[-1]) + (firsts - self.starts)[self.owner]
 
     def split(self, flat: Any) -> list[Any]:
         """Cut a list, text or array into its groups."""
@@ -73,3 +76,24 @@ def objects(values: Collection[Any]) -> Array:
 
 def indices(chosen: Array) -> list[int]:
     return np.flatnonzero(chosen).tolist()
+
+
+class Columns:
+    """A table of arrays, to which rows are only ever added. A subclass names its columns.
+
+    The arrays have spare room past `size`. Threads may read rows while one thread adds others.
+    """
+
+    size = 0
+
+    def append(self, **columns: Array) -> Array:
+        """Add rows, given as each column's values, and return their numbers."""
+        start = end = self.size
+        for name, values in columns.items():
+            column, end = getattr(self, name, values[:0]), start + len(values)
+            if end > len(column):
+                column = np.concatenate([column, np.empty((end, *values.shape[1:]), values.dtype)])
+            column[start:end] = values
+            setattr(self, name, column)
+        self.size = end
+        return np.arange(start, end)

@@ -18,11 +18,12 @@ from benchmarks.corpus import Corpus
 from benchmarks.starter import PACKAGED, fit_packaged, out_of_fold_corpus
 from evgrade.domain.grades import GRADES
 from evgrade.graders.base import EncodedItems, Example, Grader, Study
-from evgrade.graders.explanations import GradedItem, grade_items, prepare_studies
+from evgrade.graders.explanations import GradedItem, grade_items
 from evgrade.graders.registry import get_recipe, load_grader
 from evgrade.graders.stack.factors import FACTORS, FLOOR, WORDING
 from evgrade.graders.stack.grader import StackGrader
 from evgrade.graders.studies import analyse
+from evgrade.graders.study_table import prepare_studies
 from evgrade.learning.calibration import Array
 from evgrade.learning.folds import number_groups
 from evgrade.learning.metrics import RESAMPLES, bootstrap_interval, expected_calibration_error

@@ -16,7 +16,7 @@ from benchmarks.corpus import Corpus, CorpusItem
 from benchmarks.starter import out_of_fold_corpus
 from evgrade.groups import Groups
 from evgrade.learning.metrics import bootstrap_interval
-from evgrade.matching.topic import Terms, study_terms, topic_features
+from evgrade.matching.topic import StudyTerms, topic_features
 from evgrade.matching.words.text_vectors import wording_terms
 from evgrade.scales.sort.rules import Verdict, assess
 
@@ -29,7 +29,6 @@ CITATIONS = ("true", "swapped between groups", "swapped within a field")
 class Item(NamedTuple):
     example: CorpusItem
     verdict: Verdict
-    vectors: dict[int, Terms]
 
 
 class Pairing(NamedTuple):
@@ -43,13 +42,7 @@ class Pairing(NamedTuple):
 
 
 def items_of(corpus: Corpus) -> list[Item]:
-    vectors = {
-        study.appraisal.pmid: study_terms([study.publication])[0]
-        for example in corpus.examples
-        for study in example.studies
-        if study.publication
-    }
-    return [Item(e, assess(s.appraisal for s in e.studies), vectors) for e in corpus.examples]
+    return [Item(e, assess(s.appraisal for s in e.studies)) for e in corpus.examples]
 
 
 def fields_of(items: Sequence[Item]) -> list[int]:
@@ -65,7 +58,10 @@ def fields_of(items: Sequence[Item]) -> list[int]:
 def pairings(items: Sequence[Item], folds: Sequence[int], fields: Sequence[int]) -> list[Pairing]:
     """Citations are swapped within a fold, so that no test item's records are trained on."""
     chance, found = random.Random(0), []
-    for index, (example, _, vectors) in enumerate(items):
+    cited = (study.publication for item in items for study in item.example.studies)
+    records, studies = {each.pmid: each for each in cited if each}, StudyTerms()
+    row_of = dict(zip(records, studies.add(records.values()).tolist(), strict=True))
+    for index, (example, _) in enumerate(items):
         others = [
             other
             for other, fold in enumerate(folds)
@@ -77,9 +73,9 @@ def pairings(items: Sequence[Item], folds: Sequence[int], fields: Sequence[int])
             wording = wording_terms(example.question if asked else None, example.recommendation)
             for citations, group in zip(CITATIONS, donors, strict=True):
                 for donor in group:
-                    studies = [vectors[s.pmid] for s in items[donor].verdict.deciding]
-                    rows = topic_features([wording], studies, Groups.of([studies]))
-                    found.append(Pairing(index, donor, citations, asked, rows))
+                    rows = np.array([row_of[s.pmid] for s in items[donor].verdict.deciding], int)
+                    features = topic_features([wording], studies, rows, Groups.of([rows]))
+                    found.append(Pairing(index, donor, citations, asked, features))
     return found
 
 

@@ -36,7 +36,7 @@ def restore_citation(
 
 
 def _decide(item: str, pmid: int, *options: str | None, exclude: bool) -> dict[str, Any] | None:
-    from evgrade.reports.fields import result_fields
+    from evgrade.reports.results.fields import result_fields
     from evgrade.services.review.citations import set_excluded
     from evgrade.services.review.decisions import named_or_logged_in
 

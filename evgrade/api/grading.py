@@ -31,7 +31,7 @@ def grade(
     reader: str = "builtin",
 ) -> list[dict[str, Any]]:
     """Grade a file, items as dictionaries, or PMIDs and DOIs as one item, and store the grades."""
-    from evgrade.reports.fields import result_fields
+    from evgrade.reports.results.fields import result_fields
     from evgrade.services.grading import submission
     from evgrade.services.grading.foreground import run_and_stream
     from evgrade.services.grading.runner import Runner
@@ -84,7 +84,7 @@ def wait(job: int, *, timeout: float = math.inf) -> dict[str, Any]:
 
 def results(job: int) -> Iterator[dict[str, Any]]:
     """Stream the results that a job has so far, in input order."""
-    from evgrade.reports.fields import result_fields
+    from evgrade.reports.results.fields import result_fields
     from evgrade.services.grading.results import stream_results
     from evgrade.services.jobs import jobs
 

@@ -39,7 +39,7 @@ def withdraw_certainty(
 def _decide(
     item: str, domain: str, judgement: str | None, *options: str | None
 ) -> dict[str, Any] | None:
-    from evgrade.reports.fields import result_fields
+    from evgrade.reports.results.fields import result_fields
     from evgrade.services.review.certainty import judge_domain
     from evgrade.services.review.decisions import named_or_logged_in
 

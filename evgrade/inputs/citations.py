@@ -20,6 +20,7 @@ from evgrade.inputs.references.identifiers import (
 )
 from evgrade.inputs.references.patterns import looks_like_reference
 from evgrade.inputs.text import shorten_middle
+from evgrade.memo import Memo
 
 _GAP = r"""[\s,;|"'“”‘’]"""
 _LABEL = r"(?:pmids?|pubmed(?:[ _-]?id)?)\s{0,9}[:#=-]?\s{0,9}"
@@ -74,8 +75,13 @@ def parse_citations(text: str) -> tuple[Citation, ...]:
     if len(text) < 10_000 and _PLAIN_PMIDS(text):
         # Nearly every cell of a large file.
         pmids = dict.fromkeys(text.replace(",", "").replace(";", "").split())
-        return tuple([Citation(pmid, int(pmid)) for pmid in pmids])
+        return tuple(_plain_citation.map(pmids))
     return distinct(_scan_citations(text))
+
+
+@Memo
+def _plain_citation(pmid: str) -> Citation:
+    return Citation(pmid, int(pmid))
 
 
 def distinct(citations: Iterable[Citation]) -> tuple[Citation, ...]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evgrade.groups import Array, Groups
+from evgrade.groups import Array, Columns, Groups
 from evgrade.matching.words.terms import METHOD_TERMS
 from evgrade.matching.words.text_vectors import record_terms, term_weights, wording_terms
 from evgrade.matching.words.vocabulary import packaged_vocabulary
@@ -30,37 +30,56 @@ class Terms(NamedTuple):
     meaning: Array  # the terms' vectors, summed and of unit length
 
 
-def study_terms(publications: Iterable[Publication]) -> list[Terms]:
-    """Work out what `find_strays` needs of each study. Callers cache these."""
-    each, (keys, weights, meanings) = _weigh(list(map(record_terms, publications)))
-    return list(map(Terms, each.split(keys), each.split(weights), meanings))
+class _WeightedTerms(Columns):
+    keys: Array  # with their study's row in front, so that all are in one sorted array
+    weights: Array
 
 
-def find_strays(wordings: Sequence[Wording], studies: Sequence[Terms], each: Groups) -> Array:
+class StudyTerms(Columns):
+    """What `find_strays` needs of studies, with a row for each. Callers keep one."""
+
+    meanings: Array
+
+    def __init__(self) -> None:
+        self._terms = _WeightedTerms()
+
+    def add(self, publications: Iterable[Publication]) -> Array:
+        """Add studies, and give their rows."""
+        each, (keys, weights, meanings) = _weigh(list(map(record_terms, publications)))
+        rows = self.append(meanings=meanings)
+        self._terms.append(keys=rows[each.owner] << _KEY_BITS | keys, weights=weights)
+        return rows
+
+    def weights_of(self, rows: Array, keys: Array) -> Array:
+        """Look up each term's weight in the study beside it: 0 if that lacks it."""
+        sought, size = rows << _KEY_BITS | keys, self._terms.size
+        if not size:
+            return np.zeros(len(sought), np.float32)
+        found = np.searchsorted(self._terms.keys[: size - 1], sought)
+        return self._terms.weights[found] * (self._terms.keys[found] == sought)
+
+
+def find_strays(
+    wordings: Sequence[Wording], studies: StudyTerms, rows: Array, each: Groups
+) -> Array:
     """Mark the studies that are off their item's topic, unless its wording names no subject."""
     counted = [wording_terms(*wording) for wording in wordings]
     has_subject = np.array([not counts.keys() <= METHOD_TERMS for counts in counted], bool)
-    relevance = topic_features(counted, studies, each) @ WEIGHTS
+    relevance = topic_features(counted, studies, rows, each) @ WEIGHTS
     return has_subject[each.owner] & (relevance < LEAST_RELEVANCE)
 
 
 def topic_features(
-    wordings: Sequence[Counter[str]], studies: Sequence[Terms], each: Groups
+    wordings: Sequence[Counter[str]], studies: StudyTerms, rows: Array, each: Groups
 ) -> Array:
     """Compare each study with its item's wording: shared words, related words, and the wording's
     length, since a long one shares more by chance.
     """
     each_wording, ours = _weigh(wordings)
-    keys, weights, meanings = zip(*studies, strict=True)
-    # With its study's number in front, each term can be found in one sorted array.
-    theirs = np.concatenate([*keys, [-1]])
-    theirs[:-1] |= Groups.of(keys).owner << _KEY_BITS
     pairs, terms = each_wording.take(each.owner)
-    sought = pairs.owner << _KEY_BITS | ours.keys[terms]
-    found = np.searchsorted(theirs[:-1], sought)
-    products = ours.weights[terms] * np.concatenate([*weights, np.zeros(1, np.float32)])[found]
-    shared = pairs.total(products * (theirs[found] == sought))
-    related = np.einsum("ij,ij->i", ours.meaning[each.owner], np.array(meanings))
+    theirs = studies.weights_of(rows[pairs.owner], ours.keys[terms])
+    shared = pairs.total(ours.weights[terms] * theirs)
+    related = np.einsum("ij,ij->i", ours.meaning[each.owner], studies.meanings[rows])
     return np.column_stack([np.sqrt(shared), related, np.log1p(pairs.sizes)])
 
 

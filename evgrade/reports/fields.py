@@ -1,14 +1,12 @@
 """Values as the plain dictionaries that programs get. Their keys are public: only add to them."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-import orjson
 from msgspec.structs import asdict
 
 from evgrade.domain.findings.corrections import FindingCorrection
-from evgrade.domain.grading.results import CitationOutcome, InputChange, Result
+from evgrade.domain.grading.results import InputChange
 from evgrade.domain.jobs import Job
 from evgrade.domain.models import ModelCard
 from evgrade.domain.ratings import GRADE, RATING_COLUMNS, Rating, RatingCounts
@@ -26,51 +24,6 @@ _READER = ("reader", "reader_model", "requests_needed", "requests", "tokens")
 _CLAIMS = ("claims", "claims_checked", "claims_failed")
 _PROFILE = ("outcome", "studies", "participants", "statement")
 _MEASURES = ("accuracy", "accuracy_low", "accuracy_high", "always_b", "macro_f1", "kappa", "ece")
-
-
-def result_fields(result: Result) -> Fields:
-    """Convert a result to its public dictionary."""
-    return _result_fields(result, list(map(dict.copy, map(_citation_fields, result.citations))))
-
-
-def result_for_json(result: Result) -> Fields:
-    """Give a result's public dictionary with its citations as JSON, which many results share."""
-    return _result_fields(result, list(map(_citation_json, result.citations)))
-
-
-def _result_fields(result: Result, citations: list[Any]) -> Fields:
-    chances = result.probabilities
-    return {
-        "id": result.id,
-        "status": str(result.status),
-        "grade": result.human_grade or result.model_grade,
-        "model_grade": result.model_grade,
-        "human_grade": result.human_grade,
-        "claimed_grade": result.claimed_grade,
-        "probabilities": chances and {"A": chances[0], "B": chances[1], "C": chances[2]},
-        "model": result.model,
-        "votes": result.votes,
-        "reason": result.reason,
-        "needs_review": bool(result.review_causes),
-        "review_causes": list(map(str, result.review_causes)),
-        "question": result.question,
-        "recommendation": result.recommendation,
-        "extra": result.extra,
-        "publications": citations,
-        "error": result.error,
-        "appraiser": result.appraiser,
-        "rules_grade": result.rules_grade,
-        "grade_range": result.grade_range and list(result.grade_range),
-        "drivers": [{"text": each.text, "effect": each.effect} for each in result.drivers],
-        "labelled_by": result.labelled_by,
-        "why": result.why,
-        "out_of_date": change_fields(result.out_of_date) if result.out_of_date else [],
-        "reader": result.reader,
-        "claimed_rating": result.claimed_rating,
-        "support": result.support and str(result.support),
-        "support_reason": result.support_reason,
-        "rating": result.rating and rating_fields(result.rating),
-    }
 
 
 def rating_fields(rating: Rating) -> Fields:
@@ -111,27 +64,6 @@ def rating_count_fields(counts: RatingCounts) -> list[Fields]:
 def change_fields(changes: Iterable[InputChange]) -> list[Fields]:
     """A result's `out_of_date`."""
     return [{"pmid": pmid, "cause": str(cause)} for pmid, cause in changes]
-
-
-@lru_cache(maxsize=100_000)
-def _citation_json(outcome: CitationOutcome) -> orjson.Fragment:
-    # Copied, since orjson leaves each of its results a kilobyte or more of spare room.
-    return orjson.Fragment(bytes(memoryview(orjson.dumps(_citation_fields.__wrapped__(outcome)))))
-
-
-@lru_cache(maxsize=50_000)
-def _citation_fields(outcome: CitationOutcome) -> Fields:
-    """Convert a citation to its public dictionary. It is cached, so callers copy it."""
-    entry = {"citation": outcome.citation, "pmid": outcome.pmid, "status": str(outcome.status)}
-    entry["author_year"] = outcome.author_year
-    entry["url"] = outcome.pmid and pubmed_url(outcome.pmid)
-    entry["level"], entry["deciding"] = outcome.level, outcome.deciding
-    entry["stance"], entry["quote"] = outcome.stance and str(outcome.stance), outcome.quote
-    if outcome.cause:
-        entry["cause"] = outcome.cause
-    if outcome.warning:
-        entry["warning"] = outcome.warning
-    return entry
 
 
 def review_fields(entry: ReviewEntry) -> Fields:

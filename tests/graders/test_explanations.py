@@ -9,12 +9,13 @@ from msgspec import structs
 
 from evgrade.domain.findings.appraisal import LLM_READER, WHOLE_RECORD
 from evgrade.graders.base import EncodedItems, TrainingOptions
-from evgrade.graders.explanations import grade_items, prepare_studies
+from evgrade.graders.explanations import grade_items
 from evgrade.graders.registry import load_grader
 from evgrade.graders.stack import factors
 from evgrade.graders.stack.statements import STATEMENTS
 from evgrade.graders.stack.training.recipes import ADAPT_FEATURE_SETS, adapt
 from evgrade.graders.stack.traits import BODY_TRAITS, STUDY_TRAITS
+from evgrade.graders.study_table import prepare_studies
 from evgrade.services.grading.review_causes import DOUBT_LIMIT
 from tests.support.invented.examples import invented_examples
 from tests.support.invented.studies import as_studies, bodies, judged, study

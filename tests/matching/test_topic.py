@@ -1,13 +1,13 @@
 import pytest
 
 from evgrade.groups import Groups
-from evgrade.matching.topic import find_strays, study_terms
+from evgrade.matching.topic import StudyTerms, find_strays
 from tests.support.invented.trials import trial
 
 
 def on_topic(advice, drug, condition, question=None):
-    studies = study_terms([trial(900000001, drug, condition)])
-    return not find_strays([(question, advice)], studies, Groups.of([studies]))[0]
+    rows = (studies := StudyTerms()).add([trial(900000001, drug, condition)])
+    return not find_strays([(question, advice)], studies, rows, Groups.of([rows]))[0]
 
 
 @pytest.mark.parametrize(

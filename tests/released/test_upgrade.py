@@ -9,8 +9,9 @@ from operator import itemgetter
 
 import pytest
 
-from evgrade.graders.explanations import grade_items, prepare_studies
+from evgrade.graders.explanations import grade_items
 from evgrade.graders.registry import load_grader
+from evgrade.graders.study_table import prepare_studies
 from tests.released import interface, snapshots, stored
 from tests.support.invented.evidence import teachable
 from tests.support.invented.examples import invented_examples

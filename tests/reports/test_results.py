@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus
 from evgrade.inputs.evidence import read_evidence
-from evgrade.reports.results import write_results
+from evgrade.reports.results.writing import write_results
 
 CITED = [
     CitationOutcome("PMID: 900000001", 900000001, CitationStatus.USED),

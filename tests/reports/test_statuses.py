@@ -6,7 +6,7 @@ import pytest
 
 from evgrade.domain.grading.results import CitationStatus
 from evgrade.reports.html.report import write_report
-from evgrade.reports.results import write_results
+from evgrade.reports.results.writing import write_results
 from evgrade.reports.studies.writing import write_studies
 from evgrade.reports.summary import summarise_results
 from evgrade.reports.tables.rows import FORMATS

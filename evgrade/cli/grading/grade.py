@@ -4,10 +4,13 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+from more_itertools import chunked, consume
 
 from evgrade.cli.common import (
     Format,
@@ -234,8 +237,6 @@ def _run_into_file(
     runner: "Runner", job_id: int, format: str, out: Path, progress: Progress
 ) -> "_ResultSummary":
     """Run a job and write its results as they come. A file that fails does not stop the job."""
-    from more_itertools import consume
-
     from evgrade.runtime.child_processes import interrupt_on_termination
     from evgrade.services.grading.foreground import run_and_stream
 
@@ -249,13 +250,14 @@ def _run_into_file(
 
 
 def _write(results: Iterable[Result], format: str, out: Path | None) -> "_ResultSummary":
-    from evgrade.reports.results import write_results
+    from evgrade.reports.results.writing import write_results
 
     summary = _ResultSummary()
     write_results(summary.watch(results), format, out)
     return summary
 
 
+_COUNTED_AT_ONCE = 50
 _ALWAYS_SHOWN = (CitationStatus.USED, CitationStatus.NOT_FOUND, CitationStatus.RETRACTED)
 
 
@@ -270,17 +272,19 @@ class _ResultSummary:
 
     def watch(self, results: Iterable[Result]) -> Iterator[Result]:
         """Yield the results, counting them as they pass."""
-        for result in results:
-            self._support[result.support] += 1
-            self._to_review += bool(result.review_causes)
-            self._out_of_date += bool(result.out_of_date)
-            for outcome in result.citations:
-                self._citations[outcome.status] += 1
-                if outcome.changed_since is ChangeCause.RETRACTED:
-                    self._retracted_since += 1
-                if outcome.warning:
-                    self._warnings.update(outcome.warnings)
-            yield result
+        for batch in chunked(results, _COUNTED_AT_ONCE):
+            self._support.update([result.support for result in batch])
+            self._to_review += sum([bool(result.review_causes) for result in batch])
+            self._out_of_date += sum([bool(result.out_of_date) for result in batch])
+            outcomes = list(chain.from_iterable([result.citations for result in batch]))
+            self._citations.update(map(attrgetter("status"), outcomes))
+            changes = list(map(attrgetter("changed_since"), outcomes))
+            self._retracted_since += changes.count(ChangeCause.RETRACTED)
+            for warning, count in Counter(
+                filter(None, map(attrgetter("warning"), outcomes))
+            ).items():
+                self._warnings.update(dict.fromkeys(warning.split("; "), count))
+            yield from batch
 
     def lines(self) -> Iterator[str]:
         if unstored := self._warnings[NOT_LOOKED_UP]:

@@ -1,5 +1,1 @@
-"""A job's results, in the formats of tables."""
-
-from evgrade.reports.results.writing import write_results
-
-__all__ = ["write_results"]
+"""A job's results, as programs and people get them."""

@@ -8,8 +8,9 @@ from evgrade.domain.grading.results import Result
 from evgrade.inputs.citations import citations_cell
 from evgrade.inputs.columns import RESULT_COLUMNS, is_reserved
 from evgrade.pubmed.publication import pubmed_url
-from evgrade.reports.fields import rating_cells, result_for_json
+from evgrade.reports.fields import rating_cells
 from evgrade.reports.output import spooled, text_output
+from evgrade.reports.results.fields import result_lines
 from evgrade.reports.results.table import print_results
 from evgrade.reports.tables.rows import format_for, write_cells, write_json_lines
 from evgrade.reports.tables.terminal import Screen
@@ -23,7 +24,7 @@ def write_results(results: Iterable[Result], format: str, out: Path | None) -> N
     """Write results in the given format to `out`, or to standard output if it is None."""
     format = format_for(out, format)
     if format == "jsonl":
-        write_json_lines(map(result_for_json, results), out)
+        write_json_lines(results, out, result_lines)
     elif format == "table":
         with text_output(out) as stream:
             print_results(results, Screen(stream))

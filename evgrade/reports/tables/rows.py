@@ -1,6 +1,6 @@
 """Writing any list of rows as a table, CSV, JSON lines or a workbook."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +60,9 @@ def write_cells(
             print_table(rows, columns, Screen(stream))
 
 
-def write_json_lines(rows: Iterable[Mapping[str, Any]], out: Path | None) -> None:
+def write_json_lines(
+    rows: Iterable[Any], out: Path | None, encode: Callable[[list[Any]], bytes] = json_lines
+) -> None:
     with text_output(out) as stream:
         stream.flush()
-        stream.buffer.writelines(map(json_lines, chunked(rows, _LINES_AT_ONCE)))
+        stream.buffer.writelines(map(encode, chunked(rows, _LINES_AT_ONCE)))

@@ -30,8 +30,12 @@ def as_json(value: Any) -> str:
 
 def json_lines(values: Iterable[Any]) -> bytes:
     """Encode any values as JSON, a line for each."""
-    lines = b"".join(map(_json_line, values))
-    for character in "\u2028\u2029\x85":  # some readers of JSON lines take these for line ends
+    return without_line_ends(b"".join(map(_json_line, values)))
+
+
+def without_line_ends(lines: bytes) -> bytes:
+    """Escape the characters in JSON lines that some readers take for the end of a line."""
+    for character in "\u2028\u2029\x85":
         if (encoded := character.encode())[-1] in lines:
             lines = lines.replace(encoded, rb"\u%04x" % ord(character))
     return lines

@@ -5,7 +5,6 @@ A reason is made as a list of phrases. Many items share each phrase, so it is st
 
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,17 +47,21 @@ class Alternative(NamedTuple):
     grade: str
 
 
+def description_columns(descriptions: Sequence[StudyDescription]) -> tuple[Array, Array]:
+    """Give the descriptions and their names' hashes, as `explain` takes them."""
+    return objects(descriptions), np.array([hash(each.name) for each in descriptions], int)
+
+
 def explain(
     verdicts: Verdicts,
-    descriptions: Sequence[StudyDescription],
+    descriptions: Array,
+    name_hashes: Array,
     departures: Mapping[int, Departure],
     alternatives: Mapping[int, Alternative],
 ) -> list[Phrases]:
-    """Write each body's reason. `descriptions` has one for each row, which one body cites."""
-    by_row = _with_distinct_names(verdicts.bodies, descriptions)
-    said = np.append(
-        by_row[verdicts.rows], objects([None])
-    )  # of the counted studies, and then of NONE
+    """Write each body's reason. The arrays have an entry for each row, which one body cites."""
+    by_row = _with_distinct_names(verdicts.bodies, descriptions, name_hashes)
+    said = np.append(by_row[verdicts.rows], objects([None]))  # the counted studies, and then NONE
     first, second = _studies_to_quote(verdicts)
     columns = (
         *(said[first], said[second], verdicts.deciding_count),
@@ -79,13 +82,11 @@ def explain(
     return reasons
 
 
-def _with_distinct_names(bodies: Bodies, descriptions: Sequence[StudyDescription]) -> Array:
+def _with_distinct_names(bodies: Bodies, descriptions: Array, name_hashes: Array) -> Array:
     """Add the PMID to the names of a body's studies that share an author and year."""
-    by_row = objects(descriptions)
-    names = np.fromiter(map(hash, map(attrgetter("name"), descriptions)), np.int64)
-    keys = names[bodies.rows] + bodies.each.owner
-    _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    for row in bodies.rows[counts[which] > 1].tolist():
+    by_row, keys = descriptions.copy(), name_hashes[bodies.rows] + bodies.each.owner
+    in_order = np.sort(keys)
+    for row in bodies.rows[np.isin(keys, in_order[1:][np.diff(in_order) == 0])].tolist():
         name = f"{by_row[row].name} [PMID {bodies.appraisals[row].pmid}]"
         by_row[row] = by_row[row]._replace(name=name)
     return by_row

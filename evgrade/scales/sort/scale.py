@@ -30,7 +30,8 @@ class SortScale:
             descriptions.describe_study(study, evidence.names.get(study.pmid))
             for study in evidence.studies
         ]
-        [phrases], grade = reason.explain(verdicts, described, {}, {}), verdicts[0].grade
+        [phrases] = reason.explain(verdicts, *reason.description_columns(described), {}, {})
+        grade = verdicts[0].grade
         return Rating(TERMS, grade, (grade,) if grade else (), None, "".join(phrases))
 
 

@@ -82,7 +82,7 @@ def read_chunk(
         held = chunks.release(connection, lease, Queue.FEATURES if postponed else model.queue)
         if not (held and failed):
             return 0
-        new_predictions.save(connection, lease.job_id, [], failed, {})
+        new_predictions.save(connection, lease.job_id, [], failed)
     return len(failed)
 
 

@@ -12,7 +12,7 @@ from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
 from evgrade.inputs.manuscripts.reading import NUMBERS
 from evgrade.progress import SILENT, Progress
-from evgrade.reports import results as result_tables
+from evgrade.reports.results import writing as result_tables
 from evgrade.reports.studies import rows, writing
 from evgrade.reports.summary import ListedResult, ReportHeader, ResultsSummary, summarise_results
 from evgrade.reports.tables.rows import format_for

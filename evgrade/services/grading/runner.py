@@ -11,23 +11,26 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain
+from itertools import repeat
 
+import numpy as np
 from more_itertools import chunked
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import EvgradeError
-from evgrade.domain.grading.items import Citation, EvidenceItem
+from evgrade.domain.grading.items import EvidenceItem
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus
 from evgrade.domain.jobs import MAX_ATTEMPTS, MAX_FETCH_FAILURES, Queue
 from evgrade.domain.models import Model
 from evgrade.domain.ratings import SORT
+from evgrade.groups import Array, indices
 from evgrade.progress import SILENT, Progress
 from evgrade.readers.registry import StudyReader, get_reader
 from evgrade.services.claims import checking
 from evgrade.services.errors import DatabaseUnavailable, Suspended, SystemFault, translate_error
 from evgrade.services.findings import analysis
-from evgrade.services.grading.engine import REMEMBERED_STUDIES, GradingEngine, KnownCitations
+from evgrade.services.grading.engine import GradingEngine
+from evgrade.services.grading.loaded_studies import REMEMBERED_STUDIES, CitationTable
 from evgrade.services.models import registry
 from evgrade.services.references.cited_records import CitedRecords
 from evgrade.services.references.pending_matches import match_what_is_open
@@ -35,7 +38,7 @@ from evgrade.services.workspace import Workspace
 from evgrade.store.claims import checks
 from evgrade.store.database import describe
 from evgrade.store.grading import changes, new_predictions, phrases, states
-from evgrade.store.grading.new_predictions import NewFailure, NewPrediction
+from evgrade.store.grading.new_predictions import NewFailure, NewPrediction, PhraseIds
 from evgrade.store.jobs import chunks, jobs
 from evgrade.store.jobs.chunks import Lease
 from evgrade.store.jobs.jobs import PendingItem
@@ -47,6 +50,7 @@ _SLICE_SECONDS = 3
 _LOADED_MODELS = 2
 _KNOWN_SECONDS = 60
 _PRELOAD_BATCH = 2500
+_PRELOAD_BATCHES = 40
 _SPLIT_INTO = 10
 _UNREADABLE = "PubMed sends a cited record in a form that cannot be read."
 
@@ -60,7 +64,7 @@ class Runner:
         self.workspace = workspace
         self.on_graded: OnGraded | None = None  # is given each chunk's predictions, once stored
         self._progress = progress
-        self._known: tuple[object, float, KnownCitations] = None, 0, {}
+        self._citations: tuple[object, float, CitationTable] | None = None
         self._phrase_ids: dict[str, int] = {}
         self._engines: dict[tuple[str, str, str], GradingEngine] = {}
         self._choosing = threading.Lock()  # threads share the engines
@@ -77,36 +81,41 @@ class Runner:
         return found
 
     def preloading(
-        self, items: Iterable[EvidenceItem], model: Model, reader: StudyReader
+        self, items: Iterable[EvidenceItem], job_id: int, model: Model, reader: StudyReader
     ) -> Iterator[EvidenceItem]:
-        """Yield items to be stored, and load their studies while the database is busy."""
-        seen: set[Citation] = set()
+        """Yield a new job's items to be stored, and load their studies while the database works."""
         loading: Future[None] | None = None
         with ThreadPoolExecutor(1) as pool:
-            for batch in chunked(items, _PRELOAD_BATCH):
+            for number, batch in enumerate(chunked(items, _PRELOAD_BATCH)):
                 is_due = len(batch) == _PRELOAD_BATCH and (loading is None or loading.done())
-                if is_due and not model.needs_torch and len(seen) < REMEMBERED_STUDIES / 2:
-                    cited = set().union(*(item.citations for item in batch)) - seen
-                    seen |= cited
-                    both = batch[0].question, batch[0].recommendation
-                    as_one = PendingItem(0, 0, None, list(cited), *both)
+                if is_due and not model.needs_torch and number < _PRELOAD_BATCHES:
                     # An error is left for the job to meet and report.
-                    loading = pool.submit(self._preload, as_one, model, reader)
+                    loading = pool.submit(self._preload, batch, job_id, model, reader)
                 yield from batch
 
-    def _preload(self, item: PendingItem, model: Model, reader: StudyReader) -> None:
+    def _preload(
+        self, items: Sequence[EvidenceItem], job_id: int, model: Model, reader: StudyReader
+    ) -> None:
+        pmids = list({pmid for item in items for _, pmid, _ in item.citations if pmid})
+        as_one = [PendingItem(0, 0, None, pmids, items[0].question, items[0].recommendation)]
         engine = self._engine(model, reader)
         with self.workspace.transaction() as connection:
-            records = CitedRecords(connection, [item.citations])
-            engine.prepare(connection, [item], records, offline=True)
+            table = self._citation_table(connection, job_id, engine)
+            if table.size < REMEMBERED_STUDIES / 2:
+                records = CitedRecords(connection, [table.unknown(as_one)])
+                engine.prepare(connection, as_one, records, offline=True, table=table)
 
-    def _known_citations(self, connection: Connection, lease: Lease) -> KnownCitations:
+    def _citation_table(
+        self, connection: Connection, job_id: int, engine: GradingEngine
+    ) -> CitationTable:
         """Give what this job's last chunks looked up, unless a status or finding has changed."""
-        key, now = (lease.job_id, states.input_version(connection)), time.monotonic()
-        earlier, since, known = self._known
-        if key != earlier or now > since + _KNOWN_SECONDS or len(known) > REMEMBERED_STUDIES:
-            self._known = key, now, (known := {})
-        return known
+        key, now = (job_id, engine, states.input_version(connection)), time.monotonic()
+        if self._citations:
+            earlier, since, table = self._citations
+            if key == earlier and now < since + _KNOWN_SECONDS and not table.is_full:
+                return table
+        self._citations = key, now, (table := engine.new_citation_table())
+        return table
 
     def step(self, lease: Lease, on_judged: Callable[[int], None] = lambda pairs: None) -> int:
         """Fetch, appraise, grade or check a leased chunk, and count the items that got a result."""
@@ -146,18 +155,17 @@ class Runner:
 
     def _grade(self, lease: Lease, items: Sequence[PendingItem]) -> int:
         with self.workspace.transaction() as connection:
-            known = self._known_citations(connection, lease)
-            unknown = set(chain.from_iterable(item.citations for item in items)).difference(known)
-            records = CitedRecords(connection, [unknown], lease.job_id)
+            model = registry.get(connection, lease.model_id)
+        engine = self._engine(model, get_reader(lease.reader, lease.reader_model))
+        with self.workspace.transaction() as connection:
+            table = self._citation_table(connection, lease.job_id, engine)
+            records = CitedRecords(connection, [table.unknown(items)], lease.job_id)
             may_fetch = not lease.offline and lease.fetch_failures < MAX_FETCH_FAILURES
             if records.needs_entrez and may_fetch:
                 chunks.release(connection, lease, Queue.FETCH)
                 return 0
-            model = registry.get(connection, lease.model_id)
-        engine = self._engine(model, get_reader(lease.reader, lease.reader_model))
-        with self.workspace.transaction() as connection:
             evidence = engine.prepare(
-                connection, items, records, offline=lease.offline, known=known
+                connection, items, records, offline=lease.offline, table=table
             )
             if evidence is None:
                 chunks.release(connection, lease, Queue.FEATURES)
@@ -179,15 +187,21 @@ class Runner:
             self.on_graded(lease, predicted)
         return len(items)
 
-    def _store_phrases(self, predicted: Sequence[NewPrediction]) -> dict[str, int]:
+    def _store_phrases(self, predicted: Sequence[NewPrediction]) -> PhraseIds:
         """Store new phrases ahead of the results, so that no other chunk waits for them."""
-        if len(ids := self._phrase_ids) > 2 * REMEMBERED_STUDIES:
-            self._phrase_ids = ids = {}
-        if new := new_predictions.phrases_of(predicted).difference(ids):
-            with self.workspace.transaction() as connection:
-                stored = phrases.save(connection, new)
-            ids.update(stored)
-        return ids
+        if len(known := self._phrase_ids) > 2 * REMEMBERED_STUDIES:
+            self._phrase_ids = known = {}
+
+        def ids_of(texts: Sequence[str]) -> Array:
+            ids = np.fromiter(map(known.get, texts, repeat(0)), int, len(texts))
+            if new := [texts[at] for at in indices(ids == 0)]:
+                with self.workspace.transaction() as connection:
+                    stored = phrases.save(connection, set(new))
+                known.update(stored)
+                ids[ids == 0] = list(map(stored.__getitem__, new))
+            return ids
+
+        return PhraseIds(*map(ids_of, new_predictions.phrases_of(predicted)))
 
     def _featurise(self, lease: Lease, items: Sequence[PendingItem]) -> None:
         with self.workspace.transaction() as connection:
@@ -263,7 +277,7 @@ def record_failure(connection: Connection, lease: Lease, error: str, *, isolate:
             )
             for item in jobs.pending_items(connection, lease.job_id, lease.first, lease.last)
         ]
-        new_predictions.save(connection, lease.job_id, [], failed, {})
+        new_predictions.save(connection, lease.job_id, [], failed)
         checks.queue(connection, lease.job_id, lease.first, lease.last)  # of a job that is retried
         return len(failed)
     return 0

@@ -149,7 +149,8 @@ def submit(
         )
         scope = stored_items.UpdateScope.NOTHING if mode.dry_run else stored_items.UpdateScope.ALL
         job_id = jobs.create(connection, collection_id, model.id, mode)
-        items = _counted(runner.preloading(items, model, reader) if runner else items, progress)
+        items = runner.preloading(items, job_id, model, reader) if runner else items
+        items = _counted(items, progress)
         saved = stored_items.save(connection, collection_id, items, scope, job_id)
         jobs.start(connection, job_id, model.queue, workspace.settings.chunk_size)
         if not mode.dry_run:

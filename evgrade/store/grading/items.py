@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from enum import Enum, auto
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice, starmap
 from typing import Any, NamedTuple
 
@@ -20,6 +21,8 @@ from evgrade.store.grading import states
 
 MAX_COLLECTION_NAME = 255
 _BATCH = 5000
+StoredCitation = int | Citation  # one that is just a PMID, as nearly all are, is that number
+_PLAIN_PMIDS = re.compile(r"[1-9][0-9]*(?:,[1-9][0-9]*)*").fullmatch
 _OR_UPDATE = """ON CONFLICT (name, collection_id) DO UPDATE SET
     revision = old.revision + (old.fingerprint <> excluded.fingerprint)::int,
     fingerprint = excluded.fingerprint,
@@ -91,18 +94,13 @@ def find_named(connection: Connection, names: Sequence[str]) -> list[ItemName]:
 
 
 def dump_citations(citations: Sequence[Citation]) -> str:
-    """Write citations as JSON. One that is just a PMID, as nearly all are, is that number."""
+    """Write citations as a JSON list of StoredCitation."""
     parts = (c.text if c.pmid and c.text == str(c.pmid) else json.dumps(c) for c in citations)
     return "[" + ",".join(parts) + "]"
 
 
-def load_citations(stored: Sequence[Any]) -> list[Citation]:
-    return [_by_pmid(c) if isinstance(c, int) else Citation(*c) for c in stored]
-
-
-@lru_cache(maxsize=50_000)
-def _by_pmid(pmid: int) -> Citation:
-    return Citation(str(pmid), pmid)
+def load_citations(stored: Iterable[Any]) -> list[Citation]:
+    return [Citation(str(c), c) if isinstance(c, int) else Citation(*c) for c in stored]
 
 
 def lock_collection(connection: Connection, name: str) -> int:
@@ -222,9 +220,9 @@ def _row(position: int, item: EvidenceItem) -> tuple[Any, ...]:
     """An item as a row of the temporary table `batch`."""
     citations, recommendation = item.citations, item.recommendation
     cited: tuple[bytes, str, str, list[str] | None]
-    texts = [text for text, pmid, _ in citations if text == str(pmid) and pmid]
-    if len(texts) == len(citations):  # only plain PMIDs, as in nearly every row of a large file
-        listed = ",".join(texts)
+    texts = [text for text, pmid, _ in citations if pmid]
+    listed = ",".join(texts)
+    if len(texts) == len(citations) and _PLAIN_PMIDS(listed):  # as in nearly every row
         cited = _digest(texts), f"[{listed}]", f"{{{listed}}}", None
     else:
         cited = (

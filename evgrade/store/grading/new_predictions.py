@@ -1,6 +1,6 @@
 """Writing a chunk's results. store/tables/jobs.py says what the columns hold."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import chain, repeat
 from operator import attrgetter
@@ -12,11 +12,11 @@ from sqlalchemy import Connection
 
 from evgrade.domain.grading.results import CitationOutcome, Driver
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.groups import Groups, indices
+from evgrade.groups import Array, Groups, indices
 from evgrade.store.binary_copy import ENCODED, copy_columns, number_arrays, text_array
 from evgrade.store.database import copy_rows
 from evgrade.store.grading import changes, states
-from evgrade.store.grading.outcomes import DETAILED, dump_details, dump_outcomes, mark_of
+from evgrade.store.grading.outcomes import DETAILED, PACKED, dump_details, dump_outcomes, packed
 from evgrade.store.jobs import jobs
 from evgrade.store.jobs.jobs import PendingItem
 
@@ -50,10 +50,18 @@ class NewFailure(NamedTuple):
     citations: Sequence[CitationOutcome]
 
 
-def phrases_of(predicted: Sequence[NewPrediction]) -> set[str]:
-    """Collect the phrases whose ids `save` needs."""
+class PhraseIds(NamedTuple):
+    """The ids of some predictions' phrases, in order."""
+
+    reasons: Array
+    drivers: Array
+
+
+def phrases_of(predicted: Sequence[NewPrediction]) -> tuple[list[str], list[str]]:
+    """List the phrases of all the reasons, and of all the drivers."""
+    reasons = chain.from_iterable(map(attrgetter("reason"), predicted))
     drivers = chain.from_iterable(map(attrgetter("drivers"), predicted))
-    return set(map(attrgetter("text"), drivers)).union(*map(attrgetter("reason"), predicted))
+    return list(reasons), list(map(attrgetter("text"), drivers))
 
 
 def save(
@@ -61,10 +69,11 @@ def save(
     job_id: int,
     predicted: Sequence[NewPrediction],
     failed: Sequence[NewFailure],
-    phrase_ids: Mapping[str, int],
+    phrase_ids: PhraseIds | None = None,
 ) -> None:
     """Store a chunk's predictions and failures, and add them to the job's counts."""
     if predicted:
+        assert phrase_ids
         copy_columns(connection, "predictions", _columns(job_id, predicted, phrase_ids))
         positions = [p.item.position for p in predicted]
         states.apply_predictions(connection, job_id, min(positions), max(positions))
@@ -73,7 +82,17 @@ def save(
         copy_rows(
             connection,
             "failures (job_id, position, item_id, revision, error, publications)",
-            ((job_id, *f.item[:3], f.error, dump_outcomes(f.citations)) for f in failed),
+            (
+                (
+                    job_id,
+                    f.item.position,
+                    f.item.item_id,
+                    f.item.revision,
+                    f.error,
+                    dump_outcomes(f.citations),
+                )
+                for f in failed
+            ),
         )
     graded = sum(p.grade is not None for p in predicted)
     jobs.add_counts(
@@ -87,18 +106,14 @@ def save(
 
 
 def _columns(
-    job_id: int, predicted: Sequence[NewPrediction], phrase_ids: Mapping[str, int]
+    job_id: int, predicted: Sequence[NewPrediction], phrase_ids: PhraseIds
 ) -> dict[str, Column]:
     def field(name: str) -> list[Any]:
         return list(map(attrgetter(name), predicted))
 
-    def phrases(texts: Iterable[str], each: Groups) -> Column:
-        ids = np.fromiter(map(phrase_ids.__getitem__, texts), int)
-        return ENCODED, number_arrays("int4", ids, each)
-
     p_a, p_b, p_c = zip(*[p or _NO_PROBABILITIES for p in field("probabilities")], strict=True)
-    reasons, each_drivers = field("reason"), Groups.of(field("drivers"))
-    drivers = list(chain.from_iterable(field("drivers")))
+    each_reason, each_drivers = Groups.of(field("reason")), Groups.of(field("drivers"))
+    drivers = chain.from_iterable(field("drivers"))
     effects = np.rint(100 * np.fromiter(map(attrgetter("effect"), drivers), float))
     texts = ("grade", "votes", "appraiser", "rules_grade", "grade_range")
     return {
@@ -111,24 +126,23 @@ def _columns(
         "doubt": ("float4", field("doubt")),
         "withdrawn_at": ("timestamptz", field("withdrawn_at")),
         "review_causes": (ENCODED, map(text_array, map(tuple, field("review_causes")))),
-        "reason_phrases": phrases(chain.from_iterable(reasons), Groups.of(reasons)),
-        "driver_phrases": phrases(map(attrgetter("text"), drivers), each_drivers),
+        "reason_phrases": (ENCODED, number_arrays("int4", phrase_ids.reasons, each_reason)),
+        "driver_phrases": (ENCODED, number_arrays("int4", phrase_ids.drivers, each_drivers)),
         "driver_effects": (ENCODED, number_arrays("int2", effects, each_drivers)),
         **_citation_columns(field("citations")),
     }
 
 
 def _citation_columns(by_item: Sequence[Sequence[CitationOutcome]]) -> dict[str, Column]:
-    each, outcomes = Groups.of(by_item), list(chain.from_iterable(by_item))
-    marks = "".join(map(mark_of, outcomes))
+    each, outcomes = Groups.of(by_item), chain.from_iterable(by_item)
+    cited = np.frombuffer(b"".join(packed.map(outcomes)), PACKED)
+    marks = cited["mark"].tobytes().decode()
     details: list[str | None] = [None] * len(by_item)
-    for at in indices(each.any(np.frombuffer(marks.encode(), "S1") == DETAILED.encode())):
+    for at in indices(each.any(cited["mark"] == DETAILED.encode())):
         details[at] = dump_details(by_item[at], marks[each.span(at)])
-    pmids = np.array([outcome.pmid or 0 for outcome in outcomes], int)
-    contents = np.array([outcome.content_id or 0 for outcome in outcomes], int)
     return {
-        "cited_pmids": (ENCODED, number_arrays("int4", pmids, each)),
-        "cited_contents": (ENCODED, number_arrays("int8", contents, each)),
+        "cited_pmids": (ENCODED, number_arrays("int4", cited["pmid"], each)),
+        "cited_contents": (ENCODED, number_arrays("int8", cited["content"], each)),
         "cited_marks": ("text", each.split(marks)),
         "cited_details": ("text", details),  # whose binary form is JSON's too
     }

@@ -8,14 +8,17 @@ is marked 0, and has its details at the same place in a JSON array.
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import product
+from struct import pack
 from typing import Any, cast
 
 import orjson
 from msgspec.structs import astuple
 
 from evgrade.domain.grading.results import OFF_TOPIC, CitationOutcome, CitationStatus
+from evgrade.memo import Memo
 
 DETAILED = "0"
+PACKED = [("pmid", "<i4"), ("content", "<i8"), ("mark", "S1")]
 _COLUMNS = "cited_pmids, cited_contents, cited_marks, cited_details"
 COLUMNS, TABLE = f"json_build_array({_COLUMNS})", f"outcomes_of({_COLUMNS})"
 _MARKS: dict[tuple[Any, ...], str] = {
@@ -29,31 +32,30 @@ _STORED = (
     *("citation", "pmid", "status", "revision", "cause", "warning"),
     *("level", "deciding", "correction"),
 )
-_REMEMBERED = 50_000  # many items cite the same studies
 
 
-def mark_of(outcome: CitationOutcome) -> str:
-    fields = astuple(outcome)
-    text, pmid, status, content_id, cause, warning, level, deciding, correction_id = fields[:9]
-    if status is _USED and content_id and pmid and text == str(pmid):
-        return (
-            DETAILED if cause or correction_id else _MARKS.get((level, deciding, warning), DETAILED)
-        )
-    return DETAILED
+@Memo
+def packed(outcome: CitationOutcome) -> bytes:
+    """Give an outcome's PMID, content and mark, as a row of PACKED."""
+    pmid, content_id, mark = outcome.pmid or 0, outcome.content_id or 0, DETAILED
+    is_plain = outcome.status is _USED and content_id and pmid and outcome.citation == str(pmid)
+    if is_plain and not (outcome.cause or outcome.correction_id):
+        mark = _MARKS.get((outcome.level, outcome.deciding, outcome.warning), DETAILED)
+    return pack("<iqc", pmid, content_id, mark.encode())
 
 
 def dump_details(outcomes: Sequence[CitationOutcome], marks: str) -> str:
     """Write as JSON the outcomes that their marks do not tell, with {} for the others."""
     marked = zip(outcomes, marks, strict=True)
-    return f"[{','.join([_dump(each) if mark == DETAILED else '{}' for each, mark in marked])}]"
+    return f"[{','.join([_dump[each] if mark == DETAILED else '{}' for each, mark in marked])}]"
 
 
 def dump_outcomes(outcomes: Sequence[CitationOutcome]) -> str:
     """Write all these outcomes as JSON."""
-    return f"[{','.join(map(_dump, outcomes))}]"
+    return f"[{','.join(_dump.map(outcomes))}]"
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@Memo
 def _dump(outcome: CitationOutcome) -> str:
     fields = zip(_STORED, astuple(outcome), strict=False)
     kept = {name: value for name, value in fields if value or name in _STORED[:3]}
@@ -70,20 +72,21 @@ def load_outcomes(
     if pmids is None:
         return [_load(**entry) for entry in details or ()]
     if details is None:
-        return list(map(_load_plain, pmids, contents, marks))
+        return list(_load_plain.map(zip(pmids, contents, marks, strict=True)))
     return [
-        _load(**entry) if entry else _load_plain(*plain)
-        for entry, *plain in zip(details, pmids, contents, marks, strict=True)
+        _load(**entry) if entry else _load_plain[pmid, content_id, mark]
+        for entry, pmid, content_id, mark in zip(details, pmids, contents, marks, strict=True)
     ]
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def _load_plain(pmid: int, content_id: int, mark: str) -> CitationOutcome:
+@Memo
+def _load_plain(stored: tuple[int, int, str]) -> CitationOutcome:
+    pmid, content_id, mark = stored
     level, deciding, warning = _MARKED[mark]
     return CitationOutcome(str(pmid), pmid, _USED, content_id, None, warning, level, deciding)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=50_000)
 def _load(status: str, deciding: bool = False, **entry: Any) -> CitationOutcome:
     entry |= {"status": CitationStatus(status), "deciding": deciding}
     return CitationOutcome(*cast(Iterator[Any], map(entry.get, _STORED)))

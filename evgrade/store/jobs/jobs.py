@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+import msgspec
 from sqlalchemy import Connection
 
 from evgrade.domain.advice import Remedy
@@ -12,7 +13,7 @@ from evgrade.domain.grading.items import Citation
 from evgrade.domain.jobs import Job, JobStatus, Queue
 from evgrade.store.claims import exclusions
 from evgrade.store.database import numbers, run
-from evgrade.store.grading.items import load_citations
+from evgrade.store.grading.items import StoredCitation, load_citations
 
 _HAS_NO_RESULT = """NOT EXISTS (SELECT FROM {table} r WHERE r.job_id = :job
     AND r.position = j.position AND r.position BETWEEN :first AND :last)"""
@@ -21,6 +22,7 @@ IS_UNCHECKED = f"j.claim IS NOT NULL AND {_HAS_NO_RESULT.format(table='claim_che
 _COUNTS = ("graded", "ungradable", "failed", "claims", "claims_checked", "claims_failed")
 # An item with more citations than this takes the room of several in its chunk.
 _CITATIONS_PER_ITEM = 10
+_CITED = msgspec.json.Decoder(list[StoredCitation]).decode
 LAST_POSITION = 2**31 - 1
 
 
@@ -37,17 +39,21 @@ class JobOptions(NamedTuple):
     reader_chosen: bool = False  # by a person, for this job, so that it may send new wording
 
 
-class PendingItem(NamedTuple):
+class PendingItem(msgspec.Struct, gc=False):
     """An item of a job that has no result yet."""
 
     position: int
     item_id: int
     revision: int | None  # None for a dry run of citations that are not the item's
-    citations: Sequence[Citation]
+    cited: Sequence[StoredCitation]
     question: str | None
     recommendation: str | None
     has_claim: bool = False  # to be checked once it is graded
     excluded: Mapping[int, bool] = {}  # PMIDs, and whether it was reworded since each
+
+    @property
+    def citations(self) -> list[Citation]:
+        return load_citations(self.cited)
 
 
 def create(connection: Connection, collection_id: int, model_id: int, mode: JobOptions) -> int:
@@ -128,7 +134,7 @@ def pending_items(connection: Connection, job_id: int, first: int, last: int) ->
     """Load the job's items in a range of positions that have no result yet."""
     rows = run(
         connection,
-        f"""SELECT position, item_id, revision, citations, question, recommendation,
+        f"""SELECT position, item_id, revision, CAST(citations AS text), question, recommendation,
             claim IS NOT NULL FROM job_items j
         WHERE job_id = :job AND position BETWEEN :first AND :last AND {_IS_OPEN}
         ORDER BY position""",
@@ -136,13 +142,13 @@ def pending_items(connection: Connection, job_id: int, first: int, last: int) ->
         first=first,
         last=last,
     ).all()
-    excluded = exclusions.in_force(connection, [row[1] for row in rows])
     items = [
-        PendingItem(position, item_id, revision, load_citations(cited), question, advice, has_claim)
+        PendingItem(position, item_id, revision, _CITED(cited), question, advice, has_claim)
         for position, item_id, revision, cited, question, advice, has_claim in rows
     ]
-    if excluded:
-        return [each._replace(excluded=excluded.get(each.item_id, {})) for each in items]
+    if excluded := exclusions.in_force(connection, [each.item_id for each in items]):
+        for each in items:
+            each.excluded = excluded.get(each.item_id, {})
     return items
 
 

@@ -6,7 +6,8 @@ from operator import attrgetter
 from sqlalchemy import Connection
 
 from evgrade.domain.jobs import JobStatus
-from evgrade.reports.fields import job_fields, result_fields
+from evgrade.reports.fields import job_fields
+from evgrade.reports.results.fields import result_fields
 from evgrade.services.grading import collection_counts, item_lists
 from evgrade.services.jobs import jobs
 from evgrade.services.jobs.diagnostics import explain

@@ -1,9 +1,10 @@
 """The four examples of the SORT paper, by recipe `sort-rules` from invented, untagged abstracts."""
 
 from evgrade.graders.base import Example, TrainingOptions
-from evgrade.graders.explanations import grade_items, prepare_studies
+from evgrade.graders.explanations import grade_items
 from evgrade.graders.registry import get_recipe
 from evgrade.graders.studies import analyse
+from evgrade.graders.study_table import prepare_studies
 from tests.readers.builtin.abstracts import record
 
 

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from evgrade.domain.findings.appraisal import DESIGNS, DIRECTIONS, Appraisal
 from evgrade.graders.base import Study
-from evgrade.graders.explanations import grade_items, prepare_studies
+from evgrade.graders.explanations import grade_items
 from evgrade.graders.features.counts import count_terms
+from evgrade.graders.study_table import prepare_studies
 from evgrade.scales.sort.levels import with_level
 
 FIRST = 900000001

@@ -17,7 +17,8 @@ from evgrade.domain.grading.item_views import (
     PageCursor,
 )
 from evgrade.domain.review.causes import ReviewCause
-from evgrade.reports.fields import change_fields, rating_count_fields, rating_fields, result_fields
+from evgrade.reports.fields import change_fields, rating_count_fields, rating_fields
+from evgrade.reports.results.fields import result_fields
 from evgrade.services.grading import collection_counts, item_details, item_lists, item_lookup
 from evgrade.services.review import two_reviewers
 from evgrade.web.access import Viewer
