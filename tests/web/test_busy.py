@@ -2,15 +2,25 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from io import BytesIO
 from threading import Event
 
 import pytest
 
+from evgrade.domain.review.decisions import Decider
+from evgrade.inputs.files import NamedStream
 from evgrade.services.grading.submission import ItemObjects, Submission, submit
+from evgrade.services.review.certainty import judge_domain
+from evgrade.services.review.citations import set_excluded
+from evgrade.services.review.decisions import undo
+from evgrade.services.review.label_import import import_labels
+from evgrade.services.watches.study_decisions import decide_study
+from evgrade.store.jobs import jobs
 from evgrade.web import app
 from evgrade.web.dependencies import SLOW_TURNS, TURNS
 from tests.support.api import answer, decide, item, refusal
-from tests.support.commands import EXAMPLE
+from tests.support.commands import EXAMPLE, write
+from tests.support.invented.evidence import FIRST, records
 from tests.support.processes import until
 
 _WAITING = """SELECT count(*) FROM pg_stat_activity
@@ -55,6 +65,72 @@ def test_a_grade_waits_for_a_resubmission_only_if_its_own_item_changes(cli, site
         assert answer(site.client().get("/healthz")) == {"status": "ok"}
         assert not any(each.done() for each in late)
     assert all("changed since you saw it" in refusal(each.result(), 409) for each in late)
+
+
+def test_no_kind_of_decision_waits_for_a_resubmission_of_other_items(cli, site, workspace):
+    cli.store(*records(3))
+    rows = f"id,pmids\nstroke,{FIRST} {FIRST + 1}\nhip,{FIRST}\nknee,{FIRST}\n"
+    cli("grade", write("evidence.csv", rows), "--offline", "--scale", "grade")
+    ann = Decider("Ann")
+
+    def decide_in_every_way():
+        judge_domain(workspace, "stroke", "imprecision", "serious", by=ann)
+        excluded = set_excluded(workspace, "stroke", FIRST, exclude=True, by=ann)
+        assert excluded.after.citations[0].status == "excluded"
+        undo(workspace, "stroke", None, by=ann)
+        assert decide_study(workspace, "stroke", FIRST + 2, accept=True, by=ann).grade
+        assert import_sheet(workspace, "stroke", "hip").recorded == 2
+
+    with resubmitting(workspace, {"id": "knee", "pmids": [FIRST + 1]}) as pool:
+        pool.submit(decide_in_every_way).result(30)
+    now = item(site.api("viewer"))
+    assert (now["human_grade"], len(now["publications"]), now["out_of_date"]) == ("C", 3, [])
+
+
+def import_sheet(workspace, *names):
+    """Grade items C, as their first revisions or else as they are."""
+    rows = "".join(f"{name},C,{'' if name == 'stroke' else 1}\n" for name in names)
+    file = NamedStream(BytesIO(f"id,decision,revision\n{rows}".encode()), "sheet.csv")
+    with workspace.transaction() as connection:
+        return import_labels(connection, file, collection="evidence", by=Decider("Bo"), why=None)
+
+
+def test_a_sheet_waits_for_its_changing_item_without_holding_the_others(cli, site, workspace):
+    cli.store(*records(2))
+    cli("grade", write("evidence.csv", f"id,pmids\nhip,{FIRST}\nknee,{FIRST}\n"), "--offline")
+    with resubmitting(workspace, {"id": "knee", "pmids": [FIRST + 1]}) as pool:
+        imported = pool.submit(import_sheet, workspace, "hip", "knee")
+        until(lambda: waiting(workspace))
+        assert cli.sql("SELECT name FROM items FOR NO KEY UPDATE SKIP LOCKED") == [("hip",)]
+    assert (imported.result().recorded, imported.result().outdated) == (1, 1)
+
+
+@pytest.mark.parametrize("foreground", [True, False])
+def test_a_submission_still_counts_for_an_item_that_was_regraded_meanwhile(
+    cli, workspace, monkeypatch, foreground
+):
+    cli.store(*records(2))
+    cited = [FIRST, FIRST + 1]
+    cli("grade", write("evidence.csv", f"id,pmids\nhip,{FIRST} {FIRST + 1}\n"), "--offline")
+    create = jobs.create
+
+    def decide_once_it_is_numbered(*arguments):
+        monkeypatch.setattr(jobs, "create", create)
+        job_id = create(*arguments)
+        set_excluded(workspace, "hip", FIRST, exclude=True, by=Decider("Ann"))
+        return job_id
+
+    monkeypatch.setattr(jobs, "create", decide_once_it_is_numbered)
+    reworded = ItemObjects([{"id": "hip", "pmids": cited, "recommendation": "Offer velmarin."}])
+    submit(
+        workspace, Submission(reworded, offline=True, collection="evidence"), foreground=foreground
+    )
+    claims = cli.sql("SELECT job_id, claim FROM job_items WHERE job_id > 1 ORDER BY 1")
+    assert claims == [(2, "Offer velmarin."), (3, None), (4, "Offer velmarin.")]
+    if foreground:
+        assert cli.sql("SELECT job_id, support IS NULL FROM item_states") == [(4, False)]
+    else:
+        assert cli.sql("SELECT job_id FROM chunks ORDER BY 1") == [(2,), (4,)]
 
 
 @pytest.mark.usefixtures("cli")

@@ -131,7 +131,7 @@ def create_regrading_jobs(
 def create_item_job(
     workspace: Workspace, connection: Connection, collection_id: int, item_id: int
 ) -> Job:
-    """Create the job that regrades one item after a decision. Run it if it is `foreground`.
+    """Create the job that regrades a locked item after a decision. Run it if it is `foreground`.
 
     It uses stored records, unless another job is still fetching the item's: then it fetches too,
     where that job runs, so that the item is not graded on part of its evidence.
@@ -149,7 +149,7 @@ def create_jobs(
     item_ids: Collection[int],
     mode: jobs.JobOptions,
 ) -> list[int]:
-    """Create the jobs that regrade items of a locked collection: one for each of their readers."""
+    """Create the jobs that regrade items of a collection: one for each of their readers."""
     job_ids = []
     groups = llm_jobs.readers_of_items(connection, collection_id, item_ids)
     for (reader, last_model), own in groups.items():
@@ -170,7 +170,7 @@ def _create_job(
     item_ids: Collection[int],
     mode: jobs.JobOptions,
 ) -> int:
-    """Create a job that grades items of a locked collection with the active model."""
+    """Create a job that grades items of a collection with the active model."""
     from evgrade.services.models import registry
 
     model = registry.active(connection)

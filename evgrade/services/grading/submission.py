@@ -153,8 +153,10 @@ def submit(
         items = _counted(items, progress)
         saved = stored_items.save(connection, collection_id, items, scope, job_id)
         jobs.start(connection, job_id, model.queue, workspace.settings.chunk_size)
+        repeat_id = None
         if not mode.dry_run:
             regrading.assign_job(connection, collection_id, job_id)
+            repeat_id = _repeat_overtaken(workspace, connection, collection_id, job_id, mode)
         if submission.with_job:
             submission.with_job(connection, job_id)
         matcher.keep(connection, job_id)
@@ -168,10 +170,35 @@ def submit(
         gone = _record_gone_rows(connection, job_id) if is_draft and name != ADHOC else []
         for item, pmid, by in study_decisions.missing_from_job(connection, job_id):
             progress.note(f"Item {item!r} no longer cites PMID {pmid}, which {by} accepted.")
+    if repeat_id and foreground:
+        from evgrade.services.grading.foreground import run_in_foreground  # slow to import
+
+        run_in_foreground(workspace, repeat_id)
     matcher.report()
     report_changes(saved, name, progress)
     _report_gone_rows(gone, name, progress)
     return job_id
+
+
+def _repeat_overtaken(
+    workspace: Workspace,
+    connection: Connection,
+    collection_id: int,
+    job_id: int,
+    mode: jobs.JobOptions,
+) -> int | None:
+    """Create a like job for the items that a decision had regraded while this one was being stored.
+
+    An item shows its latest job's result, and the decision's job knew nothing of this one's
+    wording, reader or options.
+    """
+    if not (item_ids := regrading.overtaken(connection, collection_id, job_id)):
+        return None
+    model = registry.active(connection)
+    repeat_id = jobs.create(connection, collection_id, model.id, mode)
+    jobs.add_stored_items(connection, repeat_id, item_ids)
+    jobs.start(connection, repeat_id, model.queue, workspace.settings.chunk_size)
+    return repeat_id
 
 
 def remembered_scale(connection: Connection, collection: str) -> str | None:

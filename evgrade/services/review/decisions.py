@@ -44,7 +44,6 @@ from evgrade.services.review import (
 from evgrade.services.review.changes import changes_since
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading.collection_locks import giving_up_if_busy
-from evgrade.store.grading.items import find_collection
 from evgrade.store.review import history
 
 
@@ -75,11 +74,9 @@ def decide_one(connection: Connection, decision: Decision) -> DecisionResult:
     return result._replace(decision_id=last.decision_id if last else None)
 
 
-def lock_item(connection: Connection, item_id: int, *, to_regrade: bool = False) -> ItemDecisions:
-    """Load an item that cannot change until the commit. A regrade locks its collection too."""
+def lock_item(connection: Connection, item_id: int) -> ItemDecisions:
+    """Load an item that cannot change until the commit."""
     with giving_up_if_busy(connection):
-        if to_regrade and (item := history.load_items(connection, [item_id]).get(item_id)):
-            find_collection(connection, item.collection, lock=True)
         item = history.lock_items(connection, [item_id]).get(item_id)
     if not item:
         raise NotFound(f"There is no item {item_id}. Its collection may have been deleted.")
@@ -126,10 +123,7 @@ def undo(
 ) -> StoredDecision:
     """Take back one's own latest decision about an item, regrade if need be, and give it."""
     with workspace.transaction() as connection:
-        item_id = item_id_of(connection, item, collection)
-        unlocked = history.load_items(connection, [item_id]).get(item_id)
-        of_grade = isinstance(unlocked and unlocked.last_by(by), Label | HeldDecision)
-        before = lock_item(connection, item_id, to_regrade=not of_grade)
+        before = lock_item(connection, item_id_of(connection, item, collection))
         asked = Undo(
             item_id=before.item_id,
             decision_id=decision_id,
@@ -140,7 +134,6 @@ def undo(
         [result] = decide(connection, [asked])
         if not result.needs_regrade:
             return result.replaced[0]
-        find_collection(connection, before.collection, lock=True)  # held, unless they just decided
         job = create_item_job(workspace, connection, before.collection_id, before.item_id)
     if job.foreground:
         from evgrade.services.grading.foreground import run_in_foreground  # slow to import

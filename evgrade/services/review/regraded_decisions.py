@@ -37,7 +37,7 @@ def decide_and_regrade(
     With the token `seen`, anything that has changed since is a Conflict.
     """
     with workspace.transaction() as connection:
-        locked = lock_item(connection, item_id_of(connection, item, collection), to_regrade=True)
+        locked = lock_item(connection, item_id_of(connection, item, collection))
         before = get_item(connection, locked.item_id).result
         decision = make(
             before,

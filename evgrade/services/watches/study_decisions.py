@@ -40,7 +40,7 @@ def decide_study(
         raise NotFound(f"{pmid} is no PMID.")
     impacts = list(assess_impact(workspace, [(named.id, pmid)], progress))
     with workspace.transaction() as connection:
-        item = lock_item(connection, named.id, to_regrade=True)
+        item = lock_item(connection, named.id)
         shown = seen or SeenStudy.of(item, pmid, impacts[0].content_id if impacts else 0)
         decision = DecideStudy(
             item_id=item.item_id,

@@ -1,10 +1,10 @@
 """The locks between people's decisions and changes to a whole collection.
 
-A submission holds its collection's row, and the rows of the items that it changes. A decision about
-one item leaves the collection's row alone, and so waits only if that very item is changing.
+A submission holds its collection's row, and the rows of the items that it changes. A decision
+leaves the collection's row alone, and so waits only if its very item is changing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from psycopg.errors import LockNotAvailable
@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from evgrade.domain.review.busy import RETRIES_WHEN_BUSY, ItemBusy
-from evgrade.store.database import Lock, run
+from evgrade.store.database import Lock, numbers, run
 
 
 def hold_off_decisions(connection: Connection, collection_id: int) -> None:
@@ -21,10 +21,28 @@ def hold_off_decisions(connection: Connection, collection_id: int) -> None:
     run(connection, sql, lock=int(Lock.DECISIONS), id=collection_id)
 
 
-def admit_decision(connection: Connection, item_id: int) -> None:
-    """Wait for whoever holds off the decisions in an item's collection."""
-    sql = "SELECT pg_advisory_xact_lock_shared(:lock, collection_id::int) FROM items WHERE id = :id"
-    run(connection, sql, lock=int(Lock.DECISIONS), id=item_id)
+def lock_for_decisions(connection: Connection, item_ids: Collection[int]) -> None:
+    """Lock items, after waiting for whoever holds off the decisions in their collections.
+
+    A submission locks items in its file's order, so none is held while another is awaited.
+    """
+    chosen = "FROM items WHERE id = ANY(CAST(:ids AS bigint[]))"
+    admit = f"""SELECT pg_advisory_xact_lock_shared(:lock, collection_id::int)
+        FROM (SELECT DISTINCT collection_id {chosen} ORDER BY 1) concerned"""
+    lock, ids = f"SELECT id {chosen} FOR NO KEY UPDATE", numbers(item_ids)
+    run(connection, admit, lock=int(Lock.DECISIONS), ids=ids)
+    if len(item_ids) == 1:
+        run(connection, lock, ids=ids)
+        return
+    while True:
+        with connection.begin_nested() as attempt:
+            sql = f"WITH locked AS ({lock} SKIP LOCKED) SELECT id {chosen} EXCEPT TABLE locked"
+            if not (busy := run(connection, sql, ids=ids).scalar()):
+                return
+            attempt.rollback()
+        with connection.begin_nested() as waiting:
+            run(connection, lock, ids=numbers([busy]))
+            waiting.rollback()
 
 
 @contextmanager

@@ -136,7 +136,8 @@ def save(
 ) -> SaveCounts:
     """Store items in a locked collection and, with `job_id`, add them as given to that new job.
 
-    A file without questions or recommendations does not erase stored ones.
+    A file without questions or recommendations does not erase stored ones. To change only stored
+    items, it is enough to have locked those.
     """
     run(connection, "DROP TABLE IF EXISTS pg_temp.batch")
     run(
@@ -156,7 +157,7 @@ def save(
             batch = list(islice(rows, _BATCH))
             saved.append(storing.result())
     total, new, changed = (sum(counts[at] for counts, _ in saved) for at in range(3))
-    sql = "UPDATE collections SET items = items + :new WHERE id = :id"
+    sql = "UPDATE collections SET items = items + :new WHERE id = :id AND :new > 0"
     run(connection, sql, new=new, id=collection_id)
     if updated := ",".join(ids for _, ids in saved if ids):
         states.apply_item_changes(connection, f"{{{updated}}}")

@@ -111,6 +111,22 @@ def assign_job(connection: Connection, collection_id: int, job_id: int) -> None:
     )
 
 
+def overtaken(connection: Connection, collection_id: int, job_id: int) -> Sequence[int]:
+    """List an uncommitted job's items that a later job has too, with the same citations."""
+    later = run(
+        connection,
+        """SELECT item_id FROM job_items WHERE job_id = ANY(ARRAY(
+            SELECT id FROM jobs WHERE collection_id = :collection AND id > :job))""",
+        collection=collection_id,
+        job=job_id,
+    )
+    if not (item_ids := later.scalars().all()):
+        return []
+    sql = """SELECT id FROM job_items j JOIN items i ON (i.id, i.revision) = (j.item_id, j.revision)
+        WHERE job_id = :job AND item_id = ANY(CAST(:ids AS bigint[]))"""
+    return run(connection, sql, job=job_id, ids=numbers(item_ids)).scalars().all()
+
+
 def count_out_of_date(connection: Connection, collection_id: int | None) -> int:
     sql = f"""SELECT count(*) FROM item_states s
         WHERE {_IS_OUT_OF_DATE} AND collection_id = coalesce(:collection, collection_id)"""

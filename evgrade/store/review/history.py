@@ -10,7 +10,7 @@ from evgrade.domain.review.history import HeldDecision, ItemDecisions, Label, St
 from evgrade.store.claims import exclusions
 from evgrade.store.database import numbers, run
 from evgrade.store.findings import corrections
-from evgrade.store.grading.collection_locks import admit_decision
+from evgrade.store.grading.collection_locks import lock_for_decisions
 from evgrade.store.review import certainty, held_decisions, labels, study_decisions
 
 _IDS = "ANY(CAST(:ids AS bigint[]))"
@@ -26,14 +26,7 @@ TABLES = {
 
 def lock_items(connection: Connection, item_ids: Collection[int]) -> dict[int, ItemDecisions]:
     """Load items that nobody else can decide about, change or delete until the transaction ends."""
-    ids = numbers(item_ids)
-    if len(item_ids) == 1:
-        admit_decision(connection, *item_ids)
-    else:  # a submission would lock them in another order, so it must end first
-        sql = f"""SELECT FROM collections
-            WHERE id IN (SELECT collection_id FROM items WHERE id = {_IDS}) ORDER BY id FOR SHARE"""
-        run(connection, sql, ids=ids)
-    run(connection, f"SELECT FROM items WHERE id = {_IDS} ORDER BY id FOR NO KEY UPDATE", ids=ids)
+    lock_for_decisions(connection, item_ids)
     return load_items(connection, item_ids)
 
 

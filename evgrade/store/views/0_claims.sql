@@ -10,7 +10,7 @@ RETURN ARRAY(
 
 CREATE OR REPLACE FUNCTION flag_after_exclusion() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM flag_out_of_date(ARRAY[NEW.item_id]);
+    PERFORM flag_item(NEW.item_id);
     PERFORM refresh_labels(ARRAY[NEW.item_id]);
     RETURN NULL;
 END $$;

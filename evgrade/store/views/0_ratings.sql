@@ -10,7 +10,7 @@ RETURN ARRAY(
 
 CREATE OR REPLACE FUNCTION flag_after_judgement() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM flag_out_of_date(ARRAY[NEW.item_id]);
+    PERFORM flag_item(NEW.item_id);
     RETURN NULL;
 END $$;
 CREATE OR REPLACE TRIGGER flag_out_of_date AFTER INSERT OR UPDATE ON certainty_judgements

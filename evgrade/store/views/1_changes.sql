@@ -69,6 +69,19 @@ BEGIN
     PERFORM recheck_out_of_date(item_ids);
 END $$;
 
+-- The same for one item, without waiting for a bulk write. Its state's row holds off the writers.
+CREATE OR REPLACE FUNCTION flag_item(item bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM hold_off_withdrawals();
+    INSERT INTO item_states (item_id, collection_id, revision, claimed_grade)
+    SELECT id, collection_id, revision, claimed_grade FROM items WHERE id = item
+    ON CONFLICT DO NOTHING;
+    PERFORM FROM item_states WHERE item_id = item FOR NO KEY UPDATE;
+    UPDATE input_version SET version = version + 1, changed_at = clock_timestamp(),
+        changed_by = current_setting('application_name');
+    PERFORM recheck_out_of_date(ARRAY[item]);
+END $$;
+
 CREATE OR REPLACE FUNCTION flag_items_citing(pmids int[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     IF pmids = '{}' THEN RETURN; END IF;
