@@ -37,7 +37,18 @@ class AskedDownload(Struct, frozen=True, tag="download"):
         return f"{self.collection}{job} {self.name}"
 
 
-Asked = AskedSuggestions | AskedDownload
+class AskedRecord(Struct, frozen=True, tag="record"):
+    """A request to fetch the PMID typed for an upload's reference, with the rest of that form."""
+
+    upload_id: int
+    pmid: int
+    reference: str
+    typed: str
+    why: str
+    offline: bool = False
+
+
+Asked = AskedSuggestions | AskedDownload | AskedRecord
 
 
 class FoundSuggestions(NamedTuple):

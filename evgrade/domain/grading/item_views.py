@@ -64,7 +64,7 @@ class ItemQuery:
     """The filters, search and order of a list of items."""
 
     collection: str | None = None
-    text: str = ""  # words of the wording, the start of an id, or a cited study or first author
+    text: str = ""  # words of the wording, the start of an id, or a cited study or author
     grade: CurrentGrade | None = None
     needs_review: bool | None = None
     labelled: bool | None = None
@@ -112,7 +112,7 @@ class ItemList(NamedTuple):
 
     items: Sequence[ListedItem]
     next: PageCursor | None
-    partial: bool = False  # so many records have this first author that only some were looked at
+    partial: bool = False  # so many records have this author that only some were looked at
 
 
 class CollectionCounts(NamedTuple):

@@ -1,12 +1,19 @@
 """Lists of items and of a job's results, a page at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from evgrade.domain.errors import InputError
-from evgrade.domain.grading.item_views import ItemList, ItemQuery, ListedItem, PageCursor
+from evgrade.domain.grading.item_views import (
+    LARGEST_ID,
+    ItemList,
+    ItemQuery,
+    ListedItem,
+    Order,
+    PageCursor,
+)
 from evgrade.domain.grading.results import Result
 from evgrade.domain.jobs import Job
 from evgrade.domain.ratings import NOT_CHECKED
@@ -111,26 +118,53 @@ def _search(
         if _has_unindexed_filter(query):
             passed = pagination.among(connection, item_ids, query, after, reach)
             item_ids = [cursor.item_id for cursor in passed]
-        if search:
+        if search and (len(item_ids) >= limit or len(ahead) < reach):
             item_ids = item_search.first_matching(connection, item_ids, search, limit)
         if len(item_ids) >= limit or len(ahead) < reach:
             return pagination.among(connection, item_ids, query, after, limit)
         reach *= _GROWTH
-        matches = _looked_up(connection, query, search, collection_id, reach)
-        found = pagination.among(connection, matches, query, after, limit)
-        if len(matches) < reach or (len(found) == limit and not in_order):
-            return found
+        if search:
+            matches = _matches(connection, query, search, collection_id, after, reach)
+        else:
+            filtered = _passing_filter(connection, query, collection_id, reach)
+            matches = _Matches(filtered, are_all=len(filtered) < reach)
+        if matches.are_all or matches.are_first or not in_order:
+            found = pagination.among(connection, set(matches.item_ids), query, after, limit)
+            if matches.are_all or len(found) == limit:
+                return found
 
 
-def _looked_up(
+class _Matches(NamedTuple):
+    """What the indexes gave."""
+
+    item_ids: Collection[int]
+    are_all: bool
+    are_first: bool = False  # in the list's order, none is missing before the last of them
+
+
+def _matches(
     connection: Connection,
     query: ItemQuery,
-    search: Search | None,
+    search: Search,
     collection_id: int | None,
+    after: PageCursor | None,
     limit: int,
-) -> set[int]:
-    if search:
-        return item_search.matching(connection, search, collection_id, limit)
+) -> _Matches:
+    """Look up a search's matches, about `limit` at most."""
+    others = item_search.by_id_or_citation(connection, search, collection_id, limit)
+    backwards = query.order is Order.NEWEST
+    by_id = backwards or query.order is Order.SUBMITTED
+    start = after.item_id if after and by_id else LARGEST_ID if backwards else 0
+    worded = item_search.by_words(connection, search, collection_id, limit, start, backwards)
+    if len(others) < limit <= len(worded) and by_id:
+        before = [each for each in others if (each > worded[-1]) == backwards]
+        return _Matches(worded + before, are_all=False, are_first=True)
+    return _Matches(worded + others, are_all=max(len(others), len(worded)) < limit)
+
+
+def _passing_filter(
+    connection: Connection, query: ItemQuery, collection_id: int | None, limit: int
+) -> Collection[int]:
     if query.by_rating:
         wanted = query.rating, query.claimed_rating
         return ratings.matching(connection, *wanted, collection_id, limit)

@@ -1,4 +1,4 @@
-"""Leaving slow requests to the workers: searches of PubMed, suggestions and large downloads."""
+"""Leaving slow requests to the workers: asking PubMed, suggestions and large downloads."""
 
 import logging
 import time
@@ -14,6 +14,7 @@ from evgrade.domain.advice import Notice
 from evgrade.domain.deferred_requests import (
     Asked,
     AskedDownload,
+    AskedRecord,
     AskedSuggestions,
     DeferredRequest,
     Failure,
@@ -29,6 +30,7 @@ from evgrade.services.grading import changes, item_details
 from evgrade.services.grading.reporting import DOWNLOADS, CurrentItems, ReportScope, write_download
 from evgrade.services.jobs import jobs, leases
 from evgrade.services.models import registry
+from evgrade.services.references.manual_matches import fetch_record
 from evgrade.services.watches.suggestions import by_relatedness, suggest
 from evgrade.services.workspace import Workspace
 from evgrade.store.grading.items import find_collection
@@ -50,7 +52,11 @@ def add(workspace: Workspace, person_id: int, asked: Asked) -> DeferredRequest:
         stored.delete_old(connection)
         if stored.count_open(connection, person_id) >= MOST_OPEN:
             raise Conflict(f"You have {MOST_OPEN} requests waiting. Ask again once some are done.")
-        collection_id = find_collection(connection, asked.collection)
+        collection_id = (
+            None
+            if isinstance(asked, AskedRecord)
+            else find_collection(connection, asked.collection)
+        )
         queue = _queue_for(connection, asked)
         request_id = stored.add(connection, collection_id, person_id, queue, asked)
         request = stored.get(connection, request_id, person_id)
@@ -123,6 +129,8 @@ def _queue_for(connection: Connection, asked: Asked) -> Queue:
     """Give each kind its own queue, so that none waits behind a slower kind."""
     if isinstance(asked, AskedDownload):
         return Queue.FEATURES
+    if isinstance(asked, AskedRecord):
+        return Queue.FETCH
     grading = Queue(registry.active(connection).queue)
     return grading if asked.offline or grading is Queue.TORCH else Queue.FETCH
 
@@ -135,6 +143,9 @@ def _attempt(workspace: Workspace, lease: RequestLease, out: Path) -> Failure | 
     try:
         if isinstance(lease.asked, AskedDownload):
             write_asked_download(workspace, lease.asked, out, progress)
+        elif isinstance(lease.asked, AskedRecord):
+            fetch_record(workspace, lease.asked.pmid)
+            out.touch()
         else:
             out.write_bytes(msgspec.json.encode(_suggest(workspace, lease.asked, progress)))
     except Exception as error:

@@ -13,23 +13,22 @@ _LARGEST_PMID = 999_999_999
 _MOST_CHARACTERS = 100_000
 
 
-def find_record(workspace: Workspace, pmid: int, *, offline: bool) -> Candidate:
-    """Find the record of a typed PMID, for a person to confirm. Raises Entrez's errors."""
-    # These are slow to import.
-    from evgrade.matching.references.identifying import as_candidate
-    from evgrade.services.records.fetching import fetch_missing
+def stored_record(connection: Connection, pmid: int) -> Candidate | None:
+    """Load the record of a typed PMID, for a person to confirm."""
+    from evgrade.matching.references.identifying import as_candidate  # slow to import
 
-    if not offline:
-        fetch_missing(workspace, [[Citation(str(pmid), pmid, None)]])
+    record = candidates.load_undeleted(connection, [pmid]).get(pmid)
+    return as_candidate(record) if record else None
+
+
+def fetch_record(workspace: Workspace, pmid: int) -> None:
+    """Fetch the record of a typed PMID. Raises NotFound, and Entrez's errors."""
+    from evgrade.services.records.fetching import fetch_missing  # slow to import
+
+    fetch_missing(workspace, [[Citation(str(pmid), pmid, None)]])
     with workspace.transaction() as connection:
-        if record := candidates.load_undeleted(connection, [pmid]).get(pmid):
-            return as_candidate(record)
-    if offline:
-        raise NotFound(
-            f"PMID {pmid}: no such record is stored, and PubMed is not asked when working offline.",
-            remedy=Remedy.IMPORT_RECORDS,
-        )
-    raise NotFound(f"PMID {pmid}: there is no such record in PubMed.")
+        if not stored_record(connection, pmid):
+            raise NotFound(f"PMID {pmid}: there is no such record in PubMed.")
 
 
 def settle(

@@ -11,8 +11,6 @@ from evgrade.services.grading import collection_counts, item_lists
 from evgrade.store.operations.overview import nights
 from evgrade.store.review import awaiting
 
-# A person's grade that was given in sight of the retraction takes both away.
-_RETRACTIONS = (ReviewCause.RETRACTED_CITATION, ReviewCause.WITHDRAWN_SINCE_LABEL)
 _ALERTS = (ReviewCause.NEW_EVIDENCE, ReviewCause.ACCEPTED_STUDY_MISSING)
 
 
@@ -25,7 +23,7 @@ def what_awaits(connection: Connection, person: Person) -> Awaiting:
     editor = person.may(Role.EDITOR)
     latest = nights(connection, 1) if editor else []
     return Awaiting(
-        retractions=count(*_RETRACTIONS),
+        retractions=len(awaiting.with_retractions(connection, 0, MOST_COUNTED + 1)),
         out_of_date=count(ReviewCause.OUT_OF_DATE),
         alerts=count(*_ALERTS),
         disagreements=count(ReviewCause.REVIEWERS_DISAGREE) if editor else 0,
@@ -62,8 +60,8 @@ def with_own_reviews(
 
 def list_retractions(connection: Connection, after: PageCursor | None) -> ItemList:
     """Give a page of the items with a retracted or deleted citation that nobody has looked at."""
-    item_ids = awaiting.with_causes(connection, _RETRACTIONS, None)
-    ahead = sorted(each for each in item_ids if not after or each > after.item_id)
+    start = after.item_id if after else 0
+    ahead = awaiting.with_retractions(connection, start, item_lists.PAGE_SIZE + 1)
     cursors = [PageCursor(0, item_id) for item_id in ahead[: item_lists.PAGE_SIZE]]
     following = cursors[-1] if len(ahead) > len(cursors) else None
     return ItemList(item_lists.load_rows(connection, cursors), following)

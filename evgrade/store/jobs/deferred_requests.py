@@ -26,7 +26,7 @@ class RequestLease(NamedTuple):
 
 
 def add(
-    connection: Connection, collection_id: int, person_id: int, queue: Queue, asked: Asked
+    connection: Connection, collection_id: int | None, person_id: int, queue: Queue, asked: Asked
 ) -> int:
     """Store a request, and give its id, or that of the person's same one if it has not begun."""
     return run(

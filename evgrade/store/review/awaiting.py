@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.database import run
+from evgrade.store.tables.list_indexes import HAS_RETRACTION
 
 _WITHIN = "s.collection_id = coalesce(:collection, s.collection_id)"
 
@@ -27,6 +28,13 @@ def with_causes(
     item_ids = list(found.scalars())
     run(connection, "SET LOCAL enable_seqscan = DEFAULT; SET LOCAL enable_indexscan = DEFAULT")
     return item_ids
+
+
+def with_retractions(connection: Connection, after: int, limit: int) -> list[int]:
+    """List the next items with a retracted or deleted citation that nobody has looked at."""
+    sql = f"""SELECT item_id FROM item_states WHERE {HAS_RETRACTION} AND item_id > :after
+        ORDER BY item_id LIMIT :limit"""
+    return list(run(connection, sql, after=after, limit=limit).scalars())
 
 
 def held_by_name(connection: Connection, collection_id: int | None) -> list[tuple[str, int]]:

@@ -10,7 +10,7 @@ from evgrade.store.tables.base import Base, Big, Count, Document, Id, Key, part_
 class DeferredRequest(Base):
     __tablename__ = "deferred_requests"
     id: Mapped[Id]
-    collection_id: Mapped[int] = part_of("collections.id")
+    collection_id: Mapped[int | None] = part_of("collections.id")
     person_id: Mapped[Big]
     queue: Mapped[str]
     asked: Mapped[Document]

@@ -2,6 +2,7 @@
 
 from sqlalchemy import Index, text
 
+from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.grading.states import CURRENT_GRADE, LABELLED
 from evgrade.store.tables.base import Base
 from evgrade.store.tables.items import Item
@@ -12,11 +13,17 @@ from evgrade.store.tables.states import ItemState
 # as PostgreSQL prints them, since Alembic compares the text.
 IS_WORDED = "(question IS NOT NULL OR recommendation IS NOT NULL)"
 _TEXT = "(((name || ' ') || coalesce(recommendation, '')) || ' ') || coalesce(question, '')"
-# The collection counts as a word, so that one index answers for both.
-WORDS = (
-    f"(search_words(left({_TEXT}, 10000)) || array_to_tsvector(ARRAY['#' || collection_id::text]))"
+WORDS = f"search_words(left({_TEXT}, 10000))"
+# GIN reads all of a word's entries before it gives the first. So each word is indexed by block of
+# ids, as '3@asthma', and a search reads only the blocks that it needs. A collection is a word too.
+BLOCK_BITS = 15
+BLOCK_WORDS = f"block_words(id, collection_id, {WORDS})"
+AUTHORS = "author_words(authors, author_year)"
+# A person's grade that was given in sight of the retraction takes both causes away.
+HAS_RETRACTION = (
+    f"review_causes && ARRAY['{ReviewCause.RETRACTED_CITATION}', "
+    f"'{ReviewCause.WITHDRAWN_SINCE_LABEL}']"
 )
-AUTHOR = "search_words(left(author_year, 200))"
 
 
 def _index(table: type[Base], name: str, *parts: str, **options: object) -> None:
@@ -41,6 +48,7 @@ _BUCKET = ("collection_id", CURRENT_GRADE, "needs_review", LABELLED)
 _index(Item, "in_order", "collection_id", "id")
 _index(ItemState, "shelf", *_BUCKET, "item_id")
 _index(ItemState, "shelf_doubt", *_BUCKET, "(-urgency)", "item_id")
-_gin_index(Item, "words", WORDS, IS_WORDED)
-_gin_index(PublicationDetails, "author", AUTHOR, "author_year IS NOT NULL")
+_index(ItemState, "retracted", "item_id", postgresql_where=HAS_RETRACTION)
+_gin_index(Item, "words", BLOCK_WORDS, IS_WORDED)
+_gin_index(PublicationDetails, "author", AUTHORS, "author_year IS NOT NULL")
 _gin_index(ItemState, "causes", "review_causes", "needs_review")

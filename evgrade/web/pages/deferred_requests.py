@@ -9,6 +9,7 @@ from evgrade.domain.deferred_requests import (
     KEPT_MINUTES,
     Asked,
     AskedDownload,
+    AskedRecord,
     AskedSuggestions,
     DeferredRequest,
     FoundSuggestions,
@@ -66,6 +67,10 @@ async def request_file(request: Request, request_id: Id, _: Viewer) -> Response:
 def _page(workspace: Workspace, request: Request, deferred: DeferredRequest) -> Response:
     if isinstance(deferred.asked, AskedSuggestions):
         return _suggestions_page(workspace, request, deferred, deferred.asked)
+    if isinstance(deferred.asked, AskedRecord):
+        if deferred.finished_at:
+            return redirect(f"/uploads/{deferred.asked.upload_id}?fetched={deferred.id}")
+        return render(request, "requests/record.html", deferred=deferred)
     page = render(request, "requests/download.html", deferred=deferred, minutes=KEPT_MINUTES)
     if deferred.finished_at and not deferred.failure:
         page.headers["Refresh"] = f"0; url=/requests/{deferred.id}/file"

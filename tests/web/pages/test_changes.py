@@ -8,6 +8,7 @@ from datetime import date
 
 from evgrade.store.jobs import nights
 from tests.support.api import answer, everything
+from tests.support.commands import write
 from tests.support.invented.records import invented
 from tests.support.pages import assert_presentable, click, listed, said
 from tests.support.web import field
@@ -105,3 +106,16 @@ def test_a_retraction_awaits_someone_until_its_item_is_decided_again(graded, sit
     decide(editor, 1, "B")
     assert awaits(viewer) == ["1 item cites a retracted study"]
     assert re.findall(r'href="/items/(\d+)', viewer.get("/retractions").text) == ["2"]
+
+
+def test_retractions_come_a_page_at_a_time(cli, site):
+    cli.store(
+        invented(900000001), invented(900000002, publication_types=("Retracted Publication",))
+    )
+    rows = "".join(f"item-{n},{900000001 + n % 2}\n" for n in range(60))
+    cli("grade", write("many.csv", f"id,pmids\n{rows}"), "--offline")
+    viewer = site.client("viewer")
+    first = viewer.get("/retractions").text
+    second = viewer.get(re.search('rel="next" href="([^"]+)', first)[1]).text
+    assert re.findall(r'href="/items/(\d+)', first + second) == [str(n) for n in range(2, 61, 2)]
+    assert 'rel="next"' not in second

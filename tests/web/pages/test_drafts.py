@@ -1,14 +1,17 @@
 """Several authors' files and several drafts of one, from the preview to the audit."""
 
 import io
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import docx
 from playwright.sync_api import expect
 
+from evgrade.services.jobs import upload_search
 from tests.support.commands import write
 from tests.support.invented.papers import CITED, OTHER, OTHER_CITED, PAPER, VERSIONS
 from tests.support.pages import click
+from tests.support.processes import until
 from tests.web.pages.conftest import FIRST, SECOND
 
 VAGUE = "Marsh D. Velmarin for acute gout. Cochrane Database Syst Rev. CD900001."
@@ -81,7 +84,12 @@ def test_a_typed_pmid_is_shown_before_it_counts(cli, entrez, site):
 
     def settle(path, typed, choice="typed", reference=CITED):
         sent = {"reference": reference, "choice": choice, "typed": typed}
-        return editor.post(f"{path}/settle", data=sent)
+        reply = editor.post(f"{path}/settle", data=sent)
+        if not reply.headers.get("location", "").startswith("/requests/"):
+            return reply
+        return editor.get(
+            until(lambda: editor.get(reply.headers["location"]).headers.get("location"))
+        )
 
     assert "no such record is stored" in settle(offline, OTHER.pmid).text
     assert "no such record in PubMed" in settle(online, 999_999_999).text
@@ -136,3 +144,28 @@ def test_the_preview_can_skip_the_claim_check(cli, site):
         assert 'name="no_claim_check"' in editor.get(preview).text
         assert editor.post(f"{preview}/grade", data={"collection": name} | ticked).is_redirect
     assert cli.sql("SELECT claim IS NULL FROM job_items ORDER BY job_id") == [(False,), (True,)]
+
+
+def test_typed_pmids_that_wait_for_pubmed_leave_the_site_free(cli, entrez, site, signed_in):
+    cli.store(PAPER, *VERSIONS)
+    entrez.put(OTHER)
+    editor, text = site.client("editor"), manuscript({GOUT: "1-2"}, CITED, VAGUE)
+    path = upload(editor, text, offline=0)
+    until(lambda: not upload_search.step(site.workspace))
+    page = signed_in("editor")
+    page.goto(path)
+    editor.timeout, entrez.delay = 15, 600
+    sent = [{"reference": VAGUE, "choice": "typed", "typed": FIRST + n} for n in range(500, 511)]
+    with ThreadPoolExecutor(len(sent)) as pool:
+        try:
+            replies = list(pool.map(lambda each: editor.post(f"{path}/settle", data=each), sent))
+            assert all(each.headers["location"].startswith("/requests/") for each in replies)
+            assert editor.get(path).is_success
+            page.get_by_label("The PMID of reference 2").fill(str(OTHER.pmid))
+            page.get_by_label("Reason, for reference 2").fill("Asked the author")
+            page.get_by_role("button", name="Settle reference 2").click()
+            expect(page.get_by_role("heading", level=1)).to_contain_text(str(OTHER.pmid))
+        finally:
+            entrez.closing.set()  # which ends the delay
+    expect(page.get_by_role("radio", name=OTHER.title)).to_be_checked(timeout=60_000)
+    expect(page.get_by_label("Reason, for reference 2")).to_have_value("Asked the author")

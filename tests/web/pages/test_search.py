@@ -2,14 +2,19 @@
 
 import html
 import re
+from dataclasses import replace
+from itertools import product
 
 import pytest
 
+from evgrade.domain.grading.item_views import ItemQuery, Order
+from evgrade.services.grading import item_lists
 from evgrade.services.workspace import open_workspace
 from evgrade.settings import Settings
 from tests.support.commands import write
 from tests.support.invented.papers import OTHER, PAPER
 
+BLOCK = 2**15
 WORDINGS = {
     "Rec-1a": "Offer velmarin in Crohn’s disease.",
     "Rec-1b": "Treat nausea/vomiting—early—with “ambrofen”.",
@@ -21,6 +26,8 @@ FOUND = {
     "Rec-2": ["meniere", "Ménière", "vaccinati", "vaccinated", "study", "ostergaard", "βητα"],
 }
 FOUND["Rec-1a"].append(f"https://pubmed.ncbi.nlm.nih.gov/{PAPER.pmid}/")
+FOUND["Rec-1a"] += ["lofgren-okafor", "Van der Zee MS", "Quill and Löfgren 2019"]
+AUTHORS = (PAPER.details.authors[0], "Löfgren-Okafor AF Jr", "van der Zee MS")
 
 
 @pytest.fixture(params=["C", "en-US"])
@@ -40,7 +47,7 @@ def listed(page):
 
 
 def test_a_search_finds_what_people_type_under_any_locale(cli, site):
-    cli.store(PAPER, OTHER)
+    cli.store(replace(PAPER, details=PAPER.details._replace(authors=AUTHORS)), OTHER)
     # So many come first that the others have to be found by index.
     rows = [f"filler-{n},{OTHER.pmid},Rest." for n in range(300)]
     rows += [
@@ -58,6 +65,7 @@ def test_a_search_finds_what_people_type_under_any_locale(cli, site):
         assert missed == []
         assert len(found("Rec-1", **more)) == 2
         assert found("Quill 2018", **more) == found("crohn nausea", **more) == []
+        assert found("MS", **more) == found("AF", **more) == []  # initials are no words
 
 
 @pytest.mark.parametrize("database", ["C"], indirect=True)
@@ -77,3 +85,28 @@ def test_a_common_word_with_a_filter_gives_every_match_and_a_count(cli, site):
     assert "30 items match." in first.text
     assert "30 items match." in second.text
     assert "Over 1,000 items match." in viewer.get("/items?q=tablets").text
+
+
+@pytest.mark.parametrize("database", ["C"], indirect=True)
+def test_matches_come_in_order_across_blocks_of_ids(cli, workspace, monkeypatch):
+    monkeypatch.setattr(item_lists, "_PAGES_READ_IN_TURN", 1)
+    cli.store(PAPER, OTHER)
+    by_word, other = ("a", OTHER, "Quills."), ("c", OTHER, "Rest.")
+    rare = {4: ("b", PAPER, "Rest."), 40: ("Quill", OTHER, "Rest.")}  # by author, and by id
+    wanted = []
+    for part, first_id in enumerate([BLOCK - 20, 7 * BLOCK - 1, 2**40]):
+        cli.sql(f"SELECT setval(pg_get_serial_sequence('items', 'id'), {first_id})")
+        rows = ["id,pmids,recommendation"]
+        for n in range(70):
+            start, cited, wording = rare.get(n, other if n % 3 else by_word)
+            rows.append(f"{start}-{part}-{n},{cited.pmid},{wording}")
+            wanted += [f"{start}-{part}-{n}"] * (start != "c")
+        cli("submit", write("g.csv", "\n".join(rows)), "--offline")
+    with workspace.transaction() as connection:
+        for order, collection in product([Order.SUBMITTED, Order.NEWEST], [None, "g"]):
+            query, found, after = ItemQuery(collection, "Quill", order=order), [], None
+            while not found or after:
+                page, after, _ = item_lists.list_items(connection, query, after, 3)
+                found += [each.name for each in page]
+            assert found == wanted[:: -1 if order is Order.NEWEST else 1]
+            assert item_lists.count_matches(connection, query) == len(wanted)

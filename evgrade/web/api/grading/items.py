@@ -36,7 +36,7 @@ from evgrade.web.api.schemas import grading as schemas
 from evgrade.web.dependencies import Id, Transaction
 
 router = api_router("Items and labels")
-_SEARCH = "Words or their starts, the start of an id, or a cited PMID, DOI or first author."
+_SEARCH = "Words or their starts, the start of an id, or a cited PMID, DOI or author."
 RatingValue = Annotated[
     str | None,
     Query(description="A value of the scale, or `not checked`."),

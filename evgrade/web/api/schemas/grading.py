@@ -248,7 +248,7 @@ class Items(Reply):
     items: list[ListedItem]
     next: Next
     partial: bool
-    """So many records have this first author that only some were looked at. Add the year."""
+    """So many records have this author that only some were looked at. Add the year."""
 
 
 class OwnDecision(Reply):

@@ -5,18 +5,22 @@ from typing import Annotated
 from fastapi import Form, Request, Response
 from sqlalchemy import Connection
 
-from evgrade.domain.errors import EvgradeError, InputError
+from evgrade.domain.accounts import Person
+from evgrade.domain.advice import Remedy
+from evgrade.domain.deferred_requests import AskedRecord
+from evgrade.domain.errors import EvgradeError, InputError, NotFound
 from evgrade.domain.grading.uploads import Preview
+from evgrade.domain.references import Candidate
 from evgrade.inputs.citations import try_citations
 from evgrade.services.findings.reader_check import reader_status
 from evgrade.services.grading import collection_counts, uploads
-from evgrade.services.jobs import jobs, upload_search
+from evgrade.services.jobs import deferred_requests, jobs, upload_search
 from evgrade.services.references import manual_matches
 from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, page_router
 from evgrade.web.dependencies import Id, SlowWorkspace, Transaction
 from evgrade.web.errors import render_refusal
-from evgrade.web.pages.forms import PASTED, Context, Switch, Text
+from evgrade.web.pages.forms import PASTED, Context, Count, Switch, Text
 from evgrade.web.rendering import redirect, render
 
 router = page_router(prefix="/uploads/{upload_id}")
@@ -26,8 +30,20 @@ _NAMES_OFFERED = 500
 
 
 @router.get("")
-def preview_page(request: Request, upload_id: Id, _: Editor, workspace: SlowWorkspace) -> Response:
-    return render(request, _PAGE, problem=None, **_preview(workspace, upload_id))
+def preview_page(
+    request: Request, upload_id: Id, person: Editor, workspace: SlowWorkspace, fetched: Count = 0
+) -> Response:
+    """Show the preview, and the record or failure of the deferred request `fetched`."""
+    shown = _preview(workspace, upload_id)
+    if fetched:
+        with workspace.transaction() as connection:
+            deferred = deferred_requests.get(connection, person.id, fetched)
+            if isinstance(asked := deferred.asked, AskedRecord):
+                named = manual_matches.stored_record(connection, asked.pmid)
+                shown["again"] = _to_confirm(asked, named)
+        if deferred.failure:
+            return render_refusal(request, deferred.failure.error, _PAGE, **shown)
+    return render(request, _PAGE, problem=None, **shown)
 
 
 @router.get("/progress")
@@ -82,9 +98,8 @@ def settle(
         with workspace.transaction() as connection:
             upload = uploads.get(connection, upload_id)
         if choice == "typed":  # nobody has seen that record yet, so the page first shows it
-            named = manual_matches.find_record(workspace, _pmid(typed), offline=upload.offline)
-            asking: Context = {"again": again | {"choice": "", "named": named}}
-            return render(request, _PAGE, problem=None, **_preview(workspace, upload_id) | asking)
+            asked = AskedRecord(upload_id, _pmid(typed), reference, typed, why, upload.offline)
+            return _show_or_fetch(request, workspace, person, asked)
         with workspace.transaction() as connection:
             if choice == "withdraw":
                 manual_matches.withdraw(connection, reference, by=person.name, replace=replace)
@@ -156,6 +171,30 @@ def grade(
         return render_refusal(request, error, _PAGE, **shown)
     jobs.notify_workers(workspace)
     return redirect(f"/jobs/{job_id}")
+
+
+def _show_or_fetch(
+    request: Request, workspace: Workspace, person: Person, asked: AskedRecord
+) -> Response:
+    """Show a typed PMID's record if it is stored, and else leave fetching it to the workers."""
+    with workspace.transaction() as connection:
+        named = manual_matches.stored_record(connection, asked.pmid)
+    if named:
+        shown = _preview(workspace, asked.upload_id)
+        shown["again"] = _to_confirm(asked, named)
+        return render(request, _PAGE, problem=None, **shown)
+    if asked.offline:
+        raise NotFound(
+            f"PMID {asked.pmid}: no such record is stored, and PubMed is not asked when working "
+            "offline.",
+            remedy=Remedy.IMPORT_RECORDS,
+        )
+    return redirect(f"/requests/{deferred_requests.add(workspace, person.id, asked).id}")
+
+
+def _to_confirm(asked: AskedRecord, named: Candidate | None) -> Context:
+    form = {"reference": asked.reference, "typed": asked.typed, "why": asked.why}
+    return {**form, "choice": "" if named else "typed", "named": named}
 
 
 def _pmid(text: str) -> int:
