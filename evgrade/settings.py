@@ -61,7 +61,7 @@ class Settings(BaseSettings):
     ncbi_api_key: SecretStr | None = Field(None, validation_alias="NCBI_API_KEY")
     ncbi_email: str | None = Field(None, validation_alias="NCBI_EMAIL")
     lease_seconds: float = Field(60, ge=1, le=86_400)
-    chunk_size: int = Field(1000, ge=1, le=10_000)
+    chunk_size: int = Field(5000, ge=1, le=10_000)
     nightly_time: time = time(2, 0)
     time_zone: ZoneInfo = ZoneInfo("UTC")
     refresh_days: float = Field(7, ge=0, le=36_500)

@@ -1,5 +1,6 @@
 """This checkout and the release, each with a throw-away database of its own."""
 
+import compileall
 import json
 import os
 import shutil
@@ -43,7 +44,8 @@ class Installation:
 
 
 def checkout(folder: Path) -> Installation:
-    """Give the working tree as an installation."""
+    """Give the working tree as an installation, compiled as pip leaves the release."""
+    compileall.compile_dir("evgrade", quiet=1)
     return Installation("evgrade", Path.cwd(), _environment(folder / "checkout"))
 
 

@@ -129,3 +129,5 @@ def main() -> None:
     except OSError as error:
         say(f"Error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # or Python searches them all for cycles as it ends

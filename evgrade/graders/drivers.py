@@ -22,7 +22,7 @@ def top_drivers(grading: Grading) -> list[Sequence[Driver]]:
         return [()] * len(grading.grades)
     texts, _, logits, _ = grading.effects
     # Rounded before they are ranked, so that the batch cannot show in their order.
-    effects = (logits[:, :, 0] - logits[:, :, -1]).round(2)
+    effects = (logits[:, :, 0] - logits[:, :, -1]).round(2) + 0.0  # never -0.0, as stored
     ranked = _largest(abs(effects), MOST_DRIVERS)
     effects = np.take_along_axis(effects, ranked, axis=1)
     kept = abs(effects) >= _LEAST_EFFECT

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from evgrade.domain.grading.results import Result
+from evgrade.domain.grading.results import Driver, Result
 from evgrade.inputs.citations import citations_cell
 from evgrade.inputs.columns import RESULT_COLUMNS, is_reserved
+from evgrade.memo import Memo
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.reports.fields import rating_cells
 from evgrade.reports.output import spooled, text_output
@@ -42,6 +43,11 @@ def _write_flat(results: Iterable[Result], format: str, out: Path | None) -> Non
         )
 
 
+@Memo
+def _driver_text(driver: Driver) -> str:
+    return f"{driver.text} ({driver.effect:+.2f})"
+
+
 def _flat_row(result: Result, own: dict[str, None]) -> list[Any]:
     """Flatten a result to RESULT_COLUMNS and the user's columns, which are added to `own`."""
     chances = result.probabilities
@@ -65,7 +71,7 @@ def _flat_row(result: Result, own: dict[str, None]) -> list[Any]:
         result.error,
         result.appraiser,
         result.rules_grade,
-        "; ".join([f"{each.text} ({each.effect:+.2f})" for each in result.drivers]),
+        "; ".join(_driver_text.map(result.drivers)),
         "; ".join(study_levels(result, _MOST_STUDIES, pubmed_url)),
         result.labelled_by,
         result.why,

@@ -7,6 +7,7 @@ from more_itertools import chunked
 
 from evgrade.domain.grading.results import CitationOutcome, Result, StudySnapshot
 from evgrade.domain.ratings import Domain, Rating
+from evgrade.memo import Memo
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.readers.appraised_record import AppraisedRecord
 from evgrade.reports.summary import StudyLoader
@@ -51,7 +52,7 @@ def study_rows(results: Iterable[Result], load_studies: StudyLoader) -> Iterator
                 each: _describe(record) for each, record in load_studies(list(new)).items()
             }
         for item, entry, snapshot in batch:
-            row = item | _citation_columns(entry)
+            row = item | _citation_columns[entry]
             if snapshot:
                 record, findings = described[snapshot]
                 row |= record
@@ -94,6 +95,7 @@ def _item_columns(result: Result) -> dict[str, Any]:
     }
 
 
+@Memo
 def _citation_columns(entry: CitationOutcome) -> dict[str, Any]:
     return {
         "author_year": entry.author_year,

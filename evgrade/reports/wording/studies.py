@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from evgrade.domain.findings.appraisal import BY_PERSON, NOT_REPORTED
 from evgrade.domain.grading.results import CitationOutcome, CitationStatus, Result
+from evgrade.memo import Memo
 from evgrade.readers.appraised_record import AppraisedRecord, plain_value, shown_findings
 from evgrade.reports.wording.findings import finding_tones, finding_words
 from evgrade.scales.sort.levels import shortfalls, study_level
@@ -67,15 +68,17 @@ def level_or_status(entry: CitationOutcome) -> str:
     return ", ".join(part for part in (*parts, entry.warning) if part)
 
 
+@Memo
+def _with_level(entry: CitationOutcome) -> str:
+    notes = f"level {entry.level}", entry.still_deciding and "deciding", change_note(entry)
+    return f"{study_name(entry)}: {', '.join(note for note in notes if note)}"
+
+
 def study_levels(result: Result, most: int, link: Callable[[int], str]) -> list[str]:
     """List a result's studies as "Smith 2019: level 1, deciding (its link)", the best first."""
     used = [each for each in result.citations if each.level and is_used(each)]
     used.sort(key=lambda each: (not each.deciding, each.level))
-    named = [
-        f"{study_name(each)}: level {each.level}{', deciding' * each.still_deciding}"
-        f"{f', {change_note(each)}' if each.changed_since else ''} ({link(each.pmid or 0)})"
-        for each in used[:most]
-    ]
+    named = [f"{_with_level[each]} ({link(each.pmid or 0)})" for each in used[:most]]
     return [*named, f"and {len(used) - most:,} more"] if len(used) > most else named
 
 

@@ -22,6 +22,8 @@ IS_UNCHECKED = f"j.claim IS NOT NULL AND {_HAS_NO_RESULT.format(table='claim_che
 _COUNTS = ("graded", "ungradable", "failed", "claims", "claims_checked", "claims_failed")
 # An item with more citations than this takes the room of several in its chunk.
 _CITATIONS_PER_ITEM = 10
+# A large chunk costs less for each item, but only a large job has enough of them to share out.
+_SMALL_CHUNK, _FEWEST_LARGE_CHUNKS = 1000, 20
 _CITED = msgspec.json.Decoder(list[StoredCitation]).decode
 LAST_POSITION = 2**31 - 1
 
@@ -93,7 +95,7 @@ def add_stored_items(connection: Connection, job_id: int, item_ids: Iterable[int
     )
 
 
-def start(connection: Connection, job_id: int, queue: Queue, chunk_size: int) -> None:
+def start(connection: Connection, job_id: int, queue: Queue, largest_chunk: int) -> None:
     """Count a new job's items and put them on a queue."""
     total = run(
         connection,
@@ -106,11 +108,17 @@ def start(connection: Connection, job_id: int, queue: Queue, chunk_size: int) ->
     if total >= 5000:
         # Autovacuum would come too late for the job's own queries.
         run(connection, "ANALYZE (SKIP_LOCKED) job_items (job_id, position)")
-    cut_into_chunks(connection, job_id, queue, chunk_size)
+    cut_into_chunks(connection, job_id, queue, largest_chunk)
+
+
+def chunk_size(total: int, largest: int) -> int:
+    """Choose how many items a chunk holds in a job of this size."""
+    return min(largest, max(_SMALL_CHUNK, total // _FEWEST_LARGE_CHUNKS))
 
 
 def cut_into_chunks(connection: Connection, job_id: int, queue: Queue, size: int) -> None:
     """Queue the job's items that lack a result or a claim check, at most `size` in a chunk."""
+    total = run(connection, "SELECT total FROM jobs WHERE id = :job", job=job_id).scalar_one()
     run(
         connection,
         f"""INSERT INTO chunks (job_id, first, last, queue)
@@ -124,7 +132,7 @@ def cut_into_chunks(connection: Connection, job_id: int, queue: Queue, size: int
         job=job_id,
         queue=queue,
         usual=_CITATIONS_PER_ITEM,
-        most=size * _CITATIONS_PER_ITEM,
+        most=chunk_size(total, size) * _CITATIONS_PER_ITEM,
         first=0,
         last=LAST_POSITION,
     )

@@ -9,7 +9,7 @@ from evgrade.domain.grading.item_views import LARGEST_ID, ItemQuery, Order
 from evgrade.domain.review.causes import ReviewCause, ReviewEntry
 from evgrade.domain.review.decisions import ItemVersion
 from evgrade.store.database import numbers
-from evgrade.store.grading import item_search, pagination, ratings
+from evgrade.store.grading import item_search, pagination, phrases, ratings
 from evgrade.store.grading.items import load_citations
 from evgrade.store.grading.predictions import load_changes
 from evgrade.store.review import history
@@ -32,18 +32,21 @@ def most_urgent_first(
         listed = pagination.following(connection, query, collection_id, None, limit)
     rows = connection.execute(
         text(f"""SELECT item_id, collection, name, revision, question, recommendation, wording,
-            model_grade, grade_range, claimed_grade, human_grade, review_causes, reason, support,
-            support_reason, out_of_date,
+            model_grade, grade_range, claimed_grade, human_grade, review_causes, support,
+            support_reason, out_of_date, p.reason_phrases, p.whole_reason,
             greatest(p_a, p_b, p_c) AS confidence, r.citations, r.fingerprint,
-            withdrawn_among(r.pmids, r.dois) AS withdrawn,
+            ARRAY(SELECT * FROM withdrawn_pmids(r.pmids)) AS withdrawn,
             (SELECT coalesce(max(id), 0) FROM labels WHERE item_id = c.item_id) AS latest_label,
             (SELECT coalesce(max(id), 0) FROM finding_corrections
-             WHERE pmid = ANY(cited_pmids(r.pmids, r.dois))) AS latest_correction,
+             WHERE pmid = ANY(r.pmids)) AS latest_correction,
             {" OR ".join(map(_DECIDED.format, history.TABLES))} AS decided
         FROM unnest(CAST(:ids AS bigint[])) WITH ORDINALITY AS listed(id, place),
             LATERAL (SELECT * FROM current_items WHERE item_id = listed.id LIMIT 1) c,
-            LATERAL (SELECT citations, fingerprint, pmids, dois FROM item_revisions
+            LATERAL (SELECT citations, fingerprint, cited_pmids(pmids, dois) AS pmids
+                     FROM item_revisions
                      WHERE (item_id, revision) = (c.item_id, c.revision) LIMIT 1) r
+            LEFT JOIN LATERAL (SELECT reason_phrases, whole_reason FROM predictions
+                               WHERE (job_id, position) = (c.job_id, c.position) LIMIT 1) p ON true
         ORDER BY place"""),
         {"ids": numbers(each.item_id for each in listed)},
         execution_options={"yield_per": 2000},
@@ -51,7 +54,9 @@ def most_urgent_first(
     for batch in rows.partitions():
         decided = history.load_items(connection, [row.item_id for row in batch if row.decided])
         rated = ratings.of_items(connection, [row.item_id for row in batch])
+        text_of = phrases.load(connection, set().union(*(r.reason_phrases or () for r in batch)))
         for row in batch:
+            reason = "".join(map(text_of.__getitem__, row.reason_phrases or ())) or row.whole_reason
             item = decided.get(row.item_id)
             # The evidence is as this row shows it, even if the item has changed since.
             latest = {**(item.now.latest if item else {}), "correction": row.latest_correction}
@@ -69,7 +74,7 @@ def most_urgent_first(
                 row.human_grade,
                 row.confidence,
                 [ReviewCause(cause) for cause in row.review_causes],
-                row.reason,
+                reason,
                 item.shown if item else (),
                 ItemVersion(row.fingerprint, row.wording, withdrawn, row.latest_label, latest),
                 load_changes(row.out_of_date),

@@ -6,10 +6,16 @@ RETURN CASE WHEN dois IS NULL THEN pmids ELSE pmids || ARRAY(
     SELECT pmid FROM publication_revisions WHERE lower(doi) = ANY(dois)
     UNION SELECT pmid FROM doi_lookups WHERE doi = ANY(dois) AND pmid IS NOT NULL) END;
 
+-- As a set, so that the planner writes it into a query of many items.
+CREATE OR REPLACE FUNCTION withdrawn_pmids(pmids int[]) RETURNS SETOF int
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT pmid FROM unnest(pmids) AS cited(pmid)
+    WHERE (SELECT withdrawn_at FROM publications WHERE pmid = cited.pmid) IS NOT NULL
+$$;
+
 CREATE OR REPLACE FUNCTION withdrawn_among(pmids int[], dois text[]) RETURNS int[]
 LANGUAGE sql STABLE PARALLEL SAFE
-RETURN ARRAY(SELECT pmid FROM unnest(cited_pmids(pmids, dois)) AS cited(pmid)
-             WHERE (SELECT withdrawn_at FROM publications WHERE pmid = cited.pmid) IS NOT NULL);
+RETURN ARRAY(SELECT * FROM withdrawn_pmids(cited_pmids(pmids, dois)));
 
 -- The revisions of items, past ones too, that cite any of these records, by PMID or by DOI.
 CREATE OR REPLACE FUNCTION revisions_citing(wanted int[])
