@@ -12,7 +12,7 @@ from evgrade.pubmed.parsing.read_ahead import Parsed, read_ahead
 from evgrade.pubmed.publication import BadRecord, Deletion, Publication
 from evgrade.services.workspace import Workspace
 from evgrade.store.records import publications
-from evgrade.store.records.publications import MirrorSource
+from evgrade.store.records.publications import EncodedRecords, MirrorSource
 
 _BATCH = 1000
 Change = Publication | Deletion
@@ -103,15 +103,14 @@ def _write_batches(
     source: MirrorSource | None = None,
     choose: Choose | None = None,
 ) -> Iterator[Counter[str]]:
-    """Write each batch while the next is parsed, and yield its counts."""
+    """Write each batch while the next is parsed and encoded, and yield its counts."""
 
-    def write(batch: Sequence[Change]) -> Counter[str]:
-        batch = choose(batch) if choose else batch
+    def write(encoded: EncodedRecords, deletions: Sequence[Deletion]) -> Counter[str]:
         counts: Counter[str] = Counter()
-        if records := [change for change in batch if isinstance(change, Publication)]:
+        if encoded.records:
             with workspace.transaction() as connection:
-                counts = publications.save(connection, records, source=source)
-        if deletions := [change for change in batch if isinstance(change, Deletion)]:
+                counts = publications.save(connection, encoded, source=source)
+        if deletions:
             with workspace.transaction() as connection:
                 counts["deleted"] = publications.delete(connection, deletions, source)
             counts["unchanged"] += len(deletions) - counts["deleted"]
@@ -120,8 +119,13 @@ def _write_batches(
     with ThreadPoolExecutor(1) as writer:
         writing: Future[Counter[str]] | None = None
         for batch in batches:
+            if choose and writing:
+                writing.result()  # the choice depends on what is stored
+            changes = choose(batch) if choose else batch
+            encoded = publications.encode(one for one in changes if isinstance(one, Publication))
+            deletions = [one for one in changes if isinstance(one, Deletion)]
             if writing:
                 yield writing.result()
-            writing = writer.submit(write, batch)
+            writing = writer.submit(write, encoded, deletions)
         if writing:
             yield writing.result()

@@ -1,8 +1,7 @@
 """The bibliographic details of stored records: authors, volume, pages and search keys."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-import orjson
 from sqlalchemy import Connection
 
 from evgrade.matching.references.keys import keys_of
@@ -14,16 +13,19 @@ _WRITTEN = (*Details._fields, "author_year", "title_key", "place_key")
 _STORED, _GIVEN = (", ".join(f"{row}.{name}" for name in _WRITTEN) for row in ("d", "excluded"))
 
 
-def save(connection: Connection, records: Sequence[Publication], hashes: Sequence[str]) -> None:
+def row_of(record: Publication, content_hash: str) -> dict[str, object]:
+    """Make a record's row for `save`."""
+    values = (*record.details, record.author_year, *keys_of(record))
+    row: dict[str, object] = dict(zip(_WRITTEN, values, strict=True))
+    return row | {"pmid": record.pmid, "hash": content_hash, "revised": record.revised}
+
+
+def save(connection: Connection, rows: str) -> None:
     """Store the details of those records whose content is current. The caller has locked them.
 
-    Pages can change with no change of content, so an older file fills a gap but replaces nothing.
+    The rows are a JSON array. Pages can change with no change of content, so an older file fills
+    a gap but replaces nothing.
     """
-    rows: list[dict[str, object]] = [
-        dict(zip(_WRITTEN, (*record.details, record.author_year, *keys_of(record)), strict=True))
-        | {"pmid": record.pmid, "hash": content_hash, "revised": record.revised}
-        for record, content_hash in zip(records, hashes, strict=True)
-    ]
     run(
         connection,
         f"""INSERT INTO publication_details AS d (pmid, {", ".join(_WRITTEN)})
@@ -41,7 +43,7 @@ def save(connection: Connection, records: Sequence[Publication], hashes: Sequenc
             LIMIT 1) current
         ON CONFLICT (pmid) DO UPDATE SET ({", ".join(_WRITTEN)}) = ({_GIVEN})
         WHERE ({_STORED}) IS DISTINCT FROM ({_GIVEN})""",
-        rows=orjson.dumps(rows).decode(),
+        rows=rows,
     )
 
 

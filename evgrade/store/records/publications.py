@@ -1,12 +1,13 @@
 """Stored PubMed records and each content that they have had."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple
 
 import orjson
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row
 
 from evgrade.domain.records import RecordState
 from evgrade.pubmed.publication import (
@@ -25,6 +26,7 @@ _CONTENT = (
     "pmid", "title", "sections", "year", "doi", "journal", "journal_id", "publication_types",
     "mesh", "corrections", "registry_ids", "is_book", "version",
 )  # fmt: skip
+_content_of = attrgetter(*_CONTENT)
 _SAVED = ", ".join((*_CONTENT, "content_hash", "retracted"))
 # PubMed gains records, so "not there" is believed only this long.
 ABSENCE_LASTS = "interval '7 days'"
@@ -106,9 +108,31 @@ class MirrorSource(NamedTuple):
     is_baseline: bool
 
 
+class EncodedRecords(NamedTuple):
+    """Records in the order of their PMIDs, with their contents' hashes and their rows as JSON."""
+
+    records: list[Publication]
+    hashes: list[str]
+    contents: str
+    details: str
+
+
+def encode(records: Iterable[Publication]) -> EncodedRecords:
+    """Make records ready to be saved, which an import does while the database saves others."""
+    records = sorted(records, key=lambda record: record.pmid)  # one lock order for all writers
+    hashes, contents, bibliography = [], [], []
+    for record in records:
+        hashes.append(content_hash := "\\x" + record.content_hash().hex())
+        content = dict(zip(_CONTENT, _content_of(record), strict=True))
+        contents.append(content | {"content_hash": content_hash, "retracted": record.retracted})
+        bibliography.append(details.row_of(record, content_hash))
+    as_json = (orjson.dumps(rows, default=tuple).decode() for rows in (contents, bibliography))
+    return EncodedRecords(records, hashes, *as_json)
+
+
 def save(
     connection: Connection,
-    records: Iterable[Publication],
+    records: Iterable[Publication] | EncodedRecords,
     *,
     live: bool = False,
     source: MirrorSource | None = None,
@@ -118,26 +142,21 @@ def save(
     `live` records have just come from Entrez, and always count. A file may be old: its records
     never replace newer ones, and lift a retraction or NLM's deletion only if known to be newer.
     """
-    records = sorted(records, key=lambda record: record.pmid)  # one lock order for all writers
-    hashes = ["\\x" + record.content_hash().hex() for record in records]
-    contents = [
-        {name: getattr(record, name) for name in _CONTENT}
-        | {"content_hash": content_hash, "retracted": record.retracted}
-        for record, content_hash in zip(records, hashes, strict=True)
-    ]
+    encoded = records if isinstance(records, EncodedRecords) else encode(records)
+    records, hashes = encoded.records, encoded.hashes
     # The PMIDs' rows are locked before their contents', in the order that fetchers use. So are
     # those that they retract, or a paper and its notice stored at once would miss each other.
     pmids = [record.pmid for record in records]
     locked = {*pmids, *_pmids_retracted_by(records)}
     add_placeholders(connection, locked)
     before = lock(connection, locked)
-    run(connection, _COMPRESS_QUICKLY)
+    compress_quickly(connection)
     run(
         connection,
         f"""INSERT INTO publication_revisions ({_SAVED}) SELECT {_SAVED}
         FROM jsonb_populate_recordset(NULL::publication_revisions, CAST(:rows AS jsonb))
         ON CONFLICT (content_hash) DO NOTHING""",
-        rows=orjson.dumps(contents, default=tuple).decode(),
+        rows=encoded.contents,
     )
     links.save(connection, records, hashes)
     after = run(
@@ -150,7 +169,7 @@ def save(
         file=source and source.key,
         baseline=bool(source and source.is_baseline),
     )
-    details.save(connection, records, hashes)
+    details.save(connection, encoded.details)
     links.apply_retractions(connection, pmids)
     counts = Counter(
         "new" if before[pmid][0] is None else "updated"
@@ -159,6 +178,11 @@ def save(
     )
     counts["unchanged"] = len(records) - counts.total()
     return counts
+
+
+def compress_quickly(connection: Connection) -> None:
+    """Have this transaction compress long values with LZ4, if the server has it."""
+    run(connection, _COMPRESS_QUICKLY)
 
 
 def _pmids_retracted_by(records: Iterable[Publication]) -> set[int]:
@@ -235,22 +259,32 @@ def look_up(connection: Connection, pmids: Iterable[int]) -> dict[int, StoredRec
 
 def load(connection: Connection, content_ids: Iterable[int]) -> dict[int, Publication]:
     """Load records by the ids of their contents, each with today's bibliographic details."""
-    rows = run(
+    rows = _content_rows(connection, content_ids)
+    cited_as = details.load(connection, [row.pmid for row in rows])
+    return {row.id: _publication(row, cited_as.get(row.pmid, NO_DETAILS)) for row in rows}
+
+
+def load_contents(connection: Connection, content_ids: Iterable[int]) -> dict[int, Publication]:
+    """Load records without their bibliographic details, which is quicker than `load`."""
+    return {row.id: _publication(row, NO_DETAILS) for row in _content_rows(connection, content_ids)}
+
+
+def _content_rows(connection: Connection, content_ids: Iterable[int]) -> Sequence[Row]:
+    return run(
         connection,
         f"""SELECT id, {", ".join(_CONTENT)} FROM publication_revisions
         WHERE id = ANY(CAST(:ids AS bigint[]))""",
         ids=numbers(content_ids),
     ).all()
-    cited_as = details.load(connection, [row.pmid for row in rows])
-    loaded = {}
-    for content_id, *values in rows:
-        fields = dict(zip(_CONTENT, values, strict=True))
-        fields["sections"] = tuple(Section(*section) for section in fields["sections"])
-        fields["corrections"] = tuple(RecordLink(*link) for link in fields["corrections"])
-        for name in ("publication_types", "mesh", "registry_ids"):
-            fields[name] = tuple(fields[name])
-        loaded[content_id] = Publication(**fields, details=cited_as.get(fields["pmid"], NO_DETAILS))
-    return loaded
+
+
+def _publication(row: Row, cited_as: Details) -> Publication:
+    fields = dict(zip(_CONTENT, row[1:], strict=True))
+    fields["sections"] = tuple(map(Section._make, fields["sections"]))
+    fields["corrections"] = tuple(map(RecordLink._make, fields["corrections"]))
+    for name in ("publication_types", "mesh", "registry_ids"):
+        fields[name] = tuple(fields[name])
+    return Publication(**fields, details=cited_as)
 
 
 def load_brief(connection: Connection, content_ids: Iterable[int]) -> dict[int, Publication]:
