@@ -8,7 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from evgrade.domain.findings.appraisal import Appraisal
-from evgrade.matching.similarity.matrices import log_counts, number_terms, unit_rows
+from evgrade.matching.similarity.matrices import (
+    largest_products,
+    log_counts,
+    number_terms,
+    unit_rows,
+)
 from evgrade.matching.similarity.related_reports import CitedStudies
 from evgrade.matching.similarity.subject import Subject
 from evgrade.matching.words.text_vectors import record_terms
@@ -66,7 +71,7 @@ def similarities(subject: Subject, candidates: Sequence[Publication]) -> dict[in
     if cited and candidates:
         centre = known.sum(axis=0)
         to_centre = unknown @ centre / (np.linalg.norm(centre) or 1)
-        to_nearest = np.sort((unknown @ known.T).toarray(), axis=1)[:, -_NEAREST:].mean(axis=1)
+        to_nearest = largest_products(unknown, known, _NEAREST).mean(axis=1)
         to_cited = (1 - NEAREST_SHARE) * to_centre + NEAREST_SHARE * to_nearest
         share = _WORDING_SHARE if subject.wording else 0
         cosines = (1 - share) * to_cited + share * cosines

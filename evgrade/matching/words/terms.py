@@ -9,8 +9,10 @@ from functools import lru_cache
 from itertools import chain
 
 from evgrade.matching.words.thesaurus import CLASS_BY_ENDING, CLASS_MEMBERS, LAY_NAMES
+from evgrade.memo import Memo
 
-_WORD = re.compile(r"[a-z][a-z0-9]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_SIGNS_AS_SPACES = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256)).lower()
 _ENDING = re.compile(
     r"(?:izations?|ations?|ically|ical|ities|ity|ives?|ions?|ings?|ies|ied|ics?|als?|ous|ly|ed"
     r"|es|is|ia|us|um|[aesy])$"
@@ -41,10 +43,20 @@ _LAY_STARTS = {name.split()[0] + plural for name in LAY_NAMES for plural in ("",
 
 def words(text: str) -> list[str]:
     """Split text into words, in lower case and without accents."""
+    return list(filter(None, map(_word_in, _letters_and_digits(text))))
+
+
+def _letters_and_digits(text: str) -> list[str]:
+    """Split text into runs of ASCII letters and digits, several times as fast as a pattern does."""
     if not text.isascii():
-        letters = unicodedata.normalize("NFKD", text)
-        text = re.sub("[\u0300-\u036f]", "", letters)
-    return _WORD.findall(text.lower())
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return text.encode("ascii", "replace").translate(_SIGNS_AS_SPACES).decode().split()
+
+
+def _word_in(run: str) -> str:
+    """A word starts with a letter and has two characters at least: "mg" in "20mg". Else ""."""
+    word = run.lstrip("0123456789")
+    return word if len(word) > 1 else ""
 
 
 @lru_cache(maxsize=100_000)
@@ -79,7 +91,7 @@ def stems(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """List the stems of a text's words, each drug's followed by those of its class."""
-    return list(chain.from_iterable(map(_stems_with_drug_class, words(text))))
+    return list(chain.from_iterable(_TERMS.map(_letters_and_digits(text))))
 
 
 def technical_terms(text: str) -> list[str]:
@@ -89,8 +101,10 @@ def technical_terms(text: str) -> list[str]:
     return [term for name in names for term in stems(LAY_NAMES[name])]
 
 
-@lru_cache(maxsize=100_000)
 def _stems_with_drug_class(word: str) -> tuple[str, ...]:
     ending = word.endswith(_CLASS_ENDINGS) and _CLASS_ENDING.search(word)
     drug_class = _CLASS_OF.get(word, CLASS_BY_ENDING[ending[1]] if ending else "")
     return tuple(filter(None, map(stem, (word, *drug_class.split()))))
+
+
+_TERMS: Memo[str, tuple[str, ...]] = Memo(lambda run: _stems_with_drug_class(_word_in(run)))

@@ -13,7 +13,9 @@ from evgrade.store.watches.cited_items import CitingItem
 
 def subjects_of(connection: Connection, items: Sequence[CitingItem]) -> list[Subject]:
     """Load each item's subject: its wording and its usable cited records."""
-    records = usable_records(connection, {pmid for item in items for pmid in item.pmids})
+    usable = candidates.among(connection, {pmid for item in items for pmid in item.pmids})
+    loaded = publications.load_contents(connection, usable.values())
+    records = {record.pmid: record for record in loaded.values()}
     return [
         Subject(
             [records[pmid] for pmid in sorted(records.keys() & item.pmids)],

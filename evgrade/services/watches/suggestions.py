@@ -74,7 +74,9 @@ def suggest(
         versions = _version_chains(connection, subject.cited)
         pool = _stored_candidates(connection, key_words, since, limit + len(left_out) + _CANDIDATES)
         pool |= candidates.among(connection, [*found, *versions], since)
-        loaded = publications.load(connection, [pool[pmid] for pmid in pool.keys() - left_out])
+        loaded = publications.load_contents(
+            connection, map(pool.__getitem__, pool.keys() - left_out)
+        )
     records = {record.pmid: record for record in loaded.values()}
     similarity = ranking.similarities(subject, list(records.values()))
 
@@ -88,6 +90,9 @@ def suggest(
     updates = related_reports.newer_versions([studies[pmid] for pmid in versions], own)
     best = ranking.rank([studies[pmid] for pmid in shortlist], similarity, own, updates)[:limit]
 
+    with workspace.transaction() as connection:
+        in_full = publications.load(connection, [pool[each.study.pmid] for each in best])
+    records |= {record.pmid: record for record in in_full.values()}
     added = [None, *(each.study.pmid for each in best)]
     now, *grades = grades_if_added(workspace, [(item, one) for one in added], progress)
     return [

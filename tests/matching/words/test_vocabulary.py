@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evgrade.matching.words.terms import stems, terms
+from evgrade.matching.words.terms import stems, terms, words
 from evgrade.matching.words.training import learn
 from evgrade.matching.words.vocabulary import PACKAGED, Vocabulary, packaged_vocabulary
 from tests.support.invented.trials import trial
@@ -42,3 +42,9 @@ def test_only_what_three_records_share_is_learnt(tmp_path):
     assert "tospiri" not in loaded.rows
     assert loaded.long_forms == {"ptd": "purpl toe diseas"}
     assert np.allclose(loaded.vectors, learnt.vectors, atol=0.01)
+
+
+def test_a_word_starts_with_a_letter_and_loses_its_accents():
+    text = "Ménière's 20mg β-blockers, 5 HbA1c/a B12"
+    assert words(text) == ["meniere", "mg", "blockers", "hba1c", "b12"]
+    assert terms(text) == terms(" ".join(words(text)))
