@@ -3,10 +3,11 @@
 import math
 import time
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
+from more_itertools import chunked
 from sqlalchemy import Connection
 
 from evgrade.domain.findings.appraisal import Appraisal
@@ -23,6 +24,7 @@ from evgrade.store.findings import analyses, corrections
 from evgrade.store.records import publications
 
 _POLL_SECONDS = 0.1
+_BATCHES_OFFERED = 8  # other processes may hold the first few
 _KEY, _COUNT = np.dtype("<u4"), np.dtype("<u2")
 
 
@@ -52,23 +54,34 @@ def complete(
     """
     reader = reader or get_reader()
     with workspace.transaction() as connection:
-        left = set(incomplete(connection, content_ids, feature_sets, reader))
+        left = dict.fromkeys(sorted(incomplete(connection, content_ids, feature_sets, reader)))
     total = len(left)
     while left:
         lease = analyses.ReadingLease(
             reader.name, uuid.uuid4().hex, workspace.settings.lease_seconds
         )
         with workspace.transaction() as connection:
-            leased = analyses.take_lease(connection, lease, left, reader.batch_size)
+            leased = _take_lease(connection, lease, left, reader.batch_size)
         if leased:
             _analyse_batch(workspace, lease, leased, feature_sets, reader)
         else:
             time.sleep(_POLL_SECONDS)
-        left.difference_update(leased)
+        for content_id in leased:
+            del left[content_id]
         progress.step("Appraising records", total - len(left), total)
         if time.monotonic() > deadline:
             break
     return not left
+
+
+def _take_lease(
+    connection: Connection, lease: analyses.ReadingLease, left: Iterable[int], size: int
+) -> list[int]:
+    """Lease a batch. Naming all that are left each time would take quadratic time."""
+    for some in chunked(left, _BATCHES_OFFERED * size):
+        if leased := analyses.take_lease(connection, lease, some, size):
+            return leased
+    return []
 
 
 def _analyse_batch(
@@ -82,7 +95,7 @@ def _analyse_batch(
         with workspace.transaction() as connection:
             # Asked again under the lease, since another process may have finished them.
             ids = incomplete(connection, leased, feature_sets, reader)
-            records = publications.load(connection, ids)
+            records = publications.load_contents(connection, ids)
             sentences = analyses.load_sentences(connection, ids)
             findings = analyses.load_findings(connection, ids, reader.name, reader.version)
             vectors = analyses.load_vectors(connection, ids, feature_sets)

@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from evgrade.domain.findings.appraisal import Appraisal
 from evgrade.sentences.sentence import TAGGER_VERSION, Sentence
 from evgrade.store.database import driver, numbers, run
+from evgrade.store.records.publications import compress_quickly
 
 Vector = tuple[bytes, bytes]
 _SENTENCES = msgspec.json.Decoder(tuple[Sentence, ...])
@@ -118,6 +119,7 @@ def _insert_new(
 ) -> None:
     """Insert rows, skipping any that a process with another reader or lease has just stored."""
     if rows:
+        compress_quickly(connection)
         arrays = ", ".join(f"%b::{kind}[]" for kind in types.values())
         sql = f"INSERT INTO {table} ({', '.join(types)}) SELECT * FROM unnest({arrays})"
         columns = list(map(list, zip(*sorted(rows), strict=True)))

@@ -77,3 +77,17 @@ def test_a_reader_that_fails_gives_its_lease_back(workspace):
     with pytest.raises(ConnectionError):
         analysis.complete(workspace, CONTENTS, (), reader=Failing())
     assert query(workspace, "SELECT count(*) FROM reading_leases") == 0
+
+
+def test_free_records_are_found_behind_many_that_another_process_holds(cli):
+    class OneByOne(ToyReader):
+        batch_size = 1
+
+    cli.store(*records(12))
+    with open_workspace() as workspace:
+        held = """INSERT INTO reading_leases SELECT id, 'toy', 'other',
+            current_setting('application_name'), now() + '1 hour'
+            FROM generate_series(1, 11) AS id RETURNING 1"""
+        query(workspace, held)
+        assert not analysis.complete(workspace, range(1, 13), (), reader=OneByOne(), deadline=0)
+        assert query(workspace, "SELECT array_agg(revision_id) FROM findings") == [12]
