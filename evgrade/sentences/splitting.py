@@ -4,6 +4,8 @@ import re
 
 from sentencex import segment
 
+from evgrade.pubmed.parsing.values import clean
+
 # Whatever follows these, the sentence goes on.
 _NEVER_FINAL = re.compile(
     r"\b(?:vs?|cf|e\.g|i\.e|eg|ie|viz|approx|ca|incl|excl|Dr|Drs|Prof|St|Mt|Mrs?|[Ff]igs?|[Vv]ol|Vs)\.$"
@@ -32,7 +34,7 @@ _LONGEST_CHUNK = 20_000
 
 def split_sentences(text: str) -> list[str]:
     """Split text into sentences. Runs of white space become one space; nothing else is lost."""
-    text = " ".join(text.split())
+    text = clean(text)
     sentences = []
     start = 0
     for end in _proposed_breaks(text):

@@ -6,17 +6,18 @@ records at once, as NumPy's cost for each call would otherwise outweigh the arit
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 
 from evgrade.domain.findings.appraisal import WHOLE_RECORD, Source
 from evgrade.groups import Groups
 from evgrade.learning.calibration import softmax
-from evgrade.readers.builtin.linear_model import FACT, LinearModel, Terms
+from evgrade.readers.builtin.linear_model import FACT, RECORDS_AT_ONCE, LinearModel, Terms
 from evgrade.readers.builtin.text.passages import Finding, Passage
 from evgrade.tokens import Tokens, by_row
 
@@ -97,10 +98,13 @@ class Candidate(NamedTuple):
     terms: Terms
 
 
-def choose_candidates(choices: Sequence[Sequence[Candidate]], model: LinearModel) -> list[Finding]:
+def choose_candidates(
+    choices: Iterable[Sequence[Candidate]], model: LinearModel
+) -> Iterator[Finding]:
     """Choose the likeliest value from each list of candidates."""
-    chances = model.rank([[each.terms for each in candidates] for candidates in choices])
-    return list(map(_likeliest_candidate, chances, choices))
+    for some in chunked(choices, RECORDS_AT_ONCE):
+        chances = model.rank([[each.terms for each in candidates] for candidates in some])
+        yield from map(_likeliest_candidate, chances, some)
 
 
 def _likeliest_candidate(

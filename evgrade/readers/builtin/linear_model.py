@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import NDArray
 
 from evgrade.groups import Groups
@@ -18,6 +19,7 @@ PACKAGED = Path(__file__).parent / "packaged"
 FACT = "#"  # marks a term that counts in full, however long the text is
 _KIND = "appraisal-linear"
 _TELLING_TERMS = 30
+RECORDS_AT_ONCE = 32  # bounds the memory that spelt-out terms take
 
 Terms = set[str]
 Floats = NDArray[np.float64]
@@ -77,8 +79,10 @@ class LinearModel:
         margins = np.reshape(sums, (records, len(self.bias))) + self.bias
         return ClassScores(margins, each, columns, values, weights)
 
-    def margins(self, records: Sequence[Terms]) -> Floats:
-        return self.score([Tokens.listed(records)], len(records)).margins
+    def margins(self, records: Iterable[Terms]) -> Floats:
+        parts = chunked(records, RECORDS_AT_ONCE)
+        margins = [self.score([Tokens.listed(some)], len(some)).margins for some in parts]
+        return np.vstack([np.empty((0, len(self.bias))), *margins])
 
     def rank(self, choices: Sequence[Sequence[Terms]]) -> list[list[float]]:
         """Compute, for each choice, the probability that each candidate is the right one."""

@@ -244,12 +244,12 @@ def _add_sample_sizes(of_people: Sequence[_Record], models: Models) -> None:
         for each in of_people
         if each.study.design != Design.OTHER or not first_with_cue(each.own, "simulated")
     ]
-    candidates = [sample_size_candidates(each.counts, each.study.design) for each in records]
+    candidates = (sample_size_candidates(each.counts, each.study.design) for each in records)
     _add(records, "sample_size", choose_candidates(candidates, models["sample_size"]))
 
 
 def _add_review_findings(reviews: Sequence[_Record], models: Models) -> None:
-    candidates = [study_count_candidates(each.passages, each.counts) for each in reviews]
+    candidates = (study_count_candidates(each.passages, each.counts) for each in reviews)
     _add(reviews, "study_count", choose_candidates(candidates, models["study_count"]))
     texts = [each.passages for each in reviews]
     questions = [each.value("question_type") for each in reviews]
@@ -264,10 +264,10 @@ def _add_review_findings(reviews: Sequence[_Record], models: Models) -> None:
 
 
 def _add_attritions(records: Sequence[_Record], models: Models) -> None:
-    candidates = [
+    candidates = (
         attrition_candidates(each.own, each.counts, each.value("sample_size"), each.study.design)
         for each in records
-    ]
+    )
     _add(records, "attrition", choose_candidates(candidates, models["attrition"]))
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec.structs import astuple
+
 from evgrade.domain.findings.appraisal import MET, NOT_MET, NOT_REPORTED, WHOLE_RECORD, Design
 from evgrade.readers.builtin.classification import Candidate
 from evgrade.readers.builtin.text.counts import MOST_COUNTS, Count, word_class
@@ -77,8 +79,8 @@ def _candidate(share: _Share, opens_results: bool) -> Candidate | None:
     }
     for side, words in (("left", before), ("right", after)):
         terms.add(f"#{side}:{not _KEPT.isdisjoint(words[:7])} {not _LOST.isdisjoint(words[:7])}")
-        terms.update(f"{side}:{word_class(word)}" for word in words)
-        terms.update(f"#{side}:{word}" for word in words if word in _KEPT or word in _LOST)
+        terms.update([f"{side}:{word_class(word)}" for word in words])
+        terms.update([f"#{side}:{word}" for word in words if word in _KEPT or word in _LOST])
     if is_loss:
         terms = {f"{term} lost" for term in terms}
     reach = range(share.start - 7, share.end + 7)
@@ -98,7 +100,7 @@ def _fractions(people: Sequence[Count]) -> Iterator[_Share]:
 def _percentages(own: Sequence[Passage]) -> Iterator[_Share]:
     """Find percentages that stand near a word for staying or leaving."""
     for passage in own:
-        for value, start, end in passage.numbers:
+        for value, start, end in map(astuple, passage.numbers):
             if value > 100 or passage.token(end) not in ("%", "percent"):
                 continue
             near = passage.tokens[max(start - 7, 0) : end + 10]

@@ -98,7 +98,7 @@ def _structure_terms(passages: Sequence[Passage], counts: Sequence[Count]) -> Te
     for each in sentences:
         terms.update((f"opens:{' '.join(each.stems[:2])}", f"heading:{each.heading}"))
         if each.own and each.part != "conclusion":
-            terms.update(f"##says:{cue}" for cue in _NAMES.intersection(each.cues))
+            terms.update(map("##says:".__add__, _NAMES.intersection(each.cues)))
     tallies = Counter(chain.from_iterable(map(_traits, sentences)))
     tallies.update(f"counts {count.kind}" for count in counts)
     most = max((count.value for count in counts if count.kind in ("PEOPLE", "n=")), default=0)
@@ -111,10 +111,9 @@ def _structure_terms(passages: Sequence[Passage], counts: Sequence[Count]) -> Te
 
 def _traits(sentence: Passage) -> list[str]:
     """List a sentence's cues, labels and marks of style."""
-    traits = [cue if sentence.own else f"other {cue}" for cue in sentence.cues]
-    traits += sentence.roles
-    traits += [_STYLE[word] for word in _STYLE.keys() & sentence.tokens]
-    return [*traits, "figures"] if sentence.numbers else traits
+    cues = sentence.cues if sentence.own else map("other ".__add__, sentence.cues)
+    styles = map(_STYLE.__getitem__, _STYLE.keys() & sentence.tokens)
+    return [*cues, *sentence.roles, *styles, *["figures"] * bool(sentence.numbers)]
 
 
 def tag_terms(publication: Publication) -> Terms:

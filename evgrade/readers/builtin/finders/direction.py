@@ -69,18 +69,18 @@ def describe_direction(own: Sequence[Passage], design: Design) -> Terms:
     overall.update([f"#{term}" for term in overall if term.startswith("#first:")])
     for passage in conclusions:
         terms = leading if passage is nearest[0] else direction_terms(passage)
-        overall.update(f"#ends {t}" if t[0] == FACT else f"ends:{t}" for t in terms)
-        overall.update(f"#concludes:{cue}" for cue in passage.cues)
+        overall.update([f"#ends {t}" if t[0] == FACT else f"ends:{t}" for t in terms])
+        overall.update([f"#concludes:{cue}" for cue in passage.cues])
         if passage is conclusions[0]:
-            overall.update(f"#opens {term}" for term in _broad_facts(terms))
+            overall.update([f"#opens {term}" for term in _broad_facts(terms)])
     claiming = [each for each in results if not _CLAIMS.isdisjoint(each.cues)]
     claims = [_broad_facts(_claim_terms(each, range(len(each.tokens)))) for each in claiming]
     overall.update(count_features(Counter(chain.from_iterable(claims)), "#results "))
-    overall.update(f"#first result {term}" for terms in claims[:1] for term in terms)
+    overall.update([f"#first result {term}" for terms in claims[:1] for term in terms])
     overall.update(map("result:".__add__, set().union(*(each.stems for each in results))))
     for title in (each for each in own if each.part == "title"):
-        overall.update(f"title:{stem}" for stem in title.stems)
-        overall.update(f"#title:{cue}" for cue in title.cues)
+        overall.update([f"title:{stem}" for stem in title.stems])
+        overall.update([f"#title:{cue}" for cue in title.cues])
     return overall
 
 
@@ -105,13 +105,13 @@ def _claim_terms(passage: Passage, clause: range) -> Terms:
     """Describe a clause's claims, whether they are good news, and their significance."""
     claims = _claims(passage, clause)
     terms = {f"#{cue}" for _, cue in claims}
-    terms.update(f"#first:{cue}" for _, cue in claims[:1])
+    terms.update([f"#first:{cue}" for _, cue in claims[:1]])
     for start, cue in claims:
         if cue in ("more", "less"):
-            terms.update(f"#{cue} {word}" for word in passage.tokens[start + 1 : start + 4])
+            terms.update([f"#{cue} {word}" for word in passage.tokens[start + 1 : start + 4]])
     if not NEGATORS.isdisjoint(passage.tokens[clause.start : clause.stop]):
         terms.add("#negation")
-    terms.update(f"##good:{good}" for good in _valences(passage, claims))
+    terms.update([f"##good:{good}" for good in _valences(passage, claims)])
     for number in passage.numbers if "p" in passage.tokens else ():
         match passage.words_before(number.start, 2):
             case ["p", "=" | "<" | ">" as sign]:
@@ -164,10 +164,8 @@ def find_directions(
     """Give each direction, and the scores in the order of DIRECTIONS, which add up to 1."""
     quoted = list(map(_quoted_passage, records, designs))
     margins = model.margins(
-        [
-            describe_direction(own, design) if main else set()
-            for own, design, main in zip(records, designs, quoted, strict=True)
-        ]
+        describe_direction(own, design) if main else set()
+        for own, design, main in zip(records, designs, quoted, strict=True)
     )
     scores, mixed = softmax(margins[:, :-1]).tolist(), softmax(margins)[:, -1].tolist()
     return [

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
+from msgspec.structs import astuple
+
 from evgrade.domain.findings.appraisal import WHOLE_RECORD, Certainty, Heterogeneity, ReviewQuality
 from evgrade.readers.builtin.classification import (
     BatchFeatures,
@@ -180,7 +182,7 @@ def _stated_heterogeneity(passage: Passage) -> Heterogeneity | None:
     if "heterogeneous" not in cues:
         return None
     at = passage.cues["heterogeneous"][0]
-    for value, start, _ in passage.numbers:  # "P for heterogeneity = 0.4"
+    for value, start, _ in map(astuple, passage.numbers):  # "P for heterogeneity = 0.4"
         if 0 < start - at < 5 and value < 1 and "p" in passage.tokens[max(at - 3, 0) : start]:
             return Heterogeneity.INCONSISTENT if value < 0.1 else Heterogeneity.CONSISTENT
     tested = not {"test", "tests", "tested", "explored", "assessed"}.isdisjoint(passage.tokens)

@@ -54,7 +54,7 @@ def sample_size_candidates(counts: Sequence[Count], design: Design) -> list[Cand
             continue
         standing = tally.rank_terms(count.value, count)
         terms = context | standing | tally.count_terms(count)
-        terms.update(f"{term} {family}" for term in standing)
+        terms.update([f"{term} {family}" for term in standing])
         terms.update([f"{term[1:]} in {family}" for term in terms if term.startswith("##")])
         if count.kind == "PEOPLE" and len({each.value for each in tally.named}) == 1:
             terms.add(f"##alone {count.passage.part}")
@@ -71,7 +71,7 @@ def sample_size_candidates(counts: Sequence[Count], design: Design) -> list[Cand
     for group in groups:
         own = tally.sum_terms(group)
         terms = contexts[group[0]] | own | {f"#sum in {design}"}
-        terms.update(f"{term[1:]} {family}" for term in own if term.startswith("##"))
+        terms.update([f"{term[1:]} {family}" for term in own if term.startswith("##")])
         candidates.append(Candidate(total(group), group[0].passage.source, terms))
     silence = {"##none", f"#none in {design}", f"##none {family} {min(len(tally.named), 3)}"}
     return [*candidates, Candidate(None, WHOLE_RECORD, silence)]

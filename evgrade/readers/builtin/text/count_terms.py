@@ -41,15 +41,15 @@ def context_terms(count: Count) -> set[str]:
     if kind in after:
         at = after.index(kind)
         terms.update((f"#past noun:{after[at + 1]}", f"#past noun:{after[at + 1]} {after[at + 2]}"))
-    terms.update(f"left:{word}" for word in before[2:])
-    terms.update(f"right:{word}" for word in after)
-    terms.update(f"#left:{word}" for word in before[-4:] if word.isupper())
-    terms.update(f"#right:{word}" for word in after if word.isupper())
-    terms.update(f"#verb:{word}" for word in count.after if word in STAGES)
+    terms.update([f"left:{word}" for word in before[2:]])
+    terms.update([f"right:{word}" for word in after])
+    terms.update([f"#left:{word}" for word in before[-4:] if word.isupper()])
+    terms.update([f"#right:{word}" for word in after if word.isupper()])
+    terms.update([f"#verb:{word}" for word in count.after if word in STAGES])
     start, end = max(count.number.start - 3, 0), count.number.end + min(len(count.after), 8)
-    terms.update(word for word in passage.tokens[start:end] if word in CLASSES)
-    terms.update(f"#role:{role}" for role in passage.roles)
-    terms.update(f"#cue:{cue}" for cue in _CUES if cue in passage.cues)
+    terms.update([word for word in passage.tokens[start:end] if word in CLASSES])
+    terms.update([f"#role:{role}" for role in passage.roles])
+    terms.update([f"#cue:{cue}" for cue in _CUES if cue in passage.cues])
     if kind in ("bare", "n="):
         subject = (CLASSES.get(word) for word in reversed(passage.tokens[: count.number.start]))
         terms.add(f"#subject:{kind} {next((s for s in subject if s in _SUBJECTS), None)}")
@@ -153,7 +153,7 @@ class CountSet:
                 terms.update((f"#part of {same[at + 1].kind}", f"#part {same[at + 1].stage}"))
         for group, likeness in self._likeness.items():
             if count in group and group[0].place == group[-1].place:
-                terms.update(f"#in a group {term}" for term in likeness)
+                terms.update([f"#in a group {term}" for term in likeness])
         terms.update(self._flow_terms(count))
         if count is self._likeliest:
             terms.add("##most telling")

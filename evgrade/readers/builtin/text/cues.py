@@ -34,17 +34,17 @@ Cues = dict[str, list[int]]
 
 def find_cues(tokens: Sequence[str]) -> Cues:
     """Find the token positions of each cue. The longest wins; a negated one is `no_<cue>`."""
-    trie = _trie()
     found: Cues = {}
-    resume = 0
-    for start, token in enumerate(tokens):
-        if token not in trie or start < resume:
+    resume, ended = 0, [*tokens, None]
+    for start, node in enumerate(map(_trie().get, tokens)):
+        if node is None or start < resume:
             continue
-        node, end, names = trie, start, ()
-        while end < len(tokens) and (node := node.get(tokens[end], {})):
-            end += 1
+        end, names = start + 1, ()
+        while node is not None:
             if _END in node:
                 names, resume = node[_END], end
+            node = node.get(ended[end])
+            end += 1
         if names:
             prefix = "no_" if _is_negated(tokens, start, resume) else ""
             for name in names:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
-from typing import NamedTuple
 
+from msgspec import Struct
 from text_to_num import text2num  # type: ignore[import-untyped]
 
 from evgrade.readers.builtin.text.lexicon import word_set
@@ -51,7 +51,7 @@ _NUMBER_WORDS = _OPENERS | {"thousand", "million", "and", ","}
 _MOST_WORDS = 16
 
 
-class Number(NamedTuple):
+class Number(Struct, frozen=True, gc=False):
     value: float
     start: int
     end: int  # the index of the next token

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from evgrade.domain.findings.appraisal import TITLE, Source
 from evgrade.groups import Groups
@@ -49,7 +50,7 @@ _HEADINGS = (
 )
 
 
-class Passage(NamedTuple):
+class Passage(Struct, frozen=True):
     """The title or one sentence, with its tokens, cues and numbers."""
 
     source: Source

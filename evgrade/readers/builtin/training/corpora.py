@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from evgrade.domain.findings.appraisal import WHOLE_RECORD
 from evgrade.pubmed.parsing.files import read_publications
 from evgrade.pubmed.parsing.headings import split_sections
@@ -177,7 +179,7 @@ def marked_numbers(row: dict[str, Any], *kinds: str) -> Iterator[int]:
 def _sentence(number: int, text: str, part: str, truth: str, group: str) -> LabelledRecord:
     return LabelledRecord(
         Publication(number),
-        [make_passage(text, part, WHOLE_RECORD)._replace(own=True)],
+        [replace(make_passage(text, part, WHOLE_RECORD), own=True)],
         [],
         truth,
         group,
