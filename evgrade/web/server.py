@@ -3,6 +3,7 @@
 import errno
 import ipaddress
 import socket
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,6 +20,9 @@ from evgrade.web.app import create_app
 from evgrade.web.links import DEFAULT_PORT, setup_link, site_address
 
 _GRACE_SECONDS = 10
+# A page gives up the GIL at each query, dozens of times. While another thread parses a file, each
+# wait for it takes this long; with Python's 5 ms, pages took six to ten times as long.
+_SWITCH_SECONDS = 0.0002
 
 
 class PortBusy(EvgradeError):
@@ -63,6 +67,8 @@ def running(
         )
     )
     thread = Thread(target=server.run, args=([listener],), daemon=True)
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     thread.start()
     try:
         _greet(workspace, listener, host, progress)
@@ -70,6 +76,7 @@ def running(
     finally:
         server.should_exit = True
         thread.join()
+        sys.setswitchinterval(usual)
         workspace.engine.dispose()
 
 

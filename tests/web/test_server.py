@@ -6,6 +6,7 @@ import resource
 import signal
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import httpx
@@ -95,6 +96,17 @@ def test_a_busy_port_stops_web_but_only_warns_serve(cli, monkeypatch):
         with server.listen_where_free("127.0.0.1", notes := Notes()) as listener:
             assert listener.getsockname()[1] != port
     assert f"port {port} is busy" in notes.text
+
+
+@pytest.mark.usefixtures("cli")
+def test_threads_take_shorter_turns_while_pages_are_served():
+    usual = sys.getswitchinterval()
+    with (
+        server.listen("127.0.0.1", 0) as listener,
+        server.running(load_settings(), listener, "127.0.0.1", Notes()),
+    ):
+        assert sys.getswitchinterval() < usual / 10
+    assert sys.getswitchinterval() == usual
 
 
 @pytest.mark.parametrize(("public", "warns"), [("", True), ("https://evgrade.example", False)])
