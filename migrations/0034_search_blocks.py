@@ -17,16 +17,9 @@ CREATE INDEX items_words_idx ON items USING gin (block_words(id, collection_id, 
     name || ' ' || coalesce(recommendation, '') || ' ' || coalesce(question, ''), 10000))))
 WITH (gin_pending_list_limit = 256) WHERE question IS NOT NULL OR recommendation IS NOT NULL;
 
--- Initials are left out, or a search for MS or AF would find them.
-CREATE FUNCTION author_words(authors text[], author_year text) RETURNS tsvector
-LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN search_words(regexp_replace(
-    left(author_year || ';' || array_to_string(authors, ';'), 100000) || ';',
-    ' [A-Z]{1,4}(?: [JS]r| [0-9][a-z]{2})?;', ' ', 'g'));
-
-DROP INDEX publication_details_author_idx;
-CREATE INDEX publication_details_author_idx ON publication_details
-USING gin (author_words(authors, author_year)) WITH (gin_pending_list_limit = 256)
-WHERE author_year IS NOT NULL;
+CREATE TABLE study_authors (pmid int PRIMARY KEY, words tsvector NOT NULL);
+CREATE INDEX study_authors_words_idx ON study_authors USING gin (words)
+WITH (gin_pending_list_limit = 256);
 
 CREATE INDEX item_states_retracted_idx ON item_states (item_id)
 WHERE review_causes && ARRAY['retracted citation', 'citation retracted or deleted since the label'];

@@ -20,7 +20,7 @@ def test_tables_and_migrations_agree(workspace, database, new_database):
     # Alembic does not compare check constraints.
     engine = make_engine(parse_url(direct := new_database("template0")))
     with psycopg.connect(database) as migrated, psycopg.connect(direct) as declared:
-        for indexed in ("search_words", "block_words", "author_words"):
+        for indexed in ("search_words", "block_words"):
             definition = migrated.execute(f"SELECT pg_get_functiondef('{indexed}'::regproc)")
             declared.execute(definition.fetchone()[0])
     all_tables().create_all(engine)

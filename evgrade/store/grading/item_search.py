@@ -11,7 +11,13 @@ from evgrade.domain.review.causes import ReviewCause
 from evgrade.pubmed.publication import surname
 from evgrade.store.database import numbers, run
 from evgrade.store.records.lookups import papers_with_dois
-from evgrade.store.tables.list_indexes import AUTHORS, BLOCK_BITS, BLOCK_WORDS, IS_WORDED, WORDS
+from evgrade.store.tables.list_indexes import (
+    BLOCK_BITS,
+    BLOCK_WORDS,
+    FIRST_AUTHOR,
+    IS_WORDED,
+    WORDS,
+)
 
 MOST_RECORDS = 2000  # of one author's name
 _SHORTEST_START = 3
@@ -52,8 +58,11 @@ def prepare(connection: Connection, text: str, cited: Sequence[Citation]) -> Sea
     if not cited and any(map(str.isalpha, stems)):
         initials = text.removeprefix(surname(text)).lower().split()
         names = " & ".join(f"'{word}'" for word in stems if word not in (*_NO_NAMES, *initials))
-        sql = f"""SELECT pmid FROM publication_details
-            WHERE author_year IS NOT NULL AND {AUTHORS} @@ CAST(:names AS tsquery) LIMIT :limit"""
+        # A record that is cited only by ungraded items is known by its first author alone.
+        named = "@@ CAST(:names AS tsquery) LIMIT :limit"
+        sql = f"""(SELECT pmid FROM study_authors WHERE words {named}) UNION ALL (
+            SELECT pmid FROM publication_details
+            WHERE author_year IS NOT NULL AND {FIRST_AUTHOR} {named})"""
         pmids = set(_by_index(connection, sql, names=names or None, limit=MOST_RECORDS))
     if pmids:
         sql = """SELECT lower(doi) FROM publications p

@@ -6,7 +6,7 @@ from evgrade.domain.review.causes import ReviewCause
 from evgrade.store.grading.states import CURRENT_GRADE, LABELLED
 from evgrade.store.tables.base import Base
 from evgrade.store.tables.items import Item
-from evgrade.store.tables.references import PublicationDetails
+from evgrade.store.tables.references import PublicationDetails, StudyAuthors
 from evgrade.store.tables.states import ItemState
 
 # A query uses one of these indexes only if it repeats the expression. Line breaks and brackets are
@@ -18,7 +18,7 @@ WORDS = f"search_words(left({_TEXT}, 10000))"
 # ids, as '3@asthma', and a search reads only the blocks that it needs. A collection is a word too.
 BLOCK_BITS = 15
 BLOCK_WORDS = f"block_words(id, collection_id, {WORDS})"
-AUTHORS = "author_words(authors, author_year)"
+FIRST_AUTHOR = "search_words(left(author_year, 200))"
 # A person's grade that was given in sight of the retraction takes both causes away.
 HAS_RETRACTION = (
     f"review_causes && ARRAY['{ReviewCause.RETRACTED_CITATION}', "
@@ -31,7 +31,7 @@ def _index(table: type[Base], name: str, *parts: str, **options: object) -> None
     Base.metadata.tables[table.__tablename__].append_constraint(index)
 
 
-def _gin_index(table: type[Base], name: str, expression: str, where: str) -> None:
+def _gin_index(table: type[Base], name: str, expression: str, where: str | None = None) -> None:
     """Add a GIN index with a short list of pending entries, since every search reads that."""
     short = {"gin_pending_list_limit": 256}
     _index(
@@ -50,5 +50,6 @@ _index(ItemState, "shelf", *_BUCKET, "item_id")
 _index(ItemState, "shelf_doubt", *_BUCKET, "(-urgency)", "item_id")
 _index(ItemState, "retracted", "item_id", postgresql_where=HAS_RETRACTION)
 _gin_index(Item, "words", BLOCK_WORDS, IS_WORDED)
-_gin_index(PublicationDetails, "author", AUTHORS, "author_year IS NOT NULL")
+_gin_index(PublicationDetails, "author", FIRST_AUTHOR, "author_year IS NOT NULL")
+_gin_index(StudyAuthors, "words", "words")
 _gin_index(ItemState, "causes", "review_causes", "needs_review")

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Annotated
 
 from sqlalchemy import CheckConstraint, Index, Text, text
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.dialects.postgresql import ARRAY, TSVECTOR
 from sqlalchemy.orm import Mapped, mapped_column
 
 from evgrade.store.tables.base import Base, Id, Key, Stamp, one_of
@@ -38,6 +38,14 @@ class PublicationDetails(Base):
     author_year: Mapped[str | None]
     title_key: Mapped[_SearchKey]
     place_key: Mapped[_SearchKey | None]
+
+
+class StudyAuthors(Base):
+    """All of a cited record's surnames, and its year, as words. See views/4_study_authors.sql."""
+
+    __tablename__ = "study_authors"
+    pmid: Mapped[Key]
+    words: Mapped[str] = mapped_column(TSVECTOR)
 
 
 class ManualMatchRow(Base):

@@ -2,17 +2,18 @@
 
 import html
 import re
-from dataclasses import replace
 from itertools import product
 
 import pytest
 
 from evgrade.domain.grading.item_views import ItemQuery, Order
+from evgrade.pubmed.publication import Details
 from evgrade.services.grading import item_lists
 from evgrade.services.workspace import open_workspace
 from evgrade.settings import Settings
 from tests.support.commands import write
 from tests.support.invented.papers import OTHER, PAPER
+from tests.support.invented.records import invented
 
 BLOCK = 2**15
 WORDINGS = {
@@ -26,8 +27,6 @@ FOUND = {
     "Rec-2": ["meniere", "Ménière", "vaccinati", "vaccinated", "study", "ostergaard", "βητα"],
 }
 FOUND["Rec-1a"].append(f"https://pubmed.ncbi.nlm.nih.gov/{PAPER.pmid}/")
-FOUND["Rec-1a"] += ["lofgren-okafor", "Van der Zee MS", "Quill and Löfgren 2019"]
-AUTHORS = (PAPER.details.authors[0], "Löfgren-Okafor AF Jr", "van der Zee MS")
 
 
 @pytest.fixture(params=["C", "en-US"])
@@ -47,7 +46,7 @@ def listed(page):
 
 
 def test_a_search_finds_what_people_type_under_any_locale(cli, site):
-    cli.store(replace(PAPER, details=PAPER.details._replace(authors=AUTHORS)), OTHER)
+    cli.store(PAPER, OTHER)
     # So many come first that the others have to be found by index.
     rows = [f"filler-{n},{OTHER.pmid},Rest." for n in range(300)]
     rows += [
@@ -65,7 +64,6 @@ def test_a_search_finds_what_people_type_under_any_locale(cli, site):
         assert missed == []
         assert len(found("Rec-1", **more)) == 2
         assert found("Quill 2018", **more) == found("crohn nausea", **more) == []
-        assert found("MS", **more) == found("AF", **more) == []  # initials are no words
 
 
 @pytest.mark.parametrize("database", ["C"], indirect=True)
@@ -110,3 +108,27 @@ def test_matches_come_in_order_across_blocks_of_ids(cli, workspace, monkeypatch)
                 found += [each.name for each in page]
             assert found == wanted[:: -1 if order is Order.NEWEST else 1]
             assert item_lists.count_matches(connection, query) == len(wanted)
+
+
+@pytest.mark.parametrize("database", ["C"], indirect=True)
+def test_an_item_is_found_by_any_author_of_a_study_that_it_cites(cli, site):
+    def by(pmid, *others, **more):
+        return invented(pmid, details=Details(authors=("Quill A", *others)), year=2019, **more)
+
+    retracted = {"publication_types": ("Retracted Publication",)}
+    trial, fraud = by(900000001, "Löfgren-Okafor AF Jr", "van der Zee MS"), by(900000003, "Hale J")
+    cli.store(trial, by(900000002, "Brandt K", **retracted), fraud)
+    cli.store(by(900000003, "Hale J", **retracted))
+    rows = "id,pmids,recommendation\na,900000001,One.\nb,900000002,Two.\nc,900000003,Three.\n"
+    cli("grade", write("g.csv", rows), "--offline", "--no-claim-check")
+    viewer = site.client("viewer")
+
+    def found(text):
+        return listed(viewer.get("/items", params={"q": text}))
+
+    for text in ("lofgren-okafor", "Van der Zee MS", "Quill and Löfgren 2019"):
+        assert found(text) == ["One."]
+    assert (found("Brandt"), found("Hale")) == (["Two."], ["Three."])
+    assert found("MS") == found("AF") == found("Brandt Hale") == []  # initials are no words
+    cli.store(by(900000001, "Lindqvist AF"))
+    assert (found("Lindqvist"), found("Löfgren")) == (["One."], [])
