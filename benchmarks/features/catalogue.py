@@ -215,6 +215,21 @@ def _changing(via: Interfaces, sized: Sizing) -> Iterator[Feature]:
     yield Feature(
         "Regrade", *sized, command=lambda c: via.command("regrade", *c.option, "--offline")
     )
+
+    def regraded(size: int) -> int:
+        stored = via.collection(size, _SHORT_ITEM)
+        via.command("models", "promote", "sort-rules")
+        job = int(via.command("regrade", *stored.option, "--offline").out)
+        via.command("models", "promote", "starter")
+        return job
+
+    yield Feature(
+        "What a regrade changed", sized[0], sized[1], regraded,
+        lambda job: via.command("changes", job),
+        lambda job: list(evgrade.changes(job)),
+        lambda job: via.all_pages(f"jobs/{job}/changes"),
+        lambda job: via.pages.get(f"/jobs/{job}/changes"),
+    )  # fmt: skip
     yield Feature(
         "Import labels", sized[0], sized[1], labels,
         lambda given: via.command("labels", "import", given[0], *given[1].option),

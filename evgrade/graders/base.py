@@ -1,7 +1,7 @@
 """What every grader takes and gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -142,6 +142,10 @@ class Recipe:
     feature_sets: tuple[str, ...]
     fit: Callable[[Sequence[Example], TrainingOptions], Grader]
     needs_torch: bool = False
+    setting_names: Collection[str] = ()
+
+    def own_settings(self, given: Mapping[str, str]) -> dict[str, str]:
+        return {name: text for name, text in given.items() if name in self.setting_names}
 
 
 def require_torch() -> None:

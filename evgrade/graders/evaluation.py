@@ -131,7 +131,13 @@ def _evaluate(
 ) -> Evaluation:
     """Train and score each recipe on every split, and compare them with always giving B."""
     protocol += ", NLM's tags hidden" if hide_tags else ""
-    gradings = {recipe.name: _grade_repeats(recipe, repeats, options) for recipe in recipes}
+    # A setting goes to the recipes that have it. One that none has is left for the first to refuse.
+    known = {name for recipe in recipes for name in recipe.setting_names}
+    unknown = {name: text for name, text in options.settings.items() if name not in known}
+    gradings = {}
+    for recipe in recipes:
+        own = replace(options, settings=recipe.own_settings(options.settings) | unknown)
+        gradings[recipe.name] = _grade_repeats(recipe, repeats, own)
     gradings[BASELINE] = [_join([_always_b(*split) for split in splits]) for splits in repeats]
     scored = [[example for _, test in splits for example in test] for splits in repeats]
     truths = [np.array([example.grade for example in examples]) for examples in scored]

@@ -16,7 +16,7 @@ from evgrade.graders.evaluation import (
     summarise,
     without_tags,
 )
-from evgrade.graders.registry import get_recipe
+from evgrade.graders.registry import RECIPE_NAMES, get_recipe
 from evgrade.learning.folds import grouped_folds
 from evgrade.reports.plots import plot_evaluation
 from tests.support.invented.examples import invented_examples
@@ -130,3 +130,31 @@ def test_an_evaluation_is_drawn(examples, tmp_path):
     for name, cause in (("plot.txt", "must end in"), ("absent/plot.svg", "no folder")):
         with pytest.raises(InputError, match=cause):
             plot_evaluation(result, tmp_path / name)
+
+
+def test_a_setting_reaches_only_the_recipes_that_have_it(examples):
+    seen = []
+    spy = spying(seen)
+    tunable = replace(
+        spy,
+        name="tunable",
+        fit=lambda train, options: seen.append((train, options)) or RULES.fit(train, OPTIONS),
+        setting_names=("epochs",),
+    )
+
+    def evaluate(**settings):
+        options = TrainingOptions(settings=settings)
+        cross_validate([spy, tunable], examples, [folds_of(examples)], options, only_folds=1)
+
+    evaluate(epochs="2")
+    assert [options.settings for _, options in seen] == [{}, {"epochs": "2"}]
+    with pytest.raises(InputError, match="no setting 'epoch'"):
+        evaluate(epoch="2")
+
+
+@pytest.mark.parametrize("name", RECIPE_NAMES)
+def test_a_recipe_lists_the_settings_that_it_takes(name, examples):
+    recipe = get_recipe(name)
+    with pytest.raises(InputError) as refusal:
+        recipe.fit(examples, TrainingOptions(settings={"unheard": "1"}))
+    assert f"Its settings: {', '.join(recipe.setting_names) or 'none'}." in str(refusal.value)

@@ -33,7 +33,11 @@ Collections = Annotated[
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="Seeds folds and initial weights.")]
 Overrides = Annotated[
     list[str] | None,
-    text_option("--set", metavar="NAME=VALUE", help="Change a recipe's setting. May be repeated."),
+    text_option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Change a setting of the recipes that have it. May be repeated.",
+    ),
 ]
 
 

@@ -60,7 +60,8 @@ class TrainingPlan:
     def fingerprint(self, recipe: Recipe, samples: Sequence[LabelledExample]) -> str:
         """Hash the recipe, settings and labels, which ties a model to its evaluation."""
         label_ids = [each.label_id for each in samples]
-        return training_data.digest(recipe.name, recipe.version, dict(self.settings), label_ids)
+        settings = recipe.own_settings(self.settings)
+        return training_data.digest(recipe.name, recipe.version, settings, label_ids)
 
 
 def train(

@@ -143,6 +143,7 @@ RECIPES = (
         "Guo's best single SVM: n-grams, publication types and the number of publications",
         BEST_SINGLE.feature_sets,
         fit_svm,
+        setting_names=tuple(SplitSettings.model_fields),
     ),
     Recipe(
         "guo2021-svms",
@@ -150,6 +151,7 @@ RECIPES = (
         "Guo's ensemble of 254 SVMs, without the transformer",
         FEATURE_GROUPS,
         partial(fit_ensemble, None),
+        setting_names=tuple(SplitSettings.model_fields),
     ),
     Recipe(
         "guo2021-cpu",
@@ -158,6 +160,7 @@ RECIPES = (
         FEATURE_GROUPS,
         partial(fit_ensemble, ON_CPU),
         needs_torch=True,
+        setting_names=tuple(EnsembleSettings.model_fields),
     ),
     Recipe(
         "guo2021",
@@ -166,6 +169,7 @@ RECIPES = (
         FEATURE_GROUPS,
         partial(fit_ensemble, PAPER),
         needs_torch=True,
+        setting_names=tuple(EnsembleSettings.model_fields),
     ),
     Recipe(
         "guo2021-transformer-cpu",
@@ -174,6 +178,7 @@ RECIPES = (
         (),
         partial(fit_transformer, ON_CPU),
         needs_torch=True,
+        setting_names=tuple(TransformerSettings.model_fields),
     ),
     Recipe(
         "guo2021-transformer",
@@ -182,5 +187,6 @@ RECIPES = (
         (),
         partial(fit_transformer, PAPER),
         needs_torch=True,
+        setting_names=tuple(TransformerSettings.model_fields),
     ),
 )

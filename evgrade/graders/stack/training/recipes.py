@@ -91,5 +91,6 @@ RECIPES = (
         FEATURE_SETS,
         _fit_with_transformers,
         needs_torch=True,
+        setting_names=tuple(TransformerSettings.model_fields),
     ),
 )
