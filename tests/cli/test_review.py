@@ -17,7 +17,7 @@ def test_the_commands_say_what_a_label_replaces_or_disputes(cli):
     cli("review", "-o", "sheet.csv")
     cli("labels", "import", filled("sheet.csv", "a.csv", {"knee": "A"}, by="Ann"))
     said = cli("labels", "import", filled("sheet.csv", "b.csv", {"knee": "B"}, by="Bo")).err
-    assert "stays in review: reviewers disagree, as this was decided without sight of A by" in said
+    assert "stays in review: reviewers disagree, as this was decided without seeing A by" in said
     assert cli.rows("review")[0]["labels"] == ["A by Ann", "B by Bo"]
     said = cli("labels", "set", "knee", "c", "--by", "Eve", "--why", "a house rule").err
     assert "as C, in place of A by Ann; B by Bo" in said

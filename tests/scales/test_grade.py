@@ -156,6 +156,19 @@ def test_plain_statements(certainty, outcome, effect, said):
     assert plain_statement(certainty, "rest", outcome, effect) == said
 
 
+@pytest.mark.parametrize(
+    ("outcome", "said"),
+    [
+        ("symptoms", None),  # the ratio is of their relief
+        ("Pain relief", "Rest increases pain relief."),
+        ("Crohn's remission", "Rest increases Crohn's remission."),
+        ("of remission", None),
+    ],
+)
+def test_a_benefit_is_not_stated_as_more_of_the_illness(outcome, said):
+    assert plain_statement("high", "rest", outcome, ratio(1.5, 1.2, 2), "benefit") == said
+
+
 def test_nothing_is_said_to_be_lower_than_very_low():
     reason = rated(study(0, "case_report", sample_size=7)).reason
     assert "Not assessed: " in reason and "lower" not in reason

@@ -34,7 +34,7 @@ def test_the_api_filters_by_support_and_excludes_a_study(site):
 def test_a_page_shows_support_beside_the_grade_and_a_button_excludes_a_study(signed_in):
     page = signed_in("reviewer", "Ann")
     page.goto("/items")
-    page.get_by_role("combobox", name="Claim", exact=True).select_option("contradicted")
+    page.get_by_role("combobox", name="Support", exact=True).select_option("contradicted")
     page.get_by_role("button", name="Apply").click()
     expect(page.locator(".items .support")).to_have_text(["claim contradicted"])
     page.locator("a.wording").click()

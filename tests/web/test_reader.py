@@ -69,10 +69,13 @@ def test_the_preview_names_the_address_and_pages_show_who_read_what(chat, site, 
     work()
     page.get_by_role("link", name="Compare with the built-in reader").click()
     expect(page.locator(".lede")).to_contain_text("changes 1 grade")
+    expect(page.get_by_role("row").filter(has_text="Design")).to_contain_text("randomised trial")
     assert_accessible(page)
     page.goto("/items/1")
-    expect(page.locator("[data-finding=design] summary")).to_contain_text("language model")
-    expect(page.locator("[data-finding=outcome_type] summary")).to_contain_text("built-in reader")
+    listed = " ".join(page.locator(".findings").inner_text().split())
+    assert listed.startswith("Found by the language model opinion")
+    assert listed.count("language model") == listed.count("built-in reader") == 1
+    assert "patient-oriented" in listed.partition("Found by the built-in reader")[2]
 
     page.goto("/admin/reader")
     page.get_by_role("button", name="Check it").click()

@@ -189,7 +189,7 @@ class ItemWatch(NamedTuple):
 
 
 class RegradedItem(NamedTuple):
-    """An item in a job, with the model's grade before and after."""
+    """An item in a job, with the model's grade (or its rating, off SORT) before and after."""
 
     item_id: int
     name: str

@@ -51,6 +51,7 @@ def add_shared_templates(environment: Environment) -> None:
         model_view=grades.model_view,
         persons_choice=grades.persons_choice,
         support_words=claims.support_words,
+        without_repeated_quotes=claims.without_repeated_quotes,
         range_text=grades.range_text,
         leaning=grades.leaning,
         item_flags=flags.item_flags,

@@ -16,7 +16,7 @@ from evgrade.reports.tables.terminal import (
     wrapped,
 )
 from evgrade.reports.wording import ratings
-from evgrade.reports.wording.claims import support_words
+from evgrade.reports.wording.claims import support_words, without_repeated_quotes
 from evgrade.reports.wording.flags import citation_flags
 from evgrade.reports.wording.grades import persons_choice, range_text
 from evgrade.reports.wording.studies import study_levels
@@ -91,13 +91,14 @@ def _model_verdict(result: Result) -> str:
 
 def _notes(result: Result) -> list[tuple[str, str, str]]:
     """List the lines to print about an item, each as its mark, text and style."""
-    notes = [("", result.reason, ""), ("! ", result.error, _RED)]
+    reason = without_repeated_quotes((result.rating or result).reason, result.support_reason)
+    notes = [("", reason, ""), ("! ", result.error, _RED)]
     if result.human_grade:
-        notes[0] = ("- ", f"model: {_model_verdict(result)}. {result.reason or ''}", DIM)
+        notes[0] = ("- ", f"model: {_model_verdict(result)}. {reason}", DIM)
         notes.insert(0, ("", persons_choice(result), ""))
     if rating := result.rating:
         on_sort = [f"SORT grade: {result.grade}"] if result.grade else []
-        notes = [("", rating.reason, ""), ("! ", result.error, _RED)]
+        notes = [("", reason, ""), ("! ", result.error, _RED)]
         notes.append(("- ", "; ".join([*ratings.asides(rating), *on_sort]), DIM))
     if words := support_words(result):
         line = f"{words}: {result.support_reason}" if result.support_reason else words

@@ -14,9 +14,10 @@ from evgrade.reports.summary import ListedResult, ReportHeader, ResultsSummary
 from evgrade.reports.word.document import Cell, Text, WordDocument
 from evgrade.reports.word.ratings import add_claimed_against_found, add_evidence_profile
 from evgrade.reports.wording import grades, ratings
-from evgrade.reports.wording.claims import STANCE_WORDS, support_words
+from evgrade.reports.wording.claims import STANCE_WORDS, support_words, without_repeated_quotes
 from evgrade.reports.wording.findings import design_name, finding_words
 from evgrade.reports.wording.flags import Flag
+from evgrade.reports.wording.item_names import informative_id
 from evgrade.reports.wording.rich_text import (
     QUIET,
     STRONG,
@@ -165,7 +166,7 @@ def _row(item: ListedResult) -> list[Cell]:
         ],
         [Span((rating and result.claimed_rating) or _claimed_grade(result), STRONG)],
         _rating(result, rating) if rating else _grade(result),
-        [result.support_reason, result.error or rating.reason] if rating else _reason(result),
+        _reason(result),
         [_flag(flag, references) for flag in item.flags],
     ]
 
@@ -178,7 +179,7 @@ def _recommendation_cell(item: ListedResult) -> Cell:
     asides = [f"{name}: {text}" for name, text in own.items() if text]
     if result.recommendation and result.question:
         asides.insert(0, result.question)
-    if not numbers and wording != result.id:
+    if not numbers and wording != result.id and informative_id(result.id, wording):
         asides.append(f"Item: {result.id}")
     return [f"{wording} [{numbers}]" if numbers else wording, *(Span(one, QUIET) for one in asides)]
 
@@ -222,8 +223,9 @@ def _grade(result: Result) -> Cell:
 
 def _reason(result: Result) -> Cell:
     """Make the cell with an item's reason, a person's before the model's."""
-    models = result.error or result.reason or ""
-    if not result.human_grade:
+    reason = (result.rating or result).reason
+    models = result.error or without_repeated_quotes(reason, result.support_reason)
+    if result.rating or not result.human_grade:
         return [result.support_reason, models]
     view = f"The model's view ({grades.model_view(result)}): {models}"
     return [result.support_reason, grades.persons_choice(result), Span(view, QUIET)]

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from evgrade.domain.findings.appraisal import (
     EXCLUDED_BY_PERSON,
+    LLM_READER,
     NOT_REPORTED,
     Appraisal,
     QuotedFinding,
@@ -101,6 +102,17 @@ class FindingText(NamedTuple):
         return self.source == "person"
 
     @property
+    def found_by(self) -> str | None:
+        """The heading that it stands under, where two readers' findings are listed together."""
+        if self.by_person or not self.reader:
+            return None
+        if self.tone == "unknown":
+            return "Found by neither"
+        return (
+            f"Found by the {'language model' if self.reader == LLM_READER else 'built-in reader'}"
+        )
+
+    @property
     def origin(self) -> str:
         """The words that introduce the quotation, such as "From the abstract"."""
         if self.source:
@@ -175,7 +187,10 @@ def finding_texts(record: AppraisedRecord) -> list[FindingText]:
     if any(source.reader for source in record.appraisal.sources.values()):
         readers = {finding.name: finding.reader for finding in record.findings}
         worded = [each._replace(reader=readers[each.name]) for each in worded]
-    return sorted(worded, key=lambda each: (not each.by_person, each.tone == "unknown"))
+    return sorted(
+        worded,
+        key=lambda each: (not each.by_person, each.tone == "unknown", each.reader != LLM_READER),
+    )
 
 
 def finding_tones(study: Appraisal) -> dict[str, str]:

@@ -47,7 +47,7 @@ MEANINGS = {
     ReviewCause.CLOSE_CALL: "Another grade is nearly as likely.",
     ReviewCause.MODEL_AND_RULES_DISAGREE: "The SORT rules alone give another grade.",
     ReviewCause.CLAIM_DISPUTED: "The claimed grade is above what the evidence can bear.",
-    ReviewCause.RATING_DISPUTED: "The claim is above what the cited evidence can bear.",
+    ReviewCause.RATING_DISPUTED: "The claimed rating is above what the evidence can bear.",
     ReviewCause.JUDGEMENT_LAPSED: "A person judged a domain for other evidence. Judge it again.",
     ReviewCause.NO_EVIDENCE: "None of the citations could be used.",
     ReviewCause.RETRACTED_CITATION: "Retracted work is left out of the evidence.",

@@ -43,7 +43,7 @@ def trust_note(card: ModelCard) -> str:
     start = "This automatic reading of abstracts is a second opinion, not medical advice"
     if not (metrics := card.model.provenance.metrics):
         return f"{start}, by a model whose accuracy is unmeasured: check each point before acting."
-    tests = "tests with an earlier appraiser" if card.outdated_caution else "tests"
+    tests = "tests with an earlier study reader" if card.outdated_caution else "tests"
     return (
         f"{start}: in {tests} it gave the same letter as people {metrics.accuracy:.0%} of the "
         "time, so it disputes only grades that the evidence cannot bear, and each point should be "

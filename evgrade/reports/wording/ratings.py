@@ -80,8 +80,10 @@ def domain_tone(domain: Domain, judged: DomainJudgement) -> str:
 
 
 def studies_text(profile: EvidenceProfile) -> str:
-    """Say "7 (randomised trials)"."""
-    return f"{profile.studies:,} ({profile.design})" if profile.studies else profile.design
+    """Say "7 randomised trials"."""
+    if profile.studies == 1:
+        return "1 " + profile.design.replace("trials", "trial").replace("studies", "study")
+    return f"{profile.studies:,} {profile.design}" if profile.studies else profile.design
 
 
 def effect_text(profile: EvidenceProfile) -> str | None:

@@ -36,7 +36,7 @@ def cited_as(entry: CitationOutcome, references: References) -> Parts:
     if entry.pmid:
         name = Span(study_name(entry), url=pubmed_url(entry.pmid))
         return [name, f"\u00a0[{match.number}]"] if match else [name]
-    return [f"Reference {match.number}" if match else clipped(entry.citation, 120)]
+    return [f"Reference {match.number}" if match else clipped(entry.citation.rstrip("."), 120)]
 
 
 def all_cited_as(entries: Iterable[CitationOutcome], references: References) -> Parts:

@@ -50,7 +50,7 @@ def assess_domains(found: OutcomeEvidence, evidence: Evidence) -> dict[Domain, A
         Domain.INCONSISTENCY: _inconsistency(found),
         Domain.INDIRECTNESS: _indirectness(found),
         Domain.IMPRECISION: _imprecision(found, evidence),
-        Domain.PUBLICATION_BIAS: Assessed(None, "It needs a search and a funnel plot."),
+        Domain.PUBLICATION_BIAS: Assessed(None, "Judging this needs a search and a funnel plot."),
         Domain.RATING_UP: _rating_up(found),
     }
 
@@ -129,8 +129,8 @@ def _indirectness(found: OutcomeEvidence) -> Assessed:
 def _imprecision(found: OutcomeEvidence, evidence: Evidence) -> Assessed:
     effect, size = found.result.effect, found.result.participants
     few = size is not None and size < ENOUGH_PARTICIPANTS
-    people = f"{counted(size, 'participant')}" if size else ""
-    people += f", under {ENOUGH_PARTICIPANTS}" * few
+    people = f"The evidence has {counted(size, 'participant')}" if size else ""
+    people += f", fewer than {ENOUGH_PARTICIPANTS}" * few
     if not effect or effect.low is None:
         if few:
             return Assessed(-1, f"{people}.", 0 if found.supplemented else -1)
@@ -138,10 +138,14 @@ def _imprecision(found: OutcomeEvidence, evidence: Evidence) -> Assessed:
     passed = _thresholds_passed(effect)
     said = f"{effect} in {evidence.name_of(found.lead)}"
     if passed:
-        said += f" allows both no effect and {' and '.join(map(str, passed))}"
+        said += (
+            f" is compatible with no effect, and with a ratio of {' or '.join(map(str, passed))}"
+        )
+    elif effect.includes_no_effect:
+        said += " is compatible with no effect"
     else:
-        said += " includes no effect" if effect.includes_no_effect else " excludes no effect"
-    reason = f"{said}; {people}." if people else f"{said}."
+        said += " is statistically significant"
+    reason = f"{said}. {people}." if people else f"{said}."
     at_best = -(len(passed) or few)
     is_wide = effect.measure in RATIOS and (effect.high or 0) >= WIDE_INTERVAL * effect.low
     steps = -min(len(passed) + few + (few and is_wide), 2)

@@ -143,7 +143,7 @@ class _Worksheet:
         found, assessed = self._found, self._assessed
         value = certainty_from(self._start, (each.steps or 0 for each in assessed.values()))
         reason = (
-            f"It starts {self._start}, for {_DESIGNS[found.randomised]}: "
+            f"The certainty starts {self._start}, as it rests on {_DESIGNS[found.randomised]}: "
             f"{self._body.listed(found.studies)}."
         )
         if moved := [d for d, each in assessed.items() if each.steps or d in self._by_people]:
@@ -151,12 +151,12 @@ class _Worksheet:
         if self._is_finished:
             return value, [], reason
         if unassessed := [domain for domain in _DOWNWARD if assessed[domain].steps is None]:
-            caution = f", so it may be lower than {value}" if value != VERY_LOW else ""
-            reason += f" Not assessed: {_joined(unassessed)}{caution}."
+            caution = " The certainty may therefore be lower." * (value != VERY_LOW)
+            reason += f" Not assessed: {_joined(unassessed)}.{caution}"
         best = [certainty_from(self._start, (each.at_best for each in assessed.values()))]
         if self._start == LOW and (found.randomised is None or self._may_be_randomised()):
             best.append(certainty_from(HIGH, (assessed[domain].at_best for domain in _DOWNWARD)))
-            reason += " It would start high if the studies are randomised."
+            reason += " It would start high if the studies were randomised."
         lowest = (assessed[d].at_best if d in self._by_people else -2 for d in _DOWNWARD)
         return value, [*best, certainty_from(self._start, lowest)], reason
 
@@ -172,8 +172,9 @@ class _Worksheet:
         for domain in domains:
             shown = self._by_people.get(domain) or self._assessed[domain].shown(domain)
             by = f", says {shown.by}" if shown.by else ""
-            why = f" ({shown.reason.rstrip('.')})" if shown.reason else ""
-            sentences.append(f"{domain.words.capitalize()}: {shown.judgement}{by}{why}.")
+            why = f" {shown.reason.rstrip('.')}." if shown.reason else ""
+            verb = ":" if domain is Domain.RATING_UP else " is"
+            sentences.append(f"{domain.words.capitalize()}{verb} {shown.judgement}{by}.{why}")
         return " ".join(sentences)
 
     def _domains(self, stated: str | None) -> dict[Domain, DomainJudgement]:
@@ -186,7 +187,7 @@ class _Worksheet:
     def _profile(self, certainty: str) -> EvidenceProfile:
         found, result = self._found, self._found.result
         statement = plain_statement(
-            certainty, found.lead.intervention, result.outcome, result.effect
+            certainty, found.lead.intervention, result.outcome, result.effect, found.lead.direction
         )
         return EvidenceProfile(
             result.outcome,

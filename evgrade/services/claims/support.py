@@ -55,7 +55,7 @@ def check_support(studies: Sequence[JudgedStudy]) -> ClaimCheck:
         first = _not_shown(lead)
     else:
         return ClaimCheck(Support.UNSURE, "No cited study could be read.", {})
-    reason = f"{first} {_others([each for each in ranked if each is not lead])}".rstrip()
+    reason = f"{first} {_others(ranked, lead)}".rstrip()
     if stood_in := [
         str(each.pmid)
         for each in ranked
@@ -93,16 +93,19 @@ def _not_shown(study: JudgedStudy) -> str:
     return f"The claim's {difference} is “{phrase}”, which the abstract of {study} does not report."
 
 
-def _others(studies: Sequence[JudgedStudy]) -> str:
+def _others(studies: Sequence[JudgedStudy], lead: JudgedStudy) -> str:
     """A sentence that names the remaining studies by their stance, so that none hides another."""
     groups: dict[tuple[str, str], list[str]] = {}
     for study in sorted(studies, key=lambda each: each.judgement.stance is not Stance.OPPOSES):
-        groups.setdefault(_verbs(study), []).append(str(study.pmid))
+        if study is not lead:
+            groups.setdefault(_verbs(study), []).append(study.author_year or f"PMID {study.pmid}")
     parts = []
-    for (singular, plural), pmids in groups.items():
-        more = f" and {len(pmids) - _MOST_NAMED} more" if len(pmids) > _MOST_NAMED else ""
-        named = ", ".join(pmids[:_MOST_NAMED]) + more
-        parts.append(f"PMID {named} {singular}" if len(pmids) == 1 else f"PMIDs {named} {plural}")
+    for verbs, names in groups.items():
+        if len(names) > _MOST_NAMED:
+            names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
+        named = f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else names[0]
+        also = "also " * (verbs == _verbs(lead) and lead.judgement.stance is not Stance.NEITHER)
+        parts.append(f"{named} {also}{verbs[len(names) > 1]}")
     return "; ".join(parts) + "." if parts else ""
 
 

@@ -70,6 +70,7 @@ def write_report(
     from evgrade.reports.html import report  # Jinja is slow to import
 
     cover, summary = _digested(workspace, subject, progress)
+    _add_references(workspace, subject, cover, summary)
     report.write_report(out, cover, summary)
     return cover
 
@@ -80,16 +81,27 @@ def write_audit(
     from evgrade.reports.word import audit  # python-docx is slow to import
 
     cover, summary = _digested(workspace, subject, progress)
-    job = subject if isinstance(subject, Job) else subject.job
+    _add_references(workspace, subject, cover, summary)
     with workspace.transaction() as connection:
-        gone = gone_rows(connection, job) if job else []
-        names = [item.result.id for item in summary.listed]
-        written = references_by_row(connection, cover.collection, names, job)
+        gone = gone_rows(connection, job) if (job := _job_of(subject)) else []
+    audit.write_audit(out, cover, summary, gone)
+    return cover
+
+
+def _job_of(subject: ReportScope) -> Job | None:
+    return subject if isinstance(subject, Job) else subject.job
+
+
+def _add_references(
+    workspace: Workspace, subject: ReportScope, cover: ReportHeader, summary: ResultsSummary
+) -> None:
+    """Give each listed item its references as the manuscript wrote and numbered them."""
+    names = [item.result.id for item in summary.listed]
+    with workspace.transaction() as connection:
+        written = references_by_row(connection, cover.collection, names, _job_of(subject))
     for item in summary.listed:
         if row := written.get(item.result.id):
             _number_as_written(item, row)
-    audit.write_audit(out, cover, summary, gone)
-    return cover
 
 
 def _number_as_written(item: ListedResult, row: RowReferences) -> None:

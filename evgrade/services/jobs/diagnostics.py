@@ -67,7 +67,7 @@ def _queue_notices(work: chunks.QueueStatus, job: Job, routine: bool) -> Iterato
         yield Notice(f"Queue {work.queue}: {waiting} waiting, {work.running} running.")
     if not work.served and not job.foreground:
         needs = ", which needs the extra `transformer`" if work.queue == Queue.TORCH else ""
-        yield Notice(f"No worker is serving the queue {work.queue}{needs}.", Remedy.START_WORKER)
+        yield Notice(f"No worker is serving the queue “{work.queue}”{needs}.", Remedy.START_WORKER)
     if work.expired and not job.foreground:
         lost = counted(work.expired, "chunk")
         yield Notice(f"The next sweep sends {lost} of lost workers again.")

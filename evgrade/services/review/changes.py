@@ -21,7 +21,7 @@ def evidence_changes(now: ItemVersion, seen: ItemVersion) -> Iterator[str]:
     """Describe the changes that put a label in question: withdrawn citations, and new wording."""
     if unseen := sorted(now.withdrawn - seen.withdrawn):
         pmids = ", ".join(map(str, unseen))
-        yield f"it cites PMID {pmids}, retracted or deleted, which was not in sight"
+        yield f"a cited study was retracted or deleted (PMID {pmids})"
     if is_reworded(now, seen):
         yield "its recommendation changed"
 

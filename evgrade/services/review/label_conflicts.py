@@ -40,7 +40,7 @@ def resolve(item: ItemDecisions, decision: SetGrade) -> DecisionResult:
     remarks = list(evidence_changes(item.now, decision.seen))
     if opposed:
         remarks.append(
-            f"reviewers disagree, as this was decided without sight of {join_labels(opposed)}"
+            f"reviewers disagree, as this was decided without seeing {join_labels(opposed)}"
         )
     return DecisionResult(
         Outcome.RECORDED, remarks, replaced or ([] if standing else item.shown), bool(opposed)

@@ -131,14 +131,25 @@ def watches_on_item(connection: Connection, item_id: int) -> list[ItemWatch]:
 
 
 def regraded_in(connection: Connection, job_id: int, limit: int) -> list[RegradedItem]:
-    """List a job's first graded items, each with its grade before and after."""
-    sql = """SELECT c.item_id, name, recommendation, collection, earlier.grade, p.grade, human_grade
+    """List a job's first graded items, each with its grade or its rating before and after."""
+    sql = """SELECT c.item_id, name, recommendation, collection,
+            CASE WHEN rated THEN old_rating.value ELSE earlier.grade END,
+            CASE WHEN rated THEN rating.value ELSE p.grade END,
+            CASE WHEN NOT rated THEN human_grade END
         FROM (SELECT item_id, grade, position FROM predictions WHERE job_id = :job
               ORDER BY position LIMIT :limit) p
         CROSS JOIN LATERAL (SELECT * FROM current_items WHERE item_id = p.item_id LIMIT 1) c
         LEFT JOIN LATERAL (
-            SELECT grade FROM predictions JOIN jobs j ON j.id = job_id
+            SELECT grade, job_id, position FROM predictions JOIN jobs j ON j.id = job_id
             WHERE item_id = p.item_id AND job_id + 0 < :job AND NOT trial
             ORDER BY job_id + 0 DESC LIMIT 1) earlier ON true
+        CROSS JOIN (SELECT scale <> 'sort' AS rated FROM jobs WHERE id = :job) its_job
+        LEFT JOIN LATERAL (
+            SELECT value FROM ratings r
+            WHERE (r.job_id, r.position) = (:job, p.position) LIMIT 1) rating ON true
+        LEFT JOIN LATERAL (
+            SELECT value FROM ratings r
+            WHERE (r.job_id, r.position) = (earlier.job_id, earlier.position) LIMIT 1) old_rating
+            ON true
         ORDER BY p.position"""
     return [RegradedItem(*row) for row in run(connection, sql, job=job_id, limit=limit)]

@@ -154,11 +154,9 @@ def _decide(request: Request, person: Person, form: StudyForm, *, accept: bool) 
     back = address(form.back, decided=item_id)
     if not accept:
         return redirect(back, f"PMID {pmid} is dismissed, and will not be offered for it again.")
-    return redirect(address(back, regraded=decided.job_id), _flash_message(pmid, decided))
+    return redirect(address(back, regraded=decided.job_id), _set_aside_message(decided))
 
 
-def _flash_message(pmid: int, decided: StudyDecisionResult) -> str:
-    cited = f"The item now cites PMID {pmid}."
-    if not decided.label_set_aside:
-        return cited
-    return f"{cited} A person's {decided.label_set_aside} was for other citations: review it again."
+def _set_aside_message(decided: StudyDecisionResult) -> str | None:
+    grade = decided.label_set_aside
+    return grade and f"A person's {grade} was for other citations: review the item again."

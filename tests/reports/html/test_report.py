@@ -281,7 +281,7 @@ def test_an_unmeasured_model_and_an_empty_job_are_said_plainly(show):
 
 def test_figures_from_an_earlier_appraiser_are_dated(show):
     page = show([], appraiser="0.9")
-    assert "with an earlier appraiser" in page.inner_text(".caution")
+    assert "with an earlier study reader" in page.inner_text(".caution")
     assert "its figures date from then" in page.inner_text("#methods")
 
 

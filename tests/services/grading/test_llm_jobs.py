@@ -223,7 +223,7 @@ def test_workers_survive_a_kill_and_wait_for_tomorrow_s_budget(chat, cli, items,
     chat.go.clear()
     cli("submit", items, *LLM)
     service.worker("--queue", "grade,features,claims")
-    until(lambda: "No worker is serving the queue reader" in cli("jobs", "show", 1).out)
+    until(lambda: "No worker is serving the queue “reader”" in cli("jobs", "show", 1).out)
     assert not chat.requests
 
     doomed = service.worker("--queue", "reader")

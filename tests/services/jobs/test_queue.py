@@ -53,7 +53,7 @@ def test_a_stalled_entrez_holds_up_no_grading(cli, service, entrez, monkeypatch)
 def test_a_job_keeps_the_model_that_it_was_submitted_with(cli, service):
     cli.store(*records(1))
     earlier = evgrade.submit([FIRST])
-    assert "No worker is serving the queue grade" in cli("jobs", "show", earlier).out
+    assert "No worker is serving the queue “grade”" in cli("jobs", "show", earlier).out
     cli("jobs", "wait", earlier, "--timeout", 0, code=1)
     cli("models", "promote", "sort-rules")
     later = evgrade.submit([FIRST])
@@ -89,7 +89,7 @@ def test_a_transformer_model_reaches_a_worker_through_the_database(cli, service,
     expected = cli.rows("grade", "house.txt", "--model", "tuned")
 
     job = evgrade.submit("house.txt", model="tuned")
-    assert "No worker is serving the queue torch" in cli("jobs", "show", job).out
+    assert "No worker is serving the queue “torch”" in cli("jobs", "show", job).out
     service.worker("--concurrency", 1)
     evgrade.wait(job, timeout=120)
     results = list(evgrade.results(job))

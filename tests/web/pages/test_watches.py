@@ -34,8 +34,10 @@ def test_a_watch_brings_news_that_people_dismiss_and_accept(gout, signed_in):
     assert edith.locator(".found .wording").all_inner_texts() == [TRIAL.title, ANOTHER_CASE.title]
     support = gout.rows("results", 1)[0]["support"]
     assert {each["support"] for each in gout.rows("watch", "news")} == {support}
-    assert f"For “Give colchicine for gout” in guide {SUPPORT_WORDS[support]}" in said(edith)
-    assert "would change the grade With it, the active model's C would be" in said(edith)
+    assert f"For “Give colchicine for gout” in guide · so far: {SUPPORT_WORDS[support]}" in said(
+        edith
+    )
+    assert "would change the grade With it, the model's grade would go from C to" in said(edith)
     assert_presentable(edith)
     ann.goto("/review")
     assert ann.get_by_role("button", name="Accept").count() == 0
