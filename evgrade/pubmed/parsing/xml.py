@@ -25,13 +25,14 @@ _READERS = {
 }
 _DELETIONS = {"DeleteCitation", "DeleteDocument"}
 _RECORDS = {name.encode() for name in (*_READERS, *_DELETIONS)}
-# Each with the search for its end: reference lists nest.
+# Each with the searches for its start and end. Reference lists nest, and the history comes last.
 _UNUSED = [
-    (b"<ReferenceList", b"</ReferenceList>", bytearray.rfind),
-    (b"<InvestigatorList", b"</InvestigatorList>", bytearray.find),
-    (b"<History", b"</History>", bytearray.find),
+    (b"<ReferenceList", b"</ReferenceList>", bytearray.find, bytearray.rfind),
+    (b"<History", b"</History>", bytearray.rfind, bytearray.find),
 ]
-_AUTHORS = [(b"<AuthorList", b"</AuthorList>", bytearray.find)]  # a book can have two such lists
+_INVESTIGATORS = [(b"<InvestigatorList", b"</InvestigatorList>", bytearray.find, bytearray.find)]
+# A book can have two such lists.
+_AUTHORS = [(b"<AuthorList", b"</AuthorList>", bytearray.find, bytearray.find)]
 # Declared for every record, as the file may declare them on its root or leave them to the DTD.
 _NAMESPACES = (
     b'<r xmlns:mml="http://www.w3.org/1998/Math/MathML" xmlns:xlink="http://www.w3.org/1999/xlink">'
@@ -145,17 +146,18 @@ def _record_length(window: ByteWindow, name: bytes) -> int:
 
 
 def _parse_record(markup: bytearray, parser: etree.XMLParser) -> etree._Element:
-    try:
-        return _parse_markup(markup, parser)
-    except UnreadableRecord:
-        # A faulty or endless list of authors is no reason to lose the study.
-        _cut_out(_AUTHORS, markup)
-        return _parse_markup(markup, parser)
+    # A faulty or endless list of people is no reason to lose the study.
+    for people in (_INVESTIGATORS, _AUTHORS):
+        try:
+            return _parse_markup(markup, parser)
+        except UnreadableRecord:
+            _cut_out(people, markup)
+    return _parse_markup(markup, parser)
 
 
-def _cut_out(parts: Iterable[tuple[bytes, bytes, Callable]], markup: bytearray) -> None:
-    for opening, closing, find_end in parts:
-        start = markup.find(opening)
+def _cut_out(parts: Iterable[tuple[bytes, bytes, Callable, Callable]], markup: bytearray) -> None:
+    for opening, closing, find_start, find_end in parts:
+        start = find_start(markup, opening)
         if start >= 0 and (end := find_end(markup, closing, start)) >= 0:
             del markup[start : end + len(closing)]
 

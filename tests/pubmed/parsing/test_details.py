@@ -77,6 +77,12 @@ def test_a_faulty_list_of_authors_costs_only_the_authors(fault):
     assert (record.details.authors, record.details.volume) == ((), "12")
 
 
+def test_a_faulty_list_of_investigators_costs_nothing():
+    faulty = XML.replace("<AuthorList>", "<InvestigatorList>A & B</InvestigatorList><AuthorList>")
+    assert read(article_set(faulty)) == read(article_set(XML))
+    assert read(article_set(faulty))[0].details.authors
+
+
 @pytest.mark.parametrize(
     ("authors", "year", "name"),
     [
