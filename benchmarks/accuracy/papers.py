@@ -32,7 +32,7 @@ def _settings(*settings: str) -> tuple[str, ...]:
 
 _TOP_LAYERS = _settings("tuned_layers=2", "epochs=3", "seeds=1", "rate=1e-4")
 # The evaluations for each choice of transformer. The recipes in one are compared item by item.
-EVALUATIONS = {
+EVALUATIONS: dict[str, list[tuple[str, ...]]] = {
     "top-layers": [
         (SVM, "guo2021-transformer", *_TOP_LAYERS),
         (SVMS, "guo2021", *_TOP_LAYERS, *_settings("inner_folds=2")),
