@@ -37,6 +37,10 @@ _TAKES_A_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _SQUARED = re.compile(r"(?:(?<![^\W\d])[cdkmµμ]?m|\b(?:I|R|r|χ|chi|tau|ft))$")
+_NAME_WITH_SUBSCRIPT = re.compile(
+    r"(?:(?i:vitamin b)\^(?:6|12)|\b(?:FEV|HbA)\^1"
+    r"|(?:\bCHA|\bCHA\W?[2²₂]\W?DS|\bCHADS|\b(?:Sp|Sa|Pa|Fi|PaC)O)\^2)$"
+)
 _POWER_OF_TEN = re.compile(r"(?<![0-9.,])10$")
 # A 10 after these is a value of its own, so what is raised after it cites.
 _NAMED_TEN = re.compile(
@@ -127,7 +131,7 @@ def explicit_marks(text: str) -> CitationMarks:
             text[max(found.start() - 20, 0) : found.start()],
             text[found.end() : found.end() + 12],
         )
-        if inner in ("6", "12") and before.lower().endswith("vitamin b"):  # raised for lowered
+        if _NAME_WITH_SUBSCRIPT.search(f"{before}^{inner}"):  # raised for lowered
             return found[1]
         power = re.match(r"[23](?![0-9])", inner) if _SQUARED.search(before) else None
         kept = as_exponent(power[0]) if power else ""
