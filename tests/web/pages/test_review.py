@@ -106,7 +106,10 @@ def test_a_stale_tab_is_refused_with_what_changed_and_keeps_its_reason(graded, s
     graded.store(replace(TRIALS[0], publication_types=("Retracted Publication",)))
     graded("grade", write("guide.csv", ITEMS.replace("for gout", "for all gout")), "--offline")
     click(ann, "Save")
-    expect(ann.get_by_role("alert")).to_contain_text(f"retracted or deleted (PMID {FIRST})")
+    expect(ann.get_by_role("alert")).to_contain_text(
+        "This item has changed since you saw it: "
+        f"a cited study was retracted or deleted (PMID {FIRST})"
+    )
     expect(ann.get_by_role("alert")).to_contain_text("its recommendation changed")
     assert ann.get_by_label("Reason").input_value() == "I doubt <both>."
     click(ann, "Save")
