@@ -43,17 +43,17 @@ def _go_through(page: Page) -> None:
     page.get_by_role("button", name="Try the example").click()
     page.wait_for_url("**/uploads/*")
     page.reload()
-    _take(page, "preview", 850)
+    _take(page, "preview", 1000)
     page.get_by_role("button", name="Grade 9 items").click()
     page.get_by_role("link", name="See the items").click()
     page.wait_for_url("**/items?*")
     items = page.url
     page.goto(f"{items}&order=doubt")
-    _take(page, "items", 700)
+    _take(page, "items", 782)
     item = page.get_by_role("link", name="Consider pelzomab").get_attribute("href") or ""
     page.goto(items.replace("/items", item.replace("/items", "/review")))
     page.keyboard.type("bThe only trial is retracted, which leaves one cohort study.")
-    _take(page, "review", 900)
+    _take(page, "review", 1010)
 
 
 def _read_report(page: Page) -> None:
@@ -64,7 +64,7 @@ def _read_report(page: Page) -> None:
     page.get_by_role("button", name="Unfold all").click()
     page.locator("[data-finding=sample_size] summary:visible").first.click()
     page.evaluate("scrollTo(0, 0)")
-    _take(page, "report", 1400)
+    _take(page, "report", 2080)
 
 
 def _take(page: Page, name: str, height: int) -> None:
