@@ -29,7 +29,7 @@ from tests.support.invented.word import HEADER, docx, reference_list, table
         ("Does it help?4", "Does it help?", [4]),
         ("Use the CHA^2^DS^2^-VASc score.^3^", "Use the CHA2DS2-VASc score.", [3]),
         ("Check FEV^1^, HbA^1^c and SpO^2^.^4^", "Check FEV1, HbA1c and SpO2.", [4]),
-        ("Use HAS-BLED^2^ or FEV^7^.", "Use HAS-BLED or FEV.", [2, 7]),
+        ("Use HAS-BLED^2^ or FEV^4^.", "Use HAS-BLED or FEV.", [2, 4]),
         ("Give vitamin B^12^ daily.^2^", "Give vitamin B12 daily.", [2]),
         ("Test for hepatitis B^2^ first.", "Test for hepatitis B first.", [2]),
         ("Offer it (refs. 1 and 3) soon.", "Offer it soon.", [1, 3]),
