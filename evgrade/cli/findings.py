@@ -98,9 +98,15 @@ def _summary(done: CorrectionResult) -> str:
     entry, replaced = done.entry, done.replaced
     found = as_typed(entry.name, entry.found)
     was = f"{as_typed(entry.name, replaced.value)} ({replaced.signature})" if replaced else found
-    now = f"the appraiser's {found}" if entry.withdraws else as_typed(entry.name, entry.value)
+    now = (
+        f"{found} again, as read from the record"
+        if entry.withdraws
+        else as_typed(entry.name, entry.value)
+    )
     before, after = (f"level {level}" if level else "excluded" for level in done.levels)
-    level = f"It stays {after}." if before == after else f"It was {before}, and is now {after}."
+    level = (
+        f"It stays {after}." if before == after else f"The study was {before}, and is now {after}."
+    )
     return f"PMID {entry.pmid}: {entry.name} is {now}, in place of {was}. {level}"
 
 

@@ -32,7 +32,7 @@ def level(body: Body) -> Level:
     if body.trials:
         return Level("A" if body.trials[1:] else "B", f"{_A}; {body.cited(body.trials, 'trial')}")
     if large := body.other_reviews + list(filter(_is_large, body.non_randomised)):
-        return Level("B", f"{_B}; no trial is cited, but {body.listed(large)}")
+        return Level("B", f"{_B}; no trial is cited, so it rests on {body.listed(large)}")
     return Level("C", f"{_B}; neither is cited, only {body.listed(body.studies)}")
 
 

@@ -74,8 +74,8 @@ def write_audit(
 
     document.paragraph("Evidence tables", "Heading 1")
     document.paragraph(
-        "Deciding studies come first. Population, intervention and outcome are the abstract's "
-        "own sentences. A dash means that nothing was found there.",
+        "Deciding studies come first. Population, intervention and outcome are phrases from the "
+        "abstract. A dash means that nothing was found there.",
         keep=True,
     )
     for item in summary.listed:

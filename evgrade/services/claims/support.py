@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evgrade.domain.claims import ClaimCheck, ClaimJudgement, Stance, Support
-from evgrade.domain.findings.appraisal import DEFAULT_READER, Appraisal
+from evgrade.domain.findings.appraisal import DEFAULT_READER, DESIGNS, Appraisal
 from evgrade.wording import clipped
 
 _MOST_NAMED = 3
@@ -32,7 +32,7 @@ class JudgedStudy(NamedTuple):
 
 def check_support(studies: Sequence[JudgedStudy]) -> ClaimCheck:
     """One study's support is enough, unless a deciding study surely opposes the claim."""
-    ranked = sorted(studies, key=lambda each: (not each.deciding, not each.judgement.sure))
+    ranked = sorted(studies, key=_strongest_first)
     supporting, opposing, neither = (
         [each for each in ranked if each.judgement.stance is stance] for stance in Stance
     )
@@ -65,6 +65,13 @@ def check_support(studies: Sequence[JudgedStudy]) -> ClaimCheck:
             f" (The built-in checker, not the language model, judged PMID {', '.join(stood_in)}.)"
         )
     return ClaimCheck(support, reason, {each.pmid: each.judgement for each in studies})
+
+
+def _strongest_first(study: JudgedStudy) -> tuple[int, ...]:
+    """Rank a study, so that the order of the citations does not choose the quotation."""
+    found = study.appraisal or Appraisal(study.pmid)
+    strength = DESIGNS.index(found.design), -(found.sample_size or 0)
+    return not study.deciding, not study.judgement.sure, *strength, study.pmid
 
 
 def _quoted(study: JudgedStudy) -> str:

@@ -60,3 +60,12 @@ def test_what_differs_is_said_only_where_it_was_found():
 @given(st.lists(st.sampled_from([FOR, AGAINST, LEANS_AGAINST, SILENT, SHIFTED, UNREAD])))
 def test_the_order_of_citations_does_not_matter(judgements):
     assert check(*judgements).support == check(*reversed(judgements)).support
+
+
+@given(st.permutations(["rct", "systematic_review", "cohort"]))
+def test_the_strongest_study_is_quoted_wherever_it_is_cited(designs):
+    studies = [
+        JudgedStudy(n, AGAINST, appraisal=Appraisal(n, design), author_year=design)
+        for n, design in enumerate(designs, 1)
+    ]
+    assert check_support(studies).reason.startswith("systematic_review (PMID")
