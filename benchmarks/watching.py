@@ -64,7 +64,7 @@ def alerts(items: Sequence[Item], records: Sequence[Publication], day: Path) -> 
         news = evgrade.list_news()
         contradicted = contradict(items, records)
     alerted = {each["id"] for each in news if each["alerts"]}
-    print("| Items | With `new evidence` | In the odd groups | Pieces of news |\n|---|---|---|---|")
+    print("| Items | With `new evidence` | Held-out half | Pieces of news |\n|---|---|---|---|")
     for name, part in {"With their wording": items, "Without": bare}.items():
         ids = {item["id"] for item in part}
         pieces = sum(each["id"] in ids for each in news)
@@ -137,7 +137,7 @@ def returning(items: Sequence[Item], records: Sequence[Publication]) -> None:
             news = {(each["id"], each["pmid"]): each["alerts"] for each in evgrade.list_news()}
         listed |= {item["id"] for item, pmid in batch if (item["id"], pmid) in news}
         alerted |= {item["id"] for item, pmid in batch if news.get((item["id"], pmid))}
-    print("| Items | With an alert | In the odd groups | In the news at all |\n|---|---|---|---|")
+    print("| Items | With an alert | Held-out half | In the news at all |\n|---|---|---|---|")
     for name, part in {
         "All": chosen,
         "That still cite a study": [item for item in chosen if len(item["pmids"]) > 1],

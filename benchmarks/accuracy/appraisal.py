@@ -107,7 +107,7 @@ def findings(corpora: Corpora, folds: Sequence[Models]) -> None:
     unread = np.array([each.publication.pmid % 5 == 0 for each in records])
     print(
         "| Finding | Records | Commonest value | Accuracy | 2011 | Modern | Modern, no tags "
-        "| Unread fifth | Unsure | Right if sure; if unsure |"
+        "| PMIDs divisible by 5 | Unsure | Right if sure; if unsure |"
     )
     for title, name, is_scored in ROWS:
         scored = np.array([bool(is_scored(each.truth)) for each in records])

@@ -19,7 +19,7 @@ WORDS = f"search_words(left({_TEXT}, 10000))"
 BLOCK_BITS = 15
 BLOCK_WORDS = f"block_words(id, collection_id, {WORDS})"
 FIRST_AUTHOR = "search_words(left(author_year, 200))"
-# A person's grade that was given in sight of the retraction takes both causes away.
+# A person's grade that was given after seeing the retraction takes both causes away.
 HAS_RETRACTION = (
     f"review_causes && ARRAY['{ReviewCause.RETRACTED_CITATION}', "
     f"'{ReviewCause.WITHDRAWN_SINCE_LABEL}']"

@@ -112,7 +112,7 @@ def test_the_rules_keep_their_grade_when_the_labels_disagree():
     ("spoil", "cause"),
     [
         (lambda items: items[:9], "at least 15"),
-        (lambda items: [replace(item, group="one") for item in items], "There are 30, in 1"),
+        (lambda items: [replace(item, group="one") for item in items], "given 30 items in 1 group"),
         (lambda items: regraded(items, (0, 1, 1)), "No labelled item has grade C"),
     ],
 )

@@ -35,6 +35,7 @@ from evgrade.learning.folds import grouped_folds, number_groups
 from evgrade.pubmed.publication import Publication
 from evgrade.scales.sort.rules import Bodies, Verdicts
 from evgrade.sentences.sentence import Sentence
+from evgrade.wording import counted
 
 FEWEST_EXAMPLES = 15
 FEWEST_GROUPS = 3
@@ -72,8 +73,8 @@ class TrainingSet:
         if len(examples) < FEWEST_EXAMPLES or n_groups < FEWEST_GROUPS:
             raise InputError(
                 f"Training needs at least {FEWEST_EXAMPLES} labelled items, in {FEWEST_GROUPS} or "
-                f"more groups that share no question or PMID. There are {len(examples)}, in "
-                f"{n_groups}. Label more items."
+                f"more groups that share no question or PMID. It was given "
+                f"{counted(len(examples), 'item')} in {counted(n_groups, 'group')}. Label more."
             )
         self.folds = grouped_folds(self.grades, groups, min(INNER_FOLDS, n_groups), options.seed)
 
