@@ -1,5 +1,6 @@
 """Finding items by their words, their id, a cited study or author, or a cause for review."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -47,7 +48,8 @@ class Search(NamedTuple):
 def prepare(connection: Connection, text: str, cited: Sequence[Citation]) -> Search:
     """Work out a text's words, and the records that it names: as `cited`, or by any author."""
     sql = "SELECT lexeme, ts_lexize('english_stem', lexeme) FROM unnest(search_words(:text))"
-    stems = {row[0]: row[1] for row in run(connection, sql, text=text)}
+    # The parts of O'Brien also find "O Brien", which its joined form would not.
+    stems = {row[0]: row[1] for row in run(connection, sql, text=re.sub("['‘’ʼ]", " ", text))}
     # The parts of an id such as "item-17" are whole, and the start of one may be in every item.
     whole = " " not in text and any(map(str.isdigit, text))
     terms = [_term(word, stem[0], whole) for word, stem in stems.items() if stem]  # no stop words

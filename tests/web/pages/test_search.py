@@ -132,3 +132,23 @@ def test_an_item_is_found_by_any_author_of_a_study_that_it_cites(cli, site):
     assert found("MS") == found("AF") == found("Brandt Hale") == []  # initials are no words
     cli.store(by(900000001, "Lindqvist AF"))
     assert (found("Lindqvist"), found("Löfgren")) == (["One."], [])
+
+
+def test_a_name_is_found_without_its_apostrophe_or_special_letters(cli, site):
+    def by(pmid, *authors):
+        return invented(pmid, details=Details(authors=authors), year=2019)
+
+    cli.store(by(900000001, "Strauß K", "O'Brien T"), by(900000002, "Dell’Acqua R", "Kjær S"))
+    rows = ["id,pmids,recommendation", "a,900000001,One.", "b,900000002,Two."]
+    rows += ["c,900000003,L'Abbé plots of cœliac disease."]
+    cli("grade", write("g.csv", "\n".join(rows)), "--offline", "--no-claim-check")
+    viewer = site.client("viewer")
+    wanted = {
+        "One.": ["strauss", "Strauß", "STRAUẞ", "obrien", "O'Brien", "O’Brien T", "brien"],
+        "Two.": ["dellacqua", "Dell'Acqua", "kjaer", "Kjær"],
+        "L'Abbé plots of cœliac disease.": ["labbe", "l'abbe", "coeliac"],
+    }
+    for wording, texts in wanted.items():
+        assert [
+            t for t in texts if listed(viewer.get("/items", params={"q": t})) != [wording]
+        ] == []
