@@ -151,15 +151,21 @@ def _matches(
     limit: int,
 ) -> _Matches:
     """Look up a search's matches, about `limit` at most."""
-    others = item_search.by_id_or_citation(connection, search, collection_id, limit)
+    either = search.either
+    others = item_search.by_id_or_citation(connection, search.text, either, collection_id, limit)
+    has_all_others = len(others) < limit
+    for terms in search.mixed:
+        found, are_all = item_search.by_author_and_words(connection, terms, collection_id, limit)
+        others += found
+        has_all_others &= are_all
     backwards = query.order is Order.NEWEST
     by_id = backwards or query.order is Order.SUBMITTED
     start = after.item_id if after and by_id else LARGEST_ID if backwards else 0
-    worded = item_search.by_words(connection, search, collection_id, limit, start, backwards)
-    if len(others) < limit <= len(worded) and by_id:
+    worded = item_search.by_words(connection, either, collection_id, limit, start, backwards)
+    if has_all_others and len(worded) >= limit and by_id:
         before = [each for each in others if (each > worded[-1]) == backwards]
         return _Matches(worded + before, are_all=False, are_first=True)
-    return _Matches(worded + others, are_all=max(len(others), len(worded)) < limit)
+    return _Matches(worded + others, are_all=has_all_others and len(worded) < limit)
 
 
 def _passing_filter(

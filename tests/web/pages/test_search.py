@@ -152,3 +152,38 @@ def test_a_name_is_found_without_its_apostrophe_or_special_letters(cli, site):
         assert [
             t for t in texts if listed(viewer.get("/items", params={"q": t})) != [wording]
         ] == []
+
+
+@pytest.mark.parametrize("database", ["C"], indirect=True)
+def test_an_author_is_found_by_the_names_start_and_with_a_word_of_the_item(
+    cli, workspace, monkeypatch
+):
+    monkeypatch.setattr(item_lists, "_PAGES_READ_IN_TURN", 1)
+    authors = Details(authors=("Quill A", "Kowalski J", "Acevedo M"))
+    cli.store(invented(900000001, details=authors, year=2019, doi="10.5555/k"), OTHER)
+    # Many have only the author, or only the word, so that each way of looking has to go on.
+    rows = ["id,pmids,recommendation"]
+    for n in range(60):
+        rows += [f"k{n},900000001,Rest.", f"g{n},{OTHER.pmid},Treat gout."]
+        rows += [f"both{n},{'10.5555/k' if n % 20 else 900000001},Treat gout."] * (n % 10 == 0)
+    rows += ["rare,900000001,Treat lupus."]
+    cli("grade", write("g.csv", "\n".join(rows)), "--offline", "--no-claim-check")
+
+    def found(text, order=Order.SUBMITTED):
+        query, names, after = ItemQuery(None, text, order=order), [], None
+        with workspace.transaction() as connection:
+            while not names or after:
+                page, after, _ = item_lists.list_items(connection, query, after, 2)
+                if not page:
+                    break
+                names += [each.name for each in page]
+            assert item_lists.count_matches(connection, query) == len(names)
+        return names
+
+    assert len(found("Kowal")) == 67
+    both = [f"both{n}" for n in range(0, 60, 10)]
+    for text in ("Kowalski gout", "gout kowal", "Quill et al. 2019 gout", "Kowalski J, gout"):
+        assert found(text) == both
+    assert found("Kowalski gout", Order.NEWEST) == both[::-1]
+    assert found("Kowalski lupus") == ["rare"]
+    assert found("Kowalski asthma") == found("Kowalski 2018 gout") == found("ACE") == []
