@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 from evgrade.domain.advice import Remedy
 from evgrade.domain.errors import InputError
 from evgrade.domain.grades import GRADES
-from evgrade.domain.ratings import RATING_COLUMNS
+from evgrade.domain.grading.items import Citation
+from evgrade.domain.ratings import RATING_COLUMNS, Domain
 from evgrade.inputs import limits
-from evgrade.inputs.citations import outside_source, try_citations
+from evgrade.inputs.citations import citation_to_cell, outside_source, try_citations
 from evgrade.inputs.entry import Entry, Purpose
 from evgrade.inputs.problems import Problems, quoted
 from evgrade.inputs.ratings import CLASS_NAME, LEVEL_NAME, class_and_level
@@ -59,6 +60,17 @@ RESULT_COLUMNS = (
     "grade_range",
     *RATING_COLUMNS,
 )  # fmt: skip
+STUDY_COLUMNS = (
+    "id", "author_year", "pmid", "url", "status", "level", "deciding", "design", "sample_size",
+    "population", "intervention", "outcome", "outcome_type", "effect", "direction", "quality",
+    "note", "corrections", "title", "source", "year", "doi", "citation", "recommendation", "grade",
+    "out_of_date", "comparator", "support", "stance", "quote",
+    "rating_scale", "rating_value", "rating_range",
+    "profile_outcome", "profile_studies", "profile_participants", "profile_effect",
+    *(domain.value for domain in Domain), "certainty", "certainty_notes", "statement",
+    "question", "claimed_grade", "claimed_rating",
+)  # fmt: skip
+_GENERATED_FOR_STUDIES = {name.replace("_", "") for name in STUDY_COLUMNS}
 _GENERATED = {
     name.replace("_", "")
     for name in (
@@ -148,6 +160,17 @@ def rating_of(cell: str) -> str:
     return letter if letter in GRADES else ""
 
 
+def _as_first_cited(text: str, identifier: str) -> str:
+    """Write the cell for an evidence table's `citation`, unless a person put in another PMID."""
+    cell = citation_to_cell(Citation(text))
+    for original, typed in zip(
+        try_citations(cell) or (), try_citations(identifier) or (), strict=False
+    ):
+        if typed.pmid and typed.pmid != original.pmid and not original.doi:
+            return identifier
+    return cell
+
+
 class ColumnLayout:
     """Where a header puts each part of an entry."""
 
@@ -156,7 +179,11 @@ class ColumnLayout:
             raise InputError(f"the table is over the limit of {limits.COLUMNS:,} columns.")
         self._header, self._problems = header, problems
         self.names = names = [plain_name(cell) for cell in header]
-        exported = "modelgrade" in names
+        # In evgrade's own results and evidence tables, the grade and the rating are no claims.
+        is_evidence_table = "deciding" in names and ("citation" in names or "authoryear" in names)
+        exported = is_evidence_table or "modelgrade" in names
+        generated = _GENERATED_FOR_STUDIES if is_evidence_table else _GENERATED if exported else ()
+        self._as_cited = self._find(("citation",)) if is_evidence_table else -1
         self._id = self._find(_IDS)
         self._grade = self._find(("claimedgrade",) if exported else _GRADES)
         self._question = self._find(_QUESTIONS)
@@ -164,7 +191,7 @@ class ColumnLayout:
         # Beside a grade, or with other values than A, B and C, it is only the user's own column.
         self.rating = names.index(_RATING) if self._grade < 0 and _RATING in names else -1
         self._claimed_rating = self._find(("claimedrating",))
-        self._level = _level_column(names)
+        self._level = self._claimed_rating if is_evidence_table else _level_column(names)
         self.is_export = is_export_header(names) and not purpose.labels
         has_wording = max(self._question, self._recommendation) >= 0
         is_list = not has_wording and self._grade < 0
@@ -191,7 +218,7 @@ class ColumnLayout:
         for at, name in enumerate(names):
             if purpose.labels and name in LABEL_COLUMNS:
                 self._extra[name] = self._find((name,))
-            elif at not in taken and not (exported and name in _GENERATED):
+            elif at not in taken and name not in generated:
                 label = header[at] or f"column {at + 1}"
                 self._extra[f"{label} ({at + 1})" if label in self._extra else label] = at
         self._unnamed = [label for label, at in self._extra.items() if not header[at]]
@@ -209,6 +236,8 @@ class ColumnLayout:
             )
         if cells[self._spare] and cited.lower() in NO_VALUE:
             cited = cells[self._spare]
+        if cells[self._as_cited]:
+            cited = _as_first_cited(cells[self._as_cited], cited)
         extra = {label: cells[at] for label, at in self._extra.items()} if self._extra else {}
         for label in self._unnamed:
             if not extra[label]:

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 import evgrade
+from evgrade.inputs.evidence import read_evidence
 from evgrade.services.grading.reporting import DOWNLOADS, CurrentItems, write_download
 from tests.reports.reading import sections_of, table_rows
 from tests.support.commands import EXAMPLE, write
@@ -141,3 +142,45 @@ def test_an_item_with_5000_citations_fits_in_workbooks_which_read_back(cli):
 )
 def test_a_wrong_request_is_refused_with_its_cause(cli, arguments, message):
     assert message in cli(*arguments, code=2).err
+
+
+def test_the_evidence_table_reads_back_as_the_items_that_it_came_from(cli):
+    def read(name):
+        return [
+            (
+                item.id,
+                set(item.citations),
+                item.claimed_grade,
+                item.claimed_rating,
+                item.extra,
+                item.question,
+                item.recommendation,
+            )
+            for item in read_evidence(Path(name))
+        ]
+
+    cli.store(trial(SOUND, "zorvastin", "migraine", doi="10.5555/sound"))
+    others = "source:{=A report, 2nd ed; p. 4}; PMC9000001; https://example.org/a; 10.5555/gone"
+    rows = [
+        "id,pmids,grade,claimed_rating,question,recommendation",
+        f'unclaimed,"{SOUND}; {ABSENT}; {others}",,,,Offer zorvastin.',
+        "claimed,10.5555/sound,C,low,Does it help?,",
+        f"matched,source:{{Quill A. A trial. [matched to PMID {SOUND}]}},,,,",
+    ]
+    cli("grade", write("g.csv", "\n".join(rows)), "--offline", "--no-claim-check", "--scale=grade")
+    for name in ("t.csv", "t.xlsx", "t.jsonl"):
+        cli("studies", 1, "-o", name)
+        assert read(name) == read("g.csv")
+    assert "never a label" in cli("labels", "import", "t.csv", "--by", "Ann", code=2).err
+
+
+def test_an_evidence_table_that_was_edited_or_has_no_claims_gives_what_people_wrote(tmp_path):
+    (table := tmp_path / "t.csv").write_text(
+        "id,pmid,deciding,doi,citation,grade,certainty,Checked\n"
+        f"a,{SOUND},true,,A report that I found,A,high,yes\n"
+        f"a,{ABSENT},,,,A,high,\n"
+        "a,,,10.5555/added,,A,high,\n"
+    )
+    (item,) = read_evidence(table)
+    assert [one.pmid or one.doi for one in item.citations] == [SOUND, ABSENT, "10.5555/added"]
+    assert (item.claimed_grade, item.claimed_rating, item.extra) == (None, None, {"Checked": "yes"})

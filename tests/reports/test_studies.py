@@ -6,8 +6,9 @@ import openpyxl
 import pytest
 
 from evgrade.domain.findings.appraisal import TITLE, Source
+from evgrade.inputs.columns import STUDY_COLUMNS
 from evgrade.inputs.evidence import read_evidence
-from evgrade.reports.studies.rows import COLUMNS, study_rows
+from evgrade.reports.studies.rows import study_rows
 from evgrade.reports.studies.writing import write_studies
 from tests.reports.invented import MARKUP, SIGNATURE, cited, load_studies
 
@@ -66,7 +67,7 @@ def test_a_study_is_loaded_once_however_many_items_cite_it(result, monkeypatch):
     results = [result(f"item {n}", citations=[cited(2), cited(3)]) for n in range(3)]
     rows = list(study_rows(results, load))
     assert len(asked) == 2
-    assert [tuple(row) for row in rows] == [COLUMNS] * 6
+    assert [tuple(row) for row in rows] == [STUDY_COLUMNS] * 6
 
 
 def test_quality_tells_of_a_stated_certainty_and_of_unreported_losses(written):

@@ -6,7 +6,8 @@ from typing import Any
 from more_itertools import chunked
 
 from evgrade.domain.grading.results import CitationOutcome, Result, StudySnapshot
-from evgrade.domain.ratings import Domain, Rating
+from evgrade.domain.ratings import Rating
+from evgrade.inputs.columns import STUDY_COLUMNS
 from evgrade.memo import Memo
 from evgrade.pubmed.publication import pubmed_url
 from evgrade.readers.appraised_record import AppraisedRecord
@@ -20,15 +21,6 @@ from evgrade.reports.wording.studies import (
     quality_summary,
 )
 
-COLUMNS = (
-    "id", "author_year", "pmid", "url", "status", "level", "deciding", "design", "sample_size",
-    "population", "intervention", "outcome", "outcome_type", "effect", "direction", "quality",
-    "note", "corrections", "title", "source", "year", "doi", "citation", "recommendation", "grade",
-    "out_of_date", "comparator", "support", "stance", "quote",
-    "rating_scale", "rating_value", "rating_range",
-    "profile_outcome", "profile_studies", "profile_participants", "profile_effect",
-    *(domain.value for domain in Domain), "certainty", "certainty_notes", "statement",
-)  # fmt: skip
 _BATCH = 2_000
 _REMEMBERED_STUDIES = 50_000
 
@@ -40,7 +32,7 @@ _Description = tuple[dict[str, Any], dict[str, Any]]  # the columns of a record,
 def study_rows(results: Iterable[Result], load_studies: StudyLoader) -> Iterator[StudyRow]:
     """Yield the evidence table: a row for each citation, an item's deciding studies first.
 
-    Each has all of COLUMNS, in their order. A study is described once, however many cite it.
+    Each has all of STUDY_COLUMNS, in order. A study is described once, however many cite it.
     """
     described: dict[StudySnapshot, _Description] = {}
     for batch in chunked(_citations(results), _BATCH):
@@ -66,7 +58,7 @@ def _citations(
     results: Iterable[Result],
 ) -> Iterator[tuple[StudyRow, CitationOutcome, StudySnapshot | None]]:
     """Yield each citation, with a row that has its item's columns and the study that was read."""
-    empty = dict.fromkeys(COLUMNS)
+    empty = dict.fromkeys(STUDY_COLUMNS)
     for result in results:
         item = empty | _item_columns(result)
         for entry in deciding_first(result.citations):
@@ -89,6 +81,9 @@ def _item_columns(result: Result) -> dict[str, Any]:
         "id": result.id,
         "recommendation": result.recommendation,
         "grade": result.grade,
+        "question": result.question,
+        "claimed_grade": result.claimed_grade,
+        "claimed_rating": result.claimed_rating,
         "out_of_date": "; ".join(map(str, result.out_of_date)) or None,
         "support": result.support and str(result.support),
         **(_rating_columns(result.rating) if result.rating else {}),

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from evgrade.domain.grading.results import Result
+from evgrade.inputs.columns import STUDY_COLUMNS
 from evgrade.reports.studies.ris import write_ris
-from evgrade.reports.studies.rows import COLUMNS, study_rows
+from evgrade.reports.studies.rows import study_rows
 from evgrade.reports.summary import StudyLoader
 from evgrade.reports.tables.rows import format_for, write_cells, write_rows
 from evgrade.reports.wording.findings import design_name
@@ -30,7 +31,7 @@ def write_studies(
         write_rows(rows, _READING_COLUMNS, format, out)
     else:
         cells = (list(row.values()) for row in study_rows(results, load_studies))
-        write_cells(cells, COLUMNS, format, out)
+        write_cells(cells, STUDY_COLUMNS, format, out)
 
 
 def _terminal_row(row: dict[str, Any]) -> dict[str, Any]:
