@@ -108,7 +108,6 @@ def test_a_repeated_id_is_one_item_with_a_warning(cited, notes):
         (f"a A {ONE}\nb B {ONE}\na C {TWO}\n", "line 3: .* grade 'C' here, but 'A' on line 1"),
         (f"{ONE}\n{TWO}\n{CITED}\n", "line 3: 'Quill' is not .* a list of their own"),
         (f'id,pmids\na,"{CITED}"\n', "line 2: 'Quill' is not .* a list of their own"),
-        (f"1. {CITED}\n2. Ng K. Velmarin for gout.\n", "line 1: .* the heading 'References'"),
         ('id,pmids\na,"10.5555/2019.x, oops"\n', "'oops' is not a citation: give .* or a DOI.$"),
         (f"a D {ONE}\n", "line 1: 'D' is not a grade"),
         (f"a {ONE}\nb {TWO}\n{THREE}\n", "line 3: .* has no id"),

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from operator import itemgetter
@@ -11,6 +11,8 @@ from typing import NamedTuple
 from evgrade.domain.references import WrittenReference
 from evgrade.inputs.manuscripts.document import Document
 from evgrade.inputs.references.patterns import (
+    AUTHORS_THEN_TITLE,
+    ONLY_IDENTIFIER,
     STARTS_WITH_AUTHOR,
     looks_like_reference,
     may_be_reference,
@@ -73,6 +75,20 @@ def is_title(text: str) -> bool:
 
 def lists_under_headings(lines: Sequence[Line]) -> list[ReferenceList]:
     """Find the reference lists that stand under a heading such as "References"."""
+    return _headed_lists(lines, _is_numbered_reference) or _headed_lists(lines, _may_be_undated)
+
+
+def _is_numbered_reference(text: str) -> bool:
+    return looks_like_reference(text) or bool(ONLY_IDENTIFIER.fullmatch(text))
+
+
+def _may_be_undated(text: str) -> bool:
+    """Whether a text could be a reference without a year. Prose passes, so this is tried last."""
+    return _is_numbered_reference(text) or bool(AUTHORS_THEN_TITLE.search(text[:300]))
+
+
+def _headed_lists(lines: Sequence[Line], test: Callable[[str], bool]) -> list[ReferenceList]:
+    """Find the lists under headings, judging a numbered one's references by `test`."""
     lists: list[ReferenceList] = []
     at = misses = 0
     while at < len(lines) and misses < _MAX_FALSE_HEADINGS:
@@ -89,7 +105,8 @@ def lists_under_headings(lines: Sequence[Line]) -> list[ReferenceList]:
         )
         start = ahead[0] if number_of(lines[ahead[0]])[0] else next(firsts, ahead[0])
         references, end, pages = split_list(lines, start)
-        if not _mostly_references(references, 0.3 if number_of(lines[start])[0] else 0.5):
+        share, likely = (0.3, test) if number_of(lines[start])[0] else (0.5, looks_like_reference)
+        if not _mostly_references(references, share, likely):
             misses += 1
             continue
         if lists and references[0].number > lists[-1].references[-1].number:
@@ -114,7 +131,7 @@ def _restarted_lists(lines: Sequence[Line], at: int) -> Iterator[ReferenceList]:
         if start is None or number_of(lines[start])[0] != 1:
             return
         references, end, pages = split_list(lines, start)
-        if not _mostly_references(references, 0.6):
+        if not _mostly_references(references, 0.6, _is_numbered_reference):
             return
         yield ReferenceList(references, at, end, pages)
         at = end
@@ -126,8 +143,26 @@ def _is_subtitle(text: str) -> bool:
 
 def typed_lists(lines: Sequence[Line]) -> list[ReferenceList]:
     """Find the lists under a heading; or else the longest numbered run, or the whole text."""
-    if lists := lists_under_headings(lines):
-        return lists
+    return (
+        _headed_lists(lines, _is_numbered_reference)
+        or _unheaded_lists(lines)
+        or _headed_lists(lines, _may_be_undated)
+        or _undated_list(lines)
+    )
+
+
+def _undated_list(lines: Sequence[Line]) -> list[ReferenceList]:
+    """Read the whole text as a numbered list in which years are missing, if it names an author."""
+    if next((number_of(line)[0] for line in lines if line.text.strip()), None) != 1:
+        return []
+    references, end, pages = split_list(lines)
+    texts = [one.text for one in references]
+    is_list = any(map(STARTS_WITH_AUTHOR.match, texts)) and all(map(_may_be_undated, texts))
+    return [ReferenceList(references, 0, end, pages)] if is_list else []
+
+
+def _unheaded_lists(lines: Sequence[Line]) -> list[ReferenceList]:
+    lists: list[ReferenceList] = []
     at = 0
     while at < len(lines):
         end = at + 1
@@ -155,9 +190,13 @@ def typed_lists(lines: Sequence[Line]) -> list[ReferenceList]:
     return max(runs, key=lambda run: sum(len(one.references) for one in run), default=[])
 
 
-def _mostly_references(references: Sequence[WrittenReference], share: float) -> bool:
+def _mostly_references(
+    references: Sequence[WrittenReference],
+    share: float,
+    test: Callable[[str], bool] = looks_like_reference,
+) -> bool:
     """Whether at least this share of the texts look like references."""
-    likely = sum(looks_like_reference(one.text) for one in references)
+    likely = sum(test(one.text) for one in references)
     return likely > 0 and likely >= share * len(references)
 
 

@@ -41,6 +41,7 @@ from evgrade.inputs.manuscripts.repeats import drop_repeats
 from evgrade.inputs.manuscripts.scales import settle_scale
 from evgrade.inputs.problems import Problems
 from evgrade.inputs.references.identifiers import written_reference
+from evgrade.inputs.references.typed import Line, number_of
 from evgrade.inputs.tables.delimited import find_header
 
 NUMBERS = "Reference numbers"  # the extra column that keeps a row's own
@@ -84,7 +85,9 @@ def _jats_entries(content: Content, purpose: Purpose) -> Iterator[Entry]:
 def _is_text(content: Content) -> bool:
     """Whether it has a typed reference list, and is not a table or lines of identifiers."""
     head = content.head
-    if re.match("<(?!!-- ?page)", content.opening, re.IGNORECASE) or is_citation_lines(head):
+    if re.match("<(?!!-- ?page)", content.opening, re.IGNORECASE):
+        return False
+    if is_citation_lines(head) and not _heads_numbered_lines(head):
         return False
     header = find_header(head, evidence_header_score)
     if (
@@ -104,6 +107,17 @@ def _is_text(content: Content) -> bool:
     if typed_lists(document.lines):
         return True
     return not header and bool(document.grids or any(graded_sentences(document.prose)))
+
+
+def _heads_numbered_lines(head: list[str]) -> bool:
+    """Whether lines of identifiers are a numbered list under a heading such as "References"."""
+    headings = [text for text in head if is_heading(text)]
+    if not headings or not any(number_of(Line(text))[0] == 1 for text in head):
+        return False
+    if not all(text.startswith("#") for text in headings):  # in a file of items, a comment
+        return True
+    document = text_document(head)
+    return bool(document.grids or any(graded_sentences(document.prose)))
 
 
 def _text_document(content: Content) -> Document:

@@ -148,6 +148,8 @@ def find_pmcid(text: str) -> str | None:
 def written_reference(number: int, text: str, links: str = "") -> WrittenReference:
     """Make a reference of typed text, with the identifiers in it or in the `links` behind it."""
     own = f"{without_notices(text) or text} {links}"
+    if re.fullmatch(r"[0-9]{7,9}\.?", text):
+        own = f"PMID {own}"
     return WrittenReference(number, text, find_pmid(own), find_doi(own), find_pmcid(own))
 
 

@@ -23,6 +23,13 @@ VOLUME_PAGES = re.compile(
     re.VERBOSE,
 )
 IDENTIFIER = re.compile(r"https?://|www\.|\b10\.[0-9]{4,9}/|\bPMID|\bPMC[0-9]", re.IGNORECASE)
+ONLY_IDENTIFIER = re.compile(
+    r"(?:(?:PMID|PubMed(?: ID)?)[ :#]{0,3}[0-9]{1,9}|[0-9]{7,9})\.?"
+    r"|(?:PMCID[ :]{0,3})?PMC[0-9]{1,9}\.?|(?:doi[ :]{0,3})?10\.[0-9]{4,9}/\S+",
+    re.IGNORECASE,
+)
+# Where a reference's authors end and its title starts, for one that has no year.
+AUTHORS_THEN_TITLE = re.compile(r"[^\W\d_]\. [A-Z]\S* \S")
 
 
 def looks_like_reference(text: str) -> bool:

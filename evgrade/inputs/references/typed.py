@@ -9,7 +9,9 @@ from typing import NamedTuple
 from evgrade.domain.references import WrittenReference
 from evgrade.inputs.references.identifiers import written_reference
 from evgrade.inputs.references.patterns import (
+    AUTHORS_THEN_TITLE,
     IDENTIFIER,
+    ONLY_IDENTIFIER,
     STARTS_WITH_AUTHOR,
     VOLUME_PAGES,
     YEAR,
@@ -31,6 +33,7 @@ _AFTER_THE_LIST = re.compile(
     re.IGNORECASE,
 )
 _PAGES = re.compile(r"\bpp?\. ?[A-Za-z]?[0-9]")
+_ENDS_WITH_A_WORD = re.compile(r"(?<!\bvol)(?<!\b(?:ed|no|pt|ch))(?<!\bchap)\.$", re.IGNORECASE)
 _ONLY_AUTHORS = re.compile(r"[^0-9]*[A-Z.l] \((?:19|20)[0-9]{2}[a-z]?\)\.?")
 _LIGATURES = str.maketrans({"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": None})
 _LARGEST_GAP = 20  # in the numbers, where references were deleted
@@ -110,7 +113,8 @@ def _numbered(lines: Sequence[Line], start: int) -> tuple[list[_PartialReference
     for at in range(start, len(lines)):
         line = lines[at]
         number, text = number_of(line)
-        if number == 1 and drafts and line.text.startswith("1. ") and may_be_reference(text):
+        is_another_one = number == 1 and drafts and line.text.startswith("1. ")
+        if is_another_one and (may_be_reference(text) or ONLY_IDENTIFIER.fullmatch(text)):
             is_next = not any(one.text for _, one in waiting)
             is_lazy = is_lazy or (is_next and len(drafts) == 1 == drafts[0].number)
             number = len(drafts) + 1 if is_lazy else number
@@ -162,7 +166,7 @@ def _attach_lines(
         if not line.text:
             apart = True
             continue
-        if (apart or is_last) and YEAR.search(text := draft.text) and _ends_cleanly(text):
+        if (apart or is_last) and _may_be_whole(text := draft.text):
             rest = takewhile(bool, (one.text for _, one in waiting[place : place + 6]))
             is_rest = _is_trailer(line.text) or (
                 not apart and _continues_reference(" ".join(rest), text)
@@ -174,6 +178,10 @@ def _attach_lines(
         draft.lines.append(line)
         end, apart = at + 1, False
     return end
+
+
+def _may_be_whole(text: str) -> bool:
+    return bool(YEAR.search(text) or ONLY_IDENTIFIER.fullmatch(text)) and _ends_cleanly(text)
 
 
 def _starts_without_author(text: str) -> bool:
@@ -202,15 +210,23 @@ def _split_run_together(draft: _PartialReference) -> Iterator[_PartialReference]
             continue
         before = line.text[max(start, found.start() - _LONGEST) : found.start()]
         after = line.text[found.end() : found.end() + 500]
-        if YEAR.search(before) and (
-            STARTS_WITH_AUTHOR.match(after)
-            or (_starts_without_author(after) and _has_pages_or_id(before))
-        ):
+        if _are_two_references(before, after):
             yield _PartialReference(
                 number, [Line(line.text[start : found.start()], page=line.page)]
             )
             number, start = number + 1, found.end()
     yield _PartialReference(number, [Line(line.text[start:], page=line.page)]) if start else draft
+
+
+def _are_two_references(before: str, after: str) -> bool:
+    """Whether the texts on either side of a list's next number are references of their own."""
+    if ONLY_IDENTIFIER.fullmatch(before):
+        return True
+    is_dated = YEAR.search(before)
+    if STARTS_WITH_AUTHOR.match(after):
+        has_titles = all(map(AUTHORS_THEN_TITLE.search, (before, after)))
+        return bool(is_dated or (has_titles and _ENDS_WITH_A_WORD.search(before[-20:])))
+    return bool(is_dated) and _starts_without_author(after) and _has_pages_or_id(before)
 
 
 def _unnumbered(lines: Sequence[Line], start: int) -> tuple[list[_PartialReference], int]:

@@ -118,3 +118,47 @@ def test_columns_that_one_space_parts(read):
         ("Offer velmarin to all adults.", "A", [1]),
         ("Give all of the young ones a large daily dose of vitamin C with food.", "B", [2, 3]),
     ]
+
+
+GOUT_TABLE = """| Recommendation | Evidence rating | References |
+|---|---|---|
+| Offer velmarin for gout. | A | 1, 2 |
+
+## References
+
+"""
+GOUT_SENTENCE = "Offer velmarin for gout (SOR: A).[1,2]\n\nReferences\n"
+
+
+@pytest.mark.parametrize("above", [GOUT_TABLE, GOUT_SENTENCE], ids=["table", "sentence"])
+@pytest.mark.parametrize("count", [2, 30])
+@pytest.mark.parametrize(
+    "line",
+    ["{n}. PMID: {pmid}\n", "[{n}] {pmid}\n", "1. PMID {pmid}.\n", "{n}. PMID: {pmid} "],
+)
+def test_references_may_be_only_pmids(cited, above, count, line):
+    listed = "".join(line.format(n=n, pmid=900000100 + n) for n in range(1, count + 1))
+    assert list(cited(f"{above}{listed}\nWe thank all.\n").values()) == [[900000101, 900000102]]
+
+
+def test_numbered_identifiers_under_a_heading_are_a_list_but_under_a_comment_items(cited):
+    listed = cited("References\n1. PMID: 900000101\n2. doi:10.5555/13\n", "list.txt")
+    assert listed == {"list": [900000101, "10.5555/13"]}
+    assert cited("# References\n1\t900000101\n2\t900000102\n") == {
+        "1": [900000101],
+        "2": [900000102],
+    }
+
+
+@pytest.mark.parametrize("above", [GOUT_TABLE, GOUT_SENTENCE, "References\n", ""])
+@pytest.mark.parametrize("between", ["\n", " "])
+@pytest.mark.parametrize("year", ["", " 2019;12:34-9."])
+@pytest.mark.parametrize("author", ["Brandt K, Hale J", "Gout Society"])
+def test_references_may_have_no_year(cited, above, between, year, author):
+    first, second = f"{author}. Rest in gout.", f"Quill A. Velmarin in gout. J Invent Med.{year}"
+    assert list(cited(f"{above}1. {first}{between}2. {second}\n").values()) == [[first, second]]
+
+
+def test_a_volumes_number_starts_no_reference(cited):
+    book = "Gout Society. Manual of gout. Vol. 2. Washington DC: Quill Inc. Press unit; 2013."
+    assert list(cited(f"References\n1. {book}\n").values()) == [[book]]
