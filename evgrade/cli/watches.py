@@ -268,5 +268,7 @@ def suggest(
     if not found:
         say("No record qualifies. `evgrade import` stores more.")
     columns = SUGGESTION_TABLE_COLUMNS if format == "table" else SUGGESTION_COLUMNS
+    if format == "table" and found and found[0].rating:
+        columns = tuple(name.replace("grade", "rating") for name in columns)
     print_rows(map(suggestion_fields, found), columns, format, out)
     warn_of_labels_set_aside(found)

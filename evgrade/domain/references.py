@@ -42,9 +42,13 @@ class Candidate(NamedTuple):
     title: str
     source: str  # "Lancet 2016;387(10029):1723-31"
 
-    def __str__(self) -> str:
+    @property
+    def description(self) -> str:
         about = " ".join(filter(None, (self.author_year and f"{self.author_year}:", self.title)))
-        return f"PMID {self.pmid} ({about} {self.source})"
+        return f"{about} {self.source}"
+
+    def __str__(self) -> str:
+        return f"PMID {self.pmid} ({self.description})"
 
 
 @dataclass(frozen=True, slots=True)

@@ -156,3 +156,5 @@ class Suggestion:
     seen: SeenStudy  # to go with a decision about it
     label_set_aside: str | None  # a person's grade, which accepting the study would set aside
     author_year: str | None = None
+    rating: str | None = None  # on the collection's scale, unless that is SORT
+    rating_if_added: str | None = None

@@ -92,6 +92,7 @@ class ResultsSummary:
     to_review: int = 0
     cite_retracted: int = 0
     out_of_date: int = 0
+    rescaled: int = 0  # of those, the ones on a former scale
     by_people: int = 0
     claimed_grades: Counter[ClaimedGrade] = field(default_factory=Counter)
     support: Counter[Support | None] = field(default_factory=Counter)  # None: not checked
@@ -135,6 +136,7 @@ def summarise_results(results: Iterable[Result], load_studies: StudyLoader) -> R
         summary.to_review += result.needs_review
         summary.cite_retracted += retracted
         summary.out_of_date += bool(result.out_of_date)
+        summary.rescaled += result.scale_changed
         summary.by_people += bool(result.human_grade)
         if result.recommendation:
             checked = result.model_grade and not result.out_of_date

@@ -144,6 +144,7 @@ def reply(request: Request, error: Exception) -> Response:
         heading=heading,
         message=failure.message,
         signed_out=failure.status == 401,
+        why=getattr(request.state, "why", ""),
     )
     page.headers.update(failure.headers or {})
     return page

@@ -40,6 +40,7 @@ def test_a_deferred_download_is_the_same_file_and_only_its_askers(graded, site, 
     assert site.client("admin").get("/requests/1/file").status_code == 404
     graded("collections", "delete", "evidence", "--yes")
     assert viewer.get("/requests/1/file").status_code == 404
+    assert "its collection was deleted" in viewer.get("/requests/1").text
 
 
 def test_a_download_shows_its_place_and_then_starts(graded, site, signed_in, monkeypatch):

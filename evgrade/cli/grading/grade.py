@@ -268,14 +268,16 @@ class _ResultSummary:
         self._citations = Counter(dict.fromkeys(_ALWAYS_SHOWN, 0))
         self._warnings: Counter[str] = Counter()
         self._support: Counter[Support | None] = Counter()
-        self._to_review = self._out_of_date = self._retracted_since = 0
+        self._to_review = self._out_of_date = self._rescaled = self._retracted_since = 0
 
     def watch(self, results: Iterable[Result]) -> Iterator[Result]:
         """Yield the results, counting them as they pass."""
         for batch in chunked(results, _COUNTED_AT_ONCE):
             self._support.update([result.support for result in batch])
             self._to_review += sum([bool(result.review_causes) for result in batch])
-            self._out_of_date += sum([bool(result.out_of_date) for result in batch])
+            behind = [result for result in batch if result.out_of_date]
+            self._out_of_date += len(behind)
+            self._rescaled += sum(result.scale_changed for result in behind)
             outcomes = list(chain.from_iterable([result.citations for result in batch]))
             self._citations.update(map(attrgetter("status"), outcomes))
             changes = list(map(attrgetter("changed_since"), outcomes))
@@ -297,7 +299,7 @@ class _ResultSummary:
         if self._out_of_date:
             from evgrade.reports.wording.grades import out_of_date_notice
 
-            yield f"Warning: {out_of_date_notice(self._out_of_date)}"
+            yield f"Warning: {out_of_date_notice(self._out_of_date, self._rescaled)}"
         if checked := [each for each in Support if self._support[each]]:
             found = (f"{self._support[each]:,} {each.replace('_', ' ')}" for each in checked)
             yield f"Claims: {', '.join(found)}."

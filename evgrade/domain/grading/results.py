@@ -196,6 +196,11 @@ class Result(msgspec.Struct, frozen=True, gc=False):
         )
 
     @property
+    def scale_changed(self) -> bool:
+        """Whether its collection has moved to another scale since it was made."""
+        return any(change.cause is ChangeCause.NEW_SCALE for change in self.out_of_date)
+
+    @property
     def cites_retracted(self) -> bool:
         return CitationStatus.RETRACTED in [each.status for each in self.citations] or any(
             change.cause is ChangeCause.RETRACTED for change in self.out_of_date

@@ -53,7 +53,7 @@ def identify(reference: WrittenReference, records: Sequence[Publication]) -> Mat
         for name, each in carriers.items()
         if each and not any(one in accepted for one in each)
     }
-    notes = [f"Its {name} belongs to {as_candidate(other)}." for name, other in mistaken.items()]
+    notes = [_mistake_note(name, as_candidate(other)) for name, other in mistaken.items()]
     match = Match(reference.number, reference.text, None, MatchStatus.NO_MATCH)
     match = replace(match, wrong_identifier=bool(mistaken or unknown))
     if record:
@@ -65,6 +65,12 @@ def identify(reference: WrittenReference, records: Sequence[Publication]) -> Mat
     ):
         return _with_status_and_candidates(match, MatchStatus.AMBIGUOUS, doubts, notes)
     return replace(match, outside_pubmed=is_outside_pubmed(reference.text, text))
+
+
+def _mistake_note(identifier: str, other: Candidate) -> str:
+    if identifier == "PMID":
+        return f"Its PMID, {other.pmid}, belongs to another paper ({other.description})."
+    return f"Its {identifier} belongs to {other}."
 
 
 def as_candidate(record: Publication) -> Candidate:

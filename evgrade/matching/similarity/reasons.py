@@ -62,4 +62,4 @@ def _level_and_size_text(study: Appraisal) -> str:
     if study.level is None:
         return f"not evidence ({study.excluded})"
     size = f", {study.sample_size:,} patients" if (study.sample_size or 0) > 1 else ""
-    return f"level {study.level}{size}"
+    return f"SORT level {study.level}{size}"

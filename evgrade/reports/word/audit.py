@@ -137,7 +137,8 @@ def _grade_counts(summary: ResultsSummary) -> str:
 
 def _incompleteness_warnings(cover: ReportHeader, summary: ResultsSummary) -> list[str]:
     """List the warnings that the audit is out of date or does not hold everything."""
-    lacks = [grades.out_of_date_notice(summary.out_of_date)] if summary.out_of_date else []
+    behind = summary.out_of_date
+    lacks = [grades.out_of_date_notice(behind, summary.rescaled)] if behind else []
     if cover.pending:
         lacks.append(f"Grading is not finished: this audit lacks {counted(cover.pending, 'row')}.")
     if summary.total > len(summary.listed):
@@ -276,7 +277,7 @@ def _citation_status(entry: CitationOutcome) -> Span:
     if entry.changed_since:
         return Span(f"{citation_cause(entry)}.", WARNING)
     if is_used(entry):
-        return Span(f"level {entry.level or 'unknown'}{', deciding' * entry.deciding}.")
+        return Span(f"SORT level {entry.level or 'unknown'}{', deciding' * entry.deciding}.")
     style = WARNING if entry.status is CitationStatus.RETRACTED else None
     return Span(f"left out: {citation_cause(entry)}.", style)
 

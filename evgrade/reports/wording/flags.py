@@ -10,12 +10,14 @@ from evgrade.domain.grading.results import (
     NO_ABSTRACT,
     OFF_TOPIC,
     UNDER_CONCERN,
+    ChangeCause,
     CitationOutcome,
     CitationStatus,
     Result,
 )
 from evgrade.domain.records import NEWER_VERSION
 from evgrade.domain.review.causes import ReviewCause
+from evgrade.reports.wording.grades import SCALE_CHANGED
 from evgrade.reports.wording.studies import citation_cause, is_used
 
 MOST_NAMED = 5
@@ -62,10 +64,6 @@ MEANINGS = {
     ReviewCause.CLAIM_NOT_SHOWN: "No cited abstract seems to show this claim. A full text may.",
     ReviewCause.REWORDED_SINCE_EXCLUSION: "A study was excluded for another wording, and still is.",
     ReviewCause.EXCLUSION_SINCE_LABEL: "The person who graded it saw other studies counted.",
-    ReviewCause.OUT_OF_DATE: (
-        "The model's grade was made before a cited study was retracted, deleted, reinstated, "
-        "corrected, excluded or restored."
-    ),
     ReviewCause.NEW_EVIDENCE: "A study that is not cited may bear on this item.",
     ReviewCause.ACCEPTED_STUDY_MISSING: "A study that a person accepted is no longer cited.",
     ReviewCause.CORRECTION_IN_QUESTION: "The correction stands, but was made to an earlier text.",
@@ -90,6 +88,11 @@ _ABOUT: dict[str, Callable[[CitationOutcome], bool]] = {
     ReviewCause.FINDINGS_OPPOSE: lambda entry: entry.stance is Stance.OPPOSES,
     ReviewCause.REWORDED_SINCE_EXCLUSION: lambda entry: entry.cause == EXCLUDED_BY_PERSON,
 }
+_CHANGES = {
+    ChangeCause.CORRECTED: "a finding was corrected",
+    ChangeCause.JUDGED: "a person's judgement of its certainty has changed",
+    ChangeCause.NEW_SCALE: SCALE_CHANGED,
+}
 _GRAVE = (
     ReviewCause.OUT_OF_DATE,
     ReviewCause.RETRACTED_CITATION,
@@ -107,7 +110,7 @@ def item_flags(result: Result) -> list[Flag]:
         _flag(
             cause,
             "bad" if cause in _GRAVE else "warn",
-            MEANINGS.get(cause, ""),
+            _changes_since(result) if cause == ReviewCause.OUT_OF_DATE else MEANINGS.get(cause, ""),
             list(filter(_ABOUT[cause], result.citations)) if cause in _ABOUT else [],
         )
         for cause in sorted(causes, key=lambda cause: cause not in _GRAVE)
@@ -115,6 +118,13 @@ def item_flags(result: Result) -> list[Flag]:
     if corrected := [entry for entry in result.citations if entry.correction_id]:
         flags.append(_flag(CORRECTED, "note", "The model's grade follows it.", corrected))
     return flags
+
+
+def _changes_since(result: Result) -> str:
+    """Say what has put a result out of date."""
+    causes = dict.fromkeys(change.cause for change in result.out_of_date)
+    said = " and ".join(_CHANGES.get(cause, f"a cited study was {cause}") for cause in causes)
+    return f"Since the model's grade was made, {said or 'something that it rests on has changed'}."
 
 
 def _flag(name: str, tone: str, meaning: str, studies: Sequence[CitationOutcome]) -> Flag:

@@ -14,6 +14,10 @@ MEANINGS = {
     "failed": "Not graded because of an error; can be retried",
 }
 CAUTION = "A grade is a second opinion for editors, not medical advice."
+SCALE_CHANGED = "the collection's scale has changed"
+EVIDENCE_CHANGED = (
+    "a cited study was retracted, deleted or reinstated, or a decision changed the evidence"
+)
 METHOD = (
     "Grades are modelled on the Strength of Recommendation Taxonomy (SORT; Ebell et al., Am Fam "
     "Physician 2004;69:548-56). A study's design, size and quality are read automatically from its "
@@ -97,9 +101,8 @@ def moment(value: datetime) -> str:
     return f"{value.day} {value:%B %Y, %H:%M} UTC"
 
 
-def out_of_date_notice(count: int) -> str:
-    """The warning on a page or a document that holds this many out-of-date grades."""
-    return (
-        f"{counted(count, 'grade')} {'is' if count == 1 else 'are'} out of date: a cited study "
-        "was retracted, deleted, reinstated or corrected since."
-    )
+def out_of_date_notice(count: int, rescaled: int) -> str:
+    """Warn of this many out-of-date grades, of which `rescaled` are on a former scale."""
+    causes = [SCALE_CHANGED] * bool(rescaled) + [EVIDENCE_CHANGED] * (count > rescaled)
+    are = "is" if count == 1 else "are"
+    return f"{counted(count, 'grade')} {are} out of date: {', or '.join(causes)}."

@@ -99,8 +99,8 @@ def correct_and_regrade(
 def out_of_date_warning(connection: Connection, collection: str | None = None) -> str | None:
     """A sentence that counts the out-of-date items, if there are any."""
     collection_id = items.find_collection(connection, collection) if collection else None
-    count = regrading.count_out_of_date(connection, collection_id)
-    return out_of_date_notice(count) if count else None
+    count, rescaled = regrading.count_out_of_date(connection, collection_id)
+    return out_of_date_notice(count, rescaled) if count else None
 
 
 def create_regrading_jobs(

@@ -31,7 +31,7 @@ from evgrade.services.grading.submission import (
     stored_choices,
 )
 from evgrade.services.workspace import Workspace
-from evgrade.store.grading import drafts, reference_choices, uploads
+from evgrade.store.grading import drafts, ratings, reference_choices, uploads
 from evgrade.store.grading.items import find_collection
 from evgrade.store.references.job_matches import JobMatch
 from evgrade.wording import counted
@@ -121,15 +121,36 @@ class UnrelatedCollection(Conflict):
     """The collection that was named holds other work, such as another author's."""
 
 
+class OtherScale(Conflict):
+    """The collection that was named is on another scale than the upload."""
+
+
+def _items_held(connection: Connection, collection: str) -> int:
+    try:
+        return collection_counts.counts_of(connection, collection).items
+    except NotFound:
+        return 0
+
+
+def require_same_scale(workspace: Workspace, collection: str, scale: str) -> None:
+    """Raise OtherScale if grading on this scale would rate a collection's items again."""
+    with workspace.transaction() as connection:
+        if not (held := _items_held(connection, collection)):
+            return
+        own = get_scale(ratings.scale_of(connection, collection) or SORT).terms
+    if (new := get_scale(scale).terms).name != own.name:
+        raise OtherScale(
+            f"The collection “{collection}” holds {counted(held, 'item')} on {own.title}, and "
+            f"this would move the whole of it to {new.title}. Nothing was graded. Give another "
+            f"name, choose {own.title} as the scale, or tick the box to change it."
+        )
+
+
 def require_related(workspace: Workspace, upload_id: int, collection: str) -> None:
     """Raise UnrelatedCollection if a collection has items, and shares no row with the upload."""
     with workspace.transaction() as connection:
-        try:
-            held = collection_counts.counts_of(connection, collection).items
-        except NotFound:
-            return
-    found = preview(workspace, upload_id)
-    if not (held and found.items):
+        held = _items_held(connection, collection)
+    if not (held and (found := preview(workspace, upload_id)).items):
         return
     with workspace.transaction() as connection:
         collection_id = find_collection(connection, collection)

@@ -46,8 +46,8 @@ def _out_of_date_notices(connection: Connection, job: Job) -> Iterator[Notice]:
     if count:
         yield Notice(
             f"{'At least ' if capped else ''}{count:,} of this job's results "
-            f"{'is' if count == 1 else 'are'} out of date: a cited study, or a decision about "
-            "the evidence, has changed since.",
+            f"{'is' if count == 1 else 'are'} out of date: a cited study, a decision about "
+            "the evidence or the collection's scale has changed since.",
             Remedy.SEE_CURRENT,
             job.id,
         )

@@ -39,6 +39,11 @@ def judge_domain(
 
 def _basis(result: Result) -> str:
     """Identify the evidence that a judgement is about, or say why there is none to judge."""
+    if not result.model or result.scale_changed:
+        raise Conflict(
+            f"Item {result.id!r} has no current rating: it awaits its regrade. Look again when "
+            "that is done."
+        )
     rating = result.rating
     if not rating or rating.scale != GRADE:
         raise InputError(f"Item {result.id!r} has no rating on GRADE's scale, and so no domains.")

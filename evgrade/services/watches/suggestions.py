@@ -13,6 +13,7 @@ from evgrade.progress import SILENT, Progress
 from evgrade.pubmed.publication import Publication
 from evgrade.services.findings import analysis
 from evgrade.services.grading.item_lookup import choose
+from evgrade.services.watches.rating_impact import ratings_if_added
 from evgrade.services.watches.subjects import subjects_of, usable_records
 from evgrade.services.watches.what_if import grades_if_added
 from evgrade.services.workspace import Workspace
@@ -93,18 +94,21 @@ def suggest(
     with workspace.transaction() as connection:
         in_full = publications.load(connection, [pool[each.study.pmid] for each in best])
     records |= {record.pmid: record for record in in_full.values()}
-    added = [None, *(each.study.pmid for each in best)]
-    now, *grades = grades_if_added(workspace, [(item, one) for one in added], progress)
+    additions = [(item, added) for added in (None, *(each.study.pmid for each in best))]
+    now, *grades = grades_if_added(workspace, additions, progress)
+    with workspace.transaction() as connection:
+        rated_now, *ratings = ratings_if_added(connection, additions)
     return [
         _to_suggestion(
             each,
             records[pmid := each.study.pmid],
             (now, grade),
+            (rated_now, rating),
             (*reasons(each, records[pmid], key_words), *found.get(pmid, ())),
             SeenStudy.of(seen, pmid, pool[pmid]),
             seen.human_grade,
         )
-        for each, grade in zip(best, grades, strict=True)
+        for each, grade, rating in zip(best, grades, ratings, strict=True)
     ]
 
 
@@ -132,6 +136,7 @@ def _to_suggestion(
     ranked: ranking.RankedStudy,
     record: Publication,
     grades: tuple[str | None, str | None],
+    ratings: tuple[str | None, str | None],
     why: tuple[str, ...],
     seen: SeenStudy,
     label: str | None,
@@ -150,6 +155,7 @@ def _to_suggestion(
         seen,
         label,
         record.author_year,
+        *ratings,
     )
 
 

@@ -127,7 +127,13 @@ def overtaken(connection: Connection, collection_id: int, job_id: int) -> Sequen
     return run(connection, sql, job=job_id, ids=numbers(item_ids)).scalars().all()
 
 
-def count_out_of_date(connection: Connection, collection_id: int | None) -> int:
-    sql = f"""SELECT count(*) FROM item_states s
-        WHERE {_IS_OUT_OF_DATE} AND collection_id = coalesce(:collection, collection_id)"""
-    return int(run(connection, sql, collection=collection_id).scalar_one())
+def count_out_of_date(connection: Connection, collection_id: int | None) -> tuple[int, int]:
+    """Count the items that are out of date, and those of them that are on a former scale."""
+    sql = f"""SELECT coalesce(sum(items), 0), coalesce(sum(items) FILTER (
+            WHERE (SELECT scale FROM jobs WHERE id = job_id)
+                <> (SELECT scale FROM collections WHERE id = behind.collection_id)), 0)
+        FROM (SELECT collection_id, job_id, count(*) AS items FROM item_states s
+            WHERE {_IS_OUT_OF_DATE} AND collection_id = coalesce(:collection, collection_id)
+            GROUP BY 1, 2) behind"""
+    count, rescaled = run(connection, sql, collection=collection_id).one()
+    return int(count), int(rescaled)

@@ -65,7 +65,10 @@ def get(connection: Connection, request_id: int, person_id: int) -> DeferredRequ
         person=person_id,
     ).first()
     if row is None:
-        raise NotFound(f"This is gone: an answer is kept for {KEPT_MINUTES} minutes. Ask again.")
+        raise NotFound(
+            "This is gone: either its collection was deleted, or it has been ready for over "
+            f"{KEPT_MINUTES} minutes and must be asked for again."
+        )
     return msgspec.convert(row._asdict(), DeferredRequest)
 
 

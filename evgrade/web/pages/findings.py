@@ -18,7 +18,7 @@ from evgrade.services.workspace import Workspace
 from evgrade.web.access import Reviewer, Viewer, page_router
 from evgrade.web.dependencies import CurrentWorkspace, Pmid
 from evgrade.web.errors import render_refusal
-from evgrade.web.pages.forms import Context, Switch, Text, parse_cursor
+from evgrade.web.pages.forms import Context, Switch, Text, Why, parse_cursor
 from evgrade.web.pages.grading.items import RegradeJobIds, regrade_context
 from evgrade.web.pages.template_helpers import FINDINGS, address
 from evgrade.web.rendering import redirect, render
@@ -70,8 +70,8 @@ def correct(
     workspace: CurrentWorkspace,
     name: Text,
     seen: Annotated[str, Form(pattern=r"^[0-9]{1,18}-[0-9]{1,18}$")],
+    why: Why,
     value: Text = "",
-    why: Text = "",
     withdraw: Switch = False,
     back: Text = "",
 ) -> Response:
@@ -107,6 +107,6 @@ def _flash_message(done: CorrectionResult, citing: int) -> str:
         said = f"Withdrew the correction to PMID {entry.pmid} ({FINDINGS[entry.name].lower()})."
     else:
         said = f"Corrected PMID {entry.pmid}: {finding_words(entry.name, entry.value)}."
-    before, after = (f"level {level}" if level else "left out" for level in done.levels)
+    before, after = (f"SORT level {level}" if level else "left out" for level in done.levels)
     moved = f"It stays {after}." if before == after else f"It was {before}, and is now {after}."
     return f"{said} {moved}" + ("" if citing else " No item cites it.")

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import Form, Query
+from fastapi import Depends, Form, Query, Request
 
 from evgrade.domain.advice import Notice
 from evgrade.domain.grading.item_views import PageCursor
@@ -16,6 +16,15 @@ Text = Annotated[str, Form()]
 Switch = Annotated[bool, Form()]
 Count = Annotated[int, Query(ge=0, le=LARGEST)]
 Context = dict[str, Any]  # for a template
+
+
+def _remembered_reason(request: Request, why: Text = "") -> str:
+    request.state.why = why
+    return why
+
+
+# The reason that a person typed. An error page shows it, so that no failure loses it.
+Why = Annotated[str, Depends(_remembered_reason)]
 
 
 def parse_cursor(cursor: str) -> PageCursor | None:

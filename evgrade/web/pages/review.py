@@ -18,7 +18,7 @@ from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, Reviewer, Viewer, page_router
 from evgrade.web.dependencies import CurrentWorkspace, Id, Transaction
 from evgrade.web.errors import render_refusal
-from evgrade.web.pages.forms import Context, Count, Switch, Text, parse_cursor
+from evgrade.web.pages.forms import Context, Count, Switch, Text, Why, parse_cursor
 from evgrade.web.pages.grading.items import (
     RegradeJobIds,
     evidence_context,
@@ -108,8 +108,8 @@ def decide(
     workspace: CurrentWorkspace,
     session: InSession,
     seen: Text,
+    why: Why,
     grade: Annotated[Literal["A", "B", "C"] | None, Form()] = None,
-    why: Text = "",
     withdraw: Switch = False,
     place: Text = "",
 ) -> Response:

@@ -17,8 +17,9 @@ from evgrade.web.deferring import collection_of
 from evgrade.web.dependencies import CurrentWorkspace, Id, Pmid, Transaction
 from evgrade.web.errors import render_refusal
 from evgrade.web.pages.deferred_requests import answer_or_progress
-from evgrade.web.pages.forms import Count, Text
+from evgrade.web.pages.forms import Count, Text, Why
 from evgrade.web.pages.grading.items import RegradeJobIds, own_decision_context, regrade_context
+from evgrade.web.pages.refusals import refuse_decision
 from evgrade.web.pages.template_helpers import address
 from evgrade.web.rendering import redirect, render
 
@@ -116,7 +117,7 @@ class StudyForm:
     pmid: Pmid
     workspace: CurrentWorkspace
     seen: Text
-    why: Text = ""
+    why: Why
     back: Text = "/news"
 
 
@@ -149,8 +150,9 @@ def _decide(request: Request, person: Person, form: StudyForm, *, accept: bool) 
         with workspace.transaction() as connection:
             known = news.list_news(connection, item.name, item.collection, everything=True)
         now = [each for each in known if each.pmid == pmid]
-        typed = {"item_id": item_id, "news": now, "why": form.why, "back": form.back}
-        return render_refusal(request, error, "watches/refused.html", **typed)
+        return refuse_decision(
+            request, workspace, error, item_id, why=form.why, back=form.back, news=now
+        )
     back = address(form.back, decided=item_id)
     if not accept:
         return redirect(back, f"PMID {pmid} is dismissed, and will not be offered for it again.")

@@ -132,7 +132,8 @@ def test_another_papers_identifier_is_reported(name, wrong):
     identifier = {name: getattr(wrong, name)}
     found = matched(CITED, [PAPER, wrong], **identifier)
     assert (found.pmid, found.wrong_identifier) == (PAPER.pmid, True)
-    assert f"Its {name.upper()} belongs to PMID {wrong.pmid}" in found.note
+    said = {"pmid": "Its PMID, {}, belongs to another paper (", "doi": "Its DOI belongs to PMID {}"}
+    assert said[name].format(wrong.pmid) in found.note
     alone = matched(CITED, [wrong], **identifier)
     assert (alone.pmid, alone.status, alone.wrong_identifier) == (None, "ambiguous", True)
 

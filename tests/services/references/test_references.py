@@ -126,7 +126,7 @@ def test_a_common_title_is_narrowed_by_year(match, ncbi):
 def test_an_identifier_is_fetched_and_checked(match, name):
     (found,) = match(WrittenReference(1, CITED, **{name: getattr(OTHER, name)}))
     assert (found.pmid, found.wrong_identifier) == (PAPER.pmid, True)
-    assert f"belongs to PMID {OTHER.pmid} (van der Brink 2015" in found.note
+    assert str(OTHER.pmid) in found.note and "(van der Brink 2015" in found.note
 
 
 def test_a_pmid_that_cannot_be_checked_or_does_not_exist(match):

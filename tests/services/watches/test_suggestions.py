@@ -40,7 +40,7 @@ def test_stored_studies_are_ranked_and_the_item_stays_as_it_is(cli, entrez, work
     order = [each.pmid for each in (LIKE, LESS_LIKE, UNLIKE, undated, protocol)]
     assert [row["pmid"] for row in rows] == order
     assert (rows[0]["title"], rows[0]["year"], rows[0]["design"]) == (LIKE.title, 2020, "rct")
-    assert rows[0]["why"] == "shares the words colchicine, gout; level 1, 1,200 patients"
+    assert rows[0]["why"] == "shares the words colchicine, gout; SORT level 1, 1,200 patients"
     assert rows[1]["why"].startswith("shares the word gout;")
     assert [row["score"] for row in rows] == sorted((row["score"] for row in rows), reverse=True)
     assert evgrade.suggest("gout", offline=True) == rows

@@ -68,7 +68,7 @@ def test_a_finding_is_corrected_in_place_and_the_regraded_items_are_shown(graded
     page.keyboard.press("Tab")
     page.keyboard.type("See the full text.")
     press(page, "Enter")
-    assert "It was level 1, and is now level 3." in said(page)
+    assert "It was SORT level 1, and is now SORT level 3." in said(page)
     regraded = page.get_by_role("region", name="Regraded 2 items").get_by_role("listitem")
     assert [line.split()[0] for line in regraded.all_inner_texts()] == ["gout", "pain"]
     assert page.get_by_label("Reason").input_value() == "Half a thought"

@@ -103,6 +103,9 @@ class Suggestion(Reply):
     grade: Grade | None
     """The active model's, without the study."""
     grade_if_added: Grade | None
+    rating: str | None
+    """On the collection's scale, without the study. Null for SORT."""
+    rating_if_added: str | None
     why: str
     updates: int | None
     """The cited review of which it is a newer version."""

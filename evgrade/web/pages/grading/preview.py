@@ -20,7 +20,7 @@ from evgrade.services.workspace import Workspace
 from evgrade.web.access import Editor, page_router
 from evgrade.web.dependencies import Id, SlowWorkspace, Transaction
 from evgrade.web.errors import render_refusal
-from evgrade.web.pages.forms import PASTED, Context, Count, Switch, Text
+from evgrade.web.pages.forms import PASTED, Context, Count, Switch, Text, Why
 from evgrade.web.rendering import redirect, render
 
 router = page_router(prefix="/uploads/{upload_id}")
@@ -86,10 +86,10 @@ def settle(
     upload_id: Id,
     person: Editor,
     workspace: SlowWorkspace,
+    why: Why,
     reference: Text = "",
     choice: Text = "",
     typed: Text = "",
-    why: Text = "",
     replace: Switch = False,
 ) -> Response:
     """Record which record a reference means. `replace`: the page showed another's choice."""
@@ -148,14 +148,22 @@ def grade(
     collection: Text = "",
     scale: Text = "",
     merge: Text = "",
+    rescale: Text = "",
     send_to: Text = "",
     no_claim_check: Switch = False,
 ) -> Response:
-    """Make the job. `merge` names a collection to add to although it shares no row."""
+    """Make the job.
+
+    `merge` names a collection to add to although it shares no row. `rescale` names a scale, and
+    the collection that may be moved to it.
+    """
     collection = collection.strip() or uploads.preview(workspace, upload_id).collection
+    change = f"{scale} {collection}"
     try:
         if merge != collection:
             uploads.require_related(workspace, upload_id, collection)
+        if scale and rescale != change:
+            uploads.require_same_scale(workspace, collection, scale)
         job_id = uploads.submit(
             workspace,
             upload_id,
@@ -165,9 +173,12 @@ def grade(
             check_claims=not no_claim_check,
         )
     except InputError as error:
-        shown = _preview(workspace, upload_id, collection) | {"no_claim_check": no_claim_check}
-        if isinstance(error, uploads.UnrelatedCollection):
-            shown["unrelated"] = True
+        shown = _preview(workspace, upload_id, collection)
+        shown |= {"no_claim_check": no_claim_check, "send_to": send_to}
+        if isinstance(error, uploads.UnrelatedCollection) or merge == collection:
+            shown["merge"] = merge == collection
+        if isinstance(error, uploads.OtherScale):
+            shown["rescale"] = change
         return render_refusal(request, error, _PAGE, **shown)
     jobs.notify_workers(workspace)
     return redirect(f"/jobs/{job_id}")
