@@ -12,6 +12,7 @@ import pytest
 from evgrade.graders.explanations import grade_items
 from evgrade.graders.registry import load_grader
 from evgrade.graders.study_table import prepare_studies
+from evgrade.inputs.citations import parse_citations
 from tests.released import interface, snapshots, stored
 from tests.support.invented.evidence import teachable
 from tests.support.invented.examples import invented_examples
@@ -61,6 +62,11 @@ def as_if_current(row):
     return row
 
 
+def with_parsed_citations(row):
+    """The row with what its `pmids` mean, since a source without a PMID is now spelt otherwise."""
+    return row | {"pmids": repr(parse_citations(row["pmids"]))}
+
+
 def without_disputes(row):
     """The row without disputes of its claimed grade, which earlier releases raised more often."""
     if "review_causes" not in row:
@@ -95,7 +101,7 @@ def test_every_result_label_and_view_row_is_as_it_was(released, release):
         if command.startswith("review"):  # which puts what is out of date first
             now, was = (
                 sorted(
-                    (row for row in rows if row["review_causes"]),
+                    (with_parsed_citations(row) for row in rows if row["review_causes"]),
                     key=itemgetter("collection", "id"),
                 )
                 for rows in (now, was)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from evgrade.domain.findings.appraisal import BY_PERSON, DESIGNS, Source
 from evgrade.scales.sort.descriptions import describe_alternative, describe_study
 from evgrade.scales.sort.levels import with_level
-from evgrade.scales.sort.reason import Alternative, Departure, explain
+from evgrade.scales.sort.reason import Alternative, Departure, description_columns, explain
 from evgrade.scales.sort.rules import Bodies, Verdicts, assess
 from tests.support.invented.studies import FIRST, GOOD_COHORT, bodies, study
 
@@ -15,7 +15,8 @@ NAMES = dict(enumerate(("Aro 2001", "Bel 2002", "Cor 2003", "Dun 2004", "Eck 200
 def reason(*studies, names=NAMES, departure=None, alternative=None):
     descriptions = [describe_study(each, names.get(each.pmid)) for each in studies]
     given = ({0: each} if each else {} for each in (departure, alternative))
-    return "".join(explain(Verdicts(Bodies.of([studies])), descriptions, *given)[0])
+    verdicts = Verdicts(Bodies.of([studies]))
+    return "".join(explain(verdicts, *description_columns(descriptions), *given)[0])
 
 
 def scores(**shares):
