@@ -59,7 +59,7 @@ CREATE OR REPLACE VIEW current_citations AS
 SELECT i.item_id, i.name, i.collection_id, i.collection, i.model_grade, i.human_grade,
     e.number, e.citation, e.pmid, e.revision AS revision_id, e.status, e.cause, e.warning,
     i.appraiser, e.level,
-    CASE WHEN i.rules_grade IS NOT NULL OR i.model_grade IS NULL THEN e.deciding END AS deciding,
+    CASE WHEN i.rules_grade IS NOT NULL THEN e.deciding END AS deciding,
     e.correction AS correction_id, i.reader, i.out_of_date,
     CASE WHEN e.status = 'used' THEN i.stances -> e.pmid::text ->> 0 END AS stance,
     CASE WHEN e.status = 'used' THEN i.stances -> e.pmid::text ->> 2 END AS quote

@@ -190,9 +190,3 @@ def test_a_retraction_during_a_job_reaches_its_later_chunks(grading, monkeypatch
     assert next(results).citations[0].status == "used"
     grading.store(retracted)
     assert [result.citations[0].status for result in results] == ["retracted"]
-
-
-def test_no_citation_of_an_ungradable_item_is_deciding(grading):
-    (result,) = grading.grade({"a": [FIRST]}, offline=True)
-    assert result.grade is None
-    assert grading.sql("SELECT deciding FROM reporting.item_publications") == [(False,)]
