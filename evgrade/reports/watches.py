@@ -16,7 +16,8 @@ NEWS_COLUMNS = (
 )  # fmt: skip
 NEWS_TABLE_COLUMNS = ("id", "pmid", "title", "status", "alerts", "grade", "grade_if_added")
 _SUGGESTION = tuple(field.name for field in fields(Suggestion))
-SUGGESTION_COLUMNS = (*_SUGGESTION, "url")
+_RATINGS = ("rating", "rating_if_added")  # after `url`, whose column users' scripts may count on
+SUGGESTION_COLUMNS = (*(name for name in _SUGGESTION if name not in _RATINGS), "url", *_RATINGS)
 SUGGESTION_TABLE_COLUMNS = (
     "pmid",
     "author_year",
