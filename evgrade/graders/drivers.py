@@ -22,13 +22,17 @@ def top_drivers(grading: Grading) -> list[Sequence[Driver]]:
         return [()] * len(grading.grades)
     texts, _, logits, _ = grading.effects
     # Rounded before they are ranked, so that the batch cannot show in their order.
-    effects = (logits[:, :, 0] - logits[:, :, -1]).round(2) + 0.0  # never -0.0, as stored
+    effects = (logits[:, :, 0] - logits[:, :, -1]).round(2)
     ranked = _largest(abs(effects), MOST_DRIVERS)
     effects = np.take_along_axis(effects, ranked, axis=1)
     kept = abs(effects) >= _LEAST_EFFECT
     kept[:, 0] = True
-    drivers = tuple(map(Driver, objects(texts)[ranked[kept]], effects[kept].tolist()))
-    return Groups(kept.sum(axis=1)).split(drivers)
+    # Many items share each driver, so it is made once.
+    keys = np.rint(100 * effects[kept]).astype(int) * len(texts) + ranked[kept]
+    distinct, which = np.unique(keys, return_inverse=True)
+    hundredths, factors = np.divmod(distinct, len(texts))
+    drivers = objects(list(map(Driver, objects(texts)[factors], (hundredths / 100).tolist())))
+    return Groups(kept.sum(axis=1)).split(tuple(drivers[which].tolist()))
 
 
 def _largest(values: Array, count: int) -> Array:

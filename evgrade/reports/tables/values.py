@@ -36,8 +36,12 @@ def json_lines(values: Iterable[Any]) -> bytes:
 def without_line_ends(lines: bytes) -> bytes:
     """Escape the characters in JSON lines that some readers take for the end of a line."""
     for character in "\u2028\u2029\x85":
-        if (encoded := character.encode())[-1] in lines:
-            lines = lines.replace(encoded, rb"\u%04x" % ord(character))
+        # Its last byte is rare, and one byte is found many times as fast as several.
+        encoded, end = character.encode(), 0
+        while end := lines.find(encoded[-1], end) + 1:
+            if lines.endswith(encoded, 0, end):
+                lines = lines.replace(encoded, rb"\u%04x" % ord(character))
+                break
     return lines
 
 

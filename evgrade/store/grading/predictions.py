@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from evgrade.domain.grading.results import ChangeCause, CitationOutcome, Driver, InputChange, Result
 from evgrade.domain.models import Model
 from evgrade.domain.review.causes import ReviewCause
+from evgrade.memo import Memo
 from evgrade.store.claims import checks
 from evgrade.store.database import numbers, run
 from evgrade.store.grading import outcomes, phrases, states
@@ -77,10 +78,13 @@ def page(
         [made[row[0]] for row in rows] if made else _load(connection, [row[1:3] for row in rows])
     )
     reader = jobs.reader_of(connection, job_id)
+    votes: Memo[str, dict[str, str]] = Memo(
+        lambda letters: dict(zip(model.members, letters, strict=False))
+    )
     results = {
         position: Result(
             name, model.name, p.appraiser, p.grade, p.probabilities,
-            dict(zip(model.members, p.votes, strict=False)), "".join(p.reason) or None,
+            votes[p.votes], "".join(p.reason) or None,
             p.citations, [_CAUSES[cause] for cause in causes.split("|")] if causes else [], human,
             claimed, question, recommendation, extra or {}, error, p.rules_grade, p.drivers, by,
             why, reader, claimed_rating=rating, grade_range=p.grade_range,
