@@ -1,4 +1,7 @@
-"""A cache for functions that bulk work calls for each of millions of citations."""
+"""A cache for functions that bulk work calls for each of millions of citations.
+
+Unlike `lru_cache`, it builds no key and keeps no order, so a hit is one dictionary look-up.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -9,7 +12,7 @@ _LIMIT = 100_000
 
 
 class Memo(dict[Key, Value]):
-    """Remembers a function's results, and forgets all when full. Thrice as quick as `lru_cache`."""
+    """Remembers a function's results, and forgets all when full."""
 
     def __init__(self, compute: Callable[[Key], Value]) -> None:
         self._compute = compute

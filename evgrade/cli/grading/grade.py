@@ -282,10 +282,8 @@ class _ResultSummary:
             self._citations.update(map(attrgetter("status"), outcomes))
             changes = list(map(attrgetter("changed_since"), outcomes))
             self._retracted_since += changes.count(ChangeCause.RETRACTED)
-            for warning, count in Counter(
-                filter(None, map(attrgetter("warning"), outcomes))
-            ).items():
-                self._warnings.update(dict.fromkeys(warning.split("; "), count))
+            warned = filter(attrgetter("warning"), outcomes)
+            self._warnings.update(chain.from_iterable(each.warnings for each in warned))
             yield from batch
 
     def lines(self) -> Iterator[str]:

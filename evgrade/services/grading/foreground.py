@@ -50,9 +50,8 @@ class _Foreground:
 
     def run(self) -> Iterator[Result]:
         """Do all steps, and meanwhile yield the results that are ready, in input order."""
-        if self._job.pending > jobs.chunk_size(
-            self._job.total, self._workspace.settings.chunk_size
-        ):
+        chunk_size = jobs.chunk_size(self._job.total, self._workspace.settings.chunk_size)
+        if self._job.pending > chunk_size:
             helpers = count_helpers(self._job.pending)
             with ThreadPoolExecutor(_ASSISTANTS + helpers) as pool:
                 assisting = [

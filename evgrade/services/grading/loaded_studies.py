@@ -13,7 +13,7 @@ from evgrade.domain.grading.items import Citation
 from evgrade.domain.grading.results import CitationStatus
 from evgrade.graders.base import Grader
 from evgrade.graders.study_table import StudyTable, prepare_studies
-from evgrade.groups import NONE, Array, Columns, objects
+from evgrade.groups import NONE, Array, Columns, indices, objects
 from evgrade.readers.registry import StudyReader
 from evgrade.services.findings import analysis
 from evgrade.services.grading.off_topic import StudyTopics
@@ -103,7 +103,7 @@ class CitationTable(Columns):
         """
         cited = list(_cited_by(items))
         rows = np.fromiter(map(self._rows.get, cited, repeat(NONE)), int, len(cited))
-        unknown = [cited[at] for at in np.flatnonzero(rows == NONE).tolist()]
+        unknown = [cited[at] for at in indices(rows == NONE)]
         if unknown or not self.size:
             added = self._add(connection, list(dict.fromkeys(unknown)), records, offline)
             if added is None:
@@ -121,13 +121,13 @@ class CitationTable(Columns):
         names = details.author_years(connection, records.pmids)
         if (studies := self.studies.load(connection, records, names)) is None:
             return None
-        outcomes, study_rows, lasts = [], [], []
+        outcomes, study_rows, reusable = [], [], []
         for citation in load_citations(cited):
             row = studies.get(records.content_of(citation) or 0, NONE)
             appraisal = None if row == NONE else self.studies.table.appraisals[row]
             outcomes.append(outcome := records.outcome(citation, appraisal, names, offline=offline))
             study_rows.append(row if outcome.status is CitationStatus.USED else NONE)
-            lasts.append(row != NONE and not records.has_later_versions(outcome))
+            reusable.append(row != NONE and not records.has_later_versions(outcome))
         used = np.array(study_rows, int) != NONE
         with self._adding:
             rows = self.append(
@@ -136,13 +136,13 @@ class CitationTable(Columns):
                 study_rows=np.array(study_rows, int),
                 content_ids=np.array([each.content_id or 0 for each in outcomes], int) * used,
                 is_plain=np.array([not each.warning for each in outcomes], bool)
-                & np.array(lasts, bool),
+                & np.array(reusable, bool),
             )
         added = dict(zip(cited, rows.tolist(), strict=True))
         self._rows.update(
             (each, added[each])
-            for each, lasting in zip(cited, lasts, strict=True)
-            if lasting and (isinstance(each, int) or each.pmid)
+            for each, is_reusable in zip(cited, reusable, strict=True)
+            if is_reusable and (isinstance(each, int) or each.pmid)
         )
         return added
 

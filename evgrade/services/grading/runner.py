@@ -50,7 +50,7 @@ _SLICE_SECONDS = 3
 _LOADED_MODELS = 2
 _KNOWN_SECONDS = 60
 _PRELOAD_BATCH = 2500
-_PRELOAD_BATCHES = 40
+_PRELOAD_BATCHES = 40  # later ones cite few studies that are new
 _SPLIT_INTO = 10
 _UNREADABLE = "PubMed sends a cited record in a form that cannot be read."
 
